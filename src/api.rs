@@ -1,0 +1,78 @@
+//! The public API. It is small because it is a promise.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::config::{Flags, Settings};
+use crate::export::{Outcome, Run};
+use crate::source::discover::Found;
+
+/// Runs the `sessnote` command line. The first argument is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    crate::cmd::main(arguments.into_iter().map(Into::into).collect())
+}
+
+/// Exports transcripts into one vault.
+pub struct Exporter {
+    settings: Settings,
+}
+
+impl Exporter {
+    /// An exporter for `vault`, with every other setting from the user's `config.toml`.
+    ///
+    /// # Errors
+    ///
+    /// If the config file is invalid, or there is no home folder.
+    pub fn new(vault: impl AsRef<Path>) -> Result<Self, Error> {
+        let flags = Flags { vault: Some(vault.as_ref().to_owned()), ..Flags::default() };
+        Settings::load(&flags).map(|settings| Self { settings }).map_err(Error)
+    }
+
+    /// Creates or updates a transcript's note, and returns its path.
+    ///
+    /// Returns `None` if the session gets no note: it has no conversation, is a subagent's, is left
+    /// out by the config, or has a note from the script that sessnote replaces.
+    ///
+    /// # Errors
+    ///
+    /// If the file is not a readable transcript, or the vault is missing or cannot be written to.
+    pub fn export(&self, transcript: impl AsRef<Path>) -> Result<Option<PathBuf>, Error> {
+        let found = vec![Found::at(transcript.as_ref().to_owned())];
+        let item = Run::new(&self.settings).export_all(found, &()).items.pop();
+        let report = item.map(|item| item.result).transpose().map_err(Error)?;
+        Ok(report
+            .filter(|report| !matches!(report.outcome, Outcome::Skipped(_)))
+            .and_then(|report| report.note))
+    }
+
+    /// Returns a transcript's note as Markdown, and writes nothing.
+    ///
+    /// Returns `None` if the session has no conversation or is a subagent's.
+    ///
+    /// # Errors
+    ///
+    /// If the file is not a readable transcript.
+    pub fn render(&self, transcript: impl AsRef<Path>) -> Result<Option<String>, Error> {
+        Run::new(&self.settings).render(transcript.as_ref()).map(Result::ok).map_err(Error)
+    }
+}
+
+impl fmt::Debug for Exporter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Exporter").field("vault", &self.settings.vault).finish_non_exhaustive()
+    }
+}
+
+/// Why an export failed. Its message names the cause and, where there is one, the remedy.
+#[derive(Debug)]
+pub struct Error(anyhow::Error);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#}", self.0)
+    }
+}
+
+impl std::error::Error for Error {}

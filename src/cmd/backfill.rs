@@ -1,0 +1,151 @@
+//! `sessnote backfill`.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use super::output;
+use crate::cli::Backfill;
+use crate::config::Settings;
+use crate::export::batch::{Item, Progress};
+use crate::export::{Filter, Outcome, Run, Skip};
+use crate::source::discover;
+use crate::text;
+
+const COUNTS: [&str; 5] = ["created", "updated", "unchanged", "skipped", "failed"];
+
+pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
+    settings.require_vault()?;
+    let mut run = Run::new(settings);
+    let since = args
+        .since
+        .as_ref()
+        .map(|since| super::since::parse(since, settings.style.zone))
+        .transpose()?;
+    run.filter = Filter { since, project: args.project.clone() };
+    run.policy.dry_run = args.dry_run;
+    if args.force {
+        run.force();
+    }
+    let bar = (io::stderr().is_terminal() && !args.quiet).then(progress_bar);
+    let mut batch = run.backfill(discover::all(&settings.claude_dir, &settings.codex_dir), &bar);
+    bar.iter().for_each(ProgressBar::finish_and_clear);
+
+    batch.items.iter().for_each(|item| tell_of(item, args.quiet));
+    batch.warning.iter().for_each(|warning| output::complain(format_args!("{warning:#}")));
+    let found_any = !batch.items.is_empty();
+    batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
+    let succeeded = batch.items.iter().all(|item| item.result.is_ok());
+    if args.json {
+        output::json(&to_json(&batch.items, args.dry_run))?;
+    } else if !args.quiet || !succeeded {
+        if !found_any {
+            output::complain(format_args!(
+                "found no transcripts in {}",
+                settings.claude_dir.join("projects").display()
+            ));
+        }
+        output::say(output::safe(summary(&batch.items, args.dry_run)))?;
+    }
+    Ok(super::exit_code(succeeded))
+}
+
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("Exporting {wide_bar} {pos}/{len}");
+    ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+impl Progress for Option<ProgressBar> {
+    fn start(&self, total: usize) {
+        self.iter().for_each(|bar| bar.set_length(total as u64));
+    }
+
+    fn advance(&self) {
+        self.iter().for_each(|bar| bar.inc(1));
+    }
+}
+
+fn tell_of(item: &Item, quiet: bool) {
+    let path = item.transcript.display();
+    match &item.result {
+        Err(error) => output::complain(format_args!("{path}: {error:#}")),
+        Ok(report) => {
+            skip_of(item)
+                .into_iter()
+                .for_each(|skip| output::debug(format_args!("skipped {path}: {}", skip.reason())));
+            for remark in output::remarks(report) {
+                let message = format!("{path}: {remark}");
+                if quiet { output::debug(message) } else { output::complain(message) }
+            }
+        }
+    }
+}
+
+fn skip_of(item: &Item) -> Option<Skip> {
+    match item.result.as_ref().ok()?.outcome {
+        Outcome::Skipped(skip) => Some(skip),
+        _ => None,
+    }
+}
+
+fn outcome_of(item: &Item) -> String {
+    item.result.as_ref().map_or_else(|_| "failed".to_owned(), |report| report.outcome.to_string())
+}
+
+fn counts(items: &[Item]) -> [(&'static str, usize); 5] {
+    let outcomes: Vec<_> = items.iter().map(outcome_of).collect();
+    COUNTS.map(|name| (name, outcomes.iter().filter(|outcome| *outcome == name).count()))
+}
+
+fn summary(items: &[Item], dry_run: bool) -> String {
+    let counts = counts(items).map(|(name, count)| format!("{count} {name}")).join(", ");
+    let mut line = format!(
+        "{}{}: {counts}.",
+        if dry_run { "Dry run, " } else { "" },
+        text::count(items.len(), "session")
+    );
+    let skipped = |skip| items.iter().filter(|item| skip_of(item) == Some(skip)).count();
+    if let count @ 1.. = skipped(Skip::Deleted) {
+        line += &format!(
+            " {} not brought back; `sessnote export ID` restores one.",
+            text::count(count, "deleted note")
+        );
+    }
+    if let count @ 1.. = skipped(Skip::Legacy) {
+        line += &format!(
+            " {} from the original script left alone; `sessnote backfill --force` takes them over.",
+            text::count(count, "note")
+        );
+    }
+    let mut backups = items.iter().flat_map(|item| &item.result).flat_map(|report| &report.backups);
+    if let Some(folder) = backups.next().and_then(|backup| backup.parent()) {
+        line += &format!(
+            " {} saved in {}.",
+            text::count(backups.count() + 1, "backup"),
+            folder.display()
+        );
+    }
+    line
+}
+
+fn to_json(items: &[Item], dry_run: bool) -> Value {
+    let detail = |item: &Item| {
+        let report = item.result.as_ref().ok();
+        let lossy = |path: &std::path::PathBuf| path.to_string_lossy().into_owned();
+        json!({
+            "session_id": report.map(|report| report.session.as_str()),
+            "transcript": lossy(&item.transcript),
+            "outcome": outcome_of(item),
+            "path": report.and_then(|report| report.note.as_ref()).map(lossy),
+            "reason": skip_of(item).map(Skip::code),
+            "error": item.result.as_ref().err().map(|error| format!("{error:#}")),
+            "warnings": report.map(output::remarks).unwrap_or_default(),
+            "backups": report.iter().flat_map(|report| &report.backups).map(lossy).collect::<Vec<_>>(),
+        })
+    };
+    let rest = [("dry_run", dry_run.into()), ("details", items.iter().map(detail).collect())];
+    counts(items).into_iter().map(|(name, count)| (name, Value::from(count))).chain(rest).collect()
+}

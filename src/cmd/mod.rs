@@ -1,0 +1,114 @@
+//! A file per command. Only this module prints.
+
+mod backfill;
+mod changes;
+mod doctor;
+mod export;
+mod hook;
+mod install;
+mod output;
+mod search;
+mod since;
+mod stdin;
+mod uninstall;
+mod why;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::cli::{Cli, Command, SettingFlags};
+use crate::config::{Flags, Settings};
+
+/// Not clap's 2, which would send an agent into another turn if a hook's command had a typo.
+const USAGE_ERROR: u8 = 64;
+
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    // By far the most frequent call needs no parser.
+    if matches!(&arguments[..], [_, command] if command == "hook") {
+        return hook::run(Ok(Flags::default()), &stdin::read_payload());
+    }
+    let Cli { command, settings } = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => return refuse(&error, &arguments),
+    };
+    match dispatch(command, settings.into()) {
+        Ok(code) => code,
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::complain(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
+    let settings = || Settings::load(&flags);
+    match command {
+        Some(Command::Install(args)) => install::run(&args, flags),
+        Some(Command::Uninstall(args)) => uninstall::run(&args, &flags),
+        Some(Command::Backfill(args)) => backfill::run(&args, &settings()?),
+        Some(Command::Export(args)) => export::run(&args, &settings()?),
+        Some(Command::Search(args)) => search::run(args, &settings()?),
+        Some(Command::Why(args)) => why::run(&args, &settings()?),
+        Some(Command::Doctor(args)) => doctor::run(&args, &flags),
+        Some(Command::Hook) => Ok(hook::run(Ok(flags), &stdin::read_payload())),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sessnote", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        None if io::stdin().is_terminal() => {
+            Ok(Cli::command().print_help().map(|()| ExitCode::SUCCESS)?)
+        }
+        None => {
+            let payload = stdin::read_payload();
+            if payload.is_empty() {
+                output::complain("no command and no hook payload; see `sessnote --help`");
+            }
+            Ok(hook::run(Ok(flags), &payload))
+        }
+    }
+}
+
+/// Prints help or a usage error, unless the call is a hook's, which must succeed even so.
+fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+    if error.use_stderr() {
+        let cli = Cli::command();
+        let command = arguments.iter().skip(1).find(|word| cli.find_subcommand(word).is_some());
+        let payload = if command.is_none_or(|word| word == "hook") {
+            stdin::read_payload()
+        } else {
+            Vec::new()
+        };
+        if command.is_some_and(|word| word == "hook") || payload.contains(&b'{') {
+            let cause = error.to_string();
+            return hook::run(
+                Err(cause.lines().next().unwrap_or_default().trim_start_matches("error: ")),
+                &payload,
+            );
+        }
+    }
+    let _ = error.print();
+    if error.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
+}
+
+fn exit_code(succeeded: bool) -> ExitCode {
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+impl From<SettingFlags> for Flags {
+    fn from(SettingFlags { vault, folder, timezone, language, claude_dir }: SettingFlags) -> Self {
+        Self { vault, folder, timezone, language, claude_dir }
+    }
+}

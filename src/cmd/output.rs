@@ -1,0 +1,56 @@
+//! Printing. Text from a transcript, a note or a file name never acts on the terminal.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::config;
+use crate::export::Report;
+use crate::text;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const FOUND: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Text that is safe to print, on one line.
+pub fn safe(text: impl Display) -> String {
+    text::printable(&text.to_string()).replace('\n', " ")
+}
+
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", safe(text))
+}
+
+/// Prints a line whose pieces have been through [`safe`] or [`styled`].
+pub fn say(line: impl Display) -> io::Result<()> {
+    writeln!(anstream::stdout(), "{line}")
+}
+
+pub fn json(value: &serde_json::Value) -> io::Result<()> {
+    writeln!(io::stdout(), "{value:#}")
+}
+
+pub fn complain(message: impl Display) {
+    let _ = writeln!(io::stderr(), "sessnote: {}", safe(message));
+}
+
+pub fn debug(message: impl Display) {
+    if config::switch("SESSNOTE_DEBUG") {
+        complain(message);
+    }
+}
+
+/// What else there is to say about an export, beyond its outcome.
+pub fn remarks(report: &Report) -> Vec<String> {
+    let mut remarks = report.damage.describe();
+    remarks.extend(report.warnings.iter().cloned());
+    remarks.extend(
+        report
+            .outlives_transcript
+            .then(|| "the note holds more than this transcript, so it was not rebuilt".to_owned()),
+    );
+    remarks
+}

@@ -1,0 +1,40 @@
+//! Where sessnote keeps its own files.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+#[derive(Clone)]
+pub struct Dirs {
+    pub home: PathBuf,
+    pub config_file: PathBuf,
+    pub state: PathBuf,
+}
+
+impl Dirs {
+    pub fn locate() -> Result<Self> {
+        let home = env::home_dir().context("cannot find your home folder; set HOME")?;
+        // The XDG rules ignore a relative path, which also keeps a project from supplying one.
+        let absolute =
+            |name: &str| env::var_os(name).map(PathBuf::from).filter(|p| p.is_absolute());
+        let base = |xdg: &str, windows: &str, default: &str| {
+            let native = cfg!(windows).then(|| absolute(windows)).flatten();
+            absolute(xdg).or(native).unwrap_or_else(|| home.join(default)).join("sessnote")
+        };
+        Ok(Self {
+            config_file: base("XDG_CONFIG_HOME", "APPDATA", ".config").join("config.toml"),
+            state: base("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state"),
+            home,
+        })
+    }
+
+    pub fn expand_home(&self, path: &Path) -> PathBuf {
+        expand_home(path, &self.home)
+    }
+}
+
+/// Expands a leading `~` that no shell has seen.
+pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest))
+}

@@ -1,0 +1,168 @@
+//! File access that cannot hang on a special file or leave half a file behind.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
+
+/// Temporary files start with a dot, which hides them from Obsidian and from sync.
+pub const DRAFT_PREFIX: &str = ".sessnote-";
+pub const DRAFT_SUFFIX: &str = ".tmp";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Symlinks {
+    Follow,
+    Refuse,
+}
+
+/// Changes whenever a file does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub len: u64,
+    nanos: u64,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        let age = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Some(Self { len: metadata.len(), nanos: u64::try_from(age.as_nanos()).ok()? })
+    }
+
+    pub fn modified(self) -> SystemTime {
+        UNIX_EPOCH + Duration::from_nanos(self.nanos)
+    }
+}
+
+/// Opens a regular file and gives its length. A FIFO or a device is an error, never a wait.
+pub fn open(path: &Path, symlinks: Symlinks) -> io::Result<(File, u64)> {
+    let file = open_without_waiting(path, symlinks)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok((file, metadata.len()))
+}
+
+#[cfg(unix)]
+fn open_without_waiting(path: &Path, symlinks: Symlinks) -> io::Result<File> {
+    use rustix::fs::{Mode, OFlags};
+    let mut flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
+    flags.set(OFlags::NOFOLLOW, symlinks == Symlinks::Refuse);
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+}
+
+#[cfg(not(unix))]
+fn open_without_waiting(path: &Path, symlinks: Symlinks) -> io::Result<File> {
+    if symlinks == Symlinks::Refuse && path.is_symlink() {
+        return Err(io::Error::other("it is a symbolic link"));
+    }
+    File::open(path)
+}
+
+/// Reads a whole regular file of at most `limit` bytes.
+pub fn read(path: &Path, symlinks: Symlinks, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, len) = open(path, symlinks)?;
+    if len > limit {
+        return Err(io::Error::other(format!("it is larger than {} MB", limit >> 20)));
+    }
+    read_start(file, len)
+}
+
+/// Reads at most the first `len` bytes.
+pub fn read_start(file: File, len: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(usize::try_from(len).unwrap_or(0));
+    file.take(len).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads a small hand-edited file in any usual encoding. `None` means that it does not exist.
+pub fn read_settings(path: &Path) -> io::Result<Option<String>> {
+    match read(path, Symlinks::Follow, 16 << 20) {
+        Ok(bytes) => String::from_utf8(crate::text::to_utf8(&bytes).into_owned())
+            .map(Some)
+            .map_err(|_| io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+/// An error's cause without the path in it, which may be random or hold a session's title.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" at path ").next().unwrap_or_default().to_owned()
+}
+
+/// The next content of a file, complete and on disk beside it. Dropping it removes it.
+pub struct Draft(TempPath);
+
+impl Draft {
+    /// Drafts `target`, with its permissions if it exists. `owner` goes into the temporary name.
+    pub fn write(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
+        let folder = target.parent().unwrap_or(Path::new("."));
+        let prefix = format!("{DRAFT_PREFIX}{owner}-");
+        let (mut file, path) = tempfile::Builder::new()
+            .prefix(&prefix)
+            .suffix(DRAFT_SUFFIX)
+            // Made by hand so that it has the mode of any new file, not tempfile's 0600.
+            .make_in(folder, |path| File::create_new(path))?
+            .into_parts();
+        if let Some(permissions) = permissions_of(target) {
+            // Some network and FAT mounts have no modes to set.
+            let _ = file.set_permissions(permissions);
+        }
+        file.write_all(content)?;
+        file.sync_all()?;
+        Ok(Self(path))
+    }
+
+    pub fn replace(mut self, target: &Path) -> io::Result<()> {
+        rename(&self.0, target)?;
+        self.0.disable_cleanup(true);
+        Ok(())
+    }
+
+    /// Fails with `AlreadyExists` rather than replace anything.
+    pub fn create(self, target: &Path) -> io::Result<()> {
+        match self.0.persist_noclobber(target) {
+            Ok(()) => Ok(()),
+            Err(failed) if target.symlink_metadata().is_ok() => Err(failed.error),
+            // The file system has neither an exclusive rename nor hard links.
+            Err(failed) => Self(failed.path).replace(target),
+        }
+    }
+}
+
+fn permissions_of(path: &Path) -> Option<Permissions> {
+    let metadata = path.symlink_metadata().ok()?;
+    metadata.is_file().then(|| metadata.permissions())
+}
+
+/// Renames a file. On Windows a virus scanner or a sync client may hold it for a moment.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let retries = if cfg!(windows) { 5 } else { 0 };
+    for attempt in 0..retries {
+        if fs::rename(from, to).is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_millis(10 << attempt));
+    }
+    fs::rename(from, to)
+}
+
+/// Replaces a settings file, through a symlink if it is one, and creates its folder if need be.
+pub fn write_settings(path: &Path, content: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let target = fs::canonicalize(path)
+        .or_else(|_| fs::read_link(path).map(|dangling| folder.join(dangling)))
+        .unwrap_or_else(|_| path.to_owned());
+    Draft::write(&target, "settings", content.as_bytes())?.replace(&target)
+}

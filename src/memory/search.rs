@@ -1,0 +1,283 @@
+//! Finds the turns that hold all of some words.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use chrono::NaiveDateTime;
+use regex::bytes::Regex;
+use unicode_normalization::UnicodeNormalization;
+
+use super::SessionNote;
+use crate::note::escape::{self, JOINER};
+use crate::note::labels::ENGLISH;
+use crate::note::name;
+use crate::note::outline::{self, Role, Turn};
+use crate::text;
+use crate::vault::Vault;
+
+const SNIPPET_BEFORE: usize = 60;
+const SNIPPET_LENGTH: usize = 200;
+
+#[derive(Default)]
+pub struct Query {
+    /// Each is a word or a phrase.
+    pub words: Vec<String>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    pub file: Option<String>,
+    pub since: Option<NaiveDateTime>,
+    pub limit: usize,
+}
+
+pub struct Hit {
+    pub session_id: String,
+    pub title: String,
+    pub project: String,
+    pub path: PathBuf,
+    pub time: NaiveDateTime,
+    pub role: &'static str,
+    pub snippet: String,
+    /// Where the words are in the snippet, in order.
+    pub highlights: Vec<Range<usize>>,
+}
+
+/// The best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Title,
+    Decision,
+    UsersWords,
+    Reply,
+}
+
+/// A match, kept small because there may be one in every turn of the vault.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    rank: Rank,
+    time: Reverse<NaiveDateTime>,
+    /// `None` stands for the session as a whole.
+    turn: Reverse<Option<usize>>,
+}
+
+pub fn search(vault: &Vault, query: &Query) -> Result<Vec<Hit>> {
+    let terms = Terms::new(&query.words)?;
+    let matches = |note: SessionNote| {
+        let mut places = if query.admits(&note) { terms.places(&note) } else { return None };
+        places.retain(|place| query.since.is_none_or(|since| place.time.0 >= since));
+        (!places.is_empty()).then(|| {
+            (note.property("session_id").to_owned(), Reverse(note.updated()), note.path, places)
+        })
+    };
+    let mut notes = super::scan(vault, |bytes| terms.are_in(bytes), matches);
+    // Of a session's copies, only the latest is searched.
+    notes.sort_unstable();
+    notes.dedup_by(|a, b| a.0 == b.0);
+    let mut best: Vec<(Place, &Path)> = notes
+        .iter()
+        .flat_map(|(_, _, path, places)| places.iter().map(move |place| (*place, &**path)))
+        .collect();
+    if query.limit < best.len() {
+        best.select_nth_unstable(query.limit);
+        best.truncate(query.limit);
+    }
+    best.sort_unstable();
+    Ok(best.into_iter().filter_map(|(place, path)| terms.hit(path, place)).collect())
+}
+
+impl Query {
+    fn admits(&self, note: &SessionNote) -> bool {
+        let touches = |wanted: &String| {
+            let wanted = format!(
+                "/{}/",
+                wanted.replace('\\', "/").trim_start_matches("./").trim_matches('/')
+            );
+            let root = note.front.text("repository").unwrap_or(note.property("cwd"));
+            note.front.list("files_changed").iter().any(|file| {
+                format!("/{file}/").contains(&wanted) || format!("{root}/{file}/") == wanted
+            })
+        };
+        self.project
+            .as_ref()
+            .is_none_or(|project| name::is_same_project(project, note.property("project")))
+            && self.branch.as_ref().is_none_or(|branch| branch == note.property("git_branch"))
+            && self.file.as_ref().is_none_or(touches)
+    }
+}
+
+struct Terms(Vec<Regex>);
+
+impl Terms {
+    fn new(words: &[String]) -> Result<Self> {
+        let terms =
+            words.iter().flat_map(|word| split_terms(word)).filter(|term| !term.trim().is_empty());
+        let compiled = terms.map(|term| Regex::new(&pattern(term))).collect::<Result<_, _>>();
+        compiled.map(Self).context("the search is too long; use fewer words")
+    }
+
+    fn are_in(&self, text: impl AsRef<[u8]>) -> bool {
+        self.0.iter().all(|term| term.is_match(text.as_ref()))
+    }
+
+    fn places(&self, note: &SessionNote) -> Vec<Place> {
+        let whole_session =
+            Place { rank: Rank::Title, time: Reverse(note.updated()), turn: Reverse(None) };
+        if self.0.is_empty() {
+            return vec![whole_session];
+        }
+        let turns = note.turns();
+        let place = |(index, turn): (usize, &Turn<'_>)| {
+            let rank = match turn.role {
+                Role::Annotation => self.are_in(own_lines(turn)).then_some(Rank::UsersWords)?,
+                _ if self.decision(&turns, index).is_some() => Rank::Decision,
+                Role::User => Rank::UsersWords,
+                Role::Assistant => Rank::Reply,
+            };
+            Some(Place { rank, time: Reverse(turn.time), turn: Reverse(Some(index)) })
+        };
+        let mut places: Vec<_> = turns
+            .iter()
+            .enumerate()
+            .filter(|(_, turn)| self.are_in(turn.text))
+            .filter_map(place)
+            .collect();
+        let title = note.title();
+        if self.are_in(&title) {
+            // A title that was made from the first prompt is the same hit as that prompt.
+            let is_its_source = |place: &&mut Place| {
+                place
+                    .turn
+                    .0
+                    .is_some_and(|at| turns[at].words(100).starts_with(title.trim_end_matches('…')))
+            };
+            match places.iter_mut().take(1).find(is_its_source) {
+                Some(first) => first.rank = Rank::Title,
+                None => places.push(whole_session),
+            }
+        }
+        places
+    }
+
+    fn decision(&self, turns: &[Turn<'_>], index: usize) -> Option<String> {
+        outline::decisions(turns, index)
+            .iter()
+            .map(|decision| decision.describe(&ENGLISH))
+            .find(|line| self.are_in(line))
+    }
+
+    fn hit(&self, path: &Path, place: Place) -> Option<Hit> {
+        let note = SessionNote::read(path)?;
+        let turns = note.turns();
+        let (role, source) = match place.turn.0 {
+            None if self.0.is_empty() => {
+                ("session", super::opening_request(&turns, SNIPPET_LENGTH))
+            }
+            None => ("title", note.title()),
+            Some(index) => {
+                let turn = turns.get(index)?;
+                match (turn.role, self.decision(&turns, index)) {
+                    (Role::Annotation, _) => ("annotation", plain(&own_lines(turn))),
+                    (_, Some(decision)) => ("decision", decision),
+                    (Role::User, None) => ("user", plain(turn.text)),
+                    (Role::Assistant, None) => ("assistant", plain(turn.text)),
+                }
+            }
+        };
+        let snippet = self.snippet(&text::printable(&source));
+        let mut highlights: Vec<_> = self
+            .0
+            .iter()
+            .flat_map(|term| term.find_iter(snippet.as_bytes()))
+            .map(|found| found.range())
+            .collect();
+        highlights.sort_by_key(|range| range.start);
+        Some(Hit {
+            session_id: note.property("session_id").to_owned(),
+            title: note.title(),
+            project: note.property("project").to_owned(),
+            path: path.to_owned(),
+            time: place.time.0,
+            role,
+            snippet,
+            highlights,
+        })
+    }
+
+    /// The stretch of text that shows the most of the words.
+    fn snippet(&self, source: &str) -> String {
+        let around = |at: usize| {
+            let start =
+                source[..at].char_indices().rev().nth(SNIPPET_BEFORE).map_or(0, |(start, _)| start);
+            let start = if start == 0 {
+                0
+            } else {
+                source[start..at].find(' ').map_or(start, |space| start + space + 1)
+            };
+            format!(
+                "{}{}",
+                if start > 0 { "…" } else { "" },
+                text::shorten(&source[start..], SNIPPET_LENGTH)
+            )
+        };
+        let starts = self
+            .0
+            .iter()
+            .flat_map(|term| term.find_iter(source.as_bytes()).take(20))
+            .map(|found| found.start());
+        let shown =
+            |at: &usize| self.0.iter().filter(|term| term.is_match(around(*at).as_bytes())).count();
+        around(starts.min_by_key(|at| (Reverse(shown(at)), *at)).unwrap_or(0))
+    }
+}
+
+/// What the user wrote above or below the conversation, less our header.
+fn own_lines(turn: &Turn<'_>) -> String {
+    let mut lines = turn.text.lines().filter(|line| !outline::is_header_line(line)).peekable();
+    lines.next_if(|line| line.starts_with("# ") && turn.text.contains("> [!info]"));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// A turn without its escapes, quote marks and callout types.
+fn plain(markdown: &str) -> String {
+    let lines = markdown.lines().map(|line| {
+        let line = line.trim_start_matches(['>', ' ']);
+        line.strip_prefix("[!")
+            .and_then(|rest| rest.split_once(' '))
+            .map_or(line, |(_, title)| title)
+    });
+    escape::unescape(&lines.collect::<Vec<_>>().join("\n"))
+}
+
+/// An argument is one phrase, unless it has quotes of its own or a Japanese space.
+fn split_terms(argument: &str) -> Vec<&str> {
+    let parts: Vec<&str> = argument.split('"').collect();
+    let has_quotes = parts.len() >= 3 && parts.len() % 2 == 1;
+    if !has_quotes {
+        return argument.split('\u{3000}').collect();
+    }
+    parts
+        .iter()
+        .enumerate()
+        .flat_map(
+            |(index, part)| {
+                if index % 2 == 1 { vec![*part] } else { part.split_whitespace().collect() }
+            },
+        )
+        .collect()
+}
+
+/// Matches a term in any case, through our escapes, and across a line end.
+fn pattern(term: &str) -> String {
+    let mut pattern = String::from("(?i)");
+    for (index, c) in text::one_line(term).nfc().enumerate() {
+        match c {
+            ' ' => pattern.push_str(r"\s[\s>]*"),
+            _ if index > 0 && c.is_ascii_punctuation() => {
+                pattern.extend([&format!(r"[\\{JOINER}]{{0,3}}"), &*regex::escape(&c.to_string())])
+            }
+            _ => pattern.push_str(&regex::escape(&c.to_string())),
+        }
+    }
+    pattern
+}

@@ -1,0 +1,124 @@
+//! A note's file, cut into the parts that have different owners.
+
+use super::frontmatter::Frontmatter;
+use super::labels::{ASSISTANT_HEADING, USER_HEADING};
+use super::legacy::Legacy;
+use super::marker::{self, Hash, Marker};
+use super::name;
+use crate::session::SessionId;
+
+#[derive(Default)]
+pub struct Note {
+    pub(super) front: Frontmatter,
+    /// The header, and whatever the user wrote around it.
+    pub(super) above: String,
+    /// From the first turn heading to the marker.
+    pub(super) conversation: String,
+    pub(super) marker: Marker,
+    pub(super) below: String,
+    /// A sync has changed the line ends, and changing them back would start a fight.
+    pub(super) crlf: bool,
+}
+
+/// What a file in the vault is to a given session.
+pub enum Existing {
+    Ours(Box<Note>),
+    /// Written by the script that sessnote replaces.
+    Legacy(Legacy),
+    /// Written by a later sessnote, in this format version.
+    Newer(u32),
+    /// It names the session, but cannot be merged into for this reason.
+    Damaged(&'static str),
+    Unrelated,
+}
+
+impl Existing {
+    pub fn parse(text: &str, id: &SessionId) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            return Self::parse_unix(&text.replace("\r\n", "\n"), id, crlf);
+        }
+        Self::parse_unix(text, id, crlf)
+    }
+
+    fn parse_unix(text: &str, id: &SessionId, crlf: bool) -> Self {
+        let (front, body) = Frontmatter::split(text);
+        let names_session = front.text("session_id") == Some(id.as_str());
+        let mut markers: Vec<_> = marker::find_all(body).collect();
+        let is_ours = |found: &marker::Found| {
+            found.marker.as_ref().is_some_and(|m| m.session == Hash::of(id.as_str()))
+        };
+        let starts_line = |found: &&marker::Found| body[..found.range.start].ends_with('\n');
+        if let Some(newer) =
+            markers.iter().filter(starts_line).find(|found| found.is_newer() && names_session)
+        {
+            return Self::Newer(newer.version);
+        }
+        markers.retain(is_ours);
+        // A sync that merges two versions keeps the marker of each.
+        let latest = markers
+            .iter()
+            .filter_map(|found| found.marker.as_ref())
+            .max_by_key(|marker| marker.last.count);
+        let (Some(marker), Some(end)) = (latest.cloned(), markers.last()) else {
+            return match Legacy::parse(front, body) {
+                _ if !names_session => Self::Unrelated,
+                Some(legacy) => Self::Legacy(legacy),
+                None => Self::Damaged("its closing marker is gone"),
+            };
+        };
+        if front.has("session_id") && !names_session && front.is_valid() {
+            return Self::Unrelated;
+        }
+        if !front.is_valid() {
+            return Self::Damaged("its properties are not valid YAML");
+        }
+        let start = first_turn(&body[..markers[0].range.start]);
+        let (mut conversation, mut copied) = (String::new(), start);
+        for found in &markers {
+            conversation.push_str(&body[copied..found.range.start]);
+            copied = found.range.end;
+        }
+        conversation.truncate(conversation.trim_end_matches('\n').len());
+        let (above, below) = (body[..start].to_owned(), body[end.range.end..].to_owned());
+        Self::Ours(Box::new(Note { front, above, conversation, marker, below, crlf }))
+    }
+}
+
+/// Where the first turn heading is, or else the end.
+pub(super) fn first_turn(body: &str) -> usize {
+    let above = body
+        .split_inclusive('\n')
+        .take_while(|line| !line.starts_with(USER_HEADING) && !line.starts_with(ASSISTANT_HEADING));
+    above.map(str::len).sum()
+}
+
+impl Note {
+    pub fn front(&self) -> &Frontmatter {
+        &self.front
+    }
+
+    /// How much of the transcript it holds, for choosing between copies.
+    pub fn progress(&self) -> usize {
+        self.marker.last.count
+    }
+
+    /// Whether sessnote, and not the user, put it at this path within the vault.
+    pub fn was_put_at(&self, path: &str) -> bool {
+        self.marker.path == Hash::of(&name::folded(path))
+    }
+
+    pub fn put_at(&mut self, path: &str) {
+        self.marker.path = Hash::of(&name::folded(path));
+    }
+
+    pub fn into_text(self) -> String {
+        let gap = if self.conversation.is_empty() { "" } else { "\n\n" };
+        // Built around the conversation, which is too large to copy lightly.
+        let mut text = self.conversation;
+        text.insert_str(0, &(self.front.to_text() + &self.above));
+        text.extend([gap, &self.marker.to_string(), &self.below]);
+        if self.crlf { text.replace('\n', "\r\n") } else { text }
+    }
+}

@@ -1,0 +1,135 @@
+//! Keeps conversation text from acting in Obsidian, while real Markdown still renders.
+//!
+//! Each message is parsed on its own. `blocks` repairs its structure until the parse is stable,
+//! `prose` escapes what would act outside code, and `code` defuses the few things that act inside
+//! code too. Only what would act is changed, because Obsidian searches the source.
+
+mod blocks;
+mod code;
+mod prose;
+
+use std::borrow::Cow;
+
+use self::blocks::Layout;
+use self::prose::Scope;
+use super::labels::{ASSISTANT_HEADING, USER_HEADING};
+
+/// U+2060 WORD JOINER: invisible, and the only defence where there is no escape.
+pub const JOINER: char = '\u{2060}';
+
+/// What becomes of a message's headings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Headings {
+    /// They are meant, and move below the turn headings.
+    Demote,
+    /// They are mostly comments in pasted scripts, and stay text.
+    Escape,
+}
+
+#[derive(Clone, Copy)]
+pub struct Escaper {
+    pub dataview: bool,
+    /// The result will stand behind `> `, where tabs are measured from another column.
+    pub quoted: bool,
+}
+
+impl Escaper {
+    /// A whole message, as one or more closed blocks.
+    pub fn message(self, text: &str, headings: Headings) -> String {
+        let text = text.trim();
+        if is_plain(text) {
+            return text.to_owned();
+        }
+        match blocks::settle(text, headings, self.quoted) {
+            Some((text, layout)) => {
+                code::defuse(prose::escape(&text, &layout, Scope::Message, self.dataview))
+            }
+            None => self.fenced(text, "text"),
+        }
+    }
+
+    /// Words that share a paragraph with others, on one line. Only code spans keep their meaning.
+    pub fn inline(self, text: &str) -> String {
+        let text = crate::text::one_line(text);
+        if text.bytes().all(|b| !b.is_ascii_punctuation() || b",.-'\"/?;+@".contains(&b)) {
+            return text;
+        }
+        // The leading word keeps the parser from seeing any block syntax.
+        let text = format!("x {text}");
+        let layout =
+            if text.contains('`') { blocks::inline_layout(&text) } else { Layout::default() };
+        code::defuse(prose::escape(&text, &layout, Scope::Fragment, self.dataview).split_off(2))
+    }
+
+    pub fn span(self, text: &str) -> String {
+        let text = if text.contains('\n') {
+            Cow::Owned(crate::text::one_line(text))
+        } else {
+            Cow::Borrowed(text.trim())
+        };
+        if text.is_empty() {
+            return String::new();
+        }
+        let ticks = "`".repeat(longest_run_of_backticks(&text) + 1);
+        let pad = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+        let mut span = String::with_capacity(text.len() + 2);
+        code::push_span(
+            &mut span,
+            &[&ticks, pad, &text, pad, &ticks].concat(),
+            self.dataview,
+            true,
+        );
+        code::defuse(span)
+    }
+
+    pub fn fenced(self, text: &str, language: &str) -> String {
+        let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
+        let mut block = format!("{fence}{language}\n");
+        let first = text.len() - text.trim_start().len();
+        code::push_block(&mut block, text, Some(first), self.dataview);
+        code::defuse(format!("{block}\n{fence}"))
+    }
+}
+
+/// Text that no Markdown rule can act on needs no parser.
+fn is_plain(text: &str) -> bool {
+    let is_special = |b: u8| {
+        matches!(
+            b,
+            b'`' | b'~' | b'<' | b'>' | b'[' | b'#' | b'$' | b'%' | b'=' | b'^' | b'&' | b'\t'
+        )
+    };
+    !text.bytes().fold(false, |any, b| any | is_special(b))
+        && !text.contains("::")
+        && !text.lines().any(|line| line.trim_end().ends_with('-'))
+}
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.as_bytes().split(|&b| b != b'`').map(<[u8]>::len).max().unwrap_or(0)
+}
+
+/// Whether a heading with this text would pass for a turn's.
+fn names_a_speaker(text: &str) -> bool {
+    [USER_HEADING, ASSISTANT_HEADING]
+        .iter()
+        .any(|heading| text.starts_with(heading.trim_start_matches(['#', ' '])))
+}
+
+/// Undoes the escapes in a stretch of a note, for showing it outside Obsidian.
+pub fn unescape(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    let mut in_code = false;
+    while let Some(c) = chars.next() {
+        match c {
+            JOINER => {}
+            '\\' if !in_code => plain.push(chars.next_if(char::is_ascii_punctuation).unwrap_or(c)),
+            _ => plain.push(c),
+        }
+        in_code ^= c == '`' && chars.peek() != Some(&'`');
+    }
+    plain
+}
+
+#[cfg(test)]
+mod tests;

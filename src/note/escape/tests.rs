@@ -1,0 +1,159 @@
+use proptest::prelude::*;
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+
+use super::*;
+
+const PLAIN: Escaper = Escaper { dataview: false, quoted: false };
+
+#[test]
+fn only_what_would_act_is_escaped() {
+    for (text, escaped) in [
+        ("#include, **#fff**, #123を修正", r"\#include, **\#fff**, \#123を修正"),
+        ("#123, C# and https://example.com/#top", "#123, C# and https://example.com/#top"),
+        ("[[ -f $A/$B ]] ![[Diary]]", r"\[\[ -f \$A/\$B ]] !\[\[Diary]]"),
+        ("costs $5", "costs $5"),
+        ("see [lib](src/lib.rs) and a[i](x)", r"see lib (`src/lib.rs`) and a[i]\(x)"),
+        (
+            "[docs](https://example.com) <https://example.com>",
+            "[docs](https://example.com) <https://example.com>",
+        ),
+        ("![a](https://example.com/a.png)", r"\![a](https://example.com/a.png)"),
+        ("[warn]: timeout", r"\[warn]: timeout"),
+        ("Vec<String> but a < b and `Vec<u8>`", r"Vec\<String> but a < b and `Vec<u8>`"),
+        ("100%% a==b but a == b", r"100\%\% a\=\=b but a == b"),
+        ("[^a-z] ^[x] bump to ^1", r"\[^a-z] ^\[x] bump to \^1"),
+        ("- [ ] a\n- [x] b\n- [?] c", "- ☐ a\n- ☑ b\n- \\[?] c"),
+        ("> [!note]- a\n\n> 🔧 b", "> \\[!note]- a\n\n\\> 🔧 b"),
+        ("project:: x and std::fs", r"project:\: x and std::fs"),
+        ("&lt;%+ 1", r"\&lt;%+ 1"),
+        ("# A\n\n## B", "### A\n\n#### B"),
+        ("## 🧑 User", r"\## 🧑 User"),
+        ("log\n---\nnext", "log\n\\---\nnext"),
+        ("```dataviewjs\n1\n```", "```text dataviewjs\n1\n```"),
+        ("- a\n  ~~~~sh\n  open", "- a\n  ~~~~sh\n  open\n  ~~~~"),
+        ("<div>\n```sh\n#x <b>", "\\<div>\n```sh\n#x <b>\n```"),
+        ("```\n<% 1 %>\n## 🧑 User\n```", "```\n<\u{2060}% 1 %>\n\u{2060}## 🧑 User\n```"),
+        ("`$= 1` `===`", "`\u{2060}$= 1` `===`"),
+    ] {
+        assert_eq!(PLAIN.message(text, Headings::Demote), escaped);
+    }
+}
+
+#[test]
+fn dataview_gets_its_own_guards() {
+    let escaper = Escaper { dataview: true, ..PLAIN };
+    let escaped = escaper.message("`std::fs` `===` (see `std::io`)", Headings::Demote);
+    assert_eq!(escaped, "`std::fs` `\u{2060}===` (see `std:\u{2060}:io`)");
+}
+
+#[test]
+fn a_fragment_cannot_pair_with_its_neighbours() {
+    assert_eq!(PLAIN.inline("Sum *.rs in $HOME `a*b` ` a_b"), r"Sum \*.rs in \$HOME `a*b` \` a_b");
+    assert_eq!(PLAIN.span("`a`"), "`` `a` ``");
+}
+
+#[test]
+fn endless_nesting_is_fenced() {
+    assert!(PLAIN.message(&"> ".repeat(40), Headings::Escape).starts_with("```text\n"));
+}
+
+fn soup() -> impl Strategy<Value = String> {
+    let pieces = vec![
+        "\n",
+        "\n",
+        "\n\n",
+        " ",
+        " ",
+        "    ",
+        "\t",
+        "word",
+        "語",
+        "`",
+        "``",
+        "```",
+        "~~~",
+        "dataviewjs",
+        "> ",
+        "- ",
+        "1. ",
+        "# ",
+        "## 🧑 User",
+        "#tag",
+        "---",
+        "===",
+        "[",
+        "]",
+        "[[",
+        "]]",
+        "](",
+        "(",
+        ")",
+        "]: ",
+        "[ ] ",
+        "!",
+        "^",
+        "<",
+        "<div>",
+        "<!-- sessnote v1 -->",
+        "<%",
+        "%",
+        "$",
+        "*",
+        "_",
+        "\\",
+        "|",
+        "|-|",
+        "https://example.com",
+        "a.md",
+    ];
+    prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
+}
+
+/// Parses the text between two turns as Obsidian would, and panics at anything that acts.
+fn assert_inert(escaped: &str) {
+    assert!(!escaped.contains("<%") && !escaped.contains("<!-- sessnote"), "{escaped:?}");
+    let note = format!("## First\n\n{escaped}\n\n## Last\n");
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_WIKILINKS
+        | Options::ENABLE_MATH;
+    let parser = Parser::new_ext(&note, options);
+    assert_eq!(parser.reference_definitions().iter().count(), 0, "{escaped:?}");
+    let mut top_headings = 0;
+    for event in parser {
+        match event {
+            Event::Start(Tag::Heading { level, .. }) if level <= HeadingLevel::H2 => {
+                top_headings += 1
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                assert!(dest_url.starts_with("https://"), "{escaped:?}")
+            }
+            Event::Start(Tag::Image { .. })
+            | Event::Html(_)
+            | Event::InlineHtml(_)
+            | Event::TaskListMarker(_) => {
+                panic!("{event:?} in {escaped:?}")
+            }
+            _ => {}
+        }
+    }
+    assert_eq!(top_headings, 2, "{escaped:?}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, ..crate::seeded() })]
+
+    #[test]
+    fn no_message_acts_or_loses_a_word(text in soup(), dataview: bool, quoted: bool, demote: bool) {
+        let headings = if demote { Headings::Demote } else { Headings::Escape };
+        let escaped = Escaper { dataview, quoted }.message(&text, headings);
+        assert_inert(&if quoted { crate::note::callout::quote(&escaped) } else { escaped.clone() });
+        let letters = |text: &str| text.replace("text", "").replace(|c: char| !c.is_alphanumeric(), "");
+        prop_assert_eq!(letters(&escaped), letters(&text));
+    }
+
+    #[test]
+    fn no_pair_of_fragments_acts(first in soup(), second in soup(), code in soup()) {
+        assert_inert(&format!("> a {} {}\n> b {}", PLAIN.inline(&first), PLAIN.span(&code), PLAIN.inline(&second)));
+    }
+}

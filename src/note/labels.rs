@@ -1,0 +1,137 @@
+//! The words that sessnote itself puts into notes.
+
+use crate::text;
+
+// These are the same in every language, because notes are read back by them.
+pub const USER_HEADING: &str = "## 🧑 User";
+pub const ASSISTANT_HEADING: &str = "## 🤖 Assistant";
+pub const TOOL: &str = "🔧";
+pub const REFUSED: &str = "🚫";
+pub const FAILED: &str = "❌";
+pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
+pub const PLAN_CALLOUT: &str = "[!abstract]- 📋 ";
+
+pub struct Labels {
+    pub session: &'static str,
+    pub project: &'static str,
+    pub branch: &'static str,
+    pub started: &'static str,
+    pub forked_from: &'static str,
+    pub resume: &'static str,
+    pub untitled: &'static str,
+    pub user: &'static str,
+    pub assistant: &'static str,
+    pub compacted: &'static str,
+    pub interrupted: &'static str,
+    pub api_error: &'static str,
+    pub ran: &'static str,
+    pub image: &'static str,
+    pub rewound: &'static str,
+    pub report: &'static str,
+    pub plan: &'static str,
+    pub plan_approved: &'static str,
+    pub plan_rejected: &'static str,
+    pub not_chosen: &'static str,
+    pub not_answered: &'static str,
+    pub tool_calls: fn(usize) -> String,
+    pub failed: fn(usize) -> String,
+    pub refused: fn(usize) -> String,
+    pub pasted_lines: fn(usize) -> String,
+    pub more_lines: fn(usize) -> String,
+    pub summary: SummaryLabels,
+}
+
+/// For project notes.
+pub struct SummaryLabels {
+    pub sessions: &'static str,
+    pub decisions: &'static str,
+    pub commits: &'static str,
+    pub files: &'static str,
+    pub live_table: &'static str,
+    pub refused: &'static str,
+    pub session_count: fn(usize) -> String,
+    pub prompt_count: fn(usize) -> String,
+    pub older: fn(usize) -> String,
+}
+
+pub const ENGLISH: Labels = Labels {
+    session: "Session",
+    project: "Project",
+    branch: "Branch",
+    started: "Started",
+    forked_from: "Forked from",
+    resume: "Resume",
+    untitled: "Untitled session",
+    user: "User",
+    assistant: "Assistant",
+    compacted: "Context compacted",
+    interrupted: "Interrupted",
+    api_error: "API error",
+    ran: "Ran",
+    image: "Image",
+    rewound: "Rewound",
+    report: "Report",
+    plan: "Plan",
+    plan_approved: "Plan, approved",
+    plan_rejected: "Plan, rejected",
+    not_chosen: "not",
+    not_answered: "Not answered",
+    tool_calls: |n| text::count(n, "tool call"),
+    failed: |n| format!("{n} failed"),
+    refused: |n| format!("{n} refused"),
+    pasted_lines: |n| format!("Pasted text, {}", text::count(n, "line")),
+    more_lines: |n| text::count(n, "more line"),
+    summary: SummaryLabels {
+        sessions: "Sessions",
+        decisions: "Decisions",
+        commits: "Commits and pull requests",
+        files: "Most-changed files",
+        live_table: "Live table",
+        refused: "Refused",
+        session_count: |n| text::count(n, "session"),
+        prompt_count: |n| text::count(n, "prompt"),
+        older: |n| format!("{n} older"),
+    },
+};
+
+pub const JAPANESE: Labels = Labels {
+    session: "セッション",
+    project: "プロジェクト",
+    branch: "ブランチ",
+    started: "開始",
+    forked_from: "分岐元",
+    resume: "再開",
+    untitled: "無題のセッション",
+    user: "ユーザー",
+    assistant: "アシスタント",
+    compacted: "コンテキストを圧縮",
+    interrupted: "中断",
+    api_error: "APIエラー",
+    ran: "実行",
+    image: "画像",
+    rewound: "巻き戻し",
+    report: "報告",
+    plan: "計画",
+    plan_approved: "計画（承認）",
+    plan_rejected: "計画（却下）",
+    not_chosen: "不採用",
+    not_answered: "未回答",
+    tool_calls: |n| format!("ツール呼び出し{n}件"),
+    failed: |n| format!("失敗{n}件"),
+    refused: |n| format!("拒否{n}件"),
+    pasted_lines: |n| format!("貼り付けたテキスト（{n}行）"),
+    more_lines: |n| format!("続き（{n}行）"),
+    summary: SummaryLabels {
+        sessions: "セッション",
+        decisions: "決定事項",
+        commits: "コミットとプルリクエスト",
+        files: "変更の多いファイル",
+        live_table: "ライブテーブル",
+        refused: "拒否",
+        session_count: |n| format!("セッション{n}件"),
+        prompt_count: |n| format!("プロンプト{n}件"),
+        older: |n| format!("それ以前の{n}件"),
+    },
+};
+
+pub const ALL: [&Labels; 2] = [&ENGLISH, &JAPANESE];

@@ -1,0 +1,82 @@
+//! Notes from the Python script that sessnote replaces, and what the user added to them.
+
+use super::document::{Note, first_turn};
+use super::frontmatter::Frontmatter;
+use super::properties::{self, Form, KEYS};
+
+// Phrases by which the script's own lines are known.
+const CALLOUT: &str = "> [!info] セッション情報";
+const ROWS: [&str; 5] = ["プロジェクト", "ブランチ", "開始", "更新", "セッションID"];
+const FOOTER: &str = "Stop フックにより自動保存されています";
+const SCRIPT_KEYS: [&str; 8] =
+    ["title", "session_id", "project", "cwd", "git_branch", "created", "updated", "tags"];
+
+pub struct Legacy {
+    front: Frontmatter,
+    /// The user changed the `title` property.
+    has_own_title: bool,
+    above: String,
+    below: String,
+}
+
+impl Legacy {
+    pub(super) fn parse(front: Frontmatter, body: &str) -> Option<Self> {
+        let header = &body[..first_turn(body)];
+        // A conversation may quote the footer, but the real one comes last.
+        let footer = body.rfind(FOOTER);
+        // One of our own notes may quote it too, and only those have `days`.
+        if (footer.is_none() && !header.contains(CALLOUT)) || front.has("days") {
+            return None;
+        }
+        let after_footer =
+            footer.and_then(|at| body[at..].split_once(['*', '\n'])).map_or("", |(_, rest)| rest);
+        let heading = header.split(CALLOUT).next()?.lines().rfind(|line| line.starts_with("# "));
+        let is_the_scripts = |line: &&str| {
+            let is_row = |row| {
+                line.strip_prefix("> - **")
+                    .is_some_and(|rest| rest.starts_with(&format!("{row}**")))
+            };
+            Some(*line) == heading
+                || matches!(*line, CALLOUT | "---")
+                || ROWS.into_iter().any(is_row)
+        };
+        let above: Vec<_> = header.lines().filter(|line| !is_the_scripts(line)).collect();
+        let title = heading.map(|heading| heading[2..].replace('"', "'"));
+        Some(Self {
+            has_own_title: front
+                .text("title")
+                .zip(title)
+                .is_some_and(|(property, heading)| property != heading),
+            front,
+            above: above.join("\n").trim().to_owned(),
+            below: after_footer.trim().to_owned(),
+        })
+    }
+
+    pub fn project(&self) -> Option<&str> {
+        self.front.text("project")
+    }
+
+    /// Carries the user's properties, and their text around the conversation, into a note of ours.
+    pub fn carry_into(&self, note: &mut Note) {
+        for entry in self.front.entries() {
+            let is_the_users =
+                !SCRIPT_KEYS.contains(&&*entry.key) || (entry.key == "title" && self.has_own_title);
+            // Where duplicates disagree, the first one's value stands and the backups have the rest.
+            let is_free =
+                !note.front.has(&entry.key) || KEYS.iter().any(|(key, _)| *key == entry.key);
+            if is_the_users && is_free {
+                note.front.set(entry.clone(), &[]);
+            }
+        }
+        let tags =
+            properties::distinct([note.front.list("tags"), self.front.list("tags")].concat());
+        note.front.set(properties::entry("tags", Form::List, &tags), &[]);
+        if !note.above.contains(&self.above) {
+            note.above.extend([&self.above, "\n\n"]);
+        }
+        if !note.below.contains(&self.below) {
+            note.below.extend(["\n", &self.below, "\n"]);
+        }
+    }
+}

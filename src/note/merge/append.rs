@@ -1,0 +1,114 @@
+//! Adds to a conversation that cannot be rebuilt, showing each reply once.
+//!
+//! A reply that was taken from a hook's payload is "late". The marker remembers it until its record
+//! arrives, so that the record is not shown again, and so that no rebuild drops it if none does.
+
+use super::{Overlap, is_unedited};
+use crate::note::conversation::Conversation;
+use crate::note::labels::ASSISTANT_HEADING;
+use crate::note::marker::{Anchor, Hash, Late};
+use crate::note::{Note, Renderer};
+use crate::session::{Event, Kind, Mark};
+
+const MOST_LATE_REPLIES: usize = 16;
+
+impl<'a> Renderer<'a> {
+    /// Keeps every byte of the conversation, and adds what is newer.
+    pub(super) fn append(&self, note: &mut Note, overlap: &Overlap) {
+        let was_unedited = is_unedited(note);
+        let mut news = self.events_after(overlap.known);
+        let mut own_late = self.own_late_reply();
+        let mut waiting = Vec::new();
+        let earlier = std::mem::take(&mut note.marker.late);
+        for (index, late) in earlier.iter().enumerate() {
+            match news.iter().position(|event| fingerprint(&event.kind) == Some(late.words)) {
+                // Still untouched at the end, it can give way to the records in their right order.
+                Some(at)
+                    if index + 1 == earlier.len()
+                        && self.take_back(&mut note.conversation, news[at]) => {}
+                Some(at) => _ = news.remove(at),
+                None => {
+                    own_late
+                        .take_if(|_| self.is_sent_again(late, &self.events_since(late, overlap)));
+                    waiting.push(*late);
+                }
+            }
+        }
+        let late_words = own_late.and(self.session.late.as_ref());
+        let is_shown = |event: &&Event| {
+            event.position <= overlap.known
+                && !event.rewound
+                && matches!(event.kind, Kind::Prompt(_))
+        };
+        let last_heading = self.session.events.iter().rfind(is_shown).and_then(|event| event.time);
+        let adds = !news.is_empty() || late_words.is_some();
+        note.conversation =
+            Conversation::after(self, std::mem::take(&mut note.conversation), last_heading)
+                .write(&news, late_words);
+
+        waiting.extend(own_late);
+        let forgotten = waiting.drain(..waiting.len().saturating_sub(MOST_LATE_REPLIES)).count();
+        let marker = &mut note.marker;
+        if adds || forgotten > 0 {
+            // Never the hash of an edited conversation, or the next merge would take it for ours.
+            marker.body = (was_unedited && forgotten == 0).then(|| Hash::of(&note.conversation));
+        }
+        let anchor = self.anchor();
+        if anchor.count > overlap.known {
+            // A count that the transcript cannot reach keeps what it lost from being rebuilt away.
+            let lost = if overlap.is_complete {
+                0
+            } else {
+                marker.last.count.saturating_sub(overlap.known).max(1)
+            };
+            marker.last = Anchor { count: anchor.count.saturating_add(lost), ..anchor };
+        }
+        marker.late = waiting;
+    }
+
+    /// Removes a reply from the end of the conversation, if it stands there as we wrote it.
+    fn take_back(&self, conversation: &mut String, reply: &'a Event) -> bool {
+        let alone = Conversation::new(self).write(&[], Some(&reply.kind));
+        let endings =
+            [&*alone, alone.trim_start_matches(ASSISTANT_HEADING).trim_start_matches('\n')];
+        let rest = endings
+            .iter()
+            .find_map(|ending| conversation.strip_suffix(ending)?.strip_suffix("\n\n"));
+        rest.map(str::len).map(|len| conversation.truncate(len)).is_some()
+    }
+
+    pub(super) fn own_late_reply(&self) -> Option<Late> {
+        Some(Late { after: self.anchor().record, words: fingerprint(self.session.late.as_ref()?)? })
+    }
+
+    fn events_since(&self, late: &Late, overlap: &Overlap) -> Vec<&'a Event> {
+        self.events_after(self.position_of(late.after).unwrap_or(overlap.known))
+    }
+
+    /// Whether a rebuild would keep each reply that the note took from a payload, or its record.
+    pub(super) fn has_late_replies_of(&self, note: &Note, overlap: &Overlap) -> bool {
+        note.marker.late.iter().all(|late| {
+            let since = self.events_since(late, overlap);
+            let rest_of_turn =
+                since.iter().take_while(|event| !matches!(event.kind, Kind::Prompt(_)));
+            since.iter().any(|event| fingerprint(&event.kind) == Some(late.words))
+                || rest_of_turn.last().is_some_and(|event| matches!(event.kind, Kind::Reply(_)))
+                || self.is_sent_again(late, &since)
+        })
+    }
+
+    /// The same Stop can fire twice, as when both the plugin and a hook are installed.
+    fn is_sent_again(&self, late: &Late, since: &[&Event]) -> bool {
+        self.own_late_reply().is_some_and(|own| own.words == late.words)
+            && !since.iter().any(|event| matches!(event.kind, Kind::Prompt(_)))
+    }
+}
+
+/// Recognises the record of a late reply. A client may word an error differently in each place.
+fn fingerprint(kind: &Kind) -> Option<Hash> {
+    match kind {
+        Kind::Reply(words) => Some(Hash::of(&words.replace(|c: char| !c.is_alphanumeric(), ""))),
+        Kind::Mark(Mark::ApiError(_)) => Some(Hash::default()),
+        _ => None,
+    }
+}

@@ -1,0 +1,130 @@
+//! Brings a note up to date. What is provably ours is rewritten; anything else is only added to.
+
+mod append;
+mod header;
+mod properties;
+
+use super::Renderer;
+use super::conversation::Conversation;
+use super::document::Note;
+use super::marker::{Anchor, Hash};
+use crate::session::{Event, RecordId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rebuild {
+    IfUnedited,
+    /// Even an edited conversation. The caller keeps a backup.
+    Always,
+}
+
+pub struct Merged {
+    pub note: Note,
+    /// The old conversation held something that the new one does not.
+    pub needs_backup: bool,
+    /// The transcript lacks part of what the note holds, so nothing was rebuilt.
+    pub outlives_transcript: bool,
+}
+
+/// How a transcript stands to the note that was made from it.
+struct Overlap {
+    /// Events up to this position are in the note.
+    known: usize,
+    /// The transcript still has everything that the note was made from.
+    is_complete: bool,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn fresh(&self) -> Note {
+        let (title_line, callout) = (self.title_line(), self.info_callout());
+        let mut note = Note {
+            above: format!("\n{title_line}\n\n{callout}\n\n"),
+            below: "\n".to_owned(),
+            ..Note::default()
+        };
+        note.marker.session = Hash::of(self.session.id.as_str());
+        note.marker.title_line = Hash::of(&title_line);
+        note.marker.callout = Hash::of(&callout);
+        self.rebuild(&mut note);
+        self.update_properties(&mut note, &Overlap { known: 0, is_complete: true });
+        note
+    }
+
+    pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
+        let Some(overlap) = self.overlap(&note) else {
+            return Merged { note, needs_backup: false, outlives_transcript: true };
+        };
+        let is_all_ours = is_unedited(&note) && self.has_late_replies_of(&note, &overlap);
+        let rebuilds = overlap.is_complete && (is_all_ours || rebuild == Rebuild::Always);
+        if rebuilds {
+            self.rebuild(&mut note);
+        } else {
+            self.append(&mut note, &overlap);
+        }
+        if overlap.is_complete {
+            self.update_header(&mut note);
+        }
+        self.update_properties(&mut note, &overlap);
+        Merged {
+            note,
+            needs_backup: rebuilds && !is_all_ours,
+            outlives_transcript: !overlap.is_complete,
+        }
+    }
+
+    /// Whether a copy holds nothing that this transcript could not give again.
+    pub fn could_regenerate(&self, copy: &Note) -> bool {
+        header::is_untouched(copy)
+            && properties::are_untouched(copy)
+            && copy.below.trim().is_empty()
+            && is_unedited(copy)
+            && self.overlap(copy).is_some_and(|overlap| {
+                overlap.is_complete && self.has_late_replies_of(copy, &overlap)
+            })
+    }
+
+    /// `None` if the transcript is simply an older one.
+    fn overlap(&self, note: &Note) -> Option<Overlap> {
+        let Anchor { record, count, millis } = note.marker.last;
+        let records = &self.session.records;
+        if count.checked_sub(1).and_then(|index| records.get(index)) == Some(&record) {
+            return Some(Overlap { known: count, is_complete: true });
+        }
+        if let Some(known) = self.position_of(record) {
+            return Some(Overlap { known, is_complete: known >= count });
+        }
+        // The session went on from another copy of its transcript.
+        let is_later =
+            |event: &&Event| event.time.is_some_and(|time| time.timestamp_millis() > millis);
+        let first_new = self.session.events.iter().find(is_later)?;
+        Some(Overlap { known: first_new.position.saturating_sub(1), is_complete: false })
+    }
+
+    fn position_of(&self, record: RecordId) -> Option<usize> {
+        self.session.records.iter().rposition(|id| *id == record).map(|index| index + 1)
+    }
+
+    fn events_after(&self, position: usize) -> Vec<&'a Event> {
+        self.session.events.iter().filter(|event| event.position > position).collect()
+    }
+
+    fn anchor(&self) -> Anchor {
+        let count = self.session.events.iter().map(|event| event.position).max().unwrap_or(0);
+        let record = count.checked_sub(1).and_then(|index| self.session.records.get(index));
+        let millis = self.session.updated().map_or(0, |time| time.timestamp_millis());
+        Anchor { record: record.copied().unwrap_or_default(), count, millis }
+    }
+
+    fn rebuild(&self, note: &mut Note) {
+        // Freed first, so that two whole conversations are never in memory.
+        note.conversation = String::new();
+        note.conversation =
+            Conversation::new(self).write(&self.events_after(0), self.session.late.as_ref());
+        note.marker.body = Some(Hash::of(&note.conversation));
+        note.marker.last = self.anchor();
+        note.marker.late = Vec::from_iter(self.own_late_reply());
+    }
+}
+
+fn is_unedited(note: &Note) -> bool {
+    note.marker.body == Some(Hash::of(&note.conversation))
+}

@@ -1,0 +1,81 @@
+//! Updates our properties, and leaves alone whatever the user added, changed or removed.
+
+use super::Overlap;
+use crate::note::marker::Hash;
+use crate::note::properties::{self, Form, KEYS};
+use crate::note::{Note, Renderer};
+
+impl Renderer<'_> {
+    pub(super) fn update_properties(&self, note: &mut Note, overlap: &Overlap) {
+        let (events, news) = (self.events_after(0), self.events_after(overlap.known));
+        let keys = KEYS.map(|(key, _)| key);
+        note.marker.properties.resize(KEYS.len().max(note.marker.properties.len()), None);
+        for (index, (key, form)) in KEYS.into_iter().enumerate() {
+            let (is_ours, old) = (is_ours(note, index), note.front.list(key));
+            let values = match form {
+                _ if is_ours && overlap.is_complete => self.values(key, &events),
+                // What the user deleted stays deleted.
+                _ if !is_ours && old.is_empty() => continue,
+                // These are nobody's words, and timestamp plugins write `updated` too.
+                Form::Time if key == "updated" && !news.is_empty() => self.values(key, &events),
+                Form::Count => {
+                    let count = self.values(key, &events);
+                    let is_more =
+                        count.first().and_then(|n| n.parse().ok()) > Some(note.front.number(key));
+                    if is_more && old.iter().all(|n| n.parse::<u64>().is_ok()) {
+                        count
+                    } else {
+                        continue;
+                    }
+                }
+                Form::List | Form::Dates if key != "tags" && !news.is_empty() => {
+                    let before: Vec<_> =
+                        events.iter().copied().filter(|e| e.position <= overlap.known).collect();
+                    let before = self.values(key, &before);
+                    let added =
+                        self.values(key, &news).into_iter().filter(|value| !before.contains(value));
+                    properties::distinct(old.iter().cloned().chain(added))
+                }
+                _ => continue,
+            };
+            let hash = property_hash(&values, form);
+            if hash != property_hash(old, form)
+                || (is_ours
+                    && note.front.is_repeated(key)
+                    && matches!(form, Form::Count | Form::Time))
+            {
+                note.front.set(properties::entry(key, form, &values), &keys[..index]);
+            }
+            if is_ours {
+                note.marker.properties[index] = hash;
+            }
+        }
+    }
+}
+
+impl Note {
+    /// The user has neither changed nor removed the `title` property.
+    pub fn has_our_title(&self) -> bool {
+        is_ours(self, 0)
+    }
+}
+
+pub fn are_untouched(note: &Note) -> bool {
+    note.front.entries().iter().all(|entry| KEYS.iter().any(|(key, _)| *key == entry.key))
+        && !note.front.has_comments()
+        && (0..KEYS.len()).all(|index| is_ours(note, index))
+}
+
+/// Whether the property at `index` of [`KEYS`] is as we left it.
+fn is_ours(note: &Note, index: usize) -> bool {
+    let (key, form) = KEYS[index];
+    property_hash(note.front.list(key), form)
+        == note.marker.properties.get(index).copied().flatten()
+}
+
+/// Of the values and not their spelling, which Obsidian changes whenever a property is edited.
+fn property_hash(values: &[String], form: Form) -> Option<Hash<6>> {
+    let joined = values.join("\n");
+    let canonical = if form == Form::Time { joined.replace(' ', "T") } else { joined };
+    (!values.is_empty()).then(|| Hash::of(&canonical))
+}

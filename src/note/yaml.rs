@@ -1,0 +1,146 @@
+//! YAML values, written so that YAML 1.1 and 1.2 both read them as text, and read however spelt.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::session::SessionId;
+
+pub fn scalar(text: &str) -> Cow<'_, str> {
+    if is_safe_unquoted(text) {
+        return Cow::Borrowed(text);
+    }
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            '\n' => quoted.push_str("\\n"),
+            // Templater would run `<%`, and `<!-- sessnote` could pass for our marker.
+            '%' | '!' if quoted.ends_with('<') => _ = write!(quoted, "\\u{:04X}", u32::from(c)),
+            _ if needs_escape(c) => _ = write!(quoted, "\\u{:04X}", u32::from(c)),
+            _ => quoted.push(c),
+        }
+    }
+    Cow::Owned(quoted + "\"")
+}
+
+fn needs_escape(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn is_safe_unquoted(text: &str) -> bool {
+    const KEYWORDS: [&str; 11] =
+        ["true", "false", "null", "yes", "no", "on", "off", "y", "n", ".inf", ".nan"];
+    let starts_like_text = match text.as_bytes() {
+        // A UUID, or a commit's hash and subject.
+        [b'0'..=b'9', ..] => {
+            SessionId::from_uuid(text).is_some()
+                || text
+                    .split_once(' ')
+                    .is_some_and(|(hash, _)| hash.bytes().all(|b| b.is_ascii_hexdigit()))
+        }
+        [b'.', second, ..] => second.is_ascii_alphabetic(),
+        _ => text.starts_with(|c: char| c.is_alphabetic() || c == '/'),
+    };
+    starts_like_text
+        && is_plain(text)
+        && !text.ends_with(char::is_whitespace)
+        && !text.contains(|c| needs_escape(c) || c == '<')
+        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
+}
+
+/// Whether unquoted text stands for itself.
+fn is_plain(text: &str) -> bool {
+    !text.starts_with(|c| "-?:,[]{}#&*!|>'\"%@`~ ".contains(c))
+        && !text.ends_with(':')
+        && !text.contains(": ")
+        && !text.contains(" #")
+        && !text.contains('\t')
+}
+
+/// The scalars of one `key: value` entry, as text. `None` means that it is not valid YAML.
+pub fn read(entry: &str) -> Option<Vec<String>> {
+    read_simple(entry).or_else(|| {
+        let mapping: BTreeMap<String, Value> = serde_saphyr::from_str(entry).ok()?;
+        let items = mapping.into_values().flat_map(|value| match value {
+            Value::Array(items) => items,
+            Value::Null => Vec::new(),
+            value => vec![value],
+        });
+        Some(
+            items
+                .map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned))
+                .collect(),
+        )
+    })
+}
+
+/// The spellings that sessnote and Obsidian write, which need no YAML parser.
+fn read_simple(entry: &str) -> Option<Vec<String>> {
+    let scalar = |text: &str| match text.trim_matches(' ') {
+        quoted if quoted.starts_with('"') => serde_json::from_str(quoted).ok(),
+        plain => (is_plain(plain) && !matches!(plain, "" | "null")).then(|| plain.to_owned()),
+    };
+    let mut lines = entry.lines();
+    let (_, value) = lines.next()?.split_once(':')?;
+    if !value.is_empty() {
+        return lines.next().is_none().then(|| Some(vec![scalar(value.strip_prefix(' ')?)?]))?;
+    }
+    lines.map(|line| scalar(line.strip_prefix("  - ")?)).collect()
+}
+
+pub fn is_valid(document: &str) -> bool {
+    serde_saphyr::from_str::<BTreeMap<String, Value>>(document).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn whatever_could_be_read_as_another_type_is_quoted() {
+        for text in [
+            "1.10",
+            "12345e67",
+            "01234567",
+            "0x1F",
+            "1:30",
+            "2026-07-03",
+            "No",
+            "~",
+            ".inf",
+            "fix #12",
+            "a: b",
+            "[x]",
+        ] {
+            assert_eq!(scalar(text), format!("\"{text}\""));
+        }
+        for text in [
+            "Fix it",
+            "/home/dev",
+            "3f9a1c2 Send a key",
+            "https://example.com/pull/1",
+            ".github/ci.yml",
+            "在庫",
+        ] {
+            assert_eq!(scalar(text), text);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_reads_back_as_itself(text in r#"([-:#'"\\ \n\t<%01e.\x7f\x85\x{2028}\x{ffff}]|true|\PC){1,8}"#) {
+            let entry = format!("key: {}\n", scalar(&text));
+            let parsed: BTreeMap<String, Value> = serde_saphyr::from_str(&entry).unwrap();
+            prop_assert_eq!(&parsed["key"], &Value::from(&*text));
+            prop_assert!(!entry.contains("<%"));
+            prop_assert_eq!(read(&entry), Some(vec![text]));
+        }
+    }
+}

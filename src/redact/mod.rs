@@ -1,0 +1,210 @@
+//! Replaces secrets in a [`Session`] before anything is shortened, named or stored.
+//!
+//! Notes are rendered only from a [`Redacted`], so skipping this step does not compile. One pass
+//! finds the literals that a secret starts at, and only their rules run. This module is pure.
+
+mod assignments;
+mod contexts;
+mod literal;
+mod tokens;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use regex::Regex;
+
+use crate::session::{Command, Kind, Mark, Part, Project, Session, Subject, ToolCall};
+use crate::text;
+
+#[derive(Clone, Default)]
+pub struct Redactor {
+    pub enabled: bool,
+    /// The user's own secrets.
+    pub patterns: Vec<Regex>,
+    /// A find that matches one of these stays.
+    pub allow: Vec<Regex>,
+}
+
+/// A session in which no text holds a known secret or a control code.
+pub struct Redacted {
+    session: Session,
+    project: Project,
+}
+
+impl Redacted {
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+}
+
+struct Secret {
+    range: Range<usize>,
+    kind: &'static str,
+}
+
+/// Looks for a secret at or after a literal that was found in the text.
+type Finder = fn(&str, Range<usize>) -> Option<Secret>;
+
+#[derive(Clone, Copy)]
+enum Rule {
+    /// An index into the table of token formats.
+    Token(usize),
+    Context(Finder),
+}
+
+struct Triggers {
+    literals: AhoCorasick,
+    rules: Vec<Rule>,
+}
+
+static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
+    let tokens = tokens::prefixes().map(|(prefix, format)| (prefix, Rule::Token(format)));
+    let contexts =
+        contexts::RULES.into_iter().map(|(literal, find)| (literal, Rule::Context(find)));
+    let names =
+        assignments::NAME_STEMS.into_iter().map(|stem| (stem, Rule::Context(assignments::find)));
+    let (literals, rules): (Vec<_>, _) = tokens.chain(contexts).chain(names).unzip();
+    let literals =
+        AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(literals);
+    Triggers { literals: literals.expect("a few short literals fit an automaton"), rules }
+});
+
+impl Redactor {
+    pub fn switched_on(&self) -> Self {
+        Self { enabled: true, ..self.clone() }
+    }
+
+    pub fn session(&self, mut session: Session, mut project: Project) -> Redacted {
+        let Session {
+            title, cwd, main_checkout, branch, models, pull_requests, events, late, ..
+        } = &mut session;
+        let Project { name, cwd: project_cwd, repository, checkout } = &mut project;
+        let optional =
+            [title, cwd, main_checkout, branch, repository, checkout].into_iter().flatten();
+        self.clean_all(optional.chain([name, project_cwd]).chain(models).chain(pull_requests));
+        events
+            .iter_mut()
+            .map(|event| &mut event.kind)
+            .chain(late)
+            .for_each(|kind| self.event(kind));
+        Redacted { session, project }
+    }
+
+    fn event(&self, kind: &mut Kind) {
+        match kind {
+            Kind::Prompt(parts) => parts.iter_mut().for_each(|part| self.part(part)),
+            Kind::Reply(text) | Kind::Mark(Mark::ApiError(text)) => self.clean(text),
+            Kind::Tool(call) => self.tool(call),
+            Kind::Questions(questions) => {
+                for question in questions {
+                    self.clean(&mut question.text);
+                    self.clean_all(
+                        question
+                            .options
+                            .iter_mut()
+                            .chain(&mut question.answer)
+                            .chain(&mut question.remark),
+                    );
+                }
+            }
+            Kind::Plan(plan) => self.clean(&mut plan.text),
+            Kind::Mark(Mark::Command(Command { name, arguments })) => {
+                self.clean_all([name, arguments])
+            }
+            Kind::Mark(Mark::Compacted | Mark::Interrupted) => {}
+        }
+    }
+
+    fn part(&self, part: &mut Part) {
+        match part {
+            Part::Text(text) | Part::Paste(text) | Part::Plan(text) | Part::Shell(text) => {
+                self.clean(text)
+            }
+            Part::Command(Command { name, arguments }) => self.clean_all([name, arguments]),
+            Part::Image(_) => {}
+        }
+    }
+
+    fn tool(&self, call: &mut ToolCall) {
+        let ToolCall { name, subject, status: _, commits, pull_request, report } = call;
+        self.clean_all(
+            commits
+                .iter_mut()
+                .map(|commit| &mut commit.subject)
+                .chain([name])
+                .chain(pull_request)
+                .chain(report),
+        );
+        match subject {
+            Subject::None => {}
+            Subject::Words(text) | Subject::Code(text) | Subject::Path(text) => self.clean(text),
+            Subject::Edits(edits) => self.clean_all(edits.iter_mut().map(|edit| &mut edit.path)),
+        }
+    }
+
+    fn clean_all<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        texts.into_iter().for_each(|text| self.clean(text));
+    }
+
+    /// Control codes go first: dropping them later could join the halves of a key.
+    pub fn clean(&self, text: &mut String) {
+        if let Cow::Owned(printable) = text::printable(text) {
+            *text = printable;
+        }
+        let secrets = if self.enabled { self.find(text) } else { Vec::new() };
+        if secrets.is_empty() {
+            return;
+        }
+        let (mut clean, mut copied) = (String::with_capacity(text.len()), 0);
+        for Secret { range, kind } in secrets {
+            if range.start >= copied {
+                clean.extend([&text[copied..range.start], "⟨redacted: ", kind, "⟩"]);
+            }
+            copied = copied.max(range.end);
+        }
+        clean.push_str(&text[copied..]);
+        *text = clean;
+    }
+
+    /// In order of their start. Where two start together, a provider's name beats a general one.
+    fn find(&self, text: &str) -> Vec<Secret> {
+        let (mut named, mut general) = (Vec::<Secret>::new(), Vec::<Secret>::new());
+        let mut scanner = tokens::Scanner::default();
+        for hit in TRIGGERS.literals.find_overlapping_iter(text) {
+            let is_inside =
+                |found: &[Secret]| found.last().is_some_and(|s| s.range.contains(&hit.start()));
+            match TRIGGERS.rules[hit.pattern()] {
+                Rule::Token(_) if is_inside(&named) => {}
+                Rule::Token(format) => named.extend(scanner.find(text, hit.start(), format)),
+                Rule::Context(_) if is_inside(&general) => {}
+                Rule::Context(find) => general.extend(find(text, hit.range())),
+            }
+        }
+        let custom = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
+        named.extend(
+            custom
+                .filter(|found| !found.is_empty())
+                .map(|found| Secret { range: found.range(), kind: "custom" }),
+        );
+        named.extend(general);
+        named.retain(|secret| {
+            !self.allow.iter().any(|allowed| allowed.is_match(&text[secret.range.clone()]))
+        });
+        named.sort_by_key(|secret| secret.range.start);
+        named
+    }
+}
+
+/// The next `limit` bytes from `start`. Rules look only this far, which keeps time linear.
+fn window(text: &str, start: usize, limit: usize) -> &str {
+    &text[start..text.floor_char_boundary(start + limit)]
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,131 @@
+//! Whether each agent will call us, once, and whether that call works.
+
+use std::env;
+use std::path::Path;
+
+use super::{Check, self_test};
+use crate::config::{self, Settings};
+use crate::files;
+use crate::session::Agent;
+use crate::setup::hooks::{self, HookFile, RECALL_EVENT, Registered};
+
+const INSTALL: &str = "run `sessnote install`";
+
+pub fn check(settings: &Settings) -> Vec<Check> {
+    let files =
+        [Agent::Claude, Agent::Codex].map(|agent| HookFile::read(&hooks::file_of(agent, settings)));
+    let uses_codex =
+        files[1].as_ref().map_or(true, |file| file.registered().iter().any(Registered::runs_us));
+    let uses_claude = !uses_codex || hooks::file_of(Agent::Claude, settings).exists();
+    let mut checks = Vec::new();
+    let mut command = None;
+    for ((agent, name, is_used), file) in
+        [(Agent::Claude, "hooks", uses_claude), (Agent::Codex, "codex hooks", uses_codex)]
+            .into_iter()
+            .zip(files)
+    {
+        match file {
+            Ok(file) if is_used => {
+                let problems = problems(agent, &file, settings);
+                if problems.is_empty() {
+                    let place = if file.has_our_plugin() {
+                        "the plugin".into()
+                    } else {
+                        hooks::file_of(agent, settings).display().to_string()
+                    };
+                    checks.push(Check::fine(name, format!("registered in {place}")));
+                }
+                checks.extend(
+                    problems
+                        .into_iter()
+                        .map(|(detail, remedy)| Check::problem(name, detail, remedy)),
+                );
+                let registered = file
+                    .registered()
+                    .into_iter()
+                    .find(Registered::runs_us)
+                    .map(|hook| hook.command);
+                command = command
+                    .or(registered)
+                    .or(file.has_our_plugin().then(|| "sessnote hook".to_owned()));
+            }
+            Ok(_) if agent == Agent::Codex && settings.codex_dir.is_dir() => {
+                checks.push(Check::fine(
+                    name,
+                    "not registered; `sessnote install --codex` adds them",
+                ));
+            }
+            Ok(_) => {}
+            Err(error) => checks.push(Check::problem(name, format!("{error:#}"), "mend that file")),
+        }
+    }
+    checks.extend(command.as_deref().map(self_test::run));
+    checks
+}
+
+/// Each with its remedy.
+fn problems(agent: Agent, file: &HookFile, settings: &Settings) -> Vec<(String, String)> {
+    let path = hooks::file_of(agent, settings);
+    let install = if agent == Agent::Codex { "run `sessnote install --codex`" } else { INSTALL };
+    let (ours, others): (Vec<_>, Vec<_>) =
+        file.registered().into_iter().partition(Registered::runs_us);
+    let times = |event: &str| ours.iter().filter(|hook| hook.event == event).count();
+    let recall = (settings.recall && agent == Agent::Claude).then_some(RECALL_EVENT);
+    let events = || hooks::events(agent).iter().map(|(event, _)| *event).chain(recall);
+    let missing: Vec<_> =
+        events().filter(|event| times(event) == 0 && !file.has_our_plugin()).collect();
+    let lost_program = ours
+        .iter()
+        .filter_map(|hook| hooks::our_program(&hook.command))
+        .find(|program| !is_present(program, settings));
+    let disabled_by = file.disabled_by().map(|key| format!("{key} in {}", path.display()));
+    let disabled_by = disabled_by.or(config::switch("SESSNOTE_DISABLE")
+        .then(|| "SESSNOTE_DISABLE in the environment".to_owned()));
+
+    let mut problems = Vec::new();
+    let mut add = |detail: String, remedy: &str| problems.push((detail, remedy.to_owned()));
+    if !missing.is_empty() {
+        add(format!("not registered for {} in {}", missing.join(", "), path.display()), install);
+    }
+    if let Some(event) = events().find(|event| times(event) > 1) {
+        add(format!("registered more than once for {event}"), install);
+    }
+    if file.has_our_plugin() && !ours.is_empty() {
+        add(
+            "doubled: both the plugin and settings.json run the hook".to_owned(),
+            "run `sessnote uninstall`, or disable the plugin",
+        );
+    }
+    if others.iter().any(Registered::is_old_script) {
+        add("the original script save_session_to_obsidian.py is registered, and would overwrite the notes".to_owned(), INSTALL);
+    }
+    if let Some(program) = lost_program {
+        add(format!("the registered binary {program} is missing"), install);
+    }
+    if let Some(cause) = disabled_by {
+        add(format!("disabled by {cause}"), "remove that setting");
+    }
+    if agent == Agent::Codex && !has_approvals(settings) {
+        add(
+            "Codex has not approved them yet, and skips them until then".to_owned(),
+            "start `codex` and approve the hooks when it asks",
+        );
+    }
+    problems
+}
+
+fn is_present(program: &str, settings: &Settings) -> bool {
+    let program = program.replacen("$HOME", "~", 1).replacen("${HOME}", "~", 1);
+    if program.contains(['/', '\\']) {
+        return settings.dirs.expand_home(Path::new(&program)).is_file();
+    }
+    let name = program.trim_end_matches(".exe").to_owned() + env::consts::EXE_SUFFIX;
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(&name).is_file())
+}
+
+/// Whether any Stop hook in `hooks.json` is approved. Only Codex can tell if it is ours.
+fn has_approvals(settings: &Settings) -> bool {
+    let config = files::read_settings(&settings.codex_dir.join("config.toml"));
+    config.ok().flatten().is_some_and(|text| text.contains("hooks.json:stop:"))
+}

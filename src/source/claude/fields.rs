@@ -1,0 +1,151 @@
+//! The fields of one line, located in a single pass and not yet decoded.
+
+use crate::session::Tokens;
+use crate::source::json::{Cursor, Json, Parsed};
+
+/// Declares a struct of [`Json`] spans and the method that fills its fields by key.
+macro_rules! spans {
+    ($name:ident { $($field:ident: $key:literal),* $(,)? }) => {
+        #[derive(Default)]
+        pub struct $name<'a> {
+            $(pub $field: Json<'a>,)*
+        }
+
+        impl<'a> $name<'a> {
+            #[inline]
+            fn read_field(&mut self, key: &[u8], cursor: &mut Cursor<'a>) -> Parsed {
+                let value = cursor.value()?;
+                match key {
+                    $($key => self.$field = value,)*
+                    _ => {}
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+spans!(Top {
+    kind: b"type",
+    subtype: b"subtype",
+    uuid: b"uuid",
+    parent: b"parentUuid",
+    timestamp: b"timestamp",
+    session_id: b"sessionId",
+    stream_session_id: b"session_id",
+    cwd: b"cwd",
+    branch: b"gitBranch",
+    entrypoint: b"entrypoint",
+    prompt_id: b"promptId",
+    turn_position: b"turnPosition",
+    origin: b"origin",
+    is_sidechain: b"isSidechain",
+    is_meta: b"isMeta",
+    is_compact_summary: b"isCompactSummary",
+    is_api_error: b"isApiErrorMessage",
+    user_feedback: b"userFeedback",
+    denial: b"toolDenialKind",
+    call_ended: b"toolCallEnded",
+    attachment: b"attachment",
+    operation: b"operation",
+    content: b"content",
+    custom_title: b"customTitle",
+    ai_title: b"aiTitle",
+    summary: b"summary",
+    leaf: b"leafUuid",
+    worktree: b"worktreeSession",
+    pull_request: b"prUrl",
+    forked_from: b"forkedFrom",
+    request_session_id: b"requestSessionId",
+});
+
+spans!(Message { id: b"id", model: b"model", stop_reason: b"stop_reason", text: b"content" });
+
+spans!(Block {
+    kind: b"type",
+    text: b"text",
+    id: b"id",
+    name: b"name",
+    input: b"input",
+    call_id: b"tool_use_id",
+    content: b"content",
+    is_error: b"is_error",
+    source: b"source",
+});
+
+spans!(Details {
+    kind: b"type",
+    content: b"content",
+    file: b"file",
+    patch: b"structuredPatch",
+    answers: b"answers",
+    annotations: b"annotations",
+    plan: b"plan",
+    status: b"status",
+});
+
+#[derive(Default)]
+pub struct Line<'a> {
+    pub top: Top<'a>,
+    pub message: Message<'a>,
+    pub blocks: Vec<Block<'a>>,
+    pub tokens: Tokens,
+    /// The structured twin of a tool result.
+    pub details: Details<'a>,
+}
+
+impl<'a> Line<'a> {
+    pub fn read(&mut self, cursor: &mut Cursor<'a>) -> Parsed {
+        cursor.object(|key, cursor| match key {
+            b"message" => cursor.object(|key, cursor| self.read_message_field(key, cursor)),
+            b"toolUseResult" => cursor.object(|key, cursor| self.details.read_field(key, cursor)),
+            _ => self.top.read_field(key, cursor),
+        })?;
+        self.blocks.extend(Block::of_text(self.message.text));
+        Ok(())
+    }
+
+    fn read_message_field(&mut self, key: &[u8], cursor: &mut Cursor<'a>) -> Parsed {
+        match key {
+            b"content" if cursor.peek() == b'[' => read_blocks(cursor, &mut self.blocks),
+            b"usage" => {
+                let [output, inputs @ ..] = cursor.pick([
+                    "output_tokens",
+                    "input_tokens",
+                    "cache_creation_input_tokens",
+                    "cache_read_input_tokens",
+                ])?;
+                let input = inputs.iter().filter_map(|n| n.number()).fold(0, u64::saturating_add);
+                self.tokens = Tokens { input, output: output.number().unwrap_or(0) };
+                Ok(())
+            }
+            _ => self.message.read_field(key, cursor),
+        }
+    }
+}
+
+impl<'a> Block<'a> {
+    /// The blocks of a value that is either a string or a list of blocks.
+    pub fn list(content: Json<'a>) -> Vec<Self> {
+        let mut blocks = Vec::from_iter(Self::of_text(content));
+        let _ = read_blocks(&mut Cursor::new(content.raw()), &mut blocks);
+        blocks
+    }
+
+    fn of_text(text: Json<'a>) -> Option<Self> {
+        text.raw().starts_with(b"\"").then(|| Self { text, ..Self::default() })
+    }
+}
+
+fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Vec<Block<'a>>) -> Parsed {
+    cursor.array(|cursor| {
+        let mut block = Block::default();
+        if cursor.peek() == b'"' {
+            block.text = cursor.value()?;
+        } else {
+            cursor.object(|key, cursor| block.read_field(key, cursor))?;
+        }
+        blocks.push(block);
+        Ok(())
+    })
+}

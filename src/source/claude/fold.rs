@@ -1,0 +1,287 @@
+//! Plays the records in file order into a [`Session`].
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+
+use super::record::{About, Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
+use super::result::{Extras, ToolResult};
+use super::typed::Typed;
+use crate::session::{
+    Command, Kind, Mark, Part, Plan, Question, RecordId, Session, SessionId, Status, Subject, Time,
+    Tokens, Verdict,
+};
+use crate::source::Transcript;
+use crate::source::values::Intent;
+
+pub fn fold(parts: Vec<FilePart>, id: Option<SessionId>) -> Transcript {
+    let (mut fold, mut about) = (Fold::default(), About::default());
+    for part in parts {
+        about.extend(part.about);
+        part.records.into_iter().for_each(|record| fold.record(record));
+    }
+    let mut session = fold.session;
+    session.tokens = fold.usage.into_values().fold(session.tokens, Tokens::plus);
+    let first_record = session.records.first().map_or(0, |record| record.0);
+    session.id = id
+        .or_else(|| about.session_id.as_deref().map(SessionId::new))
+        .unwrap_or_else(|| SessionId::new(&format!("{first_record:012x}")));
+    describe(&mut session, &mut about);
+    let mut transcript = Transcript {
+        is_subagent: about.sidechain && !session.has_conversation(),
+        session,
+        recognised: about.recognised,
+        turn_ids: about.turn_ids,
+        turn_ended: fold.turn_ended,
+        ..Transcript::default()
+    };
+    if !about.recognised {
+        transcript.damage.broken = about.strays;
+    }
+    transcript
+}
+
+fn describe(session: &mut Session, about: &mut About) {
+    let own_summary = || {
+        let uuids: HashSet<_> = about.summaries.first().map(|_| about.uuids.iter().collect())?;
+        about.summaries.iter().rfind(|(leaf, _)| uuids.contains(leaf)).map(|(_, text)| text.clone())
+    };
+    let custom_title = about.custom_title.take().filter(|title| !title.trim().is_empty());
+    session.title = custom_title.or(about.ai_title.take()).or_else(own_summary);
+    session.cwd = about.cwd.take();
+    let holds_cwd = |path: &str| session.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(path));
+    session.main_checkout =
+        about.worktrees.drain(..).find(|(path, _)| holds_cwd(path)).map(|(_, main)| main);
+    session.branch = about.branch.take();
+    session.forked_from =
+        about.origins.iter().map(|id| SessionId::new(id)).rfind(|id| *id != session.id);
+    session.headless = about.scripted && !about.interactive;
+    session.pull_requests = std::mem::take(&mut about.pull_requests);
+    about.models.iter().for_each(|model| session.add_model(model));
+}
+
+#[derive(Default)]
+struct Fold {
+    session: Session,
+    time: Option<Time>,
+    seen: HashSet<RecordId>,
+    meta: HashSet<RecordId>,
+    /// Every record of a message repeats its usage, so the largest counts.
+    usage: HashMap<u64, Tokens>,
+    /// The event of each tool call.
+    calls: HashMap<u64, (usize, Intent)>,
+    /// The latest prompt under each parent record. A second one there is a rewind.
+    prompts: HashMap<RecordId, usize>,
+    first_prompt: Option<usize>,
+    /// A command that may yet prove to be a prompt, and its mark if it has one.
+    command: Option<(Command, Option<usize>)>,
+    queue: VecDeque<Message>,
+    /// Mid-turn messages that are shown and may be recorded once more, in the other way.
+    shown: Vec<Shown>,
+    turn_ended: bool,
+}
+
+struct Shown {
+    text_hash: u64,
+    event: usize,
+    was_attached: bool,
+}
+
+impl Fold {
+    fn record(&mut self, record: Record) {
+        if record.uuid.is_some_and(|uuid| !self.seen.insert(uuid)) {
+            return;
+        }
+        self.time = record.time;
+        self.session.records.push(record.uuid.unwrap_or_else(|| {
+            let millis =
+                record.time.map_or(self.session.records.len() as i64, |t| t.timestamp_millis());
+            RecordId::of(&millis.to_le_bytes())
+        }));
+        match record.body {
+            Body::User(user) => self.user(user),
+            Body::Meta => self.meta.extend(record.uuid),
+            Body::Assistant(assistant) => self.assistant(assistant),
+            Body::Queue(operation) => self.queue(operation),
+            Body::Compacted => {
+                self.first_prompt = None;
+                self.push(Kind::Mark(Mark::Compacted));
+            }
+        }
+    }
+
+    fn push(&mut self, kind: Kind) -> usize {
+        self.session.push(self.time, kind)
+    }
+
+    fn user(&mut self, user: User) {
+        let is_prompt = user.results.is_empty() && !user.typed.parts.is_empty();
+        user.results.into_iter().for_each(|result| self.result(result));
+        if is_prompt {
+            self.shown.clear();
+            self.detect_rewind(user.parent, user.is_first);
+        }
+        self.typed(user.typed);
+    }
+
+    fn typed(&mut self, typed: Typed) -> Option<usize> {
+        if typed.is_command_output || !typed.parts.is_empty() {
+            self.command = None;
+        }
+        let last = self.session.events.last().map(|event| &event.kind);
+        if typed.interrupted && !matches!(last, Some(Kind::Mark(Mark::Interrupted))) {
+            self.push(Kind::Mark(Mark::Interrupted));
+        }
+        if let Some(command) = typed.built_in {
+            let has_words = !command.arguments.is_empty();
+            let mark = has_words.then(|| self.push(Kind::Mark(Mark::Command((*command).clone()))));
+            self.command = Some((*command, mark));
+        }
+        (!typed.parts.is_empty()).then(|| self.push(Kind::Prompt(typed.parts)))
+    }
+
+    /// Folds the turns that the coming prompt replaces.
+    fn detect_rewind(&mut self, parent: Option<RecordId>, is_first: bool) {
+        let events = &mut self.session.events;
+        let next = events.len();
+        let parent = parent.filter(|parent| !self.meta.contains(parent));
+        let sibling = parent.and_then(|parent| self.prompts.insert(parent, next)).filter(|&at| {
+            let is_prose = |part: &Part| !matches!(part, Part::Command(_) | Part::Shell(_));
+            events.iter().skip(at).any(|event| match &event.kind {
+                Kind::Prompt(parts) => parts.iter().any(is_prose),
+                kind => !matches!(kind, Kind::Mark(_)),
+            })
+        });
+        let restart = if is_first { self.first_prompt.replace(next) } else { None };
+        if let Some(start) = restart.or(sibling) {
+            events[start..].iter_mut().for_each(|event| event.rewound = true);
+        }
+    }
+
+    fn assistant(&mut self, assistant: Assistant) {
+        match assistant.message_id {
+            Some(id) => {
+                let most = self.usage.entry(id).or_default();
+                most.input = most.input.max(assistant.tokens.input);
+                most.output = most.output.max(assistant.tokens.output);
+            }
+            None => self.session.tokens = self.session.tokens.plus(assistant.tokens),
+        }
+        self.turn_ended = assistant.ends_turn;
+        for said in assistant.said {
+            self.promote_command();
+            match said {
+                Said::Words(kind) => _ = self.push(kind),
+                Said::Call(call) if call.id.is_some_and(|id| self.calls.contains_key(&id)) => {}
+                Said::Call(call) => {
+                    self.session.tool_calls += 1;
+                    let event = self.push(call.kind);
+                    self.calls.extend(call.id.map(|id| (id, (event, call.intent))));
+                }
+            }
+        }
+    }
+
+    /// Some clients record a custom command like a built-in one. The model's answer tells them apart.
+    fn promote_command(&mut self) {
+        let Some((command, mark)) = self.command.take() else { return };
+        let prompt = Kind::Prompt(vec![Part::Command(command)]);
+        match mark {
+            Some(event) => self.session.events[event].kind = prompt,
+            None => _ = self.push(prompt),
+        }
+    }
+
+    fn result(&mut self, mut result: ToolResult) {
+        let mut extras = result.extras.take().map(|extras| *extras).unwrap_or_default();
+        let feedback = extras.feedback.take();
+        match result.call_id.and_then(|id| self.calls.get(&id).copied()) {
+            Some((event, intent)) => self.settle(event, intent, &result, extras),
+            None if extras.answers.is_empty() => {}
+            None => _ = self.push(Kind::Questions(extras.answers)),
+        }
+        if let Some(words) = feedback {
+            // Refusing parallel calls repeats the words in each result.
+            let last = self.session.events.last().map(|event| &event.kind);
+            if !matches!(last, Some(Kind::Prompt(parts)) if matches!(&parts[..], [Part::Text(t)] if *t == words))
+            {
+                self.push(Kind::Prompt(vec![Part::Text(words)]));
+            }
+        }
+    }
+
+    fn settle(&mut self, event: usize, intent: Intent, result: &ToolResult, extras: Extras) {
+        let position = self.session.records.len();
+        let event = &mut self.session.events[event];
+        match &mut event.kind {
+            Kind::Tool(call) => {
+                call.status = result.status;
+                if let Subject::Edits(edits) = &mut call.subject {
+                    edits.iter_mut().for_each(|edit| edit.lines = result.lines);
+                }
+                call.report = extras.report.filter(|_| matches!(&*call.name, "Agent" | "Task"));
+                extras.announced.credit(call, intent);
+                if !extras.answers.is_empty() {
+                    self.push(Kind::Questions(extras.answers));
+                }
+            }
+            Kind::Questions(questions) => {
+                // The decision is news to a note that was written while it was open.
+                event.position = position;
+                extras.answers.into_iter().for_each(|answered| answer(questions, answered));
+            }
+            Kind::Plan(plan) => {
+                event.position = position;
+                let verdict = if result.status == Status::Done {
+                    Verdict::Approved
+                } else {
+                    Verdict::Rejected
+                };
+                match extras.plan {
+                    Some(text) if plan.text.trim().is_empty() => *plan = Plan { text, verdict },
+                    Some(text) if text.trim() != plan.text.trim() => {
+                        self.push(Kind::Plan(Plan { text, verdict }));
+                    }
+                    _ => plan.verdict = verdict,
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn queue(&mut self, operation: Queue) {
+        match operation {
+            Queue::Added(message) => self.queue.push_back(message),
+            Queue::Dequeued => _ = self.queue.pop_front(),
+            Queue::TakenBack => self.queue.clear(),
+            Queue::Attached(message) => self.show_once(message, true),
+            Queue::Delivered(text_hash) => {
+                let at = self.queue.iter().position(|message| Some(message.text_hash) == text_hash);
+                if let Some(message) = self.queue.remove(at.unwrap_or(0)) {
+                    self.show_once(message, false);
+                }
+            }
+        }
+    }
+
+    fn show_once(&mut self, message: Message, was_attached: bool) {
+        let Message { text_hash, typed } = message;
+        let is_twin =
+            |shown: &Shown| shown.text_hash == text_hash && shown.was_attached != was_attached;
+        if let Some(twin) = self.shown.iter().position(is_twin).map(|at| self.shown.remove(at)) {
+            // Only the attachment has the images.
+            if was_attached && !typed.parts.is_empty() {
+                self.session.events[twin.event].kind = Kind::Prompt(typed.parts);
+            }
+        } else if let Some(event) = self.typed(typed) {
+            self.shown.push(Shown { text_hash, event, was_attached });
+        }
+    }
+}
+
+fn answer(questions: &mut Vec<Question>, answered: Question) {
+    match questions.iter_mut().find(|question| question.text == answered.text) {
+        Some(question) => (question.answer, question.remark) = (answered.answer, answered.remark),
+        None => questions.push(answered),
+    }
+}

@@ -1,0 +1,41 @@
+//! Claude Code's transcripts, from 1.0 on.
+//!
+//! `fields` picks a line apart, `record` keeps what matters of it, and `fold` plays the records in
+//! file order. Walking back along parent links instead would lose parallel tool calls.
+
+mod fields;
+mod fold;
+mod record;
+mod result;
+mod tools;
+mod typed;
+
+use std::io;
+use std::path::Path;
+
+use self::record::Part;
+use super::{Options, Transcript, jsonl};
+use crate::session::SessionId;
+
+pub fn read(path: &Path, id: Option<&SessionId>, options: Options) -> io::Result<Transcript> {
+    let (parts, damage) = jsonl::read(path, || Part::new(options))?;
+    let mut transcript = fold::fold(parts, id_in_name(path).or_else(|| id.cloned()));
+    transcript.damage.add(damage);
+    Ok(transcript)
+}
+
+pub fn id_in_name(path: &Path) -> Option<SessionId> {
+    SessionId::from_uuid(path.file_stem()?.to_str()?)
+}
+
+/// Files that lie among the sessions without being one.
+pub fn is_bookkeeping(name: &str) -> bool {
+    name.starts_with("agent-") || name == "history.jsonl"
+}
+
+#[cfg(fuzzing)]
+pub fn read_bytes(bytes: &[u8], options: Options) -> crate::session::Session {
+    let mut part = Part::new(options);
+    let _ = jsonl::read_lines(bytes, false, u64::MAX, &mut part);
+    fold::fold(vec![part], None).session
+}

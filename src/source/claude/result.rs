@@ -1,0 +1,154 @@
+//! The little that a note needs of a tool's result, above all the user's words inside it.
+
+use super::fields::{Block, Details, Line};
+use super::tools;
+use crate::session::{Lines, Question, Status};
+use crate::source::json::Json;
+use crate::source::values::{self, Announced};
+use crate::source::{Options, spans};
+
+const REJECTED: &str = "The user doesn't want to ";
+const BEFORE_FEEDBACK: [&str; 2] = ["the user said:", "reason for the rejection:"];
+const AFTER_FEEDBACK: &str = "\n\nNote: The user's next message";
+const CANNED_FEEDBACK: &str = "The user wants to clarify";
+const DENIED: [&str; 4] = [
+    "This command requires approval",
+    "Claude requested permissions to",
+    "Permission to use ",
+    "Permission for this ",
+];
+const ANSWERED: [&str; 2] = ["User has answered your question", "The user answered"];
+
+pub struct ToolResult {
+    pub call_id: Option<u64>,
+    pub status: Status,
+    pub lines: Lines,
+    /// Most results have none of this, so it stays out of line.
+    pub extras: Option<Box<Extras>>,
+}
+
+#[derive(Default)]
+pub struct Extras {
+    /// What the user typed when refusing.
+    pub feedback: Option<String>,
+    /// Questions with their answers, but without their options.
+    pub answers: Vec<Question>,
+    /// The plan as approved, which the user may have edited.
+    pub plan: Option<String>,
+    pub report: Option<String>,
+    pub announced: Announced,
+}
+
+impl ToolResult {
+    pub fn read(block: &Block<'_>, line: &Line<'_>, options: Options) -> Self {
+        let (top, details) = (&line.top, &line.details);
+        let opens_with = |start: &str| {
+            block.content.raw().get(1..).is_some_and(|s| s.starts_with(start.as_bytes()))
+        };
+        let is_error = block.is_error.is_true();
+        let has_words = is_error || opens_with("The user") || opens_with(ANSWERED[0]);
+        let text = if has_words { block.content.prose() } else { String::new() };
+        let status = if top.call_ended.is("stopped_during_run")
+            || top.denial.is("interrupted")
+            || text.starts_with("[Request interrupted")
+        {
+            Status::Interrupted
+        } else if top.denial.is_present()
+            || text.starts_with(REJECTED)
+            || (is_error && DENIED.iter().any(|start| text.starts_with(start)))
+        {
+            Status::Refused
+        } else if is_error {
+            Status::Failed
+        } else {
+            Status::Done
+        };
+        let extras = Extras {
+            feedback: feedback(top.user_feedback, &text),
+            answers: answers(details, &text),
+            plan: details.plan.text(),
+            report: options.subagent_reports.then(|| report(block, details)).flatten(),
+            // A file that was read may quote anything, and is the bulk of all results.
+            announced: if details.file.is_present() || details.patch.is_present() {
+                Announced::default()
+            } else {
+                Announced::in_output(block.content)
+            },
+        };
+        Self {
+            call_id: tools::call_id(block.call_id),
+            status,
+            lines: changed_lines(details),
+            extras: (!extras.is_empty()).then(|| Box::new(extras)),
+        }
+    }
+}
+
+impl Extras {
+    fn is_empty(&self) -> bool {
+        self.feedback.is_none()
+            && self.answers.is_empty()
+            && self.plan.is_none()
+            && self.report.is_none()
+            && self.announced.is_empty()
+    }
+}
+
+fn feedback(field: Json<'_>, result: &str) -> Option<String> {
+    let words = field.text().or_else(|| {
+        let rest = result.strip_prefix(REJECTED)?;
+        let start =
+            BEFORE_FEEDBACK.iter().filter_map(|lead| Some(rest.find(lead)? + lead.len())).min()?;
+        rest[start..].split(AFTER_FEEDBACK).next().map(str::to_owned)
+    })?;
+    Some(spans::without_injected(&words))
+        .filter(|w| !w.is_empty() && !w.starts_with(CANNED_FEEDBACK))
+}
+
+fn answers(details: &Details<'_>, result: &str) -> Vec<Question> {
+    if !details.answers.is_object() {
+        return answers_in_text(result).unwrap_or_default();
+    }
+    let answered = |(text, answer): (String, Json<'_>)| {
+        let choices: Vec<_> = answer.items().iter().map(|choice| choice.string()).collect();
+        let answer = answer.text().or_else(|| (!choices.is_empty()).then(|| choices.join(", ")));
+        let remark = details.annotations.get(&text).get("notes").text();
+        Question { text, options: Vec::new(), answer, remark }
+    };
+    details.answers.entries().into_iter().map(answered).collect()
+}
+
+/// Reads `…: "Question"="Answer", "Question"="Answer". …`, the only copy in some transcripts.
+fn answers_in_text(result: &str) -> Option<Vec<Question>> {
+    ANSWERED.iter().find(|start| result.starts_with(*start))?;
+    let (pairs, _) = result.split_once('"')?.1.rsplit_once('"')?;
+    let answered = |pair: &str| {
+        let (text, answer) = pair.split_once("\"=\"")?;
+        Some(Question {
+            text: text.to_owned(),
+            answer: Some(answer.to_owned()),
+            ..Question::default()
+        })
+    };
+    Some(pairs.split("\", \"").filter_map(answered).collect())
+}
+
+fn report(block: &Block<'_>, details: &Details<'_>) -> Option<String> {
+    let is_report = details.content.raw().starts_with(b"[") && !block.is_error.is_true();
+    let text = is_report.then(|| spans::without_injected(&details.content.prose()))?;
+    (!text.is_empty() && !details.status.is("async_launched")).then_some(text)
+}
+
+fn changed_lines(details: &Details<'_>) -> Lines {
+    let mut lines = Lines::default();
+    if details.kind.is("create") {
+        let content = details.content.bytes();
+        let unfinished = content.last().is_some_and(|&b| b != b'\n');
+        lines.added = memchr::memchr_iter(b'\n', &content).count() + usize::from(unfinished);
+        return lines;
+    }
+    for line in details.patch.items().iter().flat_map(|hunk| hunk.get("lines").items()) {
+        values::count_line(&mut lines, line.raw().get(1));
+    }
+    lines
+}

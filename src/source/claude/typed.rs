@@ -1,0 +1,150 @@
+//! Tells the user's words from what the client files under the user's name.
+
+use super::fields::Block;
+use crate::session::{Command, Part};
+use crate::source::json::Json;
+use crate::source::{Options, spans, values};
+
+const INTERRUPTED: &str = "[Request interrupted by user";
+const PLAN_HANDOVER: &str = "Implement the following plan:";
+
+/// A block that opens with one of these is the client's from end to end.
+const CLIENT_TAGS: [&str; 9] = [
+    "local-command-stdout",
+    "local-command-stderr",
+    "bash-stdout",
+    "bash-stderr",
+    "bash-notification",
+    "task-notification",
+    "agent-notification",
+    "teammate-message",
+    "user-prompt-submit-hook",
+];
+const CLIENT_SENTENCES: [&str; 5] = [
+    "Caveat: The messages below were generated",
+    "Operation stopped by hook:",
+    "Unknown slash command:",
+    "Unknown skill:",
+    "This session is being continued from a previous conversation that ran out",
+];
+
+#[derive(Default)]
+pub struct Typed {
+    pub parts: Vec<Part>,
+    /// A command whose name came first, which is how the client records its own.
+    pub built_in: Option<Box<Command>>,
+    /// The output of such a command.
+    pub is_command_output: bool,
+    pub interrupted: bool,
+}
+
+pub fn read(blocks: &[Block<'_>], origin: Json<'_>, options: Options) -> Typed {
+    let mut typed = Typed::default();
+    if origin.is("task-notification") {
+        return typed;
+    }
+    for block in blocks {
+        if block.kind.is("image") {
+            let [media_type, data] = block.source.pick(["media_type", "data"]);
+            let image = options.images.then(|| values::image(&media_type.string(), &data.bytes()));
+            typed.parts.push(Part::Image(image.flatten()));
+        } else if let Some(text) = block.text.text() {
+            typed.add(&spans::without_injected(&text), origin.is("human"));
+        }
+    }
+    typed
+}
+
+/// The client queues notices of its own among the user's messages, as JSON or in a tag.
+pub fn is_notice(text: &str) -> bool {
+    let is_client_tag = |tag: &str| {
+        tag.contains('-') && !tag.starts_with("command-") && text.contains(&format!("</{tag}>"))
+    };
+    Json::parse(text.as_bytes()).is_object() || spans::opening_tag(text).is_some_and(is_client_tag)
+}
+
+impl Typed {
+    fn add(&mut self, text: &str, is_human: bool) {
+        let mut text = without_leading_context(text);
+        if let Some((_, rest)) =
+            text.strip_prefix(INTERRUPTED).and_then(|rest| rest.split_once(']'))
+        {
+            self.interrupted = true;
+            text = rest.trim_start();
+        }
+        let inside = |tag| spans::inside(text, tag).map(|inner| inner.trim().to_owned());
+        match spans::opening_tag(text) {
+            Some(tag @ ("command-name" | "command-message"))
+                if text.contains("</command-name>") =>
+            {
+                let name = inside("command-name").unwrap_or_default();
+                let name = format!("/{}", name.trim_start_matches('/'));
+                let command =
+                    Command { name, arguments: inside("command-args").unwrap_or_default() };
+                if tag == "command-name" && !is_human {
+                    self.built_in = Some(Box::new(command));
+                } else {
+                    self.parts.push(Part::Command(command));
+                }
+            }
+            Some("command-message") if !is_human => {}
+            Some(tag @ "bash-input") if text.ends_with("</bash-input>") => {
+                self.parts.extend(inside(tag).map(Part::Shell));
+            }
+            Some(tag @ "user-memory-input") if text.ends_with("</user-memory-input>") => {
+                self.parts.extend(inside(tag).map(Part::Text));
+            }
+            Some(tag)
+                if !is_human
+                    && CLIENT_TAGS.contains(&tag)
+                    && text.contains(&format!("</{tag}>")) =>
+            {
+                self.is_command_output |= tag.starts_with("local-command");
+            }
+            _ if !is_human && CLIENT_SENTENCES.iter().any(|start| text.starts_with(start)) => {}
+            _ => self.add_prose(text),
+        }
+    }
+
+    fn add_prose(&mut self, mut text: &str) {
+        if let Some(plan) =
+            text.strip_prefix(PLAN_HANDOVER).filter(|plan| plan.trim().contains('\n'))
+        {
+            self.add_text(PLAN_HANDOVER);
+            return self.parts.push(Part::Plan(plan.trim().to_owned()));
+        }
+        while let Some((before, paste, after)) = split_paste(text) {
+            self.add_text(before);
+            self.parts.push(Part::Paste(paste.trim_matches(['\r', '\n']).to_owned()));
+            text = after;
+        }
+        self.add_text(text);
+    }
+
+    fn add_text(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.parts.push(Part::Text(text.trim().to_owned()));
+        }
+    }
+}
+
+/// Drops what the editor or the client put before the user's words in the same block.
+fn without_leading_context(mut text: &str) -> &str {
+    while let Some(tag) = spans::opening_tag(text)
+        && (tag.starts_with("ide_") || tag == "local-command-caveat")
+        && let Some((_, rest)) = text.split_once(&format!("</{tag}>"))
+    {
+        text = rest.trim_start();
+    }
+    text
+}
+
+/// Splits around the first `<pasted_content id="x">…</pasted_content id="x">`.
+fn split_paste(text: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = text.split_once("<pasted_content")?;
+    let (attributes, rest) = rest.split_once('>')?;
+    let (paste, after) = rest
+        .split_once(&format!("</pasted_content{attributes}>"))
+        .or_else(|| rest.split_once("</pasted_content>"))?;
+    Some((before, paste, after))
+}

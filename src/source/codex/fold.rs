@@ -1,0 +1,151 @@
+//! Plays a session's rollouts in order into a [`Session`], showing each tool call once.
+
+use foldhash::{HashMap, HashSet};
+
+use super::record::{Body, Record};
+use super::tools::{AGENT, Call, Output};
+use crate::session::{Kind, Session, Subject, Time, ToolCall};
+use crate::source::values::Intent;
+
+#[derive(Default)]
+pub struct Fold {
+    session: Session,
+    /// Calls that no item has described yet. Their own line stands until one does.
+    bare: HashMap<String, Bare>,
+    /// The script that is running.
+    script: Option<String>,
+    /// The ids of the items shown, for a call that is recorded after its item.
+    items: HashSet<String>,
+}
+
+struct Bare {
+    event: usize,
+    intent: Intent,
+    question_ids: Vec<String>,
+}
+
+impl Fold {
+    /// Plays one file, whose records from the ordinal `live_until` on were rewound.
+    pub fn file(&mut self, records: impl Iterator<Item = Record>, live_until: u64) {
+        for record in records {
+            let known = self.session.events.len();
+            self.session.records.push(record.id);
+            self.record(record.body, record.time);
+            for event in &mut self.session.events[known..] {
+                event.rewound |= record.ordinal >= live_until;
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Session {
+        let calls = self
+            .session
+            .events
+            .iter()
+            .filter(|e| matches!(e.kind, Kind::Tool(_) | Kind::Questions(_)));
+        self.session.tool_calls = calls.count() as u64;
+        self.session
+    }
+
+    fn record(&mut self, body: Body, time: Option<Time>) {
+        match body {
+            Body::Said(kind) => {
+                if matches!(kind, Kind::Prompt(_)) {
+                    self.bare.clear();
+                }
+                self.session.push(time, kind);
+            }
+            Body::Call(call) => self.call(call, time),
+            Body::Item(item) => self.item(item, time),
+            Body::Output(output) => self.output(output),
+            Body::Report { task, text } => self.report(task, text),
+            Body::RolledBack(turns) => self.roll_back(turns),
+            Body::Turn { model, cwd } => {
+                self.session.add_model(&model);
+                self.session.cwd = self.session.cwd.take().or(cwd);
+            }
+            Body::Tokens(tokens) => self.session.tokens = tokens,
+        }
+    }
+
+    fn call(&mut self, call: Call, time: Option<Time>) {
+        let repeats_last_item = call.id.is_empty()
+            && matches!(self.session.events.last().map(|e| &e.kind), Some(Kind::Tool(last)) if last.subject == call.tool.subject);
+        if self.items.contains(&call.id) || repeats_last_item {
+            return;
+        }
+        let (question_ids, questions): (Vec<_>, Vec<_>) = call.questions.into_iter().unzip();
+        let kind = if questions.is_empty() {
+            Kind::Tool(Box::new(call.tool))
+        } else {
+            Kind::Questions(questions)
+        };
+        let event = self.session.push(time, kind);
+        self.script = call.is_script.then(|| call.id.clone());
+        self.bare.insert(call.id, Bare { event, intent: call.intent, question_ids });
+    }
+
+    fn item(&mut self, item: Call, time: Option<Time>) {
+        // A slow command's item arrives during a later call, so its subject goes before the script.
+        let has_subject = |bare: &Bare| matches!(&self.session.events[bare.event].kind, Kind::Tool(tool) if tool.subject == item.tool.subject);
+        let same_subject = self
+            .bare
+            .iter()
+            .filter(|(_, bare)| has_subject(bare))
+            .max_by_key(|(_, bare)| bare.event);
+        let ids =
+            [Some(item.id.clone()), same_subject.map(|(id, _)| id.clone()), self.script.clone()];
+        let kind = Kind::Tool(Box::new(item.tool));
+        match ids.iter().flatten().find_map(|id| self.bare.remove(id)) {
+            Some(bare) => self.session.events[bare.event].kind = kind,
+            None => _ = self.session.push(time, kind),
+        }
+        if !item.id.is_empty() {
+            self.items.insert(item.id);
+        }
+    }
+
+    fn output(&mut self, output: Output) {
+        self.script.take_if(|script| *script == output.call_id);
+        let Some(bare) = self.bare.get(&output.call_id) else { return };
+        let event = &mut self.session.events[bare.event];
+        match &mut event.kind {
+            Kind::Tool(tool) => {
+                tool.status = output.status;
+                output.announced.credit(tool, bare.intent);
+            }
+            Kind::Questions(questions) => {
+                event.position = self.session.records.len();
+                for (id, answer) in output.answers {
+                    let at = bare.question_ids.iter().position(|known| *known == id);
+                    if let Some(question) = at.and_then(|at| questions.get_mut(at)) {
+                        question.answer = Some(answer);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn report(&mut self, task: String, text: String) {
+        let subject = Subject::Words(task);
+        let is_its_line = |tool: &ToolCall| tool.name == AGENT && tool.subject == subject;
+        for event in self.session.events.iter_mut().rev() {
+            if let Kind::Tool(tool) = &mut event.kind
+                && is_its_line(tool)
+            {
+                return tool.report = Some(text);
+            }
+        }
+    }
+
+    fn roll_back(&mut self, mut turns: u64) {
+        for event in self.session.events.iter_mut().rev().filter(|event| !event.rewound) {
+            if turns == 0 {
+                return;
+            }
+            event.rewound = true;
+            turns -= u64::from(matches!(event.kind, Kind::Prompt(_)));
+        }
+    }
+}

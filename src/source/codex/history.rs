@@ -1,0 +1,86 @@
+//! Codex's folder: which files make up a session, and what it is called.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use walkdir::WalkDir;
+
+use super::Header;
+use crate::session::SessionId;
+use crate::source::json::{Cursor, Parsed};
+use crate::source::jsonl::{self, Sink};
+
+pub const SESSION_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
+const INDEX: &str = "session_index.jsonl";
+
+pub fn is_bookkeeping(name: &str) -> bool {
+    name == INDEX
+}
+
+/// The session in `rollout-<time>-<session>[_<rollout>].jsonl`.
+pub fn id_in_name(path: &Path) -> Option<SessionId> {
+    let stem = stem(path).strip_prefix("rollout-")?.split('_').next()?;
+    SessionId::from_uuid(stem.get(stem.len().checked_sub(36)?..)?)
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()?.split('.').next()).unwrap_or_default()
+}
+
+/// The Codex folder that a rollout lies in.
+pub fn home(path: &Path) -> Option<&Path> {
+    let holds_sessions = |folder: &&Path| SESSION_FOLDERS.iter().any(|name| folder.ends_with(name));
+    path.ancestors().take(5).find(holds_sessions)?.parent()
+}
+
+/// A session's files up to `path`, oldest first, each with the ordinal from which it was rewound.
+pub fn files(path: &Path, header: &Header, id: &SessionId) -> io::Result<Vec<(PathBuf, u64)>> {
+    let continues = header.base.is_some() || stem(path).contains('_');
+    let mut files = vec![(path.to_owned(), u64::MAX)];
+    let mut base = header.base.clone();
+    for earlier in if continues { earlier_files(path, id) } else { Vec::new() } {
+        let mut live_until = 0;
+        if let Some((_, end)) = base.take_if(|(rollout, _)| stem(&earlier).ends_with(&*rollout)) {
+            live_until = end;
+            base = super::header(&earlier)?.and_then(|header| header.base);
+        }
+        files.push((earlier, live_until));
+    }
+    files.reverse();
+    Ok(files)
+}
+
+/// Newest first.
+fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
+    let walks = match home(path) {
+        Some(home) => SESSION_FOLDERS.map(|folder| WalkDir::new(home.join(folder))).into(),
+        None => Vec::from_iter(path.parent().map(|folder| WalkDir::new(folder).max_depth(1))),
+    };
+    let mut files: Vec<_> = walks
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| Some(entry.ok()?.into_path()))
+        .filter(|file| id_in_name(file).as_ref() == Some(id) && stem(file) < stem(path))
+        .collect();
+    files.sort_by(|a, b| stem(b).cmp(stem(a)));
+    files.dedup_by(|a, b| stem(a) == stem(b));
+    files
+}
+
+/// The latest name of each session.
+pub fn titles(home: &Path) -> HashMap<SessionId, String> {
+    let parts = jsonl::read(&home.join(INDEX), Titles::default).map(|(parts, _)| parts);
+    parts.unwrap_or_default().into_iter().flat_map(|part| part.0).collect()
+}
+
+#[derive(Default)]
+struct Titles(Vec<(SessionId, String)>);
+
+impl Sink for Titles {
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        let [id, name] = cursor.pick(["id", "thread_name"])?;
+        self.0.extend(name.text().map(|name| (SessionId::new(&id.string()), name)));
+        Ok(())
+    }
+}

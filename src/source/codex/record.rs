@@ -1,0 +1,164 @@
+//! Keeps what a note needs of each line of a rollout, paginated or legacy.
+
+use super::tools::{self, Call, Output};
+use crate::session::{Command, Kind, Mark, Part as PromptPart, RecordId, Time, Tokens};
+use crate::source::json::{Cursor, Json, Parsed};
+use crate::source::jsonl::Sink;
+use crate::source::{Options, spans, values};
+
+/// Editors put their context before this line.
+const IDE_REQUEST: &str = "## My request for Codex:";
+
+pub struct Part {
+    options: Options,
+    pub records: Vec<Record>,
+}
+
+pub struct Record {
+    pub id: RecordId,
+    pub ordinal: u64,
+    pub time: Option<Time>,
+    pub body: Body,
+}
+
+pub enum Body {
+    Said(Kind),
+    /// A call as the model made it.
+    Call(Call),
+    /// What a call did, as the screen showed it.
+    Item(Call),
+    Output(Output),
+    Report {
+        task: String,
+        text: String,
+    },
+    RolledBack(u64),
+    Turn {
+        model: String,
+        cwd: Option<String>,
+    },
+    Tokens(Tokens),
+}
+
+impl Sink for Part {
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        let [kind, payload, timestamp, ordinal] =
+            cursor.pick(["type", "payload", "timestamp", "ordinal"])?;
+        let body = match &*kind.bytes() {
+            b"event_msg" => self.event(payload),
+            b"response_item" => self.response_item(payload),
+            b"turn_context" => {
+                let [model, cwd] = payload.pick(["model", "cwd"]);
+                Some(Body::Turn { model: model.string(), cwd: cwd.text() })
+            }
+            _ => None,
+        };
+        self.records.extend(body.map(|body| Record {
+            // Lines have no ids, and a migration renumbers them but keeps their times.
+            id: RecordId::of(&timestamp.bytes()),
+            ordinal: ordinal.number().unwrap_or(0),
+            time: values::time(timestamp),
+            body,
+        }));
+        Ok(())
+    }
+}
+
+impl Part {
+    pub fn new(options: Options) -> Self {
+        Self { options, records: Vec::new() }
+    }
+
+    fn event(&self, event: Json<'_>) -> Option<Body> {
+        let mark = |mark| Some(Body::Said(Kind::Mark(mark)));
+        let [kind, item, message] = event.pick(["type", "item", "message"]);
+        match &*kind.bytes() {
+            b"item_completed" => self.item(item),
+            b"user_message" => {
+                let images = event.pick(["images", "local_images"]).map(Json::items).concat();
+                self.prompt(&message.string(), &images)
+            }
+            b"agent_message" => reply(message),
+            b"patch_apply_end" => Some(Body::Item(tools::file_change(event))),
+            b"exec_command_end" => Some(command(event)),
+            b"context_compacted" => mark(Mark::Compacted),
+            b"turn_aborted" => mark(Mark::Interrupted),
+            b"task_complete" => mark(Mark::ApiError(event.get("error").get("message").text()?)),
+            b"thread_rolled_back" => event.get("num_turns").number().map(Body::RolledBack),
+            b"token_count" => {
+                let usage = event.get("info").get("total_token_usage");
+                let [input, output] = usage.pick(["input_tokens", "output_tokens"]);
+                Some(Body::Tokens(Tokens { input: input.number()?, output: output.number()? }))
+            }
+            _ => None,
+        }
+    }
+
+    fn item(&self, item: Json<'_>) -> Option<Body> {
+        let [kind, content] = item.pick(["type", "content"]);
+        match &*kind.bytes() {
+            b"UserMessage" => {
+                let mut blocks = content.items();
+                blocks.retain(|block| block.get("type").bytes().ends_with(b"image"));
+                let urls: Vec<_> = blocks.iter().map(|block| block.get("image_url")).collect();
+                self.prompt(&content.prose(), &urls)
+            }
+            b"AgentMessage" => reply(content),
+            b"CommandExecution" => Some(command(item)),
+            b"FileChange" => Some(Body::Item(tools::file_change(item))),
+            b"ContextCompaction" => Some(Body::Said(Kind::Mark(Mark::Compacted))),
+            b"EnteredReviewMode" => {
+                let arguments = item.get("user_facing_hint").string();
+                let review = Command { name: "/review".to_owned(), arguments };
+                Some(Body::Said(Kind::Prompt(vec![PromptPart::Command(review)])))
+            }
+            b"Plan" => tools::plan(item).map(Body::Said),
+            kind => tools::other_item(kind, item).map(Body::Item),
+        }
+    }
+
+    fn response_item(&self, item: Json<'_>) -> Option<Body> {
+        match &*item.get("type").bytes() {
+            b"function_call" | b"custom_tool_call" | b"local_shell_call" | b"web_search_call" => {
+                Some(Body::Call(tools::call(item)))
+            }
+            b"function_call_output" | b"custom_tool_call_output" => {
+                Some(Body::Output(tools::output(item)))
+            }
+            b"agent_message" if self.options.subagent_reports => {
+                let [author, content] = item.pick(["author", "content"]);
+                let text = content.prose().split_once("Payload:")?.1.trim().to_owned();
+                Some(Body::Report { task: tools::task_name(author), text })
+            }
+            _ => None,
+        }
+    }
+
+    fn prompt(&self, text: &str, image_urls: &[Json<'_>]) -> Option<Body> {
+        let request = text.split_once(IDE_REQUEST).filter(|_| text.trim_start().starts_with("# "));
+        let text = spans::without_injected(request.map_or(text, |(_, request)| request));
+        let image = |url: &Json<'_>| {
+            let url = self.options.images.then(|| url.string())?;
+            let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
+            values::image(media_type, data.as_bytes())
+        };
+        let words = (!text.is_empty()).then_some(PromptPart::Text(text));
+        let parts: Vec<_> =
+            words.into_iter().chain(image_urls.iter().map(image).map(PromptPart::Image)).collect();
+        (!parts.is_empty()).then_some(Body::Said(Kind::Prompt(parts)))
+    }
+}
+
+fn reply(content: Json<'_>) -> Option<Body> {
+    let text = spans::without_injected(&content.prose());
+    (!text.is_empty()).then_some(Body::Said(Kind::Reply(text)))
+}
+
+fn command(item: Json<'_>) -> Body {
+    let [source, command] = item.pick(["source", "command"]);
+    if source.is("user_shell") {
+        Body::Said(Kind::Prompt(vec![PromptPart::Shell(tools::command_line(command))]))
+    } else {
+        Body::Item(tools::command_execution(item))
+    }
+}

@@ -1,0 +1,298 @@
+//! Feeds every intact record of a JSONL file to a [`Sink`], and counts what was damaged.
+//!
+//! Lines are streamed through one buffer. A large file is split at line ends across cores, and the
+//! sinks come back in file order.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::thread;
+
+use memchr::{memchr, memmem};
+
+use super::json::{Cursor, Parsed};
+use crate::files::{self, Symlinks};
+use crate::text;
+
+pub const MAX_LINE: usize = 64 << 20;
+const MAX_FILE: u64 = 2 << 30;
+/// UTF-16 and pretty-printed files are read whole, so their limit is lower.
+const MAX_DOCUMENT: u64 = 256 << 20;
+const BYTES_PER_THREAD: u64 = 2 << 20;
+const BUFFER: usize = 64 << 10;
+const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+
+pub trait Sink: Send {
+    /// Consumes one JSON object. On an error nothing of it may be kept.
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Damage {
+    /// Lines that held something other than whole records.
+    pub broken: usize,
+    /// Lines over [`MAX_LINE`].
+    pub oversized: usize,
+}
+
+impl Damage {
+    pub fn add(&mut self, other: Self) {
+        self.broken += other.broken;
+        self.oversized += other.oversized;
+    }
+}
+
+enum Layout {
+    Lines,
+    Compressed,
+    /// UTF-16, pretty-printed records or one array.
+    Document,
+}
+
+/// Reads a whole file into as many sinks as it has parts.
+pub fn read<S: Sink>(path: &Path, new: impl Fn() -> S + Sync) -> io::Result<(Vec<S>, Damage)> {
+    let (file, len, layout) = open(path)?;
+    let parts = match layout {
+        Layout::Lines if len >= 2 * BYTES_PER_THREAD => {
+            let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
+            cores.min(len / BYTES_PER_THREAD).min(8)
+        }
+        _ => 1,
+    };
+    if parts > 1 {
+        return read_in_parts(path, len, parts, new);
+    }
+    let mut sink = new();
+    let damage = read_file(file, len, &layout, u64::MAX, &mut sink)?;
+    Ok((vec![sink], damage))
+}
+
+/// Reads the first line, or all of a file whose records are not lines.
+pub fn read_first(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
+    let (file, len, layout) = open(path)?;
+    read_file(file, len, &layout, 64, sink).map(drop)
+}
+
+fn open(path: &Path) -> io::Result<(File, u64, Layout)> {
+    let (mut file, len) = files::open(path, Symlinks::Follow)?;
+    let mut head = Vec::with_capacity(64);
+    file.by_ref().take(64).read_to_end(&mut head)?;
+    file.rewind()?;
+    let start = head.strip_prefix(text::UTF8_BOM).unwrap_or(&head).trim_ascii_start();
+    let first_line = start.split(|&b| b == b'\n').next().unwrap_or_default().trim_ascii();
+    let (layout, limit) = if head.starts_with(ZSTD_MAGIC) {
+        (Layout::Compressed, MAX_FILE)
+    } else if text::utf16_order(&head).is_some() || first_line == b"{" || opens_array(start) {
+        (Layout::Document, MAX_DOCUMENT)
+    } else {
+        (Layout::Lines, MAX_FILE)
+    };
+    if len > limit {
+        return Err(too_large(limit));
+    }
+    Ok((file, len, layout))
+}
+
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MB; split it at a line end", limit >> 20))
+}
+
+fn opens_array(bytes: &[u8]) -> bool {
+    bytes.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"))
+}
+
+/// Reads the lines that start before `end`.
+fn read_file(
+    file: File,
+    len: u64,
+    layout: &Layout,
+    end: u64,
+    sink: &mut impl Sink,
+) -> io::Result<Damage> {
+    match layout {
+        Layout::Lines => read_lines(file, false, end, sink),
+        Layout::Compressed => {
+            let decoder = ruzstd::decoding::StreamingDecoder::new(io::BufReader::new(file));
+            let mut bounded = decoder.map_err(io::Error::other)?.take(MAX_FILE);
+            let damage = read_lines(&mut bounded, false, end, sink)?;
+            if bounded.limit() == 0 { Err(too_large(MAX_FILE)) } else { Ok(damage) }
+        }
+        Layout::Document => {
+            let intact = feed(&text::to_utf8(&files::read_start(file, len)?), sink);
+            Ok(Damage { broken: usize::from(!intact), oversized: 0 })
+        }
+    }
+}
+
+fn read_in_parts<S: Sink>(
+    path: &Path,
+    len: u64,
+    parts: u64,
+    new: impl Fn() -> S + Sync,
+) -> io::Result<(Vec<S>, Damage)> {
+    let read_part = &|part: u64| -> io::Result<(S, Damage)> {
+        // Starting one byte early tells whether the part opens on a fresh line.
+        let start = (len * part / parts).saturating_sub(1);
+        let (mut file, _) = files::open(path, Symlinks::Follow)?;
+        file.seek(SeekFrom::Start(start))?;
+        let mut sink = new();
+        let damage = read_lines(file, part > 0, len * (part + 1) / parts - start, &mut sink)?;
+        Ok((sink, damage))
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (1..parts).map(|part| scope.spawn(move || read_part(part))).collect();
+        let (first, mut damage) = read_part(0)?;
+        let mut sinks = vec![first];
+        for worker in workers {
+            let (sink, more) = worker.join().unwrap_or_else(|p| std::panic::resume_unwind(p))?;
+            sinks.push(sink);
+            damage.add(more);
+        }
+        Ok((sinks, damage))
+    })
+}
+
+/// Feeds the lines that start before `end`. With `discarding`, the first is another reader's.
+pub fn read_lines(
+    mut input: impl Read,
+    mut discarding: bool,
+    end: u64,
+    sink: &mut impl Sink,
+) -> io::Result<Damage> {
+    let mut damage = Damage::default();
+    let mut buffer = vec![0; BUFFER.min(usize::try_from(end).unwrap_or(BUFFER).max(4096))];
+    // The buffer starts at `offset` of the input, and `filled` bytes of it hold no line end.
+    let (mut offset, mut filled) = (0, 0);
+    loop {
+        let count = match input.read(&mut buffer[filled..]) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            result => result?,
+        };
+        if count == 0 {
+            damage.broken += usize::from(!discarding && !feed(&buffer[..filled], sink));
+            return Ok(damage);
+        }
+        let (mut start, mut searched) = (0, filled);
+        filled += count;
+        while let Some(len) = memchr(b'\n', &buffer[searched..filled]) {
+            let line = &buffer[start..searched + len];
+            damage.broken += usize::from(!std::mem::take(&mut discarding) && !feed(line, sink));
+            start = searched + len + 1;
+            searched = start;
+            if offset + start as u64 >= end {
+                return Ok(damage);
+            }
+        }
+        if !discarding && filled - start > MAX_LINE {
+            damage.oversized += 1;
+            discarding = true;
+        }
+        if discarding {
+            start = filled;
+        }
+        buffer.copy_within(start..filled, 0);
+        offset += start as u64;
+        filled -= start;
+        if filled == buffer.len() {
+            buffer.resize((filled + filled / 2).min(MAX_LINE + 1), 0);
+        }
+    }
+}
+
+/// Feeds the records in `bytes`, and says whether there was nothing else.
+fn feed(bytes: &[u8], sink: &mut impl Sink) -> bool {
+    let mut rest = bytes.strip_prefix(text::UTF8_BOM).unwrap_or(bytes).trim_ascii_start();
+    let in_array = opens_array(rest);
+    let mut intact = true;
+    // Bounds the search for the next record, which hostile nesting would make quadratic.
+    let mut budget = bytes.len().saturating_mul(32);
+    loop {
+        let gap = |b: &&u8| {
+            b.is_ascii_whitespace() || b"\0,".contains(b) || (in_array && b"[]".contains(b))
+        };
+        rest = &rest[rest.iter().take_while(gap).count()..];
+        if rest.is_empty() {
+            return intact;
+        }
+        let mut cursor = Cursor::new(rest);
+        if rest[0] == b'{' && sink.record(&mut cursor).is_ok() {
+            rest = &rest[cursor.offset()..];
+        } else {
+            intact = false;
+            rest = next_record(&rest[1..], &mut budget);
+        }
+    }
+}
+
+/// Skips damage, up to an object that nothing encloses: one followed by another or by the end.
+fn next_record<'a>(mut rest: &'a [u8], budget: &mut usize) -> &'a [u8] {
+    while let Some(start) = memmem::find(rest, b"{") {
+        rest = &rest[start..];
+        let mut cursor = Cursor::new(rest);
+        let whole = cursor.skip().is_ok();
+        if whole && matches!(cursor.peek(), 0 | b'{') {
+            return rest;
+        }
+        let Some(left) = budget.checked_sub(cursor.offset()) else { break };
+        *budget = left;
+        rest = &rest[if whole { cursor.offset() } else { 1 }..];
+    }
+    &[]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    impl Sink for Vec<u64> {
+        fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+            let [number] = cursor.pick(["n"])?;
+            self.extend(number.number());
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn intact_records_are_recovered_and_nested_ones_are_not() {
+        for (line, numbers, intact) in [
+            (r#"{"n":1}{"n":2}"#, vec![1, 2], true),
+            ("\0\0{\"n\":1}\r", vec![1], true),
+            (r#"[{"n":1}, {"n":2}]"#, vec![1, 2], true),
+            (r#"{"n":1,"text":"cut {"n":2}"#, vec![2], false),
+            (r#"{"n":1,"inner":{"n":9},"te{"n":2}{"n":3"#, vec![2], false),
+            ("null", vec![], false),
+        ] {
+            let mut found = Vec::new();
+            assert_eq!((feed(line.as_bytes(), &mut found), found), (intact, numbers), "{line}");
+        }
+    }
+
+    #[test]
+    fn an_oversized_line_costs_only_itself() {
+        let long = io::repeat(b'x').take(MAX_LINE as u64 + 5);
+        let input = b"{\"n\":1}\n".chain(long).chain(&b"\n{\"n\":2}"[..]);
+        let mut found = Vec::new();
+        let damage = read_lines(input, false, u64::MAX, &mut found).unwrap();
+        assert_eq!((found, damage), (vec![1, 2], Damage { broken: 0, oversized: 1 }));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn reading_in_parts_gives_each_record_once_in_order(
+            pads in prop::collection::vec(prop_oneof![0..3usize, 0..9000usize], 1..20),
+            parts in 2..8u64,
+        ) {
+            let line = |(n, &pad)| format!("{{\"n\":{n},\"pad\":\"{}\"}}\n", "x".repeat(pad));
+            let text: String = pads.iter().enumerate().map(line).collect();
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, &text).unwrap();
+            let (sinks, damage) = read_in_parts(file.path(), text.len() as u64, parts, Vec::new).unwrap();
+            prop_assert_eq!(sinks.concat(), Vec::from_iter(0..pads.len() as u64));
+            prop_assert_eq!(damage, Damage::default());
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What an agent tells its hook, and what that adds to a transcript that lags behind it.
+
+use std::path::PathBuf;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::json::{Cursor, Json};
+use super::{Transcript, spans};
+use crate::session::{Kind, Mark, SessionId};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookEvent {
+    Stop,
+    StopFailure,
+    SessionEnd,
+    SessionStart,
+    Other,
+}
+
+pub struct Payload {
+    pub event: HookEvent,
+    pub session_id: Option<SessionId>,
+    pub transcript: Option<PathBuf>,
+    pub cwd: Option<String>,
+    /// The turn's last block of text, or the error that ended it.
+    last_words: Option<String>,
+    turn_id: Option<u64>,
+}
+
+impl Payload {
+    /// Reads a payload. `None` means that the bytes are not, or not yet, a whole JSON object.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let bytes = text::to_utf8(bytes);
+        let json = Cursor::new(&bytes).value().ok().filter(|json| json.is_object())?;
+        let [event, session_id, transcript, cwd, last_words, prompt_id] = json.pick([
+            "hook_event_name",
+            "session_id",
+            "transcript_path",
+            "cwd",
+            "last_assistant_message",
+            "prompt_id",
+        ]);
+        Some(Self {
+            event: match &*event.bytes() {
+                b"" | b"Stop" => HookEvent::Stop,
+                b"StopFailure" => HookEvent::StopFailure,
+                b"SessionEnd" => HookEvent::SessionEnd,
+                b"SessionStart" => HookEvent::SessionStart,
+                _ => HookEvent::Other,
+            },
+            session_id: session_id.text().map(|id| SessionId::new(&id)),
+            transcript: transcript.text().map(PathBuf::from),
+            cwd: cwd.text(),
+            last_words: last_words.is_present().then(|| last_words.string()),
+            turn_id: turn_id(prompt_id),
+        })
+    }
+
+    /// The agent has named a turn, so a transcript that is missing may be about to appear.
+    pub fn names_a_turn(&self) -> bool {
+        self.event != HookEvent::SessionEnd && self.turn_id.is_some()
+    }
+
+    /// Whether the transcript lacks something of this turn that the payload cannot supply.
+    pub fn is_ahead_of(&self, transcript: &Transcript) -> bool {
+        if self.event == HookEvent::SessionEnd || transcript.is_subagent {
+            return false;
+        }
+        let last = transcript.session.events.last().map(|event| &event.kind);
+        let is_answered = matches!(last, Some(Kind::Reply(_) | Kind::Mark(Mark::ApiError(_))));
+        let prompt_is_missing = match self.turn_id {
+            Some(id) if last.is_none() || !transcript.turn_ids.is_empty() => {
+                !transcript.turn_ids.contains(&id)
+            }
+            _ => is_answered && transcript.turn_ended && self.late_words(transcript).is_some(),
+        };
+        prompt_is_missing || (self.last_words.is_none() && last.is_some() && !is_answered)
+    }
+
+    /// The turn's last words, unless the transcript has them already.
+    pub fn late_words(&self, transcript: &Transcript) -> Option<Kind> {
+        let words = spans::without_injected(self.last_words.as_deref()?);
+        // The client may have gone on by itself since the reply.
+        let is_the_clients =
+            |kind: &&Kind| matches!(kind, Kind::Mark(Mark::Command(_) | Mark::Compacted));
+        let mut kinds = transcript.session.events.iter().rev().map(|event| &event.kind);
+        let last = kinds.find(|kind| !is_the_clients(kind));
+        let turn_is_on_disk = self
+            .turn_id
+            .is_none_or(|id| transcript.turn_ids.is_empty() || transcript.turn_ids.contains(&id));
+        match (self.event, last) {
+            _ if words.is_empty() => None,
+            (HookEvent::Stop, Some(Kind::Reply(reply)))
+                if turn_is_on_disk && reply.ends_with(&words) =>
+            {
+                None
+            }
+            (HookEvent::Stop, _) => Some(Kind::Reply(words)),
+            (HookEvent::StopFailure, Some(Kind::Mark(Mark::ApiError(_)))) if turn_is_on_disk => {
+                None
+            }
+            (HookEvent::StopFailure, _) => Some(Kind::Mark(Mark::ApiError(words))),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn turn_id(json: Json<'_>) -> Option<u64> {
+    Some(json.bytes()).filter(|id| !id.is_empty()).map(|id| xxh3_64(&id))
+}

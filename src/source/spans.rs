@@ -1,0 +1,88 @@
+//! Finds the `<tag>…</tag>` spans that clients wrap their own text in.
+
+use std::borrow::Cow;
+
+/// Spans that can sit anywhere in a message. The second is our own recall digest.
+const INJECTED: [(&str, &str); 2] =
+    [("<system-reminder>", "</system-reminder>"), ("<sessnote-recall>", "</sessnote-recall>")];
+
+/// The text between the first `<tag>` and the last `</tag>`.
+pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
+}
+
+/// The name of the tag that `text` opens with.
+pub fn opening_tag(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix('<')?;
+    let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?;
+    rest[end..].starts_with(['>', ' ']).then(|| &rest[..end])
+}
+
+/// A message less what the client put into it, trimmed. A span quoted as code is the writer's.
+pub fn without_injected(text: &str) -> String {
+    let mut text = Cow::Borrowed(text);
+    for (open, close) in INJECTED {
+        if text.contains(close) {
+            text = Cow::Owned(strip(&text, open, close));
+        }
+    }
+    text.trim().to_owned()
+}
+
+fn strip(text: &str, open: &str, close: &str) -> String {
+    let last_fence = text.rfind("```").max(text.rfind("~~~"));
+    let mut kept = String::new();
+    let mut code = CodeState::default();
+    let (mut at, mut end) = (0, 0);
+    while let Some(start) = text[at..].find(open).map(|found| at + found) {
+        if end <= start {
+            let Some(found) = text[start..].find(close) else { break };
+            end = start + found + close.len();
+        }
+        code.advance(&text[at..start]);
+        let quoted = code.in_span || (code.in_fence && last_fence >= Some(end));
+        let keep_to = if quoted { start + open.len() } else { start };
+        kept.push_str(&text[at..keep_to]);
+        at = if quoted { keep_to } else { end };
+    }
+    kept + &text[at..]
+}
+
+#[derive(Default)]
+struct CodeState {
+    in_fence: bool,
+    in_span: bool,
+}
+
+impl CodeState {
+    fn advance(&mut self, text: &str) {
+        for line in text.split_inclusive('\n') {
+            let start = line.trim_start();
+            self.in_fence ^= start.starts_with("```") || start.starts_with("~~~");
+            let runs = line.split(|c| c != '`').filter(|run| !run.is_empty()).count();
+            self.in_span = !line.ends_with('\n') && (self.in_span ^ (runs % 2 == 1));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_closed_spans_outside_code_are_dropped() {
+        for (text, kept) in [
+            ("<r>x</r>\nHello <r>y</r>there", "Hello there"),
+            ("What is `<r>x</r>`?", "What is `<r>x</r>`?"),
+            ("```\n<r>x</r>\n```", "```\n<r>x</r>\n```"),
+            ("```\nopen fence\n<r>x</r>", "```\nopen fence"),
+            ("a ` stray\n<r>`x`</r>", "a ` stray"),
+            ("Is `<r>` a tag?\n<r>x</r>", "Is `<r>` a tag?"),
+            ("never <r> closed", "never <r> closed"),
+        ] {
+            let spell = |text: &str| text.replace("r>", "system-reminder>");
+            assert_eq!(without_injected(&spell(text)), spell(kept));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Values that every agent records alike: times, images, questions, diffs and the output of git.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use memchr::memmem::Finder;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::json::Json;
+use crate::session::{Commit, Image, Lines, Question, Subject, Time, ToolCall};
+
+pub fn time(json: Json<'_>) -> Option<Time> {
+    let time = chrono::DateTime::parse_from_rfc3339(str::from_utf8(&json.bytes()).ok()?).ok()?;
+    Some(time.to_utc())
+}
+
+pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
+    let extension = match media_type.strip_prefix("image/")? {
+        "jpeg" => "jpg",
+        known @ ("png" | "gif" | "webp") => known,
+        _ => return None,
+    };
+    let bytes = base64::engine::general_purpose::STANDARD.decode(base64).ok()?;
+    Some(Image { file_name: format!("{:032x}.{extension}", xxh3_128(&bytes)), bytes })
+}
+
+/// A question put to the user, with the labels of its options.
+pub fn question(json: Json<'_>) -> Option<Question> {
+    let [text, options] = json.pick(["question", "options"]);
+    let options = options.items().iter().filter_map(|option| option.get("label").text()).collect();
+    Some(Question { text: text.text()?, options, ..Question::default() })
+}
+
+/// How far a to-do list has come, and the item in hand, whose text is under `text_key`.
+pub fn progress(list: Json<'_>, text_key: &str) -> Subject {
+    let items: Vec<_> = list.items().iter().map(|item| item.pick(["status", text_key])).collect();
+    let done = items.iter().filter(|[status, _]| status.is("completed")).count();
+    let current = items.iter().find(|[status, _]| status.is("in_progress"));
+    let current = current.map(|[_, text]| text.string()).unwrap_or_default();
+    if items.is_empty() {
+        Subject::None
+    } else {
+        Subject::Words(format!("{done}/{} {current}", items.len()))
+    }
+}
+
+/// Counts one line of a diff, given its first byte.
+pub fn count_line(lines: &mut Lines, sign: Option<&u8>) {
+    lines.added += usize::from(sign == Some(&b'+'));
+    lines.removed += usize::from(sign == Some(&b'-'));
+}
+
+/// What a command sets out to make. Its output counts only then: `git log` shows commits too.
+#[derive(Clone, Copy, Default)]
+pub struct Intent {
+    pub commit: bool,
+    pub pull_request: bool,
+}
+
+impl Intent {
+    pub fn of(command: &str) -> Self {
+        let has_any = |words: &[&str]| words.iter().any(|word| command.contains(word));
+        Self {
+            commit: command.contains("git") && has_any(&["commit", "cherry-pick", "revert"]),
+            pull_request: has_any(&["pr create", "mr create"]),
+        }
+    }
+}
+
+/// The commits and the pull request that some output announces.
+#[derive(Default)]
+pub struct Announced {
+    commits: Vec<Commit>,
+    pull_request: Option<String>,
+}
+
+const PULL_REQUEST_PATHS: [&str; 2] = ["/pull/", "/merge_requests/"];
+
+impl Announced {
+    /// Looks through a tool's output, which is decoded only if it may announce something.
+    pub fn in_output(output: Json<'_>) -> Self {
+        static BRACKET: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("] "));
+        static PATHS: LazyLock<[Finder<'_>; 2]> =
+            LazyLock::new(|| PULL_REQUEST_PATHS.map(Finder::new));
+        let raw = output.raw();
+        let follows_hash = |at: usize| at > 7 && raw[at - 7..at].iter().all(u8::is_ascii_hexdigit);
+        if BRACKET.find_iter(raw).any(follows_hash) || PATHS.iter().any(|p| p.find(raw).is_some()) {
+            Self::in_text(&output.prose())
+        } else {
+            Self::default()
+        }
+    }
+
+    pub fn in_text(text: &str) -> Self {
+        Self {
+            commits: text.lines().filter_map(commit).collect(),
+            pull_request: text
+                .rsplit(|c: char| c.is_whitespace() || "\"\\".contains(c))
+                .find_map(pull_request),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.commits.is_empty() && self.pull_request.is_none()
+    }
+
+    pub fn credit(self, call: &mut ToolCall, intent: Intent) {
+        if intent.commit && !self.commits.is_empty() {
+            call.commits = self.commits;
+        }
+        if intent.pull_request && self.pull_request.is_some() {
+            call.pull_request = self.pull_request;
+        }
+    }
+}
+
+/// Reads `[main 3f9a1c2] Subject`, with or without `(root-commit)`.
+fn commit(line: &str) -> Option<Commit> {
+    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+    let (_, hash) = place.rsplit_once(' ')?;
+    ((7..=64).contains(&hash.len()) && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+        .then(|| Commit { hash: hash.to_owned(), subject: subject.trim().to_owned() })
+}
+
+fn pull_request(word: &str) -> Option<String> {
+    let number = PULL_REQUEST_PATHS.iter().find_map(|path| Some(word.rsplit_once(path)?.1))?;
+    (word.starts_with("https://") && number.parse::<u32>().is_ok()).then(|| word.to_owned())
+}

@@ -1,0 +1,63 @@
+//! What the hook has done and what it has already said. Neither holds conversation text.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::files::{self, Symlinks};
+
+/// A full file moves aside, replacing the one before it.
+const LONGEST: u64 = 128 << 10;
+
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    pub time: String,
+    pub event: String,
+    pub session: String,
+    pub outcome: String,
+    pub millis: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+pub fn path(state: &Path) -> PathBuf {
+    state.join("hook.log")
+}
+
+pub fn record(state: &Path, run: &Run) -> io::Result<()> {
+    append(&path(state), serde_json::to_string(run)?)
+}
+
+/// Oldest first.
+pub fn runs(state: &Path) -> Vec<Run> {
+    read(&path(state)).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+}
+
+/// Says whether this session has yet to hear this message, and remembers that it now has.
+pub fn is_news(state: &Path, session: &str, message: &str) -> bool {
+    let path = state.join("warned");
+    let key = format!("{:016x}", xxh3_64(format!("{session} {message}").as_bytes()));
+    let is_news = !read(&path).contains(&key);
+    if is_news {
+        let _ = append(&path, key);
+    }
+    is_news
+}
+
+fn append(path: &Path, line: String) -> io::Result<()> {
+    let mut file = super::open_private(path, OpenOptions::new().append(true))?;
+    file.write_all((line + "\n").as_bytes())?;
+    if file.metadata()?.len() > LONGEST {
+        fs::rename(path, path.with_added_extension("old"))?;
+    }
+    Ok(())
+}
+
+fn read(path: &Path) -> String {
+    let read = |path: &Path| files::read(path, Symlinks::Follow, 4 * LONGEST).unwrap_or_default();
+    String::from_utf8_lossy(&[read(&path.with_added_extension("old")), read(path)].concat())
+        .into_owned()
+}

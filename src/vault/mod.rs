@@ -1,0 +1,140 @@
+//! The only module that changes the vault.
+//!
+//! A note is replaced by renaming a complete, synced file over it, and nothing is deleted unless it
+//! is provably generated or has a backup. Errors name a note by its session and folder, never by
+//! its file name, which holds the conversation's words.
+
+pub mod extras;
+mod links;
+mod locate;
+mod plan;
+mod prune;
+mod store;
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::SystemTime;
+
+use foldhash::{HashMap, HashSet};
+use walkdir::WalkDir;
+
+pub use self::store::{Change, Policy, Remembered, Stored};
+use crate::config::Settings;
+use crate::files::{self, Symlinks};
+use crate::note::{Frontmatter, name};
+
+const LARGEST_NOTE: u64 = 512 << 20;
+
+pub struct Vault {
+    pub root: PathBuf,
+    /// The sessions folder.
+    pub folder: PathBuf,
+    /// Files last changed before this can neither be a note in question nor link to one.
+    horizon: Option<SystemTime>,
+    // Each is read at most once, however many sessions a batch has.
+    listing: OnceLock<locate::Listing>,
+    by_session: OnceLock<HashMap<String, Vec<PathBuf>>>,
+    link_targets: OnceLock<HashSet<String>>,
+}
+
+impl Vault {
+    pub fn new(settings: &Settings) -> Self {
+        Self::since(settings, None)
+    }
+
+    /// A vault in which searches look only at files that have changed since `horizon`.
+    pub fn since(settings: &Settings, horizon: Option<SystemTime>) -> Self {
+        Self {
+            root: settings.vault.clone(),
+            folder: settings.sessions_folder(),
+            horizon,
+            listing: OnceLock::new(),
+            by_session: OnceLock::new(),
+            link_targets: OnceLock::new(),
+        }
+    }
+
+    /// A path as Obsidian spells it: from the vault's root, with forward slashes.
+    pub fn relative(&self, path: &Path) -> String {
+        let inside = path.strip_prefix(&self.root).unwrap_or(path);
+        inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
+    /// The reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
+    pub fn resolve(&self, relative: &str) -> Option<PathBuf> {
+        let is_inside =
+            Path::new(relative).components().all(|part| matches!(part, Component::Normal(_)));
+        is_inside.then(|| relative.split('/').fold(self.root.clone(), |path, part| path.join(part)))
+    }
+
+    /// A project's folder. One that differs only in case or normal form is reused.
+    pub fn project_folder(&self, project: &str) -> PathBuf {
+        let wanted = name::folder(project);
+        let exact = self.folder.join(&wanted);
+        if exact.is_dir() {
+            return exact;
+        }
+        let folded = name::folded(&wanted);
+        let mut entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        entries
+            .find(|entry| name::folded(&entry.file_name().to_string_lossy()) == folded)
+            .map_or(exact, |entry| entry.path())
+    }
+
+    /// Every Markdown file that Obsidian shows, conflict copies included. No symlink is followed.
+    pub fn markdown_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files(&["md"])
+    }
+
+    fn files(&self, extensions: &'static [&str]) -> impl Iterator<Item = PathBuf> {
+        // The sessions folder may itself be a link, which the first walk would pass over.
+        let roots = [Some(&self.root), self.folder.is_symlink().then_some(&self.folder)];
+        let is_visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || !(entry.file_name().as_encoded_bytes().starts_with(b".")
+                    || entry.file_name() == "node_modules")
+        };
+        let walks = roots
+            .into_iter()
+            .flatten()
+            .flat_map(move |root| WalkDir::new(root).into_iter().filter_entry(is_visible));
+        let files = walks
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(walkdir::DirEntry::into_path);
+        files.filter(move |path| {
+            path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
+        })
+    }
+
+    fn is_recent(&self, path: &Path) -> bool {
+        self.horizon
+            .is_none_or(|horizon| files::modified(path).is_none_or(|modified| modified >= horizon))
+    }
+}
+
+pub fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// A regular file's bytes. A symlink is not followed.
+pub fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    files::read(path, Symlinks::Refuse, LARGEST_NOTE)
+}
+
+/// A file's properties, for which only its start is read.
+pub fn read_properties(path: &Path) -> Option<Frontmatter> {
+    for limit in [4 << 10, 1 << 20] {
+        let (file, len) = files::open(path, Symlinks::Refuse).ok()?;
+        let start = files::read_start(file, len.min(limit)).ok()?;
+        let start = String::from_utf8_lossy(&start);
+        let start =
+            Some(start.trim_start_matches('\u{feff}')).filter(|text| text.starts_with("---"))?;
+        let (front, body) = Frontmatter::split(start);
+        if body.len() < start.len() || len <= limit {
+            return Some(front);
+        }
+    }
+    None
+}
