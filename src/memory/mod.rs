@@ -79,10 +79,13 @@ fn time_of(front: &Frontmatter, key: &str) -> Option<NaiveDateTime> {
     Some(date.and_time(NaiveTime::from_hms_opt(clock[0], clock[1], clock[2])?))
 }
 
+/// A `!` command often comes first, to show the model its output, and is not the request.
 fn opening_request(turns: &[Turn<'_>], limit: usize) -> String {
-    let mut requests =
+    let requests =
         turns.iter().filter(|turn| turn.role == Role::User).map(|turn| turn.words(limit));
-    requests.find(|words| !words.is_empty()).unwrap_or_default()
+    let mut requests = requests.filter(|words| !words.is_empty());
+    let request = requests.clone().find(|words| !words.starts_with("`! "));
+    request.or_else(|| requests.next()).unwrap_or_default()
 }
 
 fn all_decisions(turns: &[Turn<'_>]) -> Vec<Decision> {

@@ -11,7 +11,7 @@ use super::SessionNote;
 use super::blame::{self, Blamed};
 use crate::config::Settings;
 use crate::note::name;
-use crate::note::outline::{self, Role, Turn};
+use crate::note::outline::{self, Decision, Role, Turn};
 use crate::project;
 use crate::session::Project;
 use crate::vault::Vault;
@@ -243,7 +243,7 @@ fn start_of_exchange(turns: &[Turn<'_>], last: usize) -> usize {
         index > 0
             && matches!(
                 outline::decisions(turns, index - 1).last(),
-                Some(outline::Decision::Refused { .. })
+                Some(Decision::Refused { .. } | Decision::RejectedPlan { .. })
             )
     };
     (0..=last)

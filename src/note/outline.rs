@@ -29,6 +29,7 @@ pub struct Turn<'a> {
 pub enum Decision {
     Answered { question: String, answer: String },
     ApprovedPlan { name: String },
+    RejectedPlan { name: String, reason: String },
     Refused { what: String, reason: String },
 }
 
@@ -127,7 +128,7 @@ pub fn decisions(turns: &[Turn<'_>], index: usize) -> Vec<Decision> {
     const LONGEST: usize = 200;
     let plain = |text: &str| text::shorten(&unescape(text), LONGEST);
     let mut decisions = Vec::new();
-    // The refusal that the turn ends with, if it does.
+    // What the turn ends by refusing, if anything, and whether that is a plan.
     let mut refused = None;
     let text = turns[index].text;
     // Most turns hold no decision, and a batch reads every turn in the vault.
@@ -165,16 +166,21 @@ pub fn decisions(turns: &[Turn<'_>], index: usize) -> Vec<Decision> {
             if labels::ALL.iter().any(|l| label == l.plan_approved) {
                 decisions.push(Decision::ApprovedPlan { name });
             } else if labels::ALL.iter().any(|l| label == l.plan_rejected) {
-                refused = Some(name);
+                refused = Some((name, true));
             }
         } else if let Some(call) = tool_line(line).and_then(|call| call.strip_suffix(REFUSED)) {
-            refused = Some(plain(call));
+            refused = Some((plain(call), false));
         }
     }
-    if let Some((what, next)) =
+    if let Some(((what, is_plan), next)) =
         refused.zip(turns.get(index + 1).filter(|next| next.role == Role::User))
     {
-        decisions.push(Decision::Refused { what, reason: next.words(LONGEST) });
+        let reason = next.words(LONGEST);
+        decisions.push(if is_plan {
+            Decision::RejectedPlan { name: what, reason }
+        } else {
+            Decision::Refused { what, reason }
+        });
     }
     decisions
 }
@@ -185,6 +191,9 @@ impl Decision {
         match self {
             Self::Answered { question, answer } => format!("{question} → {answer}"),
             Self::ApprovedPlan { name } => format!("{}: {name}", labels.plan_approved),
+            Self::RejectedPlan { name, reason } => {
+                format!("{}: {name} → {reason}", labels.plan_rejected)
+            }
             Self::Refused { what, reason } => {
                 format!("{}: {what} → {reason}", labels.summary.refused)
             }

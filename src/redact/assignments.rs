@@ -66,11 +66,16 @@ pub fn find(text: &str, hit: Range<usize>) -> Option<Secret> {
         - bytes[..hit.start].iter().rev().take(LONGEST_NAME).take_while(|b| in_name(b)).count();
     let name = &text[start..end];
     let (offset, is_tight) = after_separator(window(text, end, 64), name.starts_with("--"))?;
-    let kind = kind_of(name)?;
+    let kind = kind_of(name).filter(|_| !text[..start].ends_with("::"))?;
     let is_shell =
         name.starts_with("--") || (is_tight && !name.contains(|c: char| c.is_ascii_lowercase()));
     let (range, syntax) = value_at(text, end + offset, is_shell)?;
-    is_credential(&text[range.clone()], kind, syntax).then_some(Secret { range, kind })
+    let value = &text[range.clone()];
+    // As in "the --password option".
+    let is_prose = &text[end..range.start] == " "
+        && value.len() < 12
+        && value.bytes().all(|b| b.is_ascii_lowercase());
+    (!is_prose && is_credential(value, kind, syntax)).then_some(Secret { range, kind })
 }
 
 fn kind_of(name: &str) -> Option<&'static str> {
@@ -108,13 +113,15 @@ fn after_separator(text: &str, is_flag: bool) -> Option<(usize, bool)> {
     let separator =
         ["=>", ":=", "=", ":", "：", "＝", "は"].iter().find_map(|s| rest.strip_prefix(s));
     let mut value = separator.or((is_flag && text.starts_with(' ')).then_some(rest))?;
-    if value.starts_with(['=', ':']) {
+    if value.starts_with(['=', ':', '|']) {
         return None;
     }
     // A type annotation, as in `password: str = "…"`.
     let annotated =
         value.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || " &".contains(c));
-    if rest.starts_with(':') && annotated.starts_with("= ") {
+    if rest.starts_with(':')
+        && annotated.strip_prefix("= ").is_some_and(|value| value.starts_with(['"', '\'']))
+    {
         value = &annotated[1..];
     }
     value = value.strip_prefix("** ").unwrap_or(value).trim_start_matches([' ', '\t', '　', '、']);
@@ -134,6 +141,9 @@ fn value_at(text: &str, start: usize, is_shell: bool) -> Option<(Range<usize>, S
         ));
     }
     let word = rest.split(|c: char| !c.is_ascii_graphic() || "\"'`\\".contains(c)).next()?;
+    if word.ends_with("...") {
+        return None;
+    }
     // What follows in a query string or a connection string is another parameter.
     let next_parameter = word.match_indices(['&', ';', ',']).find(|(at, _)| {
         word[at + 1..].split_once('=').is_some_and(|(name, _)| {

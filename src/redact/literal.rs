@@ -57,6 +57,8 @@ const LABEL_WORDS: [&str; 30] = [
     "oauth",
 ];
 
+const TYPE_ENDINGS: [&str; 8] = ["Key", "Token", "Str", "String", "Array", "Bytes", "Hash", "Ref"];
+
 /// Splits at punctuation and at `camelCase` humps. Digits are words of their own.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let belong_together = |a: &u8, b: &u8| matches!((a, b), (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z') | (b'A'..=b'Z', b'A'..=b'Z') | (b'0'..=b'9', b'0'..=b'9'));
@@ -69,20 +71,32 @@ fn is_one_of(word: &str, list: &[&str]) -> bool {
     list.iter().any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
-/// Made by a machine rather than of words: its letters and digits come in short runs.
+/// Made by a machine rather than of words.
 pub fn is_generated(value: &str) -> bool {
-    let (runs, in_words) = words(value).fold((0, 0), |(runs, in_words), word| {
-        let has_vowel = word.contains(|c| "aeiouyAEIOUY".contains(c));
-        let is_word = (3..16).contains(&word.len())
-            && has_vowel
-            && !word.bytes().all(|b| b.is_ascii_hexdigit());
-        (runs + 1, in_words + if is_word { word.len() } else { 0 })
-    });
-    let letters_and_digits = value.bytes().filter(u8::is_ascii_alphanumeric).count();
-    let separators = value.len() - letters_and_digits;
-    let is_choppy = runs >= separators + 5 && letters_and_digits < runs * 7 / 2;
-    let has_letter = value.contains(|c: char| c.is_ascii_alphabetic());
-    has_letter && (is_choppy || in_words * 2 < letters_and_digits)
+    let pieces = || value.split(|c: char| !c.is_ascii_alphanumeric());
+    let is_mixed = |piece: &&str| {
+        piece.contains(|c: char| c.is_ascii_digit()) && piece.contains(char::is_alphabetic)
+    };
+    // Licence keys and UUIDs come in short groups.
+    pieces().any(is_gibberish) || pieces().filter(is_mixed).count() >= 3
+}
+
+fn is_gibberish(piece: &str) -> bool {
+    let has_lower_case = piece.contains(|c: char| c.is_ascii_lowercase());
+    let is_hex = piece.bytes().all(|b| b.is_ascii_hexdigit());
+    let is_word = |run: &&str| {
+        let capitals = run.bytes().take_while(u8::is_ascii_uppercase).count();
+        // `Word`, `word`, `HTTPServer`, and `WORD` only among capitals.
+        let has_word_case = !has_lower_case || capitals <= 1 || run.len() - capitals >= 4;
+        (3..=20).contains(&run.len())
+            && run.contains(|c| "aeiouyAEIOUY".contains(c))
+            && has_word_case
+    };
+    let in_words: usize = words(piece).filter(is_word).map(str::len).sum();
+    let other_runs = words(piece).filter(|run| !is_word(run)).count();
+    piece.len() >= 8
+        && piece.contains(char::is_alphabetic)
+        && (is_hex || other_runs >= 4 || in_words * 2 < piece.len())
 }
 
 /// A variable reference, a template, a mask or a made-up example.
@@ -131,25 +145,20 @@ pub fn is_location(value: &str) -> bool {
 
 /// An expression, a member, a type or a variable.
 pub fn is_code(value: &str) -> bool {
-    let is_identifier = |text: &str| {
+    let is_name = |text: &str| {
         text.starts_with(|c: char| c.is_ascii_alphabetic() || "_&*@".contains(c))
             && text.chars().skip(1).all(|c| c.is_ascii_alphanumeric() || "_.:?".contains(c))
-            && !is_generated(text)
     };
-    match value.split_once(['(', '[', '<']) {
-        Some((callee, _)) => callee.is_empty() || is_identifier(callee.trim_end_matches('!')),
-        None => {
-            let is_camel_case = value.starts_with(|c: char| c.is_ascii_lowercase())
-                && value.contains(|c: char| c.is_ascii_uppercase());
-            let is_type = words(value)
-                .any(|word| ["Str", "String", "Array", "Bytes", "Hash"].contains(&word));
-            let value = value.trim_end_matches('!');
-            is_identifier(value)
-                && (value.contains(['_', '.', ':'])
-                    || is_type
-                    || (is_camel_case && names_a_credential(value)))
-        }
+    if let Some((callee, _)) = value.split_once(['(', '[', '<']) {
+        let callee = callee.trim_end_matches('!');
+        return callee.is_empty() || (is_name(callee) && !is_generated(callee));
     }
+    let value = value.trim_end_matches('!');
+    let is_type = TYPE_ENDINGS.iter().any(|ending| value.ends_with(ending));
+    let is_camel_case = value.starts_with(char::is_lowercase) && value.contains(char::is_uppercase);
+    let has_code_style =
+        value.contains(['_', '.', ':', '*', '&']) || (is_camel_case && names_a_credential(value));
+    is_name(value) && (is_type || (has_code_style && !is_generated(value)))
 }
 
 pub fn names_a_credential(value: &str) -> bool {

@@ -129,6 +129,8 @@ fn what_is_no_secret_stays() {
         "token = self.lexer.peek2()",
         "password: String, secret: Option<Vec<u8>>, token: Uint8Array",
         "password = hashedPassword2",
+        "private_key: Ed25519PrivateKey, pw_passwd: *mut c_char, const MAX_PASSWORD: u32 = 4097u32;",
+        "Use the --password option",
         "api_key = os.environ[\"API_KEY\"]",
         "apiKey: process.env.OPENAI_API_KEY,",
         "API_KEY=$API_KEY PASSWORD=${DB_PASSWORD} TOKEN=$(gh auth token)",

@@ -57,9 +57,9 @@ impl Brief {
         }
     }
 
-    fn link(&self, longest: usize) -> String {
+    fn link(&self, alias: &str, longest: usize) -> String {
         let alias = text::shorten(
-            &self.title.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " "),
+            &alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " "),
             longest,
         );
         format!("[[{}|{}]]", self.link, if alias.is_empty() { &self.id } else { &alias })
@@ -71,16 +71,16 @@ pub fn render(project: &str, briefs: &[Brief], style: &Style) -> String {
     let (labels, escaper) = (style.labels(), Escaper { dataview: style.dataview, quoted: false });
     let session = |brief: &Brief| {
         // A title that was made from the request would only say it twice.
-        let is_in_title = brief.request.starts_with(brief.title.trim_end_matches('…'));
-        let rest = if is_in_title && brief.request.len() <= brief.title.len() {
-            ""
+        let (alias, request) = if brief.request.starts_with(brief.title.trim_end_matches('…')) {
+            (&brief.request, "")
         } else {
-            &brief.request
+            (&brief.title, &*brief.request)
         };
-        let parts = [brief.link(80), escaper.span(&brief.branch), escaper.inline(rest)];
+        let parts = [brief.link(alias, 121), escaper.span(&brief.branch), escaper.inline(request)];
         vec![parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")]
     };
-    let sourced = |brief: &Brief, text: String| format!("{text} · {}", brief.link(40));
+    let sourced =
+        |brief: &Brief, text: String| format!("{text} · {}", brief.link(&brief.title, 40));
     let decisions = |brief: &Brief| {
         brief
             .decisions

@@ -159,7 +159,8 @@ impl<'a> Survey<'a> {
                         survey.fence(range, content_end);
                     }
                 }
-                Event::Code(_) => {
+                // Obsidian's editor knows no span across lines, so its content is escaped as prose.
+                Event::Code(_) if !text[range.clone()].contains('\n') => {
                     survey.layout.code.push(Code { range, is_block: false, first: None })
                 }
                 Event::Start(Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { .. }) => {
@@ -190,7 +191,7 @@ impl<'a> Survey<'a> {
             let is_odd = |c: char| c.is_whitespace() || "`<>|\\".contains(c);
             if !destination.contains(is_odd)
                 && !destination.contains("%%")
-                && label.contains("](") == label.contains("![")
+                && label.contains("](") == label[1..].contains("![")
             {
                 self.layout.links.push(Link { range: start..end, middle: range.start + middle });
             }

@@ -24,9 +24,7 @@ fn starts_a_query(code: &str, dataview: bool) -> bool {
 
 /// Copies a code span. Within brackets, Dataview takes `a::b` for a field.
 pub fn push_span(out: &mut String, span: &str, dataview: bool, in_brackets: bool) {
-    // In a quote, a span that opens at a line's end goes on after the next line's `>`.
-    let is_padding = |c: char| c.is_whitespace() || (c == '>' && span.contains('\n'));
-    let content = span.trim_start_matches('`').trim_start_matches(is_padding);
+    let content = span.trim_start_matches('`').trim_start();
     out.push_str(&span[..span.len() - content.len()]);
     if starts_a_query(content, dataview) {
         out.push(JOINER);

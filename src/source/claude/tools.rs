@@ -71,7 +71,8 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
             joined(&["skill", "args"], " ").or_else(|| first(&["command"])).map(Subject::Code)
         }
         "TodoWrite" => Some(values::progress(input.get("todos"), "content")),
-        "TaskUpdate" => joined(&["taskId", "subject", "status", "owner"], ", ").map(Subject::Words),
+        "TaskUpdate" => joined(&["taskId", "subject", "status", "owner"], " · ")
+            .map(|text| Subject::Words(format!("Task {text}"))),
         "SendMessage" => joined(&["to", "recipient", "summary"], ": ").map(Subject::Words),
         "BashOutput" | "KillBash" | "KillShell" | "TaskOutput" | "TaskStop" | "TaskGet" => {
             first(&["bash_id", "shell_id", "task_id", "taskId"]).map(Subject::Code)

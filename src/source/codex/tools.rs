@@ -181,7 +181,9 @@ pub fn command_line(command: Json<'_>) -> String {
 }
 
 fn shell(command: String) -> ToolCall {
-    if command.starts_with("apply_patch") && command.contains(PATCH_START) {
+    if ["apply_patch", "applypatch"].iter().any(|name| command.starts_with(name))
+        && command.contains(PATCH_START)
+    {
         patch(&command)
     } else {
         ToolCall::new(SHELL, Subject::Code(command))
