@@ -52,7 +52,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 fn has_unprintable(text: &str) -> bool {
     // Without an early exit this loop is vectorised, and most text stops here.
-    let suspect = |b: u8| (b < 0x20 && b != b'\n' && b != b'\t') || b >= 0x7f;
+    let suspect = |b: u8| (b < 0x20) & (b != b'\n') & (b != b'\t') | (b >= 0x7f);
     text.bytes().fold(false, |any, b| any | suspect(b)) && text.chars().any(is_unprintable)
 }
 
@@ -82,7 +82,7 @@ pub fn one_line(text: &str) -> String {
 }
 
 fn join_words(text: &str, enough_bytes: usize) -> String {
-    let mut line = String::new();
+    let mut line = String::with_capacity(text.len().min(enough_bytes));
     for word in text.split_whitespace() {
         if line.len() > enough_bytes {
             break;

@@ -5,7 +5,7 @@ pub mod hook;
 mod report;
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 
@@ -17,8 +17,11 @@ use crate::project;
 use crate::session::{Project, Time};
 use crate::source::{self, Transcript};
 use crate::state::State;
-use crate::state::ledger::{self, Entry, Standing};
+use crate::state::ledger::{self, Entry, SessionLock, Standing};
 use crate::vault::{Change, Policy, Remembered, Vault};
+
+/// File times come from a coarser clock than ours.
+const FILE_CLOCK_LAG: Duration = Duration::from_millis(20);
 
 /// Which sessions a backfill is about.
 #[derive(Default)]
@@ -116,25 +119,24 @@ impl<'a> Run<'a> {
         if lock.is_some() && Stamp::of(path) != reading.stamp {
             reading = read_again()?;
         }
-        let (before, written) = match &lock {
-            Some(lock) => {
-                lock.read().map_or((None, None), |(entry, time)| (Some(entry), Some(time)))
-            }
-            None => (self.state.entry(&id), None),
+        let before = lock
+            .as_ref()
+            .map_or_else(|| self.state.entry(&id), SessionLock::entry)
+            .unwrap_or_default();
+        let remembered = Remembered {
+            path: before.note.clone(),
+            since: before.searched.filter(|_| self.is_hurried),
         };
         let mut entry = Entry {
             transcript: reading.stamp.unwrap_or_default(),
             settings: self.fingerprint,
             title: ledger::title_hash(reading.transcript.session.title.as_deref()),
-            ..before.clone().unwrap_or_default()
+            searched: SystemTime::now().checked_sub(FILE_CLOCK_LAG),
+            ..before
         };
-        let remembered =
-            Remembered { path: entry.note.clone(), since: written.filter(|_| self.is_hurried) };
         let report = self.settle(reading.transcript, hook_cwd, vault, &remembered, &mut entry)?;
-        if let Some(lock) = lock.filter(|_| before.as_ref() != Some(&entry)) {
-            // Without it the next run is only slower.
-            let _ = lock.write(&entry);
-        }
+        // Without it the next run is only slower.
+        let _ = lock.map(|lock| lock.write(&entry));
         Ok(report)
     }
 

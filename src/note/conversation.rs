@@ -330,10 +330,13 @@ fn join_labels(fold: &str, labels: &Labels) -> String {
 
 /// Splits a long prompt into its opening, the middle to fold, and a short closing paragraph.
 fn split_long(words: &str) -> (&str, &str, &str) {
-    if words.lines().nth(LONGEST_OPEN_PROMPT).is_none() {
+    if memchr::memchr_iter(b'\n', words.as_bytes()).count() < LONGEST_OPEN_PROMPT {
         return (words, "", "");
     }
-    let has_fence = |text: &str| text.contains("```") || text.contains("~~~");
+    let has_fence = |text: &str| {
+        let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
+        marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~"))
+    };
     let lines = words.split_inclusive('\n').take(OPENING_LINES).take_while(|line| !has_fence(line));
     let opening = &words[..lines.map(str::len).sum()];
     let (opening, rest) = words.split_at(opening.rfind("\n\n").unwrap_or(opening.len()));

@@ -4,22 +4,26 @@ use std::ops::Range;
 
 use super::{Secret, literal, window};
 
-/// Every credential's name holds one of these. Most lack the first letter, whose case varies.
-pub const NAME_STEMS: [&str; 19] = [
-    "ass",
-    "ASS",
+/// Every credential's name holds one of these.
+pub const NAME_STEMS: [&str; 23] = [
+    "pass",
+    "Pass",
+    "PASS",
     "pwd",
     "Pwd",
     "PWD",
-    "ecret",
-    "ECRET",
-    "oken",
-    "OKEN",
+    "secret",
+    "Secret",
+    "SECRET",
+    "token",
+    "Token",
+    "TOKEN",
     "key",
     "Key",
     "KEY",
-    "redential",
-    "REDENTIAL",
+    "credential",
+    "Credential",
+    "CREDENTIAL",
     "_auth",
     "パスワード",
     "トークン",

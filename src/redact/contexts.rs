@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::{Finder, Secret, literal, window};
 
-pub const RULES: [(&str, Finder); 11] = [
+pub const RULES: [(&str, Finder); 12] = [
     ("-----BEGIN ", private_key),
     ("://", url_password),
-    ("uthorization", authorization),
-    ("UTHORIZATION", authorization),
+    ("Authorization", authorization),
+    ("authorization", authorization),
+    ("AUTHORIZATION", authorization),
     ("Bearer ", bearer),
     ("bearer ", bearer),
     (" -u ", curl_user),

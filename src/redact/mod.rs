@@ -7,14 +7,15 @@ mod assignments;
 mod contexts;
 mod literal;
 mod tokens;
+mod triggers;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::Regex;
 
+use self::triggers::Triggers;
 use crate::session::{Command, Kind, Mark, Part, Project, Session, Subject, ToolCall};
 use crate::text;
 
@@ -58,21 +59,13 @@ enum Rule {
     Context(Finder),
 }
 
-struct Triggers {
-    literals: AhoCorasick,
-    rules: Vec<Rule>,
-}
-
-static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
+static TRIGGERS: LazyLock<Triggers<Rule>> = LazyLock::new(|| {
     let tokens = tokens::prefixes().map(|(prefix, format)| (prefix, Rule::Token(format)));
     let contexts =
         contexts::RULES.into_iter().map(|(literal, find)| (literal, Rule::Context(find)));
     let names =
         assignments::NAME_STEMS.into_iter().map(|stem| (stem, Rule::Context(assignments::find)));
-    let (literals, rules): (Vec<_>, _) = tokens.chain(contexts).chain(names).unzip();
-    let literals =
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(literals);
-    Triggers { literals: literals.expect("a few short literals fit an automaton"), rules }
+    Triggers::new(tokens.chain(contexts).chain(names))
 });
 
 impl Redactor {
@@ -176,16 +169,16 @@ impl Redactor {
     fn find(&self, text: &str) -> Vec<Secret> {
         let (mut named, mut general) = (Vec::<Secret>::new(), Vec::<Secret>::new());
         let mut scanner = tokens::Scanner::default();
-        for hit in TRIGGERS.literals.find_overlapping_iter(text) {
+        TRIGGERS.scan(text, |hit, rule| {
             let is_inside =
-                |found: &[Secret]| found.last().is_some_and(|s| s.range.contains(&hit.start()));
-            match TRIGGERS.rules[hit.pattern()] {
+                |found: &[Secret]| found.last().is_some_and(|s| s.range.contains(&hit.start));
+            match rule {
                 Rule::Token(_) if is_inside(&named) => {}
-                Rule::Token(format) => named.extend(scanner.find(text, hit.start(), format)),
+                Rule::Token(format) => named.extend(scanner.find(text, hit.start, format)),
                 Rule::Context(_) if is_inside(&general) => {}
-                Rule::Context(find) => general.extend(find(text, hit.range())),
+                Rule::Context(find) => general.extend(find(text, hit)),
             }
-        }
+        });
         let custom = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
         named.extend(
             custom

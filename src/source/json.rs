@@ -8,10 +8,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use memchr::{memchr, memchr2};
 use serde::Deserializer as _;
+use wide::u8x16;
 
 const MAX_DEPTH: u32 = 256;
+/// Strings are searched this many bytes at a time.
+const BLOCK: usize = 32;
 
 /// The bytes are not JSON, or nest deeper than [`MAX_DEPTH`].
 #[derive(Debug)]
@@ -53,7 +55,7 @@ impl<'a> Cursor<'a> {
         }
         self.sequence(b'}', |cursor| {
             let key = cursor.key()?;
-            field(&key, cursor)
+            field(&key.bytes(), cursor)
         })
     }
 
@@ -82,16 +84,18 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn value(&mut self) -> Parsed<Json<'a>> {
-        self.peek();
+        if self.peek() == b'"' {
+            return self.string();
+        }
         let start = self.at;
         self.skip()?;
-        Ok(Json(&self.bytes[start..self.at]))
+        Ok(Json { raw: &self.bytes[start..self.at], has_escapes: false })
     }
 
     #[inline]
     pub fn skip(&mut self) -> Parsed {
         match self.peek() {
-            b'"' => self.skip_string(),
+            b'"' => self.string().map(drop),
             b'{' | b'[' => self.skip_container(),
             _ => self.skip_literal(),
         }
@@ -129,19 +133,12 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn key(&mut self) -> Parsed<Cow<'a, [u8]>> {
+    #[inline(always)]
+    fn key(&mut self) -> Parsed<Json<'a>> {
         if self.peek() != b'"' {
             return Err(Malformed);
         }
-        let rest = &self.bytes[self.at + 1..];
-        let len = memchr2(b'"', b'\\', rest).ok_or(Malformed)?;
-        let key = if rest[len] == b'"' {
-            self.at += len + 2;
-            Cow::Borrowed(&rest[..len])
-        } else {
-            Cow::Owned(self.value()?.string().into_bytes())
-        };
+        let key = self.string()?;
         if self.peek() != b':' {
             return Err(Malformed);
         }
@@ -149,21 +146,30 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    #[inline]
-    fn skip_string(&mut self) -> Parsed {
-        self.at += 1;
-        loop {
-            let rest = &self.bytes[self.at..];
-            let Some(quote) = memchr(b'"', rest) else {
-                self.at = self.bytes.len();
-                return Err(Malformed);
-            };
-            self.at += quote + 1;
-            let backslashes = rest[..quote].iter().rev().take_while(|&&b| b == b'\\').count();
-            if backslashes % 2 == 0 {
-                return Ok(());
+    /// Most strings are short, so an inlined loop beats a call to `memchr` for each.
+    #[inline(always)]
+    fn string(&mut self) -> Parsed<Json<'a>> {
+        let start = self.at;
+        let (mut at, mut has_escapes) = (start + 1, false);
+        while at < self.bytes.len() {
+            let block = block_at(self.bytes, at);
+            let (mut quotes, backslashes) = (mask(block, b'"'), mask(block, b'\\'));
+            while quotes != 0 {
+                let offset = quotes.trailing_zeros();
+                let end = at + offset as usize;
+                let run = self.bytes[..end].iter().rev().take_while(|&&b| b == b'\\');
+                if self.bytes[end - 1] != b'\\' || run.count() % 2 == 0 {
+                    self.at = end + 1;
+                    has_escapes |= backslashes & ((1 << offset) - 1) != 0;
+                    return Ok(Json { raw: &self.bytes[start..self.at], has_escapes });
+                }
+                quotes &= quotes - 1;
             }
+            has_escapes |= backslashes != 0;
+            at += BLOCK;
         }
+        self.at = self.bytes.len();
+        Err(Malformed)
     }
 
     fn skip_literal(&mut self) -> Parsed {
@@ -179,9 +185,29 @@ impl<'a> Cursor<'a> {
     }
 }
 
+#[inline(always)]
+fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
+    let rest = &bytes[at..];
+    rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; BLOCK];
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    })
+}
+
+/// A bit for each place in the block that holds `byte`.
+#[inline(always)]
+fn mask(block: [u8; BLOCK], byte: u8) -> u32 {
+    let half = |lanes: &[u8; 16]| u8x16::from(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask();
+    block.as_chunks().0.iter().rev().fold(0, |mask, lanes| mask << 16 | half(lanes))
+}
+
 /// One well-formed value, not yet decoded. The default stands for an absent field.
 #[derive(Clone, Copy, Default)]
-pub struct Json<'a>(&'a [u8]);
+pub struct Json<'a> {
+    raw: &'a [u8],
+    has_escapes: bool,
+}
 
 impl<'a> Json<'a> {
     /// The JSON document that `text` holds, or an absent value.
@@ -191,35 +217,36 @@ impl<'a> Json<'a> {
     }
 
     pub fn is_present(self) -> bool {
-        !matches!(self.0, b"" | b"null")
+        !matches!(self.raw, b"" | b"null")
     }
 
     pub fn is_true(self) -> bool {
-        self.0 == b"true"
+        self.raw == b"true"
     }
 
     pub fn is_object(self) -> bool {
-        self.0.starts_with(b"{")
+        self.raw.starts_with(b"{")
     }
 
     pub fn number(self) -> Option<u64> {
-        str::from_utf8(self.0).ok()?.parse().ok()
+        str::from_utf8(self.raw).ok()?.parse().ok()
     }
 
     /// The value as it stands in the file, for a search that need not decode it.
     pub fn raw(self) -> &'a [u8] {
-        self.0
+        self.raw
     }
 
     /// A string's bytes with its escapes undone, for comparing and hashing. Otherwise empty.
     #[inline]
     pub fn bytes(self) -> Cow<'a, [u8]> {
-        let [b'"', inner @ .., b'"'] = self.0 else { return Cow::Borrowed(b"") };
-        if !inner.contains(&b'\\') {
-            return Cow::Borrowed(inner);
-        }
+        let [b'"', inner @ .., b'"'] = self.raw else { return Cow::Borrowed(b"") };
+        if self.has_escapes { self.unescaped(inner) } else { Cow::Borrowed(inner) }
+    }
+
+    fn unescaped(self, inner: &'a [u8]) -> Cow<'a, [u8]> {
         // Read as bytes, a lone surrogate or bad UTF-8 is no error.
-        let decoded = serde_json::Deserializer::from_slice(self.0).deserialize_bytes(Unescaped);
+        let decoded = serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(Unescaped);
         decoded.map_or(Cow::Borrowed(inner), Cow::Owned)
     }
 
@@ -247,7 +274,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
-        Cursor::new(self.0).pick(keys).unwrap_or([Self::default(); N])
+        Cursor::new(self.raw).pick(keys).unwrap_or([Self::default(); N])
     }
 
     pub fn get(self, key: &str) -> Self {
@@ -257,13 +284,13 @@ impl<'a> Json<'a> {
 
     pub fn items(self) -> Vec<Self> {
         let mut items = Vec::new();
-        let _ = Cursor::new(self.0).array(|cursor| cursor.value().map(|item| items.push(item)));
+        let _ = Cursor::new(self.raw).array(|cursor| cursor.value().map(|item| items.push(item)));
         items
     }
 
     pub fn entries(self) -> Vec<(String, Self)> {
         let mut entries = Vec::new();
-        let _ = Cursor::new(self.0).object(|key, cursor| {
+        let _ = Cursor::new(self.raw).object(|key, cursor| {
             entries.push((String::from_utf8_lossy(key).into_owned(), cursor.value()?));
             Ok(())
         });
@@ -272,7 +299,7 @@ impl<'a> Json<'a> {
 
     /// The text of a string, or of a list of blocks that each have a `text`.
     pub fn prose(self) -> String {
-        if !self.0.starts_with(b"[") {
+        if !self.raw.starts_with(b"[") {
             return self.string();
         }
         let texts: Vec<_> = self.items().iter().filter_map(|b| b.get("text").text()).collect();

@@ -67,10 +67,10 @@ pub fn read<S: Sink>(path: &Path, new: impl Fn() -> S + Sync) -> io::Result<(Vec
     Ok((vec![sink], damage))
 }
 
-/// Reads the first line, or all of a file whose records are not lines.
+/// Reads the first few lines, or all of a file whose records are not lines.
 pub fn read_first(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
     let (file, len, layout) = open(path)?;
-    read_file(file, len, &layout, 64, sink).map(drop)
+    read_file(file, len, &layout, 4096, sink).map(drop)
 }
 
 fn open(path: &Path) -> io::Result<(File, u64, Layout)> {
@@ -160,7 +160,7 @@ pub fn read_lines(
     sink: &mut impl Sink,
 ) -> io::Result<Damage> {
     let mut damage = Damage::default();
-    let mut buffer = vec![0; BUFFER.min(usize::try_from(end).unwrap_or(BUFFER).max(4096))];
+    let mut buffer = vec![0; BUFFER.min(usize::try_from(end).unwrap_or(BUFFER).max(8192))];
     // The buffer starts at `offset` of the input, and `filled` bytes of it hold no line end.
     let (mut offset, mut filled) = (0, 0);
     loop {

@@ -23,7 +23,7 @@ pub fn opening_tag(text: &str) -> Option<&str> {
 pub fn without_injected(text: &str) -> String {
     let mut text = Cow::Borrowed(text);
     for (open, close) in INJECTED {
-        if text.contains(close) {
+        if memchr::memchr(b'<', text.as_bytes()).is_some() && text.contains(close) {
             text = Cow::Owned(strip(&text, open, close));
         }
     }

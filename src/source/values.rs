@@ -58,11 +58,16 @@ pub struct Intent {
 }
 
 impl Intent {
-    pub fn of(command: &str) -> Self {
-        let has_any = |words: &[&str]| words.iter().any(|word| command.contains(word));
+    /// The command may still be JSON-encoded, which changes none of these words.
+    pub fn of(command: &[u8]) -> Self {
+        const WORDS: [&str; 6] =
+            ["git", "commit", "cherry-pick", "revert", "pr create", "mr create"];
+        static FINDERS: LazyLock<[Finder<'_>; 6]> = LazyLock::new(|| WORDS.map(Finder::new));
+        let [git, commit, cherry_pick, revert, pr, mr] = &*FINDERS;
+        let has = |word: &Finder<'_>| word.find(command).is_some();
         Self {
-            commit: command.contains("git") && has_any(&["commit", "cherry-pick", "revert"]),
-            pull_request: has_any(&["pr create", "mr create"]),
+            commit: has(git) && [commit, cherry_pick, revert].into_iter().any(has),
+            pull_request: has(pr) || has(mr),
         }
     }
 }
@@ -84,19 +89,13 @@ impl Announced {
             LazyLock::new(|| PULL_REQUEST_PATHS.map(Finder::new));
         let raw = output.raw();
         let follows_hash = |at: usize| at > 7 && raw[at - 7..at].iter().all(u8::is_ascii_hexdigit);
-        if BRACKET.find_iter(raw).any(follows_hash) || PATHS.iter().any(|p| p.find(raw).is_some()) {
-            Self::in_text(&output.prose())
-        } else {
-            Self::default()
-        }
-    }
-
-    pub fn in_text(text: &str) -> Self {
+        let has_commit = BRACKET.find_iter(raw).any(follows_hash);
+        let has_url = PATHS.iter().any(|path| path.find(raw).is_some());
+        let text = if has_commit || has_url { output.prose() } else { return Self::default() };
+        let mut words = text.rsplit(|c: char| c.is_whitespace() || c == '"' || c == '\\');
         Self {
             commits: text.lines().filter_map(commit).collect(),
-            pull_request: text
-                .rsplit(|c: char| c.is_whitespace() || "\"\\".contains(c))
-                .find_map(pull_request),
+            pull_request: has_url.then(|| words.find_map(pull_request)).flatten(),
         }
     }
 
@@ -123,6 +122,8 @@ fn commit(line: &str) -> Option<Commit> {
 }
 
 fn pull_request(word: &str) -> Option<String> {
-    let number = PULL_REQUEST_PATHS.iter().find_map(|path| Some(word.rsplit_once(path)?.1))?;
-    (word.starts_with("https://") && number.parse::<u32>().is_ok()).then(|| word.to_owned())
+    let (start, number) = word.strip_prefix("https://")?.rsplit_once('/')?;
+    let is_request =
+        PULL_REQUEST_PATHS.iter().any(|path| start.ends_with(path.trim_end_matches('/')));
+    (is_request && number.parse::<u32>().is_ok()).then(|| word.to_owned())
 }

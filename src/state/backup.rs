@@ -36,7 +36,7 @@ impl State {
 
 fn drop_oldest(folder: &Path, session_prefix: &str, newest: &Path) {
     let (mut bytes, mut of_session) = (0, 0);
-    for (path, len) in super::newest_first(folder) {
+    for (path, len) in newest_first(folder) {
         let is_this_sessions =
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(session_prefix));
         bytes += len;
@@ -47,4 +47,16 @@ fn drop_oldest(folder: &Path, session_prefix: &str, newest: &Path) {
             let _ = fs::remove_file(path);
         }
     }
+}
+
+/// The files in a folder, newest first, each with its length.
+fn newest_first(folder: &Path) -> Vec<(PathBuf, u64)> {
+    let describe = |entry: fs::DirEntry| {
+        let metadata = entry.metadata().ok()?;
+        Some((metadata.modified().ok()?, entry.path(), metadata.len()))
+    };
+    let mut files: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    files.sort_unstable_by(|a, b| b.cmp(a));
+    files.into_iter().map(|(_, path, len)| (path, len)).collect()
 }

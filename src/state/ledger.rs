@@ -1,6 +1,7 @@
-//! A small file per session: its lock, and what the last export found. A corrupt one reads as none.
+//! What the last export of each session found. A corrupt entry reads as none.
+//!
+//! Entries are lines, newest first, in a fixed number of files that are also the sessions' locks.
 
-use std::fs;
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -13,10 +14,11 @@ use super::{Lock, State};
 use crate::files::{self, Stamp, Symlinks};
 use crate::session::SessionId;
 
-const MOST_ENTRIES: usize = 20_000;
-const LONGEST_ENTRY: u64 = 16 << 10;
+const SHARDS: u64 = 128;
+const MOST_PER_SHARD: usize = 400;
+const LARGEST_SHARD: u64 = 1 << 20;
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Entry {
     pub transcript: Stamp,
     /// The fingerprint of the settings.
@@ -32,6 +34,8 @@ pub struct Entry {
     pub updated: i64,
     /// How many turns the user had taken when the note was last there.
     pub turns: usize,
+    /// When the sessions folder was last searched for copies of the note.
+    pub searched: Option<SystemTime>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -53,46 +57,52 @@ pub fn title_hash(title: Option<&str>) -> Option<u64> {
 }
 
 impl State {
-    fn entry_path(&self, id: &SessionId) -> PathBuf {
-        self.of_vault.join("sessions").join(id.as_str())
+    fn shard(&self, id: &SessionId) -> PathBuf {
+        self.of_vault.join(format!("ledger-{:02x}", xxh3_64(id.as_str().as_bytes()) % SHARDS))
     }
 
+    /// Read without the lock, so a write in progress may make it read as none.
     pub fn entry(&self, id: &SessionId) -> Option<Entry> {
-        serde_json::from_slice(
-            &files::read(&self.entry_path(id), Symlinks::Follow, LONGEST_ENTRY).ok()?,
-        )
-        .ok()
+        find(&files::read(&self.shard(id), Symlinks::Follow, LARGEST_SHARD).ok()?, id)
     }
 
-    pub fn lock_session(&self, id: &SessionId, patience: Duration) -> Result<Lock> {
-        let path = self.entry_path(id);
-        // Counting the entries for one new session in 256 keeps them bounded at no felt cost.
-        if xxh3_64(id.as_str().as_bytes()).is_multiple_of(256) && !path.exists() {
-            for (old, _) in
-                super::newest_first(&self.of_vault.join("sessions")).iter().skip(MOST_ENTRIES)
-            {
-                let _ = fs::remove_file(old);
-            }
-        }
-        super::lock(&path, patience)
+    pub fn lock_session(&self, id: &SessionId, patience: Duration) -> Result<SessionLock> {
+        let lock = super::lock(&self.shard(id), patience)?;
+        let mut shard = Vec::with_capacity(4096);
+        let _ = lock.0.as_ref().map(|file| file.take(LARGEST_SHARD).read_to_end(&mut shard));
+        Ok(SessionLock { lock, id: id.clone(), shard })
     }
 }
 
-impl Lock {
-    /// The locked entry, and when it was written.
-    pub fn read(&self) -> Option<(Entry, SystemTime)> {
-        let file = self.0.as_ref()?;
-        let mut bytes = Vec::with_capacity(1024);
-        file.take(LONGEST_ENTRY).read_to_end(&mut bytes).ok()?;
-        Some((serde_json::from_slice(&bytes).ok()?, file.metadata().ok()?.modified().ok()?))
+pub struct SessionLock {
+    lock: Lock,
+    id: SessionId,
+    shard: Vec<u8>,
+}
+
+impl SessionLock {
+    pub fn entry(&self) -> Option<Entry> {
+        find(&self.shard, &self.id)
     }
 
     /// Writes in place, since a rename would part the file from its lock.
-    pub fn write(&self, entry: &Entry) -> io::Result<()> {
-        let Some(mut file) = self.0.as_ref() else { return Ok(()) };
-        let bytes = serde_json::to_vec(entry)?;
+    pub fn write(self, entry: &Entry) -> io::Result<()> {
+        let Some(mut file) = self.lock.0.as_ref() else { return Ok(()) };
+        let mut shard = format!("{} {}\n", self.id, serde_json::to_string(entry)?).into_bytes();
+        let lines = self.shard.split_inclusive(|&b| b == b'\n');
+        let others =
+            lines.filter(|line| line.ends_with(b"}\n") && value_of(line, &self.id).is_none());
+        others.take(MOST_PER_SHARD - 1).for_each(|line| shard.extend_from_slice(line));
         file.rewind()?;
-        file.write_all(&bytes)?;
-        file.set_len(bytes.len() as u64)
+        file.write_all(&shard)?;
+        if shard.len() < self.shard.len() { file.set_len(shard.len() as u64) } else { Ok(()) }
     }
+}
+
+fn find(shard: &[u8], id: &SessionId) -> Option<Entry> {
+    serde_json::from_slice(shard.split(|&b| b == b'\n').find_map(|line| value_of(line, id))?).ok()
+}
+
+fn value_of<'a>(line: &'a [u8], id: &SessionId) -> Option<&'a [u8]> {
+    line.strip_prefix(id.as_str().as_bytes())?.strip_prefix(b" ")
 }

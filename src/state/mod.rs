@@ -6,7 +6,7 @@ mod backup;
 pub mod ledger;
 pub mod log;
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -96,16 +96,4 @@ fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
         folders.create(path.parent().unwrap_or(path))?;
         options.open(path)
     })
-}
-
-/// The files in a folder, newest first, each with its length.
-fn newest_first(folder: &Path) -> Vec<(PathBuf, u64)> {
-    let describe = |entry: fs::DirEntry| {
-        let metadata = entry.metadata().ok()?;
-        Some((metadata.modified().ok()?, entry.path(), metadata.len()))
-    };
-    let mut files: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
-    files.sort_unstable_by(|a, b| b.cmp(a));
-    files.into_iter().map(|(_, path, len)| (path, len)).collect()
 }

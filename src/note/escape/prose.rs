@@ -22,7 +22,7 @@ pub fn escape(text: &str, layout: &Layout, scope: Scope, dataview: bool) -> Stri
         text,
         scope,
         dataview,
-        out: String::with_capacity(text.len() + 16),
+        out: String::with_capacity(text.len() + text.len() / 16 + 8),
         at: 0,
         links: &layout.links,
         link: None,
@@ -97,17 +97,41 @@ impl<'a> Writer<'a> {
         self.block_start =
             self.at + self.rest().bytes().take_while(|&b| opens_container(b)).count();
         if self.at >= self.paragraph_end {
-            let paragraph = self.rest().split("\n\n").next().unwrap_or_default();
+            let rest = self.rest().as_bytes();
+            let blank_line =
+                memchr::memchr_iter(b'\n', rest).find(|at| rest.get(at + 1) == Some(&b'\n'));
+            let paragraph = &rest[..blank_line.unwrap_or(rest.len())];
             self.paragraph_end = self.at + paragraph.len() + 1;
-            self.has_maths =
-                self.scope == Scope::Fragment || paragraph.matches('$').nth(1).is_some();
+            self.has_maths = self.scope == Scope::Fragment
+                || memchr::memchr_iter(b'$', paragraph).nth(1).is_some();
             self.in_brackets = self.scope == Scope::Fragment;
         }
     }
 
     fn prose_until(&mut self, end: usize) {
-        let is_special =
-            |b: u8| b == b'\n' || (b.is_ascii_punctuation() && !b",.-'\"/?;".contains(&b));
+        let is_special = |b: u8| {
+            matches!(
+                b,
+                b'\n'
+                    | b'\\'
+                    | b'`'
+                    | b'*'
+                    | b'~'
+                    | b'_'
+                    | b'#'
+                    | b'%'
+                    | b'$'
+                    | b'&'
+                    | b'^'
+                    | b'!'
+                    | b'='
+                    | b'<'
+                    | b':'
+                    | b'['
+                    | b']'
+                    | b'('
+            )
+        };
         while self.at < end {
             let plain =
                 self.text[self.at..end].bytes().position(is_special).unwrap_or(end - self.at);

@@ -101,6 +101,7 @@ impl Fold {
         match record.body {
             Body::User(user) => self.user(user),
             Body::Meta => self.meta.extend(record.uuid),
+            Body::Recap => {}
             Body::Assistant(assistant) => self.assistant(assistant),
             Body::Queue(operation) => self.queue(operation),
             Body::Compacted => {

@@ -56,6 +56,9 @@ pub enum Body {
     User(User),
     /// Client text in the user's role.
     Meta,
+    /// What a compaction leaves for the model.
+    Recap,
+
     Assistant(Assistant),
     Queue(Queue),
     Compacted,
@@ -112,9 +115,8 @@ impl Sink for Part {
         self.about.uuids.extend(uuid);
         self.about.take_common(top);
         let body = match &*top.kind.bytes() {
-            b"user" if top.is_meta.is_true() || top.is_compact_summary.is_true() => {
-                Some(Body::Meta)
-            }
+            b"user" if top.is_meta.is_true() => Some(Body::Meta),
+            b"user" if top.is_compact_summary.is_true() => Some(Body::Recap),
             b"user" => Some(self.user(&line)),
             b"assistant" => Some(self.assistant(&line)),
             b"attachment" => self.attachment(top.attachment),

@@ -3,7 +3,7 @@
 use super::fields::{Block, Details, Line};
 use super::tools;
 use crate::session::{Lines, Question, Status};
-use crate::source::json::Json;
+use crate::source::json::{Cursor, Json};
 use crate::source::values::{self, Announced};
 use crate::source::{Options, spans};
 
@@ -147,8 +147,13 @@ fn changed_lines(details: &Details<'_>) -> Lines {
         lines.added = memchr::memchr_iter(b'\n', &content).count() + usize::from(unfinished);
         return lines;
     }
-    for line in details.patch.items().iter().flat_map(|hunk| hunk.get("lines").items()) {
-        values::count_line(&mut lines, line.raw().get(1));
-    }
+    let mut count = |cursor: &mut Cursor<'_>| {
+        cursor.value().map(|line| values::count_line(&mut lines, line.raw().get(1)))
+    };
+    let _ = Cursor::new(details.patch.raw()).array(|hunk| {
+        hunk.object(
+            |key, value| if key == b"lines" { value.array(&mut count) } else { value.skip() },
+        )
+    });
     lines
 }

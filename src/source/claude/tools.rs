@@ -27,9 +27,9 @@ pub fn call(block: &Block<'_>) -> Call {
         }
         "Bash" | "PowerShell" => {
             let [description, command] = input.pick(["description", "command"]);
-            let command = command.string();
-            intent = Intent::of(&command);
-            let subject = description.text().map_or(Subject::Code(command), Subject::Words);
+            intent = Intent::of(command.raw());
+            let subject =
+                description.text().map_or_else(|| Subject::Code(command.string()), Subject::Words);
             Some(Kind::Tool(Box::new(ToolCall::new(&name, subject))))
         }
         _ => {

@@ -31,7 +31,7 @@ impl Call {
     fn new(item: Json<'_>, tool: ToolCall) -> Self {
         let [call_id, id] = item.pick(["call_id", "id"]);
         let intent = match &tool.subject {
-            Subject::Code(command) => Intent::of(command),
+            Subject::Code(command) => Intent::of(command.as_bytes()),
             _ => Intent::default(),
         };
         let id = call_id.text().unwrap_or_else(|| id.string());

@@ -1,0 +1,82 @@
+//! `sessnote doctor`.
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+
+use crate::install::{install, unconfigured};
+use crate::sandbox::*;
+
+#[track_caller]
+fn problems(sandbox: &Sandbox) -> String {
+    let report = sandbox.json(&["doctor"]);
+    let failed = report["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false);
+    let failed: String = failed
+        .inspect(|check| assert!(check["remedy"].is_string()))
+        .map(Value::to_string)
+        .collect();
+    assert_eq!(sandbox.run(&["doctor"]).code, Some(i32::from(!failed.is_empty())));
+    failed
+}
+
+#[test]
+fn a_sound_setup_passes_and_the_self_test_leaves_nothing() {
+    let sandbox = unconfigured();
+    install(&sandbox, &[]);
+    sandbox.started();
+    let before = sandbox.stored();
+    assert_has(
+        &sandbox.ok(&["doctor"]),
+        &[
+            "My Vault (config)",
+            "wrote a sample note",
+            "1 recent run",
+            "median",
+            "1 session with a note",
+        ],
+    );
+    assert_eq!(sandbox.stored(), before);
+}
+
+#[test]
+fn each_fault_in_the_hooks_is_named() {
+    let sandbox = unconfigured();
+    assert_has(
+        &problems(&sandbox),
+        &["is not a folder", "not registered for Stop, StopFailure, SessionEnd"],
+    );
+    install(&sandbox, &[]);
+    let path = sandbox.home.join(".claude/settings.json");
+    let sound: Value = serde_json::from_str(&read(&path)).unwrap();
+    let stop = |command: &str| json!({ "Stop": [{ "hooks": [{ "command": command }] }] });
+    for (key, value, fault) in [
+        ("disableAllHooks", json!(true), "disabled by disableAllHooks"),
+        ("enabledPlugins", json!({ "sessnote@sessnote": true }), "doubled"),
+        ("hooks", stop("/gone/sessnote hook"), "/gone/sessnote is missing"),
+        ("hooks", stop("echo sessnote hook"), "it wrote no note"),
+        ("hooks", stop("python3 save_session_to_obsidian.py"), "the original script"),
+    ] {
+        let mut settings = sound.clone();
+        settings[key] = value;
+        write(&path, settings.to_string());
+        assert_has(&problems(&sandbox), &[fault]);
+    }
+}
+
+#[test]
+fn expiring_sessions_conflicts_and_failed_runs_are_named() {
+    let sandbox = unconfigured();
+    install(&sandbox, &[]);
+    let session = sandbox.started();
+    sandbox.session().turn(1).save(0);
+    let old = std::fs::File::options().write(true).open(sandbox.session().turn(1).save(0)).unwrap();
+    old.set_modified(SystemTime::now() - Duration::from_hours(25 * 24)).unwrap();
+    write(session.note().path.with_extension("sync-conflict-1.md"), session.note().text);
+    sandbox.pipe(&["hook"], "nonsense").success();
+    assert_has(
+        &problems(&sandbox),
+        &["2 sessions with no note, 1 of them expiring", "sync conflict copies: 1", "last error"],
+    );
+    sandbox.configure("oops");
+    assert_has(&problems(&sandbox), &["line 2"]);
+}

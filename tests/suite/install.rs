@@ -1,0 +1,195 @@
+//! `sessnote install` and `uninstall`.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::*;
+
+const SETTINGS: &str = "{\n    \"zeta\": 1e3,\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\n        ]\n    },\n    \"alpha\": 12345678901234567890123\n}\n";
+
+/// A sandbox whose vault is known only from what `install` is told.
+pub fn unconfigured() -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("OBSIDIAN_VAULT_DIR", "");
+    sandbox
+}
+
+pub fn install(sandbox: &Sandbox, flags: &[&str]) -> String {
+    sandbox.ok(&[&["install", "--vault", text(&sandbox.vault), "--yes"], flags].concat())
+}
+
+fn settings(sandbox: &Sandbox) -> Value {
+    serde_json::from_str(&read(sandbox.home.join(".claude/settings.json"))).unwrap()
+}
+
+#[test]
+fn it_registers_backfills_and_leaves_no_trace_when_undone() {
+    let sandbox = unconfigured();
+    let path = sandbox.home.join(".claude/settings.json");
+    write(&path, SETTINGS);
+    sandbox.session().turn(1).save(0);
+    assert_has(&install(&sandbox, &["--dry-run"]), &["add a Stop hook"]);
+    assert_eq!((read(&path), sandbox.notes().len()), (SETTINGS.to_owned(), 0));
+
+    assert_has(&install(&sandbox, &[]), &["1 created", "obsidian://open?path="]);
+    assert_eq!(read(path.with_extension("json.sessnote-backup")), SETTINGS);
+    let installed = read(&path);
+    assert_has(
+        &installed,
+        &[
+            "1e3",
+            "12345678901234567890123",
+            "say done",
+            "StopFailure",
+            "SessionEnd",
+            "\"timeout\": 10",
+        ],
+    );
+    assert_has(&install(&sandbox, &[]), &["nothing to change"]);
+    assert_eq!(read(&path), installed);
+
+    sandbox.ok(&["uninstall"]);
+    assert_eq!(read(&path), SETTINGS);
+    assert_has(&sandbox.ok(&["search"]), &["Question 1."]);
+}
+
+#[test]
+fn it_replaces_the_old_script_and_follows_a_moved_binary() {
+    let sandbox = unconfigured();
+    let hooks = json!([{ "command": "python3 ~/save_session_to_obsidian.py" }, { "command": "'/old place/sessnote' hook" }, { "command": "sessnote-lookalike hook" }]);
+    write(
+        sandbox.home.join(".claude/settings.json"),
+        json!({ "hooks": { "Stop": [{ "hooks": hooks }] }, "cleanupPeriodDays": 90 }).to_string(),
+    );
+    assert_has(
+        &install(&sandbox, &["--keep-transcripts", "60"]),
+        &["replace save_session_to_obsidian.py", "point the Stop hook"],
+    );
+    let after = settings(&sandbox);
+    assert_eq!(
+        after["hooks"]["Stop"][0]["hooks"][0]["command"],
+        after["hooks"]["SessionEnd"][0]["hooks"][0]["command"]
+    );
+    assert_eq!(after["cleanupPeriodDays"], 90);
+    install(&sandbox, &["--keep-transcripts", "365"]);
+    sandbox.ok(&["uninstall"]);
+    assert_eq!(
+        settings(&sandbox),
+        json!({ "hooks": { "Stop": [{ "hooks": [hooks[2]] }] }, "cleanupPeriodDays": 365 })
+    );
+}
+
+#[test]
+fn invalid_settings_are_refused_before_anything_is_written() {
+    let sandbox = unconfigured();
+    let config = read(sandbox.config_file());
+    for (broken, cause) in [
+        ("{\n  \"a\": 1,\n}", "line 3"),
+        ("{\"hooks\": {\"Stop\": 1}}", "hooks.Stop is not a list"),
+    ] {
+        write(sandbox.home.join(".claude/settings.json"), broken);
+        assert_has(
+            &sandbox.run(&["install", "--vault", text(&sandbox.vault), "--yes"]).failure(),
+            &[cause],
+        );
+        assert_eq!(
+            (read(sandbox.home.join(".claude/settings.json")), read(sandbox.config_file())),
+            (broken.into(), config.clone())
+        );
+    }
+}
+
+#[test]
+fn without_a_terminal_it_names_the_missing_flag() {
+    let sandbox = unconfigured();
+    assert_has(&sandbox.run(&["install"]).failure(), &["--vault"]);
+    assert_has(&sandbox.run(&["install", "--vault", text(&sandbox.vault)]).failure(), &["--yes"]);
+    let vaults = json!({ "vaults": { "a": { "path": sandbox.vault }, "b": { "path": sandbox.root.join("gone") } } });
+    write(
+        sandbox.home.join(".var/app/md.obsidian.Obsidian/config/obsidian/obsidian.json"),
+        vaults.to_string(),
+    );
+    assert_has(&sandbox.ok(&["install", "--yes"]), &["My Vault"]);
+}
+
+#[test]
+fn the_config_keeps_its_comments_and_learns_of_dataview() {
+    let mut sandbox = unconfigured();
+    sandbox.set("LANG", "ja_JP.UTF-8");
+    sandbox.configure("# Mine\nvault = '/old' # moved\n\n[redact]\nenabled = true\n");
+    write(sandbox.vault.join(".obsidian/community-plugins.json"), r#"["dataview"]"#);
+    install(&sandbox, &["--recall"]);
+    let config = read(sandbox.config_file());
+    assert_has(
+        &config,
+        &["# Mine\nvault = ", " # moved\n", "dataview = true\nrecall = true\n\n[redact]"],
+    );
+    assert!(config.contains("language = \"ja\"") || !cfg!(target_os = "linux"));
+    assert!(settings(&sandbox)["hooks"]["SessionStart"].is_array());
+}
+
+#[test]
+fn codex_gets_its_entry_last_and_no_approval() {
+    let sandbox = unconfigured();
+    let (path, before) = (
+        sandbox.home.join(".codex/hooks.json"),
+        r#"{"hooks": {"Stop": [{"hooks": [{"command": "first"}]}]}}"#,
+    );
+    write(&path, before);
+    assert_has(&install(&sandbox, &["--codex"]), &["Codex will ask you to approve"]);
+    let after: Value = serde_json::from_str(&read(&path)).unwrap();
+    assert_has(after["hooks"]["Stop"][1]["hooks"][0]["command"].as_str().unwrap(), &["sessnote"]);
+    assert!(!sandbox.home.join(".codex/config.toml").exists());
+    assert_has(&sandbox.run(&["doctor"]).stdout, &["Codex has not approved"]);
+    sandbox.ok(&["uninstall"]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&read(&path)).unwrap(),
+        serde_json::from_str::<Value>(before).unwrap()
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_to_dotfiles_and_its_mode_stay() {
+    let sandbox = unconfigured();
+    let (link, real) =
+        (sandbox.home.join(".claude/settings.json"), sandbox.home.join("dotfiles/claude.json"));
+    write(&real, "\u{feff}{}");
+    set_mode(&real, 0o600);
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    install(&sandbox, &[]);
+    assert!(link.is_symlink() && read(&real).contains("SessionEnd"));
+    assert_eq!((mode(&real), files(&sandbox.home.join("dotfiles")).len()), (0o600, 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_cron_line_works_in_a_bare_environment() {
+    let mut sandbox = unconfigured();
+    let claude = sandbox.root.join("it's 50% claude");
+    std::fs::remove_file(sandbox.config_file()).unwrap();
+    sandbox.set("CLAUDE_CONFIG_DIR", &claude);
+    sandbox.set("TZ", "HST10");
+    let table = sandbox.home.join("crontab");
+    write(&table, "0 0 * * * mine");
+    install(&sandbox, &["--cron"]);
+    install(&sandbox, &["--cron"]);
+    let mut session = sandbox.session();
+    write(
+        claude.join(format!("projects/shop/{}.jsonl", session.id)),
+        read(session.turn(1).save(0)),
+    );
+
+    let installed = read(&table);
+    let ["0 0 * * * mine", line] = installed.lines().collect::<Vec<_>>()[..] else {
+        panic!("{installed}")
+    };
+    assert_eq!(line.matches('%').count(), line.matches("\\%").count());
+    let command = line.splitn(6, ' ').last().unwrap().replace("\\%", "%");
+    assert_eq!(
+        finish(start(sandbox.command("env").args(["-i", "/bin/sh", "-c", &command]), "")).success(),
+        ""
+    );
+    assert!(session.note().name().starts_with("2025-07-02"));
+    sandbox.ok(&["uninstall"]);
+    assert_eq!(read(&table), "0 0 * * * mine\n");
+}

@@ -1,0 +1,62 @@
+//! Notes from the script that sessnote replaces.
+
+use crate::sandbox::*;
+use crate::transcript::Session;
+
+fn scripts_note(
+    sandbox: &Sandbox,
+    session: &Session<'_>,
+    folder: &str,
+    property: &str,
+    below: &str,
+) {
+    let text = format!(
+        "---\ntitle: \"Old\"\nsession_id: {}\nproject: {folder}\ncwd: /a: b\ngit_branch: \n{property}\ntags: [claude-code, session, {folder}-tag]\n---\n\n\
+         # Old\n\n> [!info] セッション情報\n> - **プロジェクト**: shop\n\nAbove in {folder}.\n\n---\n\n\
+         ## 🧑 User\n\nQuestion 1. An aside in {folder}.\n\n---\n\n*Stop フックにより自動保存されています*\n{below}\n",
+        session.id
+    );
+    write(sandbox.folder.join(format!("{folder}/2025-07-03 Old ({}).md", &session.id[..8])), text);
+}
+
+#[test]
+fn batch_runs_leave_them_and_the_hook_takes_them_over() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.turn(1).save(0);
+    scripts_note(&sandbox, &session, "shop", "status: read", "My conclusion.");
+    scripts_note(&sandbox, &session, "src", "rating: 5", "Another thought.");
+    assert_has(&sandbox.ok(&["backfill"]), &["1 skipped", "1 note from the original script"]);
+    assert_has(&sandbox.run(&["export", &session.id]).stderr, &["--force"]);
+    assert_eq!(session.notes().len(), 2);
+
+    assert_eq!(session.turn(2).stop(0), "");
+    let note = session.note();
+    note.has_once(&["Answer 1.", "Answer 2.", "My conclusion.", "Another thought."]);
+    assert_has(
+        &note.text,
+        &[
+            "status: read",
+            "rating: 5",
+            "- shop-tag",
+            "- src-tag",
+            "Above in shop.",
+            "Above in src.",
+        ],
+    );
+    assert_has(&sandbox.stored(), &["An aside in shop.", "An aside in src."]);
+    assert!(!sandbox.folder.join("src").exists());
+}
+
+#[test]
+fn force_takes_one_over_and_a_link_keeps_its_name() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.turn(1).save(0);
+    scripts_note(&sandbox, &session, "shop", "status: read", "");
+    let before = session.note();
+    write(sandbox.vault.join("Daily.md"), format!("[[{}]]", before.name()));
+    assert_has(&sandbox.ok(&["backfill", "--force"]), &["1 updated", "1 backup saved in"]);
+    assert_eq!(session.note().path, before.path);
+    session.note().has_once(&["Answer 1."]);
+}

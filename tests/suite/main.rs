@@ -1,0 +1,22 @@
+//! Tests of the real binary. Each runs in a [`sandbox::Sandbox`], never in the real home folder.
+
+#![expect(clippy::unwrap_used, reason = "a helper that cannot go on should fail its test")]
+
+mod backfill;
+mod doctor;
+mod edits;
+mod examples;
+mod export;
+mod faults;
+mod hook;
+mod install;
+mod legacy;
+mod memory;
+mod notes;
+mod placement;
+mod privacy;
+mod project_notes;
+mod random_play;
+mod recall;
+mod sandbox;
+mod transcript;

@@ -1,0 +1,121 @@
+//! What a note looks like. Set `BLESS=1` to rewrite the expected notes, then read the diff.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::*;
+
+#[test]
+fn each_case_gives_its_expected_note() {
+    let cases: Vec<_> = fs::read_dir(source("testdata/cases"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let sandbox = Sandbox::new();
+        sandbox.configure(&fs::read_to_string(case.join("config.toml")).unwrap_or_default());
+        let transcript = case.join("transcript.jsonl");
+        let note = sandbox.ok(&["export", "--stdout", text(&transcript)]);
+        if std::env::var_os("BLESS").is_some() {
+            write(case.join("expected.md"), &note);
+        }
+        assert_eq!(note, read(case.join("expected.md")), "{}", case.display());
+        sandbox.ok(&["export", text(&transcript)]);
+        assert_eq!(sandbox.notes()[0].text, note);
+    }
+}
+
+#[test]
+fn a_transcript_as_people_save_it_gives_the_same_note() {
+    let sandbox = Sandbox::new();
+    for case in ["commands-and-tools", "codex-code-mode"] {
+        let clean = read(source(&format!("testdata/cases/{case}/transcript.jsonl")));
+        let records: Vec<Value> =
+            clean.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let pretty: String = records.iter().map(|record| format!("{record:#}\n")).collect();
+        let reversed = |record: &Value| {
+            Value::from_iter(record.as_object().unwrap().clone().into_iter().rev()).to_string()
+                + "\n"
+        };
+        for saved in [
+            format!("\u{feff}{clean}").into_bytes(),
+            clean.replace('\n', "\r\n").into_bytes(),
+            format!("{}{}", "\n".repeat(100), clean.replace('\n', "\n \n")).into_bytes(),
+            clean.trim_end().into(),
+            utf16(&clean),
+            pretty.into_bytes(),
+            json!(records).to_string().into_bytes(),
+            format!("{:#}", json!(records)).into_bytes(),
+            records.iter().map(reversed).collect::<String>().into_bytes(),
+        ] {
+            write(sandbox.home.join("saved.jsonl"), &saved);
+            let note = sandbox.ok(&["export", "--stdout", "saved.jsonl"]);
+            assert_eq!(
+                note,
+                read(source(&format!("testdata/cases/{case}/expected.md"))),
+                "{:?}",
+                &saved[..20]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_long_prompt_is_folded_between_its_opening_and_its_question() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session
+        .prompt(&format!("This fails:\n\n{}\nWhy?", "log line\n".repeat(70)))
+        .reply("A typo.")
+        .stop(0);
+    session.note().has_once(&[
+        "This fails:\n\n> [!note]- 📎 70 more lines\n> log line\n",
+        "> log line\n\nWhy?\n",
+    ]);
+}
+
+#[test]
+fn images_are_saved_only_on_request() {
+    let sandbox = Sandbox::new();
+    let transcript = source("testdata/cases/commands-and-tools/transcript.jsonl");
+    sandbox.ok(&["export", &transcript]);
+    assert!(!sandbox.folder.join("_attachments").exists());
+    sandbox.configure("images = true");
+    sandbox.ok(&["export", &transcript]);
+    let [image] = &files(&sandbox.folder.join("_attachments"))[..] else { panic!("not one image") };
+    assert_eq!(read(image), "png");
+    sandbox.notes()[0].has_once(&[&format!("![[{}]]", image.file_name().unwrap().display())]);
+}
+
+#[test]
+fn codex_rewinds_continue_a_note_and_forks_start_one() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("CODEX_HOME", source("testdata/codex-home"));
+    let first = source(
+        "testdata/codex-home/sessions/2026/07/05/rollout-2026-07-05T08-00-00-019f3140-0000-7000-8000-0000000000aa.jsonl",
+    );
+    sandbox
+        .pipe(
+            &["hook"],
+            json!({ "transcript_path": first, "last_assistant_message": "Half-even is on." })
+                .to_string(),
+        )
+        .success();
+    assert_has(&sandbox.ok(&["backfill"]), &["1 created, 1 updated, 0 unchanged, 1 skipped"]);
+    sandbox.ok(&["export", &first]);
+    let [session, fork] = &sandbox.notes()[..] else { panic!("not two notes") };
+    assert_eq!(session.name(), "2026-07-05 Cart rounding (000000aa).md");
+    session.has_once(&[
+        "\nRounded.",
+        "⏪ Rewound: Use bankers rounding.",
+        "> **Assistant:** Half-even is on.",
+        "\nTotals round up.",
+    ]);
+    assert_has(
+        &fork.text,
+        &["**Forked from**: `019f3140-0000-7000-8000-0000000000aa`", "This is the fork."],
+    );
+    assert_lacks(&fork.text, &["Rounded."]);
+}
