@@ -4,6 +4,7 @@
 
 use sessnote::{Error, Exporter};
 
+/// Prints where each note went.
 pub fn export(vault: &str, transcripts: impl IntoIterator<Item = String>) -> Result<(), Error> {
     let exporter = Exporter::new(vault)?;
     for transcript in transcripts {

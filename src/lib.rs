@@ -25,6 +25,7 @@ mod files;
 pub mod fuzz;
 mod memory;
 mod note;
+mod parallel;
 mod project;
 mod redact;
 mod session;

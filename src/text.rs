@@ -51,9 +51,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn has_unprintable(text: &str) -> bool {
-    // Without an early exit this loop is vectorised, and most text stops here.
-    let suspect = |b: u8| (b < 0x20) & (b != b'\n') & (b != b'\t') | (b >= 0x7f);
-    text.bytes().fold(false, |any, b| any | suspect(b)) && text.chars().any(is_unprintable)
+    // Without an early exit this loop is vectorised.
+    let is_control = |b: u8| (b < 0x20) & (b != b'\n') & (b != b'\t') | (b == 0x7f);
+    // The other unprintable characters all start with one of these bytes.
+    let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xf3, text.as_bytes());
+    text.bytes().fold(false, |any, b| any | is_control(b))
+        || others.any(|at| text[at..].starts_with(is_unprintable))
 }
 
 fn reorders(c: char) -> bool {

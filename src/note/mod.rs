@@ -20,7 +20,7 @@ mod paths;
 mod properties;
 mod style;
 mod title;
-mod tool_line;
+
 pub mod yaml;
 
 pub use self::document::{Existing, Note};

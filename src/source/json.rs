@@ -89,7 +89,7 @@ impl<'a> Cursor<'a> {
         }
         let start = self.at;
         self.skip()?;
-        Ok(Json { raw: &self.bytes[start..self.at], has_escapes: false })
+        Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes: false })
     }
 
     #[inline]
@@ -150,22 +150,24 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn string(&mut self) -> Parsed<Json<'a>> {
         let start = self.at;
-        let (mut at, mut has_escapes) = (start + 1, false);
+        let mut at = start + 1;
+        let mut may_have_escapes = false;
         while at < self.bytes.len() {
             let block = block_at(self.bytes, at);
-            let (mut quotes, backslashes) = (mask(block, b'"'), mask(block, b'\\'));
+            let mut quotes = mask(block, b'"');
+            // Only for short strings, which are compared and hashed, is it worth knowing for sure.
+            let backslashes = if at - start < 2 * BLOCK { mask(block, b'\\') } else { u32::MAX };
             while quotes != 0 {
                 let offset = quotes.trailing_zeros();
                 let end = at + offset as usize;
-                let run = self.bytes[..end].iter().rev().take_while(|&&b| b == b'\\');
-                if self.bytes[end - 1] != b'\\' || run.count() % 2 == 0 {
+                if self.bytes[end - 1] != b'\\' || !is_escaped(self.bytes, end) {
                     self.at = end + 1;
-                    has_escapes |= backslashes & ((1 << offset) - 1) != 0;
-                    return Ok(Json { raw: &self.bytes[start..self.at], has_escapes });
+                    may_have_escapes |= backslashes & ((1 << offset) - 1) != 0;
+                    return Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes });
                 }
                 quotes &= quotes - 1;
             }
-            has_escapes |= backslashes != 0;
+            may_have_escapes |= backslashes != 0;
             at += BLOCK;
         }
         self.at = self.bytes.len();
@@ -183,6 +185,12 @@ impl<'a> Cursor<'a> {
         };
         Ok(())
     }
+}
+
+/// Whether an odd number of backslashes stands before `at`.
+#[inline]
+fn is_escaped(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1
 }
 
 #[inline(always)]
@@ -206,7 +214,7 @@ fn mask(block: [u8; BLOCK], byte: u8) -> u32 {
 #[derive(Clone, Copy, Default)]
 pub struct Json<'a> {
     raw: &'a [u8],
-    has_escapes: bool,
+    may_have_escapes: bool,
 }
 
 impl<'a> Json<'a> {
@@ -241,10 +249,13 @@ impl<'a> Json<'a> {
     #[inline]
     pub fn bytes(self) -> Cow<'a, [u8]> {
         let [b'"', inner @ .., b'"'] = self.raw else { return Cow::Borrowed(b"") };
-        if self.has_escapes { self.unescaped(inner) } else { Cow::Borrowed(inner) }
+        if self.may_have_escapes { self.unescaped(inner) } else { Cow::Borrowed(inner) }
     }
 
     fn unescaped(self, inner: &'a [u8]) -> Cow<'a, [u8]> {
+        if memchr::memchr(b'\\', inner).is_none() {
+            return Cow::Borrowed(inner);
+        }
         // Read as bytes, a lone surrogate or bad UTF-8 is no error.
         let decoded = serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(Unescaped);
         decoded.map_or(Cow::Borrowed(inner), Cow::Owned)
@@ -267,6 +278,14 @@ impl<'a> Json<'a> {
     /// A string's text, unless it is blank.
     pub fn text(self) -> Option<String> {
         Some(self.string()).filter(|text| !text.trim().is_empty())
+    }
+
+    /// How many lines a string has, counted without decoding it.
+    pub fn line_count(self) -> usize {
+        let [b'"', inner @ .., b'"'] = self.raw else { return 0 };
+        let ends = memchr::memmem::find_iter(inner, r"\n").filter(|&at| !is_escaped(inner, at));
+        let (count, end) = ends.fold((0, 0), |(count, _), at| (count + 1, at + 2));
+        count + usize::from(end < inner.len())
     }
 
     pub fn is(self, word: &str) -> bool {
@@ -329,7 +348,7 @@ mod tests {
     use super::*;
 
     fn any_json() -> impl Strategy<Value = Value> {
-        let text = || r#"[a-c"\\/{}\[\],: \n\té🙂]{0,40}"#;
+        let text = || r#"[an"\\/{}\[\],: \n\té🙂]{0,90}"#;
         let leaf = prop_oneof![
             Just(Value::Null),
             any::<bool>().prop_map(Value::from),
@@ -348,7 +367,10 @@ mod tests {
         match json.raw()[0] {
             b'{' => json.entries().into_iter().map(|(key, value)| (key, rebuild(value))).collect(),
             b'[' => json.items().into_iter().map(rebuild).collect(),
-            b'"' => json.string().into(),
+            b'"' => {
+                assert_eq!(json.line_count(), json.string().lines().count());
+                json.string().into()
+            }
             b't' | b'f' => json.is_true().into(),
             _ => json.number().into(),
         }

@@ -6,19 +6,18 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::thread;
 
 use memchr::{memchr, memmem};
 
 use super::json::{Cursor, Parsed};
 use crate::files::{self, Symlinks};
-use crate::text;
+use crate::{parallel, text};
 
 pub const MAX_LINE: usize = 64 << 20;
 const MAX_FILE: u64 = 2 << 30;
 /// UTF-16 and pretty-printed files are read whole, so their limit is lower.
 const MAX_DOCUMENT: u64 = 256 << 20;
-const BYTES_PER_THREAD: u64 = 2 << 20;
+const BYTES_PER_PART: u64 = 2 << 20;
 const BUFFER: usize = 64 << 10;
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
@@ -52,15 +51,8 @@ enum Layout {
 /// Reads a whole file into as many sinks as it has parts.
 pub fn read<S: Sink>(path: &Path, new: impl Fn() -> S + Sync) -> io::Result<(Vec<S>, Damage)> {
     let (file, len, layout) = open(path)?;
-    let parts = match layout {
-        Layout::Lines if len >= 2 * BYTES_PER_THREAD => {
-            let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
-            cores.min(len / BYTES_PER_THREAD).min(8)
-        }
-        _ => 1,
-    };
-    if parts > 1 {
-        return read_in_parts(path, len, parts, new);
+    if matches!(layout, Layout::Lines) && len >= 2 * BYTES_PER_PART {
+        return read_in_parts(path, len, len / BYTES_PER_PART, new);
     }
     let mut sink = new();
     let damage = read_file(file, len, &layout, u64::MAX, &mut sink)?;
@@ -130,7 +122,7 @@ fn read_in_parts<S: Sink>(
     parts: u64,
     new: impl Fn() -> S + Sync,
 ) -> io::Result<(Vec<S>, Damage)> {
-    let read_part = &|part: u64| -> io::Result<(S, Damage)> {
+    let read_part = |part: u64| -> io::Result<(S, Damage)> {
         // Starting one byte early tells whether the part opens on a fresh line.
         let start = (len * part / parts).saturating_sub(1);
         let (mut file, _) = files::open(path, Symlinks::Follow)?;
@@ -139,17 +131,13 @@ fn read_in_parts<S: Sink>(
         let damage = read_lines(file, part > 0, len * (part + 1) / parts - start, &mut sink)?;
         Ok((sink, damage))
     };
-    thread::scope(|scope| {
-        let workers: Vec<_> = (1..parts).map(|part| scope.spawn(move || read_part(part))).collect();
-        let (first, mut damage) = read_part(0)?;
-        let mut sinks = vec![first];
-        for worker in workers {
-            let (sink, more) = worker.join().unwrap_or_else(|p| std::panic::resume_unwind(p))?;
-            sinks.push(sink);
-            damage.add(more);
-        }
-        Ok((sinks, damage))
-    })
+    let (mut sinks, mut damage) = (Vec::new(), Damage::default());
+    for result in parallel::map(parts as usize, |part| read_part(part as u64)) {
+        let (sink, more) = result?;
+        sinks.push(sink);
+        damage.add(more);
+    }
+    Ok((sinks, damage))
 }
 
 /// Feeds the lines that start before `end`. With `discarding`, the first is another reader's.
@@ -189,8 +177,13 @@ pub fn read_lines(
         }
         if discarding {
             start = filled;
+            if offset + start as u64 >= end {
+                return Ok(damage);
+            }
         }
-        buffer.copy_within(start..filled, 0);
+        if start > 0 {
+            buffer.copy_within(start..filled, 0);
+        }
         offset += start as u64;
         filled -= start;
         if filled == buffer.len() {

@@ -117,8 +117,7 @@ impl<'a> Renderer<'a> {
     fn rebuild(&self, note: &mut Note) {
         // Freed first, so that two whole conversations are never in memory.
         note.conversation = String::new();
-        note.conversation =
-            Conversation::new(self).write(&self.events_after(0), self.session.late.as_ref());
+        note.conversation = Conversation::whole(self);
         note.marker.body = Some(Hash::of(&note.conversation));
         note.marker.last = self.anchor();
         note.marker.late = Vec::from_iter(self.own_late_reply());

@@ -142,10 +142,7 @@ fn report(block: &Block<'_>, details: &Details<'_>) -> Option<String> {
 fn changed_lines(details: &Details<'_>) -> Lines {
     let mut lines = Lines::default();
     if details.kind.is("create") {
-        let content = details.content.bytes();
-        let unfinished = content.last().is_some_and(|&b| b != b'\n');
-        lines.added = memchr::memchr_iter(b'\n', &content).count() + usize::from(unfinished);
-        return lines;
+        return Lines { added: details.content.line_count(), removed: 0 };
     }
     let mut count = |cursor: &mut Cursor<'_>| {
         cursor.value().map(|line| values::count_line(&mut lines, line.raw().get(1)))

@@ -125,7 +125,7 @@ pub fn command_execution(item: Json<'_>) -> Call {
 pub fn file_change(item: Json<'_>) -> Call {
     let edit = |(path, change): (String, Json<'_>)| {
         let [kind, diff, content] = change.pick(["type", "unified_diff", "content"]);
-        let whole = content.string().lines().count();
+        let whole = content.line_count();
         let mut lines = match &*kind.bytes() {
             b"delete" => Lines { added: 0, removed: whole },
             _ => Lines { added: whole, removed: 0 },

@@ -1,0 +1,257 @@
+//! Lays events out under turn headings.
+
+mod decisions;
+mod prompts;
+mod tools;
+
+use chrono::{NaiveDate, Timelike};
+
+use super::callout::callout;
+use super::escape::{Escaper, Headings};
+use super::labels::{ASSISTANT_HEADING, Labels, USER_HEADING};
+use super::{Renderer, title};
+use crate::session::{Event, Kind, Mark, Time, ToolCall};
+use crate::{parallel, text};
+
+const EVENTS_PER_PART: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Speaker {
+    User,
+    Assistant,
+}
+
+pub struct Conversation<'a> {
+    renderer: &'a Renderer<'a>,
+    labels: &'static Labels,
+    escaper: Escaper,
+    out: String,
+    speaker: Option<Speaker>,
+    /// The day of the latest User heading. A heading shows its date only on another one.
+    day: Option<NaiveDate>,
+    /// Folds and marks that wait for the first heading.
+    leading: Vec<String>,
+    run: Vec<&'a ToolCall>,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(renderer: &'a Renderer<'a>) -> Self {
+        Self::after(renderer, String::new(), renderer.session.started())
+    }
+
+    /// Goes on after `text`, whose latest User heading is from `time`.
+    pub fn after(renderer: &'a Renderer<'a>, text: String, time: Option<Time>) -> Self {
+        let speaker = text.lines().rev().find_map(|line| {
+            let user = line.starts_with(USER_HEADING).then_some(Speaker::User);
+            user.or(line.starts_with(ASSISTANT_HEADING).then_some(Speaker::Assistant))
+        });
+        Self {
+            renderer,
+            labels: renderer.style.labels(),
+            escaper: renderer.escaper(),
+            out: text,
+            speaker,
+            day: time.map(|time| renderer.style.zone.local(time).date_naive()),
+            leading: Vec::new(),
+            run: Vec::new(),
+        }
+    }
+
+    /// A session's whole conversation. A long one is laid out in parts, in parallel.
+    pub fn whole(renderer: &'a Renderer<'a>) -> String {
+        Self::in_parts(renderer, EVENTS_PER_PART)
+    }
+
+    fn in_parts(renderer: &'a Renderer<'a>, events_per_part: usize) -> String {
+        let events = Vec::from_iter(&renderer.session.events);
+        // A part starts at a User heading, which depends on nothing before it but the last date.
+        let mut parts = vec![(0, renderer.session.started())];
+        let (mut last_time, mut has_heading) = (renderer.session.started(), false);
+        for (index, event) in events.iter().enumerate() {
+            if matches!(event.kind, Kind::Prompt(_)) && !event.rewound {
+                if has_heading
+                    && parts.last().is_some_and(|(start, _)| index - start >= events_per_part)
+                {
+                    parts.push((index, last_time));
+                }
+                (last_time, has_heading) = (event.time.or(last_time), true);
+            }
+        }
+        let texts = parallel::map(parts.len(), |part| {
+            let (start, time) = parts[part];
+            let end = parts.get(part + 1).map(|(next, _)| *next);
+            let late = renderer.session.late.as_ref().filter(|_| end.is_none());
+            Self::after(renderer, String::new(), time)
+                .write(&events[start..end.unwrap_or(events.len())], late)
+        });
+        texts.into_iter().reduce(|whole, text| whole + "\n\n" + &text).unwrap_or_default()
+    }
+
+    /// Writes the events, and then the words that only the hook's payload has.
+    pub fn write(mut self, events: &[&'a Event], late: Option<&'a Kind>) -> String {
+        for stretch in events.chunk_by(|a, b| a.rewound == b.rewound) {
+            if stretch[0].rewound {
+                self.rewound(stretch);
+            } else {
+                stretch.iter().for_each(|event| self.event(&event.kind, event.time));
+            }
+        }
+        if let Some(late) = late {
+            self.event(late, None);
+        }
+        self.end_run();
+        if !self.leading.is_empty() {
+            self.heading(Speaker::User, None);
+        }
+        self.out
+    }
+
+    fn event(&mut self, kind: &'a Kind, time: Option<Time>) {
+        if !matches!(kind, Kind::Tool(_)) {
+            self.end_run();
+        }
+        match kind {
+            Kind::Prompt(parts) => {
+                self.heading(Speaker::User, time);
+                parts.iter().for_each(|part| self.part(part));
+            }
+            Kind::Tool(call) => self.tool(call),
+            Kind::Reply(reply) => self.as_assistant(&self.escaper.message(reply, Headings::Demote)),
+            Kind::Questions(questions) => {
+                questions.iter().for_each(|q| self.as_assistant(&self.question(q)))
+            }
+            Kind::Plan(plan) => self.as_assistant(&self.plan(&plan.text, plan.verdict)),
+            Kind::Mark(mark @ Mark::ApiError(_)) => self.as_assistant(&self.mark(mark)),
+            Kind::Mark(mark) => self.aside(self.mark(mark)),
+        }
+    }
+
+    fn block(&mut self, block: &str) {
+        if !block.is_empty() {
+            self.out.extend([if self.out.is_empty() { "" } else { "\n\n" }, block]);
+        }
+    }
+
+    /// A fold or a mark, which belongs to no speaker.
+    fn aside(&mut self, block: String) {
+        if self.speaker.is_some() || self.escaper.quoted {
+            self.block(&block);
+        } else {
+            self.leading.push(block);
+        }
+    }
+
+    fn as_assistant(&mut self, block: &str) {
+        if self.speaker != Some(Speaker::Assistant) && !block.is_empty() {
+            self.heading(Speaker::Assistant, None);
+        }
+        self.block(block);
+    }
+
+    fn heading(&mut self, speaker: Speaker, time: Option<Time>) {
+        self.speaker = Some(speaker);
+        let heading = match (speaker, time) {
+            // Within a fold, a heading would enter the outline.
+            (Speaker::User, _) if self.escaper.quoted => format!("**{}:**", self.labels.user),
+            (Speaker::Assistant, _) if self.escaper.quoted => {
+                format!("**{}:**", self.labels.assistant)
+            }
+            (Speaker::Assistant, _) => ASSISTANT_HEADING.to_owned(),
+            (Speaker::User, None) => USER_HEADING.to_owned(),
+            (Speaker::User, Some(time)) => {
+                let time = self.renderer.style.zone.local(time);
+                let day = time.date_naive();
+                let date = if self.day.replace(day) == Some(day) {
+                    String::new()
+                } else {
+                    format!("{day} ")
+                };
+                format!("{USER_HEADING} · {date}{:02}:{:02}", time.hour(), time.minute())
+            }
+        };
+        self.block(&heading);
+        std::mem::take(&mut self.leading).iter().for_each(|block| self.block(block));
+    }
+
+    fn quoted(&self) -> Escaper {
+        Escaper { quoted: true, ..self.escaper }
+    }
+
+    fn rewound(&mut self, events: &[&'a Event]) {
+        self.end_run();
+        let mut inner = Self { escaper: self.quoted(), ..Self::new(self.renderer) };
+        events.iter().for_each(|event| inner.event(&event.kind, None));
+        inner.end_run();
+        let mut head = format!("[!quote]- ⏪ {}", self.labels.rewound);
+        if let Some(request) = title::of_events(events.iter().copied()) {
+            head.extend([": ", &self.escaper.inline(&request)]);
+        }
+        self.aside(callout(&head, &join_labels(&inner.out, self.labels)));
+    }
+
+    fn mark(&self, mark: &Mark) -> String {
+        match mark {
+            Mark::Compacted => format!("*{}*", self.labels.compacted),
+            Mark::Interrupted => format!("*{}*", self.labels.interrupted),
+            Mark::Command(command) => format!("*{}* {}", self.labels.ran, self.command(command)),
+            Mark::ApiError(error) => {
+                let error = text::shorten(error.trim_start_matches("API Error: "), 200);
+                format!("*{}:* {}", self.labels.api_error, self.escaper.inline(&error))
+            }
+        }
+    }
+}
+
+/// Puts each speaker's label on the line of their words, where those start a plain paragraph.
+fn join_labels(fold: &str, labels: &Labels) -> String {
+    let marks = [labels.user, labels.assistant].map(|name| format!("**{name}:**"));
+    let mut blocks = fold.split("\n\n").peekable();
+    let mut joined = String::with_capacity(fold.len());
+    while let Some(block) = blocks.next() {
+        let is_label = marks.iter().any(|mark| mark == block);
+        let separator = match blocks.peek() {
+            Some(next)
+                if is_label && next.starts_with(char::is_alphabetic) && !next.contains('|') =>
+            {
+                " "
+            }
+            Some(_) => "\n\n",
+            None => "",
+        };
+        joined.extend([block, separator]);
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::note::{Language, Style, Zone};
+    use crate::redact::Redactor;
+    use crate::session::{Part, Project, Session};
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn parts_give_the_same_text_as_one_pass(shapes in prop::collection::vec((0..4, any::<Option<u8>>(), any::<bool>()), 1..30)) {
+            let mut session = Session { late: Some(Kind::Reply("Late.".into())), ..Session::default() };
+            for (shape, hour, rewound) in shapes {
+                let kind = match shape {
+                    0 => Kind::Prompt(vec![Part::Text("Ask.".into())]),
+                    1 => Kind::Reply("Answer.".into()),
+                    2 => Kind::Tool(Box::default()),
+                    _ => Kind::Mark(Mark::Compacted),
+                };
+                let index = session.push(hour.and_then(|hour| Time::from_timestamp(i64::from(hour) * 900, 0)), kind);
+                session.events[index].rewound = rewound;
+            }
+            let redacted = Redactor::default().session(session, Project::default());
+            let style = Style { folder: String::new(), zone: Zone::Named(chrono_tz::UTC), language: Language::English, dataview: false, tools: true, tags: Vec::new() };
+            let renderer = Renderer::new(&redacted, &style);
+            prop_assert_eq!(Conversation::in_parts(&renderer, 1), Conversation::in_parts(&renderer, usize::MAX));
+        }
+    }
+}
