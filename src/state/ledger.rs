@@ -14,8 +14,8 @@ use super::{Lock, State};
 use crate::files::{self, Stamp, Symlinks};
 use crate::session::SessionId;
 
-const SHARDS: u64 = 128;
-const MOST_PER_SHARD: usize = 400;
+const SHARDS: u64 = 64;
+const MOST_PER_SHARD: usize = 800;
 const LARGEST_SHARD: u64 = 1 << 20;
 
 #[derive(Default, Serialize, Deserialize)]

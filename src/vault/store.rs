@@ -198,8 +198,10 @@ impl Vault {
 /// Says whether the file was still as we had read it.
 fn write(text: &str, old: Option<&Snapshot>, target: &Path, session: &Session) -> io::Result<bool> {
     let owner = session.id.as_str();
+    if let Some(folder) = target.parent().filter(|folder| !folder.is_dir()) {
+        fs::create_dir_all(folder)?;
+    }
     let Some(old) = old else {
-        fs::create_dir_all(target.parent().unwrap_or(target))?;
         match Draft::write(target, owner, text.as_bytes())?.create(target) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
             result => result?,
@@ -221,7 +223,6 @@ fn write(text: &str, old: Option<&Snapshot>, target: &Path, session: &Session) -
     }
     // Moved first, so that at no moment are there two notes or none.
     if old.path != target {
-        fs::create_dir_all(target.parent().unwrap_or(target))?;
         files::rename(&old.path, target)?;
     }
     draft.replace(target).map(|()| true)

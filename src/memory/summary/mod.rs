@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
+use rayon::prelude::*;
 
 use self::layout::Brief;
 use super::SessionNote;
@@ -72,18 +73,13 @@ pub fn refresh_all(vault: &Vault, settings: &Settings, state: &State) -> Result<
     }
     let folders =
         fs::read_dir(&vault.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let folders: Vec<PathBuf> = folders.filter(|path| path.is_dir()).collect();
+    let with_briefs = |folder: PathBuf| {
+        (projects.remove(&name::folded(&vault::file_name(&folder))).unwrap_or_default(), folder)
+    };
+    let folders: Vec<_> = folders.filter(|path| path.is_dir()).map(with_briefs).collect();
     let results: Vec<_> = folders
-        .iter()
-        .map(|folder| {
-            write(
-                folder,
-                projects.remove(&name::folded(&vault::file_name(folder))).unwrap_or_default(),
-                vault,
-                settings,
-                state,
-            )
-        })
+        .into_par_iter()
+        .map(|(briefs, folder)| write(&folder, briefs, vault, settings, state))
         .collect();
     state.reach(Milestone::AllProjectNotes, began);
     results.into_iter().collect()
