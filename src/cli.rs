@@ -64,9 +64,10 @@ Examples:
     #[command(after_help = "Examples:\n  sessnote uninstall --dry-run")]
     Uninstall(Uninstall),
     /// Export every session that is new or has changed
-    #[command(
-        after_help = "Examples:\n  sessnote backfill\n  sessnote backfill --since 7d --project shop-api"
-    )]
+    #[command(after_help = "\
+Examples:
+  sessnote backfill
+  sessnote backfill --since 7d --project shop-api")]
     Backfill(Backfill),
     /// Export transcripts again, by file, folder, glob or session id
     #[command(after_help = "\

@@ -4,24 +4,13 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
 use crate::note::escape::{Escaper, Headings};
 use crate::note::page::Page;
-use crate::note::{Existing, Language, Rebuild, Renderer, Style, Zone, outline};
+use crate::note::{Existing, Rebuild, Renderer, Style, outline};
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Project, Session, SessionId};
 use crate::{source, text};
 
 const ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
 const TRANSCRIPT: &[u8] = include_bytes!("../testdata/format-v1/transcript.jsonl");
-
-fn style() -> Style {
-    Style {
-        folder: "S".into(),
-        zone: Zone::Named(chrono_tz::UTC),
-        language: Language::English,
-        dataview: false,
-        tools: true,
-        tags: Vec::new(),
-    }
-}
 
 fn redact(session: Session) -> Redacted {
     let project = Project {
@@ -37,7 +26,7 @@ fn redact(session: Session) -> Redacted {
 /// Any bytes give a note that reads back as ours and unedited.
 pub fn transcript(bytes: &[u8]) {
     for session in source::read_bytes(bytes).into_iter().filter(Session::has_conversation) {
-        let (redacted, style) = (redact(session), style());
+        let (redacted, style) = (redact(session), Style::in_utc());
         let renderer = Renderer::new(&redacted, &style);
         let text = renderer.fresh().into_text();
         let Existing::Ours(note) = Existing::parse(&text, &SessionId::new(ID)) else {
@@ -81,7 +70,7 @@ pub fn note(text: &str) {
     }
     Page::parse(text).map(|page| page.render("# A\n\n- b"));
     let [session, _] = source::read_bytes(TRANSCRIPT);
-    let (redacted, style) = (redact(session), style());
+    let (redacted, style) = (redact(session), Style::in_utc());
     let renderer = Renderer::new(&redacted, &style);
     match Existing::parse(text, &SessionId::new(ID)) {
         Existing::Ours(note) => {

@@ -1,7 +1,7 @@
 //! Keeps one clean Obsidian note per Claude Code or Codex session.
 //!
-//! This is the library behind the `sessnote` command. [`Exporter`] does what `sessnote export` does,
-//! with the same care for the user's edits and the same redaction of secrets.
+//! This is the library behind the `sessnote` command. [`Exporter`] does what `sessnote export`
+//! does, with the same care for the user's edits and the same redaction of secrets.
 //!
 //! ```no_run
 //! let exporter = sessnote::Exporter::new("My Vault")?;

@@ -105,6 +105,10 @@ impl Session {
         }
     }
 
+    pub fn last_kind(&self) -> Option<&Kind> {
+        self.events.last().map(|event| &event.kind)
+    }
+
     pub fn has_conversation(&self) -> bool {
         self.events.iter().any(|event| !matches!(event.kind, Kind::Mark(_)))
     }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-const WORDS: &str = "the a to of and in is that it for this we should now because test parser cache request \
+const WORDS: &str = "\
+    the a to of and in is that it for this we should now because test parser cache request \
     handler config error retry index module build query schema timeout buffer token 設定 修正";
 
 pub struct Transcript {
@@ -41,17 +42,15 @@ impl Transcript {
         let prompt = self.words(25);
         self.record("user", prompt.into(), Value::Null);
         for _ in 0..tool_calls {
-            let (id, file) = (
-                format!("toolu_{}", self.records),
-                format!("{}/src/{}.rs", self.cwd, self.words(1)),
-            );
+            let (id, module) = (format!("toolu_{}", self.records), self.words(1));
+            let file = format!("{}/src/{module}.rs", self.cwd);
             let (name, input) = match self.dice.u8(..3) {
                 0 => ("Bash", json!({ "command": "cargo test", "description": self.words(5) })),
                 1 => ("Read", json!({ "file_path": file })),
-                _ => (
-                    "Edit",
-                    json!({ "file_path": file, "old_string": self.code(4), "new_string": self.code(6) }),
-                ),
+                _ => {
+                    let (old, new) = (self.code(4), self.code(6));
+                    ("Edit", json!({ "file_path": file, "old_string": old, "new_string": new }))
+                }
             };
             self.record(
                 "assistant",

@@ -101,7 +101,9 @@ fn race(
 }
 
 fn stop_payload(transcript: &Transcript) -> String {
-    json!({ "session_id": transcript.id, "transcript_path": transcript.path, "last_assistant_message": transcript.last_reply }).to_string()
+    let Transcript { id, path, last_reply, .. } = transcript;
+    json!({ "session_id": id, "transcript_path": path, "last_assistant_message": last_reply })
+        .to_string()
 }
 
 /// Keeps the writing of the input out of the measurement.

@@ -1,6 +1,7 @@
 //! `sessnote backfill`.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -134,7 +135,8 @@ fn summary(items: &[Item], dry_run: bool) -> String {
 fn to_json(items: &[Item], dry_run: bool) -> Value {
     let detail = |item: &Item| {
         let report = item.result.as_ref().ok();
-        let lossy = |path: &std::path::PathBuf| path.to_string_lossy().into_owned();
+        let lossy = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let backups = report.iter().flat_map(|report| &report.backups);
         json!({
             "session_id": report.map(|report| report.session.as_str()),
             "transcript": lossy(&item.transcript),
@@ -143,7 +145,7 @@ fn to_json(items: &[Item], dry_run: bool) -> Value {
             "reason": skip_of(item).map(Skip::code),
             "error": item.result.as_ref().err().map(|error| format!("{error:#}")),
             "warnings": report.map(output::remarks).unwrap_or_default(),
-            "backups": report.iter().flat_map(|report| &report.backups).map(lossy).collect::<Vec<_>>(),
+            "backups": backups.map(lossy).collect::<Vec<_>>(),
         })
     };
     let rest = [("dry_run", dry_run.into()), ("details", items.iter().map(detail).collect())];

@@ -17,9 +17,8 @@ pub fn run(args: &Doctor, flags: &Flags) -> Result<ExitCode> {
     if args.json {
         let setting =
             |s: &InForce| json!({ "key": s.key, "value": s.value, "source": source(s.origin) });
-        output::json(
-            &json!({ "ok": is_well, "settings": in_force.iter().map(setting).collect::<Value>(), "checks": checks }),
-        )?;
+        let settings: Value = in_force.iter().map(setting).collect();
+        output::json(&json!({ "ok": is_well, "settings": settings, "checks": checks }))?;
         return Ok(super::exit_code(is_well));
     }
     for InForce { key, value, origin } in &in_force {

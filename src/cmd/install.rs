@@ -16,6 +16,11 @@ use crate::session::Agent;
 use crate::setup::hooks::{self, HookFile, RECALL_EVENT};
 use crate::setup::{self, Edit, config_edit, schedule, vaults};
 
+const DOUBLED_BY_PLUGIN: &str =
+    "The sessnote plugin runs the same hook; disable it, or run `sessnote uninstall`.";
+const CODEX_WILL_ASK: &str =
+    "Codex will ask you to approve the hooks when it next starts, and skips them until you do.";
+
 pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     let can_ask = io::stdin().is_terminal() && !args.yes;
     flags.vault = Some(choose_vault(&Settings::load(&flags)?, can_ask, args.yes || args.dry_run)?);
@@ -134,7 +139,7 @@ fn plan(args: &Install, settings: &Settings) -> Result<(Changes, Vec<String>)> {
             if args.recall || settings.recall {
                 file.register(RECALL_EVENT, &hooks::command(&program), 10)?;
             }
-            notices.extend(file.has_our_plugin().then(|| "The sessnote plugin runs the same hook; disable it, or run `sessnote uninstall`.".to_owned()));
+            notices.extend(file.has_our_plugin().then(|| DOUBLED_BY_PLUGIN.to_owned()));
         }
         file.remove_old_script();
         args.keep_transcripts.into_iter().for_each(|days| file.keep_transcripts(days));
@@ -147,7 +152,7 @@ fn plan(args: &Install, settings: &Settings) -> Result<(Changes, Vec<String>)> {
         let mut file = HookFile::read(&hooks::file_of(Agent::Codex, settings))?;
         register(&mut file, Agent::Codex)?;
         changes.files.push(file.into_edit());
-        notices.push("Codex will ask you to approve the hooks when it next starts, and skips them until you do.".to_owned());
+        notices.push(CODEX_WILL_ASK.to_owned());
     }
     if args.cron && cfg!(windows) {
         notices.push(format!(

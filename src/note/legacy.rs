@@ -62,7 +62,7 @@ impl Legacy {
         for entry in self.front.entries() {
             let is_the_users =
                 !SCRIPT_KEYS.contains(&&*entry.key) || (entry.key == "title" && self.has_own_title);
-            // Where duplicates disagree, the first one's value stands and the backups have the rest.
+            // Where duplicates disagree, the first value stands and the backups have the rest.
             let is_free =
                 !note.front.has(&entry.key) || KEYS.iter().any(|(key, _)| *key == entry.key);
             if is_the_users && is_free {

@@ -1,4 +1,4 @@
-//! A session as an Obsidian note: rendering it, reading it back and merging it with the user's edits.
+//! A session as an Obsidian note: rendering it, reading it back and merging the user's edits.
 //!
 //! This module is pure. It touches no file and no clock, so equal input gives equal bytes. The
 //! format is described in `docs/note-format.md`.
@@ -20,7 +20,6 @@ mod paths;
 mod properties;
 mod style;
 mod title;
-
 pub mod yaml;
 
 pub use self::document::{Existing, Note};

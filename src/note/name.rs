@@ -168,12 +168,16 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn every_name_is_legal_and_reads_back(title in r#"([ .%/\\:*?"<>|#^\[\]()\x00\n]|e\x{301}|在庫|👩‍💻|\PC){0,90}"#) {
+        fn every_name_is_legal_and_reads_back(
+            title in r#"([ .%/\\:*?"<>|#^\[\]()\x00\n]|e\x{301}|在庫|👩‍💻|\PC){0,90}"#,
+        ) {
             let file = FileName::new("2026-07-03", &title, "7c1e9a42");
             for name in [file.to_string(), folder(&title)] {
                 prop_assert!(name.len() <= 150 && unicode_normalization::is_nfc(&name));
-                prop_assert!(!name.starts_with(['.', ' ']) && !name.ends_with(['.', ' ']) && !name.contains("%%"));
-                prop_assert!(!name.contains(|c: char| c.is_control() || "\\/:*?\"<>|#^[]".contains(c)));
+                prop_assert!(!name.starts_with(['.', ' ']) && !name.ends_with(['.', ' ']));
+                prop_assert!(!name.contains("%%"));
+                prop_assert!(!name.contains(char::is_control));
+                prop_assert!(!name.contains(|c| "\\/:*?\"<>|#^[]".contains(c)));
             }
             prop_assert_eq!(FileName::parse(&file.to_string(), "7c1e9a42"), Some(file));
         }

@@ -19,6 +19,18 @@ pub struct Style {
 }
 
 impl Style {
+    #[cfg(any(test, fuzzing))]
+    pub fn in_utc() -> Self {
+        Self {
+            folder: "Sessions".into(),
+            zone: Zone::Named(chrono_tz::UTC),
+            language: Language::English,
+            dataview: false,
+            tools: true,
+            tags: Vec::new(),
+        }
+    }
+
     pub fn labels(&self) -> &'static Labels {
         match self.language {
             Language::English => &labels::ENGLISH,

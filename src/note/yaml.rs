@@ -135,7 +135,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn any_text_reads_back_as_itself(text in r#"([-:#'"\\ \n\t<%01e.\x7f\x85\x{2028}\x{ffff}]|true|\PC){1,8}"#) {
+        fn any_text_reads_back_as_itself(
+            text in r#"([-:#'"\\ \n\t<%01e.\x7f\x85\x{2028}\x{ffff}]|true|\PC){1,8}"#,
+        ) {
             let entry = format!("key: {}\n", scalar(&text));
             let parsed: BTreeMap<String, Value> = serde_saphyr::from_str(&entry).unwrap();
             prop_assert_eq!(&parsed["key"], &Value::from(&*text));

@@ -1,4 +1,4 @@
-//! Literals given to a name such as `password` or `api_key`, in env, YAML, JSON, flag or code syntax.
+//! Literals given to a name such as `password` or `api_key`, in env, YAML, JSON, flags or code.
 
 use std::ops::Range;
 

@@ -61,7 +61,12 @@ const TYPE_ENDINGS: [&str; 8] = ["Key", "Token", "Str", "String", "Array", "Byte
 
 /// Splits at punctuation and at `camelCase` humps. Digits are words of their own.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let belong_together = |a: &u8, b: &u8| matches!((a, b), (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z') | (b'A'..=b'Z', b'A'..=b'Z') | (b'0'..=b'9', b'0'..=b'9'));
+    let belong_together = |a: &u8, b: &u8| match b {
+        b'a'..=b'z' => a.is_ascii_alphabetic(),
+        b'A'..=b'Z' => a.is_ascii_uppercase(),
+        b'0'..=b'9' => a.is_ascii_digit(),
+        _ => false,
+    };
     let runs =
         text.as_bytes().chunk_by(belong_together).filter(|run| run[0].is_ascii_alphanumeric());
     runs.filter_map(|run| str::from_utf8(run).ok())

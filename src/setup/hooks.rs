@@ -13,7 +13,7 @@ use super::Edit;
 use crate::config::Settings;
 use crate::session::Agent;
 
-const OLD_SCRIPT: &str = "save_session_to_obsidian.py";
+pub const OLD_SCRIPT: &str = "save_session_to_obsidian.py";
 pub const RECALL_EVENT: &str = "SessionStart";
 const RETENTION_KEY: &str = "cleanupPeriodDays";
 const DEFAULT_RETENTION_DAYS: u64 = 30;

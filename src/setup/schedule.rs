@@ -44,9 +44,8 @@ fn cron_quote(word: &str) -> String {
 
 /// The command that does the same on Windows.
 pub fn schtasks_command(program: &str) -> String {
-    format!(
-        r#"schtasks /Create /F /SC HOURLY /TN sessnote-backfill /TR "\"{program}\" backfill --quiet""#
-    )
+    let task = format!(r#"\"{program}\" backfill --quiet"#);
+    format!(r#"schtasks /Create /F /SC HOURLY /TN sessnote-backfill /TR "{task}""#)
 }
 
 /// A change to the crontab that has been worked out but not yet made.

@@ -283,7 +283,8 @@ mod tests {
             let text: String = pads.iter().enumerate().map(line).collect();
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, &text).unwrap();
-            let (sinks, damage) = read_in_parts(file.path(), text.len() as u64, parts, Vec::new).unwrap();
+            let (sinks, damage) =
+                read_in_parts(file.path(), text.len() as u64, parts, Vec::new).unwrap();
             prop_assert_eq!(sinks.concat(), Vec::from_iter(0..pads.len() as u64));
             prop_assert_eq!(damage, Damage::default());
         }

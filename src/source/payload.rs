@@ -67,7 +67,7 @@ impl Payload {
         if self.event == HookEvent::SessionEnd || transcript.is_subagent {
             return false;
         }
-        let last = transcript.session.events.last().map(|event| &event.kind);
+        let last = transcript.session.last_kind();
         let is_answered = matches!(last, Some(Kind::Reply(_) | Kind::Mark(Mark::ApiError(_))));
         let prompt_is_missing = match self.turn_id {
             Some(id) if last.is_none() || !transcript.turn_ids.is_empty() => {

@@ -122,7 +122,12 @@ impl Vault {
             self.plan_takeover(renderer, file, &note)
         } else if policy.restore {
             let id = renderer.file_name().short_id;
-            warnings.extend(damage.map(|reason| format!("left the note of session {id} alone because {reason}, and went on in a second note")));
+            warnings.extend(damage.map(|reason| {
+                format!(
+                    "left the note of session {id} alone because {reason}, \
+                     and went on in a second note"
+                )
+            }));
             self.plan_new(renderer)
         } else {
             return Ok(Some(Stored::new(Change::LeftDeleted, None)));

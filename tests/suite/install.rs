@@ -4,7 +4,16 @@ use serde_json::{Value, json};
 
 use crate::sandbox::*;
 
-const SETTINGS: &str = "{\n    \"zeta\": 1e3,\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\n        ]\n    },\n    \"alpha\": 12345678901234567890123\n}\n";
+const SETTINGS: &str = r#"{
+    "zeta": 1e3,
+    "hooks": {
+        "Stop": [
+            {"hooks": [{"type": "command", "command": "say done"}]}
+        ]
+    },
+    "alpha": 12345678901234567890123
+}
+"#;
 
 /// A sandbox whose vault is known only from what `install` is told.
 pub fn unconfigured() -> Sandbox {
@@ -55,7 +64,11 @@ fn it_registers_backfills_and_leaves_no_trace_when_undone() {
 #[test]
 fn it_replaces_the_old_script_and_follows_a_moved_binary() {
     let sandbox = unconfigured();
-    let hooks = json!([{ "command": "python3 ~/save_session_to_obsidian.py" }, { "command": "'/old place/sessnote' hook" }, { "command": "sessnote-lookalike hook" }]);
+    let hooks = json!([
+        { "command": "python3 ~/save_session_to_obsidian.py" },
+        { "command": "'/old place/sessnote' hook" },
+        { "command": "sessnote-lookalike hook" },
+    ]);
     write(
         sandbox.home.join(".claude/settings.json"),
         json!({ "hooks": { "Stop": [{ "hooks": hooks }] }, "cleanupPeriodDays": 90 }).to_string(),
@@ -103,7 +116,9 @@ fn without_a_terminal_it_names_the_missing_flag() {
     let sandbox = unconfigured();
     assert_has(&sandbox.run(&["install"]).failure(), &["--vault"]);
     assert_has(&sandbox.run(&["install", "--vault", text(&sandbox.vault)]).failure(), &["--yes"]);
-    let vaults = json!({ "vaults": { "a": { "path": sandbox.vault }, "b": { "path": sandbox.root.join("gone") } } });
+    let vaults = json!({
+        "vaults": { "a": { "path": sandbox.vault }, "b": { "path": sandbox.root.join("gone") } },
+    });
     write(
         sandbox.home.join(".var/app/md.obsidian.Obsidian/config/obsidian/obsidian.json"),
         vaults.to_string(),

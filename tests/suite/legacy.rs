@@ -11,9 +11,11 @@ fn scripts_note(
     below: &str,
 ) {
     let text = format!(
-        "---\ntitle: \"Old\"\nsession_id: {}\nproject: {folder}\ncwd: /a: b\ngit_branch: \n{property}\ntags: [claude-code, session, {folder}-tag]\n---\n\n\
+        "---\ntitle: \"Old\"\nsession_id: {}\nproject: {folder}\ncwd: /a: b\ngit_branch: \n\
+         {property}\ntags: [claude-code, session, {folder}-tag]\n---\n\n\
          # Old\n\n> [!info] セッション情報\n> - **プロジェクト**: shop\n\nAbove in {folder}.\n\n---\n\n\
-         ## 🧑 User\n\nQuestion 1. An aside in {folder}.\n\n---\n\n*Stop フックにより自動保存されています*\n{below}\n",
+         ## 🧑 User\n\nQuestion 1. An aside in {folder}.\n\n---\n\n\
+         *Stop フックにより自動保存されています*\n{below}\n",
         session.id
     );
     write(sandbox.folder.join(format!("{folder}/2025-07-03 Old ({}).md", &session.id[..8])), text);

@@ -94,7 +94,8 @@ fn codex_rewinds_continue_a_note_and_forks_start_one() {
     let mut sandbox = Sandbox::new();
     sandbox.set("CODEX_HOME", source("testdata/codex-home"));
     let first = source(
-        "testdata/codex-home/sessions/2026/07/05/rollout-2026-07-05T08-00-00-019f3140-0000-7000-8000-0000000000aa.jsonl",
+        "testdata/codex-home/sessions/2026/07/05/\
+         rollout-2026-07-05T08-00-00-019f3140-0000-7000-8000-0000000000aa.jsonl",
     );
     sandbox
         .pipe(

@@ -121,7 +121,12 @@ impl Session<'_> {
     }
 
     pub fn payload(&self, event: &str) -> Value {
-        let mut payload = json!({ "session_id": self.id, "transcript_path": self.path(), "cwd": self.cwd, "hook_event_name": event });
+        let mut payload = json!({
+            "session_id": self.id,
+            "transcript_path": self.path(),
+            "cwd": self.cwd,
+            "hook_event_name": event,
+        });
         if event == "Stop" {
             payload["last_assistant_message"] = self.last_reply.clone().into();
         }

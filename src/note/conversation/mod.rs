@@ -224,34 +224,4 @@ fn join_labels(fold: &str, labels: &Labels) -> String {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::note::{Language, Style, Zone};
-    use crate::redact::Redactor;
-    use crate::session::{Part, Project, Session};
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn parts_give_the_same_text_as_one_pass(shapes in prop::collection::vec((0..4, any::<Option<u8>>(), any::<bool>()), 1..30)) {
-            let mut session = Session { late: Some(Kind::Reply("Late.".into())), ..Session::default() };
-            for (shape, hour, rewound) in shapes {
-                let kind = match shape {
-                    0 => Kind::Prompt(vec![Part::Text("Ask.".into())]),
-                    1 => Kind::Reply("Answer.".into()),
-                    2 => Kind::Tool(Box::default()),
-                    _ => Kind::Mark(Mark::Compacted),
-                };
-                let index = session.push(hour.and_then(|hour| Time::from_timestamp(i64::from(hour) * 900, 0)), kind);
-                session.events[index].rewound = rewound;
-            }
-            let redacted = Redactor::default().session(session, Project::default());
-            let style = Style { folder: String::new(), zone: Zone::Named(chrono_tz::UTC), language: Language::English, dataview: false, tools: true, tags: Vec::new() };
-            let renderer = Renderer::new(&redacted, &style);
-            prop_assert_eq!(Conversation::in_parts(&renderer, 1), Conversation::in_parts(&renderer, usize::MAX));
-        }
-    }
-}
+mod tests;

@@ -3,14 +3,16 @@
 use super::{JOINER, names_a_speaker};
 
 /// Fence languages that only colour their content. Any plugin may claim any other name.
-const LANGUAGES: &str = "apache asm astro awk bash bat batch c c# c++ cc clj clojure cmake cmd conf console cpp \
-    cs csharp css csv cuda dart diff docker dockerfile dotenv eex elixir elm env erb erlang ex exs fish fortran \
-    fsharp gdscript gitignore glsl go golang gradle graphql groovy h haskell hcl heex hs html http ini java \
-    javascript jinja js json json5 jsonc jsonl jsx julia kotlin kt latex less lisp log lua make makefile \
-    markdown matlab md mjs nginx nim nix objc ocaml output patch perl php plain plaintext powershell prisma \
-    properties proto protobuf ps1 pwsh py python r rb regex rs rst ruby rust sass scala scheme scss sh shell \
-    solidity sql svelte svg swift terraform tex text tf toml ts tsv tsx txt typescript vb vim vue wgsl xml \
-    yaml yml zig zsh";
+const LANGUAGES: &str = "\
+    apache asm astro awk bash bat batch c c# c++ cc clj clojure cmake cmd conf console cpp cs \
+    csharp css csv cuda dart diff docker dockerfile dotenv eex elixir elm env erb erlang ex exs \
+    fish fortran fsharp gdscript gitignore glsl go golang gradle graphql groovy h haskell hcl \
+    heex hs html http ini java javascript jinja js json json5 jsonc jsonl jsx julia kotlin kt \
+    latex less lisp log lua make makefile markdown matlab md mjs nginx nim nix objc ocaml output \
+    patch perl php plain plaintext powershell prisma properties proto protobuf ps1 pwsh py \
+    python r rb regex rs rst ruby rust sass scala scheme scss sh shell solidity sql svelte svg \
+    swift terraform tex text tf toml ts tsv tsx txt typescript vb vim vue wgsl xml yaml yml zig \
+    zsh";
 
 pub fn is_inert_language(info: &str) -> bool {
     let name = info.split([' ', '\t', ',']).next().unwrap_or_default();

@@ -60,7 +60,6 @@ struct Writer<'a> {
     dataview: bool,
     out: String,
     at: usize,
-
     links: &'a [Link],
     /// The link whose label is being written, and whether it stays a link.
     link: Option<(&'a Link, bool)>,

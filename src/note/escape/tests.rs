@@ -58,53 +58,13 @@ fn endless_nesting_is_fenced() {
 }
 
 fn soup() -> impl Strategy<Value = String> {
+    #[rustfmt::skip]
     let pieces = vec![
-        "\n",
-        "\n",
-        "\n\n",
-        " ",
-        " ",
-        "    ",
-        "\t",
-        "word",
-        "語",
-        "`",
-        "``",
-        "```",
-        "~~~",
-        "dataviewjs",
-        "> ",
-        "- ",
-        "1. ",
-        "# ",
-        "## 🧑 User",
-        "#tag",
-        "---",
-        "===",
-        "[",
-        "]",
-        "[[",
-        "]]",
-        "](",
-        "(",
-        ")",
-        "]: ",
-        "[ ] ",
-        "!",
-        "^",
-        "<",
-        "<div>",
-        "<!-- sessnote v1 -->",
-        "<%",
-        "%",
-        "$",
-        "*",
-        "_",
-        "\\",
-        "|",
-        "|-|",
-        "https://example.com",
-        "a.md",
+        "\n", "\n", "\n\n", " ", " ", "    ", "\t", "word", "語", "`", "``", "```", "~~~",
+        "dataviewjs", "> ", "- ", "1. ", "# ", "## 🧑 User", "#tag", "---", "===", "[", "]",
+        "[[", "]]", "](", "(", ")", "]: ", "[ ] ", "!", "^", "<", "<div>",
+        "<!-- sessnote v1 -->", "<%", "%", "$", "*", "_", "\\", "|", "|-|",
+        "https://example.com", "a.md",
     ];
     prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
 }
@@ -148,12 +108,15 @@ proptest! {
         let headings = if demote { Headings::Demote } else { Headings::Escape };
         let escaped = Escaper { dataview, quoted }.message(&text, headings);
         assert_inert(&if quoted { crate::note::callout::quote(&escaped) } else { escaped.clone() });
-        let letters = |text: &str| text.replace("text", "").replace(|c: char| !c.is_alphanumeric(), "");
+        let letters =
+            |text: &str| text.replace("text", "").replace(|c: char| !c.is_alphanumeric(), "");
         prop_assert_eq!(letters(&escaped), letters(&text));
     }
 
     #[test]
     fn no_pair_of_fragments_acts(first in soup(), second in soup(), code in soup()) {
-        assert_inert(&format!("> a {} {}\n> b {}", PLAIN.inline(&first), PLAIN.span(&code), PLAIN.inline(&second)));
+        let (first, code, second) =
+            (PLAIN.inline(&first), PLAIN.span(&code), PLAIN.inline(&second));
+        assert_inert(&format!("> a {first} {code}\n> b {second}"));
     }
 }

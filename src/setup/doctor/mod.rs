@@ -147,7 +147,7 @@ fn conflict_copies(settings: &Settings) -> Check {
         Some(first) => Check::problem(
             "conflicts",
             format!("sync conflict copies: {}, such as {}", copies.len(), vault.relative(first)),
-            "move anything of yours into the note itself and delete the copy; sessnote never touches one",
+            "move anything of yours into the note and delete the copy; sessnote never touches one",
         ),
     }
 }

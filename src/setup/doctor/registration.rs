@@ -7,7 +7,7 @@ use super::{Check, self_test};
 use crate::config::{self, Settings};
 use crate::files;
 use crate::session::Agent;
-use crate::setup::hooks::{self, HookFile, RECALL_EVENT, Registered};
+use crate::setup::hooks::{self, HookFile, OLD_SCRIPT, RECALL_EVENT, Registered};
 
 const INSTALL: &str = "run `sessnote install`";
 
@@ -97,7 +97,12 @@ fn problems(agent: Agent, file: &HookFile, settings: &Settings) -> Vec<(String, 
         );
     }
     if others.iter().any(Registered::is_old_script) {
-        add("the original script save_session_to_obsidian.py is registered, and would overwrite the notes".to_owned(), INSTALL);
+        add(
+            format!(
+                "the original script {OLD_SCRIPT} is registered, and would overwrite the notes"
+            ),
+            INSTALL,
+        );
     }
     if let Some(program) = lost_program {
         add(format!("the registered binary {program} is missing"), install);

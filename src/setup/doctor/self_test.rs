@@ -40,9 +40,19 @@ fn try_run(command: &str) -> Result<Duration> {
     let [vault, transcript, payload] = ["vault", &format!("{SESSION}.jsonl"), "payload.json"]
         .map(|name| scratch.path().join(name));
     fs::create_dir(&vault)?;
-    let prompt = json!({"type": "user", "uuid": "1", "cwd": scratch.path().to_string_lossy(), "message": {"content": "Self-test"}});
+    let prompt = json!({
+        "type": "user",
+        "uuid": "1",
+        "cwd": scratch.path().to_string_lossy(),
+        "message": { "content": "Self-test" },
+    });
+    let stop = json!({
+        "session_id": SESSION,
+        "transcript_path": transcript.to_string_lossy(),
+        "last_assistant_message": REPLY,
+    });
     fs::write(&transcript, format!("{prompt}\n"))?;
-    fs::write(&payload, json!({"session_id": SESSION, "transcript_path": transcript.to_string_lossy(), "last_assistant_message": REPLY}).to_string())?;
+    fs::write(&payload, stop.to_string())?;
 
     let began = Instant::now();
     let mut child = shell(command)

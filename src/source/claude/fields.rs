@@ -1,6 +1,6 @@
 //! The fields of one line, located in a single pass and not yet decoded.
 
-use crate::session::Tokens;
+use crate::session::{RecordId, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 
 /// Declares a struct of [`Json`] spans and the method that fills its fields by key.
@@ -148,4 +148,8 @@ fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Vec<Block<'a>>) -> Pars
         blocks.push(block);
         Ok(())
     })
+}
+
+pub fn record_id(uuid: Json<'_>) -> Option<RecordId> {
+    Some(uuid.bytes()).filter(|uuid| !uuid.is_empty()).map(|uuid| RecordId::of(&uuid))
 }

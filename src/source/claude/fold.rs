@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::record::{About, Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
+use super::about::About;
+use super::record::{Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
 use super::result::{Extras, ToolResult};
 use super::typed::Typed;
 use crate::session::{
@@ -26,7 +27,7 @@ pub fn fold(parts: Vec<FilePart>, id: Option<SessionId>) -> Transcript {
     session.id = id
         .or_else(|| about.session_id.as_deref().map(SessionId::new))
         .unwrap_or_else(|| SessionId::new(&format!("{first_record:012x}")));
-    describe(&mut session, &mut about);
+    about.describe(&mut session);
     let mut transcript = Transcript {
         is_subagent: about.sidechain && !session.has_conversation(),
         session,
@@ -39,25 +40,6 @@ pub fn fold(parts: Vec<FilePart>, id: Option<SessionId>) -> Transcript {
         transcript.damage.broken = about.strays;
     }
     transcript
-}
-
-fn describe(session: &mut Session, about: &mut About) {
-    let own_summary = || {
-        let uuids: HashSet<_> = about.summaries.first().map(|_| about.uuids.iter().collect())?;
-        about.summaries.iter().rfind(|(leaf, _)| uuids.contains(leaf)).map(|(_, text)| text.clone())
-    };
-    let custom_title = about.custom_title.take().filter(|title| !title.trim().is_empty());
-    session.title = custom_title.or(about.ai_title.take()).or_else(own_summary);
-    session.cwd = about.cwd.take();
-    let holds_cwd = |path: &str| session.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(path));
-    session.main_checkout =
-        about.worktrees.drain(..).find(|(path, _)| holds_cwd(path)).map(|(_, main)| main);
-    session.branch = about.branch.take();
-    session.forked_from =
-        about.origins.iter().map(|id| SessionId::new(id)).rfind(|id| *id != session.id);
-    session.headless = about.scripted && !about.interactive;
-    session.pull_requests = std::mem::take(&mut about.pull_requests);
-    about.models.iter().for_each(|model| session.add_model(model));
 }
 
 #[derive(Default)]
@@ -129,8 +111,9 @@ impl Fold {
         if typed.is_command_output || !typed.parts.is_empty() {
             self.command = None;
         }
-        let last = self.session.events.last().map(|event| &event.kind);
-        if typed.interrupted && !matches!(last, Some(Kind::Mark(Mark::Interrupted))) {
+        if typed.interrupted
+            && !matches!(self.session.last_kind(), Some(Kind::Mark(Mark::Interrupted)))
+        {
             self.push(Kind::Mark(Mark::Interrupted));
         }
         if let Some(command) = typed.built_in {
@@ -183,7 +166,7 @@ impl Fold {
         }
     }
 
-    /// Some clients record a custom command like a built-in one. The model's answer tells them apart.
+    /// Some clients record a custom command like a built-in one. Only the former gets an answer.
     fn promote_command(&mut self) {
         let Some((command, mark)) = self.command.take() else { return };
         let prompt = Kind::Prompt(vec![Part::Command(command)]);
@@ -203,9 +186,11 @@ impl Fold {
         }
         if let Some(words) = feedback {
             // Refusing parallel calls repeats the words in each result.
-            let last = self.session.events.last().map(|event| &event.kind);
-            if !matches!(last, Some(Kind::Prompt(parts)) if matches!(&parts[..], [Part::Text(t)] if *t == words))
-            {
+            let is_repeat = match self.session.last_kind() {
+                Some(Kind::Prompt(parts)) => matches!(&parts[..], [Part::Text(t)] if *t == words),
+                _ => false,
+            };
+            if !is_repeat {
                 self.push(Kind::Prompt(vec![Part::Text(words)]));
             }
         }

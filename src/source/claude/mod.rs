@@ -3,6 +3,7 @@
 //! `fields` picks a line apart, `record` keeps what matters of it, and `fold` plays the records in
 //! file order. Walking back along parent links instead would lose parallel tool calls.
 
+mod about;
 mod fields;
 mod fold;
 mod record;

@@ -2,7 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::fields::{Block, Line, Top};
+use super::about::About;
+use super::fields::{Block, Line, Top, record_id};
 use super::result::ToolResult;
 use super::tools::{self, Call};
 use super::typed::{self, Typed};
@@ -21,31 +22,6 @@ pub struct Part {
     pub about: About,
 }
 
-#[derive(Default)]
-pub struct About {
-    pub session_id: Option<String>,
-    pub cwd: Option<String>,
-    pub branch: Option<String>,
-    pub custom_title: Option<String>,
-    pub ai_title: Option<String>,
-    /// Each with the record that it sums up, which is often another session's.
-    pub summaries: Vec<(RecordId, String)>,
-    /// Worktree paths, each with the checkout that it was made from.
-    pub worktrees: Vec<(String, String)>,
-    /// Sessions that records were copied from.
-    pub origins: Vec<String>,
-    pub pull_requests: Vec<String>,
-    pub models: Vec<String>,
-    pub uuids: Vec<RecordId>,
-    pub turn_ids: Vec<u64>,
-    pub scripted: bool,
-    pub interactive: bool,
-    pub sidechain: bool,
-    pub recognised: bool,
-    /// JSON objects that are nobody's record.
-    pub strays: usize,
-}
-
 pub struct Record {
     pub uuid: Option<RecordId>,
     pub time: Option<Time>,
@@ -58,7 +34,6 @@ pub enum Body {
     Meta,
     /// What a compaction leaves for the model.
     Recap,
-
     Assistant(Assistant),
     Queue(Queue),
     Compacted,
@@ -211,79 +186,6 @@ impl Part {
         let typed = typed::read(&Block::list(content), origin, self.options);
         Message { text_hash: text_hash(content), typed }
     }
-}
-
-impl About {
-    fn take_common(&mut self, top: &Top<'_>) {
-        self.recognised |= top.session_id.is_present();
-        if self.session_id.is_none() {
-            self.session_id = top.session_id.text().or_else(|| top.stream_session_id.text());
-        }
-        if self.cwd.is_none() {
-            self.cwd = top.cwd.text();
-        }
-        let branch = top.branch.bytes();
-        if !matches!(&*branch, b"" | b"HEAD")
-            && self.branch.as_ref().is_none_or(|b| *b.as_bytes() != *branch)
-        {
-            self.branch = top.branch.text();
-        }
-        match &*top.entrypoint.bytes() {
-            b"" => {}
-            b"sdk-cli" => self.scripted = true,
-            _ => self.interactive = true,
-        }
-        if top.forked_from.is_present() || top.request_session_id.is_present() {
-            let origin =
-                top.forked_from.get("sessionId").text().or_else(|| top.request_session_id.text());
-            if origin.as_ref() != self.origins.last() {
-                self.origins.extend(origin);
-            }
-        }
-    }
-
-    fn take_bookkeeping(&mut self, kind: &[u8], top: &Top<'_>) {
-        match kind {
-            b"custom-title" => self.custom_title = Some(top.custom_title.string()),
-            b"ai-title" => self.ai_title = top.ai_title.text().or(self.ai_title.take()),
-            b"summary" => self.summaries.extend(record_id(top.leaf).zip(top.summary.text())),
-            b"pr-link" => self.pull_requests.extend(top.pull_request.text()),
-            b"worktree-state" => {
-                let [path, entered_from, original] =
-                    top.worktree.pick(["worktreePath", "preEnterOriginalCwd", "originalCwd"]);
-                let checkout = original.text().or_else(|| entered_from.text());
-                self.worktrees.extend(checkout.map(|checkout| (path.string(), checkout)));
-            }
-            b"file-history-snapshot" => {}
-            _ => return self.strays += 1,
-        }
-        self.recognised = true;
-    }
-
-    /// Adds what a later stretch of the file says.
-    pub fn extend(&mut self, later: Self) {
-        self.session_id = self.session_id.take().or(later.session_id);
-        self.cwd = self.cwd.take().or(later.cwd);
-        self.branch = later.branch.or(self.branch.take());
-        self.custom_title = later.custom_title.or(self.custom_title.take());
-        self.ai_title = later.ai_title.or(self.ai_title.take());
-        self.summaries.extend(later.summaries);
-        self.worktrees.extend(later.worktrees);
-        self.origins.extend(later.origins);
-        self.pull_requests.extend(later.pull_requests);
-        self.models.extend(later.models);
-        self.uuids.extend(later.uuids);
-        self.turn_ids.extend(later.turn_ids);
-        self.scripted |= later.scripted;
-        self.interactive |= later.interactive;
-        self.sidechain |= later.sidechain;
-        self.recognised |= later.recognised;
-        self.strays += later.strays;
-    }
-}
-
-fn record_id(uuid: Json<'_>) -> Option<RecordId> {
-    Some(uuid.bytes()).filter(|uuid| !uuid.is_empty()).map(|uuid| RecordId::of(&uuid))
 }
 
 fn text_hash(content: Json<'_>) -> u64 {

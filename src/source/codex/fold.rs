@@ -70,7 +70,7 @@ impl Fold {
 
     fn call(&mut self, call: Call, time: Option<Time>) {
         let repeats_last_item = call.id.is_empty()
-            && matches!(self.session.events.last().map(|e| &e.kind), Some(Kind::Tool(last)) if last.subject == call.tool.subject);
+            && self.session.last_kind().is_some_and(|last| has_subject_of(last, &call));
         if self.items.contains(&call.id) || repeats_last_item {
             return;
         }
@@ -87,7 +87,8 @@ impl Fold {
 
     fn item(&mut self, item: Call, time: Option<Time>) {
         // A slow command's item arrives during a later call, so its subject goes before the script.
-        let has_subject = |bare: &Bare| matches!(&self.session.events[bare.event].kind, Kind::Tool(tool) if tool.subject == item.tool.subject);
+        let has_subject =
+            |bare: &Bare| has_subject_of(&self.session.events[bare.event].kind, &item);
         let same_subject = self
             .bare
             .iter()
@@ -148,4 +149,8 @@ impl Fold {
             turns -= u64::from(matches!(event.kind, Kind::Prompt(_)));
         }
     }
+}
+
+fn has_subject_of(kind: &Kind, call: &Call) -> bool {
+    matches!(kind, Kind::Tool(tool) if tool.subject == call.tool.subject)
 }

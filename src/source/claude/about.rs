@@ -1,0 +1,123 @@
+//! What a transcript says about the session as a whole: its title, place, origin and models.
+
+use foldhash::HashSet;
+
+use super::fields::{Top, record_id};
+use crate::session::{RecordId, Session, SessionId};
+
+#[derive(Default)]
+pub struct About {
+    pub session_id: Option<String>,
+    pub cwd: Option<String>,
+    pub branch: Option<String>,
+    pub custom_title: Option<String>,
+    pub ai_title: Option<String>,
+    /// Each with the record that it sums up, which is often another session's.
+    pub summaries: Vec<(RecordId, String)>,
+    /// Worktree paths, each with the checkout that it was made from.
+    pub worktrees: Vec<(String, String)>,
+    /// Sessions that records were copied from.
+    pub origins: Vec<String>,
+    pub pull_requests: Vec<String>,
+    pub models: Vec<String>,
+    pub uuids: Vec<RecordId>,
+    pub turn_ids: Vec<u64>,
+    pub scripted: bool,
+    pub interactive: bool,
+    pub sidechain: bool,
+    pub recognised: bool,
+    /// JSON objects that are nobody's record.
+    pub strays: usize,
+}
+
+impl About {
+    pub fn take_common(&mut self, top: &Top<'_>) {
+        self.recognised |= top.session_id.is_present();
+        if self.session_id.is_none() {
+            self.session_id = top.session_id.text().or_else(|| top.stream_session_id.text());
+        }
+        if self.cwd.is_none() {
+            self.cwd = top.cwd.text();
+        }
+        let branch = top.branch.bytes();
+        if !matches!(&*branch, b"" | b"HEAD")
+            && self.branch.as_ref().is_none_or(|b| *b.as_bytes() != *branch)
+        {
+            self.branch = top.branch.text();
+        }
+        match &*top.entrypoint.bytes() {
+            b"" => {}
+            b"sdk-cli" => self.scripted = true,
+            _ => self.interactive = true,
+        }
+        if top.forked_from.is_present() || top.request_session_id.is_present() {
+            let origin =
+                top.forked_from.get("sessionId").text().or_else(|| top.request_session_id.text());
+            if origin.as_ref() != self.origins.last() {
+                self.origins.extend(origin);
+            }
+        }
+    }
+
+    pub fn take_bookkeeping(&mut self, kind: &[u8], top: &Top<'_>) {
+        match kind {
+            b"custom-title" => self.custom_title = Some(top.custom_title.string()),
+            b"ai-title" => self.ai_title = top.ai_title.text().or(self.ai_title.take()),
+            b"summary" => self.summaries.extend(record_id(top.leaf).zip(top.summary.text())),
+            b"pr-link" => self.pull_requests.extend(top.pull_request.text()),
+            b"worktree-state" => {
+                let [path, entered_from, original] =
+                    top.worktree.pick(["worktreePath", "preEnterOriginalCwd", "originalCwd"]);
+                let checkout = original.text().or_else(|| entered_from.text());
+                self.worktrees.extend(checkout.map(|checkout| (path.string(), checkout)));
+            }
+            b"file-history-snapshot" => {}
+            _ => return self.strays += 1,
+        }
+        self.recognised = true;
+    }
+
+    /// Adds what a later stretch of the file says.
+    pub fn extend(&mut self, later: Self) {
+        self.session_id = self.session_id.take().or(later.session_id);
+        self.cwd = self.cwd.take().or(later.cwd);
+        self.branch = later.branch.or(self.branch.take());
+        self.custom_title = later.custom_title.or(self.custom_title.take());
+        self.ai_title = later.ai_title.or(self.ai_title.take());
+        self.summaries.extend(later.summaries);
+        self.worktrees.extend(later.worktrees);
+        self.origins.extend(later.origins);
+        self.pull_requests.extend(later.pull_requests);
+        self.models.extend(later.models);
+        self.uuids.extend(later.uuids);
+        self.turn_ids.extend(later.turn_ids);
+        self.scripted |= later.scripted;
+        self.interactive |= later.interactive;
+        self.sidechain |= later.sidechain;
+        self.recognised |= later.recognised;
+        self.strays += later.strays;
+    }
+
+    /// Fills in what the session's events do not tell.
+    pub fn describe(&mut self, session: &mut Session) {
+        let own_summary = || {
+            let uuids: HashSet<_> = self.summaries.first().map(|_| self.uuids.iter().collect())?;
+            self.summaries
+                .iter()
+                .rfind(|(leaf, _)| uuids.contains(leaf))
+                .map(|(_, text)| text.clone())
+        };
+        let custom_title = self.custom_title.take().filter(|title| !title.trim().is_empty());
+        session.title = custom_title.or(self.ai_title.take()).or_else(own_summary);
+        session.cwd = self.cwd.take();
+        let holds_cwd = |path: &str| session.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(path));
+        session.main_checkout =
+            self.worktrees.drain(..).find(|(path, _)| holds_cwd(path)).map(|(_, main)| main);
+        session.branch = self.branch.take();
+        session.forked_from =
+            self.origins.iter().map(|id| SessionId::new(id)).rfind(|id| *id != session.id);
+        session.headless = self.scripted && !self.interactive;
+        session.pull_requests = std::mem::take(&mut self.pull_requests);
+        self.models.iter().for_each(|model| session.add_model(model));
+    }
+}

@@ -1,0 +1,204 @@
+//! Walks over JSON text, checking its structure and decoding nothing.
+
+use wide::u8x16;
+
+use super::Json;
+
+const MAX_DEPTH: u32 = 256;
+/// Strings are searched this many bytes at a time.
+const BLOCK: usize = 32;
+
+/// The bytes are not JSON, or nest deeper than [`MAX_DEPTH`].
+#[derive(Debug)]
+pub struct Malformed;
+
+pub type Parsed<T = ()> = Result<T, Malformed>;
+
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    depth: u32,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0, depth: 0 }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The next byte that is not white space, or 0 at the end.
+    #[inline]
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            match self.bytes.get(self.at) {
+                Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
+                byte => return byte.copied().unwrap_or(0),
+            }
+        }
+    }
+
+    /// Calls `field` with each key; it must consume the value. Any other kind of value is skipped.
+    #[inline]
+    pub fn object(&mut self, mut field: impl FnMut(&[u8], &mut Self) -> Parsed) -> Parsed {
+        if self.peek() != b'{' {
+            return self.skip();
+        }
+        self.sequence(b'}', |cursor| {
+            let key = cursor.key()?;
+            field(&key.bytes(), cursor)
+        })
+    }
+
+    /// Calls `item` at each element; it must consume it. Any other kind of value is skipped.
+    #[inline]
+    pub fn array(&mut self, item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+        if self.peek() != b'[' {
+            return self.skip();
+        }
+        self.sequence(b']', item)
+    }
+
+    /// The values of the named keys of the next object.
+    #[inline]
+    pub fn pick<const N: usize>(&mut self, keys: [&str; N]) -> Parsed<[Json<'a>; N]> {
+        let mut values = [Json::default(); N];
+        self.object(|key, cursor| {
+            let value = cursor.value()?;
+            if let Some(index) = keys.iter().position(|wanted| wanted.as_bytes() == key) {
+                values[index] = value;
+            }
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    #[inline]
+    pub fn value(&mut self) -> Parsed<Json<'a>> {
+        if self.peek() == b'"' {
+            return self.string();
+        }
+        let start = self.at;
+        self.skip()?;
+        Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes: false })
+    }
+
+    #[inline]
+    pub fn skip(&mut self) -> Parsed {
+        match self.peek() {
+            b'"' => self.string().map(drop),
+            b'{' | b'[' => self.skip_container(),
+            _ => self.skip_literal(),
+        }
+    }
+
+    fn skip_container(&mut self) -> Parsed {
+        if self.peek() == b'[' {
+            return self.sequence(b']', Self::skip);
+        }
+        self.sequence(b'}', |cursor| {
+            cursor.key()?;
+            cursor.skip()
+        })
+    }
+
+    #[inline]
+    fn sequence(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+        self.at += 1;
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(Malformed);
+        }
+        if self.peek() != close {
+            loop {
+                item(self)?;
+                match self.peek() {
+                    b',' => self.at += 1,
+                    byte if byte == close => break,
+                    _ => return Err(Malformed),
+                }
+            }
+        }
+        self.at += 1;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn key(&mut self) -> Parsed<Json<'a>> {
+        if self.peek() != b'"' {
+            return Err(Malformed);
+        }
+        let key = self.string()?;
+        if self.peek() != b':' {
+            return Err(Malformed);
+        }
+        self.at += 1;
+        Ok(key)
+    }
+
+    /// Most strings are short, so an inlined loop beats a call to `memchr` for each.
+    #[inline(always)]
+    fn string(&mut self) -> Parsed<Json<'a>> {
+        let start = self.at;
+        let mut at = start + 1;
+        let mut may_have_escapes = false;
+        while at < self.bytes.len() {
+            let block = block_at(self.bytes, at);
+            let mut quotes = mask(block, b'"');
+            // Only for short strings, which are compared and hashed, is it worth knowing for sure.
+            let backslashes = if at - start < 2 * BLOCK { mask(block, b'\\') } else { u32::MAX };
+            while quotes != 0 {
+                let offset = quotes.trailing_zeros();
+                let end = at + offset as usize;
+                if self.bytes[end - 1] != b'\\' || !is_escaped(self.bytes, end) {
+                    self.at = end + 1;
+                    may_have_escapes |= backslashes & ((1 << offset) - 1) != 0;
+                    return Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes });
+                }
+                quotes &= quotes - 1;
+            }
+            may_have_escapes |= backslashes != 0;
+            at += BLOCK;
+        }
+        self.at = self.bytes.len();
+        Err(Malformed)
+    }
+
+    fn skip_literal(&mut self) -> Parsed {
+        let rest = &self.bytes[self.at..];
+        let in_number = |b: &&u8| matches!(b, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+        self.at += match rest {
+            [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => 5,
+            [b'0'..=b'9' | b'-', ..] => rest.iter().take_while(in_number).count(),
+            _ => return Err(Malformed),
+        };
+        Ok(())
+    }
+}
+
+/// Whether an odd number of backslashes stands before `at`.
+#[inline]
+pub fn is_escaped(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1
+}
+
+#[inline(always)]
+fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
+    let rest = &bytes[at..];
+    rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; BLOCK];
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    })
+}
+
+/// A bit for each place in the block that holds `byte`.
+#[inline(always)]
+fn mask(block: [u8; BLOCK], byte: u8) -> u32 {
+    let half = |lanes: &[u8; 16]| u8x16::from(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask();
+    block.as_chunks().0.iter().rev().fold(0, |mask, lanes| mask << 16 | half(lanes))
+}

@@ -1,0 +1,149 @@
+//! A JSON reader that looks at little and skips fast.
+//!
+//! Conversation is about 1% of a transcript. [`Cursor`] checks a record's structure in one pass,
+//! jumps over strings with SIMD, and hands out undecoded [`Json`] spans. Only a string that is
+//! wanted gets decoded, by serde_json. A field of an unexpected type reads as absent, so it never
+//! costs its record. A property test holds this reader equal to serde_json.
+
+mod cursor;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserializer as _;
+
+use self::cursor::is_escaped;
+pub use self::cursor::{Cursor, Parsed};
+
+/// One well-formed value, not yet decoded. The default stands for an absent field.
+#[derive(Clone, Copy, Default)]
+pub struct Json<'a> {
+    raw: &'a [u8],
+    may_have_escapes: bool,
+}
+
+impl<'a> Json<'a> {
+    /// The JSON document that `text` holds, or an absent value.
+    pub fn parse(text: &'a [u8]) -> Self {
+        let mut cursor = Cursor::new(text);
+        cursor.value().ok().filter(|_| cursor.peek() == 0).unwrap_or_default()
+    }
+
+    pub fn is_present(self) -> bool {
+        !matches!(self.raw, b"" | b"null")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.raw == b"true"
+    }
+
+    pub fn is_object(self) -> bool {
+        self.raw.starts_with(b"{")
+    }
+
+    pub fn number(self) -> Option<u64> {
+        str::from_utf8(self.raw).ok()?.parse().ok()
+    }
+
+    /// The value as it stands in the file, for a search that need not decode it.
+    pub fn raw(self) -> &'a [u8] {
+        self.raw
+    }
+
+    /// A string's bytes with its escapes undone, for comparing and hashing. Otherwise empty.
+    #[inline]
+    pub fn bytes(self) -> Cow<'a, [u8]> {
+        let [b'"', inner @ .., b'"'] = self.raw else { return Cow::Borrowed(b"") };
+        if self.may_have_escapes { self.unescaped(inner) } else { Cow::Borrowed(inner) }
+    }
+
+    fn unescaped(self, inner: &'a [u8]) -> Cow<'a, [u8]> {
+        if memchr::memchr(b'\\', inner).is_none() {
+            return Cow::Borrowed(inner);
+        }
+        // Read as bytes, a lone surrogate or bad UTF-8 is no error.
+        let decoded = serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(Unescaped);
+        decoded.map_or(Cow::Borrowed(inner), Cow::Owned)
+    }
+
+    /// A string's text, in which a damaged stretch costs one character. Otherwise empty.
+    pub fn string(self) -> String {
+        String::from_utf8(self.bytes().into_owned()).unwrap_or_else(|error| {
+            let mut text = String::new();
+            for chunk in error.as_bytes().utf8_chunks() {
+                text.push_str(chunk.valid());
+                if !chunk.invalid().is_empty() && !text.ends_with(char::REPLACEMENT_CHARACTER) {
+                    text.push(char::REPLACEMENT_CHARACTER);
+                }
+            }
+            text
+        })
+    }
+
+    /// A string's text, unless it is blank.
+    pub fn text(self) -> Option<String> {
+        Some(self.string()).filter(|text| !text.trim().is_empty())
+    }
+
+    /// How many lines a string has, counted without decoding it.
+    pub fn line_count(self) -> usize {
+        let [b'"', inner @ .., b'"'] = self.raw else { return 0 };
+        let ends = memchr::memmem::find_iter(inner, r"\n").filter(|&at| !is_escaped(inner, at));
+        let (count, end) = ends.fold((0, 0), |(count, _), at| (count + 1, at + 2));
+        count + usize::from(end < inner.len())
+    }
+
+    pub fn is(self, word: &str) -> bool {
+        *self.bytes() == *word.as_bytes()
+    }
+
+    pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        Cursor::new(self.raw).pick(keys).unwrap_or([Self::default(); N])
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        let [value] = self.pick([key]);
+        value
+    }
+
+    pub fn items(self) -> Vec<Self> {
+        let mut items = Vec::new();
+        let _ = Cursor::new(self.raw).array(|cursor| cursor.value().map(|item| items.push(item)));
+        items
+    }
+
+    pub fn entries(self) -> Vec<(String, Self)> {
+        let mut entries = Vec::new();
+        let _ = Cursor::new(self.raw).object(|key, cursor| {
+            entries.push((String::from_utf8_lossy(key).into_owned(), cursor.value()?));
+            Ok(())
+        });
+        entries
+    }
+
+    /// The text of a string, or of a list of blocks that each have a `text`.
+    pub fn prose(self) -> String {
+        if !self.raw.starts_with(b"[") {
+            return self.string();
+        }
+        let texts: Vec<_> = self.items().iter().filter_map(|b| b.get("text").text()).collect();
+        texts.join("\n")
+    }
+}
+
+struct Unescaped;
+
+impl serde::de::Visitor<'_> for Unescaped {
+    type Value = Vec<u8>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
+        Ok(bytes.to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests;
