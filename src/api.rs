@@ -55,7 +55,7 @@ impl Exporter {
     ///
     /// If the file is not a readable transcript.
     pub fn render(&self, transcript: impl AsRef<Path>) -> Result<Option<String>, Error> {
-        Run::new(&self.settings).render(transcript.as_ref()).map(Result::ok).map_err(Error)
+        Run::new(&self.settings).render(transcript.as_ref()).map(|(note, _)| note).map_err(Error)
     }
 }
 

@@ -109,6 +109,12 @@ fn summary(items: &[Item], dry_run: bool) -> String {
         text::count(items.len(), "session")
     );
     let skipped = |skip| items.iter().filter(|item| skip_of(item) == Some(skip)).count();
+    if let count @ 1.. = skipped(Skip::Empty) + skipped(Skip::Subagent) {
+        line += &format!(" {count} had no conversation with you.");
+    }
+    if let count @ 1.. = skipped(Skip::Excluded) + skipped(Skip::Headless) {
+        line += &format!(" {count} left out by your config.");
+    }
     if let count @ 1.. = skipped(Skip::Deleted) {
         line += &format!(
             " {} not brought back; `sessnote export ID` restores one.",

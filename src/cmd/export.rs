@@ -36,8 +36,10 @@ pub fn run(args: &Export, settings: &Settings) -> Result<ExitCode> {
     if args.stdout {
         for Found { path, .. } in &found {
             match run.render(path) {
-                Ok(Ok(note)) => io::stdout().write_all(note.as_bytes())?,
-                Ok(Err(skip)) => tell_of_skip(path, skip, &named),
+                Ok((note, report)) => {
+                    io::stdout().write_all(note.unwrap_or_default().as_bytes())?;
+                    print(path, &report, &named)?;
+                }
                 Err(error) => fail(path, &error),
             }
         }

@@ -14,7 +14,7 @@ use crate::config::Settings;
 use crate::files::Stamp;
 use crate::note::{Rebuild, Renderer};
 use crate::project;
-use crate::session::{Project, Time};
+use crate::session::{Project, SessionId, Time};
 use crate::source::{self, Transcript};
 use crate::state::State;
 use crate::state::ledger::{self, Entry, SessionLock, Standing};
@@ -89,15 +89,17 @@ impl<'a> Run<'a> {
         self.store(read()?, path, read, None, vault)
     }
 
-    /// The note that a transcript would give in an empty vault, or why it gives none.
-    pub fn render(&self, path: &Path) -> Result<Result<String, Skip>> {
+    /// The note that a transcript would give in an empty vault, if it gives one.
+    pub fn render(&self, path: &Path) -> Result<(Option<String>, Report)> {
         let Reading { transcript, .. } = Reading::of(path, None, self.settings)?;
+        let report = Report::new(&transcript);
         if let Some(skip) = has_nothing_to_say(&transcript) {
-            return Ok(Err(skip));
+            return Ok((None, report.skipped(skip)));
         }
         let project = project::of_session(&transcript.session, None, self.settings);
         let redacted = self.settings.redactor.session(transcript.session, project);
-        Ok(Ok(Vault::new(self.settings).preview(&Renderer::new(&redacted, &self.settings.style))))
+        let renderer = Renderer::new(&redacted, &self.settings.style);
+        Ok((Some(Vault::new(self.settings).preview(&renderer)), report))
     }
 
     fn store(
@@ -205,11 +207,7 @@ fn has_nothing_to_say(transcript: &Transcript) -> Option<Skip> {
 }
 
 impl Reading {
-    fn of(
-        path: &Path,
-        id: Option<&crate::session::SessionId>,
-        settings: &Settings,
-    ) -> Result<Self> {
+    fn of(path: &Path, id: Option<&SessionId>, settings: &Settings) -> Result<Self> {
         let stamp = Stamp::of(path);
         let transcript = source::read(path, id, settings.reading)?;
         if transcript.is_foreign() {

@@ -88,6 +88,11 @@ fn opening_request(turns: &[Turn<'_>], limit: usize) -> String {
     request.or_else(|| requests.next()).unwrap_or_default()
 }
 
+/// Whether a title is only the start of this request, in which a slash command is code.
+fn is_made_from(title: &str, request: &str) -> bool {
+    request.replace('`', "").starts_with(&title.trim_end_matches('…').replace('`', ""))
+}
+
 fn all_decisions(turns: &[Turn<'_>]) -> Vec<Decision> {
     (0..turns.len()).flat_map(|index| outline::decisions(turns, index)).collect()
 }

@@ -8,6 +8,7 @@ pub const ASSISTANT_HEADING: &str = "## 🤖 Assistant";
 pub const TOOL: &str = "🔧";
 pub const REFUSED: &str = "🚫";
 pub const FAILED: &str = "❌";
+pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
 pub const PLAN_CALLOUT: &str = "[!abstract]- 📋 ";
 

@@ -84,7 +84,8 @@ pub fn find_all(text: &str) -> impl Iterator<Item = Found> {
     memmem::find_iter(text.as_bytes(), START).filter_map(|start| {
         let rest = &text[start + START.len()..];
         let (inside, _) = rest[..rest.floor_char_boundary(2048)].lines().next()?.split_once(END)?;
-        let (version, fields) = inside.split_once(' ')?;
+        // One that was cut short must not borrow the end of the next.
+        let (version, fields) = inside.split_once(' ').filter(|_| !inside.contains(START))?;
         let version = version.parse().ok()?;
         let marker = (version == VERSION).then(|| Marker::parse(fields)).flatten();
         Some(Found {

@@ -10,8 +10,11 @@ use super::json::Json;
 use crate::session::{Commit, Image, Lines, Question, Subject, Time, ToolCall};
 
 pub fn time(json: Json<'_>) -> Option<Time> {
-    let time = chrono::DateTime::parse_from_rfc3339(str::from_utf8(&json.bytes()).ok()?).ok()?;
-    Some(time.to_utc())
+    let bytes = json.bytes();
+    let text = str::from_utf8(&bytes).ok()?;
+    // The second, slower reading also takes an offset with no colon.
+    let time = chrono::DateTime::parse_from_rfc3339(text).or_else(|_| text.parse());
+    Some(time.ok()?.to_utc())
 }
 
 pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {

@@ -197,3 +197,14 @@ fn a_note_from_format_v1_goes_on() {
     note.has_once(&["==Prices==", "Integer cents**", "Keep it until", "Totals are now summed"]);
     assert_has(&note.text, &["prompts: 2", "status: read"]);
 }
+
+#[test]
+fn a_cut_marker_before_a_whole_one_is_only_text() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.started();
+    let note = session.note();
+    let marker = note.text.lines().last().unwrap();
+    note.edit(marker, &format!("{} My words. {marker}", marker.trim_end_matches("-->")));
+    assert_eq!(session.turn(2).stop(0), "");
+    session.note().has_once(&["Answer 1.", "My words.", "Answer 2."]);
+}

@@ -107,3 +107,21 @@ fn every_command_has_examples_and_completions() {
         assert_has(&completions, &[command]);
     }
 }
+
+#[test]
+fn printing_a_note_still_tells_of_damage() {
+    let sandbox = Sandbox::new();
+    let output =
+        sandbox.run(&["export", "--stdout", &source("testdata/cases/damaged/transcript.jsonl")]);
+    assert_has(&output.stderr, &["skipped 3 damaged lines"]);
+    assert_has(&output.success(), &["<!-- sessnote v1"]);
+}
+
+#[test]
+fn a_time_may_have_any_offset() {
+    let sandbox = Sandbox::new();
+    for time in ["2025-07-03T05:00:00Z", "2025-07-03 14:00:00+09:00", "2025-07-03T10:30:00+0530"] {
+        let path = sandbox.session().prompt("Hello.").with("timestamp", time.into()).save(0);
+        assert_has(&sandbox.ok(&["export", "--stdout", &path]), &["created: 2025-07-03T05:00:00"]);
+    }
+}

@@ -157,3 +157,32 @@ fn why_needs_no_git_for_a_file() {
     assert_eq!(column(&why(&sandbox, &folder, "a.txt"), "request"), ["Question 2.", "Question 1."]);
     assert_has(&sandbox.run(&["why", "plain/a.txt:1"]).failure(), &["not in a git repository"]);
 }
+
+#[test]
+fn why_gives_plain_words_and_the_reason_for_a_bare_refusal() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let request = json!({ "type": "text", "text": "[Image #1] Tidy **this** table." });
+    session
+        .add("user", json!([{ "type": "image" }, request]))
+        .tool("Bash", json!({ "description": "Drop it" }), "The user doesn't want to proceed.")
+        .prompt("[Request interrupted by user for tool use]")
+        .prompt("Support still reads it.")
+        .edit("a.sql")
+        .reply("#### Kept\n\nOnly **renamed**.")
+        .end();
+    let found = &why(&sandbox, &sandbox.home, "shop/a.sql")[0];
+    assert_eq!(found["request"], "Tidy this table.");
+    assert_eq!(found["decisions"], json!(["Refused: `Bash` Drop it → Support still reads it."]));
+    assert_eq!(found["reply"], "Kept Only renamed.");
+    assert_eq!(search(&sandbox, &["renamed"], "snippet"), ["Only renamed."]);
+}
+
+#[test]
+fn a_title_made_from_a_slash_command_is_one_hit() {
+    let sandbox = Sandbox::new();
+    let command = "<command-message>fix</command-message><command-name>/fix</command-name>\
+                   <command-args>the zebra</command-args>";
+    sandbox.session().prompt(command).reply("Done.").end();
+    assert_eq!(search(&sandbox, &["zebra"], "role"), ["user"]);
+}

@@ -7,6 +7,15 @@ use serde_json::{Value, json};
 use crate::sandbox::*;
 
 #[test]
+fn a_message_to_a_teammate_names_them_once() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let input = json!({ "to": "tester", "recipient": "tester", "summary": "Run it" });
+    session.turn(1).tool("SendMessage", input, "ok").end();
+    session.note().has_once(&["`SendMessage` tester: Run it\n"]);
+}
+
+#[test]
 fn each_case_gives_its_expected_note() {
     let cases: Vec<_> = fs::read_dir(source("testdata/cases"))
         .unwrap()
@@ -104,7 +113,10 @@ fn codex_rewinds_continue_a_note_and_forks_start_one() {
                 .to_string(),
         )
         .success();
-    assert_has(&sandbox.ok(&["backfill"]), &["1 created, 1 updated, 0 unchanged, 1 skipped"]);
+    assert_has(
+        &sandbox.ok(&["backfill"]),
+        &["1 created, 1 updated, 0 unchanged, 1 skipped", "1 had no conversation"],
+    );
     sandbox.ok(&["export", &first]);
     let [session, fork] = &sandbox.notes()[..] else { panic!("not two notes") };
     assert_eq!(session.name(), "2026-07-05 Cart rounding (000000aa).md");

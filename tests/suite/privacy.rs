@@ -68,7 +68,7 @@ fn excluded_projects_and_headless_runs_stay_out() {
     client.turn(1).stop(0);
     let mut script = sandbox.session();
     script.turn(1).with("entrypoint", "sdk-cli".into()).stop(0);
-    assert_has(&sandbox.ok(&["backfill"]), &["2 skipped"]);
+    assert_has(&sandbox.ok(&["backfill"]), &["2 skipped", "2 left out by your config"]);
     assert_lacks(&sandbox.stored(), &["Question", "acme"]);
     script.turn(2).with("entrypoint", "cli".into()).stop(0);
     script.note().has_once(&["Answer 1."]);

@@ -71,7 +71,7 @@ pub fn render(project: &str, briefs: &[Brief], style: &Style) -> String {
     let (labels, escaper) = (style.labels(), Escaper { dataview: style.dataview, quoted: false });
     let session = |brief: &Brief| {
         // A title that was made from the request would only say it twice.
-        let (alias, request) = if brief.request.starts_with(brief.title.trim_end_matches('…')) {
+        let (alias, request) = if memory::is_made_from(&brief.title, &brief.request) {
             (&brief.request, "")
         } else {
             (&brief.title, &*brief.request)

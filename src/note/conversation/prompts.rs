@@ -3,6 +3,7 @@
 use super::Conversation;
 use crate::note::callout::callout;
 use crate::note::escape::Headings;
+use crate::note::labels::IMAGE;
 use crate::session::{Command, Part, Verdict};
 
 /// Longer pastes are folded.
@@ -40,7 +41,7 @@ impl Conversation<'_> {
             }
             Part::Shell(command) => self.escaper.span(&format!("! {command}")),
             Part::Image(Some(image)) => format!("![[{}]]", image.file_name),
-            Part::Image(None) => format!("*🖼️ {}*", self.labels.image),
+            Part::Image(None) => format!("*{IMAGE} {}*", self.labels.image),
         };
         self.block(&block);
     }

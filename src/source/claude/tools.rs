@@ -73,7 +73,10 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
         "TodoWrite" => Some(values::progress(input.get("todos"), "content")),
         "TaskUpdate" => joined(&["taskId", "subject", "status", "owner"], " · ")
             .map(|text| Subject::Words(format!("Task {text}"))),
-        "SendMessage" => joined(&["to", "recipient", "summary"], ": ").map(Subject::Words),
+        "SendMessage" => {
+            let addressee = if input.get("to").is_present() { "to" } else { "recipient" };
+            joined(&[addressee, "summary"], ": ").map(Subject::Words)
+        }
         "BashOutput" | "KillBash" | "KillShell" | "TaskOutput" | "TaskStop" | "TaskGet" => {
             first(&["bash_id", "shell_id", "task_id", "taskId"]).map(Subject::Code)
         }

@@ -54,3 +54,10 @@ proptest! {
 fn a_lone_surrogate_costs_one_character() {
     assert_eq!(Json::parse(br#""a\ud83d b""#).string(), "a\u{fffd} b");
 }
+
+#[test]
+fn a_whole_number_may_be_respelt() {
+    let numbers =
+        ["120", "120.0", "\"120\"", "1.5"].map(|text| Json::parse(text.as_bytes()).number());
+    assert_eq!(numbers, [Some(120), Some(120), Some(120), None]);
+}

@@ -1,24 +1,21 @@
 //! Finds the turns that hold all of some words.
 
+mod terms;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::NaiveDateTime;
-use regex::bytes::Regex;
-use unicode_normalization::UnicodeNormalization;
 
+use self::terms::{SNIPPET_LENGTH, Terms};
 use super::SessionNote;
-use crate::note::escape::{self, JOINER};
 use crate::note::labels::ENGLISH;
 use crate::note::name;
 use crate::note::outline::{self, Role, Turn};
 use crate::text;
 use crate::vault::Vault;
-
-const SNIPPET_BEFORE: usize = 60;
-const SNIPPET_LENGTH: usize = 200;
 
 #[derive(Default)]
 pub struct Query {
@@ -106,24 +103,11 @@ impl Query {
     }
 }
 
-struct Terms(Vec<Regex>);
-
 impl Terms {
-    fn new(words: &[String]) -> Result<Self> {
-        let terms =
-            words.iter().flat_map(|word| split_terms(word)).filter(|term| !term.trim().is_empty());
-        let compiled = terms.map(|term| Regex::new(&pattern(term))).collect::<Result<_, _>>();
-        compiled.map(Self).context("the search is too long; use fewer words")
-    }
-
-    fn are_in(&self, text: impl AsRef<[u8]>) -> bool {
-        self.0.iter().all(|term| term.is_match(text.as_ref()))
-    }
-
     fn places(&self, note: &SessionNote) -> Vec<Place> {
         let whole_session =
             Place { rank: Rank::Title, time: Reverse(note.updated()), turn: Reverse(None) };
-        if self.0.is_empty() {
+        if self.is_empty() {
             return vec![whole_session];
         }
         let turns = note.turns();
@@ -146,10 +130,7 @@ impl Terms {
         if self.are_in(&title) {
             // A title that was made from the first prompt is the same hit as that prompt.
             let is_its_source = |place: &&mut Place| {
-                place
-                    .turn
-                    .0
-                    .is_some_and(|at| turns[at].words(100).starts_with(title.trim_end_matches('…')))
+                place.turn.0.is_some_and(|at| super::is_made_from(&title, &turns[at].words(100)))
             };
             match places.iter_mut().take(1).find(is_its_source) {
                 Some(first) => first.rank = Rank::Title,
@@ -170,9 +151,7 @@ impl Terms {
         let note = SessionNote::read(path)?;
         let turns = note.turns();
         let (role, source) = match place.turn.0 {
-            None if self.0.is_empty() => {
-                ("session", super::opening_request(&turns, SNIPPET_LENGTH))
-            }
+            None if self.is_empty() => ("session", super::opening_request(&turns, SNIPPET_LENGTH)),
             None => ("title", note.title()),
             Some(index) => {
                 let turn = turns.get(index)?;
@@ -185,13 +164,6 @@ impl Terms {
             }
         };
         let snippet = self.snippet(&text::printable(&source));
-        let mut highlights: Vec<_> = self
-            .0
-            .iter()
-            .flat_map(|term| term.find_iter(snippet.as_bytes()))
-            .map(|found| found.range())
-            .collect();
-        highlights.sort_by_key(|range| range.start);
         Some(Hit {
             session_id: note.property("session_id").to_owned(),
             title: note.title(),
@@ -199,35 +171,9 @@ impl Terms {
             path: path.to_owned(),
             time: place.time.0,
             role,
+            highlights: self.highlights(&snippet),
             snippet,
-            highlights,
         })
-    }
-
-    /// The stretch of text that shows the most of the words.
-    fn snippet(&self, source: &str) -> String {
-        let around = |at: usize| {
-            let start =
-                source[..at].char_indices().rev().nth(SNIPPET_BEFORE).map_or(0, |(start, _)| start);
-            let start = if start == 0 {
-                0
-            } else {
-                source[start..at].find(' ').map_or(start, |space| start + space + 1)
-            };
-            format!(
-                "{}{}",
-                if start > 0 { "…" } else { "" },
-                text::shorten(&source[start..], SNIPPET_LENGTH)
-            )
-        };
-        let starts = self
-            .0
-            .iter()
-            .flat_map(|term| term.find_iter(source.as_bytes()).take(20))
-            .map(|found| found.start());
-        let shown =
-            |at: &usize| self.0.iter().filter(|term| term.is_match(around(*at).as_bytes())).count();
-        around(starts.min_by_key(|at| (Reverse(shown(at)), *at)).unwrap_or(0))
     }
 }
 
@@ -238,46 +184,12 @@ fn own_lines(turn: &Turn<'_>) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// A turn without its escapes, quote marks and callout types.
+/// A turn without its markup, quote marks and callout types.
 fn plain(markdown: &str) -> String {
     let lines = markdown.lines().map(|line| {
         let line = line.trim_start_matches(['>', ' ']);
-        line.strip_prefix("[!")
-            .and_then(|rest| rest.split_once(' '))
-            .map_or(line, |(_, title)| title)
+        let title = line.strip_prefix("[!").and_then(|rest| rest.split_once(' '));
+        outline::plain_line(title.map_or(line, |(_, title)| title))
     });
-    escape::unescape(&lines.collect::<Vec<_>>().join("\n"))
-}
-
-/// An argument is one phrase, unless it has quotes of its own or a Japanese space.
-fn split_terms(argument: &str) -> Vec<&str> {
-    let parts: Vec<&str> = argument.split('"').collect();
-    let has_quotes = parts.len() >= 3 && parts.len() % 2 == 1;
-    if !has_quotes {
-        return argument.split('\u{3000}').collect();
-    }
-    parts
-        .iter()
-        .enumerate()
-        .flat_map(
-            |(index, part)| {
-                if index % 2 == 1 { vec![*part] } else { part.split_whitespace().collect() }
-            },
-        )
-        .collect()
-}
-
-/// Matches a term in any case, through our escapes, and across a line end.
-fn pattern(term: &str) -> String {
-    let mut pattern = String::from("(?i)");
-    for (index, c) in text::one_line(term).nfc().enumerate() {
-        match c {
-            ' ' => pattern.push_str(r"\s[\s>]*"),
-            _ if index > 0 && c.is_ascii_punctuation() => {
-                pattern.extend([&format!(r"[\\{JOINER}]{{0,3}}"), &*regex::escape(&c.to_string())])
-            }
-            _ => pattern.push_str(&regex::escape(&c.to_string())),
-        }
-    }
-    pattern
+    lines.collect::<Vec<_>>().join("\n")
 }
