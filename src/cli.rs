@@ -100,6 +100,7 @@ Examples:
     #[command(after_help = "Examples:\n  sessnote completions zsh > ~/.zfunc/_sessnote")]
     Completions {
         /// The shell to complete for
+        #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
 }

@@ -124,7 +124,7 @@ fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
     } else if text.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-') {
         return by_id(&text.to_ascii_lowercase(), settings).map(Resolved::One);
     } else {
-        bail!("no such file or folder");
+        bail!("no such file or folder, and not the start of a session id");
     };
     if many.is_empty() {
         bail!("no transcripts (.jsonl files) there");

@@ -43,7 +43,12 @@ pub fn run(args: &Why, settings: &Settings) -> Result<ExitCode> {
     }
     if reasons.is_empty() {
         let message = commit.map_or_else(
-            || format!("no session in the vault changed {file}"),
+            || {
+                format!(
+                    "no session in the vault changed {file} in this project; \
+                     `sessnote search --file` looks in all of them"
+                )
+            },
             |commit| {
                 format!(
                     "no session in the vault made commit {:.7}, or changed {file} before it",
@@ -56,11 +61,11 @@ pub fn run(args: &Why, settings: &Settings) -> Result<ExitCode> {
     Ok(super::exit_code(!reasons.is_empty()))
 }
 
-/// Takes `file:line`, and the `file:line:column` that compilers print.
+/// Takes `file:line`, the `file:line:column` that compilers print, and a range's first line.
 fn split_place(place: &str) -> (&str, Option<u32>) {
     let (mut file, mut line) = (place, None);
     while let Some((rest, number)) = file.rsplit_once(':').filter(|_| !Path::new(file).exists())
-        && let Ok(number) = number.parse()
+        && let Ok(number) = number.split('-').next().unwrap_or(number).parse()
     {
         (file, line) = (rest, Some(number));
     }

@@ -6,7 +6,7 @@ mod layers;
 mod patterns;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use xxhash_rust::xxh3::xxh3_64;
@@ -121,6 +121,11 @@ impl Settings {
 
     pub fn sessions_folder(&self) -> PathBuf {
         self.vault.join(&self.style.folder)
+    }
+
+    /// Whether a variable with this value would send notes elsewhere.
+    pub fn is_another_vault(&self, path: &Path) -> bool {
+        !path.as_os_str().is_empty() && self.dirs.expand_home(path) != self.vault
     }
 
     pub fn origin(&self, key: &str) -> Origin {

@@ -211,10 +211,13 @@ impl Reading {
         let stamp = Stamp::of(path);
         let transcript = source::read(path, id, settings.reading)?;
         if transcript.is_foreign() {
-            bail!(
-                "not a Claude Code or Codex transcript; those are the .jsonl files under {}",
-                settings.claude_dir.join("projects").display()
-            );
+            let projects = settings.claude_dir.join("projects");
+            let remedy = if path.starts_with(&projects) {
+                "none of its lines can be read, so restore it or move it away".to_owned()
+            } else {
+                format!("those are the .jsonl files under {}", projects.display())
+            };
+            bail!("not a Claude Code or Codex transcript; {remedy}");
         }
         Ok(Self { stamp, transcript })
     }

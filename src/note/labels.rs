@@ -10,6 +10,7 @@ pub const REFUSED: &str = "🚫";
 pub const FAILED: &str = "❌";
 pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
+pub const REWOUND_CALLOUT: &str = "[!quote]- ⏪ ";
 pub const PLAN_CALLOUT: &str = "[!abstract]- 📋 ";
 
 pub struct Labels {

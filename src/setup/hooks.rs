@@ -10,13 +10,13 @@ use jsonc_parser::cst::{CstInputValue as Input, CstObject, CstRootNode};
 use serde_json::Value;
 
 use super::Edit;
-use crate::config::Settings;
+use crate::config::{self, Settings, VAULT_VARIABLE};
 use crate::session::Agent;
 
 pub const OLD_SCRIPT: &str = "save_session_to_obsidian.py";
 pub const RECALL_EVENT: &str = "SessionStart";
 const RETENTION_KEY: &str = "cleanupPeriodDays";
-const DEFAULT_RETENTION_DAYS: u64 = 30;
+pub const DEFAULT_RETENTION_DAYS: u64 = 30;
 
 /// The events that an export needs, each with its timeout in seconds.
 pub fn events(agent: Agent) -> &'static [(&'static str, u32)] {
@@ -45,13 +45,15 @@ pub fn command(program: &str) -> String {
 }
 
 /// The program in a command that runs our hook and nothing else.
-pub fn our_program(command: &str) -> Option<String> {
+fn our_program(command: &str) -> Option<String> {
     let words = shlex::split(command)?;
     let (program, arguments) = words.split_first()?;
-    let name = program.rsplit(['/', '\\']).next()?;
-    let is_ours = matches!(name, "sessnote" | "sessnote.exe")
-        || super::own_path().is_ok_and(|own| own == *program);
+    let is_ours = has_our_name(program) || super::own_path().is_ok_and(|own| own == *program);
     (is_ours && (arguments.is_empty() || arguments == ["hook"])).then(|| program.clone())
+}
+
+fn has_our_name(program: &str) -> bool {
+    matches!(program.rsplit(['/', '\\']).next(), Some("sessnote" | "sessnote.exe"))
 }
 
 pub struct HookFile {
@@ -75,6 +77,14 @@ impl Registered {
     /// Ours, or a command of the user's own that calls us.
     pub fn runs_us(&self) -> bool {
         self.is_ours() || (self.command.contains("sessnote") && self.command.contains(" hook"))
+    }
+
+    /// The path by which the command calls us, unless a shell would have to work it out.
+    pub fn program(&self) -> Option<String> {
+        our_program(&self.command).or_else(|| {
+            let first = shlex::split(&self.command)?.into_iter().next()?;
+            (has_our_name(&first) && !first.contains('$')).then_some(first)
+        })
     }
 
     pub fn is_old_script(&self) -> bool {
@@ -142,12 +152,14 @@ impl HookFile {
 
     fn append(&mut self, event: &str, command: &str, timeout: u32) -> Result<()> {
         let hooks = self.root.object_value_or_set().object_value_or_create("hooks");
-        let Some(groups) = hooks.and_then(|hooks| hooks.array_value_or_create(event)) else {
-            bail!(
-                "in {}, hooks.{event} is not a list, so the file was left untouched",
-                self.edit.path.display()
-            );
+        let refusal = |fault: &str| {
+            let path = self.edit.path.display();
+            format!("in {path}, {fault}, so the file was left untouched; mend it and try again")
         };
+        let groups = hooks
+            .with_context(|| refusal("hooks is not an object"))?
+            .array_value_or_create(event)
+            .with_context(|| refusal(&format!("hooks.{event} is not a list")))?;
         let entry = Input::Object(vec![
             ("type".to_owned(), Input::String("command".to_owned())),
             ("command".to_owned(), Input::String(command.to_owned())),
@@ -219,11 +231,16 @@ impl HookFile {
 
     /// The setting that keeps our hook from running, if there is one.
     pub fn disabled_by(&self) -> Option<&'static str> {
-        let silenced =
-            self.value["env"]["SESSNOTE_DISABLE"].as_str().is_some_and(crate::config::is_on);
+        let silenced = self.value["env"]["SESSNOTE_DISABLE"].as_str().is_some_and(config::is_on);
         (self.value["disableAllHooks"] == true)
             .then_some("disableAllHooks")
             .or(silenced.then_some("env.SESSNOTE_DISABLE"))
+    }
+
+    /// The vault that this file's environment gives the hook, if that is not the one in force here.
+    pub fn other_vault(&self, settings: &Settings) -> Option<&str> {
+        let vault = self.value["env"][VAULT_VARIABLE].as_str();
+        vault.filter(|vault| settings.is_another_vault(Path::new(vault)))
     }
 
     pub fn into_edit(self) -> Edit {

@@ -34,10 +34,9 @@ impl Edit {
         if self.changes.is_empty() {
             return Ok(None);
         }
-        let backup = self.old.as_ref().map(|_| self.path.with_added_extension("sessnote-backup"));
+        let backup = self.old.as_ref().map(|_| free_backup_path(&self.path));
         if let Some(backup) = &backup {
             // A copy keeps the mode, and these files can hold keys.
-            let _ = fs::remove_file(backup);
             fs::copy(&self.path, backup)
                 .with_context(|| format!("cannot save a backup as {}", backup.display()))?;
         }
@@ -45,6 +44,16 @@ impl Edit {
             .with_context(|| format!("cannot write {}", self.path.display()))?;
         Ok(backup)
     }
+}
+
+/// No backup replaces another, so the first always holds the file as it was before sessnote.
+fn free_backup_path(file: &Path) -> PathBuf {
+    let (mut path, mut number) = (file.with_added_extension("sessnote-backup"), 1);
+    while path.symlink_metadata().is_ok() {
+        number += 1;
+        path = file.with_added_extension(format!("sessnote-backup-{number}"));
+    }
+    path
 }
 
 /// This program's absolute path.

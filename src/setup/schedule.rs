@@ -51,6 +51,10 @@ pub fn schtasks_command(program: &str) -> String {
 /// A change to the crontab that has been worked out but not yet made.
 pub struct CronEdit(Vec<u8>);
 
+pub fn has_our_line() -> bool {
+    plan(None).is_ok_and(|removal| removal.is_some())
+}
+
 /// Plans to have `line` as our only line, or none. `None` if that is so already.
 pub fn plan(line: Option<&str>) -> Result<Option<CronEdit>> {
     let listed =

@@ -53,6 +53,8 @@ fn each_fault_in_the_hooks_is_named() {
         ("disableAllHooks", json!(true), "disabled by disableAllHooks"),
         ("enabledPlugins", json!({ "sessnote@sessnote": true }), "doubled"),
         ("hooks", stop("/gone/sessnote hook"), "/gone/sessnote is missing"),
+        ("hooks", stop("/gone/sessnote hook --vault /v"), "correct that command"),
+        ("env", json!({ "OBSIDIAN_VAULT_DIR": "/other" }), "sends notes to /other"),
         ("hooks", stop("echo sessnote hook"), "it wrote no note"),
         ("hooks", stop("python3 save_session_to_obsidian.py"), "the original script"),
     ] {
@@ -79,4 +81,26 @@ fn expiring_sessions_conflicts_and_failed_runs_are_named() {
     );
     sandbox.configure("oops");
     assert_has(&problems(&sandbox), &["line 2"]);
+}
+
+#[test]
+fn a_file_that_cannot_be_exported_is_named() {
+    let sandbox = unconfigured();
+    install(&sandbox, &[]);
+    let session = sandbox.session();
+    write(session.path(), "garbage\n");
+    assert_has(&problems(&sandbox), &[&session.id, "move it away"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_plugin_finds_the_binary_in_cargos_folder() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("PATH", "");
+    let plugins = json!({ "enabledPlugins": { "sessnote@sessnote": true } });
+    write(sandbox.home.join(".claude/settings.json"), plugins.to_string());
+    assert_has(&problems(&sandbox), &["put sessnote on your PATH"]);
+    std::fs::create_dir_all(sandbox.home.join(".cargo/bin")).unwrap();
+    std::os::unix::fs::symlink(PROGRAM, sandbox.home.join(".cargo/bin/sessnote")).unwrap();
+    assert_has(&sandbox.ok(&["doctor"]), &["registered in the plugin", "wrote a sample note"]);
 }

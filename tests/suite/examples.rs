@@ -1,7 +1,5 @@
 //! The examples, the plugin and the README stay true.
 
-use serde_json::Value;
-
 use crate::sandbox::*;
 
 #[expect(dead_code, reason = "its `main` is not ours")]
@@ -56,7 +54,8 @@ fn the_plugin_runs_the_hook_or_says_how_to_get_it() {
     let mut sandbox = Sandbox::new();
     sandbox.set("CLAUDE_PLUGIN_ROOT", source("plugin"));
     sandbox.set("PATH", sandbox.root.join("bin"));
-    let hooks: Value = serde_json::from_str(&read(source("plugin/hooks/hooks.json"))).unwrap();
+    let hooks: serde_json::Value =
+        serde_json::from_str(&read(source("plugin/hooks/hooks.json"))).unwrap();
     std::os::unix::fs::symlink("/bin/sh", sandbox.root.join("bin/sh")).unwrap();
     let mut session = sandbox.session();
     session.turn(1).save(0);
@@ -68,10 +67,8 @@ fn the_plugin_runs_the_hook_or_says_how_to_get_it() {
         ))
         .success()
     };
-    assert_has(
-        serde_json::from_str::<Value>(&fire("Stop")).unwrap()["systemMessage"].as_str().unwrap(),
-        &["cargo install"],
-    );
+    let reply: serde_json::Value = serde_json::from_str(&fire("Stop")).unwrap();
+    assert_has(reply["systemMessage"].as_str().unwrap(), &["cargo install"]);
     std::os::unix::fs::symlink(PROGRAM, sandbox.root.join("bin/sessnote")).unwrap();
     assert_eq!(["SessionStart", "Stop", "StopFailure", "SessionEnd"].map(fire).concat(), "");
     session.note().has_once(&["Answer 1."]);

@@ -58,6 +58,8 @@ fn it_registers_backfills_and_leaves_no_trace_when_undone() {
 
     sandbox.ok(&["uninstall"]);
     assert_eq!(read(&path), SETTINGS);
+    assert_eq!(read(path.with_extension("json.sessnote-backup")), SETTINGS);
+    assert_eq!(read(path.with_extension("json.sessnote-backup-2")), installed);
     assert_has(&sandbox.ok(&["search"]), &["Question 1."]);
 }
 
@@ -98,6 +100,7 @@ fn invalid_settings_are_refused_before_anything_is_written() {
     for (broken, cause) in [
         ("{\n  \"a\": 1,\n}", "line 3"),
         ("{\"hooks\": {\"Stop\": 1}}", "hooks.Stop is not a list"),
+        ("{\"hooks\": []}", "hooks is not an object"),
     ] {
         write(sandbox.home.join(".claude/settings.json"), broken);
         assert_has(
@@ -207,4 +210,27 @@ fn the_cron_line_works_in_a_bare_environment() {
     assert!(session.note().name().starts_with("2025-07-02"));
     sandbox.ok(&["uninstall"]);
     assert_eq!(read(&table), "0 0 * * * mine\n");
+}
+
+#[test]
+fn a_vault_in_the_agents_environment_is_pointed_out() {
+    let sandbox = unconfigured();
+    let settings = json!({ "env": { "OBSIDIAN_VAULT_DIR": "/other" } });
+    write(sandbox.home.join(".claude/settings.json"), settings.to_string());
+    assert_has(&install(&sandbox, &[]), &["will use /other until you remove"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn cron_and_codex_follow_a_moved_binary() {
+    let sandbox = unconfigured();
+    install(&sandbox, &["--cron", "--codex"]);
+    let paths = ["crontab", ".codex/hooks.json", ".claude/settings.json"]
+        .map(|path| sandbox.home.join(path));
+    let before = paths.each_ref().map(read);
+    for path in &paths {
+        write(path, read(path).replace(PROGRAM, "/old/sessnote"));
+    }
+    install(&sandbox, &[]);
+    assert_eq!(paths.map(read), before);
 }

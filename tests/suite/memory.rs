@@ -114,7 +114,7 @@ fn why_follows_a_line_through_a_rebase() {
     sandbox.git(Path::new(&namesake.cwd), &["init"]);
     namesake.turn(1).edit("src/cart.py").end();
 
-    let found = why(&sandbox, &repository.join("src"), "cart.py:2");
+    let found = why(&sandbox, &repository.join("src"), "cart.py:2-3");
     assert_eq!(column(&found, "evidence"), ["commit_hash"]);
     assert_eq!(
         (&found[0]["request"], &found[0]["decisions"], &found[0]["reply"]),
@@ -185,4 +185,12 @@ fn a_title_made_from_a_slash_command_is_one_hit() {
                    <command-args>the zebra</command-args>";
     sandbox.session().prompt(command).reply("Done.").end();
     assert_eq!(search(&sandbox, &["zebra"], "role"), ["user"]);
+}
+
+#[test]
+fn a_phrase_crosses_bold_and_a_rewound_prompt_is_the_users() {
+    let sandbox = demo();
+    sandbox.session().prompt("How?").reply("Use **exponential backoff** here.").end();
+    assert_eq!(search(&sandbox, &["use exponential backoff here"], "role"), ["assistant"]);
+    assert_eq!(search(&sandbox, &["deploy script in python"], "role"), ["user"]);
 }

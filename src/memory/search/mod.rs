@@ -155,7 +155,9 @@ impl Terms {
             None => ("title", note.title()),
             Some(index) => {
                 let turn = turns.get(index)?;
-                match (turn.role, self.decision(&turns, index)) {
+                let speaker = turn.speaker_at(self.first_in(turn.text).unwrap_or(0));
+                let role = if turn.role == Role::Annotation { turn.role } else { speaker };
+                match (role, self.decision(&turns, index)) {
                     (Role::Annotation, _) => ("annotation", plain(&own_lines(turn))),
                     (_, Some(decision)) => ("decision", decision),
                     (Role::User, None) => ("user", plain(turn.text)),

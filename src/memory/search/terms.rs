@@ -31,6 +31,10 @@ impl Terms {
         self.0.is_empty()
     }
 
+    pub fn first_in(&self, text: &str) -> Option<usize> {
+        Some(self.0.first()?.find(text.as_bytes())?.start())
+    }
+
     /// In order of their start.
     pub fn highlights(&self, snippet: &str) -> Vec<Range<usize>> {
         let found = self.0.iter().flat_map(|term| term.find_iter(snippet.as_bytes()));
@@ -81,12 +85,12 @@ fn split_terms(argument: &str) -> Vec<&str> {
         .collect()
 }
 
-/// Matches a term in any case, through our escapes, and across a line end.
+/// Matches a term in any case, through our escapes, and across a line end, bold or code.
 fn pattern(term: &str) -> String {
     let mut pattern = String::from("(?i)");
     for (index, c) in text::one_line(term).nfc().enumerate() {
         match c {
-            ' ' => pattern.push_str(r"\s[\s>]*"),
+            ' ' => pattern.push_str(r"[*`]*\s[\s>*`]*"),
             _ if index > 0 && c.is_ascii_punctuation() => {
                 pattern.extend([&format!(r"[\\{JOINER}]{{0,3}}"), &*regex::escape(&c.to_string())])
             }

@@ -8,7 +8,7 @@ use chrono::{NaiveDate, Timelike};
 
 use super::callout::callout;
 use super::escape::{Escaper, Headings};
-use super::labels::{ASSISTANT_HEADING, Labels, USER_HEADING};
+use super::labels::{ASSISTANT_HEADING, Labels, REWOUND_CALLOUT, USER_HEADING};
 use super::{Renderer, title};
 use crate::session::{Event, Kind, Mark, Time, ToolCall};
 use crate::{parallel, text};
@@ -182,7 +182,7 @@ impl<'a> Conversation<'a> {
         let mut inner = Self { escaper: self.quoted(), ..Self::new(self.renderer) };
         events.iter().for_each(|event| inner.event(&event.kind, None));
         inner.end_run();
-        let mut head = format!("[!quote]- ⏪ {}", self.labels.rewound);
+        let mut head = format!("{REWOUND_CALLOUT}{}", self.labels.rewound);
         if let Some(request) = title::of_events(events.iter().copied()) {
             head.extend([": ", &self.escaper.inline(&request)]);
         }

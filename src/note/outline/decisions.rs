@@ -78,11 +78,15 @@ pub fn decisions(turns: &[Turn<'_>], index: usize) -> Vec<Decision> {
 impl Decision {
     /// One plain line.
     pub fn describe(&self, labels: &labels::Labels) -> String {
+        let named = |label: &str, name: &str| match name {
+            "" => label.to_owned(),
+            _ => format!("{label}: {name}"),
+        };
         match self {
             Self::Answered { question, answer } => format!("{question} → {answer}"),
-            Self::ApprovedPlan { name } => format!("{}: {name}", labels.plan_approved),
+            Self::ApprovedPlan { name } => named(labels.plan_approved, name),
             Self::RejectedPlan { name, reason } => {
-                format!("{}: {name} → {reason}", labels.plan_rejected)
+                format!("{} → {reason}", named(labels.plan_rejected, name))
             }
             Self::Refused { what, reason } => {
                 format!("{}: {what} → {reason}", labels.summary.refused)

@@ -9,7 +9,8 @@ use memchr::memmem;
 pub use self::decisions::{Decision, decisions};
 pub use self::plain::plain_line;
 use super::labels::{
-    self, ASSISTANT_HEADING, FAILED, IMAGE, PLAN_CALLOUT, REFUSED, TOOL, USER_HEADING,
+    self, ASSISTANT_HEADING, FAILED, IMAGE, PLAN_CALLOUT, REFUSED, REWOUND_CALLOUT, TOOL,
+    USER_HEADING,
 };
 use super::{marker, title};
 use crate::text;
@@ -107,6 +108,21 @@ impl Turn<'_> {
         let last_call = self.text.rfind(&format!("> {TOOL}")).unwrap_or(0);
         let conclusion = Turn { text: &self.text[last_call..], ..*self }.words(limit);
         if conclusion.is_empty() { self.words(limit) } else { conclusion }
+    }
+
+    /// Who speaks at an offset of the text. A rewound fold holds both speakers' words.
+    pub fn speaker_at(&self, at: usize) -> Role {
+        let end = self.text[at..].find('\n').map_or(self.text.len(), |len| at + len);
+        let quoted = self.text[..end].lines().rev().map_while(|line| line.strip_prefix('>'));
+        let speaker = |line: &str| {
+            let label = line.strip_prefix("**").and_then(|rest| Some(rest.split_once(":**")?.0));
+            labels::ALL.iter().find_map(|labels| match label {
+                Some(label) if label == labels.user => Some(Role::User),
+                Some(label) if label == labels.assistant => Some(Role::Assistant),
+                _ => line.starts_with(REWOUND_CALLOUT).then_some(Role::User),
+            })
+        };
+        quoted.map(str::trim_start).find_map(speaker).unwrap_or(self.role)
     }
 
     /// Whether a tool line shows a successful change to this file.

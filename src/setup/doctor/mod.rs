@@ -2,24 +2,20 @@
 
 mod registration;
 mod self_test;
+mod sessions;
 
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::hooks::{self, HookFile};
 use crate::config::{Flags, Origin, Settings};
-use crate::export::{Outcome, Run};
 use crate::files;
 use crate::note::name;
-use crate::session::Agent;
-use crate::source::discover;
 use crate::state::log;
 use crate::text::count;
 use crate::vault::{self, Vault};
 
 const RECENT_RUNS: usize = 100;
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Serialize)]
 pub struct Check {
@@ -60,7 +56,8 @@ pub fn examine(flags: &Flags) -> Diagnosis {
     let mut checks = vec![config(&settings), vault(&settings)];
     checks.extend(registration::check(&settings));
     if settings.vault.is_dir() {
-        checks.extend([sessions(&settings), conflict_copies(&settings)]);
+        checks.extend(sessions::check(&settings));
+        checks.push(conflict_copies(&settings));
     }
     checks.push(hook_runs(&settings));
     Diagnosis { settings: Some(settings), checks }
@@ -96,47 +93,9 @@ fn vault(settings: &Settings) -> Check {
     }
 }
 
-fn sessions(settings: &Settings) -> Check {
-    let mut run = Run::new(settings);
-    run.policy.dry_run = true;
-    let items = run.backfill(discover::all(&settings.claude_dir, &settings.codex_dir), &()).items;
-    let outcome_is = |wanted: fn(Outcome) -> bool| {
-        items
-            .iter()
-            .filter(move |item| item.result.as_ref().is_ok_and(|report| wanted(report.outcome)))
-    };
-    let noted =
-        outcome_is(|outcome| matches!(outcome, Outcome::Updated | Outcome::Unchanged)).count();
-    let missing: Vec<_> =
-        outcome_is(|outcome| outcome == Outcome::Created).map(|item| &item.transcript).collect();
-    let failed = items.iter().filter(|item| item.result.is_err()).count();
-    if missing.is_empty() && failed == 0 {
-        return Check::fine(
-            "sessions",
-            format!("{} with a note, none without", count(noted, "session")),
-        );
-    }
-    let retention = HookFile::read(&hooks::file_of(Agent::Claude, settings))
-        .map_or(30, |file| file.retention_days());
-    let safe_for = DAY * u32::try_from(retention.saturating_sub(7)).unwrap_or(u32::MAX);
-    let is_expiring = |path: &&&std::path::PathBuf| {
-        let age =
-            files::modified(path).and_then(|time| SystemTime::now().duration_since(time).ok());
-        path.starts_with(&settings.claude_dir) && age >= Some(safe_for)
-    };
-    let expiring = missing.iter().filter(is_expiring).count();
-    let failures =
-        if failed > 0 { format!("; {failed} cannot be exported") } else { String::new() };
-    let detail = format!(
-        "{} with no note, {expiring} of them expiring within a week{failures}",
-        count(missing.len(), "session")
-    );
-    Check::problem("sessions", detail, "run `sessnote backfill`")
-}
-
 fn conflict_copies(settings: &Settings) -> Check {
     let vault = Vault::new(settings);
-    let is_ours = |path: &std::path::PathBuf| {
+    let is_ours = |path: &PathBuf| {
         name::is_conflict_copy(&vault::file_name(path))
             && (path.starts_with(&vault.folder)
                 || vault::read_properties(path).is_some_and(|front| front.has("session_id")))

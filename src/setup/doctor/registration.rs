@@ -1,10 +1,12 @@
 //! Whether each agent will call us, once, and whether that call works.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 
 use super::{Check, self_test};
-use crate::config::{self, Settings};
+use crate::config::{self, Settings, VAULT_VARIABLE};
 use crate::files;
 use crate::session::Agent;
 use crate::setup::hooks::{self, HookFile, OLD_SCRIPT, RECALL_EVENT, Registered};
@@ -12,55 +14,61 @@ use crate::setup::hooks::{self, HookFile, OLD_SCRIPT, RECALL_EVENT, Registered};
 const INSTALL: &str = "run `sessnote install`";
 
 pub fn check(settings: &Settings) -> Vec<Check> {
-    let files =
+    let [claude, codex] =
         [Agent::Claude, Agent::Codex].map(|agent| HookFile::read(&hooks::file_of(agent, settings)));
-    let uses_codex =
-        files[1].as_ref().map_or(true, |file| file.registered().iter().any(Registered::runs_us));
+    let uses_codex = codex.as_ref().map_or(true, |file| registered_command(file).is_some());
     let uses_claude = !uses_codex || hooks::file_of(Agent::Claude, settings).exists();
     let mut checks = Vec::new();
-    let mut command = None;
-    for ((agent, name, is_used), file) in
-        [(Agent::Claude, "hooks", uses_claude), (Agent::Codex, "codex hooks", uses_codex)]
-            .into_iter()
-            .zip(files)
-    {
-        match file {
-            Ok(file) if is_used => {
-                let problems = problems(agent, &file, settings);
-                if problems.is_empty() {
-                    let place = if file.has_our_plugin() {
-                        "the plugin".into()
-                    } else {
-                        hooks::file_of(agent, settings).display().to_string()
-                    };
-                    checks.push(Check::fine(name, format!("registered in {place}")));
-                }
-                checks.extend(
-                    problems
-                        .into_iter()
-                        .map(|(detail, remedy)| Check::problem(name, detail, remedy)),
-                );
-                let registered = file
-                    .registered()
-                    .into_iter()
-                    .find(Registered::runs_us)
-                    .map(|hook| hook.command);
-                command = command
-                    .or(registered)
-                    .or(file.has_our_plugin().then(|| "sessnote hook".to_owned()));
-            }
-            Ok(_) if agent == Agent::Codex && settings.codex_dir.is_dir() => {
-                checks.push(Check::fine(
-                    name,
-                    "not registered; `sessnote install --codex` adds them",
-                ));
-            }
-            Ok(_) => {}
-            Err(error) => checks.push(Check::problem(name, format!("{error:#}"), "mend that file")),
-        }
+    if uses_claude {
+        checks.extend(check_file("hooks", Agent::Claude, &claude, settings));
     }
+    if uses_codex {
+        checks.extend(check_file("codex hooks", Agent::Codex, &codex, settings));
+    } else if settings.codex_dir.is_dir() {
+        checks.push(Check::fine(
+            "codex hooks",
+            "not registered; `sessnote install --codex` adds them",
+        ));
+    }
+    let has_plugin = claude.as_ref().is_ok_and(HookFile::has_our_plugin);
+    let command = [claude, codex].iter().flatten().find_map(registered_command);
+    let command = command
+        .or_else(|| plugins_program(settings).filter(|_| has_plugin).map(|p| hooks::command(&p)));
     checks.extend(command.as_deref().map(self_test::run));
     checks
+}
+
+fn registered_command(file: &HookFile) -> Option<String> {
+    file.registered().into_iter().find(Registered::runs_us).map(|hook| hook.command)
+}
+
+/// The program that the plugin's script would find.
+fn plugins_program(settings: &Settings) -> Option<String> {
+    let cargo =
+        env::var_os("CARGO_HOME").map_or_else(|| settings.dirs.home.join(".cargo"), PathBuf::from);
+    let installed = cargo.join("bin").join(format!("sessnote{}", env::consts::EXE_SUFFIX));
+    ["sessnote".to_owned(), installed.display().to_string()]
+        .into_iter()
+        .find(|program| is_present(program, settings))
+}
+
+fn check_file(
+    name: &str,
+    agent: Agent,
+    file: &Result<HookFile>,
+    settings: &Settings,
+) -> Vec<Check> {
+    let file = match file {
+        Ok(file) => file,
+        Err(error) => return vec![Check::problem(name, format!("{error:#}"), "mend that file")],
+    };
+    let problems = problems(agent, file, settings);
+    if problems.is_empty() {
+        let path = hooks::file_of(agent, settings).display().to_string();
+        let place = if file.has_our_plugin() { "the plugin" } else { &path };
+        return vec![Check::fine(name, format!("registered in {place}"))];
+    }
+    problems.into_iter().map(|(detail, remedy)| Check::problem(name, detail, remedy)).collect()
 }
 
 /// Each with its remedy.
@@ -74,10 +82,8 @@ fn problems(agent: Agent, file: &HookFile, settings: &Settings) -> Vec<(String, 
     let events = || hooks::events(agent).iter().map(|(event, _)| *event).chain(recall);
     let missing: Vec<_> =
         events().filter(|event| times(event) == 0 && !file.has_our_plugin()).collect();
-    let lost_program = ours
-        .iter()
-        .filter_map(|hook| hooks::our_program(&hook.command))
-        .find(|program| !is_present(program, settings));
+    let lost_program =
+        ours.iter().filter_map(Registered::program).find(|program| !is_present(program, settings));
     let disabled_by = file.disabled_by().map(|key| format!("{key} in {}", path.display()));
     let disabled_by = disabled_by.or(config::switch("SESSNOTE_DISABLE")
         .then(|| "SESSNOTE_DISABLE in the environment".to_owned()));
@@ -105,7 +111,19 @@ fn problems(agent: Agent, file: &HookFile, settings: &Settings) -> Vec<(String, 
         );
     }
     if let Some(program) = lost_program {
-        add(format!("the registered binary {program} is missing"), install);
+        // `install` leaves a command of the user's own as it is.
+        let remedy =
+            if ours.iter().all(Registered::is_ours) { install } else { "correct that command" };
+        add(format!("the registered binary {program} is missing"), remedy);
+    }
+    if file.has_our_plugin() && plugins_program(settings).is_none() {
+        add("the plugin cannot find the binary".to_owned(), "put sessnote on your PATH");
+    }
+    if let Some(vault) = file.other_vault(settings) {
+        add(
+            format!("env.{VAULT_VARIABLE} in {} sends notes to {vault}", path.display()),
+            "remove that setting",
+        );
     }
     if let Some(cause) = disabled_by {
         add(format!("disabled by {cause}"), "remove that setting");
