@@ -7,7 +7,7 @@ use crate::note::page::Page;
 use crate::note::{Existing, Rebuild, Renderer, Style, outline};
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Project, Session, SessionId};
-use crate::{source, text};
+use crate::source;
 
 const ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
 const TRANSCRIPT: &[u8] = include_bytes!("../testdata/format-v1/transcript.jsonl");
@@ -38,7 +38,8 @@ pub fn transcript(bytes: &[u8]) {
 
 /// No message opens a block that swallows the next turn, or holds HTML, an embed or a template.
 pub fn escaper(message: &str, dataview: bool, demote: bool) {
-    let (escaper, message) = (Escaper { dataview, quoted: false }, text::printable(message));
+    let (escaper, mut message) = (Escaper { dataview, quoted: false }, message.to_owned());
+    Redactor::default().switched_on().clean(&mut message);
     let block = escaper.message(&message, if demote { Headings::Demote } else { Headings::Escape });
     let note = format!(
         "## A\n\n{block}\n\n## B\n\nx {} {}\n",
@@ -66,7 +67,11 @@ pub fn escaper(message: &str, dataview: bool, demote: bool) {
 pub fn note(text: &str) {
     let turns = outline::turns(text, Default::default());
     for (index, turn) in turns.iter().enumerate() {
-        drop((outline::decisions(&turns, index), turn.conclusion(50)));
+        drop((
+            outline::decisions(&turns, index),
+            turn.conclusion(50),
+            turn.speaker_at(turn.text.len()),
+        ));
     }
     Page::parse(text).map(|page| page.render("# A\n\n- b"));
     let [session, _] = source::read_bytes(TRANSCRIPT);

@@ -47,7 +47,7 @@ fn main() {
         big_vault();
     }
     if is_wanted("hostile") {
-        ["word ", "[", ">", "`", "` ", "[a](", "*a ", "<a ", "a\n---\n", "token=", "eyJ-"]
+        ["word ", "[", ">", "`", "` ", "[a](", "*a ", "<a ", "a\n---\n", "password=", "eyJ-"]
             .into_iter()
             .for_each(hostile);
     }

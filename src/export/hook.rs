@@ -24,7 +24,11 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let began = Instant::now();
     let path = settings.dirs.expand_home(payload.transcript.as_deref().unwrap_or(Path::new("")));
     let read = || {
-        let mut reading = Reading::of(&path, payload.session_id.as_ref(), settings)?;
+        let mut reading = Reading::unchecked(&path, payload.session_id.as_ref(), settings)?;
+        // The agent may be halfway through its first line.
+        if reading.transcript.damage.broken > 1 {
+            reading.require_transcript(&path, settings)?;
+        }
         reading.transcript.session.late = payload.late_words(&reading.transcript);
         Ok(reading)
     };

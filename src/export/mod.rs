@@ -2,19 +2,21 @@
 
 pub mod batch;
 pub mod hook;
+mod reading;
 mod report;
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use self::reading::Reading;
 pub use self::report::{Outcome, Report, Skip};
 use crate::config::Settings;
 use crate::files::Stamp;
 use crate::note::{Rebuild, Renderer};
 use crate::project;
-use crate::session::{Project, SessionId, Time};
+use crate::session::{Project, Time};
 use crate::source::{self, Transcript};
 use crate::state::State;
 use crate::state::ledger::{self, Entry, SessionLock, Standing};
@@ -53,12 +55,6 @@ pub struct Run<'a> {
     is_hurried: bool,
 }
 
-/// A transcript, and the state that its file was in before it was read.
-struct Reading {
-    stamp: Option<Stamp>,
-    transcript: Transcript,
-}
-
 impl<'a> Run<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         Self {
@@ -85,13 +81,13 @@ impl<'a> Run<'a> {
     }
 
     pub fn export(&self, path: &Path, vault: &Vault) -> Result<Report> {
-        let read = || Reading::of(path, None, self.settings);
+        let read = || Reading::of(path, self.settings);
         self.store(read()?, path, read, None, vault)
     }
 
     /// The note that a transcript would give in an empty vault, if it gives one.
     pub fn render(&self, path: &Path) -> Result<(Option<String>, Report)> {
-        let Reading { transcript, .. } = Reading::of(path, None, self.settings)?;
+        let Reading { transcript, .. } = Reading::of(path, self.settings)?;
         let report = Report::new(&transcript);
         if let Some(skip) = has_nothing_to_say(&transcript) {
             return Ok((None, report.skipped(skip)));
@@ -204,21 +200,4 @@ impl<'a> Run<'a> {
 fn has_nothing_to_say(transcript: &Transcript) -> Option<Skip> {
     let is_empty = !transcript.session.has_conversation();
     transcript.is_subagent.then_some(Skip::Subagent).or(is_empty.then_some(Skip::Empty))
-}
-
-impl Reading {
-    fn of(path: &Path, id: Option<&SessionId>, settings: &Settings) -> Result<Self> {
-        let stamp = Stamp::of(path);
-        let transcript = source::read(path, id, settings.reading)?;
-        if transcript.is_foreign() {
-            let projects = settings.claude_dir.join("projects");
-            let remedy = if path.starts_with(&projects) {
-                "none of its lines can be read, so restore it or move it away".to_owned()
-            } else {
-                format!("those are the .jsonl files under {}", projects.display())
-            };
-            bail!("not a Claude Code or Codex transcript; {remedy}");
-        }
-        Ok(Self { stamp, transcript })
-    }
 }

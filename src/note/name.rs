@@ -100,13 +100,18 @@ pub fn is_conflict_copy(name: &str) -> bool {
         let is_number = suffix
             .strip_prefix(' ')
             .is_some_and(|n| n.trim_matches(['(', ')']).parse::<u8>().is_ok());
-        let is_computer = suffix
-            .strip_prefix('-')
-            .is_some_and(|host| !host.contains(' ') && host.contains(char::is_uppercase));
+        let is_computer = suffix.strip_prefix('-').is_some_and(|host| {
+            let has_hump = host
+                .as_bytes()
+                .array_windows()
+                .any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
+            let is_unlike_a_word = has_hump || host.contains(|c: char| c == '-' || c.is_numeric());
+            !host.contains(' ') && host.contains(char::is_uppercase) && is_unlike_a_word
+        });
         is_ours && (is_number || is_computer)
     });
     has_suffix
-        || [".sync-conflict-", "conflicted copy", "(conflict ", "の競合コピー"]
+        || [".sync-conflict-", "conflicted copy", "(conflict 2", "の競合コピー"]
             .iter()
             .any(|mark| lower.contains(mark) && !is_in_title(&lower, mark))
 }
@@ -153,6 +158,9 @@ mod tests {
             (" (Conflicted copy laptop 202607031015)", true),
             (" 2", true),
             ("-DESKTOP-4F2", true),
+            ("-MacBook", true),
+            ("-DONE", false),
+            (" (conflict resolution)", false),
             (" - worth keeping", false),
         ] {
             assert_eq!(

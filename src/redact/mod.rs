@@ -63,8 +63,7 @@ static TRIGGERS: LazyLock<Triggers<Rule>> = LazyLock::new(|| {
     let tokens = tokens::prefixes().map(|(prefix, format)| (prefix, Rule::Token(format)));
     let contexts =
         contexts::RULES.into_iter().map(|(literal, find)| (literal, Rule::Context(find)));
-    let names =
-        assignments::NAME_STEMS.into_iter().map(|stem| (stem, Rule::Context(assignments::find)));
+    let names = assignments::STEMS.into_iter().map(|stem| (stem, Rule::Context(assignments::find)));
     Triggers::new(tokens.chain(contexts).chain(names))
 });
 
@@ -197,6 +196,13 @@ impl Redactor {
 /// The next `limit` bytes from `start`. Rules look only this far, which keeps time linear.
 fn window(text: &str, start: usize, limit: usize) -> &str {
     &text[start..text.floor_char_boundary(start + limit)]
+}
+
+/// A value is judged by this many bytes, however long it is.
+const SAMPLE: usize = 160;
+
+fn sample(value: &str) -> &str {
+    window(value, 0, SAMPLE)
 }
 
 #[cfg(test)]

@@ -66,6 +66,33 @@ fn literals_in_a_credentials_place_go() {
                 "パスワードは@です",
                 "設定はpassword: @にしました",
                 "**Password:** `@`",
+                "**API key**: `@`",
+                "AWS Secret Access Key [None]: @",
+                "my api key is @ now",
+                "API_KEY_PRODUCTION=@",
+                r#""secretValue": "@""#,
+                r#"{"auth": "@"}"#,
+                "auth: { pass: '@' }",
+                "client-key-data: @",
+                "- name: DB_PASSWORD\n  value: @\n",
+                "password: |\n  @\n",
+                "ENV API_KEY @",
+                "A=${DB_PASSWORD:-@}",
+                "define('DB_PASSWORD', '@');",
+                "CREATE USER app WITH PASSWORD '@';",
+                "CREATE USER app IDENTIFIED BY '@';",
+                "SECRET = b\"@\"",
+                "<password>@</password>",
+                "Authorization: OAuth  @",
+                "https://@§example.com/repo.git",
+                "curl -u @: https://example.com",
+                "curl --user=deploy:@ https://example.com",
+                "mysql -u root -p@ shop",
+                "docker login -u dev -p @",
+                "アクセスキー: @",
+                "API キーは @ です",
+                "パスワード「@」で",
+                "パスワードを@に変更",
             ] {
                 let (before, after) = template.split_once('@').unwrap();
                 let after = after.replace('§', "@");
@@ -83,9 +110,15 @@ fn literals_in_a_credentials_place_go() {
 
 #[test]
 fn passwords_that_people_choose_go() {
-    for password in
-        [["hunter", "2"], ["Summer", "2024!"], ["Tr0ub4", "dor&3"], ["SuperSecret", "123"]]
-            .map(|p| p.concat())
+    for password in [
+        ["hunter", "2"],
+        ["Summer", "2024!"],
+        ["Tr0ub4", "dor&3"],
+        ["SuperSecret", "123"],
+        ["Winter_", "2024"],
+        ["Test@", "2024xyz"],
+    ]
+    .map(|p| p.concat())
     {
         for before in ["PASSWORD=", "password: ", "--password ", "DB_PASS="] {
             assert_eq!(
@@ -104,6 +137,7 @@ fn a_key_block_goes_whole_or_cut() {
         format!("{begin}\n{line}\nAb==\n{end}"),
         format!(r"{begin}\n{line}\n{end}"),
         format!("{begin}\n{line}\n{line}"),
+        format!("{begin}\nVersion: 2\n\n{line}"),
     ] {
         assert_eq!(
             clean(&format!("Key: {block}\nIs it valid?")),
@@ -112,6 +146,22 @@ fn a_key_block_goes_whole_or_cut() {
     }
     let mention = format!("It starts with {begin} and ends with {end}.");
     assert_eq!(clean(&mention), mention);
+}
+
+#[test]
+fn an_odd_or_long_value_goes_whole() {
+    let (short, long) = (random(MIXED, 12, 1), random(MIXED, 5000, 1));
+    for (before, value, after, kind) in [
+        ("postgres://app:", &format!("ab/{short}"), "@db/shop", "password"),
+        ("password: ", &format!("Xk9({short}"), "\n", "password"),
+        ("openai_key = '", &random(MIXED, 32, 1), "'", "key"),
+        ("aws configure set aws_secret_access_key ", &random(MIXED, 40, 1), "", "API key"),
+        ("SECRET=", &long, " next", "secret"),
+        ("Bearer ", &long, ".", "bearer token"),
+    ] {
+        let cleaned = clean(&format!("{before}{value}{after}"));
+        assert_eq!(cleaned, format!("{before}⟨redacted: {kind}⟩{after}"));
+    }
 }
 
 #[test]
@@ -149,6 +199,17 @@ fn what_is_no_secret_stays() {
         "if password == \"\" { Token::Identifier2 }",
         "a task-management-system-with-a-long-name-indeed and docker run -u 1000:1001",
         "パスワードは8文字以上です",
+        "$password = $request->password; password = $_POST[\"x\"]; password = cfg->db_password2",
+        "DB_PASSWORD=process.env.DB_PASSWORD PASSWORD=os.getenv(\"X\") PASSWORD=`pass show db`",
+        "psql --no-password --dbname=shop; mysql --password --host=db1; mysql -h db -p shop_2025",
+        "http://localhost:3000?email=a@b.com and https://example.com:8443/users/@me",
+        "first_pass = result1, pwd: C:/Users/x1, Password: argon2id, ENABLE_PASSWORD=disabled",
+        "CACHE_KEY=3f9a1c2d4e5b60718293a4b5c6d7e8f901234567",
+        "the token 3f9a1c2d4e5b60718293a4b5c6d7e8f901234567 and the password is 8-characters",
+        "--- PASS: TestCart2 (0.00s)",
+        "socks5h://<username>:<password>@proxy-host, the program identified by 'sequence'",
+        "pub credentials: authlistener_requestcredentialsasync_ptr,",
+        "secret: my-app-v2-k8s-s3-creds",
     ] {
         assert_eq!(clean(text), text);
     }

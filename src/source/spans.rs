@@ -6,6 +6,9 @@ use std::borrow::Cow;
 const INJECTED: [(&str, &str); 2] =
     [("<system-reminder>", "</system-reminder>"), ("<sessnote-recall>", "</sessnote-recall>")];
 
+/// How far a code span is followed in search of its end.
+const LONGEST_SPAN: usize = 2048;
+
 /// The text between the first `<tag>` and the last `</tag>`.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
@@ -41,7 +44,13 @@ fn strip(text: &str, open: &str, close: &str) -> String {
             end = start + found + close.len();
         }
         code.advance(&text[at..start]);
-        let quoted = code.in_span || (code.in_fence && last_fence >= Some(end));
+        let rest = &text[start + open.len()..end];
+        let line = text[start..text.floor_char_boundary(start + LONGEST_SPAN)].lines().next();
+        // The client puts a line end after a tag of its own that holds another.
+        let is_unclosed = !rest.starts_with('\n') && rest.contains(open);
+        let quoted = is_unclosed
+            || (code.in_span && line.is_some_and(|line| line.contains('`')))
+            || (code.in_fence && last_fence >= Some(end));
         let keep_to = if quoted { start + open.len() } else { start };
         kept.push_str(&text[at..keep_to]);
         at = if quoted { keep_to } else { end };
@@ -79,6 +88,9 @@ mod tests {
             ("```\nopen fence\n<r>x</r>", "```\nopen fence"),
             ("a ` stray\n<r>`x`</r>", "a ` stray"),
             ("Is `<r>` a tag?\n<r>x</r>", "Is `<r>` a tag?"),
+            ("What is <r> for? Keep it.\n<r>x</r>", "What is <r> for? Keep it."),
+            ("Hi\n<r>\nA file names <r>.\n</r>", "Hi"),
+            ("fix the ` char<r>x</r>", "fix the ` char"),
             ("never <r> closed", "never <r> closed"),
         ] {
             let spell = |text: &str| text.replace("r>", "system-reminder>");

@@ -175,3 +175,13 @@ fn it_can_be_silenced_and_made_to_explain() {
     );
     assert!(sandbox.notes().is_empty());
 }
+
+#[test]
+fn a_first_line_that_is_still_being_written_is_no_fault() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.session();
+    write(session.path(), r#"{"type":"user","mess"#);
+    assert_eq!(session.send(&session.payload("Stop")), "");
+    write(session.path(), "one\ntwo\n");
+    assert_has(&session.send(&session.payload("Stop")), &["not a Claude Code or Codex transcript"]);
+}

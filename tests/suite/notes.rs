@@ -132,3 +132,23 @@ fn codex_rewinds_continue_a_note_and_forks_start_one() {
     );
     assert_lacks(&fork.text, &["Rounded."]);
 }
+
+#[test]
+fn words_that_look_like_the_clients_are_kept() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let queue = |operation, content: Value| json!({ "type": "queue-operation", "operation": operation, "content": content });
+    session.prompt("Unknown skill: deploy. Why?").prompt("Unknown skill: lint");
+    session.records.push(queue("enqueue", "Stranded.".into()));
+    session.prompt("<local-command-stdout>Output</local-command-stdout>\nGo on.");
+    session.records.push(queue("enqueue", "<my-button>Save</my-button> is broken.".into()));
+    session.records.push(queue("remove", Value::Null));
+    session.prompt("<bash-input>ls</bash-input><bash-stdout>Output</bash-stdout>");
+    let answer = r#"The user answered: "Which?"="Use "a", "b" and c". Continue."#;
+    session
+        .tool("AskUserQuestion", json!({ "questions": [{ "question": "Which?" }] }), answer)
+        .end();
+    let note = session.note();
+    note.has_once(&["deploy. Why?", "Go on.", "is broken.", "`! ls`", r#"Use "a", "b" and c"#]);
+    assert_lacks(&note.text, &["Stranded", "Output", "lint"]);
+}

@@ -1,10 +1,9 @@
 //! Plays the records in file order into a [`Session`].
 
-use std::collections::VecDeque;
-
 use foldhash::{HashMap, HashSet};
 
 use super::about::About;
+use super::queue::Waiting;
 use super::record::{Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
 use super::result::{Extras, ToolResult};
 use super::typed::Typed;
@@ -57,7 +56,7 @@ struct Fold {
     first_prompt: Option<usize>,
     /// A command that may yet prove to be a prompt, and its mark if it has one.
     command: Option<(Command, Option<usize>)>,
-    queue: VecDeque<Message>,
+    queue: Waiting,
     /// Mid-turn messages that are shown and may be recorded once more, in the other way.
     shown: Vec<Shown>,
     turn_ended: bool,
@@ -102,6 +101,7 @@ impl Fold {
         user.results.into_iter().for_each(|result| self.result(result));
         if is_prompt {
             self.shown.clear();
+            self.queue.prompt();
             self.detect_rewind(user.parent, user.is_first);
         }
         self.typed(user.typed);
@@ -237,13 +237,12 @@ impl Fold {
 
     fn queue(&mut self, operation: Queue) {
         match operation {
-            Queue::Added(message) => self.queue.push_back(message),
-            Queue::Dequeued => _ = self.queue.pop_front(),
-            Queue::TakenBack => self.queue.clear(),
+            Queue::Added(message) => self.queue.add(message),
+            Queue::Dequeued => self.queue.dequeue(),
+            Queue::TakenBack => self.queue = Waiting::default(),
             Queue::Attached(message) => self.show_once(message, true),
             Queue::Delivered(text_hash) => {
-                let at = self.queue.iter().position(|message| Some(message.text_hash) == text_hash);
-                if let Some(message) = self.queue.remove(at.unwrap_or(0)) {
+                if let Some(message) = self.queue.deliver(text_hash) {
                     self.show_once(message, false);
                 }
             }

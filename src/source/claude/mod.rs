@@ -6,6 +6,7 @@
 mod about;
 mod fields;
 mod fold;
+mod queue;
 mod record;
 mod result;
 mod tools;

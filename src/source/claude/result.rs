@@ -122,15 +122,23 @@ fn answers(details: &Details<'_>, result: &str) -> Vec<Question> {
 fn answers_in_text(result: &str) -> Option<Vec<Question>> {
     ANSWERED.iter().find(|start| result.starts_with(*start))?;
     let (pairs, _) = result.split_once('"')?.1.rsplit_once('"')?;
-    let answered = |pair: &str| {
-        let (text, answer) = pair.split_once("\"=\"")?;
-        Some(Question {
-            text: text.to_owned(),
-            answer: Some(answer.to_owned()),
-            ..Question::default()
-        })
-    };
-    Some(pairs.split("\", \"").filter_map(answered).collect())
+    let mut questions: Vec<Question> = Vec::new();
+    for piece in pairs.split("\", \"") {
+        match (
+            piece.split_once("\"=\""),
+            questions.last_mut().and_then(|last| last.answer.as_mut()),
+        ) {
+            (Some((text, answer)), _) => questions.push(Question {
+                text: text.to_owned(),
+                answer: Some(answer.to_owned()),
+                ..Question::default()
+            }),
+            // The answer has quotes of its own.
+            (None, Some(answer)) => answer.extend(["\", \"", piece]),
+            (None, None) => {}
+        }
+    }
+    Some(questions)
 }
 
 fn report(block: &Block<'_>, details: &Details<'_>) -> Option<String> {

@@ -20,13 +20,17 @@ const CLIENT_TAGS: [&str; 9] = [
     "teammate-message",
     "user-prompt-submit-hook",
 ];
-const CLIENT_SENTENCES: [&str; 5] = [
+const CLIENT_SENTENCES: [&str; 3] = [
     "Caveat: The messages below were generated",
     "Operation stopped by hook:",
-    "Unknown slash command:",
-    "Unknown skill:",
     "This session is being continued from a previous conversation that ran out",
 ];
+
+/// The client's only when nothing but a name follows. Users paste them in order to ask.
+const CLIENT_ERRORS: [&str; 2] = ["Unknown slash command: ", "Unknown skill: "];
+const SHELL_ENDINGS: [&str; 3] = ["</bash-input>", "</bash-stdout>", "</bash-stderr>"];
+/// Any more stay in the text, because each may take a search to its end.
+const MOST_PASTES: usize = 64;
 
 #[derive(Default)]
 pub struct Typed {
@@ -58,7 +62,9 @@ pub fn read(blocks: &[Block<'_>], origin: Json<'_>, options: Options) -> Typed {
 /// The client queues notices of its own among the user's messages, as JSON or in a tag.
 pub fn is_notice(text: &str) -> bool {
     let is_client_tag = |tag: &str| {
-        tag.contains('-') && !tag.starts_with("command-") && text.contains(&format!("</{tag}>"))
+        let is_whole =
+            CLIENT_TAGS.contains(&tag) || text.trim_end().ends_with(&format!("</{tag}>"));
+        is_whole && tag.contains('-') && !tag.starts_with("command-")
     };
     Json::parse(text.as_bytes()).is_object() || spans::opening_tag(text).is_some_and(is_client_tag)
 }
@@ -88,7 +94,7 @@ impl Typed {
                 }
             }
             Some("command-message") if !is_human => {}
-            Some(tag @ "bash-input") if text.ends_with("</bash-input>") => {
+            Some(tag @ "bash-input") if SHELL_ENDINGS.iter().any(|end| text.ends_with(end)) => {
                 self.parts.extend(inside(tag).map(Part::Shell));
             }
             Some(tag @ "user-memory-input") if text.ends_with("</user-memory-input>") => {
@@ -99,9 +105,15 @@ impl Typed {
                     && CLIENT_TAGS.contains(&tag)
                     && text.contains(&format!("</{tag}>")) =>
             {
-                self.is_command_output |= tag.starts_with("local-command");
+                if tag.starts_with("local-command") {
+                    self.is_command_output = true;
+                    // The user's next words can share the block.
+                    let rest =
+                        text.rsplit_once("</local-command-").and_then(|(_, r)| r.split_once('>'));
+                    self.add_prose(rest.map_or("", |(_, rest)| rest));
+                }
             }
-            _ if !is_human && CLIENT_SENTENCES.iter().any(|start| text.starts_with(start)) => {}
+            _ if !is_human && is_client_sentence(text) => {}
             _ => self.add_prose(text),
         }
     }
@@ -113,7 +125,8 @@ impl Typed {
             self.add_text(PLAN_HANDOVER);
             return self.parts.push(Part::Plan(plan.trim().to_owned()));
         }
-        while let Some((before, paste, after)) = split_paste(text) {
+        for _ in 0..MOST_PASTES {
+            let Some((before, paste, after)) = split_paste(text) else { break };
             self.add_text(before);
             self.parts.push(Part::Paste(paste.trim_matches(['\r', '\n']).to_owned()));
             text = after;
@@ -126,6 +139,12 @@ impl Typed {
             self.parts.push(Part::Text(text.trim().to_owned()));
         }
     }
+}
+
+fn is_client_sentence(text: &str) -> bool {
+    let name = CLIENT_ERRORS.iter().find_map(|start| text.strip_prefix(start));
+    name.is_some_and(|name| !name.contains(char::is_whitespace))
+        || CLIENT_SENTENCES.iter().any(|start| text.starts_with(start))
 }
 
 /// Drops what the editor or the client put before the user's words in the same block.
