@@ -17,12 +17,14 @@ pub struct Transcript {
     cwd: String,
     dice: fastrand::Rng,
     out: BufWriter<File>,
+    /// In Unix seconds.
+    started: i64,
     records: i64,
     bytes: usize,
 }
 
 impl Transcript {
-    /// Session number `seed`, of at least `bytes` bytes.
+    /// Session number `seed`, of at least `bytes` bytes. Each starts an hour after the last.
     pub fn create(home: &Path, seed: u32, bytes: usize) -> Self {
         let project = format!("project-{}", seed % 50);
         let id = format!("{:08x}-0000-4000-8000-000000000000", seed.wrapping_mul(0x9e37_79b1));
@@ -30,8 +32,18 @@ impl Transcript {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let out = BufWriter::new(File::create(&path).unwrap());
         let (cwd, dice) = (format!("/home/dev/{project}"), fastrand::Rng::with_seed(seed.into()));
-        let mut transcript =
-            Self { id, path, last_reply: String::new(), cwd, dice, out, records: 0, bytes: 0 };
+        let started = 1_700_000_000 + i64::from(seed) * 3600;
+        let mut transcript = Self {
+            id,
+            path,
+            last_reply: String::new(),
+            cwd,
+            dice,
+            out,
+            started,
+            records: 0,
+            bytes: 0,
+        };
         while transcript.bytes < bytes {
             transcript.turn(if bytes < 50_000 { 0 } else { 12 });
         }
@@ -91,7 +103,7 @@ impl Transcript {
 
     fn record(&mut self, role: &str, content: Value, details: Value) {
         self.records += 1;
-        let time = chrono::DateTime::from_timestamp(1_751_518_800 + self.records * 5, 0).unwrap();
+        let time = chrono::DateTime::from_timestamp(self.started + self.records * 5, 0).unwrap();
         let line = json!({
             "cwd": self.cwd,
             "sessionId": self.id,

@@ -87,11 +87,15 @@ pub fn is_stand_in(value: &str) -> bool {
             .iter()
             .any(|mark| value.contains(mark))
         || is_sample_token(value)
-        || words(value).all(|word| is_one_of(word, LABEL_WORDS) || matches!(word, "1" | "2"))
+        || is_label(value)
         || names_an_algorithm(value)
         || (!is_generated(value)
             && !is_hardened(value)
             && words(value).any(|word| is_one_of(word, SAMPLE_WORDS)))
+}
+
+fn is_label(value: &str) -> bool {
+    words(value).take(6).all(|word| is_one_of(word, LABEL_WORDS) || matches!(word, "1" | "2"))
 }
 
 fn names_an_algorithm(value: &str) -> bool {

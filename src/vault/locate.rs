@@ -12,7 +12,10 @@ use super::{Remembered, Vault, file_name};
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX, Stamp};
 use crate::note::name::{self, FileName};
 use crate::note::{Existing, Legacy, Note};
+use crate::parallel;
 use crate::session::Session;
+
+const FILES_PER_PART: usize = 500;
 
 /// The names in the sessions folder, by the start of the id that they end with.
 #[derive(Default)]
@@ -98,18 +101,26 @@ impl Vault {
 
     fn by_session(&self) -> &HashMap<String, Vec<PathBuf>> {
         self.by_session.get_or_init(|| {
+            let paths: Vec<_> = self.markdown_files().collect();
+            let parts: Vec<_> = paths.chunks(FILES_PER_PART).collect();
+            let named = parallel::map(parts.len(), |part| {
+                Vec::from_iter(
+                    parts[part].iter().filter_map(|path| Some((self.session_in(path)?, path))),
+                )
+            });
             let mut by_session: HashMap<_, Vec<_>> = HashMap::default();
-            let candidates =
-                self.markdown_files().filter(|path| !name::is_conflict_copy(&file_name(path)));
-            for path in candidates.filter(|path| self.is_recent(path)) {
-                if let Some(id) = super::read_properties(&path)
-                    .and_then(|front| front.text("session_id").map(str::to_owned))
-                {
-                    by_session.entry(id).or_default().push(path);
-                }
+            for (id, path) in named.into_iter().flatten() {
+                by_session.entry(id).or_default().push(path.clone());
             }
             by_session
         })
+    }
+
+    /// The session that a file names, if it may be a note in question.
+    fn session_in(&self, path: &Path) -> Option<String> {
+        let may_be_a_note = self.is_recent(path) && !name::is_conflict_copy(&file_name(path));
+        let front = may_be_a_note.then(|| super::read_properties(path))??;
+        front.text("session_id").map(str::to_owned)
     }
 }
 

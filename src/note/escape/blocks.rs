@@ -13,6 +13,8 @@ use crate::note::labels::TOOL;
 const MAX_ROUNDS: usize = 8;
 /// Renderers give up on deeper nesting, and show nothing of what follows.
 const MAX_NESTING: usize = 16;
+/// The parser can need 70 bytes of memory for each byte of text.
+const MAX_BYTES: usize = 2 << 20;
 
 /// The parts of a message that are not plain prose, in order.
 #[derive(Default)]
@@ -35,9 +37,9 @@ pub struct Link {
     pub middle: usize,
 }
 
-/// The repaired message, or `None` if it is too tangled to be shown as Markdown.
+/// The repaired message, or `None` if it is too long or tangled to be shown as Markdown.
 pub fn settle(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, str>, Layout)> {
-    let mut text = Cow::Borrowed(text);
+    let mut text = Cow::Borrowed(Some(text).filter(|text| text.len() <= MAX_BYTES)?);
     if quoted && text.contains('\t') {
         text = Cow::Owned(expand_indentation(&text));
     }
@@ -60,6 +62,9 @@ pub fn settle(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, s
 
 /// The code spans of one line of prose.
 pub fn inline_layout(text: &str) -> Layout {
+    if text.len() > MAX_BYTES {
+        return Layout::default();
+    }
     let masked = mask(text).replace('[', "(");
     let spans = Parser::new(&masked)
         .into_offset_iter()

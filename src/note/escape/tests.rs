@@ -53,7 +53,8 @@ fn a_fragment_cannot_pair_with_its_neighbours() {
 }
 
 #[test]
-fn endless_nesting_is_fenced() {
+fn endless_nesting_or_markup_is_fenced() {
+    assert!(PLAIN.message(&"[".repeat(3 << 20), Headings::Escape).starts_with("```text\n"));
     assert!(PLAIN.message(&"> ".repeat(40), Headings::Escape).starts_with("```text\n"));
 }
 
