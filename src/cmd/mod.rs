@@ -10,6 +10,7 @@ mod output;
 mod search;
 mod since;
 mod stdin;
+mod targets;
 mod uninstall;
 mod why;
 

@@ -14,7 +14,7 @@ use self::reading::Reading;
 pub use self::report::{Outcome, Report, Skip};
 use crate::config::Settings;
 use crate::files::Stamp;
-use crate::note::{Rebuild, Renderer};
+use crate::note::{Rebuild, Renderer, name};
 use crate::project;
 use crate::session::{Project, Time};
 use crate::source::{self, Transcript};
@@ -35,10 +35,7 @@ pub struct Filter {
 impl Filter {
     fn admits(&self, project: &str, updated: i64) -> bool {
         self.since.is_none_or(|since| updated >= since.timestamp())
-            && self
-                .project
-                .as_ref()
-                .is_none_or(|wanted| crate::note::name::is_same_project(wanted, project))
+            && self.project.as_ref().is_none_or(|wanted| name::is_same_project(wanted, project))
     }
 }
 

@@ -3,12 +3,14 @@
 use crate::session::SessionId;
 
 /// A value with one of these words is an illustration.
-const SAMPLE_WORDS: &str = "your example sample placeholder changeme change replace dummy fake mock \
-    test redacted here todo invalid insert foo abc";
+const SAMPLE_WORDS: &str = "\
+    your example sample placeholder changeme change replace dummy fake mock test redacted here \
+    todo invalid insert foo abc";
 /// A value made of these words alone is a label or a well-known default.
-const LABEL_WORDS: &str = "password passwd pass pwd secret token key api access auth my the some user \
-    db value string new old none null false true required optional enabled disabled skipped \
-    undefined postgres admin root x oauth basic";
+const LABEL_WORDS: &str = "\
+    password passwd pass pwd secret token key api access auth my the some user db value string \
+    new old none null false true required optional enabled disabled skipped undefined postgres \
+    admin root x oauth basic";
 /// A value that opens with one of these says how a credential is kept.
 const ALGORITHMS: [&str; 12] = [
     "argon2", "bcrypt", "scrypt", "pbkdf2", "sha1", "sha256", "sha-256", "sha512", "md5",

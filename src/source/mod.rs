@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail};
 
 pub use self::jsonl::Damage;
 use crate::session::{Session, SessionId};
-use crate::text;
+use crate::{files, text};
 
 /// What to read beyond the conversation itself.
 #[derive(Clone, Copy, Default)]
@@ -52,7 +52,7 @@ pub fn read(path: &Path, id: Option<&SessionId>, options: Options) -> Result<Tra
     if let (None, Some(first)) =
         (transcript.session.started(), transcript.session.events.first_mut())
     {
-        first.time = crate::files::modified(path).map(Into::into);
+        first.time = files::modified(path).map(Into::into);
     }
     Ok(transcript)
 }

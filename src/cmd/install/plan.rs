@@ -80,7 +80,10 @@ impl<'a> Plan<'a> {
                 .push(format!("The hook will not run until you remove {key} from settings.json."));
         }
         if let Some(vault) = file.other_vault(settings) {
-            self.notices.push(format!("The hook will use {vault} until you remove env.{VAULT_VARIABLE} from settings.json."));
+            let key = format!("env.{VAULT_VARIABLE}");
+            self.notices.push(format!(
+                "The hook will use {vault} until you remove {key} from settings.json."
+            ));
         }
         self.changes.files.push(file.into_edit());
         Ok(())

@@ -14,7 +14,7 @@ use self::layout::Brief;
 use super::SessionNote;
 use crate::config::Settings;
 use crate::files;
-use crate::note::name;
+use crate::note::{Frontmatter, name};
 use crate::state::{Milestone, State};
 use crate::vault::{self, Vault, extras};
 
@@ -52,7 +52,7 @@ pub fn refresh_one(
         if Instant::now() > deadline {
             return Ok(());
         }
-        let is_member = |front: crate::note::Frontmatter| {
+        let is_member = |front: Frontmatter| {
             front
                 .text("project")
                 .is_some_and(|project| name::is_same_project(project, change.project))

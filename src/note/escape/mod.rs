@@ -13,6 +13,7 @@ use std::borrow::Cow;
 use self::blocks::Layout;
 use self::prose::Scope;
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
+use crate::text;
 
 /// U+2060 WORD JOINER: invisible, and the only defence where there is no escape.
 pub const JOINER: char = '\u{2060}';
@@ -50,7 +51,7 @@ impl Escaper {
 
     /// Words that share a paragraph with others, on one line. Only code spans keep their meaning.
     pub fn inline(self, text: &str) -> String {
-        let text = crate::text::one_line(text);
+        let text = text::one_line(text);
         if text.bytes().all(|b| !b.is_ascii_punctuation() || b",.-'\"/?;+@".contains(&b)) {
             return text;
         }
@@ -63,7 +64,7 @@ impl Escaper {
 
     pub fn span(self, text: &str) -> String {
         let text = if text.contains('\n') {
-            Cow::Owned(crate::text::one_line(text))
+            Cow::Owned(text::one_line(text))
         } else {
             Cow::Borrowed(text.trim())
         };

@@ -1,0 +1,58 @@
+//! The transcripts that an argument of `export` stands for.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use crate::config::Settings;
+use crate::session::Agent;
+use crate::source::discover::{self, Found};
+
+pub enum Resolved {
+    One(Found),
+    Many(Vec<Found>),
+}
+
+pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
+    let path = settings.dirs.expand_home(argument);
+    let text = path.to_string_lossy();
+    let many = if path.is_dir() {
+        discover::below(&path)
+    } else if path.exists() {
+        return Ok(Resolved::One(Found::at(path)));
+    } else if text.contains(['*', '?', '[']) {
+        let matches = glob::glob(&text).context("not a valid glob")?.flatten();
+        matches
+            .flat_map(
+                |path| if path.is_dir() { discover::below(&path) } else { vec![Found::at(path)] },
+            )
+            .collect()
+    } else if text.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-') {
+        return by_id(&text.to_ascii_lowercase(), settings).map(Resolved::One);
+    } else {
+        bail!("no such file or folder, and not the start of a session id");
+    };
+    if many.is_empty() {
+        bail!("no transcripts (.jsonl files) there");
+    }
+    Ok(Resolved::Many(many))
+}
+
+fn by_id(start: &str, settings: &Settings) -> Result<Found> {
+    let mut found = discover::all(&settings.claude_dir, &settings.codex_dir);
+    // A Codex note's name shows the end of its id.
+    found.retain(|found| {
+        found
+            .id
+            .as_ref()
+            .is_some_and(|id| id.as_str().starts_with(start) || id.short(Agent::Codex) == start)
+    });
+    if found.len() > 1 {
+        let ids: Vec<_> =
+            found.iter().take(5).filter_map(|found| Some(found.id.as_ref()?.as_str())).collect();
+        bail!("{} sessions match, such as {}; give more of the id", found.len(), ids.join(", "));
+    }
+    found.pop().with_context(|| {
+        format!("no such file, and no session in {} has that id", settings.claude_dir.display())
+    })
+}
