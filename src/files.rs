@@ -94,6 +94,11 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
+/// A time before that of any change from now on. File times come from a coarser clock than ours.
+pub fn now() -> SystemTime {
+    SystemTime::now() - Duration::from_millis(20)
+}
+
 /// An error's cause without the path in it, which may be random or hold a session's title.
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
 use super::{Outcome, Report, Run, Skip};
-use crate::files::Stamp;
+use crate::files::{self, Stamp};
 use crate::memory::summary;
 use crate::note::Rebuild;
 use crate::source::discover::Found;
@@ -44,7 +44,11 @@ impl Run<'_> {
         // With the whole folder gone, the user is starting over rather than weeding.
         self.policy.restore = !self.settings.sessions_folder().is_dir();
         let summarised = self.state.reached(Milestone::AllProjectNotes);
-        let (mut settled, mut pending, mut notes_changed) = (Vec::new(), Vec::new(), false);
+        // A note whose transcript has expired shows only in its folder's time when it is renamed.
+        let mut notes_changed = Vault::new(self.settings)
+            .project_folders()
+            .any(|folder| files::modified(&folder) >= summarised);
+        let (mut settled, mut pending) = (Vec::new(), Vec::new());
         for found in found {
             match self.recollect(&found) {
                 Some((report, modified)) => {
@@ -85,7 +89,11 @@ impl Run<'_> {
             Standing::Noted | Standing::Legacy if note_stamp != Some(entry.note_stamp) => {
                 return None;
             }
-            Standing::Deleted if note_stamp.is_some() => return None,
+            Standing::Deleted
+                if note_stamp.is_some() || entry.fresh_start != self.fresh_start() =>
+            {
+                return None;
+            }
             standing => {
                 report.outcome =
                     Skip::of_standing(standing).map_or(Outcome::Unchanged, Outcome::Skipped)

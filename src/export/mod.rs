@@ -6,6 +6,7 @@ mod reading;
 mod report;
 
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
@@ -13,17 +14,14 @@ use anyhow::Result;
 use self::reading::Reading;
 pub use self::report::{Outcome, Report, Skip};
 use crate::config::Settings;
-use crate::files::Stamp;
+use crate::files::{self, Stamp};
 use crate::note::{Rebuild, Renderer, name};
 use crate::project;
 use crate::session::{Project, Time};
 use crate::source::{self, Transcript};
-use crate::state::State;
 use crate::state::ledger::{self, Entry, SessionLock, Standing};
+use crate::state::{Milestone, State};
 use crate::vault::{Change, Policy, Remembered, Vault};
-
-/// File times come from a coarser clock than ours.
-const FILE_CLOCK_LAG: Duration = Duration::from_millis(20);
 
 /// Which sessions a backfill is about.
 #[derive(Default)]
@@ -46,6 +44,7 @@ pub struct Run<'a> {
     pub filter: Filter,
     state: State,
     fingerprint: u64,
+    fresh_start: OnceLock<Option<SystemTime>>,
     /// How long to wait for another process that has the session.
     patience: Duration,
     /// Look for stale copies only in folders that have changed.
@@ -66,6 +65,7 @@ impl<'a> Run<'a> {
             filter: Filter::default(),
             state: State::new(&settings.dirs.state, &settings.vault),
             fingerprint: settings.fingerprint(),
+            fresh_start: OnceLock::new(),
             patience: Duration::from_secs(10),
             is_hurried: false,
         }
@@ -126,7 +126,7 @@ impl<'a> Run<'a> {
             transcript: reading.stamp.unwrap_or_default(),
             settings: self.fingerprint,
             title: ledger::title_hash(reading.transcript.session.title.as_deref()),
-            searched: SystemTime::now().checked_sub(FILE_CLOCK_LAG),
+            searched: Some(files::now()),
             ..before
         };
         let report = self.settle(reading.transcript, hook_cwd, vault, &remembered, &mut entry)?;
@@ -168,7 +168,9 @@ impl<'a> Run<'a> {
             self.settings.require_vault()?;
         }
         let goes_on = entry.note.is_none() || turns > entry.turns;
-        let policy = Policy { restore: self.policy.restore || goes_on, ..self.policy };
+        let fresh_start = self.fresh_start();
+        let restore = self.policy.restore || goes_on || entry.fresh_start != fresh_start;
+        let policy = Policy { restore, ..self.policy };
         let stored = vault.store(&mut renderer, remembered, policy, &self.state)?;
         entry.standing = match stored.change {
             Change::LeftDeleted => Standing::Deleted,
@@ -181,9 +183,21 @@ impl<'a> Run<'a> {
             entry.note_stamp = Stamp::of(path).unwrap_or_default();
             entry.project.clone_from(&renderer.project().name);
             entry.turns = turns;
+            entry.fresh_start = fresh_start;
         }
         report.project = Some(entry.project.clone());
         Ok(report.stored(stored))
+    }
+
+    /// When the sessions folder was last found missing, which may be now.
+    fn fresh_start(&self) -> Option<SystemTime> {
+        *self.fresh_start.get_or_init(|| {
+            let is_gone = self.settings.vault.is_dir() && !self.settings.sessions_folder().is_dir();
+            if is_gone && !self.policy.dry_run {
+                self.state.reach(Milestone::FreshStart, SystemTime::now());
+            }
+            self.state.reached(Milestone::FreshStart)
+        })
     }
 
     fn is_left_out(&self, transcript: &Transcript, project: &Project) -> Option<Skip> {

@@ -2,6 +2,8 @@
 
 use super::document::{Note, first_turn};
 use super::frontmatter::Frontmatter;
+use super::labels::{ASSISTANT_HEADING, USER_HEADING};
+use super::name;
 use super::properties::{self, Form, KEYS};
 
 // Phrases by which the script's own lines are known.
@@ -10,11 +12,17 @@ const ROWS: [&str; 5] = ["プロジェクト", "ブランチ", "開始", "更新
 const FOOTER: &str = "Stop フックにより自動保存されています";
 const SCRIPT_KEYS: [&str; 8] =
     ["title", "session_id", "project", "cwd", "git_branch", "created", "updated", "tags"];
+const SHARED_LISTS: [&str; 3] = ["tags", "aliases", "cssclasses"];
 
 pub struct Legacy {
     front: Frontmatter,
     /// The user changed the `title` property.
     has_own_title: bool,
+    /// What the script made its file name from.
+    heading: String,
+    user_turns: usize,
+    /// The letters of each line of prose in its last reply.
+    last_reply: Vec<String>,
     above: String,
     below: String,
 }
@@ -47,6 +55,9 @@ impl Legacy {
                 .text("title")
                 .zip(title)
                 .is_some_and(|(property, heading)| property != heading),
+            heading: letters(heading.unwrap_or_default()),
+            user_turns: body.lines().filter(|line| line.starts_with(USER_HEADING)).count(),
+            last_reply: last_reply(&body[..footer.unwrap_or(body.len())]),
             front,
             above: above.join("\n").trim().to_owned(),
             below: after_footer.trim().to_owned(),
@@ -55,6 +66,25 @@ impl Legacy {
 
     pub fn project(&self) -> Option<&str> {
         self.front.text("project")
+    }
+
+    /// Whether the script would have given it this folder and this title in its file name.
+    pub fn was_put_at(&self, folder: &str, title: &str) -> bool {
+        self.project().is_none_or(|project| letters(project) == letters(folder))
+            && (self.heading.starts_with(&letters(title))
+                || self
+                    .front
+                    .text("title")
+                    .is_some_and(|own| letters(own).starts_with(&letters(title))))
+    }
+
+    /// Whether it holds turns that `successor`, with its `turns` of the user's, lacks.
+    pub fn is_ahead_of(&self, successor: &Note, turns: usize) -> bool {
+        // Neither sign will do alone: the script counts client text as turns, and users edit.
+        self.user_turns > turns && !self.last_reply.is_empty() && {
+            let conversation = letters(&successor.conversation);
+            !self.last_reply.iter().any(|line| conversation.contains(line))
+        }
     }
 
     /// Carries the user's properties, and their text around the conversation, into a note of ours.
@@ -69,9 +99,12 @@ impl Legacy {
                 note.front.set(entry.clone(), &[]);
             }
         }
-        let tags =
-            properties::distinct([note.front.list("tags"), self.front.list("tags")].concat());
-        note.front.set(properties::entry("tags", Form::List, &tags), &[]);
+        for key in SHARED_LISTS {
+            let all = properties::distinct([note.front.list(key), self.front.list(key)].concat());
+            if all != note.front.list(key) {
+                note.front.set(properties::entry(key, Form::List, &all), &[]);
+            }
+        }
         if !note.above.contains(&self.above) {
             note.above.extend([&self.above, "\n\n"]);
         }
@@ -79,4 +112,15 @@ impl Legacy {
             note.below.extend(["\n", &self.below, "\n"]);
         }
     }
+}
+
+fn letters(text: &str) -> String {
+    name::folded(text).replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+fn last_reply(conversation: &str) -> Vec<String> {
+    let (_, reply) = conversation.rsplit_once(ASSISTANT_HEADING).unwrap_or_default();
+    let lines = reply.lines().skip(1).take_while(|line| !line.starts_with(USER_HEADING));
+    let prose = lines.filter(|line| !line.starts_with(['>', '*'])).map(letters);
+    prose.filter(|line| !line.is_empty()).take(20).collect()
 }

@@ -69,15 +69,22 @@ impl<'a> Page<'a> {
         let lines: Vec<&str> = generated.lines().collect();
         let hashes: Vec<LineHash> = lines.iter().map(|line| hash(line)).collect();
         let places: HashMap<_, _> =
-            hashes.iter().enumerate().rev().map(|(at, hash)| (*hash, at)).collect();
+            lines.iter().enumerate().rev().map(|(at, line)| (subject(line), at)).collect();
         let mut additions = vec![String::new(); lines.len().max(1)];
         let mut place = 0;
         for (index, (line, after)) in self.lines.iter().enumerate() {
-            place = places.get(&hash(line)).copied().unwrap_or(place);
+            let found = places.get(&subject(line)).copied();
+            place = found.unwrap_or(place);
             if !after.trim().is_empty() {
-                let is_last = index + 1 == self.lines.len();
-                let place = if is_last { additions.len() - 1 } else { place };
-                additions[place].push_str(after);
+                // An indented remark is about its line. Any other text at the end stays there.
+                let is_closing = index + 1 == self.lines.len()
+                    && !(found.is_some() && after.starts_with([' ', '\t']));
+                let place = if is_closing { additions.len() - 1 } else { place };
+                let is_in_fold = lines.get(place + 1).is_some_and(|next| next.starts_with('>'));
+                for line in after.split_inclusive('\n') {
+                    let quote = if is_in_fold && !line.starts_with('>') { "> " } else { "" };
+                    additions[place].extend([quote, line]);
+                }
             }
         }
         let mut text = self.top.clone();
@@ -99,6 +106,16 @@ fn split_link(line: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = line.split_once("[[")?;
     let (target, after) = rest.split_once('|')?;
     Some((before, target, after))
+}
+
+/// What a line is about, which outlasts a new title, a new count and being folded.
+fn subject(line: &str) -> (&str, &str) {
+    let line = line.trim_end().trim_start_matches("> ");
+    match split_link(line) {
+        // A note's name ends in its session's id.
+        Some((before, target, _)) => (before, target.rsplit(" (").next().unwrap_or(target)),
+        None => (line.rsplit_once(" · ").map_or(line, |(start, _)| start), ""),
+    }
 }
 
 /// Obsidian rewrites a link's target when the user renames a note, so that is left out.
@@ -132,5 +149,16 @@ mod tests {
             Page::parse(&second).unwrap().render("# T\n\n2 sessions\n\n- [[b|B]]\n- [[moved|A]]"),
             second
         );
+    }
+
+    #[test]
+    fn a_remark_follows_its_session_to_a_new_title_and_into_a_fold() {
+        let [a, b] = ["- day [[A (1)|A]]", "- day [[B (2)|B]]"];
+        let first = Page::new("", "").render(&format!("{b}\n{a}\n\nEnd"));
+        let edited = first.replace(b, &format!("{b}\n  - mine"));
+        let later = format!("- day [[C (3)|C]]\n\n> Old\n> - day [[New (2)|New]]\n> {a}\n\nEnd");
+        let second = Page::parse(&edited).unwrap().render(&later);
+        assert!(second.contains("|New]]\n>   - mine\n> - day [[A"), "{second}");
+        assert_eq!(Page::parse(&second).unwrap().render(&later), second);
     }
 }

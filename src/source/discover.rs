@@ -1,5 +1,6 @@
-//! Finds transcripts without opening them.
+//! Finds transcripts. It opens one only to choose between two copies of a session.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -45,21 +46,27 @@ pub fn below(folder: &Path) -> Vec<Found> {
 
 /// Keeps the file that holds the most of each session, and sorts by path.
 pub fn once_each(all: Vec<Found>) -> Vec<Found> {
-    // A later Codex file continues an earlier one; copies of a Claude Code file differ in length.
-    let rank = |found: &Found| {
-        let name = found.path.file_name().map(ToOwned::to_owned);
-        (name, Stamp::of(&found.path).map(|stamp| stamp.len))
-    };
-    let mut kept = BTreeMap::new();
+    let mut kept: BTreeMap<_, Found> = BTreeMap::new();
     for found in all {
         let key = found.id.clone().ok_or_else(|| found.path.clone());
-        if kept.get(&key).is_none_or(|rival| rank(&found) > rank(rival)) {
+        if kept.get(&key).is_none_or(|rival| goes_further(&found.path, &rival.path)) {
             kept.insert(key, found);
         }
     }
     let mut kept: Vec<Found> = kept.into_values().collect();
     kept.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     kept
+}
+
+/// A later Codex file continues an earlier one. Copies of a Claude Code file have one name.
+fn goes_further(path: &Path, rival: &Path) -> bool {
+    let len = |path| Stamp::of(path).map(|stamp| stamp.len);
+    let by_time = || claude::last_time(path).zip(claude::last_time(rival)).map(|(a, b)| a.cmp(&b));
+    let order = path.file_name().cmp(&rival.file_name());
+    order
+        .then_with(|| by_time().unwrap_or(Ordering::Equal))
+        .then_with(|| len(path).cmp(&len(rival)))
+        .is_gt()
 }
 
 fn transcripts(walk: WalkDir) -> Vec<Found> {

@@ -65,6 +65,13 @@ pub fn read_first(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
     read_file(file, len, &layout, 4096, sink).map(drop)
 }
 
+/// Reads the lines that start in the last part of a file.
+pub fn read_last(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
+    let (mut file, len) = files::open(path, Symlinks::Follow)?;
+    let start = file.seek(SeekFrom::Start(len.saturating_sub(BYTES_PER_PART)))?;
+    read_lines(file, start > 0, u64::MAX, sink).map(drop)
+}
+
 fn open(path: &Path) -> io::Result<(File, u64, Layout)> {
     let (mut file, len) = files::open(path, Symlinks::Follow)?;
     let mut head = Vec::with_capacity(64);

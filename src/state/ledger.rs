@@ -34,6 +34,8 @@ pub struct Entry {
     pub updated: i64,
     /// How many turns the user had taken when the note was last there.
     pub turns: usize,
+    /// The fresh start after which the note was last there.
+    pub fresh_start: Option<SystemTime>,
     /// When the sessions folder was last searched for copies of the note.
     pub searched: Option<SystemTime>,
 }

@@ -56,6 +56,8 @@ pub enum Milestone {
     AllProjectNotes,
     /// The Bases file was written, which is never done twice.
     BaseWritten,
+    /// The sessions folder was not there. Notes that went with it were not deleted one by one.
+    FreshStart,
 }
 
 impl Milestone {
@@ -63,6 +65,7 @@ impl Milestone {
         match self {
             Self::AllProjectNotes => "projects.done",
             Self::BaseWritten => "base.done",
+            Self::FreshStart => "fresh-start",
         }
     }
 }

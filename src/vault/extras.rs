@@ -76,8 +76,11 @@ pub fn remove_project_note(folder: &Path) {
 }
 
 impl Vault {
-    /// Writes the Bases views, unless they are there.
+    /// Writes the Bases views, unless they are anywhere in the vault.
     pub fn write_base(&self) -> io::Result<()> {
+        if self.files(&["base"]).any(|path| path.ends_with(BASE_NAME)) {
+            return Ok(());
+        }
         create(&self.folder.join(BASE_NAME), "base", BASE.as_bytes())
     }
 

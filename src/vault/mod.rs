@@ -82,6 +82,11 @@ impl Vault {
             .map_or(exact, |entry| entry.path())
     }
 
+    pub fn project_folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir())
+    }
+
     /// Every Markdown file that Obsidian shows, conflict copies included. No symlink is followed.
     pub fn markdown_files(&self) -> impl Iterator<Item = PathBuf> {
         self.files(&["md"])

@@ -20,6 +20,16 @@ pub struct Plan {
     pub absorbed: Vec<Snapshot>,
 }
 
+/// Who gave a note of the original script's its name and folder. The last is continued first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Placement {
+    /// It may be a copy that has become something else.
+    Users,
+    /// It has a name and a place like the script's, but not the ones that the script gave.
+    AmongSessions,
+    Scripts,
+}
+
 impl Vault {
     pub(super) fn plan_new(&self, renderer: &Renderer<'_>) -> Plan {
         let target =
@@ -87,7 +97,7 @@ impl Vault {
         legacy: &Legacy,
     ) -> Plan {
         let mut plan = self.plan_new(renderer);
-        if self.is_the_scripts_place(&file, legacy, renderer) {
+        if self.placement(&file, legacy, renderer) == Placement::Scripts {
             let folder = self.project_folder(&renderer.project().name);
             let target = free_path(&folder, renderer.file_name(), Some(&file.path));
             plan.target =
@@ -100,17 +110,27 @@ impl Vault {
         Plan { old: Some(file), needs_backup: true, ..plan }
     }
 
-    /// Whether the original script, and not the user, named and placed this note.
-    pub(super) fn is_the_scripts_place(
+    pub(super) fn placement(
         &self,
         file: &Snapshot,
         legacy: &Legacy,
         renderer: &Renderer<'_>,
-    ) -> bool {
+    ) -> Placement {
         let folder = file.path.parent().unwrap_or(&file.path);
-        FileName::parse(&file_name(&file.path), &renderer.file_name().short_id).is_some()
-            && (folder.parent() == Some(&self.folder)
-                || legacy.project().is_some_and(|project| folder == self.folder.join(project)))
+        let is_in_sessions = folder.parent() == Some(&self.folder)
+            || legacy.project().is_some_and(|project| folder == self.folder.join(project));
+        let name = FileName::parse(&file_name(&file.path), &renderer.file_name().short_id);
+        match name.filter(|_| is_in_sessions) {
+            Some(name) if legacy.was_put_at(&self.relative_to_folder(folder), &name.title) => {
+                Placement::Scripts
+            }
+            Some(_) => Placement::AmongSessions,
+            None => Placement::Users,
+        }
+    }
+
+    fn relative_to_folder(&self, path: &Path) -> String {
+        path.strip_prefix(&self.folder).unwrap_or(path).to_string_lossy().into_owned()
     }
 
     /// Whether every link would still work with the note at `successor` and none at `path`.

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::Vault;
 use super::locate::{Located, Snapshot};
-use super::plan::Plan;
+use super::plan::{Placement, Plan};
 use crate::files::{self, Draft};
 use crate::note::{Rebuild, Renderer};
 use crate::session::Session;
@@ -107,17 +107,25 @@ impl Vault {
     ) -> Result<Option<Stored>> {
         let Located { mut ours, mut legacy, damage } = located;
         let mut warnings = Vec::new();
-        // One that the user has placed comes last, and so is the one that is continued.
-        legacy.sort_by_key(|(file, legacy)| {
-            (!self.is_the_scripts_place(file, legacy, renderer), file.path.clone())
+        let home = (!legacy.is_empty()).then(|| self.project_folder(&renderer.project().name));
+        legacy.sort_by_cached_key(|(file, legacy)| {
+            (
+                self.placement(file, legacy, renderer),
+                file.path.parent() == home.as_deref(),
+                file.path.clone(),
+            )
         });
         let mut plan = if !ours.is_empty() {
             let (file, note) = ours.remove(0);
             renderer.pin_project(note.front());
             self.plan_update(renderer, file, *note, policy)
         } else if let Some((file, note)) = legacy.pop() {
-            if !policy.take_over {
-                return Ok(Some(Stored::new(Change::LeftLegacy, Some(file.path))));
+            // A session that goes on is taken over even so, or its new turns would have no note.
+            let outlives_transcript = policy.rebuild == Rebuild::Always
+                && note.is_ahead_of(&renderer.fresh(), renderer.session().turns());
+            if !policy.take_over || outlives_transcript {
+                let left = Stored::new(Change::LeftLegacy, Some(file.path));
+                return Ok(Some(Stored { outlives_transcript, ..left }));
             }
             self.plan_takeover(renderer, file, &note)
         } else if policy.restore {
@@ -133,7 +141,7 @@ impl Vault {
             return Ok(Some(Stored::new(Change::LeftDeleted, None)));
         };
         for (file, duplicate) in legacy.into_iter().filter(|_| policy.take_over) {
-            if self.is_the_scripts_place(&file, &duplicate, renderer)
+            if self.placement(&file, &duplicate, renderer) != Placement::Users
                 && self.is_expendable(&file.path, &plan.target)
             {
                 duplicate.carry_into(&mut plan.note);
@@ -180,19 +188,20 @@ impl Vault {
         {
             stored.backups.push(state.back_up(&session.id, file.text.as_bytes())?);
         }
-        if change != Change::Unchanged {
-            let folder = target.parent().unwrap_or(&self.folder);
-            let cannot_write = |error: io::Error| {
-                anyhow!(
-                    "cannot write to {}: {}; free some space or check its permissions",
-                    folder.display(),
-                    files::cause(&error)
-                )
-            };
+        let cannot_write = |error: io::Error| {
+            let (folder, cause) = (target.parent().unwrap_or(&self.folder), files::cause(&error));
+            anyhow!(
+                "cannot write to {}: {cause}; free some space or check its permissions",
+                folder.display()
+            )
+        };
+        if change != Change::Unchanged || policy.rebuild == Rebuild::Always {
             self.save_images(session, &text).map_err(cannot_write)?;
-            if !write(&text, old.as_ref(), &target, session).map_err(cannot_write)? {
-                return Ok(None);
-            }
+        }
+        if change != Change::Unchanged
+            && !write(&text, old.as_ref(), &target, session).map_err(cannot_write)?
+        {
+            return Ok(None);
         }
         self.remove(&absorbed, &target);
         stored.renamed_from.iter().for_each(|path| self.remove_folder_if_spent(path));

@@ -97,3 +97,36 @@ fn a_deleted_note_returns_only_for_a_reason() {
         assert_eq!((session.notes().len(), other.notes().len()), (1, 1), "{reason}");
     }
 }
+
+#[test]
+fn a_wiped_folder_is_refilled_although_a_hook_came_first() {
+    let sandbox = Sandbox::new();
+    let (mut active, idle) = (sandbox.started(), sandbox.started());
+    fs::remove_dir_all(&sandbox.folder).unwrap();
+    active.turn(2).stop(0);
+    assert_eq!(counts(&sandbox, &[]), [1, 0, 1, 0, 0]);
+    fs::remove_file(idle.note().path).unwrap();
+    assert_eq!(counts(&sandbox, &[]), [0, 0, 1, 1, 0]);
+}
+
+#[test]
+fn of_two_copies_the_later_wins_over_the_larger() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let stale = read(session.turn(1).save(0)) + &" ".repeat(9000);
+    write(sandbox.home.join(format!(".claude/projects/old/{}.jsonl", session.id)), stale);
+    session.turn(2).save(0);
+    sandbox.ok(&["backfill"]);
+    session.note().has_once(&["Answer 2."]);
+}
+
+#[test]
+fn a_project_note_follows_a_note_whose_transcript_has_expired() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started();
+    sandbox.ok(&["backfill"]);
+    fs::remove_file(session.path()).unwrap();
+    fs::remove_file(session.note().path).unwrap();
+    sandbox.ok(&["backfill"]);
+    assert!(!sandbox.folder.join("shop").exists());
+}

@@ -208,3 +208,16 @@ fn a_cut_marker_before_a_whole_one_is_only_text() {
     assert_eq!(session.turn(2).stop(0), "");
     session.note().has_once(&["Answer 1.", "My words.", "Answer 2."]);
 }
+
+#[test]
+fn a_newly_configured_tag_joins_the_users_once() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.started();
+    session.note().edit("  - session\n", "  - mine\n");
+    sandbox.configure("tags = ['ai']");
+    session.turn(2).stop(0);
+    assert_has(&session.note().text, &["  - claude-code\n  - mine\n  - ai\n"]);
+    session.note().edit("  - ai\n", "");
+    session.turn(3).stop(0);
+    assert_lacks(&session.note().text, &["  - ai\n"]);
+}

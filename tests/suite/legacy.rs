@@ -62,3 +62,44 @@ fn force_takes_one_over_and_a_link_keeps_its_name() {
     assert_eq!(session.note().path, before.path);
     session.note().has_once(&["Answer 1."]);
 }
+
+#[test]
+fn a_copy_elsewhere_is_the_users_and_duplicates_share_their_aliases() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    scripts_note(&sandbox, &session, "shop", "aliases: [one]", "");
+    let (original, essay) = (session.note(), sandbox.vault.join("Essay.md"));
+    write(&essay, &original.text);
+    scripts_note(&sandbox, &session, "src", "aliases: [two]", "");
+    session.turn(1).title("Old").stop(0);
+    assert_eq!((read(essay), session.notes().len()), (original.text, 2));
+    assert_has(&read(original.path), &["- one\n  - two", "Answer 1."]);
+}
+
+#[test]
+fn one_that_the_user_renamed_or_moved_stays_there() {
+    for (old, new) in [(" Old ", " My name "), ("shop", "Favourites")] {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.session();
+        scripts_note(&sandbox, &session, "shop", "status: read", "");
+        let note = session.note();
+        let moved = text(&note.path).replace(old, new);
+        write(&moved, note.text);
+        std::fs::remove_file(note.path).unwrap();
+        session.turn(1).stop(0);
+        session.note().has_once(&["Answer 1."]);
+        assert_eq!(text(&session.note().path), moved);
+    }
+}
+
+#[test]
+fn force_leaves_one_that_holds_more_than_its_transcript() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let path = session.turn(1).save(0);
+    scripts_note(&sandbox, &session, "shop", "status: read", "");
+    session.note().edit("An aside", "\n\n## 🧑 User\n\nMore?\n\n## 🤖 Assistant\n\nMuch more");
+    let before = session.note().text;
+    assert_has(&sandbox.run(&["export", "--force", &path]).stderr, &["holds more"]);
+    assert_eq!(session.note().text, before);
+}

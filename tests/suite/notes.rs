@@ -152,3 +152,15 @@ fn words_that_look_like_the_clients_are_kept() {
     note.has_once(&["deploy. Why?", "Go on.", "is broken.", "`! ls`", r#"Use "a", "b" and c"#]);
     assert_lacks(&note.text, &["Stranded", "Output", "lint"]);
 }
+
+#[test]
+fn a_background_subagents_report_goes_under_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("subagent_reports = true");
+    let mut session = sandbox.session();
+    let call = session.turn(1).now;
+    session.tool("Agent", json!({ "description": "Audit" }), "Launched").reply("Waiting.");
+    let fields = format!("<tool-use-id>toolu_{call}</tool-use-id><result>All fine.</result>");
+    session.prompt(&format!("<task-notification>{fields}</task-notification>")).end();
+    session.note().has_once(&["Audit\n\n> [!quote]- 📨 Report\n> All fine.\n\nWaiting."]);
+}

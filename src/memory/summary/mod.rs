@@ -3,7 +3,6 @@
 mod layout;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -66,17 +65,15 @@ pub fn refresh_one(
 
 pub fn refresh_all(vault: &Vault, settings: &Settings, state: &State) -> Result<()> {
     let _lock = state.lock_project_notes(Duration::from_secs(10))?;
-    let began = SystemTime::now();
+    let began = files::now();
     let mut projects: BTreeMap<String, Vec<Brief>> = BTreeMap::new();
     for brief in super::scan(vault, |_| true, |note| Some(Brief::of(&note, vault))) {
         projects.entry(name::folded(&name::folder(&brief.project))).or_default().push(brief);
     }
-    let folders =
-        fs::read_dir(&vault.folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let with_briefs = |folder: PathBuf| {
         (projects.remove(&name::folded(&vault::file_name(&folder))).unwrap_or_default(), folder)
     };
-    let folders: Vec<_> = folders.filter(|path| path.is_dir()).map(with_briefs).collect();
+    let folders: Vec<_> = vault.project_folders().map(with_briefs).collect();
     let results: Vec<_> = folders
         .into_par_iter()
         .map(|(briefs, folder)| write(&folder, briefs, vault, settings, state))

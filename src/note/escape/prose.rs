@@ -27,6 +27,7 @@ pub fn escape(text: &str, layout: &Layout, scope: Scope, dataview: bool) -> Stri
         links: &layout.links,
         link: None,
         block_start: 0,
+        in_table_rule: false,
         paragraph_end: 0,
         has_maths: false,
         in_brackets: scope == Scope::Fragment,
@@ -65,6 +66,8 @@ struct Writer<'a> {
     link: Option<(&'a Link, bool)>,
     /// Where this line's first word is.
     block_start: usize,
+    /// An escape in this line would undo the table that the parser saw.
+    in_table_rule: bool,
     paragraph_end: usize,
     has_maths: bool,
     /// A bracket has opened in this paragraph, so Dataview may see a field.
@@ -95,6 +98,8 @@ impl<'a> Writer<'a> {
     fn start_line(&mut self) {
         self.block_start =
             self.at + self.rest().bytes().take_while(|&b| opens_container(b)).count();
+        let mut line = self.text[self.block_start..].bytes().take_while(|&b| b != b'\n');
+        self.in_table_rule = line.all(|b| b"|-: \t".contains(&b));
         if self.at >= self.paragraph_end {
             let rest = self.rest().as_bytes();
             let blank_line =
@@ -217,7 +222,7 @@ impl<'a> Writer<'a> {
         if rest.starts_with("://") && (before.ends_with("http") || before.ends_with("https")) {
             return self.copy(url_len(&self.text[self.at..end]));
         }
-        let is_second = self.out.ends_with(':');
+        let is_second = self.out.ends_with(':') && !self.in_table_rule;
         if is_second && self.dataview {
             self.out.push(JOINER);
         }

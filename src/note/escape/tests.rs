@@ -28,6 +28,7 @@ fn only_what_would_act_is_escaped() {
         ("&lt;%+ 1", r"\&lt;%+ 1"),
         ("# A\n\n## B", "### A\n\n#### B"),
         ("## 🧑 User", r"\## 🧑 User"),
+        ("a|b\n-|:::\n-", "a|b\n-|:::\n-"),
         ("log\n---\nnext", "log\n\\---\nnext"),
         ("```dataviewjs\n1\n```", "```text dataviewjs\n1\n```"),
         ("- a\n  ~~~~sh\n  open", "- a\n  ~~~~sh\n  open\n  ~~~~"),

@@ -28,7 +28,15 @@ impl Renderer<'_> {
                         continue;
                     }
                 }
-                Form::List | Form::Dates if key != "tags" && !news.is_empty() => {
+                Form::List if key == "tags" => {
+                    // Only a change to the config adds one, so a deleted tag stays deleted.
+                    let ours = property_hash(&self.values(key, &events), form);
+                    if std::mem::replace(&mut note.marker.properties[index], ours) == ours {
+                        continue;
+                    }
+                    properties::distinct(old.iter().chain(&self.style.tags))
+                }
+                Form::List | Form::Dates if !news.is_empty() => {
                     let before: Vec<_> =
                         events.iter().copied().filter(|e| e.position <= overlap.known).collect();
                     let before = self.values(key, &before);

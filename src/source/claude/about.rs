@@ -21,6 +21,8 @@ pub struct About {
     pub pull_requests: Vec<String>,
     pub models: Vec<String>,
     pub uuids: Vec<RecordId>,
+    /// What background subagents sent back, each with the call that started it.
+    pub reports: Vec<(u64, String)>,
     pub turn_ids: Vec<u64>,
     pub scripted: bool,
     pub interactive: bool,
@@ -90,6 +92,7 @@ impl About {
         self.pull_requests.extend(later.pull_requests);
         self.models.extend(later.models);
         self.uuids.extend(later.uuids);
+        self.reports.extend(later.reports);
         self.turn_ids.extend(later.turn_ids);
         self.scripted |= later.scripted;
         self.interactive |= later.interactive;

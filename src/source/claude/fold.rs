@@ -6,6 +6,7 @@ use super::about::About;
 use super::queue::Waiting;
 use super::record::{Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
 use super::result::{Extras, ToolResult};
+use super::tools;
 use super::typed::Typed;
 use crate::session::{
     Command, Kind, Mark, Part, Plan, Question, RecordId, Session, SessionId, Status, Subject, Time,
@@ -19,6 +20,14 @@ pub fn fold(parts: Vec<FilePart>, id: Option<SessionId>) -> Transcript {
     for part in parts {
         about.extend(part.about);
         part.records.into_iter().for_each(|record| fold.record(record));
+    }
+    for (call, report) in about.reports.drain(..) {
+        if let Some(&(event, _)) = fold.calls.get(&call)
+            && let Kind::Tool(call) = &mut fold.session.events[event].kind
+            && tools::is_subagent(call)
+        {
+            call.report = Some(report);
+        }
     }
     let mut session = fold.session;
     session.tokens = fold.usage.into_values().fold(session.tokens, Tokens::plus);
@@ -205,7 +214,7 @@ impl Fold {
                 if let Subject::Edits(edits) = &mut call.subject {
                     edits.iter_mut().for_each(|edit| edit.lines = result.lines);
                 }
-                call.report = extras.report.filter(|_| matches!(&*call.name, "Agent" | "Task"));
+                call.report = extras.report.filter(|_| tools::is_subagent(call));
                 extras.announced.credit(call, intent);
                 if !extras.answers.is_empty() {
                     self.push(Kind::Questions(extras.answers));

@@ -16,8 +16,10 @@ use std::io;
 use std::path::Path;
 
 use self::record::Part;
-use super::{Options, Transcript, jsonl};
-use crate::session::SessionId;
+use super::json::{Cursor, Parsed};
+use super::jsonl::{self, Sink};
+use super::{Options, Transcript, values};
+use crate::session::{SessionId, Time};
 
 pub fn read(path: &Path, id: Option<&SessionId>, options: Options) -> io::Result<Transcript> {
     let (parts, damage) = jsonl::read(path, || Part::new(options))?;
@@ -28,6 +30,21 @@ pub fn read(path: &Path, id: Option<&SessionId>, options: Options) -> io::Result
 
 pub fn id_in_name(path: &Path) -> Option<SessionId> {
     SessionId::from_uuid(path.file_stem()?.to_str()?)
+}
+
+/// The latest time among the file's last records.
+pub fn last_time(path: &Path) -> Option<Time> {
+    let mut latest = None;
+    jsonl::read_last(path, &mut latest).ok()?;
+    latest
+}
+
+impl Sink for Option<Time> {
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        let [timestamp] = cursor.pick(["timestamp"])?;
+        *self = values::time(timestamp).max(*self);
+        Ok(())
+    }
 }
 
 /// Files that lie among the sessions without being one.

@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::about::About;
 use super::fields::{Block, Line, Top, record_id};
-use super::result::ToolResult;
+use super::result::{self, ToolResult};
 use super::tools::{self, Call};
 use super::typed::{self, Typed};
 use crate::session::{Kind, Mark, RecordId, Time, Tokens};
@@ -89,6 +89,14 @@ impl Sink for Part {
         let uuid = record_id(top.uuid);
         self.about.uuids.extend(uuid);
         self.about.take_common(top);
+        if self.options.subagent_reports {
+            let texts = line
+                .blocks
+                .iter()
+                .map(|block| block.text)
+                .chain([top.content, top.attachment.get("prompt")]);
+            self.about.reports.extend(texts.filter_map(result::background_report));
+        }
         let body = match &*top.kind.bytes() {
             b"user" if top.is_meta.is_true() => Some(Body::Meta),
             b"user" if top.is_compact_summary.is_true() => Some(Body::Recap),

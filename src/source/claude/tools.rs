@@ -17,6 +17,10 @@ pub fn call_id(id: Json<'_>) -> Option<u64> {
     id.is_present().then(|| xxh3_64(&id.bytes()))
 }
 
+pub fn is_subagent(call: &ToolCall) -> bool {
+    matches!(&*call.name, "Agent" | "Task")
+}
+
 pub fn call(block: &Block<'_>) -> Call {
     let (name, input) = (block.name.string(), block.input);
     let mut intent = Intent::default();

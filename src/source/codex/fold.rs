@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::record::{Body, Record};
-use super::tools::{AGENT, Call, Output};
-use crate::session::{Kind, Session, Subject, Time, ToolCall};
+use super::tools::{AGENT, Call, Output, SCRIPT};
+use crate::session::{Kind, Session, Subject, Time, Tokens, ToolCall};
 use crate::source::values::Intent;
 
 #[derive(Default)]
@@ -16,6 +16,9 @@ pub struct Fold {
     script: Option<String>,
     /// The ids of the items shown, for a call that is recorded after its item.
     items: HashSet<String>,
+    last_prompt: usize,
+    /// What the running total stood at before this session, which for a fork is its parent's.
+    inherited: Option<Tokens>,
 }
 
 struct Bare {
@@ -51,7 +54,10 @@ impl Fold {
         match body {
             Body::Said(kind) => {
                 if matches!(kind, Kind::Prompt(_)) {
-                    self.bare.clear();
+                    // A command can outlast the message that is typed while it runs.
+                    let previous =
+                        std::mem::replace(&mut self.last_prompt, self.session.events.len());
+                    self.bare.retain(|_, bare| bare.event >= previous);
                 }
                 self.session.push(time, kind);
             }
@@ -64,7 +70,10 @@ impl Fold {
                 self.session.add_model(&model);
                 self.session.cwd = self.session.cwd.take().or(cwd);
             }
-            Body::Tokens(tokens) => self.session.tokens = tokens,
+            Body::Tokens { total, last } => {
+                let inherited = self.inherited.get_or_insert(total.minus(last.unwrap_or(total)));
+                self.session.tokens = total.minus(*inherited);
+            }
         }
     }
 
@@ -94,15 +103,33 @@ impl Fold {
             .iter()
             .filter(|(_, bare)| has_subject(bare))
             .max_by_key(|(_, bare)| bare.event);
-        let ids =
-            [Some(item.id.clone()), same_subject.map(|(id, _)| id.clone()), self.script.clone()];
+        let known = [Some(&item.id), same_subject.map(|(id, _)| id)];
+        let known = known.into_iter().flatten().find(|id| self.bare.contains_key(*id)).cloned();
         let kind = Kind::Tool(Box::new(item.tool));
-        match ids.iter().flatten().find_map(|id| self.bare.remove(id)) {
+        match known.and_then(|id| self.bare.remove(&id)) {
             Some(bare) => self.session.events[bare.event].kind = kind,
-            None => _ = self.session.push(time, kind),
+            None => self.deed_of_script(kind, time),
         }
         if !item.id.is_empty() {
             self.items.insert(item.id);
+        }
+    }
+
+    /// Takes the place of the script's own line, which moves behind it if it is another deed.
+    fn deed_of_script(&mut self, deed: Kind, time: Option<Time>) {
+        let Some((id, bare)) = self.script.as_ref().and_then(|id| self.bare.remove_entry(id))
+        else {
+            self.session.push(time, deed);
+            return;
+        };
+        let line = &mut self.session.events[bare.event].kind;
+        let own = std::mem::replace(line, deed);
+        if let (Kind::Tool(script), Kind::Tool(deed)) = (&own, line)
+            && script.name != SCRIPT
+            && script.name != deed.name
+        {
+            let event = self.session.push(time, own);
+            self.bare.insert(id, Bare { event, ..bare });
         }
     }
 

@@ -37,7 +37,10 @@ pub enum Body {
         model: String,
         cwd: Option<String>,
     },
-    Tokens(Tokens),
+    Tokens {
+        total: Tokens,
+        last: Option<Tokens>,
+    },
 }
 
 impl Sink for Part {
@@ -86,9 +89,9 @@ impl Part {
             b"task_complete" => mark(Mark::ApiError(event.get("error").get("message").text()?)),
             b"thread_rolled_back" => event.get("num_turns").number().map(Body::RolledBack),
             b"token_count" => {
-                let usage = event.get("info").get("total_token_usage");
-                let [input, output] = usage.pick(["input_tokens", "output_tokens"]);
-                Some(Body::Tokens(Tokens { input: input.number()?, output: output.number()? }))
+                let [total, last] =
+                    event.get("info").pick(["total_token_usage", "last_token_usage"]).map(tokens);
+                Some(Body::Tokens { total: total?, last })
             }
             _ => None,
         }
@@ -147,6 +150,11 @@ impl Part {
             words.into_iter().chain(image_urls.iter().map(image).map(PromptPart::Image)).collect();
         (!parts.is_empty()).then_some(Body::Said(Kind::Prompt(parts)))
     }
+}
+
+fn tokens(usage: Json<'_>) -> Option<Tokens> {
+    let [input, output] = usage.pick(["input_tokens", "output_tokens"]);
+    Some(Tokens { input: input.number()?, output: output.number()? })
 }
 
 fn reply(content: Json<'_>) -> Option<Body> {

@@ -7,6 +7,7 @@ use crate::source::values::{self, Announced, Intent};
 const SHELL: &str = "Shell";
 const PATCH: &str = "Patch";
 pub const AGENT: &str = "Agent";
+pub const SCRIPT: &str = "Script";
 const PATCH_START: &str = "*** Begin Patch";
 
 pub struct Call {
@@ -217,7 +218,7 @@ fn script(code: &str) -> ToolCall {
             patch(quoted.as_deref().unwrap_or(&code[at..]))
         }
         None => {
-            command().map_or_else(|| ToolCall::new("Script", Subject::Code(code.to_owned())), shell)
+            command().map_or_else(|| ToolCall::new(SCRIPT, Subject::Code(code.to_owned())), shell)
         }
     }
 }
