@@ -210,10 +210,7 @@ impl<'a> Writer<'a> {
         let url = WEB_SCHEMES.iter().any(|scheme| next.starts_with(scheme)).then(|| url_len(next));
         match url.filter(|&len| next[len..].starts_with('>') && self.link.is_none()) {
             Some(len) => self.copy(len + 2),
-            None => self.escape_if(
-                self.rest()[1..]
-                    .starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)),
-            ),
+            None => self.escape_if(is_tag_or_address(&self.rest()[1..])),
         }
     }
 
@@ -325,6 +322,13 @@ fn is_tag(after_hash: &str) -> bool {
     rest.starts_with(|c: char| {
         !c.is_whitespace() && (!c.is_ascii_punctuation() || "-_/".contains(c))
     })
+}
+
+/// An email address in angle brackets is a link, and would swallow a backtick in it.
+fn is_tag_or_address(after_bracket: &str) -> bool {
+    let mut word = after_bracket.bytes().take_while(|&b| b.is_ascii_graphic() && b != b'<');
+    after_bracket.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c))
+        || word.any(|b| b == b'@')
 }
 
 fn is_entity(after_ampersand: &str) -> bool {

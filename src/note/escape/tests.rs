@@ -29,6 +29,7 @@ fn only_what_would_act_is_escaped() {
         ("# A\n\n## B", "### A\n\n#### B"),
         ("## 🧑 User", r"\## 🧑 User"),
         ("a|b\n-|:::\n-", "a|b\n-|:::\n-"),
+        ("<1`a@b> `<i>` but i<3", r"\<1`a@b> `\<i>\` but i<3"),
         ("log\n---\nnext", "log\n\\---\nnext"),
         ("```dataviewjs\n1\n```", "```text dataviewjs\n1\n```"),
         ("- a\n  ~~~~sh\n  open", "- a\n  ~~~~sh\n  open\n  ~~~~"),
