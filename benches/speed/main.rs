@@ -195,7 +195,7 @@ fn big_vault() {
 }
 
 fn hostile(piece: &str) {
-    for megabytes in [1, 4] {
+    for megabytes in [1, 2] {
         let sandbox = Sandbox::new();
         let mut transcript = Transcript::create(&sandbox.home, 1, 1);
         transcript.reply(piece.repeat(megabytes * MB / piece.len()));

@@ -12,7 +12,7 @@ use crate::memory::summary;
 use crate::note::Rebuild;
 use crate::source::discover::Found;
 use crate::state::Milestone;
-use crate::state::ledger::{self, Standing};
+use crate::state::ledger::{self, Entry, Standing};
 use crate::vault::Vault;
 
 pub struct Item {
@@ -49,8 +49,10 @@ impl Run<'_> {
             .project_folders()
             .any(|folder| files::modified(&folder) >= summarised);
         let (mut settled, mut pending) = (Vec::new(), Vec::new());
+        let mut entries = self.state.entries();
         for found in found {
-            match self.recollect(&found) {
+            let entry = found.id.as_ref().and_then(|id| entries.remove(id));
+            match self.recollect(&found, entry) {
                 Some((report, modified)) => {
                     notes_changed |= modified.is_some() && modified >= summarised;
                     settled.push(Item { transcript: found.path, result: Ok(report) });
@@ -62,14 +64,18 @@ impl Run<'_> {
     }
 
     /// What exporting would report, if nothing has changed, and when the note last did.
-    fn recollect(&self, found: &Found) -> Option<(Report, Option<SystemTime>)> {
+    fn recollect(
+        &self,
+        found: &Found,
+        entry: Option<Entry>,
+    ) -> Option<(Report, Option<SystemTime>)> {
         let stamp = Stamp::of(&found.path)?;
         let mut report =
             Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
         if self.filter.since.is_some_and(|since| stamp.modified() < since.into()) {
             return Some((report.skipped(Skip::Filtered), None));
         }
-        let entry = self.state.entry(found.id.as_ref()?)?;
+        let entry = entry?;
         let is_current = entry.transcript == stamp
             && entry.settings == self.fingerprint
             && (found.title.is_none() || ledger::title_hash(found.title.as_deref()) == entry.title);

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -60,7 +61,25 @@ pub fn title_hash(title: Option<&str>) -> Option<u64> {
 
 impl State {
     fn shard(&self, id: &SessionId) -> PathBuf {
-        self.of_vault.join(format!("ledger-{:02x}", xxh3_64(id.as_str().as_bytes()) % SHARDS))
+        self.shard_at(xxh3_64(id.as_str().as_bytes()) % SHARDS)
+    }
+
+    fn shard_at(&self, index: u64) -> PathBuf {
+        self.of_vault.join(format!("ledger-{index:02x}"))
+    }
+
+    /// Every entry, read like [`Self::entry`].
+    pub fn entries(&self) -> HashMap<SessionId, Entry> {
+        let parse = |line: &[u8]| {
+            let (id, entry) = str::from_utf8(line).ok()?.split_once(' ')?;
+            Some((SessionId::new(id), serde_json::from_str(entry).ok()?))
+        };
+        let mut entries = HashMap::default();
+        for index in 0..SHARDS {
+            let shard = files::read(&self.shard_at(index), Symlinks::Follow, LARGEST_SHARD);
+            entries.extend(shard.unwrap_or_default().split(|&b| b == b'\n').filter_map(parse));
+        }
+        entries
     }
 
     /// Read without the lock, so a write in progress may make it read as none.
