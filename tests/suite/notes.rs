@@ -137,7 +137,8 @@ fn codex_rewinds_continue_a_note_and_forks_start_one() {
 fn words_that_look_like_the_clients_are_kept() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.session();
-    let queue = |what, text: Value| json!({ "type": "queue-operation", "operation": what, "content": text });
+    let queue =
+        |op, text: Value| json!({ "type": "queue-operation", "operation": op, "content": text });
     session.prompt("Unknown skill: deploy. Why?").prompt("Unknown skill: lint");
     session.records.push(queue("enqueue", "Stranded.".into()));
     session.prompt("<local-command-stdout>Output</local-command-stdout>\nGo on.");
