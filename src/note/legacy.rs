@@ -3,8 +3,8 @@
 use super::document::{Note, first_turn};
 use super::frontmatter::Frontmatter;
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
-use super::name;
 use super::properties::{self, Form, KEYS};
+use super::{Renderer, name};
 
 // Phrases by which the script's own lines are known.
 const CALLOUT: &str = "> [!info] セッション情報";
@@ -70,21 +70,20 @@ impl Legacy {
 
     /// Whether the script would have given it this folder and this title in its file name.
     pub fn was_put_at(&self, folder: &str, title: &str) -> bool {
-        self.project().is_none_or(|project| letters(project) == letters(folder))
-            && (self.heading.starts_with(&letters(title))
-                || self
-                    .front
-                    .text("title")
-                    .is_some_and(|own| letters(own).starts_with(&letters(title))))
+        let title = letters(title);
+        let is_its_title = self.heading.starts_with(&title)
+            || self.front.text("title").is_some_and(|own| letters(own).starts_with(&title));
+        is_its_title && self.project().is_none_or(|project| letters(project) == letters(folder))
     }
 
-    /// Whether it holds turns that `successor`, with its `turns` of the user's, lacks.
-    pub fn is_ahead_of(&self, successor: &Note, turns: usize) -> bool {
+    /// Whether it holds turns that the renderer's session lacks.
+    pub fn is_ahead_of(&self, renderer: &Renderer<'_>) -> bool {
         // Neither sign will do alone: the script counts client text as turns, and users edit.
-        self.user_turns > turns && !self.last_reply.is_empty() && {
-            let conversation = letters(&successor.conversation);
-            !self.last_reply.iter().any(|line| conversation.contains(line))
+        if self.user_turns <= renderer.session().turns() || self.last_reply.is_empty() {
+            return false;
         }
+        let conversation = letters(&renderer.fresh().conversation);
+        !self.last_reply.iter().any(|line| conversation.contains(line))
     }
 
     /// Carries the user's properties, and their text around the conversation, into a note of ours.

@@ -101,16 +101,11 @@ fn curl_user(text: &str, hit: Range<usize>) -> Option<Secret> {
 fn short_flag(text: &str, hit: Range<usize>) -> Option<Secret> {
     let (word, start) = argument_at(text, hit.end).filter(|(word, _)| word.len() >= 6)?;
     let command = command_before(text, hit.start);
+    let runs = |names: &[&str]| names.iter().any(|name| command.contains(name));
     let takes_password = if text[hit.end..].starts_with(' ') {
-        command.ends_with("sshpass")
-            || ["docker login", "podman login", "az login"]
-                .iter()
-                .any(|name| command.contains(name))
+        command.ends_with("sshpass") || runs(&["docker login", "podman login", "az login"])
     } else {
-        ["mysql ", "mysqldump ", "mysqladmin ", "mariadb "]
-            .iter()
-            .any(|name| command.contains(name))
-            && !word.contains(':')
+        runs(&["mysql ", "mysqldump ", "mysqladmin ", "mariadb "]) && !word.contains(':')
     };
     password(word, start).filter(|_| takes_password)
 }
@@ -178,12 +173,16 @@ fn signature(text: &str, hit: Range<usize>) -> Option<Secret> {
 }
 
 fn credential_at(text: &str, start: usize, shortest: usize, kind: &'static str) -> Option<Secret> {
-    let word_of = |text| str::split(text, |c| !is_base64(c) && !"-._~%|:".contains(c)).next();
-    let value = word_of(sample(&text[start..]))?.trim_end_matches(['.', '|', ':']);
+    let value = token_at(sample(&text[start..]));
     let is_credential = value.len() >= shortest
         && (literal::is_generated(value) || value.ends_with('='))
         && !value.contains("://")
         && !literal::is_stand_in(value);
-    let whole = is_credential.then(|| word_of(&text[start..]))??.trim_end_matches(['.', '|', ':']);
-    Some(Secret { range: start..start + whole.len(), kind })
+    is_credential.then(|| Secret { range: start..start + token_at(&text[start..]).len(), kind })
+}
+
+/// The token that `text` opens with, less any punctuation after it.
+fn token_at(text: &str) -> &str {
+    let end = text.find(|c| !is_base64(c) && !"-._~%|:".contains(c)).unwrap_or(text.len());
+    text[..end].trim_end_matches(['.', '|', ':'])
 }

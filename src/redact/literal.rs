@@ -1,6 +1,7 @@
 //! Tells a credential from what people write where one would go.
 
 use crate::session::SessionId;
+use crate::text::is_one_of;
 
 /// A value with one of these words is an illustration.
 const SAMPLE_WORDS: &str = "\
@@ -29,11 +30,6 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let runs =
         text.as_bytes().chunk_by(belong_together).filter(|run| run[0].is_ascii_alphanumeric());
     runs.filter_map(|run| str::from_utf8(run).ok())
-}
-
-/// `list` is words with a space between each.
-pub fn is_one_of(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&b| b == b' ').any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
 }
 
 /// Made by a machine rather than of words.

@@ -45,11 +45,11 @@ fn strip(text: &str, open: &str, close: &str) -> String {
         }
         code.advance(&text[at..start]);
         let rest = &text[start + open.len()..end];
-        let line = text[start..text.floor_char_boundary(start + LONGEST_SPAN)].lines().next();
+        let line = || text[start..text.floor_char_boundary(start + LONGEST_SPAN)].lines().next();
         // The client puts a line end after a tag of its own that holds another.
         let is_unclosed = !rest.starts_with('\n') && rest.contains(open);
         let quoted = is_unclosed
-            || (code.in_span && line.is_some_and(|line| line.contains('`')))
+            || (code.in_span && line().is_some_and(|line| line.contains('`')))
             || (code.in_fence && last_fence >= Some(end));
         let keep_to = if quoted { start + open.len() } else { start };
         kept.push_str(&text[at..keep_to]);

@@ -3,7 +3,7 @@
 //! Entries are lines, newest first, in a fixed number of files that are also the sessions' locks.
 
 use std::io::{self, Read, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
@@ -76,15 +76,15 @@ impl State {
         };
         let mut entries = HashMap::default();
         for index in 0..SHARDS {
-            let shard = files::read(&self.shard_at(index), Symlinks::Follow, LARGEST_SHARD);
-            entries.extend(shard.unwrap_or_default().split(|&b| b == b'\n').filter_map(parse));
+            entries
+                .extend(read_shard(&self.shard_at(index)).split(|&b| b == b'\n').filter_map(parse));
         }
         entries
     }
 
     /// Read without the lock, so a write in progress may make it read as none.
     pub fn entry(&self, id: &SessionId) -> Option<Entry> {
-        find(&files::read(&self.shard(id), Symlinks::Follow, LARGEST_SHARD).ok()?, id)
+        find(&read_shard(&self.shard(id)), id)
     }
 
     pub fn lock_session(&self, id: &SessionId, patience: Duration) -> Result<SessionLock> {
@@ -118,6 +118,10 @@ impl SessionLock {
         file.write_all(&shard)?;
         if shard.len() < self.shard.len() { file.set_len(shard.len() as u64) } else { Ok(()) }
     }
+}
+
+fn read_shard(path: &Path) -> Vec<u8> {
+    files::read(path, Symlinks::Follow, LARGEST_SHARD).unwrap_or_default()
 }
 
 fn find(shard: &[u8], id: &SessionId) -> Option<Entry> {

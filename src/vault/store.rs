@@ -121,8 +121,8 @@ impl Vault {
             self.plan_update(renderer, file, *note, policy)
         } else if let Some((file, note)) = legacy.pop() {
             // A session that goes on is taken over even so, or its new turns would have no note.
-            let outlives_transcript = policy.rebuild == Rebuild::Always
-                && note.is_ahead_of(&renderer.fresh(), renderer.session().turns());
+            let outlives_transcript =
+                policy.rebuild == Rebuild::Always && note.is_ahead_of(renderer);
             if !policy.take_over || outlives_transcript {
                 let left = Stored::new(Change::LeftLegacy, Some(file.path));
                 return Ok(Some(Stored { outlives_transcript, ..left }));

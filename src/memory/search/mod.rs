@@ -156,8 +156,7 @@ impl Terms {
             Some(index) => {
                 let turn = turns.get(index)?;
                 let speaker = turn.speaker_at(self.first_in(turn.text).unwrap_or(0));
-                let role = if turn.role == Role::Annotation { turn.role } else { speaker };
-                match (role, self.decision(&turns, index)) {
+                match (speaker, self.decision(&turns, index)) {
                     (Role::Annotation, _) => ("annotation", plain(&own_lines(turn))),
                     (_, Some(decision)) => ("decision", decision),
                     (Role::User, None) => ("user", plain(turn.text)),

@@ -39,7 +39,10 @@ pub struct Link {
 
 /// The repaired message, or `None` if it is too long or tangled to be shown as Markdown.
 pub fn settle(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, str>, Layout)> {
-    let mut text = Cow::Borrowed(Some(text).filter(|text| text.len() <= MAX_BYTES)?);
+    if text.len() > MAX_BYTES {
+        return None;
+    }
+    let mut text = Cow::Borrowed(text);
     if quoted && text.contains('\t') {
         text = Cow::Owned(expand_indentation(&text));
     }

@@ -1,6 +1,7 @@
 //! What acts even inside code, where only an invisible character can stop it.
 
 use super::{JOINER, names_a_speaker};
+use crate::text::is_one_of;
 
 /// Fence languages that only colour their content. Any plugin may claim any other name.
 const LANGUAGES: &str = "\
@@ -16,7 +17,7 @@ const LANGUAGES: &str = "\
 
 pub fn is_inert_language(info: &str) -> bool {
     let name = info.split([' ', '\t', ',']).next().unwrap_or_default();
-    info.is_empty() || LANGUAGES.split(' ').any(|language| language.eq_ignore_ascii_case(name))
+    info.is_empty() || is_one_of(name, LANGUAGES)
 }
 
 /// Dataview runs code that starts with `$=`, and evaluates code that starts with `=`.

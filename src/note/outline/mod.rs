@@ -112,6 +112,9 @@ impl Turn<'_> {
 
     /// Who speaks at an offset of the text. A rewound fold holds both speakers' words.
     pub fn speaker_at(&self, at: usize) -> Role {
+        if self.role == Role::Annotation {
+            return self.role;
+        }
         let end = self.text[at..].find('\n').map_or(self.text.len(), |len| at + len);
         let quoted = self.text[..end].lines().rev().map_while(|line| line.strip_prefix('>'));
         let speaker = |line: &str| {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::redact::literal::{self, is_one_of};
+use crate::redact::literal;
+use crate::text::is_one_of;
 
 /// Every credential's name holds one of these.
 #[rustfmt::skip]

@@ -1,7 +1,5 @@
 //! The little that a note needs of a tool's result, above all the user's words inside it.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::fields::{Block, Details, Line};
 use super::tools;
 use crate::session::{Lines, Question, Status};
@@ -153,7 +151,10 @@ fn report(block: &Block<'_>, details: &Details<'_>) -> Option<String> {
 pub fn background_report(notice: Json<'_>) -> Option<(u64, String)> {
     let text = notice.raw().starts_with(b"\"<task-notification>").then(|| notice.string())?;
     let call = spans::inside(text.split_inclusive("</tool-use-id>").next()?, "tool-use-id")?;
-    Some((xxh3_64(call.as_bytes()), spans::without_injected(spans::inside(&text, "result")?)))
+    Some((
+        tools::hash_id(call.as_bytes()),
+        spans::without_injected(spans::inside(&text, "result")?),
+    ))
 }
 
 fn changed_lines(details: &Details<'_>) -> Lines {

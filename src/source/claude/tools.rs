@@ -14,7 +14,12 @@ pub struct Call {
 }
 
 pub fn call_id(id: Json<'_>) -> Option<u64> {
-    id.is_present().then(|| xxh3_64(&id.bytes()))
+    id.is_present().then(|| hash_id(&id.bytes()))
+}
+
+/// What a call is known by, to its result and to a later notice alike.
+pub fn hash_id(id: &[u8]) -> u64 {
+    xxh3_64(id)
 }
 
 pub fn is_subagent(call: &ToolCall) -> bool {

@@ -43,8 +43,7 @@ impl<'a> Json<'a> {
 
     /// A whole number, also where another program has quoted it or added `.0`.
     pub fn number(self) -> Option<u64> {
-        let text = str::from_utf8(self.raw).ok()?;
-        text.parse().or_else(|_| text.trim_matches('"').trim_end_matches(".0").parse()).ok()
+        str::from_utf8(self.raw).ok()?.trim_matches('"').trim_end_matches(".0").parse().ok()
     }
 
     /// The value as it stands in the file, for a search that need not decode it.
