@@ -8,6 +8,7 @@ mod contexts;
 mod literal;
 mod tokens;
 mod triggers;
+mod walk;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -16,7 +17,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use self::triggers::Triggers;
-use crate::session::{Command, Kind, Mark, Part, Project, Session, Subject, ToolCall};
+use self::walk::Texts;
+use crate::session::{Project, Session};
 use crate::text;
 
 #[derive(Clone, Default)]
@@ -73,75 +75,9 @@ impl Redactor {
     }
 
     pub fn session(&self, mut session: Session, mut project: Project) -> Redacted {
-        let Session {
-            title, cwd, main_checkout, branch, models, pull_requests, events, late, ..
-        } = &mut session;
-        let Project { name, cwd: project_cwd, repository, checkout } = &mut project;
-        let optional =
-            [title, cwd, main_checkout, branch, repository, checkout].into_iter().flatten();
-        self.clean_all(optional.chain([name, project_cwd]).chain(models).chain(pull_requests));
-        events
-            .iter_mut()
-            .map(|event| &mut event.kind)
-            .chain(late)
-            .for_each(|kind| self.event(kind));
+        session.visit_texts(&mut |text| self.clean(text));
+        project.visit_texts(&mut |text| self.clean(text));
         Redacted { session, project }
-    }
-
-    fn event(&self, kind: &mut Kind) {
-        match kind {
-            Kind::Prompt(parts) => parts.iter_mut().for_each(|part| self.part(part)),
-            Kind::Reply(text) | Kind::Mark(Mark::ApiError(text)) => self.clean(text),
-            Kind::Tool(call) => self.tool(call),
-            Kind::Questions(questions) => {
-                for question in questions {
-                    self.clean(&mut question.text);
-                    self.clean_all(
-                        question
-                            .options
-                            .iter_mut()
-                            .chain(&mut question.answer)
-                            .chain(&mut question.remark),
-                    );
-                }
-            }
-            Kind::Plan(plan) => self.clean(&mut plan.text),
-            Kind::Mark(Mark::Command(Command { name, arguments })) => {
-                self.clean_all([name, arguments])
-            }
-            Kind::Mark(Mark::Compacted | Mark::Interrupted) => {}
-        }
-    }
-
-    fn part(&self, part: &mut Part) {
-        match part {
-            Part::Text(text) | Part::Paste(text) | Part::Plan(text) | Part::Shell(text) => {
-                self.clean(text)
-            }
-            Part::Command(Command { name, arguments }) => self.clean_all([name, arguments]),
-            Part::Image(_) => {}
-        }
-    }
-
-    fn tool(&self, call: &mut ToolCall) {
-        let ToolCall { name, subject, status: _, commits, pull_request, report } = call;
-        self.clean_all(
-            commits
-                .iter_mut()
-                .map(|commit| &mut commit.subject)
-                .chain([name])
-                .chain(pull_request)
-                .chain(report),
-        );
-        match subject {
-            Subject::None => {}
-            Subject::Words(text) | Subject::Code(text) | Subject::Path(text) => self.clean(text),
-            Subject::Edits(edits) => self.clean_all(edits.iter_mut().map(|edit| &mut edit.path)),
-        }
-    }
-
-    fn clean_all<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
-        texts.into_iter().for_each(|text| self.clean(text));
     }
 
     /// Control codes go first: dropping them later could join the halves of a key.

@@ -1,0 +1,146 @@
+//! Visits every piece of text in a session.
+//!
+//! Each type is taken apart without `..`, so a new field does not compile until it is listed here.
+//! A field that is bound to `_` holds no text from the transcript.
+
+use crate::session::{
+    Command, Commit, Edit, Event, Image, Kind, Mark, Part, Plan, Project, Question, Session,
+    Subject, ToolCall,
+};
+
+pub type Visit<'a> = dyn FnMut(&mut String) + 'a;
+
+pub trait Texts {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>);
+}
+
+/// Visits each of some fields.
+macro_rules! visit {
+    ($visit:ident: $($field:ident),+) => {{ $($field.visit_texts($visit);)+ }};
+}
+
+impl Texts for String {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        visit(self);
+    }
+}
+
+impl<T: Texts> Texts for Option<T> {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        self.iter_mut().for_each(|item| item.visit_texts(visit));
+    }
+}
+
+impl<T: Texts> Texts for Vec<T> {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        self.iter_mut().for_each(|item| item.visit_texts(visit));
+    }
+}
+
+impl Texts for Session {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self {
+            id: _,
+            agent: _,
+            title,
+            cwd,
+            main_checkout,
+            branch,
+            forked_from: _,
+            headless: _,
+            models,
+            tool_calls: _,
+            tokens: _,
+            pull_requests,
+            records: _,
+            events,
+            late,
+        } = self;
+        visit!(visit: title, cwd, main_checkout, branch, models, pull_requests, events, late);
+    }
+}
+
+impl Texts for Project {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { name, cwd, repository, checkout } = self;
+        visit!(visit: name, cwd, repository, checkout);
+    }
+}
+
+impl Texts for Event {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { position: _, time: _, rewound: _, kind } = self;
+        visit!(visit: kind);
+    }
+}
+
+impl Texts for Kind {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        match self {
+            Self::Prompt(parts) => visit!(visit: parts),
+            Self::Reply(text) | Self::Plan(Plan { text, verdict: _ }) => visit(text),
+            Self::Tool(call) => visit!(visit: call),
+            Self::Questions(questions) => visit!(visit: questions),
+            Self::Mark(Mark::ApiError(text)) => visit(text),
+            Self::Mark(Mark::Command(command)) => visit!(visit: command),
+            Self::Mark(Mark::Compacted | Mark::Interrupted) => {}
+        }
+    }
+}
+
+impl Texts for Part {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        match self {
+            Self::Text(text) | Self::Paste(text) | Self::Plan(text) | Self::Shell(text) => {
+                visit(text);
+            }
+            Self::Command(command) => visit!(visit: command),
+            Self::Image(None | Some(Image { file_name: _, bytes: _ })) => {}
+        }
+    }
+}
+
+impl Texts for Command {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { name, arguments } = self;
+        visit!(visit: name, arguments);
+    }
+}
+
+impl Texts for Question {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { text, options, answer, remark } = self;
+        visit!(visit: text, options, answer, remark);
+    }
+}
+
+impl Texts for ToolCall {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { name, subject, status: _, commits, pull_request, report } = self;
+        visit!(visit: name, subject, commits, pull_request, report);
+    }
+}
+
+impl Texts for Subject {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        match self {
+            Self::None => {}
+            Self::Words(text) | Self::Code(text) | Self::Path(text) => visit(text),
+            Self::Edits(edits) => visit!(visit: edits),
+        }
+    }
+}
+
+impl Texts for Edit {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { path, lines: _ } = self;
+        visit(path);
+    }
+}
+
+impl Texts for Commit {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        let Self { hash: _, subject } = self;
+        visit(subject);
+    }
+}
