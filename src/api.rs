@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::config::{Flags, Settings};
-use crate::export::{Outcome, Run};
-use crate::source::discover::Found;
+use crate::export::{Export, Policy};
+use crate::source::{self, Found};
 
 /// Runs the `sessnote` command line. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
@@ -27,7 +27,7 @@ impl Exporter {
     /// If the config file is invalid, or there is no home folder.
     pub fn new(vault: impl AsRef<Path>) -> Result<Self, Error> {
         let flags = Flags { vault: Some(vault.as_ref().to_owned()), ..Flags::default() };
-        Settings::load(&flags).map(|settings| Self { settings }).map_err(Error)
+        Settings::load(&flags, &source::agents()).map(|settings| Self { settings }).map_err(Error)
     }
 
     /// Creates or updates a transcript's note, and returns its path.
@@ -40,11 +40,9 @@ impl Exporter {
     /// If the file is not a readable transcript, or the vault is missing or cannot be written to.
     pub fn export(&self, transcript: impl AsRef<Path>) -> Result<Option<PathBuf>, Error> {
         let found = vec![Found::at(transcript.as_ref().to_owned())];
-        let item = Run::new(&self.settings).export_all(found, &()).items.pop();
+        let item = Export::new(&self.settings, Policy::EXPORT).all(found).items.pop();
         let report = item.map(|item| item.result).transpose().map_err(Error)?;
-        Ok(report
-            .filter(|report| !matches!(report.outcome, Outcome::Skipped(_)))
-            .and_then(|report| report.note))
+        Ok(report.filter(|report| report.outcome.skip().is_none()).and_then(|report| report.note))
     }
 
     /// Returns a transcript's note as Markdown, and writes nothing.
@@ -55,7 +53,11 @@ impl Exporter {
     ///
     /// If the file is not a readable transcript.
     pub fn render(&self, transcript: impl AsRef<Path>) -> Result<Option<String>, Error> {
-        Run::new(&self.settings).render(transcript.as_ref()).map(|(note, _)| note).map_err(Error)
+        let export = Export::new(&self.settings, Policy::EXPORT.with_flags(true, false));
+        export
+            .preview(&Found::at(transcript.as_ref().to_owned()))
+            .map(|(note, _)| note)
+            .map_err(Error)
     }
 }
 

@@ -1,6 +1,7 @@
 //! File access that cannot hang on a special file or leave half a file behind.
 
-use std::fs::{self, File, Permissions};
+use std::borrow::Cow;
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -19,7 +20,7 @@ pub enum Symlinks {
 }
 
 /// Changes whenever a file does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub len: u64,
     nanos: u64,
@@ -79,15 +80,29 @@ pub fn read_start(file: File, len: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a small hand-edited file in any usual encoding. `None` means that it does not exist.
-pub fn read_settings(path: &Path) -> io::Result<Option<String>> {
-    match read(path, Symlinks::Follow, 16 << 20) {
-        Ok(bytes) => String::from_utf8(crate::text::to_utf8(&bytes).into_owned())
-            .map(Some)
-            .map_err(|_| io::Error::other("it is not UTF-8 text; save it as UTF-8")),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error),
+/// Bytes as text. A byte-order mark picks the encoding, as after PowerShell or Notepad.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Like [`decode_lossy`], for a file that will be written back and so must not lose a byte.
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, _, true) => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
     }
+}
+
+/// Reads a small hand-edited file. `None` means that it does not exist.
+pub fn read_settings(path: &Path) -> io::Result<Option<String>> {
+    let text = match read(path, Symlinks::Follow, 16 << 20) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        bytes => decode(&bytes?)?,
+    };
+    if text.contains('\0') {
+        return Err(io::Error::other("it has NUL bytes, as UTF-16 does; save it as UTF-8"));
+    }
+    Ok(Some(text))
 }
 
 pub fn modified(path: &Path) -> Option<SystemTime> {
@@ -170,4 +185,25 @@ pub fn write_settings(path: &Path, content: &str) -> io::Result<()> {
         .or_else(|_| fs::read_link(path).map(|dangling| folder.join(dangling)))
         .unwrap_or_else(|_| path.to_owned());
     Draft::write(&target, "settings", content.as_bytes())?.replace(&target)
+}
+
+/// Opens or creates a file, and its folders, for the owner alone.
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    let mut folders = DirBuilder::new();
+    folders.recursive(true);
+    options.create(true);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    }
+    options.open(path).or_else(|_| {
+        folders.create(path.parent().unwrap_or(path))?;
+        options.open(path)
+    })
+}
+
+/// The name of the folder that holds what this machine keeps about one vault.
+pub fn folder_for_vault(vault: &Path) -> String {
+    format!("vault-{:016x}", xxhash_rust::xxh3::xxh3_64(vault.as_os_str().as_encoded_bytes()))
 }

@@ -12,21 +12,24 @@
 //! ```
 //!
 //! Inside, data flows one way: `source` → `session` → `redact` → `note` → `vault`. `export` joins
-//! those stages, `memory` reads notes back, and `cmd` sits on top and does all the printing.
+//! those stages, `query` reads notes back, and `cmd` sits on top and does all the printing.
 
 mod api;
 mod cli;
 mod cmd;
 mod config;
+mod data;
+mod doctor;
 mod export;
 mod files;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzz;
-mod memory;
+mod migrate;
 mod note;
-mod parallel;
 mod project;
+mod project_note;
+mod query;
 mod redact;
 mod session;
 mod setup;

@@ -12,30 +12,24 @@ use super::output;
 use crate::cli::Backfill;
 use crate::config::Settings;
 use crate::export::batch::{Item, Progress};
-use crate::export::{Filter, Outcome, Run, Skip};
+use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::source::discover;
 use crate::text;
 
-const COUNTS: [&str; 5] = ["created", "updated", "unchanged", "skipped", "failed"];
-
 pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let mut run = Run::new(settings);
     let since = args
         .since
         .as_ref()
         .map(|since| super::since::parse(since, settings.style.zone))
         .transpose()?;
-    run.filter = Filter { since, project: args.project.clone() };
-    run.policy.dry_run = args.dry_run;
-    if args.force {
-        run.force();
-    }
+    let filter = Filter { since, project: args.project.clone() };
+    let policy = Policy::backfill(filter).with_flags(args.dry_run, args.force);
     let bar = (io::stderr().is_terminal() && !args.quiet).then(progress_bar);
-    let mut batch = run.backfill(discover::all(&settings.claude_dir, &settings.codex_dir), &bar);
+    let mut batch = Export::new(settings, policy).backfill(discover::all(settings), &bar);
     bar.iter().for_each(ProgressBar::finish_and_clear);
 
-    batch.items.iter().for_each(|item| tell_of(item, args.quiet));
+    batch.items.iter().for_each(|item| print_problems(item, args.quiet));
     batch.warning.iter().for_each(|warning| output::complain(format_args!("{warning:#}")));
     let found_any = !batch.items.is_empty();
     batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
@@ -46,7 +40,7 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
         if !found_any {
             output::complain(format_args!(
                 "found no transcripts in {}",
-                settings.claude_dir.join("projects").display()
+                super::agent_folders(settings)
             ));
         }
         output::say(output::safe(summary(&batch.items, args.dry_run)))?;
@@ -69,7 +63,7 @@ impl Progress for Option<ProgressBar> {
     }
 }
 
-fn tell_of(item: &Item, quiet: bool) {
+fn print_problems(item: &Item, quiet: bool) {
     let path = item.transcript.display();
     match &item.result {
         Err(error) => output::complain(format_args!("{path}: {error:#}")),
@@ -86,10 +80,7 @@ fn tell_of(item: &Item, quiet: bool) {
 }
 
 fn skip_of(item: &Item) -> Option<Skip> {
-    match item.result.as_ref().ok()?.outcome {
-        Outcome::Skipped(skip) => Some(skip),
-        _ => None,
-    }
+    item.result.as_ref().ok()?.outcome.skip()
 }
 
 fn outcome_of(item: &Item) -> String {
@@ -97,8 +88,18 @@ fn outcome_of(item: &Item) -> String {
 }
 
 fn counts(items: &[Item]) -> [(&'static str, usize); 5] {
-    let outcomes: Vec<_> = items.iter().map(outcome_of).collect();
-    COUNTS.map(|name| (name, outcomes.iter().filter(|outcome| *outcome == name).count()))
+    let mut counts = ["created", "updated", "unchanged", "skipped", "failed"].map(|name| (name, 0));
+    let [created, updated, unchanged, skipped, failed] = &mut counts;
+    for item in items {
+        match item.result.as_ref().map(|report| report.outcome) {
+            Ok(Outcome::Created) => created.1 += 1,
+            Ok(Outcome::Updated) => updated.1 += 1,
+            Ok(Outcome::Unchanged) => unchanged.1 += 1,
+            Ok(Outcome::Skipped(_)) => skipped.1 += 1,
+            Err(_) => failed.1 += 1,
+        }
+    }
+    counts
 }
 
 fn summary(items: &[Item], dry_run: bool) -> String {
@@ -148,7 +149,7 @@ fn to_json(items: &[Item], dry_run: bool) -> Value {
             "transcript": lossy(&item.transcript),
             "outcome": outcome_of(item),
             "path": report.and_then(|report| report.note.as_ref()).map(lossy),
-            "reason": skip_of(item).map(Skip::code),
+            "reason": skip_of(item),
             "error": item.result.as_ref().err().map(|error| format!("{error:#}")),
             "warnings": report.map(output::remarks).unwrap_or_default(),
             "backups": backups.map(lossy).collect::<Vec<_>>(),

@@ -11,7 +11,7 @@ use super::output::{self, safe};
 use super::targets::{Resolved, resolve};
 use crate::cli::Export;
 use crate::config::{Origin, Settings};
-use crate::export::{Outcome, Report, Run, Skip};
+use crate::export::{self, Outcome, Policy, Report, Skip};
 use crate::source::discover::{self, Found};
 
 pub fn run(args: &Export, settings: &Settings) -> Result<ExitCode> {
@@ -32,10 +32,11 @@ pub fn run(args: &Export, settings: &Settings) -> Result<ExitCode> {
         }
     }
     let found = discover::once_each(found);
-    let mut run = Run::new(settings);
+    let policy = Policy::EXPORT.with_flags(args.dry_run || args.stdout, args.force);
     if args.stdout {
-        for Found { path, .. } in &found {
-            match run.render(path) {
+        let export = export::Export::new(settings, policy);
+        for found @ Found { path, .. } in &found {
+            match export.preview(found) {
                 Ok((note, report)) => {
                     io::stdout().write_all(note.unwrap_or_default().as_bytes())?;
                     print(path, &report, &named)?;
@@ -44,12 +45,8 @@ pub fn run(args: &Export, settings: &Settings) -> Result<ExitCode> {
             }
         }
     } else if !found.is_empty() {
-        run.policy.dry_run = args.dry_run;
-        if args.force {
-            run.force();
-        }
         prepare_vault(settings, args.dry_run)?;
-        let batch = run.export_all(found, &());
+        let batch = export::Export::new(settings, policy).all(found);
         batch.warning.iter().for_each(|warning| output::complain(format_args!("{warning:#}")));
         for item in &batch.items {
             match &item.result {
@@ -76,7 +73,7 @@ fn prepare_vault(settings: &Settings, dry_run: bool) -> Result<()> {
 
 fn print(transcript: &Path, report: &Report, named: &[PathBuf]) -> io::Result<()> {
     match (report.outcome, &report.note) {
-        (Outcome::Skipped(skip), _) => tell_of_skip(transcript, skip, named),
+        (Outcome::Skipped(skip), _) => print_skip(transcript, skip, named),
         (outcome, Some(note)) => {
             let here = std::env::current_dir().unwrap_or_default();
             output::say(format_args!(
@@ -95,7 +92,7 @@ fn print(transcript: &Path, report: &Report, named: &[PathBuf]) -> io::Result<()
     Ok(())
 }
 
-fn tell_of_skip(transcript: &Path, skip: Skip, named: &[PathBuf]) {
+fn print_skip(transcript: &Path, skip: Skip, named: &[PathBuf]) {
     let message = format!("skipped {}: {}", transcript.display(), skip.reason());
     let is_routine = matches!(skip, Skip::Empty | Skip::Subagent)
         && !named.iter().any(|path| path == transcript);

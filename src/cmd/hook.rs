@@ -11,7 +11,7 @@ use chrono::SecondsFormat;
 use super::output;
 use crate::config::{self, Dirs, Flags, Settings};
 use crate::export::{self, Outcome};
-use crate::memory::recall;
+use crate::query::recall;
 use crate::redact::Redactor;
 use crate::session::Time;
 use crate::source::Damage;
@@ -22,7 +22,7 @@ use crate::text;
 /// Even if every character needs a JSON escape, the message stays within 4 KB.
 const LONGEST_MESSAGE: usize = 1500;
 
-/// How a run ended, and what the user should mend.
+/// How a run ended, and what the user should fix.
 type Ending = (String, Vec<String>);
 
 /// `flags` is the parser's complaint if the command line was wrong.
@@ -72,7 +72,7 @@ fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
     let state = Dirs::locate().ok().map(|dirs| dirs.state);
     if let Some(message) = &message {
         output::debug(message);
-        if state.as_ref().is_none_or(|state| log::is_news(state, &session, message)) {
+        if state.as_ref().is_none_or(|state| log::is_first_warning(state, &session, message)) {
             let _ = writeln!(
                 io::stdout(),
                 "{}",
@@ -97,10 +97,10 @@ fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Endin
     })?;
     let Some(payload) = payload else {
         bail!(
-            "the hook's input is not a whole JSON object; to export a file, use `sessnote export`"
+            "the hook's input is not a whole JSON object in UTF-8; to export a file, use `sessnote export`"
         );
     };
-    let settings = Settings::load(&flags)?;
+    let settings = Settings::load(&flags, &crate::source::agents())?;
     if payload.event == HookEvent::SessionStart {
         let digest = payload
             .cwd
@@ -118,7 +118,7 @@ fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Endin
         .backups
         .iter()
         .for_each(|backup| output::debug(format_args!("saved a backup as {}", backup.display())));
-    // A cut last line is normal while the agent is writing, and nothing that the user can mend.
+    // A cut last line is normal while the agent is writing, and nothing that the user can fix.
     let oversized = Damage { broken: 0, ..report.damage }.describe();
     Ok((report.outcome.to_string(), [oversized, report.warnings].concat()))
 }

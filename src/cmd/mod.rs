@@ -28,10 +28,6 @@ use crate::config::{Flags, Settings};
 const USAGE_ERROR: u8 = 64;
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    // By far the most frequent call needs no parser.
-    if matches!(&arguments[..], [_, command] if command == "hook") {
-        return hook::run(Ok(Flags::default()), &stdin::read_payload());
-    }
     let Cli { command, settings } = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => return refuse(&error, &arguments),
@@ -53,7 +49,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
-    let settings = || Settings::load(&flags);
+    let settings = || Settings::load(&flags, &crate::source::agents());
     match command {
         Some(Command::Install(args)) => install::run(&args, flags),
         Some(Command::Uninstall(args)) => uninstall::run(&args, &flags),
@@ -104,12 +100,19 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     if error.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
 }
 
+/// The folders that sessions are looked for in, for a message.
+fn agent_folders(settings: &Settings) -> String {
+    let folders = settings.agents.iter().map(|(_, home)| home.display().to_string());
+    folders.collect::<Vec<_>>().join(" or ")
+}
+
 fn exit_code(succeeded: bool) -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 impl From<SettingFlags> for Flags {
     fn from(SettingFlags { vault, folder, timezone, language, claude_dir }: SettingFlags) -> Self {
-        Self { vault, folder, timezone, language, claude_dir }
+        let agent_homes = Vec::from_iter(claude_dir.map(|path| ("claude_dir", path)));
+        Self { vault, folder, timezone, language, agent_homes }
     }
 }

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::output::{self, BOLD, DIM, FOUND, safe, styled};
 use crate::cli::Search;
 use crate::config::Settings;
-use crate::memory::obsidian_url;
-use crate::memory::search::{self, Hit, Query};
+use crate::query::obsidian_url;
+use crate::query::search::{self, Hit, Query};
 use crate::vault::Vault;
 
 pub fn run(args: Search, settings: &Settings) -> Result<ExitCode> {

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 
-use crate::note::Zone;
+use crate::config::Zone;
 use crate::session::Time;
 
 /// A span back from now, or the start of a day in the notes' zone.

@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use crate::config::Settings;
-use crate::session::Agent;
 use crate::source::discover::{self, Found};
 
 pub enum Resolved {
@@ -39,13 +38,11 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
 }
 
 fn by_id(start: &str, settings: &Settings) -> Result<Found> {
-    let mut found = discover::all(&settings.claude_dir, &settings.codex_dir);
-    // A Codex note's name shows the end of its id.
+    let mut found = discover::all(settings);
     found.retain(|found| {
-        found
-            .id
-            .as_ref()
-            .is_some_and(|id| id.as_str().starts_with(start) || id.short(Agent::Codex) == start)
+        found.id.as_ref().zip(found.source()).is_some_and(|(id, source)| {
+            id.as_str().starts_with(start) || source.agent().short_id(id) == start
+        })
     });
     if found.len() > 1 {
         let ids: Vec<_> =
@@ -53,6 +50,6 @@ fn by_id(start: &str, settings: &Settings) -> Result<Found> {
         bail!("{} sessions match, such as {}; give more of the id", found.len(), ids.join(", "));
     }
     found.pop().with_context(|| {
-        format!("no such file, and no session in {} has that id", settings.claude_dir.display())
+        format!("no such file, and no session in {} has that id", super::agent_folders(settings))
     })
 }

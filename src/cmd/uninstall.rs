@@ -8,15 +8,16 @@ use super::changes::Changes;
 use super::output;
 use crate::cli::Uninstall;
 use crate::config::{Flags, Settings};
-use crate::session::Agent;
 use crate::setup::hooks::{self, HookFile};
 use crate::setup::schedule;
+use crate::source;
 
 pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
     // A broken config must not keep anyone from leaving.
-    let settings = Settings::load(flags).or_else(|_| Settings::without_file(flags))?;
+    let settings = Settings::load(flags, &crate::source::agents())
+        .or_else(|_| Settings::without_file(flags, &crate::source::agents()))?;
     let mut changes = Changes::default();
-    for agent in [Agent::Claude, Agent::Codex] {
+    for agent in [source::ALL[0], source::ALL[1]] {
         let mut file = HookFile::read(&hooks::file_of(agent, &settings))?;
         file.remove_ours();
         changes.files.push(file.into_edit());

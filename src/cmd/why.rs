@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::output::{self, BOLD, DIM, safe, styled};
 use crate::cli::Why;
 use crate::config::Settings;
-use crate::memory::obsidian_url;
-use crate::memory::why::{self, Answer, Evidence, Reason};
+use crate::query::obsidian_url;
+use crate::query::why::{self, Answer, Evidence, Reason};
 
 pub fn run(args: &Why, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;

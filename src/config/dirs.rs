@@ -9,7 +9,10 @@ use anyhow::{Context, Result};
 pub struct Dirs {
     pub home: PathBuf,
     pub config_file: PathBuf,
+    /// For what can be rebuilt.
     pub state: PathBuf,
+    /// For what cannot.
+    pub data: PathBuf,
 }
 
 impl Dirs {
@@ -20,11 +23,19 @@ impl Dirs {
             |name: &str| env::var_os(name).map(PathBuf::from).filter(|p| p.is_absolute());
         let base = |xdg: &str, windows: &str, default: &str| {
             let native = cfg!(windows).then(|| absolute(windows)).flatten();
-            absolute(xdg).or(native).unwrap_or_else(|| home.join(default)).join("sessnote")
+            absolute(xdg).or(native).unwrap_or_else(|| home.join(default))
         };
         Ok(Self {
-            config_file: base("XDG_CONFIG_HOME", "APPDATA", ".config").join("config.toml"),
-            state: base("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state"),
+            config_file: base("XDG_CONFIG_HOME", "APPDATA", ".config")
+                .join("sessnote")
+                .join("config.toml"),
+            state: base("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state").join("sessnote"),
+            // Windows has one place for both, and the state folder must be safe to delete.
+            data: base("XDG_DATA_HOME", "LOCALAPPDATA", ".local/share").join(if cfg!(windows) {
+                "sessnote-data"
+            } else {
+                "sessnote"
+            }),
             home,
         })
     }

@@ -1,11 +1,13 @@
-//! Picks each setting from the strongest layer that has it, and remembers which.
+//! Picks each setting from the strongest layer that has it, and remembers which layer that was.
 
 use std::env;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
-use super::dirs;
+use super::file::{ConfigFile, Parse};
+use super::{PathPattern, dirs, values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -23,12 +25,91 @@ pub struct InForce {
 }
 
 pub struct Layers<'a> {
-    pub home: &'a Path,
-    pub in_force: Vec<InForce>,
+    home: &'a Path,
+    file: ConfigFile,
+    in_force: Vec<InForce>,
 }
 
-impl Layers<'_> {
-    pub fn choose<T: ToString>(
+impl<'a> Layers<'a> {
+    pub fn new(home: &'a Path, file: ConfigFile) -> Self {
+        Self { home, file, in_force: Vec::new() }
+    }
+
+    pub fn switch(&mut self, key: &'static str, default: bool) -> Result<bool> {
+        Ok(self.choose(key, None, self.file.switch(key)?, default))
+    }
+
+    /// The flag has the same name as the key.
+    pub fn value<T: Display>(
+        &mut self,
+        key: &'static str,
+        flag: Option<&str>,
+        parse: Parse<T>,
+        default: T,
+    ) -> Result<T> {
+        let flag = flag.map(parse).transpose().map_err(|cause| anyhow!("--{key}: {cause}"))?;
+        Ok(self.choose(key, flag, self.file.value(key, parse)?, default))
+    }
+
+    /// A relative `default` is within the home folder.
+    pub fn path(
+        &mut self,
+        key: &'static str,
+        flag: Option<&PathBuf>,
+        variable: Option<&'static str>,
+        default: impl AsRef<Path>,
+    ) -> Result<PathBuf> {
+        let from_variable = variable.and_then(|name| {
+            let value = env::var_os(name).filter(|value| !value.is_empty())?;
+            Some((value.into(), Origin::Variable(name)))
+        });
+        let (path, origin) = flag
+            .map(|path| (path.clone(), Origin::Flag))
+            .or(from_variable)
+            .or(self.file.value(key, values::path)?.map(|path| (path, Origin::File)))
+            .unwrap_or_else(|| (self.home.join(default), Origin::Default));
+        let path = std::path::absolute(dirs::expand_home(&path, self.home))
+            .with_context(|| format!("cannot resolve the path given for {key}"))?;
+        let path: PathBuf = path.components().collect();
+        self.in_force.push(InForce { key, value: path.display().to_string(), origin });
+        Ok(path)
+    }
+
+    pub fn list<T: Display>(&mut self, key: &'static str, parse: Parse<T>) -> Result<Vec<T>> {
+        let items = self.file.list(key, parse)?;
+        self.record_list(key, items.iter().map(T::to_string));
+        Ok(items)
+    }
+
+    /// Shows only how many there are, since a pattern may spell out a secret.
+    pub fn secret_list<T>(&mut self, key: &'static str, parse: Parse<T>) -> Result<Vec<T>> {
+        let items = self.file.list(key, parse)?;
+        self.choose(key, None, Some(items.len()).filter(|&count| count > 0), 0);
+        Ok(items)
+    }
+
+    pub fn globs(&mut self, key: &'static str) -> Result<Vec<PathPattern>> {
+        let globs = self.file.list(key, PathPattern::parse)?.into_iter();
+        let globs: Vec<_> = globs.map(|glob| glob.in_home(self.home)).collect();
+        self.record_list(key, globs.iter().map(PathPattern::to_string));
+        Ok(globs)
+    }
+
+    pub fn named_globs(&mut self, key: &'static str) -> Result<Vec<(PathPattern, String)>> {
+        let pairs = self.file.pairs(key, PathPattern::parse)?.into_iter();
+        let pairs: Vec<_> = pairs.map(|(glob, name)| (glob.in_home(self.home), name)).collect();
+        self.record_list(key, pairs.iter().map(|(glob, name)| format!("{glob} = {name}")));
+        Ok(pairs)
+    }
+
+    /// Fails if the file has a key that nothing asked for.
+    pub fn finish(self) -> Result<Vec<InForce>> {
+        let known: Vec<_> = self.in_force.iter().map(|setting| setting.key).collect();
+        self.file.refuse_unknown_keys(&known)?;
+        Ok(self.in_force)
+    }
+
+    fn choose<T: Display>(
         &mut self,
         key: &'static str,
         flag: Option<T>,
@@ -41,41 +122,8 @@ impl Layers<'_> {
         value
     }
 
-    pub fn path(
-        &mut self,
-        key: &'static str,
-        flag: Option<PathBuf>,
-        variable: &'static str,
-        file: Option<PathBuf>,
-        default: &str,
-    ) -> Result<PathBuf> {
-        let from_variable = env::var_os(variable).filter(|value| !value.is_empty());
-        let (path, origin) = flag
-            .map(|path| (path, Origin::Flag))
-            .or(from_variable.map(|path| (path.into(), Origin::Variable(variable))))
-            .or(file.map(|path| (path, Origin::File)))
-            .unwrap_or_else(|| (self.home.join(default), Origin::Default));
-        let path = std::path::absolute(dirs::expand_home(&path, self.home))
-            .with_context(|| format!("cannot resolve the path given for {key}"))?;
-        let path: PathBuf = path.components().collect();
-        self.in_force.push(InForce { key, value: path.display().to_string(), origin });
-        Ok(path)
-    }
-
-    pub fn list<T>(
-        &mut self,
-        key: &'static str,
-        items: Vec<T>,
-        show: impl Fn(&T) -> String,
-    ) -> Vec<T> {
-        let shown = items.iter().map(show).collect::<Vec<_>>().join(", ");
-        self.choose(key, None, (!items.is_empty()).then_some(shown), "none".to_owned());
-        items
-    }
-
-    /// Shows only how many there are, since a pattern may spell out a secret.
-    pub fn secret_list<T>(&mut self, key: &'static str, items: Vec<T>) -> Vec<T> {
-        self.choose(key, None, Some(items.len()).filter(|&count| count > 0), 0);
-        items
+    fn record_list(&mut self, key: &'static str, items: impl Iterator<Item = String>) {
+        let shown = items.reduce(|all, item| format!("{all}, {item}"));
+        self.choose(key, None, shown, "none".to_owned());
     }
 }

@@ -4,11 +4,14 @@ mod dirs;
 mod file;
 mod layers;
 mod patterns;
+mod style;
+mod values;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
+use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::dirs::Dirs;
@@ -16,10 +19,10 @@ use self::file::ConfigFile;
 use self::layers::Layers;
 pub use self::layers::{InForce, Origin};
 pub use self::patterns::PathPattern;
-use crate::note::{Language, Style, Zone};
-use crate::redact::Redactor;
-use crate::source;
+pub use self::style::{Language, Style, Zone};
+use crate::session::Agent;
 
+const DEFAULT_VAULT: &str = "Documents/Obsidian Vault";
 const DEFAULT_FOLDER: &str = "Claude Code Sessions";
 pub const VAULT_VARIABLE: &str = "OBSIDIAN_VAULT_DIR";
 
@@ -30,17 +33,19 @@ pub struct Flags {
     pub folder: Option<String>,
     pub timezone: Option<String>,
     pub language: Option<String>,
-    pub claude_dir: Option<PathBuf>,
+    /// Agents' folders, by their config key.
+    pub agent_homes: Vec<(&'static str, PathBuf)>,
 }
 
 pub struct Settings {
     pub dirs: Dirs,
     pub vault: PathBuf,
-    pub claude_dir: PathBuf,
-    pub codex_dir: PathBuf,
+    /// Every agent, with its folder.
+    pub agents: Vec<(&'static Agent, PathBuf)>,
     pub style: Style,
-    pub reading: source::Options,
-    pub redactor: Redactor,
+    pub extras: Extras,
+    pub redaction: Redaction,
+    /// In file order, because the first match wins.
     pub projects: Vec<(PathPattern, String)>,
     pub exclude: Vec<PathPattern>,
     pub headless: bool,
@@ -48,75 +53,88 @@ pub struct Settings {
     pub in_force: Vec<InForce>,
 }
 
+/// What to read from a transcript beyond the conversation itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    pub images: bool,
+    pub subagent_reports: bool,
+}
+
+#[derive(Debug)]
+pub struct Redaction {
+    pub enabled: bool,
+    pub patterns: Vec<Regex>,
+    pub allow: Vec<Regex>,
+}
+
 impl Settings {
-    pub fn load(flags: &Flags) -> Result<Self> {
+    /// `agents` are those whose folders can be configured.
+    pub fn load(flags: &Flags, agents: &[&'static Agent]) -> Result<Self> {
         let dirs = Dirs::locate()?;
         let file = ConfigFile::read(&dirs.config_file)?;
-        Self::resolve(dirs, flags.clone(), file)
+        Self::resolve(dirs, flags, file, agents)
     }
 
-    pub fn without_file(flags: &Flags) -> Result<Self> {
-        Self::resolve(Dirs::locate()?, flags.clone(), ConfigFile::default())
+    pub fn without_file(flags: &Flags, agents: &[&'static Agent]) -> Result<Self> {
+        Self::resolve(Dirs::locate()?, flags, ConfigFile::default(), agents)
     }
 
-    fn resolve(dirs: Dirs, flags: Flags, file: ConfigFile) -> Result<Self> {
-        let mut layers = Layers { home: &dirs.home, in_force: Vec::new() };
-        let vault = layers.path(
-            "vault",
-            flags.vault,
-            VAULT_VARIABLE,
-            file.vault,
-            "Documents/Obsidian Vault",
-        )?;
-        let claude_dir = layers.path(
-            "claude_dir",
-            flags.claude_dir,
-            "CLAUDE_CONFIG_DIR",
-            file.claude_dir,
-            ".claude",
-        )?;
-        let codex_dir = layers.path("codex_dir", None, "CODEX_HOME", file.codex_dir, ".codex")?;
-        let flag_folder = parse_flag("--folder", flags.folder, file::folder)?;
-        let flag_zone = parse_flag("--timezone", flags.timezone, Zone::parse)?;
-        let flag_language = parse_flag("--language", flags.language, Language::parse)?;
-        let style = Style {
-            folder: layers.choose("folder", flag_folder, file.folder, DEFAULT_FOLDER.to_owned()),
-            zone: layers.choose("timezone", flag_zone, file.timezone, Zone::System),
-            language: layers.choose("language", flag_language, file.language, Language::English),
-            dataview: layers.choose("dataview", None, file.dataview, false),
-            tools: layers.choose("tools", None, file.tools, true),
-            tags: layers.list("tags", file.tags, Clone::clone),
+    fn resolve(
+        dirs: Dirs,
+        flags: &Flags,
+        file: ConfigFile,
+        agents: &[&'static Agent],
+    ) -> Result<Self> {
+        let mut layers = Layers::new(&dirs.home, file);
+        let vault =
+            layers.path("vault", flags.vault.as_ref(), Some(VAULT_VARIABLE), DEFAULT_VAULT)?;
+        let with_home = |agent: &&'static Agent| {
+            let home = &agent.home;
+            let flag = flags.agent_homes.iter().find(|(key, _)| *key == home.config_key);
+            let flag = flag.map(|(_, path)| path);
+            Ok((*agent, layers.path(home.config_key, flag, Some(home.variable), home.default)?))
         };
-        let reading = source::Options {
-            images: layers.choose("images", None, file.images, false),
-            subagent_reports: layers.choose("subagent_reports", None, file.subagent_reports, false),
-        };
-        let redactor = Redactor {
-            enabled: layers.choose("redact.enabled", None, file.redact.enabled, true),
-            patterns: layers.secret_list("redact.patterns", file.redact.patterns),
-            allow: layers.secret_list("redact.allow", file.redact.allow),
-        };
-        let in_home = |pattern: PathPattern| pattern.in_home(&dirs.home);
-        let projects =
-            file.projects.into_iter().map(|(glob, name)| (in_home(glob), name)).collect();
+        let agents = agents.iter().map(with_home).collect::<Result<_>>()?;
+        let (folder, zone, language) =
+            (flags.folder.as_deref(), flags.timezone.as_deref(), flags.language.as_deref());
         Ok(Self {
-            projects: layers.list("projects", projects, |(glob, name)| format!("{glob} = {name}")),
-            exclude: layers.list(
-                "exclude",
-                file.exclude.into_iter().map(in_home).collect(),
-                ToString::to_string,
-            ),
-            headless: layers.choose("headless", None, file.headless, true),
-            recall: layers.choose("recall", None, file.recall, false),
-            in_force: layers.in_force,
-            dirs,
             vault,
-            claude_dir,
-            codex_dir,
-            style,
-            reading,
-            redactor,
+            agents,
+            style: Style {
+                folder: layers.value(
+                    "folder",
+                    folder,
+                    values::folder,
+                    DEFAULT_FOLDER.to_owned(),
+                )?,
+                zone: layers.value("timezone", zone, Zone::parse, Zone::System)?,
+                language: layers.value("language", language, Language::parse, Language::English)?,
+                dataview: layers.switch("dataview", false)?,
+                tools: layers.switch("tools", true)?,
+                tags: layers.list("tags", values::tag)?,
+            },
+            extras: Extras {
+                images: layers.switch("images", false)?,
+                subagent_reports: layers.switch("subagent_reports", false)?,
+            },
+            redaction: Redaction {
+                enabled: layers.switch("redact.enabled", true)?,
+                patterns: layers.secret_list("redact.patterns", values::regex)?,
+                allow: layers.secret_list("redact.allow", values::regex)?,
+            },
+            projects: layers.named_globs("projects")?,
+            exclude: layers.globs("exclude")?,
+            headless: layers.switch("headless", true)?,
+            recall: layers.switch("recall", false)?,
+            in_force: layers.finish()?,
+            dirs,
         })
+    }
+
+    /// The folder in which an agent keeps its sessions and settings.
+    pub fn home_of(&self, agent: &Agent) -> &Path {
+        let known = self.agents.iter().find(|(known, _)| known.key == agent.key);
+        known.map_or(Path::new(""), |(_, home)| home)
     }
 
     pub fn sessions_folder(&self) -> PathBuf {
@@ -137,13 +155,10 @@ impl Settings {
 
     /// Changes whenever a setting or a release could change a note.
     pub fn fingerprint(&self) -> u64 {
-        let shapes_notes = |setting: &&InForce| {
-            !matches!(setting.key, "vault" | "claude_dir" | "codex_dir" | "recall")
-        };
-        let values: Vec<_> = self.in_force.iter().filter(shapes_notes).map(|s| &s.value).collect();
-        let Redactor { patterns, allow, .. } = &self.redactor;
-        let (version, offsets) = (env!("CARGO_PKG_VERSION"), self.style.zone.sample_offsets());
-        xxh3_64(format!("{version} {values:?} {offsets:?} {patterns:?} {allow:?}").as_bytes())
+        let Self { style, extras, redaction, projects, exclude, headless, .. } = self;
+        let inputs =
+            (style, style.zone.sample_offsets(), extras, redaction, projects, exclude, headless);
+        xxh3_64(format!("{} {inputs:?}", env!("CARGO_PKG_VERSION")).as_bytes())
     }
 
     /// A missing vault is a typo or an unmounted drive, so it is never created in passing.
@@ -168,12 +183,4 @@ pub fn switch(name: &str) -> bool {
 
 pub fn is_on(value: &str) -> bool {
     !matches!(value, "" | "0" | "false")
-}
-
-fn parse_flag<T>(
-    flag: &str,
-    text: Option<String>,
-    parse: fn(&str) -> Result<T, String>,
-) -> Result<Option<T>> {
-    text.map(|text| parse(&text).map_err(|cause| anyhow!("{flag}: {cause}"))).transpose()
 }

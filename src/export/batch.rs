@@ -1,19 +1,18 @@
 //! Many sessions at once. One that fails does not stop the others.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
-use super::{Outcome, Report, Run, Skip};
+use super::{Entry, Export, Outcome, Report, Skip};
 use crate::files::{self, Stamp};
-use crate::memory::summary;
 use crate::note::Rebuild;
-use crate::source::discover::Found;
+use crate::project_note::{Changed, ProjectNotes};
+use crate::source::Found;
 use crate::state::Milestone;
-use crate::state::ledger::{self, Entry, Standing};
-use crate::vault::Vault;
 
 pub struct Item {
     pub transcript: PathBuf,
@@ -33,118 +32,116 @@ pub trait Progress: Sync {
 
 impl Progress for () {}
 
-impl Run<'_> {
-    /// Exports each transcript, whatever is remembered of it.
-    pub fn export_all(&self, found: Vec<Found>, progress: &impl Progress) -> Batch {
-        self.finish(Vec::new(), found, progress, false)
+impl Export<'_> {
+    /// Exports each session, whatever the ledger says of it.
+    pub fn all(&self, found: Vec<Found>) -> Batch {
+        let items = self.in_parallel(found, &());
+        let reports = items.iter().flat_map(|item| &item.result);
+        let changed: Vec<_> = reports.filter_map(Report::change).collect();
+        self.finish(items, |pages| pages.refresh(&changed, None))
     }
 
     /// Exports what is new or has changed. The other transcripts are not even opened.
-    pub fn backfill(&mut self, found: Vec<Found>, progress: &impl Progress) -> Batch {
-        // With the whole folder gone, the user is starting over rather than weeding.
-        self.policy.restore = !self.settings.sessions_folder().is_dir();
+    pub fn backfill(&self, found: Vec<Found>, progress: &impl Progress) -> Batch {
         let summarised = self.state.reached(Milestone::AllProjectNotes);
         // A note whose transcript has expired shows only in its folder's time when it is renamed.
-        let mut notes_changed = Vault::new(self.settings)
-            .project_folders()
-            .any(|folder| files::modified(&folder) >= summarised);
-        let (mut settled, mut pending) = (Vec::new(), Vec::new());
-        let mut entries = self.state.entries();
+        let mut notes_changed =
+            self.vault.project_folders().any(|folder| files::modified(&folder) >= summarised);
+        let (mut items, mut pending) = (Vec::new(), Vec::new());
+        let mut entries = self.state.entries::<Entry>();
         for found in found {
             let entry = found.id.as_ref().and_then(|id| entries.remove(id));
-            match self.recollect(&found, entry) {
+            match self.cached_report(&found, entry) {
                 Some((report, modified)) => {
                     notes_changed |= modified.is_some() && modified >= summarised;
-                    settled.push(Item { transcript: found.path, result: Ok(report) });
+                    items.push(Item { transcript: found.path, result: Ok(report) });
                 }
                 None => pending.push(found),
             }
         }
-        self.finish(settled, pending, progress, notes_changed)
+        let exported = self.in_parallel(pending, progress);
+        notes_changed |= exported.iter().flat_map(|item| &item.result).any(|r| r.note.is_some());
+        items.extend(exported);
+        self.finish(items, |pages| if notes_changed { pages.refresh_all() } else { Ok(()) })
     }
 
     /// What exporting would report, if nothing has changed, and when the note last did.
-    fn recollect(
+    fn cached_report(
         &self,
         found: &Found,
         entry: Option<Entry>,
     ) -> Option<(Report, Option<SystemTime>)> {
-        let stamp = Stamp::of(&found.path)?;
-        let mut report =
-            Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
-        if self.filter.since.is_some_and(|since| stamp.modified() < since.into()) {
+        let filter = &self.policy.filter;
+        let report = Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
+        if filter.since.is_some_and(|since| files::modified(&found.path) < Some(since.into())) {
             return Some((report.skipped(Skip::Filtered), None));
         }
-        let entry = entry?;
-        let is_current = entry.transcript == stamp
-            && entry.settings == self.fingerprint
-            && (found.title.is_none() || ledger::title_hash(found.title.as_deref()) == entry.title);
-        if !is_current
-            || entry.standing == Standing::Unsettled
-            || self.policy.restore
-            || self.policy.rebuild == Rebuild::Always
-        {
-            return None;
-        }
-        if !self.filter.admits(&entry.project, entry.updated) {
+        let entry = entry.filter(|entry| {
+            entry.settings == self.fingerprint
+                && self.policy.rebuild != Rebuild::Always
+                && entry.revision == Some(found.revision())
+        })?;
+        if !filter.admits(&entry.project, entry.updated) {
             return Some((report.skipped(Skip::Filtered), None));
         }
         let note = entry.note.map(|note| self.settings.vault.join(note));
-        let note_stamp = note.as_deref().and_then(Stamp::of);
-        match entry.standing {
-            Standing::Noted | Standing::Legacy if note_stamp != Some(entry.note_stamp) => {
-                return None;
+        let stamp = note.as_deref().and_then(Stamp::of);
+        let still_holds = match entry.skipped {
+            None | Some(Skip::Legacy) => stamp == Some(entry.note_stamp),
+            Some(Skip::Deleted) => stamp.is_none() && self.data.noted.contains(&report.session),
+            Some(_) => true,
+        };
+        let outcome = entry.skipped.map_or(Outcome::Unchanged, Outcome::Skipped);
+        let report = Report { outcome, note: note.filter(|_| stamp.is_some()), ..report };
+        still_holds.then(|| (report, stamp.map(Stamp::modified)))
+    }
+
+    fn in_parallel(&self, found: Vec<Found>, progress: &impl Progress) -> Vec<Item> {
+        progress.start(found.len());
+        let export = |found: Found| {
+            let result = panic::catch_unwind(AssertUnwindSafe(|| self.session(&found)))
+                .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
+            progress.advance();
+            Item { transcript: found.path, result }
+        };
+        // More workers than cores, because each spends much of its time waiting for `fsync`.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let workers = cores.saturating_mul(2).clamp(4, 12).min(found.len());
+        match (workers > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(workers).build()) {
+            Some(Ok(pool)) => {
+                pool.install(|| found.into_par_iter().with_max_len(1).map(export).collect())
             }
-            Standing::Deleted
-                if note_stamp.is_some() || entry.fresh_start != self.fresh_start() =>
-            {
-                return None;
-            }
-            standing => {
-                report.outcome =
-                    Skip::of_standing(standing).map_or(Outcome::Unchanged, Outcome::Skipped)
-            }
+            _ => found.into_iter().map(export).collect(),
         }
-        report.note = note.filter(|_| note_stamp.is_some());
-        Some((report, note_stamp.map(Stamp::modified)))
     }
 
     fn finish(
         &self,
         mut items: Vec<Item>,
-        pending: Vec<Found>,
-        progress: &impl Progress,
-        notes_changed: bool,
+        refresh: impl FnOnce(&ProjectNotes<'_>) -> Result<()>,
     ) -> Batch {
-        let vault = Vault::new(self.settings);
-        let mut warning = None;
-        if !pending.is_empty() || notes_changed {
-            progress.start(pending.len());
-            let export = |found: Found| {
-                let export = std::panic::AssertUnwindSafe(|| self.export(&found.path, &vault));
-                let result = std::panic::catch_unwind(export)
-                    .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
-                progress.advance();
-                Item { transcript: found.path, result }
-            };
-            on_workers(|| {
-                items.par_extend(pending.into_par_iter().with_max_len(1).map(export));
-                if !self.policy.dry_run {
-                    warning = summary::refresh_all(&vault, self.settings, &self.state).err();
-                }
-            });
-        }
         items.sort_by(|a, b| a.transcript.as_os_str().cmp(b.transcript.as_os_str()));
+        let warning = if self.policy.dry_run { None } else { refresh(&self.project_notes()).err() };
         Batch { items, warning }
+    }
+
+    pub(super) fn project_notes(&self) -> ProjectNotes<'_> {
+        ProjectNotes {
+            vault: &self.vault,
+            links: &self.links,
+            state: &self.state,
+            style: &self.settings.style,
+        }
     }
 }
 
-/// More workers than cores, because each spends much of its time waiting for `fsync`.
-fn on_workers(work: impl FnOnce() + Send) {
-    let workers =
-        std::thread::available_parallelism().map_or(1, usize::from).saturating_mul(2).clamp(4, 12);
-    match rayon::ThreadPoolBuilder::new().num_threads(workers).build() {
-        Ok(pool) => pool.install(work),
-        Err(_) => work(),
+impl Report {
+    /// What the project's note needs to know of this export.
+    pub(super) fn change(&self) -> Option<Changed> {
+        Some(Changed {
+            project: self.project.clone()?,
+            note: self.note.clone(),
+            gone: self.gone.clone(),
+        })
     }
 }

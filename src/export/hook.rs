@@ -1,94 +1,82 @@
 //! One session's export while its agent waits.
 
-use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Outcome, Reading, Report, Run, Skip};
+use super::{Export, Outcome, Policy, Report, Skip};
 use crate::config::Settings;
-use crate::files::Stamp;
-use crate::memory::summary;
 use crate::source::payload::{HookEvent, Payload};
-use crate::vault::Vault;
+use crate::source::{self, Found, Loaded, Unrecognised};
 
 const LONGEST_WAIT: Duration = Duration::from_millis(280);
 const POLL: Duration = Duration::from_millis(10);
-/// Claude Code ends a SessionEnd hook after 1.5 s.
-const LOCK_PATIENCE: Duration = Duration::from_millis(1200);
 const PROJECT_NOTE_DEADLINE: Duration = Duration::from_millis(800);
-/// Clocks differ between the machines that sync a vault.
-const CLOCK_SLACK: Duration = Duration::from_secs(3600);
 
 pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let began = Instant::now();
-    let path = settings.dirs.expand_home(payload.transcript.as_deref().unwrap_or(Path::new("")));
-    let read = || {
-        let mut reading = Reading::unchecked(&path, payload.session_id.as_ref(), settings)?;
-        // The agent may be halfway through its first line.
-        if reading.transcript.damage.broken > 1 {
-            reading.require_transcript(&path, settings)?;
-        }
-        reading.transcript.session.late = payload.late_words(&reading.transcript);
-        Ok(reading)
-    };
-    let Some(reading) = read_when_ready(payload, &path, read)? else {
+    let Some(path) = &payload.transcript else { return Ok(Report::default().skipped(Skip::Empty)) };
+    let mut found = Found::at(settings.dirs.expand_home(path));
+    found.id = found.id.or_else(|| payload.session_id.clone());
+    let load = || load_with_pending_reply(&found, payload, settings);
+    let Some(loaded) = load_when_ready(&found, payload, load)? else {
         return Ok(Report::default().skipped(Skip::Empty));
     };
 
-    let is_stop = payload.event != HookEvent::SessionEnd;
-    let mut run = Run { patience: LOCK_PATIENCE, is_hurried: is_stop, ..Run::new(settings) };
-    run.policy.take_over = true;
-    run.policy.restore = is_stop;
-    run.policy.retry_rename = false;
-    let started = reading
-        .transcript
-        .session
-        .started()
-        .map(SystemTime::from)
-        .filter(|time| *time < SystemTime::now());
-    let vault = Vault::since(settings, started.and_then(|time| time.checked_sub(CLOCK_SLACK)));
-    let mut report = run.store(reading, &path, read, payload.cwd.as_deref(), &vault)?;
+    let ends_turn = payload.event != HookEvent::SessionEnd;
+    let mut export = Export::new(settings, Policy::hook(ends_turn));
+    export.look_back_to(&loaded.transcript.session);
+    let mut report = export.under_lock(&found, loaded, load, payload.cwd.as_deref())?;
 
-    let is_milestone = !is_stop
+    let changes_project_note = !ends_turn
         || report.outcome == Outcome::Created
-        || report.renamed_from.is_some()
+        || !report.gone.is_empty()
         || !report.backups.is_empty();
-    if let (true, Some(project)) = (is_milestone, &report.project) {
-        let change = summary::Change {
-            project,
-            note: report.note.as_deref(),
-            renamed_from: report.renamed_from.as_deref(),
-        };
-        let refreshed = summary::refresh_one(
-            &change,
-            &vault,
-            settings,
-            &run.state,
-            began + PROJECT_NOTE_DEADLINE,
-        );
+    if let Some(changed) = report.change().filter(|_| changes_project_note) {
+        let refreshed =
+            export.project_notes().refresh(&[changed], Some(began + PROJECT_NOTE_DEADLINE));
         report.warnings.extend(refreshed.err().map(|error| format!("{error:#}")));
     }
     Ok(report)
 }
 
-/// Gives a transcript a moment to catch up, but only with what the payload cannot supply.
-fn read_when_ready(
+fn load_with_pending_reply(
+    found: &Found,
     payload: &Payload,
-    path: &Path,
-    read: impl Fn() -> Result<Reading>,
-) -> Result<Option<Reading>> {
+    settings: &Settings,
+) -> Result<Option<Loaded>> {
+    let mut loaded = match source::load(found, settings.extras) {
+        // The agent may be halfway through its first line.
+        Err(error) if matches!(error.downcast_ref(), Some(Unrecognised { broken_lines: ..=1 })) => {
+            None
+        }
+        result => result?,
+    };
+    if let Some(Loaded { transcript, .. }) = &mut loaded {
+        transcript.session.pending_reply = payload.pending_reply(transcript);
+    }
+    Ok(loaded)
+}
+
+/// Waits a moment for the transcript, if it lacks something that the payload cannot supply.
+fn load_when_ready(
+    found: &Found,
+    payload: &Payload,
+    load: impl Fn() -> Result<Option<Loaded>>,
+) -> Result<Option<Loaded>> {
     let deadline = Instant::now() + LONGEST_WAIT;
-    let mut latest: Option<Reading> = None;
+    let mut latest: Option<Loaded> = None;
     loop {
-        let stamp = Stamp::of(path);
-        if stamp.is_some() && stamp != latest.as_ref().and_then(|reading| reading.stamp) {
+        if latest.as_ref().is_none_or(|loaded| loaded.revision != found.revision())
+            && found.path.exists()
+        {
+            // Freed first, so that two sessions are never in memory.
             drop(latest.take());
-            latest = Some(read()?);
+            latest = load()?;
         }
         let is_behind = match &latest {
-            Some(reading) => payload.is_ahead_of(&reading.transcript),
-            None => payload.transcript.is_some() && payload.names_a_turn(),
+            Some(loaded) => payload.is_ahead_of(&loaded.transcript),
+            None => payload.names_a_turn(),
         };
         if !is_behind || Instant::now() >= deadline {
             return Ok(latest);

@@ -1,214 +1,222 @@
-//! The pipeline that every command shares: source → session → redaction → note → vault.
+//! The pipeline that every command shares: load, pin, redact, merge, write.
 
 pub mod batch;
+mod entry;
 pub mod hook;
-mod reading;
+mod merge;
+mod policy;
 mod report;
+mod write;
 
-use std::path::Path;
-use std::sync::OnceLock;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use self::reading::Reading;
+use self::entry::Entry;
+pub use self::policy::{Filter, Policy};
 pub use self::report::{Outcome, Report, Skip};
 use crate::config::Settings;
+use crate::data::Data;
 use crate::files::{self, Stamp};
-use crate::note::{Rebuild, Renderer, name};
-use crate::project;
-use crate::session::{Project, Time};
-use crate::source::{self, Transcript};
-use crate::state::ledger::{self, Entry, SessionLock, Standing};
-use crate::state::{Milestone, State};
-use crate::vault::{Change, Policy, Remembered, Vault};
+use crate::note::{Merger, Renderer};
+use crate::redact::{Redacted, Redactor};
+use crate::session::{Project, Session};
+use crate::source::{self, Found, Loaded, Transcript};
+use crate::state::State;
+use crate::vault::{Links, Located, Vault, Wanted};
+use crate::{migrate, project, project_note};
 
-/// Which sessions a backfill is about.
-#[derive(Default)]
-pub struct Filter {
-    pub since: Option<Time>,
-    pub project: Option<String>,
-}
+/// Obsidian takes no lock, so a note can change between our reading and replacing it.
+const ATTEMPTS: usize = 4;
 
-impl Filter {
-    fn admits(&self, project: &str, updated: i64) -> bool {
-        self.since.is_none_or(|since| updated >= since.timestamp())
-            && self.project.as_ref().is_none_or(|wanted| name::is_same_project(wanted, project))
-    }
-}
-
-/// How one run treats every session in it.
-pub struct Run<'a> {
-    pub settings: &'a Settings,
-    pub policy: Policy,
-    pub filter: Filter,
-    state: State,
+/// One run of exports, with what they all share.
+pub struct Export<'a> {
+    settings: &'a Settings,
+    policy: Policy,
+    redactor: Redactor,
     fingerprint: u64,
-    fresh_start: OnceLock<Option<SystemTime>>,
-    /// How long to wait for another process that has the session.
-    patience: Duration,
-    /// Look for stale copies only in folders that have changed.
-    is_hurried: bool,
+    vault: Vault,
+    links: Links,
+    state: State,
+    data: Data,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(settings: &'a Settings) -> Self {
+impl<'a> Export<'a> {
+    pub fn new(settings: &'a Settings, policy: Policy) -> Self {
+        let state = State::new(&settings.dirs.state, &settings.vault);
+        let data = Data::new(&settings.dirs.data, &settings.vault, &settings.style.folder);
+        if !policy.dry_run && settings.vault.is_dir() {
+            data.noted.prepare(|| migrate::sessions_noted_by_v1(&state));
+        }
         Self {
             settings,
-            policy: Policy {
-                dry_run: false,
-                rebuild: Rebuild::IfUnedited,
-                take_over: false,
-                restore: true,
-                retry_rename: true,
-            },
-            filter: Filter::default(),
-            state: State::new(&settings.dirs.state, &settings.vault),
+            policy,
+            redactor: Redactor::new(&settings.redaction),
             fingerprint: settings.fingerprint(),
-            fresh_start: OnceLock::new(),
-            patience: Duration::from_secs(10),
-            is_hurried: false,
+            vault: Vault::new(settings),
+            links: Links::new(project_note::users_text),
+            state,
+            data,
         }
     }
 
-    /// Rebuilds edited conversations and takes over the original script's notes.
-    pub fn force(&mut self) {
-        self.policy.rebuild = Rebuild::Always;
-        self.policy.take_over = true;
-    }
-
-    pub fn export(&self, path: &Path, vault: &Vault) -> Result<Report> {
-        let read = || Reading::of(path, self.settings);
-        self.store(read()?, path, read, None, vault)
-    }
-
-    /// The note that a transcript would give in an empty vault, if it gives one.
-    pub fn render(&self, path: &Path) -> Result<(Option<String>, Report)> {
-        let Reading { transcript, .. } = Reading::of(path, self.settings)?;
+    /// The note that a session would get in an empty vault, if it gets one.
+    pub fn preview(&self, found: &Found) -> Result<(Option<String>, Report)> {
+        let Some(Loaded { source, transcript, .. }) = self.load(found)? else {
+            return Ok((None, Report::default().skipped(Skip::Empty)));
+        };
         let report = Report::new(&transcript);
-        if let Some(skip) = has_nothing_to_say(&transcript) {
+        if let Some(skip) = has_no_conversation(&transcript) {
             return Ok((None, report.skipped(skip)));
         }
         let project = project::of_session(&transcript.session, None, self.settings);
-        let redacted = self.settings.redactor.session(transcript.session, project);
-        let renderer = Renderer::new(&redacted, &self.settings.style);
-        Ok((Some(Vault::new(self.settings).preview(&renderer)), report))
+        let redacted = self.redact(transcript.session, project);
+        let renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
+        let mut note = Merger::new(&renderer).fresh();
+        let folder = self.vault.project_folder(&redacted.project().name);
+        note.put_at(&self.vault.relative(&folder.join(renderer.file_name().to_string())));
+        Ok((Some(note.into_text()), report))
     }
 
-    fn store(
+    fn load(&self, found: &Found) -> Result<Option<Loaded>> {
+        source::load(found, self.settings.extras)
+    }
+
+    fn session(&self, found: &Found) -> Result<Report> {
+        match self.load(found)? {
+            Some(loaded) => self.under_lock(found, loaded, || self.load(found), None),
+            None => Ok(Report::default().skipped(Skip::Empty)),
+        }
+    }
+
+    /// Exports a session while no other process does, and records that in the ledger.
+    fn under_lock(
         &self,
-        mut reading: Reading,
-        path: &Path,
-        read_again: impl Fn() -> Result<Reading>,
+        found: &Found,
+        mut loaded: Loaded,
+        reload: impl Fn() -> Result<Option<Loaded>>,
         hook_cwd: Option<&str>,
-        vault: &Vault,
     ) -> Result<Report> {
-        let id = reading.transcript.session.id.clone();
+        let id = loaded.transcript.session.id.clone();
         // An old subagent file carries its parent's id, and must not touch the parent's entry.
-        let is_stranger = reading.transcript.is_subagent
-            && source::discover::Found::at(path.into()).id.as_ref() != Some(&id);
-        let lock = (!self.policy.dry_run && !is_stranger)
-            .then(|| self.state.lock_session(&id, self.patience))
+        let has_own_id = !loaded.transcript.is_subagent || found.id.as_ref() == Some(&id);
+        let lock = (has_own_id && !self.policy.dry_run)
+            .then(|| self.state.lock_session(&id, self.policy.lock_timeout))
             .transpose()?;
         // Whoever holds the lock last must have seen the newest transcript.
-        if lock.is_some() && Stamp::of(path) != reading.stamp {
-            reading = read_again()?;
+        if lock.is_some() && found.revision() != loaded.revision {
+            loaded = reload()?.unwrap_or(loaded);
         }
-        let before = lock
-            .as_ref()
-            .map_or_else(|| self.state.entry(&id), SessionLock::entry)
-            .unwrap_or_default();
-        let remembered = Remembered {
-            path: before.note.clone(),
-            since: before.searched.filter(|_| self.is_hurried),
-        };
+        let previous: Entry = self.state.entry(&id).unwrap_or_default();
+        let session = &loaded.transcript.session;
         let mut entry = Entry {
-            transcript: reading.stamp.unwrap_or_default(),
+            revision: session.pending_reply.is_none().then_some(loaded.revision),
             settings: self.fingerprint,
-            title: ledger::title_hash(reading.transcript.session.title.as_deref()),
+            updated: session.updated().map_or(0, |time| time.timestamp()),
             searched: Some(files::now()),
-            ..before
+            ..previous.clone()
         };
-        let report = self.settle(reading.transcript, hook_cwd, vault, &remembered, &mut entry)?;
-        // Without it the next run is only slower.
-        let _ = lock.map(|lock| lock.write(&entry));
+        let turns = session.turns();
+        let report = self.stages(loaded, &previous, hook_cwd)?;
+        entry.skipped = report.outcome.skip();
+        entry.project = report.project.clone().unwrap_or(entry.project);
+        if entry.skipped == Some(Skip::Filtered) {
+            (entry.revision, entry.settings) = (None, previous.settings);
+        }
+        if let Some(path) = &report.note {
+            entry.note = Some(self.vault.relative(path));
+            entry.note_stamp = Stamp::of(path).unwrap_or_default();
+        }
+        if report.note.is_some() || entry.skipped == Some(Skip::Deleted) {
+            entry.turns = Some(turns);
+        }
+        if lock.is_some() {
+            // Without the entry, the next run is only slower.
+            let _ = self.state.record(&id, &entry);
+        }
         Ok(report)
     }
 
-    /// Brings the vault in line with a transcript, and `entry` in line with both.
-    fn settle(
-        &self,
-        transcript: Transcript,
-        hook_cwd: Option<&str>,
-        vault: &Vault,
-        remembered: &Remembered,
-        entry: &mut Entry,
-    ) -> Result<Report> {
+    fn stages(&self, loaded: Loaded, previous: &Entry, hook_cwd: Option<&str>) -> Result<Report> {
+        let Loaded { source, transcript, .. } = loaded;
         let mut report = Report::new(&transcript);
         let project = project::of_session(&transcript.session, hook_cwd, self.settings);
-        if let Some(skip) =
-            has_nothing_to_say(&transcript).or_else(|| self.is_left_out(&transcript, &project))
-        {
-            entry.standing = skip.standing();
+        if let Some(skip) = self.reason_to_leave_out(&transcript, &project) {
             return Ok(report.skipped(skip));
-        }
-        let session = transcript.session;
-        let (turns, has_late_words) = (session.turns(), session.late.is_some());
-        entry.updated = session.updated().map_or(0, |time| time.timestamp());
-        let redacted = self.settings.redactor.session(session, project);
-        let mut renderer = Renderer::new(&redacted, &self.settings.style);
-        if entry.note.is_none() {
-            entry.project.clone_from(&renderer.project().name);
-        }
-        if !self.filter.admits(&entry.project, entry.updated) {
-            entry.standing = Standing::Unsettled;
-            return Ok(report.skipped(Skip::Filtered));
         }
         if !self.policy.dry_run {
             self.settings.require_vault()?;
         }
-        let goes_on = entry.note.is_none() || turns > entry.turns;
-        let fresh_start = self.fresh_start();
-        let restore = self.policy.restore || goes_on || entry.fresh_start != fresh_start;
-        let policy = Policy { restore, ..self.policy };
-        let stored = vault.store(&mut renderer, remembered, policy, &self.state)?;
-        entry.standing = match stored.change {
-            Change::LeftDeleted => Standing::Deleted,
-            Change::LeftLegacy => Standing::Legacy,
-            _ if has_late_words => Standing::Unsettled,
-            _ => Standing::Noted,
+        let (session, id) = (transcript.session, report.session.clone());
+        let wanted = Wanted {
+            id: &id,
+            short_id: source.agent().short_id(&id),
+            last_path: previous.note.as_deref(),
+            last_len: previous.note_stamp.len,
+            searched: previous.searched.filter(|_| self.policy.skip_unchanged_folders),
         };
-        if let Some(path) = &stored.path {
-            entry.note = Some(vault.relative(path));
-            entry.note_stamp = Stamp::of(path).unwrap_or_default();
-            entry.project.clone_from(&renderer.project().name);
-            entry.turns = turns;
-            entry.fresh_start = fresh_start;
+        let mut located = self.vault.locate(&wanted)?;
+        let redacted = self.redact(session, pin(project, &located));
+        let (session, project) = (redacted.session(), &redacted.project().name);
+        report.project = Some(project.clone());
+        if !self.policy.filter.admits(project, session.updated().map_or(0, |t| t.timestamp())) {
+            return Ok(report.skipped(Skip::Filtered));
         }
-        report.project = Some(entry.project.clone());
-        Ok(report.stored(stored))
-    }
-
-    /// When the sessions folder was last found missing, which may be now.
-    fn fresh_start(&self) -> Option<SystemTime> {
-        *self.fresh_start.get_or_init(|| {
-            let is_gone = self.settings.vault.is_dir() && !self.settings.sessions_folder().is_dir();
-            if is_gone && !self.policy.dry_run {
-                self.state.reach(Milestone::FreshStart, SystemTime::now());
+        if located.is_empty() && self.stays_deleted(session, previous) {
+            return Ok(report.skipped(Skip::Deleted));
+        }
+        let renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
+        for _ in 0..ATTEMPTS {
+            let Some(update) = self.merge(&renderer, located, &mut report) else {
+                return Ok(report);
+            };
+            if self.write(update, &renderer, &mut report)? {
+                return Ok(report);
             }
-            self.state.reached(Milestone::FreshStart)
-        })
+            located = self.vault.locate(&wanted)?;
+        }
+        bail!("the note kept changing while it was being updated; the next export will catch up")
     }
 
-    fn is_left_out(&self, transcript: &Transcript, project: &Project) -> Option<Skip> {
+    fn reason_to_leave_out(&self, transcript: &Transcript, project: &Project) -> Option<Skip> {
         let is_unwanted = transcript.session.headless && !self.settings.headless;
-        project::is_excluded(project, self.settings)
-            .then_some(Skip::Excluded)
+        has_no_conversation(transcript)
+            .or_else(|| project::is_excluded(project, self.settings).then_some(Skip::Excluded))
             .or(is_unwanted.then_some(Skip::Headless))
+    }
+
+    /// Whether the user deleted this session's note, and the session has not gone on since.
+    fn stays_deleted(&self, session: &Session, previous: &Entry) -> bool {
+        let goes_on = previous.turns.is_some_and(|turns| session.turns() > turns);
+        !self.policy.restore_deleted && !goes_on && self.data.noted.contains(&session.id)
+    }
+
+    fn redact(&self, mut session: Session, project: Project) -> Redacted {
+        project::make_paths_relative(&mut session, &project, self.settings);
+        self.redactor.session(session, project)
+    }
+
+    /// Limits searches of the vault to files that have changed since a session started.
+    fn look_back_to(&mut self, session: &Session) {
+        self.vault
+            .ignore_files_before(session.started().map_or(SystemTime::UNIX_EPOCH, Into::into));
     }
 }
 
-fn has_nothing_to_say(transcript: &Transcript) -> Option<Skip> {
+/// Keeps the project that a note was filed under, even after its repository has gone.
+fn pin(project: Project, located: &Located) -> Project {
+    let Some((_, note)) = located.notes.first() else { return project };
+    // A value with a redacted part names no real place, and is worked out afresh.
+    let pinned = |key| note.front.text(key).filter(|value| !value.contains("⟨redacted"));
+    Project {
+        name: pinned("project").map_or(project.name, str::to_owned),
+        cwd: pinned("cwd").map_or(project.cwd, str::to_owned),
+        repository: pinned("repository").map(str::to_owned).or(project.repository),
+        ..project
+    }
+}
+
+fn has_no_conversation(transcript: &Transcript) -> Option<Skip> {
     let is_empty = !transcript.session.has_conversation();
     transcript.is_subagent.then_some(Skip::Subagent).or(is_empty.then_some(Skip::Empty))
 }

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::session::SessionId;
 use crate::source::{Damage, Transcript};
-use crate::state::ledger::Standing;
-use crate::vault::{Change, Stored};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
@@ -17,7 +17,9 @@ pub enum Outcome {
     Skipped(Skip),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// JSON output uses these names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Skip {
     Empty,
     Subagent,
@@ -34,11 +36,13 @@ pub struct Report {
     pub outcome: Outcome,
     pub note: Option<PathBuf>,
     pub project: Option<String>,
-    pub renamed_from: Option<PathBuf>,
+    /// The note's old name, and the copies of it that were removed.
+    pub gone: Vec<PathBuf>,
     pub backups: Vec<PathBuf>,
     pub damage: Damage,
-    /// Things that the user should mend.
+    /// Things that the user should fix.
     pub warnings: Vec<String>,
+    /// The note holds more than the transcript does.
     pub outlives_transcript: bool,
 }
 
@@ -54,54 +58,18 @@ impl Report {
     pub(super) fn skipped(self, skip: Skip) -> Self {
         Self { outcome: Outcome::Skipped(skip), ..self }
     }
+}
 
-    pub(super) fn stored(self, stored: Stored) -> Self {
-        let Stored { change, path, renamed_from, backups, warnings, outlives_transcript } = stored;
-        let outcome = match change {
-            Change::Created => Outcome::Created,
-            Change::Updated => Outcome::Updated,
-            Change::Unchanged => Outcome::Unchanged,
-            Change::LeftLegacy => Outcome::Skipped(Skip::Legacy),
-            Change::LeftDeleted => Outcome::Skipped(Skip::Deleted),
-        };
-        Self { outcome, note: path, renamed_from, backups, warnings, outlives_transcript, ..self }
+impl Outcome {
+    pub fn skip(self) -> Option<Skip> {
+        match self {
+            Self::Skipped(skip) => Some(skip),
+            Self::Created | Self::Updated | Self::Unchanged => None,
+        }
     }
 }
 
 impl Skip {
-    const REMEMBERED: [(Self, Standing); 6] = [
-        (Self::Empty, Standing::Empty),
-        (Self::Subagent, Standing::Subagent),
-        (Self::Excluded, Standing::Excluded),
-        (Self::Headless, Standing::Headless),
-        (Self::Legacy, Standing::Legacy),
-        (Self::Deleted, Standing::Deleted),
-    ];
-
-    pub(super) fn standing(self) -> Standing {
-        Self::REMEMBERED
-            .iter()
-            .find(|(skip, _)| *skip == self)
-            .map_or(Standing::Unsettled, |(_, standing)| *standing)
-    }
-
-    pub(super) fn of_standing(standing: Standing) -> Option<Self> {
-        Self::REMEMBERED.iter().find(|(_, known)| *known == standing).map(|(skip, _)| *skip)
-    }
-
-    /// The name that JSON output uses.
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Empty => "empty",
-            Self::Subagent => "subagent",
-            Self::Excluded => "excluded",
-            Self::Headless => "headless",
-            Self::Legacy => "legacy",
-            Self::Deleted => "deleted",
-            Self::Filtered => "filtered",
-        }
-    }
-
     pub fn reason(self) -> &'static str {
         match self {
             Self::Empty => "it has no conversation",

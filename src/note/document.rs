@@ -2,20 +2,19 @@
 
 use super::frontmatter::Frontmatter;
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
-use super::legacy::Legacy;
 use super::marker::{self, Hash, Marker};
 use super::name;
 use crate::session::SessionId;
 
 #[derive(Default)]
 pub struct Note {
-    pub(super) front: Frontmatter,
+    pub front: Frontmatter,
     /// The header, and whatever the user wrote around it.
-    pub(super) above: String,
+    pub above: String,
     /// From the first turn heading to the marker.
-    pub(super) conversation: String,
+    pub conversation: String,
     pub(super) marker: Marker,
-    pub(super) below: String,
+    pub below: String,
     /// A sync has changed the line ends, and changing them back would start a fight.
     pub(super) crlf: bool,
 }
@@ -23,8 +22,6 @@ pub struct Note {
 /// What a file in the vault is to a given session.
 pub enum Existing {
     Ours(Box<Note>),
-    /// Written by the script that sessnote replaces.
-    Legacy(Legacy),
     /// Written by a later sessnote, in this format version.
     Newer(u32),
     /// It names the session, but cannot be merged into for this reason.
@@ -34,7 +31,6 @@ pub enum Existing {
 
 impl Existing {
     pub fn parse(text: &str, id: &SessionId) -> Self {
-        let text = text.trim_start_matches('\u{feff}');
         let crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             return Self::parse_unix(&text.replace("\r\n", "\n"), id, crlf);
@@ -62,10 +58,10 @@ impl Existing {
             .filter_map(|found| found.marker.as_ref())
             .max_by_key(|marker| marker.last.count);
         let (Some(marker), Some(end)) = (latest.cloned(), markers.last()) else {
-            return match Legacy::parse(front, body) {
-                _ if !names_session => Self::Unrelated,
-                Some(legacy) => Self::Legacy(legacy),
-                None => Self::Damaged("its closing marker is gone"),
+            return if names_session {
+                Self::Damaged("its closing marker is gone")
+            } else {
+                Self::Unrelated
             };
         };
         if front.has("session_id") && !names_session && front.is_valid() {
@@ -87,7 +83,7 @@ impl Existing {
 }
 
 /// Where the first turn heading is, or else the end.
-pub(super) fn first_turn(body: &str) -> usize {
+pub fn first_turn(body: &str) -> usize {
     let above = body
         .split_inclusive('\n')
         .take_while(|line| !line.starts_with(USER_HEADING) && !line.starts_with(ASSISTANT_HEADING));
@@ -95,10 +91,6 @@ pub(super) fn first_turn(body: &str) -> usize {
 }
 
 impl Note {
-    pub fn front(&self) -> &Frontmatter {
-        &self.front
-    }
-
     /// How much of the transcript it holds, for choosing between copies.
     pub fn progress(&self) -> usize {
         self.marker.last.count

@@ -1,10 +1,12 @@
 //! The words that sessnote itself puts into notes.
 
+use crate::config::Language;
 use crate::text;
 
 // These are the same in every language, because notes are read back by them.
 pub const USER_HEADING: &str = "## 🧑 User";
 pub const ASSISTANT_HEADING: &str = "## 🤖 Assistant";
+pub const INFO_CALLOUT: &str = "> [!info]";
 pub const TOOL: &str = "🔧";
 pub const REFUSED: &str = "🚫";
 pub const FAILED: &str = "❌";
@@ -135,5 +137,12 @@ pub const JAPANESE: Labels = Labels {
         older: |n| format!("それ以前の{n}件"),
     },
 };
+
+pub fn of(language: Language) -> &'static Labels {
+    match language {
+        Language::English => &ENGLISH,
+        Language::Japanese => &JAPANESE,
+    }
+}
 
 pub const ALL: [&Labels; 2] = [&ENGLISH, &JAPANESE];

@@ -47,7 +47,7 @@ pub struct Marker {
     pub path: Hash,
     /// Each of our properties as we last wrote it, in the order of `properties::KEYS`.
     pub properties: Vec<Option<Hash<6>>>,
-    pub late: Vec<Late>,
+    pub pending: Vec<Pending>,
 }
 
 /// The last transcript record that the note holds.
@@ -61,7 +61,7 @@ pub struct Anchor {
 
 /// A reply that came from a hook's payload and has not been seen in the transcript.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Late {
+pub struct Pending {
     pub after: RecordId,
     pub words: Hash,
 }
@@ -102,9 +102,9 @@ impl Marker {
             fields.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
         };
         let record = |hex: &str| u64::from_str_radix(hex, 16).ok().map(RecordId);
-        let late = |entry: &str| {
+        let pending = |entry: &str| {
             let (after, words) = entry.split_once('.')?;
-            Some(Late { after: record(after)?, words: Hash::parse(words)? })
+            Some(Pending { after: record(after)?, words: Hash::parse(words)? })
         };
         let mut last = field("last")?.split('.');
         let (title_line, callout) = field("head")?.split_once('.')?;
@@ -120,10 +120,10 @@ impl Marker {
             callout: Hash::parse(callout)?,
             path: Hash::parse(field("path")?)?,
             properties: field("props")?.split('.').map(Hash::parse).collect(),
-            late: field("late")
+            pending: field("late")
                 .into_iter()
                 .flat_map(|all| all.split(','))
-                .filter_map(late)
+                .filter_map(pending)
                 .collect(),
         })
     }
@@ -131,7 +131,7 @@ impl Marker {
 
 impl fmt::Display for Marker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { session, last, body, title_line, callout, path, properties, late } = self;
+        let Self { session, last, body, title_line, callout, path, properties, pending } = self;
         let body = body.map_or("kept".to_owned(), |hash| hash.to_string());
         let properties: Vec<_> =
             properties.iter().map(|hash| hash.map(|h| h.to_string()).unwrap_or_default()).collect();
@@ -145,7 +145,7 @@ impl fmt::Display for Marker {
             " body={body} head={title_line}.{callout} path={path} props={}",
             properties.join(".").trim_end_matches('.')
         )?;
-        for (index, Late { after, words }) in late.iter().enumerate() {
+        for (index, Pending { after, words }) in pending.iter().enumerate() {
             write!(f, "{}{:012x}.{words}", if index == 0 { " late=" } else { "," }, after.0)?;
         }
         write!(f, " {END}")

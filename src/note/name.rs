@@ -27,6 +27,13 @@ impl FileName {
         Self { date: date.to_owned(), title, short_id: short_id.to_owned(), number: 1 }
     }
 
+    /// The short id in a name of this form, with any number after it.
+    pub fn short_id_in(name: &str) -> Option<&str> {
+        let (start, id) = name.strip_suffix(").md")?.rsplit_once(" (")?;
+        let is_id = id.len() >= 8 && id.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-');
+        (is_id && start.split_once(' ').is_some_and(|(date, _)| is_date(date))).then_some(id)
+    }
+
     /// Reads a name that sessnote, or the script before it, could have given to this session.
     pub fn parse(name: &str, short_id: &str) -> Option<Self> {
         let (start, id) = name.strip_suffix(").md")?.rsplit_once(" (")?;
@@ -35,14 +42,17 @@ impl FileName {
             suffix => suffix.strip_prefix('-')?.parse().ok()?,
         };
         let (date, title) = start.split_once(' ')?;
-        let is_date = date.len() == 10 && date.bytes().all(|b| b.is_ascii_digit() || b == b'-');
-        is_date.then(|| Self {
+        is_date(date).then(|| Self {
             date: date.to_owned(),
             title: title.nfc().collect(),
             short_id: short_id.to_owned(),
             number,
         })
     }
+}
+
+fn is_date(text: &str) -> bool {
+    text.len() == 10 && text.bytes().all(|b| b.is_ascii_digit() || b == b'-')
 }
 
 impl fmt::Display for FileName {

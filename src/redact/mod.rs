@@ -18,6 +18,7 @@ use regex::Regex;
 
 use self::triggers::Triggers;
 use self::walk::Texts;
+use crate::config::Redaction;
 use crate::session::{Project, Session};
 use crate::text;
 
@@ -70,6 +71,10 @@ static TRIGGERS: LazyLock<Triggers<Rule>> = LazyLock::new(|| {
 });
 
 impl Redactor {
+    pub fn new(Redaction { enabled, patterns, allow }: &Redaction) -> Self {
+        Self { enabled: *enabled, patterns: patterns.clone(), allow: allow.clone() }
+    }
+
     pub fn switched_on(&self) -> Self {
         Self { enabled: true, ..self.clone() }
     }

@@ -41,7 +41,6 @@ impl Texts for Session {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         let Self {
             id: _,
-            agent: _,
             title,
             cwd,
             main_checkout,
@@ -54,9 +53,9 @@ impl Texts for Session {
             pull_requests,
             records: _,
             events,
-            late,
+            pending_reply,
         } = self;
-        visit!(visit: title, cwd, main_checkout, branch, models, pull_requests, events, late);
+        visit!(visit: title, cwd, main_checkout, branch, models, pull_requests, events, pending_reply);
     }
 }
 
@@ -133,7 +132,7 @@ impl Texts for Subject {
 
 impl Texts for Edit {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        let Self { path, lines: _ } = self;
+        let Self { path, lines: _, is_draft: _ } = self;
         visit(path);
     }
 }

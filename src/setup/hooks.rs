@@ -11,27 +11,15 @@ use serde_json::Value;
 
 use super::Edit;
 use crate::config::{self, Settings, VAULT_VARIABLE};
-use crate::session::Agent;
+use crate::source::Source;
 
 pub const OLD_SCRIPT: &str = "save_session_to_obsidian.py";
 pub const RECALL_EVENT: &str = "SessionStart";
 const RETENTION_KEY: &str = "cleanupPeriodDays";
 pub const DEFAULT_RETENTION_DAYS: u64 = 30;
 
-/// The events that an export needs, each with its timeout in seconds.
-pub fn events(agent: Agent) -> &'static [(&'static str, u32)] {
-    match agent {
-        Agent::Claude => &[("Stop", 10), ("StopFailure", 10), ("SessionEnd", 10)],
-        // Codex allows SessionEnd no more than three seconds.
-        Agent::Codex => &[("Stop", 10), ("SessionEnd", 3)],
-    }
-}
-
-pub fn file_of(agent: Agent, settings: &Settings) -> PathBuf {
-    match agent {
-        Agent::Claude => settings.claude_dir.join("settings.json"),
-        Agent::Codex => settings.codex_dir.join("hooks.json"),
-    }
+pub fn file_of(source: &dyn Source, settings: &Settings) -> PathBuf {
+    settings.home_of(source.agent()).join(source.hooks().file)
 }
 
 /// The shell line that runs the hook. Older clients ignore a separate `args` list.
@@ -98,7 +86,7 @@ impl HookFile {
         let text = edit.old.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
         let refusal = || {
             format!(
-                "{} is not valid JSON, so it was left untouched; mend it and try again",
+                "{} is not valid JSON, so it was left untouched; fix it and try again",
                 path.display()
             )
         };
@@ -154,7 +142,7 @@ impl HookFile {
         let hooks = self.root.object_value_or_set().object_value_or_create("hooks");
         let refusal = |fault: &str| {
             let path = self.edit.path.display();
-            format!("in {path}, {fault}, so the file was left untouched; mend it and try again")
+            format!("in {path}, {fault}, so the file was left untouched; fix it and try again")
         };
         let groups = hooks
             .with_context(|| refusal("hooks is not an object"))?

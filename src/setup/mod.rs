@@ -1,7 +1,6 @@
 //! Other programs' settings: the agents' hooks, Obsidian's vault list and the scheduler.
 
 pub mod config_edit;
-pub mod doctor;
 pub mod hooks;
 pub mod schedule;
 pub mod vaults;

@@ -7,19 +7,19 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 
 use crate::config::Settings;
-use crate::text::shell_quote;
+use crate::source;
 
 const MARK: &str = "# sessnote-backfill";
 /// Cron starts with almost no environment, so whatever shapes an export is spelt out.
-const PASSED_ON: [&str; 5] =
-    ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TZ"];
+const PASSED_ON: [&str; 6] =
+    ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TZ"];
 
 pub fn cron_line(program: &str, settings: &Settings) -> Result<String> {
     let value_of = |name: &str| {
         let given = env::var(name).ok().filter(|value| !value.is_empty())?;
         Some(match name {
-            "CLAUDE_CONFIG_DIR" => settings.claude_dir.display().to_string(),
-            "CODEX_HOME" => settings.codex_dir.display().to_string(),
+            "CLAUDE_CONFIG_DIR" => settings.home_of(source::ALL[0].agent()).display().to_string(),
+            "CODEX_HOME" => settings.home_of(source::ALL[1].agent()).display().to_string(),
             _ => given,
         })
     };
@@ -39,7 +39,10 @@ pub fn cron_line(program: &str, settings: &Settings) -> Result<String> {
 
 /// Cron takes `%` for a line end. Outside the quotes, `\%` is right for both cron and the shell.
 fn cron_quote(word: &str) -> String {
-    word.split('%').map(shell_quote).collect::<Vec<_>>().join(r"\%")
+    word.split('%')
+        .map(|part| shell_escape::unix::escape(part.into()))
+        .collect::<Vec<_>>()
+        .join(r"\%")
 }
 
 /// The command that does the same on Windows.

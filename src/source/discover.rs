@@ -1,47 +1,83 @@
-//! Finds transcripts. It opens one only to choose between two copies of a session.
+//! Finds sessions on disk. It opens a file only to choose between two copies of a session.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{claude, codex};
+use super::json::{Cursor, Parsed};
+use super::jsonl::{self, Sink};
+use super::{ALL, Source, values};
+use crate::config::Settings;
 use crate::files::Stamp;
-use crate::session::SessionId;
+use crate::session::{SessionId, Time};
 
+/// A session on disk, not yet opened.
+#[derive(Clone)]
 pub struct Found {
+    /// Its main transcript.
     pub path: PathBuf,
-    /// The session that the file's name stands for.
+    /// Its id, where the path or a hook's payload gives one.
     pub id: Option<SessionId>,
-    /// A title that the agent keeps outside the transcript.
+    /// A title that the agent keeps outside the session's files.
     pub title: Option<String>,
+}
+
+/// Changes whenever a session's files do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Revision(u64);
+
+impl Revision {
+    pub fn of_files(files: &[PathBuf]) -> Self {
+        Self::of(&files.iter().map(|file| Stamp::of(file)).collect::<Vec<_>>())
+    }
+
+    fn of(value: &impl Hash) -> Self {
+        let mut hasher = Xxh3Default::new();
+        value.hash(&mut hasher);
+        Self(hasher.finish())
+    }
 }
 
 impl Found {
     pub fn at(path: PathBuf) -> Self {
-        let id = claude::id_in_name(&path).or_else(|| codex::id_in_name(&path));
-        Self { path, id, title: None }
+        let Some((source, id)) = named_by(&path) else {
+            return Self { path, id: None, title: None };
+        };
+        Self { title: source.outside_title(&path, &id), id: Some(id), path }
+    }
+
+    pub fn revision(&self) -> Revision {
+        let files = match named_by(&self.path) {
+            Some((source, _)) => source.revision(&self.path),
+            None => Revision::of_files(std::slice::from_ref(&self.path)),
+        };
+        Revision::of(&(files, &self.title))
+    }
+
+    /// The source that gives its transcripts such a path.
+    pub fn source(&self) -> Option<&'static dyn Source> {
+        named_by(&self.path).map(|(source, _)| source)
     }
 }
 
-/// Every session that the two agents keep, once each.
-pub fn all(claude_dir: &Path, codex_dir: &Path) -> Vec<Found> {
-    let projects = WalkDir::new(claude_dir.join("projects")).min_depth(2).max_depth(2);
-    let mut found = transcripts(projects.follow_links(true));
-    let titles = codex::titles(codex_dir);
-    for folder in codex::SESSION_FOLDERS {
-        for mut rollout in transcripts(WalkDir::new(codex_dir.join(folder))) {
-            rollout.title = rollout.id.as_ref().and_then(|id| titles.get(id).cloned());
-            found.push(rollout);
-        }
-    }
-    once_each(found)
+fn named_by(path: &Path) -> Option<(&'static dyn Source, SessionId)> {
+    ALL.iter().find_map(|source| Some((*source, source.id_in_path(path)?)))
+}
+
+/// Every session that the agents keep, once each.
+pub fn all(settings: &Settings) -> Vec<Found> {
+    let found = ALL.iter().flat_map(|source| source.discover(settings.home_of(source.agent())));
+    once_each(found.collect())
 }
 
 /// The transcripts anywhere below a folder.
 pub fn below(folder: &Path) -> Vec<Found> {
-    transcripts(WalkDir::new(folder))
+    transcripts(WalkDir::new(folder)).map(Found::at).collect()
 }
 
 /// Keeps the file that holds the most of each session, and sorts by path.
@@ -58,29 +94,39 @@ pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     kept
 }
 
-/// A later Codex file continues an earlier one. Copies of a Claude Code file have one name.
+/// A file with a later name continues an earlier one. Of two copies, the later record decides.
 fn goes_further(path: &Path, rival: &Path) -> bool {
     let len = |path| Stamp::of(path).map(|stamp| stamp.len);
-    let by_time = || claude::last_time(path).zip(claude::last_time(rival)).map(|(a, b)| a.cmp(&b));
-    let order = path.file_name().cmp(&rival.file_name());
-    order
+    let by_time = || last_time(path).zip(last_time(rival)).map(|(a, b)| a.cmp(&b));
+    jsonl::stem(path)
+        .cmp(&jsonl::stem(rival))
         .then_with(|| by_time().unwrap_or(Ordering::Equal))
         .then_with(|| len(path).cmp(&len(rival)))
         .is_gt()
 }
 
-fn transcripts(walk: WalkDir) -> Vec<Found> {
-    let is_session = |name: &str| {
-        (name.ends_with(".jsonl") || name.ends_with(".jsonl.zst"))
-            && !name.starts_with('.')
-            && !claude::is_bookkeeping(name)
-            && !codex::is_bookkeeping(name)
+/// The latest time among a file's last records.
+fn last_time(path: &Path) -> Option<Time> {
+    let mut latest = None;
+    jsonl::read_last(path, &mut latest).ok()?;
+    latest
+}
+
+impl Sink for Option<Time> {
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        let [timestamp] = cursor.pick(["timestamp"])?;
+        *self = values::time(timestamp).max(*self);
+        Ok(())
+    }
+}
+
+/// The files of a walk that may be sessions.
+pub(super) fn transcripts(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
+    let is_session = |stem: &str| {
+        !stem.starts_with('.') && !ALL.iter().any(|source| source.is_bookkeeping(stem))
     };
-    walk.into_iter()
-        .flatten()
-        .filter(|entry| {
-            !entry.file_type().is_dir() && is_session(&entry.file_name().to_string_lossy())
-        })
-        .map(|entry| Found::at(entry.into_path()))
-        .collect()
+    let files = walk.into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+    files
+        .map(walkdir::DirEntry::into_path)
+        .filter(move |path| jsonl::stem(path).is_some_and(is_session))
 }

@@ -7,15 +7,17 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memmem};
+use rayon::prelude::*;
 
-use super::json::{Cursor, Parsed};
+use super::json::{Cursor, Json, Parsed};
 use crate::files::{self, Symlinks};
-use crate::{parallel, text};
+use crate::text;
 
 pub const MAX_LINE: usize = 64 << 20;
 const MAX_FILE: u64 = 2 << 30;
-/// UTF-16 and pretty-printed files are read whole, so their limit is lower.
+/// Pretty-printed files are read whole, so their limit is lower.
 const MAX_DOCUMENT: u64 = 256 << 20;
 const BYTES_PER_PART: u64 = 2 << 20;
 const BUFFER: usize = 64 << 10;
@@ -24,6 +26,11 @@ const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 pub trait Sink: Send {
     /// Consumes one JSON object. On an error nothing of it may be kept.
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed;
+
+    /// Whether the rest of the file can be skipped.
+    fn is_done(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,30 +46,59 @@ impl Damage {
         self.broken += other.broken;
         self.oversized += other.oversized;
     }
-}
 
-enum Layout {
-    Lines,
-    Compressed,
-    /// UTF-16, pretty-printed records or one array.
-    Document,
+    pub fn describe(self) -> Vec<String> {
+        let broken = format!("skipped {}", text::count(self.broken, "damaged line"));
+        let oversized = text::count(self.oversized, "line");
+        let oversized = format!("skipped {oversized} over the limit of {} MB", MAX_LINE >> 20);
+        let all = [(self.broken, broken), (self.oversized, oversized)];
+        all.into_iter().filter(|(count, _)| *count > 0).map(|(_, message)| message).collect()
+    }
 }
 
 /// Reads a whole file into as many sinks as it has parts.
 pub fn read<S: Sink>(path: &Path, new: impl Fn() -> S + Sync) -> io::Result<(Vec<S>, Damage)> {
-    let (file, len, layout) = open(path)?;
-    if matches!(layout, Layout::Lines) && len >= 2 * BYTES_PER_PART {
+    let (file, len, head) = open(path)?;
+    if len >= 2 * BYTES_PER_PART && head.starts_with(b"{\"") {
         return read_in_parts(path, len, len / BYTES_PER_PART, new);
     }
     let mut sink = new();
-    let damage = read_file(file, len, &layout, u64::MAX, &mut sink)?;
+    let damage = read_file(file, &head, &mut sink)?;
     Ok((vec![sink], damage))
 }
 
-/// Reads the first few lines, or all of a file whose records are not lines.
-pub fn read_first(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
-    let (file, len, layout) = open(path)?;
-    read_file(file, len, &layout, 4096, sink).map(drop)
+/// The first thing that `pick` finds in a record. The file is read only that far.
+pub fn find_map<T: Send>(
+    path: &Path,
+    pick: impl Fn(Json<'_>) -> Option<T> + Send,
+) -> io::Result<(Option<T>, Damage)> {
+    let (file, _, head) = open(path)?;
+    let mut search = Search { pick, found: None };
+    let damage = read_file(file, &head, &mut search)?;
+    Ok((search.found, damage))
+}
+
+struct Search<T, F> {
+    pick: F,
+    found: Option<T>,
+}
+
+impl<T: Send, F: Fn(Json<'_>) -> Option<T> + Send> Sink for Search<T, F> {
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        let record = cursor.value()?;
+        self.found = self.found.take().or_else(|| (self.pick)(record));
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        self.found.is_some()
+    }
+}
+
+/// A transcript's file name without `.jsonl`, or `.jsonl.zst` if it is compressed.
+pub fn stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".zst").unwrap_or(name).strip_suffix(".jsonl")
 }
 
 /// Reads the lines that start in the last part of a file.
@@ -72,24 +108,16 @@ pub fn read_last(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
     read_lines(file, start > 0, u64::MAX, sink).map(drop)
 }
 
-fn open(path: &Path) -> io::Result<(File, u64, Layout)> {
+/// The file, its length and its first bytes.
+fn open(path: &Path) -> io::Result<(File, u64, Vec<u8>)> {
     let (mut file, len) = files::open(path, Symlinks::Follow)?;
+    if len > MAX_FILE {
+        return Err(too_large(MAX_FILE));
+    }
     let mut head = Vec::with_capacity(64);
     file.by_ref().take(64).read_to_end(&mut head)?;
     file.rewind()?;
-    let start = head.strip_prefix(text::UTF8_BOM).unwrap_or(&head).trim_ascii_start();
-    let first_line = start.split(|&b| b == b'\n').next().unwrap_or_default().trim_ascii();
-    let (layout, limit) = if head.starts_with(ZSTD_MAGIC) {
-        (Layout::Compressed, MAX_FILE)
-    } else if text::utf16_order(&head).is_some() || first_line == b"{" || opens_array(start) {
-        (Layout::Document, MAX_DOCUMENT)
-    } else {
-        (Layout::Lines, MAX_FILE)
-    };
-    if len > limit {
-        return Err(too_large(limit));
-    }
-    Ok((file, len, layout))
+    Ok((file, len, head))
 }
 
 fn too_large(limit: u64) -> io::Error {
@@ -100,27 +128,24 @@ fn opens_array(bytes: &[u8]) -> bool {
     bytes.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"))
 }
 
-/// Reads the lines that start before `end`.
-fn read_file(
-    file: File,
-    len: u64,
-    layout: &Layout,
-    end: u64,
-    sink: &mut impl Sink,
-) -> io::Result<Damage> {
-    match layout {
-        Layout::Lines => read_lines(file, false, end, sink),
-        Layout::Compressed => {
-            let decoder = ruzstd::decoding::StreamingDecoder::new(io::BufReader::new(file));
-            let mut bounded = decoder.map_err(io::Error::other)?.take(MAX_FILE);
-            let damage = read_lines(&mut bounded, false, end, sink)?;
-            if bounded.limit() == 0 { Err(too_large(MAX_FILE)) } else { Ok(damage) }
-        }
-        Layout::Document => {
-            let intact = feed(&text::to_utf8(&files::read_start(file, len)?), sink);
-            Ok(Damage { broken: usize::from(!intact), oversized: 0 })
-        }
+fn read_file(file: File, head: &[u8], sink: &mut impl Sink) -> io::Result<Damage> {
+    if head.starts_with(ZSTD_MAGIC) {
+        let decoder = ruzstd::decoding::StreamingDecoder::new(io::BufReader::new(file));
+        let mut bounded = decoder.map_err(io::Error::other)?.take(MAX_FILE);
+        let damage = read_lines(&mut bounded, false, u64::MAX, sink)?;
+        return if bounded.limit() == 0 { Err(too_large(MAX_FILE)) } else { Ok(damage) };
     }
+    let utf8 = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let head = files::decode_lossy(head);
+    let is_pretty = head.trim_start().lines().next().is_some_and(|line| line.trim_end() == "{");
+    if !is_pretty && !opens_array(head.trim_start().as_bytes()) {
+        return read_lines(utf8, false, u64::MAX, sink);
+    }
+    let mut document = Vec::new();
+    if utf8.take(MAX_DOCUMENT).read_to_end(&mut document)? as u64 == MAX_DOCUMENT {
+        return Err(too_large(MAX_DOCUMENT));
+    }
+    Ok(Damage { broken: usize::from(!feed(&document, sink)), oversized: 0 })
 }
 
 fn read_in_parts<S: Sink>(
@@ -139,7 +164,7 @@ fn read_in_parts<S: Sink>(
         Ok((sink, damage))
     };
     let (mut sinks, mut damage) = (Vec::new(), Damage::default());
-    for result in parallel::map(parts as usize, |part| read_part(part as u64)) {
+    for result in (0..parts).into_par_iter().map(read_part).collect::<Vec<_>>() {
         let (sink, more) = result?;
         sinks.push(sink);
         damage.add(more);
@@ -155,7 +180,7 @@ pub fn read_lines(
     sink: &mut impl Sink,
 ) -> io::Result<Damage> {
     let mut damage = Damage::default();
-    let mut buffer = vec![0; BUFFER.min(usize::try_from(end).unwrap_or(BUFFER).max(8192))];
+    let mut buffer = vec![0; BUFFER];
     // The buffer starts at `offset` of the input, and `filled` bytes of it hold no line end.
     let (mut offset, mut filled) = (0, 0);
     loop {
@@ -174,7 +199,7 @@ pub fn read_lines(
             damage.broken += usize::from(!std::mem::take(&mut discarding) && !feed(line, sink));
             start = searched + len + 1;
             searched = start;
-            if offset + start as u64 >= end {
+            if offset + start as u64 >= end || sink.is_done() {
                 return Ok(damage);
             }
         }
@@ -201,7 +226,8 @@ pub fn read_lines(
 
 /// Feeds the records in `bytes`, and says whether there was nothing else.
 fn feed(bytes: &[u8], sink: &mut impl Sink) -> bool {
-    let mut rest = bytes.strip_prefix(text::UTF8_BOM).unwrap_or(bytes).trim_ascii_start();
+    // Files that were joined with `cat` can have a byte-order mark on any line.
+    let mut rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
     let in_array = opens_array(rest);
     let mut intact = true;
     // Bounds the search for the next record, which hostile nesting would make quadratic.

@@ -1,4 +1,7 @@
-//! Turns an agent's files into a [`Session`]. No agent's field names leave this module.
+//! Turns an agent's files into a [`Session`].
+//!
+//! Each agent has a folder here and a line in [`ALL`]. Its field names, tool names and folders stay
+//! in that folder, and the rest of the program asks its [`Source`].
 
 mod claude;
 mod codex;
@@ -9,75 +12,133 @@ pub mod payload;
 mod spans;
 mod values;
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+pub use self::discover::{Found, Revision};
+use self::json::Json;
 pub use self::jsonl::Damage;
-use crate::session::{Session, SessionId};
-use crate::{files, text};
+use crate::config::Extras;
+use crate::files;
+use crate::session::{Agent, Session, SessionId};
 
-/// What to read beyond the conversation itself.
-#[derive(Clone, Copy, Default)]
-pub struct Options {
-    pub images: bool,
-    pub subagent_reports: bool,
+/// Every agent. The first is the one that `install` sets up without being asked.
+pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex];
+
+pub trait Source: Sync {
+    fn agent(&self) -> &'static Agent;
+
+    fn hooks(&self) -> &'static Hooks;
+
+    /// The sessions in the agent's folder, found without opening them.
+    fn discover(&self, home: &Path) -> Vec<Found>;
+
+    /// The session that a transcript's path names, if the agent names its files that way.
+    fn id_in_path(&self, path: &Path) -> Option<SessionId>;
+
+    /// Whether a JSONL file of this name lies among the sessions without being one.
+    fn is_bookkeeping(&self, _stem: &str) -> bool {
+        false
+    }
+
+    /// Whether this agent, and no other, writes such a record.
+    fn recognises(&self, record: Json<'_>) -> bool;
+
+    /// A title that the agent keeps outside the session's own files.
+    fn outside_title(&self, _path: &Path, _id: &SessionId) -> Option<String> {
+        None
+    }
+
+    /// Every file of the session whose transcript is at `path`, that one first.
+    fn files(&self, path: &Path) -> Vec<PathBuf> {
+        vec![path.to_owned()]
+    }
+
+    fn revision(&self, path: &Path) -> Revision {
+        Revision::of_files(&self.files(path))
+    }
+
+    fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript>;
 }
 
+/// How to have an agent call sessnote.
+pub struct Hooks {
+    /// Within the agent's folder.
+    pub file: &'static str,
+    /// The events that an export needs, each with its timeout in seconds.
+    pub events: &'static [(&'static str, u32)],
+}
+
+/// What a source reads from a session's files.
 #[derive(Default)]
 pub struct Transcript {
     pub session: Session,
     pub damage: Damage,
     /// It is a subagent's own file, which gets no note.
     pub is_subagent: bool,
-    /// Some record in it is an agent's.
-    recognised: bool,
     /// The turns that have reached the file, as a hook's payload names them.
     turn_ids: Vec<u64>,
     /// The latest reply is known to have ended its turn.
     turn_ended: bool,
 }
 
-/// Reads a transcript of any agent. `id` serves when the file's name does not give one.
-pub fn read(path: &Path, id: Option<&SessionId>, options: Options) -> Result<Transcript> {
-    let read = || match codex::header(path)? {
-        Some(header) => codex::read(path, &header, options),
-        None => claude::read(path, id, options),
-    };
-    let mut transcript = read().context("cannot read the transcript")?;
-    if transcript.damage.oversized > 0 && !transcript.recognised {
-        bail!("{}", transcript.damage.describe().join("; "));
-    }
+/// A transcript with its source, and the revision that its files had before they were read.
+pub struct Loaded {
+    pub source: &'static dyn Source,
+    pub revision: Revision,
+    pub transcript: Transcript,
+}
+
+pub fn agents() -> Vec<&'static Agent> {
+    ALL.iter().map(|source| source.agent()).collect()
+}
+
+/// Reads a session of any agent, told apart by content. `None` if the file has no records yet.
+pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
+    const UNREADABLE: &str = "cannot read the transcript";
+    let revision = found.revision();
+    let writer = |record: Json<'_>| ALL.iter().copied().find(|source| source.recognises(record));
+    let (source, damage) = jsonl::find_map(&found.path, writer).context(UNREADABLE)?;
+    let Some(source) = source else { return refuse_unless_blank(found, damage).map(|()| None) };
+    let mut transcript = source.load(found, extras).context(UNREADABLE)?;
+    let session = &mut transcript.session;
+    session.title = found.title.clone().or(session.title.take());
     // A note needs a date, and the file's is the best that is left.
-    if let (None, Some(first)) =
-        (transcript.session.started(), transcript.session.events.first_mut())
-    {
-        first.time = files::modified(path).map(Into::into);
+    if let (None, Some(first)) = (session.started(), session.events.first_mut()) {
+        first.time = files::modified(&found.path).map(Into::into);
     }
-    Ok(transcript)
+    Ok(Some(Loaded { source, revision, transcript }))
 }
 
-impl Transcript {
-    /// The file holds something, but nothing that an agent wrote.
-    pub fn is_foreign(&self) -> bool {
-        !self.recognised && self.damage.broken > 0
+/// Explains a file in which no agent's record was found.
+fn refuse_unless_blank(found: &Found, damage: Damage) -> Result<()> {
+    if damage.oversized > 0 {
+        bail!("{}", damage.describe().join("; "));
     }
+    if damage.broken == 0 && jsonl::find_map(&found.path, |_| Some(()))?.0.is_none() {
+        return Ok(());
+    }
+    Err(Unrecognised { broken_lines: damage.broken }.into())
 }
 
-impl Damage {
-    pub fn describe(self) -> Vec<String> {
-        let broken = format!("skipped {}", text::count(self.broken, "damaged line"));
-        let oversized = text::count(self.oversized, "line");
-        let oversized =
-            format!("skipped {oversized} over the limit of {} MB", jsonl::MAX_LINE >> 20);
-        let all = [(self.broken, broken), (self.oversized, oversized)];
-        all.into_iter().filter(|(count, _)| *count > 0).map(|(_, message)| message).collect()
-    }
+/// A file has content, but nothing that an agent wrote.
+#[derive(Debug)]
+pub struct Unrecognised {
+    pub broken_lines: usize,
 }
 
-/// Reads the same bytes as a transcript of each agent.
-#[cfg(fuzzing)]
-pub fn read_bytes(bytes: &[u8]) -> [Session; 2] {
-    let options = Options { images: true, subagent_reports: true };
-    [claude::read_bytes(bytes, options), codex::read_bytes(bytes, options)]
+impl std::error::Error for Unrecognised {}
+
+impl std::fmt::Display for Unrecognised {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let names: Vec<_> = agents().iter().map(|agent| agent.name).collect();
+        write!(
+            f,
+            "not a {} transcript; if it should be one, restore it or save it as UTF-8, \
+             and otherwise move it away",
+            names.join(" or ")
+        )
+    }
 }

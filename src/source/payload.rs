@@ -6,8 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::json::{Cursor, Json};
 use super::{Transcript, spans};
+use crate::files;
 use crate::session::{Kind, Mark, SessionId};
-use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HookEvent {
@@ -31,8 +31,8 @@ pub struct Payload {
 impl Payload {
     /// Reads a payload. `None` means that the bytes are not, or not yet, a whole JSON object.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let bytes = text::to_utf8(bytes);
-        let json = Cursor::new(&bytes).value().ok().filter(|json| json.is_object())?;
+        let text = files::decode_lossy(bytes);
+        let json = Cursor::new(text.as_bytes()).value().ok().filter(|json| json.is_object())?;
         let [event, session_id, transcript, cwd, last_words, prompt_id] = json.pick([
             "hook_event_name",
             "session_id",
@@ -73,13 +73,13 @@ impl Payload {
             Some(id) if last.is_none() || !transcript.turn_ids.is_empty() => {
                 !transcript.turn_ids.contains(&id)
             }
-            _ => is_answered && transcript.turn_ended && self.late_words(transcript).is_some(),
+            _ => is_answered && transcript.turn_ended && self.pending_reply(transcript).is_some(),
         };
         prompt_is_missing || (self.last_words.is_none() && last.is_some() && !is_answered)
     }
 
     /// The turn's last words, unless the transcript has them already.
-    pub fn late_words(&self, transcript: &Transcript) -> Option<Kind> {
+    pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
         let words = spans::without_injected(self.last_words.as_deref()?);
         // The client may have gone on by itself since the reply.
         let is_the_clients =

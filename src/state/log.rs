@@ -36,19 +36,19 @@ pub fn runs(state: &Path) -> Vec<Run> {
     read(&path(state)).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
 
-/// Says whether this session has yet to hear this message, and remembers that it now has.
-pub fn is_news(state: &Path, session: &str, message: &str) -> bool {
+/// Whether this session has not been shown this message before. Records that it now has.
+pub fn is_first_warning(state: &Path, session: &str, message: &str) -> bool {
     let path = state.join("warned");
     let key = format!("{:016x}", xxh3_64(format!("{session} {message}").as_bytes()));
-    let is_news = !read(&path).contains(&key);
-    if is_news {
+    let is_first_warning = !read(&path).contains(&key);
+    if is_first_warning {
         let _ = append(&path, key);
     }
-    is_news
+    is_first_warning
 }
 
 fn append(path: &Path, line: String) -> io::Result<()> {
-    let mut file = super::open_private(path, OpenOptions::new().append(true))?;
+    let mut file = files::open_private(path, OpenOptions::new().append(true))?;
     file.write_all((line + "\n").as_bytes())?;
     if file.metadata()?.len() > LONGEST {
         fs::rename(path, path.with_added_extension("old"))?;

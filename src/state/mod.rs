@@ -1,49 +1,35 @@
-//! The state folder: a cache, locks, backups and the hook's log.
+//! The state folder: the ledger, locks and the hook's log.
 //!
-//! Only its owner can read it, every part is bounded, and no note depends on it.
+//! All of it can be rebuilt, every part is bounded, and only its owner can read it.
 
-mod backup;
-pub mod ledger;
+mod ledger;
+mod lock;
 pub mod log;
 
-use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
-use std::io;
+use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
-
-use anyhow::{Result, bail};
-use xxhash_rust::xxh3::xxh3_64;
+use std::time::SystemTime;
 
 use crate::files;
 
 /// What this machine remembers about one vault.
 pub struct State {
-    root: PathBuf,
-    of_vault: PathBuf,
+    folder: PathBuf,
 }
-
-/// Held until it is dropped or its process ends.
-pub struct Lock(Option<File>);
 
 impl State {
     pub fn new(root: &Path, vault: &Path) -> Self {
-        let key = xxh3_64(vault.as_os_str().as_encoded_bytes());
-        Self { root: root.to_owned(), of_vault: root.join(format!("vault-{key:016x}")) }
-    }
-
-    /// Serialises the writers of project notes.
-    pub fn lock_project_notes(&self, patience: Duration) -> Result<Lock> {
-        lock(&self.of_vault.join("projects.lock"), patience)
+        Self { folder: root.join(files::folder_for_vault(vault)) }
     }
 
     /// When a milestone was last reached, if ever.
     pub fn reached(&self, milestone: Milestone) -> Option<SystemTime> {
-        files::modified(&self.of_vault.join(milestone.file_name()))
+        files::modified(&self.folder.join(milestone.file_name()))
     }
 
     pub fn reach(&self, milestone: Milestone, time: SystemTime) {
-        let file = open_private(
-            &self.of_vault.join(milestone.file_name()),
+        let file = files::open_private(
+            &self.folder.join(milestone.file_name()),
             OpenOptions::new().write(true),
         );
         let _ = file.and_then(|file| file.set_modified(time));
@@ -56,8 +42,8 @@ pub enum Milestone {
     AllProjectNotes,
     /// The Bases file was written, which is never done twice.
     BaseWritten,
-    /// The sessions folder was not there. Notes that went with it were not deleted one by one.
-    FreshStart,
+    /// Release 0.1 found the sessions folder missing, and recreated it.
+    FolderRecreated,
 }
 
 impl Milestone {
@@ -65,38 +51,7 @@ impl Milestone {
         match self {
             Self::AllProjectNotes => "projects.done",
             Self::BaseWritten => "base.done",
-            Self::FreshStart => "fresh-start",
+            Self::FolderRecreated => "fresh-start",
         }
     }
-}
-
-/// Where the state folder cannot be written or locked, work goes on without the lock.
-fn lock(path: &Path, patience: Duration) -> Result<Lock> {
-    let Ok(file) = open_private(path, OpenOptions::new().read(true).write(true)) else {
-        return Ok(Lock(None));
-    };
-    let began = Instant::now();
-    while let Err(TryLockError::WouldBlock) = file.try_lock() {
-        if began.elapsed() > patience {
-            bail!("another sessnote is still writing this note; the next export will catch up");
-        }
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    Ok(Lock(Some(file)))
-}
-
-/// Opens or creates a file, and its folders, for the owner alone.
-fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    let mut folders = DirBuilder::new();
-    folders.recursive(true);
-    options.create(true);
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    }
-    options.open(path).or_else(|_| {
-        folders.create(path.parent().unwrap_or(path))?;
-        options.open(path)
-    })
 }

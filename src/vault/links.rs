@@ -1,30 +1,42 @@
 //! Which notes are linked to. Obsidian updates links only for renames that it makes itself.
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 
 use super::Vault;
+use crate::files;
 use crate::note::name;
-use crate::note::page::Page;
 
-impl Vault {
-    pub(super) fn is_linked(&self, note: &Path) -> bool {
-        let targets = self.link_targets.get_or_init(|| {
-            let mut targets = HashSet::default();
-            for path in self.files(&["md", "canvas"]).filter(|path| self.is_recent(path)) {
-                let bytes = super::read(&path).unwrap_or_default();
-                let text = String::from_utf8_lossy(&bytes);
-                // A project note follows renames, but what the user wrote in it does not.
-                match Page::parse(&text) {
-                    Some(page) => targets.extend(link_targets(&page.users_text())),
-                    None => targets.extend(link_targets(&text)),
-                }
-            }
-            targets
+/// The targets of every link in a vault, read when they are first needed.
+pub struct Links {
+    /// The part of a file whose links count. Generated lists follow a rename by themselves.
+    counted: fn(&str) -> Cow<'_, str>,
+    targets: OnceLock<HashSet<String>>,
+}
+
+impl Links {
+    pub fn new(counted: fn(&str) -> Cow<'_, str>) -> Self {
+        Self { counted, targets: OnceLock::new() }
+    }
+
+    pub fn lead_to(&self, note: &Path, vault: &Vault) -> bool {
+        let targets = self.targets.get_or_init(|| {
+            let paths = vault.files(&["md", "canvas"]).filter(|path| vault.is_recent(path));
+            let contents = paths.filter_map(|path| super::read(&path).ok());
+            contents
+                .flat_map(|bytes| link_targets(&(self.counted)(&files::decode_lossy(&bytes))))
+                .collect()
         });
         targets.contains(&key(&super::file_name(note)))
+    }
+
+    /// Whether every link would still work with a note at `to` and none at `from`.
+    pub fn survive_move(&self, from: &Path, to: &Path, vault: &Vault) -> bool {
+        from.file_name() == to.file_name() || !self.lead_to(from, vault)
     }
 }
 

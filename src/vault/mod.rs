@@ -4,55 +4,58 @@
 //! is provably generated or has a backup. Errors name a note by its session and folder, never by
 //! its file name, which holds the conversation's words.
 
-pub mod extras;
+mod attachments;
 mod links;
+mod listing;
 mod locate;
-mod plan;
+mod place;
 mod prune;
-mod store;
+mod write;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
-pub use self::store::{Change, Policy, Remembered, Stored};
+pub use self::links::Links;
+pub use self::locate::{Damaged, Located, Snapshot, Wanted, has_turns_or_our_name};
 use crate::config::Settings;
 use crate::files::{self, Symlinks};
+use crate::note::parse::SessionNote;
 use crate::note::{Frontmatter, name};
 
 const LARGEST_NOTE: u64 = 512 << 20;
+/// Clocks differ between the machines that sync a vault.
+const CLOCK_SLACK: Duration = Duration::from_hours(1);
 
 pub struct Vault {
     pub root: PathBuf,
     /// The sessions folder.
     pub folder: PathBuf,
-    /// Files last changed before this can neither be a note in question nor link to one.
+    /// Files last changed before this can neither be the note in question nor link to it.
     horizon: Option<SystemTime>,
     // Each is read at most once, however many sessions a batch has.
-    listing: OnceLock<locate::Listing>,
-    by_session: OnceLock<HashMap<String, Vec<PathBuf>>>,
-    link_targets: OnceLock<HashSet<String>>,
+    listing: OnceLock<listing::Listing>,
+    moved_notes: OnceLock<listing::MovedNotes>,
 }
 
 impl Vault {
     pub fn new(settings: &Settings) -> Self {
-        Self::since(settings, None)
-    }
-
-    /// A vault in which searches look only at files that have changed since `horizon`.
-    pub fn since(settings: &Settings, horizon: Option<SystemTime>) -> Self {
         Self {
             root: settings.vault.clone(),
             folder: settings.sessions_folder(),
-            horizon,
+            horizon: None,
             listing: OnceLock::new(),
-            by_session: OnceLock::new(),
-            link_targets: OnceLock::new(),
+            moved_notes: OnceLock::new(),
         }
+    }
+
+    /// Spares a search the files that were last changed before `time`.
+    pub fn ignore_files_before(&mut self, time: SystemTime) {
+        self.horizon = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK);
     }
 
     /// A path as Obsidian spells it: from the vault's root, with forward slashes.
@@ -84,7 +87,26 @@ impl Vault {
 
     pub fn project_folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(|path| path.is_dir())
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| !file_name(path).starts_with('.') && path.is_dir())
+    }
+
+    pub fn is_in_project_folder(&self, path: &Path) -> bool {
+        path.parent().and_then(Path::parent) == Some(&self.folder)
+    }
+
+    /// Reads every session note in the vault whose bytes pass `may_matter`, in parallel.
+    pub fn scan<T: Send>(
+        &self,
+        may_matter: impl Fn(&[u8]) -> bool + Sync,
+        take: impl Fn(SessionNote) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let read = |path: PathBuf| {
+            let bytes = read(&path).ok().filter(|bytes| may_matter(bytes))?;
+            take(SessionNote::parse(&path, files::decode_lossy(&bytes).into_owned())?)
+        };
+        self.markdown_files().par_bridge().filter_map(read).collect()
     }
 
     /// Every Markdown file that Obsidian shows, conflict copies included. No symlink is followed.
@@ -128,15 +150,17 @@ pub fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     files::read(path, Symlinks::Refuse, LARGEST_NOTE)
 }
 
+pub fn read_note(path: &Path) -> Option<SessionNote> {
+    SessionNote::parse(path, files::decode_lossy(&read(path).ok()?).into_owned())
+}
+
 /// A file's properties, for which only its start is read.
 pub fn read_properties(path: &Path) -> Option<Frontmatter> {
     for limit in [4 << 10, 1 << 20] {
         let (file, len) = files::open(path, Symlinks::Refuse).ok()?;
         let start = files::read_start(file, len.min(limit)).ok()?;
-        let start = String::from_utf8_lossy(&start);
-        let start =
-            Some(start.trim_start_matches('\u{feff}')).filter(|text| text.starts_with("---"))?;
-        let (front, body) = Frontmatter::split(start);
+        let start = Some(files::decode_lossy(&start)).filter(|text| text.starts_with("---"))?;
+        let (front, body) = Frontmatter::split(&start);
         if body.len() < start.len() || len <= limit {
             return Some(front);
         }

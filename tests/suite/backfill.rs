@@ -79,18 +79,19 @@ fn a_deleted_note_returns_only_for_a_reason() {
     let mut session = sandbox.session();
     session.turn(1).stop(1);
     let other = sandbox.started();
-    for reason in ["export", "goes on", "state lost", "folder gone"] {
+    for reason in ["export", "goes on", "data lost", "folder gone"] {
         fs::remove_file(session.note().path).unwrap();
         session.end();
         assert_has(
             &sandbox.ok(&["backfill"]),
             &["1 deleted note not brought back", "`sessnote export"],
         );
+        fs::remove_dir_all(sandbox.state()).unwrap();
         assert_eq!(counts(&sandbox, &[]), [0, 0, 1, 1, 0]);
         match reason {
             "export" => _ = sandbox.ok(&["export", &session.id]),
             "goes on" => _ = session.turn(2).save(0),
-            "state lost" => fs::remove_dir_all(sandbox.state()).unwrap(),
+            "data lost" => fs::remove_dir_all(sandbox.data()).unwrap(),
             _ => fs::remove_dir_all(&sandbox.folder).unwrap(),
         }
         sandbox.ok(&["backfill"]);

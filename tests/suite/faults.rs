@@ -77,6 +77,7 @@ fn a_corrupt_or_unwritable_state_costs_nothing() {
     assert_eq!(session.turn(3).stop(0), "");
     session.note().has_once(&["Answer 2.", "Answer 3."]);
 
+    write(sandbox.data().join("backups"), "a file in the folder's place");
     session.note().edit("Answer 1.", "An aside.");
     assert_has(
         &sandbox.run(&["export", "--force", &session.id]).failure(),

@@ -86,7 +86,7 @@ fn state_is_private_and_bounded_and_a_note_keeps_its_mode() {
         sandbox.ok(&["export", "--force", &session.id]);
     }
     assert_eq!(mode(&session.note().path), 0o640);
-    assert_eq!(files(&sandbox.state().join("backups")).len(), 20);
+    assert_eq!(files(&sandbox.data().join("backups")).len(), 20);
     assert!(
         mode(&sandbox.state()) == 0o700
             && files(&sandbox.state()).iter().all(|path| mode(path) == 0o600)

@@ -65,7 +65,7 @@ fn it_keeps_no_folder_alive_unless_the_user_wrote_in_it() {
         let sandbox = Sandbox::new();
         let session = sandbox.started();
         write(page(&sandbox), read(page(&sandbox)) + addition);
-        fs::rename(session.note().path, sandbox.vault.join("Kept.md")).unwrap();
+        fs::remove_file(session.note().path).unwrap();
         session.end();
         assert_eq!(sandbox.folder.join("shop").exists(), !addition.is_empty());
     }

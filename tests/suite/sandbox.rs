@@ -97,6 +97,14 @@ impl Sandbox {
         self.home.join(".local/state/sessnote")
     }
 
+    pub fn data(&self) -> PathBuf {
+        self.home.join(".local/share").join(if cfg!(windows) {
+            "sessnote-data"
+        } else {
+            "sessnote"
+        })
+    }
+
     /// Any program, with nothing of the real environment but its `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

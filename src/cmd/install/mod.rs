@@ -13,12 +13,16 @@ use self::questions::{ask, choose_vault};
 use super::output::{self, safe};
 use crate::cli::{Backfill, Install};
 use crate::config::{Flags, Settings};
-use crate::memory::obsidian_url;
+use crate::query::obsidian_url;
 
 pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     let can_ask = io::stdin().is_terminal() && !args.yes;
-    flags.vault = Some(choose_vault(&Settings::load(&flags)?, can_ask, args.yes || args.dry_run)?);
-    let settings = Settings::load(&flags)?;
+    flags.vault = Some(choose_vault(
+        &Settings::load(&flags, &crate::source::agents())?,
+        can_ask,
+        args.yes || args.dry_run,
+    )?);
+    let settings = Settings::load(&flags, &crate::source::agents())?;
     settings.require_vault()?;
     let Plan { changes, notices, .. } = Plan::new(args, &settings)?;
     if !changes.is_empty() && !can_ask && !args.yes && !args.dry_run {
@@ -42,7 +46,7 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     changes.apply()?;
-    let settings = Settings::load(&flags)?;
+    let settings = Settings::load(&flags, &crate::source::agents())?;
     let code = if args.no_backfill {
         ExitCode::SUCCESS
     } else {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use crate::cli::Install;
 use crate::cmd::changes::Changes;
 use crate::config::{Origin, Settings, VAULT_VARIABLE};
-use crate::session::Agent;
 use crate::setup::hooks::{self, HookFile, RECALL_EVENT, Registered};
 use crate::setup::{self, Edit, config_edit, schedule, vaults};
+use crate::source::{self, Source};
 
 const DOUBLED_BY_PLUGIN: &str =
     "The sessnote plugin runs the same hook; disable it, or run `sessnote uninstall`.";
@@ -49,23 +49,23 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn register(&mut self, file: &mut HookFile, agent: Agent) -> Result<()> {
+    fn register(&mut self, file: &mut HookFile, agent: &dyn Source) -> Result<()> {
         let command = hooks::command(&self.program);
         self.has_moved |=
             file.registered().iter().any(|hook| hook.is_ours() && hook.command != command);
-        let mut events = hooks::events(agent).iter();
+        let mut events = agent.hooks().events.iter();
         events.try_for_each(|(event, timeout)| file.register(event, &command, *timeout))
     }
 
     fn claude(&mut self) -> Result<()> {
         let (args, settings) = (self.args, self.settings);
         // Someone who has only Codex gets no Claude folder.
-        if args.codex && !settings.claude_dir.is_dir() {
+        if args.codex && !settings.home_of(source::ALL[0].agent()).is_dir() {
             return Ok(());
         }
-        let mut file = HookFile::read(&hooks::file_of(Agent::Claude, settings))?;
+        let mut file = HookFile::read(&hooks::file_of(source::ALL[0], settings))?;
         if !args.no_hooks {
-            self.register(&mut file, Agent::Claude)?;
+            self.register(&mut file, source::ALL[0])?;
             if args.recall || settings.recall {
                 file.register(RECALL_EVENT, &hooks::command(&self.program), 10)?;
             }
@@ -91,13 +91,13 @@ impl<'a> Plan<'a> {
 
     /// Entries from an earlier `--codex` follow a moved binary too.
     fn codex(&mut self) -> Result<()> {
-        let file = HookFile::read(&hooks::file_of(Agent::Codex, self.settings));
+        let file = HookFile::read(&hooks::file_of(source::ALL[1], self.settings));
         let has_ours = |file: &HookFile| file.registered().iter().any(Registered::is_ours);
         if !self.args.codex && !file.as_ref().is_ok_and(has_ours) {
             return Ok(());
         }
         let mut file = file?;
-        self.register(&mut file, Agent::Codex)?;
+        self.register(&mut file, source::ALL[1])?;
         let edit = file.into_edit();
         if self.args.codex || !edit.changes.is_empty() {
             self.notices.push(CODEX_WILL_ASK.to_owned());

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{Headings, code, names_a_speaker, prose};
+use super::{Headings, code, names_a_speaker};
 use crate::note::labels::TOOL;
 
 const MAX_ROUNDS: usize = 8;
@@ -38,7 +38,7 @@ pub struct Link {
 }
 
 /// The repaired message, or `None` if it is too long or tangled to be shown as Markdown.
-pub fn settle(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, str>, Layout)> {
+pub fn repair(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, str>, Layout)> {
     if text.len() > MAX_BYTES {
         return None;
     }
@@ -99,7 +99,7 @@ fn expand_indentation(text: &str) -> String {
     for line in text.split_inclusive('\n') {
         while fences.next_if(|fence| fence.end <= offset).is_some() {}
         let rest =
-            line.trim_start_matches(|c: char| c.is_ascii() && prose::opens_container(c as u8));
+            line.trim_start_matches(|c: char| c.is_ascii() && super::opens_container(c as u8));
         let is_code = fences.peek().is_some_and(|fence| fence.start < offset)
             && !rest.starts_with(['`', '~']);
         let rest = if is_code { line } else { rest };

@@ -41,7 +41,7 @@ impl Escaper {
         if is_plain(text) {
             return text.to_owned();
         }
-        match blocks::settle(text, headings, self.quoted) {
+        match blocks::repair(text, headings, self.quoted) {
             Some((text, layout)) => {
                 code::defuse(prose::escape(&text, &layout, Scope::Message, self.dataview))
             }
@@ -103,6 +103,11 @@ fn is_plain(text: &str) -> bool {
     !text.bytes().fold(false, |any, b| any | is_special(b))
         && !text.contains("::")
         && !text.lines().any(|line| line.trim_end().ends_with('-'))
+}
+
+/// Bytes that can stand before a block's first word: indentation, quote and list markers.
+fn opens_container(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'*' | b'+' | b'.' | b')' | b'0'..=b'9')
 }
 
 fn longest_run_of_backticks(text: &str) -> usize {

@@ -1,7 +1,7 @@
 //! Escapes what would act in the text between code: tags, links, HTML, maths and the like.
 
 use super::blocks::{Layout, Link};
-use super::{JOINER, code};
+use super::{JOINER, code, opens_container};
 
 const WEB_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
@@ -10,11 +10,6 @@ pub enum Scope {
     Message,
     /// A piece of a paragraph, whose marks could pair with those of its other pieces.
     Fragment,
-}
-
-/// Bytes that can stand before a block's first word: indentation, quote and list markers.
-pub fn opens_container(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'*' | b'+' | b'.' | b')' | b'0'..=b'9')
 }
 
 pub fn escape(text: &str, layout: &Layout, scope: Scope, dataview: bool) -> String {

@@ -1,53 +1,58 @@
 //! Adds to a conversation that cannot be rebuilt, showing each reply once.
 //!
-//! A reply that was taken from a hook's payload is "late". The marker remembers it until its record
+//! A reply that was taken from a hook's payload is "pending". The marker remembers it until its record
 //! arrives, so that the record is not shown again, and so that no rebuild drops it if none does.
 
+use super::Merger;
 use super::{Overlap, is_unedited};
-use crate::note::conversation::Conversation;
+use crate::note::Note;
 use crate::note::labels::ASSISTANT_HEADING;
-use crate::note::marker::{Anchor, Hash, Late};
-use crate::note::{Note, Renderer};
+use crate::note::marker::{Anchor, Hash, Pending};
+use crate::note::render::Conversation;
 use crate::session::{Event, Kind, Mark};
 
-const MOST_LATE_REPLIES: usize = 16;
+const MOST_PENDING_REPLIES: usize = 16;
 
-impl<'a> Renderer<'a> {
+impl<'a> Merger<'a> {
     /// Keeps every byte of the conversation, and adds what is newer.
     pub(super) fn append(&self, note: &mut Note, overlap: &Overlap) {
         let was_unedited = is_unedited(note);
         let mut news = self.events_after(overlap.known);
-        let mut own_late = self.own_late_reply();
+        let mut own_pending = self.own_pending_reply();
         let mut waiting = Vec::new();
-        let earlier = std::mem::take(&mut note.marker.late);
-        for (index, late) in earlier.iter().enumerate() {
-            match news.iter().position(|event| fingerprint(&event.kind) == Some(late.words)) {
+        let earlier = std::mem::take(&mut note.marker.pending);
+        for (index, pending) in earlier.iter().enumerate() {
+            match news.iter().position(|event| fingerprint(&event.kind) == Some(pending.words)) {
                 // Still untouched at the end, it can give way to the records in their right order.
                 Some(at)
                     if index + 1 == earlier.len()
                         && self.take_back(&mut note.conversation, news[at]) => {}
                 Some(at) => _ = news.remove(at),
                 None => {
-                    own_late
-                        .take_if(|_| self.is_sent_again(late, &self.events_since(late, overlap)));
-                    waiting.push(*late);
+                    own_pending.take_if(|_| {
+                        self.is_sent_again(pending, &self.events_since(pending, overlap))
+                    });
+                    waiting.push(*pending);
                 }
             }
         }
-        let late_words = own_late.and(self.session.late.as_ref());
+        let pending_reply = own_pending.and(self.session.pending_reply.as_ref());
         let is_shown = |event: &&Event| {
             event.position <= overlap.known
                 && !event.rewound
                 && matches!(event.kind, Kind::Prompt(_))
         };
         let last_heading = self.session.events.iter().rfind(is_shown).and_then(|event| event.time);
-        let adds = !news.is_empty() || late_words.is_some();
-        note.conversation =
-            Conversation::after(self, std::mem::take(&mut note.conversation), last_heading)
-                .write(&news, late_words);
+        let adds = !news.is_empty() || pending_reply.is_some();
+        note.conversation = Conversation::after(
+            self.renderer,
+            std::mem::take(&mut note.conversation),
+            last_heading,
+        )
+        .write(&news, pending_reply);
 
-        waiting.extend(own_late);
-        let forgotten = waiting.drain(..waiting.len().saturating_sub(MOST_LATE_REPLIES)).count();
+        waiting.extend(own_pending);
+        let forgotten = waiting.drain(..waiting.len().saturating_sub(MOST_PENDING_REPLIES)).count();
         let marker = &mut note.marker;
         if adds || forgotten > 0 {
             // Never the hash of an edited conversation, or the next merge would take it for ours.
@@ -63,12 +68,12 @@ impl<'a> Renderer<'a> {
             };
             marker.last = Anchor { count: anchor.count.saturating_add(lost), ..anchor };
         }
-        marker.late = waiting;
+        marker.pending = waiting;
     }
 
     /// Removes a reply from the end of the conversation, if it stands there as we wrote it.
     fn take_back(&self, conversation: &mut String, reply: &'a Event) -> bool {
-        let alone = Conversation::new(self).write(&[], Some(&reply.kind));
+        let alone = Conversation::new(self.renderer).write(&[], Some(&reply.kind));
         let endings =
             [&*alone, alone.trim_start_matches(ASSISTANT_HEADING).trim_start_matches('\n')];
         let rest = endings
@@ -77,34 +82,37 @@ impl<'a> Renderer<'a> {
         rest.map(str::len).map(|len| conversation.truncate(len)).is_some()
     }
 
-    pub(super) fn own_late_reply(&self) -> Option<Late> {
-        Some(Late { after: self.anchor().record, words: fingerprint(self.session.late.as_ref()?)? })
+    pub(super) fn own_pending_reply(&self) -> Option<Pending> {
+        Some(Pending {
+            after: self.anchor().record,
+            words: fingerprint(self.session.pending_reply.as_ref()?)?,
+        })
     }
 
-    fn events_since(&self, late: &Late, overlap: &Overlap) -> Vec<&'a Event> {
-        self.events_after(self.position_of(late.after).unwrap_or(overlap.known))
+    fn events_since(&self, pending: &Pending, overlap: &Overlap) -> Vec<&'a Event> {
+        self.events_after(self.position_of(pending.after).unwrap_or(overlap.known))
     }
 
     /// Whether a rebuild would keep each reply that the note took from a payload, or its record.
-    pub(super) fn has_late_replies_of(&self, note: &Note, overlap: &Overlap) -> bool {
-        note.marker.late.iter().all(|late| {
-            let since = self.events_since(late, overlap);
+    pub(super) fn has_pending_replies_of(&self, note: &Note, overlap: &Overlap) -> bool {
+        note.marker.pending.iter().all(|pending| {
+            let since = self.events_since(pending, overlap);
             let rest_of_turn =
                 since.iter().take_while(|event| !matches!(event.kind, Kind::Prompt(_)));
-            since.iter().any(|event| fingerprint(&event.kind) == Some(late.words))
+            since.iter().any(|event| fingerprint(&event.kind) == Some(pending.words))
                 || rest_of_turn.last().is_some_and(|event| matches!(event.kind, Kind::Reply(_)))
-                || self.is_sent_again(late, &since)
+                || self.is_sent_again(pending, &since)
         })
     }
 
     /// The same Stop can fire twice, as when both the plugin and a hook are installed.
-    fn is_sent_again(&self, late: &Late, since: &[&Event]) -> bool {
-        self.own_late_reply().is_some_and(|own| own.words == late.words)
+    fn is_sent_again(&self, pending: &Pending, since: &[&Event]) -> bool {
+        self.own_pending_reply().is_some_and(|own| own.words == pending.words)
             && !since.iter().any(|event| matches!(event.kind, Kind::Prompt(_)))
     }
 }
 
-/// Recognises the record of a late reply. A client may word an error differently in each place.
+/// Recognises the record of a pending reply. A client may word an error differently in each place.
 fn fingerprint(kind: &Kind) -> Option<Hash> {
     match kind {
         Kind::Reply(words) => Some(Hash::of(&words.replace(|c: char| !c.is_alphanumeric(), ""))),

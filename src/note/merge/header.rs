@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use crate::note::header::CALLOUT_START;
+use super::Merger;
+use crate::note::Note;
+use crate::note::labels::INFO_CALLOUT;
 use crate::note::marker::Hash;
-use crate::note::{Note, Renderer};
 
-impl Renderer<'_> {
+impl Merger<'_> {
     pub(super) fn update_header(&self, note: &mut Note) {
         let Note { above, marker, .. } = note;
         let mut update = |find: Find, hash: &mut Hash, text: String| {
@@ -15,8 +16,8 @@ impl Renderer<'_> {
                 *hash = Hash::of(&text);
             }
         };
-        update(find_title_line, &mut marker.title_line, self.title_line());
-        update(find_callout, &mut marker.callout, self.info_callout());
+        update(find_title_line, &mut marker.title_line, self.renderer.title_line());
+        update(find_callout, &mut marker.callout, self.renderer.info_callout());
     }
 }
 
@@ -42,15 +43,11 @@ fn find_title_line(above: &str, hash: Hash) -> Option<Range<usize>> {
 }
 
 fn find_callout(above: &str, hash: Hash) -> Option<Range<usize>> {
-    line_starts(above).filter(|&start| above[start..].starts_with(CALLOUT_START)).find_map(
-        |start| {
-            let lines = above[start..]
-                .split_inclusive('\n')
-                .take(16)
-                .take_while(|line| line.starts_with('>'));
-            let callout =
-                above[start..start + lines.map(str::len).sum::<usize>()].trim_end_matches('\n');
-            (Hash::of(callout) == hash).then(|| start..start + callout.len())
-        },
-    )
+    line_starts(above).filter(|&start| above[start..].starts_with(INFO_CALLOUT)).find_map(|start| {
+        let lines =
+            above[start..].split_inclusive('\n').take(16).take_while(|line| line.starts_with('>'));
+        let callout =
+            above[start..start + lines.map(str::len).sum::<usize>()].trim_end_matches('\n');
+        (Hash::of(callout) == hash).then(|| start..start + callout.len())
+    })
 }

@@ -4,11 +4,10 @@ mod append;
 mod header;
 mod properties;
 
-use super::Renderer;
-use super::conversation::Conversation;
 use super::document::Note;
 use super::marker::{Anchor, Hash};
-use crate::session::{Event, RecordId};
+use super::render::{Conversation, Renderer};
+use crate::session::{Event, RecordId, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rebuild {
@@ -33,9 +32,20 @@ struct Overlap {
     is_complete: bool,
 }
 
-impl<'a> Renderer<'a> {
+/// Combines what a renderer gives with a note that the user may have edited.
+pub struct Merger<'a> {
+    renderer: &'a Renderer<'a>,
+    session: &'a Session,
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(renderer: &'a Renderer<'a>) -> Self {
+        Self { renderer, session: renderer.session }
+    }
+
+    /// The note of a session that has none yet.
     pub fn fresh(&self) -> Note {
-        let (title_line, callout) = (self.title_line(), self.info_callout());
+        let (title_line, callout) = (self.renderer.title_line(), self.renderer.info_callout());
         let mut note = Note {
             above: format!("\n{title_line}\n\n{callout}\n\n"),
             below: "\n".to_owned(),
@@ -53,7 +63,7 @@ impl<'a> Renderer<'a> {
         let Some(overlap) = self.overlap(&note) else {
             return Merged { note, needs_backup: false, outlives_transcript: true };
         };
-        let is_all_ours = is_unedited(&note) && self.has_late_replies_of(&note, &overlap);
+        let is_all_ours = is_unedited(&note) && self.has_pending_replies_of(&note, &overlap);
         let rebuilds = overlap.is_complete && (is_all_ours || rebuild == Rebuild::Always);
         if rebuilds {
             self.rebuild(&mut note);
@@ -78,7 +88,7 @@ impl<'a> Renderer<'a> {
             && copy.below.trim().is_empty()
             && is_unedited(copy)
             && self.overlap(copy).is_some_and(|overlap| {
-                overlap.is_complete && self.has_late_replies_of(copy, &overlap)
+                overlap.is_complete && self.has_pending_replies_of(copy, &overlap)
             })
     }
 
@@ -117,10 +127,11 @@ impl<'a> Renderer<'a> {
     fn rebuild(&self, note: &mut Note) {
         // Freed first, so that two whole conversations are never in memory.
         note.conversation = String::new();
-        note.conversation = Conversation::whole(self);
+        note.conversation = Conversation::new(self.renderer)
+            .write(&self.events_after(0), self.session.pending_reply.as_ref());
         note.marker.body = Some(Hash::of(&note.conversation));
         note.marker.last = self.anchor();
-        note.marker.late = Vec::from_iter(self.own_late_reply());
+        note.marker.pending = Vec::from_iter(self.own_pending_reply());
     }
 }
 

@@ -1,11 +1,12 @@
 //! Updates our properties, and leaves alone whatever the user added, changed or removed.
 
+use super::Merger;
 use super::Overlap;
+use crate::note::Note;
 use crate::note::marker::Hash;
 use crate::note::properties::{self, Form, KEYS};
-use crate::note::{Note, Renderer};
 
-impl Renderer<'_> {
+impl Merger<'_> {
     pub(super) fn update_properties(&self, note: &mut Note, overlap: &Overlap) {
         let (events, news) = (self.events_after(0), self.events_after(overlap.known));
         let keys = KEYS.map(|(key, _)| key);
@@ -13,13 +14,15 @@ impl Renderer<'_> {
         for (index, (key, form)) in KEYS.into_iter().enumerate() {
             let (is_ours, old) = (is_ours(note, index), note.front.list(key));
             let values = match form {
-                _ if is_ours && overlap.is_complete => self.values(key, &events),
+                _ if is_ours && overlap.is_complete => self.renderer.values(key, &events),
                 // What the user deleted stays deleted.
                 _ if !is_ours && old.is_empty() => continue,
                 // These are nobody's words, and timestamp plugins write `updated` too.
-                Form::Time if key == "updated" && !news.is_empty() => self.values(key, &events),
+                Form::Time if key == "updated" && !news.is_empty() => {
+                    self.renderer.values(key, &events)
+                }
                 Form::Count => {
-                    let count = self.values(key, &events);
+                    let count = self.renderer.values(key, &events);
                     let is_more =
                         count.first().and_then(|n| n.parse().ok()) > Some(note.front.number(key));
                     if is_more && old.iter().all(|n| n.parse::<u64>().is_ok()) {
@@ -30,18 +33,21 @@ impl Renderer<'_> {
                 }
                 Form::List if key == "tags" => {
                     // Only a change to the config adds one, so a deleted tag stays deleted.
-                    let ours = property_hash(&self.values(key, &events), form);
+                    let ours = property_hash(&self.renderer.values(key, &events), form);
                     if std::mem::replace(&mut note.marker.properties[index], ours) == ours {
                         continue;
                     }
-                    properties::distinct(old.iter().chain(&self.style.tags))
+                    properties::distinct(old.iter().chain(&self.renderer.style.tags))
                 }
                 Form::List | Form::Dates if !news.is_empty() => {
                     let before: Vec<_> =
                         events.iter().copied().filter(|e| e.position <= overlap.known).collect();
-                    let before = self.values(key, &before);
-                    let added =
-                        self.values(key, &news).into_iter().filter(|value| !before.contains(value));
+                    let before = self.renderer.values(key, &before);
+                    let added = self
+                        .renderer
+                        .values(key, &news)
+                        .into_iter()
+                        .filter(|value| !before.contains(value));
                     properties::distinct(old.iter().cloned().chain(added))
                 }
                 _ => continue,

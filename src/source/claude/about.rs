@@ -27,14 +27,10 @@ pub struct About {
     pub scripted: bool,
     pub interactive: bool,
     pub sidechain: bool,
-    pub recognised: bool,
-    /// JSON objects that are nobody's record.
-    pub strays: usize,
 }
 
 impl About {
     pub fn take_common(&mut self, top: &Top<'_>) {
-        self.recognised |= top.session_id.is_present();
         if self.session_id.is_none() {
             self.session_id = top.session_id.text().or_else(|| top.stream_session_id.text());
         }
@@ -73,10 +69,8 @@ impl About {
                 let checkout = original.text().or_else(|| entered_from.text());
                 self.worktrees.extend(checkout.map(|checkout| (path.string(), checkout)));
             }
-            b"file-history-snapshot" => {}
-            _ => return self.strays += 1,
+            _ => {}
         }
-        self.recognised = true;
     }
 
     /// Adds what a later stretch of the file says.
@@ -97,8 +91,6 @@ impl About {
         self.scripted |= later.scripted;
         self.interactive |= later.interactive;
         self.sidechain |= later.sidechain;
-        self.recognised |= later.recognised;
-        self.strays += later.strays;
     }
 
     /// Fills in what the session's events do not tell.

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::about::About;
 use super::queue::Waiting;
 use super::record::{Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
-use super::result::{Extras, ToolResult};
+use super::result::{Findings, ToolResult};
 use super::tools;
 use super::typed::Typed;
 use crate::session::{
@@ -36,18 +36,13 @@ pub fn fold(parts: Vec<FilePart>, id: Option<SessionId>) -> Transcript {
         .or_else(|| about.session_id.as_deref().map(SessionId::new))
         .unwrap_or_else(|| SessionId::new(&format!("{first_record:012x}")));
     about.describe(&mut session);
-    let mut transcript = Transcript {
+    Transcript {
         is_subagent: about.sidechain && !session.has_conversation(),
         session,
-        recognised: about.recognised,
         turn_ids: about.turn_ids,
         turn_ended: fold.turn_ended,
         ..Transcript::default()
-    };
-    if !about.recognised {
-        transcript.damage.broken = about.strays;
     }
-    transcript
 }
 
 #[derive(Default)]
@@ -186,12 +181,12 @@ impl Fold {
     }
 
     fn result(&mut self, mut result: ToolResult) {
-        let mut extras = result.extras.take().map(|extras| *extras).unwrap_or_default();
-        let feedback = extras.feedback.take();
+        let mut findings = result.findings.take().map(|findings| *findings).unwrap_or_default();
+        let feedback = findings.feedback.take();
         match result.call_id.and_then(|id| self.calls.get(&id).copied()) {
-            Some((event, intent)) => self.settle(event, intent, &result, extras),
-            None if extras.answers.is_empty() => {}
-            None => _ = self.push(Kind::Questions(extras.answers)),
+            Some((event, intent)) => self.settle(event, intent, &result, findings),
+            None if findings.answers.is_empty() => {}
+            None => _ = self.push(Kind::Questions(findings.answers)),
         }
         if let Some(words) = feedback {
             // Refusing parallel calls repeats the words in each result.
@@ -205,7 +200,7 @@ impl Fold {
         }
     }
 
-    fn settle(&mut self, event: usize, intent: Intent, result: &ToolResult, extras: Extras) {
+    fn settle(&mut self, event: usize, intent: Intent, result: &ToolResult, findings: Findings) {
         let position = self.session.records.len();
         let event = &mut self.session.events[event];
         match &mut event.kind {
@@ -214,16 +209,16 @@ impl Fold {
                 if let Subject::Edits(edits) = &mut call.subject {
                     edits.iter_mut().for_each(|edit| edit.lines = result.lines);
                 }
-                call.report = extras.report.filter(|_| tools::is_subagent(call));
-                extras.announced.credit(call, intent);
-                if !extras.answers.is_empty() {
-                    self.push(Kind::Questions(extras.answers));
+                call.report = findings.report.filter(|_| tools::is_subagent(call));
+                findings.announced.credit(call, intent);
+                if !findings.answers.is_empty() {
+                    self.push(Kind::Questions(findings.answers));
                 }
             }
             Kind::Questions(questions) => {
                 // The decision is news to a note that was written while it was open.
                 event.position = position;
-                extras.answers.into_iter().for_each(|answered| answer(questions, answered));
+                findings.answers.into_iter().for_each(|answered| answer(questions, answered));
             }
             Kind::Plan(plan) => {
                 event.position = position;
@@ -232,7 +227,7 @@ impl Fold {
                 } else {
                     Verdict::Rejected
                 };
-                match extras.plan {
+                match findings.plan {
                     Some(text) if plan.text.trim().is_empty() => *plan = Plan { text, verdict },
                     Some(text) if text.trim() != plan.text.trim() => {
                         self.push(Kind::Plan(Plan { text, verdict }));

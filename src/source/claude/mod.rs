@@ -15,46 +15,75 @@ mod typed;
 use std::io;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 use self::record::Part;
-use super::json::{Cursor, Parsed};
-use super::jsonl::{self, Sink};
-use super::{Options, Transcript, values};
-use crate::session::{SessionId, Time};
+use super::json::Json;
+use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
+use crate::session::{Agent, AgentHome, SessionId, ShortId};
 
-pub fn read(path: &Path, id: Option<&SessionId>, options: Options) -> io::Result<Transcript> {
-    let (parts, damage) = jsonl::read(path, || Part::new(options))?;
-    let mut transcript = fold::fold(parts, id_in_name(path).or_else(|| id.cloned()));
-    transcript.damage.add(damage);
-    Ok(transcript)
-}
+pub struct Claude;
 
-pub fn id_in_name(path: &Path) -> Option<SessionId> {
-    SessionId::from_uuid(path.file_stem()?.to_str()?)
-}
-
-/// The latest time among the file's last records.
-pub fn last_time(path: &Path) -> Option<Time> {
-    let mut latest = None;
-    jsonl::read_last(path, &mut latest).ok()?;
-    latest
-}
-
-impl Sink for Option<Time> {
-    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
-        let [timestamp] = cursor.pick(["timestamp"])?;
-        *self = values::time(timestamp).max(*self);
-        Ok(())
+impl Source for Claude {
+    fn agent(&self) -> &'static Agent {
+        &Agent {
+            name: "Claude Code",
+            key: "claude",
+            tag: "claude-code",
+            property: None,
+            short_id: ShortId::Start,
+            home: AgentHome {
+                config_key: "claude_dir",
+                variable: "CLAUDE_CONFIG_DIR",
+                default: ".claude",
+            },
+            resume: &["claude", "--resume", "{id}"],
+            worktree_folders: &[".claude/worktrees"],
+            draft_folders: &[".claude/plans"],
+            edit_tools: &tools::EDIT_TOOLS,
+        }
     }
-}
 
-/// Files that lie among the sessions without being one.
-pub fn is_bookkeeping(name: &str) -> bool {
-    name.starts_with("agent-") || name == "history.jsonl"
-}
+    fn hooks(&self) -> &'static Hooks {
+        &Hooks {
+            file: "settings.json",
+            events: &[("Stop", 10), ("StopFailure", 10), ("SessionEnd", 10)],
+        }
+    }
 
-#[cfg(fuzzing)]
-pub fn read_bytes(bytes: &[u8], options: Options) -> crate::session::Session {
-    let mut part = Part::new(options);
-    let _ = jsonl::read_lines(bytes, false, u64::MAX, &mut part);
-    fold::fold(vec![part], None).session
+    fn discover(&self, home: &Path) -> Vec<Found> {
+        let projects = WalkDir::new(home.join("projects")).min_depth(2).max_depth(2);
+        discover::transcripts(projects.follow_links(true)).map(Found::at).collect()
+    }
+
+    fn id_in_path(&self, path: &Path) -> Option<SessionId> {
+        SessionId::from_uuid(jsonl::stem(path)?)
+    }
+
+    fn is_bookkeeping(&self, stem: &str) -> bool {
+        stem.starts_with("agent-") || stem == "history"
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        const KINDS: [&str; 11] = [
+            "user",
+            "assistant",
+            "attachment",
+            "queue-operation",
+            "system",
+            "summary",
+            "custom-title",
+            "ai-title",
+            "pr-link",
+            "worktree-state",
+            "file-history-snapshot",
+        ];
+        let [kind, session, sidechain] = record.pick(["type", "sessionId", "isSidechain"]);
+        session.is_present() || sidechain.is_true() || KINDS.iter().any(|known| kind.is(known))
+    }
+
+    fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
+        let (parts, damage) = jsonl::read(&found.path, || Part::new(extras))?;
+        Ok(Transcript { damage, ..fold::fold(parts, found.id.clone()) })
+    }
 }

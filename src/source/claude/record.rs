@@ -10,14 +10,14 @@ use super::typed::{self, Typed};
 use crate::session::{Kind, Mark, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
-use crate::source::{Options, payload, spans, values};
+use crate::source::{Extras, payload, spans, values};
 
 /// What the client writes in the model's name after a crash, and for an empty block.
 const FILLER: [&str; 3] = ["No response requested.", "(no content)", ""];
 
 /// The records of one stretch of the file, and what it says about the session.
 pub struct Part {
-    options: Options,
+    extras: Extras,
     pub records: Vec<Record>,
     pub about: About,
 }
@@ -83,13 +83,12 @@ impl Sink for Part {
         let top = &line.top;
         if top.is_sidechain.is_true() {
             self.about.sidechain = true;
-            self.about.recognised = true;
             return Ok(());
         }
         let uuid = record_id(top.uuid);
         self.about.uuids.extend(uuid);
         self.about.take_common(top);
-        if self.options.subagent_reports {
+        if self.extras.subagent_reports {
             let texts = line
                 .blocks
                 .iter()
@@ -111,7 +110,6 @@ impl Sink for Part {
             }
         };
         if let Some(body) = body {
-            self.about.recognised = true;
             self.records.push(Record { uuid, time: values::time(top.timestamp), body });
         }
         Ok(())
@@ -119,8 +117,8 @@ impl Sink for Part {
 }
 
 impl Part {
-    pub fn new(options: Options) -> Self {
-        Self { options, records: Vec::new(), about: About::default() }
+    pub fn new(extras: Extras) -> Self {
+        Self { extras, records: Vec::new(), about: About::default() }
     }
 
     fn user(&mut self, line: &Line<'_>) -> Body {
@@ -134,8 +132,8 @@ impl Part {
         Body::User(User {
             parent: record_id(top.parent),
             is_first: prompt_index.number() == Some(1) && turn_index.number() <= Some(1),
-            results: results.map(|block| ToolResult::read(block, line, self.options)).collect(),
-            typed: typed::read(&line.blocks, top.origin.get("kind"), self.options),
+            results: results.map(|block| ToolResult::read(block, line, self.extras)).collect(),
+            typed: typed::read(&line.blocks, top.origin.get("kind"), self.extras),
         })
     }
 
@@ -191,7 +189,7 @@ impl Part {
     }
 
     fn message(&self, content: Json<'_>, origin: Json<'_>) -> Message {
-        let typed = typed::read(&Block::list(content), origin, self.options);
+        let typed = typed::read(&Block::list(content), origin, self.extras);
         Message { text_hash: text_hash(content), typed }
     }
 }

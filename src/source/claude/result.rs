@@ -5,7 +5,7 @@ use super::tools;
 use crate::session::{Lines, Question, Status};
 use crate::source::json::{Cursor, Json};
 use crate::source::values::{self, Announced};
-use crate::source::{Options, spans};
+use crate::source::{Extras, spans};
 
 const REJECTED: &str = "The user doesn't want to ";
 const BEFORE_FEEDBACK: [&str; 2] = ["the user said:", "reason for the rejection:"];
@@ -24,11 +24,11 @@ pub struct ToolResult {
     pub status: Status,
     pub lines: Lines,
     /// Most results have none of this, so it stays out of line.
-    pub extras: Option<Box<Extras>>,
+    pub findings: Option<Box<Findings>>,
 }
 
 #[derive(Default)]
-pub struct Extras {
+pub struct Findings {
     /// What the user typed when refusing.
     pub feedback: Option<String>,
     /// Questions with their answers, but without their options.
@@ -40,7 +40,7 @@ pub struct Extras {
 }
 
 impl ToolResult {
-    pub fn read(block: &Block<'_>, line: &Line<'_>, options: Options) -> Self {
+    pub fn read(block: &Block<'_>, line: &Line<'_>, extras: Extras) -> Self {
         let (top, details) = (&line.top, &line.details);
         let opens_with = |start: &str| {
             block.content.raw().get(1..).is_some_and(|s| s.starts_with(start.as_bytes()))
@@ -63,11 +63,11 @@ impl ToolResult {
         } else {
             Status::Done
         };
-        let extras = Extras {
+        let findings = Findings {
             feedback: feedback(top.user_feedback, &text),
             answers: answers(details, &text),
             plan: details.plan.text(),
-            report: options.subagent_reports.then(|| report(block, details)).flatten(),
+            report: extras.subagent_reports.then(|| report(block, details)).flatten(),
             // A file that was read may quote anything, and is the bulk of all results.
             announced: if details.file.is_present() || details.patch.is_present() {
                 Announced::default()
@@ -79,12 +79,12 @@ impl ToolResult {
             call_id: tools::call_id(block.call_id),
             status,
             lines: changed_lines(details),
-            extras: (!extras.is_empty()).then(|| Box::new(extras)),
+            findings: (!findings.is_empty()).then(|| Box::new(findings)),
         }
     }
 }
 
-impl Extras {
+impl Findings {
     fn is_empty(&self) -> bool {
         self.feedback.is_none()
             && self.answers.is_empty()

@@ -7,6 +7,8 @@ use crate::session::{Edit, Kind, Plan, Subject, ToolCall, Verdict};
 use crate::source::json::Json;
 use crate::source::values::{self, Intent};
 
+pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
+
 pub struct Call {
     pub id: Option<u64>,
     pub kind: Kind,
@@ -71,7 +73,7 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
     let path = || first(&["file_path", "notebook_path", "path"]);
     match name {
         "Read" | "NotebookRead" | "LS" => path().map(Subject::Path),
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
+        _ if EDIT_TOOLS.contains(&name) => {
             path().map(|path| Subject::Edits(vec![Edit { path, ..Edit::default() }]))
         }
         "Grep" | "Glob" => first(&["pattern"]).map(Subject::Code),

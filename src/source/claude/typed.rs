@@ -3,7 +3,7 @@
 use super::fields::Block;
 use crate::session::{Command, Part};
 use crate::source::json::Json;
-use crate::source::{Options, spans, values};
+use crate::source::{Extras, spans, values};
 
 const INTERRUPTED: &str = "[Request interrupted by user";
 const PLAN_HANDOVER: &str = "Implement the following plan:";
@@ -42,7 +42,7 @@ pub struct Typed {
     pub interrupted: bool,
 }
 
-pub fn read(blocks: &[Block<'_>], origin: Json<'_>, options: Options) -> Typed {
+pub fn read(blocks: &[Block<'_>], origin: Json<'_>, extras: Extras) -> Typed {
     let mut typed = Typed::default();
     if origin.is("task-notification") {
         return typed;
@@ -50,7 +50,7 @@ pub fn read(blocks: &[Block<'_>], origin: Json<'_>, options: Options) -> Typed {
     for block in blocks {
         if block.kind.is("image") {
             let [media_type, data] = block.source.pick(["media_type", "data"]);
-            let image = options.images.then(|| values::image(&media_type.string(), &data.bytes()));
+            let image = extras.images.then(|| values::image(&media_type.string(), &data.bytes()));
             typed.parts.push(Part::Image(image.flatten()));
         } else if let Some(text) = block.text.text() {
             typed.add(&spans::without_injected(&text), origin.is("human"));

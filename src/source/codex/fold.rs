@@ -108,25 +108,25 @@ impl Fold {
         let kind = Kind::Tool(Box::new(item.tool));
         match known.and_then(|id| self.bare.remove(&id)) {
             Some(bare) => self.session.events[bare.event].kind = kind,
-            None => self.deed_of_script(kind, time),
+            None => self.record_script_action(kind, time),
         }
         if !item.id.is_empty() {
             self.items.insert(item.id);
         }
     }
 
-    /// Takes the place of the script's own line, which moves behind it if it is another deed.
-    fn deed_of_script(&mut self, deed: Kind, time: Option<Time>) {
+    /// Takes the place of the script's own line, which moves behind it if it is a different action.
+    fn record_script_action(&mut self, action: Kind, time: Option<Time>) {
         let Some((id, bare)) = self.script.as_ref().and_then(|id| self.bare.remove_entry(id))
         else {
-            self.session.push(time, deed);
+            self.session.push(time, action);
             return;
         };
         let line = &mut self.session.events[bare.event].kind;
-        let own = std::mem::replace(line, deed);
-        if let (Kind::Tool(script), Kind::Tool(deed)) = (&own, line)
+        let own = std::mem::replace(line, action);
+        if let (Kind::Tool(script), Kind::Tool(action)) = (&own, line)
             && script.name != SCRIPT
-            && script.name != deed.name
+            && script.name != action.name
         {
             let event = self.session.push(time, own);
             self.bare.insert(id, Bare { event, ..bare });

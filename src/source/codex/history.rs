@@ -12,11 +12,7 @@ use crate::source::json::{Cursor, Parsed};
 use crate::source::jsonl::{self, Sink};
 
 pub const SESSION_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
-const INDEX: &str = "session_index.jsonl";
-
-pub fn is_bookkeeping(name: &str) -> bool {
-    name == INDEX
-}
+pub const INDEX: &str = "session_index";
 
 /// The session in `rollout-<time>-<session>[_<rollout>].jsonl`.
 pub fn id_in_name(path: &Path) -> Option<SessionId> {
@@ -35,15 +31,15 @@ pub fn home(path: &Path) -> Option<&Path> {
 }
 
 /// A session's files up to `path`, oldest first, each with the ordinal from which it was rewound.
-pub fn files(path: &Path, header: &Header, id: &SessionId) -> io::Result<Vec<(PathBuf, u64)>> {
+pub fn files(path: &Path, header: &Header) -> io::Result<Vec<(PathBuf, u64)>> {
     let continues = header.base.is_some() || stem(path).contains('_');
     let mut files = vec![(path.to_owned(), u64::MAX)];
     let mut base = header.base.clone();
-    for earlier in if continues { earlier_files(path, id) } else { Vec::new() } {
+    for earlier in if continues { earlier_files(path, &header.id) } else { Vec::new() } {
         let mut live_until = 0;
         if let Some((_, end)) = base.take_if(|(rollout, _)| stem(&earlier).ends_with(&*rollout)) {
             live_until = end;
-            base = super::header(&earlier)?.and_then(|header| header.base);
+            base = Header::read(&earlier)?.base;
         }
         files.push((earlier, live_until));
     }
@@ -70,7 +66,8 @@ fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
 
 /// The latest name of each session.
 pub fn titles(home: &Path) -> HashMap<SessionId, String> {
-    let parts = jsonl::read(&home.join(INDEX), Titles::default).map(|(parts, _)| parts);
+    let parts = jsonl::read(&home.join(INDEX).with_extension("jsonl"), Titles::default)
+        .map(|(parts, _)| parts);
     parts.unwrap_or_default().into_iter().flat_map(|part| part.0).collect()
 }
 

@@ -9,19 +9,101 @@ mod record;
 mod tools;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub use self::history::{SESSION_FOLDERS, id_in_name, is_bookkeeping, titles};
+use walkdir::WalkDir;
+
 use self::record::Part;
-use super::json::{Cursor, Parsed};
-use super::jsonl::{self, Sink};
-use super::{Damage, Options, Transcript};
-use crate::session::{Agent, SessionId};
+use super::json::Json;
+use super::{Damage, Extras, Found, Hooks, Revision, Source, Transcript, discover, jsonl};
+use crate::session::{Agent, AgentHome, SessionId, ShortId};
+
+pub struct Codex;
+
+impl Source for Codex {
+    fn agent(&self) -> &'static Agent {
+        &Agent {
+            name: "Codex",
+            key: "codex",
+            tag: "codex",
+            property: Some("codex"),
+            short_id: ShortId::End,
+            home: AgentHome { config_key: "codex_dir", variable: "CODEX_HOME", default: ".codex" },
+            resume: &["codex", "resume", "{id}"],
+            worktree_folders: &[],
+            draft_folders: &[],
+            edit_tools: &[tools::PATCH],
+        }
+    }
+
+    fn hooks(&self) -> &'static Hooks {
+        // Codex allows SessionEnd no more than three seconds.
+        &Hooks { file: "hooks.json", events: &[("Stop", 10), ("SessionEnd", 3)] }
+    }
+
+    fn discover(&self, home: &Path) -> Vec<Found> {
+        let titles = history::titles(home);
+        let found = |path: PathBuf| {
+            let id = self.id_in_path(&path);
+            Found { title: id.as_ref().and_then(|id| titles.get(id).cloned()), id, path }
+        };
+        let walks = history::SESSION_FOLDERS.map(|folder| WalkDir::new(home.join(folder)));
+        walks.into_iter().flat_map(discover::transcripts).map(found).collect()
+    }
+
+    fn id_in_path(&self, path: &Path) -> Option<SessionId> {
+        history::id_in_name(path)
+    }
+
+    fn is_bookkeeping(&self, stem: &str) -> bool {
+        stem == history::INDEX
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let kind = record.get("type");
+        ["session_meta", "event_msg", "response_item", "turn_context"].iter().any(|k| kind.is(k))
+    }
+
+    fn outside_title(&self, path: &Path, id: &SessionId) -> Option<String> {
+        history::titles(history::home(path)?).remove(id)
+    }
+
+    fn files(&self, path: &Path) -> Vec<PathBuf> {
+        let files = Header::read(path).and_then(|header| history::files(path, &header));
+        files.map_or_else(
+            |_| vec![path.to_owned()],
+            |files| files.into_iter().rev().map(|(file, _)| file).collect(),
+        )
+    }
+
+    /// Only a session's newest file ever changes.
+    fn revision(&self, path: &Path) -> Revision {
+        Revision::of_files(&[path.to_owned()])
+    }
+
+    fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
+        let header = Header::read(&found.path)?;
+        let (mut fold, mut damage) = (fold::Fold::default(), Damage::default());
+        if !header.is_subagent {
+            for (file, live_until) in history::files(&found.path, &header)? {
+                let (parts, more) = jsonl::read(&file, || Part::new(extras))?;
+                fold.file(parts.into_iter().flat_map(|part| part.records), live_until);
+                damage.add(more);
+            }
+        }
+        let mut session = fold.finish();
+        session.id = header.id;
+        session.cwd = header.cwd.or(session.cwd);
+        session.branch = header.branch;
+        session.forked_from = header.forked_from;
+        session.headless = header.headless;
+        Ok(Transcript { session, damage, is_subagent: header.is_subagent, ..Transcript::default() })
+    }
+}
 
 /// What a rollout's first line says.
-#[derive(Default)]
 pub struct Header {
-    id: Option<SessionId>,
+    id: SessionId,
     cwd: Option<String>,
     branch: Option<String>,
     forked_from: Option<SessionId>,
@@ -31,73 +113,28 @@ pub struct Header {
     base: Option<(String, u64)>,
 }
 
-impl Sink for Option<Header> {
-    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
-        let [kind, payload] = cursor.pick(["type", "payload"])?;
-        let is_codex = matches!(
-            &*kind.bytes(),
-            b"session_meta" | b"event_msg" | b"response_item" | b"turn_context"
-        );
-        if self.is_some() || !is_codex {
-            return Ok(());
-        }
+impl Header {
+    fn read(path: &Path) -> io::Result<Self> {
+        let first = |record: Json<'_>| Codex.recognises(record).then(|| Self::of(record, path));
+        Ok(jsonl::find_map(path, first)?.0.unwrap_or_else(|| Self::of(Json::default(), path)))
+    }
+
+    fn of(record: Json<'_>, path: &Path) -> Self {
+        let [kind, payload] = record.pick(["type", "payload"]);
         let [id, cwd, git, forked_from, source, base] =
             payload.pick(["id", "cwd", "git", "forked_from_id", "source", "history_base"]);
         let [base_id, base_end] = base.pick(["thread_id", "end_ordinal_exclusive"]);
-        *self = Some(Header {
-            id: id.text().filter(|_| kind.is("session_meta")).map(|id| SessionId::new(&id)),
+        let id = id.text().filter(|_| kind.is("session_meta")).map(|id| SessionId::new(&id));
+        // A rollout whose first line is damaged still has its name.
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Self {
+            id: id.or_else(|| history::id_in_name(path)).unwrap_or_else(|| SessionId::new(&name)),
             cwd: cwd.text(),
             branch: git.get("branch").text(),
             forked_from: forked_from.text().map(|id| SessionId::new(&id)),
             is_subagent: source.get("subagent").is_present(),
             headless: source.is("exec"),
             base: base_id.text().zip(base_end.number()),
-        });
-        Ok(())
-    }
-}
-
-/// The file's header, if it is a rollout.
-pub fn header(path: &Path) -> io::Result<Option<Header>> {
-    let mut header = None;
-    jsonl::read_first(path, &mut header)?;
-    // A rollout whose first line is damaged still has its name.
-    Ok(header.or_else(|| id_in_name(path).map(|_| Header::default())))
-}
-
-pub fn read(path: &Path, header: &Header, options: Options) -> io::Result<Transcript> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let id =
-        header.id.clone().or_else(|| id_in_name(path)).unwrap_or_else(|| SessionId::new(&name));
-    let (mut fold, mut damage) = (fold::Fold::default(), Damage::default());
-    if !header.is_subagent {
-        for (file, live_until) in history::files(path, header, &id)? {
-            let (parts, more) = jsonl::read(&file, || Part::new(options))?;
-            fold.file(parts.into_iter().flat_map(|part| part.records), live_until);
-            damage.add(more);
         }
     }
-    let mut session = fold.finish();
-    session.title = history::home(path).and_then(|home| titles(home).remove(&id));
-    session.id = id;
-    session.agent = Agent::Codex;
-    session.cwd = header.cwd.clone().or(session.cwd);
-    session.branch.clone_from(&header.branch);
-    session.forked_from.clone_from(&header.forked_from);
-    session.headless = header.headless;
-    Ok(Transcript {
-        session,
-        damage,
-        is_subagent: header.is_subagent,
-        recognised: true,
-        ..Transcript::default()
-    })
-}
-
-#[cfg(fuzzing)]
-pub fn read_bytes(bytes: &[u8], options: Options) -> crate::session::Session {
-    let (mut part, mut fold) = (Part::new(options), fold::Fold::default());
-    let _ = jsonl::read_lines(bytes, false, u64::MAX, &mut part);
-    fold.file(part.records.into_iter(), 20);
-    fold.finish()
 }

@@ -4,13 +4,13 @@ use super::tools::{self, Call, Output};
 use crate::session::{Command, Kind, Mark, Part as PromptPart, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
-use crate::source::{Options, spans, values};
+use crate::source::{Extras, spans, values};
 
 /// Editors put their context before this line.
 const IDE_REQUEST: &str = "## My request for Codex:";
 
 pub struct Part {
-    options: Options,
+    extras: Extras,
     pub records: Vec<Record>,
 }
 
@@ -68,8 +68,8 @@ impl Sink for Part {
 }
 
 impl Part {
-    pub fn new(options: Options) -> Self {
-        Self { options, records: Vec::new() }
+    pub fn new(extras: Extras) -> Self {
+        Self { extras, records: Vec::new() }
     }
 
     fn event(&self, event: Json<'_>) -> Option<Body> {
@@ -128,7 +128,7 @@ impl Part {
             b"function_call_output" | b"custom_tool_call_output" => {
                 Some(Body::Output(tools::output(item)))
             }
-            b"agent_message" if self.options.subagent_reports => {
+            b"agent_message" if self.extras.subagent_reports => {
                 let [author, content] = item.pick(["author", "content"]);
                 let text = content.prose().split_once("Payload:")?.1.trim().to_owned();
                 Some(Body::Report { task: tools::task_name(author), text })
@@ -141,7 +141,7 @@ impl Part {
         let request = text.split_once(IDE_REQUEST).filter(|_| text.trim_start().starts_with("# "));
         let text = spans::without_injected(request.map_or(text, |(_, request)| request));
         let image = |url: &Json<'_>| {
-            let url = self.options.images.then(|| url.string())?;
+            let url = self.extras.images.then(|| url.string())?;
             let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
             values::image(media_type, data.as_bytes())
         };

@@ -5,7 +5,7 @@ use crate::source::json::{Cursor, Json};
 use crate::source::values::{self, Announced, Intent};
 
 const SHELL: &str = "Shell";
-const PATCH: &str = "Patch";
+pub const PATCH: &str = "Patch";
 pub const AGENT: &str = "Agent";
 pub const SCRIPT: &str = "Script";
 const PATCH_START: &str = "*** Begin Patch";
@@ -134,7 +134,7 @@ pub fn file_change(item: Json<'_>) -> Call {
         for line in diff.string().lines().skip_while(|line| !line.starts_with("@@")) {
             values::count_line(&mut lines, line.as_bytes().first());
         }
-        Edit { path, lines }
+        Edit { path, lines, ..Edit::default() }
     };
     let mut edits: Vec<_> = item.get("changes").entries().into_iter().map(edit).collect();
     // Codex writes them from a hash map.

@@ -67,17 +67,12 @@ impl<'a> Json<'a> {
         decoded.map_or(Cow::Borrowed(inner), Cow::Owned)
     }
 
-    /// A string's text, in which a damaged stretch costs one character. Otherwise empty.
+    /// A string's text, with U+FFFD for any damaged bytes. Otherwise empty.
     pub fn string(self) -> String {
         String::from_utf8(self.bytes().into_owned()).unwrap_or_else(|error| {
-            let mut text = String::new();
-            for chunk in error.as_bytes().utf8_chunks() {
-                text.push_str(chunk.valid());
-                if !chunk.invalid().is_empty() && !text.ends_with(char::REPLACEMENT_CHARACTER) {
-                    text.push(char::REPLACEMENT_CHARACTER);
-                }
-            }
-            text
+            // A lone surrogate is three bad bytes, and only one lost character.
+            String::from_utf8_lossy(error.as_bytes())
+                .replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}")
         })
     }
 

@@ -1,0 +1,46 @@
+//! Checks the text of single settings.
+
+use std::path::PathBuf;
+
+use regex::Regex;
+
+pub fn path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    // A hook runs in the project's folder and cron in the home folder, so they would disagree.
+    if path.has_root() || path.starts_with("~") {
+        Ok(path)
+    } else {
+        Err(format!("{text:?} is not a full path; start it with / or ~/"))
+    }
+}
+
+pub fn folder(text: &str) -> Result<String, String> {
+    let folder = text.replace('\\', "/").trim_end_matches('/').to_owned();
+    let is_visible = |part: &str| !part.is_empty() && !part.starts_with(['.', '~']);
+    if folder.split('/').all(is_visible)
+        && !folder.contains(|c: char| c.is_control() || ":*?\"<>|#^[]".contains(c))
+    {
+        Ok(folder)
+    } else {
+        Err(format!(
+            "{text:?} is not a visible folder inside the vault; use a name such as \"AI/Sessions\""
+        ))
+    }
+}
+
+pub fn tag(text: &str) -> Result<String, String> {
+    let tag = text.trim().trim_start_matches('#');
+    if tag.is_empty() || tag.contains(char::is_whitespace) {
+        return Err(format!("{text:?} is not a tag; write it as one word"));
+    }
+    Ok(tag.to_owned())
+}
+
+/// The error leaves the pattern out, since it may spell out a secret.
+pub fn regex(text: &str) -> Result<Regex, String> {
+    Regex::new(text).map_err(|error| {
+        let cause = error.to_string();
+        let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("not a regular expression: {cause}")
+    })
+}

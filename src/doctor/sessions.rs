@@ -1,0 +1,62 @@
+//! Which sessions have no note, found by a backfill that changes nothing.
+
+use std::time::Duration;
+
+use super::Check;
+use crate::config::Settings;
+use crate::export::batch::Item;
+use crate::export::{Export, Filter, Outcome, Policy, Skip};
+use crate::files;
+use crate::setup::hooks::{self, DEFAULT_RETENTION_DAYS, HookFile};
+use crate::source;
+use crate::source::discover;
+use crate::text::count;
+
+const NAME: &str = "sessions";
+const DAY: Duration = Duration::from_hours(24);
+
+pub fn check(settings: &Settings) -> Vec<Check> {
+    let policy = Policy::backfill(Filter::default()).with_flags(true, false);
+    let items = Export::new(settings, policy).backfill(discover::all(settings), &()).items;
+    let with = |wanted: &[Outcome]| -> Vec<&Item> {
+        let has_it = |item: &&Item| item.result.as_ref().is_ok_and(|r| wanted.contains(&r.outcome));
+        items.iter().filter(has_it).collect()
+    };
+    let mut checks = Vec::new();
+    if let missing @ [_, ..] = &*with(&[Outcome::Created]) {
+        let (all, expiring) = (count(missing.len(), "session"), expiring(missing, settings));
+        let detail = format!("{all} with no note, {expiring} of them expiring within a week");
+        checks.push(Check::problem(NAME, detail, "run `sessnote backfill`"));
+    }
+    let mut failures = items
+        .iter()
+        .filter_map(|item| Some((item.transcript.display(), item.result.as_ref().err()?)));
+    if let Some((path, error)) = failures.next() {
+        let all = count(failures.count() + 1, "file");
+        let detail = format!("{all} cannot be exported, such as {path}: {error:#}");
+        checks.push(Check::problem(NAME, detail, "fix that; `sessnote backfill` names each file"));
+    }
+    if checks.is_empty() {
+        let noted = with(&[Outcome::Updated, Outcome::Unchanged]).len();
+        let legacy = with(&[Outcome::Skipped(Skip::Legacy)]).len();
+        let mut detail = format!("{} with a note", count(noted + legacy, "session"));
+        if legacy > 0 {
+            detail += &format!(" ({legacy} from the original script)");
+        }
+        checks.push(Check::fine(NAME, detail + ", none without"));
+    }
+    checks
+}
+
+/// How many Claude Code will delete within a week. Codex deletes none.
+fn expiring(items: &[&Item], settings: &Settings) -> usize {
+    let file = HookFile::read(&hooks::file_of(source::ALL[0], settings));
+    let retention = file.map_or(DEFAULT_RETENTION_DAYS, |file| file.retention_days());
+    let safe_for = DAY * u32::try_from(retention.saturating_sub(7)).unwrap_or(u32::MAX);
+    let paths = items
+        .iter()
+        .map(|item| &item.transcript)
+        .filter(|path| path.starts_with(settings.home_of(source::ALL[0].agent())));
+    let ages = paths.filter_map(|path| files::modified(path)?.elapsed().ok());
+    ages.filter(|age| *age >= safe_for).count()
+}

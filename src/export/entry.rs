@@ -1,0 +1,30 @@
+//! What the ledger remembers of a session's last export on this machine.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::Skip;
+use crate::files::Stamp;
+use crate::source::Revision;
+
+/// Missing fields take their default, so an entry from an earlier release still reads.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    /// The revision that was exported. `None` makes the next backfill open the transcript.
+    pub revision: Option<Revision>,
+    /// The fingerprint of the settings.
+    pub settings: u64,
+    pub skipped: Option<Skip>,
+    /// The note's path within the vault.
+    pub note: Option<String>,
+    pub note_stamp: Stamp,
+    pub project: String,
+    /// When the session was last active, in Unix seconds.
+    pub updated: i64,
+    /// How many turns the user had taken when the note was last written, or found deleted.
+    pub turns: Option<usize>,
+    /// When the sessions folder was last searched for copies of the note.
+    pub searched: Option<SystemTime>,
+}

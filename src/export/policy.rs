@@ -1,0 +1,74 @@
+//! What an export may do. Each command has its own answer.
+
+use std::time::Duration;
+
+use crate::note::{Rebuild, name};
+use crate::session::Time;
+
+#[derive(Clone)]
+pub struct Policy {
+    pub dry_run: bool,
+    pub rebuild: Rebuild,
+    /// Replace a note from the original script.
+    pub take_over: bool,
+    /// Write a note again although the user deleted it.
+    pub restore_deleted: bool,
+    /// Retry a rename that a link blocked earlier.
+    pub retry_rename: bool,
+    /// Look for stale copies only in folders that have changed since the last export.
+    pub skip_unchanged_folders: bool,
+    /// How long to wait for another process that is exporting the same session.
+    pub lock_timeout: Duration,
+    pub filter: Filter,
+}
+
+impl Policy {
+    /// For sessions that the user names.
+    pub const EXPORT: Self = Self {
+        dry_run: false,
+        rebuild: Rebuild::IfUnedited,
+        take_over: false,
+        restore_deleted: true,
+        retry_rename: true,
+        skip_unchanged_folders: false,
+        lock_timeout: Duration::from_secs(10),
+        filter: Filter { since: None, project: None },
+    };
+
+    pub fn backfill(filter: Filter) -> Self {
+        Self { restore_deleted: false, filter, ..Self::EXPORT }
+    }
+
+    /// `ends_turn` is false when the whole session ends, which adds nothing to it.
+    pub fn hook(ends_turn: bool) -> Self {
+        Self {
+            take_over: true,
+            restore_deleted: ends_turn,
+            retry_rename: false,
+            skip_unchanged_folders: ends_turn,
+            // Claude Code ends a SessionEnd hook after 1.5 s.
+            lock_timeout: Duration::from_millis(1200),
+            ..Self::EXPORT
+        }
+    }
+
+    pub fn with_flags(self, dry_run: bool, force: bool) -> Self {
+        let rebuild = if force { Rebuild::Always } else { self.rebuild };
+        Self { dry_run, rebuild, take_over: force || self.take_over, ..self }
+    }
+}
+
+/// Which sessions a backfill is about.
+#[derive(Clone, Default)]
+pub struct Filter {
+    pub since: Option<Time>,
+    pub project: Option<String>,
+}
+
+impl Filter {
+    /// `updated` is in Unix seconds.
+    pub fn admits(&self, project: &str, updated: i64) -> bool {
+        self.since.is_none_or(|since| updated >= since.timestamp())
+            && self.project.as_ref().is_none_or(|wanted| name::is_same_project(wanted, project))
+    }
+}

@@ -1,0 +1,67 @@
+//! The write stage: back up, write, then prune.
+
+use std::io;
+
+use anyhow::{Result, anyhow};
+
+use super::merge::Update;
+use super::{Export, Outcome, Report};
+use crate::files;
+use crate::note::{Rebuild, Renderer};
+
+impl Export<'_> {
+    /// Returns false if a file has changed since it was read, and nothing was written.
+    pub(super) fn write(
+        &self,
+        update: Update,
+        renderer: &Renderer<'_>,
+        report: &mut Report,
+    ) -> Result<bool> {
+        let Update { note, target, old, needs_backup, absorbed, mut stale } = update;
+        let (session, text) = (renderer.session(), note.into_text());
+        report.outcome = match &old {
+            None => Outcome::Created,
+            Some(old) if old.path == target && old.text == text => Outcome::Unchanged,
+            Some(_) => Outcome::Updated,
+        };
+        report.note = Some(target.clone());
+        let renamed_from = old.as_ref().map(|old| &*old.path).filter(|path| *path != target);
+        if self.policy.dry_run {
+            return Ok(true);
+        }
+        let has_changed = report.outcome != Outcome::Unchanged;
+        for file in old.iter().filter(|_| needs_backup && has_changed).chain(&absorbed) {
+            report.backups.push(self.data.back_up(&session.id, file.text.as_bytes())?);
+        }
+        let cannot_write = |error: io::Error| {
+            let (folder, cause) = (target.parent().unwrap_or(&target), files::cause(&error));
+            anyhow!(
+                "cannot write to {}: {cause}; free some space or check its permissions",
+                folder.display()
+            )
+        };
+        if has_changed || self.policy.rebuild == Rebuild::Always {
+            self.vault.save_images(session, &text).map_err(cannot_write)?;
+        }
+        if has_changed
+            && !self
+                .vault
+                .write_note(&text, old.as_ref(), &target, session)
+                .map_err(cannot_write)?
+        {
+            return Ok(false);
+        }
+        self.data.noted.insert(&session.id);
+
+        let short_id = renderer.file_name().short_id;
+        stale.retain(|copy| {
+            self.vault.is_named_for(&copy.path, &short_id)
+                && self.links.survive_move(&copy.path, &target, &self.vault)
+        });
+        stale.extend(absorbed);
+        self.vault.prune(&stale, renamed_from, &target, &session.id);
+        report.gone.extend(renamed_from.map(Into::into));
+        report.gone.extend(stale.into_iter().map(|copy| copy.path));
+        Ok(true)
+    }
+}

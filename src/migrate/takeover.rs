@@ -1,0 +1,97 @@
+//! Replaces a session's notes from the original script with one of ours.
+
+use std::path::{Path, PathBuf};
+
+use super::script_note::ScriptNote;
+use crate::note::name::FileName;
+use crate::note::{Merger, Note, Renderer};
+use crate::vault::{self, Damaged, Links, Snapshot, Vault};
+
+pub struct Takeover<'a> {
+    renderer: &'a Renderer<'a>,
+    vault: &'a Vault,
+    links: &'a Links,
+    /// The best candidate last.
+    notes: Vec<ScriptNote>,
+}
+
+/// Who gave a script's note its name and folder. The last variant is the best to continue.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Placement {
+    /// It may be a copy that has become something else.
+    Users,
+    /// It has a name and a place like the script's, but not the ones that the script gave.
+    AmongSessions,
+    Scripts,
+}
+
+impl<'a> Takeover<'a> {
+    /// Picks the script's notes from the files that name a session but are no notes of ours.
+    pub fn among(
+        files: Vec<Damaged>,
+        renderer: &'a Renderer<'a>,
+        vault: &'a Vault,
+        links: &'a Links,
+    ) -> (Self, Vec<Damaged>) {
+        let (mut notes, mut others) = (Vec::new(), Vec::new());
+        for (file, reason) in files {
+            match ScriptNote::parse(file) {
+                Ok(note) => notes.push(note),
+                Err(file) => others.push((file, reason)),
+            }
+        }
+        // A note of the user's own, somewhere else, may well name the session.
+        others
+            .retain(|(file, _)| vault::has_turns_or_our_name(file, &renderer.file_name().short_id));
+        let takeover = Self { renderer, vault, links, notes: Vec::new() };
+        notes.sort_by_cached_key(|note| {
+            let is_home =
+                note.file.path.parent() == Some(&vault.project_folder(&renderer.project().name));
+            (takeover.placement(note), is_home, note.file.path.clone())
+        });
+        (Self { notes, ..takeover }, others)
+    }
+
+    /// Takes the note to continue.
+    pub fn best(&mut self) -> Option<ScriptNote> {
+        self.notes.pop()
+    }
+
+    /// Our note in the place of the script's, and where it goes.
+    pub fn replace(&self, old: &ScriptNote) -> (Note, PathBuf) {
+        let (mut note, path) = (Merger::new(self.renderer).fresh(), &old.file.path);
+        let ours = self.vault.place_for(self.renderer, Some(path));
+        let is_the_scripts = self.placement(old) == Placement::Scripts;
+        let moves = is_the_scripts && self.links.survive_move(path, &ours, self.vault);
+        let target = if moves { ours.clone() } else { path.clone() };
+        // A name that the user gave must not pass for ours, or we would rename the note later.
+        note.put_at(&self.vault.relative(if is_the_scripts { &target } else { &ours }));
+        old.carry_into(&mut note);
+        (note, target)
+    }
+
+    /// Carries the duplicates' annotations into the note, and returns the files that can then go.
+    pub fn absorb_duplicates(mut self, note: &mut Note, target: &Path) -> Vec<Snapshot> {
+        let mut duplicates = std::mem::take(&mut self.notes);
+        duplicates.retain(|duplicate| {
+            self.placement(duplicate) != Placement::Users
+                && self.links.survive_move(&duplicate.file.path, target, self.vault)
+        });
+        duplicates.iter().for_each(|duplicate| duplicate.carry_into(note));
+        duplicates.into_iter().map(|duplicate| duplicate.file).collect()
+    }
+
+    fn placement(&self, note: &ScriptNote) -> Placement {
+        let (path, sessions) = (&note.file.path, &self.vault.folder);
+        let folder = path.parent().unwrap_or(path);
+        let is_in_sessions = self.vault.is_in_project_folder(path)
+            || note.project().is_some_and(|project| folder == sessions.join(project));
+        let folder = folder.strip_prefix(sessions).unwrap_or(folder).to_string_lossy();
+        let name = FileName::parse(&vault::file_name(path), &self.renderer.file_name().short_id);
+        match name.filter(|_| is_in_sessions) {
+            Some(name) if note.was_put_at(&folder, &name.title) => Placement::Scripts,
+            Some(_) => Placement::AmongSessions,
+            None => Placement::Users,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Keeps each project's note in step with its sessions.
+
+mod layout;
+mod page;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, anyhow};
+
+use self::layout::Brief;
+use self::page::Page;
+use crate::config::Style;
+use crate::note::labels::{self, Labels};
+use crate::note::{Frontmatter, name, yaml};
+use crate::state::{Milestone, State};
+use crate::vault::{self, Links, Snapshot, Vault};
+use crate::{files, source};
+
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub struct ProjectNotes<'a> {
+    pub vault: &'a Vault,
+    pub links: &'a Links,
+    pub state: &'a State,
+    pub style: &'a Style,
+}
+
+/// What an export has just done to a project.
+pub struct Changed {
+    pub project: String,
+    pub note: Option<PathBuf>,
+    /// Files that were renamed or removed, perhaps in another project's folder.
+    pub gone: Vec<PathBuf>,
+}
+
+impl ProjectNotes<'_> {
+    /// Refreshes these projects' notes. At a deadline it gives up quietly: a later run will do it.
+    pub fn refresh(&self, changes: &[Changed], deadline: Option<Instant>) -> Result<()> {
+        let timeout =
+            deadline.map_or(LOCK_TIMEOUT, |at| at.saturating_duration_since(Instant::now()));
+        let Ok(_lock) = self.state.lock_project_notes(timeout) else { return Ok(()) };
+        let mut projects: BTreeMap<PathBuf, Vec<&Changed>> = BTreeMap::new();
+        for change in changes {
+            projects.entry(self.vault.project_folder(&change.project)).or_default().push(change);
+            for path in change.gone.iter().filter(|path| self.vault.is_in_project_folder(path)) {
+                projects.entry(path.parent().unwrap_or(path).to_owned()).or_default().push(change);
+            }
+        }
+        for (folder, changes) in projects {
+            let mut paths = files_of_project(self.vault, &folder);
+            paths.retain(|path| !changes.iter().any(|c| c.gone.contains(path)));
+            // Only when a listed note has gone is it worth opening the rest of the vault.
+            if paths.iter().any(|path| !path.exists()) {
+                paths = self.vault.markdown_files().collect();
+            }
+            paths.extend(changes.iter().filter_map(|change| change.note.clone()));
+            let mut briefs = Vec::new();
+            for note in paths.iter().filter_map(|path| vault::read_note(path)) {
+                if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                    return Ok(());
+                }
+                if name::is_same_project(note.property("project"), &vault::file_name(&folder)) {
+                    briefs.push(Brief::of(&note, self.vault));
+                }
+            }
+            self.write(&folder, briefs)?;
+        }
+        Ok(())
+    }
+
+    pub fn refresh_all(&self) -> Result<()> {
+        let _lock = self.state.lock_project_notes(LOCK_TIMEOUT)?;
+        let began = files::now();
+        let mut projects: BTreeMap<PathBuf, Vec<Brief>> =
+            self.vault.project_folders().map(|folder| (folder, Vec::new())).collect();
+        for brief in self.vault.scan(|_| true, |note| Some(Brief::of(&note, self.vault))) {
+            projects.entry(self.vault.project_folder(&brief.project)).or_default().push(brief);
+        }
+        let results: Vec<_> =
+            projects.into_iter().map(|(folder, briefs)| self.write(&folder, briefs)).collect();
+        self.state.reach(Milestone::AllProjectNotes, began);
+        results.into_iter().collect()
+    }
+
+    fn write(&self, folder: &Path, mut briefs: Vec<Brief>) -> Result<()> {
+        let cannot = |cause: String| {
+            anyhow!("cannot update the project note in {}: {cause}", folder.display())
+        };
+        let path = path_in(folder);
+        let old = Snapshot::take(&path).map_err(cannot)?;
+        let old_text = old.as_ref().map(|old| old.text.replace("\r\n", "\n"));
+        if briefs.is_empty() {
+            let Some((old, text)) = old.as_ref().zip(old_text.as_ref()) else { return Ok(()) };
+            if is_untouched(text) && !self.links.lead_to(&path, self.vault) {
+                self.vault.remove(old);
+                return Ok(());
+            }
+        }
+        briefs.sort_by(|a, b| {
+            (b.created, &a.id, b.updated, &a.link).cmp(&(a.created, &b.id, a.updated, &b.link))
+        });
+        briefs.dedup_by(|a, b| a.id == b.id);
+        let project = briefs
+            .last()
+            .map_or_else(|| vault::file_name(folder).into_owned(), |oldest| oldest.project.clone());
+        let top = format!("---\nproject: {}\n---\n\n", yaml::scalar(&project));
+        let bottom = live_table(labels::of(self.style.language));
+        let page = old_text.as_deref().map_or_else(|| Some(Page::new(&top, &bottom)), Page::parse);
+        let text = page.map(|page| page.render(&layout::render(&project, &briefs, self.style)));
+        let Some(text) = text.filter(|text| Some(text) != old_text.as_ref()) else { return Ok(()) };
+        let mut written =
+            self.vault.write(text.as_bytes(), old.as_ref(), &path, "project").map(drop);
+        if old.is_none() && self.state.reached(Milestone::BaseWritten).is_none() {
+            written = written
+                .and_then(|()| self.vault.write_base(&with_tags(include_str!("sessions.base"))));
+            self.state.reach(Milestone::BaseWritten, SystemTime::now());
+        }
+        written.map_err(|error| cannot(files::cause(&error)))
+    }
+}
+
+fn path_in(folder: &Path) -> PathBuf {
+    folder.join(name::summary_stem(&vault::file_name(folder)) + ".md")
+}
+
+/// Below the marker, because Obsidian saves column widths and sorting into it.
+fn live_table(labels: &Labels) -> String {
+    format!("\n\n## {}\n\n{}", labels.summary.live_table, with_tags(include_str!("live-table.md")))
+}
+
+fn with_tags(base: &str) -> String {
+    let tags: Vec<_> = source::agents().iter().map(|agent| format!("\"{}\"", agent.tag)).collect();
+    base.replace("{tags}", &tags.join(", "))
+}
+
+fn is_untouched(text: &str) -> bool {
+    let Some(users_text) = Page::parse(text).map(|page| page.users_text()) else { return false };
+    let (front, rest) = Frontmatter::split(&users_text);
+    front.entries().iter().all(|entry| entry.key == "project")
+        && !front.has_comments()
+        && (rest.trim().is_empty()
+            || labels::ALL.iter().any(|labels| rest.trim() == live_table(labels).trim()))
+}
+
+/// All of a file's text, unless it is a project note: then only what the user wrote.
+pub fn users_text(text: &str) -> Cow<'_, str> {
+    Page::parse(text).map_or(Cow::Borrowed(text), |page| Cow::Owned(page.users_text()))
+}
+
+/// The files in a project's folder, and those elsewhere that its project note lists.
+pub fn files_of_project(vault: &Vault, folder: &Path) -> Vec<PathBuf> {
+    let page = vault::read(&path_in(folder)).unwrap_or_default();
+    let page = String::from_utf8_lossy(&page);
+    let page = Page::parse(&page);
+    let listed = page
+        .iter()
+        .flat_map(Page::links)
+        .filter_map(|target| vault.resolve(&format!("{target}.md")));
+    let in_folder = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> = in_folder
+        .filter(|path| path.extension().is_some_and(|e| e == "md"))
+        .chain(listed)
+        .collect();
+    files.sort_unstable();
+    files.dedup();
+    files
+}

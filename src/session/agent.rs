@@ -1,0 +1,54 @@
+//! What the rest of the program needs to know about an agent. Each source describes its own.
+
+use super::SessionId;
+
+pub struct Agent {
+    /// As messages spell it: "Claude Code".
+    pub name: &'static str,
+    /// One lower-case word, for flags and folder names.
+    pub key: &'static str,
+    /// The tag on its notes.
+    pub tag: &'static str,
+    /// The value of a note's `agent` property. The first agent's notes have never had one.
+    pub property: Option<&'static str>,
+    pub short_id: ShortId,
+    pub home: AgentHome,
+    /// The command line that continues a session, with `{id}` for its id.
+    pub resume: &'static [&'static str],
+    /// Folders within a repository that hold the worktrees which the agent makes.
+    pub worktree_folders: &'static [&'static str],
+    /// Folders for the agent's own drafts. An edit there is no change to the project.
+    pub draft_folders: &'static [&'static str],
+    /// The tools that change files, by the names that a note shows.
+    pub edit_tools: &'static [&'static str],
+}
+
+/// Which eight characters of an id tell sessions apart.
+pub enum ShortId {
+    Start,
+    /// For ids that start with a timestamp.
+    End,
+}
+
+/// Where an agent keeps its files, and the settings that move them.
+pub struct AgentHome {
+    pub config_key: &'static str,
+    pub variable: &'static str,
+    /// Relative to the user's home folder.
+    pub default: &'static str,
+}
+
+impl Agent {
+    pub fn short_id<'a>(&self, id: &'a SessionId) -> &'a str {
+        let id = id.as_str();
+        match self.short_id {
+            ShortId::Start => &id[..id.len().min(8)],
+            ShortId::End => &id[id.len().saturating_sub(8)..],
+        }
+    }
+
+    /// The program and the arguments that continue this session.
+    pub fn resume_command(&self, id: &SessionId) -> Vec<String> {
+        self.resume.iter().map(|word| word.replace("{id}", id.as_str())).collect()
+    }
+}

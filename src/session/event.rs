@@ -1,0 +1,137 @@
+//! The things that happen in a session.
+
+use super::Time;
+
+#[derive(Debug)]
+pub struct Event {
+    /// How many of [`Session::records`] it takes to know this event, counted from 1.
+    pub position: usize,
+    pub time: Option<Time>,
+    pub rewound: bool,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    /// One turn of the user's, wherever the client filed it.
+    Prompt(Vec<Part>),
+    Reply(String),
+    Tool(Box<ToolCall>),
+    Questions(Vec<Question>),
+    Plan(Plan),
+    Mark(Mark),
+}
+
+#[derive(Debug)]
+pub enum Part {
+    Text(String),
+    Paste(String),
+    /// A plan that the user handed over for implementation.
+    Plan(String),
+    Command(Command),
+    Shell(String),
+    /// The content is read only when images are to be saved.
+    Image(Option<Image>),
+}
+
+/// A slash command. Its name includes the slash.
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub name: String,
+    pub arguments: String,
+}
+
+#[derive(Debug)]
+pub struct Image {
+    /// A hash of the content, with an extension.
+    pub file_name: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Default)]
+pub struct ToolCall {
+    pub name: String,
+    pub subject: Subject,
+    pub status: Status,
+    pub commits: Vec<Commit>,
+    pub pull_request: Option<String>,
+    /// A subagent's final report.
+    pub report: Option<String>,
+}
+
+impl ToolCall {
+    pub fn new(name: impl Into<String>, subject: Subject) -> Self {
+        Self { name: name.into(), subject, ..Self::default() }
+    }
+}
+
+/// What a tool was used on, at full length: shortening comes after redaction.
+#[derive(Debug, Default, PartialEq)]
+pub enum Subject {
+    #[default]
+    None,
+    Words(String),
+    Code(String),
+    Path(String),
+    Edits(Vec<Edit>),
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Edit {
+    pub path: String,
+    pub lines: Lines,
+    /// The file is one of the agent's own drafts, such as a plan, and no part of the project.
+    pub is_draft: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lines {
+    pub added: usize,
+    pub removed: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    #[default]
+    Done,
+    Failed,
+    Refused,
+    Interrupted,
+}
+
+#[derive(Debug)]
+pub struct Commit {
+    pub hash: String,
+    pub subject: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Question {
+    pub text: String,
+    pub options: Vec<String>,
+    pub answer: Option<String>,
+    /// What the user added to the answer.
+    pub remark: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub text: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Proposed,
+    Approved,
+    Rejected,
+}
+
+#[derive(Debug)]
+pub enum Mark {
+    Compacted,
+    Interrupted,
+    ApiError(String),
+    /// A command that the client ran by itself, with no turn of the model's.
+    Command(Command),
+}

@@ -1,0 +1,47 @@
+//! The names of a session and of its records. Notes store both.
+
+use std::fmt;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A session's identity. It holds only characters that are safe in a file name and a shell line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SessionId(String);
+
+impl SessionId {
+    /// Takes an id as the agent gave it, or its hash when it could act as a path or a flag.
+    pub fn new(raw: &str) -> Self {
+        let is_plain = raw.len() <= 128
+            && raw.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && raw.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_');
+        Self(if is_plain { raw.to_owned() } else { format!("{:016x}", xxh3_64(raw.as_bytes())) })
+    }
+
+    pub fn from_uuid(text: &str) -> Option<Self> {
+        let fits = |(at, byte): (usize, u8)| match at {
+            8 | 13 | 18 | 23 => byte == b'-',
+            _ => byte.is_ascii_hexdigit(),
+        };
+        (text.len() == 36 && text.bytes().enumerate().all(fits)).then(|| Self(text.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Names a transcript record the same way in every export. Notes store it, so it must stay stable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RecordId(pub u64);
+
+impl RecordId {
+    pub fn of(name: &[u8]) -> Self {
+        Self(xxh3_64(name) >> 16)
+    }
+}

@@ -1,0 +1,108 @@
+//! What happened in a session, in terms that hold for every agent.
+//!
+//! Sources build this model and everything downstream reads it. It imports no sibling.
+
+mod agent;
+mod event;
+mod id;
+
+use chrono::{DateTime, Utc};
+
+pub use self::agent::*;
+pub use self::event::*;
+pub use self::id::*;
+
+pub type Time = DateTime<Utc>;
+
+#[derive(Debug, Default)]
+pub struct Session {
+    pub id: SessionId,
+    /// A title that the user or the agent gave.
+    pub title: Option<String>,
+    /// The first working directory.
+    pub cwd: Option<String>,
+    /// The checkout that `cwd` is a worktree of, when the transcript says so.
+    pub main_checkout: Option<String>,
+    pub branch: Option<String>,
+    pub forked_from: Option<SessionId>,
+    /// Run by a script and never opened interactively.
+    pub headless: bool,
+    pub models: Vec<String>,
+    pub tool_calls: u64,
+    pub tokens: Tokens,
+    /// Pull requests that the agent linked to the session as a whole.
+    pub pull_requests: Vec<String>,
+    /// The conversation's records in file order, whether or not they gave an event.
+    pub records: Vec<RecordId>,
+    pub events: Vec<Event>,
+    /// The turn's last words, known from the hook's payload but not yet from the transcript.
+    pub pending_reply: Option<Kind>,
+}
+
+impl Session {
+    /// Appends an event that comes from the latest record, and returns its index.
+    pub fn push(&mut self, time: Option<Time>, kind: Kind) -> usize {
+        self.events.push(Event { position: self.records.len(), time, rewound: false, kind });
+        self.events.len() - 1
+    }
+
+    pub fn add_model(&mut self, model: &str) {
+        if !model.is_empty() && !self.models.iter().any(|known| known == model) {
+            self.models.push(model.to_owned());
+        }
+    }
+
+    pub fn last_kind(&self) -> Option<&Kind> {
+        self.events.last().map(|event| &event.kind)
+    }
+
+    pub fn has_conversation(&self) -> bool {
+        self.events.iter().any(|event| !matches!(event.kind, Kind::Mark(_)))
+    }
+
+    pub fn started(&self) -> Option<Time> {
+        self.events.iter().find_map(|event| event.time)
+    }
+
+    pub fn updated(&self) -> Option<Time> {
+        self.events.iter().filter_map(|event| event.time).max()
+    }
+
+    /// The user's turns, rewound ones included, so that the count never falls.
+    pub fn turns(&self) -> usize {
+        self.events.iter().filter(|event| matches!(event.kind, Kind::Prompt(_))).count()
+    }
+}
+
+/// Where a session ran. Paths are text, because they may be another machine's.
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    pub name: String,
+    pub cwd: String,
+    /// The main repository's root.
+    pub repository: Option<String>,
+    /// The root of the checkout that holds `cwd`, which may be a worktree.
+    pub checkout: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+}
+
+impl Tokens {
+    pub fn minus(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(other.input),
+            output: self.output.saturating_sub(other.output),
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            output: self.output.saturating_add(other.output),
+        }
+    }
+}

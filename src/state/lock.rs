@@ -1,0 +1,65 @@
+//! Locks between processes. Each ends with its process, so a kill leaves none behind.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use same_file::Handle;
+
+use super::State;
+use crate::files;
+use crate::session::SessionId;
+
+/// Held until it is dropped, which also removes its file.
+pub struct Lock {
+    path: PathBuf,
+    held: Option<Handle>,
+}
+
+impl State {
+    pub fn lock_session(&self, id: &SessionId, timeout: Duration) -> Result<Lock> {
+        Lock::acquire(self.folder.join(format!("session-{id}.lock")), timeout)
+    }
+
+    pub fn lock_project_notes(&self, timeout: Duration) -> Result<Lock> {
+        Lock::acquire(self.folder.join("projects.lock"), timeout)
+    }
+}
+
+impl Lock {
+    fn acquire(path: PathBuf, timeout: Duration) -> Result<Self> {
+        let deadline = Instant::now() + timeout;
+        loop {
+            let file = open_locked(&path, deadline.saturating_duration_since(Instant::now()))?;
+            let held = file.and_then(|file| Handle::from_file(file).ok());
+            // The last holder may have removed the file that we were waiting on.
+            if held.is_none() || held == Handle::from_path(&path).ok() {
+                return Ok(Self { path, held });
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        if self.held.is_some() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// `None` if the state folder cannot be written. Work then goes on without the lock.
+pub(super) fn open_locked(path: &Path, timeout: Duration) -> Result<Option<File>> {
+    let Ok(file) = files::open_private(path, OpenOptions::new().read(true).write(true)) else {
+        return Ok(None);
+    };
+    let began = Instant::now();
+    while let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if began.elapsed() > timeout {
+            bail!("another sessnote is still writing this note; the next export will catch up");
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    Ok(Some(file))
+}

@@ -1,0 +1,9 @@
+//! Pure functions on plain text, with a file for each job.
+
+mod printable;
+mod shorten;
+mod words;
+
+pub use self::printable::printable;
+pub use self::shorten::{cut_to_bytes, one_line, shorten};
+pub use self::words::{count, is_one_of};

@@ -1,0 +1,69 @@
+//! Keeps text from acting on a terminal or an editor.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// Drops terminal escape sequences and control characters, turns every line end into `\n`, and
+/// spells out the characters that would reorder the text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !has_unprintable(text) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::with_capacity(text.len());
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\x1b' => chars = after_escape_sequence(chars.as_str()).chars(),
+            '\r' if chars.as_str().starts_with('\n') => {}
+            '\r' => out.push('\n'),
+            _ if reorders(c) => _ = write!(out, "⟨U+{:04X}⟩", u32::from(c)),
+            _ if is_unprintable(c) => {}
+            _ => out.push(c),
+        }
+    }
+    Cow::Owned(out)
+}
+
+fn has_unprintable(text: &str) -> bool {
+    // Without an early exit this loop is vectorised.
+    let is_control = |b: u8| (b < 0x20) & (b != b'\n') & (b != b'\t') | (b == 0x7f);
+    // The other unprintable characters all start with one of these bytes.
+    let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xf3, text.as_bytes());
+    text.bytes().fold(false, |any, b| any | is_control(b))
+        || others.any(|at| text[at..].starts_with(is_unprintable))
+}
+
+fn reorders(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn is_unprintable(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t') || reorders(c) || c == '\u{e0001}'
+}
+
+/// What follows the sequence whose ESC came just before `text`. An unfinished one costs no text.
+fn after_escape_sequence(text: &str) -> &str {
+    if let Some(csi) = text.strip_prefix('[') {
+        let end = csi.trim_start_matches(|c| matches!(c, '0'..='?'));
+        end.strip_prefix(|c| matches!(c, '@'..='~')).unwrap_or(text)
+    } else if let Some(osc) = text.strip_prefix(']') {
+        let end = osc.trim_start_matches(|c: char| !c.is_control());
+        end.strip_prefix('\x07').or(end.strip_prefix("\x1b\\")).unwrap_or(text)
+    } else {
+        text.strip_prefix("(B").unwrap_or(text)
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn control_codes_go_and_words_stay() {
+    for (raw, clean) in [
+        ("\x1b[1;31mred\x1b[0m", "red"),
+        ("\x1b]8;;https://example.com\x07link\x1b]8;;\x1b\\", "link"),
+        ("\x1b]never closed", "]never closed"),
+        ("a\r\nb\rc\0", "a\nb\nc"),
+        ("a\u{202e}b 👩\u{200d}💻", "a⟨U+202E⟩b 👩\u{200d}💻"),
+    ] {
+        assert_eq!(printable(raw), clean);
+    }
+}

@@ -1,0 +1,47 @@
+//! Fits text on one line, cut at a safe place.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+pub fn one_line(text: &str) -> String {
+    join_words(text, usize::MAX)
+}
+
+fn join_words(text: &str, enough_bytes: usize) -> String {
+    let mut line = String::with_capacity(text.len().min(enough_bytes));
+    for word in text.split_whitespace() {
+        if line.len() > enough_bytes {
+            break;
+        }
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
+}
+
+/// One line of at most `limit` characters and an ellipsis, cut between words where it can be.
+pub fn shorten(text: &str, limit: usize) -> String {
+    let line = join_words(text, limit * 4);
+    let Some((end, _)) = line.char_indices().nth(limit) else { return line };
+    let cut = cut_to_bytes(&line, end);
+    let between_words = cut.rfind(' ').filter(|&space| space >= cut.len() * 2 / 3);
+    format!("{}…", cut[..between_words.unwrap_or(cut.len())].trim_end_matches([' ', ',', ';', ':']))
+}
+
+/// The longest start of `text` that fits in `limit` bytes and ends between graphemes.
+pub fn cut_to_bytes(text: &str, limit: usize) -> &str {
+    if text.len() <= limit {
+        return text;
+    }
+    let starts = text.grapheme_indices(true).map(|(start, _)| start);
+    &text[..starts.take_while(|&start| start <= limit).last().unwrap_or(0)]
+}
+
+#[cfg(test)]
+#[test]
+fn shortening_respects_words_and_graphemes() {
+    assert_eq!(shorten("one  two\nthree", 20), "one two three");
+    assert_eq!(shorten("alpha beta, gamma delta", 14), "alpha beta…");
+    assert_eq!(shorten("在庫一覧👩\u{200d}💻です", 5), "在庫一覧…");
+}

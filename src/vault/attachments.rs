@@ -1,0 +1,44 @@
+//! What lies beside the notes and is written only once: the Bases file and pasted images.
+
+use std::io;
+use std::path::Path;
+
+use super::Vault;
+use crate::session::{Kind, Part, Session};
+
+const BASE_NAME: &str = "Claude Code Sessions.base";
+const ATTACHMENTS: &str = "_attachments";
+
+impl Vault {
+    /// Writes the Bases views, unless they are anywhere in the vault.
+    pub fn write_base(&self, text: &str) -> io::Result<()> {
+        if self.files(&["base"]).any(|path| path.ends_with(BASE_NAME)) {
+            return Ok(());
+        }
+        self.create(&self.folder.join(BASE_NAME), "base", text.as_bytes())
+    }
+
+    /// Saves the images that `note` embeds. A name is a hash, so a file that exists is right.
+    pub fn save_images(&self, session: &Session, note: &str) -> io::Result<()> {
+        for event in &session.events {
+            let Kind::Prompt(parts) = &event.kind else { continue };
+            for part in parts {
+                if let Part::Image(Some(image)) = part
+                    && note.contains(&image.file_name)
+                {
+                    self.create(
+                        &self.folder.join(ATTACHMENTS).join(&image.file_name),
+                        session.id.as_str(),
+                        &image.bytes,
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn create(&self, path: &Path, owner: &str, content: &[u8]) -> io::Result<()> {
+        let is_there = path.symlink_metadata().is_ok();
+        if is_there { Ok(()) } else { self.write(content, None, path, owner).map(drop) }
+    }
+}
