@@ -212,6 +212,8 @@ fn pin(project: Project, located: &Located) -> Project {
         name: pinned("project").map_or(project.name, str::to_owned),
         cwd: pinned("cwd").map_or(project.cwd, str::to_owned),
         repository: pinned("repository").map(str::to_owned).or(project.repository),
+        remote: pinned("remote").map(str::to_owned).or(project.remote),
+        known_commit: pinned("repository_commit").map(str::to_owned).or(project.known_commit),
         ..project
     }
 }

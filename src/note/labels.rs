@@ -10,6 +10,12 @@ pub const INFO_CALLOUT: &str = "> [!info]";
 pub const TOOL: &str = "🔧";
 pub const REFUSED: &str = "🚫";
 pub const FAILED: &str = "❌";
+/// Stands before the files that a command or a subagent changed.
+pub const CHANGED: &str = " ✏️ ";
+pub const AGENT: &str = "💬";
+pub const SCHEDULE: &str = "⏰";
+pub const BACKGROUND: &str = "🔔";
+pub const DOCUMENT: &str = "📄";
 pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
 pub const REWOUND_CALLOUT: &str = "[!quote]- ⏪ ";
@@ -30,6 +36,10 @@ pub struct Labels {
     pub api_error: &'static str,
     pub ran: &'static str,
     pub image: &'static str,
+    pub document: &'static str,
+    pub from_agent: &'static str,
+    pub scheduled: &'static str,
+    pub background: &'static str,
     pub rewound: &'static str,
     pub report: &'static str,
     pub plan: &'static str,
@@ -73,6 +83,10 @@ pub const ENGLISH: Labels = Labels {
     api_error: "API error",
     ran: "Ran",
     image: "Image",
+    document: "Document",
+    from_agent: "From another agent",
+    scheduled: "Scheduled",
+    background: "In the background",
     rewound: "Rewound",
     report: "Report",
     plan: "Plan",
@@ -113,6 +127,10 @@ pub const JAPANESE: Labels = Labels {
     api_error: "APIエラー",
     ran: "実行",
     image: "画像",
+    document: "文書",
+    from_agent: "別のエージェントから",
+    scheduled: "定期実行",
+    background: "バックグラウンド",
     rewound: "巻き戻し",
     report: "報告",
     plan: "計画",

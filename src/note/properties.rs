@@ -15,7 +15,7 @@ pub enum Form {
 }
 
 /// In the order of a note, which is also the order of their hashes in its marker. Add at the end.
-pub const KEYS: [(&str, Form); 19] = [
+pub const KEYS: [(&str, Form); 24] = [
     ("title", Form::Text),
     ("session_id", Form::Text),
     ("agent", Form::Text),
@@ -35,6 +35,11 @@ pub const KEYS: [(&str, Form); 19] = [
     ("files_changed", Form::List),
     ("commits", Form::List),
     ("pull_requests", Form::List),
+    ("git_branches", Form::List),
+    ("continues", Form::Text),
+    ("remote", Form::Text),
+    ("repository_commit", Form::Text),
+    ("outcome", Form::Text),
 ];
 
 /// An entry with these values, which is empty if there are none.

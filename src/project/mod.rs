@@ -46,6 +46,7 @@ pub fn of_folder(cwd: &str, main_checkout: Option<&str>, settings: &Settings) ->
             .map(|c| text(&c.repository))
             .or(main_checkout.map(str::to_owned)),
         checkout: found.filter(|_| main_checkout.is_none()).map(|c| text(&c.root)),
+        ..Project::default()
     };
     project.name = configured_name(&project, settings).map_or_else(
         || last_part(project.repository.as_deref().unwrap_or(cwd)).unwrap_or(UNKNOWN).to_owned(),
@@ -63,16 +64,18 @@ pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &
         |path: &mut String| *path = paths::relative(path, project, &worktrees).into_owned();
     for event in &mut session.events {
         let Kind::Tool(call) = &mut event.kind else { continue };
-        match &mut call.subject {
-            Subject::Path(path) => shorten(path),
-            Subject::Edits(edits) => {
-                for edit in edits {
-                    edit.is_draft =
-                        drafts.iter().any(|folder| paths::before(&edit.path, folder).is_some());
-                    shorten(&mut edit.path);
-                }
+        let edits = match &mut call.subject {
+            Subject::Path(path) => {
+                shorten(path);
+                &mut []
             }
-            Subject::None | Subject::Words(_) | Subject::Code(_) => {}
+            Subject::Edits(edits) => &mut edits[..],
+            Subject::None | Subject::Words(_) | Subject::Code(_) => &mut [],
+        };
+        for edit in edits.iter_mut().chain(&mut call.side_effects) {
+            edit.is_draft |=
+                drafts.iter().any(|folder| paths::before(&edit.path, folder).is_some());
+            shorten(&mut edit.path);
         }
     }
 }

@@ -4,8 +4,8 @@
 //! A field that is bound to `_` holds no text from the transcript.
 
 use crate::session::{
-    Command, Commit, Edit, Event, Image, Kind, Mark, Part, Plan, Project, Question, Session,
-    Subject, ToolCall,
+    Command, Commit, Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question,
+    Session, Subject, ToolCall,
 };
 
 pub type Visit<'a> = dyn FnMut(&mut String) + 'a;
@@ -44,8 +44,8 @@ impl Texts for Session {
             title,
             cwd,
             main_checkout,
-            branch,
-            forked_from: _,
+            branches,
+            continues: _,
             headless: _,
             models,
             tool_calls: _,
@@ -55,14 +55,14 @@ impl Texts for Session {
             events,
             pending_reply,
         } = self;
-        visit!(visit: title, cwd, main_checkout, branch, models, pull_requests, events, pending_reply);
+        visit!(visit: title, cwd, main_checkout, branches, models, pull_requests, events, pending_reply);
     }
 }
 
 impl Texts for Project {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        let Self { name, cwd, repository, checkout } = self;
-        visit!(visit: name, cwd, repository, checkout);
+        let Self { name, cwd, repository, checkout, remote, known_commit } = self;
+        visit!(visit: name, cwd, repository, checkout, remote, known_commit);
     }
 }
 
@@ -76,7 +76,7 @@ impl Texts for Event {
 impl Texts for Kind {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         match self {
-            Self::Prompt(parts) => visit!(visit: parts),
+            Self::Prompt(origin, parts) => visit!(visit: origin, parts),
             Self::Reply(text) | Self::Plan(Plan { text, verdict: _ }) => visit(text),
             Self::Tool(call) => visit!(visit: call),
             Self::Questions(questions) => visit!(visit: questions),
@@ -87,10 +87,23 @@ impl Texts for Kind {
     }
 }
 
+impl Texts for Origin {
+    fn visit_texts(&mut self, visit: &mut Visit<'_>) {
+        match self {
+            Self::User => {}
+            Self::Agent(name) | Self::Schedule(name) | Self::Background(name) => visit(name),
+        }
+    }
+}
+
 impl Texts for Part {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         match self {
-            Self::Text(text) | Self::Paste(text) | Self::Plan(text) | Self::Shell(text) => {
+            Self::Text(text)
+            | Self::Paste(text)
+            | Self::Plan(text)
+            | Self::Shell(text)
+            | Self::Document(text) => {
                 visit(text);
             }
             Self::Command(command) => visit!(visit: command),
@@ -115,8 +128,8 @@ impl Texts for Question {
 
 impl Texts for ToolCall {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        let Self { name, subject, status: _, commits, pull_request, report } = self;
-        visit!(visit: name, subject, commits, pull_request, report);
+        let Self { name, subject, status: _, side_effects, commits, pull_requests, report } = self;
+        visit!(visit: name, subject, side_effects, commits, pull_requests, report);
     }
 }
 
@@ -132,8 +145,8 @@ impl Texts for Subject {
 
 impl Texts for Edit {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        let Self { path, lines: _, is_draft: _ } = self;
-        visit(path);
+        let Self { path, lines: _, added, time: _, is_draft: _ } = self;
+        visit!(visit: path, added);
     }
 }
 

@@ -13,13 +13,37 @@ pub struct Event {
 
 #[derive(Debug)]
 pub enum Kind {
-    /// One turn of the user's, wherever the client filed it.
-    Prompt(Vec<Part>),
+    /// What opens or steers a turn, wherever the client filed it.
+    Prompt(Origin, Vec<Part>),
     Reply(String),
     Tool(Box<ToolCall>),
     Questions(Vec<Question>),
     Plan(Plan),
     Mark(Mark),
+}
+
+impl Kind {
+    /// A prompt of the user's own.
+    pub fn typed(parts: Vec<Part>) -> Self {
+        Self::Prompt(Origin::User, parts)
+    }
+
+    pub fn is_typed(&self) -> bool {
+        matches!(self, Self::Prompt(Origin::User, _))
+    }
+}
+
+/// Who a prompt comes from. A name may be empty, and so may a prompt that nobody typed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    User,
+    /// A teammate or another session, by name.
+    Agent(String),
+    /// A loop, a heartbeat or a scheduled task, by name.
+    Schedule(String),
+    /// The end of a background command or subagent, with the client's summary of it.
+    Background(String),
 }
 
 #[derive(Debug)]
@@ -32,6 +56,8 @@ pub enum Part {
     Shell(String),
     /// The content is read only when images are to be saved.
     Image(Option<Image>),
+    /// An attached file, such as a PDF, by its name if it has one.
+    Document(String),
 }
 
 /// A slash command. Its name includes the slash.
@@ -53,8 +79,10 @@ pub struct ToolCall {
     pub name: String,
     pub subject: Subject,
     pub status: Status,
+    /// Files that it changed along the way, as a shell command or a subagent does.
+    pub side_effects: Vec<Edit>,
     pub commits: Vec<Commit>,
-    pub pull_request: Option<String>,
+    pub pull_requests: Vec<String>,
     /// A subagent's final report.
     pub report: Option<String>,
 }
@@ -62,6 +90,15 @@ pub struct ToolCall {
 impl ToolCall {
     pub fn new(name: impl Into<String>, subject: Subject) -> Self {
         Self { name: name.into(), subject, ..Self::default() }
+    }
+
+    /// The changes to the project that really happened.
+    pub fn changes(&self) -> impl Iterator<Item = &Edit> {
+        let own = match &self.subject {
+            Subject::Edits(edits) if self.status == Status::Done => &edits[..],
+            _ => &[],
+        };
+        own.iter().chain(&self.side_effects).filter(|edit| !edit.is_draft)
     }
 }
 
@@ -80,6 +117,10 @@ pub enum Subject {
 pub struct Edit {
     pub path: String,
     pub lines: Lines,
+    /// The lines that it added, in order, and none that it only repeats. No note shows them.
+    pub added: String,
+    /// When it was made, if not at the time of its call, as in a subagent.
+    pub time: Option<Time>,
     /// The file is one of the agent's own drafts, such as a plan, and no part of the project.
     pub is_draft: bool,
 }
@@ -88,6 +129,12 @@ pub struct Edit {
 pub struct Lines {
     pub added: usize,
     pub removed: usize,
+}
+
+impl Lines {
+    pub fn plus(self, other: Self) -> Self {
+        Self { added: self.added + other.added, removed: self.removed + other.removed }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

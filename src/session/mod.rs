@@ -23,8 +23,10 @@ pub struct Session {
     pub cwd: Option<String>,
     /// The checkout that `cwd` is a worktree of, when the transcript says so.
     pub main_checkout: Option<String>,
-    pub branch: Option<String>,
-    pub forked_from: Option<SessionId>,
+    /// Each branch that it was on, in order, and again when it came back to one.
+    pub branches: Vec<String>,
+    /// The session that this one is a fork or a copy of, or whose plan it implements.
+    pub continues: Option<SessionId>,
     /// Run by a script and never opened interactively.
     pub headless: bool,
     pub models: Vec<String>,
@@ -70,7 +72,7 @@ impl Session {
 
     /// The user's turns, rewound ones included, so that the count never falls.
     pub fn turns(&self) -> usize {
-        self.events.iter().filter(|event| matches!(event.kind, Kind::Prompt(_))).count()
+        self.events.iter().filter(|event| event.kind.is_typed()).count()
     }
 }
 
@@ -83,6 +85,10 @@ pub struct Project {
     pub repository: Option<String>,
     /// The root of the checkout that holds `cwd`, which may be a worktree.
     pub checkout: Option<String>,
+    /// The repository's remote, without credentials. It outlasts a rename and another clone.
+    pub remote: Option<String>,
+    /// A commit that the repository holds, which does the same where there is no remote.
+    pub known_commit: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -111,7 +111,7 @@ impl Announced {
             call.commits = self.commits;
         }
         if intent.pull_request && self.pull_request.is_some() {
-            call.pull_request = self.pull_request;
+            call.pull_requests = Vec::from_iter(self.pull_request);
         }
     }
 }

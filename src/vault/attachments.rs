@@ -21,7 +21,7 @@ impl Vault {
     /// Saves the images that `note` embeds. A name is a hash, so a file that exists is right.
     pub fn save_images(&self, session: &Session, note: &str) -> io::Result<()> {
         for event in &session.events {
-            let Kind::Prompt(parts) = &event.kind else { continue };
+            let Kind::Prompt(_, parts) = &event.kind else { continue };
             for part in parts {
                 if let Part::Image(Some(image)) = part
                     && note.contains(&image.file_name)

@@ -38,9 +38,7 @@ impl<'a> Merger<'a> {
         }
         let pending_reply = own_pending.and(self.session.pending_reply.as_ref());
         let is_shown = |event: &&Event| {
-            event.position <= overlap.known
-                && !event.rewound
-                && matches!(event.kind, Kind::Prompt(_))
+            event.position <= overlap.known && !event.rewound && event.kind.is_typed()
         };
         let last_heading = self.session.events.iter().rfind(is_shown).and_then(|event| event.time);
         let adds = !news.is_empty() || pending_reply.is_some();
@@ -97,8 +95,7 @@ impl<'a> Merger<'a> {
     pub(super) fn has_pending_replies_of(&self, note: &Note, overlap: &Overlap) -> bool {
         note.marker.pending.iter().all(|pending| {
             let since = self.events_since(pending, overlap);
-            let rest_of_turn =
-                since.iter().take_while(|event| !matches!(event.kind, Kind::Prompt(_)));
+            let rest_of_turn = since.iter().take_while(|event| !event.kind.is_typed());
             since.iter().any(|event| fingerprint(&event.kind) == Some(pending.words))
                 || rest_of_turn.last().is_some_and(|event| matches!(event.kind, Kind::Reply(_)))
                 || self.is_sent_again(pending, &since)
@@ -108,7 +105,7 @@ impl<'a> Merger<'a> {
     /// The same Stop can fire twice, as when both the plugin and a hook are installed.
     fn is_sent_again(&self, pending: &Pending, since: &[&Event]) -> bool {
         self.own_pending_reply().is_some_and(|own| own.words == pending.words)
-            && !since.iter().any(|event| matches!(event.kind, Kind::Prompt(_)))
+            && !since.iter().any(|event| event.kind.is_typed())
     }
 }
 

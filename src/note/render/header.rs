@@ -26,9 +26,9 @@ impl Renderer<'_> {
             .map(|time| self.style.zone.local(time).format("%Y-%m-%d %H:%M (UTC%:z)").to_string());
         let rows = [
             (labels.project, Some(link)),
-            (labels.branch, session.branch.as_deref().map(|branch| escaper.span(branch))),
+            (labels.branch, session.branches.last().map(|branch| escaper.span(branch))),
             (labels.started, started),
-            (labels.forked_from, session.forked_from.as_ref().map(|id| escaper.span(id.as_str()))),
+            (labels.forked_from, session.continues.as_ref().map(|id| escaper.span(id.as_str()))),
             (labels.resume, Some(escaper.span(&self.resume_command()))),
         ];
         let rows = rows

@@ -16,7 +16,7 @@ pub fn of(session: &Session) -> Option<String> {
 
 pub fn of_events<'a>(events: impl Iterator<Item = &'a Event> + Clone) -> Option<String> {
     let prompts = events.filter_map(|event| match &event.kind {
-        Kind::Prompt(parts) => Some(parts),
+        Kind::Prompt(_, parts) => Some(parts),
         _ => None,
     });
     let request = |parts: &Vec<Part>| {

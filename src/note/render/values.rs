@@ -2,7 +2,7 @@
 
 use super::Renderer;
 use crate::note::properties::distinct;
-use crate::session::{Event, Kind, Status, Subject, Time};
+use crate::session::{Event, Kind, Time};
 
 impl Renderer<'_> {
     /// A property's values. Those that come from single events come only from `events`.
@@ -27,7 +27,9 @@ impl Renderer<'_> {
             "project" => distinct([&*self.project.name]),
             "cwd" => distinct([&*self.project.cwd]),
             "repository" => distinct(&self.project.repository),
-            "git_branch" => distinct(&session.branch),
+            "git_branch" => distinct(session.branches.last()),
+            "remote" => distinct(&self.project.remote),
+            "repository_commit" => distinct(&self.project.known_commit),
             "created" => time(session.started()),
             "updated" => time(session.updated()),
             "tags" => distinct(
@@ -46,21 +48,12 @@ impl Renderer<'_> {
                 days.iter().map(ToString::to_string).collect()
             }
             "models" => distinct(&session.models),
-            "prompts" => {
-                count(live().filter(|event| matches!(event.kind, Kind::Prompt(_))).count() as u64)
-            }
+            "prompts" => count(live().filter(|event| event.kind.is_typed()).count() as u64),
             "tool_calls" => count(session.tool_calls),
             "tokens_in" => count(session.tokens.input),
             "tokens_out" => count(session.tokens.output),
             "files_changed" => {
-                let edits =
-                    calls(false).filter(|call| call.status == Status::Done).flat_map(|call| {
-                        match &call.subject {
-                            Subject::Edits(edits) => &edits[..],
-                            _ => &[],
-                        }
-                    });
-                distinct(edits.filter(|edit| !edit.is_draft).map(|edit| &edit.path))
+                distinct(calls(false).flat_map(|call| call.changes()).map(|edit| &edit.path))
             }
             "commits" => distinct(
                 calls(true)
@@ -68,7 +61,7 @@ impl Renderer<'_> {
                     .map(|c| format!("{} {}", c.hash, c.subject)),
             ),
             "pull_requests" => distinct(
-                calls(true).flat_map(|call| &call.pull_request).chain(&session.pull_requests),
+                calls(true).flat_map(|call| &call.pull_requests).chain(&session.pull_requests),
             ),
             _ => Vec::new(),
         }

@@ -108,8 +108,8 @@ impl About {
         let holds_cwd = |path: &str| session.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(path));
         session.main_checkout =
             self.worktrees.drain(..).find(|(path, _)| holds_cwd(path)).map(|(_, main)| main);
-        session.branch = self.branch.take();
-        session.forked_from =
+        session.branches = Vec::from_iter(self.branch.take());
+        session.continues =
             self.origins.iter().map(|id| SessionId::new(id)).rfind(|id| *id != session.id);
         session.headless = self.scripted && !self.interactive;
         session.pull_requests = std::mem::take(&mut self.pull_requests);

@@ -125,7 +125,7 @@ impl Fold {
             let mark = has_words.then(|| self.push(Kind::Mark(Mark::Command((*command).clone()))));
             self.command = Some((*command, mark));
         }
-        (!typed.parts.is_empty()).then(|| self.push(Kind::Prompt(typed.parts)))
+        (!typed.parts.is_empty()).then(|| self.push(Kind::typed(typed.parts)))
     }
 
     /// Folds the turns that the coming prompt replaces.
@@ -136,7 +136,7 @@ impl Fold {
         let sibling = parent.and_then(|parent| self.prompts.insert(parent, next)).filter(|&at| {
             let is_prose = |part: &Part| !matches!(part, Part::Command(_) | Part::Shell(_));
             events.iter().skip(at).any(|event| match &event.kind {
-                Kind::Prompt(parts) => parts.iter().any(is_prose),
+                Kind::Prompt(_, parts) => parts.iter().any(is_prose),
                 kind => !matches!(kind, Kind::Mark(_)),
             })
         });
@@ -173,7 +173,7 @@ impl Fold {
     /// Some clients record a custom command like a built-in one. Only the former gets an answer.
     fn promote_command(&mut self) {
         let Some((command, mark)) = self.command.take() else { return };
-        let prompt = Kind::Prompt(vec![Part::Command(command)]);
+        let prompt = Kind::typed(vec![Part::Command(command)]);
         match mark {
             Some(event) => self.session.events[event].kind = prompt,
             None => _ = self.push(prompt),
@@ -191,11 +191,13 @@ impl Fold {
         if let Some(words) = feedback {
             // Refusing parallel calls repeats the words in each result.
             let is_repeat = match self.session.last_kind() {
-                Some(Kind::Prompt(parts)) => matches!(&parts[..], [Part::Text(t)] if *t == words),
+                Some(Kind::Prompt(_, parts)) => {
+                    matches!(&parts[..], [Part::Text(t)] if *t == words)
+                }
                 _ => false,
             };
             if !is_repeat {
-                self.push(Kind::Prompt(vec![Part::Text(words)]));
+                self.push(Kind::typed(vec![Part::Text(words)]));
             }
         }
     }
@@ -260,7 +262,7 @@ impl Fold {
         if let Some(twin) = self.shown.iter().position(is_twin).map(|at| self.shown.remove(at)) {
             // Only the attachment has the images.
             if was_attached && !typed.parts.is_empty() {
-                self.session.events[twin.event].kind = Kind::Prompt(typed.parts);
+                self.session.events[twin.event].kind = Kind::typed(typed.parts);
             }
         } else if let Some(event) = self.typed(typed) {
             self.shown.push(Shown { text_hash, event, was_attached });

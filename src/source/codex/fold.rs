@@ -53,7 +53,7 @@ impl Fold {
     fn record(&mut self, body: Body, time: Option<Time>) {
         match body {
             Body::Said(kind) => {
-                if matches!(kind, Kind::Prompt(_)) {
+                if kind.is_typed() {
                     // A command can outlast the message that is typed while it runs.
                     let previous =
                         std::mem::replace(&mut self.last_prompt, self.session.events.len());
@@ -173,7 +173,7 @@ impl Fold {
                 return;
             }
             event.rewound = true;
-            turns -= u64::from(matches!(event.kind, Kind::Prompt(_)));
+            turns -= u64::from(event.kind.is_typed());
         }
     }
 }

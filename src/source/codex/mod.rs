@@ -94,8 +94,8 @@ impl Source for Codex {
         let mut session = fold.finish();
         session.id = header.id;
         session.cwd = header.cwd.or(session.cwd);
-        session.branch = header.branch;
-        session.forked_from = header.forked_from;
+        session.branches = Vec::from_iter(header.branch);
+        session.continues = header.forked_from;
         session.headless = header.headless;
         Ok(Transcript { session, damage, is_subagent: header.is_subagent, ..Transcript::default() })
     }

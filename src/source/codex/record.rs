@@ -113,7 +113,7 @@ impl Part {
             b"EnteredReviewMode" => {
                 let arguments = item.get("user_facing_hint").string();
                 let review = Command { name: "/review".to_owned(), arguments };
-                Some(Body::Said(Kind::Prompt(vec![PromptPart::Command(review)])))
+                Some(Body::Said(Kind::typed(vec![PromptPart::Command(review)])))
             }
             b"Plan" => tools::plan(item).map(Body::Said),
             kind => tools::other_item(kind, item).map(Body::Item),
@@ -148,7 +148,7 @@ impl Part {
         let words = (!text.is_empty()).then_some(PromptPart::Text(text));
         let parts: Vec<_> =
             words.into_iter().chain(image_urls.iter().map(image).map(PromptPart::Image)).collect();
-        (!parts.is_empty()).then_some(Body::Said(Kind::Prompt(parts)))
+        (!parts.is_empty()).then_some(Body::Said(Kind::typed(parts)))
     }
 }
 
@@ -165,7 +165,7 @@ fn reply(content: Json<'_>) -> Option<Body> {
 fn command(item: Json<'_>) -> Body {
     let [source, command] = item.pick(["source", "command"]);
     if source.is("user_shell") {
-        Body::Said(Kind::Prompt(vec![PromptPart::Shell(tools::command_line(command))]))
+        Body::Said(Kind::typed(vec![PromptPart::Shell(tools::command_line(command))]))
     } else {
         Body::Item(tools::command_execution(item))
     }

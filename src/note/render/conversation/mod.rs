@@ -10,7 +10,7 @@ use super::{Renderer, title};
 use crate::note::callout::callout;
 use crate::note::escape::{Escaper, Headings};
 use crate::note::labels::{ASSISTANT_HEADING, Labels, REWOUND_CALLOUT, USER_HEADING};
-use crate::session::{Event, Kind, Mark, Time, ToolCall};
+use crate::session::{Event, Kind, Mark, Origin, Time, ToolCall};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,10 +79,11 @@ impl<'a> Conversation<'a> {
             self.end_run();
         }
         match kind {
-            Kind::Prompt(parts) => {
+            Kind::Prompt(Origin::User, parts) => {
                 self.heading(Speaker::User, time);
                 parts.iter().for_each(|part| self.part(part));
             }
+            Kind::Prompt(origin, parts) => self.untyped(origin, parts),
             Kind::Tool(call) => self.tool(call),
             Kind::Reply(reply) => self.as_assistant(&self.escaper.message(reply, Headings::Demote)),
             Kind::Questions(questions) => {

@@ -3,13 +3,16 @@
 use super::Conversation;
 use crate::note::callout::callout;
 use crate::note::escape::Headings;
-use crate::note::labels::IMAGE;
-use crate::session::{Command, Part, Verdict};
+use crate::note::labels::{AGENT, BACKGROUND, DOCUMENT, IMAGE, SCHEDULE};
+use crate::session::{Command, Origin, Part, Verdict};
 
 /// Longer pastes are folded.
 const LONGEST_OPEN_PASTE: usize = 20;
 /// Of a longer prompt, only the opening and a closing remark stay open.
 const LONGEST_OPEN_PROMPT: usize = 60;
+const LONGEST_SENDER: usize = 120;
+/// Longer messages from an agent or a schedule are folded.
+const LONGEST_OPEN_MESSAGE: usize = 400;
 const OPENING_LINES: usize = 8;
 /// Longer arguments get a paragraph of their own.
 const LONGEST_INLINE_ARGUMENTS: usize = 200;
@@ -42,8 +45,30 @@ impl Conversation<'_> {
             Part::Shell(command) => self.escaper.span(&format!("! {command}")),
             Part::Image(Some(image)) => format!("![[{}]]", image.file_name),
             Part::Image(None) => format!("*{IMAGE} {}*", self.labels.image),
+            Part::Document(name) => {
+                format!("*{DOCUMENT} {}* {}", self.labels.document, self.escaper.span(name))
+            }
         };
-        self.block(&block);
+        self.block(block.trim_end());
+    }
+
+    /// A prompt that nobody typed: a line in italics, or a callout if it has words.
+    pub(super) fn untyped(&mut self, origin: &Origin, parts: &[Part]) {
+        let (emoji, label, name) = match origin {
+            Origin::User => return,
+            Origin::Agent(name) => (AGENT, self.labels.from_agent, name),
+            Origin::Schedule(name) => (SCHEDULE, self.labels.scheduled, name),
+            Origin::Background(summary) => (BACKGROUND, self.labels.background, summary),
+        };
+        let name = self.escaper.inline(&crate::text::shorten(name, LONGEST_SENDER));
+        let name = if name.is_empty() { name } else { format!(": {name}") };
+        let mut inner = Self { escaper: self.quoted(), ..Self::new(self.renderer) };
+        parts.iter().for_each(|part| inner.part(part));
+        let fold = if inner.out.len() > LONGEST_OPEN_MESSAGE { "-" } else { "" };
+        self.as_assistant(&match &*inner.out {
+            "" => format!("*{emoji} {label}*{name}"),
+            words => callout(&format!("[!quote]{fold} {emoji} {label}{name}"), words),
+        });
     }
 
     fn words(&mut self, words: &str) {

@@ -5,13 +5,14 @@ use std::fmt::Write;
 use super::Conversation;
 use crate::note::callout::{self, callout};
 use crate::note::escape::{Escaper, Headings};
-use crate::note::labels::{FAILED, REFUSED, TOOL};
-use crate::session::{Lines, Project, Status, Subject, ToolCall};
+use crate::note::labels::{CHANGED, FAILED, REFUSED, TOOL};
+use crate::session::{Edit, Lines, Project, Status, Subject, ToolCall};
 use crate::text;
 
 /// Longer runs of tool calls are folded.
 const LONGEST_OPEN_RUN: usize = 5;
 const LONGEST_SUBJECT: usize = 100;
+const MOST_SIDE_EFFECTS: usize = 20;
 const LONGEST_PATH: usize = 300;
 
 impl<'a> Conversation<'a> {
@@ -83,10 +84,18 @@ fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
             }
         }
     }
+    let side_effects = by_file(&call.side_effects);
+    for (index, (file, lines)) in side_effects.iter().take(MOST_SIDE_EFFECTS).enumerate() {
+        add(if index == 0 { CHANGED } else { ", " }, &path(file));
+        add(" ", &counts(*lines));
+    }
+    if side_effects.len() > MOST_SIDE_EFFECTS {
+        add(", ", "…");
+    }
     for commit in &call.commits {
         add(" → ", &escaper.span(&commit.hash));
     }
-    if let Some(url) = &call.pull_request {
+    for url in &call.pull_requests {
         add(" → ", &escaper.inline(url));
     }
     match call.status {
@@ -102,6 +111,18 @@ fn without_cd<'a>(command: &'a str, project: &Project) -> &'a str {
     let rest = command.strip_prefix("cd ").and_then(|rest| rest.split_once(" && "));
     rest.filter(|(folder, _)| folder.trim_matches(['"', '\'']) == project.cwd)
         .map_or(command, |(_, rest)| rest)
+}
+
+/// Each file once, with the sum of its edits.
+fn by_file<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(&'a str, Lines)> {
+    let mut files: Vec<(&str, Lines)> = Vec::new();
+    for edit in edits.into_iter().filter(|edit| !edit.is_draft) {
+        match files.iter_mut().find(|(path, _)| *path == edit.path) {
+            Some((_, lines)) => *lines = lines.plus(edit.lines),
+            None => files.push((&edit.path, edit.lines)),
+        }
+    }
+    files
 }
 
 fn counts(Lines { added, removed }: Lines) -> String {
