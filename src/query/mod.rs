@@ -2,6 +2,7 @@
 //! edits. There is no index.
 
 mod blame;
+pub mod find;
 pub mod recall;
 pub mod search;
 pub mod why;

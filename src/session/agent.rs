@@ -47,6 +47,13 @@ impl Agent {
         }
     }
 
+    /// Whether the user may mean this session by `start`: the start of its id or of its short id.
+    pub fn id_starts_with(&self, id: &SessionId, start: &str) -> bool {
+        let starts =
+            |id: &str| id.get(..start.len()).is_some_and(|s| s.eq_ignore_ascii_case(start));
+        !start.is_empty() && (starts(id.as_str()) || starts(self.short_id(id)))
+    }
+
     /// The program and the arguments that continue this session.
     pub fn resume_command(&self, id: &SessionId) -> Vec<String> {
         self.resume.iter().map(|word| word.replace("{id}", id.as_str())).collect()

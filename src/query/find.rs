@@ -1,0 +1,80 @@
+//! Finds a session's note by the start of its id.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, anyhow, bail};
+use rayon::prelude::*;
+
+use crate::note::Frontmatter;
+use crate::note::name::FileName;
+use crate::note::parse::SessionNote;
+use crate::session::{Agent, SessionId};
+use crate::vault::{self, Vault};
+use crate::{source, text};
+
+const SHORT_ID_LEN: usize = 8;
+const MOST_LISTED: usize = 10;
+
+/// The note of the one session whose id, or short id, starts with `start`.
+pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
+    let mut notes = notes_by_id(vault, start);
+    match notes.len() {
+        0 => bail!(
+            "no note in {} is of a session {start:?}; `sessnote search` lists the ids",
+            vault.root.display()
+        ),
+        1 => Ok(notes.remove(0)),
+        _ => Err(ambiguous(start, &notes.iter().map(describe).collect::<Vec<_>>())),
+    }
+}
+
+/// One note for each session that `start` may mean, the latest first.
+pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
+    let start = start.trim();
+    let read = |path: &PathBuf| {
+        vault::read_properties(path).filter(|front| answers_to(front, start))?;
+        vault::read_note(path)
+    };
+    let (named, others): (Vec<_>, Vec<_>) =
+        vault.markdown_files().partition(|path| is_named_for(path, start));
+    let mut notes: Vec<_> = named.iter().filter_map(read).collect();
+    // The user may have renamed the note, and less than a short id may well fit a second one.
+    if notes.is_empty() || start.len() < SHORT_ID_LEN {
+        notes.par_extend(others.par_iter().filter_map(read));
+    }
+    notes.sort_by_cached_key(|note| (Reverse(note.updated()), note.path.clone()));
+    let mut seen = foldhash::HashSet::default();
+    notes.retain(|note| seen.insert(note.property("session_id").to_owned()));
+    notes
+}
+
+/// The agent that a note's properties name.
+pub fn agent_of(front: &Frontmatter) -> Option<&'static Agent> {
+    let named = front.text("agent");
+    source::agents().into_iter().find(|agent| agent.property == named || Some(agent.key) == named)
+}
+
+/// A session as the list of candidates shows it.
+pub fn describe(note: &SessionNote) -> String {
+    let (id, title) = (note.property("session_id"), text::shorten(&note.title(), 50).to_string());
+    format!("{id} ({}, {title})", note.updated().date())
+}
+
+pub fn ambiguous(start: &str, candidates: &[String]) -> Error {
+    let (count, listed) = (candidates.len(), &candidates[..candidates.len().min(MOST_LISTED)]);
+    let more = if count > listed.len() { "; …" } else { "" };
+    anyhow!("{count} sessions match {start:?}, so give more of the id: {}{more}", listed.join("; "))
+}
+
+fn is_named_for(path: &Path, start: &str) -> bool {
+    let name = vault::file_name(path);
+    let short_id = FileName::short_id_in(&name).and_then(|id| id.get(..SHORT_ID_LEN));
+    short_id.is_some_and(|id| start.to_ascii_lowercase().contains(id))
+}
+
+fn answers_to(front: &Frontmatter, start: &str) -> bool {
+    // A note from a later release may name an agent that this one does not know.
+    let agent = agent_of(front).unwrap_or(source::ALL[0].agent());
+    front.text("session_id").is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
+}
