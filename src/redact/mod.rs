@@ -1,23 +1,33 @@
 //! Replaces secrets in a [`Session`] before anything is shortened, named or stored.
 //!
-//! Notes are rendered only from a [`Redacted`], so skipping this step does not compile. One pass
-//! finds the literals that a secret starts at, and only their rules run. This module is pure.
+//! Notes are rendered only from a [`Redacted`], so skipping this step does not compile. The module
+//! is pure, and its time is linear in the length of the text.
+//!
+//! A secret is recognised in one of three ways:
+//!
+//! - by its shape or its place, such as a provider's prefix or a URL's password ([`rules`]);
+//! - by a name such as `password` next to it ([`named`]);
+//! - because the session has already shown it in one of those ways ([`known`]).
+//!
+//! The less certain the surroundings are, the more the [`value`] has to look like a secret.
 
-mod assignments;
-mod contexts;
-mod literal;
-mod tokens;
-mod triggers;
+mod known;
+mod marker;
+mod named;
+mod rules;
+mod scan;
+mod unescaped;
+mod value;
 mod walk;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use regex::Regex;
 
-use self::triggers::Triggers;
-use self::walk::Texts;
+use self::known::KnownValues;
+use self::unescaped::Unescaped;
+use self::walk::{Purpose, Texts};
 use crate::config::Redaction;
 use crate::session::{Project, Session};
 use crate::text;
@@ -27,7 +37,7 @@ pub struct Redactor {
     pub enabled: bool,
     /// The user's own secrets.
     pub patterns: Vec<Regex>,
-    /// A find that matches one of these stays.
+    /// A secret that matches one of these is left in place.
     pub allow: Vec<Regex>,
 }
 
@@ -35,40 +45,18 @@ pub struct Redactor {
 pub struct Redacted {
     session: Session,
     project: Project,
+    redactor: Redactor,
+    known: KnownValues,
 }
 
-impl Redacted {
-    pub fn session(&self) -> &Session {
-        &self.session
-    }
-
-    pub fn project(&self) -> &Project {
-        &self.project
-    }
-}
-
+/// Where a text holds a secret.
 struct Secret {
     range: Range<usize>,
+    /// What the marker calls it.
     kind: &'static str,
+    /// It cannot be a word or an identifier, so it is redacted wherever the session repeats it.
+    is_distinctive: bool,
 }
-
-/// Looks for a secret at or after a literal that was found in the text.
-type Finder = fn(&str, Range<usize>) -> Option<Secret>;
-
-#[derive(Clone, Copy)]
-enum Rule {
-    /// An index into the table of token formats.
-    Token(usize),
-    Context(Finder),
-}
-
-static TRIGGERS: LazyLock<Triggers<Rule>> = LazyLock::new(|| {
-    let tokens = tokens::prefixes().map(|(prefix, format)| (prefix, Rule::Token(format)));
-    let contexts =
-        contexts::RULES.into_iter().map(|(literal, find)| (literal, Rule::Context(find)));
-    let names = assignments::STEMS.into_iter().map(|stem| (stem, Rule::Context(assignments::find)));
-    Triggers::new(tokens.chain(contexts).chain(names))
-});
 
 impl Redactor {
     pub fn new(Redaction { enabled, patterns, allow }: &Redaction) -> Self {
@@ -80,70 +68,133 @@ impl Redactor {
     }
 
     pub fn session(&self, mut session: Session, mut project: Project) -> Redacted {
-        session.visit_texts(&mut |text| self.clean(text));
-        project.visit_texts(&mut |text| self.clean(text));
-        Redacted { session, project }
+        let id = session.id.clone();
+        let mut visit_all = |visit: &mut walk::Visit<'_>| {
+            session.visit_texts(visit);
+            project.visit_texts(visit);
+        };
+        // Every text is searched before any is changed: a later one may reveal an earlier secret.
+        let (mut values, mut found) = (known::Values::new(), Vec::new());
+        visit_all(&mut |text, _| found.push(self.search(text, &mut values)));
+        // An id can pass for a token, and scrubbing it would part the note from its session.
+        values.remove(id.as_str());
+        let (known, mut found) = (KnownValues::new(values), found.into_iter());
+        visit_all(&mut |text, purpose| {
+            let secrets = found.next().into_iter().flatten().chain(known.find(text)).collect();
+            match purpose {
+                Purpose::Shown => marker::replace(text, secrets),
+                Purpose::Hashed => blank_lines(text, secrets),
+            }
+        });
+        Redacted { session, project, redactor: self.clone(), known }
     }
 
-    /// Control codes go first: dropping them later could join the halves of a key.
+    /// Removes the control codes and secrets from a text that belongs to no session.
     pub fn clean(&self, text: &mut String) {
+        let mut values = known::Values::new();
+        let mut secrets = self.search(text, &mut values);
+        secrets.extend(KnownValues::new(values).find(text));
+        marker::replace(text, secrets);
+    }
+
+    /// Drops the text's control codes, finds its secrets, and adds their values to `values`.
+    fn search(&self, text: &mut String, values: &mut known::Values) -> Vec<Secret> {
+        // Control codes go first: dropping them later could join the halves of a key.
         if let Cow::Owned(printable) = text::printable(text) {
             *text = printable;
         }
-        let secrets = if self.enabled { self.find(text) } else { Vec::new() };
-        if secrets.is_empty() {
-            return;
-        }
-        let (mut clean, mut copied) = (String::with_capacity(text.len()), 0);
-        for Secret { range, kind } in secrets {
-            if range.start >= copied {
-                clean.extend([&text[copied..range.start], "⟨redacted: ", kind, "⟩"]);
-            }
-            copied = copied.max(range.end);
-        }
-        clean.push_str(&text[copied..]);
-        *text = clean;
+        let secrets = self.find(text);
+        known::collect(text, &secrets, values);
+        secrets
     }
 
-    /// In order of their start. Where two start together, a provider's name beats a general one.
+    /// What the user's patterns and our rules find, less what the user allows.
     fn find(&self, text: &str) -> Vec<Secret> {
-        let (mut named, mut general) = (Vec::<Secret>::new(), Vec::<Secret>::new());
-        let mut scanner = tokens::Scanner::default();
-        TRIGGERS.scan(text, |hit, rule| {
-            let is_inside =
-                |found: &[Secret]| found.last().is_some_and(|s| s.range.contains(&hit.start));
-            match rule {
-                Rule::Token(_) if is_inside(&named) => {}
-                Rule::Token(format) => named.extend(scanner.find(text, hit.start, format)),
-                Rule::Context(_) if is_inside(&general) => {}
-                Rule::Context(find) => general.extend(find(text, hit)),
-            }
-        });
-        let custom = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
-        named.extend(
-            custom
-                .filter(|found| !found.is_empty())
-                .map(|found| Secret { range: found.range(), kind: "custom" }),
-        );
-        named.extend(general);
-        named.retain(|secret| {
-            !self.allow.iter().any(|allowed| allowed.is_match(&text[secret.range.clone()]))
-        });
-        named.sort_by_key(|secret| secret.range.start);
-        named
+        if !self.enabled {
+            return Vec::new();
+        }
+        marker::search_between(text, |part| {
+            let matches = self.patterns.iter().flat_map(|pattern| pattern.find_iter(part));
+            let custom = matches.filter(|found| !found.is_empty()).map(|found| Secret {
+                range: found.range(),
+                kind: "custom",
+                is_distinctive: false,
+            });
+            let is_allowed = |secret: &Secret| {
+                self.allow.iter().any(|allowed| allowed.is_match(&part[secret.range.clone()]))
+            };
+            custom.chain(scan::secrets(part)).filter(|secret| !is_allowed(secret)).collect()
+        })
     }
 }
 
-/// The next `limit` bytes from `start`. Rules look only this far, which keeps time linear.
+impl Redacted {
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// Redacts further text, such as an existing note, by the same rules and with the values that
+    /// this session revealed. It sees through Markdown escapes and changes nothing but secrets, so
+    /// markers, line ends and control codes stay. A second call changes nothing.
+    pub fn scrub(&self, text: &mut String) {
+        // A new marker can bring a secret to the start of a word, where it becomes recognisable.
+        loop {
+            let secrets = self.secrets_in_markdown(text);
+            if secrets.is_empty() {
+                return;
+            }
+            marker::replace(text, secrets);
+        }
+    }
+
+    fn secrets_in_markdown(&self, text: &str) -> Vec<Secret> {
+        let search = |part: &str| {
+            let unescaped = Unescaped::new(part);
+            let mut secrets = self.redactor.find(unescaped.text());
+            secrets.extend(self.known.find(unescaped.text()));
+            for secret in &mut secrets {
+                secret.range = unescaped.source_range(&secret.range);
+            }
+            // In code a backslash is no escape, and may be part of a value.
+            secrets.extend(self.known.find(part));
+            secrets
+        };
+        marker::search_between(text, search)
+    }
+}
+
+/// Empties each line that holds any part of a secret. A marker would not do: the hash of the rest
+/// of the line could never match the file.
+fn blank_lines(text: &mut String, mut secrets: Vec<Secret>) {
+    if secrets.is_empty() {
+        return;
+    }
+    secrets.sort_by_key(|secret| secret.range.start);
+    let mut ranges = secrets.into_iter().map(|secret| secret.range).peekable();
+    let (mut kept, mut line_start) = (String::with_capacity(text.len()), 0);
+    for line in text.split_inclusive('\n') {
+        while ranges.next_if(|range| range.end <= line_start).is_some() {}
+        line_start += line.len();
+        let is_clean = ranges.peek().is_none_or(|range| range.start >= line_start);
+        kept.push_str(if is_clean { line } else { &line[line.trim_end_matches('\n').len()..] });
+    }
+    *text = kept;
+}
+
+/// At most `limit` bytes from `start`. Looking only this far from a clue keeps time linear.
 fn window(text: &str, start: usize, limit: usize) -> &str {
     &text[start..text.floor_char_boundary(start + limit)]
 }
 
-/// A value is judged by this many bytes, however long it is.
-const SAMPLE: usize = 160;
-
-fn sample(value: &str) -> &str {
-    window(value, 0, SAMPLE)
+/// Compiles a pattern of our own. Without Unicode that is a hundred times as fast, and `\b` finds
+/// the edge of a key inside Japanese text.
+fn compile(pattern: &str) -> regex::bytes::Regex {
+    let compiled = regex::bytes::RegexBuilder::new(pattern).unicode(false).build();
+    compiled.expect("a test compiles every pattern")
 }
 
 #[cfg(test)]

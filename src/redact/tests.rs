@@ -1,138 +1,136 @@
-//! Every fake secret is built at run time, so that no scanner flags this file.
+//! Every fake secret is generated at run time, so that no scanner flags the repository.
 
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use regex::Captures;
+
+use super::named::link::LINKS;
+use super::rules::Match;
 use super::*;
+use crate::session::{Edit, Event, Kind, ToolCall};
 
 const MIXED: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
-const HEX: &str = "0123456789abcdef";
+const SEEDS: u64 = 12;
+/// Generated passwords, and ones as people choose them.
+const PASSWORDS: [&str; 4] = ["{16}", "k{6}#{5}!{6}", "Walnut{d4}!", "heronlamp{d3}"];
+const TOKENS: [&str; 3] = ["{40}", "{x32}", "{x8}-{x4}-{x4}-{x4}-{x12}"];
 
-fn random(alphabet: &str, len: usize, seed: u64) -> String {
-    let mut dice = fastrand::Rng::with_seed(seed);
-    (0..len).map(|_| char::from(alphabet.as_bytes()[dice.usize(..alphabet.len())])).collect()
+/// Fills in `{20}` and the like, as [`rules::Rule::example`] describes.
+fn generate(template: &str, seed: u64) -> String {
+    static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([xAd]?)([0-9]+)\}").unwrap());
+    let mut dice = Rng::with_seed(seed);
+    let fill = |gap: &Captures<'_>| {
+        let alphabet = match &gap[1] {
+            "x" => "0123456789abcdef",
+            "A" => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
+            "d" => "0123456789",
+            _ => MIXED,
+        };
+        let pick = |_| char::from(dice.choice(alphabet.bytes()).unwrap());
+        (0..gap[2].parse().unwrap()).map(pick).collect::<String>()
+    };
+    GAP.replace_all(template, fill).into_owned()
+}
+
+fn redactor() -> Redactor {
+    Redactor::default().switched_on()
 }
 
 fn clean(text: &str) -> String {
     let mut text = text.to_owned();
-    Redactor { enabled: true, ..Redactor::default() }.clean(&mut text);
+    redactor().clean(&mut text);
     text
 }
 
-#[test]
-fn provider_tokens_go_also_inside_japanese_text() {
-    let body = |len| random(MIXED, len, 1);
-    for (token, kind) in [
-        (format!("sk-ant-api03-{}AA", body(93)), "Anthropic key"),
-        (format!("sk-proj-{}", body(80)), "OpenAI key"),
-        (format!("sk-{}", body(48)), "OpenAI key"),
-        (format!("ghp_{}", body(36)), "GitHub token"),
-        (format!("github_pat_{}_{}", body(22), body(59)), "GitHub token"),
-        (format!("glpat-{}", body(20)), "GitLab token"),
-        (format!("AKIA{}", body(16).to_uppercase()), "AWS key"),
-        (format!("AIza{}", body(35)), "Google key"),
-        (format!("xoxb-{}-{}", random("123", 12, 1), body(24)), "Slack token"),
-        (format!("sk_live_{}", body(24)), "Stripe key"),
-        (format!("npm_{}", body(36)), "npm token"),
-        (format!("pypi-Ag{}", body(60)), "PyPI token"),
-        (format!("hf_{}", body(34)), "Hugging Face token"),
-        (format!("eyJ{}.eyJ{}.{}", body(20), body(40), body(43)), "JWT"),
-    ] {
-        assert_eq!(clean(&format!("鍵は{token}です")), format!("鍵は⟨redacted: {kind}⟩です"));
-        assert_eq!(
-            clean(&format!(r"a\nTOKEN={token} b")),
-            format!(r"a\nTOKEN=⟨redacted: {kind}⟩ b")
-        );
-    }
+fn forms(file: &str) -> impl Iterator<Item = String> {
+    file.lines().filter(|line| !line.starts_with("# ")).map(|line| line.replace('⏎', "\n"))
+}
+
+/// Asserts that in each form, each value gives way to one marker and the rest stays.
+fn assert_caught(forms: impl Iterator<Item = String>, values: &[&str]) {
+    let fault = |form: String| {
+        let (before, after) = form.split_once('§').unwrap();
+        let values = values.iter().flat_map(|value| (0..SEEDS).map(|seed| generate(value, seed)));
+        values.map(|value| clean(&format!("{before}{value}{after}"))).find(|cleaned| {
+            let middle = cleaned.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+            !middle.is_some_and(|middle| middle.starts_with('⟨') && middle.ends_with('⟩'))
+        })
+    };
+    let faults: Vec<_> = forms.filter_map(fault).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]
-fn literals_in_a_credentials_place_go() {
-    for seed in 0..300 {
-        for value in [random(MIXED, 24, seed), random(MIXED, 40, seed), random(HEX, 32, seed)] {
-            for template in [
-                "DB_PASSWORD=@ next",
-                "export AWS_SECRET_ACCESS_KEY=\"@\"",
-                "  client_secret: @\n",
-                r#"{"apiKey": "@", "a": 1}"#,
-                r#"{\"password\":\"@\"}"#,
-                "tool --token @ --verbose",
-                "tool --api-key=@",
-                "const API_KEY: &str = \"@\";",
-                "https://example.com/?access_token=@&page=2",
-                "Server=db;Password=@;Pooling=true",
-                "postgres://app:@§db.example.com/shop",
-                "curl -u deploy:@ https://example.com",
-                "-H 'Authorization: Bearer @'",
-                "{\"Authorization\": \"Basic @\"}",
-                "X-Api-Key: @",
-                "パスワードは@です",
-                "設定はpassword: @にしました",
-                "**Password:** `@`",
-                "**API key**: `@`",
-                "AWS Secret Access Key [None]: @",
-                "my api key is @ now",
-                "API_KEY_PRODUCTION=@",
-                r#""secretValue": "@""#,
-                r#"{"auth": "@"}"#,
-                "auth: { pass: '@' }",
-                "client-key-data: @",
-                "- name: DB_PASSWORD\n  value: @\n",
-                "password: |\n  @\n",
-                "ENV API_KEY @",
-                "A=${DB_PASSWORD:-@}",
-                "define('DB_PASSWORD', '@');",
-                "CREATE USER app WITH PASSWORD '@';",
-                "CREATE USER app IDENTIFIED BY '@';",
-                "SECRET = b\"@\"",
-                "<password>@</password>",
-                "Authorization: OAuth  @",
-                "https://@§example.com/repo.git",
-                "curl -u @: https://example.com",
-                "curl --user=deploy:@ https://example.com",
-                "mysql -u root -p@ shop",
-                "docker login -u dev -p @",
-                "アクセスキー: @",
-                "API キーは @ です",
-                "パスワード「@」で",
-                "パスワードを@に変更",
-            ] {
-                let (before, after) = template.split_once('@').unwrap();
-                let after = after.replace('§', "@");
-                let cleaned = clean(&format!("{before}{value}{after}"));
-                let middle =
-                    cleaned.strip_prefix(before).and_then(|rest| rest.strip_suffix(&after));
-                assert!(
-                    middle.is_some_and(|m| m.starts_with('⟨') && m.ends_with('⟩')),
-                    "{cleaned}"
-                );
-            }
+fn each_rule_finds_the_secret_in_its_example() {
+    for rule in rules::all() {
+        for seed in 0..SEEDS {
+            let example = generate(&rule.example.replace('§', PASSWORDS[0]), seed);
+            assert!(!rule.find(&example).is_empty(), "the pattern misses {example}");
+            let cleaned = clean(&example);
+            assert!(cleaned.contains(&format!("⟨redacted: {}⟩", rule.kind)), "{cleaned}");
+        }
+    }
+    let examples = rules::all().map(|rule| rule.example.to_owned());
+    assert_caught(examples.filter(|example| example.contains('§')), &PASSWORDS);
+}
+
+#[test]
+fn each_token_format_goes_whole_also_inside_japanese_text() {
+    for rule in rules::all().filter(|rule| rule.secret == Match::Token) {
+        let (token, marker) = (generate(rule.example, 1), format!("⟨redacted: {}⟩", rule.kind));
+        for form in ["§", "鍵は§です", r"a\n§ b", "TOKEN=§.", "q=a%20§&b"] {
+            assert_eq!(clean(&form.replace('§', &token)), form.replace('§', &marker));
         }
     }
 }
 
 #[test]
-fn passwords_that_people_choose_go() {
-    for password in [
-        ["hunter", "2"],
-        ["Summer", "2024!"],
-        ["Tr0ub4", "dor&3"],
-        ["SuperSecret", "123"],
-        ["Winter_", "2024"],
-        ["Test@", "2024xyz"],
-    ]
-    .map(|p| p.concat())
-    {
-        for before in ["PASSWORD=", "password: ", "--password ", "DB_PASS="] {
-            assert_eq!(
-                clean(&format!("{before}{password}")),
-                format!("{before}⟨redacted: password⟩")
-            );
-        }
+fn each_link_ties_the_value_in_its_example() {
+    for link in &LINKS {
+        let (before, _) = link.example.split_once('§').unwrap();
+        let names = scan::Hints::in_text(before).names;
+        assert!(names.iter().any(|name| link.ties(before, name)), "{}", link.example);
     }
+    assert_caught(LINKS.iter().map(|link| link.example.to_owned()), &PASSWORDS[..3]);
+}
+
+#[test]
+fn passwords_go_in_every_form() {
+    assert_caught(forms(include_str!("../../testdata/secrets/passwords.txt")), &PASSWORDS);
+}
+
+#[test]
+fn tokens_go_in_every_form() {
+    assert_caught(forms(include_str!("../../testdata/secrets/tokens.txt")), &TOKENS);
+}
+
+#[test]
+fn look_alikes_stay() {
+    let texts = forms(include_str!("../../testdata/secrets/harmless.txt"));
+    let changed = |text: String| {
+        let texts = (0..SEEDS).map(|seed| generate(&text, seed));
+        texts.map(|text| (clean(&text), text)).find(|(cleaned, text)| cleaned != text)
+    };
+    let false_hits: Vec<_> = texts.filter_map(changed).collect();
+    assert!(false_hits.is_empty(), "{false_hits:#?}");
+}
+
+#[test]
+fn weak_passwords_go_where_they_are_assigned() {
+    let passwords =
+        ["hunter{d1}", "Tr0ub4dor&{d1}", "SuperSecret{d3}", "Winter_{d4}", "Test@{d4}xyz"];
+    let forms = ["PASSWORD=§", "password: §", "--password §", "DB_PASS=§"];
+    assert_caught(forms.map(str::to_owned).into_iter(), &passwords);
+}
+
+fn key_edge(which: &str) -> String {
+    format!("-----{which} RSA {}-----", "PRIVATE KEY")
 }
 
 #[test]
 fn a_key_block_goes_whole_or_cut() {
-    let edge = |which| format!("-----{which} RSA {}-----", "PRIVATE KEY");
-    let (begin, end, line) = (edge("BEGIN"), edge("END"), random(MIXED, 64, 1));
+    let (begin, end, line) = (key_edge("BEGIN"), key_edge("END"), generate("{64}", 1));
     for block in [
         format!("{begin}\n{line}\nAb==\n{end}"),
         format!(r"{begin}\n{line}\n{end}"),
@@ -150,67 +148,76 @@ fn a_key_block_goes_whole_or_cut() {
 
 #[test]
 fn an_odd_or_long_value_goes_whole() {
-    let (short, long) = (random(MIXED, 12, 1), random(MIXED, 5000, 1));
-    for (before, value, after, kind) in [
-        ("postgres://app:", &format!("ab/{short}"), "@db/shop", "password"),
-        ("password: ", &format!("Xk9({short}"), "\n", "password"),
-        ("openai_key = '", &random(MIXED, 32, 1), "'", "key"),
-        ("aws configure set aws_secret_access_key ", &random(MIXED, 40, 1), "", "API key"),
-        ("SECRET=", &long, " next", "secret"),
-        ("Bearer ", &long, ".", "bearer token"),
+    for (form, value, kind) in [
+        ("postgres://app:§@db/shop", "ab/{12}", "password"),
+        ("password: §\n", "Xk9({12}", "password"),
+        ("openai_key = '§'", "{32}", "key"),
+        ("aws configure set aws_secret_access_key §", "{40}", "API key"),
+        ("SECRET=§ next", "{5000}", "secret"),
+        ("SECRET=\"§\" next", "{5000}", "secret"),
+        ("Bearer §.", "{5000}", "bearer token"),
     ] {
-        let cleaned = clean(&format!("{before}{value}{after}"));
-        assert_eq!(cleaned, format!("{before}⟨redacted: {kind}⟩{after}"));
+        let cleaned = clean(&form.replace('§', &generate(value, 1)));
+        assert_eq!(cleaned, form.replace('§', &format!("⟨redacted: {kind}⟩")));
     }
 }
 
 #[test]
 fn colour_codes_cannot_hide_a_token() {
+    assert_eq!(clean(&generate("ghp_\x1b[1m{36}\x1b[0m", 1)), "⟨redacted: GitHub token⟩");
+}
+
+fn session_of(kinds: impl IntoIterator<Item = Kind>) -> Redacted {
+    let event = |kind| Event { position: 0, time: None, rewound: false, kind };
+    let session = Session { events: kinds.into_iter().map(event).collect(), ..Session::default() };
+    redactor().session(session, Project::default())
+}
+
+#[test]
+fn an_edits_lines_are_blank_where_they_held_a_secret() {
+    let (password, key_line) = (generate("{16}", 1), generate("{64}", 2));
+    let (begin, end) = (key_edge("BEGIN"), key_edge("END"));
+    let added = format!("one\nopen({password})\n{begin}\n{key_line}\nAb==\n{end}\ntwo\n");
+    let side_effects = vec![Edit { added, ..Edit::default() }];
+    let redacted = session_of([
+        Kind::Tool(Box::new(ToolCall { side_effects, ..ToolCall::default() })),
+        Kind::Reply(format!("The password is {password}.")),
+    ]);
+    let Kind::Tool(call) = &redacted.session().events[0].kind else { panic!("no tool call") };
+    assert_eq!(call.side_effects[0].added, "one\n\n\n\n\n\ntwo\n");
+}
+
+#[test]
+fn scrubbing_uses_the_sessions_values_and_changes_nothing_else() {
+    let (password, token) = (generate("{6}_{6}#{6}", 1), generate("{36}", 2));
+    let redacted = session_of([Kind::Reply(format!("DB_PASSWORD={password}"))]);
+    let escaped = password.replace('_', r"\_").replace('#', r"\#");
+    let mut note =
+        format!("title: {password}\r\n\x1b\\*a {escaped}\\* `{password}` ghp\\_{token}\r\n");
+    redacted.scrub(&mut note);
+    let marker = "⟨redacted: password⟩";
     assert_eq!(
-        clean(&format!("ghp_\x1b[1m{}\x1b[0m", random(MIXED, 36, 1))),
-        "⟨redacted: GitHub token⟩"
+        note,
+        format!("title: {marker}\r\n\x1b\\*a {marker}\\* `{marker}` ⟨redacted: GitHub token⟩\r\n")
     );
 }
 
 #[test]
-fn what_is_no_secret_stays() {
-    for text in [
-        "let token = next_token();",
-        "token = self.lexer.peek2()",
-        "password: String, secret: Option<Vec<u8>>, token: Uint8Array",
-        "password = hashedPassword2",
-        "private_key: Ed25519PrivateKey, pw_passwd: *mut c_char",
-        "const MAX_PASSWORD: u32 = 4097u32;",
-        "Use the --password option",
-        "api_key = os.environ[\"API_KEY\"]",
-        "apiKey: process.env.OPENAI_API_KEY,",
-        "API_KEY=$API_KEY PASSWORD=${DB_PASSWORD} TOKEN=$(gh auth token)",
-        "token: ${{ secrets.GITHUB_TOKEN }}",
-        "API_KEY=your-api-key-here SECRET=<secret> PASSWORD=******** PASSWORD=changeme",
-        "ANTHROPIC_API_KEY=sk-ant-api03-...",
-        "PWD=/home/dev/shop private_key: ~/.ssh/id_ed25519",
-        "max_tokens: 4096000, token_count=1234567, tokenizer=gpt2-large",
-        "commit 3f9a1c2d4e5b60718293a4b5c6d7e8f901234567",
-        "token: 7c1e9a42-5b3d-4f08-9a6e-2d41c8b7f035",
-        "cache_key: user_profile_v2, primary_key=customer_id",
-        "postgres://user:password@localhost:5432/db and https://example.com:8080/a@b",
-        "Authorization: Bearer $TOKEN, Authorization: Bearer <token>, Bearer authentication",
-        "password: required, \"password\": \"Enter your password\"",
-        "if password == \"\" { Token::Identifier2 }",
-        "a task-management-system-with-a-long-name-indeed and docker run -u 1000:1001",
-        "パスワードは8文字以上です",
-        "$password = $request->password; password = $_POST[\"x\"]; password = cfg->db_password2",
-        "DB_PASSWORD=process.env.DB_PASSWORD PASSWORD=os.getenv(\"X\") PASSWORD=`pass show db`",
-        "psql --no-password --dbname=shop; mysql --password --host=db1; mysql -h db -p shop_2025",
-        "http://localhost:3000?email=a@b.com and https://example.com:8443/users/@me",
-        "first_pass = result1, pwd: C:/Users/x1, Password: argon2id, ENABLE_PASSWORD=disabled",
-        "CACHE_KEY=3f9a1c2d4e5b60718293a4b5c6d7e8f901234567",
-        "the token 3f9a1c2d4e5b60718293a4b5c6d7e8f901234567 and the password is 8-characters",
-        "--- PASS: TestCart2 (0.00s)",
-        "socks5h://<username>:<password>@proxy-host, the program identified by 'sequence'",
-        "pub credentials: authlistener_requestcredentialsasync_ptr,",
-        "secret: my-app-v2-k8s-s3-creds",
-    ] {
-        assert_eq!(clean(text), text);
+fn scrubbing_twice_is_scrubbing_once_whatever_the_text() {
+    let examples =
+        rules::all().map(|rule| rule.example).chain(LINKS.iter().map(|link| link.example));
+    let mut pieces: Vec<_> = examples.flat_map(|example| example.split_inclusive(' ')).collect();
+    pieces.extend(["\n", "\r\n", "\\", "\"", "é", "⟨redacted: ", "⟩", "⟨redacted: token⟩"]);
+    // This pattern also matches a marker.
+    let redactor = Redactor { patterns: vec![Regex::new("^red|acted").unwrap()], ..redactor() };
+    let redacted = redactor.session(Session::default(), Project::default());
+    for seed in 0..2000 {
+        let mut dice = Rng::with_seed(seed);
+        let template: String = (0..8).map(|_| *dice.choice(&pieces).unwrap()).collect();
+        let mut once = generate(&template.replace('§', "{16}"), seed);
+        redacted.scrub(&mut once);
+        let mut twice = once.clone();
+        redacted.scrub(&mut twice);
+        assert_eq!(twice, once, "{template}");
     }
 }

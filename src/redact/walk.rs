@@ -8,7 +8,15 @@ use crate::session::{
     Session, Subject, ToolCall,
 };
 
-pub type Visit<'a> = dyn FnMut(&mut String) + 'a;
+pub type Visit<'a> = dyn FnMut(&mut String, Purpose) + 'a;
+
+/// What a note does with a text.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Shown,
+    /// It keeps only a hash of each line.
+    Hashed,
+}
 
 pub trait Texts {
     fn visit_texts(&mut self, visit: &mut Visit<'_>);
@@ -21,7 +29,7 @@ macro_rules! visit {
 
 impl Texts for String {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        visit(self);
+        visit(self, Purpose::Shown);
     }
 }
 
@@ -77,10 +85,10 @@ impl Texts for Kind {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         match self {
             Self::Prompt(origin, parts) => visit!(visit: origin, parts),
-            Self::Reply(text) | Self::Plan(Plan { text, verdict: _ }) => visit(text),
+            Self::Reply(text) | Self::Plan(Plan { text, verdict: _ }) => visit!(visit: text),
             Self::Tool(call) => visit!(visit: call),
             Self::Questions(questions) => visit!(visit: questions),
-            Self::Mark(Mark::ApiError(text)) => visit(text),
+            Self::Mark(Mark::ApiError(text)) => visit!(visit: text),
             Self::Mark(Mark::Command(command)) => visit!(visit: command),
             Self::Mark(Mark::Compacted | Mark::Interrupted) => {}
         }
@@ -91,7 +99,9 @@ impl Texts for Origin {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         match self {
             Self::User => {}
-            Self::Agent(name) | Self::Schedule(name) | Self::Background(name) => visit(name),
+            Self::Agent(name) | Self::Schedule(name) | Self::Background(name) => {
+                visit!(visit: name)
+            }
         }
     }
 }
@@ -104,7 +114,7 @@ impl Texts for Part {
             | Self::Plan(text)
             | Self::Shell(text)
             | Self::Document(text) => {
-                visit(text);
+                visit!(visit: text);
             }
             Self::Command(command) => visit!(visit: command),
             Self::Image(None | Some(Image { file_name: _, bytes: _ })) => {}
@@ -137,7 +147,7 @@ impl Texts for Subject {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         match self {
             Self::None => {}
-            Self::Words(text) | Self::Code(text) | Self::Path(text) => visit(text),
+            Self::Words(text) | Self::Code(text) | Self::Path(text) => visit!(visit: text),
             Self::Edits(edits) => visit!(visit: edits),
         }
     }
@@ -146,13 +156,14 @@ impl Texts for Subject {
 impl Texts for Edit {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         let Self { path, lines: _, added, time: _, is_draft: _ } = self;
-        visit!(visit: path, added);
+        visit!(visit: path);
+        visit(added, Purpose::Hashed);
     }
 }
 
 impl Texts for Commit {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         let Self { hash: _, subject } = self;
-        visit(subject);
+        visit!(visit: subject);
     }
 }

@@ -1,0 +1,58 @@
+//! Values that were found once, and so are secrets wherever else they appear.
+
+use std::collections::BTreeMap;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use percent_encoding::percent_decode_str;
+
+use super::{Secret, marker};
+
+/// Each value, with the kind that it was first found as.
+pub type Values = BTreeMap<String, &'static str>;
+
+/// A shorter value could be part of anything. The upper bound limits the cost of searching.
+const LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
+
+pub fn collect(text: &str, secrets: &[Secret], values: &mut Values) {
+    for secret in secrets.iter().filter(|secret| secret.is_distinctive) {
+        let value = &text[secret.range.clone()];
+        // A password from a URL is repeated without its percent signs.
+        for spelling in [value, &percent_decode_str(value).decode_utf8_lossy()] {
+            if LENGTHS.contains(&spelling.len()) {
+                values.entry(spelling.to_owned()).or_insert(secret.kind);
+            }
+        }
+    }
+}
+
+pub struct KnownValues {
+    /// Most sessions have no secret, and do not pay for a searcher.
+    searcher: Option<AhoCorasick>,
+    kinds: Vec<&'static str>,
+}
+
+impl KnownValues {
+    pub fn new(values: Values) -> Self {
+        let build = || {
+            AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostLongest)
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .build(values.keys())
+                .expect("the limit is 2 GB of values, which is more than a transcript may hold")
+        };
+        let searcher = (!values.is_empty()).then(build);
+        Self { searcher, kinds: values.into_values().collect() }
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Secret> {
+        let Some(searcher) = &self.searcher else { return Vec::new() };
+        marker::search_between(text, |part| {
+            let secrets = searcher.find_iter(part).map(|found| Secret {
+                range: found.range(),
+                kind: self.kinds[found.pattern()],
+                is_distinctive: true,
+            });
+            secrets.collect()
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! Secrets that a regular expression describes. To add one, add a row to a table in this folder.
+//!
+//! A rule is compiled and run only if a text holds one of its clues. A test runs each row's example.
+
+mod places;
+mod tokens;
+
+use std::sync::OnceLock;
+
+use regex::bytes::Regex;
+
+use super::value::{self, Look};
+use super::{Secret, compile, window};
+
+/// In a pattern, the further arguments of a command, also on continued lines.
+const MORE_ARGUMENTS: (&str, &str) = ("…", r#"(?:[^\n|;&'"]|\\\n|'[^\n']*'|"[^\n"]*")*?"#);
+/// In a pattern, the secret as one argument of a command, quoted or not.
+const ARGUMENT: (&str, &str) =
+    ("§", r#"(?:"([^"\n]{5,})"|'([^'\n]{5,})'|([!-~&&[^-"'`]][!-~&&[^"'`;]]{4,}))"#);
+/// Only ASCII counts as part of a word, because Japanese has no spaces. `\n` and `%20` end one.
+const WORD_START: &str = r"(?:^|[^[:alnum:]]|\\[nrt]|%..)";
+
+const SHORTEST_TOKEN: usize = 20;
+/// How far apart the two halves of a clue may be.
+const CLUE_REACH: usize = 400;
+
+pub struct Rule {
+    pub kind: &'static str,
+    /// Literals in any case, with `|` between them. `a…b` asks for a `b` soon after the `a`.
+    clues: &'static str,
+    pattern: &'static str,
+    pub secret: Match,
+    /// `§` stands for a password. `{20}` stands for 20 letters and digits, `{x20}` for hex digits,
+    /// `{A20}` for capitals and digits, and `{d20}` for digits.
+    #[cfg_attr(not(test), expect(dead_code, reason = "documents the row, and is run by a test"))]
+    pub example: &'static str,
+    compiled: OnceLock<Regex>,
+}
+
+/// Which part of a match is the secret.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Match {
+    /// All of it, if it starts a word and is no placeholder.
+    Token,
+    /// All of it, whatever it holds.
+    Block,
+    /// The captured value, if it has at least this look.
+    Value(Look),
+    /// Each item of the captured list that has at least this look.
+    Items(Look),
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    tokens::RULES.iter().chain(&places::RULES)
+}
+
+/// The part of a clue that the prefilter looks for.
+pub fn first_literal(clue: &str) -> &str {
+    clue.split_once('…').map_or(clue, |(first, _)| first)
+}
+
+impl Rule {
+    pub fn clues(&self) -> impl Iterator<Item = &'static str> {
+        self.clues.split('|')
+    }
+
+    /// Whether a clue that starts at `start` is worth compiling the pattern for.
+    pub fn is_worth_running(&self, clue: &str, text: &str, start: usize) -> bool {
+        if self.secret == Match::Token {
+            // Most words that contain a prefix are ordinary, as in `task-list` or `npm_config_x`.
+            let word = window(text, start, 4 * SHORTEST_TOKEN);
+            let word = word.split(|c: char| !c.is_ascii_graphic()).next().unwrap_or(word);
+            let unbroken = word.split(|c: char| !c.is_ascii_alphanumeric()).map(str::len).max();
+            return word.starts_with(clue)
+                && word.len() >= SHORTEST_TOKEN
+                && (unbroken >= Some(14)
+                    || word.contains(|c: char| c.is_ascii_digit())
+                    || value::is_random(word));
+        }
+        clue.split_once('…')
+            .is_none_or(|(_, later)| window(text, start, CLUE_REACH).contains(later))
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Secret> {
+        let mut secrets = Vec::new();
+        for captures in self.regex().captures_iter(text.as_bytes()) {
+            // Of the groups in alternatives, only one takes part in a match.
+            let Some(group) = captures.iter().skip(1).flatten().next() else { continue };
+            let Some(found) = text.get(group.range()) else { continue };
+            match self.secret {
+                Match::Token if value::is_sample(found) => {}
+                Match::Token | Match::Block => secrets.push(Secret {
+                    range: group.range(),
+                    kind: self.kind,
+                    is_distinctive: true,
+                }),
+                Match::Value(least) => secrets.extend(self.judge(found, group.start(), least)),
+                Match::Items(least) => {
+                    let mut start = group.start();
+                    for item in found.split([' ', '\n', ',', ';', '=', '\'', '"']) {
+                        secrets.extend(self.judge(item, start, least));
+                        start += item.len() + 1;
+                    }
+                }
+            }
+        }
+        secrets
+    }
+
+    fn judge(&self, found: &str, start: usize, least: Look) -> Option<Secret> {
+        let look = Look::at_least(least, found)?;
+        Some(Secret {
+            range: start..start + found.len(),
+            kind: self.kind,
+            is_distinctive: value::is_distinctive(found, look),
+        })
+    }
+
+    fn regex(&self) -> &Regex {
+        self.compiled.get_or_init(|| {
+            compile(&match self.secret {
+                Match::Token => format!("{WORD_START}({})", self.pattern),
+                Match::Block => format!("({})", self.pattern),
+                Match::Value(_) | Match::Items(_) => [MORE_ARGUMENTS, ARGUMENT]
+                    .into_iter()
+                    .fold(self.pattern.to_owned(), |pattern, (sign, meaning)| {
+                        pattern.replace(sign, meaning)
+                    }),
+            })
+        })
+    }
+}

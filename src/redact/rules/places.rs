@@ -1,0 +1,165 @@
+//! Secrets that their place gives away: key blocks, URLs, headers, commands and SQL.
+//!
+//! A place that a name marks, as in `--password` or `?token=`, needs no row: see `named`. In these
+//! patterns, `…` stands for further arguments of a command, and `§` for the secret as an argument.
+
+use std::sync::OnceLock;
+
+use super::Match::{self, Block, Items, Value};
+use super::{Look, Rule};
+
+const fn place(
+    kind: &'static str,
+    clues: &'static str,
+    secret: Match,
+    pattern: &'static str,
+    example: &'static str,
+) -> Rule {
+    Rule { kind, clues, pattern, secret, example, compiled: OnceLock::new() }
+}
+
+/// A place where any word is a password.
+const fn command(clues: &'static str, pattern: &'static str, example: &'static str) -> Rule {
+    place("password", clues, Value(Look::Word), pattern, example)
+}
+
+#[rustfmt::skip]
+pub static RULES: [Rule; 46] = [
+    // Private keys: a whole block, then what is left of a cut one. A mention of the header stays.
+    place("private key", "-----BEGIN…PRIVATE", Block,
+        "-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:-{0,4}[^-])*[[:alnum:]+/]{24}(?:-{0,4}[^-])*-{5,}END [A-Z0-9 ]*-----",
+        "-----BEGIN {A3} PRIVATE KEY-----\n{64}\n{6}==\n-----END {A3} PRIVATE KEY-----"),
+    place("private key", "-----BEGIN…PRIVATE", Block,
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]+[\w-]+: .*)*(?:(?:[[:punct:]\s\d]|\\[nr]|→)*[[:alnum:]+/=]{24,})+(?:\n[ >]*[[:alnum:]+/=]{8,}(?m:$))?",
+        "-----BEGIN {A3} PRIVATE KEY-----\n> {64}\n> {12}"),
+    place("private key", "Private-Lines", Value(Look::Random),
+        r"Private-Lines: \d+\s+([[:alnum:]+/=]{24,}(?:\n[[:alnum:]+/=]+(?m:$))*)",
+        "Private-Lines: 1\n{44}\nPrivate-MAC:"),
+    // Connection strings. Digits before `/`, `?`, `#` or `,` are a port.
+    place("password", "://…@", Value(Look::Word),
+        r#"://[\w.%+~$@{}-]*:(\d{3,}|(?:\d+[!-~&&[^\d"`/?#,]]|[!-~&&[^\d"`/]])(?:[!-~&&[^"`/]]{2,}|[!-~&&[^"`@]]{2,}))@"#,
+        "postgres://app:§@db/shop"),
+    place("token", "://…@", Value(Look::Hash),
+        r"://([\w-]{20,})(?::[\w-]*)?@",
+        "https://{x32}@o1.ingest.sentry.io/2"),
+    place("password", "@tcp(|@unix(", Value(Look::Word),
+        r#"\w:([!-~&&[^"'`]]{3,})@(?:tcp|unix)\("#,
+        "app:§@tcp(db:3306)/shop"),
+    place("password", "oracle:|sqlplus|expdp|impdp", Value(Look::Word),
+        r#"(?:oracle:\w+:|(?:sqlplus|expdp|impdp)(?: -\w+)* ["']?)\w+/"?([!-~&&[^"'`]]{3,}?)"?(?:@[\w/(.:-]+(?:[^!-~]|["'`;,?)=]|$)|\s|$)"#,
+        "jdbc:oracle:thin:scott/§@//db:1521/ORCL"),
+    place("password", ":5432:|:*:|:6432:|:5433:", Value(Look::Word),
+        r#"[\w*]:(?:\d{4,5}|\*):[\w*-]+:[\w*.-]+:([!-~&&[^"'`]]{5,})"#,
+        "db:5432:shop:app:§"),
+    // Other URLs.
+    place("signed URL", "sig=|signature=|hmac=|?key=|&key=|;key=|?code=|&code=", Value(Look::Hash),
+        r"(?i)[?&;~](?:[\w-]*signature|sig|hmac|key|code)=([\w%+/=~.-]{20,}[\w=~-])",
+        "https://files.test/7?expires=1&signature={x64}"),
+    place("Telegram token", ":AA", Value(Look::Random),
+        r"\d{8}:(AA[\w-]{30,})",
+        "https://api.telegram.org/bot123456789:AA{33}/getMe"),
+    place("webhook", "IncomingWebhook/|hooks.zapier", Value(Look::Mixed),
+        r"(?:IncomingWebhook|hooks\.zapier\.com/hooks/catch)/([\w/-]{12,})",
+        "https://a.webhook.office.com/webhookb2/1/IncomingWebhook/{x32}/{x8}"),
+    place("API key", "infura.io/|alchemy.com/", Value(Look::Hash),
+        r"\.(?:io|com)/(?:ws/)?v\d/([\w-]{20,})",
+        "https://mainnet.infura.io/v3/{x32}"),
+    // Headers and cookies.
+    place("bearer token", "bearer ", Value(Look::Hash),
+        r"(?i)\bbearer +([\w+/=~%|:.-]{15,}[\w+/=~-])",
+        "Bearer {40}"),
+    place("authorization", "authorization", Value(Look::Mixed),
+        r#"(?i)authorization["'`\\\]*]*[ :=,>\t\n]+["'`\\\[]*(?:basic|bearer|token|bot|api-?key) +([\w+/=~%|:.-]{7,}[\w+/=~-])"#,
+        "Authorization: Basic {22}=="),
+    place("authorization", "authorization", Value(Look::Hash),
+        r#"(?i)authorization["'`\\\]*]* ?[:=,][ >\n"'`\\]*(?:[\w-]+ +)?([\w+/=~%|:.-]{19,}[\w+/=~-])"#,
+        r#"{"Authorization": "SSWS {40}"}"#),
+    place("cookie", r#"cookie:|cookie"|cookie'|cookie =|cookie=|--cookie|curl…-b "#, Items(Look::Hash),
+        r#"(?:(?i:cookie)["']? ?[:=]\s*|(?:--cookie|curl… -b) +)\$?["']?([\w.-]+=[!-~&&[^'`]]*(?: [\w.-]+(?:=[!-~&&[^'`]]*|;))*)"#,
+        "Cookie: theme=dark; sid={x32}; lang=en"),
+    place("cookie", "sessionid=|sessid=|.sid=|_session=", Value(Look::Hash),
+        r"(?i)(?:sessionid|sessid|\.sid|_session)=([\w%+/=.:]{24,}[\w%+/=.:-]*)",
+        "PHPSESSID={x32}"),
+    // Commands.
+    command("curl… -|xh -a|http -a",
+        r#"(?:curl… (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])|(?:xh|http) -a )["']?[\w.@$\\{}/+-]*:([!-~&&[^"'`]]{3,})"#,
+        "curl -su admin:§ https://ci.test"),
+    place("token", "curl… -u", Value(Look::Hash),
+        r#"curl… -u ?["']?([\w-]{20,}):"#,
+        "curl -u {x32}: https://api.test"),
+    command("--auth|-creds|--basic-auth",
+        r#"(?:--auth|-creds|--basic-auth)[ =]["']?[\w.@-]+:([!-~&&[^"'`]]{5,})"#,
+        "skopeo inspect --creds ann:§ docker://shop"),
+    command("mysql… -p|mariadb… -p",
+        r"\b(?:mysql|mariadb)[\w-]*(?: …)? -p§",
+        "mysql -u root -p§ shop"),
+    command("7z… -p|rar… -p", r"\b(?:7z[az]?|rar|unrar) … -p§", "7z a -p§ backup.7z"),
+    command("sshpass", r"sshpass(?: -\w)* -p ?§", "sshpass -p § ssh ann@host"),
+    command("login… -p",
+        r"\b(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf|fly|argocd)(?: …)? login(?: …)? -p[ =]§",
+        "docker login -u dev -p § registry.test"),
+    command("mongo… -p|cqlsh|cypher-sh|twine|rabbitmqadmin",
+        r"\b(?:mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|twine|rabbitmqadmin)(?: -…| upload…| mongodb…| [\w.]+[:/.]…)? -p §",
+        "mongosh -u app -p § shop"),
+    command("sqlcmd|bcp |mosquitto_|ipmitool|zip… -P|tsql",
+        r"\b(?:sqlcmd|tsql|bcp|mosquitto_\w+|ipmitool|zip|unzip)(?: …)? -P ?§",
+        "sqlcmd -S db -U sa -P §"),
+    command("redis-cli|valkey-cli",
+        "(?:redis|valkey)-cli(?: …)? (?:-a|(?i:auth)) §",
+        "redis-cli -h cache -a § ping"),
+    command("> AUTH ", r"\d(?:\[\d+\])?> (?i:auth) (?:\w+ )?§", "127.0.0.1:6379> AUTH §"),
+    command("ldap… -w|-generic-pass|-internet-pass",
+        r"(?:\bldap[a-z]+|add-(?:generic|internet)-password)(?: …)? -w §",
+        "ldapsearch -D cn=admin -w § -b dc=shop"),
+    command("openssl… -k |ssh-keygen",
+        "(?:openssl (?:enc|aes)… -k|ssh-keygen(?: …)? -[NP]) §",
+        "ssh-keygen -t ed25519 -N § -f key"),
+    command("smbclient|rpcclient",
+        r#"(?:smb|rpc)client(?: …)? -U ?["']?[\w\\/.@-]+%([!-~&&[^"'`]]{3,})"#,
+        "smbclient //nas/share -U ann%§"),
+    command("lftp",
+        r#"lftp(?: …)? -u ["']?[\w.@-]+,([!-~&&[^"'`]]{3,})"#,
+        "lftp -u ann,§ ftp.test"),
+    command("htpasswd",
+        r"htpasswd -\w*b\w* (?:\S*[./]\S* )?[\w@-]+ §",
+        "htpasswd -bc .htpasswd ann §"),
+    command("rabbitmqctl|wpa_passph|mc alias",
+        r"(?:rabbitmqctl (?:add_user|change_password)|wpa_passphrase|mc alias set \S+ \S+) \S+ §",
+        "rabbitmqctl add_user app §"),
+    command("net use", r"net (?:user \S+|use … /user:\S+) §", "net user ann § /add"),
+    command("SecureString",
+        "(?i)ConvertTo-SecureString (?:-String )?§",
+        "ConvertTo-SecureString '§' -AsPlainText"),
+    place("secret", "secret set|secret put|secrets set|put-parameter", Value(Look::Mixed),
+        "(?:secrets? (?:set|put)|put-parameter)… (?:-b|--body|--value)[ =]§",
+        "gh secret set DEPLOY --body §"),
+    // Passwords piped into a command.
+    command("-stdin|sudo -S|passwd|kinit|secret put|secret create|secrets create|--with-token",
+        r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* § *\|…(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token)",
+        "echo '§' | sudo -S apt update"),
+    command("chpasswd",
+        r#"echo ["']?[\w.-]+:([!-~&&[^"'`]]{3,})["']? *\| *(?:sudo )?chpasswd"#,
+        "echo 'ann:§' | chpasswd"),
+    command("sudo -S", "sudo -S… <<< ?§", "sudo -S apt update <<< '§'"),
+    // SQL.
+    command("identified ",
+        r"(?:IDENTIFIED|(?i:(?:user|grant) [^;\n]* identified))(?i: with \w+)? (?i:by) §",
+        "ALTER USER app IDENTIFIED WITH caching_sha2_password BY '§';"),
+    place("password", "insert into…pass|insert into…PASS", Items(Look::Strong),
+        r"(?i)insert into [^;(]*\([^;)]*pass(?:word|wd)?\b[^;)]*\)\s*values\s*(\([^;\n]*(?:\n\s*\([^;\n]*)*)",
+        "INSERT INTO users (name, password) VALUES ('ann', '{20}');"),
+    // Code: a password that follows a user name.
+    place("password", r#"login(|auth(|auth=(|auth = (|auth: [|authenticate(|credential(|credentials(|connect(…, "|connect(…, '|connection(…, "|new PDO("#, Value(Look::Mixed),
+        r#"(?i)(?:login|auth|authenticate|credentials?|connect|connection|PDO)[ =:]*[(\[](?:[^()\n]*?,)?? *(?:"[\w.@\\-]+"|'[\w.@\\-]+'|\$?\w*user\w*), *(?:"([^"\s]{6,})"|'([^'\s]{6,})')"#,
+        r#"smtp.login("ann", "§")"#),
+    // Tokens that need more than their prefix to be told from words.
+    place("AWS key", "ASIA", Value(Look::Random),
+        r"\b(ASIA[A-Z0-9]{16})\b",
+        "ASIA{A16}"),
+    place("Azure secret", "8Q~|7Q~", Value(Look::Random),
+        r"([\w~.-]{3}[78]Q~[\w~.-]{31,34})",
+        "{3}8Q~{34}"),
+    place("Terraform token", ".atlasv1.", Value(Look::Random),
+        r"\.atlasv1\.([\w=-]{40,})",
+        "abcdefghijklmn.atlasv1.{67}"),
+];
