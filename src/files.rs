@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -160,6 +160,12 @@ impl Draft {
     }
 }
 
+impl From<TempPath> for Draft {
+    fn from(complete: TempPath) -> Self {
+        Self(complete)
+    }
+}
+
 fn permissions_of(path: &Path) -> Option<Permissions> {
     let metadata = path.symlink_metadata().ok()?;
     metadata.is_file().then(|| metadata.permissions())
@@ -189,18 +195,26 @@ pub fn write_settings(path: &Path, content: &str) -> io::Result<()> {
 
 /// Opens or creates a file, and its folders, for the owner alone.
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    let mut folders = DirBuilder::new();
-    folders.recursive(true);
     options.create(true);
     #[cfg(unix)]
-    {
-        std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    }
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
     options.open(path).or_else(|_| {
-        folders.create(path.parent().unwrap_or(path))?;
+        create_private_folder(path.parent().unwrap_or(path))?;
         options.open(path)
     })
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut folders = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(path)
+}
+
+/// A path with its symbolic links resolved, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolve = |start| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
 
 /// The name of the folder that holds what this machine keeps about one vault.

@@ -1,5 +1,6 @@
 //! A file per command. Only this module prints.
 
+mod archive;
 mod backfill;
 mod changes;
 mod doctor;
@@ -7,6 +8,7 @@ mod export;
 mod hook;
 mod install;
 mod output;
+mod resume;
 mod search;
 mod since;
 mod stdin;
@@ -57,6 +59,8 @@ fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
         Some(Command::Export(args)) => export::run(&args, &settings()?),
         Some(Command::Search(args)) => search::run(args, &settings()?),
         Some(Command::Why(args)) => why::run(&args, &settings()?),
+        Some(Command::Resume(args)) => resume::run(&args, &settings()?),
+        Some(Command::Archive(args)) => archive::run(&args, &settings()?),
         Some(Command::Doctor(args)) => doctor::run(&args, &flags),
         Some(Command::Hook) => Ok(hook::run(Ok(flags), &stdin::read_payload())),
         Some(Command::Completions { shell }) => {

@@ -16,7 +16,7 @@ pub fn run(args: Search, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
     let Search { words, project, branch, since, file, limit, json } = args;
     let zone = settings.style.zone;
-    let since = since.map(|since| super::since::parse(&since, zone)).transpose()?;
+    let since = since.map(|since| super::since::parse("--since", &since, zone)).transpose()?;
     let query = Query {
         words,
         project,

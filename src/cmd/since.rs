@@ -1,4 +1,4 @@
-//! The value of `--since`.
+//! The value of `--since` and `--before`.
 
 use std::time::SystemTime;
 
@@ -9,7 +9,7 @@ use crate::config::Zone;
 use crate::session::Time;
 
 /// A span back from now, or the start of a day in the notes' zone.
-pub fn parse(text: &str, zone: Zone) -> Result<Time> {
+pub fn parse(flag: &str, text: &str, zone: Zone) -> Result<Time> {
     let span = || {
         let hours = match text.chars().last()? {
             'h' => 1,
@@ -29,6 +29,6 @@ pub fn parse(text: &str, zone: Zone) -> Result<Time> {
         midnight.checked_sub_signed(offset_at(midnight.checked_sub_signed(offset_at(midnight))?))
     };
     span().or_else(day).with_context(|| {
-        format!("--since {text}: use a span such as 12h, 7d or 4w, or a date such as 2026-07-03")
+        format!("{flag} {text}: use a span such as 12h, 7d or 4w, or a date such as 2026-07-03")
     })
 }

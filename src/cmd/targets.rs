@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use crate::config::Settings;
+use crate::data::archive::Archive;
 use crate::source::discover::{self, Found};
 
 pub enum Resolved {
@@ -38,12 +39,9 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
 }
 
 fn by_id(start: &str, settings: &Settings) -> Result<Found> {
-    let mut found = discover::all(settings);
-    found.retain(|found| {
-        found.id.as_ref().zip(found.source()).is_some_and(|(id, source)| {
-            id.as_str().starts_with(start) || source.agent().short_id(id) == start
-        })
-    });
+    let mut found = discover::matching(start, settings);
+    found.extend(Archive::new(settings).matching(start).into_iter().map(|kept| kept.found));
+    let mut found = discover::once_each(found);
     if found.len() > 1 {
         let ids: Vec<_> =
             found.iter().take(5).filter_map(|found| Some(found.id.as_ref()?.as_str())).collect();

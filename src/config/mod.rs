@@ -50,6 +50,8 @@ pub struct Settings {
     pub exclude: Vec<PathPattern>,
     pub headless: bool,
     pub recall: bool,
+    pub archive: bool,
+    pub archive_dir: PathBuf,
     pub in_force: Vec<InForce>,
 }
 
@@ -126,6 +128,8 @@ impl Settings {
             exclude: layers.globs("exclude")?,
             headless: layers.switch("headless", true)?,
             recall: layers.switch("recall", false)?,
+            archive: layers.switch("archive", false)?,
+            archive_dir: layers.path("archive_dir", None, None, dirs.data.join("archive"))?,
             in_force: layers.finish()?,
             dirs,
         })

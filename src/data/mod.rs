@@ -1,6 +1,8 @@
 //! The data folder: what cannot be rebuilt. Only its owner can read it.
 
+pub mod archive;
 mod backup;
+mod id_list;
 mod noted;
 
 use std::path::{Path, PathBuf};

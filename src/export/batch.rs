@@ -21,7 +21,7 @@ pub struct Item {
 
 pub struct Batch {
     pub items: Vec<Item>,
-    /// Why the project notes could not be refreshed.
+    /// Why the project notes could not be refreshed, or the archive compressed.
     pub warning: Option<anyhow::Error>,
 }
 
@@ -41,8 +41,11 @@ impl Export<'_> {
         self.finish(items, |pages| pages.refresh(&changed, None))
     }
 
-    /// Exports what is new or has changed. The other transcripts are not even opened.
-    pub fn backfill(&self, found: Vec<Found>, progress: &impl Progress) -> Batch {
+    /// Exports what is new or has changed, among `found` and the sessions that only the archive
+    /// still has. The other transcripts are not even opened.
+    pub fn backfill(&self, mut found: Vec<Found>, progress: &impl Progress) -> Batch {
+        let (expired, not_compressed) = self.expired_sessions(&found);
+        found.extend(expired);
         let summarised = self.state.reached(Milestone::AllProjectNotes);
         // A note whose transcript has expired shows only in its folder's time when it is renamed.
         let mut notes_changed =
@@ -62,7 +65,9 @@ impl Export<'_> {
         let exported = self.in_parallel(pending, progress);
         notes_changed |= exported.iter().flat_map(|item| &item.result).any(|r| r.note.is_some());
         items.extend(exported);
-        self.finish(items, |pages| if notes_changed { pages.refresh_all() } else { Ok(()) })
+        let batch =
+            self.finish(items, |pages| if notes_changed { pages.refresh_all() } else { Ok(()) });
+        Batch { warning: batch.warning.or(not_compressed), ..batch }
     }
 
     /// What exporting would report, if nothing has changed, and when the note last did.
@@ -80,6 +85,7 @@ impl Export<'_> {
             entry.settings == self.fingerprint
                 && self.policy.rebuild != Rebuild::Always
                 && entry.revision == Some(found.revision())
+                && !self.awaits_archiving(&report.session, entry)
         })?;
         if !filter.admits(&entry.project, entry.updated) {
             return Some((report.skipped(Skip::Filtered), None));

@@ -25,6 +25,8 @@ pub struct Entry {
     pub updated: i64,
     /// How many turns the user had taken when the note was last written, or found deleted.
     pub turns: Option<usize>,
+    /// The archive has this revision, or the user has removed the session from it.
+    pub archived: bool,
     /// When the sessions folder was last searched for copies of the note.
     pub searched: Option<SystemTime>,
 }

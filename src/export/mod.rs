@@ -1,5 +1,6 @@
 //! The pipeline that every command shares: load, pin, redact, merge, write.
 
+mod archive;
 pub mod batch;
 mod entry;
 pub mod hook;
@@ -17,6 +18,7 @@ pub use self::policy::{Filter, Policy};
 pub use self::report::{Outcome, Report, Skip};
 use crate::config::Settings;
 use crate::data::Data;
+use crate::data::archive::Archive;
 use crate::files::{self, Stamp};
 use crate::note::{Merger, Renderer};
 use crate::redact::{Redacted, Redactor};
@@ -39,6 +41,7 @@ pub struct Export<'a> {
     links: Links,
     state: State,
     data: Data,
+    archive: Archive<'a>,
 }
 
 impl<'a> Export<'a> {
@@ -57,6 +60,7 @@ impl<'a> Export<'a> {
             links: Links::new(project_note::users_text),
             state,
             data,
+            archive: Archive::new(settings),
         }
     }
 
@@ -117,7 +121,9 @@ impl<'a> Export<'a> {
             ..previous.clone()
         };
         let turns = session.turns();
-        let report = self.stages(loaded, &previous, hook_cwd)?;
+        let source = loaded.source;
+        let mut report = self.stages(loaded, &previous, hook_cwd)?;
+        entry.archived = self.keep_transcript(source, &found.path, &mut report);
         entry.skipped = report.outcome.skip();
         entry.project = report.project.clone().unwrap_or(entry.project);
         if entry.skipped == Some(Skip::Filtered) {

@@ -1,4 +1,4 @@
-//! Finds a session's note by the start of its id.
+//! Finds a session's note by the start of its id, or by where the user is.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, anyhow, bail};
 use rayon::prelude::*;
 
+use crate::config::Settings;
 use crate::note::Frontmatter;
 use crate::note::name::FileName;
-use crate::note::parse::SessionNote;
+use crate::note::parse::{self, SessionNote};
 use crate::session::{Agent, SessionId};
 use crate::vault::{self, Vault};
 use crate::{source, text};
@@ -47,6 +48,38 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     let mut seen = foldhash::HashSet::default();
     notes.retain(|note| seen.insert(note.property("session_id").to_owned()));
     notes
+}
+
+/// The id of the latest session of the repository and the branch that `folder` is in.
+pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<String> {
+    let project = crate::project::of_folder(&folder.to_string_lossy(), None, settings);
+    let root = project.repository.as_ref().unwrap_or(&project.cwd);
+    let read = |path: PathBuf| {
+        let front = vault::read_properties(&path)
+            .filter(|front| front.text("repository").or(front.text("cwd")) == Some(root))?;
+        Some((parse::time_of(&front, "updated"), front.text("session_id")?.to_owned(), front))
+    };
+    let mut sessions: Vec<_> = vault.markdown_files().par_bridge().filter_map(read).collect();
+    sessions.sort_by(|a, b| (b.0, &b.1).cmp(&(a.0, &a.1)));
+    let Some((_, latest, _)) = sessions.first() else {
+        bail!("no session has a note for {root}; give an id from `sessnote log`");
+    };
+    let branch = std::process::Command::new("git")
+        .args(["branch", "--show-current"])
+        .current_dir(folder)
+        .output()
+        .ok()
+        .map(|o| String::from_utf8_lossy(&o.stdout).trim().to_owned())
+        .filter(|b| !b.is_empty());
+    let Some(branch) = branch else { return Ok(latest.clone()) };
+    match sessions.iter().find(|(.., front)| front.text("git_branch") == Some(&branch)) {
+        Some((_, id, _)) => Ok(id.clone()),
+        None => bail!(
+            "no session of this repository was on the branch {branch}; \
+             `sessnote resume {}` continues the latest on any branch",
+            SessionId::new(latest)
+        ),
+    }
 }
 
 /// The agent that a note's properties name.

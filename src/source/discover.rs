@@ -75,6 +75,16 @@ pub fn all(settings: &Settings) -> Vec<Found> {
     once_each(found.collect())
 }
 
+/// The agents' sessions that the user may mean by `start`.
+pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
+    let of_source = |source: &&dyn Source| {
+        let mut found = source.discover(settings.home_of(source.agent()));
+        found.retain(|f| f.id.as_ref().is_some_and(|id| source.agent().id_starts_with(id, start)));
+        found
+    };
+    once_each(ALL.iter().flat_map(of_source).collect())
+}
+
 /// The transcripts anywhere below a folder.
 pub fn below(folder: &Path) -> Vec<Found> {
     transcripts(WalkDir::new(folder)).map(Found::at).collect()

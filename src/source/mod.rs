@@ -38,6 +38,9 @@ pub trait Source: Sync {
     /// The session that a transcript's path names, if the agent names its files that way.
     fn id_in_path(&self, path: &Path) -> Option<SessionId>;
 
+    /// Where in its own folder the agent looks for this transcript, which may now lie anywhere.
+    fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf;
+
     /// Whether a JSONL file of this name lies among the sessions without being one.
     fn is_bookkeeping(&self, _stem: &str) -> bool {
         false

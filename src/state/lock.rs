@@ -28,7 +28,7 @@ impl State {
 }
 
 impl Lock {
-    fn acquire(path: PathBuf, timeout: Duration) -> Result<Self> {
+    pub fn acquire(path: PathBuf, timeout: Duration) -> Result<Self> {
         let deadline = Instant::now() + timeout;
         loop {
             let file = open_locked(&path, deadline.saturating_duration_since(Instant::now()))?;

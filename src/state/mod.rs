@@ -10,6 +10,7 @@ use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use self::lock::Lock;
 use crate::files;
 
 /// What this machine remembers about one vault.

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that cannot go on should fail its test")]
 
+mod archive;
 mod backfill;
 mod doctor;
 mod edits;
@@ -18,5 +19,6 @@ mod privacy;
 mod project_notes;
 mod random_play;
 mod recall;
+mod resume;
 mod sandbox;
 mod transcript;

@@ -13,7 +13,7 @@ mod tools;
 mod typed;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -58,6 +58,12 @@ impl Source for Claude {
 
     fn id_in_path(&self, path: &Path) -> Option<SessionId> {
         SessionId::from_uuid(jsonl::stem(path)?)
+    }
+
+    /// It finds a session in any project's folder.
+    fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf {
+        let project = transcript.parent().and_then(Path::file_name).unwrap_or("restored".as_ref());
+        Path::new("projects").join(project).join(format!("{id}.jsonl"))
     }
 
     fn is_bookkeeping(&self, stem: &str) -> bool {

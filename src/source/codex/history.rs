@@ -30,6 +30,16 @@ pub fn home(path: &Path) -> Option<&Path> {
     path.ancestors().take(5).find(holds_sessions)?.parent()
 }
 
+/// Codex remembers a rollout's path, so as much of it is kept as is known.
+pub fn usual_place(path: &Path, id: &SessionId) -> PathBuf {
+    let sessions = Path::new(SESSION_FOLDERS[0]);
+    let Some(name) = path.file_name().filter(|_| id_in_name(path).as_ref() == Some(id)) else {
+        return sessions.join(format!("rollout-1970-01-01T00-00-00-{id}.jsonl"));
+    };
+    let within_home = home(path).and_then(|home| path.strip_prefix(home).ok());
+    within_home.map_or_else(|| sessions.join(name), Path::to_owned)
+}
+
 /// A session's files up to `path`, oldest first, each with the ordinal from which it was rewound.
 pub fn files(path: &Path, header: &Header) -> io::Result<Vec<(PathBuf, u64)>> {
     let continues = header.base.is_some() || stem(path).contains('_');

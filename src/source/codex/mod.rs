@@ -55,6 +55,10 @@ impl Source for Codex {
         history::id_in_name(path)
     }
 
+    fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf {
+        history::usual_place(transcript, id)
+    }
+
     fn is_bookkeeping(&self, stem: &str) -> bool {
         stem == history::INDEX
     }

@@ -1,0 +1,88 @@
+//! `sessnote archive`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use indicatif::DecimalBytes;
+use rayon::prelude::*;
+
+use super::output::{self, safe};
+use crate::cli::{Archive as Args, ArchiveAction};
+use crate::config::{Extras, Settings};
+use crate::data::archive::{Archive, Kept, Size};
+use crate::query::find;
+use crate::session::Time;
+use crate::text::count;
+use crate::{files, source};
+
+pub fn run(args: &Args, settings: &Settings) -> Result<ExitCode> {
+    let archive = Archive::new(settings);
+    match &args.action {
+        None => describe(&archive, settings)?,
+        Some(ArchiveAction::Remove { ids }) => {
+            let sessions = ids.iter().map(|id| one_session(&archive, id));
+            let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
+            sessions.sort_by(|a, b| a.id.cmp(&b.id));
+            sessions.dedup_by(|a, b| a.id == b.id);
+            remove(&archive, &sessions, args.dry_run)?;
+        }
+        Some(ArchiveAction::Prune { before }) => {
+            let before = super::since::parse("--before", before, settings.style.zone)?;
+            let is_old = |kept: &Kept| last_active(kept).is_some_and(|time| time < before);
+            let sessions: Vec<_> = archive.all().into_par_iter().filter(is_old).collect();
+            remove(&archive, &sessions, args.dry_run)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
+    let sessions = archive.all();
+    let Size { total, shared } = Size::of(&sessions);
+    let (number, folder) = (count(sessions.len(), "session"), settings.archive_dir.display());
+    output::say(safe(format_args!("{number}, {}, in {folder}", DecimalBytes(total))))?;
+    if shared > 0 {
+        let shared = DecimalBytes(shared);
+        output::say(format_args!(
+            "{shared} of it is linked to the agents' files and takes no space."
+        ))?;
+    }
+    if settings.archive {
+        return archive.check_place();
+    }
+    Ok(output::say("The archive is off. `sessnote install --archive` turns it on.")?)
+}
+
+fn one_session(archive: &Archive<'_>, start: &str) -> Result<Kept> {
+    let mut sessions = archive.matching(start);
+    if sessions.len() > 1 {
+        let ids: Vec<_> = sessions.iter().map(|kept| kept.id.to_string()).collect();
+        return Err(find::ambiguous(start, &ids));
+    }
+    let Some(kept) = sessions.pop() else {
+        bail!("the archive has no session {start:?}; `sessnote log` lists the ids");
+    };
+    Ok(kept)
+}
+
+/// By its records, because a file's time changes when it is copied or resumed.
+fn last_active(kept: &Kept) -> Option<Time> {
+    let loaded = source::load(&kept.found, Extras::default()).ok().flatten();
+    let updated = loaded.and_then(|loaded| loaded.transcript.session.updated());
+    updated.or_else(|| files::modified(&kept.found.path).map(Time::from))
+}
+
+fn remove(archive: &Archive<'_>, sessions: &[Kept], dry_run: bool) -> Result<()> {
+    let Size { total, shared } = Size::of(sessions);
+    let verb = if dry_run { "Would remove" } else { "Removed" };
+    for kept in sessions {
+        if !dry_run {
+            archive.remove(kept)?;
+        }
+        output::say(&kept.id)?;
+    }
+    let (number, freed) = (count(sessions.len(), "session"), DecimalBytes(total - shared));
+    Ok(output::say(format_args!(
+        "{verb} {number} from the archive, freeing {freed}. Notes and the agents' own files stay."
+    ))?)
+}

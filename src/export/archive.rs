@@ -1,0 +1,60 @@
+//! The archive's part in an export. It comes after the note, and its failure costs no note.
+
+use std::path::Path;
+
+use anyhow::{Error, Result};
+use rayon::prelude::*;
+
+use super::{Entry, Export, Report, Skip};
+use crate::session::SessionId;
+use crate::source::{Found, Source};
+
+impl Export<'_> {
+    /// Returns whether the archive is now up to date with the session.
+    pub(super) fn keep_transcript(
+        &self,
+        source: &'static dyn Source,
+        transcript: &Path,
+        report: &mut Report,
+    ) -> bool {
+        if !self.settings.archive || self.policy.dry_run {
+            return false;
+        }
+        let (id, skipped) = (&report.session, report.outcome.skip());
+        let result = if has_note(skipped) {
+            // Like a deleted note, it returns when the session goes on or is exported by name.
+            let stays_removed =
+                !self.policy.restore_deleted && self.archive.was_removed(source, id);
+            if stays_removed { Ok(()) } else { self.archive.keep(source, id, transcript) }
+        } else if skipped == Some(Skip::Excluded) {
+            // A hard link from before the exclusion would go on recording.
+            self.archive.unlink(source, id)
+        } else {
+            Ok(())
+        };
+        report.warnings.extend(result.as_ref().err().map(|error| format!("{error:#}")));
+        has_note(skipped) && result.is_ok()
+    }
+
+    /// Whether a session that has not changed must be exported for the archive's sake.
+    pub(super) fn awaits_archiving(&self, id: &SessionId, entry: &Entry) -> bool {
+        self.settings.archive
+            && has_note(entry.skipped)
+            && !(entry.archived && self.archive.knows(id))
+    }
+
+    /// The sessions that are in the archive and not among `found`, after compressing them.
+    pub(super) fn expired_sessions(&self, found: &[Found]) -> (Vec<Found>, Option<Error>) {
+        let mut sessions = self.archive.other_than(found);
+        let compressed: Vec<Result<()>> = (sessions.par_iter_mut())
+            .filter(|_| !self.policy.dry_run)
+            .map(|kept| self.archive.compress(kept))
+            .collect();
+        let found = sessions.into_iter().map(|kept| kept.found).collect();
+        (found, compressed.into_iter().find_map(Result::err))
+    }
+}
+
+fn has_note(skipped: Option<Skip>) -> bool {
+    matches!(skipped, None | Some(Skip::Legacy))
+}
