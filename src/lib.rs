@@ -14,6 +14,7 @@
 //! Inside, data flows one way: `source` → `session` → `redact` → `note` → `vault`. `export` joins
 //! those stages, `query` reads notes back, and `cmd` sits on top and does all the printing.
 
+mod any_path;
 mod api;
 mod cli;
 mod cmd;

@@ -118,7 +118,7 @@ fn folder_for(
     note: Option<&SessionNote>,
     settings: &Settings,
 ) -> Option<PathBuf> {
-    let project = project::of_session(session, None, settings);
+    let project = project::of_session(session, settings);
     let noted = |key| note.and_then(|note| note.front.text(key));
     let places = [
         Some(&*project.cwd),

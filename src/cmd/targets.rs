@@ -20,8 +20,8 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
         discover::below(&path)
     } else if path.exists() {
         return Ok(Resolved::One(Found::at(path)));
-    } else if text.contains(['*', '?', '[']) {
-        let matches = glob::glob(&text).context("not a valid glob")?.flatten();
+    } else if let Some(glob) = as_glob(&path) {
+        let matches = glob::glob(&glob).context("not a valid glob")?.flatten();
         matches
             .flat_map(
                 |path| if path.is_dir() { discover::below(&path) } else { vec![Found::at(path)] },
@@ -36,6 +36,14 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
         bail!("no transcripts (.jsonl files) there");
     }
     Ok(Resolved::Many(many))
+}
+
+/// The part of a path that exists is no pattern, even if a folder there has `[` in its name.
+fn as_glob(path: &Path) -> Option<String> {
+    let existing = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
+    let (text, existing) = (path.to_str()?, existing.to_str()?);
+    let rest = text.strip_prefix(existing).filter(|rest| rest.contains(['*', '?', '[']))?;
+    Some(glob::Pattern::escape(existing) + rest)
 }
 
 fn by_id(start: &str, settings: &Settings) -> Result<Found> {

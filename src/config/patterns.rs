@@ -3,41 +3,61 @@
 use std::fmt;
 use std::path::Path;
 
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
+
+use crate::any_path::{self, AnyPath};
 
 /// Matches a folder and everything below it. Without a slash it matches a folder's name.
 #[derive(Debug)]
 pub struct PathPattern {
-    glob: Pattern,
+    /// A valid glob, with forward slashes.
+    glob: String,
 }
 
 impl PathPattern {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = text.replace('\\', "/");
-        let text = text.strip_suffix("/**").unwrap_or(&text).trim_end_matches('/');
-        let glob = Pattern::new(text).map_err(|error| format!("not a glob: {}", error.msg))?;
+        let text = any_path::without_verbatim_prefix(text).replace('\\', "/");
+        let glob = text.strip_suffix("/**").unwrap_or(&text).trim_end_matches('/').to_owned();
+        Pattern::new(&glob).map_err(|error| format!("not a glob: {}", error.msg))?;
         Ok(Self { glob })
     }
 
     /// Expands a leading `~`.
     pub fn in_home(self, home: &Path) -> Self {
-        let Some(rest) = self.glob.as_str().strip_prefix('~') else { return self };
+        let Some(rest) = self.glob.strip_prefix('~') else { return self };
         let home = Pattern::escape(home.to_string_lossy().trim_end_matches(['/', '\\']));
         Self::parse(&format!("{home}{rest}")).unwrap_or(self)
     }
 
+    /// Compares as the folder's own system would, so `C:\Work` also covers `/mnt/c/work`.
     pub fn matches(&self, folder: &str) -> bool {
-        let options =
-            MatchOptions { case_sensitive: cfg!(target_os = "linux"), ..MatchOptions::new() };
-        let folder = folder.replace('\\', "/");
-        // Any run of whole parts, so that a relative glob matches at any depth.
-        let ends = || folder.match_indices('/').map(|(at, _)| at).chain([folder.len()]);
-        let mut starts = [0].into_iter().chain(ends().map(|at| at + 1)).take(64);
-        starts.any(|start| {
-            let mut ends = ends().filter(|&end| end > start).take(64);
-            ends.any(|end| self.glob.matches_with(&folder[start..end], options))
-        })
+        let path = AnyPath::new(folder);
+        let fold = |text: &str| {
+            if path.ignores_case() { any_path::fold(text) } else { text.to_owned() }
+        };
+        covers(&fold(&self.glob), &fold(&folder.replace('\\', "/")))
+            || covers(&fold(&AnyPath::new(&self.glob).standard()), &fold(&path.standard()))
     }
+
+    /// Whether it covers a repository of this name, wherever that may lie.
+    pub fn may_cover(&self, name: &str) -> bool {
+        let is_named =
+            |folder: &Path| folder.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name));
+        let holds_it = |folder: &Path| is_named(folder) || folder.join(name).is_dir();
+        let on_disk = Path::new(&self.glob).is_absolute().then(|| glob::glob(&self.glob).ok());
+        is_named(Path::new(&self.glob))
+            || on_disk.flatten().into_iter().flatten().flatten().any(|folder| holds_it(&folder))
+    }
+}
+
+/// Whether the glob matches any run of whole names, so that a relative one matches at any depth.
+fn covers(glob: &str, folder: &str) -> bool {
+    let Ok(glob) = Pattern::new(glob) else { return false };
+    let ends = || folder.match_indices('/').map(|(at, _)| at).chain([folder.len()]);
+    let mut starts = [0].into_iter().chain(ends().map(|at| at + 1)).take(64);
+    starts.any(|start| {
+        ends().filter(|&end| end > start).take(64).any(|end| glob.matches(&folder[start..end]))
+    })
 }
 
 impl fmt::Display for PathPattern {
@@ -61,6 +81,13 @@ mod tests {
             ("secret-*", "/srv/secret-plan/src", true),
             ("/clients", "/srv/clients", false),
             (r"C:\work\acme", r"C:\work\acme\api", true),
+            (r"C:\work\acme", r"\\?\c:\Work\acme", true),
+            (r"C:\work\acme", "/mnt/c/Work/Acme/api", true),
+            ("/mnt/*/work", "/mnt/c/work", true),
+            ("ärzte", r"C:\Kunden\Ärzte", true),
+            ("ärzte", "/Users/dev/A\u{308}rzte", true),
+            ("ärzte", "/home/dev/Ärzte", false),
+            ("~/clients", r"\\wsl.localhost\Ubuntu\home\dev\clients\acme", true),
         ] {
             let pattern = PathPattern::parse(glob).unwrap().in_home(Path::new("/home/dev"));
             assert_eq!(pattern.matches(folder), matches, "{glob} on {folder}");

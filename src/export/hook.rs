@@ -26,7 +26,7 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let ends_turn = payload.event != HookEvent::SessionEnd;
     let mut export = Export::new(settings, Policy::hook(ends_turn));
     export.look_back_to(&loaded.transcript.session);
-    let mut report = export.under_lock(&found, loaded, load, payload.cwd.as_deref())?;
+    let mut report = export.under_lock(&found, loaded, load)?;
 
     let changes_project_note = !ends_turn
         || report.outcome == Outcome::Created

@@ -73,7 +73,7 @@ impl<'a> Export<'a> {
         if let Some(skip) = has_no_conversation(&transcript) {
             return Ok((None, report.skipped(skip)));
         }
-        let project = project::of_session(&transcript.session, None, self.settings);
+        let project = project::of_session(&transcript.session, self.settings);
         let redacted = self.redact(transcript.session, project);
         let renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
         let mut note = Merger::new(&renderer).fresh();
@@ -88,7 +88,7 @@ impl<'a> Export<'a> {
 
     fn session(&self, found: &Found) -> Result<Report> {
         match self.load(found)? {
-            Some(loaded) => self.under_lock(found, loaded, || self.load(found), None),
+            Some(loaded) => self.under_lock(found, loaded, || self.load(found)),
             None => Ok(Report::default().skipped(Skip::Empty)),
         }
     }
@@ -99,7 +99,6 @@ impl<'a> Export<'a> {
         found: &Found,
         mut loaded: Loaded,
         reload: impl Fn() -> Result<Option<Loaded>>,
-        hook_cwd: Option<&str>,
     ) -> Result<Report> {
         let id = loaded.transcript.session.id.clone();
         // An old subagent file carries its parent's id, and must not touch the parent's entry.
@@ -122,7 +121,7 @@ impl<'a> Export<'a> {
         };
         let turns = session.turns();
         let source = loaded.source;
-        let mut report = self.stages(loaded, &previous, hook_cwd)?;
+        let mut report = self.stages(loaded, &previous)?;
         entry.archived = self.keep_transcript(source, &found.path, &mut report);
         entry.skipped = report.outcome.skip();
         entry.project = report.project.clone().unwrap_or(entry.project);
@@ -143,10 +142,10 @@ impl<'a> Export<'a> {
         Ok(report)
     }
 
-    fn stages(&self, loaded: Loaded, previous: &Entry, hook_cwd: Option<&str>) -> Result<Report> {
+    fn stages(&self, loaded: Loaded, previous: &Entry) -> Result<Report> {
         let Loaded { source, transcript, .. } = loaded;
         let mut report = Report::new(&transcript);
-        let project = project::of_session(&transcript.session, hook_cwd, self.settings);
+        let project = project::of_session(&transcript.session, self.settings);
         if let Some(skip) = self.reason_to_leave_out(&transcript, &project) {
             return Ok(report.skipped(skip));
         }
@@ -186,8 +185,10 @@ impl<'a> Export<'a> {
 
     fn reason_to_leave_out(&self, transcript: &Transcript, project: &Project) -> Option<Skip> {
         let is_unwanted = transcript.session.headless && !self.settings.headless;
+        let is_excluded =
+            || project::is_excluded(project, &transcript.session.later_cwds, self.settings);
         has_no_conversation(transcript)
-            .or_else(|| project::is_excluded(project, self.settings).then_some(Skip::Excluded))
+            .or_else(|| is_excluded().then_some(Skip::Excluded))
             .or(is_unwanted.then_some(Skip::Headless))
     }
 

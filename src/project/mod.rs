@@ -1,140 +1,150 @@
-//! Which project a session belongs to, worked out from where it started.
+//! Which project a session belongs to, and which notes belong to a repository.
+//!
+//! Only the transcript and the disk decide, never a hook's payload, so that the hook and a backfill
+//! choose alike. Git is asked first. Where the folder is gone or on another machine, its path has
+//! to tell.
 
-mod paths;
+mod git;
+mod layout;
+mod relative;
+mod repository;
 
 use std::path::{Component, Path, PathBuf};
 
-use gix_discover::repository::Path as GitPath;
-
+use self::git::Checkout;
+use self::layout::Worktree;
+pub use self::relative::make_paths_relative;
+pub use self::repository::Repository;
+use crate::any_path::{self, AnyPath};
 use crate::config::Settings;
-use crate::session::{Kind, Project, Session, Subject};
+use crate::session::{Project, Session};
 
 const UNKNOWN: &str = "unknown-project";
 
-pub struct Checkout {
-    /// The top of this checkout, which may be a worktree.
-    pub root: PathBuf,
-    /// The top of the main repository.
-    pub repository: PathBuf,
-}
-
-/// `hook_cwd` is where the agent is now. It serves when the first folder tells nothing.
-pub fn of_session(session: &Session, hook_cwd: Option<&str>, settings: &Settings) -> Project {
-    let cwd = session.cwd.as_deref().or(hook_cwd).unwrap_or_default();
-    let mut project = of_folder(cwd, session.main_checkout.as_deref(), settings);
-    if project.repository.is_none()
-        && configured_name(&project, settings).is_none()
-        && let Some(other) = hook_cwd.filter(|other| *other != cwd)
-        && let found @ Project { repository: Some(_), .. } = of_folder(other, None, settings)
-    {
-        project = Project { cwd: project.cwd, ..found };
+/// The project of the folder that a session started in.
+pub fn of_session(session: &Session, settings: &Settings) -> Project {
+    let cwd = session.cwd.as_deref().unwrap_or_default();
+    let recorded = &session.git;
+    let top = recorded.checkout.as_deref();
+    let mut project = locate(cwd, &session.branches, settings);
+    if let Some(main) = &session.main_checkout {
+        let main = locate_checkout(main, &[], settings);
+        project = Project { checkout: project.checkout, ..main };
+    } else if let Some(top) = top.filter(|_| project.checkout.is_none() || !is_here(cwd)) {
+        project = locate_checkout(top, &session.branches, settings);
     }
-    project
+    project.cwd = any_path::without_verbatim_prefix(cwd);
+    project.remote = project.remote.or_else(|| git::remote_name(recorded.remote.as_deref()?));
+    project.known_commit = project.known_commit.or_else(|| recorded.commit.clone());
+    with_configured_name(project, settings)
 }
 
-pub fn of_folder(cwd: &str, main_checkout: Option<&str>, settings: &Settings) -> Project {
-    let managed =
-        worktree_folders(settings).into_iter().find_map(|folder| paths::before(cwd, folder));
-    let main_checkout = managed.or(main_checkout);
-    let found = discover(Path::new(main_checkout.unwrap_or(cwd)), &settings.dirs.home);
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    let mut project = Project {
-        name: String::new(),
-        cwd: cwd.to_owned(),
-        repository: found
-            .as_ref()
-            .map(|c| text(&c.repository))
-            .or(main_checkout.map(str::to_owned)),
-        checkout: found.filter(|_| main_checkout.is_none()).map(|c| text(&c.root)),
-        ..Project::default()
+pub fn of_folder(folder: &str, settings: &Settings) -> Project {
+    with_configured_name(locate(folder, &[], settings), settings)
+}
+
+/// Whether a session worked in an excluded project at any time.
+pub fn is_excluded(project: &Project, later_cwds: &[String], settings: &Settings) -> bool {
+    let is_named = |project: &Project| {
+        settings.exclude.iter().any(|glob| {
+            folders(project).any(|folder| glob.matches(folder))
+                || lost_repository(project, settings).is_some_and(|name| glob.may_cover(&name))
+        })
     };
-    project.name = configured_name(&project, settings).map_or_else(
-        || last_part(project.repository.as_deref().unwrap_or(cwd)).unwrap_or(UNKNOWN).to_owned(),
-        str::to_owned,
-    );
-    project
+    !settings.exclude.is_empty()
+        && (is_named(project) || later_cwds.iter().any(|cwd| is_named(&locate(cwd, &[], settings))))
 }
 
-/// Spells the paths in a session's tool calls from the repository's root.
-pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &Settings) {
-    let worktrees = worktree_folders(settings);
-    let drafts: Vec<_> =
-        settings.agents.iter().flat_map(|(agent, _)| agent.draft_folders).collect();
-    let shorten =
-        |path: &mut String| *path = paths::relative(path, project, &worktrees).into_owned();
-    for event in &mut session.events {
-        let Kind::Tool(call) = &mut event.kind else { continue };
-        let edits = match &mut call.subject {
-            Subject::Path(path) => {
-                shorten(path);
-                &mut []
-            }
-            Subject::Edits(edits) => &mut edits[..],
-            Subject::None | Subject::Words(_) | Subject::Code(_) => &mut [],
-        };
-        for edit in edits.iter_mut().chain(&mut call.side_effects) {
-            edit.is_draft |=
-                drafts.iter().any(|folder| paths::before(&edit.path, folder).is_some());
-            shorten(&mut edit.path);
-        }
-    }
+/// The name of a worktree's repository, when nothing tells any more where that repository lies.
+fn lost_repository(project: &Project, settings: &Settings) -> Option<String> {
+    let worktree = Worktree::around(&project.cwd, &[], settings)?;
+    project.repository.is_none().then(|| worktree.repository_name.to_owned())
 }
 
-fn worktree_folders(settings: &Settings) -> Vec<&'static str> {
-    settings.agents.iter().flat_map(|(agent, _)| agent.worktree_folders).copied().collect()
-}
-
-pub fn is_excluded(project: &Project, settings: &Settings) -> bool {
-    settings.exclude.iter().any(|glob| folders(project).any(|folder| glob.matches(folder)))
-}
-
-fn configured_name<'a>(project: &Project, settings: &'a Settings) -> Option<&'a str> {
+fn with_configured_name(mut project: Project, settings: &Settings) -> Project {
     let mut named = settings.projects.iter();
-    named
-        .find(|(glob, _)| folders(project).any(|folder| glob.matches(folder)))
-        .map(|(_, name)| &**name)
+    if let Some((_, name)) = named.find(|(glob, _)| folders(&project).any(|f| glob.matches(f))) {
+        project.name.clone_from(name);
+    }
+    project
 }
 
 fn folders(project: &Project) -> impl Iterator<Item = &str> {
     [&*project.cwd].into_iter().chain(project.repository.as_deref())
 }
 
-/// The last name in a path of any OS.
-fn last_part(path: &str) -> Option<&str> {
-    let part = path.rsplit(['/', '\\']).find(|part| !part.trim().is_empty())?;
-    let is_drive = part.len() == 2 && part.ends_with(':');
-    (!is_drive && !matches!(part, "." | "..")).then_some(part)
-}
-
-/// The git checkout that holds `folder`, which need not exist any more.
-pub fn discover(folder: &Path, home: &Path) -> Option<Checkout> {
-    // Another OS's path is relative here, and would be looked up from our own working directory.
-    let existing = folder.ancestors().find(|a| a.is_absolute() && a.is_dir())?;
-    let options =
-        gix_discover::upwards::Options { current_dir: Some(existing), ..Default::default() };
-    let (root, repository) = match gix_discover::upwards_opts(existing, options).ok()?.0 {
-        GitPath::WorkTree(root) | GitPath::Repository(root) => (root.clone(), root),
-        GitPath::LinkedWorkTree { work_dir, git_dir } => {
-            let main = main_repository(&git_dir).unwrap_or_else(|| work_dir.clone());
-            (work_dir, main)
+/// A folder's project, before `[projects]` has its say.
+fn locate(folder: &str, branches: &[String], settings: &Settings) -> Project {
+    let folder = any_path::without_verbatim_prefix(folder);
+    let checkout = Checkout::around(Path::new(&folder), &settings.dirs.home);
+    let worktree = Worktree::around(&folder, branches, settings)
+        .or_else(|| Worktree::beside_repository(&folder, branches).filter(|_| checkout.is_none()));
+    let project = match (checkout, worktree) {
+        (Some(checkout), None) => of_checkout(&checkout),
+        (Some(checkout), Some(worktree)) if git_knows_better(&checkout, &worktree, &folder) => {
+            of_checkout(&checkout)
         }
+        (_, Some(worktree)) => {
+            let main = match worktree.repository {
+                Some(repository) => locate_checkout(repository, &[], settings),
+                None => named(worktree.repository_name),
+            };
+            Project { checkout: Some(worktree.root.to_owned()), ..main }
+        }
+        (None, None) => match layout::agent_of_chat(&folder, settings) {
+            Some(agent) => named(&format!("{} chats", agent.name)),
+            None => named(&folder),
+        },
     };
-    let (root, repository) =
-        (normalize(&existing.join(root)), normalize(&existing.join(repository)));
-    // A dotfiles repository holds every folder in the home, and is the project of none.
-    let is_dotfiles = home.starts_with(&root) && root != folder;
-    (!is_dotfiles).then_some(Checkout { root, repository })
+    Project { cwd: folder, ..project }
 }
 
-/// A worktree's git folder names the main one in `commondir`. A submodule's does not.
-fn main_repository(git_dir: &Path) -> Option<PathBuf> {
-    let common = gix_discover::path::from_plain_file(&git_dir.join("commondir"))?.ok()?;
-    let common = normalize(&git_dir.join(common));
-    let is_hidden = common.file_name()?.to_string_lossy().starts_with('.');
-    Some(if is_hidden { common.parent()?.to_owned() } else { common })
+/// Like [`locate`], for a folder that is known to be the top of a checkout.
+fn locate_checkout(top: &str, branches: &[String], settings: &Settings) -> Project {
+    let project = locate(top, branches, settings);
+    if project.checkout.is_some() {
+        return project;
+    }
+    let top = Some(project.cwd.clone());
+    Project { repository: top.clone(), checkout: top, ..project }
 }
 
-/// Resolves `.` and `..` without asking the file system.
+/// For a worktree that is gone, git finds only whatever repository lies further up.
+fn git_knows_better(checkout: &Checkout, worktree: &Worktree<'_>, folder: &str) -> bool {
+    is_here(folder) || AnyPath::new(&text(&checkout.root)).depth() >= worktree.store_depth
+}
+
+fn of_checkout(checkout: &Checkout) -> Project {
+    let repository = text(&checkout.repository);
+    Project {
+        checkout: Some(text(&checkout.root)),
+        remote: checkout.remotes().into_iter().next(),
+        known_commit: checkout.early_commit(),
+        repository: Some(repository.clone()),
+        ..named(&repository)
+    }
+}
+
+/// A project that is named after a folder, of any OS. A bare clone's `.git` is no part of its name.
+fn named(folder: &str) -> Project {
+    let last = folder.rsplit(['/', '\\']).find(|name| !name.trim().is_empty());
+    let is_drive = |name: &str| name.len() == 2 && name.ends_with(':');
+    let name = last
+        .map(|name| name.strip_suffix(".git").unwrap_or(name))
+        .filter(|name| !is_drive(name) && !matches!(*name, "" | "." | ".."));
+    Project { name: name.unwrap_or(UNKNOWN).to_owned(), ..Project::default() }
+}
+
+/// Another OS's path is relative here, and would be looked up from our own working directory.
+fn is_here(folder: impl AsRef<Path>) -> bool {
+    folder.as_ref().is_absolute() && folder.as_ref().is_dir()
+}
+
+fn text(path: &Path) -> String {
+    any_path::without_verbatim_prefix(&path.to_string_lossy())
+}
+
+/// Resolves `.` and `..` in a path of this machine without asking the file system.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {

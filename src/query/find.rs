@@ -52,11 +52,10 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
 
 /// The id of the latest session of the repository and the branch that `folder` is in.
 pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<String> {
-    let project = crate::project::of_folder(&folder.to_string_lossy(), None, settings);
-    let root = project.repository.as_ref().unwrap_or(&project.cwd);
+    let repository = crate::project::Repository::at(folder, settings);
+    let root = repository.root.display();
     let read = |path: PathBuf| {
-        let front = vault::read_properties(&path)
-            .filter(|front| front.text("repository").or(front.text("cwd")) == Some(root))?;
+        let front = vault::read_properties(&path).filter(|front| repository.owns(front))?;
         Some((parse::time_of(&front, "updated"), front.text("session_id")?.to_owned(), front))
     };
     let mut sessions: Vec<_> = vault.markdown_files().par_bridge().filter_map(read).collect();

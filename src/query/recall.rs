@@ -31,10 +31,11 @@ const MOST_BYTES_PER_NOTE: u64 = 4 << 20;
 
 /// `None` if recall is off or there is nothing to recall.
 pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Option<String> {
-    let project = project::of_folder(cwd, None, settings);
+    let repository = project::Repository::at(Path::new(cwd), settings);
+    let project = repository.project.clone();
     if !settings.recall
         || supplies_config(&project, settings)
-        || project::is_excluded(&project, settings)
+        || project::is_excluded(&project, &[], settings)
     {
         return None;
     }
@@ -43,7 +44,7 @@ pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Op
         crate::project_note::files_of_project(&vault, &vault.project_folder(&project.name));
     paths.sort_by_cached_key(|path| Reverse(files::modified(path)));
     let is_wanted = |front: &Frontmatter| {
-        is_of(&project, front)
+        repository.owns(front)
             && front.text("session_id").is_some_and(|id| Some(id) != current.map(SessionId::as_str))
     };
     let dated =
@@ -80,14 +81,6 @@ fn supplies_config(project: &Project, settings: &Settings) -> bool {
             .flatten()
             .map(|root| real(Path::new(root)))
             .any(|root| config.starts_with(&root) && !home.starts_with(&root))
-}
-
-/// The same root, not merely the same name.
-fn is_of(project: &Project, note: &Frontmatter) -> bool {
-    let root = note.text("repository").or(note.text("cwd"));
-    root.is_some_and(|root| {
-        Path::new(root) == Path::new(project.repository.as_ref().unwrap_or(&project.cwd))
-    })
 }
 
 fn has_no_symlink(path: &Path, vault: &Vault) -> bool {

@@ -9,11 +9,9 @@ use memchr::memmem;
 
 use super::blame::{self, Blamed};
 use crate::config::Settings;
-use crate::note::name;
 use crate::note::parse::SessionNote;
 use crate::note::parse::{self, Decision, Role, Turn};
-use crate::project;
-use crate::session::Project;
+use crate::project::{self, Repository};
 use crate::vault::Vault;
 
 const LONGEST: usize = 300;
@@ -59,16 +57,14 @@ struct Target {
     absolute: PathBuf,
     /// From its checkout's root, if it is in one.
     relative: Option<String>,
-    project: Project,
+    repository: Repository,
 }
 
 pub fn why(file: &Path, line: Option<u32>, settings: &Settings) -> Result<Answer> {
     let target = Target::new(file, settings)?;
-    let commit = match (line, &target.project.checkout, &target.relative) {
+    let commit = match (line, &target.repository.checkout, &target.relative) {
         (None, ..) => None,
-        (Some(line), Some(checkout), Some(relative)) => {
-            blame::blame(Path::new(checkout), relative, line)?
-        }
+        (Some(line), Some(checkout), Some(relative)) => blame::blame(checkout, relative, line)?,
         _ => bail!(
             "{} is not in a git repository, which a line number needs; ask about the whole file",
             file.display()
@@ -132,20 +128,13 @@ impl Target {
     fn new(file: &Path, settings: &Settings) -> Result<Self> {
         let absolute = project::normalize(&std::path::absolute(settings.dirs.expand_home(file))?);
         let folder = absolute.parent().unwrap_or(&absolute);
-        let mut project = project::of_folder(&folder.to_string_lossy(), None, settings);
-        let checkout = project::discover(folder, &settings.dirs.home).map(|checkout| checkout.root);
-        let relative = checkout.as_ref().and_then(|root| absolute.strip_prefix(root).ok());
-        let relative = relative.map(|path| path.to_string_lossy().replace('\\', "/"));
-        project.checkout = checkout.map(|root| root.to_string_lossy().into_owned());
-        Ok(Self { absolute, relative, project })
+        let repository = Repository::at(folder, settings);
+        let relative = repository.checkout.as_ref().and_then(|_| repository.relative(&absolute));
+        Ok(Self { absolute, relative, repository })
     }
 
-    /// A note from another machine has another root, so there the project's name has to do.
     fn shares_repository(&self, note: &SessionNote) -> bool {
-        let root = root_of(note);
-        self.project.repository.as_deref() == Some(root)
-            || (!Path::new(root).exists()
-                && name::is_same_project(note.property("project"), &self.project.name))
+        self.repository.probably_owns(&note.front)
     }
 
     /// How the note spells this file, if its session changed it.

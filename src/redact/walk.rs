@@ -5,7 +5,7 @@
 
 use crate::session::{
     Command, Commit, Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question,
-    Session, Subject, ToolCall,
+    RecordedGit, Session, Subject, ToolCall,
 };
 
 pub type Visit<'a> = dyn FnMut(&mut String, Purpose) + 'a;
@@ -51,6 +51,8 @@ impl Texts for Session {
             id: _,
             title,
             cwd,
+            later_cwds,
+            git: RecordedGit { checkout, remote, commit },
             main_checkout,
             branches,
             continues: _,
@@ -63,6 +65,7 @@ impl Texts for Session {
             events,
             pending_reply,
         } = self;
+        visit!(visit: later_cwds, checkout, remote, commit);
         visit!(visit: title, cwd, main_checkout, branches, models, pull_requests, events, pending_reply);
     }
 }

@@ -15,8 +15,10 @@ pub struct Agent {
     pub home: AgentHome,
     /// The command line that continues a session, with `{id}` for its id.
     pub resume: &'static [&'static str],
-    /// Folders within a repository that hold the worktrees which the agent makes.
+    /// Where it makes worktrees, in the notation of `project::layout`.
     pub worktree_folders: &'static [&'static str],
+    /// Where it runs chats that belong to no project, in the same notation.
+    pub chat_folders: &'static [&'static str],
     /// Folders for the agent's own drafts. An edit there is no change to the project.
     pub draft_folders: &'static [&'static str],
     /// The tools that change files, by the names that a note shows.

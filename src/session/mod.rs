@@ -21,6 +21,9 @@ pub struct Session {
     pub title: Option<String>,
     /// The first working directory.
     pub cwd: Option<String>,
+    /// The folders that it went on to work in.
+    pub later_cwds: Vec<String>,
+    pub git: RecordedGit,
     /// The checkout that `cwd` is a worktree of, when the transcript says so.
     pub main_checkout: Option<String>,
     /// Each branch that it was on, in order, and again when it came back to one.
@@ -74,6 +77,16 @@ impl Session {
     pub fn turns(&self) -> usize {
         self.events.iter().filter(|event| event.kind.is_typed()).count()
     }
+}
+
+/// What the agent noted of the repository when the session began. It outlasts the checkout.
+#[derive(Debug, Default)]
+pub struct RecordedGit {
+    /// The top of the checkout that holds the first working directory.
+    pub checkout: Option<String>,
+    /// A URL, which may hold credentials.
+    pub remote: Option<String>,
+    pub commit: Option<String>,
 }
 
 /// Where a session ran. Paths are text, because they may be another machine's.

@@ -17,6 +17,7 @@ mod notes;
 mod placement;
 mod privacy;
 mod project_notes;
+mod projects;
 mod random_play;
 mod recall;
 mod resume;

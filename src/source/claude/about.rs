@@ -8,7 +8,8 @@ use crate::session::{RecordId, Session, SessionId};
 #[derive(Default)]
 pub struct About {
     pub session_id: Option<String>,
-    pub cwd: Option<String>,
+    /// The working directories, in order.
+    pub cwds: Vec<String>,
     pub branch: Option<String>,
     pub custom_title: Option<String>,
     pub ai_title: Option<String>,
@@ -34,8 +35,9 @@ impl About {
         if self.session_id.is_none() {
             self.session_id = top.session_id.text().or_else(|| top.stream_session_id.text());
         }
-        if self.cwd.is_none() {
-            self.cwd = top.cwd.text();
+        let cwd = top.cwd.bytes();
+        if !self.cwds.iter().rev().any(|known| *known.as_bytes() == *cwd) {
+            self.cwds.extend(top.cwd.text());
         }
         let branch = top.branch.bytes();
         if !matches!(&*branch, b"" | b"HEAD")
@@ -76,7 +78,7 @@ impl About {
     /// Adds what a later stretch of the file says.
     pub fn extend(&mut self, later: Self) {
         self.session_id = self.session_id.take().or(later.session_id);
-        self.cwd = self.cwd.take().or(later.cwd);
+        self.cwds.extend(later.cwds);
         self.branch = later.branch.or(self.branch.take());
         self.custom_title = later.custom_title.or(self.custom_title.take());
         self.ai_title = later.ai_title.or(self.ai_title.take());
@@ -104,7 +106,8 @@ impl About {
         };
         let custom_title = self.custom_title.take().filter(|title| !title.trim().is_empty());
         session.title = custom_title.or(self.ai_title.take()).or_else(own_summary);
-        session.cwd = self.cwd.take();
+        session.cwd = self.cwds.first().cloned();
+        session.later_cwds = self.cwds.drain(..).skip(1).collect();
         let holds_cwd = |path: &str| session.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(path));
         session.main_checkout =
             self.worktrees.drain(..).find(|(path, _)| holds_cwd(path)).map(|(_, main)| main);

@@ -38,7 +38,8 @@ impl Source for Claude {
                 default: ".claude",
             },
             resume: &["claude", "--resume", "{id}"],
-            worktree_folders: &[".claude/worktrees"],
+            worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
+            chat_folders: &["local-agent-mode-sessions/*"],
             draft_folders: &[".claude/plans"],
             edit_tools: &tools::EDIT_TOOLS,
         }

@@ -68,7 +68,10 @@ impl Fold {
             Body::RolledBack(turns) => self.roll_back(turns),
             Body::Turn { model, cwd } => {
                 self.session.add_model(&model);
-                self.session.cwd = self.session.cwd.take().or(cwd);
+                self.session.cwd = self.session.cwd.take().or_else(|| cwd.clone());
+                let later_cwds = &mut self.session.later_cwds;
+                let new = cwd.filter(|cwd| !later_cwds.contains(cwd));
+                later_cwds.extend(new);
             }
             Body::Tokens { total, last } => {
                 let inherited = self.inherited.get_or_insert(total.minus(last.unwrap_or(total)));

@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use self::record::Part;
 use super::json::Json;
 use super::{Damage, Extras, Found, Hooks, Revision, Source, Transcript, discover, jsonl};
-use crate::session::{Agent, AgentHome, SessionId, ShortId};
+use crate::session::{Agent, AgentHome, RecordedGit, SessionId, ShortId};
 
 pub struct Codex;
 
@@ -30,7 +30,8 @@ impl Source for Codex {
             short_id: ShortId::End,
             home: AgentHome { config_key: "codex_dir", variable: "CODEX_HOME", default: ".codex" },
             resume: &["codex", "resume", "{id}"],
-            worktree_folders: &[],
+            worktree_folders: &[".codex/worktrees/*/{repo}"],
+            chat_folders: &["Documents/Codex/{date}"],
             draft_folders: &[],
             edit_tools: &[tools::PATCH],
         }
@@ -98,6 +99,7 @@ impl Source for Codex {
         let mut session = fold.finish();
         session.id = header.id;
         session.cwd = header.cwd.or(session.cwd);
+        session.git = header.git;
         session.branches = Vec::from_iter(header.branch);
         session.continues = header.forked_from;
         session.headless = header.headless;
@@ -109,6 +111,7 @@ impl Source for Codex {
 pub struct Header {
     id: SessionId,
     cwd: Option<String>,
+    git: RecordedGit,
     branch: Option<String>,
     forked_from: Option<SessionId>,
     is_subagent: bool,
@@ -134,6 +137,11 @@ impl Header {
         Self {
             id: id.or_else(|| history::id_in_name(path)).unwrap_or_else(|| SessionId::new(&name)),
             cwd: cwd.text(),
+            git: RecordedGit {
+                checkout: None,
+                remote: git.get("repository_url").text(),
+                commit: git.get("commit_hash").text(),
+            },
             branch: git.get("branch").text(),
             forked_from: forked_from.text().map(|id| SessionId::new(&id)),
             is_subagent: source.get("subagent").is_present(),
