@@ -2,13 +2,28 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand};
+
+use crate::session::Agent;
+use crate::source;
 
 /// Keeps one clean Obsidian note per Claude Code or Codex session.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "\
+#[command(version, after_help = overview())]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+}
+
+fn overview() -> String {
+    let folder = |agent: &&Agent| {
+        format!("  {:20} {}'s folder (~/{})\n", agent.home.variable, agent.name, agent.home.default)
+    };
+    let agents: String = source::agents().iter().map(folder).collect();
+    format!(
+        "\
 Examples:
   sessnote install                 Choose a vault, register the hooks, export your history
   sessnote search webhook retry    Find the turns that hold both words
@@ -17,19 +32,12 @@ Examples:
 
 Environment:
   OBSIDIAN_VAULT_DIR   The vault
-  CLAUDE_CONFIG_DIR    Claude Code's folder (~/.claude)
-  CODEX_HOME           Codex's folder (~/.codex)
-  SESSNOTE_DISABLE=1   The hook does nothing
+{agents}  SESSNOTE_DISABLE=1   The hook does nothing
   SESSNOTE_DEBUG=1     Say on stderr what was skipped, and why
   NO_COLOR=1           No colour
 
 Other settings are in ~/.config/sessnote/config.toml (%APPDATA%\\sessnote on Windows)."
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub settings: SettingFlags,
+    )
 }
 
 #[derive(Args, Default)]
@@ -58,9 +66,9 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   sessnote install
-  sessnote install --vault ~/Notes --yes --cron --keep-transcripts 365")]
+  sessnote install --vault ~/Notes --yes --schedule --keep-transcripts 365")]
     Install(Install),
-    /// Remove the hooks and the cron line; notes and config stay
+    /// Remove the hooks and the hourly backfill; notes and config stay
     #[command(after_help = "Examples:\n  sessnote uninstall --dry-run")]
     Uninstall(Uninstall),
     /// Export every session that is new or has changed
@@ -133,18 +141,56 @@ pub struct Install {
     /// Do not register Claude Code's hooks, because the plugin does
     #[arg(long)]
     pub no_hooks: bool,
+    /// Also backfill every hour, from the system's scheduler, which catches up after sleep
+    #[arg(long, conflicts_with = "cron")]
+    pub schedule: bool,
     /// Also backfill every hour, from cron
     #[arg(long)]
     pub cron: bool,
-    /// Also register with Codex CLI
-    #[arg(long)]
-    pub codex: bool,
+    #[command(flatten)]
+    pub agents: AgentFlags,
     /// Give each new session a digest of its repository's latest notes (sends them to the model)
     #[arg(long)]
     pub recall: bool,
     /// Have Claude Code keep transcripts for this long instead of 30 days
     #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..))]
     pub keep_transcripts: Option<u32>,
+}
+
+/// A flag for each optional agent, named by its key. Holds the keys that were given.
+pub struct AgentFlags(Vec<&'static str>);
+
+impl AgentFlags {
+    pub fn names(&self, agent: &Agent) -> bool {
+        self.0.contains(&agent.key)
+    }
+}
+
+impl Args for AgentFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(source::OPTIONAL.iter().map(|source| {
+            let Agent { key, name, .. } = source.agent();
+            Arg::new(key)
+                .long(key)
+                .action(ArgAction::SetTrue)
+                .help(format!("Also register with {name}"))
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for AgentFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let keys = source::OPTIONAL.iter().map(|source| source.agent().key);
+        Ok(Self(keys.filter(|key| matches.get_flag(key)).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
 }
 
 #[derive(Args)]

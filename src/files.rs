@@ -120,6 +120,25 @@ pub fn cause(error: &io::Error) -> String {
     text.split(" at path ").next().unwrap_or_default().to_owned()
 }
 
+/// What the user can do about a failed write.
+pub fn remedy(error: &io::Error) -> &'static str {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    const USER_MAPPED_FILE: i32 = 1224;
+    match error.raw_os_error().filter(|_| cfg!(windows)) {
+        Some(SHARING_VIOLATION | LOCK_VIOLATION | USER_MAPPED_FILE) => {
+            "another program holds the file open; close it there"
+        }
+        // Windows gives this answer for a rename over an open file too.
+        Some(ACCESS_DENIED) => {
+            "another program holds the file open, or it is read-only; close it there, or check \
+             its permissions"
+        }
+        _ => "free some space or check its permissions",
+    }
+}
+
 /// The next content of a file, complete and on disk beside it. Dropping it removes it.
 pub struct Draft(TempPath);
 
@@ -184,13 +203,13 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Replaces a settings file, through a symlink if it is one, and creates its folder if need be.
-pub fn write_settings(path: &Path, content: &str) -> io::Result<()> {
+pub fn write_settings(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let target = fs::canonicalize(path)
         .or_else(|_| fs::read_link(path).map(|dangling| folder.join(dangling)))
         .unwrap_or_else(|_| path.to_owned());
-    Draft::write(&target, "settings", content.as_bytes())?.replace(&target)
+    Draft::write(&target, "settings", content)?.replace(&target)
 }
 
 /// Opens or creates a file, and its folders, for the owner alone.

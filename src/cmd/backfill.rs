@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -14,6 +15,7 @@ use crate::config::Settings;
 use crate::export::batch::{Item, Progress};
 use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::source::discover;
+use crate::state::{Milestone, State};
 use crate::text;
 
 pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
@@ -34,6 +36,10 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let found_any = !batch.items.is_empty();
     batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
     let succeeded = batch.items.iter().all(|item| item.result.is_ok());
+    if succeeded && args.quiet && !args.dry_run {
+        let state = State::new(&settings.dirs.state, &settings.vault);
+        state.reach(Milestone::QuietBackfill, SystemTime::now());
+    }
     if args.json {
         output::json(&to_json(&batch.items, args.dry_run))?;
     } else if !args.quiet || !succeeded {

@@ -3,40 +3,41 @@
 use anyhow::Result;
 
 use super::output::{self, BOLD, safe, styled};
-use crate::setup::Edit;
-use crate::setup::schedule::CronEdit;
+use crate::setup::Change;
 
 #[derive(Default)]
-pub struct Changes {
-    pub files: Vec<Edit>,
-    /// With its description.
-    pub cron: Option<(CronEdit, String)>,
-}
+pub struct Changes(Vec<Box<dyn Change>>);
 
 impl Changes {
+    pub fn add(&mut self, change: Box<dyn Change>) {
+        if !change.steps().is_empty() {
+            self.0.push(change);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.cron.is_none() && self.files.iter().all(|edit| edit.changes.is_empty())
+        self.0.is_empty()
     }
 
     pub fn show(&self) -> Result<()> {
-        for edit in self.files.iter().filter(|edit| !edit.changes.is_empty()) {
-            output::say(styled(BOLD, edit.path.display()))?;
-            edit.changes
-                .iter()
-                .try_for_each(|change| output::say(format_args!("  {}", safe(change))))?;
-        }
-        if let Some((_, description)) = &self.cron {
-            output::say(format_args!("{}\n  {}", styled(BOLD, "crontab"), safe(description)))?;
+        for change in &self.0 {
+            output::say(styled(BOLD, change.place()))?;
+            for step in change.steps() {
+                output::say(format_args!("  {}", safe(step)))?;
+            }
         }
         Ok(())
     }
 
-    pub fn apply(&self) -> Result<()> {
-        let backups = self.files.iter().map(Edit::apply).collect::<Result<Vec<_>>>()?;
-        self.cron.iter().try_for_each(|(edit, _)| edit.apply())?;
-        for backup in backups.iter().flatten() {
-            output::say(format_args!("Saved the old file as {}", safe(backup.display())))?;
-        }
-        Ok(())
+    /// Makes each change as it is asked for, so the caller decides whether a failure ends it.
+    pub fn apply(&self) -> impl Iterator<Item = Result<()>> {
+        self.0.iter().map(|change| {
+            if let Some(backup) = change.apply()? {
+                // A closed pipe must not leave the changes half made.
+                let _ =
+                    output::say(format_args!("Saved the old file as {}", safe(backup.display())));
+            }
+            Ok(())
+        })
     }
 }

@@ -1,49 +1,79 @@
-//! `sessnote uninstall`.
+//! `sessnote uninstall`. What cannot be removed is named, and does not stop the rest.
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::changes::Changes;
-use super::output;
+use super::output::{self, safe};
 use crate::cli::Uninstall;
 use crate::config::{Flags, Settings};
-use crate::setup::hooks::{self, HookFile};
-use crate::setup::schedule;
+use crate::setup::hooks::HookFile;
+use crate::setup::schedule::{self, Schedule};
 use crate::source;
 
 pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
     // A broken config must not keep anyone from leaving.
-    let settings = Settings::load(flags, &crate::source::agents())
-        .or_else(|_| Settings::without_file(flags, &crate::source::agents()))?;
-    let mut changes = Changes::default();
-    for agent in [source::ALL[0], source::ALL[1]] {
-        let mut file = HookFile::read(&hooks::file_of(agent, &settings))?;
-        file.remove_ours();
-        changes.files.push(file.into_edit());
-    }
-    if cfg!(windows) {
-        output::say(
-            "If you scheduled the backfill, remove it with: schtasks /Delete /TN sessnote-backfill",
-        )?;
-    } else {
-        match schedule::plan(None) {
-            Ok(edit) => {
-                changes.cron = edit.map(|edit| (edit, "remove the hourly backfill".to_owned()))
+    let settings = Settings::load(flags, &source::agents())
+        .or_else(|_| Settings::without_file(flags, &source::agents()))?;
+    let (mut changes, mut left, mut failures) = (Changes::default(), Vec::new(), Vec::new());
+    for source in source::ALL {
+        match HookFile::read(*source, &settings) {
+            Ok(mut file) => {
+                file.unregister(|_| true);
+                left.extend(what_is_left(&file));
+                changes.add(Box::new(file.into_edit()));
             }
+            Err(error) => failures.push(error),
+        }
+    }
+    let removals = Schedule::new("", &settings).uninstall();
+    let may_have_own_task = cfg!(windows) && removals.is_empty();
+    for removal in removals {
+        match removal {
+            Ok(change) => changes.add(change),
+            // Most likely this user may not use cron, and so has no line in it.
             Err(error) => {
-                output::complain(format_args!("{error:#}; remove any sessnote line there yourself"))
+                output::complain(format_args!(
+                    "{error:#}; remove any sessnote line there yourself"
+                ));
             }
         }
     }
+
     changes.show()?;
-    if changes.is_empty() {
-        output::say("sessnote is not registered, so there is nothing to remove.")?;
-    } else if args.dry_run {
-        output::say("Dry run: nothing was changed.")?;
-    } else {
-        changes.apply()?;
-        output::say("Done. Your notes and config are still there.")?;
+    if !args.dry_run {
+        failures.extend(changes.apply().filter_map(Result::err));
     }
-    Ok(ExitCode::SUCCESS)
+    left.iter().try_for_each(|line| output::say(safe(line)))?;
+    failures.iter().for_each(|error| output::complain(format_args!("{error:#}")));
+    if may_have_own_task {
+        let command = schedule::HOW_TO_DELETE;
+        output::say(format_args!(
+            "If you scheduled the backfill yourself, remove it with: {command}"
+        ))?;
+    }
+    output::say(if changes.is_empty() && left.is_empty() && failures.is_empty() {
+        "sessnote is not registered, so there is nothing to remove."
+    } else if args.dry_run {
+        "Dry run: nothing was changed."
+    } else if left.is_empty() && failures.is_empty() {
+        "Done. Your notes and config are still there."
+    } else {
+        "Done, apart from that. Your notes and config are still there."
+    })?;
+    Ok(super::exit_code(failures.is_empty()))
+}
+
+/// The ways in which an agent will go on calling sessnote.
+fn what_is_left(file: &HookFile<'_>) -> Vec<String> {
+    let path = file.path().display();
+    let entries = file.entries().into_iter().filter(|entry| entry.runs_sessnote());
+    let commands = entries.map(|entry| {
+        let (event, command) = (entry.event, entry.line.text);
+        format!("Your own {event} hook in {path} still runs sessnote; edit it yourself: {command}")
+    });
+    let plugin =
+        format!("The sessnote plugin is still enabled in {path}; remove it to stop its hooks.");
+    commands.chain(file.has_our_plugin().then_some(plugin)).collect()
 }

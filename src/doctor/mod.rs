@@ -1,19 +1,18 @@
 //! Checks that notes are being written, since a hook that always exits 0 fails silently.
 
+mod notes;
 mod registration;
+mod schedule;
 mod self_test;
 mod sessions;
-
-use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::config::{Flags, Origin, Settings};
 use crate::files;
-use crate::note::name;
 use crate::state::log;
 use crate::text::count;
-use crate::vault::{self, Vault};
+use crate::vault::Vault;
 
 const RECENT_RUNS: usize = 100;
 
@@ -56,9 +55,11 @@ pub fn examine(flags: &Flags) -> Diagnosis {
     let mut checks = vec![config(&settings), vault(&settings)];
     checks.extend(registration::check(&settings));
     if settings.vault.is_dir() {
-        checks.extend(sessions::check(&settings));
-        checks.push(conflict_copies(&settings));
+        let items = sessions::dry_backfill(&settings);
+        checks.extend(sessions::check(&items, &settings));
+        checks.extend(notes::check(&Vault::new(&settings), &sessions::ids(&items)));
     }
+    checks.push(schedule::check(&settings));
     checks.push(hook_runs(&settings));
     Diagnosis { settings: Some(settings), checks }
 }
@@ -88,25 +89,7 @@ fn vault(settings: &Settings) -> Check {
         Err(error) => Check::problem(
             "vault",
             format!("cannot write to {}: {}", folder.display(), files::cause(&error)),
-            "free some space or check its permissions",
-        ),
-    }
-}
-
-fn conflict_copies(settings: &Settings) -> Check {
-    let vault = Vault::new(settings);
-    let is_ours = |path: &PathBuf| {
-        name::is_conflict_copy(&vault::file_name(path))
-            && (path.starts_with(&vault.folder)
-                || vault::read_properties(path).is_some_and(|front| front.has("session_id")))
-    };
-    let copies: Vec<_> = vault.markdown_files().filter(is_ours).collect();
-    match copies.iter().min() {
-        None => Check::fine("conflicts", "no sync conflict copies"),
-        Some(first) => Check::problem(
-            "conflicts",
-            format!("sync conflict copies: {}, such as {}", copies.len(), vault.relative(first)),
-            "move anything of yours into the note and delete the copy; sessnote never touches one",
+            files::remedy(&error),
         ),
     }
 }

@@ -1,5 +1,6 @@
 //! Which sessions have no note, found by a backfill that changes nothing.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::Check;
@@ -7,17 +8,29 @@ use crate::config::Settings;
 use crate::export::batch::Item;
 use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::files;
-use crate::setup::hooks::{self, DEFAULT_RETENTION_DAYS, HookFile};
-use crate::source;
-use crate::source::discover;
+use crate::session::SessionId;
+use crate::setup::hooks::HookFile;
+use crate::source::{self, Found, Source, discover};
 use crate::text::count;
 
 const NAME: &str = "sessions";
 const DAY: Duration = Duration::from_hours(24);
 
-pub fn check(settings: &Settings) -> Vec<Check> {
+pub fn dry_backfill(settings: &Settings) -> Vec<Item> {
     let policy = Policy::backfill(Filter::default()).with_flags(true, false);
-    let items = Export::new(settings, policy).backfill(discover::all(settings), &()).items;
+    Export::new(settings, policy).backfill(discover::all(settings), &()).items
+}
+
+/// The sessions that have a transcript, whether or not it can be exported.
+pub fn ids(items: &[Item]) -> HashSet<SessionId> {
+    let id = |item: &Item| match &item.result {
+        Ok(report) => Some(report.session.clone()),
+        Err(_) => Found::at(item.transcript.clone()).id,
+    };
+    items.iter().filter_map(id).collect()
+}
+
+pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
     let with = |wanted: &[Outcome]| -> Vec<&Item> {
         let has_it = |item: &&Item| item.result.as_ref().is_ok_and(|r| wanted.contains(&r.outcome));
         items.iter().filter(has_it).collect()
@@ -48,15 +61,16 @@ pub fn check(settings: &Settings) -> Vec<Check> {
     checks
 }
 
-/// How many Claude Code will delete within a week. Codex deletes none.
+/// How many their agents will delete within a week.
 fn expiring(items: &[&Item], settings: &Settings) -> usize {
-    let file = HookFile::read(&hooks::file_of(source::ALL[0], settings));
-    let retention = file.map_or(DEFAULT_RETENTION_DAYS, |file| file.retention_days());
-    let safe_for = DAY * u32::try_from(retention.saturating_sub(7)).unwrap_or(u32::MAX);
-    let paths = items
-        .iter()
-        .map(|item| &item.transcript)
-        .filter(|path| path.starts_with(settings.home_of(source::ALL[0].agent())));
-    let ages = paths.filter_map(|path| files::modified(path)?.elapsed().ok());
-    ages.filter(|age| *age >= safe_for).count()
+    let of_agent = |source: &&dyn Source| {
+        let usual = source.hooks().retention.as_ref().map(|retention| retention.default_days);
+        let days = HookFile::read(*source, settings).map_or(usual, |file| file.retention_days())?;
+        let safe_for = DAY * u32::try_from(days.saturating_sub(7)).unwrap_or(u32::MAX);
+        let home = settings.home_of(source.agent());
+        let paths = items.iter().map(|item| &item.transcript).filter(|path| path.starts_with(home));
+        let ages = paths.filter_map(|path| files::modified(path)?.elapsed().ok());
+        Some(ages.filter(|age| *age >= safe_for).count())
+    };
+    source::ALL.iter().filter_map(of_agent).sum()
 }

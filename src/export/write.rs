@@ -35,10 +35,7 @@ impl Export<'_> {
         }
         let cannot_write = |error: io::Error| {
             let (folder, cause) = (target.parent().unwrap_or(&target), files::cause(&error));
-            anyhow!(
-                "cannot write to {}: {cause}; free some space or check its permissions",
-                folder.display()
-            )
+            anyhow!("cannot write to {}: {cause}; {}", folder.display(), files::remedy(&error))
         };
         if has_changed || self.policy.rebuild == Rebuild::Always {
             self.vault.save_images(session, &text).map_err(cannot_write)?;

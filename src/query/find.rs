@@ -107,6 +107,6 @@ fn is_named_for(path: &Path, start: &str) -> bool {
 
 fn answers_to(front: &Frontmatter, start: &str) -> bool {
     // A note from a later release may name an agent that this one does not know.
-    let agent = agent_of(front).unwrap_or(source::ALL[0].agent());
+    let agent = agent_of(front).unwrap_or(source::DEFAULT.agent());
     front.text("session_id").is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
 }

@@ -17,12 +17,12 @@ pub fn plan(path: &Path, values: Vec<(&str, Value)>) -> Result<Edit> {
         {
             continue;
         }
-        edit.changes.push(format!("set {key} = {value}"));
+        edit.steps.push(format!("set {key} = {value}"));
         if let Some(old) = old {
             *value.decor_mut() = old.decor().clone();
         }
         document[key] = Item::Value(value);
     }
-    edit.new = document.to_string();
+    edit.new = Some(document.to_string());
     Ok(edit)
 }

@@ -6,6 +6,7 @@
 mod claude;
 mod codex;
 pub mod discover;
+pub mod hooks;
 mod json;
 mod jsonl;
 pub mod payload;
@@ -17,15 +18,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+pub use self::claude::sample_turn;
 pub use self::discover::{Found, Revision};
+use self::hooks::Hooks;
 use self::json::Json;
 pub use self::jsonl::Damage;
 use crate::config::Extras;
 use crate::files;
 use crate::session::{Agent, Session, SessionId};
 
-/// Every agent. The first is the one that `install` sets up without being asked.
+/// Every agent.
 pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex];
+
+/// The agent that `install` sets up without being asked.
+pub static DEFAULT: &dyn Source = ALL[0];
+/// The agents that `install` has a flag for.
+pub static OPTIONAL: &[&dyn Source] = ALL.split_at(1).1;
 
 pub trait Source: Sync {
     fn agent(&self) -> &'static Agent;
@@ -64,14 +72,6 @@ pub trait Source: Sync {
     }
 
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript>;
-}
-
-/// How to have an agent call sessnote.
-pub struct Hooks {
-    /// Within the agent's folder.
-    pub file: &'static str,
-    /// The events that an export needs, each with its timeout in seconds.
-    pub events: &'static [(&'static str, u32)],
 }
 
 /// What a source reads from a session's files.

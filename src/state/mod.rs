@@ -43,6 +43,10 @@ pub enum Milestone {
     AllProjectNotes,
     /// The Bases file was written, which is never done twice.
     BaseWritten,
+    /// `install` gave the backfill to a scheduler.
+    Scheduled,
+    /// A whole backfill succeeded under `--quiet`, which is how every scheduler runs it.
+    QuietBackfill,
     /// Release 0.1 found the sessions folder missing, and recreated it.
     FolderRecreated,
 }
@@ -52,6 +56,8 @@ impl Milestone {
         match self {
             Self::AllProjectNotes => "projects.done",
             Self::BaseWritten => "base.done",
+            Self::Scheduled => "scheduled",
+            Self::QuietBackfill => "backfill.done",
             Self::FolderRecreated => "fresh-start",
         }
     }

@@ -1,6 +1,7 @@
 //! Pure functions on plain text, with a file for each job.
 
 mod printable;
+pub mod shell;
 mod shorten;
 mod words;
 

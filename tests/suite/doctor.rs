@@ -8,7 +8,7 @@ use crate::install::{install, unconfigured};
 use crate::sandbox::*;
 
 #[track_caller]
-fn problems(sandbox: &Sandbox) -> String {
+pub fn problems(sandbox: &Sandbox) -> String {
     let report = sandbox.json(&["doctor"]);
     let failed = report["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false);
     let failed: String = failed
@@ -53,9 +53,10 @@ fn each_fault_in_the_hooks_is_named() {
         ("disableAllHooks", json!(true), "disabled by disableAllHooks"),
         ("enabledPlugins", json!({ "sessnote@sessnote": true }), "doubled"),
         ("hooks", stop("/gone/sessnote hook"), "/gone/sessnote is missing"),
-        ("hooks", stop("/gone/sessnote hook --vault /v"), "correct that command"),
+        ("hooks", stop("/gone/sessnote hook --vault /v"), "run `sessnote install`"),
         ("env", json!({ "OBSIDIAN_VAULT_DIR": "/other" }), "sends notes to /other"),
-        ("hooks", stop("echo sessnote hook"), "it wrote no note"),
+        ("hooks", stop("sh -c '/gone/sessnote hook'"), "correct that command"),
+        ("hooks", stop("echo sessnote hook"), "not registered for Stop,"),
         ("hooks", stop("python3 save_session_to_obsidian.py"), "the original script"),
     ] {
         let mut settings = sound.clone();
@@ -103,4 +104,51 @@ fn the_plugin_finds_the_binary_in_cargos_folder() {
     std::fs::create_dir_all(sandbox.home.join(".cargo/bin")).unwrap();
     std::os::unix::fs::symlink(PROGRAM, sandbox.home.join(".cargo/bin/sessnote")).unwrap();
     assert_has(&sandbox.ok(&["doctor"]), &["registered in the plugin", "wrote a sample note"]);
+}
+
+#[test]
+fn an_edit_saved_under_a_notes_old_name_is_named() {
+    let sandbox = unconfigured();
+    install(&sandbox, &[]);
+    let mut session = sandbox.started();
+    let old = session.note();
+    write(sandbox.vault.join("My copy.md"), &old.text);
+    assert_eq!(problems(&sandbox), "");
+    session.turn(2).title("Second title").stop(0);
+    old.edit("Answer 1.", "Answer 1. Noted.");
+    assert_has(&problems(&sandbox), &[&session.id, "has 2 notes", "First title", "Second title"]);
+}
+
+#[test]
+fn a_session_that_goes_on_beside_a_damaged_note_is_named() {
+    let sandbox = unconfigured();
+    install(&sandbox, &[]);
+    let mut session = sandbox.started();
+    session.note().edit("\nsession_id: ", "\n[broken\nsession_id: ");
+    session.turn(2).stop(0);
+    assert_has(&problems(&sandbox), &[&session.id, "has 2 notes", "-2).md"]);
+}
+
+#[test]
+fn notes_that_outlive_their_transcript_are_counted() {
+    let sandbox = unconfigured();
+    install(&sandbox, &[]);
+    sandbox.started();
+    std::fs::remove_file(sandbox.started().path()).unwrap();
+    assert_has(&sandbox.ok(&["doctor"]), &["2 notes, 1 of them with the transcript gone"]);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_note_that_another_program_holds_open_gets_that_as_its_reason() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const OTHERS_MAY_READ: u32 = 1;
+
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.started();
+    let mut options = std::fs::File::options();
+    let _held = options.read(true).share_mode(OTHERS_MAY_READ).open(session.note().path).unwrap();
+    let message = session.turn(2).stop(0);
+    assert_has(&message, &["another program holds the file open"]);
+    assert_lacks(&message, &["free some space"]);
 }

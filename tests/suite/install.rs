@@ -36,7 +36,7 @@ fn it_registers_backfills_and_leaves_no_trace_when_undone() {
     let path = sandbox.home.join(".claude/settings.json");
     write(&path, SETTINGS);
     sandbox.session().turn(1).save(0);
-    assert_has(&install(&sandbox, &["--dry-run"]), &["add a Stop hook"]);
+    assert_has(&install(&sandbox, &["--dry-run"]), &["add the Stop hook"]);
     assert_eq!((read(&path), sandbox.notes().len()), (SETTINGS.to_owned(), 0));
 
     assert_has(&install(&sandbox, &[]), &["1 created", "obsidian://open?path="]);

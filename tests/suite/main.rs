@@ -10,6 +10,7 @@ mod examples;
 mod export;
 mod faults;
 mod hook;
+mod hook_commands;
 mod install;
 mod legacy;
 mod memory;
@@ -22,4 +23,11 @@ mod random_play;
 mod recall;
 mod resume;
 mod sandbox;
+mod schedule;
+#[cfg(unix)]
+mod setup_snapshots;
+#[cfg(unix)]
+mod snapshot;
+#[cfg(unix)]
+mod terminal;
 mod transcript;

@@ -21,6 +21,28 @@ else echo "no crontab for dev" >&2; exit 1
 fi
 "#;
 
+/// Stands in for `systemctl` and `launchctl`. It logs its calls, and knows whether the job is on.
+#[cfg(unix)]
+const FAKE_SERVICE_MANAGER: &str = r#"#!/bin/sh
+echo "$*" >> "$HOME/scheduler.log"
+case "$*" in
+  *show-environment) [ ! -e "$HOME/no-service-manager" ] ;;
+  *is-active*|print*backfill) [ -e "$HOME/job-is-on" ] ;;
+  print*) [ ! -e "$HOME/no-service-manager" ] ;;
+  *enable*|bootstrap*) true > "$HOME/job-is-on" ;;
+  *disable*|bootout*) rm "$HOME/job-is-on" ;;
+esac
+"#;
+
+#[cfg(unix)]
+const STAND_INS: &[(&str, &str)] = &[
+    ("crontab", FAKE_CRONTAB),
+    ("systemctl", FAKE_SERVICE_MANAGER),
+    ("launchctl", FAKE_SERVICE_MANAGER),
+];
+#[cfg(windows)]
+const STAND_INS: &[(&str, &str)] = &[("schtasks.cmd", "@echo %* >> \"%~dp0scheduler.log\"\r\n")];
+
 pub struct Sandbox {
     _temporary: TempDir,
     pub root: PathBuf,
@@ -50,10 +72,10 @@ impl Sandbox {
         for folder in [&home.join(".claude/projects"), &vault, &root.join("bin")] {
             fs::create_dir_all(folder).unwrap();
         }
-        #[cfg(unix)]
-        {
-            write(root.join("bin/crontab"), FAKE_CRONTAB);
-            set_mode(&root.join("bin/crontab"), 0o755);
+        for (name, script) in STAND_INS {
+            write(root.join("bin").join(name), script);
+            #[cfg(unix)]
+            set_mode(&root.join("bin").join(name), 0o755);
         }
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path =

@@ -1,30 +1,35 @@
 //! `sessnote install`.
 
+mod agents;
 mod plan;
 mod questions;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
 use self::plan::Plan;
-use self::questions::{ask, choose_vault};
+use self::questions::{choose_vault, confirm};
 use super::output::{self, safe};
 use crate::cli::{Backfill, Install};
 use crate::config::{Flags, Settings};
 use crate::query::obsidian_url;
+use crate::source;
+use crate::state::{Milestone, State};
 
 pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     let can_ask = io::stdin().is_terminal() && !args.yes;
     flags.vault = Some(choose_vault(
-        &Settings::load(&flags, &crate::source::agents())?,
+        &Settings::load(&flags, &source::agents())?,
         can_ask,
         args.yes || args.dry_run,
     )?);
-    let settings = Settings::load(&flags, &crate::source::agents())?;
+    let settings = Settings::load(&flags, &source::agents())?;
     settings.require_vault()?;
-    let Plan { changes, notices, .. } = Plan::new(args, &settings)?;
+    let agents = agents::choose(&args.agents, &settings, can_ask)?;
+    let Plan { changes, notices, .. } = Plan::new(args, &agents, &settings)?;
     if !changes.is_empty() && !can_ask && !args.yes && !args.dry_run {
         bail!(
             "there is no terminal to ask in; add --yes to go ahead, or --dry-run to see the changes"
@@ -35,18 +40,20 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
         output::say("Already set up; nothing to change.")?;
     }
     if args.dry_run {
+        notices.iter().try_for_each(|notice| output::say(safe(notice)))?;
         output::say("Dry run: nothing was changed.")?;
         return Ok(ExitCode::SUCCESS);
     }
-    if can_ask
-        && !changes.is_empty()
-        && !matches!(&*ask("Make these changes? [Y/n]")?.to_lowercase(), "" | "y" | "yes")
-    {
+    if can_ask && !changes.is_empty() && !confirm("Make these changes?")? {
         output::say("Nothing was changed.")?;
         return Ok(ExitCode::FAILURE);
     }
-    changes.apply()?;
-    let settings = Settings::load(&flags, &crate::source::agents())?;
+    changes.apply().collect::<Result<()>>()?;
+    if args.schedule || args.cron {
+        let state = State::new(&settings.dirs.state, &settings.vault);
+        state.reach(Milestone::Scheduled, SystemTime::now());
+    }
+    let settings = Settings::load(&flags, &source::agents())?;
     let code = if args.no_backfill {
         ExitCode::SUCCESS
     } else {

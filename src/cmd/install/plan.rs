@@ -8,14 +8,17 @@ use anyhow::{Context, Result};
 use crate::cli::Install;
 use crate::cmd::changes::Changes;
 use crate::config::{Origin, Settings, VAULT_VARIABLE};
-use crate::setup::hooks::{self, HookFile, RECALL_EVENT, Registered};
-use crate::setup::{self, Edit, config_edit, schedule, vaults};
-use crate::source::{self, Source};
+use crate::setup::hooks::{HookFile, OLD_SCRIPT};
+use crate::setup::schedule::{self, Schedule, Scheduler};
+use crate::setup::{Change, Edit, config_edit, programs, vaults};
+use crate::source::Source;
 
 const DOUBLED_BY_PLUGIN: &str =
     "The sessnote plugin runs the same hook; disable it, or run `sessnote uninstall`.";
-const CODEX_WILL_ASK: &str =
-    "Codex will ask you to approve the hooks when it next starts, and skips them until you do.";
+const CRON_ON_MACOS: &str = "On macOS, cron skips the hours that the computer sleeps, and cannot \
+    read ~/Documents without Full Disk Access. `sessnote install --schedule` uses launchd instead.";
+const TASK_ON_BATTERY: &str = "Such a task does not run on battery, and skips the hours that the \
+    computer sleeps. `sessnote install --schedule` makes one without those limits.";
 
 pub struct Plan<'a> {
     pub changes: Changes,
@@ -28,17 +31,17 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(args: &'a Install, settings: &'a Settings) -> Result<Self> {
+    pub fn new(args: &'a Install, agents: &[&dyn Source], settings: &'a Settings) -> Result<Self> {
         let mut plan = Self {
-            changes: Changes { files: vec![plan_config(args, settings)?], cron: None },
+            changes: Changes::default(),
             notices: Vec::new(),
             args,
             settings,
-            program: setup::own_path()?,
+            program: programs::own_path()?,
             has_moved: false,
         };
-        plan.claude()?;
-        plan.codex()?;
+        plan.changes.add(Box::new(plan_config(args, settings)?));
+        agents.iter().try_for_each(|source| plan.agent(*source))?;
         plan.schedule()?;
         let variable = env::var_os(VAULT_VARIABLE).unwrap_or_default();
         if settings.is_another_vault(Path::new(&variable)) {
@@ -49,75 +52,84 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn register(&mut self, file: &mut HookFile, agent: &dyn Source) -> Result<()> {
-        let command = hooks::command(&self.program);
-        self.has_moved |=
-            file.registered().iter().any(|hook| hook.is_ours() && hook.command != command);
-        let mut events = agent.hooks().events.iter();
-        events.try_for_each(|(event, timeout)| file.register(event, &command, *timeout))
-    }
-
-    fn claude(&mut self) -> Result<()> {
-        let (args, settings) = (self.args, self.settings);
-        // Someone who has only Codex gets no Claude folder.
-        if args.codex && !settings.home_of(source::ALL[0].agent()).is_dir() {
-            return Ok(());
-        }
-        let mut file = HookFile::read(&hooks::file_of(source::ALL[0], settings))?;
-        if !args.no_hooks {
-            self.register(&mut file, source::ALL[0])?;
-            if args.recall || settings.recall {
-                file.register(RECALL_EVENT, &hooks::command(&self.program), 10)?;
-            }
-            self.notices.extend(file.has_our_plugin().then(|| DOUBLED_BY_PLUGIN.to_owned()));
+    fn agent(&mut self, source: &dyn Source) -> Result<()> {
+        let mut file = HookFile::read(source, self.settings)?;
+        let is_left_to_plugin = self.args.no_hooks && file.hooks.plugins_key.is_some();
+        if !is_left_to_plugin {
+            self.register(&mut file)?;
         }
         file.remove_old_script();
-        if let Some(days) = args.keep_transcripts {
+        if let Some(days) = self.args.keep_transcripts {
             file.keep_transcripts(days);
         }
-        if let Some(key) = file.disabled_by() {
-            self.notices
-                .push(format!("The hook will not run until you remove {key} from settings.json."));
-        }
-        if let Some(vault) = file.other_vault(settings) {
-            let key = format!("env.{VAULT_VARIABLE}");
+        self.notices.extend(obstacles(&file));
+        let needs_approval = file.hooks.is_approved.map(|is_approved| !is_approved(file.home));
+        let edit = file.into_edit();
+        if needs_approval.is_some_and(|is_pending| is_pending || !edit.steps().is_empty()) {
             self.notices.push(format!(
-                "The hook will use {vault} until you remove {key} from settings.json."
+                "{} will ask you to approve the hooks when it next starts, and skips them until \
+                 you do.",
+                source.agent().name
             ));
         }
-        self.changes.files.push(file.into_edit());
+        self.changes.add(Box::new(edit));
         Ok(())
     }
 
-    /// Entries from an earlier `--codex` follow a moved binary too.
-    fn codex(&mut self) -> Result<()> {
-        let file = HookFile::read(&hooks::file_of(source::ALL[1], self.settings));
-        let has_ours = |file: &HookFile| file.registered().iter().any(Registered::is_ours);
-        if !self.args.codex && !file.as_ref().is_ok_and(has_ours) {
-            return Ok(());
+    fn register(&mut self, file: &mut HookFile<'_>) -> Result<()> {
+        self.has_moved |= file.repair(&self.program);
+        for event in file.required_events(self.args.recall || self.settings.recall) {
+            file.register(event, &self.program)?;
         }
-        let mut file = file?;
-        self.register(&mut file, source::ALL[1])?;
-        let edit = file.into_edit();
-        if self.args.codex || !edit.changes.is_empty() {
-            self.notices.push(CODEX_WILL_ASK.to_owned());
+        if let Some(newer) = &file.hooks.newer_event {
+            match (newer.is_tolerated)(file.home) {
+                Some(true) => file.register(newer.event, &self.program)?,
+                Some(false) => file.unregister(|event| event == newer.event.0),
+                None => {}
+            }
         }
-        self.changes.files.push(edit);
+        self.notices.extend(file.has_our_plugin().then(|| DOUBLED_BY_PLUGIN.to_owned()));
         Ok(())
     }
 
     fn schedule(&mut self) -> Result<()> {
-        if cfg!(windows) {
-            let command = schedule::schtasks_command(&self.program);
-            let notice = format!("To backfill every hour, run this in cmd.exe: {command}");
-            self.notices.extend(self.args.cron.then_some(notice));
-        } else if self.args.cron || (self.has_moved && schedule::has_our_line()) {
-            let line = schedule::cron_line(&self.program, self.settings)?;
-            self.changes.cron =
-                schedule::plan(Some(&line))?.map(|edit| (edit, format!("add {line}")));
+        if cfg!(windows) && self.args.cron {
+            let command = schedule::command_to_create(&self.program);
+            self.notices.push(format!("To backfill every hour, run this in PowerShell: {command}"));
+            self.notices.push(TASK_ON_BATTERY.to_owned());
+            return Ok(());
+        }
+        let schedule = Schedule::new(&self.program, self.settings);
+        let scheduler = if self.args.schedule {
+            Some(schedule.best())
+        } else if self.args.cron {
+            Some(Scheduler::Cron)
+        } else {
+            self.has_moved.then(|| schedule.in_use()).flatten()
+        };
+        let Some(scheduler) = scheduler else { return Ok(()) };
+        schedule.install(scheduler)?.into_iter().for_each(|change| self.changes.add(change));
+        if cfg!(target_os = "macos") && scheduler == Scheduler::Cron {
+            self.notices.push(CRON_ON_MACOS.to_owned());
         }
         Ok(())
     }
+}
+
+/// What in a hook file is in the way, and is for the user to change.
+fn obstacles(file: &HookFile<'_>) -> Vec<String> {
+    let name = file.hooks.file;
+    let disabled = (file.disabled_by())
+        .map(|key| format!("The hook will not run until you remove {key} from {name}."));
+    let elsewhere = (file.other_vault()).map(|(key, vault)| {
+        format!("The hook will use {vault} until you remove {key} from {name}.")
+    });
+    let scripts = file.entries().into_iter().filter(|entry| entry.old_script().is_some());
+    let scripts = scripts.map(|entry| {
+        let command = entry.line.text;
+        format!("{OLD_SCRIPT} will overwrite notes until you take it out of this hook in {name}: {command}")
+    });
+    disabled.into_iter().chain(elsewhere).chain(scripts).collect()
 }
 
 /// What the user has set before stays, unless a flag says otherwise.

@@ -59,7 +59,12 @@ fn ask_for_vault(known: &[PathBuf], settings: &Settings) -> Result<PathBuf> {
     }
 }
 
-pub fn ask(question: &str) -> Result<String> {
+/// A question to which Enter means yes.
+pub fn confirm(question: &str) -> Result<bool> {
+    Ok(matches!(&*ask(&format!("{question} [Y/n]"))?.to_lowercase(), "" | "y" | "yes"))
+}
+
+fn ask(question: &str) -> Result<String> {
     write!(io::stdout(), "{question} ")?;
     io::stdout().flush()?;
     let answer = io::stdin().lines().next().context("no answer, so nothing was changed")??;

@@ -41,7 +41,7 @@ impl Renderer<'_> {
         let resume = self.agent.resume_command(&self.session.id).join(" ");
         match &*self.project.cwd {
             "" => resume,
-            cwd => format!("cd {} && {resume}", shell_escape::unix::escape(cwd.into())),
+            cwd => crate::text::shell::in_folder(cwd, &resume),
         }
     }
 }

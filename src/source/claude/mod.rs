@@ -6,6 +6,7 @@
 mod about;
 mod fields;
 mod fold;
+mod hooks;
 mod queue;
 mod record;
 mod result;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+pub use self::hooks::sample_turn;
 use self::record::Part;
 use super::json::Json;
 use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
@@ -46,10 +48,7 @@ impl Source for Claude {
     }
 
     fn hooks(&self) -> &'static Hooks {
-        &Hooks {
-            file: "settings.json",
-            events: &[("Stop", 10), ("StopFailure", 10), ("SessionEnd", 10)],
-        }
+        &hooks::HOOKS
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

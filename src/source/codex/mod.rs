@@ -38,8 +38,12 @@ impl Source for Codex {
     }
 
     fn hooks(&self) -> &'static Hooks {
-        // Codex allows SessionEnd no more than three seconds.
-        &Hooks { file: "hooks.json", events: &[("Stop", 10), ("SessionEnd", 3)] }
+        &Hooks {
+            // Codex allows SessionEnd no more than three seconds.
+            events: &[("Stop", 10), ("SessionEnd", 3)],
+            is_approved: Some(has_approved_stop_hook),
+            ..Hooks::BASIC
+        }
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {
@@ -105,6 +109,12 @@ impl Source for Codex {
         session.headless = header.headless;
         Ok(Transcript { session, damage, is_subagent: header.is_subagent, ..Transcript::default() })
     }
+}
+
+/// Only Codex can tell whether the approved hook is ours.
+fn has_approved_stop_hook(home: &Path) -> bool {
+    let config = crate::files::read_settings(&home.join("config.toml"));
+    config.ok().flatten().is_some_and(|text| text.contains("hooks.json:stop:"))
 }
 
 /// What a rollout's first line says.

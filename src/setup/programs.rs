@@ -1,0 +1,57 @@
+//! Finds programs, and tells sessnote from the others without running any.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
+use anyhow::{Context, Result};
+
+use crate::files::{self, Symlinks};
+
+/// Every release has this text in its executable.
+const SIGNATURE: &str = "Keeps one clean Obsidian note per ";
+
+/// This program's absolute path.
+pub fn own_path() -> Result<String> {
+    let path = env::current_exe().context("cannot find out where sessnote is installed")?;
+    let path = path.to_str().context("sessnote's own path is not UTF-8; install it elsewhere")?;
+    Ok(path.replacen(r"\\?\UNC\", r"\\", 1).trim_start_matches(r"\\?\").to_owned())
+}
+
+/// The file that a shell would start for this path or bare name.
+pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
+    let program = program.as_ref();
+    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd", ""] } else { &[""] };
+    let file_at = |path: PathBuf| {
+        let mut spellings = extensions.iter().map(|extension| path.with_added_extension(extension));
+        spellings.find(|path| path.is_file())
+    };
+    if program.components().count() > 1 {
+        return file_at(program.to_owned());
+    }
+    env::split_paths(&env::var_os("PATH")?).find_map(|folder| file_at(folder.join(program)))
+}
+
+/// The last part of a path of any system, without `.exe`.
+pub fn name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    name.trim_end_matches(".exe").to_owned()
+}
+
+/// Whether a path ends in our usual name, or in the one that this copy has been given.
+pub fn has_our_name(path: &str) -> bool {
+    name(path) == "sessnote" || own_path().is_ok_and(|own| name(&own) == name(path))
+}
+
+pub fn is_this_program(file: &Path) -> bool {
+    env::current_exe().and_then(|own| same_file::is_same_file(own, file)).unwrap_or(false)
+}
+
+/// Whether a file is a copy of sessnote, of any version.
+pub fn is_sessnote(file: &Path) -> bool {
+    let has_signature = || {
+        let (file, _) = files::open(file, Symlinks::Follow).ok()?;
+        AhoCorasick::new([SIGNATURE]).ok()?.stream_find_iter(file).next()?.ok()
+    };
+    is_this_program(file) || has_signature().is_some()
+}

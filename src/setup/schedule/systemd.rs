@@ -1,0 +1,69 @@
+//! A systemd user timer, on Linux.
+
+use super::service::{Service, arguments};
+use super::{ARGUMENTS, DESCRIPTION, Job, MINUTE, NAME};
+use crate::config::Dirs;
+
+pub fn service(job: &Job, dirs: &Dirs) -> Service {
+    let config_home = dirs.config_file.ancestors().nth(2).unwrap_or(&dirs.home);
+    let (folder, timer) = (config_home.join("systemd/user"), format!("{NAME}.timer"));
+    Service {
+        scheduler: "systemd",
+        files: vec![
+            (folder.join(format!("{NAME}.service")), service_unit(job).into()),
+            (folder.join(&timer), timer_unit().into()),
+        ],
+        tool: "systemctl",
+        // Containers and WSL often have systemctl, but no user manager for it to talk to.
+        probe: Some(arguments(&["--user", "show-environment"])),
+        status: arguments(&["--user", "is-active", &timer]),
+        start: vec![
+            arguments(&["--user", "daemon-reload"]),
+            arguments(&["--user", "enable", "--now", &timer]),
+        ],
+        stop: arguments(&["--user", "disable", "--now", &timer]),
+    }
+}
+
+pub fn service_unit(job: &Job) -> String {
+    let assignment = |(name, value): &(_, _)| quote(&format!("{name}={value}"));
+    let environment: String =
+        job.variables.iter().map(|pair| format!("Environment={}\n", assignment(pair))).collect();
+    // systemd refuses these characters in a program's path, but not in an argument.
+    let program = match job.program.contains(['"', '\'', '\\', '$']) {
+        true => format!("/usr/bin/env {}", quote(&job.program.replace('$', "$$"))),
+        false => quote(&job.program),
+    };
+    let arguments = ARGUMENTS.join(" ");
+    format!(
+        "\
+[Unit]
+Description={DESCRIPTION}
+
+[Service]
+Type=oneshot
+Nice=10
+{environment}ExecStart={program} {arguments}
+"
+    )
+}
+
+pub fn timer_unit() -> String {
+    format!(
+        "\
+[Unit]
+Description={DESCRIPTION} every hour
+
+[Timer]
+OnCalendar=*:{MINUTE}
+Persistent=true
+
+[Install]
+WantedBy=timers.target
+"
+    )
+}
+
+fn quote(word: &str) -> String {
+    format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"))
+}

@@ -1,0 +1,63 @@
+//! A scheduled task, on Windows. It gets the user's own variables, so the job's are not needed.
+
+use encoding_rs::UTF_16LE;
+
+use super::service::{Service, arguments};
+use super::{ARGUMENTS, DESCRIPTION, Job, MINUTE, NAME, xml_text};
+use crate::config::Dirs;
+use crate::setup::edit::with_byte_order_mark;
+
+pub const HOW_TO_DELETE: &str = "schtasks /Delete /TN sessnote-backfill";
+
+/// The command for a plain hourly task. After `--%`, PowerShell passes the line on as it is.
+pub fn command_to_create(program: &str) -> String {
+    let task = format!(r#"\"{program}\" {}"#, ARGUMENTS.join(" "));
+    format!(r#"schtasks --% /Create /F /SC HOURLY /TN {NAME} /TR "{task}""#)
+}
+
+pub fn service(job: &Job, dirs: &Dirs) -> Service {
+    let path = dirs.config_file.with_file_name(format!("{NAME}.xml"));
+    Service {
+        scheduler: "Task Scheduler",
+        tool: "schtasks",
+        probe: None,
+        status: arguments(&["/Query", "/TN", NAME]),
+        start: vec![arguments(&["/Create", "/F", "/TN", NAME, "/XML", &path.to_string_lossy()])],
+        stop: arguments(&["/Delete", "/F", "/TN", NAME]),
+        files: vec![(path, with_byte_order_mark(&definition(job), UTF_16LE))],
+    }
+}
+
+/// Only a definition in XML can say that a task runs on battery and catches up.
+pub fn definition(job: &Job) -> String {
+    let (program, arguments) = (xml_text(&job.program), ARGUMENTS.join(" "));
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo>
+    <Description>{DESCRIPTION}</Description>
+  </RegistrationInfo>
+  <Triggers>
+    <TimeTrigger>
+      <Repetition>
+        <Interval>PT1H</Interval>
+      </Repetition>
+      <StartBoundary>2025-01-01T00:{MINUTE}:00</StartBoundary>
+    </TimeTrigger>
+  </Triggers>
+  <Settings>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <StartWhenAvailable>true</StartWhenAvailable>
+    <ExecutionTimeLimit>PT1H</ExecutionTimeLimit>
+  </Settings>
+  <Actions>
+    <Exec>
+      <Command>"{program}"</Command>
+      <Arguments>{arguments}</Arguments>
+    </Exec>
+  </Actions>
+</Task>
+"#
+    )
+}

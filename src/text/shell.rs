@@ -1,0 +1,78 @@
+//! Paths as words of a shell line.
+//!
+//! On Windows the same line may be given to Git Bash or to PowerShell, so it must suit both.
+
+/// Whether a path starts with a drive or a server, whatever system we run on.
+pub fn is_windows_path(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..] | [b'\\', b'\\', ..])
+}
+
+/// An absolute path as the first word of a command.
+pub fn program(path: &str) -> String {
+    if is_windows_path(path) {
+        portable(path)
+    } else {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    }
+}
+
+/// The line that runs `command` in `folder`.
+pub fn in_folder(folder: &str, command: &str) -> String {
+    if !is_windows_path(folder) {
+        return format!("cd {} && {command}", shell_escape::unix::escape(folder.into()));
+    }
+    // PowerShell takes brackets for a pattern, except after `-L`, which is bash's default.
+    let literally = if folder.contains(['[', '`']) { "-L " } else { "" };
+    // The PowerShell that comes with Windows has no `&&`.
+    format!("cd {literally}{}; {command}", portable(folder))
+}
+
+/// An absolute path that bash and PowerShell read alike, such as `C:/'My Tools/a.exe'`.
+///
+/// PowerShell takes a word that starts with a quote for a string and not for a command, so the
+/// root stays outside the quotes.
+fn portable(path: &str) -> String {
+    let path = path.replace('\\', "/").replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1);
+    let (root, rest) = path.split_at(path.find('/').map_or(0, |slash| slash + 1));
+    if rest.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        return path;
+    }
+    // The shells escape a quote differently, but both let double quotes hold it. PowerShell
+    // counts the curly ones too.
+    let is_quote = |c: char| "'‘’‚‛".contains(c);
+    let chars: Vec<char> = rest.chars().collect();
+    let runs = chars.chunk_by(|a, b| is_quote(*a) == is_quote(*b)).map(|run| {
+        let delimiter = if is_quote(run[0]) { '"' } else { '\'' };
+        format!("{delimiter}{}{delimiter}", String::from_iter(run))
+    });
+    root.to_owned() + &runs.collect::<String>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_path_never_starts_with_a_quote() {
+        for (path, word) in [
+            (r"C:\tools\sessnote.exe", "C:/tools/sessnote.exe"),
+            (r"\\?\C:\a b\$x.exe", "C:/'a b/$x.exe'"),
+            (r"C:\Users\O'Neil\s.exe", r#"C:/'Users/O'"'"'Neil/s.exe'"#),
+            (r"\\?\UNC\nas\my tools\s.exe", "/'/nas/my tools/s.exe'"),
+            ("/opt/it's/sessnote", r"'/opt/it'\''s/sessnote'"),
+        ] {
+            assert_eq!(program(path), word);
+        }
+    }
+
+    #[test]
+    fn a_folder_is_entered_as_its_own_system_would() {
+        for (folder, line) in [
+            ("/home/dev/my shop", "cd '/home/dev/my shop' && go"),
+            (r"C:\code\shop", "cd C:/code/shop; go"),
+            (r"C:\code\[old]", "cd -L C:/'code/[old]'; go"),
+        ] {
+            assert_eq!(in_folder(folder, "go"), line);
+        }
+    }
+}
