@@ -148,15 +148,16 @@ fn home_variable(agent: &Agent, settings: &Settings) -> Option<(&'static str, Pa
 impl Launch {
     fn shell_line(&self) -> String {
         let quote = |word: &str| shell_escape::unix::escape(word.into()).into_owned();
-        let cd = self.folder.iter().map(|f| format!("cd {} &&", quote(&f.to_string_lossy())));
         let variable = self
             .variable
             .iter()
             .map(|(name, path)| format!("{name}={}", quote(&path.to_string_lossy())));
-        cd.chain(variable)
-            .chain(self.words.iter().map(|word| quote(word)))
-            .collect::<Vec<_>>()
-            .join(" ")
+        let words = self.words.iter().map(|word| quote(word));
+        let command = variable.chain(words).collect::<Vec<_>>().join(" ");
+        match &self.folder {
+            Some(folder) => crate::text::shell::in_folder(&folder.to_string_lossy(), &command),
+            None => command,
+        }
     }
 
     fn run(&self) -> std::io::Result<ExitCode> {

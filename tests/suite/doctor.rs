@@ -29,7 +29,8 @@ fn a_sound_setup_passes_and_the_self_test_leaves_nothing() {
         &sandbox.ok(&["doctor"]),
         &[
             "My Vault (config)",
-            "wrote a sample note",
+            // Wine has no shell that could run it.
+            if cfg!(windows) { "ok   self-test" } else { "wrote a sample note" },
             "1 recent run",
             "median",
             "1 session with a note",

@@ -102,7 +102,7 @@ fn doctor_says_when_the_scheduled_backfill_last_succeeded() {
 #[test]
 fn a_task_is_made_from_its_definition_and_deleted_again() {
     let sandbox = unconfigured();
-    assert_has(&install(&sandbox, &["--cron"]), &["schtasks --% /Create", "not run on battery"]);
+    assert_has(&install(&sandbox, &["--cron"]), &["schtasks /Create", "not run on battery"]);
     install(&sandbox, &["--schedule"]);
     assert!(std::fs::read(definition(&sandbox)).unwrap().starts_with(&utf16("<?xml")));
     sandbox.ok(&["uninstall"]);

@@ -9,10 +9,16 @@ use crate::setup::edit::with_byte_order_mark;
 
 pub const HOW_TO_DELETE: &str = "schtasks /Delete /TN sessnote-backfill";
 
-/// The command for a plain hourly task. After `--%`, PowerShell passes the line on as it is.
+/// The PowerShell line that makes a plain hourly task.
 pub fn command_to_create(program: &str) -> String {
-    let task = format!(r#"\"{program}\" {}"#, ARGUMENTS.join(" "));
-    format!(r#"schtasks --% /Create /F /SC HOURLY /TN {NAME} /TR "{task}""#)
+    let (flags, arguments) = (format!("/Create /F /SC HOURLY /TN {NAME} /TR"), ARGUMENTS.join(" "));
+    if program.contains(['$', '`', '\'', '“', '”', '„']) {
+        // After `--%`, PowerShell passes the line on as it is.
+        format!(r#"schtasks --% {flags} "\"{program}\" {arguments}""#)
+    } else {
+        // schtasks takes single quotes for double ones, so this suits cmd.exe too.
+        format!(r#"schtasks {flags} "'{program}' {arguments}""#)
+    }
 }
 
 pub fn service(job: &Job, dirs: &Dirs) -> Service {
