@@ -27,7 +27,7 @@ pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
             Err(error) => failures.push(error),
         }
     }
-    let removals = Schedule::new("", &settings).uninstall();
+    let removals = Schedule::new(&settings).uninstall();
     let may_have_own_task = cfg!(windows) && removals.is_empty();
     for removal in removals {
         match removal {
@@ -68,8 +68,7 @@ pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
 /// The ways in which an agent will go on calling sessnote.
 fn what_is_left(file: &HookFile<'_>) -> Vec<String> {
     let path = file.path().display();
-    let entries = file.entries().into_iter().filter(|entry| entry.runs_sessnote());
-    let commands = entries.map(|entry| {
+    let commands = file.callers().into_iter().map(|entry| {
         let (event, command) = (entry.event, entry.line.text);
         format!("Your own {event} hook in {path} still runs sessnote; edit it yourself: {command}")
     });

@@ -88,9 +88,7 @@ impl Registration<'_> {
             let (events, path) = (missing.join(", "), file.path().display());
             details.push(format!("not registered for {events} in {path}"));
         }
-        let is_second =
-            |(at, entry): &(usize, &Entry)| self.ours[..*at].iter().any(|e| e.doubles(entry));
-        if let Some((_, entry)) = self.ours.iter().enumerate().find(is_second) {
+        if let Some(entry) = file.doubles().first() {
             details.push(format!("registered more than once for {}", entry.event));
         }
         if let Some(newer) = &file.hooks.newer_event
@@ -117,6 +115,8 @@ impl Registration<'_> {
             } else if self.shell.is_powershell() && !entry.has_args && text.starts_with(['"', '\''])
             {
                 format!("PowerShell cannot run a command that starts with a quote: {text}")
+            } else if !self.shell.is_powershell() && text.starts_with('&') {
+                format!("only PowerShell can run a command that starts with &: {text}")
             } else if call.has_quoted_windows_path() && call.program.expands() {
                 format!("the shell takes a part of the path for a variable in: {text}")
             } else {

@@ -21,7 +21,7 @@ pub fn check(settings: &Settings) -> Check {
     let history = succeeded.map_or("has not succeeded yet".to_owned(), |time| {
         format!("last succeeded at {}", spelt(time))
     });
-    let schedule = Schedule::new("", settings);
+    let schedule = Schedule::new(settings);
     let Some(scheduler) = schedule.in_use() else {
         return Check::fine(
             NAME,

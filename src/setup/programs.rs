@@ -1,11 +1,14 @@
 //! Finds programs, and tells sessnote from the others without running any.
 
 use std::env;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result};
 
+use crate::config::Dirs;
 use crate::files::{self, Symlinks};
 
 /// Every release has this text in its executable.
@@ -38,9 +41,30 @@ pub fn name(path: &str) -> String {
     name.trim_end_matches(".exe").to_owned()
 }
 
-/// Whether a path ends in our usual name, or in the one that this copy has been given.
-pub fn has_our_name(path: &str) -> bool {
-    name(path) == "sessnote" || own_path().is_ok_and(|own| name(&own) == name(path))
+/// Whether a path ends in our usual name, in this copy's, or in one that `install` has run under.
+pub fn has_our_name(path: &str, dirs: &Dirs) -> bool {
+    let wanted = name(path);
+    is_known_name(&wanted, dirs) || own_path().is_ok_and(|own| name(&own) == wanted)
+}
+
+/// Lets a later copy know this one's hooks, even when this file is gone.
+pub fn remember_own_name(dirs: &Dirs) {
+    let Some(own) = own_path().ok().map(|own| name(&own)).filter(|own| !is_known_name(own, dirs))
+    else {
+        return;
+    };
+    let file = files::open_private(&names_file(dirs), OpenOptions::new().append(true));
+    let _ = file.and_then(|mut file| writeln!(file, "{own}"));
+}
+
+fn is_known_name(name: &str, dirs: &Dirs) -> bool {
+    name == "sessnote"
+        || fs::read_to_string(names_file(dirs))
+            .is_ok_and(|all| all.lines().any(|line| line == name))
+}
+
+fn names_file(dirs: &Dirs) -> PathBuf {
+    dirs.state.join("program-names")
 }
 
 pub fn is_this_program(file: &Path) -> bool {

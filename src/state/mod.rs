@@ -45,7 +45,7 @@ pub enum Milestone {
     BaseWritten,
     /// `install` gave the backfill to a scheduler.
     Scheduled,
-    /// A whole backfill succeeded under `--quiet`, which is how every scheduler runs it.
+    /// A backfill succeeded under `--quiet`, which is how every scheduler runs it.
     QuietBackfill,
     /// Release 0.1 found the sessions folder missing, and recreated it.
     FolderRecreated,

@@ -84,9 +84,14 @@ fn a_copy_under_another_name_is_ours() {
     assert_eq!(commands(&sandbox, "Stop"), commands(&sandbox, "SessionEnd"));
     assert_eq!(problems(&sandbox), "");
 
-    // An earlier release is another file, and is known by the text in it.
     fs::remove_file(&copy).unwrap();
-    write(&copy, "\0Keeps one clean Obsidian note per Claude Code or Codex session\0");
+    assert_has(&problems(&sandbox), &["is missing"]);
+    install(&sandbox, &[]);
+    assert_eq!(commands(&sandbox, "Stop"), ["OURS hook"]);
+
+    // An earlier release left no record of its name, and is known by the text in it.
+    write(sandbox.home.join("older"), "\0Keeps one clean Obsidian note per Claude Code\0");
+    set_stop_hooks(&sandbox, &["~/older hook"]);
     sandbox.ok(&["uninstall"]);
     assert_lacks(&read(settings_file(&sandbox)), &["hook"]);
 }
@@ -97,6 +102,7 @@ fn install_repairs_a_command_and_keeps_what_the_user_added() {
     let (plain, filed) = ("OURS hook", "TZ=UTC OURS hook --folder 'My Work'");
     for (before, stop, session_end) in [
         (&["TZ=UTC /old/sessnote hook --folder 'My Work'"][..], &[filed][..], filed),
+        (&["& 'C:/a b/sessnote.exe' hook"], &[plain], plain),
         (&["sessnote hook --colour"], &[plain], plain),
         (&[r#""C:/a b/sessnote.exe" hook"#], &[plain], plain),
         (&["sessnote", "/old/sessnote hook; say done"], &["OURS hook; say done"], plain),

@@ -16,6 +16,7 @@ use super::output::{self, safe};
 use crate::cli::{Backfill, Install};
 use crate::config::{Flags, Settings};
 use crate::query::obsidian_url;
+use crate::setup::programs;
 use crate::source;
 use crate::state::{Milestone, State};
 
@@ -49,6 +50,7 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     changes.apply().collect::<Result<()>>()?;
+    programs::remember_own_name(&settings.dirs);
     if args.schedule || args.cron {
         let state = State::new(&settings.dirs.state, &settings.vault);
         state.reach(Milestone::Scheduled, SystemTime::now());

@@ -77,6 +77,7 @@ impl<'a> Plan<'a> {
     }
 
     fn register(&mut self, file: &mut HookFile<'_>) -> Result<()> {
+        file.remove_doubles();
         self.has_moved |= file.repair(&self.program);
         for event in file.required_events(self.args.recall || self.settings.recall) {
             file.register(event, &self.program)?;
@@ -99,7 +100,7 @@ impl<'a> Plan<'a> {
             self.notices.push(TASK_ON_BATTERY.to_owned());
             return Ok(());
         }
-        let schedule = Schedule::new(&self.program, self.settings);
+        let schedule = Schedule::new(self.settings);
         let scheduler = if self.args.schedule {
             Some(schedule.best())
         } else if self.args.cron {

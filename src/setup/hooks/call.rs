@@ -23,7 +23,8 @@ impl Call {
     /// Whether it runs `sessnote hook`, with any flags and under any file name.
     pub fn is_our_hook(&self, dirs: &Dirs) -> bool {
         let is_a_copy = || matches!(self.whereabouts(dirs), Whereabouts::At(file) if programs::is_sessnote(&file));
-        self.has_hook_arguments() && (programs::has_our_name(&self.program.text) || is_a_copy())
+        self.has_hook_arguments()
+            && (programs::has_our_name(&self.program.text, dirs) || is_a_copy())
     }
 
     fn has_hook_arguments(&self) -> bool {

@@ -22,11 +22,8 @@ impl HookFile<'_> {
             let invocation = call.invocation(&shell::program(program));
             let line = entry.line.replacing(call, &invocation);
             if let Some(line) = line.filter(|line| *line != entry.line.text) {
-                self.rewrite(
-                    &entry,
-                    line,
-                    format!("point the {} hook at {invocation}", entry.event),
-                );
+                let step = format!("point the {} hook at {invocation}", entry.event);
+                self.rewrite(&entry, line, step);
             }
         }
         self.edit.steps.len() > steps
@@ -40,28 +37,26 @@ impl HookFile<'_> {
             Whereabouts::Unknown => true,
         };
         let works = runs_this_program && call.has_valid_flags() && !call.has_quoted_windows_path();
-        !works || is_plain(entry)
+        !works || entry.is_plain()
     }
 
-    /// Leaves one entry of ours under `event`. A new one goes last, because an agent may remember
-    /// approvals by position.
-    pub fn register(&mut self, (event, timeout): Event, program: &str) -> Result<()> {
-        let mut ours = self.ours();
-        // Of two that do the same, the one that the user has adapted most stays.
-        ours.sort_by_key(|entry| (entry.line.does_one_thing(), is_plain(entry)));
-        let calls = ours.iter().filter_map(|entry| entry.ours.as_ref());
-        let command = new_command(calls.min_by_key(|call| call.own_vault().is_some()), program);
-        ours.retain(|entry| entry.event == event);
-        for (at, entry) in ours.iter().enumerate() {
-            if let Some(call) = &entry.ours
-                && ours[..at].iter().any(|earlier| earlier.doubles(entry))
-            {
-                self.take_out(entry, call, format!("remove a second {event} hook"));
+    pub fn remove_doubles(&mut self) {
+        for entry in &self.doubles() {
+            if let Some(call) = &entry.ours {
+                self.take_out(entry, call, format!("remove a second {} hook", entry.event));
             }
         }
-        if !ours.is_empty() {
+    }
+
+    /// Adds our hook to an event that lacks it. A new entry goes last, because an agent may
+    /// remember approvals by position.
+    pub fn register(&mut self, (event, timeout): Event, program: &str) -> Result<()> {
+        let ours = self.ours();
+        if ours.iter().any(|entry| entry.event == event) {
             return Ok(());
         }
+        let calls = ours.iter().filter_map(|entry| entry.ours.as_ref());
+        let command = new_command(calls.min_by_key(|call| call.own_vault().is_some()), program);
         // Hooks run at the same time, so a command that followed the old script must follow us.
         for entry in self.entries().iter().filter(|entry| entry.event == event) {
             let chained = entry.old_script().filter(|_| !entry.line.does_one_thing());
@@ -175,14 +170,6 @@ impl HookFile<'_> {
             ..self.edit
         }
     }
-}
-
-/// Whether the command is sessnote's path, and at most `hook`.
-fn is_plain(entry: &Entry) -> bool {
-    entry.ours.as_ref().is_some_and(|call| {
-        let rest = entry.line.text.trim().strip_prefix(&call.program.spelt);
-        rest.is_some_and(|rest| matches!(rest.trim(), "" | "hook"))
-    })
 }
 
 /// A new entry gets the flags and variables of the others, so that all write the same note.

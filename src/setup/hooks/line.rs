@@ -79,9 +79,10 @@ impl Line {
 
     /// The line with another program and arguments in the place of this call's.
     pub fn replacing(&self, call: &Call, invocation: &str) -> Option<String> {
-        let mut text = self.text.clone();
-        text.replace_range(call.place.as_ref()?.invocation.clone(), invocation);
-        Some(text)
+        let old = &call.place.as_ref()?.invocation;
+        // PowerShell's call operator belongs to the program, and is an error in bash.
+        let before = Some(&self.text[..old.start]).filter(|before| before.trim() != "&");
+        Some([before.unwrap_or_default(), invocation, &self.text[old.end..]].concat())
     }
 
     /// The line without this call. `None` unless it is a plain list, joined by `;` or `&&`, since

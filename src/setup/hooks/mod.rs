@@ -7,6 +7,7 @@ mod call;
 mod changes;
 mod line;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -50,16 +51,11 @@ impl Entry {
         self.line.calls.iter().find(|call| call.is_old_script())
     }
 
-    /// Whether it calls sessnote for any purpose.
-    pub fn runs_sessnote(&self) -> bool {
-        let has_our_name = |call: &Call| programs::has_our_name(&call.program.text);
-        self.ours.is_some() || self.line.calls.iter().any(has_our_name)
-    }
-
-    /// Whether both would export the same event to the same vault.
-    pub fn doubles(&self, other: &Self) -> bool {
-        let vault = |entry: &Self| entry.ours.as_ref().map(Call::own_vault);
-        self.event == other.event && self.ours.is_some() && vault(self) == vault(other)
+    /// Whether the command is sessnote's path and at most `hook`, as `install` writes it.
+    fn is_plain(&self) -> bool {
+        let text = self.line.text.trim_start_matches(['&', ' ']);
+        let rest = self.ours.as_ref().and_then(|call| text.strip_prefix(&call.program.spelt));
+        rest.is_some_and(|rest| matches!(rest.trim(), "" | "hook"))
     }
 }
 
@@ -156,6 +152,24 @@ impl<'a> HookFile<'a> {
     /// The entries that run our hook.
     pub fn ours(&self) -> Vec<Entry> {
         self.entries().into_iter().filter(|entry| entry.ours.is_some()).collect()
+    }
+
+    /// The entries that call sessnote for any purpose.
+    pub fn callers(&self) -> Vec<Entry> {
+        let is_us = |call: &Call| programs::has_our_name(&call.program.text, &self.settings.dirs);
+        let calls_us = |entry: &Entry| entry.ours.is_some() || entry.line.calls.iter().any(is_us);
+        self.entries().into_iter().filter(calls_us).collect()
+    }
+
+    /// Our entries that export the same event to the same vault as another. Of two, the one that
+    /// the user has adapted less is the double.
+    pub fn doubles(&self) -> Vec<Entry> {
+        let (mut ours, mut seen) = (self.ours(), HashSet::new());
+        ours.sort_by_key(|entry| (entry.line.does_one_thing(), entry.is_plain()));
+        ours.retain(|entry| {
+            !seen.insert((entry.event.clone(), entry.ours.as_ref().map(Call::own_vault)))
+        });
+        ours
     }
 
     /// The events that must be registered.

@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 
 use self::service::Service;
 pub use self::task::{HOW_TO_DELETE, command_to_create};
-use super::Change;
+use super::{Change, programs};
 use crate::config::Settings;
 
 /// What each scheduler calls the job.
@@ -43,8 +43,9 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(program: &str, settings: &'a Settings) -> Self {
-        let job = Job::new(program, settings);
+    pub fn new(settings: &'a Settings) -> Self {
+        // `install` has refused a path that cannot be spelt, and nothing else needs it.
+        let job = Job::new(programs::own_path().unwrap_or_default(), settings);
         let service = if cfg!(windows) {
             task::service(&job, &settings.dirs)
         } else if cfg!(target_os = "macos") {
@@ -103,7 +104,7 @@ impl<'a> Schedule<'a> {
 }
 
 impl Job {
-    fn new(program: &str, settings: &Settings) -> Self {
+    fn new(program: String, settings: &Settings) -> Self {
         let given = |name| Some((name, env::var(name).ok().filter(|value| !value.is_empty())?));
         let agents = settings.agents.iter().filter_map(|(agent, home)| {
             given(agent.home.variable).map(|(name, _)| (name, home.display().to_string()))
@@ -117,7 +118,7 @@ impl Job {
             )
             .chain(agents)
             .chain(given("TZ"));
-        Self { program: program.to_owned(), variables: variables.collect() }
+        Self { program, variables: variables.collect() }
     }
 }
 
