@@ -104,8 +104,9 @@ impl Export<'_> {
 
     fn in_parallel(&self, found: Vec<Found>, progress: &impl Progress) -> Vec<Item> {
         progress.start(found.len());
+        let is_alone = found.len() == 1;
         let export = |found: Found| {
-            let result = panic::catch_unwind(AssertUnwindSafe(|| self.session(&found)))
+            let result = panic::catch_unwind(AssertUnwindSafe(|| self.session(&found, is_alone)))
                 .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
             progress.advance();
             Item { transcript: found.path, result }

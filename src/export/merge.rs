@@ -11,6 +11,8 @@ use crate::vault::{Located, Snapshot};
 pub struct Update {
     pub note: Note,
     pub target: PathBuf,
+    /// Where it goes afterwards for its new title, unless something links to it.
+    pub retitled: Option<PathBuf>,
     /// The file that it replaces.
     pub old: Option<Snapshot>,
     /// The old file holds something that the new note does not.
@@ -83,14 +85,25 @@ impl Export<'_> {
         let may_rename = note.has_our_title()
             && !merged.outlives_transcript
             && (self.policy.retry_rename || note.front.text("title") != old_title.as_deref());
-        let is_free = || may_rename && !self.links.lead_to(&file.path, &self.vault);
-        let target = self.vault.follow_title(renderer, &mut note, &file.path, is_free);
-        Update { needs_backup: merged.needs_backup, ..Update::new(note, target, Some(file)) }
+        let retitled = self.vault.follow_title(renderer, &mut note, &file.path);
+        Update {
+            retitled: retitled.filter(|_| may_rename),
+            needs_backup: merged.needs_backup,
+            ..Update::new(note, file.path.clone(), Some(file))
+        }
     }
 }
 
 impl Update {
     fn new(note: Note, target: PathBuf, old: Option<Snapshot>) -> Self {
-        Self { note, target, old, needs_backup: false, absorbed: Vec::new(), stale: Vec::new() }
+        Self {
+            note,
+            target,
+            retitled: None,
+            old,
+            needs_backup: false,
+            absorbed: Vec::new(),
+            stale: Vec::new(),
+        }
     }
 }

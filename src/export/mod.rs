@@ -86,8 +86,13 @@ impl<'a> Export<'a> {
         source::load(found, self.settings.extras)
     }
 
-    fn session(&self, found: &Found) -> Result<Report> {
-        match self.load(found)? {
+    /// `is_alone` if this run exports no other session.
+    fn session(&self, found: &Found, is_alone: bool) -> Result<Report> {
+        let loaded = self.load(found)?;
+        if let Some(loaded) = loaded.as_ref().filter(|_| is_alone) {
+            self.look_back_to(&loaded.transcript.session);
+        }
+        match loaded {
             Some(loaded) => self.under_lock(found, loaded, || self.load(found)),
             None => Ok(Report::default().skipped(Skip::Empty)),
         }
@@ -127,6 +132,10 @@ impl<'a> Export<'a> {
         entry.project = report.project.clone().unwrap_or(entry.project);
         if entry.skipped == Some(Skip::Filtered) {
             (entry.revision, entry.settings) = (None, previous.settings);
+        }
+        if self.links.ran_out_of_time() {
+            // The next backfill then gives the note its new name.
+            entry.revision = None;
         }
         if let Some(path) = &report.note {
             entry.note = Some(self.vault.relative(path));
@@ -171,6 +180,7 @@ impl<'a> Export<'a> {
             return Ok(report.skipped(Skip::Deleted));
         }
         let renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
+        let has_note = !located.notes.is_empty();
         for _ in 0..ATTEMPTS {
             let Some(update) = self.merge(&renderer, located, &mut report) else {
                 return Ok(report);
@@ -179,6 +189,10 @@ impl<'a> Export<'a> {
                 return Ok(report);
             }
             located = self.vault.locate(&wanted)?;
+            // It has just been moved, and this run's listing does not show where to.
+            if has_note && located.notes.is_empty() {
+                break;
+            }
         }
         bail!("the note kept changing while it was being updated; the next export will catch up")
     }
@@ -204,7 +218,7 @@ impl<'a> Export<'a> {
     }
 
     /// Limits searches of the vault to files that have changed since a session started.
-    fn look_back_to(&mut self, session: &Session) {
+    fn look_back_to(&self, session: &Session) {
         self.vault
             .ignore_files_before(session.started().map_or(SystemTime::UNIX_EPOCH, Into::into));
     }

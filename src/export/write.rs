@@ -1,6 +1,7 @@
-//! The write stage: back up, write, then prune.
+//! The write stage: back up, write, rename, then prune.
 
 use std::io;
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
@@ -17,7 +18,7 @@ impl Export<'_> {
         renderer: &Renderer<'_>,
         report: &mut Report,
     ) -> Result<bool> {
-        let Update { note, target, old, needs_backup, absorbed, mut stale } = update;
+        let Update { note, mut target, retitled, old, needs_backup, absorbed, mut stale } = update;
         let (session, text) = (renderer.session(), note.into_text());
         report.outcome = match &old {
             None => Outcome::Created,
@@ -25,17 +26,22 @@ impl Export<'_> {
             Some(_) => Outcome::Updated,
         };
         report.note = Some(target.clone());
-        let renamed_from = old.as_ref().map(|old| &*old.path).filter(|path| *path != target);
+        // Looking for links can take long, so it waits until the note is written.
+        let free_name = |path: &Path| retitled.filter(|_| !self.links.lead_to(path, &self.vault));
         if self.policy.dry_run {
+            if let Some(renamed) = free_name(&target) {
+                (report.outcome, report.note) = (Outcome::Updated, Some(renamed));
+            }
             return Ok(true);
         }
         let has_changed = report.outcome != Outcome::Unchanged;
         for file in old.iter().filter(|_| needs_backup && has_changed).chain(&absorbed) {
             report.backups.push(self.data.back_up(&session.id, file.text.as_bytes())?);
         }
+        let folder = target.parent().unwrap_or(&target).to_owned();
         let cannot_write = |error: io::Error| {
-            let (folder, cause) = (target.parent().unwrap_or(&target), files::cause(&error));
-            anyhow!("cannot write to {}: {cause}; {}", folder.display(), files::remedy(&error))
+            let (cause, remedy) = (files::cause(&error), files::remedy(&error));
+            anyhow!("cannot write to {}: {cause}; {remedy}", folder.display())
         };
         if has_changed || self.policy.rebuild == Rebuild::Always {
             self.vault.save_images(session, &text).map_err(cannot_write)?;
@@ -49,6 +55,13 @@ impl Export<'_> {
             return Ok(false);
         }
         self.data.noted.insert(&session.id);
+        if let Some(renamed) = free_name(&target)
+            && self.vault.rename_note(&target, &renamed, &session.id).map_err(cannot_write)?
+        {
+            (report.outcome, report.note) = (Outcome::Updated, Some(renamed.clone()));
+            target = renamed;
+        }
+        let renamed_from = old.as_ref().map(|old| &*old.path).filter(|path| *path != target);
 
         let short_id = renderer.file_name().short_id;
         stale.retain(|copy| {

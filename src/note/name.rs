@@ -10,6 +10,10 @@ use crate::text;
 const LONGEST_TITLE: usize = 120;
 const LONGEST_FOLDER: usize = 80;
 
+/// What Windows and macOS put into a computer's name unless it is given another.
+const COMPUTER_NAMES: [&str; 8] =
+    ["-desktop-", "-laptop-", "-win-", "-surface", "macbook", "imac", "mac-mini", "mac mini"];
+
 /// `<date> <title> (<short id>).md`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileName {
@@ -110,14 +114,9 @@ pub fn is_conflict_copy(name: &str) -> bool {
         let is_number = suffix
             .strip_prefix(' ')
             .is_some_and(|n| n.trim_matches(['(', ')']).parse::<u8>().is_ok());
-        let is_computer = suffix.strip_prefix('-').is_some_and(|host| {
-            let has_hump = host
-                .as_bytes()
-                .array_windows()
-                .any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
-            let is_unlike_a_word = has_hump || host.contains(|c: char| c == '-' || c.is_numeric());
-            !host.contains(' ') && host.contains(char::is_uppercase) && is_unlike_a_word
-        });
+        // Any other word is more likely the user's, as in `-Q3`.
+        let is_computer = suffix.starts_with('-')
+            && COMPUTER_NAMES.iter().any(|usual| suffix.to_lowercase().contains(usual));
         is_ours && (is_number || is_computer)
     });
     has_suffix
@@ -169,7 +168,11 @@ mod tests {
             (" 2", true),
             ("-DESKTOP-4F2", true),
             ("-MacBook", true),
+            ("-Dev’s MacBook Pro", true),
             ("-DONE", false),
+            ("-Q3", false),
+            ("-ToDo", false),
+            ("-ENG-142", false),
             (" (conflict resolution)", false),
             (" - worth keeping", false),
         ] {

@@ -50,6 +50,13 @@ impl Checkout {
         urls.iter().filter_map(|(_, url)| remote_name(url)).collect()
     }
 
+    /// `None` if no branch is checked out, or git keeps its name in a table instead of a file.
+    pub fn branch(&self) -> Option<String> {
+        let head = start_of(&self.git_dir.join("HEAD"), 4 << 10)?;
+        let branch = head.trim_end().strip_prefix("ref: refs/heads/")?;
+        (branch != ".invalid").then(|| branch.to_owned())
+    }
+
     /// The commit that the repository was cloned or started with, or the oldest that git recalls.
     ///
     /// Other clones hold it too, unlike a session's own commits, which a squash replaces.

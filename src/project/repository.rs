@@ -24,6 +24,7 @@ pub struct Repository {
     /// `root` as it was given, and with its symbolic links resolved.
     spellings: [String; 2],
     remotes: Vec<String>,
+    branch: Option<String>,
     commits: Option<Mutex<Commits>>,
 }
 
@@ -37,11 +38,17 @@ impl Repository {
         Self {
             spellings: [text(&root), text(&real)],
             remotes: checkout.as_ref().map(Checkout::remotes).unwrap_or_default(),
+            branch: checkout.as_ref().and_then(Checkout::branch),
             commits: checkout.as_ref().map(|c| Mutex::new(Commits::new(c.common_dir.clone()))),
             checkout: checkout.map(|checkout| checkout.root),
             root,
             project,
         }
+    }
+
+    /// The branch that is checked out.
+    pub fn branch(&self) -> Option<&str> {
+        self.branch.as_deref()
     }
 
     /// A file's path from the top of the checkout with forward slashes, as notes and git spell it.

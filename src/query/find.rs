@@ -10,6 +10,7 @@ use crate::config::Settings;
 use crate::note::Frontmatter;
 use crate::note::name::FileName;
 use crate::note::parse::{self, SessionNote};
+use crate::project::Repository;
 use crate::session::{Agent, SessionId};
 use crate::vault::{self, Vault};
 use crate::{source, text};
@@ -52,7 +53,7 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
 
 /// The id of the latest session of the repository and the branch that `folder` is in.
 pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<String> {
-    let repository = crate::project::Repository::at(folder, settings);
+    let repository = Repository::at(folder, settings);
     let root = repository.root.display();
     let read = |path: PathBuf| {
         let front = vault::read_properties(&path).filter(|front| repository.owns(front))?;
@@ -61,17 +62,10 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
     let mut sessions: Vec<_> = vault.markdown_files().par_bridge().filter_map(read).collect();
     sessions.sort_by(|a, b| (b.0, &b.1).cmp(&(a.0, &a.1)));
     let Some((_, latest, _)) = sessions.first() else {
-        bail!("no session has a note for {root}; give an id from `sessnote log`");
+        bail!("no session in {root} has a note; give an id from `sessnote log`");
     };
-    let branch = std::process::Command::new("git")
-        .args(["branch", "--show-current"])
-        .current_dir(folder)
-        .output()
-        .ok()
-        .map(|o| String::from_utf8_lossy(&o.stdout).trim().to_owned())
-        .filter(|b| !b.is_empty());
-    let Some(branch) = branch else { return Ok(latest.clone()) };
-    match sessions.iter().find(|(.., front)| front.text("git_branch") == Some(&branch)) {
+    let Some(branch) = repository.branch() else { return Ok(latest.clone()) };
+    match sessions.iter().find(|(.., front)| front.text("git_branch") == Some(branch)) {
         Some((_, id, _)) => Ok(id.clone()),
         None => bail!(
             "no session of this repository was on the branch {branch}; \

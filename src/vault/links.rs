@@ -1,97 +1,184 @@
 //! Which notes are linked to. Obsidian updates links only for renames that it makes itself.
+//!
+//! There are too many ways to write a link to parse them all, but each one spells out the file's
+//! name. So any mention of a name counts as a link.
 
 use std::borrow::Cow;
-use std::path::Path;
-use std::sync::OnceLock;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
 
 use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 
-use super::Vault;
+use super::{Vault, file_name};
 use crate::files;
 use crate::note::name;
 
-/// The targets of every link in a vault, read when they are first needed.
+/// Bytes that a name can take up when every one of them is percent-encoded.
+const LONGEST_NAME: usize = 600;
+/// A vault with no more files than this is searched to the end, however late it is.
+const ALWAYS_SEARCHED: usize = 200;
+
+/// `None` if the search ran out of time.
+type Names = Option<HashSet<String>>;
+
+/// The names that a vault mentions, read when they are first needed.
 pub struct Links {
     /// The part of a file whose links count. Generated lists follow a rename by themselves.
     counted: fn(&str) -> Cow<'_, str>,
-    targets: OnceLock<HashSet<String>>,
+    deadline: Option<Instant>,
+    session_notes: OnceLock<Names>,
+    project_notes: OnceLock<Names>,
 }
 
 impl Links {
     pub fn new(counted: fn(&str) -> Cow<'_, str>) -> Self {
-        Self { counted, targets: OnceLock::new() }
+        let (session_notes, project_notes) = Default::default();
+        Self { counted, deadline: None, session_notes, project_notes }
+    }
+
+    /// If a search is not done by then, every note counts as linked.
+    pub fn give_up_at(&mut self, deadline: Instant) {
+        self.deadline = Some(deadline);
+    }
+
+    pub fn ran_out_of_time(&self) -> bool {
+        self.session_notes.get().is_some_and(Option::is_none)
     }
 
     pub fn lead_to(&self, note: &Path, vault: &Vault) -> bool {
-        let targets = self.targets.get_or_init(|| {
-            let paths = vault.files(&["md", "canvas"]).filter(|path| vault.is_recent(path));
-            let contents = paths.filter_map(|path| super::read(&path).ok());
-            contents
-                .flat_map(|bytes| link_targets(&(self.counted)(&files::decode_lossy(&bytes))))
-                .collect()
-        });
-        targets.contains(&key(&super::file_name(note)))
+        let name = file_name(note);
+        let stem = name.strip_suffix(".md").unwrap_or(&name);
+        let names = if stem.ends_with(')') {
+            let is_recent = |path: &Path| vault.is_recent(path);
+            self.session_notes.get_or_init(|| self.search(vault, is_recent, session_notes_in))
+        } else {
+            self.project_notes.get_or_init(|| self.search(vault, |_| true, project_notes_in))
+        };
+        names.as_ref().is_none_or(|names| names.contains(&plain(stem)))
     }
 
     /// Whether every link would still work with a note at `to` and none at `from`.
     pub fn survive_move(&self, from: &Path, to: &Path, vault: &Vault) -> bool {
         from.file_name() == to.file_name() || !self.lead_to(from, vault)
     }
+
+    fn search(
+        &self,
+        vault: &Vault,
+        may_link: impl Fn(&Path) -> bool,
+        names_in: fn(&str) -> Vec<String>,
+    ) -> Names {
+        let mut names = HashSet::default();
+        let paths = bookmarks(vault).chain(vault.files(&["md", "canvas", "base"]));
+        for (index, path) in paths.enumerate() {
+            if index >= ALWAYS_SEARCHED && self.deadline.is_some_and(|at| Instant::now() > at) {
+                return None;
+            }
+            if may_link(&path)
+                && let Ok(bytes) = super::read(&path)
+            {
+                let text = files::decode_lossy(&bytes);
+                names.extend(names_in(&without_json_escapes((self.counted)(&text))));
+            }
+        }
+        Some(names)
+    }
 }
 
-/// Wikilinks, Markdown links, `obsidian://` links and the cards of a canvas.
-fn link_targets(text: &str) -> Vec<String> {
-    const LONGEST: usize = 2048;
-    let after = |opener: &'static str| {
-        text.match_indices(opener).map(move |(at, _)| {
-            let rest = &text[at + opener.len()..];
-            &rest[..rest.floor_char_boundary(LONGEST)]
-        })
-    };
-    let wiki =
-        after("[[").filter_map(|rest| rest.split([']', '|', '#', '\n']).next().map(str::to_owned));
-    let decoded = |target: &str| percent_decode_str(target).decode_utf8_lossy().into_owned();
-    let markdown = after("](").filter_map(|rest| {
-        let line = rest.lines().next()?;
-        // Our names end in a bracket, so a link without `.md` ends in two.
-        let end = line
-            .find(".md")
-            .or_else(|| line.find(['#', '>']))
-            .or_else(|| line.find("))").map(|at| at + 1));
-        Some(decoded(line[..end.or_else(|| line.find(')'))?].trim_start_matches('<')))
-    });
-    let urls = after("file=")
-        .chain(after("path="))
-        .filter_map(|rest| rest.split(['&', ' ', '\n', '>']).next());
-    let urls = urls.flat_map(|url| [url, url.strip_suffix(')').unwrap_or(url)]).map(decoded);
-    let cards = after("\"file\"").filter_map(|rest| rest.split('"').nth(1).map(str::to_owned));
-    wiki.chain(markdown)
-        .chain(urls)
-        .chain(cards)
-        .map(|target| key(&target))
-        .filter(|key| key.ends_with(')'))
-        .collect()
+/// Each device may have a config folder of its own, such as `.obsidian-mobile`.
+fn bookmarks(vault: &Vault) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(&vault.root).into_iter().flatten().flatten();
+    let hidden = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
+    hidden.map(|entry| entry.path().join("bookmarks.json"))
 }
 
-fn key(target: &str) -> String {
-    let name = target.rsplit('/').next().unwrap_or(target).trim_end_matches(['\\', ' ']);
-    name::folded(name.strip_suffix(".md").unwrap_or(name))
+fn without_json_escapes(text: Cow<'_, str>) -> Cow<'_, str> {
+    serde_json::from_str::<serde_json::Value>(&text).map_or(text, |json| json.to_string().into())
+}
+
+/// Whatever starts with a date and ends in a bracket.
+fn session_notes_in(text: &str) -> Vec<String> {
+    static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d{4}-\d\d-\d\d[ %+]"));
+    let mut names = Vec::new();
+    for date in DATE.find_iter(text) {
+        let rest = &text[date.start()..];
+        let rest = rest[..rest.floor_char_boundary(LONGEST_NAME)].split(['\n', ']', '|']).next();
+        let rest = plain(rest.unwrap_or_default());
+        names.extend(rest.match_indices(')').map(|(end, _)| rest[..=end].to_owned()));
+    }
+    names
+}
+
+/// Whatever starts a link's target or follows a slash, and ends in ` sessions`.
+fn project_notes_in(text: &str) -> Vec<String> {
+    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)( |%20|\+)sessions"));
+    let mut names = Vec::new();
+    for end in END.find_iter(text) {
+        let start = text.ceil_char_boundary(end.start().saturating_sub(LONGEST_NAME));
+        let before = plain(text[start..end.end()].rsplit(['\n', ']']).next().unwrap_or_default());
+        let openers = before.match_indices(['[', '/', '(', '<', '"', '=']);
+        names.extend(openers.map(|(at, _)| before[at + 1..].trim_start().to_owned()));
+    }
+    names
+}
+
+#[expect(clippy::unwrap_used, reason = "the patterns are constants, and tested")]
+fn pattern(ascii: &str) -> Regex {
+    Regex::new(&format!("(?-u){ascii}")).unwrap()
+}
+
+/// One spelling for all the ways in which a URL, Markdown or YAML may escape a name.
+fn plain(text: &str) -> String {
+    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    // Twice, since the name itself may hold what looks like an escape.
+    name::folded(&decoded(&decoded(text)).replace(['\\', '\''], "").replace('+', " "))
 }
 
 #[cfg(test)]
-#[test]
-fn every_way_to_link_is_seen() {
-    for link in [
-        "[[A b (12)]]",
-        "![[Folder/a B (12).md#Heading|alias]]",
-        r"| [[A b (12)\|alias]] |",
-        "[x](Folder/A%20b%20(12).md#h)",
-        "[x](<A b (12).md>)",
-        "[x](A%20b%20%2812%29)",
-        "[x](obsidian://open?vault=V&file=F%2FA%20b%20(12))",
-        r#"{"type":"file","file":"F/A b (12).md"}"#,
-    ] {
-        assert!(link_targets(link).contains(&key("A b (12).md")), "{link}");
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_link_to_a_session_is_seen() {
+        let name = plain("2026-07-03 É's A.md (b) 5%20 (7c1e9a42)");
+        let encoded = "2026-07-03%20%C3%89's%20A.md%20(b)%205%2520%20(7c1e9a42)";
+        let links = [
+            "[[NAME]]",
+            "![[Folder/NAME.md#Heading|alias]]",
+            r"| [[NAME\|alias]] |",
+            "[x](<NAME.md>)",
+            "[x](Folder/URL.md#h \"title\")",
+            "[x](URL)",
+            "[x]: ../URL.md",
+            "<a href=\"URL.md\">",
+            "[x](obsidian://open?vault=V&file=F%2FURL%23Heading)",
+            r"[x](2026-07-03+%C3%89%27s+A.md+\(b\)+5%2520+%287c1e9a42%29)",
+            "up: '[[2026-07-03 e\u{301}''s a.md (b) 5%20 (7c1e9a42)]]'",
+            r#"{"path": "F\/2026-07-03 \u00c9's A.md (b) 5%20 (7c1e9a42).md"}"#,
+        ];
+        for link in links {
+            let link = link.replace("NAME", "2026-07-03 É's A.md (b) 5%20 (7c1e9a42)");
+            let text = without_json_escapes(link.replace("URL", encoded).into());
+            assert!(session_notes_in(&text).contains(&name), "{link}");
+        }
+        assert!(!session_notes_in("[[2026-07-03 Older title (7c1e9a42)]]").contains(&name));
+    }
+
+    #[test]
+    fn a_link_to_a_project_note_is_told_from_prose() {
+        for (text, is_link) in [
+            ("[[Shop sessions]]", true),
+            ("[[AI/shop/shop sessions|shop]]", true),
+            ("[x](shop%20sessions.md)", true),
+            ("obsidian://open?file=AI%2Fshop%2Fshop%20sessions", true),
+            ("[[workshop sessions]]", false),
+            ("All shop sessions are short.", false),
+        ] {
+            assert_eq!(project_notes_in(text).contains(&plain("shop sessions")), is_link, "{text}");
+        }
     }
 }

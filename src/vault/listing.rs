@@ -1,10 +1,11 @@
-//! Which files may be which session's note. Each listing is made once per run.
+//! Which files may be which session's note. A run reads each folder's names at most once.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Vault, file_name};
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
@@ -14,16 +15,23 @@ use crate::session::SessionId;
 /// The names in the project folders.
 #[derive(Default)]
 pub struct Listing {
-    by_short_id: HashMap<String, Vec<PathBuf>>,
+    folders: Vec<PathBuf>,
+    pub named: ByShortId,
+    /// The files and folders that do not have a session note's name.
+    others: Vec<PathBuf>,
     pub drafts: Vec<PathBuf>,
 }
 
 /// The notes that the user has renamed, or moved out of the project folders.
 #[derive(Default)]
 pub struct MovedNotes {
-    by_name: Listing,
+    named: ByShortId,
     by_property: HashMap<String, Vec<PathBuf>>,
 }
+
+/// Files that have a session note's name, by the hash of the short id in it.
+#[derive(Default)]
+pub struct ByShortId(HashMap<u64, Vec<PathBuf>>);
 
 impl Vault {
     /// Leaves out the folders that have not changed since `since`.
@@ -42,19 +50,20 @@ impl Vault {
     /// Opens only the files whose name does not tell their session.
     pub(super) fn moved_notes(&self) -> &MovedNotes {
         self.moved_notes.get_or_init(|| {
+            let Listing { folders, others, .. } = self.listing(None);
+            let outside = self.roots().flat_map(|root| super::files_below(root, &["md"], folders));
+            let inside = others.iter().filter(|path| super::is_visible(path) && !path.is_symlink());
+            let inside = inside.flat_map(|path| super::files_below(path, &["md"], &[]));
             let mut moved = MovedNotes::default();
-            for path in self.markdown_files() {
+            for path in outside.chain(inside) {
                 let name = file_name(&path);
-                if FileName::short_id_in(&name).is_some() {
-                    if !self.is_in_project_folder(&path) {
-                        moved.by_name.add(&name, path.clone());
-                    }
+                if let Some(short_id) = FileName::short_id_in(&name) {
+                    moved.named.insert(short_id, path.clone());
                 } else if self.is_recent(&path)
                     && !name::is_conflict_copy(&name)
-                    && let Some(front) = super::read_properties(&path)
-                    && let Some(id) = front.text("session_id")
+                    && let Some(id) = super::session_id_of(&path)
                 {
-                    moved.by_property.entry(id.to_owned()).or_default().push(path.clone());
+                    moved.by_property.entry(id).or_default().push(path.clone());
                 }
             }
             moved
@@ -67,25 +76,18 @@ impl Listing {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let name = name.to_string_lossy();
-            if name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX) {
-                self.drafts.push(entry.path());
-            }
             // iCloud leaves this placeholder for a file that it has evicted.
             let evicted = name.strip_prefix('.').and_then(|name| name.strip_suffix(".icloud"));
             let name = evicted.unwrap_or(&name);
-            self.add(name, folder.join(name));
+            if let Some(short_id) = FileName::short_id_in(name) {
+                self.named.insert(short_id, folder.join(name));
+            } else if name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX) {
+                self.drafts.push(entry.path());
+            } else {
+                self.others.push(entry.path());
+            }
         }
-    }
-
-    fn add(&mut self, name: &str, path: PathBuf) {
-        if let Some(id) = FileName::short_id_in(name) {
-            self.by_short_id.entry(without_number(id).to_owned()).or_default().push(path);
-        }
-    }
-
-    pub fn named_for<'a>(&'a self, short_id: &'a str) -> impl Iterator<Item = &'a PathBuf> {
-        let paths = self.by_short_id.get(without_number(short_id)).into_iter().flatten();
-        paths.filter(move |path| FileName::parse(&file_name(path), short_id).is_some())
+        self.folders.push(folder.to_owned());
     }
 }
 
@@ -95,13 +97,22 @@ impl MovedNotes {
         id: &SessionId,
         short_id: &'a str,
     ) -> impl Iterator<Item = &'a PathBuf> {
-        self.by_name
-            .named_for(short_id)
-            .chain(self.by_property.get(id.as_str()).into_iter().flatten())
+        self.named.get(short_id).chain(self.by_property.get(id.as_str()).into_iter().flatten())
     }
 }
 
-/// An id without the `-2` that tells apart notes of the same name.
-fn without_number(id: &str) -> &str {
-    id.split('-').next().unwrap_or(id)
+impl ByShortId {
+    fn insert(&mut self, short_id: &str, path: PathBuf) {
+        self.0.entry(Self::key(short_id)).or_insert_with(|| Vec::with_capacity(1)).push(path);
+    }
+
+    pub fn get<'a>(&'a self, short_id: &'a str) -> impl Iterator<Item = &'a PathBuf> {
+        let paths = self.0.get(&Self::key(short_id)).into_iter().flatten();
+        paths.filter(move |path| FileName::parse(&file_name(path), short_id).is_some())
+    }
+
+    /// Leaves out the `-2` that tells apart notes of the same name.
+    fn key(short_id: &str) -> u64 {
+        xxh3_64(short_id.split('-').next().unwrap_or(short_id).as_bytes())
+    }
 }

@@ -13,6 +13,8 @@ use crate::note::name::FileName;
 use crate::note::{Existing, Note, parse};
 use crate::session::SessionId;
 
+/// How long to wait for an editor that has only just begun to save a file.
+const USUAL_SAVE: Duration = Duration::from_millis(100);
 /// An incomplete file that is younger than this may still be being saved.
 const LONGEST_SAVE: Duration = Duration::from_secs(60);
 /// A note that lost no more than this has lost only its marker.
@@ -56,12 +58,17 @@ impl Vault {
     /// Fails if a file that may be the note cannot be used now, since writing would double it.
     pub fn locate(&self, wanted: &Wanted<'_>) -> Result<Located> {
         let last_path = wanted.last_path.and_then(|path| self.resolve(path));
-        let mut search = Search { wanted, seen: Vec::new(), located: Located::default() };
+        let mut search = Search {
+            wanted,
+            last_path: last_path.as_deref(),
+            seen: Vec::new(),
+            located: Located::default(),
+        };
         last_path.iter().try_for_each(|path| search.look_at(path))?;
         // A partial listing will do only while the note is where we left it.
         let is_in_place = !search.located.notes.is_empty();
-        for path in self.listing(wanted.searched.filter(|_| is_in_place)).named_for(wanted.short_id)
-        {
+        let listing = self.listing(wanted.searched.filter(|_| is_in_place));
+        for path in listing.named.get(wanted.short_id) {
             search.look_at(path).or_else(|error| if is_in_place { Ok(()) } else { Err(error) })?;
         }
         if search.located.notes.is_empty() {
@@ -80,6 +87,7 @@ impl Vault {
 
 struct Search<'a> {
     wanted: &'a Wanted<'a>,
+    last_path: Option<&'a Path>,
     seen: Vec<PathBuf>,
     located: Located,
 }
@@ -96,7 +104,9 @@ impl Search<'_> {
         };
         let unreadable =
             |cause| refusal(&format!("cannot be read ({cause}); it will be updated once it can"));
-        let Some(file) = Snapshot::take(path).map_err(unreadable)? else { return Ok(()) };
+        let Some(file) = Snapshot::take_once_saved(path).map_err(unreadable)? else {
+            return Ok(());
+        };
         match Existing::parse(&file.text, self.wanted.id) {
             Existing::Ours(note) => self.located.notes.push((file, *note)),
             Existing::Newer(version) => {
@@ -113,6 +123,9 @@ impl Search<'_> {
             Existing::Unrelated if file.text.is_empty() => {
                 self.located.damaged.push((file, "it is empty"))
             }
+            Existing::Unrelated if self.last_path == Some(path) => {
+                self.located.damaged.push((file, "it no longer names the session"))
+            }
             Existing::Unrelated => {}
         }
         Ok(())
@@ -120,13 +133,12 @@ impl Search<'_> {
 
     /// An editor that saves in place empties the file, and then fills it piece by piece.
     fn is_being_saved(&self, file: &Snapshot) -> bool {
-        let age = file.stamp.map(|stamp| stamp.modified().elapsed().unwrap_or_default());
         let text = &file.text;
         let is_cut_short = !text.ends_with('\n')
             || (text.len() as u64) + LONGEST_MARKER < self.wanted.last_len
             || !parse::has_turns(text);
         let may_be_ours = text.starts_with(&"---"[..text.len().min(3)]) && !parse::has_marker(text);
-        age < Some(LONGEST_SAVE)
+        file.age() < LONGEST_SAVE
             && may_be_ours
             && is_cut_short
             && has_turns_or_our_name(file, self.wanted.short_id)
@@ -161,6 +173,21 @@ impl Snapshot {
             }
             Err(error) => Err(files::cause(&error)),
         }
+    }
+
+    /// Like [`Self::take`], with a second look at a note that is brand new and has no marker yet.
+    fn take_once_saved(path: &Path) -> Result<Option<Self>, String> {
+        match Self::take(path)? {
+            Some(file) if file.age() < USUAL_SAVE && !parse::has_marker(&file.text) => {
+                std::thread::sleep(USUAL_SAVE);
+                Self::take(path)
+            }
+            file => Ok(file),
+        }
+    }
+
+    fn age(&self) -> Duration {
+        self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
     }
 
     pub fn is_current(&self) -> bool {

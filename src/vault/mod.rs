@@ -36,7 +36,7 @@ pub struct Vault {
     /// The sessions folder.
     pub folder: PathBuf,
     /// Files last changed before this can neither be the note in question nor link to it.
-    horizon: Option<SystemTime>,
+    horizon: OnceLock<SystemTime>,
     // Each is read at most once, however many sessions a batch has.
     listing: OnceLock<listing::Listing>,
     moved_notes: OnceLock<listing::MovedNotes>,
@@ -47,15 +47,17 @@ impl Vault {
         Self {
             root: settings.vault.clone(),
             folder: settings.sessions_folder(),
-            horizon: None,
+            horizon: OnceLock::new(),
             listing: OnceLock::new(),
             moved_notes: OnceLock::new(),
         }
     }
 
     /// Spares a search the files that were last changed before `time`.
-    pub fn ignore_files_before(&mut self, time: SystemTime) {
-        self.horizon = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK);
+    pub fn ignore_files_before(&self, time: SystemTime) {
+        if let Some(horizon) = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
+            let _ = self.horizon.set(horizon);
+        }
     }
 
     /// A path as Obsidian spells it: from the vault's root, with forward slashes.
@@ -115,30 +117,42 @@ impl Vault {
     }
 
     fn files(&self, extensions: &'static [&str]) -> impl Iterator<Item = PathBuf> {
-        // The sessions folder may itself be a link, which the first walk would pass over.
-        let roots = [Some(&self.root), self.folder.is_symlink().then_some(&self.folder)];
-        let is_visible = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0
-                || !(entry.file_name().as_encoded_bytes().starts_with(b".")
-                    || entry.file_name() == "node_modules")
-        };
-        let walks = roots
-            .into_iter()
-            .flatten()
-            .flat_map(move |root| WalkDir::new(root).into_iter().filter_entry(is_visible));
-        let files = walks
-            .flatten()
-            .filter(|entry| entry.file_type().is_file())
-            .map(walkdir::DirEntry::into_path);
-        files.filter(move |path| {
-            path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
-        })
+        self.roots().flat_map(|root| files_below(root, extensions, &[]))
+    }
+
+    /// The sessions folder may itself be a link, which a walk of the vault would pass over.
+    fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.root].into_iter().chain(self.folder.is_symlink().then_some(&self.folder))
     }
 
     fn is_recent(&self, path: &Path) -> bool {
-        self.horizon
-            .is_none_or(|horizon| files::modified(path).is_none_or(|modified| modified >= horizon))
+        let is_after = |horizon: &_| files::modified(path).is_none_or(|time| time >= *horizon);
+        self.horizon.get().is_none_or(is_after)
     }
+}
+
+fn files_below<'a>(
+    root: &Path,
+    extensions: &'static [&str],
+    skipped_folders: &'a [PathBuf],
+) -> impl Iterator<Item = PathBuf> + use<'a> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let is_skipped =
+            entry.file_type().is_dir() && skipped_folders.iter().any(|f| f == entry.path());
+        entry.depth() == 0 || (is_visible(entry.path()) && !is_skipped)
+    };
+    let entries = WalkDir::new(root).into_iter().filter_entry(is_wanted).flatten();
+    let files =
+        entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+    files.filter(move |path| {
+        path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
+    })
+}
+
+/// Whether Obsidian shows a file or folder of this name.
+fn is_visible(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
 }
 
 pub fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
@@ -156,13 +170,23 @@ pub fn read_note(path: &Path) -> Option<SessionNote> {
 
 /// A file's properties, for which only its start is read.
 pub fn read_properties(path: &Path) -> Option<Frontmatter> {
+    Some(Frontmatter::split(&read_head(path)?).0)
+}
+
+/// Parses no YAML for a file that cannot be a session note.
+fn session_id_of(path: &Path) -> Option<String> {
+    let head = read_head(path).filter(|head| head.contains("session_id"))?;
+    Frontmatter::split(&head).0.text("session_id").map(str::to_owned)
+}
+
+/// Enough of a file to hold all its properties, if it has any.
+fn read_head(path: &Path) -> Option<String> {
     for limit in [4 << 10, 1 << 20] {
         let (file, len) = files::open(path, Symlinks::Refuse).ok()?;
         let start = files::read_start(file, len.min(limit)).ok()?;
         let start = Some(files::decode_lossy(&start)).filter(|text| text.starts_with("---"))?;
-        let (front, body) = Frontmatter::split(&start);
-        if body.len() < start.len() || len <= limit {
-            return Some(front);
+        if len <= limit || start.contains("\n---\n") || start.contains("\n---\r\n") {
+            return Some(start.into_owned());
         }
     }
     None

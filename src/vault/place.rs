@@ -13,35 +13,28 @@ impl Vault {
         free_path(&self.project_folder(&renderer.project().name), renderer.file_name(), own)
     }
 
-    /// Where the note at `path` goes, now that its title may have changed. A name or a folder that
-    /// the user chose stays. `may_rename` is slow, so it is asked last.
+    /// The path that the note at `path` should have, if its title has changed. A name or a folder
+    /// that the user chose stays.
     pub fn follow_title(
         &self,
         renderer: &Renderer<'_>,
         note: &mut Note,
         path: &Path,
-        may_rename: impl FnOnce() -> bool,
-    ) -> PathBuf {
+    ) -> Option<PathBuf> {
         let wanted = renderer.file_name();
-        let current = FileName::parse(&file_name(path), &wanted.short_id);
-        let (Some(current), Some(folder)) = (current, path.parent()) else {
-            return path.to_owned();
-        };
+        let (current, folder) =
+            (FileName::parse(&file_name(path), &wanted.short_id)?, path.parent()?);
         let is_placed_by_us = note.was_put_at(&self.relative(path));
-        let target = if current.title != wanted.title && is_placed_by_us && may_rename() {
+        if current.title != wanted.title {
             // The date stays, so that a change of time zone renames nothing.
-            free_path(folder, FileName { date: current.date, ..wanted }, Some(path))
-        } else if current.title == wanted.title
-            && !is_placed_by_us
-            && folder == self.project_folder(&renderer.project().name)
-        {
+            let name = FileName { date: current.date, ..wanted };
+            return is_placed_by_us.then(|| free_path(folder, name, Some(path)));
+        }
+        if !is_placed_by_us && folder == self.project_folder(&renderer.project().name) {
             // A run that was killed between renaming a note and rewriting it left it here.
-            path.to_owned()
-        } else {
-            return path.to_owned();
-        };
-        note.put_at(&self.relative(&target));
-        target
+            note.put_at(&self.relative(path));
+        }
+        None
     }
 
     /// Whether a file has the name and the place that we give to this session's notes.

@@ -7,7 +7,8 @@ use std::time::SystemTime;
 
 use super::{Snapshot, Vault};
 use crate::files::{self, Draft};
-use crate::session::Session;
+use crate::note::Existing;
+use crate::session::{Session, SessionId};
 
 impl Vault {
     /// Writes `content` to `target` in place of `old`. Returns false, having written nothing, if
@@ -54,5 +55,13 @@ impl Vault {
                 File::options().write(true).open(target).and_then(|file| file.set_modified(time));
         }
         Ok(is_written)
+    }
+
+    /// Renames a note, and records the new name in its marker. Returns false if it has just changed.
+    pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
+        let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
+        let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };
+        note.put_at(&self.relative(to));
+        self.write(note.into_text().as_bytes(), Some(&file), to, id.as_str())
     }
 }

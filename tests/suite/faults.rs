@@ -1,53 +1,6 @@
-//! Kills, full disks, crowds and hostile input.
-
-use std::time::Instant;
+//! Full disks, broken state and hostile input.
 
 use crate::sandbox::*;
-
-#[test]
-fn a_kill_never_leaves_half_a_note() {
-    let sandbox = Sandbox::new();
-    let mut session = sandbox.started();
-    session.prompt("Go on.").reply(&"word ".repeat(40_000));
-    let began = Instant::now();
-    session.turn(2).stop(0);
-    let took = began.elapsed();
-    for n in 3..23 {
-        session.turn(n).title(&format!("Title {n}")).save(0);
-        let mut hook =
-            start(sandbox.command(PROGRAM).arg("hook"), session.payload("Stop").to_string());
-        std::thread::sleep(took * n as u32 / 20);
-        hook.kill().unwrap();
-        hook.wait().unwrap();
-        session.note().has_once(&["Answer 2.", "<!-- sessnote"]);
-    }
-    write(sandbox.folder.join(format!("shop/.sessnote-{}-dead.tmp", session.id)), "");
-    session.turn(23).title("Last title").end();
-    session.note().has_once(&["Answer 22.", "Answer 23."]);
-    assert_has(session.note().name(), &["Last title"]);
-    assert!(
-        !files(&sandbox.vault)
-            .iter()
-            .any(|path| text(path).contains(&format!(".sessnote-{}", session.id)))
-    );
-}
-
-#[test]
-fn hooks_and_backfills_at_once_leave_one_complete_note() {
-    let sandbox = Sandbox::new();
-    let mut session = sandbox.session();
-    let mut crowd = Vec::new();
-    for n in 1..=8 {
-        session.turn(n).title(&format!("Title {n}")).save(0);
-        crowd.push(start(sandbox.command(PROGRAM).arg("backfill"), ""));
-        crowd.push(start(
-            sandbox.command(PROGRAM).arg("hook"),
-            session.payload("SessionEnd").to_string(),
-        ));
-    }
-    crowd.into_iter().for_each(|child| _ = finish(child).success());
-    (1..=8).for_each(|n| session.note().has_once(&[&format!("Answer {n}.")]));
-}
 
 #[cfg(unix)]
 #[test]

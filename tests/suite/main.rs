@@ -4,6 +4,7 @@
 
 mod archive;
 mod backfill;
+mod daily;
 mod doctor;
 mod edits;
 mod examples;
@@ -19,6 +20,7 @@ mod placement;
 mod privacy;
 mod project_notes;
 mod projects;
+mod races;
 mod random_play;
 mod recall;
 mod resume;

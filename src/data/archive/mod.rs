@@ -148,11 +148,8 @@ impl<'a> Archive<'a> {
     }
 
     fn failure(&self, action: &str, error: &io::Error) -> Error {
-        anyhow!(
-            "cannot {action} in the archive {}: {}; free some space or check its permissions",
-            self.root.display(),
-            files::cause(error)
-        )
+        let (cause, remedy) = (files::cause(error), files::remedy(error));
+        anyhow!("cannot {action} in the archive {}: {cause}; {remedy}", self.root.display())
     }
 }
 
