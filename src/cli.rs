@@ -152,6 +152,9 @@ pub struct Install {
     /// Give each new session a digest of its repository's latest notes (sends them to the model)
     #[arg(long)]
     pub recall: bool,
+    /// Keep a private, unredacted copy of each transcript, so that old sessions can be resumed
+    #[arg(long)]
+    pub archive: bool,
     /// Have Claude Code keep transcripts for this long instead of 30 days
     #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u32).range(1..))]
     pub keep_transcripts: Option<u32>,

@@ -1,9 +1,10 @@
 //! `sessnote resume`.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
 use super::output;
 use crate::cli::Resume;
@@ -13,7 +14,9 @@ use crate::note::parse::SessionNote;
 use crate::project;
 use crate::query::find;
 use crate::session::{Agent, Session, SessionId};
+use crate::setup::programs;
 use crate::source::{self, Found, Loaded, discover};
+use crate::text::shell;
 use crate::vault::Vault;
 
 /// A program to start. No shell is involved unless the user runs its printed form.
@@ -49,13 +52,10 @@ pub fn run(args: &Resume, settings: &Settings) -> Result<ExitCode> {
         words: [agent.resume_command(id), args.arguments.clone()].concat(),
     };
     if args.print {
-        output::say(output::safe(launch.shell_line()))?;
+        launch.print()?;
         return Ok(ExitCode::SUCCESS);
     }
-    launch.run().map_err(|error| {
-        let program = &launch.words[0];
-        anyhow!("cannot start `{program}`: {error}; install {} or put it on your PATH", agent.name)
-    })
+    launch.run(agent)
 }
 
 /// The transcript of the one session that `start` means, in a place where its agent finds it.
@@ -146,38 +146,48 @@ fn home_variable(agent: &Agent, settings: &Settings) -> Option<(&'static str, Pa
 }
 
 impl Launch {
-    fn shell_line(&self) -> String {
+    fn print(&self) -> io::Result<()> {
         let quote = |word: &str| shell_escape::unix::escape(word.into()).into_owned();
-        let variable = self
-            .variable
-            .iter()
-            .map(|(name, path)| format!("{name}={}", quote(&path.to_string_lossy())));
-        let words = self.words.iter().map(|word| quote(word));
-        let command = variable.chain(words).collect::<Vec<_>>().join(" ");
-        match &self.folder {
-            Some(folder) => crate::text::shell::in_folder(&folder.to_string_lossy(), &command),
-            None => command,
+        let mut words: Vec<_> = self.words.iter().map(|word| quote(word)).collect();
+        match &self.variable {
+            // Its shells have no common way to set one.
+            Some((name, path)) if cfg!(windows) => {
+                output::complain(format_args!("{name} must be set to {}", path.display()));
+            }
+            Some((name, path)) => {
+                words.insert(0, format!("{name}={}", quote(&path.to_string_lossy())))
+            }
+            None => {}
         }
+        let command = words.join(" ");
+        output::say(output::safe(match &self.folder {
+            Some(folder) => shell::in_folder(&folder.to_string_lossy(), &command),
+            None => command,
+        }))
     }
 
-    fn run(&self) -> std::io::Result<ExitCode> {
-        let mut command = Command::new(&self.words[0]);
+    fn run(&self, agent: &Agent) -> Result<ExitCode> {
+        let name = &self.words[0];
+        let program = programs::find(name).with_context(|| {
+            format!("found no `{name}` on your PATH; install {}, or use --print", agent.name)
+        })?;
+        let mut command = Command::new(std::path::absolute(&program)?);
         command.args(&self.words[1..]).envs(self.variable.clone());
         if let Some(folder) = &self.folder {
             command.current_dir(folder).env("PWD", folder);
         }
-        hand_over(&mut command)
+        hand_over(&mut command).with_context(|| format!("cannot start {}", program.display()))
     }
 }
 
 /// Becomes the agent, so that signals and the exit code are its own.
 #[cfg(unix)]
-fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
+fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
-fn hand_over(command: &mut Command) -> std::io::Result<ExitCode> {
+fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
     let code = command.status()?.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

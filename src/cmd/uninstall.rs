@@ -8,9 +8,11 @@ use super::changes::Changes;
 use super::output::{self, safe};
 use crate::cli::Uninstall;
 use crate::config::{Flags, Settings};
+use crate::data::archive::Archive;
 use crate::setup::hooks::HookFile;
 use crate::setup::schedule::{self, Schedule};
 use crate::source;
+use crate::text::count;
 
 pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
     // A broken config must not keep anyone from leaving.
@@ -52,6 +54,13 @@ pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
         output::say(format_args!(
             "If you scheduled the backfill yourself, remove it with: {command}"
         ))?;
+    }
+    if let kept @ 1.. = Archive::new(&settings).all().len() {
+        output::say(safe(format_args!(
+            "The archive stays in {}, with {}, unredacted. Delete that folder to be rid of it.",
+            settings.archive_dir.display(),
+            count(kept, "transcript")
+        )))?;
     }
     output::say(if changes.is_empty() && left.is_empty() && failures.is_empty() {
         "sessnote is not registered, so there is nothing to remove."

@@ -1,5 +1,6 @@
 //! Checks that notes are being written, since a hook that always exits 0 fails silently.
 
+mod archive;
 mod notes;
 mod registration;
 mod schedule;
@@ -57,6 +58,7 @@ pub fn examine(flags: &Flags) -> Diagnosis {
     if settings.vault.is_dir() {
         let items = sessions::dry_backfill(&settings);
         checks.extend(sessions::check(&items, &settings));
+        checks.extend(archive::check(&items, &settings));
         checks.extend(notes::check(&Vault::new(&settings), &sessions::ids(&items)));
     }
     checks.push(schedule::check(&settings));

@@ -62,7 +62,7 @@ pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
 }
 
 /// How many their agents will delete within a week.
-fn expiring(items: &[&Item], settings: &Settings) -> usize {
+pub fn expiring(items: &[&Item], settings: &Settings) -> usize {
     let of_agent = |source: &&dyn Source| {
         let usual = source.hooks().retention.as_ref().map(|retention| retention.default_days);
         let days = HookFile::read(*source, settings).map_or(usual, |file| file.retention_days())?;

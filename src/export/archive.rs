@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Error, Result};
 use rayon::prelude::*;
 
-use super::{Entry, Export, Report, Skip};
+use super::{Entry, Export, Outcome, Report, Skip};
 use crate::session::SessionId;
 use crate::source::{Found, Source};
 
@@ -20,26 +20,26 @@ impl Export<'_> {
         if !self.settings.archive || self.policy.dry_run {
             return false;
         }
-        let (id, skipped) = (&report.session, report.outcome.skip());
-        let result = if has_note(skipped) {
+        let (id, outcome) = (&report.session, report.outcome);
+        let result = if outcome.has_note() {
             // Like a deleted note, it returns when the session goes on or is exported by name.
             let stays_removed =
                 !self.policy.restore_deleted && self.archive.was_removed(source, id);
             if stays_removed { Ok(()) } else { self.archive.keep(source, id, transcript) }
-        } else if skipped == Some(Skip::Excluded) {
+        } else if outcome == Outcome::Skipped(Skip::Excluded) {
             // A hard link from before the exclusion would go on recording.
             self.archive.unlink(source, id)
         } else {
             Ok(())
         };
         report.warnings.extend(result.as_ref().err().map(|error| format!("{error:#}")));
-        has_note(skipped) && result.is_ok()
+        outcome.has_note() && result.is_ok()
     }
 
     /// Whether a session that has not changed must be exported for the archive's sake.
     pub(super) fn awaits_archiving(&self, id: &SessionId, entry: &Entry) -> bool {
         self.settings.archive
-            && has_note(entry.skipped)
+            && entry.outcome().has_note()
             && !(entry.archived && self.archive.knows(id))
     }
 
@@ -53,8 +53,4 @@ impl Export<'_> {
         let found = sessions.into_iter().map(|kept| kept.found).collect();
         (found, compressed.into_iter().find_map(Result::err))
     }
-}
-
-fn has_note(skipped: Option<Skip>) -> bool {
-    matches!(skipped, None | Some(Skip::Legacy))
 }

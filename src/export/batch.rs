@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
-use super::{Entry, Export, Outcome, Report, Skip};
+use super::{Entry, Export, Report, Skip};
 use crate::files::{self, Stamp};
 use crate::note::Rebuild;
 use crate::project_note::{Changed, ProjectNotes};
@@ -90,6 +90,7 @@ impl Export<'_> {
         if !filter.admits(&entry.project, entry.updated) {
             return Some((report.skipped(Skip::Filtered), None));
         }
+        let outcome = entry.outcome();
         let note = entry.note.map(|note| self.settings.vault.join(note));
         let stamp = note.as_deref().and_then(Stamp::of);
         let still_holds = match entry.skipped {
@@ -97,7 +98,6 @@ impl Export<'_> {
             Some(Skip::Deleted) => stamp.is_none() && self.data.noted.contains(&report.session),
             Some(_) => true,
         };
-        let outcome = entry.skipped.map_or(Outcome::Unchanged, Outcome::Skipped);
         let report = Report { outcome, note: note.filter(|_| stamp.is_some()), ..report };
         still_holds.then(|| (report, stamp.map(Stamp::modified)))
     }

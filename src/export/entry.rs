@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::Skip;
+use super::{Outcome, Skip};
 use crate::files::Stamp;
 use crate::source::Revision;
 
@@ -29,4 +29,11 @@ pub struct Entry {
     pub archived: bool,
     /// When the sessions folder was last searched for copies of the note.
     pub searched: Option<SystemTime>,
+}
+
+impl Entry {
+    /// What exporting the same revision again would do.
+    pub fn outcome(&self) -> Outcome {
+        self.skipped.map_or(Outcome::Unchanged, Outcome::Skipped)
+    }
 }

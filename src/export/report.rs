@@ -61,6 +61,11 @@ impl Report {
 }
 
 impl Outcome {
+    /// A note from the original script counts.
+    pub fn has_note(self) -> bool {
+        matches!(self.skip(), None | Some(Skip::Legacy))
+    }
+
     pub fn skip(self) -> Option<Skip> {
         match self {
             Self::Skipped(skip) => Some(skip),

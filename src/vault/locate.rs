@@ -141,7 +141,8 @@ impl Search<'_> {
         file.age() < LONGEST_SAVE
             && may_be_ours
             && is_cut_short
-            && has_turns_or_our_name(file, self.wanted.short_id)
+            && (self.last_path == Some(&file.path)
+                || has_turns_or_our_name(file, self.wanted.short_id))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use crate::sandbox::*;
 use crate::transcript::Session;
@@ -54,6 +55,49 @@ fn it_is_off_until_asked_for_and_then_a_backfill_fills_it() {
         assert_eq!(mode(&sandbox.data().join("archive")), 0o700);
         fs::remove_dir_all(sandbox.data().join("archive")).unwrap();
     }
+}
+
+#[test]
+fn doctor_suggests_it_install_turns_it_on_and_uninstall_leaves_it() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started();
+    let doctor = || sandbox.run(&["doctor"]).stdout;
+    assert_lacks(&doctor(), &["--archive"]);
+    let weeks_ago = SystemTime::now() - Duration::from_hours(24 * 25);
+    fs::File::options().write(true).open(session.path()).unwrap().set_modified(weeks_ago).unwrap();
+    assert_has(&doctor(), &["1 transcript will expire", "install --archive"]);
+
+    sandbox.ok(&["install", "--archive", "--yes", "--no-backfill"]);
+    assert_has(&doctor(), &["1 session not kept yet"]);
+    sandbox.ok(&["install", "--yes"]);
+    assert_lacks(&doctor(), &["not kept yet", "--archive"]);
+    assert_has(&sandbox.ok(&["uninstall"]), &[text(&sandbox.data().join("archive"))]);
+    assert_eq!(read(sandbox.only_archived()), read(session.path()));
+}
+
+#[cfg(unix)]
+#[test]
+fn what_the_commands_show() {
+    let sandbox = Sandbox::with_archive();
+    let mut session = sandbox.session();
+    session.cwd = "/gone/dev/shop".into();
+    session.turn(1).title("First title").stop(0);
+    let id = &session.id[..8];
+    let mut screens =
+        vec![sandbox.screen(&["archive"]), sandbox.screen(&["resume", id, "--print"])];
+    session.expire();
+    let commands = [
+        &["archive", "prune", "--before", "2025-08-01", "--dry-run"][..],
+        &["resume", id, "--print", "--", "--model", "opus"],
+        &["archive", "remove", id],
+        &["archive", "remove", id],
+        &["resume", "ffff"],
+        &["resume"],
+        &["resume", "--help"],
+        &["archive", "--help"],
+    ];
+    screens.extend(commands.map(|arguments| sandbox.screen(arguments)));
+    insta::assert_snapshot!(screens.join("\n"));
 }
 
 #[test]

@@ -144,5 +144,5 @@ fn without_an_id_it_takes_the_latest_session_of_this_repository_and_branch() {
     sandbox.git(&repository, &["switch", "hotfix"]);
     let output = resume();
     assert_has(&output.stderr, &["hotfix is gone"]);
-    assert_has(&output.success(), &[&ids[2], text(&repository)]);
+    assert_has(&output.success(), &[&ids[2], "billing"]);
 }

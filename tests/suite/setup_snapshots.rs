@@ -91,12 +91,18 @@ fn an_interactive_install_offers_each_agent_that_it_finds() {
     let vaults = json!({ "vaults": { "a": { "path": sandbox.vault } } });
     write(sandbox.home.join(".config/obsidian/obsidian.json"), vaults.to_string());
     write(sandbox.home.join(".codex/config.toml"), "");
-    let dialogue =
-        [("Which vault?", "7"), ("Which vault?", ""), ("Codex", "y"), ("Make these", "")];
+    let dialogue = [
+        ("Which vault?", "7"),
+        ("Which vault?", ""),
+        ("Codex", "y"),
+        ("archive", "y"),
+        ("Make these", ""),
+    ];
     let (screen, code) = sandbox.converse(&["install"], &dialogue);
     assert_snapshot!(screen);
     assert_eq!((code, sandbox.notes().len()), (Some(0), 1));
     assert_has(&read(sandbox.home.join(".codex/hooks.json")), &["SessionEnd"]);
+    assert_eq!(sandbox.archived().len(), 1);
     assert_has(&sandbox.converse(&["install"], &[]).0, &["nothing to change"]);
 }
 
@@ -106,9 +112,11 @@ fn an_interactive_install_takes_no_for_an_answer() {
     write(sandbox.home.join(".codex/config.toml"), "");
     let dragged_in = format!("'{}' ", text(&sandbox.vault));
     let before = sandbox.stored();
-    let mut dialogue = [("Which folder", &*dragged_in), ("Codex", "n"), ("Make these", "n")];
+    let mut dialogue =
+        [("Which folder", &*dragged_in), ("Codex", "n"), ("archive", ""), ("Make these", "n")];
     assert_eq!((sandbox.converse(&["install"], &dialogue).1, sandbox.stored()), (Some(1), before));
-    dialogue[2].1 = "yes";
+    dialogue[3].1 = "yes";
     assert_eq!((sandbox.converse(&["install"], &dialogue).1, sandbox.notes().len()), (Some(0), 1));
     assert!(!sandbox.home.join(".codex/hooks.json").exists());
+    assert_has(&read(sandbox.config_file()), &["archive = false"]);
 }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use anyhow::{Result, bail};
 
 use self::plan::Plan;
-use self::questions::{choose_vault, confirm};
+use self::questions::{choose_archive, choose_vault, confirm};
 use super::output::{self, safe};
 use crate::cli::{Backfill, Install};
 use crate::config::{Flags, Settings};
@@ -30,7 +30,8 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     let settings = Settings::load(&flags, &source::agents())?;
     settings.require_vault()?;
     let agents = agents::choose(&args.agents, &settings, can_ask)?;
-    let Plan { changes, notices, .. } = Plan::new(args, &agents, &settings)?;
+    let archive = choose_archive(args.archive, &settings, can_ask)?;
+    let Plan { changes, notices, .. } = Plan::new(args, &agents, archive, &settings)?;
     if !changes.is_empty() && !can_ask && !args.yes && !args.dry_run {
         bail!(
             "there is no terminal to ask in; add --yes to go ahead, or --dry-run to see the changes"

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use crate::cli::Install;
 use crate::cmd::changes::Changes;
 use crate::config::{Origin, Settings, VAULT_VARIABLE};
+use crate::data::archive::Archive;
 use crate::setup::hooks::{HookFile, OLD_SCRIPT};
 use crate::setup::schedule::{self, Schedule, Scheduler};
 use crate::setup::{Change, Edit, config_edit, programs, vaults};
@@ -31,7 +32,12 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(args: &'a Install, agents: &[&dyn Source], settings: &'a Settings) -> Result<Self> {
+    pub fn new(
+        args: &'a Install,
+        agents: &[&dyn Source],
+        archive: Option<bool>,
+        settings: &'a Settings,
+    ) -> Result<Self> {
         let mut plan = Self {
             changes: Changes::default(),
             notices: Vec::new(),
@@ -40,7 +46,7 @@ impl<'a> Plan<'a> {
             program: programs::own_path()?,
             has_moved: false,
         };
-        plan.changes.add(Box::new(plan_config(args, settings)?));
+        plan.changes.add(Box::new(plan_config(args, archive, settings)?));
         agents.iter().try_for_each(|source| plan.agent(*source))?;
         plan.schedule()?;
         let variable = env::var_os(VAULT_VARIABLE).unwrap_or_default();
@@ -134,7 +140,7 @@ fn obstacles(file: &HookFile<'_>) -> Vec<String> {
 }
 
 /// What the user has set before stays, unless a flag says otherwise.
-fn plan_config(args: &Install, settings: &Settings) -> Result<Edit> {
+fn plan_config(args: &Install, archive: Option<bool>, settings: &Settings) -> Result<Edit> {
     let vault = settings.vault.to_str().context("the vault's path is not UTF-8; rename it")?;
     let mut values = vec![("vault", vault.into())];
     let from_flags = settings
@@ -152,5 +158,9 @@ fn plan_config(args: &Install, settings: &Settings) -> Result<Edit> {
     if args.recall {
         values.push(("recall", true.into()));
     }
+    if archive == Some(true) {
+        Archive::new(settings).check_place()?;
+    }
+    values.extend(archive.map(|is_on| ("archive", is_on.into())));
     config_edit::plan(&settings.dirs.config_file, values)
 }

@@ -59,6 +59,19 @@ fn ask_for_vault(known: &[PathBuf], settings: &Settings) -> Result<PathBuf> {
     }
 }
 
+/// The value to give the `archive` setting, if any. Whoever has chosen before is not asked again.
+pub fn choose_archive(flag: bool, settings: &Settings, can_ask: bool) -> Result<Option<bool>> {
+    if flag || !can_ask || settings.origin("archive") != Origin::Default {
+        return Ok(flag.then_some(true));
+    }
+    output::say(format_args!(
+        "Claude Code deletes transcripts after 30 days; the archive keeps them, unredacted and \
+         readable by you alone, in {}, so that old sessions can still be resumed.",
+        safe(settings.archive_dir.display())
+    ))?;
+    Ok(Some(matches!(&*ask("Turn the archive on? [y/N]")?.to_lowercase(), "y" | "yes")))
+}
+
 /// A question to which Enter means yes.
 pub fn confirm(question: &str) -> Result<bool> {
     Ok(matches!(&*ask(&format!("{question} [Y/n]"))?.to_lowercase(), "" | "y" | "yes"))
