@@ -11,7 +11,7 @@ use crate::source::{self, Found, Loaded, Unrecognised};
 
 const LONGEST_WAIT: Duration = Duration::from_millis(280);
 const POLL: Duration = Duration::from_millis(10);
-const LINK_SEARCH_DEADLINE: Duration = Duration::from_millis(500);
+const SEARCH_DEADLINE: Duration = Duration::from_millis(500);
 const PROJECT_NOTE_DEADLINE: Duration = Duration::from_millis(800);
 
 pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
@@ -27,7 +27,7 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let ends_turn = payload.event != HookEvent::SessionEnd;
     let mut export = Export::new(settings, Policy::hook(ends_turn));
     export.look_back_to(&loaded.transcript.session);
-    export.links.give_up_at(began + LINK_SEARCH_DEADLINE);
+    export.vault.stop_searching_at(began + SEARCH_DEADLINE);
     let mut report = export.under_lock(&found, loaded, load)?;
 
     let changes_project_note = !ends_turn

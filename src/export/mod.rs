@@ -165,6 +165,7 @@ impl<'a> Export<'a> {
         let wanted = Wanted {
             id: &id,
             short_id: source.agent().short_id(&id),
+            had_note: previous.note.is_some() || self.data.noted.contains(&id),
             last_path: previous.note.as_deref(),
             last_len: previous.note_stamp.len,
             searched: previous.searched.filter(|_| self.policy.skip_unchanged_folders),

@@ -7,7 +7,6 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
-use std::time::Instant;
 
 use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
@@ -19,30 +18,21 @@ use crate::note::name;
 
 /// Bytes that a name can take up when every one of them is percent-encoded.
 const LONGEST_NAME: usize = 600;
-/// A vault with no more files than this is searched to the end, however late it is.
-const ALWAYS_SEARCHED: usize = 200;
 
-/// `None` if the search ran out of time.
+/// `None` if the search ran out of time, in which case every note counts as linked.
 type Names = Option<HashSet<String>>;
 
 /// The names that a vault mentions, read when they are first needed.
 pub struct Links {
     /// The part of a file whose links count. Generated lists follow a rename by themselves.
     counted: fn(&str) -> Cow<'_, str>,
-    deadline: Option<Instant>,
     session_notes: OnceLock<Names>,
     project_notes: OnceLock<Names>,
 }
 
 impl Links {
     pub fn new(counted: fn(&str) -> Cow<'_, str>) -> Self {
-        let (session_notes, project_notes) = Default::default();
-        Self { counted, deadline: None, session_notes, project_notes }
-    }
-
-    /// If a search is not done by then, every note counts as linked.
-    pub fn give_up_at(&mut self, deadline: Instant) {
-        self.deadline = Some(deadline);
+        Self { counted, session_notes: OnceLock::new(), project_notes: OnceLock::new() }
     }
 
     pub fn ran_out_of_time(&self) -> bool {
@@ -75,7 +65,7 @@ impl Links {
         let mut names = HashSet::default();
         let paths = bookmarks(vault).chain(vault.files(&["md", "canvas", "base"]));
         for (index, path) in paths.enumerate() {
-            if index >= ALWAYS_SEARCHED && self.deadline.is_some_and(|at| Instant::now() > at) {
+            if vault.is_out_of_time(index) {
                 return None;
             }
             if may_link(&path)

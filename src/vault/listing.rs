@@ -47,19 +47,21 @@ impl Vault {
         })
     }
 
-    /// Opens only the files whose name does not tell their session.
-    pub(super) fn moved_notes(&self) -> &MovedNotes {
+    /// Opens only the files whose name does not tell their session. Unless a note `is_expected`,
+    /// it stops opening them at the deadline.
+    pub(super) fn moved_notes(&self, is_expected: bool) -> &MovedNotes {
         self.moved_notes.get_or_init(|| {
             let Listing { folders, others, .. } = self.listing(None);
             let outside = self.roots().flat_map(|root| super::files_below(root, &["md"], folders));
             let inside = others.iter().filter(|path| super::is_visible(path) && !path.is_symlink());
             let inside = inside.flat_map(|path| super::files_below(path, &["md"], &[]));
             let mut moved = MovedNotes::default();
-            for path in outside.chain(inside) {
+            for (index, path) in outside.chain(inside).enumerate() {
                 let name = file_name(&path);
                 if let Some(short_id) = FileName::short_id_in(&name) {
                     moved.named.insert(short_id, path.clone());
-                } else if self.is_recent(&path)
+                } else if (is_expected || !self.is_out_of_time(index))
+                    && self.is_recent(&path)
                     && !name::is_conflict_copy(&name)
                     && let Some(id) = super::session_id_of(&path)
                 {

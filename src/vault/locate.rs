@@ -24,6 +24,8 @@ const LONGEST_MARKER: u64 = 400;
 pub struct Wanted<'a> {
     pub id: &'a SessionId,
     pub short_id: &'a str,
+    /// This machine has seen a note of it.
+    pub had_note: bool,
     /// Within the vault.
     pub last_path: Option<&'a str>,
     pub last_len: u64,
@@ -72,7 +74,7 @@ impl Vault {
             search.look_at(path).or_else(|error| if is_in_place { Ok(()) } else { Err(error) })?;
         }
         if search.located.notes.is_empty() {
-            self.moved_notes()
+            self.moved_notes(wanted.had_note)
                 .of(wanted.id, wanted.short_id)
                 .try_for_each(|path| search.look_at(path))?;
         }

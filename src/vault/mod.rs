@@ -15,7 +15,7 @@ mod write;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -30,6 +30,8 @@ use crate::note::{Frontmatter, name};
 const LARGEST_NOTE: u64 = 512 << 20;
 /// Clocks differ between the machines that sync a vault.
 const CLOCK_SLACK: Duration = Duration::from_hours(1);
+/// A search looks at this many files however late it is, so that a small vault is always covered.
+const ALWAYS_SEARCHED: usize = 200;
 
 pub struct Vault {
     pub root: PathBuf,
@@ -37,6 +39,8 @@ pub struct Vault {
     pub folder: PathBuf,
     /// Files last changed before this can neither be the note in question nor link to it.
     horizon: OnceLock<SystemTime>,
+    /// When to cut short a search that an export can do without.
+    deadline: Option<Instant>,
     // Each is read at most once, however many sessions a batch has.
     listing: OnceLock<listing::Listing>,
     moved_notes: OnceLock<listing::MovedNotes>,
@@ -48,6 +52,7 @@ impl Vault {
             root: settings.vault.clone(),
             folder: settings.sessions_folder(),
             horizon: OnceLock::new(),
+            deadline: None,
             listing: OnceLock::new(),
             moved_notes: OnceLock::new(),
         }
@@ -58,6 +63,10 @@ impl Vault {
         if let Some(horizon) = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
             let _ = self.horizon.set(horizon);
         }
+    }
+
+    pub fn stop_searching_at(&mut self, deadline: Instant) {
+        self.deadline = Some(deadline);
     }
 
     /// A path as Obsidian spells it: from the vault's root, with forward slashes.
@@ -123,6 +132,10 @@ impl Vault {
     /// The sessions folder may itself be a link, which a walk of the vault would pass over.
     fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.root].into_iter().chain(self.folder.is_symlink().then_some(&self.folder))
+    }
+
+    fn is_out_of_time(&self, files_searched: usize) -> bool {
+        files_searched >= ALWAYS_SEARCHED && self.deadline.is_some_and(|at| Instant::now() > at)
     }
 
     fn is_recent(&self, path: &Path) -> bool {
