@@ -16,8 +16,10 @@ const PROJECT_NOTE_DEADLINE: Duration = Duration::from_millis(800);
 
 pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let began = Instant::now();
-    let Some(path) = &payload.transcript else { return Ok(Report::default().skipped(Skip::Empty)) };
-    let mut found = Found::at(settings.dirs.expand_home(path));
+    let Some(path) = payload.transcript(settings) else {
+        return Ok(Report::default().skipped(Skip::Empty));
+    };
+    let mut found = Found::at(path);
     found.id = found.id.or_else(|| payload.session_id.clone());
     let load = || load_with_pending_reply(&found, payload, settings);
     let Some(loaded) = load_when_ready(&found, payload, load)? else {

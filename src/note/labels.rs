@@ -18,6 +18,7 @@ pub const BACKGROUND: &str = "🔔";
 pub const DOCUMENT: &str = "📄";
 pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
+pub const REWOUND: &str = "⏪";
 pub const REWOUND_CALLOUT: &str = "[!quote]- ⏪ ";
 pub const PLAN_CALLOUT: &str = "[!abstract]- 📋 ";
 

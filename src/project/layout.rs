@@ -1,14 +1,15 @@
 //! Recognises worktrees by their path alone, for when git cannot be asked.
 //!
 //! A layout is a run of folder names. In it `{repo}` is the repository's name, `*` is any one name,
-//! `{date}` is one that starts with a date, and `{branch}` is one name or more, since a branch may
-//! have slashes. A layout that starts with `{repo}` also tells where the repository lies.
+//! `{date}` is one that starts with a date, `{id}` is a session's id, and `{branch}` is one name or
+//! more, since a branch may have slashes. A layout that starts with `{repo}` also tells where the
+//! repository lies.
 
 use chrono::NaiveDate;
 
 use crate::any_path::AnyPath;
 use crate::config::Settings;
-use crate::session::Agent;
+use crate::session::{Agent, SessionId};
 
 /// Tried in this order, after each agent's own.
 const USUAL: &[&str] = &[
@@ -125,6 +126,7 @@ fn starts_with_layout(names: &[&str], layout: &str) -> bool {
     layout.split('/').all(|part| {
         names.next().is_some_and(|name| match (part, part.strip_prefix("{repo}")) {
             ("*" | "{branch}", _) => true,
+            ("{id}", _) => SessionId::from_uuid(name).is_some(),
             ("{date}", _) => NaiveDate::parse_and_remainder(name, "%Y-%m-%d").is_ok(),
             (_, Some(suffix)) => name.len() > suffix.len() && name.ends_with(suffix),
             (_, None) => name.eq_ignore_ascii_case(part),

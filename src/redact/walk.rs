@@ -93,7 +93,7 @@ impl Texts for Kind {
             Self::Questions(questions) => visit!(visit: questions),
             Self::Mark(Mark::ApiError(text)) => visit!(visit: text),
             Self::Mark(Mark::Command(command)) => visit!(visit: command),
-            Self::Mark(Mark::Compacted | Mark::Interrupted) => {}
+            Self::Mark(Mark::Compacted | Mark::Interrupted | Mark::Rewound) => {}
         }
     }
 }

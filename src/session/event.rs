@@ -178,6 +178,8 @@ pub enum Verdict {
 pub enum Mark {
     Compacted,
     Interrupted,
+    /// The user went back, and the client deleted the turns in between from its file.
+    Rewound,
     ApiError(String),
     /// A command that the client ran by itself, with no turn of the model's.
     Command(Command),

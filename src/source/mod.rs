@@ -5,6 +5,7 @@
 
 mod claude;
 mod codex;
+mod copilot;
 pub mod discover;
 pub mod hooks;
 mod json;
@@ -23,12 +24,13 @@ pub use self::discover::{Found, Revision};
 use self::hooks::Hooks;
 use self::json::Json;
 pub use self::jsonl::Damage;
+use self::payload::Payload;
 use crate::config::Extras;
 use crate::files;
-use crate::session::{Agent, Session, SessionId};
+use crate::session::{Agent, Session, SessionId, Time};
 
 /// Every agent.
-pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex];
+pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &copilot::Copilot];
 
 /// The agent that `install` sets up without being asked.
 pub static DEFAULT: &dyn Source = ALL[0];
@@ -39,6 +41,9 @@ pub trait Source: Sync {
     fn agent(&self) -> &'static Agent;
 
     fn hooks(&self) -> &'static Hooks;
+
+    /// Reads what this agent's payloads have beyond the fields that all agents share.
+    fn complete_payload(&self, _json: Json<'_>, _payload: &mut Payload) {}
 
     /// The sessions in the agent's folder, found without opening them.
     fn discover(&self, home: &Path) -> Vec<Found>;
@@ -85,6 +90,8 @@ pub struct Transcript {
     turn_ids: Vec<u64>,
     /// The latest reply is known to have ended its turn.
     turn_ended: bool,
+    /// The time of the latest record, from an agent that logs each hook as it starts it.
+    written_until: Option<Time>,
 }
 
 /// A transcript with its source, and the revision that its files had before they were read.

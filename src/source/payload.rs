@@ -1,13 +1,14 @@
 //! What an agent tells its hook, and what that adds to a transcript that lags behind it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::json::{Cursor, Json};
-use super::{Transcript, spans};
+use super::{ALL, Source, Transcript, spans};
+use crate::config::Settings;
 use crate::files;
-use crate::session::{Kind, Mark, SessionId};
+use crate::session::{Kind, Mark, SessionId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HookEvent {
@@ -21,8 +22,10 @@ pub enum HookEvent {
 pub struct Payload {
     pub event: HookEvent,
     pub session_id: Option<SessionId>,
-    pub transcript: Option<PathBuf>,
+    pub(super) transcript: Option<PathBuf>,
     pub cwd: Option<String>,
+    /// When the agent started the hook.
+    pub(super) time: Option<Time>,
     /// The turn's last block of text, or the error that ended it.
     last_words: Option<String>,
     turn_id: Option<u64>,
@@ -41,7 +44,7 @@ impl Payload {
             "last_assistant_message",
             "prompt_id",
         ]);
-        Some(Self {
+        let mut payload = Self {
             event: match &*event.bytes() {
                 b"" | b"Stop" => HookEvent::Stop,
                 b"StopFailure" => HookEvent::StopFailure,
@@ -52,9 +55,24 @@ impl Payload {
             session_id: session_id.text().map(|id| SessionId::new(&id)),
             transcript: transcript.text().map(PathBuf::from),
             cwd: cwd.text(),
+            time: None,
             last_words: last_words.is_present().then(|| last_words.string()),
             turn_id: turn_id(prompt_id),
-        })
+        };
+        ALL.iter().for_each(|source| source.complete_payload(json, &mut payload));
+        Some(payload)
+    }
+
+    /// The transcript that it names. If it names none, one that its session's id alone leads to.
+    pub fn transcript(&self, settings: &Settings) -> Option<PathBuf> {
+        if let Some(path) = &self.transcript {
+            return Some(settings.dirs.expand_home(path));
+        }
+        let id = self.session_id.as_ref()?;
+        let usual = |source: &&dyn Source| {
+            settings.home_of(source.agent()).join(source.usual_place(Path::new(""), id))
+        };
+        ALL.iter().map(usual).find(|path| path.is_file())
     }
 
     /// The agent has named a turn, so a transcript that is missing may be about to appear.
@@ -66,6 +84,9 @@ impl Payload {
     pub fn is_ahead_of(&self, transcript: &Transcript) -> bool {
         if self.event == HookEvent::SessionEnd || transcript.is_subagent {
             return false;
+        }
+        if let Some((sent, written)) = self.time.zip(transcript.written_until) {
+            return written < sent;
         }
         let last = transcript.session.last_kind();
         let is_answered = matches!(last, Some(Kind::Reply(_) | Kind::Mark(Mark::ApiError(_))));

@@ -86,7 +86,9 @@ fn tool_line(line: &str) -> Option<&str> {
 
 /// Whether a line is one of our own marks, or an image.
 fn is_mark(line: &str) -> bool {
-    let marks = |l: &&labels::Labels| [l.compacted, l.interrupted, l.ran, l.api_error, IMAGE];
+    let marks = |l: &&labels::Labels| {
+        [l.compacted, l.interrupted, l.ran, l.api_error, IMAGE, labels::REWOUND]
+    };
     let mut marks = labels::ALL.iter().flat_map(marks);
     line.starts_with("![[")
         || line.strip_prefix('*').is_some_and(|rest| marks.any(|mark| rest.starts_with(mark)))

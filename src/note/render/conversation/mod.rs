@@ -9,7 +9,7 @@ use chrono::{NaiveDate, Timelike};
 use super::{Renderer, title};
 use crate::note::callout::callout;
 use crate::note::escape::{Escaper, Headings};
-use crate::note::labels::{ASSISTANT_HEADING, Labels, REWOUND_CALLOUT, USER_HEADING};
+use crate::note::labels::{ASSISTANT_HEADING, Labels, REWOUND, REWOUND_CALLOUT, USER_HEADING};
 use crate::session::{Event, Kind, Mark, Origin, Time, ToolCall};
 use crate::text;
 
@@ -162,6 +162,7 @@ impl<'a> Conversation<'a> {
         match mark {
             Mark::Compacted => format!("*{}*", self.labels.compacted),
             Mark::Interrupted => format!("*{}*", self.labels.interrupted),
+            Mark::Rewound => format!("*{REWOUND} {}*", self.labels.rewound),
             Mark::Command(command) => format!("*{}* {}", self.labels.ran, self.command(command)),
             Mark::ApiError(error) => {
                 let error = text::shorten(error.trim_start_matches("API Error: "), 200);

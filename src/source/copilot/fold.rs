@@ -1,0 +1,240 @@
+//! Plays the records in order into a [`Session`], and credits a subagent's work to its line.
+
+use foldhash::{HashMap, HashSet};
+
+use super::record::{Body, Context, Record};
+use super::result::ToolResult;
+use super::tools::{Call, Role};
+use super::{asking, edits};
+use crate::session::{
+    Edit, Kind, Origin, Part, RecordId, Session, Status, Subject, Time, Tokens, ToolCall,
+};
+use crate::source::values::Intent;
+
+pub fn fold(records: impl Iterator<Item = Record>) -> Session {
+    let (mut fold, mut seen) = (Fold::default(), HashSet::default());
+    records
+        .filter(|record| record.id.is_none_or(|id| seen.insert(id)))
+        .for_each(|record| fold.record(record));
+    let Fold { mut session, total, .. } = fold;
+    if total.output > session.tokens.output {
+        session.tokens = total;
+    }
+    session
+}
+
+#[derive(Default)]
+struct Fold {
+    session: Session,
+    time: Option<Time>,
+    /// The event that shows each call and each subagent, by id.
+    events: HashMap<String, usize>,
+    /// The calls that await their result.
+    open: HashMap<String, Open>,
+    /// The latest command of each shell.
+    shells: HashMap<String, (Line, Intent)>,
+    turn_ended: bool,
+    total: Tokens,
+}
+
+struct Open {
+    role: Role,
+    line: Option<Line>,
+    /// What a subagent's call will have changed if it succeeds.
+    delegated_edits: Vec<Edit>,
+}
+
+/// Where a call's work is shown.
+#[derive(Clone, Copy)]
+struct Line {
+    event: usize,
+    /// The event is not the call itself, but the subagent that made it.
+    is_delegated: bool,
+}
+
+impl Fold {
+    fn record(&mut self, Record { id, time, subagent, body }: Record) {
+        self.time = time;
+        let by_place = || RecordId::of(&self.session.records.len().to_le_bytes());
+        self.session.records.push(id.unwrap_or_else(by_place));
+        match (body, subagent) {
+            (Body::Usage(tokens), _) => self.session.tokens = self.session.tokens.plus(tokens),
+            (Body::Result(result), _) => self.result(*result),
+            (body, Some(subagent)) => self.delegated(body, subagent),
+            (body, None) => self.own(body),
+        }
+    }
+
+    fn own(&mut self, body: Body) {
+        match body {
+            Body::Context(id, context) => {
+                if let Some(id) = id.filter(|_| self.session.id.as_str().is_empty()) {
+                    self.session.id = id;
+                }
+                self.context(*context);
+            }
+            Body::ForkOf(original) => self.session.continues = Some(original),
+            Body::Said(kind) => _ = self.push(kind),
+            Body::Reply { text, model, ends_turn } => {
+                self.session.add_model(&model);
+                if !text.is_empty() {
+                    self.push(Kind::Reply(text));
+                }
+                self.turn_ended = ends_turn;
+            }
+            Body::Call(call) => self.call(*call),
+            Body::PlanShown { call, text } => {
+                if let Some(Kind::Plan(plan)) = self.shown_as(&call) {
+                    plan.text = text;
+                }
+            }
+            // Within a turn, a notice explains nothing.
+            Body::Notice(work) if self.turn_ended => {
+                self.push(Kind::Prompt(Origin::Background(work), Vec::new()));
+            }
+            Body::TotalUsage(tokens) => self.total = tokens,
+            Body::Notice(_) | Body::SubagentStarted { .. } | Body::Result(_) | Body::Usage(_) => {}
+        }
+    }
+
+    /// Of a subagent's records, only its changes and its last words count.
+    fn delegated(&mut self, body: Body, subagent: String) {
+        match body {
+            Body::SubagentStarted { call } => {
+                let event = self.events.get(&call).copied();
+                self.events.extend(event.map(|event| (subagent, event)));
+            }
+            Body::Call(call) => {
+                let Some(&event) = self.events.get(&subagent) else { return };
+                let delegated_edits = match call.kind {
+                    Some(Kind::Tool(tool)) => match tool.subject {
+                        Subject::Edits(edits) => edits,
+                        _ => Vec::new(),
+                    },
+                    _ => Vec::new(),
+                };
+                // A subagent's own subagents belong to the same line.
+                self.events.insert(call.id.clone(), event);
+                let line = Some(Line { event, is_delegated: true });
+                self.open.insert(call.id, Open { role: call.role, line, delegated_edits });
+            }
+            Body::Reply { text, ends_turn: true, .. } if !text.is_empty() => {
+                if let Some(Kind::Tool(tool)) = self.shown_as(&subagent) {
+                    tool.report = Some(text);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn push(&mut self, kind: Kind) -> usize {
+        self.turn_ended = false;
+        self.session.push(self.time, kind)
+    }
+
+    fn shown_as(&mut self, id: &str) -> Option<&mut Kind> {
+        Some(&mut self.session.events[*self.events.get(id)?].kind)
+    }
+
+    fn context(&mut self, Context { cwd, branch, git }: Context) {
+        let session = &mut self.session;
+        if session.cwd.is_none() || session.cwd == cwd && session.git.checkout.is_none() {
+            (session.cwd, session.git) = (cwd, git);
+        } else {
+            session.later_cwds.extend(cwd);
+        }
+        let is_new = |branch: &String| session.branches.last() != Some(branch);
+        session.branches.extend(branch.filter(is_new));
+    }
+
+    fn call(&mut self, Call { id, kind, role }: Call) {
+        self.session.tool_calls += 1;
+        let repeats_reply = |kind: &Kind| match (kind, self.session.last_kind()) {
+            (Kind::Reply(summary), Some(Kind::Reply(reply))) => reply.contains(summary.trim()),
+            _ => false,
+        };
+        let event = kind.filter(|kind| !repeats_reply(kind)).map(|kind| self.push(kind));
+        self.events.extend(event.map(|event| (id.clone(), event)));
+        let line = event.map(|event| Line { event, is_delegated: false });
+        self.open.insert(id, Open { role, line, delegated_edits: Vec::new() });
+    }
+
+    fn result(&mut self, mut result: ToolResult) {
+        let Some(Open { role, line, delegated_edits }) = self.open.remove(&result.call) else {
+            return;
+        };
+        let is_command = matches!(role, Role::Command(_) | Role::Poll(_));
+        if is_command && result.exited_badly {
+            result.status = Status::Failed;
+        }
+        let feedback = result.feedback.take();
+        match (role, line) {
+            (Role::Poll(shell), _) => {
+                let has_news = result.status == Status::Done || result.exited_badly;
+                if let Some(&(line, intent)) = self.shells.get(&shell).filter(|_| has_news) {
+                    self.settle(line, intent, Vec::new(), result);
+                }
+            }
+            (Role::Form(fields), Some(line)) => self.answered(line, &fields, result),
+            (Role::Command(intent) | Role::Plain(intent), Some(line)) => {
+                let shell = result.shell.take().filter(|_| is_command);
+                self.shells.extend(shell.map(|shell| (shell, (line, intent))));
+                self.settle(line, intent, delegated_edits, result);
+            }
+            (_, None) => {}
+        }
+        feedback.into_iter().for_each(|words| self.refused_with(words));
+    }
+
+    fn settle(&mut self, line: Line, intent: Intent, mut delegated: Vec<Edit>, result: ToolResult) {
+        let event = &mut self.session.events[line.event];
+        let tool = match &mut event.kind {
+            Kind::Tool(tool) => tool,
+            Kind::Plan(plan) => {
+                plan.verdict = result.verdict.unwrap_or(plan.verdict);
+                return event.position = self.session.records.len();
+            }
+            _ => return,
+        };
+        let edits = match &mut tool.subject {
+            Subject::Edits(edits) if !line.is_delegated => edits,
+            _ => &mut delegated,
+        };
+        if let ([edit], Some(diff)) = (&mut edits[..], &result.diff) {
+            edits::correct(edit, diff);
+        }
+        if !line.is_delegated {
+            tool.status = result.status;
+        } else if result.status == Status::Done {
+            let dated = delegated.into_iter().map(|edit| Edit { time: self.time, ..edit });
+            tool.side_effects.extend(dated);
+        }
+        let mut made = ToolCall::default();
+        result.announced.credit(&mut made, intent);
+        tool.commits.extend(made.commits);
+        tool.pull_requests.extend(made.pull_requests);
+    }
+
+    fn answered(&mut self, line: Line, fields: &[asking::Field], result: ToolResult) {
+        let event = &mut self.session.events[line.event];
+        let Kind::Questions(questions) = &mut event.kind else { return };
+        event.position = self.session.records.len();
+        if let Some(response) = &result.answer {
+            asking::answer(questions, fields, response);
+        } else if result.status == Status::Failed {
+            // The user never saw it.
+            let failed =
+                ToolCall { status: result.status, ..ToolCall::new("ask_user", Subject::None) };
+            event.kind = Kind::Tool(Box::new(failed));
+        }
+    }
+
+    /// Refusing parallel calls repeats the words in each result.
+    fn refused_with(&mut self, words: String) {
+        let is_repeat = matches!(self.session.last_kind(), Some(Kind::Prompt(_, parts))
+            if matches!(&parts[..], [Part::Text(last)] if *last == words));
+        if !is_repeat {
+            self.push(Kind::typed(vec![Part::Text(words)]));
+        }
+    }
+}
