@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, Subcommand}
 use crate::session::Agent;
 use crate::source;
 
-/// Keeps one clean Obsidian note per Claude Code or Codex session.
+/// Keeps one clean Obsidian note per Claude Code, Codex or Copilot CLI session.
 #[derive(Parser)]
 #[command(version, after_help = overview())]
 pub struct Cli {

@@ -107,7 +107,7 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
 /// The folders that sessions are looked for in, for a message.
 fn agent_folders(settings: &Settings) -> String {
     let folders = settings.agents.iter().map(|(_, home)| home.display().to_string());
-    folders.collect::<Vec<_>>().join(" or ")
+    crate::text::any_of(&folders.collect::<Vec<_>>())
 }
 
 fn exit_code(succeeded: bool) -> ExitCode {

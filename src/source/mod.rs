@@ -148,7 +148,7 @@ impl std::fmt::Display for Unrecognised {
             f,
             "not a {} transcript; if it should be one, restore it or save it as UTF-8, \
              and otherwise move it away",
-            names.join(" or ")
+            crate::text::any_of(&names)
         )
     }
 }

@@ -7,4 +7,4 @@ mod words;
 
 pub use self::printable::printable;
 pub use self::shorten::{cut_to_bytes, one_line, shorten};
-pub use self::words::{count, is_one_of};
+pub use self::words::{any_of, count, is_one_of};

@@ -9,3 +9,11 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// "a", "a or b", "a, b or c".
+pub fn any_of(items: &[impl AsRef<str>]) -> String {
+    match &items.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        all => all.concat(),
+    }
+}

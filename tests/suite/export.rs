@@ -33,7 +33,7 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
     assert_has(
         &stderr,
         &[
-            "notes.txt: not a Claude Code or Codex transcript",
+            "notes.txt: not a Claude Code, Codex or Copilot CLI transcript",
             "log.jsonl: not a",
             "gone.jsonl: no such file",
         ],

@@ -183,5 +183,8 @@ fn a_first_line_that_is_still_being_written_is_no_fault() {
     write(session.path(), r#"{"type":"user","mess"#);
     assert_eq!(session.send(&session.payload("Stop")), "");
     write(session.path(), "one\ntwo\n");
-    assert_has(&session.send(&session.payload("Stop")), &["not a Claude Code or Codex transcript"]);
+    assert_has(
+        &session.send(&session.payload("Stop")),
+        &["not a Claude Code, Codex or Copilot CLI transcript"],
+    );
 }

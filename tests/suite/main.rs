@@ -4,6 +4,7 @@
 
 mod archive;
 mod backfill;
+mod copilot;
 mod daily;
 mod doctor;
 mod edits;

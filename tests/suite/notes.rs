@@ -39,7 +39,7 @@ fn each_case_gives_its_expected_note() {
 #[test]
 fn a_transcript_as_people_save_it_gives_the_same_note() {
     let sandbox = Sandbox::new();
-    for case in ["commands-and-tools", "codex-code-mode"] {
+    for case in ["commands-and-tools", "codex-code-mode", "copilot"] {
         let clean = read(source(&format!("testdata/cases/{case}/transcript.jsonl")));
         let records: Vec<Value> =
             clean.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
