@@ -220,6 +220,9 @@ pub struct Backfill {
     /// Rebuild edited conversations and take over the original script's notes, after a backup
     #[arg(long)]
     pub force: bool,
+    /// First move existing notes to the project that today's rules and `[projects]` give them
+    #[arg(long)]
+    pub refile: bool,
     /// Print nothing unless something failed
     #[arg(long, short, conflicts_with = "json")]
     pub quiet: bool,

@@ -9,10 +9,11 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::output;
+use super::{output, refile};
 use crate::cli::Backfill;
 use crate::config::Settings;
 use crate::export::batch::{Item, Progress};
+use crate::export::refile::Misfiled;
 use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::source::discover;
 use crate::state::{Milestone, State};
@@ -28,21 +29,28 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let filter = Filter { since, project: args.project.clone() };
     let policy = Policy::backfill(filter).with_flags(args.dry_run, args.force);
     let bar = (io::stderr().is_terminal() && !args.quiet).then(progress_bar);
-    let mut batch = Export::new(settings, policy).backfill(discover::all(settings), &bar);
+    let (export, found) = (Export::new(settings, policy), discover::all(settings));
+    let misfiled = if args.refile { export.refile(&found) } else { Vec::new() };
+    let mut batch = export.backfill(found, &bar);
     bar.iter().for_each(ProgressBar::finish_and_clear);
 
+    refile::print_failures(&misfiled);
     batch.items.iter().for_each(|item| print_problems(item, args.quiet));
     batch.warning.iter().for_each(|warning| output::complain(format_args!("{warning:#}")));
     let found_any = !batch.items.is_empty();
     batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
-    let succeeded = batch.items.iter().all(|item| item.result.is_ok());
+    let succeeded = batch.items.iter().all(|item| item.result.is_ok())
+        && misfiled.iter().all(|note| note.result.is_ok());
     if succeeded && args.quiet && !args.dry_run {
         let state = State::new(&settings.dirs.state, &settings.vault);
         state.reach(Milestone::QuietBackfill, SystemTime::now());
     }
     if args.json {
-        output::json(&to_json(&batch.items, args.dry_run))?;
+        output::json(&to_json(&batch.items, &misfiled, args.dry_run))?;
     } else if !args.quiet || !succeeded {
+        if args.refile {
+            refile::print(&misfiled, args.dry_run)?;
+        }
         if !found_any {
             output::complain(format_args!(
                 "found no transcripts in {}",
@@ -145,7 +153,7 @@ fn summary(items: &[Item], dry_run: bool) -> String {
     line
 }
 
-fn to_json(items: &[Item], dry_run: bool) -> Value {
+fn to_json(items: &[Item], misfiled: &[Misfiled], dry_run: bool) -> Value {
     let detail = |item: &Item| {
         let report = item.result.as_ref().ok();
         let lossy = |path: &PathBuf| path.to_string_lossy().into_owned();
@@ -161,6 +169,10 @@ fn to_json(items: &[Item], dry_run: bool) -> Value {
             "backups": backups.map(lossy).collect::<Vec<_>>(),
         })
     };
-    let rest = [("dry_run", dry_run.into()), ("details", items.iter().map(detail).collect())];
+    let rest = [
+        ("dry_run", dry_run.into()),
+        ("details", items.iter().map(detail).collect()),
+        ("refiled", misfiled.iter().map(refile::to_json).collect()),
+    ];
     counts(items).into_iter().map(|(name, count)| (name, Value::from(count))).chain(rest).collect()
 }

@@ -8,6 +8,7 @@ mod export;
 mod hook;
 mod install;
 mod output;
+mod refile;
 mod resume;
 mod search;
 mod since;

@@ -6,6 +6,7 @@ mod entry;
 pub mod hook;
 mod merge;
 mod policy;
+pub mod refile;
 mod report;
 mod write;
 
@@ -20,7 +21,7 @@ use crate::config::Settings;
 use crate::data::Data;
 use crate::data::archive::Archive;
 use crate::files::{self, Stamp};
-use crate::note::{Merger, Renderer};
+use crate::note::{Frontmatter, Merger, Renderer};
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Project, Session};
 use crate::source::{self, Found, Loaded, Transcript};
@@ -228,8 +229,7 @@ impl<'a> Export<'a> {
 /// Keeps the project that a note was filed under, even after its repository has gone.
 fn pin(project: Project, located: &Located) -> Project {
     let Some((_, note)) = located.notes.first() else { return project };
-    // A value with a redacted part names no real place, and is worked out afresh.
-    let pinned = |key| note.front.text(key).filter(|value| !value.contains("⟨redacted"));
+    let pinned = |key| unredacted(&note.front, key);
     Project {
         name: pinned("project").map_or(project.name, str::to_owned),
         cwd: pinned("cwd").map_or(project.cwd, str::to_owned),
@@ -238,6 +238,11 @@ fn pin(project: Project, located: &Located) -> Project {
         known_commit: pinned("repository_commit").map(str::to_owned).or(project.known_commit),
         ..project
     }
+}
+
+/// A property, unless a part of it is redacted: then it names no real place.
+fn unredacted<'a>(note: &'a Frontmatter, key: &str) -> Option<&'a str> {
+    note.text(key).filter(|value| !value.contains("⟨redacted"))
 }
 
 fn has_no_conversation(transcript: &Transcript) -> Option<Skip> {

@@ -89,6 +89,12 @@ pub fn summary_stem(folder: &str) -> String {
     format!("{folder} sessions")
 }
 
+/// A link to a project's note.
+pub fn project_link(sessions_folder: &str, project: &str) -> String {
+    let folder = folder(project);
+    format!("[[{sessions_folder}/{folder}/{}|{folder}]]", summary_stem(&folder))
+}
+
 /// Equal for names that macOS, Windows or Obsidian would take for the same.
 pub fn folded(name: &str) -> String {
     if name.is_ascii() {

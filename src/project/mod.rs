@@ -39,6 +39,16 @@ pub fn of_session(session: &Session, settings: &Settings) -> Project {
     with_configured_name(project, settings)
 }
 
+/// Like [`of_session`], for a session that was once seen in `repository`. Unless git can still be
+/// asked, that is better knowledge than any guess from a path.
+pub fn reconsider(mut session: Session, repository: Option<&str>, settings: &Settings) -> Project {
+    let cwd = Path::new(session.cwd.as_deref().unwrap_or_default());
+    if !is_here(cwd) || Checkout::around(cwd, &settings.dirs.home).is_none() {
+        session.main_checkout = repository.map(str::to_owned).or(session.main_checkout);
+    }
+    of_session(&session, settings)
+}
+
 pub fn of_folder(folder: &str, settings: &Settings) -> Project {
     with_configured_name(locate(folder, &[], settings), settings)
 }

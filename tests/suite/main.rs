@@ -24,6 +24,7 @@ mod projects;
 mod races;
 mod random_play;
 mod recall;
+mod refile;
 mod resume;
 mod sandbox;
 mod schedule;

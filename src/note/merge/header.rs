@@ -21,6 +21,16 @@ impl Merger<'_> {
     }
 }
 
+/// Changes the info callout, if that is still ours.
+pub fn edit_callout(Note { above, marker, .. }: &mut Note, edit: impl Fn(&str) -> Option<String>) {
+    if let Some(range) = find_callout(above, marker.callout)
+        && let Some(edited) = edit(&above[range.clone()])
+    {
+        above.replace_range(range, &edited);
+        marker.callout = Hash::of(&edited);
+    }
+}
+
 /// Whether our header, and nothing else, stands above the conversation.
 pub fn is_untouched(Note { above, marker, .. }: &Note) -> bool {
     let parts = find_title_line(above, marker.title_line).zip(find_callout(above, marker.callout));

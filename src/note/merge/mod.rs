@@ -3,6 +3,7 @@
 mod append;
 mod header;
 mod properties;
+mod refile;
 
 use super::document::Note;
 use super::marker::{Anchor, Hash};

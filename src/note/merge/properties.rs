@@ -80,6 +80,22 @@ pub fn are_untouched(note: &Note) -> bool {
         && (0..KEYS.len()).all(|index| is_ours(note, index))
 }
 
+pub fn is_our_own(note: &Note, key: &str) -> bool {
+    index_of(key).is_some_and(|index| is_ours(note, index))
+}
+
+pub fn replace_if_ours(note: &mut Note, key: &str, value: &str) {
+    let Some(index) = index_of(key).filter(|&index| is_ours(note, index)) else { return };
+    let (form, values) = (KEYS[index].1, [value.to_owned()]);
+    note.front.set(properties::entry(key, form, &values), &KEYS.map(|(key, _)| key)[..index]);
+    note.marker.properties.resize(KEYS.len().max(note.marker.properties.len()), None);
+    note.marker.properties[index] = property_hash(&values, form);
+}
+
+fn index_of(key: &str) -> Option<usize> {
+    KEYS.iter().position(|(known, _)| *known == key)
+}
+
 /// Whether the property at `index` of [`KEYS`] is as we left it.
 fn is_ours(note: &Note, index: usize) -> bool {
     let (key, form) = KEYS[index];

@@ -18,9 +18,7 @@ impl Renderer<'_> {
 
     pub(in crate::note) fn info_callout(&self) -> String {
         let (session, labels, escaper) = (self.session, self.labels, self.escaper());
-        let folder = name::folder(&self.project.name);
-        let link =
-            format!("[[{}/{folder}/{}|{folder}]]", self.style.folder, name::summary_stem(&folder));
+        let link = name::project_link(&self.style.folder, &self.project.name);
         let started = session
             .started()
             .map(|time| self.style.zone.local(time).format("%Y-%m-%d %H:%M (UTC%:z)").to_string());

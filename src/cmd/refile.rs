@@ -1,0 +1,59 @@
+//! What `sessnote backfill --refile` prints of its moves.
+
+use std::io;
+
+use serde_json::{Value, json};
+
+use super::output;
+use crate::export::refile::{Misfiled, Reason, Refiled};
+use crate::{text, vault};
+
+pub fn print_failures(notes: &[Misfiled]) {
+    for note in notes {
+        if let Err(error) = &note.result {
+            let (id, project) = (&note.session, &note.new_project);
+            output::complain(format_args!("cannot move the note of {id} to {project}: {error:#}"));
+        }
+    }
+}
+
+pub fn print(notes: &[Misfiled], dry_run: bool) -> io::Result<()> {
+    let (mut moved, mut left) = (0, 0);
+    for Misfiled { path, old_project, new_project, result, .. } in notes {
+        let name = vault::file_name(path);
+        let line = match result {
+            Ok(Refiled::MovedTo(_)) => {
+                moved += 1;
+                format!("moved from {old_project} to {new_project}: {name}")
+            }
+            Ok(Refiled::Left(reason)) => {
+                left += 1;
+                format!(
+                    "stays in {old_project}, not {new_project}, since {}: {name}",
+                    reason.describe()
+                )
+            }
+            Err(_) => continue,
+        };
+        output::say(output::safe(line))?;
+    }
+    let start = if dry_run { "Dry run, " } else { "" };
+    output::say(format!("{start}{} refiled, {left} left in place.", text::count(moved, "note")))
+}
+
+pub fn to_json(note: &Misfiled) -> Value {
+    let (new_path, reason): (_, Option<Reason>) = match &note.result {
+        Ok(Refiled::MovedTo(path)) => (Some(path.to_string_lossy()), None),
+        Ok(Refiled::Left(reason)) => (None, Some(*reason)),
+        Err(_) => (None, None),
+    };
+    json!({
+        "session_id": note.session.as_str(),
+        "old_project": note.old_project,
+        "new_project": note.new_project,
+        "old_path": note.path.to_string_lossy(),
+        "new_path": new_path,
+        "reason": reason,
+        "error": note.result.as_ref().err().map(|error| format!("{error:#}")),
+    })
+}
