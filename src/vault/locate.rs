@@ -17,6 +17,8 @@ use crate::session::SessionId;
 const USUAL_SAVE: Duration = Duration::from_millis(100);
 /// An incomplete file that is younger than this may still be being saved.
 const LONGEST_SAVE: Duration = Duration::from_secs(60);
+/// A note that has its marker, but has lost its end, is waited for only this long.
+const SLOW_SAVE: Duration = Duration::from_secs(5);
 /// A note that lost no more than this has lost only its marker.
 const LONGEST_MARKER: u64 = 400;
 
@@ -109,7 +111,9 @@ impl Search<'_> {
         let Some(file) = Snapshot::take_once_saved(path).map_err(unreadable)? else {
             return Ok(());
         };
+        let busy = || refusal("is being saved by another program; the next export will catch up");
         match Existing::parse(&file.text, self.wanted.id) {
+            Existing::Ours(_) if self.is_cut_below_its_marker(&file) => return Err(busy()),
             Existing::Ours(note) => self.located.notes.push((file, *note)),
             Existing::Newer(version) => {
                 return Err(refusal(&format!(
@@ -117,9 +121,7 @@ impl Search<'_> {
                 )));
             }
             Existing::Damaged(_) | Existing::Unrelated if self.is_being_saved(&file) => {
-                return Err(refusal(
-                    "is being saved by another program; the next export will catch up",
-                ));
+                return Err(busy());
             }
             Existing::Damaged(reason) => self.located.damaged.push((file, reason)),
             Existing::Unrelated if file.text.is_empty() => {
@@ -145,6 +147,14 @@ impl Search<'_> {
             && is_cut_short
             && (self.last_path == Some(&file.path)
                 || has_turns_or_our_name(file, self.wanted.short_id))
+    }
+
+    /// Replacing such a note would lose the rest of what the user wrote below the conversation.
+    fn is_cut_below_its_marker(&self, file: &Snapshot) -> bool {
+        self.last_path == Some(&file.path)
+            && (file.text.len() as u64) < self.wanted.last_len
+            && !file.text.ends_with('\n')
+            && file.age() < SLOW_SAVE
     }
 }
 
@@ -178,10 +188,11 @@ impl Snapshot {
         }
     }
 
-    /// Like [`Self::take`], with a second look at a note that is brand new and has no marker yet.
+    /// Like [`Self::take`], with a second look at a note that is brand new and seems incomplete.
     fn take_once_saved(path: &Path) -> Result<Option<Self>, String> {
+        let seems_whole = |text: &str| text.ends_with('\n') && parse::has_marker(text);
         match Self::take(path)? {
-            Some(file) if file.age() < USUAL_SAVE && !parse::has_marker(&file.text) => {
+            Some(file) if file.age() < USUAL_SAVE && !seems_whole(&file.text) => {
                 std::thread::sleep(USUAL_SAVE);
                 Self::take(path)
             }

@@ -11,6 +11,7 @@ use crate::sandbox::*;
 fn a_note_that_is_being_saved_is_busy_wherever_it_is_cut() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.started();
+    session.note().append("\nMy conclusion.\n");
     session.turn(2).stop(0);
     for name in [session.note().name(), "Renamed.md"] {
         let path = session.note().path.with_file_name(name);
@@ -18,7 +19,8 @@ fn a_note_that_is_being_saved_is_busy_wherever_it_is_cut() {
         session.end();
         let whole = session.note().text;
         let marker = whole.rfind("<!--").unwrap();
-        for cut in [0, 2, 40, whole.find("\n## ").unwrap() + 1, marker - 3, marker + 20] {
+        let first_turn = whole.find("\n## ").unwrap() + 1;
+        for cut in [0, 2, 40, first_turn, marker - 3, marker + 20, whole.len() - 5] {
             write(&path, &whole[..cut]);
             assert_has(&sandbox.run(&["export", &session.id]).failure(), &["being saved"]);
             session.stop(0);
@@ -28,7 +30,7 @@ fn a_note_that_is_being_saved_is_busy_wherever_it_is_cut() {
         write(&path, whole);
     }
     assert_eq!(session.turn(3).stop(0), "");
-    session.note().has_once(&["Answer 2.", "Answer 3."]);
+    session.note().has_once(&["Answer 2.", "Answer 3.", "My conclusion."]);
 }
 
 #[test]
