@@ -10,10 +10,15 @@ mod doctor;
 mod edits;
 mod examples;
 mod export;
+#[cfg(unix)]
+mod export_snapshots;
 mod faults;
+mod golden;
 mod hook;
 mod hook_commands;
 mod install;
+#[cfg(target_os = "linux")]
+mod large_vault;
 mod legacy;
 mod memory;
 mod notes;

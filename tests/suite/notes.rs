@@ -1,6 +1,4 @@
-//! What a note looks like. Set `BLESS=1` to rewrite the expected notes, then read the diff.
-
-use std::fs;
+//! What a note looks like. Whole notes are in [`crate::golden`].
 
 use serde_json::{Value, json};
 
@@ -13,27 +11,6 @@ fn a_message_to_a_teammate_names_them_once() {
     let input = json!({ "to": "tester", "recipient": "tester", "summary": "Run it" });
     session.turn(1).tool("SendMessage", input, "ok").end();
     session.note().has_once(&["`SendMessage` tester: Run it\n"]);
-}
-
-#[test]
-fn each_case_gives_its_expected_note() {
-    let cases: Vec<_> = fs::read_dir(source("testdata/cases"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    assert!(!cases.is_empty());
-    for case in cases {
-        let sandbox = Sandbox::new();
-        sandbox.configure(&fs::read_to_string(case.join("config.toml")).unwrap_or_default());
-        let transcript = case.join("transcript.jsonl");
-        let note = sandbox.ok(&["export", "--stdout", text(&transcript)]);
-        if std::env::var_os("BLESS").is_some() {
-            write(case.join("expected.md"), &note);
-        }
-        assert_eq!(note, read(case.join("expected.md")), "{}", case.display());
-        sandbox.ok(&["export", text(&transcript)]);
-        assert_eq!(sandbox.notes()[0].text, note);
-    }
 }
 
 #[test]

@@ -13,7 +13,12 @@ use crate::sandbox::{PROGRAM, Sandbox, text};
 impl Sandbox {
     /// The command line, its output, each line of its errors after `! `, and a failing exit code.
     pub fn screen(&self, arguments: &[&str]) -> String {
-        let output = self.run(arguments);
+        self.screen_after(arguments, "")
+    }
+
+    /// Like [`Self::screen`], with something on standard input.
+    pub fn screen_after(&self, arguments: &[&str], input: &str) -> String {
+        let output = self.pipe(arguments, input);
         let errors: String = output.stderr.lines().map(|line| format!("! {line}\n")).collect();
         let code = output.code.filter(|code| *code != 0).map(|code| format!("[exit {code}]\n"));
         let (command, code) = (arguments.join(" "), code.unwrap_or_default());
@@ -35,6 +40,7 @@ impl Sandbox {
             // The ids that `Sandbox::session` hands out.
             (r"\ba000[0-9a-f]{4}(-0000-4000-8000-0{12})?", "[id]"),
             (r"vault-[0-9a-f]{16}", "vault-[hash]"),
+            (r"\.[0-9a-f]{16}\.md", ".[hash].md"),
             (r"(?m) +$", ""),
         ] {
             shown = Regex::new(pattern).unwrap().replace_all(&shown, name).into_owned();
