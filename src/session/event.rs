@@ -100,6 +100,18 @@ impl ToolCall {
         };
         own.iter().chain(&self.side_effects).filter(|edit| !edit.is_draft)
     }
+
+    /// Takes on what a call that one of its subagents made at `time` has changed.
+    pub fn absorb(&mut self, work: Self, time: Option<Time>) {
+        let own = match work.subject {
+            Subject::Edits(edits) if work.status == Status::Done => edits,
+            _ => Vec::new(),
+        };
+        let edits = own.into_iter().chain(work.side_effects);
+        self.side_effects.extend(edits.map(|edit| Edit { time: edit.time.or(time), ..edit }));
+        self.commits.extend(work.commits);
+        self.pull_requests.extend(work.pull_requests);
+    }
 }
 
 /// What a tool was used on, at full length: shortening comes after redaction.
@@ -150,6 +162,11 @@ pub enum Status {
 pub struct Commit {
     pub hash: String,
     pub subject: String,
+}
+
+impl Commit {
+    /// Stands for the hash of a commit that git made without a word.
+    pub const UNKNOWN_HASH: &str = "(quiet)";
 }
 
 #[derive(Debug, Default)]

@@ -57,6 +57,12 @@ impl Session {
         }
     }
 
+    pub fn add_branch(&mut self, branch: String) {
+        if self.branches.last() != Some(&branch) {
+            self.branches.push(branch);
+        }
+    }
+
     pub fn last_kind(&self) -> Option<&Kind> {
         self.events.last().map(|event| &event.kind)
     }

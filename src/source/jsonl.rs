@@ -12,6 +12,7 @@ use memchr::{memchr, memmem};
 use rayon::prelude::*;
 
 use super::json::{Cursor, Json, Parsed};
+use super::zstd;
 use crate::files::{self, Symlinks};
 use crate::text;
 
@@ -21,7 +22,6 @@ const MAX_FILE: u64 = 2 << 30;
 const MAX_DOCUMENT: u64 = 256 << 20;
 const BYTES_PER_PART: u64 = 2 << 20;
 const BUFFER: usize = 64 << 10;
-const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
 pub trait Sink: Send {
     /// Consumes one JSON object. On an error nothing of it may be kept.
@@ -129,9 +129,8 @@ fn opens_array(bytes: &[u8]) -> bool {
 }
 
 fn read_file(file: File, head: &[u8], sink: &mut impl Sink) -> io::Result<Damage> {
-    if head.starts_with(ZSTD_MAGIC) {
-        let decoder = ruzstd::decoding::StreamingDecoder::new(io::BufReader::new(file));
-        let mut bounded = decoder.map_err(io::Error::other)?.take(MAX_FILE);
+    if zstd::is_compressed(head) {
+        let mut bounded = zstd::Frames::new(io::BufReader::new(file)).take(MAX_FILE);
         let damage = read_lines(&mut bounded, false, u64::MAX, sink)?;
         return if bounded.limit() == 0 { Err(too_large(MAX_FILE)) } else { Ok(damage) };
     }

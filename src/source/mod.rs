@@ -6,13 +6,16 @@
 mod claude;
 mod codex;
 mod copilot;
+mod diff;
 pub mod discover;
+mod git;
 pub mod hooks;
 mod json;
 mod jsonl;
 pub mod payload;
 mod spans;
 mod values;
+mod zstd;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -10,7 +10,7 @@ pub struct About {
     pub session_id: Option<String>,
     /// The working directories, in order.
     pub cwds: Vec<String>,
-    pub branch: Option<String>,
+    pub branches: Vec<String>,
     pub custom_title: Option<String>,
     pub ai_title: Option<String>,
     /// Each with the record that it sums up, which is often another session's.
@@ -19,6 +19,10 @@ pub struct About {
     pub worktrees: Vec<(String, String)>,
     /// Sessions that records were copied from.
     pub origins: Vec<String>,
+    /// The latest record that says that it was copied.
+    pub last_copied: Option<RecordId>,
+    /// The session runs in the background, perhaps as a copy that does not say so.
+    pub in_background: bool,
     pub pull_requests: Vec<String>,
     pub models: Vec<String>,
     pub uuids: Vec<RecordId>,
@@ -31,7 +35,7 @@ pub struct About {
 }
 
 impl About {
-    pub fn take_common(&mut self, top: &Top<'_>) {
+    pub fn take_common(&mut self, top: &Top<'_>, uuid: Option<RecordId>) {
         if self.session_id.is_none() {
             self.session_id = top.session_id.text().or_else(|| top.stream_session_id.text());
         }
@@ -41,16 +45,21 @@ impl About {
         }
         let branch = top.branch.bytes();
         if !matches!(&*branch, b"" | b"HEAD")
-            && self.branch.as_ref().is_none_or(|b| *b.as_bytes() != *branch)
+            && self.branches.last().is_none_or(|b| *b.as_bytes() != *branch)
         {
-            self.branch = top.branch.text();
+            self.branches.extend(top.branch.text());
         }
         match &*top.entrypoint.bytes() {
             b"" => {}
             b"sdk-cli" => self.scripted = true,
             _ => self.interactive = true,
         }
-        if top.forked_from.is_present() || top.request_session_id.is_present() {
+        self.in_background |= top.session_kind.is_present() && top.session_kind.is("bg");
+        let asked_by = top.request_session_id;
+        if top.forked_from.is_present()
+            || (asked_by.is_present() && asked_by.raw() != top.session_id.raw())
+        {
+            self.last_copied = uuid.or(self.last_copied);
             let origin =
                 top.forked_from.get("sessionId").text().or_else(|| top.request_session_id.text());
             if origin.as_ref() != self.origins.last() {
@@ -79,12 +88,14 @@ impl About {
     pub fn extend(&mut self, later: Self) {
         self.session_id = self.session_id.take().or(later.session_id);
         self.cwds.extend(later.cwds);
-        self.branch = later.branch.or(self.branch.take());
+        self.branches.extend(later.branches);
         self.custom_title = later.custom_title.or(self.custom_title.take());
         self.ai_title = later.ai_title.or(self.ai_title.take());
         self.summaries.extend(later.summaries);
         self.worktrees.extend(later.worktrees);
         self.origins.extend(later.origins);
+        self.last_copied = later.last_copied.or(self.last_copied);
+        self.in_background |= later.in_background;
         self.pull_requests.extend(later.pull_requests);
         self.models.extend(later.models);
         self.uuids.extend(later.uuids);
@@ -111,9 +122,10 @@ impl About {
         let holds_cwd = |path: &str| session.cwd.as_ref().is_some_and(|cwd| cwd.starts_with(path));
         session.main_checkout =
             self.worktrees.drain(..).find(|(path, _)| holds_cwd(path)).map(|(_, main)| main);
-        session.branches = Vec::from_iter(self.branch.take());
-        session.continues =
+        self.branches.drain(..).for_each(|branch| session.add_branch(branch));
+        let copied_from =
             self.origins.iter().map(|id| SessionId::new(id)).rfind(|id| *id != session.id);
+        session.continues = copied_from.or(session.continues.take().filter(|id| *id != session.id));
         session.headless = self.scripted && !self.interactive;
         session.pull_requests = std::mem::take(&mut self.pull_requests);
         self.models.iter().for_each(|model| session.add_model(model));

@@ -57,6 +57,8 @@ spans!(Top {
     pull_request: b"prUrl",
     forked_from: b"forkedFrom",
     request_session_id: b"requestSessionId",
+    session_kind: b"sessionKind",
+    parent_call: b"parentToolUseID",
 });
 
 spans!(Message { id: b"id", model: b"model", stop_reason: b"stop_reason", text: b"content" });
@@ -74,7 +76,6 @@ spans!(Block {
 });
 
 spans!(Details {
-    kind: b"type",
     content: b"content",
     file: b"file",
     patch: b"structuredPatch",
@@ -82,6 +83,10 @@ spans!(Details {
     annotations: b"annotations",
     plan: b"plan",
     status: b"status",
+    shell_edits: b"bashEditDiff",
+    git: b"gitOperation",
+    agent: b"agentId",
+    resumed_agent: b"resumedAgentId",
 });
 
 #[derive(Default)]
@@ -92,6 +97,8 @@ pub struct Line<'a> {
     pub tokens: Tokens,
     /// The structured twin of a tool result.
     pub details: Details<'a>,
+    /// The subagent's record that a `progress` record carries.
+    pub inner: Option<Box<Line<'a>>>,
 }
 
 impl<'a> Line<'a> {
@@ -99,6 +106,10 @@ impl<'a> Line<'a> {
         cursor.object(|key, cursor| match key {
             b"message" => cursor.object(|key, cursor| self.read_message_field(key, cursor)),
             b"toolUseResult" => cursor.object(|key, cursor| self.details.read_field(key, cursor)),
+            b"data" => cursor.object(|key, cursor| match key {
+                b"message" => self.inner.insert(Box::default()).read(cursor),
+                _ => cursor.skip(),
+            }),
             _ => self.top.read_field(key, cursor),
         })?;
         self.blocks.extend(Block::of_text(self.message.text));

@@ -3,44 +3,54 @@
 use foldhash::{HashMap, HashSet};
 
 use super::about::About;
+use super::copies;
 use super::queue::Waiting;
 use super::record::{Assistant, Body, Message, Part as FilePart, Queue, Record, Said, User};
 use super::result::{Findings, ToolResult};
-use super::tools;
+use super::subagents::{Credit, Links, Steps};
+use super::tools::{self, Effect};
 use super::typed::Typed;
 use crate::session::{
-    Command, Kind, Mark, Part, Plan, Question, RecordId, Session, SessionId, Status, Subject, Time,
-    Tokens, Verdict,
+    Command, Kind, Mark, Part, Plan, Question, RecordId, Session, SessionId, Status, Time, Tokens,
+    Verdict,
 };
-use crate::source::Transcript;
-use crate::source::values::Intent;
+use crate::source::git::Repositories;
+use crate::source::{Found, Transcript};
 
-pub fn fold(parts: Vec<FilePart>, id: Option<SessionId>) -> Transcript {
-    let (mut fold, mut about) = (Fold::default(), About::default());
-    for part in parts {
-        about.extend(part.about);
-        part.records.into_iter().for_each(|record| fold.record(record));
+pub fn fold(mut parts: Vec<FilePart>, found: &Found) -> Transcript {
+    let (mut about, mut steps) = (About::default(), Steps::default());
+    for part in &mut parts {
+        about.extend(std::mem::take(&mut part.about));
+        steps.extend(std::mem::take(&mut part.steps));
     }
-    for (call, report) in about.reports.drain(..) {
-        if let Some(&(event, _)) = fold.calls.get(&call)
-            && let Kind::Tool(call) = &mut fold.session.events[event].kind
-            && tools::is_subagent(call)
-        {
-            call.report = Some(report);
-        }
-    }
-    let mut session = fold.session;
-    session.tokens = fold.usage.into_values().fold(session.tokens, Tokens::plus);
+    let cwd = about.cwds.first().map_or("", String::as_str);
+    let repositories = Repositories::new(cwd, !about.branches.is_empty());
+    let mut fold = Fold { repositories, ..Fold::default() };
+    parts.into_iter().flat_map(|part| part.records).for_each(|record| fold.record(record));
+    about.reports.drain(..).for_each(|(call, report)| fold.report(call, report));
+
+    let Fold { mut session, usage, links, mut repositories, turn_ended, .. } = fold;
+    session.tokens = usage.into_values().fold(session.tokens, Tokens::plus);
     let first_record = session.records.first().map_or(0, |record| record.0);
-    session.id = id
+    session.id = (found.id.clone())
         .or_else(|| about.session_id.as_deref().map(SessionId::new))
         .unwrap_or_else(|| SessionId::new(&format!("{first_record:012x}")));
     about.describe(&mut session);
+
+    let first = about.uuids.first().filter(|_| about.in_background);
+    let copied = first.and_then(|first| copies::find_original(&mut session, &found.path, *first));
+    if let Some(last) = copied.or(about.last_copied) {
+        copies::disown_edits(&mut session, last);
+    }
+    about.origins.retain(|id| *id != session.id.as_str());
+    let (events, repositories) = (&mut session.events, &mut repositories);
+    let credit = Credit { events, links: &links, repositories, copied_from: &about.origins };
     Transcript {
+        damage: credit.all(&found.path, steps),
         is_subagent: about.sidechain && !session.has_conversation(),
         session,
         turn_ids: about.turn_ids,
-        turn_ended: fold.turn_ended,
+        turn_ended,
         ..Transcript::default()
     }
 }
@@ -53,8 +63,10 @@ struct Fold {
     meta: HashSet<RecordId>,
     /// Every record of a message repeats its usage, so the largest counts.
     usage: HashMap<u64, Tokens>,
-    /// The event of each tool call.
-    calls: HashMap<u64, (usize, Intent)>,
+    links: Links,
+    /// What the calls that have no result yet set out to do.
+    effects: HashMap<u64, Box<Effect>>,
+    repositories: Repositories,
     /// The latest prompt under each parent record. A second one there is a rewind.
     prompts: HashMap<RecordId, usize>,
     first_prompt: Option<usize>,
@@ -101,6 +113,9 @@ impl Fold {
     }
 
     fn user(&mut self, user: User) {
+        let turns = &mut self.links.turns;
+        let turn = user.turn.filter(|turn| turns.last().is_none_or(|(last, _)| last != turn));
+        turns.extend(turn.map(|turn| (turn, self.session.events.len())));
         let is_prompt = user.results.is_empty() && !user.typed.parts.is_empty();
         user.results.into_iter().for_each(|result| self.result(result));
         if is_prompt {
@@ -115,6 +130,7 @@ impl Fold {
         if typed.is_command_output || !typed.parts.is_empty() {
             self.command = None;
         }
+        self.session.continues = self.session.continues.take().or(typed.planned_in.map(|id| *id));
         if typed.interrupted
             && !matches!(self.session.last_kind(), Some(Kind::Mark(Mark::Interrupted)))
         {
@@ -160,11 +176,13 @@ impl Fold {
             self.promote_command();
             match said {
                 Said::Words(kind) => _ = self.push(kind),
-                Said::Call(call) if call.id.is_some_and(|id| self.calls.contains_key(&id)) => {}
+                Said::Call(call)
+                    if call.id.is_some_and(|id| self.links.calls.contains_key(&id)) => {}
                 Said::Call(call) => {
                     self.session.tool_calls += 1;
                     let event = self.push(call.kind);
-                    self.calls.extend(call.id.map(|id| (id, (event, call.intent))));
+                    self.links.calls.extend(call.id.zip(Some(event)));
+                    self.effects.extend(call.id.zip(call.effect));
                 }
             }
         }
@@ -183,8 +201,8 @@ impl Fold {
     fn result(&mut self, mut result: ToolResult) {
         let mut findings = result.findings.take().map(|findings| *findings).unwrap_or_default();
         let feedback = findings.feedback.take();
-        match result.call_id.and_then(|id| self.calls.get(&id).copied()) {
-            Some((event, intent)) => self.settle(event, intent, &result, findings),
+        match result.call_id.and_then(|id| self.links.calls.get(&id).copied()) {
+            Some(event) => self.settle(event, &result, findings),
             None if findings.answers.is_empty() => {}
             None => _ = self.push(Kind::Questions(findings.answers)),
         }
@@ -202,17 +220,28 @@ impl Fold {
         }
     }
 
-    fn settle(&mut self, event: usize, intent: Intent, result: &ToolResult, findings: Findings) {
+    /// Takes the report of a subagent that ran in the background.
+    fn report(&mut self, call: u64, report: String) {
+        if let Some(&event) = self.links.calls.get(&call)
+            && let Kind::Tool(call) = &mut self.session.events[event].kind
+            && tools::is_subagent(call)
+        {
+            call.report = Some(report);
+        }
+    }
+
+    fn settle(&mut self, event: usize, result: &ToolResult, findings: Findings) {
+        let effect = result.call_id.and_then(|id| self.effects.remove(&id)).map(|effect| *effect);
+        if let Some(agent) = findings.agent {
+            self.links.agents.entry(agent).or_default().push(event);
+        }
         let position = self.session.records.len();
         let event = &mut self.session.events[event];
         match &mut event.kind {
             Kind::Tool(call) => {
                 call.status = result.status;
-                if let Subject::Edits(edits) = &mut call.subject {
-                    edits.iter_mut().for_each(|edit| edit.lines = result.lines);
-                }
                 call.report = findings.report.filter(|_| tools::is_subagent(call));
-                findings.announced.credit(call, intent);
+                findings.changes.credit(call, effect, &mut self.repositories);
                 if !findings.answers.is_empty() {
                     self.push(Kind::Questions(findings.answers));
                 }

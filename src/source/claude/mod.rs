@@ -4,12 +4,15 @@
 //! file order. Walking back along parent links instead would lose parallel tool calls.
 
 mod about;
+mod copies;
+mod edits;
 mod fields;
 mod fold;
 mod hooks;
 mod queue;
 mod record;
 mod result;
+mod subagents;
 mod tools;
 mod typed;
 
@@ -43,7 +46,7 @@ impl Source for Claude {
             worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
             chat_folders: &["local-agent-mode-sessions/*"],
             draft_folders: &[".claude/plans"],
-            edit_tools: &tools::EDIT_TOOLS,
+            edit_tools: &edits::TOOLS,
         }
     }
 
@@ -88,8 +91,14 @@ impl Source for Claude {
         session.is_present() || sidechain.is_true() || KINDS.iter().any(|known| kind.is(known))
     }
 
+    fn files(&self, path: &Path) -> Vec<PathBuf> {
+        [vec![path.to_owned()], subagents::files(path)].concat()
+    }
+
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
         let (parts, damage) = jsonl::read(&found.path, || Part::new(extras))?;
-        Ok(Transcript { damage, ..fold::fold(parts, found.id.clone()) })
+        let mut transcript = fold::fold(parts, found);
+        transcript.damage.add(damage);
+        Ok(transcript)
     }
 }

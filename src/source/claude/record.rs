@@ -4,8 +4,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::about::About;
 use super::fields::{Block, Line, Top, record_id};
-use super::result::{self, ToolResult};
-use super::tools::{self, Call};
+use super::result::{self, ToolReader, ToolResult};
+use super::subagents::Steps;
+use super::tools::Call;
 use super::typed::{self, Typed};
 use crate::session::{Kind, Mark, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
@@ -18,8 +19,11 @@ const FILLER: [&str; 3] = ["No response requested.", "(no content)", ""];
 /// The records of one stretch of the file, and what it says about the session.
 pub struct Part {
     extras: Extras,
+    tools: ToolReader,
     pub records: Vec<Record>,
     pub about: About,
+    /// What subagents did, where the client files that among the session's own records.
+    pub steps: Steps,
 }
 
 pub struct Record {
@@ -43,6 +47,7 @@ pub struct User {
     pub parent: Option<RecordId>,
     /// The client counts this as the session's first prompt.
     pub is_first: bool,
+    pub turn: Option<u64>,
     pub results: Vec<ToolResult>,
     pub typed: Typed,
 }
@@ -83,11 +88,15 @@ impl Sink for Part {
         let top = &line.top;
         if top.is_sidechain.is_true() {
             self.about.sidechain = true;
+            self.steps.read(&line, top);
             return Ok(());
         }
         let uuid = record_id(top.uuid);
         self.about.uuids.extend(uuid);
-        self.about.take_common(top);
+        self.about.take_common(top, uuid);
+        if let Some(inner) = &line.inner {
+            self.steps.read(inner, top);
+        }
         if self.extras.subagent_reports {
             let texts = line
                 .blocks
@@ -118,7 +127,13 @@ impl Sink for Part {
 
 impl Part {
     pub fn new(extras: Extras) -> Self {
-        Self { extras, records: Vec::new(), about: About::default() }
+        Self {
+            extras,
+            tools: ToolReader::default(),
+            records: Vec::new(),
+            about: About::default(),
+            steps: Steps::default(),
+        }
     }
 
     fn user(&mut self, line: &Line<'_>) -> Body {
@@ -132,7 +147,8 @@ impl Part {
         Body::User(User {
             parent: record_id(top.parent),
             is_first: prompt_index.number() == Some(1) && turn_index.number() <= Some(1),
-            results: results.map(|block| ToolResult::read(block, line, self.extras)).collect(),
+            turn: turn_id,
+            results: results.map(|block| self.tools.result(block, line, self.extras)).collect(),
             typed: typed::read(&line.blocks, top.origin.get("kind"), self.extras),
         })
     }
@@ -146,7 +162,7 @@ impl Part {
         }
         let said = |block: &Block<'_>| {
             if block.input.is_present() || block.name.is_present() {
-                return Some(Said::Call(tools::call(block)));
+                return Some(Said::Call(self.tools.call(block, line.top.cwd)));
             }
             let text = spans::without_injected(&block.text.text()?);
             if line.top.is_api_error.is_true() {

@@ -1,10 +1,13 @@
 //! The little that a note needs of a tool's result, above all the user's words inside it.
 
+use foldhash::HashSet;
+
+use super::edits;
 use super::fields::{Block, Details, Line};
-use super::tools;
-use crate::session::{Lines, Question, Status};
-use crate::source::json::{Cursor, Json};
-use crate::source::values::{self, Announced};
+use super::tools::{self, Call, Effect};
+use crate::session::{Edit, Question, Status, Subject, ToolCall};
+use crate::source::git::{Intent, Outcome, Repositories};
+use crate::source::json::Json;
 use crate::source::{Extras, spans};
 
 const REJECTED: &str = "The user doesn't want to ";
@@ -22,7 +25,6 @@ const ANSWERED: [&str; 2] = ["User has answered your question", "The user answer
 pub struct ToolResult {
     pub call_id: Option<u64>,
     pub status: Status,
-    pub lines: Lines,
     /// Most results have none of this, so it stays out of line.
     pub findings: Option<Box<Findings>>,
 }
@@ -36,11 +38,39 @@ pub struct Findings {
     /// The plan as approved, which the user may have edited.
     pub plan: Option<String>,
     pub report: Option<String>,
-    pub announced: Announced,
+    /// The subagent that the call started or continued.
+    pub agent: Option<String>,
+    pub changes: Changes,
 }
 
-impl ToolResult {
-    pub fn read(block: &Block<'_>, line: &Line<'_>, extras: Extras) -> Self {
+/// What a result tells of the project's files and history.
+#[derive(Default, PartialEq)]
+pub struct Changes {
+    patch: Option<Edit>,
+    by_shell: Vec<Edit>,
+    /// Kept only where it may announce a commit or a pull request.
+    output: String,
+    commit: Option<String>,
+    pull_request: Option<String>,
+}
+
+/// Reads calls and their results, and skips the output of those that cannot have made a commit.
+#[derive(Default)]
+pub struct ToolReader {
+    /// A call in an earlier stretch of the file is not here, so its output is kept to be safe.
+    without_output: HashSet<u64>,
+}
+
+impl ToolReader {
+    pub fn call(&mut self, block: &Block<'_>, cwd: Json<'_>) -> Call {
+        let call = tools::call(block, cwd);
+        self.without_output.extend(call.id.filter(|_| !call.needs_output()));
+        call
+    }
+
+    pub fn result(&mut self, block: &Block<'_>, line: &Line<'_>, extras: Extras) -> ToolResult {
+        let call_id = tools::call_id(block.call_id);
+        let needs_output = call_id.is_some_and(|id| !self.without_output.remove(&id));
         let (top, details) = (&line.top, &line.details);
         let opens_with = |start: &str| {
             block.content.raw().get(1..).is_some_and(|s| s.starts_with(start.as_bytes()))
@@ -68,19 +98,10 @@ impl ToolResult {
             answers: answers(details, &text),
             plan: details.plan.text(),
             report: extras.subagent_reports.then(|| report(block, details)).flatten(),
-            // A file that was read may quote anything, and is the bulk of all results.
-            announced: if details.file.is_present() || details.patch.is_present() {
-                Announced::default()
-            } else {
-                Announced::in_output(block.content)
-            },
+            agent: details.agent.text().or_else(|| details.resumed_agent.text()),
+            changes: Changes::read(block, details, needs_output),
         };
-        Self {
-            call_id: tools::call_id(block.call_id),
-            status,
-            lines: changed_lines(details),
-            findings: (!findings.is_empty()).then(|| Box::new(findings)),
-        }
+        ToolResult { call_id, status, findings: (!findings.is_empty()).then(|| Box::new(findings)) }
     }
 }
 
@@ -90,7 +111,49 @@ impl Findings {
             && self.answers.is_empty()
             && self.plan.is_none()
             && self.report.is_none()
-            && self.announced.is_empty()
+            && self.agent.is_none()
+            && self.changes == Changes::default()
+    }
+}
+
+impl Changes {
+    fn read(block: &Block<'_>, details: &Details<'_>, needs_output: bool) -> Self {
+        let mut changes = Self { patch: edits::applied(details.patch), ..Self::default() };
+        if details.shell_edits.is_present() {
+            changes.by_shell = edits::of_shell(details.shell_edits);
+        }
+        if details.git.is_present() {
+            let [commit, pull_request] = details.git.pick(["commit", "pr"]);
+            let [action, url] = pull_request.pick(["action", "url"]);
+            changes.commit = commit.get("sha").text();
+            changes.pull_request = url.text().filter(|_| action.is("created"));
+        }
+        if (needs_output && !details.file.is_present()) || changes.commit.is_some() {
+            changes.output = block.content.prose();
+        }
+        changes
+    }
+
+    /// Records on a call, whose status is already known, what it changed.
+    pub fn credit(self, call: &mut ToolCall, effect: Option<Effect>, git: &mut Repositories) {
+        call.side_effects.extend(self.by_shell);
+        let intent = match effect {
+            Some(Effect::Edit(requested)) => {
+                if call.status == Status::Done && !requested.path.is_empty() {
+                    let path = requested.path.clone();
+                    let edit = Edit { path, ..self.patch.unwrap_or(requested) };
+                    call.subject = Subject::Edits(vec![edit]);
+                }
+                return;
+            }
+            Some(Effect::Git(intent)) => intent,
+            None => Intent::default(),
+        };
+        let (output, commit) = (&*self.output, self.commit.as_deref());
+        git.credit(call, &intent, &Outcome { output, commit, is_running: false });
+        if call.pull_requests.is_empty() {
+            call.pull_requests.extend(self.pull_request);
+        }
     }
 }
 
@@ -155,20 +218,4 @@ pub fn background_report(notice: Json<'_>) -> Option<(u64, String)> {
         tools::hash_id(call.as_bytes()),
         spans::without_injected(spans::inside(&text, "result")?),
     ))
-}
-
-fn changed_lines(details: &Details<'_>) -> Lines {
-    let mut lines = Lines::default();
-    if details.kind.is("create") {
-        return Lines { added: details.content.line_count(), removed: 0 };
-    }
-    let mut count = |cursor: &mut Cursor<'_>| {
-        cursor.value().map(|line| values::count_line(&mut lines, line.raw().get(1)))
-    };
-    let _ = Cursor::new(details.patch.raw()).array(|hunk| {
-        hunk.object(
-            |key, value| if key == b"lines" { value.array(&mut count) } else { value.skip() },
-        )
-    });
-    lines
 }

@@ -2,17 +2,29 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::edits;
 use super::fields::Block;
 use crate::session::{Edit, Kind, Plan, Subject, ToolCall, Verdict};
+use crate::source::git::Intent;
 use crate::source::json::Json;
-use crate::source::values::{self, Intent};
-
-pub const EDIT_TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
+use crate::source::values;
 
 pub struct Call {
     pub id: Option<u64>,
     pub kind: Kind,
-    pub intent: Intent,
+    pub effect: Option<Box<Effect>>,
+}
+
+/// What a call will have done, if its result bears it out.
+pub enum Effect {
+    Edit(Edit),
+    Git(Intent),
+}
+
+impl Call {
+    pub fn needs_output(&self) -> bool {
+        matches!(self.effect.as_deref(), Some(Effect::Git(intent)) if intent.needs_output())
+    }
 }
 
 pub fn call_id(id: Json<'_>) -> Option<u64> {
@@ -28,39 +40,40 @@ pub fn is_subagent(call: &ToolCall) -> bool {
     matches!(&*call.name, "Agent" | "Task")
 }
 
-pub fn call(block: &Block<'_>) -> Call {
+pub fn call(block: &Block<'_>, cwd: Json<'_>) -> Call {
     let (name, input) = (block.name.string(), block.input);
-    let mut intent = Intent::default();
-    let kind = match &*name {
-        "AskUserQuestion" => questions(input),
+    let tool = |subject| Kind::Tool(Box::new(ToolCall::new(display_name(&name), subject)));
+    let (kind, effect) = match &*name {
+        "AskUserQuestion" => (questions(input), None),
         "ExitPlanMode" | "exit_plan_mode" => {
-            Some(Kind::Plan(Plan { text: input.get("plan").string(), verdict: Verdict::Proposed }))
+            let plan = Plan { text: input.get("plan").string(), verdict: Verdict::Proposed };
+            (Some(Kind::Plan(plan)), None)
         }
         "Bash" | "PowerShell" => {
             let [description, command] = input.pick(["description", "command"]);
-            intent = Intent::of(command.raw());
+            let intent = Intent::may_be_in(command.raw())
+                .then(|| Intent::of_command(&command.string(), &cwd.string()));
             let subject =
                 description.text().map_or_else(|| Subject::Code(command.string()), Subject::Words);
-            Some(Kind::Tool(Box::new(ToolCall::new(&name, subject))))
+            (Some(tool(subject)), intent.flatten().map(Effect::Git))
         }
-        _ => {
-            intent.pull_request =
-                name.ends_with("create_pull_request") || name.ends_with("create_merge_request");
-            None
+        name if edits::TOOLS.contains(&name) => {
+            let edit = edits::requested(input);
+            let file = Edit { path: edit.path.clone(), ..Edit::default() };
+            let kind = (!file.path.is_empty()).then(|| tool(Subject::Edits(vec![file])));
+            (kind, Some(Effect::Edit(edit)))
         }
+        name => (None, Intent::of_tool(name).map(Effect::Git)),
     };
-    let kind = kind.unwrap_or_else(|| {
-        let subject = subject(&name, input).unwrap_or_default();
-        Kind::Tool(Box::new(ToolCall::new(display_name(name), subject)))
-    });
-    Call { id: call_id(block.id), kind, intent }
+    let kind = kind.unwrap_or_else(|| tool(subject(&name, input).unwrap_or_default()));
+    Call { id: call_id(block.id), kind, effect: effect.map(Box::new) }
 }
 
 /// `mcp__github__create_issue` reads better as `github: create_issue`.
-fn display_name(name: String) -> String {
+fn display_name(name: &str) -> String {
     match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
         Some((server, tool)) => format!("{server}: {tool}"),
-        None => name,
+        None => name.to_owned(),
     }
 }
 
@@ -73,9 +86,6 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
     let path = || first(&["file_path", "notebook_path", "path"]);
     match name {
         "Read" | "NotebookRead" | "LS" => path().map(Subject::Path),
-        _ if EDIT_TOOLS.contains(&name) => {
-            path().map(|path| Subject::Edits(vec![Edit { path, ..Edit::default() }]))
-        }
         "Grep" | "Glob" => first(&["pattern"]).map(Subject::Code),
         "Agent" | "Task" => first(&["description", "subagent_type"]).map(Subject::Words),
         "Skill" => {

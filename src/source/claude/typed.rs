@@ -1,12 +1,15 @@
 //! Tells the user's words from what the client files under the user's name.
 
 use super::fields::Block;
-use crate::session::{Command, Part};
+use crate::session::{Command, Part, SessionId};
 use crate::source::json::Json;
 use crate::source::{Extras, spans, values};
 
 const INTERRUPTED: &str = "[Request interrupted by user";
 const PLAN_HANDOVER: &str = "Implement the following plan:";
+const PLAN_FOOTER: &str = "\nIf you need specific details from before exiting plan mode";
+const TEAM_HINT: &str = "If this plan can be broken down into multiple independent tasks";
+const BEFORE_PLAN_FEEDBACK: &str = "User feedback on this plan:";
 
 /// A block that opens with one of these is the client's from end to end.
 const CLIENT_TAGS: [&str; 9] = [
@@ -40,6 +43,8 @@ pub struct Typed {
     /// The output of such a command.
     pub is_command_output: bool,
     pub interrupted: bool,
+    /// The session whose plan is handed over.
+    pub planned_in: Option<Box<SessionId>>,
 }
 
 pub fn read(blocks: &[Block<'_>], origin: Json<'_>, extras: Extras) -> Typed {
@@ -122,8 +127,7 @@ impl Typed {
         if let Some(plan) =
             text.strip_prefix(PLAN_HANDOVER).filter(|plan| plan.trim().contains('\n'))
         {
-            self.add_text(PLAN_HANDOVER);
-            return self.parts.push(Part::Plan(plan.trim().to_owned()));
+            return self.add_handover(plan);
         }
         for _ in 0..MOST_PASTES {
             let Some((before, paste, after)) = split_paste(text) else { break };
@@ -132,6 +136,18 @@ impl Typed {
             text = after;
         }
         self.add_text(text);
+    }
+
+    /// Takes a plan, less the footer that the client adds for the model.
+    fn add_handover(&mut self, text: &str) {
+        let (plan, footer) = text.rsplit_once(PLAN_FOOTER).unwrap_or((text, ""));
+        let (line, rest) = footer.split_once('\n').unwrap_or((footer, ""));
+        let file = line.trim_end().rsplit(['/', '\\']).next().and_then(|f| f.split('.').next());
+        self.planned_in = file.and_then(SessionId::from_uuid).map(Box::new);
+        self.add_text(PLAN_HANDOVER);
+        self.parts.push(Part::Plan(plan.trim().to_owned()));
+        let rest: Vec<_> = rest.lines().filter(|line| !line.starts_with(TEAM_HINT)).collect();
+        self.add_text(rest.join("\n").trim().trim_start_matches(BEFORE_PLAN_FEEDBACK));
     }
 
     fn add_text(&mut self, text: &str) {

@@ -2,20 +2,30 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::output::Output;
 use super::record::{Body, Record};
-use super::tools::{AGENT, Call, Output, SCRIPT};
-use crate::session::{Kind, Session, Subject, Time, Tokens, ToolCall};
-use crate::source::values::Intent;
+use super::tools::{AGENT, Call, SCRIPT};
+use crate::session::{Kind, Session, SessionId, Subject, Time, Tokens, ToolCall};
+use crate::source::git::{Intent, Outcome, Repositories};
 
 #[derive(Default)]
 pub struct Fold {
     session: Session,
+    /// The folder of the current turn.
+    cwd: String,
+    repositories: Repositories,
     /// Calls that no item has described yet. Their own line stands until one does.
     bare: HashMap<String, Bare>,
     /// The script that is running.
     script: Option<String>,
+    /// The call that started each command which is still running.
+    processes: HashMap<u64, String>,
+    /// The command that each call of `write_stdin` is for.
+    polls: HashMap<String, u64>,
     /// The ids of the items shown, for a call that is recorded after its item.
     items: HashSet<String>,
+    /// Each subagent, with the event that started it.
+    threads: Vec<(SessionId, usize)>,
     last_prompt: usize,
     /// What the running total stood at before this session, which for a fork is its parent's.
     inherited: Option<Tokens>,
@@ -23,16 +33,24 @@ pub struct Fold {
 
 struct Bare {
     event: usize,
-    intent: Intent,
+    intent: Option<Box<Intent>>,
+    /// What it has printed so far, if that may announce a commit or a pull request.
+    output: String,
     question_ids: Vec<String>,
 }
 
 impl Fold {
+    pub fn new(cwd: &str, repositories: Repositories) -> Self {
+        Self { cwd: cwd.to_owned(), repositories, ..Self::default() }
+    }
+
     /// Plays one file, whose records from the ordinal `live_until` on were rewound.
     pub fn file(&mut self, records: impl Iterator<Item = Record>, live_until: u64) {
         for record in records {
             let known = self.session.events.len();
-            self.session.records.push(record.id);
+            if !matches!(record.body, Body::Branch(_) | Body::Name(_)) {
+                self.session.records.push(record.id);
+            }
             self.record(record.body, record.time);
             for event in &mut self.session.events[known..] {
                 event.rewound |= record.ordinal >= live_until;
@@ -40,14 +58,15 @@ impl Fold {
         }
     }
 
-    pub fn finish(mut self) -> Session {
+    /// The session, and each of its subagents with the event that started it.
+    pub fn finish(mut self) -> (Session, Vec<(SessionId, usize)>) {
         let calls = self
             .session
             .events
             .iter()
             .filter(|e| matches!(e.kind, Kind::Tool(_) | Kind::Questions(_)));
         self.session.tool_calls = calls.count() as u64;
-        self.session
+        (self.session, self.threads)
     }
 
     fn record(&mut self, body: Body, time: Option<Time>) {
@@ -57,17 +76,23 @@ impl Fold {
                     // A command can outlast the message that is typed while it runs.
                     let previous =
                         std::mem::replace(&mut self.last_prompt, self.session.events.len());
-                    self.bare.retain(|_, bare| bare.event >= previous);
+                    let is_running = |id: &String| self.processes.values().any(|call| call == id);
+                    self.bare.retain(|id, bare| bare.event >= previous || is_running(id));
                 }
                 self.session.push(time, kind);
             }
-            Body::Call(call) => self.call(call, time),
-            Body::Item(item) => self.item(item, time),
-            Body::Output(output) => self.output(output),
+            Body::Call(call) => self.call(*call, time),
+            Body::Item(item) => self.item(*item, time),
+            Body::Search(item) if self.script.is_some() => self.item(*item, time),
+            Body::Search(_) => {}
+            Body::Output(output) => self.output(*output),
+            Body::Branch(branch) => self.session.add_branch(branch),
+            Body::Name(name) => self.session.title = Some(name),
             Body::Report { task, text } => self.report(task, text),
             Body::RolledBack(turns) => self.roll_back(turns),
             Body::Turn { model, cwd } => {
                 self.session.add_model(&model);
+                cwd.iter().for_each(|cwd| self.cwd.clone_from(cwd));
                 self.session.cwd = self.session.cwd.take().or_else(|| cwd.clone());
                 let later_cwds = &mut self.session.later_cwds;
                 let new = cwd.filter(|cwd| !later_cwds.contains(cwd));
@@ -83,9 +108,11 @@ impl Fold {
     fn call(&mut self, call: Call, time: Option<Time>) {
         let repeats_last_item = call.id.is_empty()
             && self.session.last_kind().is_some_and(|last| has_subject_of(last, &call));
-        if self.items.contains(&call.id) || repeats_last_item {
+        self.polls.extend(call.process.map(|process| (call.id.clone(), process)));
+        if call.is_poll || self.items.contains(&call.id) || repeats_last_item {
             return;
         }
+        let intent = call.intent(&self.cwd).map(Box::new);
         let (question_ids, questions): (Vec<_>, Vec<_>) = call.questions.into_iter().unzip();
         let kind = if questions.is_empty() {
             Kind::Tool(Box::new(call.tool))
@@ -94,10 +121,15 @@ impl Fold {
         };
         let event = self.session.push(time, kind);
         self.script = call.is_script.then(|| call.id.clone());
-        self.bare.insert(call.id, Bare { event, intent: call.intent, question_ids });
+        self.bare.insert(call.id, Bare { event, intent, output: String::new(), question_ids });
     }
 
-    fn item(&mut self, item: Call, time: Option<Time>) {
+    fn item(&mut self, mut item: Call, time: Option<Time>) {
+        if let Some(intent) = item.intent(&self.cwd) {
+            let outcome = Outcome { output: &item.output, ..Outcome::default() };
+            let branch = self.repositories.credit(&mut item.tool, &intent, &outcome);
+            branch.into_iter().for_each(|branch| self.session.add_branch(branch));
+        }
         // A slow command's item arrives during a later call, so its subject goes before the script.
         let has_subject =
             |bare: &Bare| has_subject_of(&self.session.events[bare.event].kind, &item);
@@ -109,22 +141,26 @@ impl Fold {
         let known = [Some(&item.id), same_subject.map(|(id, _)| id)];
         let known = known.into_iter().flatten().find(|id| self.bare.contains_key(*id)).cloned();
         let kind = Kind::Tool(Box::new(item.tool));
-        match known.and_then(|id| self.bare.remove(&id)) {
-            Some(bare) => self.session.events[bare.event].kind = kind,
+        let event = match known.and_then(|id| self.bare.remove(&id)) {
+            Some(bare) => {
+                self.session.events[bare.event].kind = kind;
+                bare.event
+            }
             None => self.record_script_action(kind, time),
-        }
+        };
+        self.threads.extend(item.thread.zip(Some(event)));
         if !item.id.is_empty() {
             self.items.insert(item.id);
         }
     }
 
     /// Takes the place of the script's own line, which moves behind it if it is a different action.
-    fn record_script_action(&mut self, action: Kind, time: Option<Time>) {
+    fn record_script_action(&mut self, action: Kind, time: Option<Time>) -> usize {
         let Some((id, bare)) = self.script.as_ref().and_then(|id| self.bare.remove_entry(id))
         else {
-            self.session.push(time, action);
-            return;
+            return self.session.push(time, action);
         };
+        let place = bare.event;
         let line = &mut self.session.events[bare.event].kind;
         let own = std::mem::replace(line, action);
         if let (Kind::Tool(script), Kind::Tool(action)) = (&own, line)
@@ -134,16 +170,27 @@ impl Fold {
             let event = self.session.push(time, own);
             self.bare.insert(id, Bare { event, ..bare });
         }
+        place
     }
 
     fn output(&mut self, output: Output) {
         self.script.take_if(|script| *script == output.call_id);
-        let Some(bare) = self.bare.get(&output.call_id) else { return };
+        // What a slow command goes on to print belongs to the call that started it.
+        let starter = self.polls.remove(&output.call_id).and_then(|n| self.processes.remove(&n));
+        let call_id = starter.unwrap_or(output.call_id);
+        self.processes.extend(output.process.map(|process| (process, call_id.clone())));
+        let Some(bare) = self.bare.get_mut(&call_id) else { return };
+        self.threads.extend(output.thread.zip(Some(bare.event)));
         let event = &mut self.session.events[bare.event];
         match &mut event.kind {
             Kind::Tool(tool) => {
                 tool.status = output.status;
-                output.announced.credit(tool, bare.intent);
+                let Some(intent) = &bare.intent else { return };
+                bare.output.extend([&output.text, "\n"]);
+                let is_running = output.process.is_some();
+                let outcome = Outcome { output: &bare.output, commit: None, is_running };
+                let branch = self.repositories.credit(tool, intent, &outcome);
+                branch.into_iter().for_each(|branch| self.session.add_branch(branch));
             }
             Kind::Questions(questions) => {
                 event.position = self.session.records.len();

@@ -57,18 +57,22 @@ pub fn files(path: &Path, header: &Header) -> io::Result<Vec<(PathBuf, u64)>> {
     Ok(files)
 }
 
-/// Newest first.
-fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
+/// Every rollout in the Codex folder that `path` lies in, or else beside it, with its session.
+pub fn rollouts_near(path: &Path) -> Vec<(SessionId, PathBuf)> {
+    let beside = |folder: &Path| WalkDir::new(Path::new(".").join(folder)).max_depth(1);
     let walks = match home(path) {
         Some(home) => SESSION_FOLDERS.map(|folder| WalkDir::new(home.join(folder))).into(),
-        None => Vec::from_iter(path.parent().map(|folder| WalkDir::new(folder).max_depth(1))),
+        None => Vec::from_iter(path.parent().map(beside)),
     };
-    let mut files: Vec<_> = walks
-        .into_iter()
-        .flatten()
-        .filter_map(|entry| Some(entry.ok()?.into_path()))
-        .filter(|file| id_in_name(file).as_ref() == Some(id) && stem(file) < stem(path))
-        .collect();
+    let files = walks.into_iter().flatten().filter_map(|entry| Some(entry.ok()?.into_path()));
+    files.filter_map(|file| Some((id_in_name(&file)?, file))).collect()
+}
+
+/// Newest first.
+fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
+    let is_earlier = |(known, file): &(SessionId, PathBuf)| known == id && stem(file) < stem(path);
+    let rollouts = rollouts_near(path).into_iter().filter(is_earlier);
+    let mut files: Vec<_> = rollouts.map(|(_, file)| file).collect();
     files.sort_by(|a, b| stem(b).cmp(stem(a)));
     files.dedup_by(|a, b| stem(a) == stem(b));
     files

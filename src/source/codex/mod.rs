@@ -5,7 +5,10 @@
 
 mod fold;
 mod history;
+mod output;
+mod patch;
 mod record;
+mod subagents;
 mod tools;
 
 use std::io;
@@ -13,7 +16,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use self::fold::Fold;
 use self::record::Part;
+use super::git::Repositories;
 use super::json::Json;
 use super::{Damage, Extras, Found, Hooks, Revision, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, RecordedGit, SessionId, ShortId};
@@ -79,36 +84,49 @@ impl Source for Codex {
 
     fn files(&self, path: &Path) -> Vec<PathBuf> {
         let files = Header::read(path).and_then(|header| history::files(path, &header));
-        files.map_or_else(
+        let own: Vec<_> = files.map_or_else(
             |_| vec![path.to_owned()],
             |files| files.into_iter().rev().map(|(file, _)| file).collect(),
-        )
+        );
+        let of_subagents = subagents::files(&own);
+        [own, of_subagents].concat()
     }
 
-    /// Only a session's newest file ever changes.
+    /// Only a session's newest file changes, and it also records each time that a subagent ends.
     fn revision(&self, path: &Path) -> Revision {
         Revision::of_files(&[path.to_owned()])
     }
 
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
         let header = Header::read(&found.path)?;
-        let (mut fold, mut damage) = (fold::Fold::default(), Damage::default());
-        if !header.is_subagent {
-            for (file, live_until) in history::files(&found.path, &header)? {
-                let (parts, more) = jsonl::read(&file, || Part::new(extras))?;
-                fold.file(parts.into_iter().flat_map(|part| part.records), live_until);
-                damage.add(more);
-            }
-        }
-        let mut session = fold.finish();
+        let (fold, mut damage) = if header.is_subagent {
+            Default::default()
+        } else {
+            play(&found.path, &header, extras)?
+        };
+        let (mut session, threads) = fold.finish();
         session.id = header.id;
         session.cwd = header.cwd.or(session.cwd);
         session.git = header.git;
-        session.branches = Vec::from_iter(header.branch);
         session.continues = header.forked_from;
         session.headless = header.headless;
+        damage.add(subagents::credit(&mut session, threads, &found.path));
         Ok(Transcript { session, damage, is_subagent: header.is_subagent, ..Transcript::default() })
     }
+}
+
+/// Plays the rollout at `path`, after the earlier ones that it continues.
+fn play(path: &Path, header: &Header, extras: Extras) -> io::Result<(Fold, Damage)> {
+    let cwd = header.cwd.as_deref().unwrap_or_default();
+    let mut fold = Fold::new(cwd, Repositories::new(cwd, header.is_repository));
+    let mut damage = Damage::default();
+    for (file, live_until) in history::files(path, header)? {
+        let (parts, more) = jsonl::read(&file, || Part::new(extras))?;
+        let records = parts.into_iter().flat_map(|part| part.records);
+        fold.file(records.filter(|record| record.ordinal >= header.own_start), live_until);
+        damage.add(more);
+    }
+    Ok((fold, damage))
 }
 
 /// Only Codex can tell whether the approved hook is ours.
@@ -122,10 +140,12 @@ pub struct Header {
     id: SessionId,
     cwd: Option<String>,
     git: RecordedGit,
-    branch: Option<String>,
+    is_repository: bool,
     forked_from: Option<SessionId>,
     is_subagent: bool,
     headless: bool,
+    /// A subagent's records before this ordinal repeat its parent's.
+    own_start: u64,
     /// The earlier rollout that this one continues, and the ordinal from which it replaces it.
     base: Option<(String, u64)>,
 }
@@ -152,10 +172,11 @@ impl Header {
                 remote: git.get("repository_url").text(),
                 commit: git.get("commit_hash").text(),
             },
-            branch: git.get("branch").text(),
+            is_repository: git.is_present(),
             forked_from: forked_from.text().map(|id| SessionId::new(&id)),
             is_subagent: source.get("subagent").is_present(),
             headless: source.is("exec"),
+            own_start: payload.get("subagent_history_start_ordinal").number().unwrap_or(0),
             base: base_id.text().zip(base_end.number()),
         }
     }

@@ -1,6 +1,9 @@
 //! Keeps what a note needs of each line of a rollout, paginated or legacy.
 
-use super::tools::{self, Call, Output};
+use foldhash::HashSet;
+
+use super::output::Output;
+use super::tools::{self, Call};
 use crate::session::{Command, Kind, Mark, Part as PromptPart, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
@@ -11,6 +14,8 @@ const IDE_REQUEST: &str = "## My request for Codex:";
 
 pub struct Part {
     extras: Extras,
+    /// Calls whose output cannot announce a commit or a pull request, and is not kept.
+    without_output: HashSet<String>,
     pub records: Vec<Record>,
 }
 
@@ -24,10 +29,14 @@ pub struct Record {
 pub enum Body {
     Said(Kind),
     /// A call as the model made it.
-    Call(Call),
+    Call(Box<Call>),
     /// What a call did, as the screen showed it.
-    Item(Call),
-    Output(Output),
+    Item(Box<Call>),
+    /// A web search, which needs a line only if a script made it.
+    Search(Box<Call>),
+    Output(Box<Output>),
+    Branch(String),
+    Name(String),
     Report {
         task: String,
         text: String,
@@ -43,6 +52,12 @@ pub enum Body {
     },
 }
 
+impl Body {
+    fn item(call: Call) -> Self {
+        Self::Item(Box::new(call))
+    }
+}
+
 impl Sink for Part {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
         let [kind, payload, timestamp, ordinal] =
@@ -50,6 +65,7 @@ impl Sink for Part {
         let body = match &*kind.bytes() {
             b"event_msg" => self.event(payload),
             b"response_item" => self.response_item(payload),
+            b"session_meta" => payload.get("git").get("branch").text().map(Body::Branch),
             b"turn_context" => {
                 let [model, cwd] = payload.pick(["model", "cwd"]);
                 Some(Body::Turn { model: model.string(), cwd: cwd.text() })
@@ -69,7 +85,7 @@ impl Sink for Part {
 
 impl Part {
     pub fn new(extras: Extras) -> Self {
-        Self { extras, records: Vec::new() }
+        Self { extras, without_output: HashSet::default(), records: Vec::new() }
     }
 
     fn event(&self, event: Json<'_>) -> Option<Body> {
@@ -82,7 +98,12 @@ impl Part {
                 self.prompt(&message.string(), &images)
             }
             b"agent_message" => reply(message),
-            b"patch_apply_end" => Some(Body::Item(tools::file_change(event))),
+            b"patch_apply_end" => Some(Body::item(tools::file_change(event))),
+            b"mcp_tool_call_end" => {
+                Some(Body::item(tools::mcp_call(event, event.get("invocation"))))
+            }
+            b"web_search_end" => Some(Body::Search(Box::new(tools::search(event)))),
+            b"thread_name_updated" => event.get("thread_name").text().map(Body::Name),
             b"exec_command_end" => Some(command(event)),
             b"context_compacted" => mark(Mark::Compacted),
             b"turn_aborted" => mark(Mark::Interrupted),
@@ -108,7 +129,7 @@ impl Part {
             }
             b"AgentMessage" => reply(content),
             b"CommandExecution" => Some(command(item)),
-            b"FileChange" => Some(Body::Item(tools::file_change(item))),
+            b"FileChange" => Some(Body::item(tools::file_change(item))),
             b"ContextCompaction" => Some(Body::Said(Kind::Mark(Mark::Compacted))),
             b"EnteredReviewMode" => {
                 let arguments = item.get("user_facing_hint").string();
@@ -116,17 +137,25 @@ impl Part {
                 Some(Body::Said(Kind::typed(vec![PromptPart::Command(review)])))
             }
             b"Plan" => tools::plan(item).map(Body::Said),
-            kind => tools::other_item(kind, item).map(Body::Item),
+            kind => tools::other_item(kind, item).map(Body::item),
         }
     }
 
-    fn response_item(&self, item: Json<'_>) -> Option<Body> {
+    fn response_item(&mut self, item: Json<'_>) -> Option<Body> {
         match &*item.get("type").bytes() {
             b"function_call" | b"custom_tool_call" | b"local_shell_call" | b"web_search_call" => {
-                Some(Body::Call(tools::call(item)))
+                let call = tools::call(item);
+                if !call.needs_output() {
+                    self.without_output.insert(call.id.clone());
+                }
+                Some(Body::Call(Box::new(call)))
             }
             b"function_call_output" | b"custom_tool_call_output" => {
-                Some(Body::Output(tools::output(item)))
+                let mut output = Output::read(item);
+                if self.without_output.remove(&output.call_id) {
+                    output.text = String::new();
+                }
+                Some(Body::Output(Box::new(output)))
             }
             b"agent_message" if self.extras.subagent_reports => {
                 let [author, content] = item.pick(["author", "content"]);
@@ -167,6 +196,6 @@ fn command(item: Json<'_>) -> Body {
     if source.is("user_shell") {
         Body::Said(Kind::typed(vec![PromptPart::Shell(tools::command_line(command))]))
     } else {
-        Body::Item(tools::command_execution(item))
+        Body::item(tools::command_execution(item))
     }
 }

@@ -1,10 +1,8 @@
 //! The files that a call changes, and the lines that it adds to them.
 
-use foldhash::HashSet;
-
-use crate::session::{Edit, Lines};
+use crate::session::Edit;
+use crate::source::diff::{self, Diff};
 use crate::source::json::Json;
-use crate::source::values;
 
 pub const TOOLS: [&str; 5] = ["edit", "create", "apply_patch", "str_replace", "str_replace_editor"];
 
@@ -16,41 +14,18 @@ pub fn requested(tool: &str, arguments: Json<'_>) -> Option<Vec<Edit>> {
     let [command, path, old, new, whole, input] =
         arguments.pick(["command", "path", "old_str", "new_str", "file_text", "input"]);
     if tool == "apply_patch" {
-        return Some(of_patch(&arguments.text().or_else(|| input.text())?));
+        return Some(diff::of_patch(&arguments.text().or_else(|| input.text())?));
     }
-    let path = path.text().filter(|_| !command.is("view"))?;
-    let (old, new) = (old.string(), whole.text().unwrap_or_else(|| new.string()));
-    let added: Vec<_> = lines_not_in(&new, &old).collect();
-    let lines = Lines { added: added.len(), removed: lines_not_in(&old, &new).count() };
-    Some(vec![Edit { path, lines, added: added.join("\n"), ..Edit::default() }])
-}
-
-fn lines_not_in<'a>(text: &'a str, other: &'a str) -> impl Iterator<Item = &'a str> {
-    let other: HashSet<_> = other.lines().collect();
-    text.lines().filter(move |line| !other.contains(line))
+    let mut diff = Diff::of_file(path.text().filter(|_| !command.is("view"))?);
+    diff.replace(&old.string(), &whole.text().unwrap_or_else(|| new.string()));
+    Some(diff.finish())
 }
 
 /// Corrects an edit by the diff in its result. That has whole lines, and the arguments may not.
-pub fn correct(edit: &mut Edit, diff: &str) {
-    let Some((_, hunks)) = diff.split_once("\n@@") else { return };
-    (edit.lines, edit.added) = Default::default();
-    hunks.lines().skip(1).for_each(|line| take_line(edit, line));
-}
-
-fn of_patch(patch: &str) -> Vec<Edit> {
-    let mut edits: Vec<Edit> = Vec::new();
-    for line in patch.lines() {
-        let header = line.strip_prefix("*** ").and_then(|header| header.split_once(": "));
-        match (header, edits.last_mut()) {
-            (Some((_, path)), _) => edits.push(Edit { path: path.to_owned(), ..Edit::default() }),
-            (None, Some(edit)) => take_line(edit, line),
-            (None, None) => {}
-        }
+pub fn correct(edit: &mut Edit, unified: &str) {
+    let mut diff = Diff::of_file(edit.path.clone());
+    diff.unified(unified);
+    if let Some(applied) = diff.finish().pop().filter(|_| unified.contains("\n@@")) {
+        *edit = applied;
     }
-    edits
-}
-
-fn take_line(edit: &mut Edit, line: &str) {
-    values::count_line(&mut edit.lines, line.as_bytes().first());
-    edit.added.extend(line.strip_prefix('+').into_iter().flat_map(|added| [added, "\n"]));
 }

@@ -9,7 +9,7 @@ use super::{asking, edits};
 use crate::session::{
     Edit, Kind, Origin, Part, RecordId, Session, Status, Subject, Time, Tokens, ToolCall,
 };
-use crate::source::values::Intent;
+use crate::source::git::{Intent, Outcome, Repositories};
 
 pub fn fold(records: impl Iterator<Item = Record>) -> Session {
     let (mut fold, mut seen) = (Fold::default(), HashSet::default());
@@ -33,6 +33,7 @@ struct Fold {
     open: HashMap<String, Open>,
     /// The latest command of each shell.
     shells: HashMap<String, (Line, Intent)>,
+    repositories: Repositories,
     turn_ended: bool,
     total: Tokens,
 }
@@ -139,12 +140,14 @@ impl Fold {
     fn context(&mut self, Context { cwd, branch, git }: Context) {
         let session = &mut self.session;
         if session.cwd.is_none() || session.cwd == cwd && session.git.checkout.is_none() {
+            let is_repository = git.checkout.is_some();
+            self.repositories =
+                Repositories::new(cwd.as_deref().unwrap_or_default(), is_repository);
             (session.cwd, session.git) = (cwd, git);
         } else {
             session.later_cwds.extend(cwd);
         }
-        let is_new = |branch: &String| session.branches.last() != Some(branch);
-        session.branches.extend(branch.filter(is_new));
+        branch.into_iter().for_each(|branch| session.add_branch(branch));
     }
 
     fn call(&mut self, Call { id, kind, role }: Call) {
@@ -171,22 +174,35 @@ impl Fold {
         match (role, line) {
             (Role::Poll(shell), _) => {
                 let has_news = result.status == Status::Done || result.exited_badly;
-                if let Some(&(line, intent)) = self.shells.get(&shell).filter(|_| has_news) {
-                    self.settle(line, intent, Vec::new(), result);
+                if let Some((line, intent)) = self.shells.get(&shell).filter(|_| has_news).cloned()
+                {
+                    self.settle(line, &intent, Vec::new(), result);
                 }
             }
             (Role::Form(fields), Some(line)) => self.answered(line, &fields, result),
-            (Role::Command(intent) | Role::Plain(intent), Some(line)) => {
-                let shell = result.shell.take().filter(|_| is_command);
-                self.shells.extend(shell.map(|shell| (shell, (line, intent))));
-                self.settle(line, intent, delegated_edits, result);
+            (Role::Command(script), Some(line)) => {
+                let cwd = self.session.later_cwds.last().or(self.session.cwd.as_ref());
+                let intent =
+                    Intent::of_command(&script, cwd.map_or("", |cwd| cwd)).unwrap_or_default();
+                self.shells
+                    .extend(result.shell.take().map(|shell| (shell, (line, intent.clone()))));
+                self.settle(line, &intent, delegated_edits, result);
+            }
+            (Role::Plain(intent), Some(line)) => {
+                self.settle(line, &intent, delegated_edits, result)
             }
             (_, None) => {}
         }
         feedback.into_iter().for_each(|words| self.refused_with(words));
     }
 
-    fn settle(&mut self, line: Line, intent: Intent, mut delegated: Vec<Edit>, result: ToolResult) {
+    fn settle(
+        &mut self,
+        line: Line,
+        intent: &Intent,
+        mut delegated: Vec<Edit>,
+        result: ToolResult,
+    ) {
         let event = &mut self.session.events[line.event];
         let tool = match &mut event.kind {
             Kind::Tool(tool) => tool,
@@ -209,8 +225,10 @@ impl Fold {
             let dated = delegated.into_iter().map(|edit| Edit { time: self.time, ..edit });
             tool.side_effects.extend(dated);
         }
-        let mut made = ToolCall::default();
-        result.announced.credit(&mut made, intent);
+        let mut made = ToolCall { status: result.status, ..ToolCall::default() };
+        let outcome =
+            Outcome { output: &result.output, commit: None, is_running: result.is_running };
+        self.repositories.credit(&mut made, intent, &outcome);
         tool.commits.extend(made.commits);
         tool.pull_requests.extend(made.pull_requests);
     }

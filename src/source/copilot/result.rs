@@ -1,8 +1,8 @@
 //! The little that a note needs of a tool's result, above all the user's words inside it.
 
 use crate::session::{Status, Verdict};
+use crate::source::git;
 use crate::source::json::Json;
-use crate::source::values::Announced;
 
 const ANSWERED: [&str; 2] = ["User responded:", "User selected:"];
 const APPROVED: &str = "Plan approved";
@@ -20,7 +20,9 @@ pub struct ToolResult {
     pub shell: Option<String>,
     /// A command that fails is a call that succeeded, so only its exit code tells.
     pub exited_badly: bool,
-    pub announced: Announced,
+    pub is_running: bool,
+    /// The lines that may tell of a commit or a pull request.
+    pub output: String,
     pub diff: Option<String>,
     pub answer: Option<String>,
     pub verdict: Option<Verdict>,
@@ -57,12 +59,15 @@ impl ToolResult {
             code if code.is_present() => str::from_utf8(code.raw()).ok(),
             _ => word_after(remark, "exit code "),
         };
+        let is_command = execution.is_present() || !remark.is_empty();
+        let may_tell = is_command || memchr::memmem::find(content.raw(), b"/pull/").is_some();
         Self {
             call: call.string(),
             status,
             shell: word_after(remark, "shellId: ").map(str::to_owned),
             exited_badly: exit_code.and_then(|code| code.parse().ok()).unwrap_or(0.0) != 0.0,
-            announced: Announced::in_output(content),
+            is_running: is_command && exit_code.is_none(),
+            output: if may_tell { git::telling_lines(&content.prose()) } else { String::new() },
             diff: is_edit.then(|| detailed.string()),
             answer: answer.flatten(),
             verdict,

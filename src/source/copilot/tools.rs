@@ -3,8 +3,8 @@
 use super::asking::{self, Field};
 use super::edits;
 use crate::session::{Kind, Plan, Status, Subject, ToolCall, Verdict};
+use crate::source::git::Intent;
 use crate::source::json::Json;
-use crate::source::values::Intent;
 
 pub struct Call {
     pub id: String,
@@ -16,7 +16,8 @@ pub struct Call {
 /// What a call's result will mean.
 pub enum Role {
     Plain(Intent),
-    Command(Intent),
+    /// With its text, if that may run git.
+    Command(String),
     /// It asks for more output of the command that runs in this shell.
     Poll(String),
     Form(Vec<Field>),
@@ -26,17 +27,15 @@ pub fn call(data: Json<'_>) -> Call {
     let [id, name, arguments, server, tool] =
         data.pick(["toolCallId", "toolName", "arguments", "mcpServerName", "mcpToolName"]);
     let name = name.string();
-    let plain = Role::Plain(Intent {
-        pull_request: name.ends_with("create_pull_request"),
-        ..Intent::default()
-    });
+    let plain = Role::Plain(Intent::of_tool(&name).unwrap_or_default());
     let summary = || arguments.get("summary").text();
     let (kind, role) = match &*name {
         "bash" | "powershell" => {
             let [description, command] = arguments.pick(["description", "command"]);
             let subject =
                 description.text().map_or_else(|| Subject::Code(command.string()), Subject::Words);
-            (Some(line(name, subject)), Role::Command(Intent::of(command.raw())))
+            let script = Intent::may_be_in(command.raw()).then(|| command.string());
+            (Some(line(name, subject)), Role::Command(script.unwrap_or_default()))
         }
         "read_bash" | "read_powershell" => (None, Role::Poll(arguments.get("shellId").string())),
         "ask_user" => {

@@ -182,7 +182,7 @@ impl<'a> Cursor<'a> {
 
 /// Whether an odd number of backslashes stands before `at`.
 #[inline]
-pub fn is_escaped(bytes: &[u8], at: usize) -> bool {
+fn is_escaped(bytes: &[u8], at: usize) -> bool {
     bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1
 }
 

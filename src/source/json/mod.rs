@@ -12,7 +12,6 @@ use std::fmt;
 
 use serde::Deserializer as _;
 
-use self::cursor::is_escaped;
 pub use self::cursor::{Cursor, Parsed};
 
 /// One well-formed value, not yet decoded. The default stands for an absent field.
@@ -79,14 +78,6 @@ impl<'a> Json<'a> {
     /// A string's text, unless it is blank.
     pub fn text(self) -> Option<String> {
         Some(self.string()).filter(|text| !text.trim().is_empty())
-    }
-
-    /// How many lines a string has, counted without decoding it.
-    pub fn line_count(self) -> usize {
-        let [b'"', inner @ .., b'"'] = self.raw else { return 0 };
-        let ends = memchr::memmem::find_iter(inner, r"\n").filter(|&at| !is_escaped(inner, at));
-        let (count, end) = ends.fold((0, 0), |(count, _), at| (count + 1, at + 2));
-        count + usize::from(end < inner.len())
     }
 
     pub fn is(self, word: &str) -> bool {

@@ -23,10 +23,7 @@ fn rebuild(json: Json) -> Value {
     match json.raw()[0] {
         b'{' => json.entries().into_iter().map(|(key, value)| (key, rebuild(value))).collect(),
         b'[' => json.items().into_iter().map(rebuild).collect(),
-        b'"' => {
-            assert_eq!(json.line_count(), json.string().lines().count());
-            json.string().into()
-        }
+        b'"' => json.string().into(),
         b't' | b'f' => json.is_true().into(),
         _ => json.number().into(),
     }

@@ -1,0 +1,157 @@
+//! Works out which lines a tool call added, from whichever form its agent recorded.
+
+use foldhash::HashMap;
+
+use crate::session::{Edit, Lines};
+
+/// Collects the edits of one call, file by file.
+///
+/// A line that the call also removed, from any of its files, was only moved or indented anew. It
+/// counts as in any diff, but is left out of [`Edit::added`].
+#[derive(Default)]
+pub struct Diff {
+    edits: Vec<Edit>,
+    /// How often each line was removed, by [`key`].
+    removed: HashMap<u64, usize>,
+}
+
+impl Diff {
+    pub fn of_file(path: String) -> Self {
+        let mut diff = Self::default();
+        diff.start_file(path);
+        diff
+    }
+
+    pub fn start_file(&mut self, path: String) {
+        self.edits.push(Edit { path, ..Edit::default() });
+    }
+
+    /// Gives the current file a new name. The old one stays, as a change with no lines.
+    pub fn rename(&mut self, path: String) {
+        let Some(old) = self.edits.last_mut() else { return };
+        let (lines, added) = (std::mem::take(&mut old.lines), std::mem::take(&mut old.added));
+        self.edits.push(Edit { path, lines, added, ..Edit::default() });
+    }
+
+    /// Takes one line of a hunk, with its sign.
+    pub fn hunk_line(&mut self, line: &str) {
+        if let Some(line) = line.strip_prefix('+') {
+            self.add(line);
+        } else if let Some(line) = line.strip_prefix('-') {
+            self.remove(line);
+        }
+    }
+
+    pub fn unified(&mut self, diff: &str) {
+        let hunks = diff.lines().skip_while(|line| !line.starts_with("@@"));
+        hunks.for_each(|line| self.hunk_line(line));
+    }
+
+    /// Takes a replacement of one text by another. The lines that both have are its context.
+    pub fn replace(&mut self, old: &str, new: &str) {
+        if old.is_empty() {
+            return new.lines().for_each(|line| self.add(line));
+        }
+        let (mut old, mut new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+        // Without this, a closing brace of the context would cancel one of the new text.
+        while old.last().is_some() && old.last() == new.last() {
+            old.pop();
+            new.pop();
+        }
+        let mut unmatched = HashMap::default();
+        old.iter().for_each(|line| *unmatched.entry(*line).or_default() += 1);
+        for line in new {
+            if !take_one(unmatched.get_mut(line)) {
+                self.add(line);
+            }
+        }
+        for line in old {
+            if take_one(unmatched.get_mut(line)) {
+                self.remove(line);
+            }
+        }
+    }
+
+    fn add(&mut self, line: &str) {
+        if let Some(edit) = self.edits.last_mut() {
+            edit.lines = edit.lines.plus(Lines { added: 1, removed: 0 });
+            edit.added.extend([line, "\n"]);
+        }
+    }
+
+    fn remove(&mut self, line: &str) {
+        if let Some(edit) = self.edits.last_mut() {
+            edit.lines = edit.lines.plus(Lines { added: 0, removed: 1 });
+            *self.removed.entry(key(line)).or_default() += 1;
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Edit> {
+        for edit in &mut self.edits {
+            if !self.removed.is_empty() {
+                let is_new = |line: &&str| !take_one(self.removed.get_mut(&key(line)));
+                edit.added = edit.added.split_inclusive('\n').filter(is_new).collect();
+            }
+            edit.added.shrink_to_fit();
+        }
+        self.edits
+    }
+}
+
+/// The edits in a text for `apply_patch`, a tool that several agents have.
+pub fn of_patch(patch: &str) -> Vec<Edit> {
+    let mut diff = Diff::default();
+    for line in patch.lines().take_while(|line| !line.starts_with("*** End Patch")) {
+        match line.strip_prefix("*** ").and_then(|header| header.split_once(": ")) {
+            Some(("Move to", path)) => diff.rename(path.to_owned()),
+            Some((verb, path)) if verb.ends_with(" File") => diff.start_file(path.to_owned()),
+            _ => diff.hunk_line(line),
+        }
+    }
+    diff.finish()
+}
+
+/// Lowers a count, and says whether there was anything left of it.
+fn take_one(count: Option<&mut usize>) -> bool {
+    count.filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+}
+
+/// The FNV-1a hash of a line without its white space.
+fn key(line: &str) -> u64 {
+    let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replacement_adds_only_what_it_does_not_repeat() {
+        for (old, new, added, counts) in [
+            ("", "a\nb", "a\nb\n", (2, 0)),
+            ("a\nb\nc", "a\nx\nb\ny\nc", "x\ny\n", (2, 0)),
+            ("a\n}", "a\nif {\n}\nb\n}", "if {\n}\nb\n", (3, 0)),
+            ("call(a, b)", "if x {\n    call(a,  b)\n}", "if x {\n}\n", (3, 1)),
+            ("a\r\nb\r\n", "a\r\nc\r\n", "c\n", (1, 1)),
+            ("a\nb", "", "", (0, 2)),
+        ] {
+            let mut diff = Diff::of_file(String::new());
+            diff.replace(old, new);
+            let Edit { added: found, lines, .. } = diff.finish().remove(0);
+            assert_eq!((&*found, (lines.added, lines.removed)), (added, counts), "{new:?}");
+        }
+    }
+
+    #[test]
+    fn a_line_that_moves_to_another_file_is_not_added() {
+        let mut diff = Diff::of_file("new.rs".into());
+        diff.unified("--- /dev/null\n+++ new.rs\n@@ -0,0 +1,2 @@\n+moved\n+written\n");
+        diff.start_file("old.rs".into());
+        diff.unified("@@ -1,2 +1 @@\n kept\n-  moved\n");
+        let added: Vec<_> = diff.finish().into_iter().map(|edit| edit.added).collect();
+        assert_eq!(added, ["written\n", ""]);
+    }
+}

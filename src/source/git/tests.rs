@@ -1,0 +1,76 @@
+use proptest::prelude::*;
+
+use super::*;
+
+/// The commits of some successful calls, each given as its command and output.
+fn commits_of(calls: &[(&str, &str)]) -> Vec<String> {
+    let mut repositories = Repositories::new("/home/dev/shop", true);
+    let mut found = Vec::new();
+    for (command, output) in calls {
+        let mut call = ToolCall::default();
+        let intent = Intent::of_command(command, "/home/dev/shop").unwrap_or_default();
+        repositories.credit(&mut call, &intent, &Outcome { output, ..Outcome::default() });
+        found.extend(call.commits.iter().map(|c| format!("{} {}", c.hash, c.subject)));
+    }
+    found
+}
+
+#[test]
+fn a_quiet_commit_is_known_by_its_subject() {
+    for command in [
+        "git add -A&&git commit -qam 'Fix \"VAT\"'",
+        "git -c user.name=x commit --quiet --message=\"Fix \\\"VAT\\\"\" -m Body",
+        "git commit -m'Fix \"VAT\"' >/dev/null",
+        "git -C . commit -m 'Fix \"VAT\"\n\nBody' 2>&1 | tail -1",
+        "git commit -q -m \"$(cat <<'EOF'\nFix \"VAT\"\n\nIt's done.\nEOF\n)\" && git push",
+        "# Don't wait\nA=1 git commit -q \\\n -F - <<EOF\nFix \"VAT\"\nEOF",
+    ] {
+        assert_eq!(commits_of(&[(command, "")]), ["(quiet) Fix \"VAT\""], "{command}");
+    }
+    let log = "1a2b3c4 (HEAD -> main) Round\n5d6e7f8 Round";
+    assert_eq!(commits_of(&[("git commit -qm Round; git log --oneline", log)]), ["1a2b3c4 Round"]);
+}
+
+#[test]
+fn a_commit_that_was_only_mentioned_or_tried_is_none() {
+    for call in [
+        ("echo 'git commit -qm Round'", ""),
+        ("cat > release.sh <<'EOF'\ngit commit -qm Round\nEOF", ""),
+        ("git commit -qm Round || true", "nothing to commit, working tree clean"),
+        ("git commit -m Round || true", ""),
+        ("git commit --dry-run -qm Round", ""),
+        ("git commit -qm \"$MESSAGE\"", ""),
+        ("git log -1", "[main 1a2b3c4] Round"),
+    ] {
+        assert_eq!(commits_of(&[call]), [""; 0], "{call:?}");
+    }
+}
+
+#[test]
+fn a_commit_in_a_scratch_repository_is_not_the_projects() {
+    for (earlier, command, is_ours) in [
+        ("", "cd /tmp && mkdir x && cd x && git commit -m Try", false),
+        ("", "cd \"$(mktemp -d)\"; git commit -m Try", false),
+        ("", "D=$(mktemp -d); cd $D; git init -q -b main; git commit -m Try", false),
+        ("git init ../trial", "git -C /home/dev/trial/src commit -m Try", false),
+        ("", "(cd /tmp/x && git init); git commit -m Try", true),
+        ("", "cd /tmp/x; git init; cd -; git commit -m Try", true),
+        ("git worktree add -b fix /tmp/fix", "cd /tmp/fix && git commit -m Try", true),
+        ("git init", "cd src && git commit -m Try", true),
+        ("", "cd ../shop-fix && git commit -m Try", true),
+    ] {
+        let found = commits_of(&[(earlier, ""), (command, "[main 1a2b3c4] Try")]);
+        assert_eq!(found.len(), usize::from(is_ours), "{command}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn no_script_makes_more_commits_than_it_names(
+        script in r#"(git |commit |-qm |cd |<<|EOF|\$\(cat |[-'"\\\n;|&()#é ]){0,24}"#,
+    ) {
+        prop_assert!(commits_of(&[(&script, "")]).len() <= script.matches("commit").count());
+    }
+}

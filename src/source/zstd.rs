@@ -1,0 +1,50 @@
+//! Reads a zstd file to its end. The library's own reader stops after the first frame.
+
+use std::io::{self, BufRead, Read};
+
+use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
+/// Whether a file opens with a frame of data, or with a skippable one as `pzstd` writes.
+pub fn is_compressed(head: &[u8]) -> bool {
+    matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
+}
+
+pub struct Frames<R> {
+    input: R,
+    decoder: FrameDecoder,
+}
+
+impl<R: BufRead> Frames<R> {
+    pub fn new(input: R) -> Self {
+        Self { input, decoder: FrameDecoder::new() }
+    }
+
+    fn start_frame(&mut self) -> io::Result<()> {
+        match self.decoder.reset(&mut self.input) {
+            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                length,
+                ..
+            })) => {
+                io::copy(&mut self.input.by_ref().take(length.into()), &mut io::sink()).map(drop)
+            }
+            result => result.map_err(io::Error::other),
+        }
+    }
+}
+
+impl<R: BufRead> Read for Frames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.decoder.can_collect() == 0 {
+            if !self.decoder.is_finished() {
+                let amount = BlockDecodingStrategy::UptoBytes(buffer.len());
+                self.decoder.decode_blocks(&mut self.input, amount).map_err(io::Error::other)?;
+            } else if self.input.fill_buf()?.is_empty() {
+                return Ok(0);
+            } else {
+                self.start_frame()?;
+            }
+        }
+        self.decoder.read(buffer)
+    }
+}
