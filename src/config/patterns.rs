@@ -22,11 +22,13 @@ impl PathPattern {
         Ok(Self { glob })
     }
 
-    /// Expands a leading `~`.
+    /// Expands a leading `~`. The home folder is no pattern, even with `[` in its name.
     pub fn in_home(self, home: &Path) -> Self {
-        let Some(rest) = self.glob.strip_prefix('~') else { return self };
-        let home = Pattern::escape(home.to_string_lossy().trim_end_matches(['/', '\\']));
-        Self::parse(&format!("{home}{rest}")).unwrap_or(self)
+        let home = home.to_string_lossy().replace('\\', "/");
+        let home = home.trim_end_matches('/');
+        let rest = self.glob.strip_prefix('~').or_else(|| self.glob.strip_prefix(home));
+        let expanded = rest.and_then(|rest| Self::parse(&(Pattern::escape(home) + rest)).ok());
+        expanded.unwrap_or(self)
     }
 
     /// Compares as the folder's own system would, so `C:\Work` also covers `/mnt/c/work`.
@@ -52,11 +54,13 @@ impl PathPattern {
 
 /// Whether the glob matches any run of whole names, so that a relative one matches at any depth.
 fn covers(glob: &str, folder: &str) -> bool {
-    let Ok(glob) = Pattern::new(glob) else { return false };
+    let Ok(pattern) = Pattern::new(glob) else { return false };
+    // Whoever pastes a path such as `/srv/[old]` means that folder.
+    let matches = |names: &str| names == glob || pattern.matches(names);
     let ends = || folder.match_indices('/').map(|(at, _)| at).chain([folder.len()]);
     let mut starts = [0].into_iter().chain(ends().map(|at| at + 1)).take(64);
     starts.any(|start| {
-        ends().filter(|&end| end > start).take(64).any(|end| glob.matches(&folder[start..end]))
+        ends().filter(|&end| end > start).take(64).any(|end| matches(&folder[start..end]))
     })
 }
 
@@ -79,6 +83,7 @@ mod tests {
             ("~/clients/acme", "/home/dev/clients/acme-tools", false),
             ("**/clients/*", "/srv/clients/acme", true),
             ("secret-*", "/srv/secret-plan/src", true),
+            ("/srv/[old]", "/srv/[old]/acme", true),
             ("/clients", "/srv/clients", false),
             (r"C:\work\acme", r"C:\work\acme\api", true),
             (r"C:\work\acme", r"\\?\c:\Work\acme", true),

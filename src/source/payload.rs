@@ -35,6 +35,8 @@ impl Payload {
     /// Reads a payload. `None` means that the bytes are not, or not yet, a whole JSON object.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let text = files::decode_lossy(bytes);
+        // PowerShell's pipe can add a byte-order mark to text that already has one.
+        let text = text.trim_start_matches('\u{feff}');
         let json = Cursor::new(text.as_bytes()).value().ok().filter(|json| json.is_object())?;
         let [event, session_id, transcript, cwd, last_words, prompt_id] = json.pick([
             "hook_event_name",

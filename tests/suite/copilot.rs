@@ -114,7 +114,8 @@ fn each_spelling_of_its_payloads_leads_to_the_note() {
     for (n, payload) in (1..).zip(payloads) {
         written += &turn(n);
         write(log(&sandbox), &written);
-        assert_eq!(sandbox.pipe(&["hook"], payload.to_string()).success(), "");
+        let marks = "\u{feff}".repeat(n as usize - 1);
+        assert_eq!(sandbox.pipe(&["hook"], format!("{marks}{payload}")).success(), "");
         note(&sandbox).has_once(&["Question 1.", &format!("Answer {n}.")]);
     }
     write(log(&sandbox), written + &turn(9));

@@ -172,4 +172,7 @@ fn globs_work_below_a_home_with_a_bracket_in_its_name() {
     session.turn(1).save(0);
     sandbox.ok(&["export", "~/.claude/projects/*/*.jsonl"]);
     assert_eq!(project_of(&session.note()), "Mine");
+
+    sandbox.configure(&format!("exclude = ['{}/*/shop']", text(&sandbox.home)));
+    assert_has(&sandbox.ok(&["backfill"]), &["1 left out by your config"]);
 }

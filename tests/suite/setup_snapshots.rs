@@ -91,10 +91,12 @@ fn an_interactive_install_offers_each_agent_that_it_finds() {
     let vaults = json!({ "vaults": { "a": { "path": sandbox.vault } } });
     write(sandbox.home.join(".config/obsidian/obsidian.json"), vaults.to_string());
     write(sandbox.home.join(".codex/config.toml"), "");
+    write(sandbox.home.join(".copilot/config.json"), "{}");
     let dialogue = [
         ("Which vault?", "7"),
         ("Which vault?", ""),
         ("Codex", "y"),
+        ("Copilot", "y"),
         ("archive", "y"),
         ("Make these", ""),
     ];
