@@ -7,6 +7,7 @@ use regex::Captures;
 
 use super::named::link::LINKS;
 use super::rules::Match;
+use super::value::Look;
 use super::*;
 use crate::session::{Edit, Event, Kind, ToolCall};
 
@@ -14,6 +15,7 @@ const MIXED: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456
 const SEEDS: u64 = 12;
 /// Generated passwords, and ones as people choose them.
 const PASSWORDS: [&str; 4] = ["{16}", "k{6}#{5}!{6}", "Walnut{d4}!", "heronlamp{d3}"];
+const STRONG_PASSWORDS: &[&str] = PASSWORDS.split_at(3).0;
 const TOKENS: [&str; 3] = ["{40}", "{x32}", "{x8}-{x4}-{x4}-{x4}-{x12}"];
 
 /// Fills in `{20}` and the like, as [`rules::Rule::example`] describes.
@@ -71,8 +73,11 @@ fn each_rule_finds_the_secret_in_its_example() {
             assert!(cleaned.contains(&format!("⟨redacted: {}⟩", rule.kind)), "{cleaned}");
         }
     }
-    let examples = rules::all().map(|rule| rule.example.to_owned());
-    assert_caught(examples.filter(|example| example.contains('§')), &PASSWORDS);
+    for rule in rules::all().filter(|rule| rule.example.contains('§')) {
+        let is_strict = matches!(rule.secret, Match::Value(Look::Strong) | Match::Strings(_));
+        let passwords = if is_strict { STRONG_PASSWORDS } else { &PASSWORDS };
+        assert_caught([rule.example.to_owned()].into_iter(), passwords);
+    }
 }
 
 #[test]
@@ -92,12 +97,14 @@ fn each_link_ties_the_value_in_its_example() {
         let names = scan::Hints::in_text(before).names;
         assert!(names.iter().any(|name| link.ties(before, name)), "{}", link.example);
     }
-    assert_caught(LINKS.iter().map(|link| link.example.to_owned()), &PASSWORDS[..3]);
+    assert_caught(LINKS.iter().map(|link| link.example.to_owned()), STRONG_PASSWORDS);
 }
 
 #[test]
 fn passwords_go_in_every_form() {
     assert_caught(forms(include_str!("../../testdata/secrets/passwords.txt")), &PASSWORDS);
+    let strict_forms = forms(include_str!("../../testdata/secrets/strong-passwords.txt"));
+    assert_caught(strict_forms, STRONG_PASSWORDS);
 }
 
 #[test]

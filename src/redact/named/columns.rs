@@ -23,9 +23,11 @@ pub fn below<'a>(text: &'a str, name: &Name) -> Option<impl Iterator<Item = Rang
     });
     let headings = rows.next()?;
     let is_heading = |cell: Range<usize>| {
-        // A word or two may come first, as in "Initial password".
-        cell.end == name.range.end
-            && text[cell.clone()].chars().all(|c| c.is_alphanumeric() || " _-".contains(c))
+        // A word or two may come with it, as in "Initial password" or "Password (old)".
+        let after = text.get(name.range.end..cell.end);
+        cell.start <= name.range.start
+            && after.is_some_and(|after| after.is_empty() || after.starts_with(" ("))
+            && text[cell.clone()].chars().all(|c| c.is_alphanumeric() || " _-()".contains(c))
             && cell.len() <= name.range.len() + 16
     };
     let (delimiter, column, count) = DELIMITERS.into_iter().find_map(|delimiter| {

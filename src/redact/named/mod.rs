@@ -22,8 +22,8 @@ const REACH: usize = 100;
 /// A column is given up after this many cells without a secret.
 const MOST_HARMLESS_CELLS: usize = 3;
 /// What comes between a value and a name that follows it, as in "use … as the password".
-const BACKWARD_LINKS: [&str; 8] =
-    [" as the ", " as my ", " as ", " is the ", " is my ", " for the ", "が", "という"];
+const BACKWARD_LINKS: [&str; 9] =
+    [" as the ", " as my ", " as ", " is the ", " is my ", " for the ", "が", "を", "という"];
 
 pub fn find(text: &str, mut names: Vec<Name>) -> Vec<Secret> {
     // Of two nouns in one name, as in `secret_key`, the more certain counts, or else the later.
@@ -138,10 +138,9 @@ fn look(value: &str, name: &Name, tie: Tie) -> Option<Look> {
 
 /// Sentences also mention code, settings and versions.
 fn is_plausible_in_prose(value: &str, look: Look) -> bool {
-    let is_setting = value.trim_end_matches('=').contains('=');
     let is_chosen =
         || value.contains(|c: char| c.is_ascii_digit()) && !value.contains([':', '.', '/']);
-    !is_setting
+    !value::is_setting(value)
         && !value::is_code(value)
         && (look > Look::Mixed || is_chosen() || value.contains(' '))
 }

@@ -38,11 +38,12 @@ const fn noun(
 }
 
 #[rustfmt::skip]
-static NOUNS: [Noun; 13] = {
+static NOUNS: [Noun; 16] = {
     use Certainty::*;
     [
-        noun("password|passwd|passphrase|passcode|pwd|psk", "password", Password, Password),
+        noun("password|passwd|passphrase|passcode|pwd|psk|authtok", "password", Password, Password),
         noun("パスワード|パスフレーズ|パスコード|暗証番号|合言葉|密码|密碼|비밀번호", "password", Password, Password),
+        noun("ぱすわーど|ﾊﾟｽﾜｰﾄﾞ|ＰＷ|ＰＡＳＳ|パスワ|暗号化キー|暗号鍵", "password", Password, Password),
         noun("passwort|kennwort|mot de passe|contraseña|senha|wachtwoord|пароль", "password", Password, Password),
         noun("pw", "password", Password, Password),
         noun("pass|パス", "password", Secret, Password),
@@ -51,6 +52,8 @@ static NOUNS: [Noun; 13] = {
         noun("token|トークン|令牌", "token", Token, Secret),
         noun("アクセストークン|APIトークン|認証トークン", "token", Secret, Secret),
         noun("pat|jwt|bearer", "token", Key, Secret),
+        noun("session|sid|clearance", "cookie", Key, Key),
+        noun("signing|encrypt|encryption|webhook|dsn|license|licence", "secret", Key, Key),
         noun("key", "key", Key, Secret),
         noun("キー|鍵", "key", Key, Key),
         noun("APIキー|API キー|アクセスキー|シークレットキー|認証キー|ライセンスキー", "API key", Secret, Secret),
@@ -130,13 +133,15 @@ impl Name {
         let has_other_use = noun.alone < Certainty::Password
             && is_one_of(qualifier, OTHER_USES)
             && !(has_use && noun.qualified == Certainty::Password);
-        if (ends_a_word && !has_use) || has_other_use || words(suffix).any(is_attribute) {
+        if has_other_use || words(suffix).any(is_attribute) {
             return None;
         }
 
         let is_variable = prefix.contains('_') && is_upper_case(name);
         let certainty = if has_use || is_variable { noun.qualified } else { noun.alone };
-        let is_doubtful = words(prefix).next().is_some_and(|word| is_one_of(word, SWITCHES))
+        let is_doubtful = (ends_a_word && !has_use)
+            || suffix.starts_with('s')
+            || words(prefix).next().is_some_and(|word| is_one_of(word, SWITCHES))
             || words(suffix).any(|word| !is_number(word) && !is_one_of(word, VARIANTS));
         let kind = if noun.kind == "key" && has_use { "API key" } else { noun.kind };
         let certainty = if is_doubtful { certainty.lower()? } else { certainty };
@@ -159,16 +164,16 @@ pub fn is_upper_case(name: &str) -> bool {
     name.is_ascii() && !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
-/// As in `author` or `KEYBOARD`. A plural is the same word only in a variable such as `API_KEYS`.
+/// As in `author` or `KEYBOARD`. A plural is the same word.
 fn continues_the_word(noun: &str, suffix: &str) -> bool {
-    suffix.starts_with(|c: char| {
-        c.is_ascii_lowercase() || (c.is_ascii_uppercase() && is_upper_case(noun) && suffix != "S")
-    })
+    let is_same_case =
+        |c: char| c.is_ascii_lowercase() || (c.is_ascii_uppercase() && is_upper_case(noun));
+    suffix.starts_with(is_same_case) && !suffix.eq_ignore_ascii_case("s")
 }
 
-/// The first word of a name with a space in it, such as "API key".
+/// The first word of a name with a space or a dot in it, such as "API key".
 fn word_before(text: &str) -> &str {
-    let before = text.strip_suffix(' ').unwrap_or_default();
+    let before = text.strip_suffix([' ', '.']).unwrap_or_default();
     let len = before.bytes().rev().take(REACH).take_while(u8::is_ascii_alphabetic).count();
     &before[before.len() - len..]
 }

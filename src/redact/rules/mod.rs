@@ -12,15 +12,20 @@ use regex::bytes::Regex;
 use super::value::{self, Look};
 use super::{Secret, compile, window};
 
-/// In a pattern, the further arguments of a command, also on continued lines.
-const MORE_ARGUMENTS: (&str, &str) = ("…", r#"(?:[^\n|;&'"]|\\\n|'[^\n']*'|"[^\n"]*")*?"#);
-/// In a pattern, the secret as one argument of a command, quoted or not.
-const ARGUMENT: (&str, &str) =
-    ("§", r#"(?:"([^"\n]{5,})"|'([^'\n]{5,})'|([!-~&&[^-"'`]][!-~&&[^"'`;]]{4,}))"#);
+/// The shorthand of the patterns.
+const SIGNS: [(&str, &str); 3] = [
+    // The further arguments of a command, also on continued lines.
+    ("…", r#"(?:[^\n|;&'"]|\\\n|'[^\n']*'|"[^\n"]*")*?"#),
+    // The secret as one argument of a command, quoted or not.
+    ("§", r#"(?:"([^"\n]{5,})"|'([^'\n]{5,})'|([!-~&&[^-"'`]][!-~&&[^"'`;]]{4,}))"#),
+    // The secret as a whole word that can be no path, host, slug or pattern.
+    ("¶", r#"["'`]?([[:alnum:]][\w!@#$%^&*+=]{7,})(?:[^!-~]|["'`]|\\n|[.,;)]+(?:\s|$)|$)"#),
+];
 /// Only ASCII counts as part of a word, because Japanese has no spaces. `\n` and `%20` end one.
 const WORD_START: &str = r"(?:^|[^[:alnum:]]|\\[nrt]|%..)";
 
 const SHORTEST_TOKEN: usize = 20;
+const SHORTEST_STRING: usize = 8;
 /// How far apart the two halves of a clue may be.
 const CLUE_REACH: usize = 400;
 
@@ -48,6 +53,8 @@ pub enum Match {
     Value(Look),
     /// Each item of the captured list that has at least this look.
     Items(Look),
+    /// Each quoted string in the captured code that has at least this look.
+    Strings(Look),
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
@@ -57,6 +64,25 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 /// The part of a clue that the prefilter looks for.
 pub fn first_literal(clue: &str) -> &str {
     clue.split_once('…').map_or(clue, |(first, _)| first)
+}
+
+/// The items of a list, each with its offset.
+fn items(list: &str) -> impl Iterator<Item = (usize, &str)> {
+    list.split([' ', '\n', ',', ';', '=', '\'', '"']).scan(0, |next, item| {
+        let start = std::mem::replace(next, *next + item.len() + 1);
+        Some((start, item))
+    })
+}
+
+/// What the closed quotes in some code hold, each with its offset.
+fn strings(code: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = next + code[next..].find(['"', '\''])? + 1;
+        let (string, _) = code[start..].split_once(&code[start - 1..start])?;
+        next = start + string.len() + 1;
+        Some((start, string))
+    })
 }
 
 impl Rule {
@@ -96,11 +122,17 @@ impl Rule {
                 }),
                 Match::Value(least) => secrets.extend(self.judge(found, group.start(), least)),
                 Match::Items(least) => {
-                    let mut start = group.start();
-                    for item in found.split([' ', '\n', ',', ';', '=', '\'', '"']) {
-                        secrets.extend(self.judge(item, start, least));
-                        start += item.len() + 1;
-                    }
+                    let judge = |(at, item)| self.judge(item, group.start() + at, least);
+                    secrets.extend(items(found).filter_map(judge));
+                }
+                Match::Strings(least) => {
+                    let may_be_secret = |(_, string): &(_, &str)| {
+                        string.len() >= SHORTEST_STRING
+                            && !value::is_location(string)
+                            && !value::is_setting(string)
+                    };
+                    let judge = |(at, string)| self.judge(string, group.start() + at, least);
+                    secrets.extend(strings(found).filter(may_be_secret).filter_map(judge));
                 }
             }
         }
@@ -121,11 +153,11 @@ impl Rule {
             compile(&match self.secret {
                 Match::Token => format!("{WORD_START}({})", self.pattern),
                 Match::Block => format!("({})", self.pattern),
-                Match::Value(_) | Match::Items(_) => [MORE_ARGUMENTS, ARGUMENT]
-                    .into_iter()
-                    .fold(self.pattern.to_owned(), |pattern, (sign, meaning)| {
+                Match::Value(_) | Match::Items(_) | Match::Strings(_) => {
+                    SIGNS.into_iter().fold(self.pattern.to_owned(), |pattern, (sign, meaning)| {
                         pattern.replace(sign, meaning)
-                    }),
+                    })
+                }
             })
         })
     }

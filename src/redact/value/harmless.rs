@@ -6,17 +6,31 @@ use crate::text::is_one_of;
 /// A value that holds one of these is an illustration, however random the rest of it is.
 const SAMPLE_MARKS: [&str; 7] =
     ["xxxxxx", "example", "your-", "your_", "-here", "_here", "placeholder"];
-const TEMPLATE_MARKS: [&str; 9] =
-    ["${", "{{", "<%", "(?P<", "#{", "...", "***", "[redacted]", "[filtered]"];
+const TEMPLATE_MARKS: [&str; 12] = [
+    "${",
+    "{{",
+    "<%",
+    "(?P<",
+    "[a-z",
+    "0-9]",
+    "#{",
+    "b64enc",
+    "...",
+    "***",
+    "[redacted]",
+    "[filtered]",
+];
 /// Identifiers that look random but are public.
-const PUBLIC_PREFIXES: &str = "pk_ phc_ msg_ req_ toolu_ call_ cus_ price_ acct_ sha256- sha384- sha512- sha256: enc[ aaaac3nza aaaab3nza";
+const PUBLIC_PREFIXES: &str = "\
+    pk_ phc_ msg_ req_ toolu_ call_ cus_ price_ acct_ evt_ cs_test_ cs_live_ sha256- sha384- \
+    sha512- sha256: enc[ aaaac3nza aaaab3nza";
 /// Password hashes, as in `$2b$12$…`.
 const HASH_PREFIXES: &str =
     "$2a$ $2b$ $2y$ $5$ $6$ $y$ $apr1$ $argon2 $scrypt$ $pbkdf2 pbkdf2_ pbkdf2: {bcrypt} {ssha}";
 /// A plain value with one of these words is an illustration.
 const SAMPLE_WORDS: &str = "\
     your sample changeme change replace dummy fake mock test redacted here todo invalid insert foo \
-    abc xxx wrong";
+    abc xxx wrong required";
 /// A plain value made of these words alone is a label or a well-known default.
 const LABEL_WORDS: &str = "\
     password passwords passwd pass pwd pw secret token key api access auth credentials my the some \
@@ -24,9 +38,9 @@ const LABEL_WORDS: &str = "\
     undefined postgres mysql admin root guest x oauth basic option argument parameter input field";
 /// A plain value that opens with one of these describes a credential, as in `AES-256` or `min8`.
 const JARGON: &str = "\
-    aes argon ascii base bcrypt blake chacha char characters chars cp ed ec es fido hmac hs http \
-    int ios iso keepass length macos max md min nvarchar oauth pbkdf pkcs ps rfc rs rsa scram \
-    scrypt sha tls uint utf uuid varchar";
+    aes android argon ascii base bcrypt blake chacha char characters chars cp ed ec es fido hmac hs \
+    http int ios iso keepass length macos max md min nvarchar oauth pbkdf pkcs ps rfc rs rsa scram \
+    scrypt sha tls uint utf uuid varchar windows";
 const TYPE_ENDINGS: [&str; 8] = ["Key", "Token", "Str", "String", "Array", "Bytes", "Hash", "Ref"];
 const FILE_EXTENSIONS: &str = "\
     conf crt enc env go gpg html java jks js json jsx key local md p pem pfx php png py rb rs sh \
@@ -49,8 +63,17 @@ pub fn is_placeholder(value: &str, look: Look) -> bool {
         || is_ethereum_address(value)
         || (look < Look::Random && is_reference(value))
         || (look < Look::Hash && is_description(value))
-        || (look == Look::Strong
+        || is_package(value)
+        || (look >= Look::Strong
             && words(value).all(|word| is_number(word) || is_one_of(word, JARGON)))
+}
+
+/// As in `typescript@5` or `node@20.1`. A password would end in a longer number.
+fn is_package(value: &str) -> bool {
+    value.split_once('@').is_some_and(|(name, version)| {
+        name.bytes().all(|b| b.is_ascii_lowercase() || b == b'-')
+            && version.split('.').all(|part| (1..=2).contains(&part.len()) && is_number(part))
+    })
 }
 
 fn is_ethereum_address(value: &str) -> bool {
@@ -109,6 +132,11 @@ pub fn is_location(value: &str) -> bool {
         || ["./", "../", "~/", "arn:"].iter().any(|start| value.starts_with(start))
         || value.contains("://")
         || matches!(value.get(1..3), Some(":\\" | ":/"))
+}
+
+/// As in `mode=memory`. Base64 has its equals signs only at the end.
+pub fn is_setting(value: &str) -> bool {
+    value.trim_end_matches('=').contains('=')
 }
 
 /// An expression, a member, a type or a variable.
