@@ -26,8 +26,9 @@ fn overview() -> String {
         "\
 Examples:
   sessnote install                 Choose a vault, register the hooks, export your history
+  sessnote why src/retry.rs:42     Find the turn that wrote a line, and its reason
   sessnote search webhook retry    Find the turns that hold both words
-  sessnote why src/retry.rs:42     Find the session behind a line
+  sessnote log --since 7d          List the week's sessions
   sessnote doctor                  See whether it all works
 
 Environment:
@@ -84,17 +85,35 @@ Examples:
   sessnote export ~/.claude/projects/-home-dev-shop
   sessnote export session.jsonl --stdout")]
     Export(Export),
-    /// Find turns in your notes, or list sessions
+    /// Find sessions and turns in your notes, the most relevant first
     #[command(after_help = "\
 Examples:
   sessnote search webhook retry
-  sessnote search \"idempotency key\" --project shop-api
-  sessnote search --since 7d")]
+  sessnote search --any that flaky test about time zones
+  sessnote search \"idempotency key\" --project shop-api --since 4w
+  sessnote search '#255'")]
     Search(Search),
-    /// Find the sessions behind a file or a line
-    #[command(
-        after_help = "Examples:\n  sessnote why src/retry.rs\n  sessnote why src/retry.rs:42"
-    )]
+    /// Print a session's note, its outline or one of its turns
+    #[command(after_help = "\
+Examples:
+  sessnote show 7c1e9a42 --outline
+  sessnote show 7c1e9a42 --turn 2")]
+    Show(Show),
+    /// List sessions by day, with their outcomes, commits and pull requests
+    #[command(after_help = "\
+Examples:
+  sessnote log --since yesterday
+  sessnote log --since 7d --project shop-api --markdown")]
+    Log(Log),
+    /// Find the turn that wrote a line, and its reason
+    #[command(after_help = "\
+Examples:
+  sessnote why src/retry.rs:42
+  sessnote why src/retry.rs:10-40
+  sessnote why --blame src/retry.rs
+  sessnote why src/webhook
+  sessnote why 3f9a1c2
+  sessnote why '#255'")]
     Why(Why),
     /// Continue a session in its agent, even after its transcript has expired
     #[command(after_help = "\
@@ -249,20 +268,13 @@ pub struct Export {
 
 #[derive(Args)]
 pub struct Search {
-    /// Words that must all be in one turn; quote a phrase
+    /// Words that must all be in one turn; quote a phrase. Or a session's id, or #255
     pub words: Vec<String>,
-    /// Only this project
-    #[arg(long, value_name = "NAME")]
-    pub project: Option<String>,
-    /// Only sessions on this branch
-    #[arg(long, value_name = "NAME")]
-    pub branch: Option<String>,
-    /// Only since then: 12h, 7d, 4w or 2026-07-03
-    #[arg(long, value_name = "WHEN")]
-    pub since: Option<String>,
-    /// Only sessions that changed this file or folder
-    #[arg(long, value_name = "PATH")]
-    pub file: Option<String>,
+    /// Also rank turns that have only some of the words
+    #[arg(long)]
+    pub any: bool,
+    #[command(flatten)]
+    pub filters: Filters,
     /// Show at most this many hits
     #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 20)]
     pub limit: usize,
@@ -272,10 +284,65 @@ pub struct Search {
 }
 
 #[derive(Args)]
+pub struct Filters {
+    /// Only this project
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+    /// Only sessions that were on a branch with this in its name
+    #[arg(long, value_name = "NAME")]
+    pub branch: Option<String>,
+    /// Only since then: 12h, 7d, 4w, 2026-07-03, today or yesterday
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Only until then; a day is included
+    #[arg(long, value_name = "WHEN")]
+    pub until: Option<String>,
+    /// Only sessions that changed this file or folder
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// The start of a session id
+    pub id: String,
+    /// Only this prompt and what followed it
+    #[arg(long, value_name = "N")]
+    pub turn: Option<usize>,
+    /// Only how it ended, and a line for each turn
+    #[arg(long, conflicts_with_all = ["turn", "full"])]
+    pub outline: bool,
+    /// Open the folded tool calls and subagents' reports
+    #[arg(long)]
+    pub full: bool,
+}
+
+#[derive(Args)]
+pub struct Log {
+    #[command(flatten)]
+    pub filters: Filters,
+    /// Show at most this many sessions
+    #[arg(short = 'n', long, value_name = "COUNT")]
+    pub limit: Option<usize>,
+    /// Print a report in Markdown, with links to the notes
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Print the sessions as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub struct Why {
-    /// A file, with or without a line number
-    #[arg(value_name = "FILE[:LINE]")]
+    /// FILE:LINE, FILE:FIRST-LAST, a file, a folder, a commit, or #255 for a pull request
+    #[arg(value_name = "WHAT")]
     pub place: String,
+    /// Print the file with the session and turn beside each run of lines
+    #[arg(long)]
+    pub blame: bool,
+    /// Show at most this many turns
+    #[arg(short = 'n', long, value_name = "COUNT", conflicts_with = "blame")]
+    pub limit: Option<usize>,
     /// Print the sessions as JSON
     #[arg(long)]
     pub json: bool,

@@ -23,6 +23,7 @@ mod data;
 mod doctor;
 mod export;
 mod files;
+mod fingerprints;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzz;

@@ -27,7 +27,7 @@ pub fn run(args: &Args, settings: &Settings) -> Result<ExitCode> {
             remove(&archive, &sessions, args.dry_run)?;
         }
         Some(ArchiveAction::Prune { before }) => {
-            let before = super::since::parse("--before", before, settings.style.zone)?;
+            let before = super::when::start("--before", before, settings.style.zone)?;
             let is_old = |kept: &Kept| last_active(kept).is_some_and(|time| time < before);
             let sessions: Vec<_> = archive.all().into_par_iter().filter(is_old).collect();
             remove(&archive, &sessions, args.dry_run)?;

@@ -24,7 +24,7 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let since = args
         .since
         .as_ref()
-        .map(|since| super::since::parse("--since", since, settings.style.zone))
+        .map(|since| super::when::start("--since", since, settings.style.zone))
         .transpose()?;
     let filter = Filter { since, project: args.project.clone() };
     let policy = Policy::backfill(filter).with_flags(args.dry_run, args.force);

@@ -1,5 +1,6 @@
 //! A file per command. Only this module prints.
 
+mod answers;
 mod archive;
 mod backfill;
 mod changes;
@@ -7,14 +8,16 @@ mod doctor;
 mod export;
 mod hook;
 mod install;
+mod log;
 mod output;
 mod refile;
 mod resume;
 mod search;
-mod since;
+mod show;
 mod stdin;
 mod targets;
 mod uninstall;
+mod when;
 mod why;
 
 use std::ffi::OsString;
@@ -59,6 +62,8 @@ fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
         Some(Command::Backfill(args)) => backfill::run(&args, &settings()?),
         Some(Command::Export(args)) => export::run(&args, &settings()?),
         Some(Command::Search(args)) => search::run(args, &settings()?),
+        Some(Command::Show(args)) => show::run(&args, &settings()?),
+        Some(Command::Log(args)) => log::run(args, &settings()?),
         Some(Command::Why(args)) => why::run(&args, &settings()?),
         Some(Command::Resume(args)) => resume::run(&args, &settings()?),
         Some(Command::Archive(args)) => archive::run(&args, &settings()?),

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 
@@ -13,6 +14,7 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const ID: Style = AnsiColor::Cyan.on_default();
 pub const FOUND: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Text that is safe to print, on one line.
@@ -22,6 +24,20 @@ pub fn safe(text: impl Display) -> String {
 
 pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", safe(text))
+}
+
+/// Whether the terminal lets text carry a link, so that no address has to be printed.
+pub fn has_hyperlinks() -> bool {
+    static HAS_THEM: LazyLock<bool> = LazyLock::new(|| {
+        anstream::stdout().current_choice() != anstream::ColorChoice::Never
+            && supports_hyperlinks::on(supports_hyperlinks::Stream::Stdout)
+    });
+    *HAS_THEM
+}
+
+/// `url` is percent-encoded, and `text` has been through [`safe`] or [`styled`].
+pub fn linked(url: &str, text: String) -> String {
+    if has_hyperlinks() { format!("\x1b]8;;{url}\x1b\\{text}\x1b]8;;\x1b\\") } else { text }
 }
 
 /// Prints a line whose pieces have been through [`safe`] or [`styled`].

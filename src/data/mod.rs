@@ -3,6 +3,7 @@
 pub mod archive;
 mod backup;
 mod id_list;
+mod machine;
 mod noted;
 
 use std::path::{Path, PathBuf};

@@ -11,6 +11,7 @@ use super::{Entry, Export, Report, Skip};
 use crate::files::{self, Stamp};
 use crate::note::Rebuild;
 use crate::project_note::{Changed, ProjectNotes};
+use crate::session::SessionId;
 use crate::source::Found;
 use crate::state::Milestone;
 
@@ -52,6 +53,16 @@ impl Export<'_> {
             self.vault.project_folders().any(|folder| files::modified(&folder) >= summarised);
         let (mut items, mut pending) = (Vec::new(), Vec::new());
         let mut entries = self.state.entries::<Entry>();
+        // Only then can a file have gone, so an idle backfill need not look for each.
+        if files::modified(&self.vault.fingerprints_folder())
+            .is_none_or(|at| Some(at) >= summarised)
+        {
+            entries.retain(|id, entry| {
+                !entry.has_fingerprints
+                    || entry.skipped.is_some()
+                    || self.vault.fingerprints_of(id).exists()
+            });
+        }
         for found in found {
             let entry = found.id.as_ref().and_then(|id| entries.remove(id));
             match self.cached_report(&found, entry) {
@@ -85,6 +96,11 @@ impl Export<'_> {
             entry.settings == self.fingerprint
                 && self.policy.rebuild != Rebuild::Always
                 && entry.revision == Some(found.revision())
+                && entry
+                    .missing_parent
+                    .as_ref()
+                    .and_then(|id| self.recorded_note(&SessionId::new(id)))
+                    .is_none()
                 && !self.awaits_archiving(&report.session, entry)
         })?;
         if !filter.admits(&entry.project, entry.updated) {
@@ -114,12 +130,16 @@ impl Export<'_> {
         // More workers than cores, because each spends much of its time waiting for `fsync`.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let workers = cores.saturating_mul(2).clamp(4, 12).min(found.len());
-        match (workers > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(workers).build()) {
+        let mut items: Vec<_> = match (workers > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(workers).build())
+        {
             Some(Ok(pool)) => {
                 pool.install(|| found.into_par_iter().with_max_len(1).map(export).collect())
             }
             _ => found.into_iter().map(export).collect(),
-        }
+        };
+        self.link_threads(&mut items);
+        items
     }
 
     fn finish(
@@ -137,7 +157,9 @@ impl Export<'_> {
             vault: &self.vault,
             links: &self.links,
             state: &self.state,
+            data: &self.data,
             style: &self.settings.style,
+            takes_over: self.policy.rebuild == Rebuild::Always,
         }
     }
 }

@@ -20,6 +20,11 @@ pub struct Entry {
     /// The note's path within the vault.
     pub note: Option<String>,
     pub note_stamp: Stamp,
+    pub has_fingerprints: bool,
+    /// The note's seal when this machine last merged into it.
+    pub seal: Option<u64>,
+    /// The session that this one continues, if that had no note to link to.
+    pub missing_parent: Option<String>,
     pub project: String,
     /// When the session was last active, in Unix seconds.
     pub updated: i64,

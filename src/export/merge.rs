@@ -82,7 +82,7 @@ impl Export<'_> {
         let merged = Merger::new(renderer).merge(note, self.policy.rebuild);
         let mut note = merged.note;
         report.outlives_transcript = merged.outlives_transcript;
-        let may_rename = note.has_our_title()
+        let may_rename = note.has_title_of(renderer)
             && !merged.outlives_transcript
             && (self.policy.retry_rename || note.front.text("title") != old_title.as_deref());
         let retitled = self.vault.follow_title(renderer, &mut note, &file.path);

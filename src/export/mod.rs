@@ -8,6 +8,7 @@ mod merge;
 mod policy;
 pub mod refile;
 mod report;
+mod thread;
 mod write;
 
 use std::time::SystemTime;
@@ -21,7 +22,7 @@ use crate::config::Settings;
 use crate::data::Data;
 use crate::data::archive::Archive;
 use crate::files::{self, Stamp};
-use crate::note::{Frontmatter, Merger, Renderer};
+use crate::note::{Frontmatter, Merger, Note, Renderer};
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Project, Session};
 use crate::source::{self, Found, Loaded, Transcript};
@@ -130,6 +131,8 @@ impl<'a> Export<'a> {
         let mut report = self.stages(loaded, &previous)?;
         entry.archived = self.keep_transcript(source, &found.path, &mut report);
         entry.skipped = report.outcome.skip();
+        entry.seal = report.seal.or(entry.seal);
+        entry.missing_parent = report.missing_parent.as_ref().map(ToString::to_string);
         entry.project = report.project.clone().unwrap_or(entry.project);
         if entry.skipped == Some(Skip::Filtered) {
             (entry.revision, entry.settings) = (None, previous.settings);
@@ -141,6 +144,7 @@ impl<'a> Export<'a> {
         if let Some(path) = &report.note {
             entry.note = Some(self.vault.relative(path));
             entry.note_stamp = Stamp::of(path).unwrap_or_default();
+            entry.has_fingerprints = self.vault.fingerprints_of(&id).exists();
         }
         if report.note.is_some() || entry.skipped == Some(Skip::Deleted) {
             entry.turns = Some(turns);
@@ -181,7 +185,17 @@ impl<'a> Export<'a> {
         if located.is_empty() && self.stays_deleted(session, previous) {
             return Ok(report.skipped(Skip::Deleted));
         }
-        let renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
+        let mut renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
+        if let Some((file, _)) =
+            located.notes.first().filter(|(_, note)| self.is_settled(note, &renderer, previous))
+        {
+            report.note = Some(file.path.clone());
+            return self.keep_note(&renderer).map(|()| report);
+        }
+        if let Some(parent) = &session.continues {
+            renderer.continued_note = self.note_of_parent(parent, source.agent(), project);
+            report.missing_parent = renderer.continued_note.is_none().then(|| parent.clone());
+        }
         let has_note = !located.notes.is_empty();
         for _ in 0..ATTEMPTS {
             let Some(update) = self.merge(&renderer, located, &mut report) else {
@@ -212,6 +226,16 @@ impl<'a> Export<'a> {
     fn stays_deleted(&self, session: &Session, previous: &Entry) -> bool {
         let goes_on = previous.turns.is_some_and(|turns| session.turns() > turns);
         !self.policy.restore_deleted && !goes_on && self.data.noted.contains(&session.id)
+    }
+
+    /// Whether another machine has brought a note up to date. Machines whose settings differ would
+    /// otherwise rewrite each other's notes for ever.
+    fn is_settled(&self, note: &Note, renderer: &Renderer<'_>, previous: &Entry) -> bool {
+        let has_new_settings = previous.note.is_some() && previous.settings != self.fingerprint;
+        !self.policy.restyle
+            && !has_new_settings
+            && previous.seal != Some(note.seal())
+            && Merger::new(renderer).is_up_to_date(note)
     }
 
     fn redact(&self, mut session: Session, project: Project) -> Redacted {

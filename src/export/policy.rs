@@ -13,6 +13,8 @@ pub struct Policy {
     pub take_over: bool,
     /// Write a note again although the user deleted it.
     pub restore_deleted: bool,
+    /// Write a note in this machine's style although another machine has brought it up to date.
+    pub restyle: bool,
     /// Retry a rename that a link blocked earlier.
     pub retry_rename: bool,
     /// Look for stale copies only in folders that have changed since the last export.
@@ -29,6 +31,7 @@ impl Policy {
         rebuild: Rebuild::IfUnedited,
         take_over: false,
         restore_deleted: true,
+        restyle: true,
         retry_rename: true,
         skip_unchanged_folders: false,
         lock_timeout: Duration::from_secs(10),
@@ -36,7 +39,7 @@ impl Policy {
     };
 
     pub fn backfill(filter: Filter) -> Self {
-        Self { restore_deleted: false, filter, ..Self::EXPORT }
+        Self { restore_deleted: false, restyle: false, filter, ..Self::EXPORT }
     }
 
     /// `ends_turn` is false when the whole session ends, which adds nothing to it.
@@ -54,7 +57,8 @@ impl Policy {
 
     pub fn with_flags(self, dry_run: bool, force: bool) -> Self {
         let rebuild = if force { Rebuild::Always } else { self.rebuild };
-        Self { dry_run, rebuild, take_over: force || self.take_over, ..self }
+        let (take_over, restyle) = (force || self.take_over, force || self.restyle);
+        Self { dry_run, rebuild, take_over, restyle, ..self }
     }
 }
 

@@ -44,6 +44,10 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The note holds more than the transcript does.
     pub outlives_transcript: bool,
+    /// The seal of the note, unless it was left alone.
+    pub(super) seal: Option<u64>,
+    /// The session that this one continues, if that has no note to link to.
+    pub(super) missing_parent: Option<SessionId>,
 }
 
 impl Report {

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use super::merge::Update;
 use super::{Export, Outcome, Report};
 use crate::files;
+use crate::fingerprints::Fingerprints;
 use crate::note::{Rebuild, Renderer};
 
 impl Export<'_> {
@@ -19,6 +20,7 @@ impl Export<'_> {
         report: &mut Report,
     ) -> Result<bool> {
         let Update { note, mut target, retitled, old, needs_backup, absorbed, mut stale } = update;
+        report.seal = Some(note.seal());
         let (session, text) = (renderer.session(), note.into_text());
         report.outcome = match &old {
             None => Outcome::Created,
@@ -39,10 +41,7 @@ impl Export<'_> {
             report.backups.push(self.data.back_up(&session.id, file.text.as_bytes())?);
         }
         let folder = target.parent().unwrap_or(&target).to_owned();
-        let cannot_write = |error: io::Error| {
-            let (cause, remedy) = (files::cause(&error), files::remedy(&error));
-            anyhow!("cannot write to {}: {cause}; {remedy}", folder.display())
-        };
+        let cannot_write = |error| cannot_write(&folder, &error);
         if has_changed || self.policy.rebuild == Rebuild::Always {
             self.vault.save_images(session, &text).map_err(cannot_write)?;
         }
@@ -55,6 +54,9 @@ impl Export<'_> {
             return Ok(false);
         }
         self.data.noted.insert(&session.id);
+        // A shortened transcript must not cost the lines that an earlier export recorded.
+        let saved = self.save_fingerprints(renderer, !report.outlives_transcript);
+        report.warnings.extend(saved.err().map(|error| error.to_string()));
         if let Some(renamed) = free_name(&target)
             && self.vault.rename_note(&target, &renamed, &session.id).map_err(cannot_write)?
         {
@@ -72,6 +74,38 @@ impl Export<'_> {
         self.vault.prune(&stale, renamed_from, &target, &session.id);
         report.gone.extend(renamed_from.map(Into::into));
         report.gone.extend(stale.into_iter().map(|copy| copy.path));
+        if self.policy.rebuild == Rebuild::Always && self.holds_a_secret(&target, renderer) {
+            report.warnings.push(format!(
+                "the name or the folder of the note of session {short_id} holds a secret; \
+                 rename it in Obsidian, which updates the links to it"
+            ));
+        }
         Ok(true)
     }
+
+    /// For a note that is left as another machine wrote it.
+    pub(super) fn keep_note(&self, renderer: &Renderer<'_>) -> Result<()> {
+        if self.policy.dry_run {
+            return Ok(());
+        }
+        self.data.noted.insert(&renderer.session().id);
+        self.save_fingerprints(renderer, false)
+    }
+
+    fn save_fingerprints(&self, renderer: &Renderer<'_>, replaces: bool) -> Result<()> {
+        let saved = self.vault.save_fingerprints(&Fingerprints::of(renderer.redacted()), replaces);
+        saved.map_err(|error| cannot_write(&self.vault.fingerprints_folder(), &error))
+    }
+
+    fn holds_a_secret(&self, note: &Path, renderer: &Renderer<'_>) -> bool {
+        let path = self.vault.relative(note);
+        let mut scrubbed = path.clone();
+        renderer.redacted().scrub(&mut scrubbed);
+        scrubbed != path
+    }
+}
+
+fn cannot_write(folder: &Path, error: &io::Error) -> anyhow::Error {
+    let (cause, remedy) = (files::cause(error), files::remedy(error));
+    anyhow!("cannot write to {}: {cause}; {remedy}", folder.display())
 }

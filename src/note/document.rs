@@ -1,9 +1,9 @@
 //! A note's file, cut into the parts that have different owners.
 
 use super::frontmatter::Frontmatter;
-use super::labels::{ASSISTANT_HEADING, USER_HEADING};
 use super::marker::{self, Hash, Marker};
 use super::name;
+use super::parse::first_turn;
 use crate::session::SessionId;
 
 #[derive(Default)]
@@ -82,18 +82,16 @@ impl Existing {
     }
 }
 
-/// Where the first turn heading is, or else the end.
-pub fn first_turn(body: &str) -> usize {
-    let above = body
-        .split_inclusive('\n')
-        .take_while(|line| !line.starts_with(USER_HEADING) && !line.starts_with(ASSISTANT_HEADING));
-    above.map(str::len).sum()
-}
-
 impl Note {
     /// How much of the transcript it holds, for choosing between copies.
     pub fn progress(&self) -> usize {
         self.marker.last.count
+    }
+
+    /// Changes whenever any machine's sessnote changes the note, but not when the user does.
+    pub fn seal(&self) -> u64 {
+        let marker = Marker { path: Hash::default(), ..self.marker.clone() };
+        xxhash_rust::xxh3::xxh3_64(marker.to_string().as_bytes())
     }
 
     /// Whether sessnote, and not the user, put it at this path within the vault.

@@ -22,6 +22,15 @@ impl Entry {
         Self { key: key.to_owned(), text, values: OnceLock::new() }
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// A list's items, or a single value as one item.
+    pub fn list(&self) -> &[String] {
+        self.values().unwrap_or_default()
+    }
+
     fn values(&self) -> Option<&[String]> {
         self.values.get_or_init(|| yaml::read(&self.text)).as_deref()
     }
@@ -81,6 +90,10 @@ impl Frontmatter {
         &self.entries
     }
 
+    pub(super) fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.entries.iter_mut()
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.entries.iter().any(|entry| entry.key == key)
     }
@@ -92,11 +105,7 @@ impl Frontmatter {
 
     /// A list's items, or a single value as one item.
     pub fn list(&self, key: &str) -> &[String] {
-        self.entries
-            .iter()
-            .find(|entry| entry.key == key)
-            .and_then(Entry::values)
-            .unwrap_or_default()
+        self.entries.iter().find(|entry| entry.key == key).map_or(&[], Entry::list)
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {

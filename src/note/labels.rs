@@ -6,12 +6,15 @@ use crate::text;
 // These are the same in every language, because notes are read back by them.
 pub const USER_HEADING: &str = "## 🧑 User";
 pub const ASSISTANT_HEADING: &str = "## 🤖 Assistant";
-pub const INFO_CALLOUT: &str = "> [!info]";
+pub const INFO_CALLOUT: &str = "[!info] ";
+pub const GLANCE_CALLOUT: &str = "[!summary] 🧭 ";
 pub const TOOL: &str = "🔧";
 pub const REFUSED: &str = "🚫";
 pub const FAILED: &str = "❌";
 /// Stands before the files that a command or a subagent changed.
 pub const CHANGED: &str = " ✏️ ";
+/// Stands before a commit or a pull request that a call made.
+pub const RESULT: &str = " → ";
 pub const AGENT: &str = "💬";
 pub const SCHEDULE: &str = "⏰";
 pub const BACKGROUND: &str = "🔔";
@@ -20,6 +23,9 @@ pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
 pub const REWOUND: &str = "⏪";
 pub const REWOUND_CALLOUT: &str = "[!quote]- ⏪ ";
+pub const WORK_CALLOUT: &str = "[!example]- 🔧 ";
+pub const PASTE_CALLOUT: &str = "[!note]- 📎 ";
+pub const REPORT_CALLOUT: &str = "[!quote]- 📨 ";
 pub const PLAN_CALLOUT: &str = "[!abstract]- 📋 ";
 
 pub struct Labels {
@@ -27,7 +33,9 @@ pub struct Labels {
     pub project: &'static str,
     pub branch: &'static str,
     pub started: &'static str,
-    pub forked_from: &'static str,
+    pub continues: &'static str,
+    pub glance: &'static str,
+    pub ended: &'static str,
     pub resume: &'static str,
     pub untitled: &'static str,
     pub user: &'static str,
@@ -49,8 +57,9 @@ pub struct Labels {
     pub not_chosen: &'static str,
     pub not_answered: &'static str,
     pub tool_calls: fn(usize) -> String,
+    pub files: fn(usize) -> String,
+    pub more_turns: fn(usize) -> String,
     pub failed: fn(usize) -> String,
-    pub refused: fn(usize) -> String,
     pub pasted_lines: fn(usize) -> String,
     pub more_lines: fn(usize) -> String,
     pub summary: SummaryLabels,
@@ -59,8 +68,7 @@ pub struct Labels {
 /// For project notes.
 pub struct SummaryLabels {
     pub sessions: &'static str,
-    pub decisions: &'static str,
-    pub commits: &'static str,
+    pub continued: &'static str,
     pub files: &'static str,
     pub live_table: &'static str,
     pub refused: &'static str,
@@ -74,7 +82,9 @@ pub const ENGLISH: Labels = Labels {
     project: "Project",
     branch: "Branch",
     started: "Started",
-    forked_from: "Forked from",
+    continues: "Continues",
+    glance: "At a glance",
+    ended: "Ended",
     resume: "Resume",
     untitled: "Untitled session",
     user: "User",
@@ -96,14 +106,14 @@ pub const ENGLISH: Labels = Labels {
     not_chosen: "not",
     not_answered: "Not answered",
     tool_calls: |n| text::count(n, "tool call"),
+    files: |n| text::count(n, "file"),
+    more_turns: |n| text::count(n, "more turn"),
     failed: |n| format!("{n} failed"),
-    refused: |n| format!("{n} refused"),
     pasted_lines: |n| format!("Pasted text, {}", text::count(n, "line")),
     more_lines: |n| text::count(n, "more line"),
     summary: SummaryLabels {
         sessions: "Sessions",
-        decisions: "Decisions",
-        commits: "Commits and pull requests",
+        continued: "Continued",
         files: "Most-changed files",
         live_table: "Live table",
         refused: "Refused",
@@ -118,7 +128,9 @@ pub const JAPANESE: Labels = Labels {
     project: "プロジェクト",
     branch: "ブランチ",
     started: "開始",
-    forked_from: "分岐元",
+    continues: "前のセッション",
+    glance: "概要",
+    ended: "結果",
     resume: "再開",
     untitled: "無題のセッション",
     user: "ユーザー",
@@ -140,14 +152,14 @@ pub const JAPANESE: Labels = Labels {
     not_chosen: "不採用",
     not_answered: "未回答",
     tool_calls: |n| format!("ツール呼び出し{n}件"),
+    files: |n| format!("ファイル{n}件"),
+    more_turns: |n| format!("残り{n}ターン"),
     failed: |n| format!("失敗{n}件"),
-    refused: |n| format!("拒否{n}件"),
     pasted_lines: |n| format!("貼り付けたテキスト（{n}行）"),
     more_lines: |n| format!("続き（{n}行）"),
     summary: SummaryLabels {
         sessions: "セッション",
-        decisions: "決定事項",
-        commits: "コミットとプルリクエスト",
+        continued: "続き",
         files: "変更の多いファイル",
         live_table: "ライブテーブル",
         refused: "拒否",

@@ -1,4 +1,4 @@
-//! The comment that closes a conversation and remembers what sessnote wrote: format v1.
+//! The comment that closes a conversation and remembers what sessnote wrote.
 //!
 //! All that a merge needs is here rather than in local state, so it travels with the note.
 //! `docs/note-format.md` describes each field.
@@ -6,14 +6,15 @@
 use std::fmt;
 use std::ops::Range;
 
+use chrono::NaiveDateTime;
 use memchr::memmem;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::session::RecordId;
+use crate::session::{RecordId, Time};
 
 const START: &str = "<!-- sessnote v";
 const END: &str = "-->";
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The first `DIGITS` hex digits of a text's XXH3-64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,11 @@ pub struct Hash<const DIGITS: usize = 8>(u64);
 
 impl<const DIGITS: usize> Hash<DIGITS> {
     pub fn of(text: &str) -> Self {
-        Self(xxh3_64(text.as_bytes()) >> (64 - 4 * DIGITS))
+        Self::of_number(xxh3_64(text.as_bytes()))
+    }
+
+    pub fn of_number(number: u64) -> Self {
+        Self(number >> (64 - 4 * DIGITS))
     }
 
     fn parse(hex: &str) -> Option<Self> {
@@ -37,12 +42,17 @@ impl<const DIGITS: usize> fmt::Display for Hash<DIGITS> {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marker {
+    pub version: u32,
     pub session: Hash,
     pub last: Anchor,
     /// The conversation as we wrote it. `None` once we have added to one that the user edited.
     pub body: Option<Hash<16>>,
     pub title_line: Hash,
     pub callout: Hash,
+    /// `None` until we have written an overview. It stays when the user deletes that.
+    pub glance: Option<Hash>,
+    /// See [`Session::digest`](crate::session::Session::digest).
+    pub digest: Option<Hash<6>>,
     /// Where we last put the note, within the vault.
     pub path: Hash,
     /// Each of our properties as we last wrote it, in the order of `properties::KEYS`.
@@ -59,6 +69,13 @@ pub struct Anchor {
     pub millis: i64,
 }
 
+impl Anchor {
+    /// In UTC.
+    pub fn time(self) -> Option<NaiveDateTime> {
+        Time::from_timestamp_millis(self.millis).map(|time| time.naive_utc())
+    }
+}
+
 /// A reply that came from a hook's payload and has not been seen in the transcript.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pending {
@@ -70,7 +87,7 @@ pub struct Pending {
 pub struct Found {
     pub range: Range<usize>,
     pub version: u32,
-    /// `None` if it is damaged, or of another version.
+    /// `None` if it is damaged, or of a later version.
     pub marker: Option<Marker>,
 }
 
@@ -87,7 +104,7 @@ pub fn find_all(text: &str) -> impl Iterator<Item = Found> {
         // One that was cut short must not borrow the end of the next.
         let (version, fields) = inside.split_once(' ').filter(|_| !inside.contains(START))?;
         let version = version.parse().ok()?;
-        let marker = (version == VERSION).then(|| Marker::parse(fields)).flatten();
+        let marker = (version <= VERSION).then(|| Marker::parse(version, fields)).flatten();
         Some(Found {
             range: start..start + START.len() + inside.len() + END.len(),
             version,
@@ -97,7 +114,7 @@ pub fn find_all(text: &str) -> impl Iterator<Item = Found> {
 }
 
 impl Marker {
-    fn parse(fields: &str) -> Option<Self> {
+    fn parse(version: u32, fields: &str) -> Option<Self> {
         let field = |name: &str| {
             fields.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
         };
@@ -107,8 +124,9 @@ impl Marker {
             Some(Pending { after: record(after)?, words: Hash::parse(words)? })
         };
         let mut last = field("last")?.split('.');
-        let (title_line, callout) = field("head")?.split_once('.')?;
+        let mut head = field("head")?.split('.').map(Hash::parse);
         Some(Self {
+            version,
             session: Hash::parse(field("id")?)?,
             last: Anchor {
                 record: record(last.next()?)?,
@@ -116,8 +134,10 @@ impl Marker {
                 millis: last.next()?.parse().ok()?,
             },
             body: field("body").and_then(Hash::parse),
-            title_line: Hash::parse(title_line)?,
-            callout: Hash::parse(callout)?,
+            title_line: head.next()??,
+            callout: head.next()??,
+            glance: head.next().flatten(),
+            digest: field("facts").and_then(Hash::parse),
             path: Hash::parse(field("path")?)?,
             properties: field("props")?.split('.').map(Hash::parse).collect(),
             pending: field("late")
@@ -131,21 +151,23 @@ impl Marker {
 
 impl fmt::Display for Marker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { session, last, body, title_line, callout, path, properties, pending } = self;
+        let Self { version, session, last, body, title_line, callout, path, properties, .. } = self;
+        let glance = self.glance.map(|hash| format!(".{hash}")).unwrap_or_default();
         let body = body.map_or("kept".to_owned(), |hash| hash.to_string());
         let properties: Vec<_> =
             properties.iter().map(|hash| hash.map(|h| h.to_string()).unwrap_or_default()).collect();
         write!(
             f,
-            "{START}{VERSION} id={session} last={:012x}.{}.{}",
+            "{START}{version} id={session} last={:012x}.{}.{}",
             last.record.0, last.count, last.millis
         )?;
         write!(
             f,
-            " body={body} head={title_line}.{callout} path={path} props={}",
+            " body={body} head={title_line}.{callout}{glance} path={path} props={}",
             properties.join(".").trim_end_matches('.')
         )?;
-        for (index, Pending { after, words }) in pending.iter().enumerate() {
+        self.digest.iter().try_for_each(|digest| write!(f, " facts={digest}"))?;
+        for (index, Pending { after, words }) in self.pending.iter().enumerate() {
             write!(f, "{}{:012x}.{words}", if index == 0 { " late=" } else { "," }, after.0)?;
         }
         write!(f, " {END}")

@@ -1,6 +1,10 @@
 //! Keeps each project's note in step with its sessions.
+//!
+//! Only one machine writes a given note, so that no sync has to merge two versions of it.
 
 mod layout;
+mod line;
+mod marker;
 mod page;
 
 use std::borrow::Cow;
@@ -10,10 +14,16 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
+use chrono::TimeDelta;
+use foldhash::HashSet;
+use rayon::prelude::*;
 
 use self::layout::Brief;
+use self::marker::Writer;
 use self::page::Page;
 use crate::config::Style;
+use crate::data::Data;
+use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels};
 use crate::note::{Frontmatter, name, yaml};
 use crate::state::{Milestone, State};
@@ -21,12 +31,17 @@ use crate::vault::{self, Links, Snapshot, Vault};
 use crate::{files, source};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
+/// Another machine takes a note over when its writer has left a session out for this long.
+const TAKEOVER_AFTER: TimeDelta = TimeDelta::days(3);
 
 pub struct ProjectNotes<'a> {
     pub vault: &'a Vault,
     pub links: &'a Links,
     pub state: &'a State,
+    pub data: &'a Data,
     pub style: &'a Style,
+    /// Become the writer at once, as a purge must.
+    pub takes_over: bool,
 }
 
 /// What an export has just done to a project.
@@ -58,14 +73,20 @@ impl ProjectNotes<'_> {
                 paths = self.vault.markdown_files().collect();
             }
             paths.extend(changes.iter().filter_map(|change| change.note.clone()));
-            let mut briefs = Vec::new();
-            for note in paths.iter().filter_map(|path| vault::read_note(path)) {
-                if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                    return Ok(());
-                }
-                if name::is_same_project(note.property("project"), &vault::file_name(&folder)) {
-                    briefs.push(Brief::of(&note, self.vault));
-                }
+            let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
+            let brief = |path: &PathBuf| {
+                let note = (!is_late()).then(|| vault::read_note(path))??;
+                let is_listed =
+                    name::is_same_project(note.property("project"), &vault::file_name(&folder));
+                is_listed.then(|| Brief::of(&note, self.vault))
+            };
+            // A few notes are read sooner than threads are started.
+            let briefs = match paths.len() {
+                ..50 => paths.iter().filter_map(brief).collect(),
+                _ => paths.par_iter().filter_map(brief).collect(),
+            };
+            if is_late() {
+                return Ok(());
             }
             self.write(&folder, briefs)?;
         }
@@ -93,25 +114,38 @@ impl ProjectNotes<'_> {
         let path = path_in(folder);
         let old = Snapshot::take(&path).map_err(cannot)?;
         let old_text = old.as_ref().map(|old| old.text.replace("\r\n", "\n"));
-        if briefs.is_empty() {
-            let Some((old, text)) = old.as_ref().zip(old_text.as_ref()) else { return Ok(()) };
-            if is_untouched(text) && !self.links.lead_to(&path, self.vault) {
-                self.vault.remove(old);
-                return Ok(());
-            }
-        }
         briefs.sort_by(|a, b| {
             (b.created, &a.id, b.updated, &a.link).cmp(&(a.created, &b.id, a.updated, &b.link))
         });
         briefs.dedup_by(|a, b| a.id == b.id);
-        let project = briefs
-            .last()
-            .map_or_else(|| vault::file_name(folder).into_owned(), |oldest| oldest.project.clone());
-        let top = format!("---\nproject: {}\n---\n\n", yaml::scalar(&project));
+        let project =
+            briefs.last().map_or(vault::file_name(folder), |oldest| (&*oldest.project).into());
+        let title = Escaper { dataview: self.style.dataview, quoted: false }.inline(&project);
+        let top = format!("---\nproject: {}\n---\n\n# {title}\n\n", yaml::scalar(&project));
         let bottom = live_table(labels::of(self.style.language));
-        let page = old_text.as_deref().map_or_else(|| Some(Page::new(&top, &bottom)), Page::parse);
-        let text = page.map(|page| page.render(&layout::render(&project, &briefs, self.style)));
-        let Some(text) = text.filter(|text| Some(text) != old_text.as_ref()) else { return Ok(()) };
+        let page = match &old_text {
+            Some(text) => Page::parse(text),
+            None => (!briefs.is_empty()).then(|| Page::new(&top, &bottom)),
+        };
+        let now = self.style.zone.local(SystemTime::now().into()).naive_local();
+        let us = Writer { machine: self.data.machine(), seen: now.date() };
+        let Some(page) = page.filter(|page| self.may_write(page, &us, &briefs)) else {
+            return Ok(());
+        };
+        if let Some(old) = &old
+            && briefs.is_empty()
+            && is_untouched(&page, &project)
+            && !self.links.lead_to(&path, self.vault)
+        {
+            self.vault.remove(old);
+            return Ok(());
+        }
+        let text = page.render(&layout::render(&briefs, self.style), &us);
+        if page.is_same_as(&text) {
+            return Ok(());
+        }
+        let has_crlf = old.as_ref().is_some_and(|old| old.text.contains("\r\n"));
+        let text = if has_crlf { text.replace('\n', "\r\n") } else { text };
         let mut written =
             self.vault.write(text.as_bytes(), old.as_ref(), &path, "project").map(drop);
         if old.is_none() && self.state.reached(Milestone::BaseWritten).is_none() {
@@ -120,6 +154,20 @@ impl ProjectNotes<'_> {
             self.state.reach(Milestone::BaseWritten, SystemTime::now());
         }
         written.map_err(|error| cannot(files::cause(&error)))
+    }
+
+    /// A writer that is merely idle keeps its note, or two machines would both write after a weekend.
+    fn may_write(&self, page: &Page<'_>, us: &Writer, briefs: &[Brief]) -> bool {
+        let is_overdue = || {
+            let listed: HashSet<_> = page.links().collect();
+            let mut left_out = briefs.iter().filter(|brief| !listed.contains(&*brief.link));
+            left_out.any(|brief| us.seen - brief.created.date() > TAKEOVER_AFTER)
+        };
+        page.writer().is_none_or(|writer| {
+            writer.machine == us.machine
+                || self.takes_over
+                || (us.seen - writer.seen > TAKEOVER_AFTER && is_overdue())
+        })
     }
 }
 
@@ -137,9 +185,13 @@ fn with_tags(base: &str) -> String {
     base.replace("{tags}", &tags.join(", "))
 }
 
-fn is_untouched(text: &str) -> bool {
-    let Some(users_text) = Page::parse(text).map(|page| page.users_text()) else { return false };
+fn is_untouched(page: &Page<'_>, project: &str) -> bool {
+    let users_text = page.users_text();
     let (front, rest) = Frontmatter::split(&users_text);
+    let title = rest.trim_start().strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
+    let rest = title
+        .filter(|(title, _)| name::is_same_project(title, project))
+        .map_or(rest, |(_, rest)| rest);
     front.entries().iter().all(|entry| entry.key == "project")
         && !front.has_comments()
         && (rest.trim().is_empty()

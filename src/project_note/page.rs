@@ -1,164 +1,233 @@
-//! A generated page that the user may write in anywhere: a project note.
+//! A project note's file: our lines, among which the user may write anywhere.
 //!
-//! Its marker lists a short hash of each line that we wrote. Every other line is the user's, and
-//! stays behind the line that it followed.
+//! A line is ours only if the marker lists its hash. Every other line is the user's, and stays
+//! behind the line that it followed. One of ours that they have edited takes that line's place.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
-const MARKER_START: &str = "<!-- sessnote-project v1 ";
-const MARKER_END: &str = " -->";
-
-type LineHash = [u8; 3];
+use super::line::{self, Subject};
+use super::marker::{END, Marker, Markers, START, Writer};
 
 pub struct Page<'a> {
-    /// The user's text above our first line.
-    top: String,
-    /// Our lines, each with the user's text that follows it.
-    lines: Vec<(&'a str, String)>,
+    markers: Markers,
+    /// All above the marker, each with whether it is ours.
+    lines: Vec<(&'a str, bool)>,
     /// Everything after the marker.
     bottom: &'a str,
 }
 
+/// A line of the new page, and the user's lines after it.
+struct Row<'a> {
+    text: &'a str,
+    edited: Option<&'a str>,
+    remarks: Vec<&'a str>,
+}
+
 impl<'a> Page<'a> {
     /// A page that has only the parts which are written once and are the user's from then on.
-    pub fn new(top: &str, bottom: &'a str) -> Self {
-        Self { top: top.to_owned(), lines: Vec::new(), bottom }
+    pub fn new(top: &'a str, bottom: &'a str) -> Self {
+        let lines = top.lines().map(|line| (line, false)).collect();
+        Self { markers: Markers::default(), lines, bottom }
     }
 
-    /// `None` if the text has no marker of this version, and so is not ours to change.
+    /// `None` if the text has no marker that we can read, and so is not ours to change.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let (above, marker) = text.rsplit_once(MARKER_START)?;
-        let (hashes, bottom) = marker.split_once(MARKER_END)?;
-        let mut ours: HashMap<LineHash, usize> = HashMap::default();
-        for hash in BASE64.decode(hashes).ok()?.as_chunks().0 {
-            *ours.entry(*hash).or_default() += 1;
+        let (mut markers, mut above, mut rest) = (Markers::default(), Vec::new(), text);
+        while let Some((before, marker)) = rest.split_once(START) {
+            let (marker, after) = marker.split_once(END)?;
+            markers.add(marker)?;
+            above.push(before);
+            rest = after;
         }
-        let mut page = Self::new("", bottom);
-        for line in above.lines().filter(|line| !line.starts_with(MARKER_START)) {
-            match ours.get_mut(&hash(line)).filter(|left| **left > 0 && !line.is_empty()) {
-                Some(left) => {
-                    *left -= 1;
-                    page.lines.push((line, String::new()));
-                }
-                None => page
-                    .lines
-                    .last_mut()
-                    .map_or(&mut page.top, |(_, after)| after)
-                    .extend([line, "\n"]),
-            }
-        }
-        Some(page)
+        let is_ours = |line: &str| !line.trim().is_empty() && markers.claims(line);
+        let lines =
+            above.iter().flat_map(|text| text.lines()).map(|line| (line, is_ours(line))).collect();
+        (!above.is_empty()).then_some(Self { markers, lines, bottom: rest })
+    }
+
+    pub fn writer(&self) -> Option<&Writer> {
+        self.markers.writer.as_ref()
     }
 
     /// All that the user wrote, or was given once to keep.
     pub fn users_text(&self) -> String {
-        let between = self.lines.iter().map(|(_, after)| &**after);
-        [&*self.top].into_iter().chain(between).chain([self.bottom]).collect()
+        let theirs = self.lines.iter().filter(|(_, is_ours)| !is_ours);
+        theirs.flat_map(|(line, _)| [line, "\n"]).chain([self.bottom]).collect()
     }
 
-    /// The targets of the links in our lines.
+    /// The targets of the links in its entries.
     pub fn links(&self) -> impl Iterator<Item = &'a str> {
-        self.lines.iter().filter_map(|(line, _)| split_link(line).map(|(_, target, _)| target))
+        let entries = self.lines.iter().filter(|(line, _)| line::is_entry(line));
+        entries.filter_map(|(line, _)| line::link(line))
+    }
+
+    /// Whether it already says what `generated` does, in whatever spelling a formatter gave it.
+    pub fn is_same_as(&self, text: &str) -> bool {
+        let says = |page: &Page<'_>| {
+            let lines = page.lines.iter().filter(|(line, _)| !is_blank(line));
+            let said = lines.map(|(text, is_ours)| {
+                (line::hash(text), line::link(text).map(str::to_owned), *is_ours)
+            });
+            said.collect::<Vec<_>>()
+        };
+        self.writer().is_some() && Page::parse(text).is_some_and(|new| says(&new) == says(self))
     }
 
     /// The page with `generated` in place of our lines.
-    pub fn render(&self, generated: &str) -> String {
-        let lines: Vec<&str> = generated.lines().collect();
-        let hashes: Vec<LineHash> = lines.iter().map(|line| hash(line)).collect();
-        let places: HashMap<_, _> =
-            lines.iter().enumerate().rev().map(|(at, line)| (subject(line), at)).collect();
-        let mut additions = vec![String::new(); lines.len().max(1)];
-        let mut place = 0;
-        for (index, (line, after)) in self.lines.iter().enumerate() {
-            let found = places.get(&subject(line)).copied();
-            place = found.unwrap_or(place);
-            if !after.trim().is_empty() {
-                // An indented remark is about its line. Any other text at the end stays there.
-                let is_closing = index + 1 == self.lines.len()
-                    && !(found.is_some() && after.starts_with([' ', '\t']));
-                let place = if is_closing { additions.len() - 1 } else { place };
-                let is_in_fold = lines.get(place + 1).is_some_and(|next| next.starts_with('>'));
-                for line in after.split_inclusive('\n') {
-                    let quote = if is_in_fold && !line.starts_with('>') { "> " } else { "" };
-                    additions[place].extend([quote, line]);
-                }
+    pub fn render(&self, generated: &str, writer: &Writer) -> String {
+        let row = |text| Row { text, edited: None, remarks: Vec::new() };
+        let mut rows: Vec<_> = generated.lines().map(row).collect();
+        let top = self.place_users_lines(&mut rows);
+
+        let mut text = String::new();
+        top.iter().for_each(|line| text.extend([line, "\n"]));
+        for (index, Row { text: ours, edited, remarks }) in rows.iter().enumerate() {
+            if !ours.is_empty() || !text.ends_with("\n\n") {
+                // The user's spelling of an entry moves with it, into a fold or a thread.
+                let edited = edited.map(|theirs| {
+                    line::item(theirs)
+                        .zip(line::item(ours))
+                        .map_or(("", theirs), |(theirs, item)| {
+                            (&ours[..ours.len() - item.len()], theirs)
+                        })
+                });
+                let (bullet, words) = edited.unwrap_or(("", ours));
+                text.extend([bullet, words, "\n"]);
+            }
+            let is_in_fold = rows.get(index + 1).is_some_and(|next| next.text.starts_with('>'));
+            for remark in remarks {
+                let quote = if is_in_fold && !remark.starts_with('>') { "> " } else { "" };
+                text.extend([quote, remark, "\n"]);
             }
         }
-        let mut text = self.top.clone();
-        for (line, addition) in lines.iter().zip(&additions) {
-            if !line.is_empty() || !text.ends_with("\n\n") {
-                text.extend([line, "\n"]);
-            }
-            text.push_str(addition);
-        }
-        let written = lines.iter().zip(hashes).filter(|(line, _)| !line.is_empty());
-        let hashes = BASE64.encode(written.flat_map(|(_, hash)| hash).collect::<Vec<u8>>());
+        let lines = rows.iter().filter(|row| !row.text.is_empty()).map(|row| line::hash(row.text));
         let gap = if text.ends_with("\n\n") { "" } else { "\n" };
-        [&text, gap, MARKER_START, &hashes, MARKER_END, self.bottom].concat()
+        format!("{text}{gap}{}{}", Marker { writer, lines: lines.collect() }, self.bottom)
+    }
+
+    /// Gives each of the user's lines to a row, and returns those that stand above all rows.
+    fn place_users_lines<'r>(&self, rows: &mut [Row<'r>]) -> Vec<&'r str>
+    where
+        'a: 'r,
+    {
+        let mut places: HashMap<Subject, Vec<usize>> = HashMap::default();
+        for (at, row) in rows.iter().enumerate().filter(|(_, row)| !row.text.is_empty()) {
+            places.entry(line::subject(row.text)).or_default().push(at);
+        }
+        let (mut top, mut place) = (Vec::new(), None);
+        let mut lines = self.lines.iter().peekable();
+        while let Some(&(text, is_ours)) = lines.next() {
+            if is_ours {
+                // Two sessions may have the same decision, so the nearest one below is meant.
+                let found = places.get(&line::subject(text)).and_then(|all| {
+                    all.iter().find(|at| Some(**at) >= place).or(all.first()).copied()
+                });
+                place = found.or(place).or(Some(0));
+                continue;
+            }
+            let mut remarks = vec![text];
+            remarks.extend(std::iter::from_fn(|| Some(lines.next_if(|(_, is_ours)| !is_ours)?.0)));
+            let is_last = lines.peek().is_none();
+            let mut pending = Vec::new();
+            for remark in remarks {
+                let is_free =
+                    |row: &Row<'_>| row.edited.is_none() && line::stands_for(remark, row.text);
+                let replaced = (!is_blank(remark)).then(|| rows.iter().position(is_free)).flatten();
+                let Some(at) = replaced else {
+                    pending.push(remark);
+                    continue;
+                };
+                attach(std::mem::take(&mut pending), place, &mut top, rows);
+                (rows[at].edited, place) = (Some(remark), Some(at));
+            }
+            // An indented remark is about its line. Any other text at the end stays there.
+            let is_closing = is_last
+                && place.is_some()
+                && !pending.first().is_some_and(|l| l.starts_with([' ', '\t', '>']));
+            attach(
+                pending,
+                if is_closing { rows.len().checked_sub(1) } else { place },
+                &mut top,
+                rows,
+            );
+        }
+        top
     }
 }
 
-/// The text before a line's link, the link's target, and the text from its alias on.
-fn split_link(line: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) = line.split_once("[[")?;
-    let (target, after) = rest.split_once('|')?;
-    Some((before, target, after))
-}
-
-/// What a line is about, which outlasts a new title, a new count and being folded.
-fn subject(line: &str) -> (&str, &str) {
-    let line = line.trim_end().trim_start_matches("> ");
-    match split_link(line) {
-        // A note's name ends in its session's id.
-        Some((before, target, _)) => (before, target.rsplit(" (").next().unwrap_or(target)),
-        None => (line.rsplit_once(" · ").map_or(line, |(start, _)| start), ""),
+fn attach<'r>(
+    remarks: Vec<&'r str>,
+    place: Option<usize>,
+    top: &mut Vec<&'r str>,
+    rows: &mut [Row<'r>],
+) {
+    match place.and_then(|at| rows.get_mut(at)) {
+        None => top.extend(remarks),
+        Some(row) if !remarks.iter().all(|line| is_blank(line)) => row.remarks.extend(remarks),
+        Some(_) => {}
     }
 }
 
-/// Obsidian rewrites a link's target when the user renames a note, so that is left out.
-fn hash(line: &str) -> LineHash {
-    let line = line.trim_end();
-    let stable = split_link(line)
-        .map_or_else(|| line.to_owned(), |(before, _, after)| [before, after].concat());
-    let [a, b, c, ..] = xxh3_64(stable.as_bytes()).to_be_bytes();
-    [a, b, c]
+/// Also the bare quote mark that a formatter puts under a callout's title.
+fn is_blank(line: &str) -> bool {
+    line.trim_start_matches(['>', ' ', '\t']).is_empty()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const A: &str = "- 2026-07-03 [[A (1)|A]]";
+    const B: &str = "- 2026-07-04 [[B (2)|B]]";
+
+    /// Renders over `old`, checks that doing so again changes nothing, and cuts off the marker.
+    fn refresh(old: &str, generated: &str) -> (String, String) {
+        let writer = Writer { machine: "m".into(), seen: chrono::NaiveDate::default() };
+        let page = Page::parse(old).unwrap_or(Page::new("top\n\n", "\nbottom\n"));
+        let new = page.render(generated, &writer);
+        assert_eq!(Page::parse(&new).unwrap().render(generated, &writer), new);
+        (new.split_once("<!--").unwrap().0.to_owned(), new)
+    }
+
     #[test]
     fn the_users_lines_stay_where_they_were() {
-        let first = Page::new("top\n\n", "\nbottom\n").render("# T\n\n1 session\n\n- [[a|A]]");
-        let edited = first
-            .replace("- [[a|A]]\n", "- [[moved|A]]\n  - mine\n")
-            .replace("1 session\n", "1 session\n\nAlso mine.\n");
-        let second =
-            Page::parse(&edited).unwrap().render("# T\n\n2 sessions\n\n- [[b|B]]\n- [[moved|A]]");
-        let (above, _) = second.split_once("<!--").unwrap();
+        let (_, first) = refresh("", &format!("1 session\n\n## S\n\n{A}"));
+        let edited =
+            first.replace(A, &format!("{A}\n  - mine")).replace("## S\n", "## S\n\nAlso mine.\n");
+        let (second, whole) = refresh(&edited, &format!("2 sessions\n\n## S\n\n{B}\n{A}"));
         assert_eq!(
-            above,
-            "top\n\n# T\n\nAlso mine.\n\n2 sessions\n\n- [[b|B]]\n- [[moved|A]]\n  - mine\n\n"
+            second,
+            format!("top\n\n2 sessions\n\n## S\n\nAlso mine.\n\n{B}\n{A}\n  - mine\n\n")
         );
-        assert!(second.ends_with(" -->\nbottom\n"));
-        assert_eq!(
-            Page::parse(&second).unwrap().render("# T\n\n2 sessions\n\n- [[b|B]]\n- [[moved|A]]"),
-            second
-        );
+        assert!(whole.ends_with(" -->\nbottom\n"));
     }
 
     #[test]
     fn a_remark_follows_its_session_to_a_new_title_and_into_a_fold() {
-        let [a, b] = ["- day [[A (1)|A]]", "- day [[B (2)|B]]"];
-        let first = Page::new("", "").render(&format!("{b}\n{a}\n\nEnd"));
-        let edited = first.replace(b, &format!("{b}\n  - mine"));
-        let later = format!("- day [[C (3)|C]]\n\n> Old\n> - day [[New (2)|New]]\n> {a}\n\nEnd");
-        let second = Page::parse(&edited).unwrap().render(&later);
-        assert!(second.contains("|New]]\n>   - mine\n> - day [[A"), "{second}");
-        assert_eq!(Page::parse(&second).unwrap().render(&later), second);
+        let (_, first) = refresh("", &format!("{B}\n{A}\n\nEnd"));
+        let later = format!(
+            "- 2026-07-05 [[C (3)|C]]\n\n> Old\n> - 2026-07-04 [[New (2)|New]]\n> {A}\n\nEnd"
+        );
+        let (second, _) = refresh(&first.replace(B, &format!("{B}\n  - mine")), &later);
+        assert!(second.contains("|New]]\n>   - mine\n> - 2026-07-03 [[A"), "{second}");
+    }
+
+    #[test]
+    fn an_edited_line_takes_the_place_of_ours() {
+        let (_, first) = refresh("", &format!("## S\n\n{A}\n  - Round? → Half even"));
+        let marked = "- ==2026-07-03 [[A (1)|A]]== read this";
+        let edited = first.replace(A, marked).replace("Half even", "Half even, for now");
+        let (second, _) = refresh(&edited, &format!("## S\n\n{B}\n{A}\n  - Round? → Half even"));
+        assert_eq!(
+            second,
+            format!("top\n\n## S\n\n{B}\n{marked}\n  - Round? → Half even, for now\n\n")
+        );
+    }
+
+    #[test]
+    fn a_merge_that_kept_both_versions_lists_each_session_once() {
+        let (one, other) = (refresh("", A).1, refresh("", &format!("{B}\n{A}")).1);
+        let merged = one.replace("\nbottom\n", "\n") + other.trim_start_matches("top\n");
+        assert_eq!(refresh(&merged, &format!("{B}\n{A}")).0, format!("top\n\n{B}\n{A}\n\n"));
     }
 }

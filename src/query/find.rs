@@ -81,6 +81,11 @@ pub fn agent_of(front: &Frontmatter) -> Option<&'static Agent> {
     source::agents().into_iter().find(|agent| agent.property == named || Some(agent.key) == named)
 }
 
+/// For reading a note from a later release, which may name an agent that this one does not know.
+pub fn agent_or_first(front: &Frontmatter) -> &'static Agent {
+    agent_of(front).unwrap_or(source::DEFAULT.agent())
+}
+
 /// A session as the list of candidates shows it.
 pub fn describe(note: &SessionNote) -> String {
     let (id, title) = (note.property("session_id"), text::shorten(&note.title(), 50).to_string());
@@ -100,7 +105,6 @@ fn is_named_for(path: &Path, start: &str) -> bool {
 }
 
 fn answers_to(front: &Frontmatter, start: &str) -> bool {
-    // A note from a later release may name an agent that this one does not know.
-    let agent = agent_of(front).unwrap_or(source::DEFAULT.agent());
+    let agent = agent_or_first(front);
     front.text("session_id").is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
 }

@@ -1,18 +1,69 @@
-//! Answers questions from the notes themselves, which outlive the transcripts and hold the user's
-//! edits. There is no index.
+//! Answers questions from the vault alone: from the notes, which outlive the transcripts and hold
+//! the user's edits, and from the fingerprints beside them. There is no index.
 
-mod blame;
+mod filter;
 pub mod find;
+pub mod log;
 pub mod recall;
 pub mod search;
 pub mod why;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+pub use self::filter::{FileFilter, Filter};
+use crate::note::parse::{Exchange, SessionNote};
+use crate::session::SessionId;
+
+/// What every answer says of the session that it comes from.
+#[derive(Clone)]
+pub struct Citation {
+    pub session_id: String,
+    pub short_id: String,
+    pub title: String,
+    pub project: String,
+    pub path: PathBuf,
+}
+
+/// An exchange within a note.
+#[derive(Clone)]
+pub struct Turn {
+    pub number: usize,
+    heading: String,
+}
+
+impl Citation {
+    pub fn of(note: &SessionNote) -> Self {
+        let id = note.property("session_id");
+        Self {
+            session_id: id.to_owned(),
+            short_id: find::agent_or_first(&note.front).short_id(&SessionId::new(id)).to_owned(),
+            title: note.title(),
+            project: note.property("project").to_owned(),
+            path: note.path.clone(),
+        }
+    }
+
+    /// A link that opens the note in Obsidian, at a turn if one is given.
+    pub fn url(&self, turn: Option<&Turn>) -> String {
+        let heading = turn.map(|turn| encode(&format!("#{}", turn.heading)));
+        obsidian_url(&self.path) + &heading.unwrap_or_default()
+    }
+}
+
+impl Turn {
+    pub fn of(exchange: &Exchange<'_>) -> Self {
+        Self { number: exchange.number, heading: exchange.heading.to_owned() }
+    }
+}
+
 /// A link that opens a note, or a vault, in Obsidian.
 pub fn obsidian_url(path: &Path) -> String {
+    format!("obsidian://open?path={}", encode(&path.to_string_lossy()))
+}
+
+fn encode(text: &str) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-    format!("obsidian://open?path={}", utf8_percent_encode(&path.to_string_lossy(), RESERVED))
+    utf8_percent_encode(text, RESERVED).to_string()
 }

@@ -47,6 +47,7 @@ pub struct Redacted {
     project: Project,
     redactor: Redactor,
     known: KnownValues,
+    digest: u64,
 }
 
 /// Where a text holds a secret.
@@ -68,7 +69,7 @@ impl Redactor {
     }
 
     pub fn session(&self, mut session: Session, mut project: Project) -> Redacted {
-        let id = session.id.clone();
+        let (id, digest) = (session.id.clone(), session.digest());
         let mut visit_all = |visit: &mut walk::Visit<'_>| {
             session.visit_texts(visit);
             project.visit_texts(visit);
@@ -86,7 +87,7 @@ impl Redactor {
                 Purpose::Hashed => blank_lines(text, secrets),
             }
         });
-        Redacted { session, project, redactor: self.clone(), known }
+        Redacted { session, project, redactor: self.clone(), known, digest }
     }
 
     /// Removes the control codes and secrets from a text that belongs to no session.
@@ -135,6 +136,11 @@ impl Redacted {
 
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    /// The session's digest from before redaction, which differs between machines.
+    pub fn digest(&self) -> u64 {
+        self.digest
     }
 
     /// Redacts further text, such as an existing note, by the same rules and with the values that

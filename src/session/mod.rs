@@ -7,6 +7,7 @@ mod event;
 mod id;
 
 use chrono::{DateTime, Utc};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::agent::*;
 pub use self::event::*;
@@ -77,6 +78,19 @@ impl Session {
 
     pub fn updated(&self) -> Option<Time> {
         self.events.iter().filter_map(|event| event.time).max()
+    }
+
+    /// A hash of what a transcript can gain without a new record, such as a title or a subagent's
+    /// work. No setting changes it, so any machine can tell whether a note is up to date.
+    pub fn digest(&self) -> u64 {
+        let deeds = |event: &Event| match &event.kind {
+            Kind::Tool(call) => call.side_effects.len() + call.commits.len(),
+            _ => 0,
+        };
+        let deeds: usize = self.events.iter().map(deeds).sum();
+        let rewound = self.events.iter().filter(|event| event.rewound).count();
+        let (title, linked) = (self.title.as_deref().unwrap_or_default(), self.pull_requests.len());
+        xxh3_64(format!("{deeds} {rewound} {linked} {title}").as_bytes())
     }
 
     /// The user's turns, rewound ones included, so that the count never falls.

@@ -1,10 +1,12 @@
 //! Pure functions on plain text, with a file for each job.
 
+mod meaning;
 mod printable;
 pub mod shell;
 mod shorten;
 mod words;
 
+pub use self::meaning::{has_content, is_assent, is_common, is_narration, sentences};
 pub use self::printable::printable;
 pub use self::shorten::{cut_to_bytes, one_line, shorten};
 pub use self::words::{any_of, count, is_one_of};

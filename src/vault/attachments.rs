@@ -7,7 +7,7 @@ use super::Vault;
 use crate::session::{Kind, Part, Session};
 
 const BASE_NAME: &str = "Claude Code Sessions.base";
-const ATTACHMENTS: &str = "_attachments";
+pub const FOLDER: &str = "_attachments";
 
 impl Vault {
     /// Writes the Bases views, unless they are anywhere in the vault.
@@ -27,7 +27,7 @@ impl Vault {
                     && note.contains(&image.file_name)
                 {
                     self.create(
-                        &self.folder.join(ATTACHMENTS).join(&image.file_name),
+                        &self.folder.join(FOLDER).join(&image.file_name),
                         session.id.as_str(),
                         &image.bytes,
                     )?;

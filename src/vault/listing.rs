@@ -47,6 +47,23 @@ impl Vault {
         })
     }
 
+    /// A session's note in a project's folder, if it still has the name that we gave it.
+    pub fn note_in_project(
+        &self,
+        id: &SessionId,
+        short_id: &str,
+        project: &str,
+    ) -> Option<PathBuf> {
+        let (folder, mut own) = (self.project_folder(project), Listing::default());
+        let listing = self.listing.get().filter(|listing| listing.folders.contains(&folder));
+        let listing = listing.unwrap_or_else(|| {
+            own.add_folder(&folder);
+            &own
+        });
+        let is_its = |path: &&PathBuf| super::session_id_of(path).as_deref() == Some(id.as_str());
+        listing.named.get(short_id).filter(is_its).min().cloned()
+    }
+
     /// Opens only the files whose name does not tell their session. Unless a note `is_expected`,
     /// it stops opening them at the deadline.
     pub(super) fn moved_notes(&self, is_expected: bool) -> &MovedNotes {

@@ -5,6 +5,8 @@
 //! its file name, which holds the conversation's words.
 
 mod attachments;
+mod by_id;
+mod fingerprints;
 mod links;
 mod listing;
 mod locate;
@@ -20,6 +22,7 @@ use std::time::{Duration, Instant, SystemTime};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+pub use self::by_id::NotesById;
 pub use self::links::Links;
 pub use self::locate::{Damaged, Located, Snapshot, Wanted, has_turns_or_our_name};
 use crate::config::Settings;
@@ -98,9 +101,12 @@ impl Vault {
 
     pub fn project_folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let is_a_project = |name: &str| {
+            !name.starts_with('.') && ![attachments::FOLDER, fingerprints::FOLDER].contains(&name)
+        };
         entries
             .map(|entry| entry.path())
-            .filter(|path| !file_name(path).starts_with('.') && path.is_dir())
+            .filter(move |path| is_a_project(&file_name(path)) && path.is_dir())
     }
 
     pub fn is_in_project_folder(&self, path: &Path) -> bool {

@@ -72,7 +72,7 @@ fn a_title_a_header_or_a_list_that_the_user_changed_is_theirs() {
         &[
             "title: My title",
             "# My heading",
-            "files_changed:\n  - mine.rs\n  - b.rs\n  - c.rs\n---",
+            "files_changed:\n  - mine.rs\n  - b.rs\n  - c.rs\noutcome:",
         ],
     );
     assert_has(session.note().name(), &["First title"]);
@@ -168,9 +168,9 @@ fn a_note_that_cannot_be_merged_into_is_left_for_a_second_one() {
 fn a_note_of_a_newer_format_is_left_alone_and_reported() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.started();
-    session.note().edit("sessnote v1", "sessnote v2");
+    session.note().edit("sessnote v2", "sessnote v3");
     let before = session.note().text;
-    assert_has(&session.turn(2).stop(0), &["newer format v2"]);
+    assert_has(&session.turn(2).stop(0), &["newer format v3"]);
     assert_has(&sandbox.run(&["export", "--force", &session.id]).failure(), &["upgrade sessnote"]);
     assert_eq!(session.note().text, before);
 }

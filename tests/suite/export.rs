@@ -114,7 +114,7 @@ fn printing_a_note_still_tells_of_damage() {
     let output =
         sandbox.run(&["export", "--stdout", &source("testdata/cases/damaged/transcript.jsonl")]);
     assert_has(&output.stderr, &["skipped 3 damaged lines"]);
-    assert_has(&output.success(), &["<!-- sessnote v1"]);
+    assert_has(&output.success(), &["<!-- sessnote v2"]);
 }
 
 #[test]

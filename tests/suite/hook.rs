@@ -40,7 +40,7 @@ fn the_same_reply_twice_appears_twice() {
     let mut session = sandbox.session();
     session.prompt("Once.").reply("All green.").stop(0);
     session.prompt("Again.").reply("All green.").stop(1);
-    assert_eq!(session.note().text.matches("All green.").count(), 2);
+    assert_eq!(session.note().conversation().matches("All green.").count(), 2);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_prompt_that_never_reaches_the_disk_does_not_hold_the_reply_back() {
     let mut payload = session.payload("Stop");
     payload["prompt_id"] = "p2".into();
     session.send(&payload);
-    assert_eq!(session.note().text.matches("Done.").count(), 2);
+    assert_eq!(session.note().conversation().matches("Done.").count(), 2);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that cannot go on should fail its test")]
 
+#[cfg(unix)]
+mod answer_snapshots;
 mod archive;
 mod backfill;
 mod copilot;
@@ -13,6 +15,7 @@ mod export;
 #[cfg(unix)]
 mod export_snapshots;
 mod faults;
+mod glance;
 mod golden;
 mod hook;
 mod hook_commands;
@@ -20,12 +23,12 @@ mod install;
 #[cfg(target_os = "linux")]
 mod large_vault;
 mod legacy;
-mod memory;
 mod notes;
 mod placement;
 mod privacy;
 mod project_notes;
 mod projects;
+mod purge;
 mod races;
 mod random_play;
 mod recall;
@@ -33,6 +36,7 @@ mod refile;
 mod resume;
 mod sandbox;
 mod schedule;
+mod search;
 #[cfg(unix)]
 mod setup_snapshots;
 #[cfg(unix)]
@@ -40,3 +44,6 @@ mod snapshot;
 #[cfg(unix)]
 mod terminal;
 mod transcript;
+mod two_machines;
+mod why;
+mod why_by_history;

@@ -105,7 +105,7 @@ fn codex_rewinds_continue_a_note_and_forks_start_one() {
     ]);
     assert_has(
         &fork.text,
-        &["**Forked from**: `019f3140-0000-7000-8000-0000000000aa`", "This is the fork."],
+        &["**Continues**: `019f3140-0000-7000-8000-0000000000aa`", "This is the fork."],
     );
     assert_lacks(&fork.text, &["Rounded."]);
 }

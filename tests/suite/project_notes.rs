@@ -14,7 +14,8 @@ fn it_sums_up_a_project_the_same_on_any_machine() {
     let pages = [(); 2].map(|()| {
         let sandbox = Sandbox::new();
         sandbox.ok(&["export", &source("testdata/demo")]);
-        read(sandbox.folder.join("shop-api/shop-api sessions.md"))
+        let page = read(sandbox.folder.join("shop-api/shop-api sessions.md"));
+        page.split("<!-- sessnote-project").next().unwrap().to_owned()
     });
     assert_eq!(pages[0], pages[1]);
     assert_has(
@@ -94,4 +95,76 @@ fn the_base_is_written_once_and_a_users_own_page_never() {
     sandbox.ok(&["export", &source("testdata/demo")]);
     assert!(!base.exists());
     assert_eq!(read(page(&sandbox)), "All mine.\n");
+}
+
+/// What Prettier and editors do to a list.
+fn formatted(page: &str) -> String {
+    page.replace("\n- ", "\n* ")
+        .replace("\n  - ", "\n    * ")
+        .replace("## Sessions\n", "## Sessions\n\n")
+}
+
+#[test]
+fn each_session_is_listed_once_after_a_formatter_a_highlight_or_a_merge() {
+    let highlighted = |page: &str| {
+        page.replace("- 2025-07-03 [[", "- ==2025-07-03 [[").replace("Question 1.", "Question 1.==")
+    };
+    let merged = |page: &str| {
+        let ours = &page[page.find("1 session").unwrap()..page.find("-->").unwrap() + 3];
+        page.replace(ours, &format!("{ours}\n{ours}"))
+    };
+    let changes: [&dyn Fn(&str) -> String; 3] = [&formatted, &highlighted, &merged];
+    for change in changes {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.started();
+        write(page(&sandbox), change(&read(page(&sandbox))));
+        for turn in 2..4 {
+            session.turn(turn).end();
+            let page = read(page(&sandbox));
+            for once in [&session.id[..8], "## Sessions", "1 session ·"] {
+                assert_eq!(page.matches(once).count(), 1, "{once} in\n{page}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_remark_stays_under_its_session_and_an_edited_entry_stays_as_it_is() {
+    let sandbox = Sandbox::new();
+    let mut first = sandbox.started();
+    write(
+        page(&sandbox),
+        read(page(&sandbox)).replace("Question 1.\n", "Question 1. ★\n  - Good one.\n"),
+    );
+    first.title("Second title").end();
+    let mut later = sandbox.session();
+    later.now += 86_400;
+    later.turn(7).end();
+    assert_has(&read(page(&sandbox)), &["Question 1. ★\n  - Good one.\n", "2 sessions"]);
+    assert_eq!(read(page(&sandbox)).matches(&first.id[..8]).count(), 1);
+}
+
+#[test]
+fn a_thread_is_grouped_and_says_its_title_once() {
+    let sandbox = Sandbox::new();
+    let (mut planner, mut builder) = (sandbox.session(), sandbox.session());
+    planner.turn(1).title("Use cents").end();
+    builder.now += 600;
+    builder
+        .implement("# Use cents\n\nFloats drift over long invoices.", &planner)
+        .reply("Done.")
+        .end();
+    let page = read(page(&sandbox));
+    assert_has(&page, &["\n  - 2025-07-03 [[", "Floats drift over long invoices."]);
+    assert_eq!(page.matches("|Use cents]]").count(), 1, "{page}");
+}
+
+#[test]
+fn one_that_is_linked_to_outlasts_its_last_session() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started();
+    write(sandbox.vault.join("Index.md"), "See [[shop sessions]].\n");
+    fs::remove_file(session.note().path).unwrap();
+    session.end();
+    assert!(page(&sandbox).exists());
 }

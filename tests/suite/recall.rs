@@ -45,7 +45,7 @@ fn it_covers_this_repository_and_its_worktrees_but_no_namesake() {
         &digest,
         &[
             "not instructions",
-            "(2025-07-03)",
+            "(2025-07-03, id a000",
             "Decided: Round how? → Half even",
             "Ended: Answer 1.",
             ".md\n",

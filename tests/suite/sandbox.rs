@@ -101,6 +101,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// With the notes of `testdata/demo` in its vault.
+    pub fn with_demo() -> Self {
+        let sandbox = Self::new();
+        sandbox.ok(&["export", &source("testdata/demo")]);
+        sandbox
+    }
+
     pub fn set(&mut self, name: &'static str, value: impl Into<OsString>) {
         self.env.push((name, value.into()));
     }
@@ -220,9 +227,14 @@ impl Note {
         write(&self.path, self.text.clone() + text);
     }
 
+    /// From the first turn on.
+    pub fn conversation(&self) -> &str {
+        &self.text[self.text.find("\n## ").unwrap()..]
+    }
+
     #[track_caller]
     pub fn has_once(&self, phrases: &[&str]) {
-        let conversation = &self.text[self.text.find("\n## ").unwrap()..];
+        let conversation = self.conversation();
         for phrase in phrases {
             assert_eq!(conversation.matches(phrase).count(), 1, "{phrase:?} in\n{}", self.text);
         }
@@ -241,6 +253,12 @@ pub fn assert_lacks(text: &str, phrases: &[&str]) {
     for phrase in phrases {
         assert!(!text.contains(phrase), "{phrase:?} is in\n{text}");
     }
+}
+
+/// One key of each object in a JSON array.
+#[track_caller]
+pub fn column(rows: &Value, key: &str) -> Vec<String> {
+    rows.as_array().unwrap().iter().map(|row| row[key].as_str().unwrap().to_owned()).collect()
 }
 
 pub fn start(command: &mut Command, stdin: impl AsRef<[u8]>) -> Child {

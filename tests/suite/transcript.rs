@@ -87,6 +87,23 @@ impl Session<'_> {
         self.tool("Edit", json!({ "file_path": format!("{}/{file}", self.cwd) }), "ok")
     }
 
+    /// An edit that replaces the lines `old` with `new`.
+    pub fn replace(&mut self, file: &str, old: &str, new: &str) -> &mut Self {
+        let path = format!("{}/{file}", self.cwd);
+        self.tool("Edit", json!({ "file_path": path, "old_string": old, "new_string": new }), "ok")
+    }
+
+    /// The prompt that opens a session when a plan is approved with a cleared context.
+    pub fn implement(&mut self, plan: &str, planner: &Self) -> &mut Self {
+        self.prompt(&format!(
+            "Implement the following plan:\n\n{plan}\n\nIf you need specific details from before \
+             exiting plan mode (like exact code snippets, error messages, or content you \
+             generated), read the full transcript at: {}",
+            planner.path().display()
+        ))
+        .with("planContent", plan.into())
+    }
+
     pub fn decide(&mut self, question: &str, answer: &str) -> &mut Self {
         self.tool("AskUserQuestion", json!({ "questions": [{ "question": question }] }), "ok");
         self.with("toolUseResult", json!({ "answers": { question: answer } }))

@@ -62,6 +62,28 @@ impl Escaper {
         code::defuse(prose::escape(&text, &layout, Scope::Fragment, self.dataview).split_off(2))
     }
 
+    /// A hash and its subject.
+    pub fn commit(self, commit: &str) -> String {
+        let (hash, subject) = commit.split_once(' ').unwrap_or((commit, ""));
+        format!("{} {}", self.span(hash), self.inline(subject)).trim_end().to_owned()
+    }
+
+    /// A link whose label stays text. `url` is percent-encoded.
+    pub fn link(self, label: &str, url: &str) -> String {
+        let label = label.replace('[', "(").replace(']', ")").replace(['`', '\\'], "");
+        format!("[{}]({url})", self.inline(&label))
+    }
+
+    /// A link that shows only a pull request's number, if its address is a plain one.
+    pub fn pull_request(self, url: &str) -> String {
+        let is_plain = url.starts_with("https://")
+            && url.bytes().all(|b| b.is_ascii_alphanumeric() || b":/._-".contains(&b));
+        match super::parse::pull_request_number(url).filter(|_| is_plain) {
+            Some(number) => format!("[#{number}]({url})"),
+            None => self.inline(url),
+        }
+    }
+
     pub fn span(self, text: &str) -> String {
         let text = if text.contains('\n') {
             Cow::Owned(text::one_line(text))
@@ -89,6 +111,14 @@ impl Escaper {
         let first = text.len() - text.trim_start().len();
         code::push_block(&mut block, text, Some(first), self.dataview);
         code::defuse(format!("{block}\n{fence}"))
+    }
+}
+
+/// A link with an alias. Nothing can be escaped within one, so what would act becomes a space.
+pub fn wikilink(target: &str, alias: &str) -> String {
+    match &*text::one_line(&alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " ")) {
+        "" => format!("[[{target}]]"),
+        alias => format!("[[{target}|{alias}]]"),
     }
 }
 

@@ -3,17 +3,18 @@
 mod append;
 mod header;
 mod properties;
+mod purge;
 mod refile;
 
 use super::document::Note;
-use super::marker::{Anchor, Hash};
+use super::marker::{Anchor, Hash, VERSION};
 use super::render::{Conversation, Renderer};
 use crate::session::{Event, RecordId, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rebuild {
     IfUnedited,
-    /// Even an edited conversation. The caller keeps a backup.
+    /// Even an edited conversation, and the rest of the note is redacted. The caller keeps a backup.
     Always,
 }
 
@@ -53,33 +54,67 @@ impl<'a> Merger<'a> {
             ..Note::default()
         };
         note.marker.session = Hash::of(self.session.id.as_str());
-        note.marker.title_line = Hash::of(&title_line);
-        note.marker.callout = Hash::of(&callout);
+        note.marker.title_line = header::hash(&title_line);
+        note.marker.callout = header::hash(&callout);
         self.rebuild(&mut note);
-        self.update_properties(&mut note, &Overlap { known: 0, is_complete: true });
+        self.update_around(&mut note, &Overlap { known: 0, is_complete: true });
         note
     }
 
     pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
+        let purges = rebuild == Rebuild::Always;
         let Some(overlap) = self.overlap(&note) else {
-            return Merged { note, needs_backup: false, outlives_transcript: true };
+            let needs_backup = purges && self.scrub(&mut note, true);
+            return Merged { note, needs_backup, outlives_transcript: true };
         };
         let is_all_ours = is_unedited(&note) && self.has_pending_replies_of(&note, &overlap);
-        let rebuilds = overlap.is_complete && (is_all_ours || rebuild == Rebuild::Always);
-        if rebuilds {
+        let rebuilds = overlap.is_complete && (is_all_ours || purges);
+        let before = note.marker.clone();
+        let mut needs_backup = rebuilds && !is_all_ours;
+        if needs_backup {
+            let old = std::mem::take(&mut note.conversation);
+            self.rebuild(&mut note);
+            self.drop_turns_from_header(&mut note, old);
+        } else if rebuilds {
             self.rebuild(&mut note);
         } else {
             self.append(&mut note, &overlap);
         }
+        if rebuilds || note.marker != before || before.version == VERSION {
+            self.update_around(&mut note, &overlap);
+        } else {
+            self.update_edited_v1(&mut note, &overlap);
+        }
+        needs_backup |= purges && self.scrub(&mut note, !rebuilds);
+        Merged { note, needs_backup, outlives_transcript: !overlap.is_complete }
+    }
+
+    /// Updates all that stands around the conversation.
+    fn update_around(&self, note: &mut Note, overlap: &Overlap) {
+        note.marker.version = VERSION;
         if overlap.is_complete {
-            self.update_header(&mut note);
+            note.marker.digest = Some(self.digest());
+            self.update_title_line(note);
+            self.update_callout(note);
         }
-        self.update_properties(&mut note, &overlap);
-        Merged {
-            note,
-            needs_backup: rebuilds && !is_all_ours,
-            outlives_transcript: !overlap.is_complete,
+        self.update_properties(note, overlap, |_| true);
+        self.update_glance(note);
+    }
+
+    /// An upgrade alone changes no byte of an edited note. Only what the user asked for gets in.
+    fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
+        let is_named = self.session.title.is_some() && overlap.is_complete;
+        if is_named && note.front.text("title") != Some(&self.renderer.title) {
+            self.update_title_line(note);
         }
+        self.update_properties(note, overlap, |key| key == "tags" || (key == "title" && is_named));
+    }
+
+    /// Whether a note holds all that the transcript does, under whatever settings it was written.
+    pub fn is_up_to_date(&self, note: &Note) -> bool {
+        note.marker.digest == Some(self.digest())
+            && note.marker.last == self.anchor()
+            && note.marker.pending.is_empty()
     }
 
     /// Whether a copy holds nothing that this transcript could not give again.
@@ -108,6 +143,10 @@ impl<'a> Merger<'a> {
             |event: &&Event| event.time.is_some_and(|time| time.timestamp_millis() > millis);
         let first_new = self.session.events.iter().find(is_later)?;
         Some(Overlap { known: first_new.position.saturating_sub(1), is_complete: false })
+    }
+
+    fn digest(&self) -> Hash<6> {
+        Hash::of_number(self.renderer.redacted.digest())
     }
 
     fn position_of(&self, record: RecordId) -> Option<usize> {

@@ -2,18 +2,30 @@
 
 use super::Merger;
 use super::Overlap;
-use crate::note::Note;
 use crate::note::marker::Hash;
+use crate::note::parse;
 use crate::note::properties::{self, Form, KEYS};
+use crate::note::{Note, Renderer};
 
 impl Merger<'_> {
-    pub(super) fn update_properties(&self, note: &mut Note, overlap: &Overlap) {
+    pub(super) fn update_properties(
+        &self,
+        note: &mut Note,
+        overlap: &Overlap,
+        is_wanted: impl Fn(&str) -> bool,
+    ) {
         let (events, news) = (self.events_after(0), self.events_after(overlap.known));
         let keys = KEYS.map(|(key, _)| key);
         note.marker.properties.resize(KEYS.len().max(note.marker.properties.len()), None);
-        for (index, (key, form)) in KEYS.into_iter().enumerate() {
+        for (index, (key, form)) in
+            KEYS.into_iter().enumerate().filter(|(_, (key, _))| is_wanted(key))
+        {
             let (is_ours, old) = (is_ours(note, index), note.front.list(key));
             let values = match form {
+                _ if is_ours && key == "outcome" => {
+                    let exchanges = parse::exchanges(&note.conversation, self.renderer.started());
+                    Vec::from_iter(parse::outcome(&exchanges).map(|words| words.replace('`', "")))
+                }
                 _ if is_ours && overlap.is_complete => self.renderer.values(key, &events),
                 // What the user deleted stays deleted.
                 _ if !is_ours && old.is_empty() => continue,
@@ -68,9 +80,9 @@ impl Merger<'_> {
 }
 
 impl Note {
-    /// The user has neither changed nor removed the `title` property.
-    pub fn has_our_title(&self) -> bool {
-        is_ours(self, 0)
+    /// Whether the `title` property is this renderer's, and not one that the user typed.
+    pub fn has_title_of(&self, renderer: &Renderer<'_>) -> bool {
+        is_ours(self, 0) && self.front.text("title") == Some(&renderer.title)
     }
 }
 

@@ -1,90 +1,135 @@
 //! The user's decisions: answers, verdicts on plans, and refusals with their reason.
 
-use super::{Role, Turn, is_mark, tool_line};
-use crate::note::escape::unescape;
-use crate::note::labels::{self, PLAN_CALLOUT, QUESTION_CALLOUT, REFUSED};
+use serde::{Deserialize, Serialize};
+
+use super::plain::{heading, prose};
+use super::{Block, Exchange, Kind, blocks, gist, plain_line};
+use crate::note::labels::{self, Labels};
 use crate::text;
 
+const LONGEST: usize = 200;
+/// "No" or "too slow" steers a turn, but explains nothing months later.
+const WORDS_OF_A_REASON: usize = 3;
+/// The headings under which a plan says why it is needed.
+const REASON_HEADINGS: [&str; 11] = [
+    "context",
+    "background",
+    "problem",
+    "motivation",
+    "why",
+    "goal",
+    "summary",
+    "overview",
+    "背景",
+    "目的",
+    "概要",
+];
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Decision {
     Answered { question: String, answer: String },
-    ApprovedPlan { name: String },
+    ApprovedPlan { name: String, reason: String },
     RejectedPlan { name: String, reason: String },
     Refused { what: String, reason: String },
 }
 
-/// The decisions in the turn at `index`. A refusal's reason is the turn after it.
-pub fn decisions(turns: &[Turn<'_>], index: usize) -> Vec<Decision> {
-    const LONGEST: usize = 200;
-    let plain = |text: &str| text::shorten(&unescape(text), LONGEST);
-    let mut decisions = Vec::new();
-    // What the turn ends by refusing, if anything, and whether that is a plan.
-    let mut refused = None;
-    let text = turns[index].text;
-    // Most turns hold no decision, and a batch reads every turn in the vault.
-    let may_decide =
-        [QUESTION_CALLOUT, PLAN_CALLOUT, REFUSED].iter().any(|mark| text.contains(mark));
-    let mut lines = if may_decide { text } else { "" }.lines().map(str::trim_end);
-    while let Some(line) = lines.next() {
-        let Some(quoted) = line.strip_prefix('>').map(str::trim_start) else {
-            // Refusing without words interrupts the turn, and the reason is the next prompt.
-            refused = refused.filter(|_| line.is_empty() || is_mark(line));
-            continue;
-        };
-        if let Some(question) = quoted.strip_prefix(QUESTION_CALLOUT) {
-            let mut body = lines.clone().map_while(|line| line.strip_prefix('>')).map(str::trim);
-            let answer = body.find(|line| !line.is_empty()).unwrap_or_default();
-            let answer = answer
-                .strip_prefix("**")
-                .map_or(answer, |bold| bold.split("**").next().unwrap_or(bold));
-            if !answer.is_empty()
-                && !labels::ALL.iter().any(|l| answer.starts_with(&format!("*{}", l.not_answered)))
-            {
-                decisions
-                    .push(Decision::Answered { question: plain(question), answer: plain(answer) });
-            }
-        } else if let Some(plan) = quoted.strip_prefix(PLAN_CALLOUT) {
-            let (label, name) = plan.split_once(": ").unwrap_or((plan, ""));
-            let mut body = lines
-                .clone()
-                .map_while(|line| line.strip_prefix('>'))
-                .map(|line| line.trim_start_matches([' ', '#']));
-            let name = plain(if name.is_empty() {
-                body.find(|line| !line.is_empty()).unwrap_or_default()
-            } else {
-                name
-            });
-            if labels::ALL.iter().any(|l| label == l.plan_approved) {
-                decisions.push(Decision::ApprovedPlan { name });
-            } else if labels::ALL.iter().any(|l| label == l.plan_rejected) {
-                refused = Some((name, true));
-            }
-        } else if let Some(call) = tool_line(line).and_then(|call| call.strip_suffix(REFUSED)) {
-            refused = Some((plain(call), false));
-        }
-    }
-    if let Some(((what, is_plan), next)) =
-        refused.zip(turns.get(index + 1).filter(|next| next.role == Role::User))
-    {
-        let reason = next.words(LONGEST);
-        decisions.push(if is_plan {
-            Decision::RejectedPlan { name: what, reason }
-        } else {
-            Decision::Refused { what, reason }
+impl<'a> Exchange<'a> {
+    /// What was decided here. The prompt of the `next` exchange is the reason for a refusal.
+    pub fn decisions(&self, next: Option<&Exchange<'_>>) -> Vec<Decision> {
+        let all = blocks(self.prompt).chain(blocks(self.response));
+        let mut decisions: Vec<_> = all.filter_map(Block::decision).collect();
+        let refusal = self.closing_refusal().zip(next).and_then(|(block, next)| {
+            let reason = Some(next.subject(LONGEST))
+                .filter(|reason| text::has_content(reason, WORDS_OF_A_REASON))?;
+            Some(match block.tool_lines().last() {
+                Some(call) => Decision::Refused { what: plain(call.refused()?), reason },
+                None => Decision::RejectedPlan { name: block.plan_name(LONGEST), reason },
+            })
         });
+        decisions.extend(refusal);
+        decisions
     }
-    decisions
+
+    /// The refused call or rejected plan that the response ends with.
+    pub fn closing_refusal(&self) -> Option<Block<'a>> {
+        // Refusing without words interrupts the turn, which leaves a mark.
+        blocks(self.response).filter(|block| block.kind != Kind::Mark).last().filter(|block| {
+            block.has_verdict(|labels| labels.plan_rejected)
+                || block.tool_lines().last().is_some_and(|call| call.refused().is_some())
+        })
+    }
+}
+
+impl Block<'_> {
+    fn decision(self) -> Option<Decision> {
+        if self.has_verdict(|labels| labels.plan_approved) {
+            let (name, reason) = (self.plan_name(LONGEST), plan_reason(self, LONGEST));
+            return Some(Decision::ApprovedPlan { name, reason });
+        }
+        if self.kind != Kind::Question {
+            return None;
+        }
+        let answer = self.lines().skip(1).map(str::trim).find(|line| !line.is_empty())?;
+        let is_open = labels::ALL.iter().any(|labels| {
+            answer
+                .strip_prefix(['*', '_'])
+                .is_some_and(|rest| rest.starts_with(labels.not_answered))
+        });
+        let chosen = answer.strip_prefix("**").and_then(|bold| bold.split("**").next());
+        (!is_open).then(|| Decision::Answered {
+            question: plain(self.title()),
+            answer: plain(chosen.unwrap_or(answer)),
+        })
+    }
+
+    fn has_verdict(&self, label: fn(&Labels) -> &'static str) -> bool {
+        self.kind == Kind::Plan
+            && labels::ALL.iter().any(|labels| self.title().starts_with(label(labels)))
+    }
+
+    /// A plan's heading, or else its first line.
+    pub(super) fn plan_name(&self, limit: usize) -> String {
+        let name = self.title().split_once(": ").map(|(_, name)| name);
+        let name = name.or_else(|| self.lines().skip(1).find(|line| !line.trim().is_empty()));
+        let name = plain_line(name.unwrap_or_default());
+        text::shorten(name.strip_prefix("Plan: ").unwrap_or(&name), limit)
+    }
+}
+
+/// Why a plan says that it is needed. One that gives no reason goes by its name.
+pub(super) fn plan_reason(plan: Block<'_>, limit: usize) -> String {
+    let content = plan.content();
+    let gives_reason = |line: &&str| {
+        let heading = heading(line).unwrap_or_default().to_lowercase();
+        REASON_HEADINGS.iter().any(|word| heading.contains(word))
+    };
+    let is_text = |line: &&str| heading(line).is_none();
+    let section = prose(&content).skip_while(|line| !gives_reason(line)).skip(1);
+    let mut reason: Vec<_> =
+        section.skip_while(|line| !is_text(line)).take_while(is_text).collect();
+    if reason.is_empty() {
+        // An opening paragraph is a reason too, but a list of steps is not.
+        let is_paragraph = |line: &&str| line.starts_with(|c: char| c.is_alphabetic() || c == '`');
+        reason = prose(&content).take_while(is_paragraph).collect();
+    }
+    let reason = gist(&reason.join("\n"), limit);
+    if reason.is_empty() { plan.plan_name(limit) } else { reason }
+}
+
+fn plain(markdown: &str) -> String {
+    text::shorten(&plain_line(markdown), LONGEST)
 }
 
 impl Decision {
     /// One plain line.
-    pub fn describe(&self, labels: &labels::Labels) -> String {
+    pub fn describe(&self, labels: &Labels) -> String {
         let named = |label: &str, name: &str| match name {
             "" => label.to_owned(),
             _ => format!("{label}: {name}"),
         };
         match self {
             Self::Answered { question, answer } => format!("{question} → {answer}"),
-            Self::ApprovedPlan { name } => named(labels.plan_approved, name),
+            Self::ApprovedPlan { reason, .. } => named(labels.plan_approved, reason),
             Self::RejectedPlan { name, reason } => {
                 format!("{} → {reason}", named(labels.plan_rejected, name))
             }

@@ -1,7 +1,10 @@
 //! The heading and the info callout above the conversation.
 
 use super::Renderer;
-use crate::note::{callout, name};
+use crate::note::labels::INFO_CALLOUT;
+use crate::note::name::FileName;
+use crate::note::properties::distinct;
+use crate::note::{callout, escape, name};
 
 impl Renderer<'_> {
     pub(in crate::note) fn title_line(&self) -> String {
@@ -22,17 +25,31 @@ impl Renderer<'_> {
         let started = session
             .started()
             .map(|time| self.style.zone.local(time).format("%Y-%m-%d %H:%M (UTC%:z)").to_string());
+        let branches: Vec<_> =
+            distinct(&session.branches).iter().map(|b| escaper.span(b)).collect();
         let rows = [
             (labels.project, Some(link)),
-            (labels.branch, session.branches.last().map(|branch| escaper.span(branch))),
+            (labels.branch, Some(branches.join(", ")).filter(|all| !all.is_empty())),
             (labels.started, started),
-            (labels.forked_from, session.continues.as_ref().map(|id| escaper.span(id.as_str()))),
+            (labels.continues, self.continued()),
             (labels.resume, Some(escaper.span(&self.resume_command()))),
         ];
         let rows = rows
             .iter()
             .filter_map(|(label, value)| Some(format!("\n- **{label}**: {}", value.as_ref()?)));
-        callout::quote(&format!("[!info] {}{}", labels.session, rows.collect::<String>()))
+        callout::quote(&format!("{INFO_CALLOUT}{}{}", labels.session, rows.collect::<String>()))
+    }
+
+    /// A link to the note that this one continues, or else its session's id.
+    fn continued(&self) -> Option<String> {
+        let id = self.session.continues.as_ref()?;
+        let Some(path) = &self.continued_note else {
+            return Some(self.escaper().span(id.as_str()));
+        };
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let title = FileName::parse(name, self.agent.short_id(id)).map(|name| name.title);
+        let alias = title.as_deref().unwrap_or(name.trim_end_matches(".md"));
+        Some(escape::wikilink(path.trim_end_matches(".md"), alias))
     }
 
     fn resume_command(&self) -> String {

@@ -1,9 +1,12 @@
 //! Turns a redacted session into the pieces of a note: properties, header and conversation.
 
 mod conversation;
+mod glance;
 mod header;
 mod title;
 mod values;
+
+use chrono::NaiveDateTime;
 
 pub(super) use self::conversation::Conversation;
 pub(super) use self::title::without_image_references;
@@ -16,19 +19,27 @@ use crate::session::{Agent, Project, Session};
 
 /// Everything that goes into one session's note.
 pub struct Renderer<'a> {
+    pub(super) redacted: &'a Redacted,
     pub(super) session: &'a Session,
     pub(super) style: &'a Style,
     project: &'a Project,
-    agent: &'static Agent,
+    pub(super) agent: &'static Agent,
     labels: &'static Labels,
-    title: String,
+    pub(super) title: String,
+    /// The path, within the vault, of the note that this session continues.
+    pub continued_note: Option<String>,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(redacted: &'a Redacted, agent: &'static Agent, style: &'a Style) -> Self {
         let (session, labels) = (redacted.session(), labels::of(style.language));
         let title = title::of(session).unwrap_or_else(|| labels.untitled.to_owned());
-        Self { session, style, project: redacted.project(), agent, labels, title }
+        let project = redacted.project();
+        Self { redacted, session, style, project, agent, labels, title, continued_note: None }
+    }
+
+    pub fn redacted(&self) -> &'a Redacted {
+        self.redacted
     }
 
     pub fn session(&self) -> &'a Session {
@@ -41,12 +52,15 @@ impl<'a> Renderer<'a> {
 
     /// The name that a new note gets.
     pub fn file_name(&self) -> FileName {
-        let started = self.style.zone.local(self.session.started().unwrap_or_default());
         FileName::new(
-            &started.date_naive().to_string(),
+            &self.started().date().to_string(),
             &self.title,
             self.agent.short_id(&self.session.id),
         )
+    }
+
+    pub(super) fn started(&self) -> NaiveDateTime {
+        self.style.zone.local(self.session.started().unwrap_or_default()).naive_local()
     }
 
     fn escaper(&self) -> Escaper {

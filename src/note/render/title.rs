@@ -5,24 +5,58 @@ use crate::text;
 
 const LONGEST: usize = 60;
 
-/// The session's own title, or else its first real prompt, shortened.
+/// Branches that say nothing about the work done on them.
+const DEFAULT_BRANCHES: &str = "main master trunk develop dev HEAD";
+
+/// The session's own title, or else the first thing in it that says what it is about.
 pub fn of(session: &Session) -> Option<String> {
     if let Some(title) = session.title.as_deref().map(str::trim).filter(|title| !title.is_empty()) {
         return Some(title.to_owned());
     }
-    of_events(session.events.iter().filter(|event| !event.rewound))
+    let live = session.events.iter().filter(|event| !event.rewound);
+    let of_plan = |event: &Event| match &event.kind {
+        Kind::Plan(plan) => opening(split_heading(&plan.text).0?),
+        _ => None,
+    };
+    let of_commit = |event: &Event| match &event.kind {
+        Kind::Tool(call) => call.commits.iter().find_map(|commit| opening(&commit.subject)),
+        _ => None,
+    };
+    let branch = || session.branches.iter().rfind(|name| !text::is_one_of(name, DEFAULT_BRANCHES));
+    request(live.clone())
+        .or_else(|| live.clone().find_map(of_plan))
+        .or_else(|| live.clone().find_map(of_commit))
+        .or_else(|| opening(branch()?))
+        .or_else(|| of_events(live))
         .or_else(|| of_events(session.events.iter()))
 }
 
+/// The best that some prompts have to offer.
 pub fn of_events<'a>(events: impl Iterator<Item = &'a Event> + Clone) -> Option<String> {
-    let prompts = events.filter_map(|event| match &event.kind {
-        Kind::Prompt(_, parts) => Some(parts),
+    let parts = |typed: bool| prompts(events.clone(), typed).flatten();
+    request(events.clone())
+        .or_else(|| parts(true).find_map(|part| words(part, opening)))
+        .or_else(|| parts(false).find_map(|part| words(part, opening)))
+        .or_else(|| parts(true).find_map(anything))
+}
+
+/// The user's first prompt that says something.
+fn request<'a>(events: impl Iterator<Item = &'a Event>) -> Option<String> {
+    let telling = |text: &str| paragraphs(text).find(|words| text::has_content(words, 1));
+    prompts(events, true).find_map(|parts| {
+        let plan = parts.iter().rev().find_map(plan);
+        plan.or_else(|| parts.iter().find_map(|part| words(part, telling)))
+    })
+}
+
+fn prompts<'a>(
+    events: impl Iterator<Item = &'a Event>,
+    typed: bool,
+) -> impl Iterator<Item = &'a Vec<Part>> {
+    events.filter_map(move |event| match &event.kind {
+        Kind::Prompt(_, parts) if event.kind.is_typed() == typed => Some(parts),
         _ => None,
-    });
-    let request = |parts: &Vec<Part>| {
-        parts.iter().rev().find_map(plan).or_else(|| parts.iter().find_map(words))
-    };
-    prompts.clone().find_map(request).or_else(|| prompts.flatten().find_map(anything))
+    })
 }
 
 fn plan(part: &Part) -> Option<String> {
@@ -30,12 +64,10 @@ fn plan(part: &Part) -> Option<String> {
     split_heading(plan).0.and_then(opening).or_else(|| opening(plan))
 }
 
-fn words(part: &Part) -> Option<String> {
+fn words(part: &Part, pick: impl Fn(&str) -> Option<String>) -> Option<String> {
     match part {
-        Part::Text(text) => opening(text),
-        Part::Command(command) => {
-            Some(format!("{} {}", command.name, opening(&command.arguments)?))
-        }
+        Part::Text(text) => pick(text),
+        Part::Command(command) => Some(format!("{} {}", command.name, pick(&command.arguments)?)),
         _ => None,
     }
 }
@@ -48,9 +80,13 @@ fn anything(part: &Part) -> Option<String> {
     }
 }
 
-/// The first paragraph that has a word in it, less heading marks and image references.
 fn opening(text: &str) -> Option<String> {
-    text.split("\n\n").find_map(|paragraph| {
+    paragraphs(text).next()
+}
+
+/// The start of each paragraph that has a word in it, less heading marks and image references.
+fn paragraphs(text: &str) -> impl Iterator<Item = String> {
+    text.split("\n\n").filter_map(|paragraph| {
         let rest = without_image_references(paragraph);
         let rest = rest.trim_start_matches('#').strip_prefix(' ').unwrap_or(rest);
         let rest = rest.split("\n```").next().unwrap_or(rest);

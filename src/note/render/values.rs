@@ -28,6 +28,10 @@ impl Renderer<'_> {
             "cwd" => distinct([&*self.project.cwd]),
             "repository" => distinct(&self.project.repository),
             "git_branch" => distinct(session.branches.last()),
+            "git_branches" => {
+                Some(distinct(&session.branches)).filter(|all| all.len() > 1).unwrap_or_default()
+            }
+            "continues" => distinct(session.continues.as_ref().map(|id| id.as_str())),
             "remote" => distinct(&self.project.remote),
             "repository_commit" => distinct(&self.project.known_commit),
             "created" => time(session.started()),

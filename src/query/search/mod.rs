@@ -1,196 +1,284 @@
-//! Finds the turns that hold all of some words.
+//! Finds the sessions and turns that match some words, the most relevant first.
+//!
+//! A quick pass counts the words in every note, markup and all. The most promising notes are then
+//! read closely, a passage at a time, and that reading decides their order.
 
+mod passage;
+mod rank;
+mod snippet;
 mod terms;
 
 use std::cmp::Reverse;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use chrono::NaiveDateTime;
+use foldhash::HashSet;
+use rayon::prelude::*;
 
-use self::terms::{SNIPPET_LENGTH, Terms};
-use crate::note::labels::ENGLISH;
-use crate::note::name;
-use crate::note::parse::SessionNote;
-use crate::note::parse::{self, Role, Turn};
-use crate::text;
-use crate::vault::Vault;
+use self::passage::Passage;
+use self::rank::{Count, Ranker, Tally};
+pub use self::snippet::Snippet;
+use self::terms::{Haystack, Term};
+use super::{Citation, Filter, Turn};
+use crate::note::parse::{self, Body, SessionNote};
+use crate::vault::{self, Vault};
 
-#[derive(Default)]
-pub struct Query {
-    /// Each is a word or a phrase.
-    pub words: Vec<String>,
-    pub project: Option<String>,
-    pub branch: Option<String>,
-    pub file: Option<String>,
-    pub since: Option<NaiveDateTime>,
-    pub limit: usize,
+/// BM25 makes little of further repeats, so the quick pass stops counting here.
+const MOST_COUNTED: usize = 16;
+/// This many more notes than were asked for are read closely, since that may reorder them.
+const RUNNERS_UP: usize = 40;
+/// In bytes.
+const USUAL_EXCHANGE: f32 = 3000.0;
+
+/// Which passages count as hits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    AllWords,
+    AnyWord,
+}
+
+/// What a passage is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Session,
+    Title,
+    Decision,
+    Commit,
+    User,
+    Annotation,
+    Assistant,
+}
+
+/// JSON output uses these names.
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Session => "session",
+            Self::Title => "title",
+            Self::Decision => "decision",
+            Self::Commit => "commit",
+            Self::User => "user",
+            Self::Annotation => "annotation",
+            Self::Assistant => "assistant",
+        })
+    }
+}
+
+pub struct Results {
+    pub sessions: Vec<SessionHits>,
+    /// How many sessions were left out for the limit.
+    pub more: usize,
+    /// Not every note was read closely, so some of those may not match after all.
+    pub more_is_estimate: bool,
+}
+
+pub struct SessionHits {
+    pub session: Citation,
+    pub updated: NaiveDateTime,
+    /// The best first.
+    pub hits: Vec<Hit>,
+    /// How many of its hits were left out for the limit.
+    pub more: usize,
 }
 
 pub struct Hit {
-    pub session_id: String,
-    pub title: String,
-    pub project: String,
-    pub path: PathBuf,
+    pub role: Role,
+    pub turn: Option<Turn>,
     pub time: NaiveDateTime,
-    pub role: &'static str,
-    pub snippet: String,
-    /// Where the words are in the snippet, in order.
-    pub highlights: Vec<Range<usize>>,
+    pub snippet: Snippet,
 }
 
-/// The best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Title,
-    Decision,
-    UsersWords,
-    Reply,
+/// A vault after the quick pass.
+pub struct Search<'a> {
+    terms: Vec<Term>,
+    filter: &'a Filter,
+    ranker: Ranker,
+    /// The most promising first.
+    candidates: Vec<Candidate>,
+    usual_len: f32,
 }
 
-/// A match, kept small because there may be one in every turn of the vault.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
-    rank: Rank,
-    time: Reverse<NaiveDateTime>,
-    /// `None` stands for the session as a whole.
-    turn: Reverse<Option<usize>>,
+struct Candidate {
+    id: String,
+    path: PathBuf,
+    updated: NaiveDateTime,
+    len: usize,
+    tally: Tally,
 }
 
-pub fn search(vault: &Vault, query: &Query) -> Result<Vec<Hit>> {
-    let terms = Terms::new(&query.words)?;
-    let matches = |note: SessionNote| {
-        let mut places = if query.admits(&note) { terms.places(&note) } else { return None };
-        places.retain(|place| query.since.is_none_or(|since| place.time.0 >= since));
-        (!places.is_empty()).then(|| {
-            (note.property("session_id").to_owned(), Reverse(note.updated()), note.path, places)
-        })
-    };
-    let mut notes = vault.scan(|bytes| terms.are_in(bytes), matches);
-    // Of a session's copies, only the latest is searched.
-    notes.sort_unstable();
-    notes.dedup_by(|a, b| a.0 == b.0);
-    let mut best: Vec<(Place, &Path)> = notes
-        .iter()
-        .flat_map(|(_, _, path, places)| places.iter().map(move |place| (*place, &**path)))
-        .collect();
-    if query.limit < best.len() {
-        best.select_nth_unstable(query.limit);
-        best.truncate(query.limit);
-    }
-    best.sort_unstable();
-    Ok(best.into_iter().filter_map(|(place, path)| terms.hit(path, place)).collect())
+/// A note after a close reading.
+struct Match {
+    note: SessionNote,
+    score: f32,
+    hits: usize,
 }
 
-impl Query {
-    fn admits(&self, note: &SessionNote) -> bool {
-        let touches = |wanted: &String| {
-            let wanted = format!(
-                "/{}/",
-                wanted.replace('\\', "/").trim_start_matches("./").trim_matches('/')
-            );
-            let root = note.front.text("repository").unwrap_or(note.property("cwd"));
-            note.front.list("files_changed").iter().any(|file| {
-                format!("/{file}/").contains(&wanted) || format!("{root}/{file}/") == wanted
-            })
+impl<'a> Search<'a> {
+    /// Each of `words` is a word or a phrase. With none, every session matches.
+    pub fn new(vault: &Vault, words: &[String], filter: &'a Filter) -> Result<Self> {
+        let (terms, notes) = (terms::parse(words)?, AtomicUsize::new(0));
+        let candidate = |note: SessionNote| {
+            filter.admits(&note).then(|| notes.fetch_add(1, Ordering::Relaxed))?;
+            Candidate::of(note, &terms)
         };
-        self.project
-            .as_ref()
-            .is_none_or(|project| name::is_same_project(project, note.property("project")))
-            && self.branch.as_ref().is_none_or(|branch| branch == note.property("git_branch"))
-            && self.file.as_ref().is_none_or(touches)
-    }
-}
+        let mut candidates = vault.scan(|_| true, candidate);
+        // Of a session's copies, only the latest is searched.
+        candidates.sort_unstable_by(|a, b| (b.updated, &a.path).cmp(&(a.updated, &b.path)));
+        let mut seen = HashSet::default();
+        candidates.retain(|candidate| seen.insert(candidate.id.clone()));
 
-impl Terms {
-    fn places(&self, note: &SessionNote) -> Vec<Place> {
-        let whole_session =
-            Place { rank: Rank::Title, time: Reverse(note.updated()), turn: Reverse(None) };
-        if self.is_empty() {
-            return vec![whole_session];
-        }
-        let turns = note.turns();
-        let place = |(index, turn): (usize, &Turn<'_>)| {
-            let rank = match turn.role {
-                Role::Annotation => self.are_in(own_lines(turn)).then_some(Rank::UsersWords)?,
-                _ if self.decision(&turns, index).is_some() => Rank::Decision,
-                Role::User => Rank::UsersWords,
-                Role::Assistant => Rank::Reply,
-            };
-            Some(Place { rank, time: Reverse(turn.time), turn: Reverse(Some(index)) })
-        };
-        let mut places: Vec<_> = turns
-            .iter()
-            .enumerate()
-            .filter(|(_, turn)| self.are_in(turn.text))
-            .filter_map(place)
-            .collect();
-        let title = note.title();
-        if self.are_in(&title) {
-            // A title that was made from the first prompt is the same hit as that prompt.
-            let is_its_source = |place: &&mut Place| {
-                place.turn.0.is_some_and(|at| parse::is_made_from(&title, &turns[at].words(100)))
-            };
-            match places.iter_mut().take(1).find(is_its_source) {
-                Some(first) => first.rank = Rank::Title,
-                None => places.push(whole_session),
+        let newest = candidates.first().map(|newest| newest.updated).unwrap_or_default();
+        let tallies = candidates.iter().map(|candidate| &candidate.tally);
+        let ranker = Ranker::new(&terms, tallies, notes.into_inner(), newest);
+        let usual_len = candidates.iter().map(|c| c.len as f32 / candidates.len() as f32).sum();
+        candidates.sort_by_cached_key(|candidate| {
+            let score = ranker.score(&candidate.tally, candidate.len as f32 / usual_len);
+            best_first(ranker.with_recency(score, candidate.updated))
+        });
+        Ok(Self { terms, filter, ranker, candidates, usual_len })
+    }
+
+    /// At most `limit` hits, shared out so that every session gets one before any gets two.
+    pub fn results(&self, needs: Needs, limit: usize, most_per_session: usize) -> Results {
+        let may_match = |c: &&Candidate| needs == Needs::AnyWord || c.tally.has_all(&self.terms);
+        let candidates: Vec<_> = self.candidates.iter().filter(may_match).collect();
+        let (mut matches, mut unread) = (Vec::new(), candidates.len());
+        for batch in candidates.chunks(limit.saturating_add(RUNNERS_UP)) {
+            matches.par_extend(batch.par_iter().filter_map(|c| self.read_closely(c, needs)));
+            unread -= batch.len();
+            if matches.len() >= limit {
+                break;
             }
         }
-        places
+        matches.sort_by_key(|found| best_first(found.score));
+        let more = matches.len().saturating_sub(limit) + unread;
+        matches.truncate(limit);
+        let shares =
+            share_out(matches.iter().map(|m| m.hits.min(most_per_session)).collect(), limit);
+        let sessions = matches.par_iter().zip(shares).map(|(m, share)| self.quote(m, share, needs));
+        let more_is_estimate = unread > 0 && !self.terms.is_empty();
+        Results { sessions: sessions.collect(), more, more_is_estimate }
     }
 
-    fn decision(&self, turns: &[Turn<'_>], index: usize) -> Option<String> {
-        parse::decisions(turns, index)
-            .iter()
-            .map(|decision| decision.describe(&ENGLISH))
-            .find(|line| self.are_in(line))
+    fn read_closely(&self, candidate: &Candidate, needs: Needs) -> Option<Match> {
+        let note = vault::read_note(&candidate.path)?;
+        if self.terms.is_empty() {
+            return Some(Match { note, score: 0.0, hits: 1 });
+        }
+        let passages = self.passages(&note, &note.body());
+        let hits = self.hits(&note, &passages, needs).len();
+        let score = self.session_score(&passages, candidate.len);
+        let score = self.ranker.with_recency(score, candidate.updated);
+        (hits > 0).then_some(Match { note, score, hits })
     }
 
-    fn hit(&self, path: &Path, place: Place) -> Option<Hit> {
-        let note = crate::vault::read_note(path)?;
-        let turns = note.turns();
-        let (role, source) = match place.turn.0 {
-            None if self.is_empty() => ("session", parse::opening_request(&turns, SNIPPET_LENGTH)),
-            None => ("title", note.title()),
-            Some(index) => {
-                let turn = turns.get(index)?;
-                let speaker = turn.speaker_at(self.first_in(turn.text).unwrap_or(0));
-                match (speaker, self.decision(&turns, index)) {
-                    (Role::Annotation, _) => ("annotation", plain(&own_lines(turn))),
-                    (_, Some(decision)) => ("decision", decision),
-                    (Role::User, None) => ("user", plain(turn.text)),
-                    (Role::Assistant, None) => ("assistant", plain(turn.text)),
-                }
-            }
+    fn passages<'n>(&self, note: &'n SessionNote, body: &Body<'n>) -> Vec<Passage<'n>> {
+        let mut passages = passage::matching(note, body, &self.terms);
+        passages.retain(|passage| passage.exchange.is_none() || self.filter.covers(passage.time));
+        passages
+    }
+
+    fn hits<'p, 'n>(
+        &self,
+        note: &SessionNote,
+        passages: &'p [Passage<'n>],
+        needs: Needs,
+    ) -> Vec<&'p Passage<'n>> {
+        let is_hit = |p: &&Passage<'_>| needs == Needs::AnyWord || p.tally.has_all(&self.terms);
+        let mut hits: Vec<_> = passages.iter().filter(is_hit).collect();
+        // A title that was made from a prompt is the same hit as that prompt.
+        let prompt = hits.iter().find(|hit| hit.role == Role::User).and_then(|hit| hit.exchange);
+        if prompt.is_some_and(|prompt| parse::is_made_from(&note.title(), &prompt.subject(200))) {
+            hits.retain(|hit| hit.role != Role::Title);
+        }
+        hits
+    }
+
+    /// The words count once over the whole session, and again in the exchange that has most of them.
+    fn session_score(&self, passages: &[Passage<'_>], len: usize) -> f32 {
+        let sum = |passages: &[Passage<'_>]| {
+            let mut tally = Tally::of(&self.terms, |_| Count::default());
+            passages.iter().for_each(|passage| tally.add(&passage.tally));
+            tally
         };
-        let snippet = self.snippet(&text::printable(&source));
-        Some(Hit {
-            session_id: note.property("session_id").to_owned(),
-            title: note.title(),
-            project: note.property("project").to_owned(),
-            path: path.to_owned(),
-            time: place.time.0,
-            role,
-            highlights: self.highlights(&snippet),
-            snippet,
+        let number = |passage: &Passage<'_>| passage.exchange.map(|exchange| exchange.number);
+        let exchanges = passages.chunk_by(|a, b| number(a).is_some() && number(a) == number(b));
+        let best = exchanges.map(|exchange| {
+            let len: usize = exchange.iter().map(|passage| passage.text.len()).sum();
+            self.ranker.score(&sum(exchange), len as f32 / USUAL_EXCHANGE)
+        });
+        self.ranker.score(&sum(passages), len as f32 / self.usual_len) + best.fold(0.0, f32::max)
+    }
+
+    /// A session's `count` best hits.
+    fn quote(
+        &self,
+        Match { note, hits: total, .. }: &Match,
+        count: usize,
+        needs: Needs,
+    ) -> SessionHits {
+        let (body, updated) = (note.body(), note.updated());
+        let passages = self.passages(note, &body);
+        let mut best = self.hits(note, &passages, needs);
+        best.sort_by_cached_key(|passage| {
+            let is_decision =
+                passage.role == Role::Assistant && passage.decision(&body, &self.terms).is_some();
+            let weight = if is_decision { Role::Decision } else { passage.role }.weight();
+            let score =
+                self.ranker.score(&passage.tally, passage.text.len() as f32 / USUAL_EXCHANGE);
+            best_first(score * weight.powf(0.25))
+        });
+        let hit = |passage: &&Passage<'_>| {
+            let (role, source) = passage.source(&body, &self.terms);
+            let (turn, snippet) =
+                (passage.exchange.as_ref().map(Turn::of), Snippet::of(&source, &self.terms));
+            Hit { role, turn, time: passage.time, snippet }
+        };
+        let mut hits: Vec<_> = best.iter().take(count).map(hit).collect();
+        if self.terms.is_empty() {
+            let snippet = Snippet::of(&body.opening_request(snippet::LENGTH), &[]);
+            hits.push(Hit { role: Role::Session, turn: None, time: updated, snippet });
+        }
+        SessionHits { session: Citation::of(note), updated, hits, more: total - count }
+    }
+}
+
+impl Candidate {
+    /// `None` if the note has none of the terms.
+    fn of(note: SessionNote, terms: &[Term]) -> Option<Self> {
+        let (text, title) = (Haystack::new(note.text()), Haystack::new(note.property("title")));
+        let tally = Tally::of(terms, |term| {
+            let mut count = Count::default();
+            term.find_all(&text).take(MOST_COUNTED).for_each(|found| count.add(&found, 1.0));
+            term.find_all(&title).for_each(|found| count.add(&found, Role::Title.weight()));
+            if passage::identity(&note, term).is_some() {
+                count.add(&terms::Match { range: 0..0, is_whole: true }, Role::Session.weight());
+            }
+            count
+        });
+        (terms.is_empty() || !tally.is_empty()).then(|| Self {
+            id: note.property("session_id").to_owned(),
+            updated: note.updated(),
+            len: note.text().len(),
+            path: note.path.clone(),
+            tally,
         })
     }
 }
 
-/// What the user wrote above or below the conversation, less our header.
-fn own_lines(turn: &Turn<'_>) -> String {
-    let mut lines = turn.text.lines().filter(|line| !parse::is_header_line(line)).peekable();
-    lines.next_if(|line| line.starts_with("# ") && turn.text.contains("> [!info]"));
-    lines.collect::<Vec<_>>().join("\n")
+/// A key to sort by. The bits of a float that is not negative are in the same order as its value.
+fn best_first(score: f32) -> Reverse<u32> {
+    Reverse(score.max(0.0).to_bits())
 }
 
-/// A turn without its markup, quote marks and callout types.
-fn plain(markdown: &str) -> String {
-    let lines = markdown.lines().map(|line| {
-        let line = line.trim_start_matches(['>', ' ']);
-        let title = line.strip_prefix("[!").and_then(|rest| rest.split_once(' '));
-        parse::plain_line(title.map_or(line, |(_, title)| title))
-    });
-    lines.collect::<Vec<_>>().join("\n")
+/// Deals out `limit` hits, one to each session in turn, up to the number that each has.
+fn share_out(available: Vec<usize>, limit: usize) -> Vec<usize> {
+    let mut shares = vec![0; available.len()];
+    let rounds = 0..available.iter().copied().max().unwrap_or(0);
+    let takers = |round| available.iter().enumerate().filter(move |(_, has)| **has > round);
+    rounds.flat_map(takers).take(limit).for_each(|(index, _)| shares[index] += 1);
+    shares
 }

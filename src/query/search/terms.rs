@@ -1,101 +1,186 @@
 //! The words of a search, and where they are in a text.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use regex::bytes::Regex;
+use regex::Regex;
+use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::note::escape::JOINER;
 use crate::text;
 
-const SNIPPET_BEFORE: usize = 60;
-pub const SNIPPET_LENGTH: usize = 200;
+/// A shorter root would be found in too many other words.
+const SHORTEST_ROOT: usize = 3;
 
-pub struct Terms(Vec<Regex>);
+pub struct Term {
+    /// In lower case.
+    pub text: String,
+    /// It was typed as it is, rather than being a part of a phrase.
+    pub is_required: bool,
+    /// What its forms have in common, if it is an English word.
+    stem: Option<String>,
+    /// Finds the start of each form, in text whose ASCII letters are in lower case.
+    pattern: Regex,
+}
 
-impl Terms {
-    pub fn new(words: &[String]) -> Result<Self> {
-        let terms =
-            words.iter().flat_map(|word| split_terms(word)).filter(|term| !term.trim().is_empty());
-        let compiled = terms.map(|term| Regex::new(&pattern(term))).collect::<Result<_, _>>();
-        compiled.map(Self).context("the search is too long; use fewer words")
+pub struct Match {
+    pub range: Range<usize>,
+    /// The word or one of its forms, and not a part of another word.
+    pub is_whole: bool,
+}
+
+/// A text made ready for searching.
+pub struct Haystack<'a> {
+    pub text: &'a str,
+    /// Plain letters are found much faster than letters of either case, at the same offsets.
+    lower: String,
+}
+
+impl<'a> Haystack<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, lower: text.to_ascii_lowercase() }
     }
 
-    pub fn are_in(&self, text: impl AsRef<[u8]>) -> bool {
-        self.0.iter().all(|term| term.is_match(text.as_ref()))
+    /// Whether a word starts or ends here. The humps of `camelCase` count, and so does every
+    /// character of a script that has no spaces.
+    fn is_boundary(&self, at: usize) -> bool {
+        let (before, after) = self.text.split_at(at);
+        let mut after = after.chars();
+        let (Some(last), Some(next)) = (before.chars().next_back(), after.next()) else {
+            return true;
+        };
+        let is_letter = |c: char| (c.is_alphanumeric() || is_accent(c)) && !is_spaceless(c);
+        let is_hump = next.is_uppercase()
+            && (!last.is_uppercase() || after.next().is_some_and(char::is_lowercase));
+        !is_letter(last) || !is_letter(next) || is_hump
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn first_in(&self, text: &str) -> Option<usize> {
-        Some(self.0.first()?.find(text.as_bytes())?.start())
-    }
-
-    /// In order of their start.
-    pub fn highlights(&self, snippet: &str) -> Vec<Range<usize>> {
-        let found = self.0.iter().flat_map(|term| term.find_iter(snippet.as_bytes()));
-        let mut ranges: Vec<_> = found.map(|found| found.range()).collect();
-        ranges.sort_by_key(|range| range.start);
-        ranges
-    }
-
-    /// The stretch of text that shows the most of the words.
-    pub fn snippet(&self, source: &str) -> String {
-        let around = |at| excerpt(source, at);
-        let starts = self
-            .0
-            .iter()
-            .flat_map(|term| term.find_iter(source.as_bytes()).take(20))
-            .map(|found| found.start());
-        let shown =
-            |at: &usize| self.0.iter().filter(|term| term.is_match(around(*at).as_bytes())).count();
-        around(starts.min_by_key(|at| (Reverse(shown(at)), *at)).unwrap_or(0))
+    fn end_of_word(&self, from: usize) -> usize {
+        let offsets = self.text[from..].char_indices().map(|(offset, _)| from + offset);
+        offsets.into_iter().find(|at| self.is_boundary(*at)).unwrap_or(self.text.len())
     }
 }
 
-/// The text from the start of the line that holds `at`, or from a few words before it.
-fn excerpt(source: &str, at: usize) -> String {
-    let line = source[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    let Some((cut, _)) = source[line..at].char_indices().rev().nth(SNIPPET_BEFORE) else {
-        return text::shorten(&source[line..], SNIPPET_LENGTH);
+/// Each word or phrase, and then the words within the phrases, which make partial matches.
+pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
+    let typed: Vec<_> = arguments.iter().flat_map(|argument| split_argument(argument)).collect();
+    let parts = typed.iter().flat_map(|phrase| words_of(phrase)).map(|word| (word, false));
+    let mut terms: Vec<Term> = Vec::new();
+    for (words, is_required) in typed.iter().map(|words| (*words, true)).chain(parts) {
+        let text: String = text::one_line(words).to_lowercase().nfc().collect();
+        if !text.is_empty() && terms.iter().all(|term| term.text != text) {
+            terms.push(Term::new(text, is_required)?);
+        }
+    }
+    Ok(terms)
+}
+
+impl Term {
+    fn new(text: String, is_required: bool) -> Result<Self> {
+        let is_english =
+            text.len() >= SHORTEST_ROOT && text.bytes().all(|b| b.is_ascii_lowercase());
+        let stem = is_english.then(|| stem(&text));
+        let pattern = match (&stem, pull_request_number(&text)) {
+            (Some(stem), _) => root(&text, stem).to_owned(),
+            (_, Some(number)) => format!(r"(?:#|/pull/|/merge_requests/){number}(?-u:\b)"),
+            _ => pattern(&text),
+        };
+        let pattern = Regex::new(&pattern).context("the search is too long; use fewer words")?;
+        Ok(Self { text, is_required, stem, pattern })
+    }
+
+    pub fn find_all(&self, haystack: &Haystack<'_>) -> impl Iterator<Item = Match> {
+        self.pattern
+            .find_iter(&haystack.lower)
+            .filter_map(|found| self.judge(haystack, found.range()))
+    }
+
+    fn judge(&self, haystack: &Haystack<'_>, found: Range<usize>) -> Option<Match> {
+        let (start, opens_word) = (found.start, haystack.is_boundary(found.start));
+        let Some(own_stem) = &self.stem else {
+            let is_whole = opens_word && haystack.is_boundary(found.end);
+            return Some(Match { range: found, is_whole });
+        };
+        let as_typed = start..start + self.text.len();
+        let is_as_typed = haystack.lower[start..].starts_with(&self.text);
+        if opens_word && is_as_typed && haystack.is_boundary(as_typed.end) {
+            return Some(Match { range: as_typed, is_whole: true });
+        }
+        let word = opens_word.then(|| start..haystack.end_of_word(found.end));
+        match word.filter(|word| stem(&haystack.lower[word.clone()]) == *own_stem) {
+            Some(form) => Some(Match { range: form, is_whole: true }),
+            None => is_as_typed.then_some(Match { range: as_typed, is_whole: false }),
+        }
+    }
+}
+
+/// The number in `#255`.
+pub fn pull_request_number(word: &str) -> Option<u64> {
+    word.strip_prefix('#').filter(|digits| !digits.starts_with('+'))?.parse().ok()
+}
+
+fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+/// The letters that every form starts with: `retr` for `retries`, and `cach` for `cache`.
+fn root<'a>(word: &'a str, stem: &str) -> &'a str {
+    let stem = stem.strip_suffix(['e', 'i']).unwrap_or(stem);
+    let shared = word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
+    &word[..shared.max(SHORTEST_ROOT)]
+}
+
+/// Matches in any case and normal form, through our escapes, and across a line end, bold or code.
+fn pattern(term: &str) -> String {
+    let piece = |(at, c): (usize, char)| {
+        let literal = regex::escape(&c.to_string());
+        match c {
+            ' ' => r"[*`]*\s[\s>*`]*".to_owned(),
+            _ if at > 0 && c.is_ascii_punctuation() => format!(r"[\\{JOINER}]{{0,3}}{literal}"),
+            _ if c.is_ascii() => literal,
+            _ => format!("(?i:{literal}|{})", regex::escape(&c.nfd().collect::<String>())),
+        }
     };
-    let start = line + cut + source[line + cut..at].find(' ').unwrap_or(0);
-    format!("…{}", text::shorten(&source[start..], SNIPPET_LENGTH))
+    term.char_indices().map(piece).collect()
 }
 
 /// An argument is one phrase, unless it has quotes of its own or a Japanese space.
-fn split_terms(argument: &str) -> Vec<&str> {
+fn split_argument(argument: &str) -> Vec<&str> {
     let parts: Vec<&str> = argument.split('"').collect();
-    let has_quotes = parts.len() >= 3 && parts.len() % 2 == 1;
-    if !has_quotes {
+    if parts.len() < 3 || parts.len().is_multiple_of(2) {
         return argument.split('\u{3000}').collect();
     }
-    parts
-        .iter()
-        .enumerate()
-        .flat_map(
-            |(index, part)| {
-                if index % 2 == 1 { vec![*part] } else { part.split_whitespace().collect() }
-            },
-        )
-        .collect()
+    let phrases = parts.iter().skip(1).step_by(2).copied();
+    parts.iter().step_by(2).flat_map(|loose| loose.split_whitespace()).chain(phrases).collect()
 }
 
-/// Matches a term in any case, through our escapes, and across a line end, bold or code.
-fn pattern(term: &str) -> String {
-    let mut pattern = String::from("(?i)");
-    for (index, c) in text::one_line(term).nfc().enumerate() {
-        match c {
-            ' ' => pattern.push_str(r"[*`]*\s[\s>*`]*"),
-            _ if index > 0 && c.is_ascii_punctuation() => {
-                pattern.extend([&format!(r"[\\{JOINER}]{{0,3}}"), &*regex::escape(&c.to_string())])
-            }
-            _ => pattern.push_str(&regex::escape(&c.to_string())),
-        }
+/// In Japanese, a run of kanji or of katakana is a word, and hiragana joins them.
+fn words_of(phrase: &str) -> Vec<&str> {
+    let script = |c: char| match c {
+        '\u{3040}'..='\u{309f}' => None,
+        '\u{30a0}'..='\u{30ff}' => Some("katakana"),
+        _ if !c.is_alphanumeric() && !is_accent(c) => None,
+        _ => Some(if is_spaceless(c) { "kanji" } else { "letters" }),
+    };
+    if pull_request_number(phrase).is_some() {
+        return Vec::new();
     }
-    pattern
+    let characters: Vec<_> = phrase.char_indices().collect();
+    let runs = characters.chunk_by(|(_, a), (_, b)| script(*a) == script(*b));
+    let word = |run: &[(usize, char)]| match run {
+        [(start, first), .., (end, last)] if script(*first).is_some() => {
+            Some(&phrase[*start..end + last.len_utf8()])
+        }
+        _ => None,
+    };
+    runs.filter_map(word).collect()
+}
+
+fn is_spaceless(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ff66}'..='\u{ff9f}')
+}
+
+fn is_accent(c: char) -> bool {
+    !c.is_ascii() && unicode_normalization::char::is_combining_mark(c)
 }

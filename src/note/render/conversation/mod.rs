@@ -3,21 +3,19 @@
 mod decisions;
 mod prompts;
 mod tools;
+mod work;
 
 use chrono::{NaiveDate, Timelike};
+use foldhash::HashSet;
 
+use self::work::Step;
 use super::{Renderer, title};
 use crate::note::callout::callout;
-use crate::note::escape::{Escaper, Headings};
+use crate::note::escape::Escaper;
 use crate::note::labels::{ASSISTANT_HEADING, Labels, REWOUND, REWOUND_CALLOUT, USER_HEADING};
-use crate::session::{Event, Kind, Mark, Origin, Time, ToolCall};
+use crate::note::parse::{self, Speaker};
+use crate::session::{Event, Kind, Mark, Origin, Time};
 use crate::text;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Speaker {
-    User,
-    Assistant,
-}
 
 pub struct Conversation<'a> {
     renderer: &'a Renderer<'a>,
@@ -29,7 +27,9 @@ pub struct Conversation<'a> {
     day: Option<NaiveDate>,
     /// Folds and marks that wait for the first heading.
     leading: Vec<String>,
-    run: Vec<&'a ToolCall>,
+    /// The hours and minutes in the headings so far. Links need each heading to be unique.
+    minutes: HashSet<(u32, u32)>,
+    work: Vec<Step<'a>>,
 }
 
 impl<'a> Conversation<'a> {
@@ -39,10 +39,11 @@ impl<'a> Conversation<'a> {
 
     /// Goes on after `text`, whose latest User heading is from `time`.
     pub fn after(renderer: &'a Renderer<'a>, text: String, time: Option<Time>) -> Self {
-        let speaker = text.lines().rev().find_map(|line| {
-            let user = line.starts_with(USER_HEADING).then_some(Speaker::User);
-            user.or(line.starts_with(ASSISTANT_HEADING).then_some(Speaker::Assistant))
-        });
+        let (mut speaker, mut minutes) = (None, HashSet::default());
+        for heading in parse::headings(&text) {
+            speaker = Some(heading.speaker);
+            minutes.extend(heading.time(NaiveDate::MIN).map(|time| (time.hour(), time.minute())));
+        }
         Self {
             renderer,
             labels: renderer.labels,
@@ -51,7 +52,8 @@ impl<'a> Conversation<'a> {
             speaker,
             day: time.map(|time| renderer.style.zone.local(time).date_naive()),
             leading: Vec::new(),
-            run: Vec::new(),
+            minutes,
+            work: Vec::new(),
         }
     }
 
@@ -67,7 +69,7 @@ impl<'a> Conversation<'a> {
         if let Some(reply) = pending_reply {
             self.event(reply, None);
         }
-        self.end_run();
+        self.end_work();
         if !self.leading.is_empty() {
             self.heading(Speaker::User, None);
         }
@@ -75,8 +77,8 @@ impl<'a> Conversation<'a> {
     }
 
     fn event(&mut self, kind: &'a Kind, time: Option<Time>) {
-        if !matches!(kind, Kind::Tool(_)) {
-            self.end_run();
+        if !matches!(kind, Kind::Tool(_) | Kind::Reply(_)) {
+            self.end_work();
         }
         match kind {
             Kind::Prompt(Origin::User, parts) => {
@@ -85,7 +87,7 @@ impl<'a> Conversation<'a> {
             }
             Kind::Prompt(origin, parts) => self.untyped(origin, parts),
             Kind::Tool(call) => self.tool(call),
-            Kind::Reply(reply) => self.as_assistant(&self.escaper.message(reply, Headings::Demote)),
+            Kind::Reply(reply) => self.reply(reply),
             Kind::Questions(questions) => {
                 questions.iter().for_each(|q| self.as_assistant(&self.question(q)))
             }
@@ -129,13 +131,14 @@ impl<'a> Conversation<'a> {
             (Speaker::User, None) => USER_HEADING.to_owned(),
             (Speaker::User, Some(time)) => {
                 let time = self.renderer.style.zone.local(time);
-                let day = time.date_naive();
-                let date = if self.day.replace(day) == Some(day) {
-                    String::new()
-                } else {
-                    format!("{day} ")
+                let is_new_day = self.day.replace(time.date_naive()) != Some(time.date_naive());
+                let is_new_minute = self.minutes.insert((time.hour(), time.minute()));
+                let format = match (is_new_day, is_new_minute) {
+                    (true, _) => "%Y-%m-%d %H:%M",
+                    (false, true) => "%H:%M",
+                    (false, false) => "%H:%M:%S",
                 };
-                format!("{USER_HEADING} · {date}{:02}:{:02}", time.hour(), time.minute())
+                format!("{USER_HEADING} · {}", time.format(format))
             }
         };
         self.block(&heading);
@@ -147,10 +150,10 @@ impl<'a> Conversation<'a> {
     }
 
     fn rewound(&mut self, events: &[&'a Event]) {
-        self.end_run();
+        self.end_work();
         let mut inner = Self { escaper: self.quoted(), ..Self::new(self.renderer) };
         events.iter().for_each(|event| inner.event(&event.kind, None));
-        inner.end_run();
+        inner.end_work();
         let mut head = format!("{REWOUND_CALLOUT}{}", self.labels.rewound);
         if let Some(request) = title::of_events(events.iter().copied()) {
             head.extend([": ", &self.escaper.inline(&request)]);

@@ -3,7 +3,7 @@
 use super::Conversation;
 use crate::note::callout::callout;
 use crate::note::escape::Headings;
-use crate::note::labels::{AGENT, BACKGROUND, DOCUMENT, IMAGE, SCHEDULE};
+use crate::note::labels::{AGENT, BACKGROUND, DOCUMENT, IMAGE, PASTE_CALLOUT, SCHEDULE};
 use crate::session::{Command, Origin, Part, Verdict};
 
 /// Longer pastes are folded.
@@ -24,7 +24,7 @@ impl Conversation<'_> {
             Part::Paste(paste) => match paste.lines().count() {
                 ..=LONGEST_OPEN_PASTE if !self.escaper.quoted => self.escaper.fenced(paste, "text"),
                 lines => {
-                    let head = format!("[!note]- 📎 {}", (self.labels.pasted_lines)(lines));
+                    let head = format!("{PASTE_CALLOUT}{}", (self.labels.pasted_lines)(lines));
                     callout(&head, &self.escaper.fenced(paste, "text"))
                 }
             },
@@ -75,7 +75,8 @@ impl Conversation<'_> {
         let (opening, middle, closing) = split_long(words);
         self.block(&self.escaper.message(opening, Headings::Escape));
         if !middle.is_empty() {
-            let head = format!("[!note]- 📎 {}", (self.labels.more_lines)(middle.lines().count()));
+            let head =
+                format!("{PASTE_CALLOUT}{}", (self.labels.more_lines)(middle.lines().count()));
             self.block(&callout(&head, &self.quoted().message(middle, Headings::Escape)));
             self.block(&self.escaper.message(closing, Headings::Escape));
         }

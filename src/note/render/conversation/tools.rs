@@ -1,66 +1,17 @@
-//! One line per tool call, in runs that fold when they are long.
+//! One line per tool call.
 
 use std::fmt::Write;
 
-use super::Conversation;
-use crate::note::callout::{self, callout};
-use crate::note::escape::{Escaper, Headings};
-use crate::note::labels::{CHANGED, FAILED, REFUSED, TOOL};
+use crate::note::escape::Escaper;
+use crate::note::labels::{CHANGED, FAILED, REFUSED, RESULT, TOOL};
 use crate::session::{Edit, Lines, Project, Status, Subject, ToolCall};
 use crate::text;
 
-/// Longer runs of tool calls are folded.
-const LONGEST_OPEN_RUN: usize = 5;
 const LONGEST_SUBJECT: usize = 100;
 const MOST_SIDE_EFFECTS: usize = 20;
 const LONGEST_PATH: usize = 300;
 
-impl<'a> Conversation<'a> {
-    pub(super) fn tool(&mut self, call: &'a ToolCall) {
-        if self.renderer.style.tools {
-            self.run.push(call);
-        }
-        if let Some(report) = &call.report {
-            self.end_run();
-            let head = format!("[!quote]- 📨 {}", self.labels.report);
-            self.as_assistant(&callout(&head, &self.quoted().message(report, Headings::Demote)));
-        }
-    }
-
-    pub(super) fn end_run(&mut self) {
-        let mut run = std::mem::take(&mut self.run);
-        // What the user refused stays in sight, above their reason.
-        let ends_in_sight = run.len() > LONGEST_OPEN_RUN;
-        let last = run.pop_if(|call| {
-            ends_in_sight && (call.status == Status::Refused || call.report.is_some())
-        });
-        for calls in [&run[..], last.as_slice()] {
-            if !calls.is_empty() {
-                self.as_assistant(&self.tool_lines(calls));
-            }
-        }
-    }
-
-    fn tool_lines(&self, calls: &[&ToolCall]) -> String {
-        let lines: Vec<_> =
-            calls.iter().map(|call| line(call, self.renderer.project, self.escaper)).collect();
-        if calls.len() <= LONGEST_OPEN_RUN {
-            return callout::quote(&lines.join("\n"));
-        }
-        let mut head = format!("[!example]- {TOOL} {}", (self.labels.tool_calls)(calls.len()));
-        for (status, label) in
-            [(Status::Failed, self.labels.failed), (Status::Refused, self.labels.refused)]
-        {
-            match calls.iter().filter(|call| call.status == status).count() {
-                0 => {}
-                count => head.extend([", ", &label(count)]),
-            }
-        }
-        callout(&head, &lines.join("\n"))
-    }
-}
-
-fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
+pub fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
     let mut line = format!("{TOOL} {}", escaper.span(&text::shorten(&call.name, LONGEST_SUBJECT)));
     let mut add = |separator: &str, piece: &str| {
         if !piece.is_empty() {
@@ -93,10 +44,10 @@ fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
         add(", ", "…");
     }
     for commit in &call.commits {
-        add(" → ", &escaper.span(&commit.hash));
+        add(RESULT, &escaper.span(&commit.hash));
     }
     for url in &call.pull_requests {
-        add(" → ", &escaper.inline(url));
+        add(RESULT, &escaper.inline(url));
     }
     match call.status {
         Status::Failed => add(" ", FAILED),
@@ -114,7 +65,7 @@ fn without_cd<'a>(command: &'a str, project: &Project) -> &'a str {
 }
 
 /// Each file once, with the sum of its edits.
-fn by_file<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(&'a str, Lines)> {
+pub fn by_file<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(&'a str, Lines)> {
     let mut files: Vec<(&str, Lines)> = Vec::new();
     for edit in edits.into_iter().filter(|edit| !edit.is_draft) {
         match files.iter_mut().find(|(path, _)| *path == edit.path) {
@@ -125,7 +76,7 @@ fn by_file<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(&'a str, Lines
     files
 }
 
-fn counts(Lines { added, removed }: Lines) -> String {
+pub fn counts(Lines { added, removed }: Lines) -> String {
     let mut counts = String::new();
     for (sign, count) in [('+', added), ('−', removed)] {
         if count > 0 {

@@ -1,0 +1,125 @@
+//! Cuts the text below a note's properties at its turn headings.
+
+use std::ops::Range;
+
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use memchr::memmem;
+
+use super::{Exchange, Kind, ToolLine, blocks};
+use crate::note::labels::{ASSISTANT_HEADING, USER_HEADING};
+use crate::note::marker;
+
+pub struct Body<'a> {
+    /// The header, and whatever the user wrote around it.
+    pub above: &'a str,
+    pub exchanges: Vec<Exchange<'a>>,
+    /// What the user wrote below the marker.
+    pub below: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speaker {
+    User,
+    Assistant,
+}
+
+pub struct TurnHeading<'a> {
+    pub speaker: Speaker,
+    /// Without the hashes, as a link names it.
+    pub text: &'a str,
+    line: Range<usize>,
+}
+
+impl<'a> Body<'a> {
+    pub fn parse(text: &'a str, created: NaiveDateTime) -> Self {
+        let (rest, below) = match marker::find_all(text).last() {
+            Some(found) => (&text[..found.range.start], &text[found.range.end..]),
+            None => (text, ""),
+        };
+        let (above, conversation) = rest.split_at(first_turn(rest));
+        Self { above, exchanges: exchanges(conversation, created), below }
+    }
+
+    /// What the user wrote around the conversation, without our header.
+    pub fn annotations(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.annotations_above().chain(Some(self.below.trim()).filter(|below| !below.is_empty()))
+    }
+
+    pub fn annotations_above(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let above = self.above.trim_start();
+        let below_title = above.strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
+        let above = blocks(below_title.map_or(above, |(_, rest)| rest));
+        above.filter(|block| block.kind != Kind::Header).map(|block| block.text)
+    }
+
+    /// The exchange that made a commit, given its entry in the `commits` property.
+    pub fn exchange_of_commit(&self, entry: &str) -> Option<&Exchange<'a>> {
+        let is_it = |hash: &str| entry.starts_with(hash);
+        self.exchanges.iter().find(|it| it.tool_lines().flat_map(ToolLine::commits).any(is_it))
+    }
+}
+
+/// `created` dates the headings up to the first that shows a date.
+pub fn exchanges(conversation: &str, created: NaiveDateTime) -> Vec<Exchange<'_>> {
+    let openings: Vec<_> = headings(conversation).collect();
+    let mut time = created;
+    let mut chunks = openings.chunk_by(|_, next| next.speaker == Speaker::Assistant).peekable();
+    let mut exchanges = Vec::new();
+    while let Some(chunk @ [first, ..]) = chunks.next() {
+        let end = chunks.peek().map_or(conversation.len(), |next| next[0].line.start);
+        let answer = chunk.iter().find(|heading| heading.speaker == Speaker::Assistant);
+        let answer = answer.map_or(end..end, |heading| heading.line.clone());
+        time = first.time(time.date()).unwrap_or(time);
+        exchanges.push(Exchange {
+            number: exchanges.len() + 1,
+            heading: first.text,
+            time,
+            prompt: conversation.get(first.line.end..answer.start).unwrap_or_default().trim(),
+            response: conversation[answer.end..end].trim(),
+        });
+    }
+    exchanges
+}
+
+/// Where the first turn heading is, or else the end.
+pub fn first_turn(body: &str) -> usize {
+    headings(body).next().map_or(body.len(), |heading| heading.line.start)
+}
+
+/// The turn headings, also where the user or a formatter has changed their level or their case.
+pub fn headings(text: &str) -> impl Iterator<Item = TurnHeading<'_>> {
+    memmem::find_iter(text.as_bytes(), "## ").filter_map(|at| {
+        let start = text[..at].trim_end_matches('#').len();
+        let rest = &text[at + 3..];
+        let (speaker, name) =
+            [(Speaker::User, USER_HEADING), (Speaker::Assistant, ASSISTANT_HEADING)]
+                .map(|(speaker, heading)| (speaker, &heading[3..]))
+                .into_iter()
+                .find(|(_, name)| {
+                    rest.get(..name.len()).is_some_and(|s| s.eq_ignore_ascii_case(name))
+                })?;
+        let line = rest.split('\n').next().unwrap_or(rest);
+        let after = line[name.len()..].trim_end();
+        // Only the exact name is escaped in a message, so "🧑 user stories" may be a real heading.
+        let is_turn = line.starts_with(name) || after.is_empty() || after.starts_with(" · ");
+        (is_turn && (start == 0 || text[..start].ends_with('\n'))).then(|| TurnHeading {
+            speaker,
+            text: line.trim_end(),
+            line: start..at + 3 + line.len(),
+        })
+    })
+}
+
+impl TurnHeading<'_> {
+    /// A heading shows its date only when that has changed.
+    pub fn time(&self, day: NaiveDate) -> Option<NaiveDateTime> {
+        let mut words = self.text.split_once(" · ")?.1.split_whitespace();
+        let first = words.next()?;
+        let (day, clock) =
+            if first.len() == 10 { (first.parse().ok()?, words.next()?) } else { (day, first) };
+        let mut numbers = clock.split(':').map(|number| number.parse().ok());
+        let (hour, minute) = (numbers.next()??, numbers.next()??);
+        let second = numbers.next().flatten().unwrap_or(0);
+        Some(day.and_time(NaiveTime::from_hms_opt(hour, minute, second)?))
+    }
+}

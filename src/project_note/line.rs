@@ -1,0 +1,90 @@
+//! Recognises a line of a project note after a formatter, a rename or the user has been at it.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A wrapped line's first part is at least this long, in letters.
+const SHORTEST_WRAPPED: usize = 40;
+
+pub type Hash = [u8; 6];
+
+/// What a line is about. It outlasts a new title, a new count and being folded.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// The session that it links to: the short id in the note's name, or else the whole name.
+    Session(String),
+    Words(String),
+}
+
+/// Leaves out what a formatter changes, and the target of a link, which Obsidian changes.
+pub fn hash(line: &str) -> Hash {
+    let (before, _, after) =
+        split_link(item(line).unwrap_or(line)).unwrap_or((item(line).unwrap_or(line), "", ""));
+    let kept = before.trim_start_matches(['>', ' ']).chars().chain(after.chars());
+    let kept: String = kept.filter(|c| !c.is_whitespace() && *c != '\\').collect();
+    let [hash @ .., _, _] = xxh3_64(kept.to_lowercase().replace('_', "*").as_bytes()).to_be_bytes();
+    hash
+}
+
+/// Format v1's hash. It is short enough to collide, so the line must look like one of ours too.
+pub fn hash_v1(line: &str) -> Option<[u8; 3]> {
+    let line = line.trim_end();
+    let stable =
+        split_link(line).map_or(line.to_owned(), |(before, _, after)| [before, after].concat());
+    let [a, b, c, ..] = xxh3_64(stable.as_bytes()).to_be_bytes();
+    let is_dated = item(line).is_some_and(|item| item.starts_with(|c: char| c.is_ascii_digit()));
+    (is_dated || line.starts_with("## ") || line.contains(" · ")).then_some([a, b, c])
+}
+
+pub fn subject(line: &str) -> Subject {
+    match link(line) {
+        Some(target) => {
+            let name = target.rsplit('/').next().unwrap_or(target);
+            Subject::Session(name.rsplit(" (").next().unwrap_or(name).to_owned())
+        }
+        None => Subject::Words(letters(line.rsplit_once(" · ").map_or(line, |(start, _)| start))),
+    }
+}
+
+/// Whether the user's line is one of ours that they have highlighted, reworded or added to.
+pub fn stands_for(theirs: &str, ours: &str) -> bool {
+    if link(ours).is_some() {
+        return is_entry(theirs) && subject(theirs) == subject(ours);
+    }
+    let is_same_kind = item(theirs).is_some() == item(ours).is_some()
+        && theirs.starts_with('#') == ours.starts_with('#');
+    let (theirs_said, ours_said) = (letters(theirs), letters(ours));
+    let is_wrapped = theirs_said.len() >= SHORTEST_WRAPPED && ours_said.starts_with(&theirs_said);
+    let is_added_to = item(ours).is_some() && theirs_said.starts_with(&ours_said);
+    is_same_kind && !ours_said.is_empty() && (theirs_said == ours_said || is_wrapped || is_added_to)
+}
+
+/// A list item with a date and then a link, whatever marks stand around them.
+pub fn is_entry(line: &str) -> bool {
+    let before_link = item(line).and_then(split_link).map(|(before, ..)| before);
+    before_link.is_some_and(|before| {
+        let before = letters(before.trim_start_matches("[x]"));
+        before.len() == 8 && before.bytes().all(|b| b.is_ascii_digit())
+    })
+}
+
+pub fn link(line: &str) -> Option<&str> {
+    split_link(line).map(|(_, target, _)| target)
+}
+
+/// The text of a list item, with any of Markdown's bullets, in a fold or not.
+pub fn item(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(['>', ' ', '\t']).strip_prefix(['-', '*', '+'])?;
+    rest.strip_prefix([' ', '\t']).map(str::trim_start)
+}
+
+/// The text before a line's link, the link's target, and the text from its alias on.
+fn split_link(line: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) =
+        line.split_once("[[").filter(|(before, _)| before.matches('`').count() % 2 == 0)?;
+    let (target, after) = rest.split_once('|')?;
+    Some((before, target, after))
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

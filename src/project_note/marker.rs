@@ -1,0 +1,66 @@
+//! The comment that closes a project note's list: who writes the list, and which lines are theirs.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
+use chrono::NaiveDate;
+use foldhash::HashSet;
+
+use super::line;
+
+pub const START: &str = "<!-- sessnote-project v";
+pub const END: &str = "-->";
+
+/// The one machine that keeps a project note up to date, so that a sync never has two versions.
+#[derive(Clone, PartialEq)]
+pub struct Writer {
+    pub machine: String,
+    /// When it last changed the note.
+    pub seen: NaiveDate,
+}
+
+/// What all the markers in a file say. A merge of two versions may have left two.
+#[derive(Default)]
+pub struct Markers {
+    pub writer: Option<Writer>,
+    lines: HashSet<line::Hash>,
+    lines_v1: HashSet<[u8; 3]>,
+}
+
+pub struct Marker<'a> {
+    pub writer: &'a Writer,
+    pub lines: Vec<line::Hash>,
+}
+
+impl Markers {
+    /// Takes the text between [`START`] and [`END`]. `None` if it is damaged, or of a later version.
+    pub fn add(&mut self, marker: &str) -> Option<()> {
+        match marker.split_whitespace().collect::<Vec<_>>()[..] {
+            ["1"] => {}
+            ["1", lines] => self.lines_v1.extend(BASE64.decode(lines).ok()?.as_chunks::<3>().0),
+            ["2", machine, seen, lines] => {
+                let machine = machine.strip_prefix("writer=")?.to_owned();
+                self.writer =
+                    Some(Writer { machine, seen: seen.strip_prefix("seen=")?.parse().ok()? });
+                self.lines
+                    .extend(BASE64.decode(lines.strip_prefix("lines=")?).ok()?.as_chunks::<6>().0);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    pub fn claims(&self, text: &str) -> bool {
+        let in_v1 = || line::hash_v1(text).is_some_and(|hash| self.lines_v1.contains(&hash));
+        self.lines.contains(&line::hash(text)) || (!self.lines_v1.is_empty() && in_v1())
+    }
+}
+
+impl fmt::Display for Marker<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Writer { machine, seen }, lines) =
+            (self.writer, BASE64.encode(self.lines.as_flattened()));
+        write!(f, "{START}2 writer={machine} seen={seen} lines={lines} {END}")
+    }
+}

@@ -1,0 +1,152 @@
+//! Cuts a note into the passages that a search can point to, and counts the terms in each.
+
+use std::borrow::Cow;
+
+use chrono::NaiveDateTime;
+
+use super::Role;
+use super::rank::{Count, Tally};
+use super::terms::{self, Haystack, Match, Term};
+use crate::note::labels::{ENGLISH, TOOL};
+use crate::note::parse::{self, Body, Exchange, SessionNote, Speaker};
+use crate::query::find;
+use crate::session::SessionId;
+
+/// What a match on a tool line counts for, beside one in a reply.
+const ON_A_TOOL_LINE: f32 = 0.5;
+/// Fewer characters could start an id by chance.
+const SHORTEST_ID: usize = 6;
+
+pub struct Passage<'a> {
+    pub role: Role,
+    pub text: Cow<'a, str>,
+    pub exchange: Option<Exchange<'a>>,
+    pub time: NaiveDateTime,
+    pub tally: Tally,
+}
+
+impl Role {
+    /// What a match counts for.
+    pub(super) fn weight(self) -> f32 {
+        match self {
+            Self::Session => 20.0,
+            Self::Title => 4.0,
+            Self::Decision | Self::Commit => 3.0,
+            Self::User | Self::Annotation => 2.0,
+            Self::Assistant => 1.0,
+        }
+    }
+}
+
+/// The passages that hold any of the terms.
+pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> Vec<Passage<'a>> {
+    let updated = note.updated();
+    let passage = |role: Role, text: Cow<'a, str>, exchange: Option<&Exchange<'a>>| {
+        let haystack = Haystack::new(&text);
+        let tally = Tally::of(terms, |term| count(term, &haystack, role));
+        let time = exchange.map_or(updated, |exchange| exchange.time);
+        (!tally.is_empty()).then_some(Passage {
+            role,
+            text,
+            exchange: exchange.copied(),
+            time,
+            tally,
+        })
+    };
+    let identity = terms.iter().filter_map(|term| identity(note, term)).collect::<Vec<_>>();
+    let mut passages = vec![
+        passage(Role::Session, identity.join(" ").into(), None),
+        passage(Role::Title, note.title().into(), None),
+    ];
+    for exchange in &body.exchanges {
+        passages.push(passage(Role::User, exchange.prompt.into(), Some(exchange)));
+        passages.push(passage(Role::Assistant, exchange.response.into(), Some(exchange)));
+    }
+    for commit in note.front.list("commits") {
+        let found = passage(Role::Commit, commit.into(), None);
+        passages.push(found.map(|found| match body.exchange_of_commit(commit) {
+            Some(exchange) => Passage { exchange: Some(*exchange), time: exchange.time, ..found },
+            None => found,
+        }));
+    }
+    passages.extend(body.annotations().map(|text| passage(Role::Annotation, text.into(), None)));
+    passages.into_iter().flatten().collect()
+}
+
+/// The session's id or pull request, if the term names it.
+pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
+    if let Some(number) = terms::pull_request_number(&term.text) {
+        let mut urls = note.front.list("pull_requests").iter().map(String::as_str);
+        return urls.find(|url| parse::pull_request_number(url) == Some(number));
+    }
+    let could_be_an_id = term.is_required && term.text.len() >= SHORTEST_ID;
+    let names = |id: &&str| {
+        could_be_an_id
+            && id.contains(&term.text)
+            && find::agent_or_first(&note.front).id_starts_with(&SessionId::new(id), &term.text)
+    };
+    note.front.text("session_id").filter(names)
+}
+
+fn count(term: &Term, haystack: &Haystack<'_>, role: Role) -> Count {
+    let mut count = Count::default();
+    for (found, line) in own_matches(term, haystack) {
+        let is_tool_line = line.trim_start_matches(['>', ' ']).starts_with(TOOL);
+        let is_whole = found.is_whole || role == Role::Session;
+        let weight = if is_tool_line { ON_A_TOOL_LINE } else { role.weight() };
+        count.add(&Match { is_whole, ..found }, weight);
+    }
+    count
+}
+
+/// Each match that is in someone's words and not in our markup, with its line.
+fn own_matches<'a>(term: &Term, haystack: &Haystack<'a>) -> impl Iterator<Item = (Match, &'a str)> {
+    let (text, mut line, mut words_start) = (haystack.text, 0..0, 0);
+    term.find_all(haystack).filter_map(move |found| {
+        let at = found.range.start;
+        if !line.contains(&at) {
+            let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+            line = start..text[at..].find('\n').map_or(text.len(), |len| at + len);
+            words_start = line.end - parse::own_words(&text[line.clone()]).len();
+        }
+        (at >= words_start).then(|| (found, &text[line.clone()]))
+    })
+}
+
+impl Passage<'_> {
+    /// Who says the matching words, and the plain text to quote them from.
+    pub fn source(&self, body: &Body<'_>, terms: &[Term]) -> (Role, String) {
+        let plain = || self.text.lines().map(plain_words).collect::<Vec<_>>().join("\n");
+        let Some(exchange) = self.exchange.filter(|_| self.role != Role::Commit) else {
+            return (self.role, plain());
+        };
+        if let Some(decision) = self.decision(body, terms).filter(|_| self.role == Role::Assistant)
+        {
+            return (Role::Decision, decision);
+        }
+        let haystack = Haystack::new(&self.text);
+        let first = terms.iter().find_map(|term| own_matches(term, &haystack).next());
+        let turn = if self.role == Role::User { exchange.prompt } else { exchange.response };
+        match first.and_then(|(found, _)| Exchange::speaker_in_fold(turn, found.range.start)) {
+            Some(Speaker::User) => (Role::User, plain()),
+            Some(Speaker::Assistant) => (Role::Assistant, plain()),
+            None => (self.role, plain()),
+        }
+    }
+
+    /// A decision of its exchange that holds all the terms.
+    pub fn decision(&self, body: &Body<'_>, terms: &[Term]) -> Option<String> {
+        let exchange = self.exchange?;
+        let has_all = |line: &String| {
+            let haystack = Haystack::new(line);
+            let mut required = terms.iter().filter(|term| term.is_required);
+            required.all(|term| term.find_all(&haystack).next().is_some())
+        };
+        let decisions = exchange.decisions(body.exchanges.get(exchange.number));
+        decisions.iter().map(|decision| decision.describe(&ENGLISH)).find(has_all)
+    }
+}
+
+fn plain_words(line: &str) -> String {
+    parse::plain_line(parse::own_words(line).trim_start_matches(['>', ' ']))
+}
