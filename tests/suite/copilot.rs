@@ -151,6 +151,43 @@ fn a_subagents_report_is_shown_on_request() {
 }
 
 #[test]
+fn why_knows_the_lines_that_it_and_its_subagent_wrote() {
+    let sandbox = Sandbox::new();
+    let shop = sandbox.root.join("shop");
+    let (own, delegated) = ("REDUCED_RATE = Decimal(7) / 100", "assert total([100]) == 107.0");
+    let create = |minute, call: &str, file: &str, line: &str, parent: Option<&str>| {
+        write(shop.join(file), format!("{line}\n"));
+        let arguments = json!({ "path": shop.join(file), "file_text": line });
+        let start = json!({
+            "toolCallId": call, "toolName": "create", "arguments": arguments,
+            "parentToolCallId": parent,
+        });
+        event(minute, "tool.execution_start", start)
+            + &event(
+                minute,
+                "tool.execution_complete",
+                json!({ "toolCallId": call, "success": true }),
+            )
+    };
+    let events = [
+        event(0, "session.start", json!({ "sessionId": ID, "context": { "cwd": shop } })),
+        event(1, "user.message", json!({ "content": "Add the reduced rate." })),
+        create(2, "a", "tax.py", own, None),
+        event(3, "user.message", json!({ "content": "Have it tested." })),
+        event(4, "tool.execution_start", json!({ "toolCallId": "b", "toolName": "task" })),
+        create(5, "c", "test_tax.py", delegated, Some("b")),
+    ];
+    write(log(&sandbox), events.concat());
+    sandbox.ok(&["backfill"]);
+    for (file, request) in [("tax.py", "Add the reduced rate."), ("test_tax.py", "Have it tested.")]
+    {
+        let answer = &sandbox.json(&["why", &format!("{}:1", text(&shop.join(file)))])[0];
+        assert_eq!([&answer["evidence"], &answer["request"]], ["line", request]);
+    }
+    assert_eq!(sandbox.json(&["search", "reduced"])[0]["session_id"], ID);
+}
+
+#[test]
 fn an_archived_session_is_put_back_to_be_resumed() {
     let sandbox = Sandbox::new();
     sandbox.configure("archive = true");

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::sandbox::*;
 use crate::transcript::Session;
 
@@ -73,6 +75,26 @@ fn a_redacted_folder_is_looked_up_in_the_transcript_and_stays_redacted() {
     assert_has(&sandbox.ok(&REFILE), &["from shop to Client "]);
     let note = session.note();
     assert_lacks(&format!("{}{}", text(&note.path), note.text), &["acme"]);
+}
+
+#[test]
+fn a_threads_link_follows_the_move_unless_the_user_has_edited_it() {
+    for is_edited in [false, true] {
+        let sandbox = Sandbox::new();
+        let (parent, mut child) = (sandbox.started(), sandbox.session());
+        child.prompt("Go on.").with("forkedFrom", json!({ "sessionId": parent.id }));
+        child.reply("Done.").stop(0);
+        if is_edited {
+            child.note().edit("]]", ", the plan]]");
+        }
+        fs::remove_dir_all(sandbox.home.join(".claude/projects")).unwrap();
+        sandbox.configure("[projects]\nshop = 'Store'");
+        sandbox.ok(&REFILE);
+        let (folder, parent) = (if is_edited { "shop" } else { "Store" }, parent.note());
+        assert!(parent.path.starts_with(sandbox.folder.join(folder)));
+        let link = format!("/{folder}/{}|", parent.name().trim_end_matches(".md"));
+        assert_has(&child.note().text, &[&link, "\nproject: Store\n"]);
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Files a note under another project. That takes no transcript, and changes nothing else.
+//! Files a note under another project, and mends our links to it. Neither takes a transcript.
 
 use super::{header, properties};
 use crate::config::Style;
@@ -23,5 +23,19 @@ impl Note {
             let link = name::project_link(&style.folder, &project.name);
             Some([before, &link, rest.split_once("]]")?.1].concat())
         });
+    }
+
+    /// Points the callout's link to the note of this name at `path`, within the vault.
+    pub fn follow_move(&mut self, path: &str) {
+        let Some((folder, name)) = path.trim_end_matches(".md").rsplit_once('/') else { return };
+        header::edit_callout(self, |callout| {
+            let (link, rest) = callout.split_at(callout.find(&format!("/{name}|"))?);
+            Some([link.rsplit_once("[[")?.0, "[[", folder, rest].concat())
+        });
+    }
+
+    /// Removes the info callout, if that is ours. Any link that is left is the user's.
+    pub fn drop_callout(&mut self) {
+        header::edit_callout(self, |_| Some(String::new()));
     }
 }

@@ -7,7 +7,7 @@ use super::result::ToolResult;
 use super::tools::{Call, Role};
 use super::{asking, edits};
 use crate::session::{
-    Edit, Kind, Origin, Part, RecordId, Session, Status, Subject, Time, Tokens, ToolCall,
+    Kind, Origin, Part, RecordId, Session, Status, Subject, Time, Tokens, ToolCall,
 };
 use crate::source::git::{Intent, Outcome, Repositories};
 
@@ -41,8 +41,8 @@ struct Fold {
 struct Open {
     role: Role,
     line: Option<Line>,
-    /// What a subagent's call will have changed if it succeeds.
-    delegated_edits: Vec<Edit>,
+    /// The call itself, if a subagent made it and so no event holds it.
+    work: ToolCall,
 }
 
 /// Where a call's work is shown.
@@ -107,17 +107,14 @@ impl Fold {
             }
             Body::Call(call) => {
                 let Some(&event) = self.events.get(&subagent) else { return };
-                let delegated_edits = match call.kind {
-                    Some(Kind::Tool(tool)) => match tool.subject {
-                        Subject::Edits(edits) => edits,
-                        _ => Vec::new(),
-                    },
-                    _ => Vec::new(),
+                let work = match call.kind {
+                    Some(Kind::Tool(tool)) => *tool,
+                    _ => ToolCall::default(),
                 };
                 // A subagent's own subagents belong to the same line.
                 self.events.insert(call.id.clone(), event);
                 let line = Some(Line { event, is_delegated: true });
-                self.open.insert(call.id, Open { role: call.role, line, delegated_edits });
+                self.open.insert(call.id, Open { role: call.role, line, work });
             }
             Body::Reply { text, ends_turn: true, .. } if !text.is_empty() => {
                 if let Some(Kind::Tool(tool)) = self.shown_as(&subagent) {
@@ -159,11 +156,11 @@ impl Fold {
         let event = kind.filter(|kind| !repeats_reply(kind)).map(|kind| self.push(kind));
         self.events.extend(event.map(|event| (id.clone(), event)));
         let line = event.map(|event| Line { event, is_delegated: false });
-        self.open.insert(id, Open { role, line, delegated_edits: Vec::new() });
+        self.open.insert(id, Open { role, line, work: ToolCall::default() });
     }
 
     fn result(&mut self, mut result: ToolResult) {
-        let Some(Open { role, line, delegated_edits }) = self.open.remove(&result.call) else {
+        let Some(Open { role, line, work }) = self.open.remove(&result.call) else {
             return;
         };
         let is_command = matches!(role, Role::Command(_) | Role::Poll(_));
@@ -176,7 +173,7 @@ impl Fold {
                 let has_news = result.status == Status::Done || result.exited_badly;
                 if let Some((line, intent)) = self.shells.get(&shell).filter(|_| has_news).cloned()
                 {
-                    self.settle(line, &intent, Vec::new(), result);
+                    self.settle(line, &intent, ToolCall::default(), result);
                 }
             }
             (Role::Form(fields), Some(line)) => self.answered(line, &fields, result),
@@ -186,23 +183,15 @@ impl Fold {
                     Intent::of_command(&script, cwd.map_or("", |cwd| cwd)).unwrap_or_default();
                 self.shells
                     .extend(result.shell.take().map(|shell| (shell, (line, intent.clone()))));
-                self.settle(line, &intent, delegated_edits, result);
+                self.settle(line, &intent, work, result);
             }
-            (Role::Plain(intent), Some(line)) => {
-                self.settle(line, &intent, delegated_edits, result)
-            }
+            (Role::Plain(intent), Some(line)) => self.settle(line, &intent, work, result),
             (_, None) => {}
         }
         feedback.into_iter().for_each(|words| self.refused_with(words));
     }
 
-    fn settle(
-        &mut self,
-        line: Line,
-        intent: &Intent,
-        mut delegated: Vec<Edit>,
-        result: ToolResult,
-    ) {
+    fn settle(&mut self, line: Line, intent: &Intent, mut work: ToolCall, result: ToolResult) {
         let event = &mut self.session.events[line.event];
         let tool = match &mut event.kind {
             Kind::Tool(tool) => tool,
@@ -212,25 +201,18 @@ impl Fold {
             }
             _ => return,
         };
-        let edits = match &mut tool.subject {
-            Subject::Edits(edits) if !line.is_delegated => edits,
-            _ => &mut delegated,
-        };
-        if let ([edit], Some(diff)) = (&mut edits[..], &result.diff) {
+        work.status = result.status;
+        let call = if line.is_delegated { &mut work } else { &mut **tool };
+        call.status = result.status;
+        if let (Subject::Edits(edits), Some(diff)) = (&mut call.subject, &result.diff)
+            && let [edit] = &mut edits[..]
+        {
             edits::correct(edit, diff);
         }
-        if !line.is_delegated {
-            tool.status = result.status;
-        } else if result.status == Status::Done {
-            let dated = delegated.into_iter().map(|edit| Edit { time: self.time, ..edit });
-            tool.side_effects.extend(dated);
-        }
-        let mut made = ToolCall { status: result.status, ..ToolCall::default() };
         let outcome =
             Outcome { output: &result.output, commit: None, is_running: result.is_running };
-        self.repositories.credit(&mut made, intent, &outcome);
-        tool.commits.extend(made.commits);
-        tool.pull_requests.extend(made.pull_requests);
+        self.repositories.credit(&mut work, intent, &outcome);
+        tool.absorb(work, self.time);
     }
 
     fn answered(&mut self, line: Line, fields: &[asking::Field], result: ToolResult) {

@@ -2,9 +2,11 @@
 //!
 //! An ordinary export never does that, so that a note stays put when its repository goes.
 
+mod threads;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -14,7 +16,8 @@ use crate::note::{Existing, Frontmatter, Note, name};
 use crate::redact::Redacted;
 use crate::session::{Session, SessionId};
 use crate::source::Found;
-use crate::vault::{Snapshot, file_name};
+use crate::state::Lock;
+use crate::vault::{Links, Snapshot, file_name};
 use crate::{files, project};
 
 const CHANGED: &str = "it changed meanwhile; run the command again";
@@ -59,8 +62,9 @@ impl Export<'_> {
         };
         let mut misfiled = self.vault.scan(|_| true, check);
         misfiled.sort_by(|a, b| a.0.cmp(&b.0));
+        let links = Links::new(threads::users_text);
         let refile = |(path, session, old_project, filing): (PathBuf, _, _, Redacted)| Misfiled {
-            result: self.move_note(&path, &session, &filing),
+            result: self.move_note(&path, &session, &filing, &links),
             new_project: filing.project().name.clone(),
             session,
             path,
@@ -97,35 +101,39 @@ impl Export<'_> {
         as_if_utc.timestamp() - i64::from(offset)
     }
 
-    fn move_note(&self, path: &Path, id: &SessionId, filing: &Redacted) -> Result<Refiled> {
-        let _lock = (!self.policy.dry_run)
-            .then(|| self.state.lock_session(id, self.policy.lock_timeout))
-            .transpose()?;
-        let file = Snapshot::take(path).map_err(|cause| anyhow!("it cannot be read: {cause}"))?;
-        let Some(file) = file else { bail!(CHANGED) };
+    fn move_note(
+        &self,
+        path: &Path,
+        id: &SessionId,
+        filing: &Redacted,
+        links: &Links,
+    ) -> Result<Refiled> {
+        let (_lock, file) = self.open(path, id)?;
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else {
             return Ok(Refiled::Left(Reason::Unrecognised));
         };
         let target = self.vault.project_folder(&filing.project().name).join(&*file_name(path));
-        if let Some(reason) = self.reason_to_stay(&note, path, &target) {
+        if let Some(reason) = self.reason_to_stay(&note, path, &target, links) {
             return Ok(Refiled::Left(reason));
         }
-        if self.policy.dry_run {
-            return Ok(Refiled::MovedTo(target));
-        }
-        note.file_under(filing, &self.settings.style);
-        if target != path {
-            note.put_at(&self.vault.relative(&target));
-        }
-        match self.vault.write(note.into_text().as_bytes(), Some(&file), &target, id.as_str()) {
-            Ok(true) => self.vault.prune(&[], Some(path), &target, id),
-            Ok(false) => bail!(CHANGED),
-            Err(error) => bail!("{}; {}", files::cause(&error), files::remedy(&error)),
+        if !self.policy.dry_run {
+            note.file_under(filing, &self.settings.style);
+            if target != path {
+                note.put_at(&self.vault.relative(&target));
+            }
+            self.save(&note.into_text(), &file, &target, id)?;
+            self.vault.prune(&[], Some(path), &target, id);
         }
         Ok(Refiled::MovedTo(target))
     }
 
-    fn reason_to_stay(&self, note: &Note, path: &Path, target: &Path) -> Option<Reason> {
+    fn reason_to_stay(
+        &self,
+        note: &Note,
+        path: &Path,
+        target: &Path,
+        links: &Links,
+    ) -> Option<Reason> {
         if !note.has_our_project() {
             Some(Reason::ProjectEdited)
         } else if path == target {
@@ -136,7 +144,24 @@ impl Export<'_> {
         } else if target.symlink_metadata().is_ok() {
             Some(Reason::NameTaken)
         } else {
-            self.links.lead_to(path, &self.vault).then_some(Reason::Linked)
+            links.lead_to(path, &self.vault).then_some(Reason::Linked)
+        }
+    }
+
+    /// Reads a note, with its session locked against the hook.
+    fn open(&self, path: &Path, id: &SessionId) -> Result<(Option<Lock>, Snapshot)> {
+        let lock = (!self.policy.dry_run)
+            .then(|| self.state.lock_session(id, self.policy.lock_timeout))
+            .transpose()?;
+        let file = Snapshot::take(path).map_err(|cause| anyhow!("it cannot be read: {cause}"))?;
+        Ok((lock, file.context(CHANGED)?))
+    }
+
+    fn save(&self, text: &str, old: &Snapshot, target: &Path, id: &SessionId) -> Result<()> {
+        match self.vault.write(text.as_bytes(), Some(old), target, id.as_str()) {
+            Ok(true) => Ok(()),
+            Ok(false) => bail!(CHANGED),
+            Err(error) => bail!("{}; {}", files::cause(&error), files::remedy(&error)),
         }
     }
 }
