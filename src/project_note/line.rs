@@ -28,8 +28,11 @@ pub fn hash(line: &str) -> Hash {
 /// Format v1's hash. It is short enough to collide, so the line must look like one of ours too.
 pub fn hash_v1(line: &str) -> Option<[u8; 3]> {
     let line = line.trim_end();
-    let stable =
-        split_link(line).map_or(line.to_owned(), |(before, _, after)| [before, after].concat());
+    let without_target = || {
+        let (before, link) = line.split_once("[[")?;
+        Some([before, link.split_once('|')?.1].concat())
+    };
+    let stable = without_target().unwrap_or_else(|| line.to_owned());
     let [a, b, c, ..] = xxh3_64(stable.as_bytes()).to_be_bytes();
     let is_dated = item(line).is_some_and(|item| item.starts_with(|c: char| c.is_ascii_digit()));
     (is_dated || line.starts_with("## ") || line.contains(" · ")).then_some([a, b, c])
@@ -79,12 +82,25 @@ pub fn item(line: &str) -> Option<&str> {
 
 /// The text before a line's link, the link's target, and the text from its alias on.
 fn split_link(line: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) =
-        line.split_once("[[").filter(|(before, _)| before.matches('`').count() % 2 == 0)?;
+    let is_in_code = |before: &str| before.replace("\\`", "").matches('`').count() % 2 == 1;
+    let (before, rest) = line.split_once("[[").filter(|(before, _)| !is_in_code(before))?;
     let (target, after) = rest.split_once('|')?;
     Some((before, target, after))
 }
 
 fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_escaped_backtick_hides_no_link() {
+        let line = |target| format!(r"- 2026-07-03 Use \`\`\` → yes · [[{target}|A]]");
+        assert_eq!(link(&line("A (1)")), Some("A (1)"));
+        assert_eq!(hash_v1(&line("A (1)")), hash_v1(&line("B (1)")));
+        assert_eq!(link("- 2026-07-03 `[[x|y]]`"), None);
+    }
 }

@@ -194,8 +194,16 @@ fn is_untouched(page: &Page<'_>, project: &str) -> bool {
         .map_or(rest, |(_, rest)| rest);
     front.entries().iter().all(|entry| entry.key == "project")
         && !front.has_comments()
-        && (rest.trim().is_empty()
-            || labels::ALL.iter().any(|labels| rest.trim() == live_table(labels).trim()))
+        && labels::ALL.iter().any(|labels| adds_nothing_to(&live_table(labels), rest))
+}
+
+/// An earlier release's table has fewer columns, and fewer tags in its filter.
+fn adds_nothing_to(table: &str, text: &str) -> bool {
+    let mut ours = table.lines();
+    text.lines().filter(|line| !line.trim().is_empty()).all(|line| {
+        let has_more_tags = |own: &str| line.strip_suffix(')').is_some_and(|l| own.starts_with(l));
+        ours.any(|own| own == line || has_more_tags(own))
+    })
 }
 
 /// All of a file's text, unless it is a project note: then only what the user wrote.

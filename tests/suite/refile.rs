@@ -98,6 +98,23 @@ fn a_threads_link_follows_the_move_unless_the_user_has_edited_it() {
 }
 
 #[test]
+fn an_emptied_project_goes_unless_the_user_wrote_in_its_note() {
+    for (edits, stays) in [
+        // The live table of release 0.1.
+        (&[(", \"copilot\"", ""), ("      - outcome\n", "")][..], false),
+        (&[("\"copilot\"", "\"mine\"")], true),
+        (&[("## Live table", "Mine.\n\n## Live table")], true),
+    ] {
+        let sandbox = Sandbox::new();
+        misfiled(&sandbox);
+        let page = sandbox.folder.join("shop/shop sessions.md");
+        write(&page, edits.iter().fold(read(&page), |text, (old, new)| text.replace(old, new)));
+        sandbox.ok(&REFILE);
+        assert_eq!(page.exists(), stays, "{edits:?}");
+    }
+}
+
+#[test]
 fn the_filters_choose_which_notes_move() {
     let sandbox = Sandbox::new();
     misfiled(&sandbox);
