@@ -4,6 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use serde_json::json;
+
 use crate::sandbox::*;
 use crate::transcript::Session;
 
@@ -125,6 +127,33 @@ fn an_expired_session_is_compressed_and_still_exported() {
     assert_has(&sandbox.ok(&["backfill"]), &["1 deleted note"]);
     sandbox.ok(&["export", &session.id]);
     session.note().has_once(&["Answer 1.", "Noted."]);
+}
+
+#[test]
+fn a_subagents_files_are_kept_read_and_restored_with_their_session() {
+    let sandbox = Sandbox::with_archive();
+    let (mut session, mut subagent) = (sandbox.session(), sandbox.session());
+    let call = format!("toolu_{}", session.turn(1).now);
+    session.tool("Agent", json!({ "description": "Fix it" }), "Done").reply("Fixed.");
+    let subagents = session.path().with_extension("").join("subagents");
+    let steps = subagent.edit("cart.rs").records.iter().map(|record| format!("{record}\n"));
+    let steps = steps.collect::<String>().replace(&subagent.id, &session.id);
+    write(subagents.join("agent-a1.jsonl"), steps);
+    write(subagents.join("agent-a1.meta.json"), json!({ "toolUseId": call }).to_string());
+    session.end();
+    let agents_files = || Vec::from_iter(files(&sandbox.home.join(".claude")).iter().map(read));
+    let (originals, note) = (agents_files(), session.note());
+    assert_has(&note.text, &["cart.rs"]);
+
+    session.expire();
+    fs::remove_file(&note.path).unwrap();
+    sandbox.ok(&["backfill"]);
+    let compressed = sandbox.archived().into_iter().filter(|path| text(path).ends_with(".zst"));
+    assert_eq!(compressed.count(), 2);
+    sandbox.ok(&["export", &session.id]);
+    assert_eq!(session.note().text, note.text);
+    sandbox.ok(&["resume", &session.id, "--print"]);
+    assert_eq!(agents_files(), originals);
 }
 
 #[test]

@@ -110,6 +110,25 @@ fn a_suffix_of_the_users_makes_no_conflict_copy() {
 }
 
 #[test]
+fn a_note_keeps_its_date_however_a_plugin_respells_it() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.started();
+    for (n, spelling) in (2..).zip(["Thursday, July 3rd 2025", "03/07/2025", "1751518820", ""]) {
+        let dates = regex::Regex::new("(?m)^(created|updated): ?.*").unwrap();
+        let Note { path, text } = session.note();
+        fs::remove_file(path).unwrap();
+        let renamed = sandbox.folder.join("shop/Renamed.md");
+        write(renamed, &*dates.replace_all(&text, format!("$1: {spelling}")));
+        session.turn(n).end();
+        let project_note = read(sandbox.folder.join("shop/shop sessions.md"));
+        for shown in [project_note, sandbox.ok(&["search", "Answer"]), sandbox.ok(&["log"])] {
+            assert_has(&shown, &["2025-07-03"]);
+            assert_lacks(&shown, &["1970"]);
+        }
+    }
+}
+
+#[test]
 fn a_new_folder_setting_revives_no_note_and_breaks_no_link() {
     let sandbox = Sandbox::new();
     let (mut kept, deleted) = (sandbox.started(), sandbox.started());
