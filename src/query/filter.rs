@@ -79,7 +79,7 @@ impl FileFilter {
                 let place = AnyPath::new(absolute);
                 let is_at_place = |file: &str| {
                     let joined = format!("{root}/{file}");
-                    [file, &joined].iter().any(|path| AnyPath::new(path).below(&place).is_some())
+                    [file, &joined].iter().any(|path| AnyPath::new(path).starts_with(&place))
                 };
                 let is_in_a_checkout = |file: &str| {
                     relative.as_ref().is_some_and(|relative| Path::new(file).starts_with(relative))

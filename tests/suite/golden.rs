@@ -26,6 +26,7 @@ cases! {
     codex_legacy,
     codex_overlapping_calls,
     commands_and_tools,
+    copilot,
     damaged,
     markup,
     older_client,

@@ -54,7 +54,10 @@ impl<'a> Exchange<'a> {
         };
         let is_said = |words: &String| !words.is_empty();
         let opening = if self.prompt.is_empty() { self.response } else { self.prompt };
-        let said: Vec<_> = blocks(self.prompt).map(words).filter(is_said).take(3).collect();
+        // What stands before a plan only asks for it to be implemented.
+        let plan = blocks(self.prompt).position(|block| block.kind == Kind::Plan);
+        let said = blocks(self.prompt).skip(plan.unwrap_or(0)).map(words).filter(is_said);
+        let said: Vec<_> = said.take(3).collect();
         Some(text::shorten(&said.join(" "), limit))
             .filter(is_said)
             .or_else(|| blocks(opening).map(anything).find(is_said))

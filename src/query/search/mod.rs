@@ -31,7 +31,9 @@ const MOST_COUNTED: usize = 16;
 /// This many more notes than were asked for are read closely, since that may reorder them.
 const RUNNERS_UP: usize = 40;
 /// In bytes.
-const USUAL_EXCHANGE: f32 = 3000.0;
+const USUAL_EXCHANGE: f32 = 2000.0;
+/// What the session as a whole counts for, beside its best exchange.
+const WHOLE_SESSION: f32 = 0.1;
 
 /// Which passages count as hits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,9 +121,9 @@ struct Match {
 impl<'a> Search<'a> {
     /// Each of `words` is a word or a phrase. With none, every session matches.
     pub fn new(vault: &Vault, words: &[String], filter: &'a Filter) -> Result<Self> {
-        let (terms, notes) = (terms::parse(words)?, AtomicUsize::new(0));
+        let (terms, bytes) = (terms::parse(words)?, AtomicUsize::new(0));
         let candidate = |note: SessionNote| {
-            filter.admits(&note).then(|| notes.fetch_add(1, Ordering::Relaxed))?;
+            filter.admits(&note).then(|| bytes.fetch_add(note.text().len(), Ordering::Relaxed))?;
             Candidate::of(note, &terms)
         };
         let mut candidates = vault.scan(|_| true, candidate);
@@ -132,10 +134,11 @@ impl<'a> Search<'a> {
 
         let newest = candidates.first().map(|newest| newest.updated).unwrap_or_default();
         let tallies = candidates.iter().map(|candidate| &candidate.tally);
-        let ranker = Ranker::new(&terms, tallies, notes.into_inner(), newest);
+        let ranker = Ranker::new(&terms, tallies, bytes.into_inner(), newest);
         let usual_len = candidates.iter().map(|c| c.len as f32 / candidates.len() as f32).sum();
         candidates.sort_by_cached_key(|candidate| {
-            let score = ranker.score(&candidate.tally, candidate.len as f32 / usual_len);
+            // One exchange of a very long note may be the best match of all.
+            let score = ranker.score(&candidate.tally, (candidate.len as f32 / usual_len).min(2.0));
             best_first(ranker.with_recency(score, candidate.updated))
         });
         Ok(Self { terms, filter, ranker, candidates, usual_len })
@@ -197,7 +200,7 @@ impl<'a> Search<'a> {
         hits
     }
 
-    /// The words count once over the whole session, and again in the exchange that has most of them.
+    /// A session is as good as its best exchange, and a little better if the rest agrees.
     fn session_score(&self, passages: &[Passage<'_>], len: usize) -> f32 {
         let sum = |passages: &[Passage<'_>]| {
             let mut tally = Tally::of(&self.terms, |_| Count::default());
@@ -210,7 +213,8 @@ impl<'a> Search<'a> {
             let len: usize = exchange.iter().map(|passage| passage.text.len()).sum();
             self.ranker.score(&sum(exchange), len as f32 / USUAL_EXCHANGE)
         });
-        self.ranker.score(&sum(passages), len as f32 / self.usual_len) + best.fold(0.0, f32::max)
+        let whole = self.ranker.score(&sum(passages), len as f32 / self.usual_len);
+        best.fold(0.0, f32::max) + WHOLE_SESSION * whole
     }
 
     /// A session's `count` best hits.
@@ -252,10 +256,10 @@ impl Candidate {
         let (text, title) = (Haystack::new(note.text()), Haystack::new(note.property("title")));
         let tally = Tally::of(terms, |term| {
             let mut count = Count::default();
-            term.find_all(&text).take(MOST_COUNTED).for_each(|found| count.add(&found, 1.0));
-            term.find_all(&title).for_each(|found| count.add(&found, Role::Title.weight()));
+            term.find_all(&text).take(MOST_COUNTED).for_each(|found| count.add(found.is_whole, 1.0));
+            term.find_all(&title).for_each(|found| count.add(found.is_whole, Role::Title.weight()));
             if passage::identity(&note, term).is_some() {
-                count.add(&terms::Match { range: 0..0, is_whole: true }, Role::Session.weight());
+                count.add(true, Role::Session.weight());
             }
             count
         });

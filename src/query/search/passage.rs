@@ -7,13 +7,13 @@ use chrono::NaiveDateTime;
 use super::Role;
 use super::rank::{Count, Tally};
 use super::terms::{self, Haystack, Match, Term};
-use crate::note::labels::{ENGLISH, TOOL};
+use crate::note::labels::ENGLISH;
 use crate::note::parse::{self, Body, Exchange, SessionNote, Speaker};
 use crate::query::find;
 use crate::session::SessionId;
 
-/// What a match on a tool line counts for, beside one in a reply.
-const ON_A_TOOL_LINE: f32 = 0.5;
+/// Two words with no more bytes between them stand together.
+const LONGEST_GAP: usize = 2;
 /// Fewer characters could start an id by chance.
 const SHORTEST_ID: usize = 6;
 
@@ -32,7 +32,7 @@ impl Role {
             Self::Session => 20.0,
             Self::Title => 4.0,
             Self::Decision | Self::Commit => 3.0,
-            Self::User | Self::Annotation => 2.0,
+            Self::User | Self::Annotation => 1.75,
             Self::Assistant => 1.0,
         }
     }
@@ -42,8 +42,7 @@ impl Role {
 pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> Vec<Passage<'a>> {
     let updated = note.updated();
     let passage = |role: Role, text: Cow<'a, str>, exchange: Option<&Exchange<'a>>| {
-        let haystack = Haystack::new(&text);
-        let tally = Tally::of(terms, |term| count(term, &haystack, role));
+        let tally = tally(terms, &Haystack::new(&text), role);
         let time = exchange.map_or(updated, |exchange| exchange.time);
         (!tally.is_empty()).then_some(Passage {
             role,
@@ -88,28 +87,34 @@ pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     note.front.text("session_id").filter(names)
 }
 
-fn count(term: &Term, haystack: &Haystack<'_>, role: Role) -> Count {
-    let mut count = Count::default();
-    for (found, line) in own_matches(term, haystack) {
-        let is_tool_line = line.trim_start_matches(['>', ' ']).starts_with(TOOL);
-        let is_whole = found.is_whole || role == Role::Session;
-        let weight = if is_tool_line { ON_A_TOOL_LINE } else { role.weight() };
-        count.add(&Match { is_whole, ..found }, weight);
-    }
-    count
+fn tally(terms: &[Term], haystack: &Haystack<'_>, role: Role) -> Tally {
+    let mut ends_of_last_term = Vec::new();
+    Tally::of(terms, |term| {
+        let (mut count, mut ends) = (Count::default(), Vec::new());
+        for Match { range, is_whole } in own_matches(term, haystack) {
+            let before = ends_of_last_term.partition_point(|end| *end <= range.start);
+            if ends_of_last_term[..before].last().is_some_and(|end| range.start - end <= LONGEST_GAP) {
+                count.add_pair(role.weight());
+            }
+            ends.push(range.end);
+            count.add(is_whole || role == Role::Session, role.weight());
+        }
+        ends_of_last_term = ends;
+        count
+    })
 }
 
-/// Each match that is in someone's words and not in our markup, with its line.
-fn own_matches<'a>(term: &Term, haystack: &Haystack<'a>) -> impl Iterator<Item = (Match, &'a str)> {
+/// Each match that is in someone's words, and not in our markup.
+fn own_matches(term: &Term, haystack: &Haystack<'_>) -> impl Iterator<Item = Match> {
     let (text, mut line, mut words_start) = (haystack.text, 0..0, 0);
-    term.find_all(haystack).filter_map(move |found| {
+    term.find_all(haystack).filter(move |found| {
         let at = found.range.start;
         if !line.contains(&at) {
             let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
             line = start..text[at..].find('\n').map_or(text.len(), |len| at + len);
             words_start = line.end - parse::own_words(&text[line.clone()]).len();
         }
-        (at >= words_start).then(|| (found, &text[line.clone()]))
+        at >= words_start
     })
 }
 
@@ -127,7 +132,7 @@ impl Passage<'_> {
         let haystack = Haystack::new(&self.text);
         let first = terms.iter().find_map(|term| own_matches(term, &haystack).next());
         let turn = if self.role == Role::User { exchange.prompt } else { exchange.response };
-        match first.and_then(|(found, _)| Exchange::speaker_in_fold(turn, found.range.start)) {
+        match first.and_then(|found| Exchange::speaker_in_fold(turn, found.range.start)) {
             Some(Speaker::User) => (Role::User, plain()),
             Some(Speaker::Assistant) => (Role::Assistant, plain()),
             None => (self.role, plain()),
