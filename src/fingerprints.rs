@@ -32,10 +32,29 @@ pub struct Addition {
     /// When that exchange began, which still finds it after the user has deleted others.
     pub asked: Time,
     pub time: Time,
-    pub rewound: bool,
+    pub state: State,
     pub path: String,
     /// In order, without blank lines.
     pub lines: Vec<LineHash>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    Kept,
+    /// The user rewound the conversation past the edit.
+    Rewound,
+    /// The edit only wrote these lines out again, so they are not its own.
+    Repeated,
+}
+
+impl State {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Kept => "kept",
+            Self::Rewound => "rewound",
+            Self::Repeated => "repeated",
+        }
+    }
 }
 
 impl LineHash {
@@ -61,13 +80,17 @@ impl Fingerprints {
                 _ => turn = turn.max(1),
             }
             let Kind::Tool(call) = &event.kind else { continue };
-            let additions = call.changes().map(|edit| Addition {
+            let own = if event.rewound { State::Rewound } else { State::Kept };
+            let parts = call.changes().flat_map(|edit| {
+                [(edit, own, &edit.added), (edit, State::Repeated, &edit.repeated)]
+            });
+            let additions = parts.map(|(edit, state, text)| Addition {
                 turn: turn.max(1),
                 asked,
                 time: edit.time.or(event.time).unwrap_or(asked),
-                rewound: event.rewound,
+                state,
                 path: edit.path.replace('\n', " "),
-                lines: edit.added.lines().filter_map(LineHash::of).collect(),
+                lines: text.lines().filter_map(LineHash::of).collect(),
             });
             edits.extend(additions.filter(|addition| !addition.lines.is_empty()));
         }
@@ -97,11 +120,14 @@ impl Addition {
         let mut fields = heading.splitn(5, ' ');
         let hash = |hex: &[u8]| u64::from_str_radix(str::from_utf8(hex).ok()?, 16).ok();
         let hashes = hashes.as_bytes().chunks(11).map(|field| hash(field.get(1..11)?));
+        let state = |name| {
+            [State::Kept, State::Rewound, State::Repeated].into_iter().find(|it| it.name() == name)
+        };
         Some(Self {
             turn: fields.next()?.parse().ok()?,
             asked: parse_time(fields.next()?)?,
             time: parse_time(fields.next()?)?,
-            rewound: fields.next()? == "rewound",
+            state: fields.next().and_then(state)?,
             path: fields.next()?.to_owned(),
             lines: hashes.map(|hash| hash.map(LineHash)).collect::<Option<_>>()?,
         })
@@ -115,8 +141,8 @@ fn parse_time(seconds: &str) -> Option<Time> {
 impl fmt::Display for Fingerprints {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{START}{} {}", self.session, self.started.timestamp())?;
-        for Addition { turn, asked, time, rewound, path, lines } in &self.edits {
-            let state = if *rewound { "rewound" } else { "kept" };
+        for Addition { turn, asked, time, state, path, lines } in &self.edits {
+            let state = state.name();
             writeln!(f, "{turn} {} {} {state} {path}", asked.timestamp(), time.timestamp())?;
             lines.iter().try_for_each(|LineHash(hash)| write!(f, " {hash:010x}"))?;
             f.write_char('\n')?;

@@ -158,9 +158,10 @@ impl Texts for Subject {
 
 impl Texts for Edit {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        let Self { path, lines: _, added, time: _, is_draft: _ } = self;
+        let Self { path, lines: _, added, repeated, time: _, is_draft: _ } = self;
         visit!(visit: path);
         visit(added, Purpose::Hashed);
+        visit(repeated, Purpose::Hashed);
     }
 }
 

@@ -131,6 +131,8 @@ pub struct Edit {
     pub lines: Lines,
     /// The lines that it added, in order, and none that it only repeats. No note shows them.
     pub added: String,
+    /// The lines that it wrote out although the file had them, by moving them or rewriting it all.
+    pub repeated: String,
     /// When it was made, if not at the time of its call, as in a subagent.
     pub time: Option<Time>,
     /// The file is one of the agent's own drafts, such as a plan, and no part of the project.

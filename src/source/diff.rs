@@ -7,7 +7,7 @@ use crate::session::{Edit, Lines};
 /// Collects the edits of one call, file by file.
 ///
 /// A line that the call also removed, from any of its files, was only moved or indented anew. It
-/// counts as in any diff, but is left out of [`Edit::added`].
+/// counts as in any diff, but goes into [`Edit::repeated`].
 #[derive(Default)]
 pub struct Diff {
     edits: Vec<Edit>,
@@ -90,7 +90,7 @@ impl Diff {
         for edit in &mut self.edits {
             if !self.removed.is_empty() {
                 let is_new = |line: &&str| !take_one(self.removed.get_mut(&key(line)));
-                edit.added = edit.added.split_inclusive('\n').filter(is_new).collect();
+                (edit.added, edit.repeated) = edit.added.split_inclusive('\n').partition(is_new);
             }
             edit.added.shrink_to_fit();
         }

@@ -108,6 +108,27 @@ fn a_line_that_no_session_wrote_gets_no_guess() {
 }
 
 #[test]
+fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
+    for (committed, expected) in [("2025-07-01", &[][..]), ("2025-07-03", &["file_and_time"])] {
+        let sandbox = Sandbox::new();
+        let shop = Shop::new(&sandbox);
+        shop.commit("a.rs", ROUND, committed);
+        let (mut session, content) = (shop.session(0), format!("{ROUND}\n{TAX}"));
+        let input = json!({ "file_path": shop.root.join("a.rs"), "content": content });
+        let patch =
+            json!({ "structuredPatch": [{ "lines": [format!(" {ROUND}"), format!("+{TAX}")] }] });
+        session
+            .prompt("Charge sales tax.")
+            .tool("Write", input, "ok")
+            .with("toolUseResult", patch)
+            .end();
+        shop.commit("a.rs", &content, "2025-07-04");
+        assert_eq!(column(&shop.why("a.rs:1"), "evidence"), expected);
+        assert_eq!(shop.answers("a.rs:2"), ["line: Charge sales tax."]);
+    }
+}
+
+#[test]
 fn the_commits_time_decides_between_sessions_and_the_others_follow() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);

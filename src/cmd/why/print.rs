@@ -58,7 +58,8 @@ fn describe(reason: &Reason, with_lines: bool) -> String {
     ];
     // The reason for a refusal may be the request itself.
     let repeated = format!(" → {}", reason.request);
-    let decisions = reason.decisions.iter().map(|it| ("decision", it.strip_suffix(&repeated).unwrap_or(it)));
+    let decisions =
+        reason.decisions.iter().map(|it| ("decision", it.strip_suffix(&repeated).unwrap_or(it)));
     let rows = rows.into_iter().chain(decisions).chain([("reply", &*reason.reply)]);
     let rows = rows.filter(|(_, text)| !text.is_empty());
     let rows = rows.map(|(label, text)| format!("{:9} {}", format!("{label}:"), safe(text)));

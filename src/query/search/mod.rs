@@ -135,7 +135,8 @@ impl<'a> Search<'a> {
         let newest = candidates.first().map(|newest| newest.updated).unwrap_or_default();
         let tallies = candidates.iter().map(|candidate| &candidate.tally);
         let ranker = Ranker::new(&terms, tallies, bytes.into_inner(), newest);
-        let usual_len = candidates.iter().map(|c| c.len as f32 / candidates.len() as f32).sum();
+        let usual_len: f32 =
+            candidates.iter().map(|c| c.len as f32 / candidates.len() as f32).sum();
         candidates.sort_by_cached_key(|candidate| {
             // One exchange of a very long note may be the best match of all.
             let score = ranker.score(&candidate.tally, (candidate.len as f32 / usual_len).min(2.0));
@@ -256,7 +257,9 @@ impl Candidate {
         let (text, title) = (Haystack::new(note.text()), Haystack::new(note.property("title")));
         let tally = Tally::of(terms, |term| {
             let mut count = Count::default();
-            term.find_all(&text).take(MOST_COUNTED).for_each(|found| count.add(found.is_whole, 1.0));
+            term.find_all(&text)
+                .take(MOST_COUNTED)
+                .for_each(|found| count.add(found.is_whole, 1.0));
             term.find_all(&title).for_each(|found| count.add(found.is_whole, Role::Title.weight()));
             if passage::identity(&note, term).is_some() {
                 count.add(true, Role::Session.weight());

@@ -93,7 +93,10 @@ fn tally(terms: &[Term], haystack: &Haystack<'_>, role: Role) -> Tally {
         let (mut count, mut ends) = (Count::default(), Vec::new());
         for Match { range, is_whole } in own_matches(term, haystack) {
             let before = ends_of_last_term.partition_point(|end| *end <= range.start);
-            if ends_of_last_term[..before].last().is_some_and(|end| range.start - end <= LONGEST_GAP) {
+            if ends_of_last_term[..before]
+                .last()
+                .is_some_and(|end| range.start - end <= LONGEST_GAP)
+            {
                 count.add_pair(role.weight());
             }
             ends.push(range.end);

@@ -85,7 +85,8 @@ impl Ranker {
         newest: NaiveDateTime,
     ) -> Self {
         let rarity = |(index, term): (usize, &Term)| {
-            let holders: f32 = matching.clone().map(|tally| tally.0[index].whole.powf(CLUSTERING)).sum();
+            let holders: f32 =
+                matching.clone().map(|tally| tally.0[index].whole.powf(CLUSTERING)).sum();
             // A small vault cannot show that "the" is common.
             let weight = if text::is_common(&term.text) { 0.1 } else { 1.0 };
             weight * (bytes as f32 / STRETCH / (holders + 0.5)).ln_1p()

@@ -13,6 +13,7 @@ use super::git::{Blame, Git};
 use super::trace::{Edits, Excerpt, Writer};
 use super::{Answer, Evidence, Finding, Why, history};
 use crate::files;
+use crate::fingerprints::State;
 use crate::note::parse::{Exchange, SessionNote};
 use crate::note::properties::distinct;
 use crate::project::Repository;
@@ -100,7 +101,7 @@ impl Why<'_> {
             nearest.or(numbered.filter(|exchange| exchange.response.contains(&edit.path)));
         let turn = exchange.map(|exchange| exchange.number);
         let finding = Finding::new(note.clone(), turn, writer.evidence, &edit.path);
-        Some(Finding { is_rewound: edit.rewound, ..finding })
+        Some(Finding { is_rewound: edit.state == State::Rewound, ..finding })
     }
 
     pub(super) fn worked_in(&self, repository: &Repository, session: &SessionId) -> bool {

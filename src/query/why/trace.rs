@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use chrono::TimeDelta;
 use foldhash::{HashMap, HashSet};
 
-use super::Evidence;
 use super::git::Commit;
-use crate::fingerprints::{Addition, Fingerprints, LineHash};
+use super::{Evidence, history};
+use crate::fingerprints::{Addition, Fingerprints, LineHash, State};
 use crate::session::{SessionId, Time};
 use crate::vault::Vault;
 
@@ -148,7 +148,21 @@ impl Edits {
                 TELLING.. => is_rare && is_here && is_ours(session),
                 _ => false,
             };
+            // The line is new in its commit, and this edit had just written it out.
+            let may_have_brought_it = || {
+                commit.is_some_and(|commit| {
+                    !commit.is_boundary
+                        && history::is_shortly_before(
+                            edit.time.naive_utc(),
+                            commit.authored.naive_utc(),
+                        )
+                }) && is_here
+                    && (line.len >= TELLING || support >= SUPPORT_HERE)
+            };
             let evidence = match support {
+                _ if edit.state == State::Repeated => {
+                    may_have_brought_it().then_some(Evidence::FileAndTime)?
+                }
                 _ if is_alone && is_distinctive => Evidence::Line,
                 SUPPORT_ELSEWHERE.. => Evidence::Neighbours,
                 SUPPORT_HERE.. if is_here => Evidence::Neighbours,
@@ -166,7 +180,10 @@ impl Edits {
         // A common line's other writers put it in other places.
         let is_traceable = writers.first().is_some_and(|best| best.evidence == Evidence::Line);
         let mut seen = HashSet::default();
-        writers.retain(|writer| (is_traceable || seen.is_empty()) && seen.insert(writer.session));
+        writers.retain(|writer| {
+            (seen.is_empty() || (is_traceable && writer.edit.state != State::Repeated))
+                && seen.insert(writer.session)
+        });
         writers
     }
 }
@@ -181,7 +198,7 @@ enum Lateness {
 
 impl Writer<'_> {
     pub fn by_neighbours(self) -> Self {
-        Self { evidence: Evidence::Neighbours, ..self }
+        Self { evidence: self.evidence.max(Evidence::Neighbours), ..self }
     }
 
     fn lateness(&self, commit: Option<&Commit>) -> Lateness {
@@ -203,10 +220,11 @@ impl Writer<'_> {
         let is_too_late = lateness == Lateness::AfterCommit;
         (
             is_too_late,
+            self.edit.state == State::Repeated,
             is_elsewhere,
             Reverse(support),
             lateness,
-            self.edit.rewound,
+            self.edit.state,
             distance,
             Reverse(self.edit.time),
         )

@@ -40,6 +40,19 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
     diff.finish().pop().filter(|edit| edit.lines != Default::default())
 }
 
+/// A call's edit as it was applied. Whatever else it asked to write was already in the file.
+pub fn combined(requested: Edit, applied: Option<Edit>) -> Edit {
+    let Some(mut edit) = applied else { return requested };
+    let known: HashSet<_> = edit.added.lines().chain(edit.repeated.lines()).collect();
+    let rest: String = requested
+        .added
+        .split_inclusive('\n')
+        .filter(|line| !known.contains(line.trim_end_matches('\n')))
+        .collect();
+    edit.repeated += &rest;
+    Edit { path: requested.path, ..edit }
+}
+
 /// The files that a shell command changed. The client keeps hunks for the first few only.
 pub fn of_shell(changes: Json<'_>) -> Vec<Edit> {
     let [files, changed, created, deleted] =

@@ -140,8 +140,7 @@ impl Changes {
         let intent = match effect {
             Some(Effect::Edit(requested)) => {
                 if call.status == Status::Done && !requested.path.is_empty() {
-                    let path = requested.path.clone();
-                    let edit = Edit { path, ..self.patch.unwrap_or(requested) };
+                    let edit = edits::combined(requested, self.patch);
                     call.subject = Subject::Edits(vec![edit]);
                 }
                 return;
