@@ -27,6 +27,8 @@ pub struct Listing {
 pub struct MovedNotes {
     named: ByShortId,
     by_property: HashMap<String, Vec<PathBuf>>,
+    /// Files whose properties do not name a session, or not yet.
+    pub unidentified: Vec<PathBuf>,
 }
 
 /// Files that have a session note's name, by the hash of the short id in it.
@@ -80,9 +82,11 @@ impl Vault {
                 } else if (is_expected || !self.is_out_of_time(index))
                     && self.is_recent(&path)
                     && !name::is_conflict_copy(&name)
-                    && let Some(id) = super::session_id_of(&path)
                 {
-                    moved.by_property.entry(id).or_default().push(path.clone());
+                    match super::session_id_of(&path) {
+                        Some(id) => moved.by_property.entry(id).or_default().push(path.clone()),
+                        None => moved.unidentified.push(path.clone()),
+                    }
                 }
             }
             moved

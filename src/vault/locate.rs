@@ -10,17 +10,19 @@ use anyhow::{Result, anyhow};
 use super::{Vault, file_name};
 use crate::files::{self, Stamp};
 use crate::note::name::FileName;
-use crate::note::{Existing, Note, parse};
+use crate::note::{Existing, Frontmatter, Note, parse};
 use crate::session::SessionId;
 
 /// How long to wait for an editor that has only just begun to save a file.
 const USUAL_SAVE: Duration = Duration::from_millis(100);
 /// An incomplete file that is younger than this may still be being saved.
 const LONGEST_SAVE: Duration = Duration::from_secs(60);
-/// A note that has its marker, but has lost its end, is waited for only this long.
+/// A file that could as well be complete, or another note, is waited for only this long.
 const SLOW_SAVE: Duration = Duration::from_secs(5);
 /// A note that lost no more than this has lost only its marker.
 const LONGEST_MARKER: u64 = 400;
+
+const BEING_SAVED: &str = "is being saved by another program; the next export will catch up";
 
 /// The session to look for, and what its last export left behind.
 pub struct Wanted<'a> {
@@ -76,9 +78,14 @@ impl Vault {
             search.look_at(path).or_else(|error| if is_in_place { Ok(()) } else { Err(error) })?;
         }
         if search.located.notes.is_empty() {
-            self.moved_notes(wanted.had_note)
-                .of(wanted.id, wanted.short_id)
-                .try_for_each(|path| search.look_at(path))?;
+            let moved = self.moved_notes(wanted.had_note);
+            moved.of(wanted.id, wanted.short_id).try_for_each(|path| search.look_at(path))?;
+            if wanted.had_note && search.located.notes.is_empty() {
+                let mut others = moved.of(wanted.id, wanted.short_id).chain(&moved.unidentified);
+                if let Some(path) = others.find(|path| may_be_the_start_of_a_note(path)) {
+                    return Err(search.refusal(path, BEING_SAVED));
+                }
+            }
         }
         search.located.notes.sort_by_cached_key(|(file, note)| {
             let is_last = Some(&file.path) == last_path.as_ref();
@@ -102,18 +109,16 @@ impl Search<'_> {
             return Ok(());
         }
         self.seen.push(path.to_owned());
-        let refusal = |fault: &str| {
-            let (id, folder) = (self.wanted.short_id, path.parent().unwrap_or(path));
-            anyhow!("the note of session {id} in {} {fault}", folder.display())
-        };
+        let refusal = |fault: &str| self.refusal(path, fault);
         let unreadable =
             |cause| refusal(&format!("cannot be read ({cause}); it will be updated once it can"));
         let Some(file) = Snapshot::take_once_saved(path).map_err(unreadable)? else {
             return Ok(());
         };
-        let busy = || refusal("is being saved by another program; the next export will catch up");
         match Existing::parse(&file.text, self.wanted.id) {
-            Existing::Ours(_) if self.is_cut_below_its_marker(&file) => return Err(busy()),
+            Existing::Ours(_) if self.is_cut_below_its_marker(&file) => {
+                return Err(refusal(BEING_SAVED));
+            }
             Existing::Ours(note) => self.located.notes.push((file, *note)),
             Existing::Newer(version) => {
                 return Err(refusal(&format!(
@@ -121,7 +126,7 @@ impl Search<'_> {
                 )));
             }
             Existing::Damaged(_) | Existing::Unrelated if self.is_being_saved(&file) => {
-                return Err(busy());
+                return Err(refusal(BEING_SAVED));
             }
             Existing::Damaged(reason) => self.located.damaged.push((file, reason)),
             Existing::Unrelated if file.text.is_empty() => {
@@ -135,15 +140,20 @@ impl Search<'_> {
         Ok(())
     }
 
+    fn refusal(&self, path: &Path, fault: &str) -> anyhow::Error {
+        let (id, folder) = (self.wanted.short_id, path.parent().unwrap_or(path));
+        anyhow!("the note of session {id} in {} {fault}", folder.display())
+    }
+
     /// An editor that saves in place empties the file, and then fills it piece by piece.
     fn is_being_saved(&self, file: &Snapshot) -> bool {
         let text = &file.text;
         let is_cut_short = !text.ends_with('\n')
             || (text.len() as u64) + LONGEST_MARKER < self.wanted.last_len
             || !parse::has_turns(text);
-        let may_be_ours = text.starts_with(&"---"[..text.len().min(3)]) && !parse::has_marker(text);
         file.age() < LONGEST_SAVE
-            && may_be_ours
+            && starts_like_a_note(text)
+            && !parse::has_marker(text)
             && is_cut_short
             && (self.last_path == Some(&file.path)
                 || has_turns_or_our_name(file, self.wanted.short_id))
@@ -156,6 +166,24 @@ impl Search<'_> {
             && !file.text.ends_with('\n')
             && file.age() < SLOW_SAVE
     }
+}
+
+fn starts_like_a_note(text: &str) -> bool {
+    text.starts_with(&"---"[..text.len().min(3)])
+}
+
+/// A note that the user has just renamed is known only by its text, and a save may have emptied it.
+fn may_be_the_start_of_a_note(path: &Path) -> bool {
+    let age = files::modified(path).and_then(|time| time.elapsed().ok());
+    let is_cut_early = |text: &str| {
+        let (front, body) = Frontmatter::split(text);
+        front.entries().is_empty() || (front.has("session_id") && !body.ends_with('\n'))
+    };
+    age.is_some_and(|age| age < SLOW_SAVE)
+        && Snapshot::take(path)
+            .ok()
+            .flatten()
+            .is_some_and(|file| starts_like_a_note(&file.text) && is_cut_early(&file.text))
 }
 
 /// Tells a damaged session note from a note of the user's own that merely names the session.

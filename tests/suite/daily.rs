@@ -34,6 +34,21 @@ fn a_note_that_is_being_saved_is_busy_wherever_it_is_cut() {
 }
 
 #[test]
+fn a_note_that_is_saved_right_after_its_rename_is_busy_too() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.started();
+    let (Note { path, text }, renamed) = (session.note(), sandbox.vault.join("Renamed.md"));
+    fs::remove_file(path).unwrap();
+    for cut in [0, 40, text.find("\n> ").unwrap() + 3] {
+        write(&renamed, &text[..cut]);
+        assert_has(&sandbox.run(&["export", &session.id]).failure(), &["being saved"]);
+    }
+    write(&renamed, text);
+    assert_eq!(session.turn(2).stop(0), "");
+    assert_eq!(session.note().path, renamed);
+}
+
+#[test]
 fn a_session_never_goes_on_in_a_second_note_silently() {
     let spoilers: [(fn(&str) -> String, _); 2] = [
         (|_| String::new(), "it is empty"),

@@ -111,7 +111,10 @@ impl Game<'_> {
     fn save_in_place(&mut self, note: &Note, n: usize) {
         let thought = format!("Thought {n}.");
         let saved = format!("{}\n{thought}\n", note.text);
-        let (start, rest) = saved.as_bytes().split_at(self.dice.usize(..note.text.len() - 2));
+        // A cut at a line's end near the marker cannot be told from the marker's deletion.
+        let cut = self.dice.usize(..note.text.len() - 2);
+        let is_at_line_end = saved.as_bytes()[..cut].ends_with(b"\n");
+        let (start, rest) = saved.as_bytes().split_at(cut - usize::from(is_at_line_end) * 2);
         let mut editor = File::create(&note.path).unwrap();
         editor.write_all(start).unwrap();
         self.session.stop(0);
