@@ -133,6 +133,9 @@ fn summary(items: &[Item], dry_run: bool) -> String {
     if let count @ 1.. = skipped(Skip::Empty) + skipped(Skip::Subagent) {
         line += &format!(" {count} had no conversation with you.");
     }
+    if let count @ 1.. = skipped(Skip::Copy) {
+        line += &format!(" {count} only repeated another agent's session.");
+    }
     if let count @ 1.. = skipped(Skip::Excluded) + skipped(Skip::Headless) {
         line += &format!(" {count} left out by your config.");
     }

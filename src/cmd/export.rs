@@ -94,7 +94,7 @@ fn print(transcript: &Path, report: &Report, named: &[PathBuf]) -> io::Result<()
 
 fn print_skip(transcript: &Path, skip: Skip, named: &[PathBuf]) {
     let message = format!("skipped {}: {}", transcript.display(), skip.reason());
-    let is_routine = matches!(skip, Skip::Empty | Skip::Subagent)
+    let is_routine = matches!(skip, Skip::Empty | Skip::Subagent | Skip::Copy)
         && !named.iter().any(|path| path == transcript);
     if is_routine { output::debug(message) } else { output::complain(message) }
 }

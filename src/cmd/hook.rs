@@ -46,7 +46,9 @@ fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
     if config::switch("SESSNOTE_DISABLE") {
         return output::debug("skipped: SESSNOTE_DISABLE is set");
     } else if event == Some(HookEvent::Other) {
-        return output::debug("skipped: only Stop, StopFailure and SessionEnd are exported");
+        return output::debug(
+            "skipped: only Stop, StopFailure, Interrupt and SessionEnd are exported",
+        );
     } else if input.trim_ascii().is_empty() && flags.is_ok() {
         return output::debug("skipped: no payload came on stdin");
     }

@@ -11,6 +11,7 @@ mod report;
 mod thread;
 mod write;
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
@@ -217,7 +218,12 @@ impl<'a> Export<'a> {
         let is_unwanted = transcript.session.headless && !self.settings.headless;
         let is_excluded =
             || project::is_excluded(project, &transcript.session.later_cwds, self.settings);
+        let original_has_note = |path: &PathBuf| {
+            let is_noted = |id| self.data.noted.contains(id);
+            source::is_transcript(path) || transcript.session.continues.iter().any(is_noted)
+        };
         has_no_conversation(transcript)
+            .or(transcript.copy_of.iter().any(original_has_note).then_some(Skip::Copy))
             .or_else(|| is_excluded().then_some(Skip::Excluded))
             .or(is_unwanted.then_some(Skip::Headless))
     }

@@ -23,6 +23,7 @@ pub enum Outcome {
 pub enum Skip {
     Empty,
     Subagent,
+    Copy,
     Excluded,
     Headless,
     Legacy,
@@ -83,6 +84,7 @@ impl Skip {
         match self {
             Self::Empty => "it has no conversation",
             Self::Subagent => "it is a subagent's transcript",
+            Self::Copy => "it only repeats a session that was imported from another agent",
             Self::Excluded => "its project matches `exclude`",
             Self::Headless => "it ran headless, and `headless` is off",
             Self::Legacy => "its note is from the original script; --force takes it over",

@@ -23,6 +23,13 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Stands in for an event that a later record has replaced, until the source has read them all.
+    pub const WITHDRAWN: Self = Self::Questions(Vec::new());
+
+    pub fn is_withdrawn(&self) -> bool {
+        matches!(self, Self::Questions(questions) if questions.is_empty())
+    }
+
     /// A prompt of the user's own.
     pub fn typed(parts: Vec<Part>) -> Self {
         Self::Prompt(Origin::User, parts)

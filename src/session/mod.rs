@@ -69,7 +69,11 @@ impl Session {
     }
 
     pub fn has_conversation(&self) -> bool {
-        self.events.iter().any(|event| !matches!(event.kind, Kind::Mark(_)))
+        self.events.iter().any(|event| match &event.kind {
+            Kind::Mark(_) => false,
+            Kind::Prompt(_, parts) => !parts.is_empty(),
+            _ => true,
+        })
     }
 
     pub fn started(&self) -> Option<Time> {

@@ -21,6 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use foldhash::HashSet;
 
 pub use self::claude::sample_turn;
 pub use self::discover::{Found, Revision};
@@ -30,7 +31,7 @@ pub use self::jsonl::Damage;
 use self::payload::Payload;
 use crate::config::Extras;
 use crate::files;
-use crate::session::{Agent, Session, SessionId, Time};
+use crate::session::{Agent, Kind, Origin, Part, Session, SessionId, Time};
 
 /// Every agent.
 pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &copilot::Copilot];
@@ -89,6 +90,10 @@ pub struct Transcript {
     pub damage: Damage,
     /// It is a subagent's own file, which gets no note.
     pub is_subagent: bool,
+    /// The file of another agent's session, if this one is a copy of it and holds nothing else.
+    pub copy_of: Option<PathBuf>,
+    /// Removes the client's markup from a reply, for one that comes from a hook's payload.
+    clean_reply: Option<fn(&str) -> String>,
     /// The turns that have reached the file, as a hook's payload names them.
     turn_ids: Vec<u64>,
     /// The latest reply is known to have ended its turn.
@@ -112,17 +117,37 @@ pub fn agents() -> Vec<&'static Agent> {
 pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     const UNREADABLE: &str = "cannot read the transcript";
     let revision = found.revision();
-    let writer = |record: Json<'_>| ALL.iter().copied().find(|source| source.recognises(record));
     let (source, damage) = jsonl::find_map(&found.path, writer).context(UNREADABLE)?;
     let Some(source) = source else { return refuse_unless_blank(found, damage).map(|()| None) };
     let mut transcript = source.load(found, extras).context(UNREADABLE)?;
     let session = &mut transcript.session;
     session.title = found.title.clone().or(session.title.take());
+    session.events.retain(|event| !event.kind.is_withdrawn());
+    drop_repeated_schedules(session);
     // A note needs a date, and the file's is the best that is left.
     if let (None, Some(first)) = (session.started(), session.events.first_mut()) {
         first.time = files::modified(&found.path).map(Into::into);
     }
     Ok(Some(Loaded { source, revision, transcript }))
+}
+
+/// Whether there is a file at `path` that one of the agents wrote.
+pub fn is_transcript(path: &Path) -> bool {
+    matches!(jsonl::find_map(path, writer), Ok((Some(_), _)))
+}
+
+fn writer(record: Json<'_>) -> Option<&'static dyn Source> {
+    ALL.iter().copied().find(|source| source.recognises(record))
+}
+
+/// A schedule sends the same words every time. They are kept when they are new.
+fn drop_repeated_schedules(session: &mut Session) {
+    let mut seen = HashSet::default();
+    for event in session.events.iter_mut().filter(|event| !event.rewound) {
+        if let Kind::Prompt(Origin::Schedule(_), parts) = &mut event.kind {
+            parts.retain(|part| !matches!(part, Part::Text(words) if !seen.insert(words.clone())));
+        }
+    }
 }
 
 /// Explains a file in which no agent's record was found.

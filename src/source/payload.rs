@@ -14,6 +14,8 @@ use crate::session::{Kind, Mark, SessionId, Time};
 pub enum HookEvent {
     Stop,
     StopFailure,
+    /// The user stopped the turn, which then has no `Stop`.
+    Interrupt,
     SessionEnd,
     SessionStart,
     Other,
@@ -50,6 +52,7 @@ impl Payload {
             event: match &*event.bytes() {
                 b"" | b"Stop" => HookEvent::Stop,
                 b"StopFailure" => HookEvent::StopFailure,
+                b"Interrupt" => HookEvent::Interrupt,
                 b"SessionEnd" => HookEvent::SessionEnd,
                 b"SessionStart" => HookEvent::SessionStart,
                 _ => HookEvent::Other,
@@ -91,7 +94,10 @@ impl Payload {
             return written < sent;
         }
         let last = transcript.session.last_kind();
-        let is_answered = matches!(last, Some(Kind::Reply(_) | Kind::Mark(Mark::ApiError(_))));
+        let is_answered = match last {
+            Some(Kind::Mark(Mark::Interrupted)) => self.event == HookEvent::Interrupt,
+            last => matches!(last, Some(Kind::Reply(_) | Kind::Mark(Mark::ApiError(_)))),
+        };
         let prompt_is_missing = match self.turn_id {
             Some(id) if last.is_none() || !transcript.turn_ids.is_empty() => {
                 !transcript.turn_ids.contains(&id)
@@ -103,7 +109,8 @@ impl Payload {
 
     /// The turn's last words, unless the transcript has them already.
     pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
-        let words = spans::without_injected(self.last_words.as_deref()?);
+        let clean = transcript.clean_reply.unwrap_or(spans::without_injected);
+        let words = clean(self.last_words.as_deref()?);
         // The client may have gone on by itself since the reply.
         let is_the_clients =
             |kind: &&Kind| matches!(kind, Kind::Mark(Mark::Command(_) | Mark::Compacted));

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
+use regex::{Captures, Regex};
+
 /// Spans that can sit anywhere in a message. The second is our own recall digest.
-const INJECTED: [(&str, &str); 2] =
-    [("<system-reminder>", "</system-reminder>"), ("<sessnote-recall>", "</sessnote-recall>")];
+const INJECTED: [&str; 2] = ["system-reminder", "sessnote-recall"];
+/// Any more stay in the text, because each takes a search to its end.
+const MOST_IDS: usize = 64;
 
 /// How far a code span is followed in search of its end.
 const LONGEST_SPAN: usize = 2048;
@@ -15,22 +18,41 @@ pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
 }
 
-/// The name of the tag that `text` opens with.
-pub fn opening_tag(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix('<')?;
-    let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?;
-    rest[end..].starts_with(['>', ' ']).then(|| &rest[..end])
-}
-
 /// A message less what the client put into it, trimmed. A span quoted as code is the writer's.
 pub fn without_injected(text: &str) -> String {
-    let mut text = Cow::Borrowed(text);
-    for (open, close) in INJECTED {
-        if memchr::memchr(b'<', text.as_bytes()).is_some() && text.contains(close) {
-            text = Cow::Owned(strip(&text, open, close));
+    let mut kept = Cow::Borrowed(text);
+    for tag in INJECTED.iter().filter(|tag| text.contains('<') && text.contains(*tag)) {
+        let with_id = format!("<{tag} id=");
+        let ids = text.split(&with_id).skip(1).filter_map(|rest| rest.split_once('>'));
+        for id in ids.take(MOST_IDS).map(|(id, _)| format!(" id={id}")).chain([String::new()]) {
+            let closing = Some(format!("</{tag}{id}>")).filter(|closing| text.contains(closing));
+            let closing = closing.unwrap_or_else(|| format!("</{tag}>"));
+            kept = Cow::Owned(strip(&kept, &format!("<{tag}{id}>"), &closing));
         }
     }
-    text.trim().to_owned()
+    kept.trim().to_owned()
+}
+
+/// Compiles a pattern that is written in the source.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the tests use every pattern")
+}
+
+/// Replaces each match that is not quoted as code. It stays if `replacement` gives `None`.
+pub fn replace_outside_code(
+    text: &str,
+    pattern: &Regex,
+    replacement: impl Fn(&Captures<'_>) -> Option<String>,
+) -> String {
+    let (mut code, mut at) = (CodeState::default(), 0);
+    let replace = |found: &Captures<'_>| {
+        let whole = found.get_match();
+        code.advance(&text[at..whole.start()]);
+        at = whole.end();
+        let new = if code.in_fence || code.in_span { None } else { replacement(found) };
+        new.unwrap_or_else(|| whole.as_str().to_owned())
+    };
+    pattern.replace_all(text, replace).into_owned()
 }
 
 fn strip(text: &str, open: &str, close: &str) -> String {
@@ -92,8 +114,12 @@ mod tests {
             ("Hi\n<r>\nA file names <r>.\n</r>", "Hi"),
             ("fix the ` char<r>x</r>", "fix the ` char"),
             ("never <r> closed", "never <r> closed"),
+            ("<r id=\"1\">x</r></r id=\"1\">Hi<r id=\"2\">y</r id=\"2\">", "Hi"),
+            ("Hi <r id=\"1\">x</r>", "Hi"),
         ] {
-            let spell = |text: &str| text.replace("r>", "system-reminder>");
+            let spell = |text: &str| {
+                text.replace("r>", "system-reminder>").replace("r id", "system-reminder id")
+            };
             assert_eq!(without_injected(&spell(text)), spell(kept));
         }
     }

@@ -26,9 +26,10 @@ pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
 
 /// A question put to the user, with the labels of its options.
 pub fn question(json: Json<'_>) -> Option<Question> {
-    let [text, options] = json.pick(["question", "options"]);
-    let options = options.items().iter().filter_map(|option| option.get("label").text()).collect();
-    Some(Question { text: text.text()?, options, ..Question::default() })
+    let [text, title, options] = json.pick(["question", "title", "options"]);
+    let label = |option: Json<'_>| option.text().or_else(|| option.get("label").text());
+    let options = options.items().into_iter().filter_map(label).collect();
+    Some(Question { text: text.text().or_else(|| title.text())?, options, ..Question::default() })
 }
 
 /// How far a to-do list has come, and the item in hand, whose text is under `text_key`.

@@ -1,6 +1,7 @@
 //! Pure functions on plain text, with a file for each job.
 
 mod meaning;
+pub mod element;
 mod printable;
 pub mod shell;
 mod shorten;

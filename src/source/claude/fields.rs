@@ -39,6 +39,8 @@ spans!(Top {
     prompt_id: b"promptId",
     turn_position: b"turnPosition",
     origin: b"origin",
+    turn_origin: b"turnOrigin",
+    scheduled_task: b"scheduledTaskId",
     is_sidechain: b"isSidechain",
     is_meta: b"isMeta",
     is_compact_summary: b"isCompactSummary",
@@ -73,13 +75,16 @@ spans!(Block {
     content: b"content",
     is_error: b"is_error",
     source: b"source",
+    title: b"title",
 });
 
 spans!(Details {
     content: b"content",
     file: b"file",
     patch: b"structuredPatch",
+    questions: b"questions",
     answers: b"answers",
+    response: b"response",
     annotations: b"annotations",
     plan: b"plan",
     status: b"status",

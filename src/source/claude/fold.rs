@@ -1,5 +1,7 @@
 //! Plays the records in file order into a [`Session`].
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::about::About;
@@ -11,11 +13,14 @@ use super::subagents::{Credit, Links, Steps};
 use super::tools::{self, Effect};
 use super::typed::Typed;
 use crate::session::{
-    Command, Kind, Mark, Part, Plan, Question, RecordId, Session, SessionId, Status, Time, Tokens,
-    Verdict,
+    Command, Kind, Mark, Origin, Part, Plan, Question, RecordId, Session, SessionId, Status, Time,
+    Tokens, Verdict,
 };
 use crate::source::git::Repositories;
 use crate::source::{Found, Transcript};
+
+/// Built-in commands whose words go to the model, although the client prints something too.
+const STARTS_TURN: [&str; 2] = ["/goal", "/plan"];
 
 pub fn fold(mut parts: Vec<FilePart>, found: &Found) -> Transcript {
     let (mut about, mut steps) = (About::default(), Steps::default());
@@ -72,6 +77,8 @@ struct Fold {
     first_prompt: Option<usize>,
     /// A command that may yet prove to be a prompt, and its mark if it has one.
     command: Option<(Command, Option<usize>)>,
+    /// The mark of a schedule whose prompt is yet to come.
+    fired: Option<usize>,
     queue: Waiting,
     /// Mid-turn messages that are shown and may be recorded once more, in the other way.
     shown: Vec<Shown>,
@@ -80,7 +87,7 @@ struct Fold {
 
 struct Shown {
     text_hash: u64,
-    event: usize,
+    events: Range<usize>,
     was_attached: bool,
 }
 
@@ -96,8 +103,18 @@ impl Fold {
             RecordId::of(&millis.to_le_bytes())
         }));
         match record.body {
-            Body::User(user) => self.user(user),
-            Body::Meta => self.meta.extend(record.uuid),
+            Body::User(user) => {
+                self.meta.extend(record.uuid.filter(|_| user.is_meta));
+                self.user(user);
+            }
+            Body::Aside(typed) => {
+                self.typed(typed);
+                self.command.take_if(|(command, _)| !STARTS_TURN.contains(&&*command.name));
+            }
+            Body::Fired => {
+                self.command = None;
+                self.fired = Some(self.push(Kind::Prompt(Origin::Schedule(String::new()), vec![])));
+            }
             Body::Recap => {}
             Body::Assistant(assistant) => self.assistant(assistant),
             Body::Queue(operation) => self.queue(operation),
@@ -116,20 +133,40 @@ impl Fold {
         let turns = &mut self.links.turns;
         let turn = user.turn.filter(|turn| turns.last().is_none_or(|(last, _)| last != turn));
         turns.extend(turn.map(|turn| (turn, self.session.events.len())));
-        let is_prompt = user.results.is_empty() && !user.typed.parts.is_empty();
+        let Message { text_hash, mut typed } = user.message;
+        if let Some(mark) = self.fired.take().filter(|_| !user.is_human)
+            && let Some((origin, _)) = typed.prompts.first_mut()
+        {
+            self.withdraw(mark..mark + 1);
+            if *origin == Origin::User {
+                *origin = Origin::Schedule(String::new());
+            }
+        }
+        let is_prompt = user.results.is_empty() && !typed.prompts.is_empty();
         user.results.into_iter().for_each(|result| self.result(result));
         if is_prompt {
+            // Then the message delivered within the turn was that notice, and not this one.
+            if self.queue.prompt(text_hash)
+                && let Some(twin) = self.take_twin(text_hash, true)
+            {
+                self.withdraw(twin);
+            }
             self.shown.clear();
-            self.queue.prompt();
-            self.detect_rewind(user.parent, user.is_first);
+            if typed.is_the_users() && !user.is_meta {
+                self.detect_rewind(user.parent, user.is_first);
+            }
         }
-        self.typed(user.typed);
+        if typed.is_command_output && user.opens_turn && typed.prompts.is_empty() {
+            self.promote_command();
+        }
+        self.typed(typed);
     }
 
-    fn typed(&mut self, typed: Typed) -> Option<usize> {
-        if typed.is_command_output || !typed.parts.is_empty() {
-            self.command = None;
-        }
+    fn typed(&mut self, typed: Typed) {
+        self.command.take_if(|(command, mark)| {
+            let starts_turn = mark.is_some() && STARTS_TURN.contains(&&*command.name);
+            !typed.prompts.is_empty() || (typed.is_command_output && !starts_turn)
+        });
         self.session.continues = self.session.continues.take().or(typed.planned_in.map(|id| *id));
         if typed.interrupted
             && !matches!(self.session.last_kind(), Some(Kind::Mark(Mark::Interrupted)))
@@ -141,7 +178,13 @@ impl Fold {
             let mark = has_words.then(|| self.push(Kind::Mark(Mark::Command((*command).clone()))));
             self.command = Some((*command, mark));
         }
-        (!typed.parts.is_empty()).then(|| self.push(Kind::typed(typed.parts)))
+        for (origin, parts) in typed.prompts {
+            self.push(Kind::Prompt(origin, parts));
+        }
+    }
+
+    fn withdraw(&mut self, events: Range<usize>) {
+        self.session.events[events].iter_mut().for_each(|event| event.kind = Kind::WITHDRAWN);
     }
 
     /// Folds the turns that the coming prompt replaces.
@@ -172,10 +215,12 @@ impl Fold {
             None => self.session.tokens = self.session.tokens.plus(assistant.tokens),
         }
         self.turn_ended = assistant.ends_turn;
+        self.fired = None;
         for said in assistant.said {
             self.promote_command();
             match said {
                 Said::Words(kind) => _ = self.push(kind),
+                Said::Result(result) => self.result(result),
                 Said::Call(call)
                     if call.id.is_some_and(|id| self.links.calls.contains_key(&id)) => {}
                 Said::Call(call) => {
@@ -199,8 +244,8 @@ impl Fold {
     }
 
     fn result(&mut self, mut result: ToolResult) {
-        let mut findings = result.findings.take().map(|findings| *findings).unwrap_or_default();
-        let feedback = findings.feedback.take();
+        let findings = result.findings.take().map(|findings| *findings).unwrap_or_default();
+        let feedback = findings.feedback.clone();
         match result.call_id.and_then(|id| self.links.calls.get(&id).copied()) {
             Some(event) => self.settle(event, &result, findings),
             None if findings.answers.is_empty() => {}
@@ -252,12 +297,13 @@ impl Fold {
                 findings.answers.into_iter().for_each(|answered| answer(questions, answered));
             }
             Kind::Plan(plan) => {
-                event.position = position;
-                let verdict = if result.status == Status::Done {
-                    Verdict::Approved
-                } else {
-                    Verdict::Rejected
+                // The client also refuses a plan that the user approves with a cleared context.
+                let verdict = match (result.status, findings.feedback) {
+                    (Status::Done, _) => Verdict::Approved,
+                    (_, Some(_)) => Verdict::Rejected,
+                    (_, None) => return,
                 };
+                event.position = position;
                 match findings.plan {
                     Some(text) if plan.text.trim().is_empty() => *plan = Plan { text, verdict },
                     Some(text) if text.trim() != plan.text.trim() => {
@@ -285,17 +331,31 @@ impl Fold {
     }
 
     fn show_once(&mut self, message: Message, was_attached: bool) {
-        let Message { text_hash, typed } = message;
+        let Message { text_hash, mut typed } = message;
+        // Within a turn, the reply follows the user's prompt and needs no mark.
+        typed.prompts.retain(|(_, parts)| !parts.is_empty());
+        let Some(twin) = self.take_twin(text_hash, was_attached) else {
+            let count = typed.prompts.len();
+            self.typed(typed);
+            let end = self.session.events.len();
+            return self.shown.push(Shown { text_hash, events: end - count..end, was_attached });
+        };
+        // Only the attachment has the images and the origin.
+        if was_attached {
+            self.withdraw(twin.clone());
+            let mut prompts = typed.prompts.into_iter();
+            for (event, (origin, parts)) in self.session.events[twin].iter_mut().zip(&mut prompts) {
+                event.kind = Kind::Prompt(origin, parts);
+            }
+            self.typed(Typed { prompts: prompts.collect(), ..Typed::default() });
+        }
+    }
+
+    /// The events of a mid-turn message with this text that was recorded in the other way.
+    fn take_twin(&mut self, text_hash: u64, was_attached: bool) -> Option<Range<usize>> {
         let is_twin =
             |shown: &Shown| shown.text_hash == text_hash && shown.was_attached != was_attached;
-        if let Some(twin) = self.shown.iter().position(is_twin).map(|at| self.shown.remove(at)) {
-            // Only the attachment has the images.
-            if was_attached && !typed.parts.is_empty() {
-                self.session.events[twin.event].kind = Kind::typed(typed.parts);
-            }
-        } else if let Some(event) = self.typed(typed) {
-            self.shown.push(Shown { text_hash, event, was_attached });
-        }
+        self.shown.iter().position(is_twin).map(|at| self.shown.remove(at).events)
     }
 }
 

@@ -12,6 +12,7 @@ mod hooks;
 mod queue;
 mod record;
 mod result;
+mod sender;
 mod subagents;
 mod tools;
 mod typed;
@@ -70,7 +71,8 @@ impl Source for Claude {
     }
 
     fn is_bookkeeping(&self, stem: &str) -> bool {
-        stem.starts_with("agent-") || stem == "history"
+        // Cowork repeats each session in an `audit.jsonl`.
+        stem.starts_with("agent-") || matches!(stem, "history" | "audit")
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {

@@ -9,8 +9,8 @@ pub struct Waiting {
     messages: VecDeque<Message>,
     /// Those that were still there when the user typed at an idle prompt, as after a crash.
     stranded: VecDeque<Message>,
-    /// A message has left to come back as the next prompt.
-    is_returning: bool,
+    /// How many have left to come back as the next prompt, which will tell which they were.
+    returning: usize,
 }
 
 impl Waiting {
@@ -18,8 +18,38 @@ impl Waiting {
         self.messages.push_back(message);
     }
 
-    /// Takes the message with this text, or else the oldest that is likely to be in the queue.
+    /// Takes the message with this text, or else the user's oldest, which passes over notices.
     pub fn deliver(&mut self, text_hash: Option<u64>) -> Option<Message> {
+        self.take_returning(None);
+        match self.messages.iter().position(|message| message.typed.is_the_users()) {
+            Some(at) if text_hash.is_none() => self.messages.remove(at),
+            _ => self.take(text_hash),
+        }
+    }
+
+    pub fn dequeue(&mut self) {
+        self.returning += 1;
+    }
+
+    /// Notes a prompt, and says whether it came out of the queue in the place of a notice.
+    pub fn prompt(&mut self, text_hash: u64) -> bool {
+        if self.returning == 0 {
+            self.stranded.append(&mut self.messages);
+        }
+        let is_notice = |taken: &Message| {
+            taken.text_hash != text_hash
+                && !taken.typed.prompts.is_empty()
+                && !taken.typed.is_the_users()
+        };
+        self.take_returning(Some(text_hash)).first().is_some_and(is_notice)
+    }
+
+    fn take_returning(&mut self, text_hash: Option<u64>) -> Vec<Message> {
+        (0..std::mem::take(&mut self.returning)).filter_map(|_| self.take(text_hash)).collect()
+    }
+
+    /// Takes the message with this text, or else the oldest that is likely to be in the queue.
+    fn take(&mut self, text_hash: Option<u64>) -> Option<Message> {
         let named = |queue: &mut VecDeque<Message>| {
             queue.remove(queue.iter().position(|message| Some(message.text_hash) == text_hash)?)
         };
@@ -27,16 +57,5 @@ impl Waiting {
             .and_then(|_| named(&mut self.messages).or_else(|| named(&mut self.stranded)))
             .or_else(|| self.messages.pop_front())
             .or_else(|| self.stranded.pop_front())
-    }
-
-    pub fn dequeue(&mut self) {
-        self.deliver(None);
-        self.is_returning = true;
-    }
-
-    pub fn prompt(&mut self) {
-        if !std::mem::take(&mut self.is_returning) {
-            self.stranded.append(&mut self.messages);
-        }
     }
 }

@@ -5,10 +5,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::about::About;
 use super::fields::{Block, Line, Top, record_id};
 use super::result::{self, ToolReader, ToolResult};
+use super::sender::Sender;
 use super::subagents::Steps;
 use super::tools::Call;
 use super::typed::{self, Typed};
-use crate::session::{Kind, Mark, RecordId, Time, Tokens};
+use crate::session::{Kind, Mark, Origin, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, payload, spans, values};
@@ -34,8 +35,10 @@ pub struct Record {
 
 pub enum Body {
     User(User),
-    /// Client text in the user's role.
-    Meta,
+    /// A built-in command, or its output, that the model never saw.
+    Aside(Typed),
+    /// A schedule has opened a turn. Its prompt comes next.
+    Fired,
     /// What a compaction leaves for the model.
     Recap,
     Assistant(Assistant),
@@ -47,9 +50,14 @@ pub struct User {
     pub parent: Option<RecordId>,
     /// The client counts this as the session's first prompt.
     pub is_first: bool,
+    pub is_human: bool,
+    /// The client hides it from the conversation.
+    pub is_meta: bool,
+    /// The client says that a turn starts here.
+    pub opens_turn: bool,
     pub turn: Option<u64>,
     pub results: Vec<ToolResult>,
-    pub typed: Typed,
+    pub message: Message,
 }
 
 pub struct Assistant {
@@ -62,6 +70,8 @@ pub struct Assistant {
 pub enum Said {
     Words(Kind),
     Call(Call),
+    /// Of a tool that runs on the server.
+    Result(ToolResult),
 }
 
 /// What happens to a message typed while the agent works.
@@ -106,13 +116,12 @@ impl Sink for Part {
             self.about.reports.extend(texts.filter_map(result::background_report));
         }
         let body = match &*top.kind.bytes() {
-            b"user" if top.is_meta.is_true() => Some(Body::Meta),
             b"user" if top.is_compact_summary.is_true() => Some(Body::Recap),
             b"user" => Some(self.user(&line)),
             b"assistant" => Some(self.assistant(&line)),
             b"attachment" => self.attachment(top.attachment),
             b"queue-operation" => self.queue_operation(top),
-            b"system" => top.subtype.is("compact_boundary").then_some(Body::Compacted),
+            b"system" => self.system(top),
             kind => {
                 self.about.take_bookkeeping(kind, top);
                 None
@@ -138,7 +147,11 @@ impl Part {
 
     fn user(&mut self, line: &Line<'_>) -> Body {
         let top = &line.top;
-        let turn_id = payload::turn_id(top.prompt_id);
+        let (sender, is_meta) = (sender(top), top.is_meta.is_true());
+        let typed = typed::read(&line.blocks, &sender, self.extras);
+        let text_hash = if typed.prompts.is_empty() { 0 } else { text_hash(&line.blocks) };
+        let is_spoken = !is_meta || !typed.prompts.is_empty();
+        let turn_id = payload::turn_id(top.prompt_id).filter(|_| is_spoken);
         if turn_id.as_ref() != self.about.turn_ids.last() {
             self.about.turn_ids.extend(turn_id);
         }
@@ -147,9 +160,12 @@ impl Part {
         Body::User(User {
             parent: record_id(top.parent),
             is_first: prompt_index.number() == Some(1) && turn_index.number() <= Some(1),
+            is_human: sender == Sender::Human,
+            is_meta,
+            opens_turn: top.turn_origin.is_present(),
             turn: turn_id,
             results: results.map(|block| self.tools.result(block, line, self.extras)).collect(),
-            typed: typed::read(&line.blocks, top.origin.get("kind"), self.extras),
+            message: Message { text_hash, typed },
         })
     }
 
@@ -163,6 +179,9 @@ impl Part {
         let said = |block: &Block<'_>| {
             if block.input.is_present() || block.name.is_present() {
                 return Some(Said::Call(self.tools.call(block, line.top.cwd)));
+            }
+            if block.call_id.is_present() {
+                return Some(Said::Result(result::of_server_tool(block)));
             }
             let text = spans::without_injected(&block.text.text()?);
             if line.top.is_api_error.is_true() {
@@ -181,35 +200,64 @@ impl Part {
         })
     }
 
+    fn system(&self, top: &Top<'_>) -> Option<Body> {
+        match &*top.subtype.bytes() {
+            b"compact_boundary" => Some(Body::Compacted),
+            b"scheduled_task_fire" => Some(Body::Fired),
+            b"local_command" => {
+                let typed = self.message(top.content, &Sender::Unstated).typed;
+                Some(Body::Aside(Typed { prompts: Vec::new(), ..typed }))
+            }
+            _ => None,
+        }
+    }
+
     fn attachment(&self, attachment: Json<'_>) -> Option<Body> {
-        let [kind, mode, prompt, origin] =
-            attachment.pick(["type", "commandMode", "prompt", "origin"]);
-        (kind.is("queued_command") && !mode.is("task-notification"))
-            .then(|| Body::Queue(Queue::Attached(self.message(prompt, origin.get("kind")))))
+        let [kind, mode, prompt, origin, is_meta] =
+            attachment.pick(["type", "commandMode", "prompt", "origin", "isMeta"]);
+        if !kind.is("queued_command") {
+            return None;
+        }
+        let sender = match Sender::of(origin, is_meta.is_true()) {
+            _ if mode.is("task-notification") => Sender::Other(Origin::Background(String::new())),
+            Sender::Client => Sender::Other(Origin::Schedule(String::new())),
+            sender => sender,
+        };
+        Some(Body::Queue(Queue::Attached(self.message(prompt, &sender))))
     }
 
     fn queue_operation(&self, top: &Top<'_>) -> Option<Body> {
+        let hash = || text_hash(&Block::list(top.content));
         Some(Body::Queue(match &*top.operation.bytes() {
             b"enqueue" => {
-                let mut message = self.message(top.content, Json::default());
-                if typed::is_notice(&top.content.prose()) {
-                    message.typed = Typed::default();
-                }
-                Queue::Added(message)
+                // Older clients queue notices of their own as JSON.
+                let is_notice = Json::parse(top.content.prose().as_bytes()).is_object();
+                let notice = Sender::Other(Origin::Background(String::new()));
+                let sender = if is_notice { notice } else { Sender::Unstated };
+                Queue::Added(self.message(top.content, &sender))
             }
-            b"remove" => Queue::Delivered(top.content.is_present().then(|| text_hash(top.content))),
+            b"remove" => Queue::Delivered(top.content.is_present().then(hash)),
             b"dequeue" => Queue::Dequeued,
             b"popAll" => Queue::TakenBack,
             _ => return None,
         }))
     }
 
-    fn message(&self, content: Json<'_>, origin: Json<'_>) -> Message {
-        let typed = typed::read(&Block::list(content), origin, self.extras);
-        Message { text_hash: text_hash(content), typed }
+    fn message(&self, content: Json<'_>, sender: &Sender) -> Message {
+        let blocks = Block::list(content);
+        Message { text_hash: text_hash(&blocks), typed: typed::read(&blocks, sender, self.extras) }
     }
 }
 
-fn text_hash(content: Json<'_>) -> u64 {
-    xxh3_64(content.prose().trim().as_bytes())
+fn sender(top: &Top<'_>) -> Sender {
+    if top.scheduled_task.is_present() || top.turn_origin.is("scheduled") {
+        Sender::Other(Origin::Schedule(String::new()))
+    } else {
+        Sender::of(top.origin, top.is_meta.is_true())
+    }
+}
+
+fn text_hash(blocks: &[Block<'_>]) -> u64 {
+    let texts: Vec<_> = blocks.iter().filter_map(|block| block.text.text()).collect();
+    xxh3_64(texts.join("\n").trim().as_bytes())
 }

@@ -31,7 +31,7 @@ pub struct ToolResult {
 
 #[derive(Default)]
 pub struct Findings {
-    /// What the user typed when refusing.
+    /// What the user typed when refusing, or in place of answers.
     pub feedback: Option<String>,
     /// Questions with their answers, but without their options.
     pub answers: Vec<Question>,
@@ -94,7 +94,7 @@ impl ToolReader {
             Status::Done
         };
         let findings = Findings {
-            feedback: feedback(top.user_feedback, &text),
+            feedback: feedback(top.user_feedback, &text).or_else(|| free_response(details)),
             answers: answers(details, &text),
             plan: details.plan.text(),
             report: extras.subagent_reports.then(|| report(block, details)).flatten(),
@@ -103,6 +103,12 @@ impl ToolReader {
         };
         ToolResult { call_id, status, findings: (!findings.is_empty()).then(|| Box::new(findings)) }
     }
+}
+
+pub fn of_server_tool(block: &Block<'_>) -> ToolResult {
+    let failed = block.is_error.is_true() || block.content.get("type").bytes().ends_with(b"_error");
+    let status = if failed { Status::Failed } else { Status::Done };
+    ToolResult { call_id: tools::call_id(block.call_id), status, findings: None }
 }
 
 impl Findings {
@@ -167,6 +173,13 @@ fn feedback(field: Json<'_>, result: &str) -> Option<String> {
         .filter(|w| !w.is_empty() && !w.starts_with(CANNED_FEEDBACK))
 }
 
+fn free_response(details: &Details<'_>) -> Option<String> {
+    details
+        .response
+        .text()
+        .filter(|_| details.questions.is_present() || details.answers.is_object())
+}
+
 fn answers(details: &Details<'_>, result: &str) -> Vec<Question> {
     if !details.answers.is_object() {
         return answers_in_text(result).unwrap_or_default();
@@ -174,7 +187,8 @@ fn answers(details: &Details<'_>, result: &str) -> Vec<Question> {
     let answered = |(text, answer): (String, Json<'_>)| {
         let choices: Vec<_> = answer.items().iter().map(|choice| choice.string()).collect();
         let answer = answer.text().or_else(|| (!choices.is_empty()).then(|| choices.join(", ")));
-        let remark = details.annotations.get(&text).get("notes").text();
+        let [notes, unanswered] = details.annotations.get(&text).pick(["notes", "unanswered"]);
+        let (answer, remark) = (answer.filter(|_| !unanswered.is_true()), notes.text());
         Question { text, options: Vec::new(), answer, remark }
     };
     details.answers.entries().into_iter().map(answered).collect()

@@ -7,7 +7,7 @@ use super::fields::Block;
 use crate::session::{Edit, Kind, Plan, Subject, ToolCall, Verdict};
 use crate::source::git::Intent;
 use crate::source::json::Json;
-use crate::source::values;
+use crate::source::{spans, values};
 
 pub struct Call {
     pub id: Option<u64>,
@@ -48,6 +48,11 @@ pub fn call(block: &Block<'_>, cwd: Json<'_>) -> Call {
         "ExitPlanMode" | "exit_plan_mode" => {
             let plan = Plan { text: input.get("plan").string(), verdict: Verdict::Proposed };
             (Some(Kind::Plan(plan)), None)
+        }
+        // In brief mode and through a channel, these are all that the user reads.
+        name if matches!(name, "SendUserMessage" | "Brief") || name.ends_with("__reply") => {
+            let words = input.pick(["message", "text"]).into_iter().find_map(Json::text);
+            (words.map(|words| Kind::Reply(spans::without_injected(&words))), None)
         }
         "Bash" | "PowerShell" => {
             let [description, command] = input.pick(["description", "command"]);
@@ -100,6 +105,12 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
         }
         "BashOutput" | "KillBash" | "KillShell" | "TaskOutput" | "TaskStop" | "TaskGet" => {
             first(&["bash_id", "shell_id", "task_id", "taskId"]).map(Subject::Code)
+        }
+        "CronCreate" | "ScheduleWakeup" | "ProposeGoal" | "PushNotification" => {
+            first(&["reason", "prompt", "condition", "message"]).map(Subject::Words)
+        }
+        "ReportFindings" => {
+            input.get("findings").items().first()?.get("summary").text().map(Subject::Words)
         }
         "WebFetch" => first(&["url"]).map(Subject::Code),
         // Known or not, a tool usually has one of these.

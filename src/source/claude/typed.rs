@@ -1,9 +1,10 @@
-//! Tells the user's words from what the client files under the user's name.
+//! Reads a record in the user's role into prompts: words, pastes, commands and attachments.
 
 use super::fields::Block;
-use crate::session::{Command, Part, SessionId};
-use crate::source::json::Json;
+use super::sender::{self, Sender};
+use crate::session::{Command, Origin, Part, SessionId};
 use crate::source::{Extras, spans, values};
+use crate::text::element::opening_tag;
 
 const INTERRUPTED: &str = "[Request interrupted by user";
 const PLAN_HANDOVER: &str = "Implement the following plan:";
@@ -12,17 +13,6 @@ const TEAM_HINT: &str = "If this plan can be broken down into multiple independe
 const BEFORE_PLAN_FEEDBACK: &str = "User feedback on this plan:";
 
 /// A block that opens with one of these is the client's from end to end.
-const CLIENT_TAGS: [&str; 9] = [
-    "local-command-stdout",
-    "local-command-stderr",
-    "bash-stdout",
-    "bash-stderr",
-    "bash-notification",
-    "task-notification",
-    "agent-notification",
-    "teammate-message",
-    "user-prompt-submit-hook",
-];
 const CLIENT_SENTENCES: [&str; 3] = [
     "Caveat: The messages below were generated",
     "Operation stopped by hook:",
@@ -37,7 +27,7 @@ const MOST_PASTES: usize = 64;
 
 #[derive(Default)]
 pub struct Typed {
-    pub parts: Vec<Part>,
+    pub prompts: Vec<(Origin, Vec<Part>)>,
     /// A command whose name came first, which is how the client records its own.
     pub built_in: Option<Box<Command>>,
     /// The output of such a command.
@@ -47,36 +37,58 @@ pub struct Typed {
     pub planned_in: Option<Box<SessionId>>,
 }
 
-pub fn read(blocks: &[Block<'_>], origin: Json<'_>, extras: Extras) -> Typed {
+pub fn read(blocks: &[Block<'_>], sender: &Sender, extras: Extras) -> Typed {
     let mut typed = Typed::default();
-    if origin.is("task-notification") {
-        return typed;
-    }
     for block in blocks {
-        if block.kind.is("image") {
-            let [media_type, data] = block.source.pick(["media_type", "data"]);
-            let image = extras.images.then(|| values::image(&media_type.string(), &data.bytes()));
-            typed.parts.push(Part::Image(image.flatten()));
-        } else if let Some(text) = block.text.text() {
-            typed.add(&spans::without_injected(&text), origin.is("human"));
+        if let Some(text) = block.text.text() {
+            typed.add(&spans::without_injected(&text), sender);
+        } else if matches!(sender, Sender::Human | Sender::Unstated | Sender::Channel) {
+            attachment(block, extras).into_iter().for_each(|part| typed.push(part));
         }
     }
     typed
 }
 
-/// The client queues notices of its own among the user's messages, as JSON or in a tag.
-pub fn is_notice(text: &str) -> bool {
-    let is_client_tag = |tag: &str| {
-        let is_whole =
-            CLIENT_TAGS.contains(&tag) || text.trim_end().ends_with(&format!("</{tag}>"));
-        is_whole && tag.contains('-') && !tag.starts_with("command-")
+fn attachment(block: &Block<'_>, extras: Extras) -> Option<Part> {
+    if block.kind.is("document") {
+        return Some(Part::Document(block.title.string()));
+    }
+    let image = || {
+        let [media_type, data] = block.source.pick(["media_type", "data"]);
+        values::image(&media_type.string(), &data.bytes())
     };
-    Json::parse(text.as_bytes()).is_object() || spans::opening_tag(text).is_some_and(is_client_tag)
+    block.kind.is("image").then(|| Part::Image(extras.images.then(image).flatten()))
 }
 
 impl Typed {
-    fn add(&mut self, text: &str, is_human: bool) {
-        let mut text = without_leading_context(text);
+    pub fn is_the_users(&self) -> bool {
+        self.prompts.iter().any(|(origin, _)| *origin == Origin::User)
+    }
+
+    /// Adds to the user's prompt.
+    fn push(&mut self, part: Part) {
+        match self.prompts.last_mut() {
+            Some((Origin::User, parts)) => parts.push(part),
+            _ => self.prompts.push((Origin::User, vec![part])),
+        }
+    }
+
+    fn add(&mut self, text: &str, sender: &Sender) {
+        let text = sender::without_context(text);
+        let Some(messages) = sender::messages(text, sender) else {
+            return self.add_typed(text, *sender == Sender::Human);
+        };
+        for (origin, words) in messages {
+            if origin == Origin::User {
+                self.add_text(&words);
+            } else {
+                let words = (!words.is_empty()).then_some(Part::Text(words));
+                self.prompts.push((origin, Vec::from_iter(words)));
+            }
+        }
+    }
+
+    fn add_typed(&mut self, mut text: &str, is_human: bool) {
         if let Some((_, rest)) =
             text.strip_prefix(INTERRUPTED).and_then(|rest| rest.split_once(']'))
         {
@@ -84,7 +96,7 @@ impl Typed {
             text = rest.trim_start();
         }
         let inside = |tag| spans::inside(text, tag).map(|inner| inner.trim().to_owned());
-        match spans::opening_tag(text) {
+        match opening_tag(text) {
             Some(tag @ ("command-name" | "command-message"))
                 if text.contains("</command-name>") =>
             {
@@ -95,28 +107,22 @@ impl Typed {
                 if tag == "command-name" && !is_human {
                     self.built_in = Some(Box::new(command));
                 } else {
-                    self.parts.push(Part::Command(command));
+                    self.push(Part::Command(command));
                 }
             }
             Some("command-message") if !is_human => {}
             Some(tag @ "bash-input") if SHELL_ENDINGS.iter().any(|end| text.ends_with(end)) => {
-                self.parts.extend(inside(tag).map(Part::Shell));
+                self.push(Part::Shell(inside(tag).unwrap_or_default()));
             }
             Some(tag @ "user-memory-input") if text.ends_with("</user-memory-input>") => {
-                self.parts.extend(inside(tag).map(Part::Text));
+                self.add_text(&inside(tag).unwrap_or_default());
             }
-            Some(tag)
-                if !is_human
-                    && CLIENT_TAGS.contains(&tag)
-                    && text.contains(&format!("</{tag}>")) =>
+            Some("local-command-stdout" | "local-command-stderr")
+                if !is_human && let Some((_, end)) = text.rsplit_once("</local-command-") =>
             {
-                if tag.starts_with("local-command") {
-                    self.is_command_output = true;
-                    // The user's next words can share the block.
-                    let rest =
-                        text.rsplit_once("</local-command-").and_then(|(_, r)| r.split_once('>'));
-                    self.add_prose(rest.map_or("", |(_, rest)| rest));
-                }
+                self.is_command_output = true;
+                // The user's next words can share the block.
+                self.add_prose(end.split_once('>').map_or("", |(_, rest)| rest));
             }
             _ if !is_human && is_client_sentence(text) => {}
             _ => self.add_prose(text),
@@ -132,7 +138,7 @@ impl Typed {
         for _ in 0..MOST_PASTES {
             let Some((before, paste, after)) = split_paste(text) else { break };
             self.add_text(before);
-            self.parts.push(Part::Paste(paste.trim_matches(['\r', '\n']).to_owned()));
+            self.push(Part::Paste(paste.trim_matches(['\r', '\n']).to_owned()));
             text = after;
         }
         self.add_text(text);
@@ -145,14 +151,14 @@ impl Typed {
         let file = line.trim_end().rsplit(['/', '\\']).next().and_then(|f| f.split('.').next());
         self.planned_in = file.and_then(SessionId::from_uuid).map(Box::new);
         self.add_text(PLAN_HANDOVER);
-        self.parts.push(Part::Plan(plan.trim().to_owned()));
+        self.push(Part::Plan(plan.trim().to_owned()));
         let rest: Vec<_> = rest.lines().filter(|line| !line.starts_with(TEAM_HINT)).collect();
         self.add_text(rest.join("\n").trim().trim_start_matches(BEFORE_PLAN_FEEDBACK));
     }
 
     fn add_text(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            self.parts.push(Part::Text(text.trim().to_owned()));
+            self.push(Part::Text(text.trim().to_owned()));
         }
     }
 }
@@ -161,17 +167,6 @@ fn is_client_sentence(text: &str) -> bool {
     let name = CLIENT_ERRORS.iter().find_map(|start| text.strip_prefix(start));
     name.is_some_and(|name| !name.contains(char::is_whitespace))
         || CLIENT_SENTENCES.iter().any(|start| text.starts_with(start))
-}
-
-/// Drops what the editor or the client put before the user's words in the same block.
-fn without_leading_context(mut text: &str) -> &str {
-    while let Some(tag) = spans::opening_tag(text)
-        && (tag.starts_with("ide_") || tag == "local-command-caveat")
-        && let Some((_, rest)) = text.split_once(&format!("</{tag}>"))
-    {
-        text = rest.trim_start();
-    }
-    text
 }
 
 /// Splits around the first `<pasted_content id="x">…</pasted_content id="x">`.

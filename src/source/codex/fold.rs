@@ -5,8 +5,13 @@ use foldhash::{HashMap, HashSet};
 use super::output::Output;
 use super::record::{Body, Record};
 use super::tools::{AGENT, Call, SCRIPT};
-use crate::session::{Kind, Session, SessionId, Subject, Time, Tokens, ToolCall};
+use super::typed::Message;
+use crate::session::{
+    Command, Kind, Origin, Part, Question, Session, SessionId, Subject, Time, Tokens, ToolCall,
+};
 use crate::source::git::{Intent, Outcome, Repositories};
+
+const GOAL: &str = "/goal";
 
 #[derive(Default)]
 pub struct Fold {
@@ -27,6 +32,12 @@ pub struct Fold {
     /// Each subagent, with the event that started it.
     threads: Vec<(SessionId, usize)>,
     last_prompt: usize,
+    /// The latest goal, and whether it has been reached.
+    goal: Option<(String, bool)>,
+    /// How many events repeat a question in order to show its late answer.
+    late_answers: usize,
+    /// How many events were imported from another agent.
+    pub imported: Option<usize>,
     /// What the running total stood at before this session, which for a fork is its parent's.
     inherited: Option<Tokens>,
 }
@@ -65,22 +76,18 @@ impl Fold {
             .events
             .iter()
             .filter(|e| matches!(e.kind, Kind::Tool(_) | Kind::Questions(_)));
-        self.session.tool_calls = calls.count() as u64;
+        self.session.tool_calls = calls.count().saturating_sub(self.late_answers) as u64;
         (self.session, self.threads)
     }
 
     fn record(&mut self, body: Body, time: Option<Time>) {
         match body {
-            Body::Said(kind) => {
-                if kind.is_typed() {
-                    // A command can outlast the message that is typed while it runs.
-                    let previous =
-                        std::mem::replace(&mut self.last_prompt, self.session.events.len());
-                    let is_running = |id: &String| self.processes.values().any(|call| call == id);
-                    self.bare.retain(|id, bare| bare.event >= previous || is_running(id));
-                }
-                self.session.push(time, kind);
-            }
+            Body::Said(kind) => self.said(kind, time),
+            Body::Message(message) => self.message(*message, time),
+            Body::Goal { objective, is_complete } => self.goal(objective, is_complete, time),
+            Body::GoalTurn if matches!(self.session.last_kind(), Some(Kind::Prompt(..))) => {}
+            Body::GoalTurn => self.said(Kind::Prompt(Origin::Schedule(GOAL.into()), vec![]), time),
+            Body::Imported => self.imported = Some(self.session.events.len()),
             Body::Call(call) => self.call(*call, time),
             Body::Item(item) => self.item(*item, time),
             Body::Search(item) if self.script.is_some() => self.item(*item, time),
@@ -102,6 +109,60 @@ impl Fold {
                 let inherited = self.inherited.get_or_insert(total.minus(last.unwrap_or(total)));
                 self.session.tokens = total.minus(*inherited);
             }
+        }
+    }
+
+    fn said(&mut self, kind: Kind, time: Option<Time>) {
+        if kind.is_typed() {
+            // A command can outlast the message that is typed while it runs.
+            let previous = std::mem::replace(&mut self.last_prompt, self.session.events.len());
+            let is_running = |id: &String| self.processes.values().any(|call| call == id);
+            self.bare.retain(|id, bare| bare.event >= previous || is_running(id));
+        }
+        self.session.push(time, kind);
+    }
+
+    fn message(&mut self, message: Message, time: Option<Time>) {
+        let Message { origin, parts, mut answers } = message;
+        if !answers.is_empty() {
+            // The question moves down to its answer, since the reply follows from that.
+            for answered in &mut answers {
+                answered.options =
+                    self.take_open_question(&answered.text).unwrap_or_default().options;
+            }
+            self.session.push(time, Kind::Questions(answers));
+            self.late_answers += 1;
+        }
+        if origin != Origin::User || !parts.is_empty() {
+            self.said(Kind::Prompt(origin, parts), time);
+        }
+    }
+
+    fn take_open_question(&mut self, text: &str) -> Option<Question> {
+        self.session.events.iter_mut().rev().find_map(|event| {
+            let Kind::Questions(questions) = &mut event.kind else { return None };
+            let at =
+                questions.iter().position(|open| open.answer.is_none() && open.text == text)?;
+            Some(questions.remove(at))
+        })
+    }
+
+    /// What the user gives to `/goal` is recorded in no message.
+    fn goal(&mut self, objective: String, is_complete: bool, time: Option<Time>) {
+        let previous = self.goal.replace((objective.clone(), is_complete));
+        let is_known = previous.is_some_and(|(known, was_complete)| {
+            known == objective && (is_complete || !was_complete)
+        });
+        let is_shown = match self.session.last_kind() {
+            Some(Kind::Tool(call)) => call.name == "create_goal",
+            Some(Kind::Prompt(_, parts)) => {
+                matches!(&parts[..], [Part::Text(words), ..] if words.contains(&objective))
+            }
+            _ => false,
+        };
+        if !is_known && !is_shown {
+            let command = Command { name: GOAL.to_owned(), arguments: objective };
+            self.said(Kind::typed(vec![Part::Command(command)]), time);
         }
     }
 

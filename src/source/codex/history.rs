@@ -8,11 +8,12 @@ use walkdir::WalkDir;
 
 use super::Header;
 use crate::session::SessionId;
-use crate::source::json::{Cursor, Parsed};
+use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
 pub const SESSION_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 pub const INDEX: &str = "session_index";
+const IMPORTS: &str = "external_agent_session_imports.json";
 
 /// The session in `rollout-<time>-<session>[_<rollout>].jsonl`.
 pub fn id_in_name(path: &Path) -> Option<SessionId> {
@@ -76,6 +77,16 @@ fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
     files.sort_by(|a, b| stem(b).cmp(stem(a)));
     files.dedup_by(|a, b| stem(a) == stem(b));
     files
+}
+
+/// The other agent's transcript that Codex made this session from.
+pub fn imported_from(path: &Path, id: &SessionId) -> Option<PathBuf> {
+    let source = |ledger: Json<'_>| {
+        let imports = ledger.get("records").items();
+        let import = imports.iter().find(|import| import.get("imported_thread_id").is(id.as_str()));
+        import?.get("source_path").text().map(PathBuf::from)
+    };
+    jsonl::find_map(&home(path)?.join(IMPORTS), source).ok()?.0
 }
 
 /// The latest name of each session.

@@ -8,8 +8,10 @@ mod history;
 mod output;
 mod patch;
 mod record;
+mod reply;
 mod subagents;
 mod tools;
+mod typed;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -104,14 +106,24 @@ impl Source for Codex {
         } else {
             play(&found.path, &header, extras)?
         };
+        let imported = fold.imported;
         let (mut session, threads) = fold.finish();
+        let original = imported.and_then(|_| history::imported_from(&found.path, &header.id));
+        let original_id = original.clone().and_then(|path| Found::at(path).id);
         session.id = header.id;
         session.cwd = header.cwd.or(session.cwd);
         session.git = header.git;
-        session.continues = header.forked_from;
+        session.continues = header.forked_from.or(original_id);
         session.headless = header.headless;
         damage.add(subagents::credit(&mut session, threads, &found.path));
-        Ok(Transcript { session, damage, is_subagent: header.is_subagent, ..Transcript::default() })
+        Ok(Transcript {
+            copy_of: original.filter(|_| imported == Some(session.events.len())),
+            session,
+            damage,
+            is_subagent: header.is_subagent,
+            clean_reply: Some(reply::clean),
+            ..Transcript::default()
+        })
     }
 }
 

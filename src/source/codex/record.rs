@@ -3,14 +3,16 @@
 use foldhash::HashSet;
 
 use super::output::Output;
+use super::reply;
 use super::tools::{self, Call};
+use super::typed::Message;
 use crate::session::{Command, Kind, Mark, Part as PromptPart, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
-use crate::source::{Extras, spans, values};
+use crate::source::{Extras, values};
 
-/// Editors put their context before this line.
-const IDE_REQUEST: &str = "## My request for Codex:";
+/// How the client's request to go on towards a goal starts, as it stands in the file.
+const GOAL_TURN: &[u8] = br#""<codex_internal_context source=\"goal\">"#;
 
 pub struct Part {
     extras: Extras,
@@ -28,6 +30,16 @@ pub struct Record {
 
 pub enum Body {
     Said(Kind),
+    Message(Box<Message>),
+    /// The state of the goal, which is recorded again whenever it changes.
+    Goal {
+        objective: String,
+        is_complete: bool,
+    },
+    /// The client has opened a turn to go on towards the goal.
+    GoalTurn,
+    /// The turns up to here were imported from another agent.
+    Imported,
     /// A call as the model made it.
     Call(Box<Call>),
     /// What a call did, as the screen showed it.
@@ -104,6 +116,13 @@ impl Part {
             }
             b"web_search_end" => Some(Body::Search(Box::new(tools::search(event)))),
             b"thread_name_updated" => event.get("thread_name").text().map(Body::Name),
+            b"thread_goal_updated" => {
+                let [objective, status] = event.get("goal").pick(["objective", "status"]);
+                Some(Body::Goal {
+                    objective: objective.text()?,
+                    is_complete: status.is("complete"),
+                })
+            }
             b"exec_command_end" => Some(command(event)),
             b"context_compacted" => mark(Mark::Compacted),
             b"turn_aborted" => mark(Mark::Interrupted),
@@ -157,6 +176,10 @@ impl Part {
                 }
                 Some(Body::Output(Box::new(output)))
             }
+            b"message" => {
+                let content = item.get("content").items();
+                content.first()?.get("text").raw().starts_with(GOAL_TURN).then_some(Body::GoalTurn)
+            }
             b"agent_message" if self.extras.subagent_reports => {
                 let [author, content] = item.pick(["author", "content"]);
                 let text = content.prose().split_once("Payload:")?.1.trim().to_owned();
@@ -167,17 +190,14 @@ impl Part {
     }
 
     fn prompt(&self, text: &str, image_urls: &[Json<'_>]) -> Option<Body> {
-        let request = text.split_once(IDE_REQUEST).filter(|_| text.trim_start().starts_with("# "));
-        let text = spans::without_injected(request.map_or(text, |(_, request)| request));
         let image = |url: &Json<'_>| {
             let url = self.extras.images.then(|| url.string())?;
             let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
             values::image(media_type, data.as_bytes())
         };
-        let words = (!text.is_empty()).then_some(PromptPart::Text(text));
-        let parts: Vec<_> =
-            words.into_iter().chain(image_urls.iter().map(image).map(PromptPart::Image)).collect();
-        (!parts.is_empty()).then_some(Body::Said(Kind::typed(parts)))
+        let mut message = Message::read(text);
+        message.parts.extend(image_urls.iter().map(image).map(PromptPart::Image));
+        (!message.is_empty()).then(|| Body::Message(Box::new(message)))
     }
 }
 
@@ -187,7 +207,10 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
 }
 
 fn reply(content: Json<'_>) -> Option<Body> {
-    let text = spans::without_injected(&content.prose());
+    let text = reply::clean(&content.prose());
+    if text == reply::IMPORT_MARKER {
+        return Some(Body::Imported);
+    }
     (!text.is_empty()).then_some(Body::Said(Kind::Reply(text)))
 }
 

@@ -1,0 +1,95 @@
+//! The `<tag name="value">…</tag>` elements that clients wrap their own text in. They are not XML:
+//! nothing inside is escaped, and a closing tag may repeat the attributes.
+
+pub struct Element<'a> {
+    pub tag: &'a str,
+    attributes: &'a str,
+    pub body: &'a str,
+}
+
+impl<'a> Element<'a> {
+    /// The element that `text` opens with, if it is closed, and the text after it.
+    pub fn split(text: &'a str) -> Option<(Self, &'a str)> {
+        let tag = opening_tag(text)?;
+        let rest = &text[1 + tag.len()..];
+        let mut is_quoted = false;
+        let (attributes, rest) = rest.split_once(|c| {
+            is_quoted ^= c == '"';
+            c == '>' && !is_quoted
+        })?;
+        if attributes.ends_with('/') {
+            return Some((Self { tag, attributes, body: "" }, rest));
+        }
+        let closing = format!("</{tag}");
+        let mut ends = rest.match_indices(&closing).map(|(at, _)| at);
+        let end = ends.find(|at| rest[at + closing.len()..].starts_with(['>', ' ']))?;
+        let (_, after) = rest[end..].split_once('>')?;
+        Some((Self { tag, attributes, body: rest[..end].trim() }, after))
+    }
+
+    /// The first element with this tag anywhere in `text`, between what precedes and follows it.
+    pub fn find(text: &'a str, tag: &str) -> Option<(&'a str, Self, &'a str)> {
+        let opening = format!("<{tag}");
+        let mut starts = text.match_indices(&opening).map(|(at, _)| at);
+        let start = starts.find(|&at| opening_tag(&text[at..]) == Some(tag))?;
+        Self::split(&text[start..]).map(|(element, after)| (&text[..start], element, after))
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        let mut pieces = self.attributes.split('"');
+        std::iter::from_fn(|| pieces.next().zip(pieces.next()))
+            .find(|(key, _)| key.trim().strip_suffix('=') == Some(name))
+            .map(|(_, value)| value)
+    }
+
+    /// A value that is given either as an attribute or as an element within this one.
+    pub fn field(&self, name: &str) -> Option<&'a str> {
+        self.attribute(name).or_else(|| Some(Self::find(self.body, name)?.1.body))
+    }
+}
+
+/// The name of the tag that `text` opens with.
+pub fn opening_tag(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix('<').filter(|rest| rest.starts_with(char::is_alphabetic))?;
+    let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?;
+    rest[end..].starts_with(['>', ' ', '\n']).then(|| &rest[..end])
+}
+
+/// What follows the elements that fill the first lines of `text`.
+pub fn after_elements(mut text: &str) -> &str {
+    while let Some((_, rest)) = Element::split(text)
+        && rest.lines().next().is_none_or(|line| line.trim().is_empty() || line.starts_with('<'))
+    {
+        text = rest.trim_start();
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_is_an_attribute_or_an_inner_element() {
+        for text in [
+            "<beat from-id=\"x\" id=\"a > b\"/> rest",
+            "<beat\n  id=\"a > b\">body</beat id=\"1\"> rest",
+            "<beat><idle/><id> a > b </id></beater></beat> rest",
+        ] {
+            let (element, rest) = Element::split(text).unwrap();
+            assert_eq!((element.field("id"), rest), (Some("a > b"), " rest"), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_whole_lines_of_closed_elements_are_skipped() {
+        for (text, rest) in [
+            ("<a>1</a><b x=\"y\">\n2\n</b>\n\nWords", "Words"),
+            ("<a>1</a>", ""),
+            ("<b>This</b> is bold", "<b>This</b> is bold"),
+            ("<div> is never closed", "<div> is never closed"),
+        ] {
+            assert_eq!(after_elements(text), rest);
+        }
+    }
+}
