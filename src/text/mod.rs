@@ -1,7 +1,7 @@
 //! Pure functions on plain text, with a file for each job.
 
-mod meaning;
 pub mod element;
+mod meaning;
 mod printable;
 pub mod shell;
 mod shorten;

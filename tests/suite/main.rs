@@ -6,6 +6,7 @@
 mod answer_snapshots;
 mod archive;
 mod backfill;
+mod codex_apps;
 mod copilot;
 mod daily;
 mod doctor;
@@ -42,8 +43,10 @@ mod setup_snapshots;
 #[cfg(unix)]
 mod snapshot;
 #[cfg(unix)]
+mod speakers;
 mod terminal;
 mod transcript;
 mod two_machines;
 mod why;
 mod why_by_history;
+mod work_done;

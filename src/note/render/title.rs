@@ -1,7 +1,7 @@
 //! What a session and a plan are called.
 
-use crate::session::{Event, Kind, Part, Session};
-use crate::text;
+use crate::session::{Event, Kind, Origin, Part, Session};
+use crate::text::{self, element};
 
 const LONGEST: usize = 60;
 
@@ -23,7 +23,8 @@ pub fn of(session: &Session) -> Option<String> {
         _ => None,
     };
     let branch = || session.branches.iter().rfind(|name| !text::is_one_of(name, DEFAULT_BRANCHES));
-    request(live.clone())
+    task(live.clone())
+        .or_else(|| request(live.clone()))
         .or_else(|| live.clone().find_map(of_plan))
         .or_else(|| live.clone().find_map(of_commit))
         .or_else(|| opening(branch()?))
@@ -38,6 +39,13 @@ pub fn of_events<'a>(events: impl Iterator<Item = &'a Event> + Clone) -> Option<
         .or_else(|| parts(true).find_map(|part| words(part, opening)))
         .or_else(|| parts(false).find_map(|part| words(part, opening)))
         .or_else(|| parts(true).find_map(anything))
+}
+
+/// What a session that an agent or a schedule started was asked to do.
+fn task<'a>(mut events: impl Iterator<Item = &'a Event>) -> Option<String> {
+    let first = &events.find(|event| matches!(event.kind, Kind::Prompt(..)))?.kind;
+    let Kind::Prompt(Origin::Agent(_) | Origin::Schedule(_), parts) = first else { return None };
+    parts.iter().find_map(|part| words(part, opening))
 }
 
 /// The user's first prompt that says something.
@@ -76,6 +84,7 @@ fn anything(part: &Part) -> Option<String> {
     match part {
         Part::Command(command) => opening(&command.name),
         Part::Paste(text) | Part::Shell(text) => opening(text),
+        Part::Text(text) => opening(element::Element::split(text)?.0.body),
         _ => None,
     }
 }
@@ -85,8 +94,10 @@ fn opening(text: &str) -> Option<String> {
 }
 
 /// The start of each paragraph that has a word in it, less heading marks and image references.
+///
+/// Elements at the start are passed over, since a newer client may have put them there.
 fn paragraphs(text: &str) -> impl Iterator<Item = String> {
-    text.split("\n\n").filter_map(|paragraph| {
+    element::after_elements(text).split("\n\n").filter_map(|paragraph| {
         let rest = without_image_references(paragraph);
         let rest = rest.trim_start_matches('#').strip_prefix(' ').unwrap_or(rest);
         let rest = rest.split("\n```").next().unwrap_or(rest);
