@@ -38,6 +38,7 @@ fn our_hook_is_known_with_any_flags_and_only_it_is_removed() {
         ("TZ=UTC nice -n 5 \"$HOME/bin/sessnote\" hook >>~/log 2>&1 || true", None),
         ("command -v sessnote >/dev/null && sessnote hook", None),
         ("bash -lc 'sessnote hook'", None),
+        ("flock /tmp/notes.lock timeout -s KILL 5 sessnote hook", None),
         (r#"& "C:\My Tools\Sessnote.exe" hook"#, None),
         ("sessnote hook && ~/push.sh", Some("~/push.sh")),
         ("say done; sessnote hook", Some("say done")),

@@ -12,7 +12,10 @@ use crate::text::{is_one_of, shell};
 const PIECE: &str = r#"'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\([^)]*\)|`[^`]*`|[^\s;&|()<>]"#;
 /// Words that only lead up to the program: the shell's keywords, and programs that start another.
 const KEYWORDS: &str = "if then elif else fi do done { } !";
-const WRAPPERS: &str = "env exec nice nohup time timeout";
+const WRAPPERS: &str =
+    "caffeinate command env exec flock ionice nice nohup setsid stdbuf time timeout";
+/// A wrapper's flags whose value may be any word.
+const FLAGS_WITH_A_VALUE: &str = "-u --unset -C --chdir -s --signal";
 const SHELLS: &str = "sh bash zsh dash pwsh powershell";
 /// Commands that do nothing of their own for a hook's line.
 const INERT: &str = "true : exit cd test [ [[ which type";
@@ -109,14 +112,7 @@ impl Line {
 impl Call {
     /// The call that these words make, or the calls in the script that they hand to a shell.
     fn all_in(words: &[Word], whole: Option<Range<usize>>) -> Vec<Self> {
-        let mut is_wrapped = false;
-        let is_program = |word: &Word| {
-            let is_option = is_wrapped && word.text.starts_with(|c| matches!(c, '-' | '0'..='9'));
-            let is_wrapper = is_one_of(&programs::name(&word.text), WRAPPERS);
-            is_wrapped |= is_wrapper;
-            !(is_option || is_wrapper || word.is_assignment() || is_one_of(&word.text, KEYWORDS))
-        };
-        let (Some(at), Some(mut whole)) = (words.iter().position(is_program), whole) else {
+        let (Some(at), Some(mut whole)) = (program_among(words), whole) else {
             return Vec::new();
         };
         let (leading, program, arguments) = (&words[..at], &words[at], &words[at + 1..]);
@@ -148,6 +144,27 @@ impl Call {
     pub fn words(&self) -> impl Iterator<Item = &Word> {
         self.assignments.iter().chain([&self.program]).chain(&self.arguments)
     }
+}
+
+/// The index of the word that names the program, after any keywords, variables and wrappers.
+fn program_among(words: &[Word]) -> Option<usize> {
+    let (mut is_wrapped, mut awaits_lock_file) = (false, false);
+    let mut words = words.iter().enumerate().peekable();
+    while let Some((at, word)) = words.next() {
+        let name = programs::name(&word.text);
+        let only_asks =
+            name == "command" && words.peek().is_some_and(|(_, next)| next.text == "-v");
+        if is_one_of(&name, WRAPPERS) && !only_asks {
+            (is_wrapped, awaits_lock_file) = (true, name == "flock");
+        } else if is_wrapped && word.text.starts_with(|c| matches!(c, '-' | '0'..='9')) {
+            words.next_if(|_| !awaits_lock_file && is_one_of(&word.text, FLAGS_WITH_A_VALUE));
+        } else if awaits_lock_file {
+            awaits_lock_file = false;
+        } else if !word.is_assignment() && !is_one_of(&word.text, KEYWORDS) {
+            return Some(at);
+        }
+    }
+    None
 }
 
 impl Word {
@@ -183,6 +200,8 @@ mod tests {
             ("echo 'a; b' \"c | d\" # ; e", &["echo"][..]),
             ("A='x y' nice -n 5 '/my bin/a' 2>&1 >> log || b &", &["/my bin/a", "b"]),
             ("if test -x a; then a; fi\nb \\\n c", &["test", "a", "b"]),
+            ("env -u X timeout -s KILL 5 flock -n /tmp/lock command a -s b", &["a"]),
+            ("command -v a", &["command"]),
             ("bash -lc 'cd x && a hook'", &["cd", "a"]),
             (r#"& "C:\My Tools\a.exe" hook"#, &["C:/My Tools/a.exe"]),
             (r#"C:/'O'"'"'Neil/a.exe' hook"#, &["C:/O'Neil/a.exe"]),
