@@ -65,7 +65,10 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
         bail!("no session in {root} has a note; give an id from `sessnote log`");
     };
     let Some(branch) = repository.branch() else { return Ok(latest.clone()) };
-    match sessions.iter().find(|(.., front)| front.text("git_branch") == Some(branch)) {
+    let was_on_branch = |front: &Frontmatter| {
+        ["git_branch", "git_branches"].iter().flat_map(|key| front.list(key)).any(|b| b == branch)
+    };
+    match sessions.iter().find(|(.., front)| was_on_branch(front)) {
         Some((_, id, _)) => Ok(id.clone()),
         None => bail!(
             "no session of this repository was on the branch {branch}; \

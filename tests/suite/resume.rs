@@ -145,4 +145,9 @@ fn without_an_id_it_takes_the_latest_session_of_this_repository_and_branch() {
     let output = resume();
     assert_has(&output.stderr, &["hotfix is gone"]);
     assert_has(&output.success(), &[&ids[2], "billing"]);
+
+    let mut moved_on = sandbox.session();
+    (moved_on.cwd, moved_on.now) = (text(&repository).into(), moved_on.now + 3600 * 5);
+    moved_on.prompt("Fix it.").with("gitBranch", "hotfix".into()).reply("Merged.").stop(0);
+    assert_has(&resume().success(), &[&moved_on.id]);
 }
