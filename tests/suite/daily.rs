@@ -7,6 +7,8 @@ use serde_json::json;
 
 use crate::sandbox::*;
 
+type Rewrite = fn(&str) -> String;
+
 #[test]
 fn a_note_that_is_being_saved_is_busy_wherever_it_is_cut() {
     let sandbox = Sandbox::new();
@@ -50,7 +52,7 @@ fn a_note_that_is_saved_right_after_its_rename_is_busy_too() {
 
 #[test]
 fn a_session_never_goes_on_in_a_second_note_silently() {
-    let spoilers: [(fn(&str) -> String, _); 2] = [
+    let spoilers: [(Rewrite, _); 2] = [
         (|_| String::new(), "it is empty"),
         (|text| text.replace("session_id: ", "session_id: x"), "no longer names the session"),
     ];
@@ -82,7 +84,7 @@ fn an_edit_that_crosses_a_rename_is_kept_and_reported_once() {
 #[test]
 fn any_reference_holds_a_notes_name() {
     let sandbox = Sandbox::new();
-    let references: [(_, fn(&str) -> String); 4] = [
+    let references: [(_, Rewrite); 4] = [
         ("Daily.md", |name| format!("See [this]({}).", name.replace(' ', "%20"))),
         ("Daily.md", |name| {
             let file = name.trim_end_matches(".md").replace(' ', "%20");
@@ -128,8 +130,8 @@ fn a_suffix_of_the_users_makes_no_conflict_copy() {
 fn a_note_keeps_its_date_however_a_plugin_respells_it() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.started();
+    let dates = regex::Regex::new("(?m)^(created|updated): ?.*").unwrap();
     for (n, spelling) in (2..).zip(["Thursday, July 3rd 2025", "03/07/2025", "1751518820", ""]) {
-        let dates = regex::Regex::new("(?m)^(created|updated): ?.*").unwrap();
         let Note { path, text } = session.note();
         fs::remove_file(path).unwrap();
         let renamed = sandbox.folder.join("shop/Renamed.md");
