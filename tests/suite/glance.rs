@@ -78,6 +78,36 @@ fn work_folds_with_its_narration_and_the_closing_reply_shows() {
 }
 
 #[test]
+fn an_outcome_is_no_narration_signpost_or_offer() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let closing = "Perfect! Here's a summary:\n\nThe cache is now keyed by currency, like this:\n\n\
+                   ```\nkey\n```\n\nTests pass. Shall I commit?";
+    session.prompt("Go.").reply(closing).prompt("And the docs?");
+    session
+        .reply("Let me read through the whole of the documentation before I change it.")
+        .edit("a.md")
+        .stop(0);
+    assert_has(
+        &session.note().text,
+        &["outcome: The cache is now keyed by currency, like this. Tests pass.\n"],
+    );
+}
+
+#[test]
+fn a_line_that_continues_a_quote_is_not_underlined_and_a_cut_address_is_no_link() {
+    let sandbox = Sandbox::new();
+    let mut session = three_exchanges(&sandbox);
+    session.prompt("> step 3\nfailed\n------\n\n> step 4\nfailed\n===").reply("Seen.");
+    session
+        .prompt(&format!("See https://example.com/{}", "long/".repeat(30)))
+        .reply("Seen.")
+        .stop(0);
+    session.note().has_once(&["failed\n\n------", "failed\n\\="]);
+    assert_has(header(&session.note()), &["See `https://example.com/long/", "…`"]);
+}
+
+#[test]
 fn a_second_turn_in_the_same_minute_adds_seconds() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.session();

@@ -152,6 +152,9 @@ impl<'a> Survey<'a> {
                 Event::Start(Tag::Heading { level, .. }) => {
                     survey.heading(range, level as usize, policy)
                 }
+                Event::Rule | Event::Text(_) if code_kind.is_none() => {
+                    survey.underline(range, depth)
+                }
                 Event::Start(Tag::CodeBlock(kind)) => {
                     (code_kind, content_end) = (Some(kind), range.start);
                     survey.layout.code.push(Code { range, is_block: true, first: None });
@@ -229,6 +232,24 @@ impl<'a> Survey<'a> {
             self.repairs.push((start, "\\".into()));
         } else {
             self.headings.push((start, level));
+        }
+    }
+
+    /// A line that continues a quote or a list without its mark cannot be underlined in CommonMark,
+    /// but Obsidian's parser makes a heading of it.
+    fn underline(&mut self, range: Range<usize>, depth: usize) {
+        let line = self.text[range.clone()].trim_end();
+        let is_made_of = |mark| !line.is_empty() && line.bytes().all(|b| b == mark);
+        let Some(above) = self.text[..range.start].trim_end_matches(' ').strip_suffix('\n') else {
+            return;
+        };
+        let is_lazy = |last: &str| last.trim_start().starts_with(|c: char| !"#`~|".contains(c));
+        if is_lazy(&above[line_start(above, above.len())..]) {
+            match depth {
+                0 if is_made_of(b'-') => self.repairs.push((above.len(), "\n".into())),
+                1.. if is_made_of(b'=') => self.repairs.push((range.start, "\\".into())),
+                _ => {}
+            }
         }
     }
 

@@ -51,7 +51,13 @@ impl Escaper {
 
     /// Words that share a paragraph with others, on one line. Only code spans keep their meaning.
     pub fn inline(self, text: &str) -> String {
-        let text = text::one_line(text);
+        let mut text = text::one_line(text);
+        // An address that was cut short must not become a link.
+        let last_word = text.rfind(' ').map_or(0, |space| space + 1);
+        if text.ends_with('…') && text[last_word..].contains("://") && !text.contains('`') {
+            text.insert(last_word, '`');
+            text.push('`');
+        }
         if text.bytes().all(|b| !b.is_ascii_punctuation() || b",.-'\"/?;+@".contains(&b)) {
             return text;
         }

@@ -14,8 +14,8 @@ use crate::text;
 /// Words that say less than this, such as "Done.", are no account of what happened.
 const SUBSTANTIAL: usize = 40;
 const WORDS_OF_AN_ACCOUNT: usize = 8;
-/// Words up to this long, with more tool calls to come, are remarks along the way.
-pub const LONGEST_NARRATION: usize = 280;
+const LONGEST_REMARK: usize = 280;
+const LONGEST_ANNOUNCEMENT: usize = 500;
 
 #[derive(Clone, Copy)]
 pub struct Exchange<'a> {
@@ -108,7 +108,7 @@ impl<'a> Exchange<'a> {
         let is_work = |block: &Block<'_>| matches!(block.kind, Kind::Tools | Kind::Work);
         let closing = blocks.iter().rposition(is_work).unwrap_or(0);
         let replies = blocks.into_iter().enumerate().rev().filter(move |(index, block)| {
-            block.kind == Kind::Words && (*index >= closing || block.text.len() > LONGEST_NARRATION)
+            block.kind == Kind::Words && (*index >= closing || !is_remark(block.text))
         });
         replies.map(move |(_, block)| gist(block.text, limit)).filter(|gist| !gist.is_empty())
     }
@@ -143,6 +143,13 @@ impl<'a> Exchange<'a> {
             speaker_label(line).map(|(speaker, _)| speaker).or(title.then_some(Speaker::User))
         })
     }
+}
+
+/// Whether a reply, if more tool calls follow it, is only a remark along the way.
+pub fn is_remark(reply: &str) -> bool {
+    let announces =
+        || !reply.contains('\n') && text::sentences(reply).last().is_some_and(text::is_narration);
+    reply.len() <= LONGEST_REMARK || (reply.len() <= LONGEST_ANNOUNCEMENT && announces())
 }
 
 /// How a session ended: the start of its last substantial reply, or else of its last short one.

@@ -12,7 +12,7 @@ mod tool_line;
 pub use self::blocks::{Block, Kind, blocks, own_words};
 pub use self::body::{Body, Speaker, exchanges, first_turn, headings};
 pub use self::decisions::Decision;
-pub use self::exchange::{Exchange, LONGEST_NARRATION, outcome};
+pub use self::exchange::{Exchange, is_remark, outcome};
 pub use self::overview::{Overview, Summary, pull_request_number};
 pub use self::plain::{gist, plain_line, plain_text};
 pub use self::session_note::{SessionNote, time_of};

@@ -74,7 +74,9 @@ pub fn gist(markdown: &str, limit: usize) -> String {
             if gist.len() >= ENOUGH.max(limit * 2 / 5) && !gist.ends_with(':') {
                 return text::shorten(&gist, limit);
             }
-            if !text::is_narration(sentence) {
+            // A question after the news is only an offer to go on.
+            let is_offer = gist.ends_with(['.', '。']) && sentence.ends_with(['?', '？']);
+            if !is_offer && !text::is_narration(sentence) {
                 let runs_on = index == 0 && !gist.ends_with(['.', ':', '!', '?', '。', ',']);
                 let gap = if runs_on && item.is_some() { "; " } else { " " };
                 gist.extend([

@@ -50,7 +50,9 @@ fn task<'a>(mut events: impl Iterator<Item = &'a Event>) -> Option<String> {
 
 /// The user's first prompt that says something.
 fn request<'a>(events: impl Iterator<Item = &'a Event>) -> Option<String> {
-    let telling = |text: &str| paragraphs(text).find(|words| text::has_content(words, 1));
+    // A role to play is the same in every session that gives one.
+    let tells = |words: &String| text::has_content(words, 1) && !words.starts_with("You are a");
+    let telling = |text: &str| paragraphs(text).find(tells);
     prompts(events, true).find_map(|parts| {
         let plan = parts.iter().rev().find_map(plan);
         plan.or_else(|| parts.iter().find_map(|part| words(part, telling)))

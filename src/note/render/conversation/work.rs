@@ -5,7 +5,7 @@ use super::tools::{by_file, counts, line};
 use crate::note::callout::{callout, quote};
 use crate::note::escape::Headings;
 use crate::note::labels::{REPORT_CALLOUT, WORK_CALLOUT};
-use crate::note::parse::{LONGEST_NARRATION, gist};
+use crate::note::parse::{gist, is_remark};
 use crate::session::{Lines, Status, ToolCall};
 
 /// A stretch with more calls is folded.
@@ -32,8 +32,8 @@ impl<'a> Step<'a> {
 impl<'a> Conversation<'a> {
     pub(super) fn reply(&mut self, words: &'a str) {
         let answers =
-            || self.work.is_empty() && gist(words, LONGEST_NARRATION).len() >= SHORTEST_ANSWER;
-        if words.len() <= LONGEST_NARRATION && !answers() {
+            || self.work.is_empty() && gist(words, 4 * SHORTEST_ANSWER).len() >= SHORTEST_ANSWER;
+        if is_remark(words) && !answers() {
             return self.work.push(Step::Narration(words));
         }
         self.end_work();
