@@ -14,6 +14,8 @@ pub struct Transcript {
     pub id: String,
     pub path: PathBuf,
     pub last_reply: String,
+    /// The file, and the lines that were added to it.
+    pub last_edit: Option<(String, String)>,
     cwd: String,
     dice: fastrand::Rng,
     out: BufWriter<File>,
@@ -37,6 +39,7 @@ impl Transcript {
             id,
             path,
             last_reply: String::new(),
+            last_edit: None,
             cwd,
             dice,
             out,
@@ -45,7 +48,7 @@ impl Transcript {
             bytes: 0,
         };
         while transcript.bytes < bytes {
-            transcript.turn(if bytes < 50_000 { 0 } else { 12 });
+            transcript.turn(if bytes < 50_000 { 1 } else { 12 });
         }
         transcript
     }
@@ -60,7 +63,8 @@ impl Transcript {
                 0 => ("Bash", json!({ "command": "cargo test", "description": self.words(5) })),
                 1 => ("Read", json!({ "file_path": file })),
                 _ => {
-                    let (old, new) = (self.code(4), self.code(6));
+                    let (old, new) = (self.code(4), self.new_code(6));
+                    self.last_edit = Some((file.clone(), new.clone()));
                     ("Edit", json!({ "file_path": file, "old_string": old, "new_string": new }))
                 }
             };
@@ -69,7 +73,7 @@ impl Transcript {
                 json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]),
                 Value::Null,
             );
-            let lines = self.dice.usize(5..150);
+            let lines = self.dice.usize(5..if tool_calls > 1 { 150 } else { 10 });
             let output = self.code(lines);
             let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]);
             self.record("user", result, json!({ "stdout": output }));
@@ -99,6 +103,14 @@ impl Transcript {
         let line =
             format!("    let value = source.get(\"{}\")?; // {}\n", self.words(1), self.words(3));
         line.repeat(lines)
+    }
+
+    /// Lines that no other edit has.
+    fn new_code(&mut self, lines: usize) -> String {
+        let line = |_| {
+            format!("    let value_{} = source.get(\"{}\")?;\n", self.dice.u32(..), self.words(1))
+        };
+        (0..lines).map(line).collect()
     }
 
     fn record(&mut self, role: &str, content: Value, details: Value) {

@@ -19,7 +19,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use self::generate::Transcript;
-use self::sandbox::{PROGRAM, Sandbox, finish, start, text};
+use self::sandbox::{PROGRAM, Sandbox, finish, start, text, write};
 
 const MB: usize = 1_000_000;
 const GNU_TIME: &str = "/usr/bin/time";
@@ -113,6 +113,7 @@ fn settle(sandbox: &Sandbox) {
 
 fn hook(megabytes: usize, baselines: &[(&str, &str)]) {
     let sandbox = Sandbox::new();
+    sandbox.configure("archive = true");
     let mut transcript = Transcript::create(&sandbox.home, 1, megabytes * MB);
     let path = text(&transcript.path);
     let mut contenders =
@@ -168,30 +169,42 @@ fn backfill(sessions: u32) {
 }
 
 fn big_vault() {
-    let sandbox = Sandbox::new();
-    (0..10_000).for_each(|seed| drop(Transcript::create(&sandbox.home, seed, 16_000)));
+    let (sandbox, empty) = (Sandbox::new(), Sandbox::new());
+    let edit = |seed| Transcript::create(&sandbox.home, seed, 30_000).last_edit;
+    let (file, lines) = (0..10_000).filter_map(edit).last().unwrap();
     Transcript::create(&sandbox.home, 10_000, 1).reply("A zeppelin.".to_owned());
     sandbox.ok(&["backfill"]);
     settle(&sandbox);
-    let mut seed = 10_000;
-    race(
-        "first Stop, 10,000 notes",
-        &sandbox,
-        &[contender("sessnote", &[PROGRAM, "hook"])],
-        9,
-        || {
+    for (name, sandbox) in [("no notes", &empty), ("10,000 notes", &sandbox)] {
+        let (hook, mut seed) = ([contender("sessnote", &[PROGRAM, "hook"])], 10_000);
+        race(&format!("first Stop, {name}"), sandbox, &hook, 9, || {
             seed += 1;
             stop_payload(&Transcript::create(&sandbox.home, seed, 100_000))
-        },
-    );
-    let has_ripgrep = sandbox.command("rg").arg("--version").output().is_ok();
-    for (kind, word) in [("rare", "zeppelin"), ("common", "timeout")] {
-        let mut contenders = vec![contender("sessnote", &[PROGRAM, "search", word])];
-        contenders.extend(
-            has_ripgrep.then(|| contender("rg -i", &["rg", "-i", word, text(&sandbox.vault)])),
-        );
-        race(&format!("search, {kind} word"), &sandbox, &contenders, 9, String::new);
+        });
     }
+
+    let has_ripgrep = sandbox.command("rg").arg("--version").output().is_ok();
+    for (kind, words) in [
+        ("a rare word", &["zeppelin"][..]),
+        ("a common word", &["timeout"]),
+        ("any of 4 words", &["--any", "zeppelin", "schema", "timeout", "retry"]),
+    ] {
+        let mut contenders = vec![contender("sessnote", &[&[PROGRAM, "search"], words].concat())];
+        let pattern = words.join("|").replace("--any|", "");
+        let ripgrep = || contender("rg -i", &["rg", "-i", &pattern, text(&sandbox.vault)]);
+        contenders.extend(has_ripgrep.then(ripgrep));
+        race(&format!("search, {kind}"), &sandbox, &contenders, 9, String::new);
+    }
+
+    let repository = sandbox.root.join("repository");
+    let path = repository.join("src").join(Path::new(&file).file_name().unwrap());
+    write(&path, lines);
+    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
+        sandbox.git(&repository, arguments);
+    }
+    let why = contender("why", &[PROGRAM, "why", &format!("{}:3", text(&path))]);
+    let search = contender("search", &[PROGRAM, "search", "zeppelin"]);
+    race("why, one line", &sandbox, &[why, search], 9, String::new);
 }
 
 fn hostile(piece: &str) {

@@ -62,7 +62,7 @@ fn outline(note: &SessionNote, body: &Body<'_>, labels: &Labels) -> String {
         |Summary { exchange, subject, decisions, files, commits, pull_requests }: &Summary<'_>| {
             let files = match files.len() {
                 0 => None,
-                ..=MOST_NAMED_FILES => Some(files.join(", ")),
+                1..=MOST_NAMED_FILES => Some(files.join(", ")),
                 count => Some((labels.files)(count)),
             };
             let details = (decisions.iter().map(|decision| decision.describe(labels)))

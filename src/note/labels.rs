@@ -11,6 +11,7 @@ pub const GLANCE_CALLOUT: &str = "[!summary] 🧭 ";
 pub const TOOL: &str = "🔧";
 pub const REFUSED: &str = "🚫";
 pub const FAILED: &str = "❌";
+pub const NOT_APPLIED: &str = "⏹️";
 /// Stands before the files that a command or a subagent changed.
 pub const CHANGED: &str = " ✏️ ";
 /// Stands before a commit or a pull request that a call made.

@@ -72,7 +72,7 @@ pub fn gist(markdown: &str, limit: usize) -> String {
         let line = without_links(&plain_line(item.unwrap_or(line).trim_start_matches("> ")));
         for (index, sentence) in text::sentences(&line).enumerate() {
             if gist.len() >= ENOUGH.max(limit * 2 / 5) && !gist.ends_with(':') {
-                return text::shorten(&gist, limit);
+                return shorten(&gist, limit);
             }
             // A question after the news is only an offer to go on.
             let is_offer = gist.ends_with(['.', '。']) && sentence.ends_with(['?', '？']);
@@ -86,7 +86,14 @@ pub fn gist(markdown: &str, limit: usize) -> String {
             }
         }
     }
-    text::shorten(gist.trim_end_matches(':'), limit)
+    shorten(gist.trim_end_matches(':'), limit)
+}
+
+/// Closes a code span that the cut has left open.
+fn shorten(line: &str, limit: usize) -> String {
+    let short = text::shorten(line, limit);
+    let is_open = short.ends_with('…') && !short.matches('`').count().is_multiple_of(2);
+    if is_open { format!("{}`…", short.trim_end_matches('…')) } else { short }
 }
 
 /// A message's headings start at level 3.

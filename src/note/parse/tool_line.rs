@@ -1,6 +1,7 @@
 //! What a tool line says that its call did.
 
-use crate::note::labels::{CHANGED, FAILED, REFUSED, RESULT, TOOL};
+use crate::any_path::AnyPath;
+use crate::note::labels::{CHANGED, FAILED, NOT_APPLIED, REFUSED, RESULT, TOOL};
 use crate::session::Agent;
 
 /// A tool line after its emoji: name, subject, side effects, results and status.
@@ -23,10 +24,9 @@ impl<'a> ToolLine<'a> {
         let (own, side_effects) = call.split_once(CHANGED).unwrap_or((call, ""));
         let mut own = spans(own);
         let edits = own.next().is_some_and(|tool| agent.edit_tools.contains(&tool))
-            && !self.0.ends_with(FAILED)
-            && !self.0.ends_with(REFUSED);
+            && ![FAILED, REFUSED, NOT_APPLIED].iter().any(|status| self.0.ends_with(status));
         let files = own.filter(move |_| edits).chain(spans(side_effects));
-        files.filter(|file| !agent.draft_folders.iter().any(|folder| file.contains(folder)))
+        files.filter(|file| !agent.draft_folders.iter().any(|folder| leads_through(file, folder)))
     }
 
     pub fn commits(self) -> impl Iterator<Item = &'a str> {
@@ -41,6 +41,16 @@ impl<'a> ToolLine<'a> {
 
     fn results(self) -> impl Iterator<Item = &'a str> {
         self.0.split(RESULT).skip(1).filter_map(|result| result.split(' ').next())
+    }
+}
+
+/// A folder with a placeholder in it lies outside the project, where a path is shown whole.
+fn leads_through(file: &str, folder: &str) -> bool {
+    match folder.split_once('{') {
+        Some((start, _)) => {
+            AnyPath::new(file).is_absolute() && file.replace('\\', "/").contains(start)
+        }
+        None => file.contains(folder),
     }
 }
 

@@ -74,7 +74,7 @@ impl Renderer<'_> {
         let escaper = self.escaper();
         let files = match files.len() {
             0 => None,
-            ..=MOST_NAMED_FILES => {
+            1..=MOST_NAMED_FILES => {
                 Some(files.iter().map(|file| escaper.span(file)).collect::<Vec<_>>().join(", "))
             }
             count => Some((self.labels.files)(count)),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::note::escape::Escaper;
-use crate::note::labels::{CHANGED, FAILED, REFUSED, RESULT, TOOL};
+use crate::note::labels::{CHANGED, FAILED, NOT_APPLIED, REFUSED, RESULT, TOOL};
 use crate::session::{Edit, Lines, Project, Status, Subject, ToolCall};
 use crate::text;
 
@@ -52,6 +52,7 @@ pub fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
     match call.status {
         Status::Failed => add(" ", FAILED),
         Status::Refused => add(" ", REFUSED),
+        Status::Interrupted if matches!(call.subject, Subject::Edits(_)) => add(" ", NOT_APPLIED),
         Status::Done | Status::Interrupted => {}
     }
     line
