@@ -58,11 +58,6 @@ impl Found {
         };
         Revision::of(&(files, &self.title))
     }
-
-    /// The source that gives its transcripts such a path.
-    pub fn source(&self) -> Option<&'static dyn Source> {
-        named_by(&self.path).map(|(source, _)| source)
-    }
 }
 
 fn named_by(path: &Path) -> Option<(&'static dyn Source, SessionId)> {

@@ -127,6 +127,14 @@ pub struct Links {
     pub turns: Vec<(u64, usize)>,
 }
 
+/// Work by a subagent that no call of the session started.
+struct Stray<'a> {
+    turn: Range<usize>,
+    meta: Option<&'a Meta>,
+    work: ToolCall,
+    time: Option<Time>,
+}
+
 /// Credits a session's events with its subagents' work.
 pub struct Credit<'a> {
     pub events: &'a mut Vec<Event>,
@@ -145,7 +153,7 @@ impl Credit<'_> {
         agents.push((String::new(), inline));
 
         let mut seen = HashSet::default();
-        let mut without_call = Vec::new();
+        let mut strays = Vec::new();
         for (agent, steps) in agents {
             let root = root_of(&agent, &metas);
             let meta = metas.get(root);
@@ -162,12 +170,14 @@ impl Credit<'_> {
                 };
                 match self.owner(&step, &starters) {
                     Some(event) => add_work(&mut self.events[event].kind, work, step.time),
-                    None => without_call
-                        .extend(self.turn(&step).map(|turn| (turn, meta, work, step.time))),
+                    None => {
+                        let stray = |turn| Stray { turn, meta, work, time: step.time };
+                        strays.extend(self.turn(&step).map(stray));
+                    }
                 }
             }
         }
-        self.add_lines(without_call);
+        self.add_lines(strays);
         damage
     }
 
@@ -239,10 +249,12 @@ impl Credit<'_> {
     }
 
     /// Gives a line to each subagent that no call started, as when the user runs a forked skill.
-    fn add_lines(&mut self, mut all: Vec<(Range<usize>, Option<&Meta>, ToolCall, Option<Time>)>) {
-        all.sort_by_key(|(turn, ..)| std::cmp::Reverse(turn.start));
+    fn add_lines(&mut self, mut strays: Vec<Stray<'_>>) {
+        strays.retain(|stray| !stray.turn.is_empty());
+        // From the end, so that a new line moves no turn that is still to come.
+        strays.sort_by_key(|stray| std::cmp::Reverse(stray.turn.start));
         let mut latest = None;
-        for (turn, meta, work, time) in all.into_iter().filter(|(turn, ..)| !turn.is_empty()) {
+        for Stray { turn, meta, work, time } in strays {
             if latest.replace(turn.start) != Some(turn.start) {
                 let subject = meta.map(|meta| Subject::Words(meta.description.clone()));
                 let line = ToolCall::new("Agent", subject.unwrap_or_default());

@@ -65,8 +65,8 @@ impl Message {
             || CONTEXT.iter().any(|start| context.starts_with(start))
             || (line == REQUEST_LINES[0] && context.starts_with("# "))
             || !comments.is_empty();
-        let request =
-            request.split(IMAGE_CAPTION).next().filter(|_| !comments.is_empty()).unwrap_or(request);
+        let caption = request.find(IMAGE_CAPTION).filter(|_| !comments.is_empty());
+        let request = &request[..caption.unwrap_or(request.len())];
         message.parts.extend((!is_known).then(|| Part::Paste(context.trim().to_owned())));
         let request = message.take_envelopes(request.trim());
         message.add(request);
