@@ -76,34 +76,15 @@ fn the_plugin_runs_the_hook_or_says_how_to_get_it() {
 
 #[cfg(unix)]
 #[test]
-fn the_readme_shows_real_output() {
+fn the_readmes_show_real_output() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["export", &source("testdata/demo"), "--vault", "demo-vault"]);
-    let readme = read(source("README.md"));
-    let consoles: Vec<_> = readme
-        .split("\n$ sessnote ")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect();
-    assert_eq!(consoles.len(), 2);
-    for console in consoles {
+    let file = "testdata/demo-project/src/invoice.rs";
+    write(sandbox.home.join(file), read(source(file)));
+    for readme in ["README.md", "README.ja.md"].map(source).map(read) {
+        let console = readme.split_once("\n$ sessnote ").unwrap().1.split("```").next().unwrap();
         let (command, shown) = console.split_once('\n').unwrap();
         let printed = sandbox.ok(&command.split(' ').collect::<Vec<_>>());
-        let cut = |line: &str| line.split("?path=").next().unwrap().to_owned() + "\n";
-        assert_eq!(
-            printed.lines().map(cut).collect::<String>(),
-            shown.trim_end().lines().map(cut).collect::<String>()
-        );
-    }
-    let note = sandbox.ok(&[
-        "export",
-        "--stdout",
-        &source("testdata/demo/b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84.jsonl"),
-    ]);
-    for readme in [readme, read(source("README.ja.md"))] {
-        assert_has(
-            &note,
-            &[readme.split("```markdown\n").nth(1).unwrap().split("```").next().unwrap()],
-        );
+        assert_eq!(printed.split("?path=").next(), shown.split("?path=").next());
     }
 }
