@@ -108,6 +108,21 @@ fn a_line_that_continues_a_quote_is_not_underlined_and_a_cut_address_is_no_link(
 }
 
 #[test]
+fn quiet_commits_are_listed_under_their_own_exchanges() {
+    let sandbox = Sandbox::new();
+    let mut session = three_exchanges(&sandbox);
+    for (prompt, subject) in [("Save the tax work.", "Add tax"), ("Save the rest.", "Use cents")] {
+        let command = format!("git commit -q -m '{subject}'");
+        session.prompt(prompt).tool("Bash", json!({ "command": command }), "").reply("Saved.");
+    }
+    session.stop(0);
+    assert_has(
+        header(&session.note()),
+        &["tax work.\n>   - `(quiet)` Add tax", "rest.\n>   - `(quiet)` Use cents"],
+    );
+}
+
+#[test]
 fn a_second_turn_in_the_same_minute_adds_seconds() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.session();

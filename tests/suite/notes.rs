@@ -103,10 +103,7 @@ fn codex_rewinds_continue_a_note_and_forks_start_one() {
         "> **Assistant:** Half-even is on.",
         "\nTotals round up.",
     ]);
-    assert_has(
-        &fork.text,
-        &["**Continues**: `019f3140-0000-7000-8000-0000000000aa`", "This is the fork."],
-    );
+    assert_has(&fork.text, &["(000000aa)|Cart rounding]]", "This is the fork."]);
     assert_lacks(&fork.text, &["Rounded."]);
 }
 

@@ -8,6 +8,7 @@ use memchr::memmem;
 use super::{Exchange, Kind, ToolLine, blocks};
 use crate::note::labels::{ASSISTANT_HEADING, USER_HEADING};
 use crate::note::marker;
+use crate::session::Commit;
 
 pub struct Body<'a> {
     /// The header, and whatever the user wrote around it.
@@ -52,11 +53,30 @@ impl<'a> Body<'a> {
         above.filter(|block| block.kind != Kind::Header).map(|block| block.text)
     }
 
-    /// The exchange that made a commit, given its entry in the `commits` property.
-    pub fn exchange_of_commit(&self, entry: &str) -> Option<&Exchange<'a>> {
-        let is_it = |hash: &str| entry.starts_with(hash);
-        self.exchanges.iter().find(|it| it.tool_lines().flat_map(ToolLine::commits).any(is_it))
+    /// The exchange that made a commit, given its entry among `all` in the `commits` property.
+    pub fn exchange_of_commit(&self, entry: &str, all: &[String]) -> Option<&Exchange<'a>> {
+        let (number, _) = commits(&self.exchanges, all).find(|(_, commit)| *commit == entry)?;
+        self.exchanges.get(number - 1)
     }
+}
+
+/// Each commit on a tool line, with its exchange's number. `entries` are the `commits` property,
+/// which adds the subjects. Commits without a hash are told apart by their order.
+pub(super) fn commits<'a>(
+    exchanges: &[Exchange<'a>],
+    entries: &'a [String],
+) -> impl Iterator<Item = (usize, &'a str)> {
+    let mut unnamed = entries.iter().filter(|entry| entry.starts_with(Commit::UNKNOWN_HASH));
+    let hashes = exchanges.iter().flat_map(|exchange| {
+        exchange.tool_lines().flat_map(ToolLine::commits).map(|hash| (exchange.number, hash))
+    });
+    hashes.map(move |(number, hash)| {
+        let entry = match hash {
+            Commit::UNKNOWN_HASH => unnamed.next(),
+            _ => entries.iter().find(|entry| entry.starts_with(hash)),
+        };
+        (number, entry.map_or(hash, String::as_str))
+    })
 }
 
 /// `created` dates the headings up to the first that shows a date.

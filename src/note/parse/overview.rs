@@ -27,18 +27,16 @@ pub struct Summary<'a> {
 impl<'a> Overview<'a> {
     /// `commits` is the property of that name, which has their subjects.
     pub fn of(exchanges: &[Exchange<'a>], commits: &[String], agent: &Agent) -> Self {
-        let with_subject = |hash: String| {
-            commits.iter().find(|commit| commit.starts_with(&hash)).cloned().unwrap_or(hash)
-        };
+        let commits: Vec<_> = super::body::commits(exchanges, commits).collect();
         let summarise = |exchange: &Exchange<'a>| {
             let calls: Vec<_> = exchange.tool_lines().collect();
-            let hashes = distinct(calls.iter().flat_map(|call| call.commits()));
+            let made = commits.iter().filter(|(number, _)| *number == exchange.number);
             Summary {
                 exchange: *exchange,
                 subject: exchange.subject(LONGEST_SUBJECT),
                 decisions: exchange.decisions(exchanges.get(exchange.number)),
                 files: distinct(calls.iter().flat_map(|call| call.files(agent))),
-                commits: hashes.into_iter().map(with_subject).collect(),
+                commits: distinct(made.map(|(_, commit)| commit)),
                 pull_requests: distinct(calls.iter().flat_map(|c| c.pull_requests()).map(unescape)),
             }
         };

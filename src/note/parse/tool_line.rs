@@ -2,7 +2,7 @@
 
 use crate::any_path::AnyPath;
 use crate::note::labels::{CHANGED, FAILED, NOT_APPLIED, REFUSED, RESULT, TOOL};
-use crate::session::Agent;
+use crate::session::{Agent, Commit};
 
 /// A tool line after its emoji: name, subject, side effects, results and status.
 #[derive(Clone, Copy)]
@@ -32,7 +32,8 @@ impl<'a> ToolLine<'a> {
     pub fn commits(self) -> impl Iterator<Item = &'a str> {
         let hashes =
             self.results().filter_map(|result| result.strip_prefix('`')?.strip_suffix('`'));
-        hashes.filter(|hash| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+        let is_hash = |hash: &str| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit());
+        hashes.filter(move |hash| is_hash(hash) || *hash == Commit::UNKNOWN_HASH)
     }
 
     pub fn pull_requests(self) -> impl Iterator<Item = &'a str> {

@@ -61,9 +61,10 @@ pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> V
         passages.push(passage(Role::User, exchange.prompt.into(), Some(exchange)));
         passages.push(passage(Role::Assistant, exchange.response.into(), Some(exchange)));
     }
-    for commit in note.front.list("commits") {
+    let commits = note.front.list("commits");
+    for commit in commits {
         let found = passage(Role::Commit, commit.into(), None);
-        passages.push(found.map(|found| match body.exchange_of_commit(commit) {
+        passages.push(found.map(|found| match body.exchange_of_commit(commit, commits) {
             Some(exchange) => Passage { exchange: Some(*exchange), time: exchange.time, ..found },
             None => found,
         }));

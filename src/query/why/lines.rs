@@ -170,7 +170,9 @@ impl Lookup<'_> {
             // With `tools = false` a note does not show which exchange changed what.
             let shows_changes = || body.exchanges.iter().any(|it| !it.files(agent).is_empty());
             let (evidence, exchange) = if let Some((evidence, entry)) = made {
-                let last = body.exchange_of_commit(entry).map_or(usize::MAX, |it| it.number);
+                let last = body
+                    .exchange_of_commit(entry, note.front.list("commits"))
+                    .map_or(usize::MAX, |it| it.number);
                 let exchange = history::last_change(note, &body, &files, |it| it.number <= last);
                 (exchange.is_some() || !shows_changes()).then_some((evidence, exchange))?
             } else {

@@ -223,7 +223,9 @@ impl Finding {
     /// The exchange that did the work which a commit holds. The one that made it may only say "commit".
     fn of_commit(note: &Arc<SessionNote>, entry: &str, evidence: Evidence) -> Self {
         let body = note.body();
-        let committed = body.exchange_of_commit(entry).map(|exchange| exchange.number);
+        let committed = body
+            .exchange_of_commit(entry, note.front.list("commits"))
+            .map(|exchange| exchange.number);
         let files: Vec<_> = note.front.list("files_changed").iter().map(String::as_str).collect();
         let changed = history::last_change(note, &body, &files, |it| Some(it.number) <= committed);
         Self::new(note.clone(), changed.map(|it| it.number).or(committed), evidence, "")
