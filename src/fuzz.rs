@@ -1,39 +1,57 @@
 //! Entry points for the targets in `.ci/fuzz`. Each panics if a promise is broken.
 
+use std::path::Path;
+
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
+use crate::config::{Extras, Language, Style, Zone};
 use crate::note::escape::{Escaper, Headings};
-use crate::note::page::Page;
-use crate::note::{Existing, Rebuild, Renderer, Style, outline};
+use crate::note::parse::{self, Overview, SessionNote};
+use crate::note::{Existing, Merger, Rebuild, Renderer};
+use crate::project_note;
 use crate::redact::{Redacted, Redactor};
-use crate::session::{Project, Session, SessionId};
-use crate::source;
+use crate::session::{Agent, Project, Session, SessionId};
+use crate::source::{self, Found};
 
 const ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
 const TRANSCRIPT: &[u8] = include_bytes!("../testdata/format-v1/transcript.jsonl");
 
-fn redact(session: Session) -> Redacted {
-    let project = Project {
-        name: "p".into(),
-        cwd: session.cwd.clone().unwrap_or_default(),
-        ..Project::default()
-    };
-    Redactor::default()
-        .switched_on()
-        .session(Session { id: SessionId::new(ID), ..session }, project)
+/// The session in a transcript of any agent. `None` if it would get no note.
+fn load(bytes: &[u8]) -> Option<(Redacted, &'static Agent)> {
+    // A source may look at a transcript's neighbours, so it gets a folder to itself.
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let path = folder.path().join("transcript.jsonl");
+    std::fs::write(&path, bytes).expect("room for a temporary file");
+    let extras = Extras { images: true, subagent_reports: true };
+    let loaded = source::load(&Found::at(path), extras).ok()??;
+    let session = Some(loaded.transcript.session).filter(Session::has_conversation)?;
+    let cwd = session.cwd.clone().unwrap_or_default();
+    let project = Project { name: "p".into(), cwd, ..Project::default() };
+    let session = Session { id: SessionId::new(ID), ..session };
+    Some((Redactor::default().switched_on().session(session, project), loaded.source.agent()))
+}
+
+fn style() -> Style {
+    Style {
+        folder: "Sessions".into(),
+        zone: Zone::Named(chrono_tz::UTC),
+        language: Language::English,
+        dataview: false,
+        tools: true,
+        tags: Vec::new(),
+    }
 }
 
 /// Any bytes give a note that reads back as ours and unedited.
 pub fn transcript(bytes: &[u8]) {
-    for session in source::read_bytes(bytes).into_iter().filter(Session::has_conversation) {
-        let (redacted, style) = (redact(session), Style::in_utc());
-        let renderer = Renderer::new(&redacted, &style);
-        let text = renderer.fresh().into_text();
-        let Existing::Ours(note) = Existing::parse(&text, &SessionId::new(ID)) else {
-            panic!("not ours: {text}")
-        };
-        assert!(renderer.could_regenerate(&note), "looks edited: {text}");
-    }
+    let (Some((redacted, agent)), style) = (load(bytes), style()) else { return };
+    let renderer = Renderer::new(&redacted, agent, &style);
+    let merger = Merger::new(&renderer);
+    let text = merger.fresh().into_text();
+    let Existing::Ours(note) = Existing::parse(&text, &SessionId::new(ID)) else {
+        panic!("not ours: {text}")
+    };
+    assert!(merger.could_regenerate(&note), "looks edited: {text}");
 }
 
 /// No message opens a block that swallows the next turn, or holds HTML, an embed or a template.
@@ -65,25 +83,18 @@ pub fn escaper(message: &str, dataview: bool, demote: bool) {
 
 /// Any text can be read as a note, and merging into one keeps what stands below its marker.
 pub fn note(text: &str) {
-    let turns = outline::turns(text, Default::default());
-    for (index, turn) in turns.iter().enumerate() {
-        drop((
-            outline::decisions(&turns, index),
-            turn.conclusion(50),
-            turn.speaker_at(turn.text.len()),
-        ));
+    drop((project_note::users_text(text), parse::plain_text(text)));
+    let (redacted, agent) = load(TRANSCRIPT).expect("a transcript with a conversation");
+    if let Some(note) = SessionNote::parse(Path::new("note.md"), text.to_owned()) {
+        let body = note.body();
+        drop(Overview::of(&body.exchanges, note.front.list("commits"), agent));
+        drop((body.opening_request(50), body.annotations().count(), note.updated()));
     }
-    Page::parse(text).map(|page| page.render("# A\n\n- b"));
-    let [session, _] = source::read_bytes(TRANSCRIPT);
-    let (redacted, style) = (redact(session), Style::in_utc());
-    let renderer = Renderer::new(&redacted, &style);
-    match Existing::parse(text, &SessionId::new(ID)) {
-        Existing::Ours(note) => {
-            let merged = renderer.merge(*note, Rebuild::IfUnedited).note.into_text();
-            let below = text.rsplit("-->").next().unwrap_or_default();
-            assert!(merged.replace('\r', "").ends_with(&below.replace('\r', "")), "{merged}");
-        }
-        Existing::Legacy(legacy) => legacy.carry_into(&mut renderer.fresh()),
-        _ => {}
+    let style = style();
+    let renderer = Renderer::new(&redacted, agent, &style);
+    if let Existing::Ours(note) = Existing::parse(text, &SessionId::new(ID)) {
+        let merged = Merger::new(&renderer).merge(*note, Rebuild::IfUnedited).note.into_text();
+        let below = text.rsplit("-->").next().unwrap_or_default();
+        assert!(merged.replace('\r', "").ends_with(&below.replace('\r', "")), "{merged}");
     }
 }

@@ -171,7 +171,7 @@ fn backfill(sessions: u32) {
 fn big_vault() {
     let (sandbox, empty) = (Sandbox::new(), Sandbox::new());
     let edit = |seed| Transcript::create(&sandbox.home, seed, 30_000).last_edit;
-    let (file, lines) = (0..10_000).filter_map(edit).last().unwrap();
+    let (file, lines) = (0..10_000).filter_map(edit).next_back().unwrap();
     Transcript::create(&sandbox.home, 10_000, 1).reply("A zeppelin.".to_owned());
     sandbox.ok(&["backfill"]);
     settle(&sandbox);

@@ -18,20 +18,6 @@ pub struct Style {
     pub tags: Vec<String>,
 }
 
-#[cfg(fuzzing)]
-impl Style {
-    pub fn in_utc() -> Self {
-        Self {
-            folder: "Sessions".into(),
-            zone: Zone::Named(chrono_tz::UTC),
-            language: Language::English,
-            dataview: false,
-            tools: true,
-            tags: Vec::new(),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     English,

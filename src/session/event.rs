@@ -4,7 +4,7 @@ use super::Time;
 
 #[derive(Debug)]
 pub struct Event {
-    /// How many of [`Session::records`] it takes to know this event, counted from 1.
+    /// The record that completes this event, counted from 1 among the session's `records`.
     pub position: usize,
     pub time: Option<Time>,
     pub rewound: bool,
