@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
+use crate::text::folded;
 
 /// A path of Linux, macOS, Windows or WSL, with `.` and `..` resolved.
 #[derive(Clone)]
@@ -83,7 +83,7 @@ impl<'a> AnyPath<'a> {
 
     pub fn starts_with(&self, folder: &AnyPath<'_>) -> bool {
         let ignores_case = self.ignores_case() || folder.ignores_case();
-        let is_same = |(a, b): (&str, &str)| a == b || (ignores_case && fold(a) == fold(b));
+        let is_same = |(a, b): (&str, &str)| a == b || (ignores_case && folded(a) == folded(b));
         self.root == folder.root
             && self.depth() >= folder.depth()
             && self.names().zip(folder.names()).all(is_same)
@@ -145,11 +145,6 @@ fn split_root<'a, 'p>(text: &str, parts: &'p [&'a str]) -> (Root, &'p [&'a str])
     } else {
         windows(parts).unwrap_or((Root::Relative, parts))
     }
-}
-
-/// The form in which names are equal on a system that ignores case. macOS ignores accents' form too.
-pub fn fold(text: &str) -> String {
-    text.nfc().flat_map(char::to_lowercase).collect()
 }
 
 /// A path as people write it, without the `\\?\` that Windows programs put before long ones.

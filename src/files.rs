@@ -70,11 +70,17 @@ pub fn read(path: &Path, symlinks: Symlinks, limit: u64) -> io::Result<Vec<u8>> 
     if len > limit {
         return Err(io::Error::other(format!("it is larger than {} MB", limit >> 20)));
     }
-    read_start(file, len)
+    read_next(file, len)
 }
 
-/// Reads at most the first `len` bytes.
-pub fn read_start(file: File, len: u64) -> io::Result<Vec<u8>> {
+/// Reads at most the first `most` bytes of a regular file.
+pub fn read_start(path: &Path, symlinks: Symlinks, most: u64) -> io::Result<Vec<u8>> {
+    let (file, len) = open(path, symlinks)?;
+    read_next(file, len.min(most))
+}
+
+/// Reads `len` bytes, or up to the end of the file.
+pub fn read_next(file: File, len: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(usize::try_from(len).unwrap_or(0));
     file.take(len).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -120,7 +126,11 @@ pub fn cause(error: &io::Error) -> String {
     text.split(" at path ").next().unwrap_or_default().to_owned()
 }
 
-/// What the user can do about a failed write.
+/// Why a write failed, and what the user can do about it.
+pub fn cause_and_remedy(error: &io::Error) -> String {
+    format!("{}; {}", cause(error), remedy(error))
+}
+
 pub fn remedy(error: &io::Error) -> &'static str {
     const ACCESS_DENIED: i32 = 5;
     const SHARING_VIOLATION: i32 = 32;
@@ -200,6 +210,11 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
         std::thread::sleep(Duration::from_millis(10 << attempt));
     }
     fs::rename(from, to)
+}
+
+/// Makes a new or renamed file's name survive a power cut, where the system allows that.
+pub fn sync_name(path: &Path) {
+    let _ = path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
 }
 
 /// Replaces a settings file, through a symlink if it is one, and creates its folder if need be.

@@ -24,7 +24,7 @@ pub fn run(args: cli::Log, settings: &Settings) -> Result<ExitCode> {
     } else if entries.is_empty() {
         output::complain(format_args!("no session note in {} matches", settings.vault.display()));
     } else if markdown {
-        let escaper = Escaper { dataview: settings.style.dataview, quoted: false };
+        let escaper = Escaper::new(&settings.style);
         // A report is read from its first day on.
         let days: Vec<_> = days.rev().map(|day| day_in_markdown(day, escaper)).collect();
         output::say(text::printable(&days.join("\n\n")))?;

@@ -6,6 +6,7 @@ use std::path::Path;
 use glob::Pattern;
 
 use crate::any_path::{self, AnyPath};
+use crate::text::folded;
 
 /// Matches a folder and everything below it. Without a slash it matches a folder's name.
 #[derive(Debug)]
@@ -35,7 +36,7 @@ impl PathPattern {
     pub fn matches(&self, folder: &str) -> bool {
         let path = AnyPath::new(folder);
         let fold = |text: &str| {
-            if path.ignores_case() { any_path::fold(text) } else { text.to_owned() }
+            if path.ignores_case() { folded(text) } else { text.to_owned() }
         };
         covers(&fold(&self.glob), &fold(&folder.replace('\\', "/")))
             || covers(&fold(&AnyPath::new(&self.glob).standard()), &fold(&path.standard()))

@@ -2,16 +2,14 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
-use super::{Entry, Export, Report, Skip};
-use crate::files::{self, Stamp};
+use super::{Entry, Export, Report};
+use crate::files;
 use crate::note::Rebuild;
 use crate::project_note::{Changed, ProjectNotes};
-use crate::session::SessionId;
 use crate::source::Found;
 use crate::state::Milestone;
 
@@ -79,43 +77,6 @@ impl Export<'_> {
         let batch =
             self.finish(items, |pages| if notes_changed { pages.refresh_all() } else { Ok(()) });
         Batch { warning: batch.warning.or(not_compressed), ..batch }
-    }
-
-    /// What exporting would report, if nothing has changed, and when the note last did.
-    fn cached_report(
-        &self,
-        found: &Found,
-        entry: Option<Entry>,
-    ) -> Option<(Report, Option<SystemTime>)> {
-        let filter = &self.policy.filter;
-        let report = Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
-        if filter.since.is_some_and(|since| files::modified(&found.path) < Some(since.into())) {
-            return Some((report.skipped(Skip::Filtered), None));
-        }
-        let entry = entry.filter(|entry| {
-            entry.settings == self.fingerprint
-                && self.policy.rebuild != Rebuild::Always
-                && entry.revision == Some(found.revision())
-                && entry
-                    .missing_parent
-                    .as_ref()
-                    .and_then(|id| self.recorded_note(&SessionId::new(id)))
-                    .is_none()
-                && !self.awaits_archiving(&report.session, entry)
-        })?;
-        if !filter.admits(&entry.project, entry.updated) {
-            return Some((report.skipped(Skip::Filtered), None));
-        }
-        let outcome = entry.outcome();
-        let note = entry.note.map(|note| self.settings.vault.join(note));
-        let stamp = note.as_deref().and_then(Stamp::of);
-        let still_holds = match entry.skipped {
-            None | Some(Skip::Legacy) => stamp == Some(entry.note_stamp),
-            Some(Skip::Deleted) => stamp.is_none() && self.data.noted.contains(&report.session),
-            Some(_) => true,
-        };
-        let report = Report { outcome, note: note.filter(|_| stamp.is_some()), ..report };
-        still_holds.then(|| (report, stamp.map(Stamp::modified)))
     }
 
     fn in_parallel(&self, found: Vec<Found>, progress: &impl Progress) -> Vec<Item> {

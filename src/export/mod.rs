@@ -2,31 +2,30 @@
 
 mod archive;
 pub mod batch;
-mod entry;
 pub mod hook;
+mod ledger;
 mod merge;
 mod policy;
 pub mod refile;
 mod report;
+mod skip;
 mod thread;
 mod write;
 
-use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
-use self::entry::Entry;
+use self::ledger::Entry;
 pub use self::policy::{Filter, Policy};
 pub use self::report::{Outcome, Report, Skip};
 use crate::config::Settings;
 use crate::data::Data;
 use crate::data::archive::Archive;
-use crate::files::{self, Stamp};
-use crate::note::{Frontmatter, Merger, Note, Renderer};
+use crate::note::{Frontmatter, Merger, Renderer};
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Project, Session};
-use crate::source::{self, Found, Loaded, Transcript};
+use crate::source::{self, Found, Loaded};
 use crate::state::State;
 use crate::vault::{Links, Located, Vault, Wanted};
 use crate::{migrate, project, project_note};
@@ -73,7 +72,7 @@ impl<'a> Export<'a> {
             return Ok((None, Report::default().skipped(Skip::Empty)));
         };
         let report = Report::new(&transcript);
-        if let Some(skip) = has_no_conversation(&transcript) {
+        if let Some(skip) = skip::has_no_conversation(&transcript) {
             return Ok((None, report.skipped(skip)));
         }
         let project = project::of_session(&transcript.session, self.settings);
@@ -99,62 +98,6 @@ impl<'a> Export<'a> {
             Some(loaded) => self.under_lock(found, loaded, || self.load(found)),
             None => Ok(Report::default().skipped(Skip::Empty)),
         }
-    }
-
-    /// Exports a session while no other process does, and records that in the ledger.
-    fn under_lock(
-        &self,
-        found: &Found,
-        mut loaded: Loaded,
-        reload: impl Fn() -> Result<Option<Loaded>>,
-    ) -> Result<Report> {
-        let id = loaded.transcript.session.id.clone();
-        // An old subagent file carries its parent's id, and must not touch the parent's entry.
-        let has_own_id = !loaded.transcript.is_subagent || found.id.as_ref() == Some(&id);
-        let lock = (has_own_id && !self.policy.dry_run)
-            .then(|| self.state.lock_session(&id, self.policy.lock_timeout))
-            .transpose()?;
-        // Whoever holds the lock last must have seen the newest transcript.
-        if lock.is_some() && found.revision() != loaded.revision {
-            loaded = reload()?.unwrap_or(loaded);
-        }
-        let previous: Entry = self.state.entry(&id).unwrap_or_default();
-        let session = &loaded.transcript.session;
-        let mut entry = Entry {
-            revision: session.pending_reply.is_none().then_some(loaded.revision),
-            settings: self.fingerprint,
-            updated: session.updated().map_or(0, |time| time.timestamp()),
-            searched: Some(files::now()),
-            ..previous.clone()
-        };
-        let turns = session.turns();
-        let source = loaded.source;
-        let mut report = self.stages(loaded, &previous)?;
-        entry.archived = self.keep_transcript(source, &found.path, &mut report);
-        entry.skipped = report.outcome.skip();
-        entry.seal = report.seal.or(entry.seal);
-        entry.missing_parent = report.missing_parent.as_ref().map(ToString::to_string);
-        entry.project = report.project.clone().unwrap_or(entry.project);
-        if entry.skipped == Some(Skip::Filtered) {
-            (entry.revision, entry.settings) = (None, previous.settings);
-        }
-        if self.links.ran_out_of_time() {
-            // The next backfill then gives the note its new name.
-            entry.revision = None;
-        }
-        if let Some(path) = &report.note {
-            entry.note = Some(self.vault.relative(path));
-            entry.note_stamp = Stamp::of(path).unwrap_or_default();
-            entry.has_fingerprints = self.vault.fingerprints_of(&id).exists();
-        }
-        if report.note.is_some() || entry.skipped == Some(Skip::Deleted) {
-            entry.turns = Some(turns);
-        }
-        if lock.is_some() {
-            // Without the entry, the next run is only slower.
-            let _ = self.state.record(&id, &entry);
-        }
-        Ok(report)
     }
 
     fn stages(&self, loaded: Loaded, previous: &Entry) -> Result<Report> {
@@ -214,36 +157,6 @@ impl<'a> Export<'a> {
         bail!("the note kept changing while it was being updated; the next export will catch up")
     }
 
-    fn reason_to_leave_out(&self, transcript: &Transcript, project: &Project) -> Option<Skip> {
-        let is_unwanted = transcript.session.headless && !self.settings.headless;
-        let is_excluded =
-            || project::is_excluded(project, &transcript.session.later_cwds, self.settings);
-        let original_has_note = |path: &PathBuf| {
-            let is_noted = |id| self.data.noted.contains(id);
-            source::is_transcript(path) || transcript.session.continues.iter().any(is_noted)
-        };
-        has_no_conversation(transcript)
-            .or(transcript.copy_of.iter().any(original_has_note).then_some(Skip::Copy))
-            .or_else(|| is_excluded().then_some(Skip::Excluded))
-            .or(is_unwanted.then_some(Skip::Headless))
-    }
-
-    /// Whether the user deleted this session's note, and the session has not gone on since.
-    fn stays_deleted(&self, session: &Session, previous: &Entry) -> bool {
-        let goes_on = previous.turns.is_some_and(|turns| session.turns() > turns);
-        !self.policy.restore_deleted && !goes_on && self.data.noted.contains(&session.id)
-    }
-
-    /// Whether another machine has brought a note up to date. Machines whose settings differ would
-    /// otherwise rewrite each other's notes for ever.
-    fn is_settled(&self, note: &Note, renderer: &Renderer<'_>, previous: &Entry) -> bool {
-        let has_new_settings = previous.note.is_some() && previous.settings != self.fingerprint;
-        !self.policy.restyle
-            && !has_new_settings
-            && previous.seal != Some(note.seal())
-            && Merger::new(renderer).is_up_to_date(note)
-    }
-
     fn redact(&self, mut session: Session, project: Project) -> Redacted {
         project::make_paths_relative(&mut session, &project, self.settings);
         self.redactor.session(session, project)
@@ -273,9 +186,4 @@ fn pin(project: Project, located: &Located) -> Project {
 /// A property, unless a part of it is redacted: then it names no real place.
 fn unredacted<'a>(note: &'a Frontmatter, key: &str) -> Option<&'a str> {
     note.text(key).filter(|value| !value.contains("⟨redacted"))
-}
-
-fn has_no_conversation(transcript: &Transcript) -> Option<Skip> {
-    let is_empty = !transcript.session.has_conversation();
-    transcript.is_subagent.then_some(Skip::Subagent).or(is_empty.then_some(Skip::Empty))
 }

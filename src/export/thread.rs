@@ -1,7 +1,7 @@
 //! Links a note to the one that it continues, whichever of the two is exported first.
 
 use super::batch::Item;
-use super::{Entry, Export, Outcome};
+use super::{Export, Outcome};
 use crate::session::{Agent, SessionId};
 use crate::source::Found;
 
@@ -15,12 +15,6 @@ impl Export<'_> {
     ) -> Option<String> {
         let by_name = || self.vault.note_in_project(id, agent.short_id(id), project);
         self.recorded_note(id).or_else(|| Some(self.vault.relative(&by_name()?)))
-    }
-
-    /// Where this machine left a session's note, if it is still there.
-    pub(super) fn recorded_note(&self, id: &SessionId) -> Option<String> {
-        let note = self.state.entry::<Entry>(id)?.note?;
-        self.vault.resolve(&note)?.is_file().then_some(note)
     }
 
     /// Exports again each session of a batch whose parent got its note only afterwards.

@@ -106,6 +106,5 @@ impl Export<'_> {
 }
 
 fn cannot_write(folder: &Path, error: &io::Error) -> anyhow::Error {
-    let (cause, remedy) = (files::cause(error), files::remedy(error));
-    anyhow!("cannot write to {}: {cause}; {remedy}", folder.display())
+    anyhow!("cannot write to {}: {}", folder.display(), files::cause_and_remedy(error))
 }

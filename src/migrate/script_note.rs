@@ -3,7 +3,8 @@
 use crate::note::labels::{ASSISTANT_HEADING, USER_HEADING};
 use crate::note::parse::first_turn;
 use crate::note::properties::{self, Form, KEYS};
-use crate::note::{Frontmatter, Merger, Note, Renderer, name};
+use crate::note::{Frontmatter, Merger, Note, Renderer};
+use crate::text;
 use crate::vault::Snapshot;
 
 // Phrases by which the script's own lines are known.
@@ -124,7 +125,7 @@ impl ScriptNote {
 }
 
 fn letters(text: &str) -> String {
-    name::folded(text).replace(|c: char| !c.is_alphanumeric(), "")
+    text::letters(&text::folded(text))
 }
 
 fn last_reply(conversation: &str) -> Vec<String> {

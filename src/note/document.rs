@@ -2,9 +2,9 @@
 
 use super::frontmatter::Frontmatter;
 use super::marker::{self, Hash, Marker};
-use super::name;
 use super::parse::first_turn;
 use crate::session::SessionId;
+use crate::text::folded;
 
 #[derive(Default)]
 pub struct Note {
@@ -96,11 +96,11 @@ impl Note {
 
     /// Whether sessnote, and not the user, put it at this path within the vault.
     pub fn was_put_at(&self, path: &str) -> bool {
-        self.marker.path == Hash::of(&name::folded(path))
+        self.marker.path == Hash::of(&folded(path))
     }
 
     pub fn put_at(&mut self, path: &str) {
-        self.marker.path = Hash::of(&name::folded(path));
+        self.marker.path = Hash::of(&folded(path));
     }
 
     pub fn into_text(self) -> String {

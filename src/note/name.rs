@@ -4,7 +4,8 @@ use std::fmt;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::text;
+use crate::session::Project;
+use crate::text::{self, folded};
 
 /// With the date and the id, this leaves a sync conflict's suffix room within 255 bytes.
 const LONGEST_TITLE: usize = 120;
@@ -78,7 +79,7 @@ pub fn folder(project: &str) -> String {
             number.chars().count() == 1 && number.starts_with(char::is_numeric)
         });
     match name {
-        _ if name.is_empty() => "unknown-project".to_owned(),
+        _ if name.is_empty() => Project::UNKNOWN.to_owned(),
         _ if is_device => format!("_{name}"),
         _ => name,
     }
@@ -93,15 +94,6 @@ pub fn summary_stem(folder: &str) -> String {
 pub fn project_link(sessions_folder: &str, project: &str) -> String {
     let folder = folder(project);
     format!("[[{sessions_folder}/{folder}/{}|{folder}]]", summary_stem(&folder))
-}
-
-/// Equal for names that macOS, Windows or Obsidian would take for the same.
-pub fn folded(name: &str) -> String {
-    if name.is_ascii() {
-        name.to_ascii_lowercase()
-    } else {
-        name.nfc().flat_map(char::to_lowercase).collect()
-    }
 }
 
 pub fn is_same_project(a: &str, b: &str) -> bool {

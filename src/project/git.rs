@@ -103,8 +103,7 @@ fn config_values(git_dir: &Path, section: &str, key: &str) -> Vec<(String, Strin
 }
 
 fn start_of(path: &Path, most: u64) -> Option<String> {
-    let (file, len) = files::open(path, Symlinks::Follow).ok()?;
-    Some(files::decode_lossy(&files::read_start(file, len.min(most)).ok()?).into_owned())
+    Some(files::decode_lossy(&files::read_start(path, Symlinks::Follow, most).ok()?).into_owned())
 }
 
 /// A remote as `host/path`, which is the same over HTTPS and SSH and holds no credentials.

@@ -19,8 +19,6 @@ use crate::any_path::{self, AnyPath};
 use crate::config::Settings;
 use crate::session::{Project, Session};
 
-const UNKNOWN: &str = "unknown-project";
-
 /// The project of the folder that a session started in.
 pub fn of_session(session: &Session, settings: &Settings) -> Project {
     let cwd = session.cwd.as_deref().unwrap_or_default();
@@ -142,7 +140,7 @@ fn named(folder: &str) -> Project {
     let name = last
         .map(|name| name.strip_suffix(".git").unwrap_or(name))
         .filter(|name| !is_drive(name) && !matches!(*name, "" | "." | ".."));
-    Project { name: name.unwrap_or(UNKNOWN).to_owned(), ..Project::default() }
+    Project { name: name.unwrap_or(Project::UNKNOWN).to_owned(), ..Project::default() }
 }
 
 /// Another OS's path is relative here, and would be looked up from our own working directory.

@@ -27,15 +27,10 @@ pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &
     };
     for event in &mut session.events {
         let Kind::Tool(call) = &mut event.kind else { continue };
-        let edits = match &mut call.subject {
-            Subject::Path(path) => {
-                shorten(path);
-                &mut []
-            }
-            Subject::Edits(edits) => &mut edits[..],
-            Subject::None | Subject::Words(_) | Subject::Code(_) => &mut [],
-        };
-        for edit in edits.iter_mut().chain(&mut call.side_effects) {
+        if let Subject::Path(path) = &mut call.subject {
+            shorten(path);
+        }
+        for edit in call.edits_mut() {
             edit.is_draft |= is_draft(&edit.path);
             shorten(&mut edit.path);
         }

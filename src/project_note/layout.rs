@@ -69,7 +69,7 @@ struct Layout {
 /// `briefs` are newest first.
 pub fn render(briefs: &[Brief], style: &Style) -> String {
     let labels = labels::of(style.language);
-    let layout = Layout { labels, escaper: Escaper { dataview: style.dataview, quoted: false } };
+    let layout = Layout { labels, escaper: Escaper::new(style) };
     let sections = [
         (labels.summary.sessions, layout.sessions(briefs)),
         (labels.summary.files, layout.most_changed(briefs)),

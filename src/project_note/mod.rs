@@ -98,7 +98,7 @@ impl ProjectNotes<'_> {
         let began = files::now();
         let mut projects: BTreeMap<PathBuf, Vec<Brief>> =
             self.vault.project_folders().map(|folder| (folder, Vec::new())).collect();
-        for brief in self.vault.scan(|_| true, |note| Some(Brief::of(&note, self.vault))) {
+        for brief in self.vault.scan(|note| Some(Brief::of(&note, self.vault))) {
             projects.entry(self.vault.project_folder(&brief.project)).or_default().push(brief);
         }
         let results: Vec<_> =
@@ -120,7 +120,7 @@ impl ProjectNotes<'_> {
         briefs.dedup_by(|a, b| a.id == b.id);
         let project =
             briefs.last().map_or(vault::file_name(folder), |oldest| (&*oldest.project).into());
-        let title = Escaper { dataview: self.style.dataview, quoted: false }.inline(&project);
+        let title = Escaper::new(self.style).inline(&project);
         let top = format!("---\nproject: {}\n---\n\n# {title}\n\n", yaml::scalar(&project));
         let bottom = live_table(labels::of(self.style.language));
         let page = match &old_text {

@@ -9,6 +9,7 @@ use crate::config::Settings;
 use crate::note::name;
 use crate::note::parse::SessionNote;
 use crate::project::Repository;
+use crate::text::folded;
 
 #[derive(Default)]
 pub struct Filter {
@@ -32,9 +33,7 @@ pub enum FileFilter {
 impl Filter {
     pub fn admits(&self, note: &SessionNote) -> bool {
         let is_on = |wanted: &String| {
-            note.branches()
-                .iter()
-                .any(|branch| name::folded(branch).contains(&name::folded(wanted)))
+            note.branches().iter().any(|branch| folded(branch).contains(&folded(wanted)))
         };
         let is_in = |project: &String| name::is_same_project(project, note.property("project"));
         self.project.as_ref().is_none_or(is_in)

@@ -35,7 +35,7 @@ pub fn log(vault: &Vault, filter: &Filter) -> Vec<Entry> {
             pull_requests: note.front.list("pull_requests").to_vec(),
         })
     };
-    let mut entries = vault.scan(|_| true, entry);
+    let mut entries = vault.scan(entry);
     entries.sort_by_cached_key(|e| (Reverse((e.time, e.updated)), e.session.path.clone()));
     let mut seen = HashSet::default();
     entries.retain(|entry| seen.insert(entry.session.session_id.clone()));

@@ -93,7 +93,7 @@ fn has_no_symlink(path: &Path, vault: &Vault) -> bool {
 fn entry(path: &Path, settings: &Settings) -> Option<String> {
     let (file, len) = files::open(path, Symlinks::Refuse).ok()?;
     let mut source =
-        files::decode_lossy(&files::read_start(file, len.min(MOST_BYTES_PER_NOTE)).ok()?)
+        files::decode_lossy(&files::read_next(file, len.min(MOST_BYTES_PER_NOTE)).ok()?)
             .into_owned();
     // Before anything is shortened, and even if notes are written without redaction.
     let redactor = crate::redact::Redactor::new(&settings.redaction).switched_on();

@@ -108,6 +108,15 @@ impl ToolCall {
         own.iter().chain(&self.side_effects).filter(|edit| !edit.is_draft)
     }
 
+    /// Every edit that it holds, whether or not that was applied.
+    pub fn edits_mut(&mut self) -> impl Iterator<Item = &mut Edit> {
+        let own = match &mut self.subject {
+            Subject::Edits(edits) => &mut edits[..],
+            _ => &mut [],
+        };
+        own.iter_mut().chain(&mut self.side_effects)
+    }
+
     /// Takes on what a call that one of its subagents made at `time` has changed.
     pub fn absorb(&mut self, work: Self, time: Option<Time>) {
         let own = match work.subject {
@@ -176,6 +185,11 @@ pub struct Commit {
 impl Commit {
     /// Stands for the hash of a commit that git made without a word.
     pub const UNKNOWN_HASH: &str = "(quiet)";
+
+    /// Whether a word is a commit's hash, whole or abbreviated.
+    pub fn is_hash(word: &str) -> bool {
+        (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -209,4 +223,9 @@ pub enum Mark {
     ApiError(String),
     /// A command that the client ran by itself, with no turn of the model's.
     Command(Command),
+}
+
+/// The number at the end of a pull request's address.
+pub fn pull_request_number(url: &str) -> Option<u64> {
+    url.trim_end_matches('/').rsplit('/').next()?.parse().ok()
 }

@@ -52,6 +52,16 @@ impl Session {
         self.events.len() - 1
     }
 
+    /// Appends what the user typed when refusing a call. Refusing parallel calls repeats the words
+    /// in each result, and they are kept once.
+    pub fn push_feedback(&mut self, time: Option<Time>, words: String) {
+        let is_repeat = matches!(self.last_kind(), Some(Kind::Prompt(_, parts))
+            if matches!(&parts[..], [Part::Text(last)] if *last == words));
+        if !is_repeat {
+            self.push(time, Kind::typed(vec![Part::Text(words)]));
+        }
+    }
+
     pub fn add_model(&mut self, model: &str) {
         if !model.is_empty() && !self.models.iter().any(|known| known == model) {
             self.models.push(model.to_owned());
@@ -126,6 +136,11 @@ pub struct Project {
     pub remote: Option<String>,
     /// A commit that the repository holds, which does the same where there is no remote.
     pub known_commit: Option<String>,
+}
+
+impl Project {
+    /// The name of a project that nothing else names.
+    pub const UNKNOWN: &str = "unknown-project";
 }
 
 #[derive(Clone, Copy, Debug, Default)]

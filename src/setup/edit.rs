@@ -35,9 +35,7 @@ impl Edit {
             Some(old) if has_crlf(old) => &text.replace("\r\n", "\n").replace('\n', "\r\n"),
             _ => text,
         };
-        let start = files::open(&self.path, Symlinks::Follow)
-            .and_then(|(file, _)| files::read_start(file, 3))
-            .unwrap_or_default();
+        let start = files::read_start(&self.path, Symlinks::Follow, 3).unwrap_or_default();
         match Encoding::for_bom(&start) {
             Some((encoding, _)) => with_byte_order_mark(text, encoding),
             None => text.into(),

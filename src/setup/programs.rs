@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result};
 
+use crate::any_path;
 use crate::config::Dirs;
 use crate::files::{self, Symlinks};
 
@@ -18,7 +19,7 @@ const SIGNATURE: &str = "Keeps one clean Obsidian note per ";
 pub fn own_path() -> Result<String> {
     let path = env::current_exe().context("cannot find out where sessnote is installed")?;
     let path = path.to_str().context("sessnote's own path is not UTF-8; install it elsewhere")?;
-    Ok(path.replacen(r"\\?\UNC\", r"\\", 1).trim_start_matches(r"\\?\").to_owned())
+    Ok(any_path::without_verbatim_prefix(path))
 }
 
 /// The file that a shell would start for this path or bare name.

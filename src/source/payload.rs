@@ -39,8 +39,6 @@ impl Payload {
         let text = files::decode_lossy(bytes);
         // PowerShell's pipe can add a byte-order mark to text that already has one.
         let text = text.trim_start_matches('\u{feff}');
-        // PowerShell adds a byte-order mark of its own to one that is already there.
-        let text = text.trim_start_matches('\u{feff}');
         let json = Cursor::new(text.as_bytes()).value().ok().filter(|json| json.is_object())?;
         let [event, session_id, transcript, cwd, last_words, prompt_id] = json.pick([
             "hook_event_name",

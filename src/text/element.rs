@@ -65,6 +65,15 @@ pub fn after_elements(mut text: &str) -> &str {
     text
 }
 
+/// A client puts `[Image #1]` where the user pasted one.
+pub fn without_image_references(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("[Image #").and_then(|r| r.split_once(']')) {
+        rest = after.trim_start();
+    }
+    rest
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

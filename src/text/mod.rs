@@ -1,5 +1,6 @@
 //! Pure functions on plain text, with a file for each job.
 
+mod compare;
 pub mod element;
 mod meaning;
 mod printable;
@@ -7,6 +8,7 @@ pub mod shell;
 mod shorten;
 mod words;
 
+pub use self::compare::{folded, letters};
 pub use self::meaning::{has_content, is_assent, is_common, is_narration, sentences};
 pub use self::printable::printable;
 pub use self::shorten::{cut_to_bytes, one_line, shorten};

@@ -14,7 +14,7 @@ use regex::Regex;
 
 use super::{Vault, file_name};
 use crate::files;
-use crate::note::name;
+use crate::text::folded;
 
 /// Bytes that a name can take up when every one of them is percent-encoded.
 const LONGEST_NAME: usize = 600;
@@ -125,7 +125,7 @@ fn pattern(ascii: &str) -> Regex {
 fn plain(text: &str) -> String {
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     // Twice, since the name itself may hold what looks like an escape.
-    name::folded(&decoded(&decoded(text)).replace(['\\', '\''], "").replace('+', " "))
+    folded(&decoded(&decoded(text)).replace(['\\', '\''], "").replace('+', " "))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::read::session_id_of;
 use super::{Vault, file_name};
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
 use crate::note::name::{self, FileName};
@@ -62,7 +63,7 @@ impl Vault {
             own.add_folder(&folder);
             &own
         });
-        let is_its = |path: &&PathBuf| super::session_id_of(path).as_deref() == Some(id.as_str());
+        let is_its = |path: &&PathBuf| session_id_of(path).as_deref() == Some(id.as_str());
         listing.named.get(short_id).filter(is_its).min().cloned()
     }
 
@@ -83,7 +84,7 @@ impl Vault {
                     && self.is_recent(&path)
                     && !name::is_conflict_copy(&name)
                 {
-                    match super::session_id_of(&path) {
+                    match session_id_of(&path) {
                         Some(id) => moved.by_property.entry(id).or_default().push(path.clone()),
                         None => moved.unidentified.push(path.clone()),
                     }

@@ -1,14 +1,13 @@
 //! Finds a session's notes: where we left one, by name in the sessions folder, or anywhere at all.
 
 use std::cmp::Reverse;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow};
 
-use super::{Vault, file_name};
-use crate::files::{self, Stamp};
+use super::{Snapshot, Vault, file_name};
+use crate::files;
 use crate::note::name::FileName;
 use crate::note::{Existing, Frontmatter, Note, parse};
 use crate::session::SessionId;
@@ -35,13 +34,6 @@ pub struct Wanted<'a> {
     pub last_len: u64,
     /// Folders that have not changed since then need no new look.
     pub searched: Option<SystemTime>,
-}
-
-/// A file as it was when we read it.
-pub struct Snapshot {
-    pub path: PathBuf,
-    pub text: String,
-    stamp: Option<Stamp>,
 }
 
 /// A file that names the session, and why it cannot be merged into.
@@ -112,7 +104,7 @@ impl Search<'_> {
         let refusal = |fault: &str| self.refusal(path, fault);
         let unreadable =
             |cause| refusal(&format!("cannot be read ({cause}); it will be updated once it can"));
-        let Some(file) = Snapshot::take_once_saved(path).map_err(unreadable)? else {
+        let Some(file) = take_once_saved(path).map_err(unreadable)? else {
             return Ok(());
         };
         match Existing::parse(&file.text, self.wanted.id) {
@@ -193,46 +185,14 @@ pub fn has_turns_or_our_name(file: &Snapshot, short_id: &str) -> bool {
         || FileName::parse(&file_name(&file.path), short_id).is_some()
 }
 
-impl Snapshot {
-    /// `None` only if the file is really absent: one that a sync has evicted is not.
-    pub fn take(path: &Path) -> Result<Option<Self>, String> {
-        let stamp = Stamp::of(path);
-        match super::read(path).and_then(|bytes| files::decode(&bytes)) {
-            Ok(text) => Ok(Some(Self { path: path.to_owned(), stamp, text })),
-            Err(_) if path.is_symlink() => {
-                Err("it is a symbolic link, which is never written through".to_owned())
-            }
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                let placeholder = path.with_file_name(format!(".{}.icloud", file_name(path)));
-                if placeholder.exists() {
-                    Err("iCloud has evicted it; download it".to_owned())
-                } else {
-                    Ok(None)
-                }
-            }
-            Err(error) => Err(files::cause(&error)),
+/// Like [`Snapshot::take`], with a second look at a note that is brand new and seems incomplete.
+fn take_once_saved(path: &Path) -> Result<Option<Snapshot>, String> {
+    let seems_whole = |text: &str| text.ends_with('\n') && parse::has_marker(text);
+    match Snapshot::take(path)? {
+        Some(file) if file.age() < USUAL_SAVE && !seems_whole(&file.text) => {
+            std::thread::sleep(USUAL_SAVE);
+            Snapshot::take(path)
         }
-    }
-
-    /// Like [`Self::take`], with a second look at a note that is brand new and seems incomplete.
-    fn take_once_saved(path: &Path) -> Result<Option<Self>, String> {
-        let seems_whole = |text: &str| text.ends_with('\n') && parse::has_marker(text);
-        match Self::take(path)? {
-            Some(file) if file.age() < USUAL_SAVE && !seems_whole(&file.text) => {
-                std::thread::sleep(USUAL_SAVE);
-                Self::take(path)
-            }
-            file => Ok(file),
-        }
-    }
-
-    fn age(&self) -> Duration {
-        self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
-    }
-
-    pub fn is_current(&self) -> bool {
-        Stamp::of(&self.path) == self.stamp
+        file => Ok(file),
     }
 }

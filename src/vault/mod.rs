@@ -12,6 +12,8 @@ mod listing;
 mod locate;
 mod place;
 mod prune;
+mod read;
+mod snapshot;
 mod write;
 
 use std::fs;
@@ -19,18 +21,18 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant, SystemTime};
 
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 pub use self::by_id::NotesById;
 pub use self::links::Links;
-pub use self::locate::{Damaged, Located, Snapshot, Wanted, has_turns_or_our_name};
+pub use self::locate::{Damaged, Located, Wanted, has_turns_or_our_name};
+pub use self::read::{read, read_note, read_properties};
+pub use self::snapshot::Snapshot;
 use crate::config::Settings;
-use crate::files::{self, Symlinks};
-use crate::note::parse::SessionNote;
-use crate::note::{Frontmatter, name};
+use crate::files;
+use crate::note::name;
+use crate::text::folded;
 
-const LARGEST_NOTE: u64 = 512 << 20;
 /// Clocks differ between the machines that sync a vault.
 const CLOCK_SLACK: Duration = Duration::from_hours(1);
 /// A search looks at this many files however late it is, so that a small vault is always covered.
@@ -92,10 +94,10 @@ impl Vault {
         if exact.is_dir() {
             return exact;
         }
-        let folded = name::folded(&wanted);
+        let wanted = folded(&wanted);
         let mut entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         entries
-            .find(|entry| name::folded(&entry.file_name().to_string_lossy()) == folded)
+            .find(|entry| folded(&entry.file_name().to_string_lossy()) == wanted)
             .map_or(exact, |entry| entry.path())
     }
 
@@ -111,19 +113,6 @@ impl Vault {
 
     pub fn is_in_project_folder(&self, path: &Path) -> bool {
         path.parent().and_then(Path::parent) == Some(&self.folder)
-    }
-
-    /// Reads every session note in the vault whose bytes pass `may_matter`, in parallel.
-    pub fn scan<T: Send>(
-        &self,
-        may_matter: impl Fn(&[u8]) -> bool + Sync,
-        take: impl Fn(SessionNote) -> Option<T> + Sync,
-    ) -> Vec<T> {
-        let read = |path: PathBuf| {
-            let bytes = read(&path).ok().filter(|bytes| may_matter(bytes))?;
-            take(SessionNote::parse(&path, files::decode_lossy(&bytes).into_owned())?)
-        };
-        self.markdown_files().par_bridge().filter_map(read).collect()
     }
 
     /// Every Markdown file that Obsidian shows, conflict copies included. No symlink is followed.
@@ -176,37 +165,4 @@ fn is_visible(path: &Path) -> bool {
 
 pub fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
-}
-
-/// A regular file's bytes. A symlink is not followed.
-pub fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    files::read(path, Symlinks::Refuse, LARGEST_NOTE)
-}
-
-pub fn read_note(path: &Path) -> Option<SessionNote> {
-    SessionNote::parse(path, files::decode_lossy(&read(path).ok()?).into_owned())
-}
-
-/// A file's properties, for which only its start is read.
-pub fn read_properties(path: &Path) -> Option<Frontmatter> {
-    Some(Frontmatter::split(&read_head(path)?).0)
-}
-
-/// Parses no YAML for a file that cannot be a session note.
-fn session_id_of(path: &Path) -> Option<String> {
-    let head = read_head(path).filter(|head| head.contains("session_id"))?;
-    Frontmatter::split(&head).0.text("session_id").map(str::to_owned)
-}
-
-/// Enough of a file to hold all its properties, if it has any.
-fn read_head(path: &Path) -> Option<String> {
-    for limit in [4 << 10, 1 << 20] {
-        let (file, len) = files::open(path, Symlinks::Refuse).ok()?;
-        let start = files::read_start(file, len.min(limit)).ok()?;
-        let start = Some(files::decode_lossy(&start)).filter(|text| text.starts_with("---"))?;
-        if len <= limit || start.contains("\n---\n") || start.contains("\n---\r\n") {
-            return Some(start.into_owned());
-        }
-    }
-    None
 }

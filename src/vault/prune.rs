@@ -1,6 +1,6 @@
 //! Clears up after a note is safely in place. A failure here costs nothing, so none is reported.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ impl Vault {
             copies.iter().filter(|copy| !same_file::is_same_file(&copy.path, kept).unwrap_or(true))
         {
             // The rename must survive a power cut before the other copy goes.
-            let _ = kept.parent().map(|folder| File::open(folder).and_then(|f| f.sync_all()));
+            files::sync_name(kept);
             self.remove(copy);
         }
         moved_from.into_iter().for_each(|path| self.remove_folder_if_empty(path));

@@ -1,7 +1,7 @@
 //! One kept file: a hard link, a copy or a compressed copy. Each appears whole or not at all.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -39,7 +39,7 @@ pub fn is_shared(path: &Path) -> bool {
     let links = fs::metadata(path).map(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata));
     #[cfg(windows)]
     let links =
-        File::open(path).and_then(winapi_util::file::information).map(|i| i.number_of_links());
+        fs::File::open(path).and_then(winapi_util::file::information).map(|i| i.number_of_links());
     !links.is_ok_and(|links| links == 1)
 }
 
@@ -68,7 +68,7 @@ pub fn compress(path: &Path) -> io::Result<()> {
     let target = path.with_added_extension(COMPRESSED);
     draft(&target, &compressed[..], path.metadata()?.modified()?)?.replace(&target)?;
     // The new name must survive a power cut before the old one goes.
-    let _ = path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
+    files::sync_name(&target);
     fs::remove_file(path)
 }
 

@@ -85,7 +85,7 @@ fn starts_with(path: &Path, start: &Path) -> io::Result<bool> {
     let sample = |path: &Path, offset: u64| {
         let (mut file, _) = files::open(path, Symlinks::Follow)?;
         file.seek(SeekFrom::Start(offset))?;
-        files::read_start(file, len.min(SAMPLE))
+        files::read_next(file, len.min(SAMPLE))
     };
     let agree_at = |offset| io::Result::Ok(sample(path, offset)? == sample(start, offset)?);
     Ok(agree_at(0)? && agree_at(len.saturating_sub(SAMPLE))?)

@@ -148,8 +148,8 @@ impl<'a> Archive<'a> {
     }
 
     fn failure(&self, action: &str, error: &io::Error) -> Error {
-        let (cause, remedy) = (files::cause(error), files::remedy(error));
-        anyhow!("cannot {action} in the archive {}: {cause}; {remedy}", self.root.display())
+        let (root, fault) = (self.root.display(), files::cause_and_remedy(error));
+        anyhow!("cannot {action} in the archive {root}: {fault}")
     }
 }
 

@@ -60,7 +60,7 @@ impl Export<'_> {
             (!name::is_same_project(old, new) && (admits(old) || admits(new)))
                 .then(|| (note.path.clone(), id, old.to_owned(), filing))
         };
-        let mut misfiled = self.vault.scan(|_| true, check);
+        let mut misfiled = self.vault.scan(check);
         misfiled.sort_by(|a, b| a.0.cmp(&b.0));
         let links = Links::new(threads::users_text);
         let refile = |(path, session, old_project, filing): (PathBuf, _, _, Redacted)| Misfiled {
@@ -161,7 +161,7 @@ impl Export<'_> {
         match self.vault.write(text.as_bytes(), Some(old), target, id.as_str()) {
             Ok(true) => Ok(()),
             Ok(false) => bail!(CHANGED),
-            Err(error) => bail!("{}; {}", files::cause(&error), files::remedy(&error)),
+            Err(error) => bail!(files::cause_and_remedy(&error)),
         }
     }
 }

@@ -21,7 +21,7 @@ impl Export<'_> {
             let parent = note.front.text("continues").map(SessionId::new);
             Some((note.path.clone(), SessionId::new(note.property("session_id")), parent))
         };
-        let mut notes = self.vault.scan(|_| true, summary);
+        let mut notes = self.vault.scan(summary);
         notes.sort_by(|a, b| a.0.cmp(&b.0));
         let paths: HashMap<_, _> = notes.iter().map(|(path, id, _)| (id, path)).collect();
         let mend = |(path, id, parent): &(PathBuf, SessionId, Option<SessionId>)| {

@@ -13,6 +13,8 @@ use std::borrow::Cow;
 use self::blocks::Layout;
 use self::prose::Scope;
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
+use crate::config::Style;
+use crate::session::pull_request_number;
 use crate::text;
 
 /// U+2060 WORD JOINER: invisible, and the only defence where there is no escape.
@@ -35,6 +37,10 @@ pub struct Escaper {
 }
 
 impl Escaper {
+    pub fn new(style: &Style) -> Self {
+        Self { dataview: style.dataview, quoted: false }
+    }
+
     /// A whole message, as one or more closed blocks.
     pub fn message(self, text: &str, headings: Headings) -> String {
         let text = text.trim();
@@ -84,7 +90,7 @@ impl Escaper {
     pub fn pull_request(self, url: &str) -> String {
         let is_plain = url.starts_with("https://")
             && url.bytes().all(|b| b.is_ascii_alphanumeric() || b":/._-".contains(&b));
-        match super::parse::pull_request_number(url).filter(|_| is_plain) {
+        match pull_request_number(url).filter(|_| is_plain) {
             Some(number) => format!("[#{number}]({url})"),
             None => self.inline(url),
         }

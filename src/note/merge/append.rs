@@ -3,13 +3,13 @@
 //! A reply that was taken from a hook's payload is "pending". The marker remembers it until its record
 //! arrives, so that the record is not shown again, and so that no rebuild drops it if none does.
 
-use super::Merger;
-use super::{Overlap, is_unedited};
+use super::{Merger, Overlap, is_unedited};
 use crate::note::Note;
 use crate::note::labels::ASSISTANT_HEADING;
 use crate::note::marker::{Anchor, Hash, Pending};
 use crate::note::render::Conversation;
 use crate::session::{Event, Kind, Mark};
+use crate::text::letters;
 
 const MOST_PENDING_REPLIES: usize = 16;
 
@@ -112,7 +112,7 @@ impl<'a> Merger<'a> {
 /// Recognises the record of a pending reply. A client may word an error differently in each place.
 fn fingerprint(kind: &Kind) -> Option<Hash> {
     match kind {
-        Kind::Reply(words) => Some(Hash::of(&words.replace(|c: char| !c.is_alphanumeric(), ""))),
+        Kind::Reply(words) => Some(Hash::of(&letters(words))),
         Kind::Mark(Mark::ApiError(_)) => Some(Hash::default()),
         _ => None,
     }

@@ -1,7 +1,6 @@
 //! Updates our properties, and leaves alone whatever the user added, changed or removed.
 
-use super::Merger;
-use super::Overlap;
+use super::{Merger, Overlap};
 use crate::note::marker::Hash;
 use crate::note::parse;
 use crate::note::properties::{self, Form, KEYS};

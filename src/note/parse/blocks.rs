@@ -1,6 +1,6 @@
 //! Tells a turn's words from the callouts, tool lines and marks that sessnote puts among them.
 
-use super::ToolLine;
+use super::{Speaker, ToolLine, headings};
 use crate::note::labels::{
     self, AGENT, BACKGROUND, DOCUMENT, GLANCE_CALLOUT, IMAGE, INFO_CALLOUT, PASTE_CALLOUT,
     PLAN_CALLOUT, QUESTION_CALLOUT, REPORT_CALLOUT, REWOUND, REWOUND_CALLOUT, SCHEDULE, TOOL,
@@ -109,7 +109,7 @@ pub fn own_words(line: &str) -> &str {
     if bare.starts_with("[!") {
         return bare.strip_prefix(QUESTION_CALLOUT).unwrap_or_else(|| after(": "));
     }
-    if bare.starts_with("<!-- sessnote") || super::headings(bare).next().is_some() {
+    if bare.starts_with("<!-- sessnote") || headings(bare).next().is_some() {
         return "";
     }
     if is_mark(bare) {
@@ -122,11 +122,11 @@ pub fn own_words(line: &str) -> &str {
 }
 
 /// Within a rewound fold, a label stands for each turn heading.
-pub(super) fn speaker_label(line: &str) -> Option<(super::Speaker, &str)> {
+pub(super) fn speaker_label(line: &str) -> Option<(Speaker, &str)> {
     let (label, words) = line.strip_prefix("**")?.split_once(":**")?;
     let is_user = labels::ALL.iter().any(|labels| label == labels.user);
     let is_assistant = labels::ALL.iter().any(|labels| label == labels.assistant);
-    let speaker = if is_user { super::Speaker::User } else { super::Speaker::Assistant };
+    let speaker = if is_user { Speaker::User } else { Speaker::Assistant };
     (is_user || is_assistant).then_some((speaker, words.trim_start()))
 }
 

@@ -2,28 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::plain::{heading, prose};
-use super::{Block, Exchange, Kind, blocks, gist, plain_line};
+use super::{Block, Exchange, Kind, blocks, plain_line};
 use crate::note::labels::{self, Labels};
 use crate::text;
 
 const LONGEST: usize = 200;
 /// "No" or "too slow" steers a turn, but explains nothing months later.
 const WORDS_OF_A_REASON: usize = 3;
-/// The headings under which a plan says why it is needed.
-const REASON_HEADINGS: [&str; 11] = [
-    "context",
-    "background",
-    "problem",
-    "motivation",
-    "why",
-    "goal",
-    "summary",
-    "overview",
-    "背景",
-    "目的",
-    "概要",
-];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Decision {
@@ -63,7 +48,7 @@ impl<'a> Exchange<'a> {
 impl Block<'_> {
     fn decision(self) -> Option<Decision> {
         if self.has_verdict(|labels| labels.plan_approved) {
-            let (name, reason) = (self.plan_name(LONGEST), plan_reason(self, LONGEST));
+            let (name, reason) = (self.plan_name(LONGEST), self.plan_reason(LONGEST));
             return Some(Decision::ApprovedPlan { name, reason });
         }
         if self.kind != Kind::Question {
@@ -81,39 +66,6 @@ impl Block<'_> {
             answer: plain(chosen.unwrap_or(answer)),
         })
     }
-
-    fn has_verdict(&self, label: fn(&Labels) -> &'static str) -> bool {
-        self.kind == Kind::Plan
-            && labels::ALL.iter().any(|labels| self.title().starts_with(label(labels)))
-    }
-
-    /// A plan's heading, or else its first line.
-    pub(super) fn plan_name(&self, limit: usize) -> String {
-        let name = self.title().split_once(": ").map(|(_, name)| name);
-        let name = name.or_else(|| self.lines().skip(1).find(|line| !line.trim().is_empty()));
-        let name = plain_line(name.unwrap_or_default());
-        text::shorten(name.strip_prefix("Plan: ").unwrap_or(&name), limit)
-    }
-}
-
-/// Why a plan says that it is needed. One that gives no reason goes by its name.
-pub(super) fn plan_reason(plan: Block<'_>, limit: usize) -> String {
-    let content = plan.content();
-    let gives_reason = |line: &&str| {
-        let heading = heading(line).unwrap_or_default().to_lowercase();
-        REASON_HEADINGS.iter().any(|word| heading.contains(word))
-    };
-    let is_text = |line: &&str| heading(line).is_none();
-    let section = prose(&content).skip_while(|line| !gives_reason(line)).skip(1);
-    let mut reason: Vec<_> =
-        section.skip_while(|line| !is_text(line)).take_while(is_text).collect();
-    if reason.is_empty() {
-        // An opening paragraph is a reason too, but a list of steps is not.
-        let is_paragraph = |line: &&str| line.starts_with(|c: char| c.is_alphabetic() || c == '`');
-        reason = prose(&content).take_while(is_paragraph).collect();
-    }
-    let reason = gist(&reason.join("\n"), limit);
-    if reason.is_empty() { plan.plan_name(limit) } else { reason }
 }
 
 fn plain(markdown: &str) -> String {

@@ -3,13 +3,12 @@
 use chrono::NaiveDateTime;
 
 use super::blocks::speaker_label;
-use super::decisions::plan_reason;
 use super::plain::prose;
 use super::{Block, Kind, Speaker, ToolLine, blocks, gist, plain_line};
+use crate::note::labels::REWOUND_CALLOUT;
 use crate::note::properties::distinct;
-use crate::note::render::without_image_references;
 use crate::session::Agent;
-use crate::text;
+use crate::text::{self, element};
 
 /// Words that say less than this, such as "Done.", are no account of what happened.
 const SUBSTANTIAL: usize = 40;
@@ -32,7 +31,7 @@ pub struct Exchange<'a> {
 impl<'a> Exchange<'a> {
     /// What was asked, on one plain line. A plan that was handed over speaks by its reason.
     pub fn request(&self, limit: usize) -> String {
-        self.prompt_line(limit, |plan| plan_reason(plan, limit))
+        self.prompt_line(limit, |plan| plan.plan_reason(limit))
     }
 
     /// Like [`Self::request`], but a plan goes by its name.
@@ -139,7 +138,7 @@ impl<'a> Exchange<'a> {
         let end = turn[at..].find('\n').map_or(turn.len(), |len| at + len);
         let quoted = turn[..end].lines().rev().map_while(|line| line.strip_prefix('>'));
         quoted.map(str::trim_start).find_map(|line| {
-            let title = line.starts_with(crate::note::labels::REWOUND_CALLOUT);
+            let title = line.starts_with(REWOUND_CALLOUT);
             speaker_label(line).map(|(speaker, _)| speaker).or(title.then_some(Speaker::User))
         })
     }
@@ -167,5 +166,5 @@ fn first_words<'a>(lines: impl Iterator<Item = &'a str>, limit: usize) -> String
         }
         words.extend([&plain_line(&line[..line.floor_char_boundary(limit * 8)]), " "]);
     }
-    text::shorten(without_image_references(&words), limit)
+    text::shorten(element::without_image_references(&words), limit)
 }

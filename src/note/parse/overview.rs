@@ -53,8 +53,3 @@ impl<'a> Overview<'a> {
         }
     }
 }
-
-/// The number at the end of a pull request's address.
-pub fn pull_request_number(url: &str) -> Option<u64> {
-    url.trim_end_matches('/').rsplit('/').next()?.parse().ok()
-}

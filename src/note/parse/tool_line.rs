@@ -32,8 +32,7 @@ impl<'a> ToolLine<'a> {
     pub fn commits(self) -> impl Iterator<Item = &'a str> {
         let hashes =
             self.results().filter_map(|result| result.strip_prefix('`')?.strip_suffix('`'));
-        let is_hash = |hash: &str| hash.len() >= 7 && hash.bytes().all(|b| b.is_ascii_hexdigit());
-        hashes.filter(move |hash| is_hash(hash) || *hash == Commit::UNKNOWN_HASH)
+        hashes.filter(|hash| Commit::is_hash(hash) || *hash == Commit::UNKNOWN_HASH)
     }
 
     pub fn pull_requests(self) -> impl Iterator<Item = &'a str> {

@@ -9,7 +9,6 @@ mod values;
 use chrono::NaiveDateTime;
 
 pub(super) use self::conversation::Conversation;
-pub(super) use self::title::without_image_references;
 use super::escape::Escaper;
 use super::labels::{self, Labels};
 use super::name::FileName;
@@ -64,6 +63,6 @@ impl<'a> Renderer<'a> {
     }
 
     fn escaper(&self) -> Escaper {
-        Escaper { dataview: self.style.dataview, quoted: false }
+        Escaper::new(self.style)
     }
 }

@@ -100,20 +100,11 @@ fn opening(text: &str) -> Option<String> {
 /// Elements at the start are passed over, since a newer client may have put them there.
 fn paragraphs(text: &str) -> impl Iterator<Item = String> {
     element::after_elements(text).split("\n\n").filter_map(|paragraph| {
-        let rest = without_image_references(paragraph);
+        let rest = element::without_image_references(paragraph);
         let rest = rest.trim_start_matches('#').strip_prefix(' ').unwrap_or(rest);
         let rest = rest.split("\n```").next().unwrap_or(rest);
         rest.contains(char::is_alphanumeric).then(|| text::shorten(rest, LONGEST))
     })
-}
-
-/// A client puts `[Image #1]` where the user pasted one.
-pub fn without_image_references(text: &str) -> &str {
-    let mut rest = text.trim_start();
-    while let Some((_, after)) = rest.strip_prefix("[Image #").and_then(|r| r.split_once(']')) {
-        rest = after.trim_start();
-    }
-    rest
 }
 
 /// The heading that a plan opens with, if any, and the rest of it.

@@ -126,7 +126,7 @@ impl<'a> Search<'a> {
             filter.admits(&note).then(|| bytes.fetch_add(note.text().len(), Ordering::Relaxed))?;
             Candidate::of(note, &terms)
         };
-        let mut candidates = vault.scan(|_| true, candidate);
+        let mut candidates = vault.scan(candidate);
         // Of a session's copies, only the latest is searched.
         candidates.sort_unstable_by(|a, b| (b.updated, &a.path).cmp(&(a.updated, &b.path)));
         let mut seen = HashSet::default();

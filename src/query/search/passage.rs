@@ -10,7 +10,7 @@ use super::terms::{self, Haystack, Match, Term};
 use crate::note::labels::ENGLISH;
 use crate::note::parse::{self, Body, Exchange, SessionNote, Speaker};
 use crate::query::find;
-use crate::session::SessionId;
+use crate::session::{self, SessionId};
 
 /// Two words with no more bytes between them stand together.
 const LONGEST_GAP: usize = 2;
@@ -77,7 +77,7 @@ pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> V
 pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     if let Some(number) = terms::pull_request_number(&term.text) {
         let mut urls = note.front.list("pull_requests").iter().map(String::as_str);
-        return urls.find(|url| parse::pull_request_number(url) == Some(number));
+        return urls.find(|url| session::pull_request_number(url) == Some(number));
     }
     let could_be_an_id = term.is_required && term.text.len() >= SHORTEST_ID;
     let names = |id: &&str| {

@@ -21,8 +21,9 @@ use self::trace::{Edits, Excerpt};
 use super::{Citation, FileFilter};
 use crate::config::Settings;
 use crate::note::Frontmatter;
-use crate::note::parse::{self, SessionNote};
+use crate::note::parse::SessionNote;
 use crate::project::Repository;
+use crate::session;
 use crate::vault::{self, NotesById, Vault};
 
 /// The strongest first. JSON output uses these names.
@@ -87,17 +88,14 @@ impl<'a> Why<'a> {
     /// The sessions that changed a file, or anything in a folder, the latest first.
     pub fn place(&self, path: &Path) -> Answer {
         let place = FileFilter::exact(path, self.settings);
-        let mut found = self.vault.scan(
-            |_| true,
-            |note| {
-                let files = place.changed_by(&note);
-                let file = (*files.first()?).to_owned();
-                let exchange = history::last_change(&note, &note.body(), &files, |_| true);
-                let (time, turn) =
-                    (exchange.map_or(note.created(), |it| it.time), exchange.map(|it| it.number));
-                Some((time, Finding::new(Arc::new(note), turn, Evidence::File, &file)))
-            },
-        );
+        let mut found = self.vault.scan(|note| {
+            let files = place.changed_by(&note);
+            let file = (*files.first()?).to_owned();
+            let exchange = history::last_change(&note, &note.body(), &files, |_| true);
+            let (time, turn) =
+                (exchange.map_or(note.created(), |it| it.time), exchange.map(|it| it.number));
+            Some((time, Finding::new(Arc::new(note), turn, Evidence::File, &file)))
+        });
         found.sort_by(|(a_time, a), (b_time, b)| {
             (b_time, &a.note.path).cmp(&(a_time, &b.note.path))
         });
@@ -129,7 +127,7 @@ impl<'a> Why<'a> {
 
     /// The sessions that have this pull request, or else those behind the commit that merged it.
     pub fn pull_request(&self, folder: &Path, number: u64) -> Answer {
-        let is_it = |url: &str| parse::pull_request_number(url) == Some(number);
+        let is_it = |url: &str| session::pull_request_number(url) == Some(number);
         let repository = Repository::at(folder, self.settings);
         let mut notes =
             self.notes_where(|front| front.list("pull_requests").iter().any(|url| is_it(url)));

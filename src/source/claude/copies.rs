@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::fields::record_id;
-use crate::session::{Kind, RecordId, Session, SessionId, Subject};
+use crate::session::{Kind, RecordId, Session, SessionId};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
@@ -51,8 +51,6 @@ pub fn disown_edits(session: &mut Session, last_copied: RecordId) {
     let copied = session.records.iter().position(|id| *id == last_copied).map_or(0, |at| at + 1);
     for event in session.events.iter_mut().filter(|event| event.position <= copied) {
         let Kind::Tool(call) = &mut event.kind else { continue };
-        let own =
-            if let Subject::Edits(edits) = &mut call.subject { &mut edits[..] } else { &mut [] };
-        own.iter_mut().chain(&mut call.side_effects).for_each(|edit| edit.added = String::new());
+        call.edits_mut().for_each(|edit| edit.added = String::new());
     }
 }

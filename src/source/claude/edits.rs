@@ -32,7 +32,7 @@ pub fn requested(input: Json<'_>) -> Edit {
 
 /// The edit in a result's patch, which has whole lines and any change that the user made to it.
 pub fn applied(patch: Json<'_>) -> Option<Edit> {
-    if !patch.raw().starts_with(b"[") {
+    if !patch.is_array() {
         return None;
     }
     let mut diff = Diff::of_file(String::new());

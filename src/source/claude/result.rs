@@ -72,11 +72,9 @@ impl ToolReader {
         let call_id = tools::call_id(block.call_id);
         let needs_output = call_id.is_some_and(|id| !self.without_output.remove(&id));
         let (top, details) = (&line.top, &line.details);
-        let opens_with = |start: &str| {
-            block.content.raw().get(1..).is_some_and(|s| s.starts_with(start.as_bytes()))
-        };
         let is_error = block.is_error.is_true();
-        let has_words = is_error || opens_with("The user") || opens_with(ANSWERED[0]);
+        let has_words = is_error
+            || ["The user", ANSWERED[0]].iter().any(|start| block.content.starts_with(start));
         let text = if has_words { block.content.prose() } else { String::new() };
         let status = if top.call_ended.is("stopped_during_run")
             || top.denial.is("interrupted")
@@ -218,14 +216,14 @@ fn answers_in_text(result: &str) -> Option<Vec<Question>> {
 }
 
 fn report(block: &Block<'_>, details: &Details<'_>) -> Option<String> {
-    let is_report = details.content.raw().starts_with(b"[") && !block.is_error.is_true();
+    let is_report = details.content.is_array() && !block.is_error.is_true();
     let text = is_report.then(|| spans::without_injected(&details.content.prose()))?;
     (!text.is_empty() && !details.status.is("async_launched")).then_some(text)
 }
 
 /// The call and the report in the notice that a background subagent has finished.
 pub fn background_report(notice: Json<'_>) -> Option<(u64, String)> {
-    let text = notice.raw().starts_with(b"\"<task-notification>").then(|| notice.string())?;
+    let text = notice.starts_with("<task-notification>").then(|| notice.string())?;
     let call = spans::inside(text.split_inclusive("</tool-use-id>").next()?, "tool-use-id")?;
     Some((
         tools::hash_id(call.as_bytes()),

@@ -83,7 +83,7 @@ fn display_name(name: &str) -> String {
 }
 
 fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
-    let first = |keys: &[&str]| keys.iter().find_map(|key| input.get(key).text());
+    let first = |keys: &[&str]| input.first_text(keys);
     let joined = |keys: &[&str], separator: &str| {
         let values: Vec<_> = keys.iter().filter_map(|key| input.get(key).text()).collect();
         Some(values.join(separator)).filter(|text| !text.is_empty())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use walkdir::WalkDir;
 
-use super::Header;
+use super::header::{Header, id_in_name, stem};
 use crate::session::SessionId;
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
@@ -14,16 +14,6 @@ use crate::source::jsonl::{self, Sink};
 pub const SESSION_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 pub const INDEX: &str = "session_index";
 const IMPORTS: &str = "external_agent_session_imports.json";
-
-/// The session in `rollout-<time>-<session>[_<rollout>].jsonl`.
-pub fn id_in_name(path: &Path) -> Option<SessionId> {
-    let stem = stem(path).strip_prefix("rollout-")?.split('_').next()?;
-    SessionId::from_uuid(stem.get(stem.len().checked_sub(36)?..)?)
-}
-
-fn stem(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()?.split('.').next()).unwrap_or_default()
-}
 
 /// The Codex folder that a rollout lies in.
 pub fn home(path: &Path) -> Option<&Path> {

@@ -4,6 +4,7 @@
 //! the screen's events, which hold no injected text, and tool calls from both.
 
 mod fold;
+mod header;
 mod history;
 mod output;
 mod patch;
@@ -19,11 +20,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use self::fold::Fold;
+use self::header::Header;
 use self::record::Part;
 use super::git::Repositories;
 use super::json::Json;
 use super::{Damage, Extras, Found, Hooks, Revision, Source, Transcript, discover, jsonl};
-use crate::session::{Agent, AgentHome, RecordedGit, SessionId, ShortId};
+use crate::session::{Agent, AgentHome, SessionId, ShortId};
 
 pub struct Codex;
 
@@ -64,7 +66,7 @@ impl Source for Codex {
     }
 
     fn id_in_path(&self, path: &Path) -> Option<SessionId> {
-        history::id_in_name(path)
+        header::id_in_name(path)
     }
 
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf {
@@ -76,8 +78,7 @@ impl Source for Codex {
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
-        let kind = record.get("type");
-        ["session_meta", "event_msg", "response_item", "turn_context"].iter().any(|k| kind.is(k))
+        header::is_rollout_line(record)
     }
 
     fn outside_title(&self, path: &Path, id: &SessionId) -> Option<String> {
@@ -145,51 +146,4 @@ fn play(path: &Path, header: &Header, extras: Extras) -> io::Result<(Fold, Damag
 fn has_approved_stop_hook(home: &Path) -> bool {
     let config = crate::files::read_settings(&home.join("config.toml"));
     config.ok().flatten().is_some_and(|text| text.contains("hooks.json:stop:"))
-}
-
-/// What a rollout's first line says.
-pub struct Header {
-    id: SessionId,
-    cwd: Option<String>,
-    git: RecordedGit,
-    is_repository: bool,
-    forked_from: Option<SessionId>,
-    is_subagent: bool,
-    headless: bool,
-    /// A subagent's records before this ordinal repeat its parent's.
-    own_start: u64,
-    /// The earlier rollout that this one continues, and the ordinal from which it replaces it.
-    base: Option<(String, u64)>,
-}
-
-impl Header {
-    fn read(path: &Path) -> io::Result<Self> {
-        let first = |record: Json<'_>| Codex.recognises(record).then(|| Self::of(record, path));
-        Ok(jsonl::find_map(path, first)?.0.unwrap_or_else(|| Self::of(Json::default(), path)))
-    }
-
-    fn of(record: Json<'_>, path: &Path) -> Self {
-        let [kind, payload] = record.pick(["type", "payload"]);
-        let [id, cwd, git, forked_from, source, base] =
-            payload.pick(["id", "cwd", "git", "forked_from_id", "source", "history_base"]);
-        let [base_id, base_end] = base.pick(["thread_id", "end_ordinal_exclusive"]);
-        let id = id.text().filter(|_| kind.is("session_meta")).map(|id| SessionId::new(&id));
-        // A rollout whose first line is damaged still has its name.
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Self {
-            id: id.or_else(|| history::id_in_name(path)).unwrap_or_else(|| SessionId::new(&name)),
-            cwd: cwd.text(),
-            git: RecordedGit {
-                checkout: None,
-                remote: git.get("repository_url").text(),
-                commit: git.get("commit_hash").text(),
-            },
-            is_repository: git.is_present(),
-            forked_from: forked_from.text().map(|id| SessionId::new(&id)),
-            is_subagent: source.get("subagent").is_present(),
-            headless: source.is("exec"),
-            own_start: payload.get("subagent_history_start_ordinal").number().unwrap_or(0),
-            base: base_id.text().zip(base_end.number()),
-        }
-    }
 }

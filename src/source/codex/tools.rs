@@ -63,7 +63,7 @@ pub fn call(item: Json<'_>) -> Call {
         item.pick(["type", "name", "namespace", "arguments", "input", "action"]);
     let (name, arguments, input) = (name.string(), arguments.bytes(), input.string());
     let arguments = if action.is_object() { action } else { Json::parse(&arguments) };
-    let first = |keys: &[&str]| keys.iter().find_map(|key| arguments.get(key).text());
+    let first = |keys: &[&str]| arguments.first_text(keys);
     let words = |keys: &[&str]| first(keys).map(Subject::Words).unwrap_or_default();
     let namespace = namespace.string();
     let mcp = namespace.strip_prefix("mcp__").map(|server| (server, &*name));

@@ -6,9 +6,7 @@ use super::record::{Body, Context, Record};
 use super::result::ToolResult;
 use super::tools::{Call, Role};
 use super::{asking, edits};
-use crate::session::{
-    Kind, Origin, Part, RecordId, Session, Status, Subject, Time, Tokens, ToolCall,
-};
+use crate::session::{Kind, Origin, RecordId, Session, Status, Subject, Time, Tokens, ToolCall};
 use crate::source::git::{Intent, Outcome, Repositories};
 
 pub fn fold(records: impl Iterator<Item = Record>) -> Session {
@@ -173,7 +171,7 @@ impl Fold {
                 let has_news = result.status == Status::Done || result.exited_badly;
                 if let Some((line, intent)) = self.shells.get(&shell).filter(|_| has_news).cloned()
                 {
-                    self.settle(line, &intent, ToolCall::default(), result);
+                    self.complete_call(line, &intent, ToolCall::default(), result);
                 }
             }
             (Role::Form(fields), Some(line)) => self.answered(line, &fields, result),
@@ -183,15 +181,24 @@ impl Fold {
                     Intent::of_command(&script, cwd.map_or("", |cwd| cwd)).unwrap_or_default();
                 self.shells
                     .extend(result.shell.take().map(|shell| (shell, (line, intent.clone()))));
-                self.settle(line, &intent, work, result);
+                self.complete_call(line, &intent, work, result);
             }
-            (Role::Plain(intent), Some(line)) => self.settle(line, &intent, work, result),
+            (Role::Plain(intent), Some(line)) => self.complete_call(line, &intent, work, result),
             (_, None) => {}
         }
-        feedback.into_iter().for_each(|words| self.refused_with(words));
+        if let Some(words) = feedback {
+            self.session.push_feedback(self.time, words);
+            self.turn_ended = false;
+        }
     }
 
-    fn settle(&mut self, line: Line, intent: &Intent, mut work: ToolCall, result: ToolResult) {
+    fn complete_call(
+        &mut self,
+        line: Line,
+        intent: &Intent,
+        mut work: ToolCall,
+        result: ToolResult,
+    ) {
         let event = &mut self.session.events[line.event];
         let tool = match &mut event.kind {
             Kind::Tool(tool) => tool,
@@ -226,15 +233,6 @@ impl Fold {
             let failed =
                 ToolCall { status: result.status, ..ToolCall::new("ask_user", Subject::None) };
             event.kind = Kind::Tool(Box::new(failed));
-        }
-    }
-
-    /// Refusing parallel calls repeats the words in each result.
-    fn refused_with(&mut self, words: String) {
-        let is_repeat = matches!(self.session.last_kind(), Some(Kind::Prompt(_, parts))
-            if matches!(&parts[..], [Part::Text(last)] if *last == words));
-        if !is_repeat {
-            self.push(Kind::typed(vec![Part::Text(words)]));
         }
     }
 }

@@ -23,6 +23,7 @@ use super::payload::Payload;
 use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
 use crate::files;
 use crate::session::{Agent, AgentHome, Kind, Part, Session, SessionId, ShortId};
+use crate::text::letters;
 
 const SESSIONS: &str = "session-state";
 const LOG: &str = "events";
@@ -113,7 +114,6 @@ fn title(log: &Path, session: &Session) -> Option<String> {
     }
     let yaml = files::read_settings(&workspace_file(log)?).ok()??;
     let Workspace { name, user_named } = serde_saphyr::from_str(&yaml).ok()?;
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let first_prompt = session.events.iter().find_map(|event| match &event.kind {
         Kind::Prompt(_, parts) => parts.iter().find(|part| matches!(part, Part::Text(_))),
         _ => None,

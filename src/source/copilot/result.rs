@@ -43,16 +43,13 @@ impl ToolResult {
         };
         // Most results are large, and are never decoded.
         let said = if content.is_present() { content } else { message };
-        let opens_with = |start: &str| {
-            said.raw().get(1..).is_some_and(|text| text.starts_with(start.as_bytes()))
-        };
-        let is_edit = opens_with("File ") && detailed.raw().starts_with(br#""\ndiff --git"#);
-        let answer = ANSWERED.iter().any(|start| opens_with(start)).then(|| {
+        let is_edit = said.starts_with("File ") && detailed.raw().starts_with(br#""\ndiff --git"#);
+        let answer = ANSWERED.iter().any(|start| said.starts_with(start)).then(|| {
             let text = detailed.text().unwrap_or_else(|| said.string());
             text.split_once(':').map(|(_, answer)| answer.to_owned())
         });
         let verdicts = [(APPROVED, Verdict::Approved), (NOT_APPROVED, Verdict::Rejected)];
-        let verdict = verdicts.iter().find(|(start, _)| opens_with(start)).map(|(_, v)| *v);
+        let verdict = verdicts.iter().find(|(start, _)| said.starts_with(start)).map(|(_, v)| *v);
         let is_refusal = status == Status::Refused || verdict == Some(Verdict::Rejected);
         let remark = closing_remark(content).unwrap_or_default();
         let exit_code = match execution.get("exitCode") {

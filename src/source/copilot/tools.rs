@@ -68,7 +68,7 @@ fn subject(name: &str, arguments: Json<'_>) -> Option<Subject> {
     if let Some(edits) = edits::requested(name, arguments) {
         return Some(Subject::Edits(edits));
     }
-    let first = |keys: &[&str]| keys.iter().find_map(|key| arguments.get(key).text());
+    let first = |keys: &[&str]| arguments.first_text(keys);
     first(&["description", "title", "query", "question", "summary"])
         .map(Subject::Words)
         .or_else(|| first(&["pattern", "url"]).map(Subject::Code))

@@ -97,7 +97,7 @@ impl Repositories {
 pub fn telling_lines(output: &str) -> String {
     let is_telling = |line: &&str| {
         announcement(line).is_some()
-            || line.split(' ').next().is_some_and(is_hash)
+            || line.split(' ').next().is_some_and(Commit::is_hash)
             || FAILURES.iter().chain(&PULL_REQUEST_PATHS).any(|sign| line.contains(sign))
     };
     output.split_inclusive('\n').filter(is_telling).collect()
@@ -128,7 +128,7 @@ fn commits<'a>(intent: &'a Intent, outcome: &Outcome<'a>, succeeded: bool) -> Ve
         made.push(Made { commit, branch, plan });
     }
     let is_known = |hash: &&str| made.iter().any(|made| is_same(&made.commit.hash, hash));
-    if let Some(hash) = outcome.commit.filter(|hash| is_hash(hash) && !is_known(hash)) {
+    if let Some(hash) = outcome.commit.filter(|hash| Commit::is_hash(hash) && !is_known(hash)) {
         let plan = unmatched.pop();
         let subject = plan.and_then(|plan| plan.subject.clone()).unwrap_or_default();
         made.push(Made { commit: Commit { hash: hash.to_owned(), subject }, branch: None, plan });
@@ -148,7 +148,7 @@ fn commits<'a>(intent: &'a Intent, outcome: &Outcome<'a>, succeeded: bool) -> Ve
 /// Reads `[main 3f9a1c2] Subject`, with or without `(root-commit)`.
 fn announcement(line: &str) -> Option<(Option<&str>, Commit)> {
     let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-    let (branch, hash) = place.rsplit_once(' ').filter(|(_, hash)| is_hash(hash))?;
+    let (branch, hash) = place.rsplit_once(' ').filter(|(_, hash)| Commit::is_hash(hash))?;
     let branch = Some(branch.trim_end_matches(" (root-commit)")).filter(|b| !b.contains(' '));
     Some((branch, Commit { hash: hash.to_owned(), subject: subject.trim().to_owned() }))
 }
@@ -156,11 +156,7 @@ fn announcement(line: &str) -> Option<(Option<&str>, Commit)> {
 /// Reads a line of `git log --oneline`, if it is about this subject.
 fn hash_in_log<'a>(line: &'a str, subject: &str) -> Option<&'a str> {
     let (hash, decoration) = line.trim_end().strip_suffix(subject)?.split_once(' ')?;
-    (is_hash(hash) && (decoration.is_empty() || decoration.ends_with(") "))).then_some(hash)
-}
-
-fn is_hash(word: &str) -> bool {
-    (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+    (Commit::is_hash(hash) && (decoration.is_empty() || decoration.ends_with(") "))).then_some(hash)
 }
 
 fn is_same(hash: &str, other: &str) -> bool {

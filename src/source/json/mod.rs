@@ -40,6 +40,16 @@ impl<'a> Json<'a> {
         self.raw.starts_with(b"{")
     }
 
+    pub fn is_array(self) -> bool {
+        self.raw.starts_with(b"[")
+    }
+
+    /// Whether it is a string that starts this way. Nothing is decoded, so `start` must be a text
+    /// that JSON does not escape.
+    pub fn starts_with(self, start: &str) -> bool {
+        self.raw.strip_prefix(b"\"").is_some_and(|text| text.starts_with(start.as_bytes()))
+    }
+
     /// A whole number, also where another program has quoted it or added `.0`.
     pub fn number(self) -> Option<u64> {
         str::from_utf8(self.raw).ok()?.trim_matches('"').trim_end_matches(".0").parse().ok()
@@ -93,6 +103,11 @@ impl<'a> Json<'a> {
         value
     }
 
+    /// The text under the first of these keys that has any.
+    pub fn first_text(self, keys: &[&str]) -> Option<String> {
+        keys.iter().find_map(|key| self.get(key).text())
+    }
+
     pub fn items(self) -> Vec<Self> {
         let mut items = Vec::new();
         let _ = Cursor::new(self.raw).array(|cursor| cursor.value().map(|item| items.push(item)));
@@ -110,7 +125,7 @@ impl<'a> Json<'a> {
 
     /// The text of a string, or of a list of blocks that each have a `text`.
     pub fn prose(self) -> String {
-        if !self.raw.starts_with(b"[") {
+        if !self.is_array() {
             return self.string();
         }
         let texts: Vec<_> = self.items().iter().filter_map(|b| b.get("text").text()).collect();

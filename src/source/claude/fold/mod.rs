@@ -1,6 +1,7 @@
 //! Plays the records in file order into a [`Session`].
 
 mod mid_turn;
+mod results;
 
 use std::ops::Range;
 
@@ -11,13 +12,11 @@ use super::about::About;
 use super::copies;
 use super::queue::Waiting;
 use super::record::{Assistant, Body, Message, Part as FilePart, Record, Said, User};
-use super::result::{Findings, ToolResult};
 use super::subagents::{Credit, Links, Steps};
-use super::tools::{self, Effect};
+use super::tools::Effect;
 use super::typed::Typed;
 use crate::session::{
-    Command, Kind, Mark, Origin, Part, Plan, Question, RecordId, Session, SessionId, Status, Time,
-    Tokens, Verdict,
+    Command, Kind, Mark, Origin, Part, RecordId, Session, SessionId, Time, Tokens,
 };
 use crate::source::git::Repositories;
 use crate::source::{Found, Transcript};
@@ -238,85 +237,5 @@ impl Fold {
             Some(event) => self.session.events[event].kind = prompt,
             None => _ = self.push(prompt),
         }
-    }
-
-    fn result(&mut self, mut result: ToolResult) {
-        let findings = result.findings.take().map(|findings| *findings).unwrap_or_default();
-        let feedback = findings.feedback.clone();
-        match result.call_id.and_then(|id| self.links.calls.get(&id).copied()) {
-            Some(event) => self.settle(event, &result, findings),
-            None if findings.answers.is_empty() => {}
-            None => _ = self.push(Kind::Questions(findings.answers)),
-        }
-        if let Some(words) = feedback {
-            // Refusing parallel calls repeats the words in each result.
-            let is_repeat = match self.session.last_kind() {
-                Some(Kind::Prompt(_, parts)) => {
-                    matches!(&parts[..], [Part::Text(t)] if *t == words)
-                }
-                _ => false,
-            };
-            if !is_repeat {
-                self.push(Kind::typed(vec![Part::Text(words)]));
-            }
-        }
-    }
-
-    /// Takes the report of a subagent that ran in the background.
-    fn report(&mut self, call: u64, report: String) {
-        if let Some(&event) = self.links.calls.get(&call)
-            && let Kind::Tool(call) = &mut self.session.events[event].kind
-            && tools::is_subagent(call)
-        {
-            call.report = Some(report);
-        }
-    }
-
-    fn settle(&mut self, event: usize, result: &ToolResult, findings: Findings) {
-        let effect = result.call_id.and_then(|id| self.effects.remove(&id)).map(|effect| *effect);
-        if let Some(agent) = findings.agent {
-            self.links.agents.entry(agent).or_default().push(event);
-        }
-        let position = self.session.records.len();
-        let event = &mut self.session.events[event];
-        match &mut event.kind {
-            Kind::Tool(call) => {
-                call.status = result.status;
-                call.report = findings.report.filter(|_| tools::is_subagent(call));
-                findings.changes.credit(call, effect, &mut self.repositories);
-                if !findings.answers.is_empty() {
-                    self.push(Kind::Questions(findings.answers));
-                }
-            }
-            Kind::Questions(questions) => {
-                // The decision is news to a note that was written while it was open.
-                event.position = position;
-                findings.answers.into_iter().for_each(|answered| answer(questions, answered));
-            }
-            Kind::Plan(plan) => {
-                // The client also refuses a plan that the user approves with a cleared context.
-                let verdict = match (result.status, findings.feedback) {
-                    (Status::Done, _) => Verdict::Approved,
-                    (_, Some(_)) => Verdict::Rejected,
-                    (_, None) => return,
-                };
-                event.position = position;
-                match findings.plan {
-                    Some(text) if plan.text.trim().is_empty() => *plan = Plan { text, verdict },
-                    Some(text) if text.trim() != plan.text.trim() => {
-                        self.push(Kind::Plan(Plan { text, verdict }));
-                    }
-                    _ => plan.verdict = verdict,
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-fn answer(questions: &mut Vec<Question>, answered: Question) {
-    match questions.iter_mut().find(|question| question.text == answered.text) {
-        Some(question) => (question.answer, question.remark) = (answered.answer, answered.remark),
-        None => questions.push(answered),
     }
 }

@@ -1,0 +1,53 @@
+//! Reads notes and their properties from the vault.
+
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::Vault;
+use crate::files::{self, Symlinks};
+use crate::note::Frontmatter;
+use crate::note::parse::SessionNote;
+
+const LARGEST_NOTE: u64 = 512 << 20;
+
+impl Vault {
+    /// Reads every session note in the vault, in parallel, and keeps what `take` makes of each.
+    pub fn scan<T: Send>(&self, take: impl Fn(SessionNote) -> Option<T> + Sync) -> Vec<T> {
+        self.markdown_files().par_bridge().filter_map(|path| take(read_note(&path)?)).collect()
+    }
+}
+
+/// A regular file's bytes. A symlink is not followed.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    files::read(path, Symlinks::Refuse, LARGEST_NOTE)
+}
+
+pub fn read_note(path: &Path) -> Option<SessionNote> {
+    SessionNote::parse(path, files::decode_lossy(&read(path).ok()?).into_owned())
+}
+
+/// A file's properties, for which only its start is read.
+pub fn read_properties(path: &Path) -> Option<Frontmatter> {
+    Some(Frontmatter::split(&read_head(path)?).0)
+}
+
+/// Parses no YAML for a file that cannot be a session note.
+pub fn session_id_of(path: &Path) -> Option<String> {
+    let head = read_head(path).filter(|head| head.contains("session_id"))?;
+    Frontmatter::split(&head).0.text("session_id").map(str::to_owned)
+}
+
+/// Enough of a file to hold all its properties, if it has any.
+fn read_head(path: &Path) -> Option<String> {
+    for limit in [4 << 10, 1 << 20] {
+        let start = files::read_start(path, Symlinks::Refuse, limit).ok()?;
+        let is_whole = (start.len() as u64) < limit;
+        let start = Some(files::decode_lossy(&start)).filter(|text| text.starts_with("---"))?;
+        if is_whole || start.contains("\n---\n") || start.contains("\n---\r\n") {
+            return Some(start.into_owned());
+        }
+    }
+    None
+}

@@ -1,0 +1,47 @@
+//! A file as it was read, so that a write can tell whether someone has changed it since.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::file_name;
+use crate::files::{self, Stamp};
+
+/// A file as it was when we read it.
+pub struct Snapshot {
+    pub path: PathBuf,
+    pub text: String,
+    stamp: Option<Stamp>,
+}
+
+impl Snapshot {
+    /// `None` only if the file is really absent: one that a sync has evicted is not.
+    pub fn take(path: &Path) -> Result<Option<Self>, String> {
+        let stamp = Stamp::of(path);
+        match super::read(path).and_then(|bytes| files::decode(&bytes)) {
+            Ok(text) => Ok(Some(Self { path: path.to_owned(), stamp, text })),
+            Err(_) if path.is_symlink() => {
+                Err("it is a symbolic link, which is never written through".to_owned())
+            }
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                let placeholder = path.with_file_name(format!(".{}.icloud", file_name(path)));
+                if placeholder.exists() {
+                    Err("iCloud has evicted it; download it".to_owned())
+                } else {
+                    Ok(None)
+                }
+            }
+            Err(error) => Err(files::cause(&error)),
+        }
+    }
+
+    pub(super) fn age(&self) -> Duration {
+        self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
+    }
+
+    pub fn is_current(&self) -> bool {
+        Stamp::of(&self.path) == self.stamp
+    }
+}
