@@ -107,6 +107,24 @@ fn an_envelope_that_the_user_pasted_stays_theirs() {
 }
 
 #[test]
+fn words_after_an_envelope_are_kept_where_no_origin_is_recorded() {
+    for (tag, attributes) in [
+        ("channel", " source=\"discord\""),
+        ("agent-message", ""),
+        ("teammate-message", " teammate_id=\"tester\""),
+        ("scheduled-task", " name=\"nightly\""),
+        ("bash-stdout", ""),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.session();
+        session.prompt(&format!("<{tag}{attributes}>A sample</{tag}>\nWrite a parser for this."));
+        let note = session.reply("Written.").exported();
+        note.has_once(&["A sample", "Write a parser for this."]);
+        assert_has(&note.text, &["\nprompts: 1\n"]);
+    }
+}
+
+#[test]
 fn a_session_that_nobody_typed_in_is_named_for_its_task() {
     let sandbox = Sandbox::new();
     for text in [

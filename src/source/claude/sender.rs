@@ -102,8 +102,16 @@ pub fn messages(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
     let Some(first) = split(&text[start.map_or(0, |at| at + 1)..]) else {
         return without_envelope(text, sender);
     };
-    // Users paste envelopes in order to ask about them. The desktop app files a task as theirs.
-    if *sender == Sender::Human && (first.0 != Role::Schedule || !first.2.is_empty()) {
+    // Users paste envelopes in order to ask about them.
+    let (role, _, after) = first;
+    let is_pasted = match sender {
+        // The desktop app files a scheduled task as the user's.
+        Sender::Human => role != Role::Schedule || !after.is_empty(),
+        // Without a lead-in, the client adds text of its own only after a background notice.
+        Sender::Unstated => !has_lead_in && role != Role::Background && !text.ends_with('>'),
+        _ => false,
+    };
+    if is_pasted {
         return None;
     }
     let envelopes = std::iter::successors(Some(first), |(.., rest)| split(rest));
