@@ -15,7 +15,7 @@ mod jsonl;
 pub mod payload;
 mod spans;
 mod values;
-mod zstd;
+pub mod zstd;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,6 @@
 //! What Codex's apps wrap around words, and how Codex records slow and delegated work.
 
+use std::fs;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -194,8 +195,8 @@ fn a_subagents_rename_counts_under_both_names() {
 }
 
 #[test]
-fn a_compressed_file_is_read_past_its_first_frame() {
-    let sandbox = Sandbox::new();
+fn a_compressed_file_is_read_and_restored_past_its_first_frame() {
+    let sandbox = Sandbox::with_archive();
     let mut rollout = Rollout::typed_in(&sandbox);
     let whole = rollout.user("Question 1.").reply("Answer 1.").exported().text;
     let compress = |line: &String| {
@@ -206,6 +207,14 @@ fn a_compressed_file_is_read_past_its_first_frame() {
     };
     let skippable_frame = [0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 0];
     let frames = skippable_frame.into_iter().chain(rollout.lines.iter().flat_map(compress));
-    write(sandbox.home.join("frames.jsonl.zst"), Vec::from_iter(frames));
-    assert_eq!(sandbox.ok(&["export", "--stdout", "frames.jsonl.zst"]), whole);
+    let (plain, compressed) = (rollout.save(), rollout.save().with_added_extension("zst"));
+    write(&compressed, Vec::from_iter(frames));
+    fs::remove_file(&plain).unwrap();
+    assert_eq!(sandbox.ok(&["export", "--stdout", text(&compressed)]), whole);
+
+    fs::remove_dir_all(sandbox.data().join("archive")).unwrap();
+    sandbox.ok(&["export", text(&compressed)]);
+    fs::remove_file(compressed).unwrap();
+    sandbox.ok(&["resume", &rollout.id, "--print"]);
+    assert_eq!(read(plain), rollout.lines.concat());
 }

@@ -6,11 +6,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ruzstd::decoding::StreamingDecoder;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use tempfile::TempPath;
 
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX, Draft, Symlinks};
+use crate::source::zstd::Frames;
 
 const COMPRESSED: &str = "zst";
 const LARGEST: u64 = 2 << 30;
@@ -49,11 +49,10 @@ pub fn content(path: &Path) -> io::Result<Vec<u8>> {
     if is_compressed(path) { decompress(&bytes) } else { Ok(bytes) }
 }
 
-fn decompress(mut frames: &[u8]) -> io::Result<Vec<u8>> {
+fn decompress(compressed: &[u8]) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
-    while !frames.is_empty() {
-        let frame = StreamingDecoder::new(&mut frames).map_err(io::Error::other)?;
-        frame.take(LARGEST - content.len() as u64).read_to_end(&mut content)?;
+    if Frames::new(compressed).take(LARGEST).read_to_end(&mut content)? as u64 == LARGEST {
+        return Err(io::Error::other(format!("it is larger than {} MB", LARGEST >> 20)));
     }
     Ok(content)
 }
