@@ -37,6 +37,10 @@ impl Lock {
             if held.is_none() || held == Handle::from_path(&path).ok() {
                 return Ok(Self { path, held });
             }
+            // Some network mounts give a file a new identity whenever it is opened.
+            if Instant::now() > deadline {
+                return Ok(Self { path, held: None });
+            }
         }
     }
 }
