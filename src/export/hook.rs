@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Export, Outcome, Policy, Report, Skip};
-use crate::config::Settings;
+use crate::config::{Extras, Settings};
 use crate::source::payload::{HookEvent, Payload};
 use crate::source::{self, Found, Loaded, Unrecognised};
 
 const LONGEST_WAIT: Duration = Duration::from_millis(280);
 const POLL: Duration = Duration::from_millis(10);
+/// After these times from the start, the hook leaves the rest to the next backfill.
 const SEARCH_DEADLINE: Duration = Duration::from_millis(500);
 const PROJECT_NOTE_DEADLINE: Duration = Duration::from_millis(800);
 
@@ -21,8 +22,9 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     };
     let mut found = Found::at(path);
     found.id = found.id.or_else(|| payload.session_id.clone());
-    let load = || load_with_pending_reply(&found, payload, settings);
-    let Some(loaded) = load_when_ready(&found, payload, load)? else {
+    let load = || load_with_pending_reply(&found, payload, settings.extras);
+    let wait = || (began.elapsed() < LONGEST_WAIT).then(|| std::thread::sleep(POLL)).is_some();
+    let Some(loaded) = load_when_ready(&found, payload, load, wait)? else {
         return Ok(Report::default().skipped(Skip::Empty));
     };
 
@@ -47,9 +49,9 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
 fn load_with_pending_reply(
     found: &Found,
     payload: &Payload,
-    settings: &Settings,
+    extras: Extras,
 ) -> Result<Option<Loaded>> {
-    let mut loaded = match source::load(found, settings.extras) {
+    let mut loaded = match source::load(found, extras) {
         // The agent may be halfway through its first line.
         Err(error) if matches!(error.downcast_ref(), Some(Unrecognised { broken_lines: ..=1 })) => {
             None
@@ -62,13 +64,14 @@ fn load_with_pending_reply(
     Ok(loaded)
 }
 
-/// Waits a moment for the transcript, if it lacks something that the payload cannot supply.
+/// Waits for the transcript while it lacks something that the payload cannot supply. `wait` returns
+/// false once the time is up.
 fn load_when_ready(
     found: &Found,
     payload: &Payload,
     load: impl Fn() -> Result<Option<Loaded>>,
+    mut wait: impl FnMut() -> bool,
 ) -> Result<Option<Loaded>> {
-    let deadline = Instant::now() + LONGEST_WAIT;
     let mut latest: Option<Loaded> = None;
     loop {
         if latest.as_ref().is_none_or(|loaded| loaded.revision != found.revision())
@@ -82,9 +85,24 @@ fn load_when_ready(
             Some(loaded) => payload.is_ahead_of(&loaded.transcript),
             None => payload.names_a_turn(),
         };
-        if !is_behind || Instant::now() >= deadline {
+        if !is_behind || !wait() {
             return Ok(latest);
         }
-        std::thread::sleep(POLL);
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_transcript_that_arrives_piece_by_piece_is_loaded_once_it_has_the_turn() {
+    let folder = tempfile::tempdir().unwrap();
+    let found = Found::at(folder.path().join("transcript.jsonl"));
+    let [record, mut payload] = source::sample_turn(&found.path, "Done.");
+    payload["prompt_id"] = "p1".into();
+    let payload = Payload::parse(payload.to_string().as_bytes()).unwrap();
+    let record = record.to_string();
+    let mut pieces = ["", &record[..20], &record].into_iter();
+    let wait = || std::fs::write(&found.path, pieces.next().unwrap()).is_ok();
+    let load = || load_with_pending_reply(&found, &payload, Extras::default());
+    let loaded = load_when_ready(&found, &payload, load, wait).unwrap().unwrap();
+    assert_eq!((loaded.transcript.session.turns(), pieces.next()), (1, None));
 }

@@ -86,18 +86,10 @@ fn the_sessions_name_is_its_title_unless_it_is_a_cut_prompt() {
 #[test]
 fn stop_waits_for_its_turn_although_the_file_ends_in_a_reply() {
     let sandbox = Sandbox::new();
-    let mut written = opening() + &turn(1);
-    // On a busy machine the hook may give up before the test writes, so there are several tries.
-    let has_waited = (2..9).any(|n| {
-        write(log(&sandbox), &written);
-        let hook = start(sandbox.command(PROGRAM).arg("hook"), stop(&sandbox, n));
-        std::thread::sleep(std::time::Duration::from_millis(150));
-        written += &turn(n);
-        write(log(&sandbox), &written);
-        assert_eq!(finish(hook).success(), "");
-        note(&sandbox).text.contains(&format!("Answer {n}."))
-    });
-    assert!(has_waited);
+    write(log(&sandbox), opening() + &turn(1));
+    assert_eq!(sandbox.pipe(&["hook"], stop(&sandbox, 2)).success(), "");
+    sandbox.assert_hook_waited();
+    note(&sandbox).has_once(&["Answer 1."]);
 }
 
 #[test]

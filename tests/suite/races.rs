@@ -117,21 +117,14 @@ fn a_held_lock_times_out_and_stops_no_other_session() {
     session.note().has_once(&["Answer 2."]);
 }
 
+/// What becomes of one that does arrive is tested in `export::hook`, where no clock is needed.
 #[test]
-fn a_transcript_that_arrives_while_the_hook_waits_is_exported() {
+fn the_hook_waits_for_a_missing_transcript_and_then_gives_up_quietly() {
     let sandbox = Sandbox::new();
-    let was_exported = (0..20).any(|_| {
-        let mut session = sandbox.session();
-        let mut payload = session.turn(1).payload("Stop");
-        payload["prompt_id"] = "p1".into();
-        session.records[0]["promptId"] = "p1".into();
-        let hook = await_hook(&sandbox, payload);
-        std::thread::sleep(Duration::from_millis(150));
-        session.save(0);
-        assert_eq!(finish(hook).success(), "");
-        session.notes().iter().any(|note| note.text.contains("Step 1."))
-    });
-    assert!(was_exported);
+    let mut payload = sandbox.session().turn(1).payload("Stop");
+    payload["prompt_id"] = "p1".into();
+    assert_eq!(sandbox.pipe(&["hook"], payload.to_string()).success(), "");
+    sandbox.assert_hook_waited();
 }
 
 /// The wait for a lock stands in for a vault that is slow to search.

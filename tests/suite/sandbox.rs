@@ -182,6 +182,14 @@ impl Sandbox {
         notes.filter(|note| note.text.contains("\nsession_id: ")).collect()
     }
 
+    /// Checks that the last hook sat out its wait for the transcript. Load can only lengthen that.
+    #[track_caller]
+    pub fn assert_hook_waited(&self) {
+        let log = read(self.state().join("hook.log"));
+        let run: Value = serde_json::from_str(log.lines().last().unwrap()).unwrap();
+        assert!(run["millis"].as_f64() >= Some(280.0), "{run}");
+    }
+
     /// Every name and byte outside the agent's own folder.
     pub fn stored(&self) -> String {
         let ours = files(&self.root)
