@@ -71,7 +71,7 @@ impl<'a> AnyPath<'a> {
         &self.text[..self.names[index].end]
     }
 
-    /// Whether its system takes names that differ only in case for the same.
+    /// Whether the path's own system ignores case in names.
     pub fn ignores_case(&self) -> bool {
         match (self.root, self.names().next()) {
             (Root::Drive(_) | Root::Network, _) | (Root::Unix, Some("Users" | "Volumes")) => true,
@@ -95,7 +95,7 @@ impl<'a> AnyPath<'a> {
             .then(|| self.names().skip(folder.depth()).collect::<Vec<_>>().join("/"))
     }
 
-    /// The one spelling that all spellings of the path share, apart from case.
+    /// A canonical spelling: one form of the root, and forward slashes. Case is kept.
     pub fn standard(&self) -> String {
         let root = match self.root {
             Root::Unix => "/".to_owned(),

@@ -19,7 +19,7 @@ pub enum Symlinks {
     Refuse,
 }
 
-/// Changes whenever a file does.
+/// A file's length and modification time, which tell whether it has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub len: u64,
@@ -115,8 +115,9 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
-/// A time before that of any change from now on. File times come from a coarser clock than ours.
-pub fn now() -> SystemTime {
+/// The present, less a margin: file times come from a coarser clock than ours, and a file that
+/// changes from now on must not look older.
+pub fn now_for_file_times() -> SystemTime {
     SystemTime::now() - Duration::from_millis(20)
 }
 
@@ -149,11 +150,12 @@ pub fn remedy(error: &io::Error) -> &'static str {
     }
 }
 
-/// The next content of a file, complete and on disk beside it. Dropping it removes it.
+/// A temporary file that holds a target's new content, complete and synced. Dropping it removes it.
 pub struct Draft(TempPath);
 
 impl Draft {
-    /// Drafts `target`, with its permissions if it exists. `owner` goes into the temporary name.
+    /// Writes it beside `target`, with that file's permissions. `owner` goes into the temporary
+    /// name.
     pub fn write(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
         let folder = target.parent().unwrap_or(Path::new("."));
         let prefix = format!("{DRAFT_PREFIX}{owner}-");

@@ -31,7 +31,7 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let bar = (io::stderr().is_terminal() && !args.quiet).then(progress_bar);
     let (export, found) = (Export::new(settings, policy), discover::all(settings));
     let misfiled = if args.refile { export.refile(&found) } else { Vec::new() };
-    let mended = if args.refile && !args.dry_run { export.mend_threads() } else { Ok(()) };
+    let fixed = if args.refile && !args.dry_run { export.fix_thread_links() } else { Ok(()) };
     let mut batch = export.backfill(found, &bar);
     bar.iter().for_each(ProgressBar::finish_and_clear);
 
@@ -40,12 +40,12 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     batch
         .warning
         .iter()
-        .chain(mended.as_ref().err())
+        .chain(fixed.as_ref().err())
         .for_each(|warning| output::complain(format_args!("{warning:#}")));
     let found_any = !batch.items.is_empty();
     batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
     let succeeded = batch.items.iter().all(|item| item.result.is_ok())
-        && mended.is_ok()
+        && fixed.is_ok()
         && misfiled.iter().all(|note| note.result.is_ok());
     if succeeded && args.quiet && !args.dry_run {
         let state = State::new(&settings.dirs.state, &settings.vault);

@@ -1,4 +1,5 @@
-//! Picks each setting from the strongest layer that has it, and remembers which layer that was.
+//! Takes each setting from a flag, a variable, the file or its default, in that order, and records
+//! which.
 
 use std::env;
 use std::fmt::Display;

@@ -145,7 +145,7 @@ impl Settings {
         self.vault.join(&self.style.folder)
     }
 
-    /// Whether a variable with this value would send notes elsewhere.
+    /// Whether [`VAULT_VARIABLE`] with this value would name another vault than the one in force.
     pub fn is_another_vault(&self, path: &Path) -> bool {
         !path.as_os_str().is_empty() && self.dirs.expand_home(path) != self.vault
     }
@@ -157,8 +157,8 @@ impl Settings {
             .map_or(Origin::Default, |s| s.origin)
     }
 
-    /// Changes whenever a setting or a release could change a note.
-    pub fn fingerprint(&self) -> u64 {
+    /// A hash of the release and of every setting that can change a note.
+    pub fn digest(&self) -> u64 {
         let Self { style, extras, redaction, projects, exclude, headless, .. } = self;
         let inputs =
             (style, style.zone.sample_offsets(), extras, redaction, projects, exclude, headless);

@@ -42,7 +42,7 @@ impl PathPattern {
             || covers(&fold(&AnyPath::new(&self.glob).standard()), &fold(&path.standard()))
     }
 
-    /// Whether it covers a repository of this name, wherever that may lie.
+    /// Whether it could match a repository of which only the name is known.
     pub fn may_cover(&self, name: &str) -> bool {
         let is_named =
             |folder: &Path| folder.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name));

@@ -1,6 +1,6 @@
 //! A set of sessions, as a file with an id on each line. It is read at most once.
 //!
-//! Such a list only holds back what could be made again, so a failure here is not reported.
+//! Losing an entry only lets something that the user deleted come back, so no failure is reported.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;

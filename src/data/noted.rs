@@ -10,14 +10,14 @@ use super::id_list::IdList;
 use crate::files;
 use crate::session::SessionId;
 
-/// The sessions folder that was last in use.
+/// The file that names the sessions folder last in use.
 const FOLDER: &str = "folder";
 
 pub struct Noted {
     store: PathBuf,
     folder: String,
     has_new_folder: bool,
-    /// The whole sessions folder is gone, so the user is starting over rather than weeding.
+    /// The whole sessions folder is gone, which means starting over and not deleting single notes.
     is_wiped: bool,
     list: IdList,
 }
@@ -36,7 +36,8 @@ impl Noted {
         }
     }
 
-    /// Readies the list for a run that writes. `earlier` fills it the first time.
+    /// Prepares the list for a run that writes. On first use, `earlier` supplies an older release's
+    /// ids.
     pub fn prepare(&self, earlier: impl FnOnce() -> Vec<SessionId>) {
         if self.is_wiped {
             self.list.clear();

@@ -36,7 +36,7 @@ impl Export<'_> {
         outcome.has_note() && result.is_ok()
     }
 
-    /// Whether a session that has not changed must be exported for the archive's sake.
+    /// Whether an unchanged session must be exported again because the archive lacks it.
     pub(super) fn awaits_archiving(&self, id: &SessionId, entry: &Entry) -> bool {
         self.settings.archive
             && entry.outcome().has_note()

@@ -45,15 +45,16 @@ impl Export<'_> {
     pub fn backfill(&self, mut found: Vec<Found>, progress: &impl Progress) -> Batch {
         let (expired, not_compressed) = self.expired_sessions(&found);
         found.extend(expired);
-        let summarised = self.state.reached(Milestone::AllProjectNotes);
-        // A note whose transcript has expired shows only in its folder's time when it is renamed.
+        let last_refresh = self.state.reached(Milestone::AllProjectNotes);
+        // Renaming a note whose transcript has expired changes nothing but its folder's time.
         let mut notes_changed =
-            self.vault.project_folders().any(|folder| files::modified(&folder) >= summarised);
+            self.vault.project_folders().any(|folder| files::modified(&folder) >= last_refresh);
         let (mut items, mut pending) = (Vec::new(), Vec::new());
         let mut entries = self.state.entries::<Entry>();
-        // Only then can a file have gone, so an idle backfill need not look for each.
+        // Deleting a fingerprints file changes the folder's time, so an idle backfill checks only
+        // that.
         if files::modified(&self.vault.fingerprints_folder())
-            .is_none_or(|at| Some(at) >= summarised)
+            .is_none_or(|at| Some(at) >= last_refresh)
         {
             entries.retain(|id, entry| {
                 !entry.has_fingerprints
@@ -65,7 +66,7 @@ impl Export<'_> {
             let entry = found.id.as_ref().and_then(|id| entries.remove(id));
             match self.cached_report(&found, entry) {
                 Some((report, modified)) => {
-                    notes_changed |= modified.is_some() && modified >= summarised;
+                    notes_changed |= modified.is_some() && modified >= last_refresh;
                     items.push(Item { transcript: found.path, result: Ok(report) });
                 }
                 None => pending.push(found),

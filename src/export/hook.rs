@@ -30,7 +30,7 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
 
     let ends_turn = payload.event != HookEvent::SessionEnd;
     let mut export = Export::new(settings, Policy::hook(ends_turn));
-    export.look_back_to(&loaded.transcript.session);
+    export.search_only_since_start_of(&loaded.transcript.session);
     export.vault.stop_searching_at(began + SEARCH_DEADLINE);
     let mut report = export.under_lock(&found, loaded, load)?;
 

@@ -18,14 +18,14 @@ use crate::source::{Found, Loaded, Revision};
 pub struct Entry {
     /// The revision that was exported. `None` makes the next backfill open the transcript.
     pub revision: Option<Revision>,
-    /// The fingerprint of the settings.
+    /// See [`Settings::digest`](crate::config::Settings::digest).
     pub settings: u64,
     pub skipped: Option<Skip>,
     /// The note's path within the vault.
     pub note: Option<String>,
     pub note_stamp: Stamp,
     pub has_fingerprints: bool,
-    /// The note's seal when this machine last merged into it.
+    /// The note's [seal](crate::note::Note::seal) when this machine last merged into it.
     pub seal: Option<u64>,
     /// The session that this one continues, if that had no note to link to.
     pub missing_parent: Option<String>,
@@ -69,9 +69,9 @@ impl Export<'_> {
         let session = &loaded.transcript.session;
         let mut entry = Entry {
             revision: session.pending_reply.is_none().then_some(loaded.revision),
-            settings: self.fingerprint,
+            settings: self.settings_digest,
             updated: session.updated().map_or(0, |time| time.timestamp()),
-            searched: Some(files::now()),
+            searched: Some(files::now_for_file_times()),
             ..previous.clone()
         };
         let turns = session.turns();
@@ -104,7 +104,8 @@ impl Export<'_> {
         Ok(report)
     }
 
-    /// What exporting would report, if nothing has changed, and when the note last did.
+    /// The report that an export would give, and the note's modification time. `None` if anything
+    /// has changed, so that the session must be exported.
     pub(super) fn cached_report(
         &self,
         found: &Found,
@@ -116,7 +117,7 @@ impl Export<'_> {
             return Some((report.skipped(Skip::Filtered), None));
         }
         let entry = entry.filter(|entry| {
-            entry.settings == self.fingerprint
+            entry.settings == self.settings_digest
                 && self.policy.rebuild != Rebuild::Always
                 && entry.revision == Some(found.revision())
                 && entry

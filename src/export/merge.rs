@@ -38,7 +38,8 @@ impl Export<'_> {
         let mut update = if let Some((file, note)) = notes.next() {
             self.continue_note(renderer, file, note, report)
         } else if let Some(script_note) = takeover.best() {
-            // A session that goes on is taken over even so, or its new turns would have no note.
+            // `--force` spares a script's note that is ahead of its transcript. The hook does not,
+            // or the session's new turns would have no note.
             report.outlives_transcript =
                 self.policy.rebuild == Rebuild::Always && script_note.is_ahead_of(renderer);
             if !self.policy.take_over || report.outlives_transcript {

@@ -38,7 +38,7 @@ pub struct Export<'a> {
     settings: &'a Settings,
     policy: Policy,
     redactor: Redactor,
-    fingerprint: u64,
+    settings_digest: u64,
     vault: Vault,
     links: Links,
     state: State,
@@ -57,7 +57,7 @@ impl<'a> Export<'a> {
             settings,
             policy,
             redactor: Redactor::new(&settings.redaction),
-            fingerprint: settings.fingerprint(),
+            settings_digest: settings.digest(),
             vault: Vault::new(settings),
             links: Links::new(project_note::users_text),
             state,
@@ -88,11 +88,11 @@ impl<'a> Export<'a> {
         source::load(found, self.settings.extras)
     }
 
-    /// `is_alone` if this run exports no other session.
+    /// Exports one session. `is_alone` says that the run has no other, so searches can be narrowed.
     fn session(&self, found: &Found, is_alone: bool) -> Result<Report> {
         let loaded = self.load(found)?;
         if let Some(loaded) = loaded.as_ref().filter(|_| is_alone) {
-            self.look_back_to(&loaded.transcript.session);
+            self.search_only_since_start_of(&loaded.transcript.session);
         }
         match loaded {
             Some(loaded) => self.under_lock(found, loaded, || self.load(found)),
@@ -130,11 +130,13 @@ impl<'a> Export<'a> {
             return Ok(report.skipped(Skip::Deleted));
         }
         let mut renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
-        if let Some((file, _)) =
-            located.notes.first().filter(|(_, note)| self.is_settled(note, &renderer, previous))
+        if let Some((file, _)) = located
+            .notes
+            .first()
+            .filter(|(_, note)| self.was_updated_elsewhere(note, &renderer, previous))
         {
             report.note = Some(file.path.clone());
-            return self.keep_note(&renderer).map(|()| report);
+            return self.leave_note(&renderer).map(|()| report);
         }
         if let Some(parent) = &session.continues {
             renderer.continued_note = self.note_of_parent(parent, source.agent(), project);
@@ -163,7 +165,7 @@ impl<'a> Export<'a> {
     }
 
     /// Limits searches of the vault to files that have changed since a session started.
-    fn look_back_to(&self, session: &Session) {
+    fn search_only_since_start_of(&self, session: &Session) {
         self.vault
             .ignore_files_before(session.started().map_or(SystemTime::UNIX_EPOCH, Into::into));
     }

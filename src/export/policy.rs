@@ -1,4 +1,4 @@
-//! What an export may do. Each command has its own answer.
+//! What an export may do, which differs between `export`, `backfill` and the hook.
 
 use std::time::Duration;
 
@@ -42,14 +42,14 @@ impl Policy {
         Self { restore_deleted: false, restyle: false, filter, ..Self::EXPORT }
     }
 
-    /// `ends_turn` is false when the whole session ends, which adds nothing to it.
+    /// `ends_turn` is false for SessionEnd, which brings no new turn.
     pub fn hook(ends_turn: bool) -> Self {
         Self {
             take_over: true,
             restore_deleted: ends_turn,
             retry_rename: false,
             skip_unchanged_folders: ends_turn,
-            // Claude Code ends a SessionEnd hook after 1.5 s.
+            // An agent may kill a SessionEnd hook after 1.5 s.
             lock_timeout: Duration::from_millis(1200),
             ..Self::EXPORT
         }

@@ -33,15 +33,15 @@ impl Export<'_> {
         !self.policy.restore_deleted && !goes_on && self.data.noted.contains(&session.id)
     }
 
-    /// Whether another machine has brought a note up to date. Machines whose settings differ would
-    /// otherwise rewrite each other's notes for ever.
-    pub(super) fn is_settled(
+    /// Whether another machine has already brought a note up to date. It is then left alone, or
+    /// machines whose settings differ would rewrite each other's notes for ever.
+    pub(super) fn was_updated_elsewhere(
         &self,
         note: &Note,
         renderer: &Renderer<'_>,
         previous: &Entry,
     ) -> bool {
-        let has_new_settings = previous.note.is_some() && previous.settings != self.fingerprint;
+        let has_new_settings = previous.note.is_some() && previous.settings != self.settings_digest;
         !self.policy.restyle
             && !has_new_settings
             && previous.seal != Some(note.seal())

@@ -83,8 +83,8 @@ impl Export<'_> {
         Ok(true)
     }
 
-    /// For a note that is left as another machine wrote it.
-    pub(super) fn keep_note(&self, renderer: &Renderer<'_>) -> Result<()> {
+    /// Records a note that stays as another machine wrote it, and adds missing fingerprints.
+    pub(super) fn leave_note(&self, renderer: &Renderer<'_>) -> Result<()> {
         if self.policy.dry_run {
             return Ok(());
         }

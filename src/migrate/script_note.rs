@@ -89,7 +89,7 @@ impl ScriptNote {
 
     /// Whether it holds turns that the renderer's session lacks.
     pub fn is_ahead_of(&self, renderer: &Renderer<'_>) -> bool {
-        // Neither sign will do alone: the script counts client text as turns, and users edit.
+        // Both tests are needed: the script counted client text as turns, and users edit replies.
         if self.user_turns <= renderer.session().turns() || self.last_reply.is_empty() {
             return false;
         }

@@ -19,10 +19,10 @@ pub struct Takeover<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Placement {
     /// It may be a copy that has become something else.
-    Users,
+    ByUser,
     /// It has a name and a place like the script's, but not the ones that the script gave.
     AmongSessions,
-    Scripts,
+    ByScript,
 }
 
 impl<'a> Takeover<'a> {
@@ -61,7 +61,7 @@ impl<'a> Takeover<'a> {
     pub fn replace(&self, old: &ScriptNote) -> (Note, PathBuf) {
         let (mut note, path) = (Merger::new(self.renderer).fresh(), &old.file.path);
         let ours = self.vault.place_for(self.renderer, Some(path));
-        let is_the_scripts = self.placement(old) == Placement::Scripts;
+        let is_the_scripts = self.placement(old) == Placement::ByScript;
         let moves = is_the_scripts && self.links.survive_move(path, &ours, self.vault);
         let target = if moves { ours.clone() } else { path.clone() };
         // A name that the user gave must not pass for ours, or we would rename the note later.
@@ -74,7 +74,7 @@ impl<'a> Takeover<'a> {
     pub fn absorb_duplicates(mut self, note: &mut Note, target: &Path) -> Vec<Snapshot> {
         let mut duplicates = std::mem::take(&mut self.notes);
         duplicates.retain(|duplicate| {
-            self.placement(duplicate) != Placement::Users
+            self.placement(duplicate) != Placement::ByUser
                 && self.links.survive_move(&duplicate.file.path, target, self.vault)
         });
         duplicates.iter().for_each(|duplicate| duplicate.carry_into(note));
@@ -89,9 +89,9 @@ impl<'a> Takeover<'a> {
         let folder = folder.strip_prefix(sessions).unwrap_or(folder).to_string_lossy();
         let name = FileName::parse(&vault::file_name(path), &self.renderer.file_name().short_id);
         match name.filter(|_| is_in_sessions) {
-            Some(name) if note.was_put_at(&folder, &name.title) => Placement::Scripts,
+            Some(name) if note.was_put_at(&folder, &name.title) => Placement::ByScript,
             Some(_) => Placement::AmongSessions,
-            None => Placement::Users,
+            None => Placement::ByUser,
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Note {
     pub conversation: String,
     pub(super) marker: Marker,
     pub below: String,
-    /// A sync has changed the line ends, and changing them back would start a fight.
+    /// The file has CRLF line ends. They are kept, since a sync would only convert them again.
     pub(super) crlf: bool,
 }
 
@@ -88,7 +88,8 @@ impl Note {
         self.marker.last.count
     }
 
-    /// Changes whenever any machine's sessnote changes the note, but not when the user does.
+    /// A hash of the marker. It changes when sessnote on any machine updates the note, but not when
+    /// the user edits it.
     pub fn seal(&self) -> u64 {
         let marker = Marker { path: Hash::default(), ..self.marker.clone() };
         xxhash_rust::xxh3::xxh3_64(marker.to_string().as_bytes())

@@ -60,7 +60,7 @@ pub struct Marker {
     pub pending: Vec<Pending>,
 }
 
-/// The last transcript record that the note holds.
+/// The last transcript record that the note holds. A merge goes on from there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Anchor {
     pub record: RecordId,

@@ -57,7 +57,8 @@ impl Checkout {
         (branch != ".invalid").then(|| branch.to_owned())
     }
 
-    /// The commit that the repository was cloned or started with, or the oldest that git recalls.
+    /// The oldest commit in the reflog, usually the one that the repository was cloned or started
+    /// with.
     ///
     /// Other clones hold it too, unlike a session's own commits, which a squash replaces.
     pub fn early_commit(&self) -> Option<String> {

@@ -37,8 +37,8 @@ pub fn of_session(session: &Session, settings: &Settings) -> Project {
     with_configured_name(project, settings)
 }
 
-/// Like [`of_session`], for a session that was once seen in `repository`. Unless git can still be
-/// asked, that is better knowledge than any guess from a path.
+/// Like [`of_session`], for a session whose note names `repository`. That counts for more than a
+/// guess from the path, but for less than what git says now.
 pub fn reconsider(mut session: Session, repository: Option<&str>, settings: &Settings) -> Project {
     let cwd = Path::new(session.cwd.as_deref().unwrap_or_default());
     if !is_here(cwd) || Checkout::around(cwd, &settings.dirs.home).is_none() {
@@ -81,7 +81,7 @@ fn folders(project: &Project) -> impl Iterator<Item = &str> {
     [&*project.cwd].into_iter().chain(project.repository.as_deref())
 }
 
-/// A folder's project, before `[projects]` has its say.
+/// A folder's project, before the `[projects]` setting renames it.
 fn locate(folder: &str, branches: &[String], settings: &Settings) -> Project {
     let folder = any_path::without_verbatim_prefix(folder);
     let checkout = Checkout::around(Path::new(&folder), &settings.dirs.home);
@@ -117,7 +117,8 @@ fn locate_checkout(top: &str, branches: &[String], settings: &Settings) -> Proje
     Project { repository: top.clone(), checkout: top, ..project }
 }
 
-/// For a worktree that is gone, git finds only whatever repository lies further up.
+/// Whether to trust git over the path. For a deleted worktree, git finds only whatever repository
+/// lies further up.
 fn git_knows_better(checkout: &Checkout, worktree: &Worktree<'_>, folder: &str) -> bool {
     is_here(folder) || AnyPath::new(&text(&checkout.root)).depth() >= worktree.store_depth
 }

@@ -67,8 +67,9 @@ impl Repository {
             || note.text("repository_commit").is_some_and(|commit| self.holds(commit))
     }
 
-    /// Like [`Self::owns`], but a note from elsewhere that records no remote may go by its
-    /// project's name, as the notes of a history that was exported without its checkouts must.
+    /// Like [`Self::owns`], but also accepts a note with the same project name, if its folder is
+    /// not on this machine and there are no remotes to compare. A history that was exported without
+    /// its checkouts has nothing else to go by.
     pub fn probably_owns(&self, note: &Frontmatter) -> bool {
         let is_namesake = |project| name::is_same_project(project, &self.project.name);
         let is_comparable = note.has("remote") && !self.remotes.is_empty();

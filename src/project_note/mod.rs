@@ -95,7 +95,7 @@ impl ProjectNotes<'_> {
 
     pub fn refresh_all(&self) -> Result<()> {
         let _lock = self.state.lock_project_notes(LOCK_TIMEOUT)?;
-        let began = files::now();
+        let began = files::now_for_file_times();
         let mut projects: BTreeMap<PathBuf, Vec<Brief>> =
             self.vault.project_folders().map(|folder| (folder, Vec::new())).collect();
         for brief in self.vault.scan(|note| Some(Brief::of(&note, self.vault))) {

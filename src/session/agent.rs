@@ -9,7 +9,7 @@ pub struct Agent {
     pub key: &'static str,
     /// The tag on its notes.
     pub tag: &'static str,
-    /// The value of a note's `agent` property. The first agent's notes have never had one.
+    /// The value of a note's `agent` property. The default agent's notes have none.
     pub property: Option<&'static str>,
     pub short_id: ShortId,
     pub home: AgentHome,

@@ -13,7 +13,7 @@ pub struct Event {
 
 #[derive(Debug)]
 pub enum Kind {
-    /// What opens or steers a turn, wherever the client filed it.
+    /// A message that opens a turn or arrives during one, whichever record the client put it in.
     Prompt(Origin, Vec<Part>),
     Reply(String),
     Tool(Box<ToolCall>),
@@ -23,7 +23,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Stands in for an event that a later record has replaced, until the source has read them all.
+    /// A placeholder for an event that a later record has replaced. It keeps the indexes of the
+    /// others valid while a source reads, and `source::load` removes it.
     pub const WITHDRAWN: Self = Self::Questions(Vec::new());
 
     pub fn is_withdrawn(&self) -> bool {
@@ -40,7 +41,7 @@ impl Kind {
     }
 }
 
-/// Who a prompt comes from. A name may be empty, and so may a prompt that nobody typed.
+/// Who a prompt comes from. Unless that is the user, both the name and the prompt may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
     #[default]
@@ -117,7 +118,8 @@ impl ToolCall {
         own.iter_mut().chain(&mut self.side_effects)
     }
 
-    /// Takes on what a call that one of its subagents made at `time` has changed.
+    /// Adds the edits, commits and pull requests of `work`, a subagent's call at `time`, to this
+    /// call.
     pub fn absorb(&mut self, work: Self, time: Option<Time>) {
         let own = match work.subject {
             Subject::Edits(edits) if work.status == Status::Done => edits,
@@ -147,7 +149,7 @@ pub struct Edit {
     pub lines: Lines,
     /// The lines that it added, in order, and none that it only repeats. No note shows them.
     pub added: String,
-    /// The lines that it wrote out although the file had them, by moving them or rewriting it all.
+    /// Lines that it wrote but the file already had, as in a move or a rewrite of the whole file.
     pub repeated: String,
     /// When it was made, if not at the time of its call, as in a subagent.
     pub time: Option<Time>,
@@ -183,7 +185,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    /// Stands for the hash of a commit that git made without a word.
+    /// Shown in place of the hash when git printed none, as under `--quiet`.
     pub const UNKNOWN_HASH: &str = "(quiet)";
 
     /// Whether a word is a commit's hash, whole or abbreviated.
@@ -221,7 +223,7 @@ pub enum Mark {
     /// The user went back, and the client deleted the turns in between from its file.
     Rewound,
     ApiError(String),
-    /// A command that the client ran by itself, with no turn of the model's.
+    /// A slash command that the client handled without asking the model.
     Command(Command),
 }
 

@@ -27,9 +27,9 @@ pub struct Session {
     pub git: RecordedGit,
     /// The checkout that `cwd` is a worktree of, when the transcript says so.
     pub main_checkout: Option<String>,
-    /// Each branch that it was on, in order, and again when it came back to one.
+    /// Each branch that it was on, in order. One that it returned to is listed again.
     pub branches: Vec<String>,
-    /// The session that this one is a fork or a copy of, or whose plan it implements.
+    /// The session that this one was forked or copied from, or whose plan it implements.
     pub continues: Option<SessionId>,
     /// Run by a script and never opened interactively.
     pub headless: bool,
@@ -41,7 +41,7 @@ pub struct Session {
     /// The conversation's records in file order, whether or not they gave an event.
     pub records: Vec<RecordId>,
     pub events: Vec<Event>,
-    /// The turn's last words, known from the hook's payload but not yet from the transcript.
+    /// The turn's last reply, while only the hook's payload has it and the transcript does not.
     pub pending_reply: Option<Kind>,
 }
 
@@ -97,14 +97,14 @@ impl Session {
     /// A hash of what a transcript can gain without a new record, such as a title or a subagent's
     /// work. No setting changes it, so any machine can tell whether a note is up to date.
     pub fn digest(&self) -> u64 {
-        let deeds = |event: &Event| match &event.kind {
+        let changes = |event: &Event| match &event.kind {
             Kind::Tool(call) => call.side_effects.len() + call.commits.len(),
             _ => 0,
         };
-        let deeds: usize = self.events.iter().map(deeds).sum();
+        let changes: usize = self.events.iter().map(changes).sum();
         let rewound = self.events.iter().filter(|event| event.rewound).count();
         let (title, linked) = (self.title.as_deref().unwrap_or_default(), self.pull_requests.len());
-        xxh3_64(format!("{deeds} {rewound} {linked} {title}").as_bytes())
+        xxh3_64(format!("{changes} {rewound} {linked} {title}").as_bytes())
     }
 
     /// The user's turns, rewound ones included, so that the count never falls.
@@ -113,7 +113,7 @@ impl Session {
     }
 }
 
-/// What the agent noted of the repository when the session began. It outlasts the checkout.
+/// What the agent recorded of the repository. It is still known once the checkout is gone.
 #[derive(Debug, Default)]
 pub struct RecordedGit {
     /// The top of the checkout that holds the first working directory.
@@ -134,7 +134,7 @@ pub struct Project {
     pub checkout: Option<String>,
     /// The repository's remote, without credentials. It outlasts a rename and another clone.
     pub remote: Option<String>,
-    /// A commit that the repository holds, which does the same where there is no remote.
+    /// One of the repository's commits, which identifies it where there is no remote.
     pub known_commit: Option<String>,
 }
 

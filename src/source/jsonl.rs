@@ -171,7 +171,8 @@ fn read_in_parts<S: Sink>(
     Ok((sinks, damage))
 }
 
-/// Feeds the lines that start before `end`. With `discarding`, the first is another reader's.
+/// Feeds the lines that start before `end`. `discarding` skips the first, which began in an earlier
+/// part.
 pub fn read_lines(
     mut input: impl Read,
     mut discarding: bool,

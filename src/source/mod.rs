@@ -140,7 +140,7 @@ fn writer(record: Json<'_>) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.recognises(record))
 }
 
-/// A schedule sends the same words every time. They are kept when they are new.
+/// A schedule sends the same prompt every time, so only its first occurrence keeps the text.
 fn drop_repeated_schedules(session: &mut Session) {
     let mut seen = HashSet::default();
     for event in session.events.iter_mut().filter(|event| !event.rewound) {

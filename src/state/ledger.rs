@@ -43,7 +43,7 @@ impl State {
         entries
     }
 
-    /// Writes in place, since a rename would part the file from its lock.
+    /// Writes in place, because the lock is on the open file and a rename would replace that.
     pub fn record(&self, id: &SessionId, entry: &impl Serialize) -> Result<()> {
         let Some(mut file) = lock::open_locked(&self.shard_of(id), SHARD_TIMEOUT)? else {
             return Ok(());

@@ -1,4 +1,4 @@
-//! What the hook has done and what it has already said. Neither holds conversation text.
+//! The hook's log, and the warnings that it has already shown. Neither holds conversation text.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::{self, Symlinks};
 
-/// A full file moves aside, replacing the one before it.
+/// A longer file is renamed to `<name>.old`, replacing any earlier one.
 const LONGEST: u64 = 128 << 10;
 
 #[derive(Serialize, Deserialize)]

@@ -41,7 +41,7 @@ impl State {
 pub enum Milestone {
     /// Every project note was refreshed.
     AllProjectNotes,
-    /// The Bases file was written, which is never done twice.
+    /// The Bases file was written. If the user deletes it, it stays deleted.
     BaseWritten,
     /// `install` gave the backfill to a scheduler.
     Scheduled,

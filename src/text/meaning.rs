@@ -1,6 +1,6 @@
-//! Tells text that says something from text that only keeps a conversation going.
+//! Tells informative text from filler such as "yes, go on" or "Let me look".
 //!
-//! Word lists decide, in English and Japanese. In any other language, all text says something.
+//! Word lists decide, in English and Japanese. Text in any other language counts as informative.
 
 use std::sync::LazyLock;
 
@@ -23,7 +23,7 @@ const COMMON: &str = "\
     off one only or other our out over she should some such than the their there they to up us \
     very was we we're were what what's when where which while who why will with would your いいえ";
 
-/// Requests that every session has, and that name none.
+/// Words of routine requests, which do not tell one session from another.
 const ROUTINE: &str =
     "changes check commit look pr push resume retry see stop take test testing try wait";
 
@@ -73,7 +73,7 @@ pub fn has_content(text: &str, at_least: usize) -> bool {
     content.flat_map(|word| 0..count(word)).take(at_least).count() == at_least
 }
 
-/// Whether a sentence only cheers, or announces what comes next.
+/// Whether a sentence is only an exclamation such as "Perfect!", or announces the next step.
 pub fn is_narration(sentence: &str) -> bool {
     let start = &sentence[..sentence.floor_char_boundary(64)];
     let start = start.to_lowercase().replace('’', "'");

@@ -14,8 +14,8 @@ use crate::session::SessionId;
 pub const FOLDER: &str = "_fingerprints";
 
 impl Vault {
-    /// Writes only on change, and over a sound file only if it `replaces`. A session that added no
-    /// line has no file.
+    /// Writes only on change. A readable file is overwritten only if `replaces` is set. A session
+    /// that added no line has no file.
     pub fn save_fingerprints(&self, fingerprints: &Fingerprints, replaces: bool) -> io::Result<()> {
         let (path, text) = (self.fingerprints_of(&fingerprints.session), fingerprints.to_string());
         let old = read(&path).ok();

@@ -67,8 +67,8 @@ impl Vault {
         listing.named.get(short_id).filter(is_its).min().cloned()
     }
 
-    /// Opens only the files whose name does not tell their session. Unless a note `is_expected`,
-    /// it stops opening them at the deadline.
+    /// Searches the whole vault, opening only the files whose name has no short id. That stops at
+    /// the deadline, unless `is_expected` says that the session has had a note.
     pub(super) fn moved_notes(&self, is_expected: bool) -> &MovedNotes {
         self.moved_notes.get_or_init(|| {
             let Listing { folders, others, .. } = self.listing(None);

@@ -16,9 +16,9 @@ use crate::session::SessionId;
 const USUAL_SAVE: Duration = Duration::from_millis(100);
 /// An incomplete file that is younger than this may still be being saved.
 const LONGEST_SAVE: Duration = Duration::from_secs(60);
-/// A file that could as well be complete, or another note, is waited for only this long.
+/// The same limit for a file that only may be incomplete, or only may be this note.
 const SLOW_SAVE: Duration = Duration::from_secs(5);
-/// A note that lost no more than this has lost only its marker.
+/// A note that has shrunk by no more than this may merely have had its marker deleted.
 const LONGEST_MARKER: u64 = 400;
 
 const BEING_SAVED: &str = "is being saved by another program; the next export will catch up";
@@ -32,7 +32,7 @@ pub struct Wanted<'a> {
     /// Within the vault.
     pub last_path: Option<&'a str>,
     pub last_len: u64,
-    /// Folders that have not changed since then need no new look.
+    /// When the vault was last searched. Folders that have not changed since are skipped.
     pub searched: Option<SystemTime>,
 }
 
@@ -164,7 +164,8 @@ fn starts_like_a_note(text: &str) -> bool {
     text.starts_with(&"---"[..text.len().min(3)])
 }
 
-/// A note that the user has just renamed is known only by its text, and a save may have emptied it.
+/// Whether a file may be a note that the user has just renamed and is now saving in place. Neither
+/// its name nor its text would then identify it.
 fn may_be_the_start_of_a_note(path: &Path) -> bool {
     let age = files::modified(path).and_then(|time| time.elapsed().ok());
     let is_cut_early = |text: &str| {
@@ -185,7 +186,7 @@ pub fn has_turns_or_our_name(file: &Snapshot, short_id: &str) -> bool {
         || FileName::parse(&file_name(&file.path), short_id).is_some()
 }
 
-/// Like [`Snapshot::take`], with a second look at a note that is brand new and seems incomplete.
+/// Like [`Snapshot::take`], but waits a moment if the file has just changed and seems incomplete.
 fn take_once_saved(path: &Path) -> Result<Option<Snapshot>, String> {
     let seems_whole = |text: &str| text.ends_with('\n') && parse::has_marker(text);
     match Snapshot::take(path)? {

@@ -35,16 +35,16 @@ use crate::text::folded;
 
 /// Clocks differ between the machines that sync a vault.
 const CLOCK_SLACK: Duration = Duration::from_hours(1);
-/// A search looks at this many files however late it is, so that a small vault is always covered.
+/// A search covers this many files even past its deadline, so a small vault is always covered.
 const ALWAYS_SEARCHED: usize = 200;
 
 pub struct Vault {
     pub root: PathBuf,
     /// The sessions folder.
     pub folder: PathBuf,
-    /// Files last changed before this can neither be the note in question nor link to it.
-    horizon: OnceLock<SystemTime>,
-    /// When to cut short a search that an export can do without.
+    /// Searches skip files that are older than this. They can neither be the note nor link to it.
+    cutoff: OnceLock<SystemTime>,
+    /// When to abandon a search that the export can do without.
     deadline: Option<Instant>,
     // Each is read at most once, however many sessions a batch has.
     listing: OnceLock<listing::Listing>,
@@ -56,17 +56,17 @@ impl Vault {
         Self {
             root: settings.vault.clone(),
             folder: settings.sessions_folder(),
-            horizon: OnceLock::new(),
+            cutoff: OnceLock::new(),
             deadline: None,
             listing: OnceLock::new(),
             moved_notes: OnceLock::new(),
         }
     }
 
-    /// Spares a search the files that were last changed before `time`.
+    /// Makes searches skip the files that were last changed before `time`.
     pub fn ignore_files_before(&self, time: SystemTime) {
-        if let Some(horizon) = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
-            let _ = self.horizon.set(horizon);
+        if let Some(cutoff) = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
+            let _ = self.cutoff.set(cutoff);
         }
     }
 
@@ -134,8 +134,8 @@ impl Vault {
     }
 
     fn is_recent(&self, path: &Path) -> bool {
-        let is_after = |horizon: &_| files::modified(path).is_none_or(|time| time >= *horizon);
-        self.horizon.get().is_none_or(is_after)
+        let is_after = |cutoff: &_| files::modified(path).is_none_or(|time| time >= *cutoff);
+        self.cutoff.get().is_none_or(is_after)
     }
 }
 

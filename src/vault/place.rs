@@ -31,7 +31,7 @@ impl Vault {
             return is_placed_by_us.then(|| free_path(folder, name, Some(path)));
         }
         if !is_placed_by_us && folder == self.project_folder(&renderer.project().name) {
-            // A run that was killed between renaming a note and rewriting it left it here.
+            // A killed run renamed the note but did not get to record that in its marker.
             note.put_at(&self.relative(path));
         }
         None

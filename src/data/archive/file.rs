@@ -33,7 +33,7 @@ pub fn plain_name(path: &Path) -> Option<&OsStr> {
     if is_compressed(path) { path.file_stem() } else { path.file_name() }
 }
 
-/// Whether a file has another name too, which is then the agent's.
+/// Whether a file has a second hard link, which means that the agent still has it.
 pub fn is_shared(path: &Path) -> bool {
     #[cfg(unix)]
     let links = fs::metadata(path).map(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata));
@@ -84,7 +84,7 @@ pub fn copy(original: &Path, target: &Path) -> io::Result<()> {
     draft(target, &file, file.metadata()?.modified()?)?.replace(target)
 }
 
-/// The next content of `target`, on disk and for its owner alone.
+/// Like [`Draft::write`], but readable by the owner alone and with a given modification time.
 pub fn draft(target: &Path, mut content: impl Read, modified: SystemTime) -> io::Result<Draft> {
     let name = draft_name(target)?;
     let mut file = files::open_private(&name, OpenOptions::new().write(true).create_new(true))?;
@@ -103,7 +103,7 @@ fn draft_name(target: &Path) -> io::Result<TempPath> {
     TempPath::try_from_path(draft)
 }
 
-/// Adds to a file that is the archive's alone. If that fails, it is as it was.
+/// Appends to a file that is not shared with the agent. A failure restores its old length.
 pub fn append(path: &Path, mut more: impl Read) -> io::Result<()> {
     let mut file = OpenOptions::new().write(true).open(path)?;
     let len = io::Seek::seek(&mut file, io::SeekFrom::End(0))?;

@@ -21,7 +21,7 @@ use crate::files::{self, Symlinks};
 /// How much of each end of a file is compared, which keeps the cost the same at any size.
 const SAMPLE: u64 = 64 << 10;
 
-/// `place` is where the file belongs while it is not compressed, and `kept` is it if it exists.
+/// `kept` is the archive's file, if it has one yet. `place` is its path when not compressed.
 pub fn keep(original: &Path, kept: Option<&Path>, place: &Path) -> io::Result<()> {
     let Some(kept) = kept else { return replace(original, None, place) };
     if same_file::is_same_file(original, kept)? {
@@ -79,7 +79,7 @@ fn copy_the_rest(original: &Path, kept: &Path) -> io::Result<()> {
     file::append(kept, rest)
 }
 
-/// Judges by the two ends of `start`.
+/// Whether the file at `path` begins with the content of `start`, judging by that one's two ends.
 fn starts_with(path: &Path, start: &Path) -> io::Result<bool> {
     let len = start.metadata()?.len();
     let sample = |path: &Path, offset: u64| {

@@ -78,12 +78,13 @@ impl<'a> Archive<'a> {
         kept.map_err(|error| self.failure("keep the transcript", &error))
     }
 
-    /// Compresses the files of a session that nothing but the archive has any more.
+    /// Compresses a session's files once the agent has deleted its own.
     pub fn compress(&self, kept: &mut Kept) -> Result<()> {
         if !file::is_plain_log(&kept.found.path) || file::is_shared(&kept.found.path) {
             return Ok(());
         }
-        // Whoever holds it is doing the same, or has found that the session goes on.
+        // Another process is compressing it too, or is adding to it because the session was
+        // resumed.
         let Ok(_lock) = lock(&kept.folder) else { return Ok(()) };
         let mut plain = files_in(&kept.folder);
         plain.retain(|path| file::is_plain_log(path) && !file::is_shared(path));
@@ -174,7 +175,7 @@ fn delete(folder: &Path) -> Result<()> {
     fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))
 }
 
-/// Not the lock of an export, since two vaults can share an archive.
+/// Separate from an export's lock, which is per vault, because two vaults can share an archive.
 fn lock(folder: &Path) -> Result<Lock> {
     Lock::acquire(folder.with_added_extension("lock"), LOCK_TIMEOUT)
         .map_err(|_| anyhow!("another sessnote is archiving this session; try again"))

@@ -1,4 +1,5 @@
-//! Our link from a note to the one that it continues. It follows a move instead of blocking it.
+//! The link that we write from a note to the one that it continues. Unlike a link of the user's, it
+//! does not block a move: it is updated afterwards.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -13,10 +14,10 @@ use crate::project_note;
 use crate::session::SessionId;
 
 impl Export<'_> {
-    /// Points each note's link to the one that it continues at where that lies now.
+    /// Updates each such link to where its target lies now.
     ///
     /// It goes by the vault and not by this run's moves, so it also completes a run that was killed.
-    pub fn mend_threads(&self) -> Result<()> {
+    pub fn fix_thread_links(&self) -> Result<()> {
         let summary = |note: SessionNote| {
             let parent = note.front.text("continues").map(SessionId::new);
             Some((note.path.clone(), SessionId::new(note.property("session_id")), parent))
@@ -24,16 +25,16 @@ impl Export<'_> {
         let mut notes = self.vault.scan(summary);
         notes.sort_by(|a, b| a.0.cmp(&b.0));
         let paths: HashMap<_, _> = notes.iter().map(|(path, id, _)| (id, path)).collect();
-        let mend = |(path, id, parent): &(PathBuf, SessionId, Option<SessionId>)| {
+        let fix = |(path, id, parent): &(PathBuf, SessionId, Option<SessionId>)| {
             let parent = paths.get(parent.as_ref()?)?;
-            let mended = self.mend_link(path, id, &self.vault.relative(parent));
-            Some(mended.with_context(|| format!("cannot mend the link in the note of {id}")))
+            let fixed = self.fix_link(path, id, &self.vault.relative(parent));
+            Some(fixed.with_context(|| format!("cannot fix the link in the note of {id}")))
         };
         // One failure does not stop the rest.
-        notes.iter().filter_map(mend).collect::<Vec<_>>().into_iter().collect()
+        notes.iter().filter_map(fix).collect::<Vec<_>>().into_iter().collect()
     }
 
-    fn mend_link(&self, path: &Path, id: &SessionId, parent: &str) -> Result<()> {
+    fn fix_link(&self, path: &Path, id: &SessionId, parent: &str) -> Result<()> {
         let (_lock, file) = self.open(path, id)?;
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(()) };
         let before = note.above.clone();

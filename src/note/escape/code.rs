@@ -1,4 +1,5 @@
-//! What acts even inside code, where only an invisible character can stop it.
+//! Syntax that plugins or our own parser see even inside code. Only an invisible character stops
+//! it.
 
 use super::{JOINER, names_a_speaker};
 use crate::text::is_one_of;

@@ -1,4 +1,5 @@
-//! Keeps conversation text from acting in Obsidian, while real Markdown still renders.
+//! Keeps conversation text from "acting" in Obsidian: from becoming a tag, link, embed, task, HTML
+//! or plugin code. Ordinary Markdown still renders.
 //!
 //! Each message is parsed on its own. `blocks` repairs its structure until the parse is stable,
 //! `prose` escapes what would act outside code, and `code` defuses the few things that act inside
@@ -23,16 +24,16 @@ pub const JOINER: char = '\u{2060}';
 /// What becomes of a message's headings.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Headings {
-    /// They are meant, and move below the turn headings.
+    /// They are real headings, and get a level below the turn headings.
     Demote,
-    /// They are mostly comments in pasted scripts, and stay text.
+    /// They are mostly `#` comments in pasted scripts, and stay text.
     Escape,
 }
 
 #[derive(Clone, Copy)]
 pub struct Escaper {
     pub dataview: bool,
-    /// The result will stand behind `> `, where tabs are measured from another column.
+    /// The result goes into a blockquote, whose `> ` shifts the tab stops.
     pub quoted: bool,
 }
 

@@ -8,7 +8,7 @@ const WEB_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     Message,
-    /// A piece of a paragraph, whose marks could pair with those of its other pieces.
+    /// Part of a paragraph. A lone `*` or `$` in it could pair with one in another part.
     Fragment,
 }
 
@@ -190,7 +190,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Two or more highlight what follows, unless they are a comparison with space around it.
+    /// A run of `=` starts a highlight, unless it is `==` with space around it.
     fn equals(&mut self) {
         let run = self.rest().bytes().take_while(|&b| b == b'=').count();
         let is_comparison =
@@ -311,7 +311,7 @@ fn url_len(text: &str) -> usize {
     text[..len].trim_end_matches(['%', '~', '=', '$', '^', '!', '(']).len()
 }
 
-/// Only a number, as in `#123`, is no tag.
+/// Whether Obsidian would see a tag. A bare number, as in `#123`, is none.
 fn is_tag(after_hash: &str) -> bool {
     let rest = after_hash.trim_start_matches(|c: char| c.is_ascii_digit());
     rest.starts_with(|c: char| {

@@ -17,17 +17,19 @@ impl<'a> Merger<'a> {
     /// Keeps every byte of the conversation, and adds what is newer.
     pub(super) fn append(&self, note: &mut Note, overlap: &Overlap) {
         let was_unedited = is_unedited(note);
-        let mut news = self.events_after(overlap.known);
+        let mut new_events = self.events_after(overlap.known);
         let mut own_pending = self.own_pending_reply();
         let mut waiting = Vec::new();
         let earlier = std::mem::take(&mut note.marker.pending);
         for (index, pending) in earlier.iter().enumerate() {
-            match news.iter().position(|event| fingerprint(&event.kind) == Some(pending.words)) {
-                // Still untouched at the end, it can give way to the records in their right order.
+            match new_events.iter().position(|event| reply_hash(&event.kind) == Some(pending.words))
+            {
+                // If the reply still ends the note unedited, remove it, so that it is written again
+                // after the records that came before it.
                 Some(at)
                     if index + 1 == earlier.len()
-                        && self.take_back(&mut note.conversation, news[at]) => {}
-                Some(at) => _ = news.remove(at),
+                        && self.remove_from_end(&mut note.conversation, new_events[at]) => {}
+                Some(at) => _ = new_events.remove(at),
                 None => {
                     own_pending.take_if(|_| {
                         self.is_sent_again(pending, &self.events_since(pending, overlap))
@@ -41,13 +43,13 @@ impl<'a> Merger<'a> {
             event.position <= overlap.known && !event.rewound && event.kind.is_typed()
         };
         let last_heading = self.session.events.iter().rfind(is_shown).and_then(|event| event.time);
-        let adds = !news.is_empty() || pending_reply.is_some();
+        let adds = !new_events.is_empty() || pending_reply.is_some();
         note.conversation = Conversation::after(
             self.renderer,
             std::mem::take(&mut note.conversation),
             last_heading,
         )
-        .write(&news, pending_reply);
+        .write(&new_events, pending_reply);
 
         waiting.extend(own_pending);
         let forgotten = waiting.drain(..waiting.len().saturating_sub(MOST_PENDING_REPLIES)).count();
@@ -58,7 +60,8 @@ impl<'a> Merger<'a> {
         }
         let anchor = self.anchor();
         if anchor.count > overlap.known {
-            // A count that the transcript cannot reach keeps what it lost from being rebuilt away.
+            // Keep counting the records that the transcript has lost. It then never passes for
+            // complete, and no rebuild drops their turns.
             let lost = if overlap.is_complete {
                 0
             } else {
@@ -70,7 +73,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Removes a reply from the end of the conversation, if it stands there as we wrote it.
-    fn take_back(&self, conversation: &mut String, reply: &'a Event) -> bool {
+    fn remove_from_end(&self, conversation: &mut String, reply: &'a Event) -> bool {
         let alone = Conversation::new(self.renderer).write(&[], Some(&reply.kind));
         let endings =
             [&*alone, alone.trim_start_matches(ASSISTANT_HEADING).trim_start_matches('\n')];
@@ -83,7 +86,7 @@ impl<'a> Merger<'a> {
     pub(super) fn own_pending_reply(&self) -> Option<Pending> {
         Some(Pending {
             after: self.anchor().record,
-            words: fingerprint(self.session.pending_reply.as_ref()?)?,
+            words: reply_hash(self.session.pending_reply.as_ref()?)?,
         })
     }
 
@@ -96,7 +99,7 @@ impl<'a> Merger<'a> {
         note.marker.pending.iter().all(|pending| {
             let since = self.events_since(pending, overlap);
             let rest_of_turn = since.iter().take_while(|event| !event.kind.is_typed());
-            since.iter().any(|event| fingerprint(&event.kind) == Some(pending.words))
+            since.iter().any(|event| reply_hash(&event.kind) == Some(pending.words))
                 || rest_of_turn.last().is_some_and(|event| matches!(event.kind, Kind::Reply(_)))
                 || self.is_sent_again(pending, &since)
         })
@@ -109,8 +112,9 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// Recognises the record of a pending reply. A client may word an error differently in each place.
-fn fingerprint(kind: &Kind) -> Option<Hash> {
+/// Matches a pending reply with its record. All API errors hash alike, because the payload and the
+/// transcript may word one differently.
+fn reply_hash(kind: &Kind) -> Option<Hash> {
     match kind {
         Kind::Reply(words) => Some(Hash::of(&letters(words))),
         Kind::Mark(Mark::ApiError(_)) => Some(Hash::default()),

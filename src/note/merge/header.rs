@@ -8,7 +8,7 @@ use crate::note::labels::{GLANCE_CALLOUT, INFO_CALLOUT};
 use crate::note::marker::Hash;
 use crate::note::parse::{self, Overview};
 
-/// A shorter session is its own overview.
+/// A session with fewer exchanges needs no overview.
 const FEWEST_EXCHANGES: usize = 3;
 
 impl Merger<'_> {
@@ -83,7 +83,8 @@ pub fn hash(part: &str) -> Hash {
     Hash::of(&items.flat_map(|line| line.split([' ', '\t', '\\'])).collect::<String>())
 }
 
-/// Keeps a formatter's spelling of the same words, which it would only restore.
+/// Replaces a part, and returns its new hash. A difference in formatting alone is kept, since the
+/// user's formatter would only restore it.
 fn replace(above: &mut String, range: Range<usize>, new: &str) -> Hash {
     let new_hash = hash(new);
     if &above[range.clone()] != new && hash(&above[range.clone()]) != new_hash {

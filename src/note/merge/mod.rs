@@ -14,7 +14,8 @@ use crate::session::{Event, RecordId, Session};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rebuild {
     IfUnedited,
-    /// Even an edited conversation, and the rest of the note is redacted. The caller keeps a backup.
+    /// Rebuild even an edited conversation, and redact the rest of the note. The caller keeps a
+    /// backup.
     Always,
 }
 
@@ -26,7 +27,7 @@ pub struct Merged {
     pub outlives_transcript: bool,
 }
 
-/// How a transcript stands to the note that was made from it.
+/// How much of a transcript its note already holds.
 struct Overlap {
     /// Events up to this position are in the note.
     known: usize,
@@ -101,7 +102,8 @@ impl<'a> Merger<'a> {
         self.update_glance(note);
     }
 
-    /// An upgrade alone changes no byte of an edited note. Only what the user asked for gets in.
+    /// An upgrade alone changes no byte of an edited v1 note. It takes only a new title or new
+    /// tags.
     fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
         let is_named = self.session.title.is_some() && overlap.is_complete;
         if is_named && note.front.text("title") != Some(&self.renderer.title) {
@@ -128,7 +130,7 @@ impl<'a> Merger<'a> {
             })
     }
 
-    /// `None` if the transcript is simply an older one.
+    /// `None` if the transcript is an older copy, with nothing that the note lacks.
     fn overlap(&self, note: &Note) -> Option<Overlap> {
         let Anchor { record, count, millis } = note.marker.last;
         let records = &self.session.records;

@@ -13,7 +13,7 @@ impl Merger<'_> {
         overlap: &Overlap,
         is_wanted: impl Fn(&str) -> bool,
     ) {
-        let (events, news) = (self.events_after(0), self.events_after(overlap.known));
+        let (events, new_events) = (self.events_after(0), self.events_after(overlap.known));
         let keys = KEYS.map(|(key, _)| key);
         note.marker.properties.resize(KEYS.len().max(note.marker.properties.len()), None);
         for (index, (key, form)) in
@@ -28,8 +28,9 @@ impl Merger<'_> {
                 _ if is_ours && overlap.is_complete => self.renderer.values(key, &events),
                 // What the user deleted stays deleted.
                 _ if !is_ours && old.is_empty() => continue,
-                // These are nobody's words, and timestamp plugins write `updated` too.
-                Form::Time if key == "updated" && !news.is_empty() => {
+                // Times and counts are updated even after an edit: they are no text of the user's,
+                // and timestamp plugins write `updated` too.
+                Form::Time if key == "updated" && !new_events.is_empty() => {
                     self.renderer.values(key, &events)
                 }
                 Form::Count => {
@@ -50,13 +51,13 @@ impl Merger<'_> {
                     }
                     properties::distinct(old.iter().chain(&self.renderer.style.tags))
                 }
-                Form::List | Form::Dates if !news.is_empty() => {
+                Form::List | Form::Dates if !new_events.is_empty() => {
                     let before: Vec<_> =
                         events.iter().copied().filter(|e| e.position <= overlap.known).collect();
                     let before = self.renderer.values(key, &before);
                     let added = self
                         .renderer
-                        .values(key, &news)
+                        .values(key, &new_events)
                         .into_iter()
                         .filter(|value| !before.contains(value));
                     properties::distinct(old.iter().cloned().chain(added))
@@ -91,7 +92,7 @@ pub fn are_untouched(note: &Note) -> bool {
         && (0..KEYS.len()).all(|index| is_ours(note, index))
 }
 
-pub fn is_our_own(note: &Note, key: &str) -> bool {
+pub fn is_ours_by_key(note: &Note, key: &str) -> bool {
     index_of(key).is_some_and(|index| is_ours(note, index))
 }
 
@@ -114,7 +115,7 @@ fn is_ours(note: &Note, index: usize) -> bool {
         == note.marker.properties.get(index).copied().flatten()
 }
 
-/// Of the values and not their spelling, which Obsidian changes whenever a property is edited.
+/// Hashes the values and not their YAML, which Obsidian respells whenever a property is edited.
 fn property_hash(values: &[String], form: Form) -> Option<Hash<6>> {
     let joined = values.join("\n");
     let canonical = if form == Form::Time { joined.replace(' ', "T") } else { joined };

@@ -1,4 +1,4 @@
-//! Files a note under another project, and mends our links to it. Neither takes a transcript.
+//! Files a note under another project, and updates our links to it. Neither needs a transcript.
 
 use super::{header, properties};
 use crate::config::Style;
@@ -8,7 +8,7 @@ use crate::redact::Redacted;
 impl Note {
     /// The user has neither changed nor removed the `project` property.
     pub fn has_our_project(&self) -> bool {
-        properties::is_our_own(self, "project")
+        properties::is_ours_by_key(self, "project")
     }
 
     pub fn file_under(&mut self, filing: &Redacted, style: &Style) {

@@ -102,7 +102,7 @@ fn is_mark(line: &str) -> bool {
             .any(|l| [l.compacted, l.interrupted, l.ran, l.api_error].iter().any(is_label))
 }
 
-/// The end of a line that is someone's words, which is all of it unless a label of ours opens it.
+/// A line without the label or callout syntax that we put before someone's words.
 pub fn own_words(line: &str) -> &str {
     let bare = line.trim_start_matches(['>', ' ']);
     let after = |separator: &str| bare.split_once(separator).map_or("", |(_, words)| words);

@@ -10,7 +10,7 @@ use crate::note::properties::distinct;
 use crate::session::Agent;
 use crate::text::{self, element};
 
-/// Words that say less than this, such as "Done.", are no account of what happened.
+/// A reply of fewer bytes, such as "Done.", does not say what happened.
 const SUBSTANTIAL: usize = 40;
 const WORDS_OF_AN_ACCOUNT: usize = 8;
 const LONGEST_REMARK: usize = 280;
@@ -29,12 +29,13 @@ pub struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    /// What was asked, on one plain line. A plan that was handed over speaks by its reason.
+    /// What was asked, on one plain line. For a handed-over plan, that is the reason that it
+    /// states.
     pub fn request(&self, limit: usize) -> String {
         self.prompt_line(limit, |plan| plan.plan_reason(limit))
     }
 
-    /// Like [`Self::request`], but a plan goes by its name.
+    /// Like [`Self::request`], but gives a plan's name.
     pub fn subject(&self, limit: usize) -> String {
         self.prompt_line(limit, |plan| plan.plan_name(limit))
     }

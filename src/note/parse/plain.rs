@@ -62,7 +62,7 @@ pub fn gist(markdown: &str, limit: usize) -> String {
     for line in markdown.lines() {
         let (is_code, line) = (fence.holds(line), line.trim());
         if (is_code || line.starts_with('|')) && gist.ends_with(':') {
-            // What it introduced is left out, and the next sentence must not seem to be that.
+            // The colon introduced code or a table, which is left out, so end the sentence here.
             gist.replace_range(gist.len() - 1.., ".");
         }
         if is_code || !is_prose(line) || heading(line).is_some() {
@@ -74,7 +74,7 @@ pub fn gist(markdown: &str, limit: usize) -> String {
             if gist.len() >= ENOUGH.max(limit * 2 / 5) && !gist.ends_with(':') {
                 return shorten(&gist, limit);
             }
-            // A question after the news is only an offer to go on.
+            // A question after a statement is only an offer to go on.
             let is_offer = gist.ends_with(['.', '。']) && sentence.ends_with(['?', '？']);
             if !is_offer && !text::is_narration(sentence) {
                 let runs_on = index == 0 && !gist.ends_with(['.', ':', '!', '?', '。', ',']);

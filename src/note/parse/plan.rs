@@ -34,7 +34,7 @@ impl Block<'_> {
         text::shorten(name.strip_prefix("Plan: ").unwrap_or(&name), limit)
     }
 
-    /// Why a plan says that it is needed. One that gives no reason goes by its name.
+    /// The reason that a plan states, or else its name.
     pub(super) fn plan_reason(self, limit: usize) -> String {
         let content = self.content();
         let gives_reason = |line: &&str| {

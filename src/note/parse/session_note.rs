@@ -1,4 +1,4 @@
-//! A session note as it is in the vault now.
+//! Reads a session note for the commands that answer questions.
 
 use std::path::{Path, PathBuf};
 
@@ -38,7 +38,8 @@ impl SessionNote {
         self.front.text("title").map_or_else(stem, crate::text::one_line)
     }
 
-    /// A plugin may respell the property past reading, and then our other records of it will do.
+    /// A plugin may rewrite `created` in a form that we cannot read. The header, `days`, the file
+    /// name and the marker are then tried in turn.
     pub fn created(&self) -> NaiveDateTime {
         let in_header = || {
             let header = &self.body_text()[..super::first_turn(self.body_text())];

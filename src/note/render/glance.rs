@@ -46,13 +46,14 @@ impl Renderer<'_> {
         let mut entry =
             format!("- {link} {}", self.escaper().inline(subject)).trim_end().to_owned();
         let details = decisions.iter().filter_map(|decision| self.decision(decision, subject));
-        for detail in details.chain(self.deeds(summary)) {
+        for detail in details.chain(self.changes(summary)) {
             entry.extend(["\n  - ", &detail]);
         }
         entry
     }
 
-    /// A refusal's reason is the next entry, and a plan that was handed over is its own.
+    /// Leaves out what the list already shows: a refusal's reason is the next entry, and a
+    /// handed-over plan's name is this one.
     fn decision(&self, decision: &Decision, subject: &str) -> Option<String> {
         let inline = |words: &str| self.escaper().inline(&text::shorten(words, LONGEST_DETAIL));
         Some(match decision {
@@ -70,7 +71,10 @@ impl Renderer<'_> {
         })
     }
 
-    fn deeds(&self, Summary { files, commits, pull_requests, .. }: &Summary<'_>) -> Option<String> {
+    fn changes(
+        &self,
+        Summary { files, commits, pull_requests, .. }: &Summary<'_>,
+    ) -> Option<String> {
         let escaper = self.escaper();
         let files = match files.len() {
             0 => None,
@@ -82,7 +86,7 @@ impl Renderer<'_> {
         let commits =
             commits.iter().map(|commit| escaper.commit(&text::shorten(commit, LONGEST_DETAIL)));
         let pull_requests = pull_requests.iter().map(|url| escaper.pull_request(url));
-        let deeds: Vec<_> = files.into_iter().chain(commits).chain(pull_requests).collect();
-        (!deeds.is_empty()).then(|| deeds.join(" · "))
+        let changes: Vec<_> = files.into_iter().chain(commits).chain(pull_requests).collect();
+        (!changes.is_empty()).then(|| changes.join(" · "))
     }
 }

@@ -32,7 +32,7 @@ pub fn of(session: &Session) -> Option<String> {
         .or_else(|| of_events(session.events.iter()))
 }
 
-/// The best that some prompts have to offer.
+/// A title for these events, from the most informative of their prompts.
 pub fn of_events<'a>(events: impl Iterator<Item = &'a Event> + Clone) -> Option<String> {
     let parts = |typed: bool| prompts(events.clone(), typed).flatten();
     request(events.clone())
@@ -50,7 +50,7 @@ fn task<'a>(mut events: impl Iterator<Item = &'a Event>) -> Option<String> {
 
 /// The user's first prompt that says something.
 fn request<'a>(events: impl Iterator<Item = &'a Event>) -> Option<String> {
-    // A role to play is the same in every session that gives one.
+    // "You are a…" opens many sessions alike, so it names none.
     let tells = |words: &String| text::has_content(words, 1) && !words.starts_with("You are a");
     let telling = |text: &str| paragraphs(text).find(tells);
     prompts(events, true).find_map(|parts| {

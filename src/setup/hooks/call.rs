@@ -43,8 +43,8 @@ impl Call {
         Cli::try_parse_from(["sessnote"].into_iter().chain(arguments))
     }
 
-    /// Whether sessnote accepts its arguments. What a variable holds is given the benefit of the
-    /// doubt.
+    /// Whether sessnote accepts its arguments. Any that hold a shell variable are assumed to be
+    /// valid.
     pub fn has_valid_flags(&self) -> bool {
         self.parse_arguments().is_ok() || self.arguments.iter().any(|word| word.expands())
     }

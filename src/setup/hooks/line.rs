@@ -17,7 +17,7 @@ const WRAPPERS: &str =
 /// A wrapper's flags whose value may be any word.
 const FLAGS_WITH_A_VALUE: &str = "-u --unset -C --chdir -s --signal";
 const SHELLS: &str = "sh bash zsh dash pwsh powershell";
-/// Commands that do nothing of their own for a hook's line.
+/// Commands that only test or steer, and do no work of their own.
 const INERT: &str = "true : exit cd test [ [[ which type";
 
 pub struct Line {

@@ -44,7 +44,7 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        // `install` has refused a path that cannot be spelt, and nothing else needs it.
+        // Only `install` uses the path, and it has already failed if that is not UTF-8.
         let job = Job::new(programs::own_path().unwrap_or_default(), settings);
         let service = if cfg!(windows) {
             task::service(&job, &settings.dirs)

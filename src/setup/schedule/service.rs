@@ -112,7 +112,7 @@ impl Change for ServiceChange {
 
     fn apply(&self) -> Result<Option<PathBuf>> {
         let service = &self.service;
-        // A scheduler may keep to the job that it has loaded, whatever the files say.
+        // Stop it first, or the scheduler may go on with the definition that it has loaded.
         if service.is_installed() && service.is_active() {
             service.run(&service.stop)?;
         }

@@ -46,7 +46,7 @@ impl Sink for Uuids {
     }
 }
 
-/// Forgets the lines that copied edits added, since it is the original that wrote them.
+/// Drops the added lines of copied edits, so that `why` credits the original session.
 pub fn disown_edits(session: &mut Session, last_copied: RecordId) {
     let copied = session.records.iter().position(|id| *id == last_copied).map_or(0, |at| at + 1);
     for event in session.events.iter_mut().filter(|event| event.position <= copied) {

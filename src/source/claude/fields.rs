@@ -100,7 +100,7 @@ pub struct Line<'a> {
     pub message: Message<'a>,
     pub blocks: Vec<Block<'a>>,
     pub tokens: Tokens,
-    /// The structured twin of a tool result.
+    /// The structured form of a tool result, which the client records beside its text.
     pub details: Details<'a>,
     /// The subagent's record that a `progress` record carries.
     pub inner: Option<Box<Line<'a>>>,

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 pub use self::hooks::sample_turn;
-use self::record::Part;
+use self::record::Records;
 use super::json::Json;
 use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
@@ -98,7 +98,7 @@ impl Source for Claude {
     }
 
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
-        let (parts, damage) = jsonl::read(&found.path, || Part::new(extras))?;
+        let (parts, damage) = jsonl::read(&found.path, || Records::new(extras))?;
         let mut transcript = fold::fold(parts, found);
         transcript.damage.add(damage);
         Ok(transcript)

@@ -7,9 +7,10 @@ use super::record::Message;
 #[derive(Default)]
 pub struct Waiting {
     messages: VecDeque<Message>,
-    /// Those that were still there when the user typed at an idle prompt, as after a crash.
+    /// Messages that were still queued when the user next typed at an idle prompt, as after a
+    /// crash.
     stranded: VecDeque<Message>,
-    /// How many have left to come back as the next prompt, which will tell which they were.
+    /// How many were dequeued to return as the next prompt. Only that prompt's text tells which.
     returning: usize,
 }
 
@@ -31,7 +32,8 @@ impl Waiting {
         self.returning += 1;
     }
 
-    /// Notes a prompt, and says whether it came out of the queue in the place of a notice.
+    /// Takes note of a prompt. Returns true if it was dequeued while we had only a notice waiting,
+    /// which means that we showed it as delivered too early.
     pub fn prompt(&mut self, text_hash: u64) -> bool {
         if self.returning == 0 {
             self.stranded.append(&mut self.messages);

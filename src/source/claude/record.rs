@@ -18,7 +18,7 @@ use crate::source::{Extras, payload, spans, values};
 const FILLER: [&str; 3] = ["No response requested.", "(no content)", ""];
 
 /// The records of one stretch of the file, and what it says about the session.
-pub struct Part {
+pub struct Records {
     extras: Extras,
     tools: ToolReader,
     pub records: Vec<Record>,
@@ -91,7 +91,7 @@ pub struct Message {
     pub typed: Typed,
 }
 
-impl Sink for Part {
+impl Sink for Records {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
         let mut line = Line::default();
         line.read(cursor)?;
@@ -134,7 +134,7 @@ impl Sink for Part {
     }
 }
 
-impl Part {
+impl Records {
     pub fn new(extras: Extras) -> Self {
         Self {
             extras,

@@ -119,7 +119,7 @@ impl Meta {
 
 /// What ties a subagent to a session's events, which are given by their index.
 #[derive(Default)]
-pub struct Links {
+pub struct EventIndex {
     pub calls: HashMap<u64, usize>,
     /// The calls whose result names a subagent.
     pub agents: HashMap<String, Vec<usize>>,
@@ -128,7 +128,7 @@ pub struct Links {
 }
 
 /// Work by a subagent that no call of the session started.
-struct Stray<'a> {
+struct Unowned<'a> {
     turn: Range<usize>,
     meta: Option<&'a Meta>,
     work: ToolCall,
@@ -138,7 +138,7 @@ struct Stray<'a> {
 /// Credits a session's events with its subagents' work.
 pub struct Credit<'a> {
     pub events: &'a mut Vec<Event>,
-    pub links: &'a Links,
+    pub index: &'a EventIndex,
     pub repositories: &'a mut Repositories,
     pub copied_from: &'a [String],
 }
@@ -153,17 +153,17 @@ impl Credit<'_> {
         agents.push((String::new(), inline));
 
         let mut seen = HashSet::default();
-        let mut strays = Vec::new();
+        let mut unowned = Vec::new();
         for (agent, steps) in agents {
             let root = root_of(&agent, &metas);
             let meta = metas.get(root);
-            let mut starters = self.links.agents.get(root).cloned().unwrap_or_default();
-            starters.extend(meta.and_then(|meta| self.links.calls.get(&meta.call?)));
+            let mut starters = self.index.agents.get(root).cloned().unwrap_or_default();
+            starters.extend(meta.and_then(|meta| self.index.calls.get(&meta.call?)));
             starters.sort_unstable();
             let mut effects: HashMap<_, _> = steps.effects.into_iter().collect();
             for mut step in steps.results {
                 // A subagent can start from a copy of the session's own history.
-                let is_new = !self.links.calls.contains_key(&step.call) && seen.insert(step.call);
+                let is_new = !self.index.calls.contains_key(&step.call) && seen.insert(step.call);
                 let effect = effects.remove(&step.call).map(|effect| *effect);
                 let Some(work) = is_new.then(|| self.work(&mut step, effect)).flatten() else {
                     continue;
@@ -171,19 +171,19 @@ impl Credit<'_> {
                 match self.owner(&step, &starters) {
                     Some(event) => add_work(&mut self.events[event].kind, work, step.time),
                     None => {
-                        let stray = |turn| Stray { turn, meta, work, time: step.time };
-                        strays.extend(self.turn(&step).map(stray));
+                        let entry = |turn| Unowned { turn, meta, work, time: step.time };
+                        unowned.extend(self.turn(&step).map(entry));
                     }
                 }
             }
         }
-        self.add_lines(strays);
+        self.add_lines(unowned);
         damage
     }
 
     fn read_transcripts(&self, path: &Path, files: &[PathBuf]) -> (Vec<(String, Steps)>, Damage) {
         // Claude Code 2.0 keeps them beside the sessions.
-        let ids = self.links.agents.keys().map(|id| SessionId::new(id));
+        let ids = self.index.agents.keys().map(|id| SessionId::new(id));
         let mut beside: Vec<_> = ids
             .map(|id| path.with_file_name(format!("agent-{id}{TRANSCRIPT}")))
             .filter(|file| file.is_file())
@@ -198,7 +198,7 @@ impl Credit<'_> {
         let copied_from = self.copied_from;
         let read = |(agent, file): (&str, &PathBuf)| {
             let new = || Steps { copied_from: copied_from.to_vec(), ..Steps::default() };
-            // The conversation is worth a note even so.
+            // An unreadable subagent file counts as damage, and does not cost the session its note.
             let unreadable = |_| (Vec::new(), Damage { broken: 1, oversized: 0 });
             let (parts, damage) = jsonl::read(file, new).unwrap_or_else(unreadable);
             let mut steps = Steps::default();
@@ -227,14 +227,14 @@ impl Credit<'_> {
 
     /// The events of the turn that a step belongs to.
     fn turn(&self, step: &Step) -> Option<Range<usize>> {
-        let turns = &self.links.turns;
+        let turns = &self.index.turns;
         let at = turns.iter().position(|(turn, _)| Some(*turn) == step.turn)?;
         Some(turns[at].1..turns.get(at + 1).map_or(self.events.len(), |(_, end)| *end))
     }
 
     /// The call that caused a step: of those that started or continued its agent, the latest.
     fn owner(&self, step: &Step, starters: &[usize]) -> Option<usize> {
-        if let Some(&event) = step.parent_call.and_then(|call| self.links.calls.get(&call)) {
+        if let Some(&event) = step.parent_call.and_then(|call| self.index.calls.get(&call)) {
             return Some(event);
         }
         let turn = if step.turn.is_some() { self.turn(step) } else { Some(0..self.events.len()) };
@@ -249,12 +249,12 @@ impl Credit<'_> {
     }
 
     /// Gives a line to each subagent that no call started, as when the user runs a forked skill.
-    fn add_lines(&mut self, mut strays: Vec<Stray<'_>>) {
-        strays.retain(|stray| !stray.turn.is_empty());
+    fn add_lines(&mut self, mut unowned: Vec<Unowned<'_>>) {
+        unowned.retain(|entry| !entry.turn.is_empty());
         // From the end, so that a new line moves no turn that is still to come.
-        strays.sort_by_key(|stray| std::cmp::Reverse(stray.turn.start));
+        unowned.sort_by_key(|entry| std::cmp::Reverse(entry.turn.start));
         let mut latest = None;
-        for Stray { turn, meta, work, time } in strays {
+        for Unowned { turn, meta, work, time } in unowned {
             if latest.replace(turn.start) != Some(turn.start) {
                 let subject = meta.map(|meta| Subject::Words(meta.description.clone()));
                 let line = ToolCall::new("Agent", subject.unwrap_or_default());

@@ -15,7 +15,7 @@ pub struct Call {
     pub effect: Option<Box<Effect>>,
 }
 
-/// What a call will have done, if its result bears it out.
+/// What a call sets out to do. It counts only once its result confirms it.
 pub enum Effect {
     Edit(Edit),
     Git(Intent),
@@ -31,7 +31,7 @@ pub fn call_id(id: Json<'_>) -> Option<u64> {
     id.is_present().then(|| hash_id(&id.bytes()))
 }
 
-/// What a call is known by, to its result and to a later notice alike.
+/// The key that matches a call with its result, and with a later background notice.
 pub fn hash_id(id: &[u8]) -> u64 {
     xxh3_64(id)
 }

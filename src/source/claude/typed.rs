@@ -19,7 +19,7 @@ const CLIENT_SENTENCES: [&str; 3] = [
     "This session is being continued from a previous conversation that ran out",
 ];
 
-/// The client's only when nothing but a name follows. Users paste them in order to ask.
+/// These are the client's only when just a name follows, since users also paste them to ask why.
 const CLIENT_ERRORS: [&str; 2] = ["Unknown slash command: ", "Unknown skill: "];
 const SHELL_ENDINGS: [&str; 3] = ["</bash-input>", "</bash-stdout>", "</bash-stderr>"];
 /// Any more stay in the text, because each may take a search to its end.

@@ -19,8 +19,9 @@ pub struct Fold {
     /// The folder of the current turn.
     cwd: String,
     repositories: Repositories,
-    /// Calls that no item has described yet. Their own line stands until one does.
-    bare: HashMap<String, Bare>,
+    /// Calls that have no item yet. An item is the screen's record of a call, and replaces its
+    /// line.
+    open_calls: HashMap<String, OpenCall>,
     /// The script that is running.
     script: Option<String>,
     /// The call that started each command which is still running.
@@ -42,7 +43,7 @@ pub struct Fold {
     inherited: Option<Tokens>,
 }
 
-struct Bare {
+struct OpenCall {
     event: usize,
     intent: Option<Box<Intent>>,
     /// What it has printed so far, if that may announce a commit or a pull request.
@@ -117,7 +118,7 @@ impl Fold {
             // A command can outlast the message that is typed while it runs.
             let previous = std::mem::replace(&mut self.last_prompt, self.session.events.len());
             let is_running = |id: &String| self.processes.values().any(|call| call == id);
-            self.bare.retain(|id, bare| bare.event >= previous || is_running(id));
+            self.open_calls.retain(|id, open| open.event >= previous || is_running(id));
         }
         self.session.push(time, kind);
     }
@@ -182,7 +183,8 @@ impl Fold {
         };
         let event = self.session.push(time, kind);
         self.script = call.is_script.then(|| call.id.clone());
-        self.bare.insert(call.id, Bare { event, intent, output: String::new(), question_ids });
+        self.open_calls
+            .insert(call.id, OpenCall { event, intent, output: String::new(), question_ids });
     }
 
     fn item(&mut self, mut item: Call, time: Option<Time>) {
@@ -191,21 +193,23 @@ impl Fold {
             let branch = self.repositories.credit(&mut item.tool, &intent, &outcome);
             branch.into_iter().for_each(|branch| self.session.add_branch(branch));
         }
-        // A slow command's item arrives during a later call, so its subject goes before the script.
+        // A slow command's item arrives during a later call, so match by subject before assuming
+        // that it belongs to the running script.
         let has_subject =
-            |bare: &Bare| has_subject_of(&self.session.events[bare.event].kind, &item);
+            |open: &OpenCall| has_subject_of(&self.session.events[open.event].kind, &item);
         let same_subject = self
-            .bare
+            .open_calls
             .iter()
-            .filter(|(_, bare)| has_subject(bare))
-            .max_by_key(|(_, bare)| bare.event);
+            .filter(|(_, open)| has_subject(open))
+            .max_by_key(|(_, open)| open.event);
         let known = [Some(&item.id), same_subject.map(|(id, _)| id)];
-        let known = known.into_iter().flatten().find(|id| self.bare.contains_key(*id)).cloned();
+        let known =
+            known.into_iter().flatten().find(|id| self.open_calls.contains_key(*id)).cloned();
         let kind = Kind::Tool(Box::new(item.tool));
-        let event = match known.and_then(|id| self.bare.remove(&id)) {
-            Some(bare) => {
-                self.session.events[bare.event].kind = kind;
-                bare.event
+        let event = match known.and_then(|id| self.open_calls.remove(&id)) {
+            Some(open) => {
+                self.session.events[open.event].kind = kind;
+                open.event
             }
             None => self.record_script_action(kind, time),
         };
@@ -215,21 +219,22 @@ impl Fold {
         }
     }
 
-    /// Takes the place of the script's own line, which moves behind it if it is a different action.
+    /// Shows a script's first action on the script's line. If that line stood for another action,
+    /// it is added again after this one.
     fn record_script_action(&mut self, action: Kind, time: Option<Time>) -> usize {
-        let Some((id, bare)) = self.script.as_ref().and_then(|id| self.bare.remove_entry(id))
+        let Some((id, open)) = self.script.as_ref().and_then(|id| self.open_calls.remove_entry(id))
         else {
             return self.session.push(time, action);
         };
-        let place = bare.event;
-        let line = &mut self.session.events[bare.event].kind;
+        let place = open.event;
+        let line = &mut self.session.events[open.event].kind;
         let own = std::mem::replace(line, action);
         if let (Kind::Tool(script), Kind::Tool(action)) = (&own, line)
             && script.name != SCRIPT
             && script.name != action.name
         {
             let event = self.session.push(time, own);
-            self.bare.insert(id, Bare { event, ..bare });
+            self.open_calls.insert(id, OpenCall { event, ..open });
         }
         place
     }
@@ -240,23 +245,23 @@ impl Fold {
         let starter = self.polls.remove(&output.call_id).and_then(|n| self.processes.remove(&n));
         let call_id = starter.unwrap_or(output.call_id);
         self.processes.extend(output.process.map(|process| (process, call_id.clone())));
-        let Some(bare) = self.bare.get_mut(&call_id) else { return };
-        self.threads.extend(output.thread.zip(Some(bare.event)));
-        let event = &mut self.session.events[bare.event];
+        let Some(open) = self.open_calls.get_mut(&call_id) else { return };
+        self.threads.extend(output.thread.zip(Some(open.event)));
+        let event = &mut self.session.events[open.event];
         match &mut event.kind {
             Kind::Tool(tool) => {
                 tool.status = output.status;
-                let Some(intent) = &bare.intent else { return };
-                bare.output.extend([&output.text, "\n"]);
+                let Some(intent) = &open.intent else { return };
+                open.output.extend([&output.text, "\n"]);
                 let is_running = output.process.is_some();
-                let outcome = Outcome { output: &bare.output, commit: None, is_running };
+                let outcome = Outcome { output: &open.output, commit: None, is_running };
                 let branch = self.repositories.credit(tool, intent, &outcome);
                 branch.into_iter().for_each(|branch| self.session.add_branch(branch));
             }
             Kind::Questions(questions) => {
                 event.position = self.session.records.len();
                 for (id, answer) in output.answers {
-                    let at = bare.question_ids.iter().position(|known| *known == id);
+                    let at = open.question_ids.iter().position(|known| *known == id);
                     if let Some(question) = at.and_then(|at| questions.get_mut(at)) {
                         question.answer = Some(answer);
                     }

@@ -21,7 +21,7 @@ use walkdir::WalkDir;
 
 use self::fold::Fold;
 use self::header::Header;
-use self::record::Part;
+use self::record::Records;
 use super::git::Repositories;
 use super::json::Json;
 use super::{Damage, Extras, Found, Hooks, Revision, Source, Transcript, discover, jsonl};
@@ -134,7 +134,7 @@ fn play(path: &Path, header: &Header, extras: Extras) -> io::Result<(Fold, Damag
     let mut fold = Fold::new(cwd, Repositories::new(cwd, header.is_repository));
     let mut damage = Damage::default();
     for (file, live_until) in history::files(path, header)? {
-        let (parts, more) = jsonl::read(&file, || Part::new(extras))?;
+        let (parts, more) = jsonl::read(&file, || Records::new(extras))?;
         let records = parts.into_iter().flat_map(|part| part.records);
         fold.file(records.filter(|record| record.ordinal >= header.own_start), live_until);
         damage.add(more);

@@ -6,7 +6,7 @@ use super::output::Output;
 use super::reply;
 use super::tools::{self, Call};
 use super::typed::Message;
-use crate::session::{Command, Kind, Mark, Part as PromptPart, RecordId, Time, Tokens};
+use crate::session::{Command, Kind, Mark, Part, RecordId, Time, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, values};
@@ -14,7 +14,7 @@ use crate::source::{Extras, values};
 /// How the client's request to go on towards a goal starts, as it stands in the file.
 const GOAL_TURN: &[u8] = br#""<codex_internal_context source=\"goal\">"#;
 
-pub struct Part {
+pub struct Records {
     extras: Extras,
     /// Calls whose output cannot announce a commit or a pull request, and is not kept.
     without_output: HashSet<String>,
@@ -70,7 +70,7 @@ impl Body {
     }
 }
 
-impl Sink for Part {
+impl Sink for Records {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
         let [kind, payload, timestamp, ordinal] =
             cursor.pick(["type", "payload", "timestamp", "ordinal"])?;
@@ -95,7 +95,7 @@ impl Sink for Part {
     }
 }
 
-impl Part {
+impl Records {
     pub fn new(extras: Extras) -> Self {
         Self { extras, without_output: HashSet::default(), records: Vec::new() }
     }
@@ -153,7 +153,7 @@ impl Part {
             b"EnteredReviewMode" => {
                 let arguments = item.get("user_facing_hint").string();
                 let review = Command { name: "/review".to_owned(), arguments };
-                Some(Body::Said(Kind::typed(vec![PromptPart::Command(review)])))
+                Some(Body::Said(Kind::typed(vec![Part::Command(review)])))
             }
             b"Plan" => tools::plan(item).map(Body::Said),
             kind => tools::other_item(kind, item).map(Body::item),
@@ -196,7 +196,7 @@ impl Part {
             values::image(media_type, data.as_bytes())
         };
         let mut message = Message::read(text);
-        message.parts.extend(image_urls.iter().map(image).map(PromptPart::Image));
+        message.parts.extend(image_urls.iter().map(image).map(Part::Image));
         (!message.is_empty()).then(|| Body::Message(Box::new(message)))
     }
 }
@@ -217,7 +217,7 @@ fn reply(content: Json<'_>) -> Option<Body> {
 fn command(item: Json<'_>) -> Body {
     let [source, command] = item.pick(["source", "command"]);
     if source.is("user_shell") {
-        Body::Said(Kind::typed(vec![PromptPart::Shell(tools::command_line(command))]))
+        Body::Said(Kind::typed(vec![Part::Shell(tools::command_line(command))]))
     } else {
         Body::item(tools::command_execution(item))
     }

@@ -21,7 +21,7 @@ pub fn credit(session: &mut Session, mut threads: Vec<(SessionId, usize)>, path:
         let Some(file) = rollout_of(&id, &rollouts).filter(|_| seen.insert(id)) else { continue };
         let play = |header: Header| super::play(file, &header, Extras::default());
         let Ok((fold, more)) = Header::read(file).and_then(play) else {
-            // The conversation is worth a note even so.
+            // An unreadable subagent file counts as damage, and does not cost the session its note.
             damage.broken += 1;
             continue;
         };

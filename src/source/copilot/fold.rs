@@ -87,7 +87,7 @@ impl Fold {
                     plan.text = text;
                 }
             }
-            // Within a turn, a notice explains nothing.
+            // A notice is shown only where it opens a turn, to explain the reply that follows.
             Body::Notice(work) if self.turn_ended => {
                 self.push(Kind::Prompt(Origin::Background(work), Vec::new()));
             }

@@ -64,7 +64,7 @@ impl ToolResult {
             shell: word_after(remark, "shellId: ").map(str::to_owned),
             exited_badly: exit_code.and_then(|code| code.parse().ok()).unwrap_or(0.0) != 0.0,
             is_running: is_command && exit_code.is_none(),
-            output: if may_tell { git::telling_lines(&content.prose()) } else { String::new() },
+            output: if may_tell { git::relevant_lines(&content.prose()) } else { String::new() },
             diff: is_edit.then(|| detailed.string()),
             answer: answer.flatten(),
             verdict,

@@ -43,19 +43,19 @@ pub struct Outcome<'a> {
     pub is_running: bool,
 }
 
-/// Follows a session's calls in order, to tell its project from the repositories it made for a try.
+/// Follows a session's calls in order, to tell its project from scratch repositories that it made.
 #[derive(Clone, Default)]
 pub struct Repositories {
     /// Where the session started.
-    home: String,
-    home_is_repository: bool,
+    start: String,
+    starts_in_repository: bool,
     created: Vec<String>,
     worktrees: Vec<String>,
 }
 
 impl Repositories {
     pub fn new(cwd: &str, is_repository: bool) -> Self {
-        Self { home: join("", cwd), home_is_repository: is_repository, ..Self::default() }
+        Self { start: join("", cwd), starts_in_repository: is_repository, ..Self::default() }
     }
 
     /// Gives a call its commits and its pull request, and returns the branch of the last commit.
@@ -86,21 +86,21 @@ impl Repositories {
     }
 
     fn is_scratch(&self, folder: &str) -> bool {
-        let is_within = |top: &String| folder.starts_with(top) && !self.home.starts_with(top);
+        let is_within = |top: &String| folder.starts_with(top) && !self.start.starts_with(top);
         !self.worktrees.iter().any(is_within)
-            && ((self.home_is_repository && self.created.iter().any(is_within))
-                || (is_temporary(folder) && !is_temporary(&self.home)))
+            && ((self.starts_in_repository && self.created.iter().any(is_within))
+                || (is_temporary(folder) && !is_temporary(&self.start)))
     }
 }
 
 /// As much of a command's output as [`Repositories::credit`] can use.
-pub fn telling_lines(output: &str) -> String {
-    let is_telling = |line: &&str| {
+pub fn relevant_lines(output: &str) -> String {
+    let is_relevant = |line: &&str| {
         announcement(line).is_some()
             || line.split(' ').next().is_some_and(Commit::is_hash)
             || FAILURES.iter().chain(&PULL_REQUEST_PATHS).any(|sign| line.contains(sign))
     };
-    output.split_inclusive('\n').filter(is_telling).collect()
+    output.split_inclusive('\n').filter(is_relevant).collect()
 }
 
 fn is_temporary(folder: &str) -> bool {

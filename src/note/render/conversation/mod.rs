@@ -57,7 +57,7 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// Writes the events, and then the words that only the hook's payload has.
+    /// Writes the events, and then the reply that only the hook's payload has.
     pub fn write(mut self, events: &[&'a Event], pending_reply: Option<&'a Kind>) -> String {
         for stretch in events.chunk_by(|a, b| a.rewound == b.rewound) {
             if stretch[0].rewound {

@@ -34,7 +34,7 @@ impl Fold {
         let Message { text_hash, mut typed } = message;
         // Within a turn, the reply follows the user's prompt and needs no mark.
         typed.prompts.retain(|(_, parts)| !parts.is_empty());
-        let Some(twin) = self.take_twin(text_hash, was_attached) else {
+        let Some(duplicate) = self.take_duplicate(text_hash, was_attached) else {
             let count = typed.prompts.len();
             self.typed(typed);
             let end = self.session.events.len();
@@ -42,9 +42,11 @@ impl Fold {
         };
         // Only the attachment has the images and the origin.
         if was_attached {
-            self.withdraw(twin.clone());
+            self.withdraw(duplicate.clone());
             let mut prompts = typed.prompts.into_iter();
-            for (event, (origin, parts)) in self.session.events[twin].iter_mut().zip(&mut prompts) {
+            for (event, (origin, parts)) in
+                self.session.events[duplicate].iter_mut().zip(&mut prompts)
+            {
                 event.kind = Kind::Prompt(origin, parts);
             }
             self.typed(Typed { prompts: prompts.collect(), ..Typed::default() });
@@ -52,9 +54,13 @@ impl Fold {
     }
 
     /// The events of a mid-turn message with this text that was recorded in the other way.
-    pub(super) fn take_twin(&mut self, text_hash: u64, was_attached: bool) -> Option<Range<usize>> {
-        let is_twin =
+    pub(super) fn take_duplicate(
+        &mut self,
+        text_hash: u64,
+        was_attached: bool,
+    ) -> Option<Range<usize>> {
+        let is_duplicate =
             |shown: &Shown| shown.text_hash == text_hash && shown.was_attached != was_attached;
-        self.shown.iter().position(is_twin).map(|at| self.shown.remove(at).events)
+        self.shown.iter().position(is_duplicate).map(|at| self.shown.remove(at).events)
     }
 }

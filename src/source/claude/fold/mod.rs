@@ -11,8 +11,8 @@ use self::mid_turn::Shown;
 use super::about::About;
 use super::copies;
 use super::queue::Waiting;
-use super::record::{Assistant, Body, Message, Part as FilePart, Record, Said, User};
-use super::subagents::{Credit, Links, Steps};
+use super::record::{Assistant, Body, Message, Record, Records, Said, User};
+use super::subagents::{Credit, EventIndex, Steps};
 use super::tools::Effect;
 use super::typed::Typed;
 use crate::session::{
@@ -24,7 +24,7 @@ use crate::source::{Found, Transcript};
 /// Built-in commands whose words go to the model, although the client prints something too.
 const STARTS_TURN: [&str; 2] = ["/goal", "/plan"];
 
-pub fn fold(mut parts: Vec<FilePart>, found: &Found) -> Transcript {
+pub fn fold(mut parts: Vec<Records>, found: &Found) -> Transcript {
     let (mut about, mut steps) = (About::default(), Steps::default());
     for part in &mut parts {
         about.extend(std::mem::take(&mut part.about));
@@ -36,7 +36,7 @@ pub fn fold(mut parts: Vec<FilePart>, found: &Found) -> Transcript {
     parts.into_iter().flat_map(|part| part.records).for_each(|record| fold.record(record));
     about.reports.drain(..).for_each(|(call, report)| fold.report(call, report));
 
-    let Fold { mut session, usage, links, mut repositories, turn_ended, .. } = fold;
+    let Fold { mut session, usage, index, mut repositories, turn_ended, .. } = fold;
     session.tokens = usage.into_values().fold(session.tokens, Tokens::plus);
     let first_record = session.records.first().map_or(0, |record| record.0);
     session.id = (found.id.clone())
@@ -51,7 +51,7 @@ pub fn fold(mut parts: Vec<FilePart>, found: &Found) -> Transcript {
     }
     about.origins.retain(|id| *id != session.id.as_str());
     let (events, repositories) = (&mut session.events, &mut repositories);
-    let credit = Credit { events, links: &links, repositories, copied_from: &about.origins };
+    let credit = Credit { events, index: &index, repositories, copied_from: &about.origins };
     Transcript {
         damage: credit.all(&found.path, steps),
         is_subagent: about.sidechain && !session.has_conversation(),
@@ -70,14 +70,14 @@ struct Fold {
     meta: HashSet<RecordId>,
     /// Every record of a message repeats its usage, so the largest counts.
     usage: HashMap<u64, Tokens>,
-    links: Links,
+    index: EventIndex,
     /// What the calls that have no result yet set out to do.
     effects: HashMap<u64, Box<Effect>>,
     repositories: Repositories,
     /// The latest prompt under each parent record. A second one there is a rewind.
     prompts: HashMap<RecordId, usize>,
     first_prompt: Option<usize>,
-    /// A command that may yet prove to be a prompt, and its mark if it has one.
+    /// A built-in command that becomes a prompt if the model answers it, and the index of its mark.
     command: Option<(Command, Option<usize>)>,
     /// The mark of a schedule whose prompt is yet to come.
     fired: Option<usize>,
@@ -126,7 +126,7 @@ impl Fold {
     }
 
     fn user(&mut self, user: User) {
-        let turns = &mut self.links.turns;
+        let turns = &mut self.index.turns;
         let turn = user.turn.filter(|turn| turns.last().is_none_or(|(last, _)| last != turn));
         turns.extend(turn.map(|turn| (turn, self.session.events.len())));
         let Message { text_hash, mut typed } = user.message;
@@ -143,9 +143,9 @@ impl Fold {
         if is_prompt {
             // Then the message delivered within the turn was that notice, and not this one.
             if self.queue.prompt(text_hash)
-                && let Some(twin) = self.take_twin(text_hash, true)
+                && let Some(duplicate) = self.take_duplicate(text_hash, true)
             {
-                self.withdraw(twin);
+                self.withdraw(duplicate);
             }
             self.shown.clear();
             if typed.is_the_users() && !user.is_meta {
@@ -183,7 +183,7 @@ impl Fold {
         self.session.events[events].iter_mut().for_each(|event| event.kind = Kind::WITHDRAWN);
     }
 
-    /// Folds the turns that the coming prompt replaces.
+    /// Marks as rewound the turns that the coming prompt replaces.
     fn detect_rewind(&mut self, parent: Option<RecordId>, is_first: bool) {
         let events = &mut self.session.events;
         let next = events.len();
@@ -218,11 +218,11 @@ impl Fold {
                 Said::Words(kind) => _ = self.push(kind),
                 Said::Result(result) => self.result(result),
                 Said::Call(call)
-                    if call.id.is_some_and(|id| self.links.calls.contains_key(&id)) => {}
+                    if call.id.is_some_and(|id| self.index.calls.contains_key(&id)) => {}
                 Said::Call(call) => {
                     self.session.tool_calls += 1;
                     let event = self.push(call.kind);
-                    self.links.calls.extend(call.id.zip(Some(event)));
+                    self.index.calls.extend(call.id.zip(Some(event)));
                     self.effects.extend(call.id.zip(call.effect));
                 }
             }

@@ -9,7 +9,7 @@ impl Fold {
     pub(super) fn result(&mut self, mut result: ToolResult) {
         let findings = result.findings.take().map(|findings| *findings).unwrap_or_default();
         let feedback = findings.feedback.clone();
-        match result.call_id.and_then(|id| self.links.calls.get(&id).copied()) {
+        match result.call_id.and_then(|id| self.index.calls.get(&id).copied()) {
             Some(event) => self.complete_call(event, &result, findings),
             None if findings.answers.is_empty() => {}
             None => _ = self.push(Kind::Questions(findings.answers)),
@@ -21,7 +21,7 @@ impl Fold {
 
     /// Takes the report of a subagent that ran in the background.
     pub(super) fn report(&mut self, call: u64, report: String) {
-        if let Some(&event) = self.links.calls.get(&call)
+        if let Some(&event) = self.index.calls.get(&call)
             && let Kind::Tool(call) = &mut self.session.events[event].kind
             && tools::is_subagent(call)
         {
@@ -32,7 +32,7 @@ impl Fold {
     fn complete_call(&mut self, event: usize, result: &ToolResult, findings: Findings) {
         let effect = result.call_id.and_then(|id| self.effects.remove(&id)).map(|effect| *effect);
         if let Some(agent) = findings.agent {
-            self.links.agents.entry(agent).or_default().push(event);
+            self.index.agents.entry(agent).or_default().push(event);
         }
         let position = self.session.records.len();
         let event = &mut self.session.events[event];
