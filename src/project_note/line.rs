@@ -2,8 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A wrapped line's first part is at least this long, in letters.
-const SHORTEST_WRAPPED: usize = 40;
+/// No line of ours is so long that a formatter would wrap it into more.
+const MOST_WRAPPED_LINES: usize = 20;
 
 pub type Hash = [u8; 6];
 
@@ -17,10 +17,10 @@ pub enum Subject {
 
 /// Leaves out what a formatter changes, and the target of a link, which Obsidian changes.
 pub fn hash(line: &str) -> Hash {
-    let (before, _, after) =
-        split_link(item(line).unwrap_or(line)).unwrap_or((item(line).unwrap_or(line), "", ""));
-    let kept = before.trim_start_matches(['>', ' ']).chars().chain(after.chars());
-    let kept: String = kept.filter(|c| !c.is_whitespace() && *c != '\\').collect();
+    let line = item(line).unwrap_or(line);
+    let (before, _, after) = split_link(line).unwrap_or((line, "", ""));
+    let kept = before.chars().chain(after.chars());
+    let kept: String = kept.filter(|c| !c.is_whitespace() && !matches!(c, '\\' | '>')).collect();
     let [hash @ .., _, _] = xxh3_64(kept.to_lowercase().replace('_', "*").as_bytes()).to_be_bytes();
     hash
 }
@@ -42,9 +42,9 @@ pub fn subject(line: &str) -> Subject {
     match link(line) {
         Some(target) => {
             let name = target.rsplit('/').next().unwrap_or(target);
-            Subject::Session(name.rsplit(" (").next().unwrap_or(name).to_owned())
+            Subject::Session(name.rsplit('(').next().unwrap_or(name).to_owned())
         }
-        None => Subject::Words(letters(line.rsplit_once(" · ").map_or(line, |(start, _)| start))),
+        None => Subject::Words(letters(line.rsplit_once('·').map_or(line, |(start, _)| start))),
     }
 }
 
@@ -56,9 +56,32 @@ pub fn stands_for(theirs: &str, ours: &str) -> bool {
     let is_same_kind = item(theirs).is_some() == item(ours).is_some()
         && theirs.starts_with('#') == ours.starts_with('#');
     let (theirs_said, ours_said) = (letters(theirs), letters(ours));
-    let is_wrapped = theirs_said.len() >= SHORTEST_WRAPPED && ours_said.starts_with(&theirs_said);
     let is_added_to = item(ours).is_some() && theirs_said.starts_with(&ours_said);
-    is_same_kind && !ours_said.is_empty() && (theirs_said == ours_said || is_wrapped || is_added_to)
+    is_same_kind && !ours_said.is_empty() && (theirs_said == ours_said || is_added_to)
+}
+
+/// The first line of a text, and then that with one more line each time, for as long as these could
+/// be parts of one line that a formatter has wrapped.
+pub fn wrappings(text: &str) -> impl Iterator<Item = &str> {
+    let continues = |line: &str| !is_blank(line) && item(line).is_none() && !line.starts_with('#');
+    let is_wrappable = text.lines().next().is_some_and(|first| !is_blank(first));
+    let lines = text.split_inclusive('\n').take(MOST_WRAPPED_LINES).enumerate();
+    let lines = lines.take_while(move |(n, line)| *n == 0 || (is_wrappable && continues(line)));
+    lines.scan(0, |end, (_, line)| {
+        *end += line.len();
+        Some(text[..*end].trim_end_matches(['\r', '\n']))
+    })
+}
+
+/// Whether this is one list item, with all its further lines indented below its bullet.
+pub fn is_whole_item(lines: &str) -> bool {
+    let is_indented = |line: &str| line.trim_start_matches('>').starts_with("  ");
+    item(lines).is_some() && lines.lines().skip(1).all(is_indented)
+}
+
+/// Also the bare quote mark that a formatter puts under a callout's title.
+pub fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c == '>' || c.is_whitespace())
 }
 
 /// A list item with a date and then a link, whatever marks stand around them.

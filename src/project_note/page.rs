@@ -5,12 +5,12 @@
 
 use foldhash::HashMap;
 
-use super::line::{self, Subject};
+use super::line::{self, Subject, is_blank};
 use super::marker::{END, Marker, Markers, START, Writer};
 
 pub struct Page<'a> {
     markers: Markers,
-    /// All above the marker, each with whether it is ours.
+    /// All above the marker, each with whether it is ours. A wrapped line counts as one.
     lines: Vec<(&'a str, bool)>,
     /// Everything after the marker.
     bottom: &'a str,
@@ -39,9 +39,7 @@ impl<'a> Page<'a> {
             above.push(before);
             rest = after;
         }
-        let is_ours = |line: &str| !line.trim().is_empty() && markers.claims(line);
-        let lines =
-            above.iter().flat_map(|text| text.lines()).map(|line| (line, is_ours(line))).collect();
+        let lines = above.iter().flat_map(|text| split_lines(text, &markers)).collect();
         (!above.is_empty()).then_some(Self { markers, lines, bottom: rest })
     }
 
@@ -83,19 +81,13 @@ impl<'a> Page<'a> {
         top.iter().for_each(|line| text.extend([line, "\n"]));
         for (index, Row { text: ours, edited, remarks }) in rows.iter().enumerate() {
             if !ours.is_empty() || !text.ends_with("\n\n") {
-                // The user's spelling of an entry moves with it, into a fold or a thread.
-                let edited = edited.map(|theirs| {
-                    line::item(theirs)
-                        .zip(line::item(ours))
-                        .map_or(("", theirs), |(theirs, item)| {
-                            (&ours[..ours.len() - item.len()], theirs)
-                        })
-                });
-                let (bullet, words) = edited.unwrap_or(("", ours));
-                text.extend([bullet, words, "\n"]);
+                text.extend([
+                    &*edited.map_or((*ours).into(), |theirs| respelt(ours, theirs)),
+                    "\n",
+                ]);
             }
             let is_in_fold = rows.get(index + 1).is_some_and(|next| next.text.starts_with('>'));
-            for remark in remarks {
+            for remark in remarks.iter().flat_map(|remark| remark.split('\n')) {
                 let quote = if is_in_fold && !remark.starts_with('>') { "> " } else { "" };
                 text.extend([quote, remark, "\n"]);
             }
@@ -155,6 +147,33 @@ impl<'a> Page<'a> {
     }
 }
 
+/// The user's spelling of an item moves with it, into a fold or a thread.
+fn respelt(ours: &str, theirs: &str) -> String {
+    let Some((our_words, words)) = line::item(ours).zip(line::item(theirs)) else {
+        return theirs.to_owned();
+    };
+    let bullet = &ours[..ours.len() - our_words.len()];
+    let (first, further) = words.split_once('\n').unwrap_or((words, ""));
+    let indent = bullet.replace('-', " ");
+    further.lines().fold(format!("{bullet}{first}"), |item, line| {
+        format!("{item}\n{indent}{}", line.trim_start_matches(['>', ' ']))
+    })
+}
+
+/// Each line with whether it is ours. A line of ours, or any list item, stays whole if wrapped.
+fn split_lines<'a>(mut rest: &'a str, markers: &Markers) -> Vec<(&'a str, bool)> {
+    let mut lines = Vec::new();
+    while let Some(first) = rest.lines().next() {
+        let ours = line::wrappings(rest).filter(|text| !is_blank(text) && markers.claims(text));
+        let item = || line::wrappings(rest).take_while(|text| line::is_whole_item(text)).last();
+        let ours = ours.last();
+        let text = ours.or_else(item).unwrap_or(first);
+        lines.push((text, ours.is_some()));
+        rest = rest[text.len()..].split_once('\n').map_or("", |(_, after)| after);
+    }
+    lines
+}
+
 fn attach<'r>(
     remarks: Vec<&'r str>,
     place: Option<usize>,
@@ -166,11 +185,6 @@ fn attach<'r>(
         Some(row) if !remarks.iter().all(|line| is_blank(line)) => row.remarks.extend(remarks),
         Some(_) => {}
     }
-}
-
-/// Also the bare quote mark that a formatter puts under a callout's title.
-fn is_blank(line: &str) -> bool {
-    line.trim_start_matches(['>', ' ', '\t']).is_empty()
 }
 
 #[cfg(test)]

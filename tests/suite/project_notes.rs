@@ -104,6 +104,34 @@ fn formatted(page: &str) -> String {
         .replace("## Sessions\n", "## Sessions\n\n")
 }
 
+/// What Prettier does to a long entry when it is told to wrap prose.
+fn wrapped(page: &str) -> String {
+    page.replace(" [[", "\n  [[").replace("]] · ", "]]\n  · ").replace(" calls · ", " calls ·\n")
+}
+
+#[test]
+fn a_wrapped_list_is_still_ours_and_a_wrapped_remark_still_the_users() {
+    let sandbox = Sandbox::new();
+    (0..30).for_each(|n| _ = sandbox.session().turn(n).save(0));
+    sandbox.ok(&["backfill"]);
+    let remark = "\n  - A remark of mine,\n    on two lines.\n\n> [!note]";
+    let fresh = read(page(&sandbox)).replace("\n\n> [!note]", remark);
+    let lines = fresh.lines().map(|line| match line.starts_with('>') {
+        true => wrapped(line).replace('\n', "\n> ") + "\n",
+        false => wrapped(line) + "\n",
+    });
+    let formatted: String = lines.collect();
+    write(page(&sandbox), &formatted);
+    sandbox.ok(&["backfill", "--force"]);
+    assert_eq!(read(page(&sandbox)), formatted);
+    let mut later = sandbox.session();
+    later.now += 86_400;
+    later.turn(1).end();
+    let page = read(page(&sandbox));
+    assert_eq!((page.matches("]]").count(), page.matches(" prompts ·").count()), (31, 1), "{page}");
+    assert_has(&page, &["\n>   - A remark of mine,\n>     on two lines.\n"]);
+}
+
 #[test]
 fn each_session_is_listed_once_after_a_formatter_a_highlight_or_a_merge() {
     let highlighted = |page: &str| {
@@ -113,7 +141,9 @@ fn each_session_is_listed_once_after_a_formatter_a_highlight_or_a_merge() {
         let ours = &page[page.find("1 session").unwrap()..page.find("-->").unwrap() + 3];
         page.replace(ours, &format!("{ours}\n{ours}"))
     };
-    let changes: [&dyn Fn(&str) -> String; 3] = [&formatted, &highlighted, &merged];
+    let both = |page: &str| wrapped(&highlighted(page));
+    let changes: [&dyn Fn(&str) -> String; 5] =
+        [&formatted, &wrapped, &highlighted, &both, &merged];
     for change in changes {
         let sandbox = Sandbox::new();
         let mut session = sandbox.started();

@@ -13,7 +13,8 @@ use crate::transcript::Session;
 const TURNS: usize = 30;
 
 /// What Prettier and Obsidian's Linter do to Markdown, as patterns and their replacements.
-const FORMATTERS: [(&str, &str); 7] = [
+const FORMATTERS: [(&str, &str); 8] = [
+    (r"(?m)^([-*] \d{4}-\d\d-\d\d) \[\[", "$1\n  [["),
     (r"(?m)^((?:> )*)- ", "$1* "),
     (r"(?m)^((?:> )*)\* ", "$1- "),
     (r"\*\*([^*\n]+)\*\*", "__${1}__"),
