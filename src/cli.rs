@@ -227,7 +227,7 @@ pub struct Uninstall {
 
 #[derive(Args, Default)]
 pub struct Backfill {
-    /// Only sessions active since then: 12h, 7d, 4w or 2026-07-03
+    /// Only sessions active since then: 12h, 7d, 4w, 2026-07-03, today or yesterday
     #[arg(long, value_name = "WHEN")]
     pub since: Option<String>,
     /// Only this project
@@ -340,7 +340,7 @@ pub struct Why {
     /// Print the file with the session and turn beside each run of lines
     #[arg(long)]
     pub blame: bool,
-    /// Show at most this many turns
+    /// Show at most this many turns [default: 10, or all for lines and with --json]
     #[arg(short = 'n', long, value_name = "COUNT", conflicts_with = "blame")]
     pub limit: Option<usize>,
     /// Print the sessions as JSON

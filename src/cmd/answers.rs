@@ -6,7 +6,10 @@ use super::output::{self, BOLD, DIM, ID, safe, styled};
 use super::when;
 use crate::cli::Filters;
 use crate::config::Settings;
+use crate::note::name;
 use crate::query::{Citation, FileFilter, Filter, Turn};
+use crate::text;
+use crate::vault::{self, Vault};
 
 pub fn filter(flags: Filters, settings: &Settings) -> Result<Filter> {
     let Filters { project, branch, since, until, file } = flags;
@@ -16,6 +19,20 @@ pub fn filter(flags: Filters, settings: &Settings) -> Result<Filter> {
     let [since, until] = [since, until].map(|time| time.map(|time| zone.local(time).naive_local()));
     let file = file.map(|file| FileFilter::new(&file, settings));
     Ok(Filter { project, branch, file, since, until })
+}
+
+/// Says that nothing was found, and which projects there are if the one asked for is none of them.
+pub fn say_nothing_found(what: &str, filter: &Filter, vault: &Vault) {
+    let mut projects: Vec<_> =
+        vault.project_folders().map(|folder| vault::file_name(&folder).into_owned()).collect();
+    projects.sort();
+    let is_unknown = |wanted: &&String| projects.iter().all(|p| !name::is_same_project(p, wanted));
+    let hint = match filter.project.as_ref().filter(is_unknown) {
+        _ if projects.is_empty() => "; `sessnote backfill` exports your sessions".to_owned(),
+        Some(_) => format!("; --project takes {}", text::any_of(&projects)),
+        None => String::new(),
+    };
+    output::complain(format_args!("no session note in {} {what}{hint}", vault.root.display()));
 }
 
 /// A session's short id, some words about it, and its title as a link.

@@ -56,8 +56,8 @@ fn describe(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
 fn one_session(archive: &Archive<'_>, start: &str) -> Result<Kept> {
     let mut sessions = archive.matching(start);
     if sessions.len() > 1 {
-        let ids: Vec<_> = sessions.iter().map(|kept| kept.id.to_string()).collect();
-        return Err(find::ambiguous(start, &ids));
+        let candidates = sessions.iter().map(|kept| kept.id.to_string()).collect();
+        bail!(find::Ambiguous { start: start.into(), candidates });
     }
     let Some(kept) = sessions.pop() else {
         bail!("the archive has no session {start:?}; `sessnote log` lists the ids");

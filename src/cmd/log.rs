@@ -16,13 +16,14 @@ use crate::{cli, text};
 pub fn run(args: cli::Log, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
     let cli::Log { filters, limit, markdown, json } = args;
-    let mut entries = log::log(&Vault::new(settings), &answers::filter(filters, settings)?);
+    let (vault, filter) = (Vault::new(settings), answers::filter(filters, settings)?);
+    let mut entries = log::log(&vault, &filter);
     entries.truncate(limit.unwrap_or(usize::MAX));
     let days = entries.chunk_by(|a, b| a.time.date() == b.time.date());
     if json {
         output::json(&entries.iter().map(to_json).collect())?;
     } else if entries.is_empty() {
-        output::complain(format_args!("no session note in {} matches", settings.vault.display()));
+        answers::say_nothing_found("matches", &filter, &vault);
     } else if markdown {
         let escaper = Escaper::new(&settings.style);
         // A report is read from its first day on.
@@ -44,7 +45,9 @@ fn day_in_text(entries: &[Entry]) -> String {
             };
             let (time, place) =
                 (time.format("%H:%M").to_string(), session.project.clone() + &branches);
-            let deeds = commits.iter().chain(pull_requests).map(|deed| styled(DIM, deed));
+            let commits =
+                by_subject(commits).map(|(hashes, subject)| hashes.join(" ") + " " + subject);
+            let deeds = commits.chain(pull_requests.clone()).map(|it| styled(DIM, it.trim_end()));
             let details: String =
                 outcome.iter().map(safe).chain(deeds).map(|l| format!("\n    {l}")).collect();
             format!("\n  {}{details}", answers::heading(session, &[&time, &place], None))
@@ -53,6 +56,10 @@ fn day_in_text(entries: &[Entry]) -> String {
 }
 
 fn day_in_markdown(entries: &[Entry], escaper: Escaper) -> String {
+    let commit = |(hashes, subject): (Vec<&str>, &str)| {
+        let parts = hashes.iter().map(|hash| escaper.span(hash)).chain([escaper.inline(subject)]);
+        parts.collect::<Vec<_>>().join(" ").trim_end().to_owned()
+    };
     let describe = |Entry { session, branches, outcome, commits, pull_requests, .. }: &Entry| {
         let mut head = vec![
             escaper.link(&session.title, &session.url(None)),
@@ -60,12 +67,25 @@ fn day_in_markdown(entries: &[Entry], escaper: Escaper) -> String {
         ];
         head.extend(branches.iter().map(|branch| escaper.span(branch)));
         let details = (outcome.iter().map(|outcome| escaper.inline(outcome)))
-            .chain(commits.iter().map(|commit| escaper.commit(commit)))
+            .chain(by_subject(commits).map(commit))
             .chain(pull_requests.iter().map(|url| escaper.pull_request(url)));
         details
             .fold(format!("\n- {}", head.join(" · ")), |entry, detail| entry + "\n  - " + &detail)
     };
     format!("## {}\n{}", day_of(entries), entries.iter().rev().map(describe).collect::<String>())
+}
+
+/// An amended commit is recorded again with a new hash, and its subject is worth reading once.
+fn by_subject(commits: &[String]) -> impl Iterator<Item = (Vec<&str>, &str)> {
+    let mut groups: Vec<(Vec<&str>, &str)> = Vec::new();
+    for commit in commits {
+        let (hash, subject) = commit.split_once(' ').unwrap_or((commit, ""));
+        match groups.last_mut().filter(|(_, last)| *last == subject) {
+            Some((hashes, _)) => hashes.push(hash),
+            None => groups.push((vec![hash], subject)),
+        }
+    }
+    groups.into_iter()
 }
 
 fn day_of(entries: &[Entry]) -> String {

@@ -40,18 +40,18 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
     };
     match dispatch(command, settings.into()) {
         Ok(code) => code,
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if is_closed_output(&*error) => ExitCode::SUCCESS,
         Err(error) => {
             output::complain(format_args!("{error:#}"));
+            error.downcast_ref().into_iter().for_each(output::candidates);
             ExitCode::FAILURE
         }
     }
+}
+
+/// Only an error in printing comes without context. Another program's closed pipe is a failure.
+fn is_closed_output(error: &(dyn std::error::Error + 'static)) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {

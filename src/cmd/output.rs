@@ -8,6 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::config;
 use crate::export::Report;
+use crate::query::find::Ambiguous;
 use crate::text;
 
 pub const BOLD: Style = Style::new().bold();
@@ -51,6 +52,15 @@ pub fn json(value: &serde_json::Value) -> io::Result<()> {
 
 pub fn complain(message: impl Display) {
     let _ = writeln!(io::stderr(), "sessnote: {}", safe(message));
+}
+
+/// Follows a complaint with the sessions to choose from, one to a line.
+pub fn candidates(Ambiguous { candidates, .. }: &Ambiguous) {
+    const MOST_LISTED: usize = 10;
+    let listed = candidates.iter().take(MOST_LISTED).map(safe);
+    for line in listed.chain((candidates.len() > MOST_LISTED).then(|| "…".to_owned())) {
+        let _ = writeln!(io::stderr(), "  {line}");
+    }
 }
 
 pub fn debug(message: impl Display) {

@@ -102,7 +102,7 @@ fn one_session<'a>(
         }
     }
     if candidates.len() > 1 {
-        return Err(find::ambiguous(start, &candidates));
+        bail!(find::Ambiguous { start: start.into(), candidates });
     }
     ids.pop().with_context(|| {
         format!(

@@ -21,7 +21,8 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
     let cli::Search { words, any, filters, limit, json } = args;
     let filter = answers::filter(filters, settings)?;
-    let search = Search::new(&Vault::new(settings), &words, &filter)?;
+    let vault = Vault::new(settings);
+    let search = Search::new(&vault, &words, &filter)?;
     let needs = if any { Needs::AnyWord } else { Needs::AllWords };
     let results = search.results(needs, limit, if json { limit } else { MOST_HITS_PER_SESSION });
     let is_found = !results.sessions.is_empty();
@@ -42,7 +43,7 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     }
     if !is_found {
         let how = if closest.is_empty() { "matches" } else { "has all the words in one turn" };
-        output::complain(format_args!("no session note in {} {how}", settings.vault.display()));
+        answers::say_nothing_found(how, &filter, &vault);
     }
     if let Some(best) = results.sessions.first().or(closest.first()) {
         let mut parts: Vec<_> = results.sessions.iter().map(describe).collect();

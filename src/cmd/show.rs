@@ -17,7 +17,8 @@ const MOST_NAMED_FILES: usize = 4;
 
 pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let note = find::note_by_id(&Vault::new(settings), &args.id)?;
+    let vault = Vault::new(settings);
+    let note = find::note_by_id(&vault, &args.id)?;
     let (body, labels) = (note.body(), labels::of(settings.style.language));
     let exchange = |number: usize| {
         body.exchanges.get(number.wrapping_sub(1)).with_context(|| {
@@ -26,7 +27,7 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
         })
     };
     let only = args.turn.map(exchange).transpose()?;
-    let mut parts = vec![header(&note, only.map(Turn::of).as_ref(), labels)];
+    let mut parts = vec![header(&note, only.map(Turn::of).as_ref(), &vault, labels)];
     if let Some(exchange) = only {
         parts.push(in_full(exchange, args.full, labels));
     } else if args.outline {
@@ -42,12 +43,16 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn header(note: &SessionNote, turn: Option<&Turn>, labels: &Labels) -> String {
+fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Labels) -> String {
+    let earlier = |id: &str| match find::notes_by_id(vault, id).first().map(Citation::of) {
+        Some(Citation { short_id, title, .. }) => format!("{short_id} {title}"),
+        None => id.to_owned(),
+    };
     let session = Citation::of(note);
     let about = [&*note.created().format("%Y-%m-%d %H:%M").to_string(), &session.project];
     let rows = [
         (labels.branch, note.branches().join(", ")),
-        (labels.continues, note.property("continues").to_owned()),
+        (labels.continues, note.front.text("continues").map(earlier).unwrap_or_default()),
     ];
     let rows = rows.into_iter().filter(|(_, value)| !value.is_empty());
     rows.fold(answers::heading(&session, &about, turn), |header, (label, value)| {

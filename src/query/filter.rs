@@ -61,7 +61,8 @@ impl FileFilter {
     pub fn exact(absolute: &Path, settings: &Settings) -> Self {
         let folder = absolute.parent().filter(|_| !absolute.is_dir()).unwrap_or(absolute);
         let repository = Box::new(Repository::at(folder, settings));
-        let relative = repository.relative(absolute);
+        let is_top = repository.checkout.as_deref() == Some(absolute);
+        let relative = if is_top { Some(String::new()) } else { repository.relative(absolute) };
         Self::Exact { absolute: absolute.to_string_lossy().into_owned(), relative, repository }
     }
 
@@ -82,6 +83,7 @@ impl FileFilter {
                 };
                 let is_in_a_checkout = |file: &str| {
                     relative.as_ref().is_some_and(|relative| Path::new(file).starts_with(relative))
+                        && !AnyPath::new(file).is_absolute()
                         && repository.probably_owns(&note.front)
                 };
                 files.filter(|file| is_in_a_checkout(file) || is_at_place(file)).collect()

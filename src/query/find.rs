@@ -1,9 +1,10 @@
 //! Finds a session's note by the start of its id, or by where the user is.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use crate::config::Settings;
@@ -16,18 +17,36 @@ use crate::vault::{self, Vault};
 use crate::{source, text};
 
 const SHORT_ID_LEN: usize = 8;
-const MOST_LISTED: usize = 10;
+
+/// The start of an id that fits several sessions.
+#[derive(Debug)]
+pub struct Ambiguous {
+    pub start: String,
+    pub candidates: Vec<String>,
+}
+
+impl fmt::Display for Ambiguous {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { start, candidates } = self;
+        write!(f, "{} sessions match {start:?}, so give more of the id", candidates.len())
+    }
+}
+
+impl std::error::Error for Ambiguous {}
 
 /// The note of the one session whose id, or short id, starts with `start`.
 pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
     let mut notes = notes_by_id(vault, start);
     match notes.len() {
         0 => bail!(
-            "no note in {} is of a session {start:?}; `sessnote search` lists the ids",
+            "no session in {} has an id that starts with {start:?}; `sessnote log` lists the ids",
             vault.root.display()
         ),
         1 => Ok(notes.remove(0)),
-        _ => Err(ambiguous(start, &notes.iter().map(describe).collect::<Vec<_>>())),
+        _ => bail!(Ambiguous {
+            start: start.into(),
+            candidates: notes.iter().map(describe).collect()
+        }),
     }
 }
 
@@ -92,13 +111,7 @@ pub fn agent_or_first(front: &Frontmatter) -> &'static Agent {
 /// A session as the list of candidates shows it.
 pub fn describe(note: &SessionNote) -> String {
     let (id, title) = (note.property("session_id"), text::shorten(&note.title(), 50).to_string());
-    format!("{id} ({}, {title})", note.updated().date())
-}
-
-pub fn ambiguous(start: &str, candidates: &[String]) -> Error {
-    let (count, listed) = (candidates.len(), &candidates[..candidates.len().min(MOST_LISTED)]);
-    let more = if count > listed.len() { "; …" } else { "" };
-    anyhow!("{count} sessions match {start:?}, so give more of the id: {}{more}", listed.join("; "))
+    format!("{id}  {}  {title}", note.updated().date())
 }
 
 fn is_named_for(path: &Path, start: &str) -> bool {

@@ -39,6 +39,22 @@ const ANNOUNCEMENTS: [&str; 9] = [
     "i'm now ",
     "time to ",
 ];
+/// How a short sentence opens that only says that something has dawned, or flatters the question.
+const REACTIONS: [&str; 12] = [
+    "i see the ",
+    "i understand",
+    "i think i see",
+    "i think i understand",
+    "i found the ",
+    "got it",
+    "good catch",
+    "good point",
+    "good question",
+    "great question",
+    "you're absolutely right",
+    "you raise a ",
+];
+const LONGEST_REACTION: usize = 40;
 /// How a line opens that only points to the list below it.
 const SIGNPOSTS: [&str; 4] = ["here's ", "here is ", "here are ", "summary"];
 /// Words that may come before such an opening.
@@ -73,7 +89,7 @@ pub fn has_content(text: &str, at_least: usize) -> bool {
     content.flat_map(|word| 0..count(word)).take(at_least).count() == at_least
 }
 
-/// Whether a sentence is only an exclamation such as "Perfect!", or announces the next step.
+/// Whether a sentence only exclaims ("Perfect!"), reacts ("Got it.") or announces the next step.
 pub fn is_narration(sentence: &str) -> bool {
     let start = &sentence[..sentence.floor_char_boundary(64)];
     let start = start.to_lowercase().replace('’', "'");
@@ -84,7 +100,11 @@ pub fn is_narration(sentence: &str) -> bool {
         rest = after;
     }
     let announces = ANNOUNCEMENTS.iter().any(|opening| rest.starts_with(opening));
-    (announces && !rest.starts_with("let me know"))
+    let reacts = sentence.len() <= LONGEST_REACTION
+        && !sentence.contains([':', '`', '—', '-'])
+        && REACTIONS.iter().any(|opening| start.starts_with(opening) || rest.starts_with(opening));
+    reacts
+        || (announces && !rest.starts_with("let me know"))
         || (start.starts_with("now ") && (rest.starts_with("i have ") || sentence.ends_with(':')))
         || (sentence.ends_with(':') && SIGNPOSTS.iter().any(|opening| rest.starts_with(opening)))
         || (sentence.ends_with('!') && is_assent(sentence))

@@ -5,6 +5,7 @@
 #[cfg(unix)]
 mod answer_snapshots;
 mod archive;
+mod asking;
 mod backfill;
 mod codex_apps;
 mod copilot;

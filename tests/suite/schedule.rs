@@ -109,3 +109,15 @@ fn a_task_is_made_from_its_definition_and_deleted_again() {
     assert_has(&read(sandbox.root.join("bin/scheduler.log")), &["/Create", "/XML", "/Delete"]);
     assert!(!definition(&sandbox).exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_crontab_that_refuses_without_reading_is_a_failure() {
+    let sandbox = unconfigured();
+    // More than a pipe holds, so that the writing always meets the closed end.
+    write(sandbox.home.join("table"), "# a comment\n".repeat(20_000));
+    let script = "#!/bin/sh\n[ \"$1\" = -l ] && exec cat ~/table\necho 'not allowed' >&2\nexit 1\n";
+    write(sandbox.root.join("bin/crontab"), script);
+    let arguments = ["install", "--yes", "--cron", "--vault", text(&sandbox.vault)];
+    assert_has(&sandbox.run(&arguments).failure(), &["crontab refused the new table: not allowed"]);
+}

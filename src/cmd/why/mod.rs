@@ -15,6 +15,8 @@ use crate::query::why::{Answer, Why};
 use crate::{cli, project, text};
 
 const LARGEST_FILE: u64 = 256 << 20;
+/// How many answers a reader gets without `-n`, unless the question is about lines.
+const USUAL_LIMIT: usize = 10;
 
 /// An answer, with the words for it.
 struct Reply {
@@ -27,9 +29,10 @@ struct Reply {
 
 pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let limit = args.limit.unwrap_or(usize::MAX);
-    let why = Why::new(settings, limit);
     let (name, range) = split_place(&args.place);
+    let wants_all = range.is_some() || args.blame || args.json;
+    let limit = args.limit.unwrap_or(if wants_all { usize::MAX } else { USUAL_LIMIT });
+    let why = Why::new(settings, limit);
     let path: PathBuf =
         project::normalize(&std::path::absolute(settings.dirs.expand_home(Path::new(name)))?);
     let Reply { answer, opening, failure } = if range.is_some() || args.blame {
@@ -86,8 +89,8 @@ fn of_name(why: &Why<'_>, path: &Path, name: &str) -> Result<Reply> {
         Ok(Reply { answer, opening, failure })
     };
     if !path.exists() {
-        if let Some(number) = name.strip_prefix('#').and_then(|digits| digits.parse().ok()) {
-            let failure = format!("no session of this repository has pull request {name}");
+        if let Some(number) = pull_request_number(name) {
+            let failure = format!("no session of this repository has pull request #{number}");
             return reply(why.pull_request(&here()?, number), failure);
         }
         if let Some(answer) = why.commit(&here()?, name) {
@@ -99,10 +102,21 @@ fn of_name(why: &Why<'_>, path: &Path, name: &str) -> Result<Reply> {
             "no session in the vault changed {name} in this project; \
              `sessnote search --file` looks in all of them"
         ),
+        false if name.parse::<u32>().is_ok() => {
+            format!("{name} does not exist, and names no commit; a pull request is '#{name}'")
+        }
         false => format!("{name} does not exist, and names no commit; check the path"),
     };
     let opening = (!path.exists()).then(|| format!("{name} does not exist now"));
     Ok(Reply { answer: why.place(path), opening, failure })
+}
+
+/// From `#255`, or from the pull request's address.
+fn pull_request_number(name: &str) -> Option<u64> {
+    let marks = ["/pull/", "/merge_requests/"];
+    let in_address =
+        || marks.iter().find_map(|mark| name.split_once(mark)?.1.split(['/', '#']).next());
+    name.strip_prefix('#').or_else(|| in_address().filter(|_| name.contains("://")))?.parse().ok()
 }
 
 fn read(path: &Path, name: &str) -> Result<String> {
@@ -126,14 +140,17 @@ fn within(range: RangeInclusive<usize>, lines: usize, name: &str) -> Result<Rang
     }
 }
 
-/// Takes `file:line`, `file:first-last`, and the `file:line:column` that compilers print.
+/// Takes `file:line`, `file:first-last`, the `file:line:column` that compilers print, and the
+/// `file#L10-L40` of editors and code hosts.
 fn split_place(place: &str) -> (&str, Option<RangeInclusive<usize>>) {
     let parse = |numbers: &str| {
         let (first, last) = numbers.split_once('-').unwrap_or((numbers, numbers));
-        Some(first.parse().ok()?..=last.parse().ok()?)
+        let number = |text: &str| text.trim_start_matches('L').parse().ok();
+        Some(number(first)?..=number(last)?)
     };
     let (mut file, mut range) = (place, None);
-    while let Some((rest, numbers)) = file.rsplit_once(':').filter(|_| !Path::new(file).exists())
+    while let Some((rest, numbers)) =
+        file.rsplit_once("#L").or(file.rsplit_once(':')).filter(|_| !Path::new(file).exists())
         && let Some(lines) = parse(numbers)
     {
         (file, range) = (rest, Some(lines));

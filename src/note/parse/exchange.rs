@@ -49,7 +49,9 @@ impl<'a> Exchange<'a> {
         // A prompt may be nothing but a paste, and a turn may have no prompt of the user's.
         let anything = |block: Block<'a>| match block.kind {
             Kind::Paste | Kind::Untyped => first_words(block.lines().skip(1), limit),
-            Kind::Words | Kind::Mark => first_words(block.text.lines(), limit).replace('*', ""),
+            Kind::Words | Kind::Mark => {
+                first_words(block.text.lines(), limit).replace('*', "").trim_matches('_').to_owned()
+            }
             _ => String::new(),
         };
         let is_said = |words: &String| !words.is_empty();

@@ -59,7 +59,7 @@ fn is_prose(line: &str) -> bool {
 pub fn gist(markdown: &str, limit: usize) -> String {
     let mut gist = String::new();
     let mut fence = Fence::default();
-    for line in markdown.lines() {
+    for line in without_musing(markdown).lines() {
         let (is_code, line) = (fence.holds(line), line.trim());
         if (is_code || line.starts_with('|')) && gist.ends_with(':') {
             // The colon introduced code or a table, which is left out, so end the sentence here.
@@ -87,6 +87,12 @@ pub fn gist(markdown: &str, limit: usize) -> String {
         }
     }
     shorten(gist.trim_end_matches(':'), limit)
+}
+
+/// Some models open a reply by thinking aloud, between tags.
+fn without_musing(reply: &str) -> &str {
+    let musing = reply.strip_prefix("\\<thinking>");
+    musing.and_then(|rest| rest.split_once("</thinking>")).map_or(reply, |(_, said)| said)
 }
 
 /// Closes a code span that the cut has left open.

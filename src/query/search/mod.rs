@@ -193,6 +193,9 @@ impl<'a> Search<'a> {
     ) -> Vec<&'p Passage<'n>> {
         let is_hit = |p: &&Passage<'_>| needs == Needs::AnyWord || p.tally.has_all(&self.terms);
         let mut hits: Vec<_> = passages.iter().filter(is_hit).collect();
+        if hits.iter().any(|hit| hit.tally.has_uncommon(&self.terms)) {
+            hits.retain(|hit| hit.tally.has_uncommon(&self.terms));
+        }
         // A title that was made from a prompt is the same hit as that prompt.
         let prompt = hits.iter().find(|hit| hit.role == Role::User).and_then(|hit| hit.exchange);
         if prompt.is_some_and(|prompt| parse::is_made_from(&note.title(), &prompt.subject(200))) {

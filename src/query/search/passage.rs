@@ -8,14 +8,15 @@ use super::Role;
 use super::rank::{Count, Tally};
 use super::terms::{self, Haystack, Match, Term};
 use crate::note::labels::ENGLISH;
-use crate::note::parse::{self, Body, Exchange, SessionNote, Speaker};
+use crate::note::parse::{self, Body, Exchange, SessionNote, Speaker, ToolLine};
 use crate::query::find;
 use crate::session::{self, SessionId};
 
 /// Two words with no more bytes between them stand together.
 const LONGEST_GAP: usize = 2;
-/// Fewer characters could start an id by chance.
+/// A shorter word or number could start an id by chance. A mix of letters and digits is neither.
 const SHORTEST_ID: usize = 6;
+const SHORTEST_MIXED_ID: usize = 4;
 
 pub struct Passage<'a> {
     pub role: Role,
@@ -79,7 +80,9 @@ pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
         let mut urls = note.front.list("pull_requests").iter().map(String::as_str);
         return urls.find(|url| session::pull_request_number(url) == Some(number));
     }
-    let could_be_an_id = term.is_required && term.text.len() >= SHORTEST_ID;
+    let is_mixed = term.text.contains(char::is_alphabetic) && term.text.contains(char::is_numeric);
+    let shortest = if is_mixed { SHORTEST_MIXED_ID } else { SHORTEST_ID };
+    let could_be_an_id = term.is_required && term.text.len() >= shortest;
     let names = |id: &&str| {
         could_be_an_id
             && id.contains(&term.text)
@@ -125,7 +128,10 @@ fn own_matches(term: &Term, haystack: &Haystack<'_>) -> impl Iterator<Item = Mat
 impl Passage<'_> {
     /// Who says the matching words, and the plain text to quote them from.
     pub fn source(&self, body: &Body<'_>, terms: &[Term]) -> (Role, String) {
-        let plain = || self.text.lines().map(plain_words).collect::<Vec<_>>().join("\n");
+        let plain = || {
+            let lines = self.text.lines().map(plain_words).filter(|it| is_quotable(it, terms));
+            lines.collect::<Vec<_>>().join("\n")
+        };
         let Some(exchange) = self.exchange.filter(|_| self.role != Role::Commit) else {
             return (self.role, plain());
         };
@@ -154,6 +160,12 @@ impl Passage<'_> {
         let decisions = exchange.decisions(body.exchanges.get(exchange.number));
         decisions.iter().map(|decision| decision.describe(&ENGLISH)).find(has_all)
     }
+}
+
+/// A tool call is quoted only where it holds a word, so that a snippet shows what was said.
+fn is_quotable(line: &str, terms: &[Term]) -> bool {
+    let has = |term: &Term| term.find_all(&Haystack::new(line)).next().is_some();
+    ToolLine::parse(line).is_none() || terms.iter().any(has)
 }
 
 fn plain_words(line: &str) -> String {

@@ -67,6 +67,11 @@ impl Tally {
         terms.iter().zip(&self.0).all(|(term, count)| !term.is_required || count.is_present())
     }
 
+    /// Whether it has more than the likes of "the" or "so".
+    pub fn has_uncommon(&self, terms: &[Term]) -> bool {
+        terms.iter().zip(&self.0).any(|(term, n)| n.is_present() && !text::is_common(&term.text))
+    }
+
     pub fn add(&mut self, other: &Self) {
         for (count, other) in self.0.iter_mut().zip(&other.0) {
             count.whole += other.whole;

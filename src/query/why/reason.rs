@@ -9,7 +9,8 @@ use super::git::Commit;
 use super::{Evidence, Finding, Why};
 use crate::note::labels;
 use crate::note::parse::{Decision, Exchange, SessionNote};
-use crate::query::{Citation, Turn};
+use crate::query::{Citation, Turn, find};
+use crate::session::Agent;
 use crate::text;
 
 const LONGEST: usize = 300;
@@ -65,7 +66,11 @@ impl Why<'_> {
         reason.request = exchange.request(LONGEST);
         reason.reply = exchange.account_of(&file, LONGEST).unwrap_or_default();
 
-        let thread = &exchanges[start_of_thread(exchanges)..];
+        let asked = match evidence {
+            Evidence::PullRequest => up_to_first_edit(exchanges, find::agent_or_first(&note.front)),
+            _ => exchanges,
+        };
+        let thread = &exchanges[start_of_thread(asked)..];
         reason.earlier_request = (thread.len() > 1).then(|| thread[0].request(LONGEST));
         let mut decisions = Vec::new();
         if let Some(planner) = thread[0].handed_over_plan().and_then(|_| self.continued_by(&note)) {
@@ -94,6 +99,14 @@ impl Why<'_> {
     fn continued_by(&self, note: &SessionNote) -> Option<Arc<SessionNote>> {
         self.notes.get(note.front.text("continues")?)
     }
+}
+
+/// "Open a pull request" is no reason. That lies where its work began, after any earlier one.
+fn up_to_first_edit<'a, 'n>(exchanges: &'a [Exchange<'n>], agent: &Agent) -> &'a [Exchange<'n>] {
+    let opens_one = |it: &Exchange<'_>| it.tool_lines().any(|l| l.pull_requests().next().is_some());
+    let since_last = exchanges.iter().rev().skip(1).take_while(|it| !opens_one(it));
+    let first = since_last.filter(|it| !it.files(agent).is_empty()).last();
+    first.and_then(|first| exchanges.get(..first.number)).unwrap_or(exchanges)
 }
 
 /// The exchange whose request the last one carries on, after any assents and reasons for refusals.

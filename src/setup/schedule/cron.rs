@@ -78,8 +78,10 @@ impl Change for NewTable {
             let mut crontab = Command::new(&self.crontab);
             let mut child =
                 crontab.arg("-").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-            child.stdin.take().map(|mut stdin| stdin.write_all(&self.content)).transpose()?;
-            child.wait_with_output()
+            let sent = child.stdin.take().map(|mut stdin| stdin.write_all(&self.content));
+            // A crontab that refuses at once closes the pipe, and its own words say more.
+            let output = child.wait_with_output()?;
+            sent.filter(|_| output.status.success()).transpose().map(|_| output)
         };
         let output = install().context("cannot run crontab")?;
         if !output.status.success() {
