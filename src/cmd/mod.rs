@@ -122,7 +122,8 @@ fn exit_code(succeeded: bool) -> ExitCode {
 
 impl From<SettingFlags> for Flags {
     fn from(SettingFlags { vault, folder, timezone, language, claude_dir }: SettingFlags) -> Self {
-        let agent_homes = Vec::from_iter(claude_dir.map(|path| ("claude_dir", path)));
+        let key = crate::source::DEFAULT.agent().home.config_key;
+        let agent_homes = Vec::from_iter(claude_dir.map(|path| (key, path)));
         Self { vault, folder, timezone, language, agent_homes }
     }
 }

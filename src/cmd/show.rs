@@ -61,7 +61,7 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
 }
 
 fn outline(note: &SessionNote, body: &Body<'_>, labels: &Labels) -> String {
-    let agent = find::agent_or_first(&note.front);
+    let agent = find::agent_of(&note.front);
     let overview = Overview::of(&body.exchanges, note.front.list("commits"), agent);
     let entry =
         |Summary { exchange, subject, decisions, files, commits, pull_requests }: &Summary<'_>| {

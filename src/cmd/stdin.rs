@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::source::payload::Payload;
 
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 const LONGEST: usize = 64 << 20;
 
 /// Returns as soon as a whole payload is there, because the pipe may never be closed.
@@ -14,7 +14,7 @@ pub fn read_payload() -> Vec<u8> {
     if io::stdin().is_terminal() {
         return bytes;
     }
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let mut next_chunk = chunks();
     while let Some(chunk) = next_chunk(deadline.saturating_duration_since(Instant::now())) {
         bytes.extend_from_slice(&chunk);
@@ -34,8 +34,8 @@ pub fn read_payload() -> Vec<u8> {
 fn chunks() -> impl FnMut(Duration) -> Option<Vec<u8>> {
     use rustix::event::{PollFd, PollFlags, poll};
     let stdin = io::stdin();
-    move |patience| {
-        let timeout = patience.try_into().ok()?;
+    move |time_left| {
+        let timeout = time_left.try_into().ok()?;
         let ready = rustix::io::retry_on_intr(|| {
             poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&timeout))
         });
@@ -59,5 +59,5 @@ fn chunks() -> impl FnMut(Duration) -> Option<Vec<u8>> {
             }
         }
     });
-    move |patience| receiver.recv_timeout(patience).ok()
+    move |time_left| receiver.recv_timeout(time_left).ok()
 }

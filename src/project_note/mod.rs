@@ -156,7 +156,8 @@ impl ProjectNotes<'_> {
         written.map_err(|error| cannot(files::cause(&error)))
     }
 
-    /// A writer that is merely idle keeps its note, or two machines would both write after a weekend.
+    /// Whether this machine may write the page. It takes over only from a writer that has missed a
+    /// session for days. If idleness were enough, both machines would write after every weekend.
     fn may_write(&self, page: &Page<'_>, us: &Writer, briefs: &[Brief]) -> bool {
         let is_overdue = || {
             let listed: HashSet<_> = page.links().collect();

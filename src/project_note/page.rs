@@ -59,7 +59,7 @@ impl<'a> Page<'a> {
         entries.filter_map(|(line, _)| line::link(line))
     }
 
-    /// Whether it already says what `generated` does, in whatever spelling a formatter gave it.
+    /// Whether it already says what `text` does, in whatever spelling a formatter gave it.
     pub fn is_same_as(&self, text: &str) -> bool {
         let says = |page: &Page<'_>| {
             let lines = page.lines.iter().filter(|(line, _)| !is_blank(line));

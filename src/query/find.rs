@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
+use super::keep_first_per_session;
 use crate::config::Settings;
 use crate::note::Frontmatter;
 use crate::note::name::FileName;
@@ -65,8 +66,7 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
         notes.par_extend(others.par_iter().filter_map(read));
     }
     notes.sort_by_cached_key(|note| (Reverse(note.updated()), note.path.clone()));
-    let mut seen = foldhash::HashSet::default();
-    notes.retain(|note| seen.insert(note.property("session_id").to_owned()));
+    keep_first_per_session(&mut notes, |note| note.property("session_id"));
     notes
 }
 
@@ -84,9 +84,8 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
         bail!("no session in {root} has a note; give an id from `sessnote log`");
     };
     let Some(branch) = repository.branch() else { return Ok(latest.clone()) };
-    let was_on_branch = |front: &Frontmatter| {
-        ["git_branch", "git_branches"].iter().flat_map(|key| front.list(key)).any(|b| b == branch)
-    };
+    let was_on_branch =
+        |front: &Frontmatter| parse::branches_of(front).iter().any(|name| name == branch);
     match sessions.iter().find(|(.., front)| was_on_branch(front)) {
         Some((_, id, _)) => Ok(id.clone()),
         None => bail!(
@@ -97,20 +96,16 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
     }
 }
 
-/// The agent that a note's properties name.
-pub fn agent_of(front: &Frontmatter) -> Option<&'static Agent> {
+/// The agent that a note names. One that only a later release knows is read as the default agent.
+pub fn agent_of(front: &Frontmatter) -> &'static Agent {
     let named = front.text("agent");
-    source::agents().into_iter().find(|agent| agent.property == named || Some(agent.key) == named)
-}
-
-/// For reading a note from a later release, which may name an agent that this one does not know.
-pub fn agent_or_first(front: &Frontmatter) -> &'static Agent {
-    agent_of(front).unwrap_or(source::DEFAULT.agent())
+    let is_named = |agent: &&Agent| agent.property == named || Some(agent.key) == named;
+    source::agents().into_iter().find(is_named).unwrap_or(source::DEFAULT.agent())
 }
 
 /// A session as the list of candidates shows it.
 pub fn describe(note: &SessionNote) -> String {
-    let (id, title) = (note.property("session_id"), text::shorten(&note.title(), 50).to_string());
+    let (id, title) = (note.property("session_id"), text::shorten(&note.title(), 50));
     format!("{id}  {}  {title}", note.updated().date())
 }
 
@@ -121,6 +116,6 @@ fn is_named_for(path: &Path, start: &str) -> bool {
 }
 
 fn answers_to(front: &Frontmatter, start: &str) -> bool {
-    let agent = agent_or_first(front);
+    let agent = agent_of(front);
     front.text("session_id").is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
 }

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 
 use chrono::NaiveDateTime;
-use foldhash::HashSet;
 
-use super::{Citation, Filter};
+use super::{Citation, Filter, keep_first_per_session};
 use crate::note::parse::SessionNote;
 use crate::vault::Vault;
 
@@ -37,8 +36,7 @@ pub fn log(vault: &Vault, filter: &Filter) -> Vec<Entry> {
     };
     let mut entries = vault.scan(entry);
     entries.sort_by_cached_key(|e| (Reverse((e.time, e.updated)), e.session.path.clone()));
-    let mut seen = HashSet::default();
-    entries.retain(|entry| seen.insert(entry.session.session_id.clone()));
+    keep_first_per_session(&mut entries, |entry| &entry.session.session_id);
     entries
 }
 

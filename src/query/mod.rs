@@ -10,6 +10,7 @@ pub mod why;
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub use self::filter::{FileFilter, Filter};
@@ -38,7 +39,7 @@ impl Citation {
         let id = note.property("session_id");
         Self {
             session_id: id.to_owned(),
-            short_id: find::agent_or_first(&note.front).short_id(&SessionId::new(id)).to_owned(),
+            short_id: find::agent_of(&note.front).short_id(&SessionId::new(id)).to_owned(),
             title: note.title(),
             project: note.property("project").to_owned(),
             path: note.path.clone(),
@@ -56,6 +57,12 @@ impl Turn {
     pub fn of(exchange: &Exchange<'_>) -> Self {
         Self { number: exchange.number, heading: exchange.heading.to_owned() }
     }
+}
+
+/// A session can have several notes, such as a copy that the user made. The first one counts.
+fn keep_first_per_session<T>(items: &mut Vec<T>, session_id: impl Fn(&T) -> &str) {
+    let mut seen = HashSet::default();
+    items.retain(|item| seen.insert(session_id(item).to_owned()));
 }
 
 /// A link that opens a note, or a vault, in Obsidian.

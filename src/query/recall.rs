@@ -52,8 +52,7 @@ pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Op
     let branch = repository.branch();
     let ranked = |path: &PathBuf| {
         let front = vault::read_properties(path).filter(is_wanted)?;
-        let mut branches = front.list("git_branch").iter().chain(front.list("git_branches"));
-        let is_on_branch = branches.any(|name| Some(&**name) == branch);
+        let is_on_branch = parse::branches_of(&front).iter().any(|name| Some(&**name) == branch);
         Some((is_on_branch, parse::time_of(&front, "updated"), path.clone()))
     };
     let paths = paths.iter().take(MOST_FILES).filter(|path| has_no_symlink(path, &vault));

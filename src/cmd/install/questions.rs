@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::cmd::output::{self, safe};
 use crate::config::{Origin, Settings};
 use crate::setup::vaults;
+use crate::source::{self, Source};
 
 pub fn choose_vault(settings: &Settings, can_ask: bool, may_assume: bool) -> Result<PathBuf> {
     let is_given = match settings.origin("vault") {
@@ -64,9 +65,14 @@ pub fn choose_archive(flag: bool, settings: &Settings, can_ask: bool) -> Result<
     if flag || !can_ask || settings.origin("archive") != Origin::Default {
         return Ok(flag.then_some(true));
     }
+    let expiry = |source: &&dyn Source| {
+        let (name, days) = (source.agent().name, source.hooks().retention.as_ref()?.default_days);
+        Some(format!("{name} deletes transcripts after {days} days; "))
+    };
     output::say(format_args!(
-        "Claude Code deletes transcripts after 30 days; the archive keeps them, unredacted and \
-         readable by you alone, in {}, so that old sessions can still be resumed.",
+        "{}the archive keeps them, unredacted and readable by you alone, in {}, so that old \
+         sessions can still be resumed.",
+        source::ALL.iter().filter_map(expiry).collect::<String>(),
         safe(settings.archive_dir.display())
     ))?;
     Ok(Some(matches!(&*ask("Turn the archive on? [y/N]")?.to_lowercase(), "y" | "yes")))

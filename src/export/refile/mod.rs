@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Export, unredacted};
-use crate::note::parse::SessionNote;
+use crate::note::parse::{self, SessionNote};
 use crate::note::{Existing, Frontmatter, Note, name};
 use crate::redact::Redacted;
 use crate::session::{Session, SessionId};
@@ -79,7 +79,7 @@ impl Export<'_> {
         let is_redacted = repository.is_none() && note.has("repository");
         let by_note = unredacted(note, "cwd").filter(|_| !is_redacted).map(|cwd| Session {
             cwd: Some(cwd.to_owned()),
-            branches: [note.list("git_branches"), note.list("git_branch")].concat(),
+            branches: parse::branches_of(note),
             ..Session::default()
         });
         // Only a note that names no repository is worth opening its transcript for.

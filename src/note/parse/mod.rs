@@ -18,7 +18,7 @@ pub use self::exchange::{Exchange, is_remark, outcome};
 pub use self::heading::{Speaker, first_turn, headings};
 pub use self::overview::{Overview, Summary};
 pub use self::plain::{gist, plain_line, plain_text};
-pub use self::session_note::{SessionNote, time_of};
+pub use self::session_note::{SessionNote, branches_of, time_of};
 pub use self::tool_line::ToolLine;
 use super::marker;
 

@@ -59,9 +59,8 @@ impl SessionNote {
         time_of(&self.front, "updated").or_else(last_turn).unwrap_or_else(|| self.created())
     }
 
-    /// Every branch that the session was on.
     pub fn branches(&self) -> Vec<String> {
-        distinct(self.front.list("git_branches").iter().chain(self.front.list("git_branch")))
+        branches_of(&self.front)
     }
 
     /// The property, or else what the conversation says, since a v1 note has none.
@@ -95,6 +94,11 @@ impl Body<'_> {
         let says_something = |words: &String| !words.starts_with("`! ") && has_content(words, 1);
         requests.clone().find(says_something).or_else(|| requests.next()).unwrap_or_default()
     }
+}
+
+/// Every branch that the session was on.
+pub fn branches_of(front: &Frontmatter) -> Vec<String> {
+    distinct(front.list("git_branches").iter().chain(front.list("git_branch")))
 }
 
 pub fn time_of(front: &Frontmatter, key: &str) -> Option<NaiveDateTime> {

@@ -15,14 +15,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use chrono::NaiveDateTime;
-use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::passage::Passage;
 use self::rank::{Count, Ranker, Tally};
 pub use self::snippet::Snippet;
 use self::terms::{Haystack, Term};
-use super::{Citation, Filter, Turn};
+use super::{Citation, Filter, Turn, keep_first_per_session};
 use crate::note::parse::{self, Body, SessionNote};
 use crate::vault::{self, Vault};
 
@@ -129,8 +128,7 @@ impl<'a> Search<'a> {
         let mut candidates = vault.scan(candidate);
         // Of a session's copies, only the latest is searched.
         candidates.sort_unstable_by(|a, b| (b.updated, &a.path).cmp(&(a.updated, &b.path)));
-        let mut seen = HashSet::default();
-        candidates.retain(|candidate| seen.insert(candidate.id.clone()));
+        keep_first_per_session(&mut candidates, |candidate| &candidate.id);
 
         let newest = candidates.first().map(|newest| newest.updated).unwrap_or_default();
         let tallies = candidates.iter().map(|candidate| &candidate.tally);

@@ -86,7 +86,7 @@ pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     let names = |id: &&str| {
         could_be_an_id
             && id.contains(&term.text)
-            && find::agent_or_first(&note.front).id_starts_with(&SessionId::new(id), &term.text)
+            && find::agent_of(&note.front).id_starts_with(&SessionId::new(id), &term.text)
     };
     note.front.text("session_id").filter(names)
 }

@@ -11,7 +11,7 @@ const LENGTH_PENALTY: f32 = 0.85;
 /// What a whole word is worth in a text of any length. No number of partial words reaches it.
 const WHOLE_WORD: f32 = 0.15;
 const PART_OF_A_WORD: f32 = 0.1;
-/// What two words are worth again where they stand together, as in the search.
+/// The bonus for two words that stand next to each other in the order of the search.
 const PAIR: f32 = 0.35;
 /// Rarity is judged by stretches of this many bytes, since a long note holds nearly every word.
 const STRETCH: f32 = 1000.0;

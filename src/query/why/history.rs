@@ -45,7 +45,7 @@ pub fn last_change<'a>(
     files: &[&str],
     is_in_time: impl Fn(&Exchange<'_>) -> bool,
 ) -> Option<Exchange<'a>> {
-    let agent = find::agent_or_first(&note.front);
+    let agent = find::agent_of(&note.front);
     let changes = |exchange: &&Exchange<'_>| {
         is_in_time(exchange)
             && exchange.tool_lines().any(|line| line.files(agent).any(|f| files.contains(&f)))

@@ -165,7 +165,7 @@ impl Lookup<'_> {
                 is_checkable && self.edits.cover(note.property("session_id"), self.excerpt);
             let file = files.first().filter(|_| !is_ruled_out)?;
             let is_ours = || self.repository.probably_owns(&note.front);
-            let (body, agent) = (note.body(), find::agent_or_first(&note.front));
+            let (body, agent) = (note.body(), find::agent_of(&note.front));
             let made = commit.and_then(|commit| history::made_commit(note, commit, is_ours, zone));
             // With `tools = false` a note does not show which exchange changed what.
             let shows_changes = || body.exchanges.iter().any(|it| !it.files(agent).is_empty());

@@ -11,14 +11,13 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
 pub use self::git::Commit;
 use self::git::Git;
 pub use self::reason::Reason;
 use self::trace::{Edits, Excerpt};
-use super::{Citation, FileFilter};
+use super::{Citation, FileFilter, keep_first_per_session};
 use crate::config::Settings;
 use crate::note::Frontmatter;
 use crate::note::parse::SessionNote;
@@ -99,8 +98,7 @@ impl<'a> Why<'a> {
         found.sort_by(|(a_time, a), (b_time, b)| {
             (b_time, &a.note.path).cmp(&(a_time, &b.note.path))
         });
-        let mut seen = HashSet::default();
-        found.retain(|(_, finding)| seen.insert(finding.session_id().to_owned()));
+        keep_first_per_session(&mut found, |(_, finding)| finding.session_id());
         self.answer(found.into_iter().map(|(_, finding)| finding).collect())
     }
 
@@ -200,8 +198,7 @@ impl<'a> Why<'a> {
         notes.sort_by_cached_key(|note| {
             (note.created(), Reverse(note.updated()), note.path.clone())
         });
-        let mut seen = HashSet::default();
-        notes.retain(|note| seen.insert(note.property("session_id").to_owned()));
+        keep_first_per_session(&mut notes, |note| note.property("session_id"));
         notes
     }
 

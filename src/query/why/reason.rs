@@ -14,7 +14,7 @@ use crate::session::Agent;
 use crate::text;
 
 const LONGEST: usize = 300;
-/// A request with fewer telling words, such as "yes, fix it", leans on the one before.
+/// A request with fewer informative words, such as "yes, fix it", depends on the one before.
 const WORDS_OF_A_REQUEST: usize = 2;
 
 pub struct Reason {
@@ -67,7 +67,7 @@ impl Why<'_> {
         reason.reply = exchange.account_of(&file, LONGEST).unwrap_or_default();
 
         let asked = match evidence {
-            Evidence::PullRequest => up_to_first_edit(exchanges, find::agent_or_first(&note.front)),
+            Evidence::PullRequest => up_to_first_edit(exchanges, find::agent_of(&note.front)),
             _ => exchanges,
         };
         let thread = &exchanges[start_of_thread(asked)..];

@@ -13,10 +13,10 @@ use crate::vault::Vault;
 
 // Lengths are in bytes, without white space.
 /// An edit of another file is of interest only if it shares a line this long.
-const TELLING: usize = 16;
-/// A line this long is seldom written twice by chance. In its own file, a telling one is enough.
+const SIGNIFICANT: usize = 16;
+/// A line this long is seldom written twice by chance. In its own file, a significant one is enough.
 const DISTINCTIVE: usize = 30;
-/// A line that more files have got is boilerplate.
+/// A line that was added to more files than this is boilerplate.
 const MOST_FILES: usize = 2;
 /// How many lines on each side count as neighbours.
 const REACH: usize = 4;
@@ -94,11 +94,12 @@ impl Excerpt {
 impl Edits {
     pub fn load(vault: &Vault, excerpts: &[Excerpt]) -> Self {
         let lines = || excerpts.iter().flat_map(|excerpt| &excerpt.lines);
-        let telling: HashSet<_> = lines().filter(|l| l.len >= TELLING).map(|l| l.hash).collect();
+        let significant: HashSet<_> =
+            lines().filter(|l| l.len >= SIGNIFICANT).map(|l| l.hash).collect();
         let mut sessions = vault.scan_fingerprints(|mut session| {
             session.edits.retain(|edit| {
                 excerpts.iter().any(|excerpt| excerpt.is_named(&edit.path))
-                    || edit.lines.iter().any(|hash| telling.contains(hash))
+                    || edit.lines.iter().any(|hash| significant.contains(hash))
             });
             (!session.edits.is_empty()).then_some(session)
         });
@@ -145,7 +146,7 @@ impl Edits {
             );
             let is_distinctive = match line.len {
                 DISTINCTIVE.. => is_rare || is_here,
-                TELLING.. => is_rare && is_here && is_ours(session),
+                SIGNIFICANT.. => is_rare && is_here && is_ours(session),
                 _ => false,
             };
             // The line is new in its commit, and this edit had just written it out.
@@ -157,7 +158,7 @@ impl Edits {
                             commit.authored.naive_utc(),
                         )
                 }) && is_here
-                    && (line.len >= TELLING || support >= SUPPORT_HERE)
+                    && (line.len >= SIGNIFICANT || support >= SUPPORT_HERE)
             };
             let evidence = match support {
                 _ if edit.state == State::Repeated => {
@@ -166,7 +167,7 @@ impl Edits {
                 _ if is_alone && is_distinctive => Evidence::Line,
                 SUPPORT_ELSEWHERE.. => Evidence::Neighbours,
                 SUPPORT_HERE.. if is_here => Evidence::Neighbours,
-                _ if is_here && line.len >= TELLING && is_ours(session) => Evidence::Neighbours,
+                _ if is_here && line.len >= SIGNIFICANT && is_ours(session) => Evidence::Neighbours,
                 _ => return None,
             };
             Some(Writer { session, started: *started, edit, evidence, is_here, support })
@@ -177,7 +178,7 @@ impl Edits {
         if writers.first().is_some_and(|best| best.lateness(commit) == Lateness::AfterCommit) {
             return Vec::new();
         }
-        // A common line's other writers put it in other places.
+        // Others who wrote a common line wrote it somewhere else, so they are not its history.
         let is_traceable = writers.first().is_some_and(|best| best.evidence == Evidence::Line);
         let mut seen = HashSet::default();
         writers.retain(|writer| {
