@@ -1,5 +1,6 @@
 //! `sessnote archive`.
 
+use std::cell::LazyCell;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -13,24 +14,31 @@ use crate::data::archive::{Archive, Kept, Size};
 use crate::query::find;
 use crate::session::Time;
 use crate::text::count;
+use crate::vault::{NotesById, Vault};
 use crate::{files, source};
 
 pub fn run(args: &Args, settings: &Settings) -> Result<ExitCode> {
     let archive = Archive::new(settings);
+    let vault = Vault::new(settings);
+    let notes = LazyCell::new(|| NotesById::new(&vault));
+    let name = |kept: &Kept| match notes.get(kept.id.as_str()) {
+        Some(note) => find::describe(&note),
+        None => kept.id.to_string(),
+    };
     match &args.action {
         None => describe(&archive, settings)?,
         Some(ArchiveAction::Remove { ids }) => {
-            let sessions = ids.iter().map(|id| one_session(&archive, id));
+            let sessions = ids.iter().map(|id| one_session(&archive, id, name));
             let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
             sessions.sort_by(|a, b| a.id.cmp(&b.id));
             sessions.dedup_by(|a, b| a.id == b.id);
-            remove(&archive, &sessions, args.dry_run)?;
+            remove(&archive, &sessions, name, args.dry_run)?;
         }
         Some(ArchiveAction::Prune { before }) => {
             let before = super::when::start("--before", before, settings.style.zone)?;
             let is_old = |kept: &Kept| last_active(kept).is_some_and(|time| time < before);
             let sessions: Vec<_> = archive.all().into_par_iter().filter(is_old).collect();
-            remove(&archive, &sessions, args.dry_run)?;
+            remove(&archive, &sessions, name, args.dry_run)?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -53,10 +61,10 @@ fn describe(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
     Ok(output::say("The archive is off. `sessnote install --archive` turns it on.")?)
 }
 
-fn one_session(archive: &Archive<'_>, start: &str) -> Result<Kept> {
+fn one_session(archive: &Archive<'_>, start: &str, name: impl Fn(&Kept) -> String) -> Result<Kept> {
     let mut sessions = archive.matching(start);
     if sessions.len() > 1 {
-        let candidates = sessions.iter().map(|kept| kept.id.to_string()).collect();
+        let candidates = sessions.iter().map(name).collect();
         bail!(find::Ambiguous { start: start.into(), candidates });
     }
     let Some(kept) = sessions.pop() else {
@@ -72,14 +80,19 @@ fn last_active(kept: &Kept) -> Option<Time> {
     updated.or_else(|| files::modified(&kept.found.path).map(Time::from))
 }
 
-fn remove(archive: &Archive<'_>, sessions: &[Kept], dry_run: bool) -> Result<()> {
+fn remove(
+    archive: &Archive<'_>,
+    sessions: &[Kept],
+    name: impl Fn(&Kept) -> String,
+    dry_run: bool,
+) -> Result<()> {
     let Size { total, shared } = Size::of(sessions);
     let verb = if dry_run { "Would remove" } else { "Removed" };
     for kept in sessions {
         if !dry_run {
             archive.remove(kept)?;
         }
-        output::say(&kept.id)?;
+        output::say(safe(name(kept)))?;
     }
     let (number, freed) = (count(sessions.len(), "session"), DecimalBytes(total - shared));
     Ok(output::say(format_args!(

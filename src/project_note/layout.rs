@@ -141,7 +141,7 @@ impl Layout {
     fn thread(&self, thread: &[&Brief]) -> Vec<String> {
         let (mut lines, mut said) = (Vec::new(), Vec::<String>::new());
         let mut is_news = |words: &str| {
-            let start = words.trim_end_matches('…');
+            let start = words.trim_end_matches(['…', '`']);
             let is_new = !said.iter().any(|earlier| earlier.starts_with(start));
             said.push(words.to_owned());
             is_new
@@ -155,7 +155,7 @@ impl Layout {
             let link = escape::wikilink(&brief.link, &text::shorten(alias, LONGEST_REQUEST + 1));
             let mut parts = vec![format!("{indent}- {} {link}", brief.created.date())];
             parts.extend(brief.branches.iter().map(|branch| self.escaper.span(branch)));
-            let has_reason = |decision: &Decision| matches!(decision, Decision::ApprovedPlan { reason, .. } if reason.starts_with(brief.request.trim_end_matches('…')));
+            let has_reason = |decision: &Decision| matches!(decision, Decision::ApprovedPlan { reason, .. } if reason.starts_with(brief.request.trim_end_matches(['…', '`'])));
             if !brief.decisions.iter().any(has_reason) && is_news(&brief.request) {
                 parts.push(self.escaper.inline(&brief.request));
             }

@@ -25,7 +25,7 @@ const COMMON: &str = "\
 
 /// Words of routine requests, which do not tell one session from another.
 const ROUTINE: &str =
-    "changes check commit look pr push resume retry see stop take test testing try wait";
+    "changes check commit discuss look pr push resume retry see stop take test testing try wait";
 
 /// How a sentence opens that only announces the next step.
 const ANNOUNCEMENTS: [&str; 9] = [

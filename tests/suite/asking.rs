@@ -36,12 +36,12 @@ fn search_takes_an_id_as_short_as_show_does() {
 fn a_snippet_shows_what_was_said_and_a_common_word_makes_no_further_hit() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.session();
-    session.prompt("Find the fault.").reply("It is the lock.").edit("a.rs").reply("Freed it.");
+    session.prompt("Find the fault.").reply("It is the lock.").edit("lock.rs").reply("Freed it.");
     session.prompt("Run the tests.").reply("They pass.").end();
     let snippets =
         |words: &[&str]| column(&sandbox.json(&[&["search", "--any"], words].concat()), "snippet");
     assert_eq!(snippets(&["the", "lock"]), ["It is the lock. Freed it."]);
-    assert_has(&snippets(&["a.rs"])[0], &["`Edit` `a.rs`"]);
+    assert_has(&snippets(&["lock.rs"])[0], &["`Edit` `lock.rs`"]);
     assert!(!snippets(&["the", "unheard"]).is_empty());
 }
 
@@ -121,4 +121,15 @@ fn why_keeps_a_busy_files_answer_short_for_a_reader() {
     sandbox.ok(&["backfill"]);
     assert_has(&sandbox.ok(&["why", text(&shop.root.join("cart.rs"))]), &["2 more; -n shows"]);
     assert_eq!(column(&shop.why("cart.rs"), "title").len(), 12);
+}
+
+#[test]
+fn a_plans_reason_is_given_once_even_where_it_is_cut_inside_code() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let (planner, mut builder) = (sandbox.started(), shop.session(1));
+    let plan = format!("# Use cents\n\nFloats drift in `{}`.", "sum + ".repeat(80));
+    builder.implement(&plan, &planner).edit("cart.rs").reply("Done.").end();
+    assert_eq!(shop.why("cart.rs")[0]["decisions"], json!([]));
+    assert_eq!(read(sandbox.folder.join("shop/shop sessions.md")).matches("Floats").count(), 1);
 }

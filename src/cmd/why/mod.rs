@@ -90,7 +90,10 @@ fn of_name(why: &Why<'_>, path: &Path, name: &str) -> Result<Reply> {
     };
     if !path.exists() {
         if let Some(number) = pull_request_number(name) {
-            let failure = format!("no session of this repository has pull request #{number}");
+            let failure = format!(
+                "no session of this repository has pull request #{number}; \
+                 `sessnote search '#{number}'` looks in all projects"
+            );
             return reply(why.pull_request(&here()?, number), failure);
         }
         if let Some(answer) = why.commit(&here()?, name) {

@@ -128,10 +128,7 @@ fn own_matches(term: &Term, haystack: &Haystack<'_>) -> impl Iterator<Item = Mat
 impl Passage<'_> {
     /// Who says the matching words, and the plain text to quote them from.
     pub fn source(&self, body: &Body<'_>, terms: &[Term]) -> (Role, String) {
-        let plain = || {
-            let lines = self.text.lines().map(plain_words).filter(|it| is_quotable(it, terms));
-            lines.collect::<Vec<_>>().join("\n")
-        };
+        let plain = || quotable(&self.text, terms);
         let Some(exchange) = self.exchange.filter(|_| self.role != Role::Commit) else {
             return (self.role, plain());
         };
@@ -162,10 +159,15 @@ impl Passage<'_> {
     }
 }
 
-/// A tool call is quoted only where it holds a word, so that a snippet shows what was said.
-fn is_quotable(line: &str, terms: &[Term]) -> bool {
-    let has = |term: &Term| term.find_all(&Haystack::new(line)).next().is_some();
-    ToolLine::parse(line).is_none() || terms.iter().any(has)
+/// A passage as plain text. A tool call stays only for a word that nobody said in it.
+fn quotable(text: &str, terms: &[Term]) -> String {
+    let lines: Vec<_> = text.lines().map(plain_words).collect();
+    let is_said = |line: &&String| ToolLine::parse(line).is_none();
+    let has = |line: &str, term: &Term| term.find_all(&Haystack::new(line)).next().is_some();
+    let mut unsaid = terms::telling(terms);
+    unsaid.retain(|term| !lines.iter().filter(is_said).any(|line| has(line, term)));
+    let kept = lines.iter().filter(|it| is_said(it) || unsaid.iter().any(|term| has(it, term)));
+    kept.flat_map(|line| [line, "\n"]).collect()
 }
 
 fn plain_words(line: &str) -> String {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::terms::{Haystack, Term};
+use super::terms::{self, Haystack, Term};
 use crate::text;
 
 pub const LENGTH: usize = 200;
@@ -22,8 +22,7 @@ impl Snippet {
     pub fn of(source: &str, terms: &[Term]) -> Self {
         let source = text::printable(source);
         let haystack = Haystack::new(&source);
-        let telling: Vec<_> = terms.iter().filter(|term| !text::is_common(&term.text)).collect();
-        let terms = if telling.is_empty() { terms.iter().collect() } else { telling };
+        let terms = terms::telling(terms);
         let starts =
             terms.iter().flat_map(|term| term.find_all(&haystack).take(MOST_TRIED_PER_TERM));
         let worth = |at: &usize| {

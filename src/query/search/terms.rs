@@ -76,6 +76,12 @@ pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
     Ok(terms)
 }
 
+/// The terms less the likes of "the" or "so", unless there are no others.
+pub fn telling(terms: &[Term]) -> Vec<&Term> {
+    let telling: Vec<_> = terms.iter().filter(|term| !text::is_common(&term.text)).collect();
+    if telling.is_empty() { terms.iter().collect() } else { telling }
+}
+
 impl Term {
     fn new(text: String, is_required: bool) -> Result<Self> {
         let is_english =

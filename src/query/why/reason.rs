@@ -83,7 +83,7 @@ impl Why<'_> {
         decisions.extend(thread.iter().flat_map(|it| it.decisions(body.exchanges.get(it.number))));
         let is_news = |decision: &&Decision| match decision {
             Decision::ApprovedPlan { reason: context, .. } => {
-                let start = context.trim_end_matches('…');
+                let start = context.trim_end_matches(['…', '`']);
                 ![Some(&reason.request), reason.earlier_request.as_ref()]
                     .into_iter()
                     .flatten()
