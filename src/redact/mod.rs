@@ -21,9 +21,12 @@ mod value;
 mod walk;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use regex::Regex;
+use regex_automata::meta;
+use regex_automata::util::syntax;
 
 use self::known::KnownValues;
 use self::unescaped::Unescaped;
@@ -70,18 +73,27 @@ impl Redactor {
 
     pub fn session(&self, mut session: Session, mut project: Project) -> Redacted {
         let (id, digest) = (session.id.clone(), session.digest());
-        let mut visit_all = |visit: &mut walk::Visit<'_>| {
-            session.visit_texts(visit);
-            project.visit_texts(visit);
+        let mut visit_all = |visit: &mut dyn FnMut(usize, &mut String, Purpose)| {
+            let mut number = 0;
+            let mut visit_next = |text: &mut String, purpose| {
+                number += 1;
+                visit(number, text, purpose);
+            };
+            session.visit_texts(&mut visit_next);
+            project.visit_texts(&mut visit_next);
         };
         // Every text is searched before any is changed: a later one may reveal an earlier secret.
-        let (mut values, mut found) = (known::Values::new(), Vec::new());
-        visit_all(&mut |text, _| found.push(self.search(text, &mut values)));
+        let (mut values, mut found) = (known::Values::new(), BTreeMap::new());
+        visit_all(&mut |number, text, _| {
+            let secrets = self.search(text, &mut values);
+            found.extend((!secrets.is_empty()).then_some((number, secrets)));
+        });
         // An id can pass for a token, and scrubbing it would part the note from its session.
         values.remove(id.as_str());
-        let (known, mut found) = (KnownValues::new(values), found.into_iter());
-        visit_all(&mut |text, purpose| {
-            let secrets = found.next().into_iter().flatten().chain(known.find(text)).collect();
+        let known = KnownValues::new(values);
+        visit_all(&mut |number, text, purpose| {
+            let mut secrets = found.remove(&number).unwrap_or_default();
+            secrets.extend(known.find(text));
             match purpose {
                 Purpose::Shown => marker::replace(text, secrets),
                 Purpose::Hashed => blank_lines(text, secrets),
@@ -197,10 +209,14 @@ fn window(text: &str, start: usize, limit: usize) -> &str {
 }
 
 /// Compiles a pattern of our own. Without Unicode that is a hundred times as fast, and `\b` finds
-/// the edge of a key inside Japanese text.
-fn compile(pattern: &str) -> regex::bytes::Regex {
-    let compiled = regex::bytes::RegexBuilder::new(pattern).unicode(false).build();
-    compiled.expect("a test compiles every pattern")
+/// the edge of a key inside Japanese text. The engine's own prefilter would double the time, and
+/// [`scan`] has already done its job.
+fn compile(pattern: &str) -> meta::Regex {
+    meta::Regex::builder()
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .configure(meta::Config::new().utf8_empty(false).auto_prefilter(false).onepass(false))
+        .build(pattern)
+        .expect("a test compiles every pattern")
 }
 
 #[cfg(test)]

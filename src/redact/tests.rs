@@ -81,6 +81,13 @@ fn each_rule_finds_the_secret_in_its_example() {
 }
 
 #[test]
+fn no_clue_is_so_short_that_it_is_found_everywhere() {
+    for rule in rules::all() {
+        assert!(rule.clues().all(|clue| clue.literal.len() >= 3), "{}", rule.example);
+    }
+}
+
+#[test]
 fn each_token_format_goes_whole_also_inside_japanese_text() {
     for rule in rules::all().filter(|rule| rule.secret == Match::Token) {
         let (token, marker) = (generate(rule.example, 1), format!("⟨redacted: {}⟩", rule.kind));

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use regex::bytes::Regex;
+use regex_automata::meta::Regex;
 
 use self::Tie::{Adjacent, Bare, Literal, Near, NextLine, Prose, Quoted};
 use super::name::{self, Certainty, Name};

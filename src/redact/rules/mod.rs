@@ -7,7 +7,7 @@ mod tokens;
 
 use std::sync::OnceLock;
 
-use regex::bytes::Regex;
+use regex_automata::meta::Regex;
 
 use super::value::{self, Look};
 use super::{Secret, compile, window};
@@ -42,6 +42,14 @@ pub struct Rule {
     compiled: OnceLock<Regex>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Clue {
+    /// What the prefilter looks for.
+    pub literal: &'static str,
+    /// What must come soon after it. Often empty.
+    later: &'static str,
+}
+
 /// Which part of a match is the secret.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Match {
@@ -59,11 +67,6 @@ pub enum Match {
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     tokens::RULES.iter().chain(&places::RULES)
-}
-
-/// The part of a clue that the prefilter looks for.
-pub fn first_literal(clue: &str) -> &str {
-    clue.split_once('…').map_or(clue, |(first, _)| first)
 }
 
 /// The items of a list, each with its offset.
@@ -86,30 +89,30 @@ fn strings(code: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 impl Rule {
-    pub fn clues(&self) -> impl Iterator<Item = &'static str> {
-        self.clues.split('|')
+    pub fn clues(&self) -> impl Iterator<Item = Clue> {
+        let halves = self.clues.split('|').map(|clue| clue.split_once('…').unwrap_or((clue, "")));
+        halves.map(|(literal, later)| Clue { literal, later })
     }
 
     /// Whether a clue that starts at `start` is worth compiling the pattern for.
-    pub fn is_worth_running(&self, clue: &str, text: &str, start: usize) -> bool {
+    pub fn is_worth_running(&self, clue: Clue, text: &str, start: usize) -> bool {
         if self.secret == Match::Token {
             // Most words that contain a prefix are ordinary, as in `task-list` or `npm_config_x`.
             let word = window(text, start, 4 * SHORTEST_TOKEN);
             let word = word.split(|c: char| !c.is_ascii_graphic()).next().unwrap_or(word);
-            let unbroken = word.split(|c: char| !c.is_ascii_alphanumeric()).map(str::len).max();
-            return word.starts_with(clue)
+            let mut runs = word.split(|c: char| !c.is_ascii_alphanumeric());
+            return word.starts_with(clue.literal)
                 && word.len() >= SHORTEST_TOKEN
-                && (unbroken >= Some(14)
+                && (runs.any(|run| run.len() >= 14)
                     || word.contains(|c: char| c.is_ascii_digit())
                     || value::is_random(word));
         }
-        clue.split_once('…')
-            .is_none_or(|(_, later)| window(text, start, CLUE_REACH).contains(later))
+        window(text, start, CLUE_REACH).contains(clue.later)
     }
 
     pub fn find(&self, text: &str) -> Vec<Secret> {
         let mut secrets = Vec::new();
-        for captures in self.regex().captures_iter(text.as_bytes()) {
+        for captures in self.regex().captures_iter(text) {
             // Of the groups in alternatives, only one takes part in a match.
             let Some(group) = captures.iter().skip(1).flatten().next() else { continue };
             let Some(found) = text.get(group.range()) else { continue };
@@ -120,9 +123,9 @@ impl Rule {
                     kind: self.kind,
                     is_distinctive: true,
                 }),
-                Match::Value(least) => secrets.extend(self.judge(found, group.start(), least)),
+                Match::Value(least) => secrets.extend(self.judge(found, group.start, least)),
                 Match::Items(least) => {
-                    let judge = |(at, item)| self.judge(item, group.start() + at, least);
+                    let judge = |(at, item)| self.judge(item, group.start + at, least);
                     secrets.extend(items(found).filter_map(judge));
                 }
                 Match::Strings(least) => {
@@ -131,7 +134,7 @@ impl Rule {
                             && !value::is_location(string)
                             && !value::is_setting(string)
                     };
-                    let judge = |(at, string)| self.judge(string, group.start() + at, least);
+                    let judge = |(at, string)| self.judge(string, group.start + at, least);
                     secrets.extend(strings(found).filter(may_be_secret).filter_map(judge));
                 }
             }

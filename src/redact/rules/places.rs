@@ -161,7 +161,7 @@ pub static RULES: [Rule; 57] = [
     command("-stdin|sudo -S|passwd|kinit|secret put|secret create|secrets create|--with-token",
         r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* § *\|…(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token)",
         "echo '§' | sudo -S apt update"),
-    likely("| passwd|| sudo passwd|smbpasswd", r"(?:echo|printf)(?: -\w+)* ¶[^\n|]*\|…passwd", "echo '§' | smbpasswd -s ann"),
+    likely(" passwd|smbpasswd", r"(?:echo|printf)(?: -\w+)* ¶[^\n|]*\|…passwd", "echo '§' | smbpasswd -s ann"),
     command("chpasswd",
         r#"echo ["']?[\w.-]+:([!-~&&[^"'`]]{3,})["']? *\| *(?:sudo )?chpasswd"#,
         "echo 'ann:§' | chpasswd"),
