@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::redact::Redacted;
 use crate::session::{Kind, Mark, SessionId, Time};
+use crate::text::whole_lines;
 
 pub const EXTENSION: &str = "lines";
 const START: &str = "sessnote-lines v1 ";
@@ -60,9 +61,9 @@ impl State {
 impl LineHash {
     /// `None` for a blank line.
     pub fn of(line: &str) -> Option<Self> {
-        let mut bare = String::with_capacity(line.len());
-        bare.extend(line.split_whitespace());
-        (!bare.is_empty()).then(|| Self(xxh3_64(bare.as_bytes()) >> 24))
+        let mut bare = line.trim().as_bytes().to_vec();
+        bare.retain(|byte| !byte.is_ascii_whitespace());
+        (!bare.is_empty()).then(|| Self(xxh3_64(&bare) >> 24))
     }
 }
 
@@ -90,7 +91,7 @@ impl Fingerprints {
                 time: edit.time.or(event.time).unwrap_or(asked),
                 state,
                 path: edit.path.replace('\n', " "),
-                lines: text.lines().filter_map(LineHash::of).collect(),
+                lines: whole_lines(text).filter_map(LineHash::of).collect(),
             });
             edits.extend(additions.filter(|addition| !addition.lines.is_empty()));
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Export, Outcome, Report, Skip};
 use crate::files::{self, Stamp};
 use crate::note::Rebuild;
+use crate::redact::Searched;
 use crate::session::SessionId;
 use crate::source::{Found, Loaded, Revision};
 
@@ -38,6 +39,9 @@ pub struct Entry {
     pub archived: bool,
     /// When the sessions folder was last searched for copies of the note.
     pub searched: Option<SystemTime>,
+    /// Which texts were searched for secrets, while the session goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub searched_texts: Option<Searched>,
 }
 
 impl Entry {
@@ -80,6 +84,7 @@ impl Export<'_> {
         entry.archived = self.keep_transcript(source, &found.path, &mut report);
         entry.skipped = report.outcome.skip();
         entry.seal = report.seal.or(entry.seal);
+        entry.searched_texts = report.searched_texts.take();
         entry.missing_parent = report.missing_parent.as_ref().map(ToString::to_string);
         entry.project = report.project.clone().unwrap_or(entry.project);
         if entry.skipped == Some(Skip::Filtered) {

@@ -23,7 +23,7 @@ use crate::config::Settings;
 use crate::data::Data;
 use crate::data::archive::Archive;
 use crate::note::{Frontmatter, Merger, Renderer};
-use crate::redact::{Redacted, Redactor};
+use crate::redact::{Redacted, Redactor, Searched};
 use crate::session::{Project, Session};
 use crate::source::{self, Found, Loaded};
 use crate::state::State;
@@ -76,7 +76,7 @@ impl<'a> Export<'a> {
             return Ok((None, report.skipped(skip)));
         }
         let project = project::of_session(&transcript.session, self.settings);
-        let redacted = self.redact(transcript.session, project);
+        let redacted = self.redact(transcript.session, project, None);
         let renderer = Renderer::new(&redacted, source.agent(), &self.settings.style);
         let mut note = Merger::new(&renderer).fresh();
         let folder = self.vault.project_folder(&redacted.project().name);
@@ -117,10 +117,12 @@ impl<'a> Export<'a> {
             had_note: previous.note.is_some() || self.data.noted.contains(&id),
             last_path: previous.note.as_deref(),
             last_len: previous.note_stamp.len,
-            searched: previous.searched.filter(|_| self.policy.skip_unchanged_folders),
+            searched: previous.searched.filter(|_| self.policy.trust_last_export),
         };
         let mut located = self.vault.locate(&wanted)?;
-        let redacted = self.redact(session, pin(project, &located));
+        let earlier = previous.searched_texts.as_ref().filter(|_| self.policy.trust_last_export);
+        let redacted = self.redact(session, pin(project, &located), earlier);
+        report.searched_texts = self.policy.trust_last_export.then(|| redacted.searched().clone());
         let (session, project) = (redacted.session(), &redacted.project().name);
         report.project = Some(project.clone());
         if !self.policy.filter.admits(project, session.updated().map_or(0, |t| t.timestamp())) {
@@ -159,9 +161,14 @@ impl<'a> Export<'a> {
         bail!("the note kept changing while it was being updated; the next export will catch up")
     }
 
-    fn redact(&self, mut session: Session, project: Project) -> Redacted {
+    fn redact(
+        &self,
+        mut session: Session,
+        project: Project,
+        earlier: Option<&Searched>,
+    ) -> Redacted {
         project::make_paths_relative(&mut session, &project, self.settings);
-        self.redactor.session(session, project)
+        self.redactor.session_after(earlier, session, project)
     }
 
     /// Limits searches of the vault to files that have changed since a session started.

@@ -17,8 +17,9 @@ pub struct Policy {
     pub restyle: bool,
     /// Retry a rename that a link blocked earlier.
     pub retry_rename: bool,
-    /// Look for stale copies only in folders that have changed since the last export.
-    pub skip_unchanged_folders: bool,
+    /// Search only what has changed since the last export: folders for stale copies, and texts for
+    /// secrets.
+    pub trust_last_export: bool,
     /// How long to wait for another process that is exporting the same session.
     pub lock_timeout: Duration,
     pub filter: Filter,
@@ -33,7 +34,7 @@ impl Policy {
         restore_deleted: true,
         restyle: true,
         retry_rename: true,
-        skip_unchanged_folders: false,
+        trust_last_export: false,
         lock_timeout: Duration::from_secs(10),
         filter: Filter { since: None, project: None },
     };
@@ -48,7 +49,7 @@ impl Policy {
             take_over: true,
             restore_deleted: ends_turn,
             retry_rename: false,
-            skip_unchanged_folders: ends_turn,
+            trust_last_export: ends_turn,
             // An agent may kill a SessionEnd hook after 1.5 s.
             lock_timeout: Duration::from_millis(1200),
             ..Self::EXPORT

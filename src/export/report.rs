@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::redact::Searched;
 use crate::session::SessionId;
 use crate::source::{Damage, Transcript};
 
@@ -49,6 +50,7 @@ pub struct Report {
     pub(super) seal: Option<u64>,
     /// The session that this one continues, if that has no note to link to.
     pub(super) missing_parent: Option<SessionId>,
+    pub(super) searched_texts: Option<Searched>,
 }
 
 impl Report {

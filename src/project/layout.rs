@@ -84,14 +84,14 @@ impl<'a> Worktree<'a> {
     ) -> Option<Self> {
         let path = AnyPath::new(text);
         let names: Vec<_> = path.names().collect();
-        let at = |layout: &str, start: usize, is_guess: bool| {
+        let at = |layout: &[&str], start: usize, is_guess: bool| {
             let (index, repository_name) = repository_in(layout, &names[start..])?;
-            let (index, last) = (start + index, start + layout.matches('/').count());
-            let is_beside = layout.starts_with("{repo}");
+            let (index, last) = (start + index, start + layout.len() - 1);
+            let is_beside = layout[0].starts_with("{repo}");
             if is_guess && is_beside && !could_be_repository(&names[..index], repository_name) {
                 return None;
             }
-            let len = if layout.ends_with("{branch}") { branch_len(&names[last..]) } else { 1 };
+            let len = if layout.ends_with(&["{branch}"]) { branch_len(&names[last..]) } else { 1 };
             let folder = path.through(index);
             let folder = &folder[..folder.len() - names[index].len() + repository_name.len()];
             Some(Self {
@@ -105,7 +105,8 @@ impl<'a> Worktree<'a> {
         let mut layouts =
             own.map(|layout| (layout, false)).chain(USUAL.iter().map(|layout| (layout, true)));
         layouts.find_map(|(layout, is_guess)| {
-            (0..names.len()).rev().find_map(|start| at(layout, start, is_guess))
+            let layout: Vec<_> = layout.split('/').collect();
+            (0..names.len()).rev().find_map(|start| at(&layout, start, is_guess))
         })
     }
 }
@@ -118,12 +119,13 @@ pub fn agent_of_chat(folder: &str, settings: &Settings) -> Option<&'static Agent
 
 pub fn leads_through(path: &str, layout: &str) -> bool {
     let names: Vec<_> = AnyPath::new(path).names().collect();
-    (0..names.len()).any(|start| starts_with_layout(&names[start..], layout))
+    let layout: Vec<_> = layout.split('/').collect();
+    (0..names.len()).any(|start| starts_with_layout(&names[start..], &layout))
 }
 
-fn starts_with_layout(names: &[&str], layout: &str) -> bool {
+fn starts_with_layout(names: &[&str], layout: &[&str]) -> bool {
     let mut names = names.iter();
-    layout.split('/').all(|part| {
+    layout.iter().all(|&part| {
         names.next().is_some_and(|name| match (part, part.strip_prefix("{repo}")) {
             ("*" | "{branch}", _) => true,
             ("{id}", _) => SessionId::from_uuid(name).is_some(),
@@ -135,8 +137,8 @@ fn starts_with_layout(names: &[&str], layout: &str) -> bool {
 }
 
 /// If `names` start with the layout, which of them names the repository, and that name.
-fn repository_in<'a>(layout: &str, names: &[&'a str]) -> Option<(usize, &'a str)> {
-    let mut parts = layout.split('/').zip(names).enumerate();
+fn repository_in<'a>(layout: &[&str], names: &[&'a str]) -> Option<(usize, &'a str)> {
+    let mut parts = layout.iter().zip(names).enumerate();
     starts_with_layout(names, layout).then_some(())?;
     parts.find_map(|(index, (part, name))| {
         Some((index, name.strip_suffix(part.strip_prefix("{repo}")?)?))

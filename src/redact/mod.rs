@@ -16,6 +16,7 @@ mod marker;
 mod named;
 mod rules;
 mod scan;
+mod searched;
 mod unescaped;
 mod value;
 mod walk;
@@ -27,10 +28,12 @@ use std::ops::Range;
 use regex::Regex;
 use regex_automata::meta;
 use regex_automata::util::syntax;
+use xxhash_rust::xxh3::xxh3_64;
 
 use self::known::KnownValues;
+pub use self::searched::Searched;
 use self::unescaped::Unescaped;
-use self::walk::{Purpose, Texts};
+use self::walk::Purpose;
 use crate::config::Redaction;
 use crate::session::{Project, Session};
 use crate::text;
@@ -50,6 +53,7 @@ pub struct Redacted {
     project: Project,
     redactor: Redactor,
     known: KnownValues,
+    searched: Searched,
     digest: u64,
 }
 
@@ -71,27 +75,34 @@ impl Redactor {
         Self { enabled: true, ..self.clone() }
     }
 
-    pub fn session(&self, mut session: Session, mut project: Project) -> Redacted {
+    pub fn session(&self, session: Session, project: Project) -> Redacted {
+        self.session_after(None, session, project)
+    }
+
+    /// Gives the same result as [`Self::session`], without searching what was clean `earlier`.
+    pub fn session_after(
+        &self,
+        earlier: Option<&Searched>,
+        mut session: Session,
+        mut project: Project,
+    ) -> Redacted {
         let (id, digest) = (session.id.clone(), session.digest());
-        let mut visit_all = |visit: &mut dyn FnMut(usize, &mut String, Purpose)| {
-            let mut number = 0;
-            let mut visit_next = |text: &mut String, purpose| {
-                number += 1;
-                visit(number, text, purpose);
-            };
-            session.visit_texts(&mut visit_next);
-            project.visit_texts(&mut visit_next);
-        };
+        let (searched, earlier) = Searched::of(&mut session.events, self.digest(), earlier);
         // Every text is searched before any is changed: a later one may reveal an earlier secret.
         let (mut values, mut found) = (known::Values::new(), BTreeMap::new());
-        visit_all(&mut |number, text, _| {
-            let secrets = self.search(text, &mut values);
-            found.extend((!secrets.is_empty()).then_some((number, secrets)));
+        walk::numbered(&mut session, &mut project, |number, text, _| {
+            drop_control_codes(text);
+            if !earlier.is_some_and(|earlier| earlier.is_clean(number)) {
+                let secrets = self.find(text);
+                known::collect(text, &secrets, &mut values);
+                found.extend((!secrets.is_empty()).then_some((number, secrets)));
+            }
         });
+        let searched = searched.with_secrets(found.keys().copied());
         // An id can pass for a token, and scrubbing it would part the note from its session.
         values.remove(id.as_str());
         let known = KnownValues::new(values);
-        visit_all(&mut |number, text, purpose| {
+        walk::numbered(&mut session, &mut project, |number, text, purpose| {
             let mut secrets = found.remove(&number).unwrap_or_default();
             secrets.extend(known.find(text));
             match purpose {
@@ -99,26 +110,23 @@ impl Redactor {
                 Purpose::Hashed => blank_lines(text, secrets),
             }
         });
-        Redacted { session, project, redactor: self.clone(), known, digest }
+        Redacted { session, project, redactor: self.clone(), known, searched, digest }
     }
 
     /// Removes the control codes and secrets from a text that belongs to no session.
     pub fn clean(&self, text: &mut String) {
-        let mut values = known::Values::new();
-        let mut secrets = self.search(text, &mut values);
+        drop_control_codes(text);
+        let (mut secrets, mut values) = (self.find(text), known::Values::new());
+        known::collect(text, &secrets, &mut values);
         secrets.extend(KnownValues::new(values).find(text));
         marker::replace(text, secrets);
     }
 
-    /// Drops the text's control codes, finds its secrets, and adds their values to `values`.
-    fn search(&self, text: &mut String, values: &mut known::Values) -> Vec<Secret> {
-        // Control codes go first: dropping them later could join the halves of a key.
-        if let Cow::Owned(printable) = text::printable(text) {
-            *text = printable;
-        }
-        let secrets = self.find(text);
-        known::collect(text, &secrets, values);
-        secrets
+    /// Changes with the rules.
+    fn digest(&self) -> u64 {
+        let Self { enabled, patterns, allow } = self;
+        let rules = format!("{} {enabled} {patterns:?} {allow:?}", env!("CARGO_PKG_VERSION"));
+        xxh3_64(rules.as_bytes())
     }
 
     /// What the user's patterns and our rules find, less what the user allows.
@@ -148,6 +156,10 @@ impl Redacted {
 
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    pub fn searched(&self) -> &Searched {
+        &self.searched
     }
 
     /// The session's digest from before redaction, which differs between machines.
@@ -182,6 +194,13 @@ impl Redacted {
             secrets
         };
         marker::search_between(text, search)
+    }
+}
+
+/// This comes before any search: dropping them later could join the halves of a key.
+fn drop_control_codes(text: &mut String) {
+    if let Cow::Owned(printable) = text::printable(text) {
+        *text = printable;
     }
 }
 

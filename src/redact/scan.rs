@@ -7,32 +7,30 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::Secret;
 use super::named::{self, Name, Noun};
-use super::rules::{self, Match, Rule};
+use super::rules::{self, Clue, Match, Rule};
 
 enum Meaning {
-    /// A rule, and which of its clues this is.
-    Clue(&'static Rule, &'static str),
+    Clue(&'static Rule, Clue),
     Noun(&'static Noun),
 }
 
 struct Prefilter {
+    /// In lower case.
     searcher: AhoCorasick,
     /// One for each of the searcher's literals.
     meanings: Vec<Meaning>,
 }
 
 static PREFILTER: LazyLock<Prefilter> = LazyLock::new(|| {
-    let clues = rules::all().flat_map(|rule| {
-        rule.clues().map(move |clue| (rules::first_literal(clue), Meaning::Clue(rule, clue)))
-    });
+    let clues = rules::all()
+        .flat_map(|rule| rule.clues().map(move |clue| (clue.literal, Meaning::Clue(rule, clue))));
     let nouns = named::spellings().map(|(spelling, noun)| (spelling, Meaning::Noun(noun)));
     let (literals, meanings): (Vec<_>, _) = clues.chain(nouns).unzip();
     // A DFA would take longer to build than most sessions take to scan.
     let searcher = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))
-        .ascii_case_insensitive(true)
         .prefilter(false)
-        .build(literals)
+        .build(literals.into_iter().map(str::to_ascii_lowercase))
         .expect("a few hundred short literals are within every limit");
     Prefilter { searcher, meanings }
 });
@@ -47,7 +45,7 @@ pub struct Hints {
 impl Hints {
     pub fn in_text(text: &str) -> Self {
         let mut hints = Self::default();
-        for hit in PREFILTER.searcher.find_overlapping_iter(text) {
+        for hit in PREFILTER.searcher.find_overlapping_iter(&text.to_ascii_lowercase()) {
             match PREFILTER.meanings[hit.pattern()] {
                 Meaning::Clue(rule, clue) => {
                     if !hints.suggests(rule) && rule.is_worth_running(clue, text, hit.start()) {

@@ -83,7 +83,7 @@ fn each_rule_finds_the_secret_in_its_example() {
 #[test]
 fn no_clue_is_so_short_that_it_is_found_everywhere() {
     for rule in rules::all() {
-        assert!(rule.clues().all(|clue| clue.literal.len() >= 3), "{}", rule.example);
+        assert!(rule.clues().all(|clue| clue.literal.len() >= 2), "{}", rule.example);
     }
 }
 

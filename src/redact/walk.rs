@@ -22,6 +22,22 @@ pub trait Texts {
     fn visit_texts(&mut self, visit: &mut Visit<'_>);
 }
 
+/// Visits each text with its number, from 1. Those of the events come first, and so keep their
+/// numbers while the session grows.
+pub fn numbered(
+    session: &mut Session,
+    project: &mut Project,
+    mut visit: impl FnMut(usize, &mut String, Purpose),
+) {
+    let mut number = 0;
+    let mut visit_next = |text: &mut String, purpose| {
+        number += 1;
+        visit(number, text, purpose);
+    };
+    session.visit_texts(&mut visit_next);
+    project.visit_texts(&mut visit_next);
+}
+
 /// Visits each of some fields.
 macro_rules! visit {
     ($visit:ident: $($field:ident),+) => {{ $($field.visit_texts($visit);)+ }};
@@ -65,8 +81,8 @@ impl Texts for Session {
             events,
             pending_reply,
         } = self;
-        visit!(visit: later_cwds, checkout, remote, commit);
-        visit!(visit: title, cwd, main_checkout, branches, models, pull_requests, events, pending_reply);
+        visit!(visit: events, later_cwds, checkout, remote, commit);
+        visit!(visit: title, cwd, main_checkout, branches, models, pull_requests, pending_reply);
     }
 }
 

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::session::{Edit, Lines};
+use crate::text::whole_lines;
 
 /// Collects the edits of one call, file by file.
 ///
@@ -50,7 +51,7 @@ impl Diff {
     /// Takes a replacement of one text by another. The lines that both have are its context.
     pub fn replace(&mut self, old: &str, new: &str) {
         if old.is_empty() {
-            return new.lines().for_each(|line| self.add(line));
+            return self.add_all(new);
         }
         let (mut old, mut new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
         // Without this, a closing brace of the context would cancel one of the new text.
@@ -79,6 +80,13 @@ impl Diff {
         }
     }
 
+    fn add_all(&mut self, text: &str) {
+        if let Some(edit) = self.edits.last_mut() {
+            edit.added.reserve(text.len() + 1);
+        }
+        whole_lines(text).for_each(|line| self.add(line.trim_end_matches(['\r', '\n'])));
+    }
+
     fn remove(&mut self, line: &str) {
         if let Some(edit) = self.edits.last_mut() {
             edit.lines = edit.lines.plus(Lines { added: 0, removed: 1 });
@@ -90,7 +98,7 @@ impl Diff {
         for edit in &mut self.edits {
             if !self.removed.is_empty() {
                 let is_new = |line: &&str| !take_one(self.removed.get_mut(&key(line)));
-                (edit.added, edit.repeated) = edit.added.split_inclusive('\n').partition(is_new);
+                (edit.added, edit.repeated) = whole_lines(&edit.added).partition(is_new);
             }
             edit.added.shrink_to_fit();
         }

@@ -2,6 +2,7 @@
 
 mod compare;
 pub mod element;
+mod lines;
 mod meaning;
 mod printable;
 pub mod shell;
@@ -9,6 +10,7 @@ mod shorten;
 mod words;
 
 pub use self::compare::{folded, letters};
+pub use self::lines::whole_lines;
 pub use self::meaning::{has_content, is_assent, is_common, is_narration, sentences};
 pub use self::printable::printable;
 pub use self::shorten::{cut_to_bytes, one_line, shorten};

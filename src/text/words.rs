@@ -2,7 +2,12 @@
 
 /// Whether `list`, which has a space between its words, holds this one in any ASCII case.
 pub fn is_one_of(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&b| b == b' ').any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
+    let Some(first) = word.bytes().next() else { return false };
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list)
+        .filter(|&at| at == 0 || list[at - 1] == b' ')
+        .filter_map(|at| list[at..].split(|&b| b == b' ').next())
+        .any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
 /// "1 line", "2 lines".

@@ -23,6 +23,20 @@ fn vault_text(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+fn each_stop_redacts_old_turns_by_the_rules_and_values_of_that_moment() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Is Kx7mQ2vL9pRt valid?").reply("The code is swordfish.").stop(0);
+    assert_has(&session.note().text, &["Kx7mQ2vL9pRt", "swordfish"]);
+    session.prompt("DB_PASSWORD=Kx7mQ2vL9pRt").reply("Noted.").stop(0);
+    session.turn(3).stop(0);
+    assert_lacks(session.note().conversation(), &["Kx7mQ2vL9pRt"]);
+    sandbox.configure("[redact]\npatterns = ['sword[f]ish']");
+    session.turn(4).stop(0);
+    assert_lacks(session.note().conversation(), &["Kx7mQ2vL9pRt", "swordfish"]);
+}
+
+#[test]
 fn it_reaches_the_properties_the_header_and_the_users_own_text() {
     let sandbox = Sandbox::new();
     let session = leaky(&sandbox);

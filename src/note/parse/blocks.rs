@@ -6,6 +6,7 @@ use crate::note::labels::{
     PLAN_CALLOUT, QUESTION_CALLOUT, REPORT_CALLOUT, REWOUND, REWOUND_CALLOUT, SCHEDULE, TOOL,
     WORK_CALLOUT,
 };
+use crate::text::whole_lines;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -51,7 +52,7 @@ pub fn blocks(text: &str) -> impl Iterator<Item = Block<'_>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(['\n', '\r']);
-        let mut lines = rest.split_inclusive('\n');
+        let mut lines = whole_lines(rest);
         let first = lines.clone().next()?;
         let kind = opened_by(first).unwrap_or(Kind::Words);
         let mut fence = Fence::default();

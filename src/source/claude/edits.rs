@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::session::Edit;
 use crate::source::diff::Diff;
 use crate::source::json::{Cursor, Json};
+use crate::text::whole_lines;
 
 pub const TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
@@ -43,12 +44,8 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
 /// A call's edit as it was applied. Whatever else it asked to write was already in the file.
 pub fn combined(requested: Edit, applied: Option<Edit>) -> Edit {
     let Some(mut edit) = applied else { return requested };
-    let known: HashSet<_> = edit.added.lines().chain(edit.repeated.lines()).collect();
-    let rest: String = requested
-        .added
-        .split_inclusive('\n')
-        .filter(|line| !known.contains(line.trim_end_matches('\n')))
-        .collect();
+    let known: HashSet<_> = whole_lines(&edit.added).chain(whole_lines(&edit.repeated)).collect();
+    let rest: String = whole_lines(&requested.added).filter(|line| !known.contains(line)).collect();
     edit.repeated += &rest;
     Edit { path: requested.path, ..edit }
 }

@@ -52,7 +52,8 @@ impl<'a> Json<'a> {
 
     /// A whole number, also where another program has quoted it or added `.0`.
     pub fn number(self) -> Option<u64> {
-        str::from_utf8(self.raw).ok()?.trim_matches('"').trim_end_matches(".0").parse().ok()
+        let number = str::from_utf8(self.raw).ok()?.trim_matches('"');
+        number.strip_suffix(".0").unwrap_or(number).parse().ok()
     }
 
     /// The value as it stands in the file, for a search that need not decode it.
