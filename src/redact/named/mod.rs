@@ -62,6 +62,10 @@ fn after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
             let context = Context::new(text, name, candidate.range.start);
             let is_plausible = |tie| match tie {
                 _ if value.starts_with("--") => false,
+                // "Pass" is also a verb, and what follows it in quotes is then often code.
+                Tie::Quoted if name.certainty < Certainty::Password && value::is_call(value) => {
+                    false
+                }
                 Tie::Literal | Tie::Quoted => !value::is_lookup(value),
                 Tie::Bare => !value::is_code(value),
                 Tie::NextLine if !candidate.is_last_on_its_line(text) => false,

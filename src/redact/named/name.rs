@@ -41,7 +41,7 @@ const fn noun(
 static NOUNS: [Noun; 16] = {
     use Certainty::*;
     [
-        noun("password|passwd|passphrase|passcode|pwd|psk|authtok", "password", Password, Password),
+        noun("password|passwd|passphrase|passcode|pin code|pwd|psk|authtok", "password", Password, Password),
         noun("パスワード|パスフレーズ|パスコード|暗証番号|合言葉|密码|密碼|비밀번호", "password", Password, Password),
         noun("ぱすわーど|ﾊﾟｽﾜｰﾄﾞ|ＰＷ|ＰＡＳＳ|パスワ|暗号化キー|暗号鍵", "password", Password, Password),
         noun("passwort|kennwort|mot de passe|contraseña|senha|wachtwoord|пароль", "password", Password, Password),

@@ -161,6 +161,11 @@ pub fn is_code(value: &str) -> bool {
         || (has_code_style && name.contains('.') && mentions_a_credential(name))
 }
 
+/// As in `cmd.Out()` or `&Config{}`.
+pub fn is_call(value: &str) -> bool {
+    value.contains(['(', '{']) && value.contains([')', '}']) && is_code(value)
+}
+
 /// Code that fetches a credential, which is no secret even where any other word would be.
 pub fn is_lookup(value: &str) -> bool {
     let names_a_source = mentions_a_credential(value) || value.contains("env");

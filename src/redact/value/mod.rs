@@ -3,7 +3,7 @@
 mod harmless;
 mod random;
 
-pub use self::harmless::{is_code, is_location, is_lookup, is_sample, is_setting};
+pub use self::harmless::{is_call, is_code, is_location, is_lookup, is_sample, is_setting};
 pub use self::random::is_random;
 use self::random::{is_symbol, randomness};
 use super::window;
