@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use regex::Regex;
@@ -40,6 +41,7 @@ fn play(seed: u64) {
         laptops_sessions: Vec::new(),
         kept: vec!["Answer 1.".to_owned()],
         deleted: Vec::new(),
+        in_project_note: Vec::new(),
     };
     for n in 2..TURNS {
         game.session.turn(n).stop([0, 1, 3][game.dice.usize(..3)]);
@@ -72,12 +74,14 @@ struct Game<'a> {
     /// Phrases that the conversation must hold once each.
     kept: Vec<String>,
     deleted: Vec<String>,
+    /// What the user wrote there.
+    in_project_note: Vec<String>,
 }
 
 impl Game<'_> {
     fn interfere(&mut self, n: usize) {
         let note = self.session.note();
-        match self.dice.u8(..14) {
+        match self.dice.u8(..16) {
             0 | 1 => {
                 let phrase = self.dice.choice(&self.kept).unwrap().clone();
                 note.edit(&phrase, &format!("{phrase} Remark {n}."));
@@ -96,6 +100,7 @@ impl Game<'_> {
             9 => self.save_in_place(&note, n),
             10 | 11 => self.export_on_the_laptop(),
             12 => self.laptops_sessions.push(self.laptop.started()),
+            13 | 14 => self.write_in_the_project_note(n),
             _ => {}
         }
     }
@@ -106,6 +111,22 @@ impl Game<'_> {
         for path in files(&self.desktop.vault).iter().filter(|path| text(path).ends_with(".md")) {
             write(path, &*pattern.replace_all(&read(path), replacement));
         }
+    }
+
+    /// Below any line, or at the end of one, whoever wrote that.
+    fn write_in_the_project_note(&mut self, n: usize) {
+        let (mut page, aside) = (read(self.project_note()), format!("Aside {n}."));
+        let (list, marker) = (page.find("## ").unwrap(), page.find("<!--").unwrap());
+        let ends: Vec<_> = page[list..marker].match_indices(['\r', '\n']).collect();
+        let at = list + self.dice.choice(ends).unwrap().0;
+        let lead = self.dice.choice([" ", "\n  - ", "\n\n"]).unwrap();
+        page.insert_str(at, &format!("{lead}{aside}"));
+        write(self.project_note(), page);
+        self.in_project_note.push(aside);
+    }
+
+    fn project_note(&self) -> PathBuf {
+        self.desktop.folder.join("shop/shop sessions.md")
     }
 
     /// A hook runs while an editor is partway through writing the note.
@@ -157,7 +178,10 @@ impl Game<'_> {
         assert_eq!(backfill_both(), [settled.clone(), settled]);
         self.check_note();
 
-        let project_note = read(self.desktop.folder.join("shop/shop sessions.md"));
+        let project_note = read(self.project_note());
+        for aside in &self.in_project_note {
+            assert_eq!(project_note.matches(aside).count(), 1, "{aside} in\n{project_note}");
+        }
         for session in self.laptops_sessions.iter().chain([&self.session]) {
             let stem = session.note().name().trim_end_matches(".md").to_owned();
             assert_eq!(project_note.matches(&format!("{stem}|")).count(), 1, "{project_note}");
