@@ -29,6 +29,7 @@ static PREFILTER: LazyLock<Prefilter> = LazyLock::new(|| {
     // A DFA would take longer to build than most sessions take to scan.
     let searcher = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))
+        .dense_depth(2)
         .prefilter(false)
         .build(literals.into_iter().map(str::to_ascii_lowercase))
         .expect("a few hundred short literals are within every limit");

@@ -43,8 +43,8 @@ mod search;
 mod setup_snapshots;
 #[cfg(unix)]
 mod snapshot;
-#[cfg(unix)]
 mod speakers;
+#[cfg(unix)]
 mod terminal;
 mod transcript;
 mod two_machines;
