@@ -24,7 +24,7 @@ fn commands(sandbox: &Sandbox, event: &str) -> Vec<String> {
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let entries = list(&settings["hooks"][event]).into_iter().flat_map(|g| list(&g["hooks"]));
     let program = regex::escape(&PROGRAM.replace('\\', "/")).replace('/', "/'?");
-    let program = regex::Regex::new(&format!("'?{program}'?")).unwrap();
+    let program = regex::Regex::new(&format!("'?(?:[A-Z]:)?{program}'?")).unwrap();
     entries.map(|e| program.replace(e["command"].as_str().unwrap(), "OURS").into_owned()).collect()
 }
 
@@ -77,7 +77,10 @@ fn a_command_that_only_mentions_us_is_neither_changed_nor_run() {
 fn a_copy_under_another_name_is_ours() {
     let sandbox = unconfigured();
     let copy = sandbox.root.join("notes").with_extension(std::env::consts::EXE_EXTENSION);
-    fs::hard_link(PROGRAM, &copy).or_else(|_| fs::copy(PROGRAM, &copy).map(drop)).unwrap();
+    // Linux may refuse to run a fresh copy, and Windows to delete a link to a running program.
+    if cfg!(windows) || fs::hard_link(PROGRAM, &copy).is_err() {
+        fs::copy(PROGRAM, &copy).unwrap();
+    }
     let gone = "/gone/notes hook";
     set_stop_hooks(&sandbox, &[gone]);
     let arguments = ["install", "--yes", "--vault", text(&sandbox.vault)];

@@ -112,7 +112,7 @@ fn a_held_lock_times_out_and_stops_no_other_session() {
     fs::remove_file(session.path()).unwrap();
     assert_has(&sandbox.ok(&["backfill"]), &["200 created"]);
 
-    lock.unlock().unwrap();
+    drop(lock);
     assert_eq!(session.end(), "");
     session.note().has_once(&["Answer 2."]);
 }
@@ -138,7 +138,7 @@ fn a_late_hook_writes_the_note_and_leaves_its_name_to_a_backfill() {
         session.turn(n).title(&format!("Title {n}")).save(0);
         let hook = await_hook(&sandbox, session.payload("SessionEnd"));
         std::thread::sleep(Duration::from_millis(800));
-        lock.unlock().unwrap();
+        drop(lock);
         finish(hook).success();
         let (note, title) = (session.note(), format!("Title {n}"));
         note.text.contains(&title) && !note.name().contains(&title)

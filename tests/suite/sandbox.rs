@@ -41,7 +41,7 @@ const STAND_INS: &[(&str, &str)] = &[
     ("launchctl", FAKE_SERVICE_MANAGER),
 ];
 #[cfg(windows)]
-const STAND_INS: &[(&str, &str)] = &[("schtasks.cmd", "@echo %* >> \"%~dp0scheduler.log\"\r\n")];
+const STAND_INS: &[(&str, &str)] = &[("schtasks.cmd", "@echo %1 %2 %3 %4 %5 >> \"%~dp0scheduler.log\"\r\n")];
 
 pub struct Sandbox {
     _temporary: TempDir,
@@ -127,7 +127,7 @@ impl Sandbox {
     }
 
     pub fn data(&self) -> PathBuf {
-        self.home.join(".local/share").join(if cfg!(windows) {
+        self.home.join(".local").join("share").join(if cfg!(windows) {
             "sessnote-data"
         } else {
             "sessnote"

@@ -29,7 +29,11 @@ pub struct Shop<'a> {
 impl<'a> Shop<'a> {
     pub fn new(sandbox: &'a Sandbox) -> Self {
         let root = sandbox.root.join("shop");
-        sandbox.git(&root, &["init", "-b", "main"]);
+        // Made by hand, so that the tests which commit nothing also run where there is no git.
+        write(root.join(".git/HEAD"), "ref: refs/heads/main\n");
+        for folder in [".git/objects", ".git/refs"] {
+            fs::create_dir_all(root.join(folder)).unwrap();
+        }
         Self { sandbox, root }
     }
 
