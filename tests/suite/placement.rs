@@ -11,6 +11,7 @@ fn project_of(note: &Note) -> &str {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn subfolders_and_worktrees_file_under_their_repository_for_good() {
     let sandbox = Sandbox::new();
     let (repository, worktree) = (sandbox.root.join("billing"), sandbox.root.join("hotfix"));
@@ -38,6 +39,7 @@ fn subfolders_and_worktrees_file_under_their_repository_for_good() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_dotfiles_repository_is_not_every_folders_project() {
     let sandbox = Sandbox::new();
     sandbox.git(&sandbox.home, &["init"]);

@@ -64,6 +64,7 @@ fn chats_without_a_project_share_one() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn an_edit_in_another_worktree_has_the_repositorys_path() {
     let sandbox = Sandbox::new();
     let [shop, hotfix, other] = ["shop", "hotfix", "other"].map(|name| sandbox.root.join(name));
@@ -86,6 +87,7 @@ fn an_edit_in_another_worktree_has_the_repositorys_path() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_bare_clone_goes_by_its_plain_name() {
     let sandbox = Sandbox::new();
     repository(&sandbox, &sandbox.root.join("origin"));
@@ -98,6 +100,7 @@ fn a_bare_clone_goes_by_its_plain_name() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn the_hook_and_a_backfill_choose_alike() {
     let sandbox = Sandbox::new();
     let shop = sandbox.root.join("shop");
@@ -139,6 +142,7 @@ fn an_excluded_project_stays_out_however_a_session_reaches_it() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_repository_finds_its_sessions_after_a_rename_and_in_another_clone() {
     let sandbox = Sandbox::new();
     let [shop, store, clone, fresh, namesake] =

@@ -148,6 +148,7 @@ fn a_late_hook_writes_the_note_and_leaves_its_name_to_a_backfill() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine cannot rename a file over an open one")]
 fn hooks_and_backfills_at_once_leave_one_complete_note_and_archive() {
     let sandbox = Sandbox::with_archive();
     let mut session = sandbox.session();

@@ -29,6 +29,7 @@ fn only_the_users_own_config_turns_it_on() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn it_covers_this_repository_and_its_worktrees_but_no_namesake() {
     let sandbox = Sandbox::new();
     sandbox.configure("recall = true");

@@ -52,6 +52,7 @@ fn without_its_transcript_a_note_ends_up_as_a_new_one_would() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_note_keeps_the_project_of_a_repository_that_has_gone() {
     let sandbox = Sandbox::new();
     let shop = sandbox.root.join("shop");

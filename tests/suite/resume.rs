@@ -113,6 +113,7 @@ fn an_ambiguous_unknown_or_expired_id_is_explained() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn without_an_id_it_takes_the_latest_session_of_this_repository_and_branch() {
     let sandbox = Sandbox::new();
     let (repository, worktree) = (sandbox.root.join("billing"), sandbox.root.join("hotfix"));

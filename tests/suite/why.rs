@@ -88,6 +88,7 @@ fn fingerprints(sandbox: &Sandbox) -> Vec<PathBuf> {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_line_is_traced_uncommitted_moved_reindented_and_without_its_transcript() {
     let sandbox = Sandbox::new();
     let (shop, session) = Shop::with_cart(&sandbox);
@@ -103,6 +104,7 @@ fn a_line_is_traced_uncommitted_moved_reindented_and_without_its_transcript() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_line_that_no_session_wrote_gets_no_guess() {
     let sandbox = Sandbox::new();
     let (shop, _) = Shop::with_cart(&sandbox);
@@ -112,6 +114,7 @@ fn a_line_that_no_session_wrote_gets_no_guess() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
     for (committed, expected) in [("2025-07-01", &[][..]), ("2025-07-03", &["file_and_time"])] {
         let sandbox = Sandbox::new();
@@ -133,6 +136,7 @@ fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn the_commits_time_decides_between_sessions_and_the_others_follow() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
@@ -166,6 +170,7 @@ fn a_failed_edit_a_secret_and_the_code_itself_are_not_kept() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn fingerprints_are_written_on_change_and_a_damaged_file_costs_only_precision() {
     let sandbox = Sandbox::new();
     let (shop, mut session) = Shop::with_cart(&sandbox);
@@ -199,6 +204,7 @@ fn a_turn_is_found_after_the_user_deleted_an_earlier_one() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_range_a_folder_and_a_commit_are_grouped_by_exchange() {
     let sandbox = Sandbox::new();
     let (shop, session) = Shop::with_cart(&sandbox);

@@ -8,6 +8,7 @@ use crate::sandbox::*;
 use crate::why::{Shop, why};
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn why_follows_a_line_through_a_rebase() {
     let sandbox = Sandbox::new();
     let repository = sandbox.root.join("shop");
@@ -112,6 +113,7 @@ fn why_gives_plain_words_and_the_reason_for_a_bare_refusal() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_guess_is_from_the_day_or_so_before_the_commit() {
     for (date, guesses) in [("2025-07-02", 0), ("2025-07-04", 1), ("2025-07-08", 0)] {
         let sandbox = Sandbox::new();
@@ -127,6 +129,7 @@ fn a_guess_is_from_the_day_or_so_before_the_commit() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn making_a_commit_is_not_writing_its_lines() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
@@ -139,6 +142,7 @@ fn making_a_commit_is_not_writing_its_lines() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn a_subject_never_matches_a_session_that_began_after_the_commit() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
@@ -152,6 +156,7 @@ fn a_subject_never_matches_a_session_that_began_after_the_commit() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn the_boundary_of_a_shallow_clone_is_no_origin() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
