@@ -41,7 +41,8 @@ const STAND_INS: &[(&str, &str)] = &[
     ("launchctl", FAKE_SERVICE_MANAGER),
 ];
 #[cfg(windows)]
-const STAND_INS: &[(&str, &str)] = &[("schtasks.cmd", "@echo %1 %2 %3 %4 %5 >> \"%~dp0scheduler.log\"\r\n")];
+const STAND_INS: &[(&str, &str)] =
+    &[("schtasks.cmd", "@echo %1 %2 %3 %4 %5 >> \"%~dp0scheduler.log\"\r\n")];
 
 pub struct Sandbox {
     _temporary: TempDir,
