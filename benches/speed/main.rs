@@ -19,7 +19,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use self::generate::Transcript;
-use self::sandbox::{PROGRAM, Sandbox, finish, start, text, write};
+use self::sandbox::{PROGRAM, Sandbox, assert_has, finish, start, text, write};
 
 const MB: usize = 1_000_000;
 const GNU_TIME: &str = "/usr/bin/time";
@@ -66,7 +66,7 @@ fn race(
         let words: Vec<&str> =
             prefix.iter().copied().chain(contenders[index].1.iter().map(String::as_str)).collect();
         let mut command = sandbox.command(words[0]);
-        if index > 0 {
+        if words[prefix.len()] != PROGRAM {
             command.env("OBSIDIAN_VAULT_DIR", sandbox.root.join("other vault"));
         }
         let began = Instant::now();
@@ -171,9 +171,10 @@ fn backfill(sessions: u32) {
 fn big_vault() {
     let (sandbox, empty) = (Sandbox::new(), Sandbox::new());
     let edit = |seed| Transcript::create(&sandbox.home, seed, 30_000).last_edit;
-    let (file, lines) = (0..10_000).filter_map(edit).next_back().unwrap();
+    let edits: Vec<_> = (0..10_000).filter_map(edit).collect();
+    let (file, lines) = edits.last().unwrap();
     Transcript::create(&sandbox.home, 10_000, 1).reply("A zeppelin.".to_owned());
-    sandbox.ok(&["backfill"]);
+    assert_has(&sandbox.ok(&["backfill"]), &["10001 created"]);
     settle(&sandbox);
     for (name, sandbox) in [("no notes", &empty), ("10,000 notes", &sandbox)] {
         let (hook, mut seed) = ([contender("sessnote", &[PROGRAM, "hook"])], 10_000);
