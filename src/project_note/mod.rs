@@ -215,7 +215,7 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
 /// The files in a project's folder, and those elsewhere that its project note lists.
 pub fn files_of_project(vault: &Vault, folder: &Path) -> Vec<PathBuf> {
     let page = vault::read(&path_in(folder)).unwrap_or_default();
-    let page = String::from_utf8_lossy(&page);
+    let page = files::decode_lossy(&page);
     let page = Page::parse(&page);
     let listed = page
         .iter()
@@ -226,7 +226,7 @@ pub fn files_of_project(vault: &Vault, folder: &Path) -> Vec<PathBuf> {
         .filter(|path| path.extension().is_some_and(|e| e == "md"))
         .chain(listed)
         .collect();
-    files.sort_unstable();
+    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     files.dedup();
     files
 }
