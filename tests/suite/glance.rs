@@ -169,3 +169,11 @@ fn a_title_is_the_first_thing_that_says_something() {
         "fix-tax"
     );
 }
+
+#[test]
+fn a_plan_whose_text_was_not_recorded_is_listed_by_its_verdict() {
+    let sandbox = Sandbox::new();
+    let mut session = three_exchanges(&sandbox);
+    session.prompt("Plan the refunds.").tool("ExitPlanMode", json!({}), "ok").end();
+    assert_has(&session.note().text, &["Plan the refunds.\n>   - 📋 Plan, approved\n"]);
+}

@@ -47,7 +47,7 @@ impl Renderer<'_> {
             format!("- {link} {}", self.escaper().inline(subject)).trim_end().to_owned();
         let details = decisions.iter().filter_map(|decision| self.decision(decision, subject));
         for detail in details.chain(self.changes(summary)) {
-            entry.extend(["\n  - ", &detail]);
+            entry.extend(["\n  - ", detail.trim_end()]);
         }
         entry
     }
@@ -57,6 +57,9 @@ impl Renderer<'_> {
     fn decision(&self, decision: &Decision, subject: &str) -> Option<String> {
         let inline = |words: &str| self.escaper().inline(&text::shorten(words, LONGEST_DETAIL));
         Some(match decision {
+            Decision::ApprovedPlan { name, .. } if name.is_empty() => {
+                format!("📋 {}", self.labels.plan_approved)
+            }
             Decision::Answered { question, answer } => {
                 format!("❓ {} **{}**", inline(question), inline(answer))
             }
