@@ -10,6 +10,7 @@ use super::output::{self, BOLD, DIM, safe, styled};
 use crate::config::Settings;
 use crate::note::escape::Escaper;
 use crate::query::log::{self, Entry};
+use crate::session::Commit;
 use crate::vault::Vault;
 use crate::{cli, text};
 
@@ -79,7 +80,7 @@ fn day_in_markdown(entries: &[Entry], escaper: Escaper) -> String {
 fn by_subject(commits: &[String]) -> impl Iterator<Item = (Vec<&str>, &str)> {
     let mut groups: Vec<(Vec<&str>, &str)> = Vec::new();
     for commit in commits {
-        let (hash, subject) = commit.split_once(' ').unwrap_or((commit, ""));
+        let (hash, subject) = Commit::split_entry(commit);
         match groups.last_mut().filter(|(_, last)| *last == subject) {
             Some((hashes, _)) => hashes.push(hash),
             None => groups.push((vec![hash], subject)),

@@ -12,6 +12,7 @@ use crate::note::Rebuild;
 use crate::redact::Searched;
 use crate::session::SessionId;
 use crate::source::{Found, Loaded, Revision};
+use crate::state::Lock;
 
 /// Missing fields take their default, so an entry from an earlier release still reads.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -62,9 +63,7 @@ impl Export<'_> {
         let id = loaded.transcript.session.id.clone();
         // An old subagent file carries its parent's id, and must not touch the parent's entry.
         let has_own_id = !loaded.transcript.is_subagent || found.id.as_ref() == Some(&id);
-        let lock = (has_own_id && !self.policy.dry_run)
-            .then(|| self.state.lock_session(&id, self.policy.lock_timeout))
-            .transpose()?;
+        let lock = if has_own_id { self.lock(&id)? } else { None };
         // Whoever holds the lock last must have seen the newest transcript.
         if lock.is_some() && found.revision() != loaded.revision {
             loaded = reload()?.unwrap_or(loaded);
@@ -107,6 +106,12 @@ impl Export<'_> {
             let _ = self.state.record(&id, &entry);
         }
         Ok(report)
+    }
+
+    /// `None` in a dry run, which writes nothing.
+    pub(super) fn lock(&self, id: &SessionId) -> Result<Option<Lock>> {
+        let lock = || self.state.lock_session(id, self.policy.lock_timeout);
+        (!self.policy.dry_run).then(lock).transpose()
     }
 
     /// The report that an export would give, and the note's modification time. `None` if anything

@@ -188,6 +188,11 @@ impl Commit {
     /// Shown in place of the hash when git printed none, as under `--quiet`.
     pub const UNKNOWN_HASH: &str = "(quiet)";
 
+    /// The hash and the subject in an entry of a note's `commits` property.
+    pub fn split_entry(entry: &str) -> (&str, &str) {
+        entry.split_once(' ').unwrap_or((entry, ""))
+    }
+
     /// Whether a word is a commit's hash, whole or abbreviated.
     pub fn is_hash(word: &str) -> bool {
         (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())

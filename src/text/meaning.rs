@@ -17,11 +17,12 @@ const ASSENT: &str = "\
 
 /// Words that nearly every text has.
 const COMMON: &str = "\
-    a about after again also am an any are as at be because been before being but by can can't \
-    could did didn't does doesn't don't for from get had has have he her here him his how i i'd \
-    i'll i'm if in into is isn't it's its just let may me might more much must my no nope not of \
-    off one only or other our out over she should some such than the their there they to up us \
-    very was we we're were what what's when where which while who why will with would your いいえ";
+    a about after again all also am an and any are as at be because been before being but by can \
+    can't could did didn't do does doesn't don't for from get had has have he her here him his \
+    how i i'd i'll i'm if in into is isn't it it's its just let may me might more much must my no \
+    nope not of off on one only or other our out over she should so some such than that the their \
+    there they this to up us very was we we're were what what's when where which while who why \
+    will with would you your いいえ";
 
 /// Words of routine requests, which do not tell one session from another.
 const ROUTINE: &str =
@@ -72,7 +73,6 @@ pub fn is_assent(text: &str) -> bool {
 /// Whether a word in lower case is too common to tell one text from another.
 pub fn is_common(word: &str) -> bool {
     COMMON_WORDS.contains(word)
-        || matches!(word, "all" | "and" | "do" | "it" | "on" | "so" | "that" | "this" | "you")
 }
 
 /// Whether a text has at least this many words that tell what it is about.

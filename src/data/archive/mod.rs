@@ -35,33 +35,54 @@ pub struct Archive<'a> {
     /// The sessions that the user has taken out.
     removed: IdList,
     ids: OnceLock<Vec<(&'static dyn Source, HashSet<SessionId>)>>,
+    place: OnceLock<Place>,
+}
+
+/// Where the archive lies once symbolic links are followed. A run works that out once.
+struct Place {
+    real_root: PathBuf,
+    /// The name of a folder that holds it, and must not.
+    inside: Option<&'static str>,
 }
 
 impl<'a> Archive<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let removed = IdList::new(settings.dirs.data.join("removed-from-archive"));
-        Self { settings, root: &settings.archive_dir, removed, ids: OnceLock::new() }
+        Self {
+            settings,
+            root: &settings.archive_dir,
+            removed,
+            ids: OnceLock::new(),
+            place: OnceLock::new(),
+        }
     }
 
     /// Fails if the archive would be synced with the vault, or deleted with the state folder.
     pub fn check_place(&self) -> Result<()> {
-        let Settings { vault, dirs, .. } = self.settings;
-        let root = files::real_path(self.root);
-        for (folder, name) in [(vault, "vault"), (&dirs.state, "state folder")] {
-            if root.starts_with(files::real_path(folder)) {
-                bail!(
-                    "the archive {} must not be inside the {name}; set `archive_dir` to another folder",
-                    self.root.display()
-                );
-            }
+        match self.place().inside {
+            None => Ok(()),
+            Some(name) => bail!(
+                "the archive {} must not be inside the {name}; set `archive_dir` to another folder",
+                self.root.display()
+            ),
         }
-        Ok(())
+    }
+
+    fn place(&self) -> &Place {
+        self.place.get_or_init(|| {
+            let Settings { vault, dirs, .. } = self.settings;
+            let real_root = files::real_path(self.root);
+            let inside = [(vault, "vault"), (&dirs.state, "state folder")]
+                .into_iter()
+                .find(|(folder, _)| real_root.starts_with(files::real_path(folder)));
+            Place { real_root, inside: inside.map(|(_, name)| name) }
+        })
     }
 
     /// Brings the archive up to date with the session whose transcript is at `transcript`.
     pub fn keep(&self, source: &dyn Source, id: &SessionId, transcript: &Path) -> Result<()> {
         self.check_place()?;
-        if files::real_path(transcript).starts_with(files::real_path(self.root)) {
+        if files::real_path(transcript).starts_with(&self.place().real_root) {
             return Ok(());
         }
         let folder = self.folder_of(source, id);

@@ -150,9 +150,7 @@ impl Export<'_> {
 
     /// Reads a note, with its session locked against the hook.
     fn open(&self, path: &Path, id: &SessionId) -> Result<(Option<Lock>, Snapshot)> {
-        let lock = (!self.policy.dry_run)
-            .then(|| self.state.lock_session(id, self.policy.lock_timeout))
-            .transpose()?;
+        let lock = self.lock(id)?;
         let file = Snapshot::take(path).map_err(|cause| anyhow!("it cannot be read: {cause}"))?;
         Ok((lock, file.context(CHANGED)?))
     }

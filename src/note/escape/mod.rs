@@ -15,7 +15,7 @@ use self::blocks::Layout;
 use self::prose::Scope;
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
 use crate::config::Style;
-use crate::session::pull_request_number;
+use crate::session::{Commit, pull_request_number};
 use crate::text;
 
 /// U+2060 WORD JOINER: invisible, and the only defence where there is no escape.
@@ -77,7 +77,7 @@ impl Escaper {
 
     /// A hash and its subject.
     pub fn commit(self, commit: &str) -> String {
-        let (hash, subject) = commit.split_once(' ').unwrap_or((commit, ""));
+        let (hash, subject) = Commit::split_entry(commit);
         format!("{} {}", self.span(hash), self.inline(subject)).trim_end().to_owned()
     }
 

@@ -23,7 +23,7 @@ impl Merger<'_> {
             let values = match form {
                 _ if is_ours && key == "outcome" => {
                     let exchanges = parse::exchanges(&note.conversation, self.renderer.started());
-                    Vec::from_iter(parse::outcome(&exchanges).map(|words| words.replace('`', "")))
+                    Vec::from_iter(parse::outcome_property(&exchanges))
                 }
                 _ if is_ours && overlap.is_complete => self.renderer.values(key, &events),
                 // What the user deleted stays deleted.

@@ -116,8 +116,8 @@ pub fn own_words(line: &str) -> &str {
     if is_mark(bare) {
         return bare[1..].split_once(['*', '_']).map_or("", |(_, words)| words);
     }
-    if let Some(info) = bare.strip_prefix("```").filter(|info| !info.contains('`')) {
-        return &info[info.len()..];
+    if bare.strip_prefix("```").is_some_and(|info| !info.contains('`')) {
+        return "";
     }
     speaker_label(bare).map_or(line, |(_, words)| words)
 }

@@ -1,7 +1,5 @@
 //! The user's decisions: answers, verdicts on plans, and refusals with their reason.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Block, Exchange, Kind, blocks, plain_line};
 use crate::note::labels::{self, Labels};
 use crate::text;
@@ -10,7 +8,7 @@ const LONGEST: usize = 200;
 /// "No" or "too slow" steers a turn, but explains nothing months later.
 const WORDS_OF_A_REASON: usize = 3;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 pub enum Decision {
     Answered { question: String, answer: String },
     ApprovedPlan { name: String, reason: String },
@@ -19,8 +17,9 @@ pub enum Decision {
 }
 
 impl<'a> Exchange<'a> {
-    /// What was decided here. The prompt of the `next` exchange is the reason for a refusal.
-    pub fn decisions(&self, next: Option<&Exchange<'_>>) -> Vec<Decision> {
+    /// What was decided here. The prompt after it, among `exchanges`, is the reason for a refusal.
+    pub fn decisions(&self, exchanges: &[Exchange<'_>]) -> Vec<Decision> {
+        let next = exchanges.get(self.number);
         let all = blocks(self.prompt).chain(blocks(self.response));
         let mut decisions: Vec<_> = all.filter_map(Block::decision).collect();
         let refusal = self.closing_refusal().zip(next).and_then(|(block, next)| {

@@ -81,9 +81,7 @@ impl<'a> Exchange<'a> {
 
     /// The start of the last reply that says something, or else of a short closing one.
     pub fn conclusion(&self, limit: usize) -> Option<String> {
-        let replies = self.replies(limit);
-        let substantial = replies.clone().find(|gist| gist.len() >= SUBSTANTIAL);
-        substantial.or_else(|| replies.clone().next())
+        first_substantial(self.replies(limit))
     }
 
     /// What the assistant said about a file that it changed, or else in closing.
@@ -105,7 +103,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// The gist of each reply that is no narration, the last first.
-    fn replies(&self, limit: usize) -> impl Iterator<Item = String> + Clone + use<'a> {
+    fn replies(&self, limit: usize) -> impl Iterator<Item = String> + use<'a> {
         let blocks: Vec<_> = blocks(self.response).collect();
         let is_work = |block: &Block<'_>| matches!(block.kind, Kind::Tools | Kind::Work);
         let closing = blocks.iter().rposition(is_work).unwrap_or(0);
@@ -157,8 +155,19 @@ pub fn is_remark(reply: &str) -> bool {
 /// How a session ended: the start of its last substantial reply, or else of its last short one.
 pub fn outcome(exchanges: &[Exchange<'_>]) -> Option<String> {
     const LONGEST: usize = 200;
-    let replies = || exchanges.iter().rev().flat_map(|exchange| exchange.replies(LONGEST));
-    replies().find(|gist| gist.len() >= SUBSTANTIAL).or_else(|| replies().next())
+    first_substantial(exchanges.iter().rev().flat_map(|exchange| exchange.replies(LONGEST)))
+}
+
+/// The [`outcome`] as a property holds it, where Markdown is not rendered.
+pub fn outcome_property(exchanges: &[Exchange<'_>]) -> Option<String> {
+    outcome(exchanges).map(|words| words.replace('`', ""))
+}
+
+/// The first gist that says what happened, or else the first of all.
+fn first_substantial(mut gists: impl Iterator<Item = String>) -> Option<String> {
+    let is_substantial = |gist: &String| gist.len() >= SUBSTANTIAL;
+    let first = gists.next()?;
+    Some(if is_substantial(&first) { first } else { gists.find(is_substantial).unwrap_or(first) })
 }
 
 fn first_words<'a>(lines: impl Iterator<Item = &'a str>, limit: usize) -> String {

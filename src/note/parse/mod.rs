@@ -14,7 +14,7 @@ mod tool_line;
 pub use self::blocks::{Block, Kind, blocks, own_words};
 pub use self::body::{Body, exchanges};
 pub use self::decisions::Decision;
-pub use self::exchange::{Exchange, is_remark, outcome};
+pub use self::exchange::{Exchange, is_remark, outcome, outcome_property};
 pub use self::heading::{Speaker, first_turn, headings};
 pub use self::overview::{Overview, Summary};
 pub use self::plain::{gist, plain_line, plain_text};

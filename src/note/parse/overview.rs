@@ -34,7 +34,7 @@ impl<'a> Overview<'a> {
             Summary {
                 exchange: *exchange,
                 subject: exchange.subject(LONGEST_SUBJECT),
-                decisions: exchange.decisions(exchanges.get(exchange.number)),
+                decisions: exchange.decisions(exchanges),
                 files: distinct(calls.iter().flat_map(|call| call.files(agent))),
                 commits: distinct(made.map(|(_, commit)| commit)),
                 pull_requests: distinct(calls.iter().flat_map(|c| c.pull_requests()).map(unescape)),

@@ -65,7 +65,7 @@ impl SessionNote {
 
     /// The property, or else what the conversation says, since a v1 note has none.
     pub fn outcome(&self) -> Option<String> {
-        let computed = || Some(super::outcome(&self.body().exchanges)?.replace('`', ""));
+        let computed = || super::outcome_property(&self.body().exchanges);
         self.front.text("outcome").map(crate::text::one_line).or_else(computed)
     }
 
@@ -84,8 +84,7 @@ impl SessionNote {
 
 impl Body<'_> {
     pub fn decisions(&self) -> Vec<Decision> {
-        let all = self.exchanges.iter();
-        all.flat_map(|exchange| exchange.decisions(self.exchanges.get(exchange.number))).collect()
+        self.exchanges.iter().flat_map(|exchange| exchange.decisions(&self.exchanges)).collect()
     }
 
     /// The first request that says something. A greeting or a `!` command may come before it.

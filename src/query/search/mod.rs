@@ -230,8 +230,7 @@ impl<'a> Search<'a> {
         let passages = self.passages(note, &body);
         let mut best = self.hits(note, &passages, needs);
         best.sort_by_cached_key(|passage| {
-            let is_decision =
-                passage.role == Role::Assistant && passage.decision(&body, &self.terms).is_some();
+            let is_decision = passage.decision(&body, &self.terms).is_some();
             let weight = if is_decision { Role::Decision } else { passage.role }.weight();
             let score =
                 self.ranker.score(&passage.tally, passage.text.len() as f32 / USUAL_EXCHANGE);

@@ -129,32 +129,30 @@ impl Passage<'_> {
     /// Who says the matching words, and the plain text to quote them from.
     pub fn source(&self, body: &Body<'_>, terms: &[Term]) -> (Role, String) {
         let plain = || quotable(&self.text, terms);
-        let Some(exchange) = self.exchange.filter(|_| self.role != Role::Commit) else {
+        if !matches!(self.role, Role::User | Role::Assistant) {
             return (self.role, plain());
-        };
-        if let Some(decision) = self.decision(body, terms).filter(|_| self.role == Role::Assistant)
-        {
+        }
+        if let Some(decision) = self.decision(body, terms) {
             return (Role::Decision, decision);
         }
         let haystack = Haystack::new(&self.text);
         let first = terms.iter().find_map(|term| own_matches(term, &haystack).next());
-        let turn = if self.role == Role::User { exchange.prompt } else { exchange.response };
-        match first.and_then(|found| Exchange::speaker_in_fold(turn, found.range.start)) {
+        match first.and_then(|found| Exchange::speaker_in_fold(&self.text, found.range.start)) {
             Some(Speaker::User) => (Role::User, plain()),
             Some(Speaker::Assistant) => (Role::Assistant, plain()),
             None => (self.role, plain()),
         }
     }
 
-    /// A decision of its exchange that holds all the terms.
+    /// For a reply, a decision of its exchange that holds all the terms.
     pub fn decision(&self, body: &Body<'_>, terms: &[Term]) -> Option<String> {
-        let exchange = self.exchange?;
+        let exchange = self.exchange.filter(|_| self.role == Role::Assistant)?;
         let has_all = |line: &String| {
             let haystack = Haystack::new(line);
             let mut required = terms.iter().filter(|term| term.is_required);
             required.all(|term| term.find_all(&haystack).next().is_some())
         };
-        let decisions = exchange.decisions(body.exchanges.get(exchange.number));
+        let decisions = exchange.decisions(&body.exchanges);
         decisions.iter().map(|decision| decision.describe(&ENGLISH)).find(has_all)
     }
 }

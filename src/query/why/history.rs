@@ -7,6 +7,7 @@ use super::git::Commit;
 use crate::config::Zone;
 use crate::note::parse::{Body, Exchange, SessionNote};
 use crate::query::find;
+use crate::session;
 
 /// Work is committed within a day or so. Older sessions made only wrong guesses on real history.
 const OLDEST_GUESS: TimeDelta = TimeDelta::hours(36);
@@ -28,7 +29,7 @@ pub fn made_commit<'a>(
     let began_in_time =
         || note.created() <= zone.local(commit.authored).naive_local() + CLOCK_SLACK;
     let evidence = |entry: &'a String| {
-        let (hash, subject) = entry.split_once(' ').unwrap_or((entry, ""));
+        let (hash, subject) = session::Commit::split_entry(entry);
         if hash.len() >= 7 && commit.hash.starts_with(hash) {
             return Some((Evidence::Hash, &**entry));
         }

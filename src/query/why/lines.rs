@@ -32,6 +32,7 @@ struct Lookup<'a> {
     edits: &'a Edits,
     blames: &'a HashMap<usize, Blame>,
     saved: Option<Time>,
+    redactor: Redactor,
     /// The notes that name the file or one of its commits. Reading them takes a scan of the vault.
     related: OnceCell<Vec<Arc<SessionNote>>>,
 }
@@ -58,6 +59,7 @@ impl Why<'_> {
             excerpt: &excerpt,
             blames: &blames,
             saved: files::modified(path).map(Time::from),
+            redactor: Redactor::new(&self.settings.redaction),
             related: OnceCell::new(),
         };
         let (first, is_one_line) = (*range.start(), range.start() == range.end());
@@ -141,7 +143,7 @@ impl Lookup<'_> {
     fn is_checkable(&self, number: usize) -> bool {
         let line = self.text[number - 1];
         let mut redacted = line.to_owned();
-        Redactor::new(&self.why.settings.redaction).clean(&mut redacted);
+        self.redactor.clean(&mut redacted);
         line.contains(char::is_alphanumeric) && redacted == line
     }
 

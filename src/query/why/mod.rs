@@ -109,7 +109,7 @@ impl<'a> Why<'a> {
             return Some(self.behind_commit(&repository, commit));
         }
         let is_named = |entry: &&String| {
-            let hash = entry.split(' ').next().unwrap_or_default();
+            let (hash, _) = session::Commit::split_entry(entry);
             name.len().min(hash.len()) >= 7 && (hash.starts_with(name) || name.starts_with(hash))
         };
         let notes = self.notes_where(|front| front.list("commits").iter().any(|it| is_named(&it)));

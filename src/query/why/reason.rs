@@ -80,7 +80,7 @@ impl Why<'_> {
             decisions = planning.decisions();
             decisions.retain(|decision| matches!(decision, Decision::Answered { .. }));
         }
-        decisions.extend(thread.iter().flat_map(|it| it.decisions(body.exchanges.get(it.number))));
+        decisions.extend(thread.iter().flat_map(|it| it.decisions(&body.exchanges)));
         let is_news = |decision: &&Decision| match decision {
             Decision::ApprovedPlan { reason: context, .. } => {
                 let start = context.trim_end_matches(['…', '`']);
