@@ -1,4 +1,4 @@
-//! Secrets that their place gives away: key blocks, URLs, headers, commands and SQL.
+//! Secrets that their place gives away: key blocks, URLs, headers, commands, devices and SQL.
 //!
 //! A place that a name marks, as in `--password` or `?token=`, needs no row: see `named`. In these
 //! patterns, `…` stands for further arguments of a command, `§` for the secret as an argument, and
@@ -30,7 +30,7 @@ const fn likely(clues: &'static str, pattern: &'static str, example: &'static st
 }
 
 #[rustfmt::skip]
-pub static RULES: [Rule; 57] = [
+pub static RULES: [Rule; 60] = [
     // Private keys: a whole block, then what is left of a cut one. A mention of the header stays.
     place("private key", "-----BEGIN…PRIVATE", Block,
         "-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:-{0,4}[^-])*[[:alnum:]+/]{24}(?:-{0,4}[^-])*-{5,}END [A-Z0-9 ]*-----",
@@ -166,6 +166,16 @@ pub static RULES: [Rule; 57] = [
         r#"echo ["']?[\w.-]+:([!-~&&[^"'`]]{3,})["']? *\| *(?:sudo )?chpasswd"#,
         "echo 'ann:§' | chpasswd"),
     command("sudo -S", "sudo -S… <<< ?§", "sudo -S apt update <<< '§'"),
+    command("word-command|word_command|passcommand|passcmd|passwordeval",
+        r#"(?i:pass(?:word)?[-_]?(?:command|cmd|eval))[ =:]+["']?(?:echo|printf)(?: -\w+)* §"#,
+        r#"restic --password-command "echo §" snapshots"#),
+    // Network devices. A digit before the password says how it is stored.
+    command("enable secret|enable password|username … secret |username … password ",
+        r"\b(?:enable|username \S+(?: privilege \d+)?) (?:secret|password)(?: level \d+)? [05789] §",
+        "enable secret 0 §"),
+    likely("enable secret|-server key|isakmp key|key-string",
+        r"(?:enable secret|(?:tacacs|radius)-server key|isakmp key|key-string) (?:[067] )?¶",
+        "radius-server key §"),
     // SQL.
     command("identified ",
         r"(?:IDENTIFIED|(?i:(?:user|grant) [^;\n]* identified))(?i: with \w+)? (?i:by) §",
