@@ -157,6 +157,13 @@ pub struct Edit {
     pub is_draft: bool,
 }
 
+impl Edit {
+    /// Keeps the file and its counts, but drops the lines, so that `why` credits their real writer.
+    pub fn disown_lines(&mut self) {
+        (self.added, self.repeated) = Default::default();
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Lines {
     pub added: usize,

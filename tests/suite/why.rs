@@ -137,6 +137,29 @@ fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
 
 #[test]
 #[cfg_attr(wine, ignore = "needs git.exe")]
+fn a_line_that_a_checkout_moved_or_a_fork_copied_is_not_even_a_guess() {
+    let fork = json!({ "sessionId": "11111111-1111-4111-8111-111111111111" });
+    for (command, forked_from, expected) in [
+        ("./format", Value::Null, &["file_and_time"][..]),
+        ("git checkout tidy", Value::Null, &[]),
+        ("./format", fork, &[]),
+    ] {
+        let sandbox = Sandbox::new();
+        let shop = Shop::new(&sandbox);
+        let mut session = shop.session(0);
+        let hunks = json!([{ "lines": [format!("-{ROUND}"), format!("+  {ROUND}")] }]);
+        let files = json!([{ "filePath": shop.root.join("a.rs"), "hunks": hunks }]);
+        session.prompt("Tidy up.").tool("Bash", json!({ "command": command }), "");
+        session.with("toolUseResult", json!({ "bashEditDiff": { "files": files } }));
+        session.records.iter_mut().for_each(|record| record["forkedFrom"] = forked_from.clone());
+        session.prompt("Charge sales tax.").replace("a.rs", "", TAX).end();
+        shop.commit("a.rs", &format!("  {ROUND}\n{TAX}"), "2025-07-03");
+        assert_eq!(column(&shop.why("a.rs:1"), "evidence"), expected, "{command} {forked_from}");
+    }
+}
+
+#[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
 fn the_commits_time_decides_between_sessions_and_the_others_follow() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::fields::record_id;
-use crate::session::{Kind, RecordId, Session, SessionId};
+use crate::session::{Edit, Kind, RecordId, Session, SessionId};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
@@ -46,11 +46,11 @@ impl Sink for Uuids {
     }
 }
 
-/// Drops the added lines of copied edits, so that `why` credits the original session.
+/// Leaves the lines of copied edits to the original session.
 pub fn disown_edits(session: &mut Session, last_copied: RecordId) {
     let copied = session.records.iter().position(|id| *id == last_copied).map_or(0, |at| at + 1);
     for event in session.events.iter_mut().filter(|event| event.position <= copied) {
         let Kind::Tool(call) = &mut event.kind else { continue };
-        call.edits_mut().for_each(|edit| edit.added = String::new());
+        call.edits_mut().for_each(Edit::disown_lines);
     }
 }

@@ -7,7 +7,7 @@ mod tests;
 
 pub use self::intent::Intent;
 use self::intent::{PlannedCommit, join};
-use crate::session::{Commit, Status, ToolCall};
+use crate::session::{Commit, Edit, Status, ToolCall};
 
 const TEMPORARY_FOLDERS: [&str; 9] = [
     "/tmp/",
@@ -68,7 +68,7 @@ impl Repositories {
         self.created.extend_from_slice(&intent.new_repositories);
         self.worktrees.extend_from_slice(&intent.new_worktrees);
         if intent.restores_files {
-            call.side_effects.iter_mut().for_each(|edit| edit.added = String::new());
+            call.side_effects.iter_mut().for_each(Edit::disown_lines);
         }
         if intent.opens_pull_request {
             let mut words =
