@@ -57,6 +57,19 @@ fn a_channel_carries_the_users_words_and_the_reply() {
 }
 
 #[test]
+fn a_reply_that_was_not_delivered_keeps_its_words_and_is_marked() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Restart the import.");
+    session.tool("mcp__discord__reply", json!({ "text": "It runs again." }), "Missing Access");
+    session.records.last_mut().unwrap()["message"]["content"][0]["is_error"] = true.into();
+    session.tool("SendUserMessage", json!({ "message": "Discord is down." }), "ok");
+    let note = session.exported();
+    assert_has(&note.text, &["\nIt runs again.\n\n> 🔧 `discord: reply` ❌\n\nDiscord is down.\n"]);
+    assert_lacks(&note.text, &["SendUserMessage", "Missing Access"]);
+}
+
+#[test]
 fn only_a_built_in_command_that_starts_a_turn_is_a_prompt() {
     let sandbox = Sandbox::new();
     let output = "<local-command-stdout>Done</local-command-stdout>";

@@ -150,7 +150,7 @@ impl Changes {
                 return;
             }
             Some(Effect::Git(intent)) => intent,
-            None => Intent::default(),
+            Some(Effect::Delivery(_)) | None => Intent::default(),
         };
         let (output, commit) = (&*self.output, self.commit.as_deref());
         git.credit(call, &intent, &Outcome { output, commit, is_running: false });

@@ -19,6 +19,8 @@ pub struct Call {
 pub enum Effect {
     Edit(Edit),
     Git(Intent),
+    /// Sends a reply to the user, through the tool of this name.
+    Delivery(String),
 }
 
 impl Call {
@@ -52,7 +54,8 @@ pub fn call(block: &Block<'_>, cwd: Json<'_>) -> Call {
         // In brief mode and through a channel, these are all that the user reads.
         name if matches!(name, "SendUserMessage" | "Brief") || name.ends_with("__reply") => {
             let words = input.pick(["message", "text"]).into_iter().find_map(Json::text);
-            (words.map(|words| Kind::Reply(spans::without_injected(&words))), None)
+            let reply = words.map(|words| Kind::Reply(spans::without_injected(&words)));
+            (reply, Some(Effect::Delivery(display_name(name))))
         }
         "Bash" | "PowerShell" => {
             let [description, command] = input.pick(["description", "command"]);

@@ -1,9 +1,9 @@
 //! Applies a tool's result to the call, the questions or the plan that it belongs to.
 
 use super::Fold;
-use crate::session::{Kind, Plan, Question, Status, Verdict};
+use crate::session::{Kind, Plan, Question, Status, ToolCall, Verdict};
 use crate::source::claude::result::{Findings, ToolResult};
-use crate::source::claude::tools;
+use crate::source::claude::tools::{self, Effect};
 
 impl Fold {
     pub(super) fn result(&mut self, mut result: ToolResult) {
@@ -44,6 +44,11 @@ impl Fold {
                 if !findings.answers.is_empty() {
                     self.push(Kind::Questions(findings.answers));
                 }
+            }
+            Kind::Reply(_) if result.status != Status::Done => {
+                let Some(Effect::Delivery(name)) = effect else { return };
+                let call = ToolCall { name, status: result.status, ..ToolCall::default() };
+                self.push(Kind::Tool(Box::new(call)));
             }
             Kind::Questions(questions) => {
                 // The decision is news to a note that was written while it was open.
