@@ -130,7 +130,7 @@ pub const LINKS: [Link; 27] = [
     link(Prose,
         r"name› (?:(?:for|of|to|on|in|from|I|we)(?: [^\s,;]+){1,4} )?(?:is|was|to|as|be|should be|will be|has been \w+ to|is set to|ist|est|es)(?: now| still| just)?:? +\**‹?",
         "the password for the admin user is §"),
-    link(Prose, r"name›(?: [\w@.'-]+){1,5}›?: +\**‹?", "Password for ann@shop.dev: §"),
+    link(Prose, r"name›(?: [\w@.'-]+){1,5}›?(?::| [-=]>| →| =) +\**‹?", "Password for ann@shop.dev: §"),
     link(Prose, r"name›(?:\t+| *(?:\||│) *| (?:-|–|—) | ?\.{3,} ?)\**‹?", "| DB_PASSWORD | § |"),
     link(Prose, r#"(?i:Name|Key)="[\w.]*name"(?: [^<>]*)?>|name:?</t[dh]>\s*<td[^<>]*>"#, r#"<entry key="db.password">§</entry>"#),
     link(Prose, r"name› ?(?:[\x80-\xff]*(?:は|を|が|：|「|是|为|는)|　|、)(?:[ :]|、|　|：)*‹?", "パスワードは「§」です"),
@@ -149,7 +149,8 @@ pub const LINKS: [Link; 27] = [
 pub struct Context(String);
 
 impl Context {
-    const BYTES_BEFORE_NAME: usize = 24;
+    /// Room for a long prefix, as in `"spring.datasource.hikari.password"`.
+    const BYTES_BEFORE_NAME: usize = 64;
 
     pub fn new(text: &str, name: &Name, value_start: usize) -> Self {
         let start =
