@@ -14,13 +14,11 @@
 //! Inside, data flows one way: `source` → `session` → `redact` → `note` → `vault`. `export` joins
 //! those stages, `query` reads notes back, and `cmd` sits on top and does all the printing.
 
-mod any_path;
 mod api;
+mod archive;
 mod cli;
 mod cmd;
 mod config;
-mod data;
-mod doctor;
 mod export;
 mod files;
 mod fingerprints;
@@ -29,6 +27,7 @@ mod fingerprints;
 pub mod fuzz;
 mod migrate;
 mod note;
+mod path;
 mod project;
 mod project_note;
 mod query;
@@ -36,7 +35,7 @@ mod redact;
 mod session;
 mod setup;
 mod source;
-mod state;
+mod store;
 mod text;
 mod vault;
 

@@ -8,9 +8,9 @@ use indicatif::DecimalBytes;
 use rayon::prelude::*;
 
 use super::output::{self, safe};
+use crate::archive::{Archive, Kept, Size};
 use crate::cli::{Archive as Args, ArchiveAction};
 use crate::config::{Extras, Settings};
-use crate::data::archive::{Archive, Kept, Size};
 use crate::query::find;
 use crate::session::Time;
 use crate::text::count;

@@ -16,7 +16,7 @@ use crate::export::batch::{Item, Progress};
 use crate::export::refile::Misfiled;
 use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::source::discover;
-use crate::state::{Milestone, State};
+use crate::store::{Milestone, State};
 use crate::text;
 
 pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::output::{self, BAD, DIM, GOOD, safe, styled};
 use crate::cli::Doctor;
 use crate::config::{Flags, InForce, Origin};
-use crate::doctor::{self, Diagnosis};
+use crate::setup::doctor::{self, Diagnosis};
 
 pub fn run(args: &Doctor, flags: &Flags) -> Result<ExitCode> {
     let Diagnosis { settings, checks } = doctor::examine(flags);

@@ -16,7 +16,7 @@ use crate::redact::Redactor;
 use crate::session::Time;
 use crate::source::Damage;
 use crate::source::payload::{HookEvent, Payload};
-use crate::state::log;
+use crate::store::log;
 use crate::text;
 
 /// Even if every character needs a JSON escape, the message stays within 4 KB.

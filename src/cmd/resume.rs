@@ -7,9 +7,9 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, bail};
 
 use super::output;
+use crate::archive::Archive;
 use crate::cli::Resume;
 use crate::config::{Extras, Settings};
-use crate::data::archive::Archive;
 use crate::note::parse::SessionNote;
 use crate::project;
 use crate::query::find;

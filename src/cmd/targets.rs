@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use crate::archive::Archive;
 use crate::config::Settings;
-use crate::data::archive::Archive;
 use crate::source::discover::{self, Found};
 
 pub enum Resolved {

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::changes::Changes;
 use super::output::{self, safe};
+use crate::archive::Archive;
 use crate::cli::Uninstall;
 use crate::config::{Flags, Settings};
-use crate::data::archive::Archive;
 use crate::setup::hooks::HookFile;
 use crate::setup::schedule::{self, Schedule};
 use crate::source;

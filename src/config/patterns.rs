@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glob::Pattern;
 
-use crate::any_path::{self, AnyPath};
+use crate::path::{self, AnyPath};
 use crate::text::folded;
 
 /// Matches a folder and everything below it. Without a slash it matches a folder's name.
@@ -17,7 +17,7 @@ pub struct PathPattern {
 
 impl PathPattern {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = any_path::without_verbatim_prefix(text).replace('\\', "/");
+        let text = path::without_verbatim_prefix(text).replace('\\', "/");
         let glob = text.strip_suffix("/**").unwrap_or(&text).trim_end_matches('/').to_owned();
         Pattern::new(&glob).map_err(|error| format!("not a glob: {}", error.msg))?;
         Ok(Self { glob })

@@ -11,7 +11,7 @@ use crate::files;
 use crate::note::Rebuild;
 use crate::project_note::{Changed, ProjectNotes};
 use crate::source::Found;
-use crate::state::Milestone;
+use crate::store::Milestone;
 
 pub struct Item {
     pub transcript: PathBuf,

@@ -12,7 +12,7 @@ use crate::note::Rebuild;
 use crate::redact::Searched;
 use crate::session::SessionId;
 use crate::source::{Found, Loaded, Revision};
-use crate::state::Lock;
+use crate::store::Lock;
 
 /// Missing fields take their default, so an entry from an earlier release still reads.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -19,14 +19,14 @@ use anyhow::{Result, bail};
 use self::ledger::Entry;
 pub use self::policy::{Filter, Policy};
 pub use self::report::{Outcome, Report, Skip};
+use crate::archive::Archive;
 use crate::config::Settings;
-use crate::data::Data;
-use crate::data::archive::Archive;
 use crate::note::{Frontmatter, Merger, Renderer};
 use crate::redact::{Redacted, Redactor, Searched};
 use crate::session::{Project, Session};
 use crate::source::{self, Found, Loaded};
-use crate::state::State;
+use crate::store::Data;
+use crate::store::State;
 use crate::vault::{Links, Located, Vault, Wanted};
 use crate::{migrate, project, project_note};
 

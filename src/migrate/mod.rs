@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 pub use self::takeover::Takeover;
 use crate::session::SessionId;
-use crate::state::{Milestone, State};
+use crate::store::{Milestone, State};
 
 /// The sessions that have had a note, which release 0.1 kept only in its ledger.
 pub fn sessions_noted_by_v1(state: &State) -> Vec<SessionId> {

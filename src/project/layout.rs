@@ -7,8 +7,8 @@
 
 use chrono::NaiveDate;
 
-use crate::any_path::AnyPath;
 use crate::config::Settings;
+use crate::path::AnyPath;
 use crate::session::{Agent, SessionId};
 
 /// Tried in this order, after each agent's own.

@@ -15,8 +15,8 @@ use self::git::Checkout;
 use self::layout::Worktree;
 pub use self::relative::make_paths_relative;
 pub use self::repository::Repository;
-use crate::any_path::{self, AnyPath};
 use crate::config::Settings;
+use crate::path::{self, AnyPath};
 use crate::session::{Project, Session};
 
 /// The project of the folder that a session started in.
@@ -31,7 +31,7 @@ pub fn of_session(session: &Session, settings: &Settings) -> Project {
     } else if let Some(top) = top.filter(|_| project.checkout.is_none() || !is_here(cwd)) {
         project = locate_checkout(top, &session.branches, settings);
     }
-    project.cwd = any_path::without_verbatim_prefix(cwd);
+    project.cwd = path::without_verbatim_prefix(cwd);
     project.remote = project.remote.or_else(|| git::remote_name(recorded.remote.as_deref()?));
     project.known_commit = project.known_commit.or_else(|| recorded.commit.clone());
     with_configured_name(project, settings)
@@ -83,7 +83,7 @@ fn folders(project: &Project) -> impl Iterator<Item = &str> {
 
 /// A folder's project, before the `[projects]` setting renames it.
 fn locate(folder: &str, branches: &[String], settings: &Settings) -> Project {
-    let folder = any_path::without_verbatim_prefix(folder);
+    let folder = path::without_verbatim_prefix(folder);
     let checkout = Checkout::around(Path::new(&folder), &settings.dirs.home);
     let worktree = Worktree::around(&folder, branches, settings)
         .or_else(|| Worktree::beside_repository(&folder, branches).filter(|_| checkout.is_none()));
@@ -150,7 +150,7 @@ fn is_here(folder: impl AsRef<Path>) -> bool {
 }
 
 fn text(path: &Path) -> String {
-    any_path::without_verbatim_prefix(&path.to_string_lossy())
+    path::without_verbatim_prefix(&path.to_string_lossy())
 }
 
 /// Resolves `.` and `..` in a path of this machine without asking the file system.

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::git::Checkout;
 use super::layout::{self, Worktree};
 use super::{is_here, text};
-use crate::any_path::{self, AnyPath};
 use crate::config::Settings;
+use crate::path::{self, AnyPath};
 use crate::session::{Kind, Project, Session, Subject};
 
 /// Spells the paths in a session's tool calls from the repository's top, in whichever of its
@@ -62,7 +62,7 @@ impl Roots<'_> {
         let Project { cwd, repository, checkout, .. } = self.project;
         let is_whole = AnyPath::new(path).is_absolute() || path.starts_with('~') || cwd.is_empty();
         let whole = if is_whole {
-            any_path::without_verbatim_prefix(path)
+            path::without_verbatim_prefix(path)
         } else {
             format!("{cwd}/{}", path.trim_start_matches("./"))
         };

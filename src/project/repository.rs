@@ -9,9 +9,9 @@ use foldhash::HashMap;
 
 use super::git::{self, Checkout};
 use super::{is_here, text};
-use crate::any_path::AnyPath;
 use crate::config::Settings;
 use crate::note::{Frontmatter, name};
+use crate::path::AnyPath;
 use crate::session::Project;
 
 pub struct Repository {

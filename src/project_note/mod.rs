@@ -22,11 +22,11 @@ use self::layout::Brief;
 use self::marker::Writer;
 use self::page::Page;
 use crate::config::Style;
-use crate::data::Data;
 use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels};
 use crate::note::{Frontmatter, name, yaml};
-use crate::state::{Milestone, State};
+use crate::store::Data;
+use crate::store::{Milestone, State};
 use crate::vault::{self, Links, Snapshot, Vault};
 use crate::{files, source};
 

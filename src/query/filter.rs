@@ -4,10 +4,10 @@ use std::path::Path;
 
 use chrono::NaiveDateTime;
 
-use crate::any_path::AnyPath;
 use crate::config::Settings;
 use crate::note::name;
 use crate::note::parse::SessionNote;
+use crate::path::AnyPath;
 use crate::project::Repository;
 use crate::text::folded;
 

@@ -1,6 +1,7 @@
 //! Other programs' settings: the agents' hooks, Obsidian's vault list and the scheduler.
 
 pub mod config_edit;
+pub mod doctor;
 mod edit;
 pub mod hooks;
 pub mod programs;

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result};
 
-use crate::any_path;
 use crate::config::Dirs;
 use crate::files::{self, Symlinks};
+use crate::path;
 
 /// Every release has this text in its executable.
 const SIGNATURE: &str = "Keeps one clean Obsidian note per ";
@@ -19,7 +19,7 @@ const SIGNATURE: &str = "Keeps one clean Obsidian note per ";
 pub fn own_path() -> Result<String> {
     let path = env::current_exe().context("cannot find out where sessnote is installed")?;
     let path = path.to_str().context("sessnote's own path is not UTF-8; install it elsewhere")?;
-    Ok(any_path::without_verbatim_prefix(path))
+    Ok(path::without_verbatim_prefix(path))
 }
 
 /// The file that a shell would start for this path or bare name.

@@ -18,7 +18,7 @@ use crate::config::{Flags, Settings};
 use crate::query::obsidian_url;
 use crate::setup::programs;
 use crate::source;
-use crate::state::{Milestone, State};
+use crate::store::{Milestone, State};
 
 pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     let can_ask = io::stdin().is_terminal() && !args.yes;

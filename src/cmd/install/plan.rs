@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::archive::Archive;
 use crate::cli::Install;
 use crate::cmd::changes::Changes;
 use crate::config::{Origin, Settings, VAULT_VARIABLE};
-use crate::data::archive::Archive;
 use crate::setup::hooks::{HookFile, OLD_SCRIPT};
 use crate::setup::schedule::{self, Schedule, Scheduler};
 use crate::setup::{Change, Edit, config_edit, programs, vaults};

@@ -16,7 +16,7 @@ use crate::note::{Existing, Frontmatter, Note, name};
 use crate::redact::Redacted;
 use crate::session::{Session, SessionId};
 use crate::source::Found;
-use crate::state::Lock;
+use crate::store::Lock;
 use crate::vault::{Links, Snapshot, file_name};
 use crate::{files, project};
 

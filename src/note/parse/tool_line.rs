@@ -1,7 +1,7 @@
 //! What a tool line says that its call did.
 
-use crate::any_path::AnyPath;
 use crate::note::labels::{CHANGED, FAILED, NOT_APPLIED, REFUSED, RESULT, TOOL};
+use crate::path::AnyPath;
 use crate::session::{Agent, Commit};
 
 /// A tool line after its emoji: name, subject, side effects, results and status.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::config::{Flags, Origin, Settings};
 use crate::files;
-use crate::state::log;
+use crate::store::log;
 use crate::text::count;
 use crate::vault::Vault;
 

@@ -19,12 +19,12 @@ use foldhash::HashSet;
 use walkdir::WalkDir;
 
 pub use self::catalog::{Kept, Size};
-use super::id_list::IdList;
 use crate::config::Settings;
 use crate::files;
 use crate::session::SessionId;
 use crate::source::Source;
-use crate::state::Lock;
+use crate::store::IdList;
+use crate::store::Lock;
 
 /// Short, because a hook may be the one that waits.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);

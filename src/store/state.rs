@@ -2,20 +2,15 @@
 //!
 //! All of it can be rebuilt, every part is bounded, and only its owner can read it.
 
-mod ledger;
-mod lock;
-pub mod log;
-
 use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use self::lock::Lock;
 use crate::files;
 
 /// What this machine remembers about one vault.
 pub struct State {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
 }
 
 impl State {

@@ -1,18 +1,12 @@
 //! The data folder: what cannot be rebuilt. Only its owner can read it.
 
-pub mod archive;
-mod backup;
-mod id_list;
-mod machine;
-mod noted;
-
 use std::path::{Path, PathBuf};
 
-use self::noted::Noted;
+use super::noted::Noted;
 use crate::files;
 
 pub struct Data {
-    root: PathBuf,
+    pub(super) root: PathBuf,
     pub noted: Noted,
 }
 

@@ -8,7 +8,7 @@ use super::Check;
 use crate::config::Settings;
 use crate::session::Time;
 use crate::setup::schedule::Schedule;
-use crate::state::{Milestone, State};
+use crate::store::{Milestone, State};
 
 const NAME: &str = "schedule";
 /// Longer than a computer is off over a long weekend.

@@ -3,8 +3,8 @@
 use indicatif::DecimalBytes;
 
 use super::{Check, sessions};
+use crate::archive::{Archive, Size};
 use crate::config::Settings;
-use crate::data::archive::{Archive, Size};
 use crate::export::batch::Item;
 use crate::text::count;
 
