@@ -22,8 +22,8 @@ fn the_example_config_sets_every_key() {
 #[cfg(unix)]
 #[test]
 fn the_example_settings_and_crontab_are_what_install_writes() {
-    let sandbox = crate::install::unconfigured();
-    crate::install::install(&sandbox, &["--cron"]);
+    let sandbox = crate::setup::install::unconfigured();
+    crate::setup::install::install(&sandbox, &["--cron"]);
     let as_example = |path: &str| {
         let home = text(&sandbox.home).replace("100%", r"100'\%''");
         let written = read(sandbox.home.join(path)).replace(&format!("'{home}"), "/home/dev");

@@ -1,0 +1,8 @@
+//! `search`, `show`, `log`, project notes and the recall digest.
+
+mod asking;
+mod project_notes;
+mod recall;
+#[cfg(unix)]
+mod screens;
+mod search;

@@ -1,0 +1,17 @@
+//! The hook, `export` and `backfill`, and where their notes go.
+
+mod backfill;
+mod daily;
+mod export;
+mod faults;
+mod hook;
+#[cfg(target_os = "linux")]
+mod large_vault;
+mod legacy;
+mod placement;
+mod projects;
+mod races;
+mod refile;
+#[cfg(unix)]
+mod screens;
+mod two_machines;

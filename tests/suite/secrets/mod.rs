@@ -1,0 +1,4 @@
+//! What must stay out of the vault, and how it is taken out again.
+
+pub mod privacy;
+mod purge;

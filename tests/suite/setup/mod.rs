@@ -1,0 +1,10 @@
+//! `install`, `doctor`, the archive and `resume`.
+
+mod archive;
+pub mod doctor;
+mod hook_commands;
+pub mod install;
+mod resume;
+mod schedule;
+#[cfg(unix)]
+mod screens;

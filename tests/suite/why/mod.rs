@@ -1,0 +1,4 @@
+//! `sessnote why`.
+
+pub mod fingerprints;
+mod history;
