@@ -7,214 +7,193 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop")]
 
+#[path = "shared/generate.rs"]
 mod generate;
+#[path = "shared/race.rs"]
+mod race;
 #[expect(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/suite/sandbox.rs"]
+#[path = "../tests/suite/sandbox.rs"]
 mod sandbox;
 
-use std::fs;
 use std::path::Path;
-use std::time::Instant;
+use std::{env, fs};
 
-use serde_json::json;
-
-use self::generate::Transcript;
-use self::sandbox::{PROGRAM, Sandbox, assert_has, finish, start, text, write};
+use self::generate::{Edit, Transcript};
+use self::race::{Contender, race};
+use self::sandbox::{PROGRAM, Sandbox, assert_has, text, write};
 
 const MB: usize = 1_000_000;
-const GNU_TIME: &str = "/usr/bin/time";
 
-/// A name and a command line.
-type Contender = (String, Vec<String>);
+/// Texts that, repeated, make a Markdown parser or a secret rule work hardest.
+const HOSTILE_PIECES: &[&str] =
+    &["word ", "[", ">", "`", "` ", "[a](", "*a ", "<a ", "a\n---\n", "password=", "eyJ-"];
 
-fn contender(name: &str, words: &[&str]) -> Contender {
-    (name.to_owned(), words.iter().map(|word| (*word).to_owned()).collect())
+/// Another exporter, to be timed beside the hook.
+struct Baseline {
+    name: String,
+    shell_line: String,
 }
 
 fn main() {
-    let arguments: Vec<String> =
-        std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let baselines: Vec<_> = arguments.iter().filter_map(|word| word.split_once('=')).collect();
-    let names: Vec<_> = arguments.iter().filter(|word| !word.contains('=')).collect();
-    let is_wanted = |workload: &str| names.is_empty() || names.iter().any(|name| *name == workload);
-    if is_wanted("hook") {
-        [1, 5, 50, 500].into_iter().for_each(|megabytes| hook(megabytes, &baselines));
-    }
-    if is_wanted("backfill") {
-        [500, 5000].into_iter().for_each(backfill);
-    }
-    if is_wanted("vault") {
-        big_vault();
-    }
-    if is_wanted("hostile") {
-        ["word ", "[", ">", "`", "` ", "[a](", "*a ", "<a ", "a\n---\n", "password=", "eyJ-"]
-            .into_iter()
-            .for_each(hostile);
-    }
-}
-
-/// Prints each contender's median time, its peak memory, and its time as a multiple of the first's.
-/// `prepare` runs untimed before each of the first's calls, and returns everyone's standard input.
-fn race(
-    workload: &str,
-    sandbox: &Sandbox,
-    contenders: &[Contender],
-    rounds: usize,
-    mut prepare: impl FnMut() -> String,
-) {
-    let call = |index: usize, prefix: &[&str], stdin: &str| {
-        let words: Vec<&str> =
-            prefix.iter().copied().chain(contenders[index].1.iter().map(String::as_str)).collect();
-        let mut command = sandbox.command(words[0]);
-        if words[prefix.len()] != PROGRAM {
-            command.env("OBSIDIAN_VAULT_DIR", sandbox.root.join("other vault"));
+    let mut baselines = Vec::new();
+    let mut workloads = Vec::new();
+    for argument in env::args().skip(1) {
+        if let Some((name, line)) = argument.split_once('=') {
+            baselines.push(Baseline { name: name.to_owned(), shell_line: line.to_owned() });
+        } else if argument != "--bench" {
+            workloads.push(argument);
         }
-        let began = Instant::now();
-        let output = finish(start(command.args(&words[1..]), stdin));
-        assert!(output.code == Some(0) && !output.stdout.contains("systemMessage"), "{output:?}");
-        (began.elapsed().as_secs_f64() * 1e3, output.stderr)
-    };
-    // The warm-up round also measures memory, where GNU time is there to do it.
-    let prefix: &[&str] = if cfg!(target_os = "linux") && Path::new(GNU_TIME).exists() {
-        &[GNU_TIME, "-f", "%M"]
-    } else {
-        &[]
-    };
-    let stdin = prepare();
-    let kilobytes = |index| call(index, prefix, &stdin).1.lines().last()?.parse::<f64>().ok();
-    let memory: Vec<_> = (0..contenders.len()).map(kilobytes).collect();
-    let mut times = vec![Vec::new(); contenders.len()];
-    for _ in 0..rounds {
-        let stdin = prepare();
-        times
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, times)| times.push(call(index, &[], &stdin).0));
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-    for (index, (name, _)) in contenders.iter().enumerate() {
-        let (median, ours) = (times[index][rounds / 2], times[0][rounds / 2]);
-        let memory =
-            memory[index].map_or("?".to_owned(), |kilobytes| format!("{:.1}", kilobytes / 1024.0));
-        println!("{workload:34}{name:10}{median:9.1} ms{memory:>7} MB{:8.2}x", median / ours);
+    if workloads.is_empty() {
+        workloads = ["hook", "backfill", "vault", "hostile"].map(String::from).to_vec();
+    }
+    for workload in workloads {
+        run_workload(&workload, &baselines);
     }
 }
 
-fn stop_payload(transcript: &Transcript) -> String {
-    let Transcript { id, path, last_reply, .. } = transcript;
-    json!({ "session_id": id, "transcript_path": path, "last_assistant_message": last_reply })
-        .to_string()
+fn run_workload(name: &str, baselines: &[Baseline]) {
+    match name {
+        "hook" => {
+            for megabytes in [1, 50, 500] {
+                hook(megabytes, baselines);
+            }
+        }
+        "backfill" => {
+            for sessions in [500, 5000] {
+                backfill(sessions);
+            }
+        }
+        "vault" => big_vault(),
+        "hostile" => {
+            for piece in HOSTILE_PIECES {
+                hostile(piece);
+            }
+        }
+        _ => panic!("{name} is no workload: choose hook, backfill, vault or hostile"),
+    }
 }
 
 /// Keeps the writing of the input out of the measurement.
-fn settle(sandbox: &Sandbox) {
+fn flush_disks(sandbox: &Sandbox) {
     let _ = sandbox.command("sync").status();
 }
 
-fn hook(megabytes: usize, baselines: &[(&str, &str)]) {
+fn hook(megabytes: usize, baselines: &[Baseline]) {
     let sandbox = Sandbox::new();
     sandbox.configure("archive = true");
     let mut transcript = Transcript::create(&sandbox.home, 1, megabytes * MB);
     let path = text(&transcript.path);
-    let mut contenders =
-        vec![contender("sessnote", &[PROGRAM, "hook"]), contender("wc -l", &["wc", "-l", path])];
-    contenders.extend(
-        baselines.iter().map(|(name, line)| contender(name, &["sh", "-c", line, "sh", path])),
-    );
-    settle(&sandbox);
-    race(
-        &format!("hook, {megabytes} MB"),
-        &sandbox,
-        &contenders,
-        if megabytes < 10 { 21 } else { 5 },
-        || {
-            transcript.turn(1);
-            stop_payload(&transcript)
-        },
-    );
-    assert!(sandbox.notes()[0].text.contains(transcript.last_reply.lines().next().unwrap()));
+    let mut contenders = vec![
+        Contender::new("sessnote", &[PROGRAM, "hook"]),
+        Contender::new("wc -l", &["wc", "-l", path]),
+    ];
+    for Baseline { name, shell_line } in baselines {
+        contenders.push(Contender::new(name, &["sh", "-c", shell_line, "sh", path]));
+    }
+    flush_disks(&sandbox);
+
+    let rounds = if megabytes < 10 { 21 } else { 5 };
+    race(&format!("hook, {megabytes} MB"), &sandbox, &contenders, rounds, || {
+        transcript.turn(1);
+        transcript.stop_payload()
+    });
+    let last_reply = transcript.last_reply.lines().next().unwrap();
+    assert_has(&sandbox.notes()[0].text, &[last_reply]);
 }
 
-fn backfill(sessions: u32) {
+fn backfill(sessions: usize) {
     let sandbox = Sandbox::new();
-    let paths: Vec<_> = (0..sessions)
-        .map(|seed| {
-            Transcript::create(&sandbox.home, seed, 50_000 + (seed as usize % 10) * 80_000).path
-        })
-        .collect();
-
-    let count_lines: Vec<_> =
-        ["wc", "-l"].into_iter().chain(paths.iter().map(|path| text(path))).collect();
+    let mut paths = Vec::new();
+    for number in 0..sessions {
+        let bytes = 50_000 + (number % 10) * 80_000;
+        paths.push(Transcript::create(&sandbox.home, number as u32, bytes).path);
+    }
+    let mut count_lines = vec!["wc", "-l"];
+    let mut total_bytes = 0;
+    for path in &paths {
+        count_lines.push(text(path));
+        total_bytes += path.metadata().unwrap().len();
+    }
     let contenders =
-        [contender("sessnote", &[PROGRAM, "backfill"]), contender("wc -l", &count_lines)];
-    let megabytes =
-        paths.iter().map(|path| path.metadata().unwrap().len()).sum::<u64>() / MB as u64;
-    settle(&sandbox);
+        [Contender::new("sessnote", &[PROGRAM, "backfill"]), Contender::new("wc -l", &count_lines)];
+    flush_disks(&sandbox);
+
+    let workload = format!("backfill, {sessions} sessions, {} MB", total_bytes / MB as u64);
     let mut round = 0;
-    race(
-        &format!("backfill, {sessions} sessions, {megabytes} MB"),
-        &sandbox,
-        &contenders,
-        5,
-        || {
-            // Moved aside, because ext4 is slow to create files just after many were deleted.
-            round += 1;
-            let _ = fs::rename(&sandbox.folder, sandbox.root.join(format!("notes-{round}")));
-            let _ = fs::rename(sandbox.state(), sandbox.root.join(format!("state-{round}")));
-            String::new()
-        },
-    );
-    assert_eq!(sandbox.notes().len(), sessions as usize);
+    race(&workload, &sandbox, &contenders, 5, || {
+        // The last round's files are moved aside, because ext4 is slow to create files just after
+        // many were deleted.
+        round += 1;
+        let _ = fs::rename(&sandbox.folder, sandbox.root.join(format!("notes-{round}")));
+        let _ = fs::rename(sandbox.state(), sandbox.root.join(format!("state-{round}")));
+        let _ = fs::rename(sandbox.data(), sandbox.root.join(format!("data-{round}")));
+        String::new()
+    });
+    assert_eq!(sandbox.notes().len(), sessions);
     race("  again, unchanged", &sandbox, &contenders, 5, String::new);
 }
 
 fn big_vault() {
-    let (sandbox, empty) = (Sandbox::new(), Sandbox::new());
-    let edit = |seed| Transcript::create(&sandbox.home, seed, 30_000).last_edit;
-    let edits: Vec<_> = (0..10_000).filter_map(edit).collect();
-    let (file, lines) = edits.last().unwrap();
+    let sandbox = Sandbox::new();
+    let mut last_edit = None;
+    for seed in 0..10_000 {
+        last_edit = Transcript::create(&sandbox.home, seed, 30_000).last_edit.or(last_edit);
+    }
     Transcript::create(&sandbox.home, 10_000, 1).reply("A zeppelin.".to_owned());
     assert_has(&sandbox.ok(&["backfill"]), &["10001 created"]);
-    settle(&sandbox);
-    for (name, sandbox) in [("no notes", &empty), ("10,000 notes", &sandbox)] {
-        let (hook, mut seed) = ([contender("sessnote", &[PROGRAM, "hook"])], 10_000);
-        race(&format!("first Stop, {name}"), sandbox, &hook, 9, || {
-            seed += 1;
-            stop_payload(&Transcript::create(&sandbox.home, seed, 100_000))
-        });
-    }
+    flush_disks(&sandbox);
 
-    let has_ripgrep = sandbox.command("rg").arg("--version").output().is_ok();
-    for (kind, words) in [
-        ("a rare word", &["zeppelin"][..]),
-        ("a common word", &["timeout"]),
-        ("any of 4 words", &["--any", "zeppelin", "schema", "timeout", "retry"]),
-    ] {
-        let mut contenders = vec![contender("sessnote", &[&[PROGRAM, "search"], words].concat())];
-        let pattern = words.join("|").replace("--any|", "");
-        let ripgrep = || contender("rg -i", &["rg", "-i", &pattern, text(&sandbox.vault)]);
-        contenders.extend(has_ripgrep.then(ripgrep));
-        race(&format!("search, {kind}"), &sandbox, &contenders, 9, String::new);
-    }
-
-    let repository = sandbox.root.join("repository");
-    let path = repository.join("src").join(Path::new(&file).file_name().unwrap());
-    write(&path, lines);
-    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
-        sandbox.git(&repository, arguments);
-    }
-    let why = contender("why", &[PROGRAM, "why", &format!("{}:3", text(&path))]);
-    let search = contender("search", &[PROGRAM, "search", "zeppelin"]);
-    race("why, one line", &sandbox, &[why, search], 9, String::new);
+    first_stop("no notes", &Sandbox::new());
+    first_stop("10,000 notes", &sandbox);
+    search("a rare word", &sandbox, &["zeppelin"], "zeppelin");
+    search("a rare word with a typo", &sandbox, &["zepelin"], "zeppelin");
+    search("a common word", &sandbox, &["timeout"], "timeout");
+    search("4 words", &sandbox, &["zeppelin", "schema", "timeout", "retry"], "zeppelin");
+    why(&sandbox, &last_edit.unwrap());
 }
 
+fn first_stop(vault: &str, sandbox: &Sandbox) {
+    let hook = [Contender::new("sessnote", &[PROGRAM, "hook"])];
+    let mut seed = 10_000;
+    race(&format!("first Stop, {vault}"), sandbox, &hook, 9, || {
+        seed += 1;
+        Transcript::create(&sandbox.home, seed, 100_000).stop_payload()
+    });
+}
+
+fn search(kind: &str, sandbox: &Sandbox, words: &[&str], ripgrep_pattern: &str) {
+    let command = [&[PROGRAM, "search"], words].concat();
+    let mut contenders = vec![Contender::new("sessnote", &command)];
+    if sandbox.command("rg").arg("--version").output().is_ok() {
+        let ripgrep = ["rg", "-i", ripgrep_pattern, text(&sandbox.vault)];
+        contenders.push(Contender::new("rg -i", &ripgrep));
+    }
+    race(&format!("search, {kind}"), sandbox, &contenders, 9, String::new);
+}
+
+fn why(sandbox: &Sandbox, edit: &Edit) {
+    let repository = sandbox.root.join("repository");
+    let path = repository.join("src").join(Path::new(&edit.file).file_name().unwrap());
+    write(&path, &edit.added_lines);
+    sandbox.git(&repository, &["init"]);
+    sandbox.git(&repository, &["add", "."]);
+    sandbox.git(&repository, &["commit", "-m", "Start"]);
+    let contenders = [
+        Contender::new("why", &[PROGRAM, "why", &format!("{}:3", text(&path))]),
+        Contender::new("search", &[PROGRAM, "search", "zeppelin"]),
+    ];
+    race("why, one line", sandbox, &contenders, 9, String::new);
+}
+
+/// Runs at two sizes, so that a cost which grows faster than the input shows.
 fn hostile(piece: &str) {
     for megabytes in [1, 2] {
         let sandbox = Sandbox::new();
         let mut transcript = Transcript::create(&sandbox.home, 1, 1);
         transcript.reply(piece.repeat(megabytes * MB / piece.len()));
-        let export =
-            contender("sessnote", &[PROGRAM, "export", "--stdout", text(&transcript.path)]);
-        race(&format!("{megabytes} MB of {piece:?}"), &sandbox, &[export], 3, String::new);
+        let command = [PROGRAM, "export", "--stdout", text(&transcript.path)];
+        let export = [Contender::new("sessnote", &command)];
+        race(&format!("{megabytes} MB of {piece:?}"), &sandbox, &export, 3, String::new);
     }
 }

@@ -10,73 +10,59 @@ const WORDS: &str = "\
     the a to of and in is that it for this we should now because test parser cache request \
     handler config error retry index module build query schema timeout buffer token 設定 修正";
 
+/// A Claude Code transcript that can go on growing. The same seed gives the same bytes.
 pub struct Transcript {
     pub id: String,
     pub path: PathBuf,
     pub last_reply: String,
-    /// The file, and the lines that were added to it.
-    pub last_edit: Option<(String, String)>,
+    pub last_edit: Option<Edit>,
     cwd: String,
-    dice: fastrand::Rng,
+    random: fastrand::Rng,
     out: BufWriter<File>,
-    /// In Unix seconds.
+    /// When the session began, in Unix seconds.
     started: i64,
     records: i64,
     bytes: usize,
 }
 
+pub struct Edit {
+    pub file: String,
+    pub added_lines: String,
+}
+
 impl Transcript {
-    /// Session number `seed`, of at least `bytes` bytes. Each starts an hour after the last.
+    /// Writes session number `seed`, of at least `bytes` bytes. Each starts an hour after the last.
     pub fn create(home: &Path, seed: u32, bytes: usize) -> Self {
         let project = format!("project-{}", seed % 50);
         let id = format!("{:08x}-0000-4000-8000-000000000000", seed.wrapping_mul(0x9e37_79b1));
         let path = home.join(format!(".claude/projects/{project}/{id}.jsonl"));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let out = BufWriter::new(File::create(&path).unwrap());
-        let (cwd, dice) = (format!("/home/dev/{project}"), fastrand::Rng::with_seed(seed.into()));
-        let started = 1_700_000_000 + i64::from(seed) * 3600;
         let mut transcript = Self {
             id,
+            out: BufWriter::new(File::create(&path).unwrap()),
             path,
             last_reply: String::new(),
             last_edit: None,
-            cwd,
-            dice,
-            out,
-            started,
+            cwd: format!("/home/dev/{project}"),
+            random: fastrand::Rng::with_seed(seed.into()),
+            started: 1_700_000_000 + i64::from(seed) * 3600,
             records: 0,
             bytes: 0,
         };
+        let calls_per_turn = if bytes < 50_000 { 1 } else { 12 };
         while transcript.bytes < bytes {
-            transcript.turn(if bytes < 50_000 { 1 } else { 12 });
+            transcript.turn(calls_per_turn);
         }
         transcript
     }
 
+    /// Appends a prompt, some tool calls and a reply.
     pub fn turn(&mut self, tool_calls: usize) {
         let prompt = self.words(25);
         self.record("user", prompt.into(), Value::Null);
+        let longest_output = if tool_calls > 1 { 150 } else { 10 };
         for _ in 0..tool_calls {
-            let (id, module) = (format!("toolu_{}", self.records), self.words(1));
-            let file = format!("{}/src/{module}.rs", self.cwd);
-            let (name, input) = match self.dice.u8(..3) {
-                0 => ("Bash", json!({ "command": "cargo test", "description": self.words(5) })),
-                1 => ("Read", json!({ "file_path": file })),
-                _ => {
-                    let (old, new) = (self.code(4), self.new_code(6));
-                    self.last_edit = Some((file.clone(), new.clone()));
-                    ("Edit", json!({ "file_path": file, "old_string": old, "new_string": new }))
-                }
-            };
-            self.record(
-                "assistant",
-                json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]),
-                Value::Null,
-            );
-            let lines = self.dice.usize(5..if tool_calls > 1 { 150 } else { 10 });
-            let output = self.code(lines);
-            let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]);
-            self.record("user", result, json!({ "stdout": output }));
+            self.tool_call(longest_output);
         }
         let reply = format!(
             "{}\n\n## {}\n\n- `Vec<u8>`: {}\n\n```rust\n{}```",
@@ -94,23 +80,66 @@ impl Transcript {
         self.out.flush().unwrap();
     }
 
+    /// What the agent would send to its Stop hook now.
+    pub fn stop_payload(&self) -> String {
+        let payload = json!({
+            "session_id": self.id,
+            "transcript_path": self.path,
+            "last_assistant_message": self.last_reply,
+        });
+        payload.to_string()
+    }
+
+    fn tool_call(&mut self, longest_output: usize) {
+        let id = format!("toolu_{}", self.records);
+        let module = self.words(1);
+        let file = format!("{}/src/{module}.rs", self.cwd);
+        let (name, input) = match self.random.u8(..3) {
+            0 => ("Bash", json!({ "command": "cargo test", "description": self.words(5) })),
+            1 => ("Read", json!({ "file_path": file })),
+            _ => ("Edit", self.edit_input(file)),
+        };
+        let call = json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]);
+        self.record("assistant", call, Value::Null);
+
+        let lines = self.random.usize(5..longest_output);
+        let output = self.code(lines);
+        let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]);
+        self.record("user", result, json!({ "stdout": output }));
+    }
+
+    fn edit_input(&mut self, file: String) -> Value {
+        let old = self.code(4);
+        let new = self.unique_code(6);
+        let input = json!({ "file_path": file, "old_string": old, "new_string": new });
+        self.last_edit = Some(Edit { file, added_lines: new });
+        input
+    }
+
     fn words(&mut self, count: usize) -> String {
-        let words: Vec<_> = WORDS.split(' ').collect();
-        (0..count).map(|_| words[self.dice.usize(..words.len())]).collect::<Vec<_>>().join(" ")
+        let vocabulary: Vec<&str> = WORDS.split(' ').collect();
+        let mut chosen = Vec::new();
+        for _ in 0..count {
+            chosen.push(vocabulary[self.random.usize(..vocabulary.len())]);
+        }
+        chosen.join(" ")
     }
 
     fn code(&mut self, lines: usize) -> String {
-        let line =
-            format!("    let value = source.get(\"{}\")?; // {}\n", self.words(1), self.words(3));
-        line.repeat(lines)
+        let key = self.words(1);
+        let comment = self.words(3);
+        format!("    let value = source.get(\"{key}\")?; // {comment}\n").repeat(lines)
     }
 
-    /// Lines that no other edit has.
-    fn new_code(&mut self, lines: usize) -> String {
-        let line = |_| {
-            format!("    let value_{} = source.get(\"{}\")?;\n", self.dice.u32(..), self.words(1))
-        };
-        (0..lines).map(line).collect()
+    /// Returns lines that no other edit has, so that `why` can trace them.
+    fn unique_code(&mut self, lines: usize) -> String {
+        let mut code = String::new();
+        for _ in 0..lines {
+            let number = self.random.u32(..);
+            let key = self.words(1);
+            code += &format!("    let value_{number} = source.get(\"{key}\")?;\n");
+        }
+        code
     }
 
     fn record(&mut self, role: &str, content: Value, details: Value) {
