@@ -11,6 +11,8 @@
 //!
 //! The less certain the surroundings are, the more the [`value`] has to look like a secret.
 
+#[allow(dead_code)]
+mod guessable;
 mod known;
 mod marker;
 mod named;
@@ -30,6 +32,8 @@ use regex_automata::meta;
 use regex_automata::util::syntax;
 use xxhash_rust::xxh3::xxh3_64;
 
+#[allow(unused_imports)]
+pub use self::guessable::is_secret_file;
 use self::known::KnownValues;
 pub use self::searched::Searched;
 use self::unescaped::Unescaped;
@@ -122,10 +126,16 @@ impl Redactor {
         marker::replace(text, secrets);
     }
 
-    /// Changes with the rules.
-    fn digest(&self) -> u64 {
+    /// Whether a line gets no fingerprint, because it holds a secret or assigns to a secret's name.
+    #[allow(dead_code)]
+    pub fn hides_line(&self, line: &str) -> bool {
+        guessable::assigns_to_secret(line) || !self.find(line).is_empty()
+    }
+
+    /// A hash of the built-in rules and the user's settings.
+    pub fn digest(&self) -> u64 {
         let Self { enabled, patterns, allow } = self;
-        let rules = format!("{} {enabled} {patterns:?} {allow:?}", env!("CARGO_PKG_VERSION"));
+        let rules = format!("{} {enabled} {patterns:?} {allow:?}", env!("SESSNOTE_RULES_HASH"));
         xxh3_64(rules.as_bytes())
     }
 

@@ -12,8 +12,7 @@ use std::ops::Range;
 
 use self::candidate::Candidate;
 use self::link::{Context, Tie};
-use self::name::Certainty;
-pub use self::name::{Name, Noun, spellings};
+pub use self::name::{Certainty, Name, Noun, spellings};
 use super::Secret;
 use super::value::{self, Look};
 

@@ -1,0 +1,86 @@
+//! Decides which lines get no fingerprint.
+//!
+//! A fingerprint is the hash of a line, and whoever has it can try a million guesses a second. So
+//! a line that may hold a secret gets none, however harmless its value looks.
+
+use super::named::{Certainty, Name};
+use super::scan::Hints;
+use super::window;
+use crate::text::is_one_of;
+
+/// Files that hold credentials, by their whole name in lower case.
+const SECRET_FILES: &str = "\
+    .boto .dev.vars .dockercfg .dockerconfigjson .git-credentials .htpasswd .my.cnf .netrc .npmrc \
+    .pgpass .pypirc .s3cfg .secrets _netrc auth.json htpasswd kubeconfig pgpass.conf shadow \
+    local.settings.json wpa_supplicant.conf id_dsa id_ecdsa id_ed25519 id_rsa";
+/// Extensions of keys, key stores and lists of secret variables.
+const SECRET_EXTENSIONS: &str =
+    "env jks kdbx key keystore keytab ovpn p12 p8 pem pfx ppk secret secrets tfvars token";
+/// A data file is a file of secrets if its name ends with one of these, as `.vault_pass` does.
+const SECRET_WORDS: &str = "\
+    apikey credential credentials creds pass passphrase passwd password passwords pin pw pwd \
+    secret secrets token";
+/// Extensions of data files, as opposed to code: `secrets.yml` holds secrets, `secrets.rs` not.
+const DATA_EXTENSIONS: &str = "cfg conf csv dat ini json properties toml txt xml yaml yml";
+/// A file with one of these in its name shows the form of a file of secrets, as `.env.example` does.
+const EXAMPLE_WORDS: &str = "dist example examples pub sample schema template tmpl tpl";
+
+/// How far after a name its operator may stand, as in `password string = …`.
+const OPERATOR_REACH: usize = 24;
+
+/// Whether a file's job is to hold secrets: `.env.local`, `server.key` or `db_password.txt`.
+pub fn is_secret_file(path: &str) -> bool {
+    let mut parts = path.rsplit(['/', '\\']);
+    let name = parts.next().unwrap_or(path).to_ascii_lowercase();
+    let folder = parts.next().unwrap_or_default();
+    if name.split(['.', '-', '_']).any(|word| is_one_of(word, EXAMPLE_WORDS)) {
+        return false;
+    }
+    if name.starts_with(".env") || is_one_of(&name, SECRET_FILES) {
+        return true;
+    }
+    let (stem, extension) = match name.rsplit_once('.') {
+        Some((stem, extension)) if !stem.is_empty() => (stem, extension),
+        _ => (name.as_str(), ""),
+    };
+    if is_one_of(extension, SECRET_EXTENSIONS) {
+        return true;
+    }
+    let is_data = extension.is_empty() || is_one_of(extension, DATA_EXTENSIONS);
+    is_data && (is_one_of(folder, "secrets .secrets") || stem.split('.').any(ends_with_secret_word))
+}
+
+fn ends_with_secret_word(name: &str) -> bool {
+    let last_word = name.rsplit(['-', '_']).next().unwrap_or(name);
+    is_one_of(last_word, SECRET_WORDS) || name.ends_with("api_key") || name.ends_with("api-key")
+}
+
+/// Whether a line gives a value to a secret's name, as `ADMIN_PIN=4829` does.
+pub fn assigns_to_secret(line: &str) -> bool {
+    Hints::in_text(line).names.iter().any(|name| is_assigned(line, name))
+}
+
+/// Whether a value follows the name on its line.
+pub fn is_assigned(text: &str, name: &Name) -> bool {
+    if name.certainty == Certainty::Key {
+        return false;
+    }
+    let rest = window(text, name.range.end, OPERATOR_REACH);
+    let rest = rest.split('\n').next().unwrap_or(rest);
+    let rest = rest.trim_start_matches(['"', '\'', '`', ']', '?', '*']);
+    let operator = rest.trim_start();
+    if operator.starts_with("::") {
+        return false;
+    }
+    if let Some(value) = operator.strip_prefix(['=', ':', '：']) {
+        return !value.trim().is_empty() || rest.len() >= OPERATOR_REACH - 4;
+    }
+    if let Some((type_name, _)) = operator.split_once(" = ") {
+        return type_name.chars().all(|c| c.is_ascii_alphanumeric() || "[]*_".contains(c));
+    }
+    // A literal needs no operator: `setPassword("x")`, `#define PIN 4829` or `<password>x`.
+    let literal = operator.trim_start_matches(['(', ',', ' ']);
+    literal.starts_with(['"', '\''])
+        || literal.starts_with(|c: char| c.is_ascii_digit())
+        || (rest.starts_with('>') && text[..name.range.start].ends_with('<'))
+}
