@@ -11,12 +11,12 @@ use crate::archive::Archive;
 use crate::cli::Resume;
 use crate::config::{Extras, Settings};
 use crate::note::parse::SessionNote;
+use crate::path::shell;
 use crate::project;
 use crate::query::find;
 use crate::session::{Agent, Session, SessionId};
 use crate::setup::programs;
 use crate::source::{self, Found, Loaded, discover};
-use crate::text::shell;
 use crate::vault::Vault;
 
 /// A program to start. No shell is involved unless the user runs its printed form.

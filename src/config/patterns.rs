@@ -17,7 +17,7 @@ pub struct PathPattern {
 
 impl PathPattern {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = path::without_verbatim_prefix(text).replace('\\', "/");
+        let text = path::with_forward_slashes(&path::without_verbatim_prefix(text));
         let glob = text.strip_suffix("/**").unwrap_or(&text).trim_end_matches('/').to_owned();
         Pattern::new(&glob).map_err(|error| format!("not a glob: {}", error.msg))?;
         Ok(Self { glob })
@@ -25,7 +25,7 @@ impl PathPattern {
 
     /// Expands a leading `~`. The home folder is no pattern, even with `[` in its name.
     pub fn in_home(self, home: &Path) -> Self {
-        let home = home.to_string_lossy().replace('\\', "/");
+        let home = path::with_forward_slashes(&home.to_string_lossy());
         let home = home.trim_end_matches('/');
         let rest = self.glob.strip_prefix('~').or_else(|| self.glob.strip_prefix(home));
         let expanded = rest.and_then(|rest| Self::parse(&(Pattern::escape(home) + rest)).ok());
@@ -38,7 +38,7 @@ impl PathPattern {
         let fold = |text: &str| {
             if path.ignores_case() { folded(text) } else { text.to_owned() }
         };
-        covers(&fold(&self.glob), &fold(&folder.replace('\\', "/")))
+        covers(&fold(&self.glob), &fold(&path::with_forward_slashes(folder)))
             || covers(&fold(&AnyPath::new(&self.glob).standard()), &fold(&path.standard()))
     }
 

@@ -15,7 +15,7 @@ pub fn path(text: &str) -> Result<PathBuf, String> {
 }
 
 pub fn folder(text: &str) -> Result<String, String> {
-    let folder = text.replace('\\', "/").trim_end_matches('/').to_owned();
+    let folder = crate::path::with_forward_slashes(text).trim_end_matches('/').to_owned();
     let is_visible = |part: &str| !part.is_empty() && !part.starts_with(['.', '~']);
     if folder.split('/').all(is_visible)
         && !folder.contains(|c: char| c.is_control() || ":*?\"<>|#^[]".contains(c))

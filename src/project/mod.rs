@@ -9,14 +9,14 @@ mod layout;
 mod relative;
 mod repository;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use self::git::Checkout;
 use self::layout::Worktree;
 pub use self::relative::make_paths_relative;
 pub use self::repository::Repository;
 use crate::config::Settings;
-use crate::path::{self, AnyPath};
+use crate::path::{self, AnyPath, normalize, to_text as text};
 use crate::session::{Project, Session};
 
 /// The project of the folder that a session started in.
@@ -136,7 +136,7 @@ fn of_checkout(checkout: &Checkout) -> Project {
 
 /// A project that is named after a folder, of any OS. A bare clone's `.git` is no part of its name.
 fn named(folder: &str) -> Project {
-    let last = folder.rsplit(['/', '\\']).find(|name| !name.trim().is_empty());
+    let last = folder.rsplit(path::SEPARATORS).find(|name| !name.trim().is_empty());
     let is_drive = |name: &str| name.len() == 2 && name.ends_with(':');
     let name = last
         .map(|name| name.strip_suffix(".git").unwrap_or(name))
@@ -147,20 +147,4 @@ fn named(folder: &str) -> Project {
 /// Another OS's path is relative here, and would be looked up from our own working directory.
 fn is_here(folder: impl AsRef<Path>) -> bool {
     folder.as_ref().is_absolute() && folder.as_ref().is_dir()
-}
-
-fn text(path: &Path) -> String {
-    path::without_verbatim_prefix(&path.to_string_lossy())
-}
-
-/// Resolves `.` and `..` in a path of this machine without asking the file system.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            other => normal.push(other),
-        }
-    }
-    normal
 }

@@ -38,7 +38,7 @@ pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
 
 /// The last part of a path of any system, without `.exe`.
 pub fn name(path: &str) -> String {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    let name = path::file_name(path).to_lowercase();
     name.trim_end_matches(".exe").to_owned()
 }
 

@@ -33,7 +33,7 @@ pub fn known(home: &Path) -> Vec<PathBuf> {
             vaults.extend(
                 vault["path"]
                     .as_str()
-                    .map(|path| (Reverse(vault["ts"].as_u64()), local_path(path))),
+                    .map(|path| (Reverse(vault["ts"].as_u64()), crate::path::on_this_system(path))),
             );
         }
     }
@@ -47,16 +47,6 @@ pub fn known(home: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Under WSL, `C:\Notes` is `/mnt/c/Notes`.
-fn local_path(path: &str) -> PathBuf {
-    match path.split_once(":\\") {
-        Some((drive, rest)) if drive.len() == 1 && !cfg!(windows) => {
-            format!("/mnt/{}/{}", drive.to_lowercase(), rest.replace('\\', "/")).into()
-        }
-        _ => path.into(),
-    }
-}
-
 pub fn has_dataview(vault: &Path) -> bool {
     let plugins = read_json(&vault.join(".obsidian/community-plugins.json"));
     plugins
@@ -67,10 +57,4 @@ pub fn has_dataview(vault: &Path) -> bool {
 
 fn read_json(path: &Path) -> Option<Value> {
     serde_json::from_str(&files::read_settings(path).ok()??).ok()
-}
-
-#[cfg(all(test, unix))]
-#[test]
-fn a_windows_vault_is_found_under_wsl() {
-    assert_eq!(local_path(r"D:\My Notes\Work"), Path::new("/mnt/d/My Notes/Work"));
 }

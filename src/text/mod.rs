@@ -5,7 +5,6 @@ pub mod element;
 mod lines;
 mod meaning;
 mod printable;
-pub mod shell;
 mod shorten;
 mod words;
 

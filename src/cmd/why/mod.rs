@@ -12,7 +12,7 @@ use super::output;
 use crate::config::Settings;
 use crate::files::{self, Symlinks};
 use crate::query::why::{Answer, Why};
-use crate::{cli, project, text};
+use crate::{cli, text};
 
 const LARGEST_FILE: u64 = 256 << 20;
 /// How many answers a reader gets without `-n`, unless the question is about lines.
@@ -34,7 +34,7 @@ pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
     let limit = args.limit.unwrap_or(if wants_all { usize::MAX } else { USUAL_LIMIT });
     let why = Why::new(settings, limit);
     let path: PathBuf =
-        project::normalize(&std::path::absolute(settings.dirs.expand_home(Path::new(name)))?);
+        crate::path::normalize(&std::path::absolute(settings.dirs.expand_home(Path::new(name)))?);
     let Reply { answer, opening, failure } = if range.is_some() || args.blame {
         let content = read(&path, name)?;
         let lines: Vec<_> = content.lines().collect();

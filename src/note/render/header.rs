@@ -56,7 +56,7 @@ impl Renderer<'_> {
         let resume = self.agent.resume_command(&self.session.id).join(" ");
         match &*self.project.cwd {
             "" => resume,
-            cwd => crate::text::shell::in_folder(cwd, &resume),
+            cwd => crate::path::shell::in_folder(cwd, &resume),
         }
     }
 }

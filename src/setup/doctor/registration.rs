@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use super::Check;
 use super::self_test::{self, Shell};
 use crate::config::{self, Settings};
+use crate::path::shell;
 use crate::setup::hooks::{Call, Entry, HookFile, Line, OLD_SCRIPT, Whereabouts};
 use crate::setup::programs;
 use crate::source::{self, Source};
-use crate::text::shell;
 
 pub fn check(settings: &Settings) -> Vec<Check> {
     let is_set_up = |source: &dyn Source| {

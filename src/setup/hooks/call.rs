@@ -8,8 +8,9 @@ use super::OLD_SCRIPT;
 use super::line::Call;
 use crate::cli::{Cli, Command};
 use crate::config::{Dirs, VAULT_VARIABLE};
+use crate::path::{self, shell};
 use crate::setup::programs;
-use crate::text::{is_one_of, shell};
+use crate::text::is_one_of;
 
 /// Where a call's program is.
 pub enum Whereabouts {
@@ -70,7 +71,7 @@ impl Call {
 
     /// PowerShell takes a quoted path for a string, and bash may expand what is in it.
     pub fn has_quoted_windows_path(&self) -> bool {
-        self.program.spelt.starts_with(['"', '\'']) && shell::is_windows_path(&self.program.text)
+        self.program.spelt.starts_with(['"', '\'']) && path::is_windows_path(&self.program.text)
     }
 
     pub fn is_old_script(&self) -> bool {

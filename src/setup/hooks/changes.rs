@@ -6,9 +6,9 @@ use anyhow::Result;
 use jsonc_parser::cst::{CstInputValue as Input, CstObject};
 
 use super::{Call, Entry, HookFile, OLD_SCRIPT, Whereabouts};
+use crate::path::shell;
 use crate::setup::{Edit, programs};
 use crate::source::hooks::Event;
-use crate::text::shell;
 
 impl HookFile<'_> {
     /// Points our entries at `program`, an absolute path. Returns whether any needed it.

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::path;
 use crate::setup::programs;
-use crate::text::{is_one_of, shell};
+use crate::text::is_one_of;
 
 /// What a word is made of: quoted text, an escape, a substitution or an ordinary character.
 const PIECE: &str = r#"'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\([^)]*\)|`[^`]*`|[^\s;&|()<>]"#;
@@ -170,8 +171,8 @@ fn program_among(words: &[Word]) -> Option<usize> {
 impl Word {
     fn new(spelt: &str, span: Range<usize>) -> Self {
         // In a Windows path, a backslash escapes nothing.
-        let is_windows = shell::is_windows_path(spelt.trim_start_matches(['"', '\'']));
-        let posix = if is_windows { spelt.replace('\\', "/") } else { spelt.to_owned() };
+        let is_windows = path::is_windows_path(spelt.trim_start_matches(['"', '\'']));
+        let posix = if is_windows { path::with_forward_slashes(spelt) } else { spelt.to_owned() };
         let text = shlex::split(&posix).map_or(posix, |parts| parts.join(" "));
         Self { text, spelt: spelt.to_owned(), span }
     }

@@ -2,10 +2,7 @@
 //!
 //! On Windows the same line may be given to Git Bash or to PowerShell, so it must suit both.
 
-/// Whether a path starts with a drive or a server, whatever system we run on.
-pub fn is_windows_path(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..] | [b'\\', b'\\', ..])
-}
+use super::{is_windows_path, with_forward_slashes, without_verbatim_prefix};
 
 /// An absolute path as the first word of a command.
 pub fn program(path: &str) -> String {
@@ -32,20 +29,26 @@ pub fn in_folder(folder: &str, command: &str) -> String {
 /// PowerShell takes a word that starts with a quote for a string and not for a command, so the
 /// root stays outside the quotes.
 fn portable(path: &str) -> String {
-    let path = path.replace('\\', "/").replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1);
+    let path = with_forward_slashes(&without_verbatim_prefix(path));
     let (root, rest) = path.split_at(path.find('/').map_or(0, |slash| slash + 1));
     if rest.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
         return path;
     }
-    // The shells escape a quote differently, but both let double quotes hold it. PowerShell
-    // counts the curly ones too.
-    let is_quote = |c: char| "'‘’‚‛".contains(c);
+    let mut word = root.to_owned();
     let chars: Vec<char> = rest.chars().collect();
-    let runs = chars.chunk_by(|a, b| is_quote(*a) == is_quote(*b)).map(|run| {
-        let delimiter = if is_quote(run[0]) { '"' } else { '\'' };
-        format!("{delimiter}{}{delimiter}", String::from_iter(run))
-    });
-    root.to_owned() + &runs.collect::<String>()
+    for run in chars.chunk_by(|a, b| is_single_quote(*a) == is_single_quote(*b)) {
+        // The shells escape a single quote differently, but both let double quotes hold it.
+        let delimiter = if is_single_quote(run[0]) { '"' } else { '\'' };
+        word.push(delimiter);
+        word.extend(run);
+        word.push(delimiter);
+    }
+    word
+}
+
+/// PowerShell counts the curly quotes too.
+fn is_single_quote(c: char) -> bool {
+    "'‘’‚‛".contains(c)
 }
 
 #[cfg(test)]
