@@ -167,6 +167,7 @@ impl Texts for Subject {
         match self {
             Self::None => {}
             Self::Words(text) | Self::Code(text) | Self::Path(text) => visit!(visit: text),
+            Self::Described { description, command } => visit!(visit: description, command),
             Self::Edits(edits) => visit!(visit: edits),
         }
     }

@@ -15,6 +15,8 @@ pub struct Agent {
     pub home: AgentHome,
     /// The command line that continues a session, with `{id}` for its id.
     pub resume: &'static [&'static str],
+    /// The environment variable that gives the session's id to the commands that it runs.
+    pub session_variable: Option<&'static str>,
     /// Where it makes worktrees, in the notation of `project::layout`.
     pub worktree_folders: &'static [&'static str],
     /// Where it runs chats that belong to no project, in the same notation.

@@ -139,8 +139,22 @@ pub enum Subject {
     None,
     Words(String),
     Code(String),
+    /// A shell command, with the agent's own account of what it is for.
+    Described {
+        description: String,
+        command: String,
+    },
     Path(String),
     Edits(Vec<Edit>),
+}
+
+impl Subject {
+    pub fn shell(command: String, description: Option<String>) -> Self {
+        match description {
+            Some(description) => Self::Described { description, command },
+            None => Self::Code(command),
+        }
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]

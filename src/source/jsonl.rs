@@ -108,6 +108,15 @@ pub fn read_last(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
     read_lines(file, start > 0, u64::MAX, sink).map(drop)
 }
 
+/// A file's text, decompressed if need be.
+pub fn open_as_utf8(path: &Path) -> io::Result<Box<dyn Read>> {
+    let (file, _, head) = open(path)?;
+    if zstd::is_compressed(&head) {
+        return Ok(Box::new(zstd::Frames::new(io::BufReader::new(file)).take(MAX_FILE)));
+    }
+    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)))
+}
+
 /// The file, its length and its first bytes.
 fn open(path: &Path) -> io::Result<(File, u64, Vec<u8>)> {
     let (mut file, len) = files::open(path, Symlinks::Follow)?;

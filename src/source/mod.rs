@@ -13,6 +13,7 @@ pub mod hooks;
 mod json;
 mod jsonl;
 pub mod payload;
+pub mod raw;
 mod spans;
 mod values;
 pub mod zstd;
@@ -88,6 +89,8 @@ pub trait Source: Sync {
 pub struct Transcript {
     pub session: Session,
     pub damage: Damage,
+    /// Every file of records that was read, including those of subagents.
+    pub files: Vec<PathBuf>,
     /// It is a subagent's own file, which gets no note.
     pub is_subagent: bool,
     /// The file of another agent's session, if this one is a copy of it and holds nothing else.

@@ -44,6 +44,7 @@ impl Source for Claude {
                 default: ".claude",
             },
             resume: &["claude", "--resume", "{id}"],
+            session_variable: Some("CLAUDE_CODE_SESSION_ID"),
             worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
             chat_folders: &["local-agent-mode-sessions/*"],
             draft_folders: &[".claude/plans"],

@@ -61,8 +61,7 @@ pub fn call(block: &Block<'_>, cwd: Json<'_>) -> Call {
             let [description, command] = input.pick(["description", "command"]);
             let intent = Intent::may_be_in(command.raw())
                 .then(|| Intent::of_command(&command.string(), &cwd.string()));
-            let subject =
-                description.text().map_or_else(|| Subject::Code(command.string()), Subject::Words);
+            let subject = Subject::shell(command.string(), description.text());
             (Some(tool(subject)), intent.flatten().map(Effect::Git))
         }
         name if edits::TOOLS.contains(&name) => {

@@ -39,6 +39,7 @@ impl Source for Codex {
             short_id: ShortId::End,
             home: AgentHome { config_key: "codex_dir", variable: "CODEX_HOME", default: ".codex" },
             resume: &["codex", "resume", "{id}"],
+            session_variable: Some("CODEX_THREAD_ID"),
             worktree_folders: &[".codex/worktrees/*/{repo}"],
             chat_folders: &["Documents/Codex/{date}"],
             draft_folders: &[],
@@ -121,6 +122,7 @@ impl Source for Codex {
             copy_of: original.filter(|_| imported == Some(session.events.len())),
             session,
             damage,
+            files: self.files(&found.path),
             is_subagent: header.is_subagent,
             clean_reply: Some(reply::clean),
             ..Transcript::default()

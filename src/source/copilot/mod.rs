@@ -45,6 +45,7 @@ impl Source for Copilot {
                 default: ".copilot",
             },
             resume: &["copilot", "--resume={id}"],
+            session_variable: Some("COPILOT_AGENT_SESSION_ID"),
             worktree_folders: &["copilot-worktrees/{repo}/*"],
             chat_folders: &[],
             draft_folders: &["session-state/{id}"],
@@ -95,7 +96,8 @@ impl Source for Copilot {
             session.id = found.id.clone().unwrap_or_else(by_path);
         }
         session.title = title(&found.path, &session);
-        Ok(Transcript { session, damage, written_until, ..Transcript::default() })
+        let files = vec![found.path.clone()];
+        Ok(Transcript { session, damage, files, written_until, ..Transcript::default() })
     }
 }
 

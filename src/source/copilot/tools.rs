@@ -32,8 +32,7 @@ pub fn call(data: Json<'_>) -> Call {
     let (kind, role) = match &*name {
         "bash" | "powershell" => {
             let [description, command] = arguments.pick(["description", "command"]);
-            let subject =
-                description.text().map_or_else(|| Subject::Code(command.string()), Subject::Words);
+            let subject = Subject::shell(command.string(), description.text());
             let script = Intent::may_be_in(command.raw()).then(|| command.string());
             (Some(line(name, subject)), Role::Command(script.unwrap_or_default()))
         }

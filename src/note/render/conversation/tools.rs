@@ -21,7 +21,9 @@ pub fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
     let path = |path: &str| escaper.span(text::cut_to_bytes(path, LONGEST_PATH));
     match &call.subject {
         Subject::None => {}
-        Subject::Words(words) => add(" ", &escaper.inline(&text::shorten(words, LONGEST_SUBJECT))),
+        Subject::Words(words) | Subject::Described { description: words, .. } => {
+            add(" ", &escaper.inline(&text::shorten(words, LONGEST_SUBJECT)))
+        }
         Subject::Code(code) => {
             add(" ", &escaper.span(&text::shorten(without_cd(code, project), LONGEST_SUBJECT)))
         }

@@ -52,8 +52,12 @@ pub fn fold(mut parts: Vec<Records>, found: &Found) -> Transcript {
     about.origins.retain(|id| *id != session.id.as_str());
     let (events, repositories) = (&mut session.events, &mut repositories);
     let credit = Credit { events, index: &index, repositories, copied_from: &about.origins };
+    let damage = credit.all(&found.path, steps);
+    let mut files = vec![found.path.clone()];
+    files.extend(super::subagents::files(&found.path));
     Transcript {
-        damage: credit.all(&found.path, steps),
+        damage,
+        files,
         is_subagent: about.sidechain && !session.has_conversation(),
         session,
         turn_ids: about.turn_ids,
