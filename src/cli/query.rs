@@ -20,9 +20,18 @@ pub struct Search {
     /// Show at most this many hits
     #[arg(short = 'n', long, value_name = "COUNT", default_value_t = 20)]
     pub limit: usize,
+    #[command(flatten)]
+    pub size: Size,
     /// Print the hits as JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Size {
+    /// Leave out the least relevant items until the answer is no longer than this
+    #[arg(long, value_name = "BYTES")]
+    pub max_bytes: Option<usize>,
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 
+use super::size;
 use crate::config;
 use crate::export::Report;
 use crate::query::find::Ambiguous;
@@ -44,6 +45,27 @@ pub fn linked(url: &str, text: String) -> String {
 /// Prints a line whose pieces have been through [`safe`] or [`styled`].
 pub fn say(line: impl Display) -> io::Result<()> {
     writeln!(anstream::stdout(), "{line}")
+}
+
+/// Like [`say`], but a long text on a terminal goes through the pager.
+pub fn page(text: impl Display) -> io::Result<()> {
+    let text = text.to_string();
+    if super::pager::show(&text) { Ok(()) } else { say(text) }
+}
+
+/// Prints as many items as fit in `max_bytes` as a JSON array. The most relevant must come first.
+pub fn json_within(
+    max_bytes: Option<usize>,
+    items: &[serde_json::Value],
+    noun: &str,
+) -> io::Result<()> {
+    let fitted = size::fit(max_bytes, items.len(), |kept| {
+        format!("{:#}", serde_json::Value::from(&items[..kept]))
+    });
+    if fitted.kept < items.len() {
+        complain(size::notice(items.len() - fitted.kept, noun));
+    }
+    writeln!(io::stdout(), "{}", fitted.text)
 }
 
 pub fn json(value: &serde_json::Value) -> io::Result<()> {

@@ -19,7 +19,7 @@ const FEWEST_SESSIONS: usize = 5;
 
 pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let cli::Search { words, any, filters, limit, json } = args;
+    let cli::Search { words, any, filters, limit, size, json } = args;
     let filter = answers::filter(filters, settings)?;
     let vault = Vault::new(settings);
     let search = Search::new(&vault, &words, &filter)?;
@@ -28,7 +28,7 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     let is_found = !results.sessions.is_empty();
     if json {
         let hits = results.sessions.iter().flat_map(|s| s.hits.iter().map(|hit| to_json(s, hit)));
-        output::json(&hits.collect())?;
+        output::json_within(size.max_bytes, &hits.collect::<Vec<_>>(), "hit")?;
         return Ok(super::exit_code(is_found));
     }
 
@@ -54,7 +54,7 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
         parts.extend(closest.iter().map(describe));
         let turn = best.hits.iter().find_map(|hit| hit.turn.as_ref());
         parts.push(answers::read_on(&best.session, turn).join("\n"));
-        output::say(parts.join("\n\n"))?;
+        output::page(parts.join("\n\n"))?;
     }
     Ok(super::exit_code(is_found))
 }

@@ -39,7 +39,7 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
         parts.extend(below.map(plain));
     }
     parts.retain(|part| !part.is_empty());
-    output::say(parts.join("\n\n"))?;
+    output::page(parts.join("\n\n"))?;
     Ok(ExitCode::SUCCESS)
 }
 
