@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 /// Temporary files start with a dot, which hides them from Obsidian and from sync.
 pub const DRAFT_PREFIX: &str = ".sessnote-";
@@ -111,6 +111,16 @@ pub fn read_settings(path: &Path) -> io::Result<Option<String>> {
     Ok(Some(text))
 }
 
+/// The entries of a folder, in no order. A folder that cannot be read has none.
+pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// The paths of a folder's [entries].
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    entries(folder).map(|entry| entry.path()).collect()
+}
+
 pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
@@ -150,56 +160,103 @@ pub fn remedy(error: &io::Error) -> &'static str {
     }
 }
 
-/// A temporary file that holds a target's new content, complete and synced. Dropping it removes it.
-pub struct Draft(TempPath);
+/// A temporary file beside a target, which holds its new content. Dropping it removes it.
+pub struct Draft {
+    path: TempPath,
+    /// The open file, unless the draft was written elsewhere.
+    file: Option<File>,
+}
 
 impl Draft {
-    /// Writes it beside `target`, with that file's permissions. `owner` goes into the temporary
-    /// name.
+    /// Writes and syncs a draft with the target's permissions. `owner` goes into its name.
     pub fn write(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
-        let folder = target.parent().unwrap_or(Path::new("."));
-        let prefix = format!("{DRAFT_PREFIX}{owner}-");
-        let (mut file, path) = tempfile::Builder::new()
-            .prefix(&prefix)
-            .suffix(DRAFT_SUFFIX)
-            // Made by hand so that it has the mode of any new file, not tempfile's 0600.
-            .make_in(folder, |path| File::create_new(path))?
-            .into_parts();
-        if let Some(permissions) = permissions_of(target) {
-            // Some network and FAT mounts have no modes to set.
-            let _ = file.set_permissions(permissions);
-        }
-        file.write_all(content)?;
-        file.sync_all()?;
-        Ok(Self(path))
+        let draft = Self::write_unsynced(target, owner, content)?;
+        draft.sync()?;
+        Ok(draft)
     }
 
-    pub fn replace(mut self, target: &Path) -> io::Result<()> {
-        rename(&self.0, target)?;
-        self.0.disable_cleanup(true);
+    /// Like [`Self::write`], for a file that can be rebuilt if a power cut damages it.
+    pub fn write_unsynced(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
+        // A file that we create ourselves has the usual mode, and not tempfile's 0600.
+        let mut file = temporary_beside(target, owner, |path| File::create_new(path))?;
+        if let Some(permissions) = permissions_of(target) {
+            // Some network and FAT mounts have no modes to set.
+            let _ = file.as_file().set_permissions(permissions);
+        }
+        file.as_file_mut().write_all(content)?;
+        Ok(Self::of(file))
+    }
+
+    /// Like [`Self::write_unsynced`], for a file that only its owner may read.
+    pub fn write_private(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
+        let mut file = temporary_beside(target, owner, |path| {
+            open_private(path, OpenOptions::new().write(true).create_new(true))
+        })?;
+        file.as_file_mut().write_all(content)?;
+        Ok(Self::of(file))
+    }
+
+    fn of(file: NamedTempFile) -> Self {
+        let (file, path) = file.into_parts();
+        Self { path, file: Some(file) }
+    }
+
+    /// Gives the draft a modification time, where the file system allows that.
+    pub fn set_modified(&self, time: SystemTime) {
+        if let Some(file) = &self.file {
+            let _ = file.set_modified(time);
+        }
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        match &self.file {
+            Some(file) => file.sync_all(),
+            None => Ok(()),
+        }
+    }
+
+    pub fn replace(self, target: &Path) -> io::Result<()> {
+        let mut path = self.close();
+        rename(&path, target)?;
+        path.disable_cleanup(true);
         Ok(())
     }
 
     /// Fails with `AlreadyExists` rather than replace anything.
     pub fn create(self, target: &Path) -> io::Result<()> {
-        match self.0.persist_noclobber(target) {
+        match self.close().persist_noclobber(target) {
             Ok(()) => Ok(()),
             Err(failed) if target.symlink_metadata().is_ok() => Err(failed.error),
             // The file system has neither an exclusive rename nor hard links.
-            Err(failed) => Self(failed.path).replace(target),
+            Err(failed) => Self::from(failed.path).replace(target),
         }
+    }
+
+    fn close(self) -> TempPath {
+        self.path
     }
 }
 
 impl From<TempPath> for Draft {
-    fn from(complete: TempPath) -> Self {
-        Self(complete)
+    /// Takes a temporary file that is already complete and synced.
+    fn from(path: TempPath) -> Self {
+        Self { path, file: None }
     }
+}
+
+fn temporary_beside(
+    target: &Path,
+    owner: &str,
+    create: fn(&Path) -> io::Result<File>,
+) -> io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    let prefix = format!("{DRAFT_PREFIX}{owner}-");
+    tempfile::Builder::new().prefix(&prefix).suffix(DRAFT_SUFFIX).make_in(folder, create)
 }
 
 fn permissions_of(path: &Path) -> Option<Permissions> {
     let metadata = path.symlink_metadata().ok()?;
-    metadata.is_file().then(|| metadata.permissions())
+    if metadata.is_file() { Some(metadata.permissions()) } else { None }
 }
 
 /// Renames a file. On Windows a virus scanner or a sync client may hold it for a moment.
@@ -240,6 +297,16 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     })
 }
 
+/// Overwrites a small private file in place.
+pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    open_private(path, OpenOptions::new().write(true).truncate(true))?.write_all(content)
+}
+
+/// Sets a private file's modification time, and creates the file if need be.
+pub fn touch_private(path: &Path, time: SystemTime) -> io::Result<()> {
+    open_private(path, OpenOptions::new().write(true))?.set_modified(time)
+}
+
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut folders = DirBuilder::new();
     #[cfg(unix)]
@@ -251,9 +318,4 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 pub fn real_path(path: &Path) -> PathBuf {
     let resolve = |start| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
     path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
-}
-
-/// The name of the folder that holds what this machine keeps about one vault.
-pub fn folder_for_vault(vault: &Path) -> String {
-    format!("vault-{:016x}", xxhash_rust::xxh3::xxh3_64(vault.as_os_str().as_encoded_bytes()))
 }

@@ -143,7 +143,7 @@ impl<'a> Archive<'a> {
 
     /// Deletes a session for the user, and remembers that.
     pub fn remove(&self, kept: &Kept) -> Result<()> {
-        self.removed.insert(&kept.id);
+        let _ = self.removed.insert(&kept.id);
         delete(&kept.folder)
     }
 

@@ -14,13 +14,13 @@ use crate::config::{Extras, Settings};
 use crate::query::find;
 use crate::session::Time;
 use crate::text::count;
-use crate::vault::{NotesById, Vault};
+use crate::vault::{Catalog, Vault};
 use crate::{files, source};
 
 pub fn run(args: &Args, settings: &Settings) -> Result<ExitCode> {
     let archive = Archive::new(settings);
     let vault = Vault::new(settings);
-    let notes = LazyCell::new(|| NotesById::new(&vault));
+    let notes = LazyCell::new(|| Catalog::new(&vault));
     let name = |kept: &Kept| match notes.get(kept.id.as_str()) {
         Some(note) => find::describe(&note),
         None => kept.id.to_string(),

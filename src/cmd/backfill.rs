@@ -16,7 +16,7 @@ use crate::export::batch::{Item, Progress};
 use crate::export::refile::Misfiled;
 use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::source::discover;
-use crate::store::{Milestone, State};
+use crate::store::{Milestone, Store};
 use crate::text;
 
 pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
@@ -48,8 +48,8 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
         && fixed.is_ok()
         && misfiled.iter().all(|note| note.result.is_ok());
     if succeeded && args.quiet && !args.dry_run {
-        let state = State::new(&settings.dirs.state, &settings.vault);
-        state.reach(Milestone::QuietBackfill, SystemTime::now());
+        let store = Store::new(settings);
+        store.reach(Milestone::QuietBackfill, SystemTime::now());
     }
     if args.json {
         output::json(&to_json(&batch.items, &misfiled, args.dry_run))?;

@@ -45,12 +45,12 @@ impl Export<'_> {
     pub fn backfill(&self, mut found: Vec<Found>, progress: &impl Progress) -> Batch {
         let (expired, not_compressed) = self.expired_sessions(&found);
         found.extend(expired);
-        let last_refresh = self.state.reached(Milestone::AllProjectNotes);
+        let last_refresh = self.store.reached(Milestone::AllProjectNotes);
         // Renaming a note whose transcript has expired changes nothing but its folder's time.
         let mut notes_changed =
             self.vault.project_folders().any(|folder| files::modified(&folder) >= last_refresh);
         let (mut items, mut pending) = (Vec::new(), Vec::new());
-        let mut entries = self.state.entries::<Entry>();
+        let mut entries = self.store.ledger.all::<Entry>();
         // Deleting a fingerprints file changes the folder's time, so an idle backfill checks only
         // that.
         if files::modified(&self.vault.fingerprints_folder())
@@ -118,8 +118,7 @@ impl Export<'_> {
         ProjectNotes {
             vault: &self.vault,
             links: &self.links,
-            state: &self.state,
-            data: &self.data,
+            store: &self.store,
             style: &self.settings.style,
             takes_over: self.policy.rebuild == Rebuild::Always,
         }

@@ -68,7 +68,7 @@ impl Export<'_> {
         if lock.is_some() && found.revision() != loaded.revision {
             loaded = reload()?.unwrap_or(loaded);
         }
-        let previous: Entry = self.state.entry(&id).unwrap_or_default();
+        let previous: Entry = self.store.ledger.get(&id).unwrap_or_default();
         let session = &loaded.transcript.session;
         let mut entry = Entry {
             revision: session.pending_reply.is_none().then_some(loaded.revision),
@@ -103,14 +103,14 @@ impl Export<'_> {
         }
         if lock.is_some() {
             // Without the entry, the next run is only slower.
-            let _ = self.state.record(&id, &entry);
+            let _ = self.store.ledger.insert(&id, &entry);
         }
         Ok(report)
     }
 
     /// `None` in a dry run, which writes nothing.
     pub(super) fn lock(&self, id: &SessionId) -> Result<Option<Lock>> {
-        let lock = || self.state.lock_session(id, self.policy.lock_timeout);
+        let lock = || self.store.lock_session(id, self.policy.lock_timeout);
         (!self.policy.dry_run).then(lock).transpose()
     }
 
@@ -145,7 +145,7 @@ impl Export<'_> {
         let stamp = note.as_deref().and_then(Stamp::of);
         let still_holds = match entry.skipped {
             None | Some(Skip::Legacy) => stamp == Some(entry.note_stamp),
-            Some(Skip::Deleted) => stamp.is_none() && self.data.noted.contains(&report.session),
+            Some(Skip::Deleted) => stamp.is_none() && self.store.noted.contains(&report.session),
             Some(_) => true,
         };
         let report = Report { outcome, note: note.filter(|_| stamp.is_some()), ..report };
@@ -154,7 +154,7 @@ impl Export<'_> {
 
     /// Where this machine left a session's note, if it is still there.
     pub(super) fn recorded_note(&self, id: &SessionId) -> Option<String> {
-        let note = self.state.entry::<Entry>(id)?.note?;
+        let note = self.store.ledger.get::<Entry>(id)?.note?;
         self.vault.resolve(&note)?.is_file().then_some(note)
     }
 }

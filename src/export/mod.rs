@@ -25,8 +25,7 @@ use crate::note::{Frontmatter, Merger, Renderer};
 use crate::redact::{Redacted, Redactor, Searched};
 use crate::session::{Project, Session};
 use crate::source::{self, Found, Loaded};
-use crate::store::Data;
-use crate::store::State;
+use crate::store::Store;
 use crate::vault::{Links, Located, Vault, Wanted};
 use crate::{migrate, project, project_note};
 
@@ -41,17 +40,15 @@ pub struct Export<'a> {
     settings_digest: u64,
     vault: Vault,
     links: Links,
-    state: State,
-    data: Data,
+    store: Store,
     archive: Archive<'a>,
 }
 
 impl<'a> Export<'a> {
     pub fn new(settings: &'a Settings, policy: Policy) -> Self {
-        let state = State::new(&settings.dirs.state, &settings.vault);
-        let data = Data::new(&settings.dirs.data, &settings.vault, &settings.style.folder);
+        let store = Store::new(settings);
         if !policy.dry_run && settings.vault.is_dir() {
-            data.noted.prepare(|| migrate::sessions_noted_by_v1(&state));
+            store.noted.prepare(|| migrate::sessions_noted_by_v1(&store));
         }
         Self {
             settings,
@@ -60,8 +57,7 @@ impl<'a> Export<'a> {
             settings_digest: settings.digest(),
             vault: Vault::new(settings),
             links: Links::new(project_note::users_text),
-            state,
-            data,
+            store,
             archive: Archive::new(settings),
         }
     }
@@ -114,7 +110,7 @@ impl<'a> Export<'a> {
         let wanted = Wanted {
             id: &id,
             short_id: source.agent().short_id(&id),
-            had_note: previous.note.is_some() || self.data.noted.contains(&id),
+            had_note: previous.note.is_some() || self.store.noted.contains(&id),
             last_path: previous.note.as_deref(),
             last_len: previous.note_stamp.len,
             searched: previous.searched.filter(|_| self.policy.trust_last_export),

@@ -18,7 +18,7 @@ impl Export<'_> {
         let is_excluded =
             || project::is_excluded(project, &transcript.session.later_cwds, self.settings);
         let original_has_note = |path: &PathBuf| {
-            let is_noted = |id| self.data.noted.contains(id);
+            let is_noted = |id| self.store.noted.contains(id);
             source::is_transcript(path) || transcript.session.continues.iter().any(is_noted)
         };
         has_no_conversation(transcript)
@@ -30,7 +30,7 @@ impl Export<'_> {
     /// Whether the user deleted this session's note, and the session has not gone on since.
     pub(super) fn stays_deleted(&self, session: &Session, previous: &Entry) -> bool {
         let goes_on = previous.turns.is_some_and(|turns| session.turns() > turns);
-        !self.policy.restore_deleted && !goes_on && self.data.noted.contains(&session.id)
+        !self.policy.restore_deleted && !goes_on && self.store.noted.contains(&session.id)
     }
 
     /// Whether another machine has already brought a note up to date. It is then left alone, or

@@ -38,7 +38,7 @@ impl Export<'_> {
         }
         let has_changed = report.outcome != Outcome::Unchanged;
         for file in old.iter().filter(|_| needs_backup && has_changed).chain(&absorbed) {
-            report.backups.push(self.data.back_up(&session.id, file.text.as_bytes())?);
+            report.backups.push(self.store.backups.save(&session.id, file.text.as_bytes())?);
         }
         let folder = target.parent().unwrap_or(&target).to_owned();
         let cannot_write = |error| cannot_write(&folder, &error);
@@ -53,7 +53,7 @@ impl Export<'_> {
         {
             return Ok(false);
         }
-        self.data.noted.insert(&session.id);
+        self.store.noted.insert(&session.id);
         // A shortened transcript must not cost the lines that an earlier export recorded.
         let saved = self.save_fingerprints(renderer, !report.outlives_transcript);
         report.warnings.extend(saved.err().map(|error| error.to_string()));
@@ -88,7 +88,7 @@ impl Export<'_> {
         if self.policy.dry_run {
             return Ok(());
         }
-        self.data.noted.insert(&renderer.session().id);
+        self.store.noted.insert(&renderer.session().id);
         self.save_fingerprints(renderer, false)
     }
 

@@ -9,18 +9,18 @@ use serde::Deserialize;
 
 pub use self::takeover::Takeover;
 use crate::session::SessionId;
-use crate::store::{Milestone, State};
+use crate::store::{Milestone, Store};
 
 /// The sessions that have had a note, which release 0.1 kept only in its ledger.
-pub fn sessions_noted_by_v1(state: &State) -> Vec<SessionId> {
+pub fn sessions_noted_by_v1(store: &Store) -> Vec<SessionId> {
     #[derive(Deserialize)]
     struct Entry {
         note: Option<String>,
         /// When the sessions folder had last been recreated, as of this note.
         fresh_start: Option<SystemTime>,
     }
-    let fresh_start = state.reached(Milestone::FolderRecreated);
-    let entries = state.entries::<Entry>().into_iter();
+    let fresh_start = store.reached(Milestone::FolderRecreated);
+    let entries = store.ledger.all::<Entry>().into_iter();
     entries
         .filter(|(_, e)| e.note.is_some() && e.fresh_start == fresh_start)
         .map(|(id, _)| id)

@@ -25,8 +25,7 @@ use crate::config::Style;
 use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels};
 use crate::note::{Frontmatter, name, yaml};
-use crate::store::Data;
-use crate::store::{Milestone, State};
+use crate::store::{Milestone, Store};
 use crate::vault::{self, Links, Snapshot, Vault};
 use crate::{files, source};
 
@@ -37,8 +36,7 @@ const TAKEOVER_AFTER: TimeDelta = TimeDelta::days(3);
 pub struct ProjectNotes<'a> {
     pub vault: &'a Vault,
     pub links: &'a Links,
-    pub state: &'a State,
-    pub data: &'a Data,
+    pub store: &'a Store,
     pub style: &'a Style,
     /// Become the writer at once, as a purge must.
     pub takes_over: bool,
@@ -57,7 +55,7 @@ impl ProjectNotes<'_> {
     pub fn refresh(&self, changes: &[Changed], deadline: Option<Instant>) -> Result<()> {
         let timeout =
             deadline.map_or(LOCK_TIMEOUT, |at| at.saturating_duration_since(Instant::now()));
-        let Ok(_lock) = self.state.lock_project_notes(timeout) else { return Ok(()) };
+        let Ok(_lock) = self.store.lock_project_notes(timeout) else { return Ok(()) };
         let mut projects: BTreeMap<PathBuf, Vec<&Changed>> = BTreeMap::new();
         for change in changes {
             projects.entry(self.vault.project_folder(&change.project)).or_default().push(change);
@@ -94,7 +92,7 @@ impl ProjectNotes<'_> {
     }
 
     pub fn refresh_all(&self) -> Result<()> {
-        let _lock = self.state.lock_project_notes(LOCK_TIMEOUT)?;
+        let _lock = self.store.lock_project_notes(LOCK_TIMEOUT)?;
         let began = files::now_for_file_times();
         let mut projects: BTreeMap<PathBuf, Vec<Brief>> =
             self.vault.project_folders().map(|folder| (folder, Vec::new())).collect();
@@ -103,7 +101,7 @@ impl ProjectNotes<'_> {
         }
         let results: Vec<_> =
             projects.into_iter().map(|(folder, briefs)| self.write(&folder, briefs)).collect();
-        self.state.reach(Milestone::AllProjectNotes, began);
+        self.store.reach(Milestone::AllProjectNotes, began);
         results.into_iter().collect()
     }
 
@@ -128,7 +126,7 @@ impl ProjectNotes<'_> {
             None => (!briefs.is_empty()).then(|| Page::new(&top, &bottom)),
         };
         let now = self.style.zone.local(SystemTime::now().into()).naive_local();
-        let us = Writer { machine: self.data.machine(), seen: now.date() };
+        let us = Writer { machine: self.store.machine(), seen: now.date() };
         let Some(page) = page.filter(|page| self.may_write(page, &us, &briefs)) else {
             return Ok(());
         };
@@ -148,10 +146,10 @@ impl ProjectNotes<'_> {
         let text = if has_crlf { text.replace('\n', "\r\n") } else { text };
         let mut written =
             self.vault.write(text.as_bytes(), old.as_ref(), &path, "project").map(drop);
-        if old.is_none() && self.state.reached(Milestone::BaseWritten).is_none() {
+        if old.is_none() && self.store.reached(Milestone::BaseWritten).is_none() {
             written = written
                 .and_then(|()| self.vault.write_base(&with_tags(include_str!("sessions.base"))));
-            self.state.reach(Milestone::BaseWritten, SystemTime::now());
+            self.store.reach(Milestone::BaseWritten, SystemTime::now());
         }
         written.map_err(|error| cannot(files::cause(&error)))
     }

@@ -1,20 +1,21 @@
-//! A set of sessions, as a file with an id on each line. It is read at most once.
-//!
-//! Losing an entry only lets something that the user deleted come back, so no failure is reported.
+//! A set of sessions, stored as a file with an id on each line.
 
 use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::files::{self, Symlinks};
+use crate::files::{self, Draft, Symlinks};
 use crate::session::SessionId;
+
+const LARGEST_FILE: u64 = 64 << 20;
 
 pub struct IdList {
     path: PathBuf,
+    /// The ids' hashes, which are read once. They do not show this run's own changes.
     hashes: OnceLock<HashSet<u64>>,
 }
 
@@ -24,26 +25,52 @@ impl IdList {
     }
 
     pub fn contains(&self, id: &SessionId) -> bool {
-        let read = || {
-            let list = files::read(&self.path, Symlinks::Follow, 64 << 20);
-            list.unwrap_or_default().split(|&b| b == b'\n').map(xxh3_64).collect()
-        };
-        self.hashes.get_or_init(read).contains(&xxh3_64(id.as_str().as_bytes()))
+        let hashes = self.hashes.get_or_init(|| self.read().lines().map(hash).collect());
+        hashes.contains(&hash(id.as_str()))
     }
 
-    pub fn insert(&self, id: &SessionId) {
-        if !self.contains(id) {
-            self.append(std::slice::from_ref(id));
+    /// The ids that are in the file now.
+    pub fn ids(&self) -> Vec<SessionId> {
+        self.read().lines().map(SessionId::new).collect()
+    }
+
+    pub fn insert(&self, id: &SessionId) -> io::Result<()> {
+        if self.contains(id) {
+            return Ok(());
         }
+        self.append(std::slice::from_ref(id))
     }
 
-    pub fn append(&self, ids: &[SessionId]) {
-        let lines: String = ids.iter().flat_map(|id| [id.as_str(), "\n"]).collect();
-        let file = files::open_private(&self.path, OpenOptions::new().append(true));
-        let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
+    pub fn append(&self, ids: &[SessionId]) -> io::Result<()> {
+        let mut file = files::open_private(&self.path, OpenOptions::new().append(true))?;
+        file.write_all(to_lines(ids).as_bytes())
+    }
+
+    pub fn remove(&self, id: &SessionId) -> io::Result<()> {
+        if !self.contains(id) {
+            return Ok(());
+        }
+        let mut ids = self.ids();
+        ids.retain(|other| other != id);
+        let draft = Draft::write_private(&self.path, "list", to_lines(&ids).as_bytes())?;
+        draft.sync()?;
+        draft.replace(&self.path)
     }
 
     pub fn clear(&self) {
         let _ = fs::remove_file(&self.path);
     }
+
+    fn read(&self) -> String {
+        let bytes = files::read(&self.path, Symlinks::Follow, LARGEST_FILE).unwrap_or_default();
+        files::decode_lossy(&bytes).into_owned()
+    }
+}
+
+fn hash(id: &str) -> u64 {
+    xxh3_64(id.as_bytes())
+}
+
+fn to_lines(ids: &[SessionId]) -> String {
+    ids.iter().map(|id| format!("{id}\n")).collect()
 }

@@ -1,7 +1,8 @@
-//! A small record for each session, as lines of JSON. A corrupt one reads as none.
+//! A small record for each session, stored as lines of `<session id> <JSON>`.
 //!
-//! The lines are spread over a fixed number of files, newest first. That keeps a write small, and
-//! lets a backfill read them all at once.
+//! The lines are spread over a fixed number of files, called shards, with the newest line first.
+//! That keeps a write small, and lets a backfill read every record at once. A damaged record reads
+//! as none.
 
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{State, lock};
+use super::lock;
 use crate::files::{self, Symlinks};
 use crate::session::SessionId;
 
@@ -23,37 +24,54 @@ const LARGEST_SHARD: u64 = 1 << 20;
 /// A shard is locked only while one line is replaced.
 const SHARD_TIMEOUT: Duration = Duration::from_millis(200);
 
-impl State {
-    /// Reads without a lock, so a write in progress may make it read as none.
-    pub fn entry<T: DeserializeOwned>(&self, id: &SessionId) -> Option<T> {
-        let shard = read_shard(&self.shard_of(id));
-        let entry = shard.split(|&b| b == b'\n').find_map(|line| value_of(line, id))?;
-        serde_json::from_slice(entry).ok()
+pub struct Ledger {
+    folder: PathBuf,
+}
+
+impl Ledger {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder }
     }
 
-    pub fn entries<T: DeserializeOwned>(&self) -> HashMap<SessionId, T> {
-        let parse = |line: &[u8]| {
-            let (id, entry) = str::from_utf8(line).ok()?.split_once(' ')?;
-            Some((SessionId::new(id), serde_json::from_str(entry).ok()?))
-        };
-        let mut entries = HashMap::default();
+    /// Reads without a lock, so a write in progress may make the record read as none.
+    pub fn get<T: DeserializeOwned>(&self, id: &SessionId) -> Option<T> {
+        let shard = read_shard(&self.shard_of(id));
+        let json = lines(&shard).find_map(|line| json_for(id, line))?;
+        serde_json::from_slice(json).ok()
+    }
+
+    pub fn all<T: DeserializeOwned>(&self) -> HashMap<SessionId, T> {
+        let mut records = HashMap::default();
         for index in 0..SHARDS {
-            entries.extend(read_shard(&self.shard(index)).split(|&b| b == b'\n').filter_map(parse));
+            let shard = read_shard(&self.shard(index));
+            records.extend(lines(&shard).filter_map(parse_line));
         }
-        entries
+        records
+    }
+
+    pub fn insert(&self, id: &SessionId, record: &impl Serialize) -> Result<()> {
+        let line = format!("{id} {}\n", serde_json::to_string(record)?);
+        self.replace_line(id, line)
+    }
+
+    pub fn remove(&self, id: &SessionId) -> Result<()> {
+        self.replace_line(id, String::new())
     }
 
     /// Writes in place, because the lock is on the open file and a rename would replace that.
-    pub fn record(&self, id: &SessionId, entry: &impl Serialize) -> Result<()> {
+    fn replace_line(&self, id: &SessionId, new_line: String) -> Result<()> {
         let Some(mut file) = lock::open_locked(&self.shard_of(id), SHARD_TIMEOUT)? else {
             return Ok(());
         };
-        let mut old = Vec::new();
+        // Room for a usual shard saves a series of small reads.
+        let mut old = Vec::with_capacity(64 << 10);
         (&file).take(LARGEST_SHARD).read_to_end(&mut old)?;
-        let mut new = format!("{id} {}\n", serde_json::to_string(entry)?).into_bytes();
-        let lines = old.split_inclusive(|&b| b == b'\n');
-        let others = lines.filter(|line| line.ends_with(b"}\n") && value_of(line, id).is_none());
-        others.take(MOST_PER_SHARD - 1).for_each(|line| new.extend_from_slice(line));
+
+        let mut new = new_line.into_bytes();
+        let others = lines(&old).filter(|line| is_whole(line) && json_for(id, line).is_none());
+        for line in others.take(MOST_PER_SHARD - 1) {
+            new.extend_from_slice(line);
+        }
         file.rewind()?;
         file.write_all(&new)?;
         if new.len() < old.len() {
@@ -75,6 +93,26 @@ fn read_shard(path: &Path) -> Vec<u8> {
     files::read(path, Symlinks::Follow, LARGEST_SHARD).unwrap_or_default()
 }
 
-fn value_of<'a>(line: &'a [u8], id: &SessionId) -> Option<&'a [u8]> {
+/// Each line with its line break.
+fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', shard).map(move |end| {
+        let line = &shard[start..=end];
+        start = end + 1;
+        line
+    })
+}
+
+fn is_whole(line: &[u8]) -> bool {
+    line.ends_with(b"}\n")
+}
+
+fn parse_line<T: DeserializeOwned>(line: &[u8]) -> Option<(SessionId, T)> {
+    let (id, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+    Some((SessionId::new(id), serde_json::from_str(json).ok()?))
+}
+
+/// The JSON of a line, if the line is this session's.
+fn json_for<'a>(id: &SessionId, line: &'a [u8]) -> Option<&'a [u8]> {
     line.strip_prefix(id.as_str().as_bytes())?.strip_prefix(b" ")
 }

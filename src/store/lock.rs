@@ -7,24 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use same_file::Handle;
 
-use super::State;
 use crate::files;
-use crate::session::SessionId;
 
-/// Held until it is dropped, which also removes its file.
+/// A lock is held until it is dropped, which also removes its file.
 pub struct Lock {
     path: PathBuf,
     held: Option<Handle>,
-}
-
-impl State {
-    pub fn lock_session(&self, id: &SessionId, timeout: Duration) -> Result<Lock> {
-        Lock::acquire(self.folder.join(format!("session-{id}.lock")), timeout)
-    }
-
-    pub fn lock_project_notes(&self, timeout: Duration) -> Result<Lock> {
-        Lock::acquire(self.folder.join("projects.lock"), timeout)
-    }
 }
 
 impl Lock {

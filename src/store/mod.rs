@@ -1,16 +1,105 @@
-//! This machine's own files: the state, which can be rebuilt, and the data, which cannot.
+//! The files that sessnote keeps on this machine, outside the vault. Only their owner can read them.
+//!
+//! They lie in two folders. The state folder can be deleted at any time, because everything in it
+//! is rebuilt. The data folder cannot. `<vault>` stands for a hash of the vault's path.
+//!
+//! | Folder | File | Holds |
+//! | --- | --- | --- |
+//! | state | `<vault>/ledger-*` | A record of each session's last export |
+//! | state | `<vault>/*.lock` | The locks between processes |
+//! | state | `<vault>/*.done` | When each [`Milestone`] was last reached |
+//! | state | `<vault>/cache/` | Results that would be slow to work out again |
+//! | state | `hook.log`, `warned` | The hook's runs, and the warnings that it has shown |
+//! | data | `<vault>/` | Which sessions have had a note in the vault |
+//! | data | `forgotten` | The sessions that the user has told sessnote to forget |
+//! | data | `backups/` | Copies of files that were replaced or removed |
+//! | data | `machine` | This machine's random name |
 
-mod backup;
-mod data;
+mod backups;
+mod cache;
 mod id_list;
 mod ledger;
 mod lock;
 pub mod log;
 mod machine;
+mod milestone;
 mod noted;
-mod state;
 
-pub use self::data::Data;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use self::backups::Backups;
+pub use self::cache::Cache;
 pub use self::id_list::IdList;
+pub use self::ledger::Ledger;
 pub use self::lock::Lock;
-pub use self::state::{Milestone, State};
+pub use self::milestone::Milestone;
+pub use self::noted::Noted;
+use crate::config::Settings;
+use crate::files;
+use crate::session::SessionId;
+
+/// What this machine keeps for one vault. No file is opened until it is needed.
+pub struct Store {
+    /// The vault's own folder within the state folder.
+    state: PathBuf,
+    data: PathBuf,
+
+    // These can be rebuilt.
+    pub ledger: Ledger,
+    pub cache: Cache,
+
+    // These cannot.
+    pub noted: Noted,
+    /// These sessions get no note in any vault, until the user exports them by name.
+    pub forgotten: IdList,
+    pub backups: Backups,
+}
+
+impl Store {
+    pub fn new(settings: &Settings) -> Self {
+        let vault_folder = folder_name_for(&settings.vault);
+        let state = settings.dirs.state.join(&vault_folder);
+        let data = settings.dirs.data.clone();
+        Self {
+            ledger: Ledger::new(state.clone()),
+            cache: Cache::new(state.join("cache")),
+            noted: Noted::new(data.join(&vault_folder), &settings.vault, &settings.style.folder),
+            forgotten: IdList::new(data.join("forgotten")),
+            backups: Backups::new(data.join("backups")),
+            state,
+            data,
+        }
+    }
+
+    /// Keeps other processes from changing a session's note.
+    pub fn lock_session(&self, id: &SessionId, timeout: Duration) -> Result<Lock> {
+        Lock::acquire(self.state.join(format!("session-{id}.lock")), timeout)
+    }
+
+    pub fn lock_project_notes(&self, timeout: Duration) -> Result<Lock> {
+        Lock::acquire(self.state.join("projects.lock"), timeout)
+    }
+
+    /// When a milestone was last reached, if ever.
+    pub fn reached(&self, milestone: Milestone) -> Option<SystemTime> {
+        files::modified(&milestone.path_in(&self.state))
+    }
+
+    /// Records when a milestone was reached. A failure only means that some work is done again.
+    pub fn reach(&self, milestone: Milestone, time: SystemTime) {
+        let _ = files::touch_private(&milestone.path_in(&self.state), time);
+    }
+
+    /// A name that tells this machine from the others that share a vault.
+    pub fn machine(&self) -> String {
+        machine::name(&self.data.join("machine"))
+    }
+}
+
+fn folder_name_for(vault: &Path) -> String {
+    format!("vault-{:016x}", xxh3_64(vault.as_os_str().as_encoded_bytes()))
+}

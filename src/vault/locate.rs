@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow};
 
+use super::copies::Claim;
 use super::{Snapshot, Vault, file_name};
 use crate::files;
 use crate::note::name::FileName;
@@ -81,8 +82,7 @@ impl Vault {
         }
         search.located.notes.sort_by_cached_key(|(file, note)| {
             let is_last = Some(&file.path) == last_path.as_ref();
-            let rank = (is_last, note.was_put_at(&self.relative(&file.path)), note.progress());
-            (Reverse(rank), file.path.as_os_str().len(), file.path.clone())
+            Reverse((is_last, Claim::of_note(note, &file.path, self)))
         });
         Ok(search.located)
     }

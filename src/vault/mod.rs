@@ -5,7 +5,8 @@
 //! its file name, which holds the conversation's words.
 
 mod attachments;
-mod by_id;
+mod catalog;
+mod copies;
 mod fingerprints;
 mod links;
 mod listing;
@@ -23,7 +24,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use walkdir::WalkDir;
 
-pub use self::by_id::NotesById;
+pub use self::catalog::Catalog;
 pub use self::links::Links;
 pub use self::locate::{Damaged, Located, Wanted, has_turns_or_our_name};
 pub use self::read::{read, read_note, read_properties};
@@ -53,9 +54,18 @@ pub struct Vault {
 
 impl Vault {
     pub fn new(settings: &Settings) -> Self {
+        Self::at(settings.vault.clone(), settings.sessions_folder())
+    }
+
+    /// The same vault, without the listings and the limits of this run so far.
+    pub fn reopened(&self) -> Self {
+        Self::at(self.root.clone(), self.folder.clone())
+    }
+
+    pub fn at(root: PathBuf, folder: PathBuf) -> Self {
         Self {
-            root: settings.vault.clone(),
-            folder: settings.sessions_folder(),
+            root,
+            folder,
             cutoff: OnceLock::new(),
             deadline: None,
             listing: OnceLock::new(),

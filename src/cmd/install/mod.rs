@@ -18,7 +18,7 @@ use crate::config::{Flags, Settings};
 use crate::query::obsidian_url;
 use crate::setup::programs;
 use crate::source;
-use crate::store::{Milestone, State};
+use crate::store::{Milestone, Store};
 
 pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     let can_ask = io::stdin().is_terminal() && !args.yes;
@@ -53,8 +53,8 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     changes.apply().collect::<Result<()>>()?;
     programs::remember_own_name(&settings.dirs);
     if args.schedule || args.cron {
-        let state = State::new(&settings.dirs.state, &settings.vault);
-        state.reach(Milestone::Scheduled, SystemTime::now());
+        let store = Store::new(&settings);
+        store.reach(Milestone::Scheduled, SystemTime::now());
     }
     let settings = Settings::load(&flags, &source::agents())?;
     let code = if args.no_backfill {

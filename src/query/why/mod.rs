@@ -23,7 +23,7 @@ use crate::note::Frontmatter;
 use crate::note::parse::SessionNote;
 use crate::project::Repository;
 use crate::session;
-use crate::vault::{self, NotesById, Vault};
+use crate::vault::{self, Catalog, Vault};
 
 /// The strongest first. JSON output uses these names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -61,7 +61,7 @@ pub struct Answer {
 pub struct Why<'a> {
     settings: &'a Settings,
     vault: Vault,
-    notes: NotesById,
+    notes: Catalog,
     limit: usize,
 }
 
@@ -81,7 +81,7 @@ struct Finding {
 impl<'a> Why<'a> {
     pub fn new(settings: &'a Settings, limit: usize) -> Self {
         let vault = Vault::new(settings);
-        Self { settings, notes: NotesById::new(&vault), vault, limit }
+        Self { settings, notes: Catalog::new(&vault), vault, limit }
     }
 
     /// The sessions that changed a file, or anything in a folder, the latest first.

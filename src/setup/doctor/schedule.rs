@@ -8,15 +8,15 @@ use super::Check;
 use crate::config::Settings;
 use crate::session::Time;
 use crate::setup::schedule::Schedule;
-use crate::store::{Milestone, State};
+use crate::store::{Milestone, Store};
 
 const NAME: &str = "schedule";
 /// Longer than a computer is off over a long weekend.
 const OVERDUE_AFTER: Duration = Duration::from_hours(4 * 24);
 
 pub fn check(settings: &Settings) -> Check {
-    let state = State::new(&settings.dirs.state, &settings.vault);
-    let succeeded = state.reached(Milestone::QuietBackfill);
+    let store = Store::new(settings);
+    let succeeded = store.reached(Milestone::QuietBackfill);
     let spelt = |time: SystemTime| Time::from(time).to_rfc3339_opts(SecondsFormat::Secs, true);
     let history = succeeded.map_or("has not succeeded yet".to_owned(), |time| {
         format!("last succeeded at {}", spelt(time))
@@ -32,7 +32,7 @@ pub fn check(settings: &Settings) -> Check {
         );
     };
     let detail = format!("the hourly backfill from {} {history}", schedule.name_of(scheduler));
-    let waiting_since = succeeded.max(state.reached(Milestone::Scheduled));
+    let waiting_since = succeeded.max(store.reached(Milestone::Scheduled));
     if schedule.is_switched_off() {
         Check::problem(NAME, detail + ", and is switched off", "run `sessnote install --schedule`")
     } else if waiting_since.and_then(|time| time.elapsed().ok()) > Some(OVERDUE_AFTER) {

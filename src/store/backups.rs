@@ -1,0 +1,84 @@
+//! Copies of the vault's files, taken before anything of the user's is replaced or removed.
+//!
+//! A backup is named `<session id>.<hash of its content>.<extension>`.
+
+use std::cmp::Reverse;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::files::{self, Stamp};
+use crate::session::SessionId;
+
+const MOST_PER_SESSION: usize = 20;
+const MOST_BYTES: u64 = 512 << 20;
+
+pub struct Backups {
+    folder: PathBuf,
+}
+
+impl Backups {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// Saves a copy of a note, and returns only once the copy is on disk.
+    pub fn save(&self, id: &SessionId, content: &[u8]) -> Result<PathBuf> {
+        let path = self.folder.join(format!("{id}.{:016x}.md", xxh3_64(content)));
+        write_synced(&path, content).with_context(|| {
+            let folder = self.folder.display();
+            format!("left the note as it is, because no backup can be saved in {folder}")
+        })?;
+        self.remove_oldest(id, &path);
+        Ok(path)
+    }
+
+    /// Every backup of a session.
+    pub fn of_session(&self, id: &SessionId) -> Vec<PathBuf> {
+        let mut paths = files::list(&self.folder);
+        paths.retain(|path| belongs_to(path, id));
+        paths.sort();
+        paths
+    }
+
+    /// Keeps the backups within their limits. The one that was just saved always stays.
+    fn remove_oldest(&self, id: &SessionId, just_saved: &Path) {
+        let mut total_bytes = 0;
+        let mut count_for_session = 0;
+        for (path, stamp) in self.newest_first() {
+            total_bytes += stamp.len;
+            let mut is_over_limit = total_bytes > MOST_BYTES;
+            if belongs_to(&path, id) {
+                count_for_session += 1;
+                is_over_limit |= count_for_session > MOST_PER_SESSION;
+            }
+            if is_over_limit && path != just_saved {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    fn newest_first(&self) -> Vec<(PathBuf, Stamp)> {
+        let mut backups = Vec::new();
+        for path in files::list(&self.folder) {
+            if let Some(stamp) = Stamp::of(&path) {
+                backups.push((path, stamp));
+            }
+        }
+        backups.sort_by_key(|(_, stamp)| Reverse(stamp.modified()));
+        backups
+    }
+}
+
+fn belongs_to(backup: &Path, id: &SessionId) -> bool {
+    backup.file_prefix().is_some_and(|prefix| prefix == id.as_str())
+}
+
+fn write_synced(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = files::open_private(path, OpenOptions::new().write(true))?;
+    file.write_all(content)?;
+    file.sync_all()
+}

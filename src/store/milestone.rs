@@ -1,0 +1,29 @@
+//! Events whose last time is remembered, each as the modification time of an empty file.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy)]
+pub enum Milestone {
+    /// Every project note was refreshed.
+    AllProjectNotes,
+    /// The Bases file was written. If the user deletes it, it stays deleted.
+    BaseWritten,
+    /// `install` gave the backfill to a scheduler.
+    Scheduled,
+    /// A backfill succeeded under `--quiet`, which is how every scheduler runs it.
+    QuietBackfill,
+    /// Release 0.1 found the sessions folder missing, and recreated it.
+    FolderRecreated,
+}
+
+impl Milestone {
+    pub(super) fn path_in(self, folder: &Path) -> PathBuf {
+        folder.join(match self {
+            Self::AllProjectNotes => "projects.done",
+            Self::BaseWritten => "base.done",
+            Self::Scheduled => "scheduled",
+            Self::QuietBackfill => "backfill.done",
+            Self::FolderRecreated => "fresh-start",
+        })
+    }
+}
