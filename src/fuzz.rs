@@ -6,8 +6,7 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
 use crate::config::{Extras, Language, Style, Zone};
 use crate::note::escape::{Escaper, Headings};
-use crate::note::parse::{self, Overview, SessionNote};
-use crate::note::{Existing, Merger, Rebuild, Renderer};
+use crate::note::{self, Existing, Key, Merger, Overview, Rebuild, Renderer, SessionNote};
 use crate::project_note;
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Agent, Project, Session, SessionId};
@@ -83,11 +82,11 @@ pub fn escaper(message: &str, dataview: bool, demote: bool) {
 
 /// Any text can be read as a note, and merging into one keeps what stands below its marker.
 pub fn note(text: &str) {
-    drop((project_note::users_text(text), parse::plain_text(text)));
+    drop((project_note::users_text(text), note::plain_text(text)));
     let (redacted, agent) = load(TRANSCRIPT).expect("a transcript with a conversation");
     if let Some(note) = SessionNote::parse(Path::new("note.md"), text.to_owned()) {
         let body = note.body();
-        drop(Overview::of(&body.exchanges, note.front.list("commits"), agent));
+        drop(Overview::of(&body.exchanges, note.front.list(Key::Commits), agent));
         drop((body.opening_request(50), body.annotations().count(), note.updated()));
     }
     let style = style();

@@ -10,7 +10,7 @@ use super::output;
 use crate::archive::Archive;
 use crate::cli::Resume;
 use crate::config::{Extras, Settings};
-use crate::note::parse::SessionNote;
+use crate::note::{Key, SessionNote};
 use crate::path::shell;
 use crate::project;
 use crate::query::find;
@@ -93,7 +93,8 @@ fn one_session<'a>(
     notes: &[SessionNote],
     transcripts: impl Iterator<Item = &'a SessionId>,
 ) -> Result<SessionId> {
-    let mut ids: Vec<_> = notes.iter().map(|n| SessionId::new(n.property("session_id"))).collect();
+    let mut ids: Vec<_> =
+        notes.iter().map(|n| SessionId::new(n.property(Key::SessionId))).collect();
     let mut candidates: Vec<_> = notes.iter().map(find::describe).collect();
     for id in transcripts {
         if !ids.contains(id) {
@@ -122,9 +123,9 @@ fn folder_for(
     let noted = |key| note.and_then(|note| note.front.text(key));
     let places = [
         Some(&*project.cwd),
-        noted("cwd"),
+        noted(Key::Cwd),
         project.checkout.as_deref(),
-        noted("repository"),
+        noted(Key::Repository),
         project.repository.as_deref(),
     ];
     let folder =

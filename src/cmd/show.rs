@@ -8,7 +8,9 @@ use super::answers;
 use super::output::{self, BOLD, DIM, safe, styled};
 use crate::config::Settings;
 use crate::note::labels::{self, Labels};
-use crate::note::parse::{self, Block, Body, Exchange, Kind, Overview, SessionNote, Summary};
+use crate::note::{
+    self, Block, BlockKind, Body, Exchange, Key, Overview, SessionNote, TurnSummary,
+};
 use crate::query::{Citation, Turn, find};
 use crate::vault::Vault;
 use crate::{cli, text};
@@ -52,7 +54,7 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
     let about = [&*note.created().format("%Y-%m-%d %H:%M").to_string(), &session.project];
     let rows = [
         (labels.branch, note.branches().join(", ")),
-        (labels.continues, note.front.text("continues").map(earlier).unwrap_or_default()),
+        (labels.continues, note.front.text(Key::Continues).map(earlier).unwrap_or_default()),
     ];
     let rows = rows.into_iter().filter(|(_, value)| !value.is_empty());
     rows.fold(answers::heading(&session, &about, turn), |header, (label, value)| {
@@ -62,9 +64,9 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
 
 fn outline(note: &SessionNote, body: &Body<'_>, labels: &Labels) -> String {
     let agent = find::agent_of(&note.front);
-    let overview = Overview::of(&body.exchanges, note.front.list("commits"), agent);
+    let overview = Overview::of(&body.exchanges, note.front.list(Key::Commits), agent);
     let entry =
-        |Summary { exchange, subject, decisions, files, commits, pull_requests }: &Summary<'_>| {
+        |TurnSummary { exchange, subject, decisions, files, commits, pull_requests }: &TurnSummary<'_>| {
             let files = match files.len() {
                 0 => None,
                 1..=MOST_NAMED_FILES => Some(files.join(", ")),
@@ -84,13 +86,13 @@ fn outline(note: &SessionNote, body: &Body<'_>, labels: &Labels) -> String {
             details.fold(first, |entry, detail| format!("{entry}\n       {}", safe(detail)))
         };
     let ended = overview.outcome.iter().map(|words| format!("{}: {}\n", labels.ended, safe(words)));
-    ended.chain(overview.summaries.iter().map(entry)).collect::<Vec<_>>().join("\n")
+    ended.chain(overview.turns.iter().map(entry)).collect::<Vec<_>>().join("\n")
 }
 
 fn in_full(exchange: &Exchange<'_>, unfolds: bool, labels: &Labels) -> String {
     let shown = |block: Block<'_>| match block.kind {
-        Kind::Work | Kind::Report if !unfolds => {
-            styled(DIM, format_args!("▸ {} (--full opens this)", parse::plain_line(block.title())))
+        BlockKind::Work | BlockKind::Report if !unfolds => {
+            styled(DIM, format_args!("▸ {} (--full opens this)", note::plain_line(block.title())))
         }
         _ => plain(block.text),
     };
@@ -98,12 +100,12 @@ fn in_full(exchange: &Exchange<'_>, unfolds: bool, labels: &Labels) -> String {
     let turns = [(labels.user, exchange.prompt), (labels.assistant, exchange.response)];
     let turns = turns.into_iter().filter(|(_, text)| !text.is_empty()).zip([&*when, ""]);
     let turn = |((speaker, text), when)| {
-        let blocks: Vec<_> = parse::blocks(text).map(shown).collect();
+        let blocks: Vec<_> = note::blocks(text).map(shown).collect();
         format!("{}\n{}", styled(BOLD, format_args!("── {speaker}{when}")), blocks.join("\n\n"))
     };
     turns.map(turn).collect::<Vec<_>>().join("\n\n")
 }
 
 fn plain(markdown: &str) -> String {
-    text::printable(&parse::plain_text(markdown.trim())).into_owned()
+    text::printable(&note::plain_text(markdown.trim())).into_owned()
 }

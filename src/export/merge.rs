@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Export, Outcome, Report, Skip};
 use crate::migrate::Takeover;
-use crate::note::{Merger, Note, Rebuild, Renderer};
+use crate::note::{Key, Merger, Note, Rebuild, Renderer};
 use crate::vault::{Located, Snapshot};
 
 /// A note that is ready to be written.
@@ -79,13 +79,13 @@ impl Export<'_> {
         note: Note,
         report: &mut Report,
     ) -> Update {
-        let old_title = note.front.text("title").map(str::to_owned);
+        let old_title = note.front.text(Key::Title).map(str::to_owned);
         let merged = Merger::new(renderer).merge(note, self.policy.rebuild);
         let mut note = merged.note;
         report.outlives_transcript = merged.outlives_transcript;
         let may_rename = note.has_title_of(renderer)
             && !merged.outlives_transcript
-            && (self.policy.retry_rename || note.front.text("title") != old_title.as_deref());
+            && (self.policy.retry_rename || note.front.text(Key::Title) != old_title.as_deref());
         let retitled = self.vault.follow_title(renderer, &mut note, &file.path);
         Update {
             retitled: retitled.filter(|_| may_rename),

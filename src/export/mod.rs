@@ -21,7 +21,7 @@ pub use self::policy::{Filter, Policy};
 pub use self::report::{Outcome, Report, Skip};
 use crate::archive::Archive;
 use crate::config::Settings;
-use crate::note::{Frontmatter, Merger, Renderer};
+use crate::note::{Frontmatter, Key, Merger, Renderer};
 use crate::redact::{Redacted, Redactor, Searched};
 use crate::session::{Project, Session};
 use crate::source::{self, Found, Loaded};
@@ -179,16 +179,16 @@ fn pin(project: Project, located: &Located) -> Project {
     let Some((_, note)) = located.notes.first() else { return project };
     let pinned = |key| unredacted(&note.front, key);
     Project {
-        name: pinned("project").map_or(project.name, str::to_owned),
-        cwd: pinned("cwd").map_or(project.cwd, str::to_owned),
-        repository: pinned("repository").map(str::to_owned).or(project.repository),
-        remote: pinned("remote").map(str::to_owned).or(project.remote),
-        known_commit: pinned("repository_commit").map(str::to_owned).or(project.known_commit),
+        name: pinned(Key::Project).map_or(project.name, str::to_owned),
+        cwd: pinned(Key::Cwd).map_or(project.cwd, str::to_owned),
+        repository: pinned(Key::Repository).map(str::to_owned).or(project.repository),
+        remote: pinned(Key::Remote).map(str::to_owned).or(project.remote),
+        known_commit: pinned(Key::RepositoryCommit).map(str::to_owned).or(project.known_commit),
         ..project
     }
 }
 
 /// A property, unless a part of it is redacted: then it names no real place.
-fn unredacted<'a>(note: &'a Frontmatter, key: &str) -> Option<&'a str> {
+fn unredacted<'a>(note: &'a Frontmatter, key: Key) -> Option<&'a str> {
     note.text(key).filter(|value| !value.contains("⟨redacted"))
 }

@@ -1,36 +1,47 @@
-//! Notes from the Python script that sessnote replaces, and what the user added to them.
+//! Reads the notes of the Python script that sessnote replaces, and what the user added to them.
 
 use crate::note::labels::{ASSISTANT_HEADING, USER_HEADING};
-use crate::note::parse::first_turn;
-use crate::note::properties::{self, Form, KEYS};
-use crate::note::{Frontmatter, Merger, Note, Renderer};
+use crate::note::{Form, Frontmatter, Key, Merger, Note, Property, Renderer, first_turn};
 use crate::text;
 use crate::vault::Snapshot;
 
-// Phrases by which the script's own lines are known.
+// The script's own lines are known by these phrases.
 const CALLOUT: &str = "> [!info] セッション情報";
-const ROWS: [&str; 5] = ["プロジェクト", "ブランチ", "開始", "更新", "セッションID"];
+const CALLOUT_ROWS: [&str; 5] = ["プロジェクト", "ブランチ", "開始", "更新", "セッションID"];
 const FOOTER: &str = "Stop フックにより自動保存されています";
-const SCRIPT_KEYS: [&str; 8] =
-    ["title", "session_id", "project", "cwd", "git_branch", "created", "updated", "tags"];
-const SHARED_LISTS: [&str; 3] = ["tags", "aliases", "cssclasses"];
+
+const SCRIPT_KEYS: [Key; 8] = [
+    Key::Title,
+    Key::SessionId,
+    Key::Project,
+    Key::Cwd,
+    Key::GitBranch,
+    Key::Created,
+    Key::Updated,
+    Key::Tags,
+];
+/// Where several notes of a session have one of these lists, the new note gets all their items.
+const MERGED_LISTS: [&str; 3] = ["tags", "aliases", "cssclasses"];
+const MOST_COMPARED_LINES: usize = 20;
 
 pub struct ScriptNote {
     pub file: Snapshot,
     front: Frontmatter,
     /// The user changed the `title` property.
     has_own_title: bool,
-    /// What the script made its file name from.
+    /// The letters of the heading, from which the script made the file name.
     heading: String,
     user_turns: usize,
-    /// The letters of each line of prose in its last reply.
+    /// The letters of each line of prose in the last reply.
     last_reply: Vec<String>,
+    /// What the user wrote above the conversation.
     above: String,
+    /// What the user wrote below the footer.
     below: String,
 }
 
 impl ScriptNote {
-    /// Gives the file back if the script did not write it.
+    /// Gives the file back as the error if the script did not write it.
     pub(super) fn parse(file: Snapshot) -> Result<Self, Snapshot> {
         let text = file.text.replace("\r\n", "\n");
         let (front, body) = Frontmatter::split(&text);
@@ -38,56 +49,39 @@ impl ScriptNote {
         // A conversation may quote the footer, but the real one comes last.
         let footer = body.rfind(FOOTER);
         // One of our own notes may quote it too, and only those have `days`.
-        if (footer.is_none() && !header.contains(CALLOUT)) || front.has("days") {
+        if (footer.is_none() && !header.contains(CALLOUT)) || front.has(Key::Days) {
             return Err(file);
         }
-        let after_footer =
-            footer.and_then(|at| body[at..].split_once(['*', '\n'])).map_or("", |(_, rest)| rest);
-        let heading = header
-            .split(CALLOUT)
-            .next()
-            .unwrap_or(header)
-            .lines()
-            .rfind(|line| line.starts_with("# "));
-        let is_the_scripts = |line: &&str| {
-            let is_row = |row| {
-                line.strip_prefix("> - **")
-                    .is_some_and(|rest| rest.starts_with(&format!("{row}**")))
-            };
-            Some(*line) == heading
-                || matches!(*line, CALLOUT | "---")
-                || ROWS.into_iter().any(is_row)
-        };
-        let above: Vec<_> = header.lines().filter(|line| !is_the_scripts(line)).collect();
-        let title = heading.map(|heading| heading[2..].replace('"', "'"));
+        let (conversation, from_footer) = body.split_at(footer.unwrap_or(body.len()));
+        let below = from_footer.split_once(['*', '\n']).map_or("", |(_, below)| below);
+        let heading_line = heading_line(header);
+        let mut above: Vec<_> = header.lines().collect();
+        above.retain(|line| Some(*line) != heading_line && !is_generated(line));
         Ok(Self {
             file,
-            has_own_title: front
-                .text("title")
-                .zip(title)
-                .is_some_and(|(property, heading)| property != heading),
-            heading: letters(heading.unwrap_or_default()),
+            has_own_title: has_own_title(&front, heading_line),
+            heading: letters(heading_line.unwrap_or_default()),
             user_turns: body.lines().filter(|line| line.starts_with(USER_HEADING)).count(),
-            last_reply: last_reply(&body[..footer.unwrap_or(body.len())]),
+            last_reply: last_reply(conversation),
             front,
             above: above.join("\n").trim().to_owned(),
-            below: after_footer.trim().to_owned(),
+            below: below.trim().to_owned(),
         })
     }
 
     pub fn project(&self) -> Option<&str> {
-        self.front.text("project")
+        self.front.text(Key::Project)
     }
 
-    /// Whether the script would have given it this folder and this title in its file name.
+    /// Tells whether the script would have given the note this folder, and this title in its name.
     pub fn was_put_at(&self, folder: &str, title: &str) -> bool {
         let title = letters(title);
         let is_its_title = self.heading.starts_with(&title)
-            || self.front.text("title").is_some_and(|own| letters(own).starts_with(&title));
+            || self.front.text(Key::Title).is_some_and(|own| letters(own).starts_with(&title));
         is_its_title && self.project().is_none_or(|project| letters(project) == letters(folder))
     }
 
-    /// Whether it holds turns that the renderer's session lacks.
+    /// Tells whether the note holds turns that the renderer's session lacks.
     pub fn is_ahead_of(&self, renderer: &Renderer<'_>) -> bool {
         // Both tests are needed: the script counted client text as turns, and users edit replies.
         if self.user_turns <= renderer.session().turns() || self.last_reply.is_empty() {
@@ -99,20 +93,19 @@ impl ScriptNote {
 
     /// Carries the user's properties, and their text around the conversation, into a note of ours.
     pub fn carry_into(&self, note: &mut Note) {
-        for entry in self.front.entries() {
-            let is_the_users =
-                !SCRIPT_KEYS.contains(&&*entry.key) || (entry.key == "title" && self.has_own_title);
+        for property in self.front.properties() {
             // Where duplicates disagree, the first value stands and the backups have the rest.
-            let is_free =
-                !note.front.has(&entry.key) || KEYS.iter().any(|(key, _)| *key == entry.key);
-            if is_the_users && is_free {
-                note.front.set(entry.clone(), &[]);
+            let is_taken = property.key().is_none() && note.front.find(&property.name).is_some();
+            if self.is_the_users(property) && !is_taken {
+                note.front.put(property.clone());
             }
         }
-        for key in SHARED_LISTS {
-            let all = properties::distinct([note.front.list(key), self.front.list(key)].concat());
-            if all != note.front.list(key) {
-                note.front.set(properties::entry(key, Form::List, &all), &[]);
+        for name in MERGED_LISTS {
+            let present = note.front.find(name).map(Property::list).unwrap_or_default();
+            let carried = self.front.find(name).map(Property::list).unwrap_or_default();
+            let all = text::distinct(present.iter().chain(carried));
+            if all != present {
+                note.front.put(Property::from_values(name, Form::List, &all));
             }
         }
         if !note.above.contains(&self.above) {
@@ -121,6 +114,36 @@ impl ScriptNote {
         if !note.below.contains(&self.below) {
             note.below.extend(["\n", &self.below, "\n"]);
         }
+    }
+
+    fn is_the_users(&self, property: &Property) -> bool {
+        match property.key() {
+            Some(Key::Title) => self.has_own_title,
+            Some(key) => !SCRIPT_KEYS.contains(&key),
+            None => true,
+        }
+    }
+}
+
+/// Returns the script's `# Title` line, which is the last heading before its callout.
+fn heading_line(header: &str) -> Option<&str> {
+    let before_callout = header.split(CALLOUT).next()?;
+    before_callout.lines().rfind(|line| line.starts_with("# "))
+}
+
+/// Tells whether a line of the header is the script's rule, or belongs to its callout.
+fn is_generated(line: &str) -> bool {
+    match line.strip_prefix("> - **").and_then(|row| row.split_once("**")) {
+        Some((label, _)) => CALLOUT_ROWS.contains(&label),
+        None => line == CALLOUT || line == "---",
+    }
+}
+
+/// The script wrote one title in both places, with single quotes for double ones in the property.
+fn has_own_title(front: &Frontmatter, heading_line: Option<&str>) -> bool {
+    match (front.text(Key::Title), heading_line.and_then(|line| line.strip_prefix("# "))) {
+        (Some(property), Some(heading)) => property != heading.replace('"', "'"),
+        _ => false,
     }
 }
 
@@ -132,5 +155,5 @@ fn last_reply(conversation: &str) -> Vec<String> {
     let (_, reply) = conversation.rsplit_once(ASSISTANT_HEADING).unwrap_or_default();
     let lines = reply.lines().skip(1).take_while(|line| !line.starts_with(USER_HEADING));
     let prose = lines.filter(|line| !line.starts_with(['>', '*'])).map(letters);
-    prose.filter(|line| !line.is_empty()).take(20).collect()
+    prose.filter(|line| !line.is_empty()).take(MOST_COMPARED_LINES).collect()
 }

@@ -1,32 +1,67 @@
-//! A note's properties as lines of text. A YAML round trip would drop comments and respell values.
+//! A note's properties, kept as lines of text.
+//!
+//! A round trip through a YAML library would drop the user's comments and respell their values.
+//! A value is parsed only when it is asked for.
 
 use std::sync::OnceLock;
 
-use super::yaml;
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+
+use super::{Form, Key, yaml};
+use crate::text;
 
 #[derive(Clone, Default)]
 pub struct Frontmatter {
-    entries: Vec<Entry>,
+    properties: Vec<Property>,
 }
 
-/// A top-level key with all its lines. Comments above the first key form an entry with no key.
+/// A top-level YAML key with all its lines. Comments above the first key form one with no name.
 #[derive(Clone)]
-pub struct Entry {
-    pub key: String,
+pub struct Property {
+    pub name: String,
     text: String,
+    /// This holds `None` if the text is not valid YAML.
     values: OnceLock<Option<Vec<String>>>,
 }
 
-impl Entry {
-    pub fn new(key: &str, text: String) -> Self {
-        Self { key: key.to_owned(), text, values: OnceLock::new() }
+impl Property {
+    /// Takes a property's lines as they stand in a note.
+    pub fn from_text(name: &str, text: String) -> Self {
+        Self { name: name.to_owned(), text, values: OnceLock::new() }
+    }
+
+    /// Spells the values in YAML. A property with no values has no lines.
+    pub fn from_values(name: &str, form: Form, values: &[String]) -> Self {
+        let is_list = matches!(form, Form::List | Form::Dates);
+        let mut text = String::new();
+        if is_list && !values.is_empty() {
+            text.extend([name, ":\n"]);
+        }
+        for value in values {
+            let spelt = match form {
+                Form::Time | Form::Count => value.into(),
+                Form::Dates if value.parse::<NaiveDate>().is_ok() => value.into(),
+                Form::Text | Form::List | Form::Dates => yaml::scalar(value),
+            };
+            if is_list {
+                text.extend(["  - ", &spelt, "\n"]);
+            } else {
+                text.extend([name, ": ", &spelt, "\n"]);
+            }
+        }
+        Self::from_text(name, text)
+    }
+
+    /// Returns the key, or `None` for a property of the user's own.
+    pub fn key(&self) -> Option<Key> {
+        Key::named(&self.name)
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// A list's items, or a single value as one item.
+    /// Returns a list's items, or a single value as one item.
     pub fn list(&self) -> &[String] {
         self.values().unwrap_or_default()
     }
@@ -35,120 +70,186 @@ impl Entry {
         self.values.get_or_init(|| yaml::read(&self.text)).as_deref()
     }
 
-    /// The user's comments, a line each.
+    fn is_valid(&self) -> bool {
+        if !self.name.is_empty() {
+            return self.values().is_some();
+        }
+        self.text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'))
+    }
+
     fn comments(&self) -> impl Iterator<Item = &str> {
-        self.text.lines().filter_map(|line| {
-            let line = line.trim_start();
-            let value = line.strip_prefix("- ").or_else(|| Some(line.split_once(": ")?.1));
-            let outside_quotes = match value.and_then(|value| value.chars().next()) {
-                _ if line.starts_with('#') => return Some(line),
-                Some(quote @ ('"' | '\'')) => line.rsplit_once(quote)?.1,
-                _ => line,
-            };
-            outside_quotes.find(" #").map(|at| &outside_quotes[at + 1..])
-        })
+        self.text.lines().filter_map(comment_in)
     }
 }
 
 impl Frontmatter {
-    /// Splits a note into its properties and the rest. A note may have none.
+    /// Splits a note into its properties and the rest. A note may have no properties.
     pub fn split(note: &str) -> (Self, &str) {
-        let mut lines = note.split_inclusive('\n');
-        let is_rule = |line: &str| line.trim_end() == "---";
-        let Some(mut offset) = lines.next().filter(|line| is_rule(line)).map(str::len) else {
+        let mut lines = text::whole_lines(note);
+        let Some(opening_rule) = lines.next().filter(|line| is_rule(line)) else {
             return (Self::default(), note);
         };
+        let mut offset = opening_rule.len();
         let mut front = Self::default();
         for line in lines {
             offset += line.len();
             if is_rule(line) {
                 return (front, &note[offset..]);
             }
-            match (key_of(line), front.entries.last_mut()) {
-                (None, Some(entry)) => entry.text.push_str(line),
-                (key, _) => {
-                    front.entries.push(Entry::new(key.unwrap_or_default(), line.to_owned()))
-                }
-            }
+            front.push_line(line);
         }
         (Self::default(), note)
     }
 
+    fn push_line(&mut self, line: &str) {
+        let name = name_in(line);
+        if name.is_none()
+            && let Some(property) = self.properties.last_mut()
+        {
+            property.text.push_str(line);
+            return;
+        }
+        self.properties.push(Property::from_text(name.unwrap_or_default(), line.to_owned()));
+    }
+
     pub fn is_valid(&self) -> bool {
-        // An entry that is invalid alone may be an alias of another's anchor.
-        let is_sound = |entry: &Entry| match &*entry.key {
-            "" => entry
-                .text
-                .lines()
-                .all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')),
-            _ => entry.values().is_some(),
-        };
-        self.entries.iter().all(is_sound) || yaml::is_valid(&self.lines())
+        // A property that is invalid by itself may be an alias of another one's YAML anchor.
+        self.properties.iter().all(Property::is_valid) || yaml::is_valid(&self.lines())
     }
 
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
+    pub fn properties(&self) -> &[Property] {
+        &self.properties
     }
 
-    pub(super) fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
-        self.entries.iter_mut()
+    pub(super) fn properties_mut(&mut self) -> impl Iterator<Item = &mut Property> {
+        self.properties.iter_mut()
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.entries.iter().any(|entry| entry.key == key)
+    /// Finds a property by its name. This is for the user's own properties, which have no [`Key`].
+    pub fn find(&self, name: &str) -> Option<&Property> {
+        self.properties.iter().find(|property| property.name == name)
     }
 
-    /// A sync that merges two versions can leave a key twice, which Obsidian rejects.
-    pub fn is_repeated(&self, key: &str) -> bool {
-        self.entries.iter().filter(|entry| entry.key == key).count() > 1
+    pub fn has(&self, key: Key) -> bool {
+        self.find(key.name()).is_some()
     }
 
-    /// A list's items, or a single value as one item.
-    pub fn list(&self, key: &str) -> &[String] {
-        self.entries.iter().find(|entry| entry.key == key).map_or(&[], Entry::list)
+    /// Tells whether a key stands twice, as after a sync has merged two versions of the note.
+    pub fn is_repeated(&self, key: Key) -> bool {
+        self.properties.iter().filter(|property| property.name == key.name()).count() > 1
     }
 
-    pub fn text(&self, key: &str) -> Option<&str> {
+    /// Returns a list's items, or a single value as one item.
+    pub fn list(&self, key: Key) -> &[String] {
+        self.find(key.name()).map_or(&[], Property::list)
+    }
+
+    pub fn text(&self, key: Key) -> Option<&str> {
         self.list(key).first().map(String::as_str)
     }
 
-    pub fn number(&self, key: &str) -> u64 {
+    /// Returns a count, or 0 if there is none.
+    pub fn number(&self, key: Key) -> u64 {
         self.text(key).and_then(|text| text.parse().ok()).unwrap_or(0)
     }
 
-    /// Replaces the key's entry but for its comments, or inserts it after the last of `after`.
-    pub fn set(&mut self, mut entry: Entry, after: &[&str]) {
-        let is_old = |old: &Entry| old.key == entry.key;
-        let place = self.entries.iter().position(is_old).unwrap_or_else(|| {
-            self.entries
-                .iter()
-                .rposition(|other| after.contains(&&*other.key))
-                .map_or(self.entries.len(), |at| at + 1)
-        });
-        let old: Vec<Entry> = self.entries.extract_if(.., |old| is_old(old)).collect();
-        entry.text.extend(old.iter().flat_map(Entry::comments).flat_map(|comment| [comment, "\n"]));
-        if !entry.text.is_empty() {
-            self.entries.insert(place, entry);
+    pub fn time(&self, key: Key) -> Option<NaiveDateTime> {
+        parse_time(self.text(key)?)
+    }
+
+    /// Returns every branch that the session was on.
+    pub fn branches(&self) -> Vec<String> {
+        text::distinct(self.list(Key::GitBranches).iter().chain(self.list(Key::GitBranch)))
+    }
+
+    /// Sets one of our properties, or removes it if there are no values. A new one goes after
+    /// those that come before it in the order of [`Key`].
+    pub fn set(&mut self, key: Key, values: &[String]) {
+        let last_before = self
+            .properties
+            .iter()
+            .rposition(|other| other.key().is_some_and(|other| other.index() < key.index()));
+        let place = last_before.map_or(self.properties.len(), |at| at + 1);
+        self.replace_or_insert(Property::from_values(key.name(), key.form(), values), place);
+    }
+
+    /// Sets any property. A new one goes at the end.
+    pub fn put(&mut self, property: Property) {
+        self.replace_or_insert(property, self.properties.len());
+    }
+
+    /// The user's comments on the old property move to the new one.
+    fn replace_or_insert(&mut self, mut property: Property, place_if_new: usize) {
+        let old_place = self.properties.iter().position(|old| old.name == property.name);
+        for old in self.properties.extract_if(.., |old| old.name == property.name) {
+            for comment in old.comments() {
+                property.text.extend([comment, "\n"]);
+            }
+        }
+        if !property.text.is_empty() {
+            self.properties.insert(old_place.unwrap_or(place_if_new), property);
         }
     }
 
     pub fn has_comments(&self) -> bool {
-        self.entries.iter().any(|entry| entry.comments().next().is_some())
+        self.properties.iter().any(|property| property.comments().next().is_some())
     }
 
     fn lines(&self) -> String {
-        self.entries.iter().map(|entry| &*entry.text).collect()
+        self.properties.iter().map(Property::text).collect()
     }
 
-    /// With the rules around it, or nothing if there are no properties.
+    /// Returns the properties between two `---` lines, or nothing if there are none.
     pub fn to_text(&self) -> String {
-        if self.entries.is_empty() { String::new() } else { format!("---\n{}---\n", self.lines()) }
+        if self.properties.is_empty() {
+            return String::new();
+        }
+        format!("---\n{}---\n", self.lines())
     }
 }
 
-fn key_of(line: &str) -> Option<&str> {
+fn is_rule(line: &str) -> bool {
+    line.trim_end() == "---"
+}
+
+/// Returns the name of the property that this line starts, if it starts one.
+fn name_in(line: &str) -> Option<&str> {
     if line.starts_with([' ', '\t', '#', '\n', '\r']) || line.starts_with("- ") {
         return None;
     }
-    Some(line.split_once(':')?.0.trim_matches(['"', '\'', ' ']))
+    let (name, _) = line.split_once(':')?;
+    Some(name.trim_matches(['"', '\'', ' ']))
+}
+
+/// Returns the YAML comment that fills or ends a line. A `#` within quotes starts none.
+fn comment_in(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    if line.starts_with('#') {
+        return Some(line);
+    }
+    let value = match line.strip_prefix("- ") {
+        Some(item) => item,
+        None => line.split_once(": ").map_or("", |(_, value)| value),
+    };
+    let outside_quotes = match value.chars().next() {
+        Some(quote @ ('"' | '\'')) => line.rsplit_once(quote)?.1,
+        _ => line,
+    };
+    let space = outside_quotes.find(" #")?;
+    Some(&outside_quotes[space + 1..])
+}
+
+/// Reads the ISO date that a text starts with, and the time of day if one follows.
+pub(super) fn parse_time(text: &str) -> Option<NaiveDateTime> {
+    let date: NaiveDate = text.get(..10)?.parse().ok()?;
+    if text.get(13..14) != Some(":") {
+        return Some(date.and_time(NaiveTime::MIN));
+    }
+    let time =
+        NaiveTime::from_hms_opt(two_digits(text, 11), two_digits(text, 14), two_digits(text, 17));
+    Some(date.and_time(time?))
+}
+
+fn two_digits(text: &str, at: usize) -> u32 {
+    text.get(at..at + 2).and_then(|digits| digits.parse().ok()).unwrap_or(0)
 }

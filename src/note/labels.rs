@@ -7,18 +7,9 @@ use crate::text;
 pub const USER_HEADING: &str = "## 🧑 User";
 pub const ASSISTANT_HEADING: &str = "## 🤖 Assistant";
 pub const INFO_CALLOUT: &str = "[!info] ";
-pub const GLANCE_CALLOUT: &str = "[!summary] 🧭 ";
+pub const OVERVIEW_CALLOUT: &str = "[!summary] 🧭 ";
 pub const TOOL: &str = "🔧";
 pub const REFUSED: &str = "🚫";
-pub const FAILED: &str = "❌";
-pub const NOT_APPLIED: &str = "⏹️";
-/// Stands before the files that a command or a subagent changed.
-pub const CHANGED: &str = " ✏️ ";
-/// Stands before a commit or a pull request that a call made.
-pub const RESULT: &str = " → ";
-pub const AGENT: &str = "💬";
-pub const SCHEDULE: &str = "⏰";
-pub const BACKGROUND: &str = "🔔";
 pub const DOCUMENT: &str = "📄";
 pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
@@ -35,7 +26,7 @@ pub struct Labels {
     pub branch: &'static str,
     pub started: &'static str,
     pub continues: &'static str,
-    pub glance: &'static str,
+    pub overview: &'static str,
     pub ended: &'static str,
     pub resume: &'static str,
     pub untitled: &'static str,
@@ -84,7 +75,7 @@ pub const ENGLISH: Labels = Labels {
     branch: "Branch",
     started: "Started",
     continues: "Continues",
-    glance: "At a glance",
+    overview: "At a glance",
     ended: "Ended",
     resume: "Resume",
     untitled: "Untitled session",
@@ -130,7 +121,7 @@ pub const JAPANESE: Labels = Labels {
     branch: "ブランチ",
     started: "開始",
     continues: "前のセッション",
-    glance: "概要",
+    overview: "概要",
     ended: "結果",
     resume: "再開",
     untitled: "無題のセッション",

@@ -1,22 +1,37 @@
 //! A session as an Obsidian note: rendering it, reading it back and merging the user's edits.
 //!
-//! It touches no file and no clock. Its only outside input is the system's time zone, where the
-//! settings name none. The format is described in `docs/note-format.md`.
+//! - `syntax` prints and parses each construct of a note, such as a tool line.
+//! - `model` reads a note as properties and exchanges, for queries and for merging alike.
+//! - `summary` judges what matters in a session: its title, its outcome and its decisions.
+//! - `render` lays a session out, and `merge` brings an existing note up to date with that.
+//!
+//! This module touches no file and no clock. Its only outside input is the system's time zone,
+//! where the settings name none. `docs/note-format.md` describes the format.
+#![allow(dead_code, unused_imports)]
 
-mod callout;
 mod document;
 pub mod escape;
 mod frontmatter;
+mod key;
 pub mod labels;
-mod marker;
 mod merge;
+mod model;
 pub mod name;
-pub mod parse;
-pub mod properties;
 mod render;
+pub mod summary;
+mod syntax;
 pub mod yaml;
 
 pub use self::document::{Existing, Note};
-pub use self::frontmatter::Frontmatter;
+pub use self::frontmatter::{Frontmatter, Property};
+pub use self::key::{Form, Key};
 pub use self::merge::{Merger, Rebuild};
+pub use self::model::{
+    Arrival, Body, CallPosition, Exchange, Message, SessionNote, Step, Voice, has_marker, has_turns,
+};
 pub use self::render::Renderer;
+pub use self::summary::{Decision, Overview, TurnSummary, gist, is_made_from, outcome};
+pub use self::syntax::{
+    Block, BlockKind, MarkLine, PlanCallout, QuestionCallout, Speaker, Target, ToolLine, blocks,
+    first_turn, message_heading, own_words, plain_line, plain_text, prose_lines, without_links,
+};

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::git::{self, Checkout};
 use super::{is_here, text};
 use crate::config::Settings;
-use crate::note::{Frontmatter, name};
+use crate::note::{Frontmatter, Key, name};
 use crate::path::AnyPath;
 use crate::session::Project;
 
@@ -63,8 +63,8 @@ impl Repository {
         let is_at = |root| self.spellings.iter().any(|own| AnyPath::new(own) == AnyPath::new(root));
         let has_remote = |remote| self.remotes.iter().any(|own| own.eq_ignore_ascii_case(remote));
         root_of(note).is_some_and(is_at)
-            || note.text("remote").is_some_and(has_remote)
-            || note.text("repository_commit").is_some_and(|commit| self.holds(commit))
+            || note.text(Key::Remote).is_some_and(has_remote)
+            || note.text(Key::RepositoryCommit).is_some_and(|commit| self.holds(commit))
     }
 
     /// Like [`Self::owns`], but also accepts a note with the same project name, if its folder is
@@ -72,10 +72,10 @@ impl Repository {
     /// its checkouts has nothing else to go by.
     pub fn probably_owns(&self, note: &Frontmatter) -> bool {
         let is_namesake = |project| name::is_same_project(project, &self.project.name);
-        let is_comparable = note.has("remote") && !self.remotes.is_empty();
+        let is_comparable = note.has(Key::Remote) && !self.remotes.is_empty();
         self.owns(note)
             || (!is_comparable
-                && note.text("project").is_some_and(is_namesake)
+                && note.text(Key::Project).is_some_and(is_namesake)
                 && !root_of(note).is_some_and(is_here))
     }
 
@@ -86,7 +86,7 @@ impl Repository {
 }
 
 fn root_of(note: &Frontmatter) -> Option<&str> {
-    note.text("repository").or(note.text("cwd"))
+    note.text(Key::Repository).or(note.text(Key::Cwd))
 }
 
 /// Asks git which commits a repository holds: one process, started on first use, once per commit.

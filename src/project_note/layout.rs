@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::config::Style;
 use crate::note::escape::{self, Escaper};
 use crate::note::labels::{self, Labels};
-use crate::note::parse::{self, Decision, SessionNote};
+use crate::note::{self, Decision, Key, SessionNote};
 use crate::text;
 use crate::vault::Vault;
 
@@ -42,21 +42,21 @@ impl Brief {
     pub fn of(note: &SessionNote, vault: &Vault) -> Self {
         let body = note.body();
         Self {
-            id: note.property("session_id").to_owned(),
-            project: note.property("project").to_owned(),
+            id: note.property(Key::SessionId).to_owned(),
+            project: note.property(Key::Project).to_owned(),
             link: vault.relative(&note.path.with_extension("")),
             created: note.created(),
             updated: note.updated(),
-            continues: note.property("continues").to_owned(),
+            continues: note.property(Key::Continues).to_owned(),
             title: note.title(),
             branches: note.branches(),
             request: body.opening_request(LONGEST_REQUEST),
-            prompts: note.front.number("prompts"),
-            tool_calls: note.front.number("tool_calls"),
+            prompts: note.front.number(Key::Prompts),
+            tool_calls: note.front.number(Key::ToolCalls),
             decisions: body.decisions(),
-            commits: note.front.list("commits").to_vec(),
-            pull_requests: note.front.list("pull_requests").to_vec(),
-            files: note.front.list("files_changed").to_vec(),
+            commits: note.front.list(Key::Commits).to_vec(),
+            pull_requests: note.front.list(Key::PullRequests).to_vec(),
+            files: note.front.list(Key::FilesChanged).to_vec(),
         }
     }
 }
@@ -149,7 +149,7 @@ impl Layout {
         for (index, brief) in thread.iter().enumerate() {
             let indent = if index == 0 { "" } else { "  " };
             // A title that was made from the request is only a shorter form of it.
-            let is_short_form = parse::is_made_from(&brief.title, &brief.request);
+            let is_short_form = note::is_made_from(&brief.title, &brief.request);
             let title = if is_short_form { &brief.request } else { &brief.title };
             let alias = if is_news(title) { title } else { self.labels.summary.continued };
             let link = escape::wikilink(&brief.link, &text::shorten(alias, LONGEST_REQUEST + 1));

@@ -24,7 +24,7 @@ use self::page::Page;
 use crate::config::Style;
 use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels};
-use crate::note::{Frontmatter, name, yaml};
+use crate::note::{Frontmatter, Key, name, yaml};
 use crate::store::{Milestone, Store};
 use crate::vault::{self, Links, Snapshot, Vault};
 use crate::{files, source};
@@ -75,7 +75,7 @@ impl ProjectNotes<'_> {
             let brief = |path: &PathBuf| {
                 let note = (!is_late()).then(|| vault::read_note(path))??;
                 let is_listed =
-                    name::is_same_project(note.property("project"), &vault::file_name(&folder));
+                    name::is_same_project(note.property(Key::Project), &vault::file_name(&folder));
                 is_listed.then(|| Brief::of(&note, self.vault))
             };
             // A few notes are read sooner than threads are started.
@@ -191,7 +191,7 @@ fn is_untouched(page: &Page<'_>, project: &str) -> bool {
     let rest = title
         .filter(|(title, _)| name::is_same_project(title, project))
         .map_or(rest, |(_, rest)| rest);
-    front.entries().iter().all(|entry| entry.key == "project")
+    front.properties().iter().all(|property| property.key() == Some(Key::Project))
         && !front.has_comments()
         && labels::ALL.iter().any(|labels| adds_nothing_to(&live_table(labels), rest))
 }

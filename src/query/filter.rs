@@ -5,8 +5,7 @@ use std::path::Path;
 use chrono::NaiveDateTime;
 
 use crate::config::Settings;
-use crate::note::name;
-use crate::note::parse::SessionNote;
+use crate::note::{Key, SessionNote, name};
 use crate::path::AnyPath;
 use crate::project::Repository;
 use crate::text::folded;
@@ -35,7 +34,7 @@ impl Filter {
         let is_on = |wanted: &String| {
             note.branches().iter().any(|branch| folded(branch).contains(&folded(wanted)))
         };
-        let is_in = |project: &String| name::is_same_project(project, note.property("project"));
+        let is_in = |project: &String| name::is_same_project(project, note.property(Key::Project));
         self.project.as_ref().is_none_or(is_in)
             && self.branch.as_ref().is_none_or(is_on)
             && self.since.is_none_or(|since| note.updated() >= since)
@@ -68,8 +67,8 @@ impl FileFilter {
 
     /// The files at this place that a session changed, as its note spells them.
     pub fn changed_by<'a>(&self, note: &'a SessionNote) -> Vec<&'a str> {
-        let files = note.front.list("files_changed").iter().map(String::as_str);
-        let root = note.front.text("repository").unwrap_or(note.property("cwd"));
+        let files = note.front.list(Key::FilesChanged).iter().map(String::as_str);
+        let root = note.front.text(Key::Repository).unwrap_or(note.property(Key::Cwd));
         match self {
             Self::Part(part) => {
                 let part = format!("/{part}/");

@@ -9,9 +9,8 @@ use rayon::prelude::*;
 
 use super::keep_first_per_session;
 use crate::config::Settings;
-use crate::note::Frontmatter;
 use crate::note::name::FileName;
-use crate::note::parse::{self, SessionNote};
+use crate::note::{Frontmatter, Key, SessionNote};
 use crate::project::Repository;
 use crate::session::{Agent, SessionId};
 use crate::vault::{self, Vault};
@@ -66,7 +65,7 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
         notes.par_extend(others.par_iter().filter_map(read));
     }
     notes.sort_by_cached_key(|note| (Reverse(note.updated()), note.path.clone()));
-    keep_first_per_session(&mut notes, |note| note.property("session_id"));
+    keep_first_per_session(&mut notes, |note| note.property(Key::SessionId));
     notes
 }
 
@@ -76,7 +75,7 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
     let root = repository.root.display();
     let read = |path: PathBuf| {
         let front = vault::read_properties(&path).filter(|front| repository.owns(front))?;
-        Some((parse::time_of(&front, "updated"), front.text("session_id")?.to_owned(), front))
+        Some((front.time(Key::Updated), front.text(Key::SessionId)?.to_owned(), front))
     };
     let mut sessions: Vec<_> = vault.markdown_files().par_bridge().filter_map(read).collect();
     sessions.sort_by(|a, b| (b.0, &b.1).cmp(&(a.0, &a.1)));
@@ -84,8 +83,7 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
         bail!("no session in {root} has a note; give an id from `sessnote log`");
     };
     let Some(branch) = repository.branch() else { return Ok(latest.clone()) };
-    let was_on_branch =
-        |front: &Frontmatter| parse::branches_of(front).iter().any(|name| name == branch);
+    let was_on_branch = |front: &Frontmatter| front.branches().iter().any(|name| name == branch);
     match sessions.iter().find(|(.., front)| was_on_branch(front)) {
         Some((_, id, _)) => Ok(id.clone()),
         None => bail!(
@@ -98,14 +96,14 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
 
 /// The agent that a note names. One that only a later release knows is read as the default agent.
 pub fn agent_of(front: &Frontmatter) -> &'static Agent {
-    let named = front.text("agent");
+    let named = front.text(Key::Agent);
     let is_named = |agent: &&Agent| agent.property == named || Some(agent.key) == named;
     source::agents().into_iter().find(is_named).unwrap_or(source::DEFAULT.agent())
 }
 
 /// A session as the list of candidates shows it.
 pub fn describe(note: &SessionNote) -> String {
-    let (id, title) = (note.property("session_id"), text::shorten(&note.title(), 50));
+    let (id, title) = (note.property(Key::SessionId), text::shorten(&note.title(), 50));
     format!("{id}  {}  {title}", note.updated().date())
 }
 
@@ -117,5 +115,5 @@ fn is_named_for(path: &Path, start: &str) -> bool {
 
 fn answers_to(front: &Frontmatter, start: &str) -> bool {
     let agent = agent_of(front);
-    front.text("session_id").is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
+    front.text(Key::SessionId).is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
 }

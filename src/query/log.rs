@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use chrono::NaiveDateTime;
 
 use super::{Citation, Filter, keep_first_per_session};
-use crate::note::parse::SessionNote;
+use crate::note::{Key, SessionNote};
 use crate::vault::Vault;
 
 pub struct Entry {
@@ -30,8 +30,8 @@ pub fn log(vault: &Vault, filter: &Filter) -> Vec<Entry> {
             updated: note.updated(),
             branches: note.branches(),
             outcome: note.outcome(),
-            commits: note.front.list("commits").to_vec(),
-            pull_requests: note.front.list("pull_requests").to_vec(),
+            commits: note.front.list(Key::Commits).to_vec(),
+            pull_requests: note.front.list(Key::PullRequests).to_vec(),
         })
     };
     let mut entries = vault.scan(entry);

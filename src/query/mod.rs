@@ -14,7 +14,7 @@ use foldhash::HashSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub use self::filter::{FileFilter, Filter};
-use crate::note::parse::{Exchange, SessionNote};
+use crate::note::{Exchange, Key, SessionNote};
 use crate::session::SessionId;
 
 /// What every answer says of the session that it comes from.
@@ -36,12 +36,12 @@ pub struct Turn {
 
 impl Citation {
     pub fn of(note: &SessionNote) -> Self {
-        let id = note.property("session_id");
+        let id = note.property(Key::SessionId);
         Self {
             session_id: id.to_owned(),
             short_id: find::agent_of(&note.front).short_id(&SessionId::new(id)).to_owned(),
             title: note.title(),
-            project: note.property("project").to_owned(),
+            project: note.property(Key::Project).to_owned(),
             path: note.path.clone(),
         }
     }

@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 use super::Citation;
 use crate::config::Settings;
 use crate::files::{self, Symlinks};
-use crate::note::Frontmatter;
 use crate::note::labels::ENGLISH;
-use crate::note::parse::{self, SessionNote};
+use crate::note::{self, Frontmatter, Key, SessionNote};
 use crate::project;
 use crate::session::{Project, SessionId};
 use crate::text;
@@ -47,13 +46,15 @@ pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Op
     paths.sort_by_cached_key(|path| Reverse(files::modified(path)));
     let is_wanted = |front: &Frontmatter| {
         repository.owns(front)
-            && front.text("session_id").is_some_and(|id| Some(id) != current.map(SessionId::as_str))
+            && front
+                .text(Key::SessionId)
+                .is_some_and(|id| Some(id) != current.map(SessionId::as_str))
     };
     let branch = repository.branch();
     let ranked = |path: &PathBuf| {
         let front = vault::read_properties(path).filter(is_wanted)?;
-        let is_on_branch = parse::branches_of(&front).iter().any(|name| Some(&**name) == branch);
-        Some((is_on_branch, parse::time_of(&front, "updated"), path.clone()))
+        let is_on_branch = front.branches().iter().any(|name| Some(&**name) == branch);
+        Some((is_on_branch, front.time(Key::Updated), path.clone()))
     };
     let paths = paths.iter().take(MOST_FILES).filter(|path| has_no_symlink(path, &vault));
     let mut notes: Vec<_> = paths.filter_map(ranked).collect();
@@ -100,7 +101,7 @@ fn entry(path: &Path, settings: &Settings) -> Option<String> {
     let note = SessionNote::parse(path, source)?;
     let (body, session) = (note.body(), Citation::of(&note));
     let decisions = body.decisions();
-    let ending = parse::outcome(&body.exchanges).filter(|_| len <= MOST_BYTES_PER_NOTE);
+    let ending = note::outcome(&body.exchanges).filter(|_| len <= MOST_BYTES_PER_NOTE);
 
     let (title, branches) = (text::shorten(&session.title, 120), note.branches().join(", "));
     let mut lines =

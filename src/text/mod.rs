@@ -1,6 +1,7 @@
 //! Pure functions on plain text, with a file for each job.
 
 mod compare;
+mod distinct;
 pub mod element;
 mod lines;
 mod meaning;
@@ -9,6 +10,7 @@ mod shorten;
 mod words;
 
 pub use self::compare::{folded, letters};
+pub use self::distinct::distinct;
 pub use self::lines::whole_lines;
 pub use self::meaning::{has_content, is_assent, is_common, is_narration, sentences};
 pub use self::printable::printable;

@@ -13,9 +13,8 @@ use rayon::prelude::*;
 use super::copies::Claim;
 use super::read::session_id_of;
 use super::{Vault, file_name, read_note, read_properties};
-use crate::note::Frontmatter;
 use crate::note::name::FileName;
-use crate::note::parse::SessionNote;
+use crate::note::{Frontmatter, Key, SessionNote};
 
 pub struct Catalog {
     vault: Vault,
@@ -55,7 +54,7 @@ impl Catalog {
     /// several notes of one session, only the best counts. The results are in no order.
     pub fn scan<T: Send>(&self, take: impl Fn(SessionNote) -> Option<T> + Sync) -> Vec<T> {
         let mut taken = self.vault.scan(|note| {
-            let id = note.property("session_id").to_owned();
+            let id = note.property(Key::SessionId).to_owned();
             let path = note.path.clone();
             Some((id, path, take(note)?))
         });
@@ -128,7 +127,7 @@ impl Catalog {
         id: &str,
     ) -> Option<SessionNote> {
         let mut notes: Vec<_> = paths.filter_map(|path| read_note(path)).collect();
-        notes.retain(|note| note.property("session_id") == id);
+        notes.retain(|note| note.property(Key::SessionId) == id);
         self.keep_one_per_session(&mut notes, id_and_path);
         notes.pop()
     }
@@ -151,7 +150,7 @@ impl Catalog {
 }
 
 fn id_and_path(note: &SessionNote) -> (&str, &Path) {
-    (note.property("session_id"), &note.path)
+    (note.property(Key::SessionId), &note.path)
 }
 
 /// Some agents' short ids are the start of the id, and others' the end.

@@ -7,7 +7,7 @@ use chrono::NaiveDateTime;
 
 use super::{Vault, read};
 use crate::files;
-use crate::note::{Existing, Frontmatter, Note, parse};
+use crate::note::{Existing, Frontmatter, Key, Note};
 use crate::session::SessionId;
 
 /// How good a claim a copy has to be the session's note. The greatest wins, field by field.
@@ -46,7 +46,7 @@ impl Claim {
         Self {
             progress: 0,
             is_placed_by_us: false,
-            updated: parse::time_of(front, "updated"),
+            updated: front.time(Key::Updated),
             path_len: Reverse(path.as_os_str().len()),
             path: Reverse(path.to_owned()),
         }

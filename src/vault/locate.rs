@@ -10,7 +10,7 @@ use super::copies::Claim;
 use super::{Snapshot, Vault, file_name};
 use crate::files;
 use crate::note::name::FileName;
-use crate::note::{Existing, Frontmatter, Note, parse};
+use crate::note::{self, Existing, Frontmatter, Key, Note};
 use crate::session::SessionId;
 
 /// How long to wait for an editor that has only just begun to save a file.
@@ -142,10 +142,10 @@ impl Search<'_> {
         let text = &file.text;
         let is_cut_short = !text.ends_with('\n')
             || (text.len() as u64) + LONGEST_MARKER < self.wanted.last_len
-            || !parse::has_turns(text);
+            || !note::has_turns(text);
         file.age() < LONGEST_SAVE
             && starts_like_a_note(text)
-            && !parse::has_marker(text)
+            && !note::has_marker(text)
             && is_cut_short
             && (self.last_path == Some(&file.path)
                 || has_turns_or_our_name(file, self.wanted.short_id))
@@ -170,7 +170,7 @@ fn may_be_the_start_of_a_note(path: &Path) -> bool {
     let age = files::modified(path).and_then(|time| time.elapsed().ok());
     let is_cut_early = |text: &str| {
         let (front, body) = Frontmatter::split(text);
-        front.entries().is_empty() || (front.has("session_id") && !body.ends_with('\n'))
+        front.properties().is_empty() || (front.has(Key::SessionId) && !body.ends_with('\n'))
     };
     age.is_some_and(|age| age < SLOW_SAVE)
         && Snapshot::take(path)
@@ -182,13 +182,13 @@ fn may_be_the_start_of_a_note(path: &Path) -> bool {
 /// Tells a damaged session note from a note of the user's own that merely names the session.
 pub fn has_turns_or_our_name(file: &Snapshot, short_id: &str) -> bool {
     file.text.is_empty()
-        || parse::has_turns(&file.text)
+        || note::has_turns(&file.text)
         || FileName::parse(&file_name(&file.path), short_id).is_some()
 }
 
 /// Like [`Snapshot::take`], but waits a moment if the file has just changed and seems incomplete.
 fn take_once_saved(path: &Path) -> Result<Option<Snapshot>, String> {
-    let seems_whole = |text: &str| text.ends_with('\n') && parse::has_marker(text);
+    let seems_whole = |text: &str| text.ends_with('\n') && note::has_marker(text);
     match Snapshot::take(path)? {
         Some(file) if file.age() < USUAL_SAVE && !seems_whole(&file.text) => {
             std::thread::sleep(USUAL_SAVE);

@@ -7,8 +7,7 @@ use rayon::prelude::*;
 
 use super::Vault;
 use crate::files::{self, Symlinks};
-use crate::note::Frontmatter;
-use crate::note::parse::SessionNote;
+use crate::note::{Frontmatter, Key, SessionNote};
 
 const LARGEST_NOTE: u64 = 512 << 20;
 
@@ -36,7 +35,7 @@ pub fn read_properties(path: &Path) -> Option<Frontmatter> {
 /// Parses no YAML for a file that cannot be a session note.
 pub fn session_id_of(path: &Path) -> Option<String> {
     let head = read_head(path).filter(|head| head.contains("session_id"))?;
-    Frontmatter::split(&head).0.text("session_id").map(str::to_owned)
+    Frontmatter::split(&head).0.text(Key::SessionId).map(str::to_owned)
 }
 
 /// Enough of a file to hold all its properties, if it has any.

@@ -11,8 +11,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Export, unredacted};
-use crate::note::parse::{self, SessionNote};
-use crate::note::{Existing, Frontmatter, Note, name};
+use crate::note::{Existing, Frontmatter, Key, Note, SessionNote, name};
 use crate::redact::Redacted;
 use crate::session::{Session, SessionId};
 use crate::source::Found;
@@ -53,9 +52,9 @@ impl Export<'_> {
         let transcripts: HashMap<_, _> =
             found.iter().filter_map(|found| Some((found.id.as_ref()?, found))).collect();
         let check = |note: SessionNote| {
-            let id = SessionId::new(note.property("session_id"));
+            let id = SessionId::new(note.property(Key::SessionId));
             let filing = self.filing_today(&note.front, transcripts.get(&id).copied())?;
-            let (old, new) = (note.property("project"), &filing.project().name);
+            let (old, new) = (note.property(Key::Project), &filing.project().name);
             let admits = |name| self.policy.filter.admits(name, self.last_active(&note));
             (!name::is_same_project(old, new) && (admits(old) || admits(new)))
                 .then(|| (note.path.clone(), id, old.to_owned(), filing))
@@ -75,11 +74,11 @@ impl Export<'_> {
 
     /// The project that a note would get now. `None` if nothing tells where its session ran.
     fn filing_today(&self, note: &Frontmatter, transcript: Option<&Found>) -> Option<Redacted> {
-        let repository = unredacted(note, "repository");
-        let is_redacted = repository.is_none() && note.has("repository");
-        let by_note = unredacted(note, "cwd").filter(|_| !is_redacted).map(|cwd| Session {
+        let repository = unredacted(note, Key::Repository);
+        let is_redacted = repository.is_none() && note.has(Key::Repository);
+        let by_note = unredacted(note, Key::Cwd).filter(|_| !is_redacted).map(|cwd| Session {
             cwd: Some(cwd.to_owned()),
-            branches: parse::branches_of(note),
+            branches: note.branches(),
             ..Session::default()
         });
         // Only a note that names no repository is worth opening its transcript for.

@@ -8,8 +8,7 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 
 use crate::export::Export;
-use crate::note::parse::SessionNote;
-use crate::note::{Existing, Frontmatter};
+use crate::note::{Existing, Frontmatter, Key, SessionNote};
 use crate::project_note;
 use crate::session::SessionId;
 
@@ -19,8 +18,8 @@ impl Export<'_> {
     /// It goes by the vault and not by this run's moves, so it also completes a run that was killed.
     pub fn fix_thread_links(&self) -> Result<()> {
         let summary = |note: SessionNote| {
-            let parent = note.front.text("continues").map(SessionId::new);
-            Some((note.path.clone(), SessionId::new(note.property("session_id")), parent))
+            let parent = note.front.text(Key::Continues).map(SessionId::new);
+            Some((note.path.clone(), SessionId::new(note.property(Key::SessionId)), parent))
         };
         let mut notes = self.vault.scan(summary);
         notes.sort_by(|a, b| a.0.cmp(&b.0));
@@ -46,7 +45,7 @@ impl Export<'_> {
 /// A file's text without the links that follow a move: a project note's, and a thread's.
 pub fn users_text(text: &str) -> Cow<'_, str> {
     let front = Frontmatter::split(text).0;
-    let id = front.text("session_id").filter(|_| front.has("continues")).map(SessionId::new);
+    let id = front.text(Key::SessionId).filter(|_| front.has(Key::Continues)).map(SessionId::new);
     let Some(Existing::Ours(mut note)) = id.map(|id| Existing::parse(text, &id)) else {
         return project_note::users_text(text);
     };

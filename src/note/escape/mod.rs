@@ -8,11 +8,13 @@
 mod blocks;
 mod code;
 mod prose;
+mod undo;
 
 use std::borrow::Cow;
 
 use self::blocks::Layout;
 use self::prose::Scope;
+pub use self::undo::{split_code_span, unescape};
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
 use crate::config::Style;
 use crate::session::{Commit, pull_request_number};
@@ -30,7 +32,7 @@ pub enum Headings {
     Escape,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Escaper {
     pub dataview: bool,
     /// The result goes into a blockquote, whose `> ` shifts the tab stops.
@@ -40,6 +42,11 @@ pub struct Escaper {
 impl Escaper {
     pub fn new(style: &Style) -> Self {
         Self { dataview: style.dataview, quoted: false }
+    }
+
+    /// Returns an escaper for text that goes into a blockquote or a callout.
+    pub fn within_quote(self) -> Self {
+        Self { quoted: true, ..self }
     }
 
     /// A whole message, as one or more closed blocks.
@@ -78,7 +85,12 @@ impl Escaper {
     /// A hash and its subject.
     pub fn commit(self, commit: &str) -> String {
         let (hash, subject) = Commit::split_entry(commit);
-        format!("{} {}", self.span(hash), self.inline(subject)).trim_end().to_owned()
+        self.code_and_words(hash, subject)
+    }
+
+    /// Escapes a name as code and the words after it as prose, as in `` `/model` opus ``.
+    pub fn code_and_words(self, code: &str, words: &str) -> String {
+        format!("{} {}", self.span(code), self.inline(words)).trim_end().to_owned()
     }
 
     /// A link whose label stays text. `url` is percent-encoded.
@@ -162,22 +174,6 @@ fn names_a_speaker(text: &str) -> bool {
     [USER_HEADING, ASSISTANT_HEADING]
         .iter()
         .any(|heading| text.starts_with(heading.trim_start_matches(['#', ' '])))
-}
-
-/// Undoes the escapes in a stretch of a note, for showing it outside Obsidian.
-pub fn unescape(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    let mut in_code = false;
-    while let Some(c) = chars.next() {
-        match c {
-            JOINER => {}
-            '\\' if !in_code => plain.push(chars.next_if(char::is_ascii_punctuation).unwrap_or(c)),
-            _ => plain.push(c),
-        }
-        in_code ^= c == '`' && chars.peek() != Some(&'`');
-    }
-    plain
 }
 
 #[cfg(test)]

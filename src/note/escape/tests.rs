@@ -110,7 +110,7 @@ proptest! {
     fn no_message_acts_or_loses_a_word(text in soup(), dataview: bool, quoted: bool, demote: bool) {
         let headings = if demote { Headings::Demote } else { Headings::Escape };
         let escaped = Escaper { dataview, quoted }.message(&text, headings);
-        assert_inert(&if quoted { crate::note::callout::quote(&escaped) } else { escaped.clone() });
+        assert_inert(&if quoted { crate::note::syntax::quote(&escaped) } else { escaped.clone() });
         let letters =
             |text: &str| text.replace("text", "").replace(|c: char| !c.is_alphanumeric(), "");
         prop_assert_eq!(letters(&escaped), letters(&text));

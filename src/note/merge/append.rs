@@ -6,8 +6,8 @@
 use super::{Merger, Overlap, is_unedited};
 use crate::note::Note;
 use crate::note::labels::ASSISTANT_HEADING;
-use crate::note::marker::{Anchor, Hash, Pending};
 use crate::note::render::Conversation;
+use crate::note::syntax::marker::{Anchor, Hash, PendingReply};
 use crate::session::{Event, Kind, Mark};
 use crate::text::letters;
 
@@ -56,7 +56,8 @@ impl<'a> Merger<'a> {
         let marker = &mut note.marker;
         if adds || forgotten > 0 {
             // Never the hash of an edited conversation, or the next merge would take it for ours.
-            marker.body = (was_unedited && forgotten == 0).then(|| Hash::of(&note.conversation));
+            marker.conversation =
+                (was_unedited && forgotten == 0).then(|| Hash::of(&note.conversation));
         }
         let anchor = self.anchor();
         if anchor.count > overlap.known {
@@ -83,14 +84,14 @@ impl<'a> Merger<'a> {
         rest.map(str::len).map(|len| conversation.truncate(len)).is_some()
     }
 
-    pub(super) fn own_pending_reply(&self) -> Option<Pending> {
-        Some(Pending {
+    pub(super) fn own_pending_reply(&self) -> Option<PendingReply> {
+        Some(PendingReply {
             after: self.anchor().record,
             words: reply_hash(self.session.pending_reply.as_ref()?)?,
         })
     }
 
-    fn events_since(&self, pending: &Pending, overlap: &Overlap) -> Vec<&'a Event> {
+    fn events_since(&self, pending: &PendingReply, overlap: &Overlap) -> Vec<&'a Event> {
         self.events_after(self.position_of(pending.after).unwrap_or(overlap.known))
     }
 
@@ -106,7 +107,7 @@ impl<'a> Merger<'a> {
     }
 
     /// The same Stop can fire twice, as when both the plugin and a hook are installed.
-    fn is_sent_again(&self, pending: &Pending, since: &[&Event]) -> bool {
+    fn is_sent_again(&self, pending: &PendingReply, since: &[&Event]) -> bool {
         self.own_pending_reply().is_some_and(|own| own.words == pending.words)
             && !since.iter().any(|event| event.kind.is_typed())
     }

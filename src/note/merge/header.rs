@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::Merger;
-use crate::note::Note;
-use crate::note::labels::{GLANCE_CALLOUT, INFO_CALLOUT};
-use crate::note::marker::Hash;
-use crate::note::parse::{self, Overview};
+use crate::note::labels::{INFO_CALLOUT, OVERVIEW_CALLOUT};
+use crate::note::syntax::marker::Hash;
+use crate::note::{Key, Note, Overview, model};
 
 /// A session with fewer exchanges needs no overview.
 const FEWEST_EXCHANGES: usize = 3;
@@ -19,32 +18,32 @@ impl Merger<'_> {
     }
 
     pub(super) fn update_callout(&self, Note { above, marker, .. }: &mut Note) {
-        if let Some(range) = find_callout(above, INFO_CALLOUT, marker.callout) {
-            marker.callout = replace(above, range, &self.renderer.info_callout());
+        if let Some(range) = find_callout(above, INFO_CALLOUT, marker.info_callout) {
+            marker.info_callout = replace(above, range, &self.renderer.info_callout());
         }
     }
 
     /// Sums up the conversation as it stands in the note, so what the user deleted stays away.
-    pub(super) fn update_glance(&self, note: &mut Note) {
+    pub(super) fn update_overview(&self, note: &mut Note) {
         let Note { front, above, conversation, marker, .. } = note;
-        let exchanges = parse::exchanges(conversation, self.renderer.started());
-        let old = marker.glance.map(|hash| find_callout(above, GLANCE_CALLOUT, hash));
+        let exchanges = model::exchanges(conversation, self.renderer.started());
+        let old = marker.overview.map(|hash| find_callout(above, OVERVIEW_CALLOUT, hash));
         let glance = || {
-            let overview = Overview::of(&exchanges, front.list("commits"), self.renderer.agent);
-            self.renderer.glance(&overview)
+            let overview = Overview::of(&exchanges, front.list(Key::Commits), self.renderer.agent);
+            self.renderer.overview(&overview)
         };
         match (old, exchanges.len() >= FEWEST_EXCHANGES) {
-            (Some(Some(old)), true) => marker.glance = Some(replace(above, old, &glance())),
+            (Some(Some(old)), true) => marker.overview = Some(replace(above, old, &glance())),
             (Some(Some(old)), false) => {
                 above.replace_range(above[..old.start].trim_end().len()..old.end, "");
-                marker.glance = None;
+                marker.overview = None;
             }
             (None, true) => {
                 let info = callouts(above, INFO_CALLOUT).next();
                 let (at, glance) = (info.map_or(above.trim_end().len(), |info| info.end), glance());
                 let ending = if above[at..].starts_with("\n\n") { "" } else { "\n\n" };
                 above.insert_str(at, &format!("\n\n{glance}{ending}"));
-                marker.glance = Some(hash(&glance));
+                marker.overview = Some(hash(&glance));
             }
             (Some(None), _) | (None, false) => {}
         }
@@ -53,10 +52,10 @@ impl Merger<'_> {
 
 /// Changes the info callout, if that is still ours.
 pub fn edit_callout(Note { above, marker, .. }: &mut Note, edit: impl Fn(&str) -> Option<String>) {
-    if let Some(range) = find_callout(above, INFO_CALLOUT, marker.callout)
+    if let Some(range) = find_callout(above, INFO_CALLOUT, marker.info_callout)
         && let Some(edited) = edit(&above[range.clone()])
     {
-        marker.callout = replace(above, range, &edited);
+        marker.info_callout = replace(above, range, &edited);
     }
 }
 
@@ -64,9 +63,9 @@ pub fn edit_callout(Note { above, marker, .. }: &mut Note, edit: impl Fn(&str) -
 pub fn is_untouched(Note { above, marker, .. }: &Note) -> bool {
     let parts = [
         find_title_line(above, marker.title_line),
-        find_callout(above, INFO_CALLOUT, marker.callout),
+        find_callout(above, INFO_CALLOUT, marker.info_callout),
     ];
-    let glance = marker.glance.map(|hash| find_callout(above, GLANCE_CALLOUT, hash));
+    let glance = marker.overview.map(|hash| find_callout(above, OVERVIEW_CALLOUT, hash));
     let parts: Option<Vec<_>> =
         parts.into_iter().chain(glance).map(|part| Some(&above[part?])).collect();
     parts.is_some_and(|parts| above.trim() == parts.join("\n\n"))

@@ -7,8 +7,9 @@ mod purge;
 mod refile;
 
 use super::document::Note;
-use super::marker::{Anchor, Hash, VERSION};
 use super::render::{Conversation, Renderer};
+use super::syntax::marker::{Anchor, Hash, VERSION};
+use crate::note::Key;
 use crate::session::{Event, RecordId, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +57,7 @@ impl<'a> Merger<'a> {
         };
         note.marker.session = Hash::of(self.session.id.as_str());
         note.marker.title_line = header::hash(&title_line);
-        note.marker.callout = header::hash(&callout);
+        note.marker.info_callout = header::hash(&callout);
         self.rebuild(&mut note);
         self.update_around(&mut note, &Overlap { known: 0, is_complete: true });
         note
@@ -98,18 +99,19 @@ impl<'a> Merger<'a> {
             self.update_title_line(note);
             self.update_callout(note);
         }
-        self.update_properties(note, overlap, |_| true);
-        self.update_glance(note);
+        self.update_properties(note, overlap, Key::all());
+        self.update_overview(note);
     }
 
     /// An upgrade alone changes no byte of an edited v1 note. It takes only a new title or new
     /// tags.
     fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
         let is_named = self.session.title.is_some() && overlap.is_complete;
-        if is_named && note.front.text("title") != Some(&self.renderer.title) {
+        if is_named && note.front.text(Key::Title) != Some(&self.renderer.title) {
             self.update_title_line(note);
         }
-        self.update_properties(note, overlap, |key| key == "tags" || (key == "title" && is_named));
+        let keys: &[Key] = if is_named { &[Key::Title, Key::Tags] } else { &[Key::Tags] };
+        self.update_properties(note, overlap, keys.iter().copied());
     }
 
     /// Whether a note holds all that the transcript does, under whatever settings it was written.
@@ -122,7 +124,7 @@ impl<'a> Merger<'a> {
     /// Whether a copy holds nothing that this transcript could not give again.
     pub fn could_regenerate(&self, copy: &Note) -> bool {
         header::is_untouched(copy)
-            && properties::are_untouched(copy)
+            && copy.has_only_our_properties()
             && copy.below.trim().is_empty()
             && is_unedited(copy)
             && self.overlap(copy).is_some_and(|overlap| {
@@ -171,12 +173,12 @@ impl<'a> Merger<'a> {
         note.conversation = String::new();
         note.conversation = Conversation::new(self.renderer)
             .write(&self.events_after(0), self.session.pending_reply.as_ref());
-        note.marker.body = Some(Hash::of(&note.conversation));
+        note.marker.conversation = Some(Hash::of(&note.conversation));
         note.marker.last = self.anchor();
         note.marker.pending = Vec::from_iter(self.own_pending_reply());
     }
 }
 
 fn is_unedited(note: &Note) -> bool {
-    note.marker.body == Some(Hash::of(&note.conversation))
+    note.marker.conversation == Some(Hash::of(&note.conversation))
 }

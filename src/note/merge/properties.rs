@@ -1,123 +1,135 @@
 //! Updates our properties, and leaves alone whatever the user added, changed or removed.
 
 use super::{Merger, Overlap};
-use crate::note::marker::Hash;
-use crate::note::parse;
-use crate::note::properties::{self, Form, KEYS};
-use crate::note::{Note, Renderer};
+use crate::note::syntax::marker::Hash;
+use crate::note::{Form, Key, Note, Renderer, model, summary};
+use crate::session::Event;
+use crate::text::distinct;
 
 impl Merger<'_> {
     pub(super) fn update_properties(
         &self,
         note: &mut Note,
         overlap: &Overlap,
-        is_wanted: impl Fn(&str) -> bool,
+        keys: impl IntoIterator<Item = Key>,
     ) {
-        let (events, new_events) = (self.events_after(0), self.events_after(overlap.known));
-        let keys = KEYS.map(|(key, _)| key);
-        note.marker.properties.resize(KEYS.len().max(note.marker.properties.len()), None);
-        for (index, (key, form)) in
-            KEYS.into_iter().enumerate().filter(|(_, (key, _))| is_wanted(key))
-        {
-            let (is_ours, old) = (is_ours(note, index), note.front.list(key));
-            let values = match form {
-                _ if is_ours && key == "outcome" => {
-                    let exchanges = parse::exchanges(&note.conversation, self.renderer.started());
-                    Vec::from_iter(parse::outcome_property(&exchanges))
-                }
-                _ if is_ours && overlap.is_complete => self.renderer.values(key, &events),
+        let events = self.events_after(0);
+        for key in keys {
+            let is_ours = note.has_our(key);
+            let values = if is_ours && key == Key::Outcome {
+                let exchanges = model::exchanges(&note.conversation, self.renderer.started());
+                Some(Vec::from_iter(summary::outcome_property(&exchanges)))
+            } else if is_ours && overlap.is_complete {
+                Some(self.renderer.values(key, &events))
+            } else if !is_ours && note.front.list(key).is_empty() {
                 // What the user deleted stays deleted.
-                _ if !is_ours && old.is_empty() => continue,
-                // Times and counts are updated even after an edit: they are no text of the user's,
-                // and timestamp plugins write `updated` too.
-                Form::Time if key == "updated" && !new_events.is_empty() => {
-                    self.renderer.values(key, &events)
-                }
-                Form::Count => {
-                    let count = self.renderer.values(key, &events);
-                    let is_more =
-                        count.first().and_then(|n| n.parse().ok()) > Some(note.front.number(key));
-                    if is_more && old.iter().all(|n| n.parse::<u64>().is_ok()) {
-                        count
-                    } else {
-                        continue;
-                    }
-                }
-                Form::List if key == "tags" => {
-                    // Only a change to the config adds one, so a deleted tag stays deleted.
-                    let ours = property_hash(&self.renderer.values(key, &events), form);
-                    if std::mem::replace(&mut note.marker.properties[index], ours) == ours {
-                        continue;
-                    }
-                    properties::distinct(old.iter().chain(&self.renderer.style.tags))
-                }
-                Form::List | Form::Dates if !new_events.is_empty() => {
-                    let before: Vec<_> =
-                        events.iter().copied().filter(|e| e.position <= overlap.known).collect();
-                    let before = self.renderer.values(key, &before);
-                    let added = self
-                        .renderer
-                        .values(key, &new_events)
-                        .into_iter()
-                        .filter(|value| !before.contains(value));
-                    properties::distinct(old.iter().cloned().chain(added))
-                }
-                _ => continue,
+                None
+            } else {
+                self.extended_values(note, key, &events, overlap)
             };
-            let hash = property_hash(&values, form);
-            if hash != property_hash(old, form)
-                || (is_ours
-                    && note.front.is_repeated(key)
-                    && matches!(form, Form::Count | Form::Time))
-            {
-                note.front.set(properties::entry(key, form, &values), &keys[..index]);
-            }
-            if is_ours {
-                note.marker.properties[index] = hash;
+            if let Some(values) = values {
+                note.update_property(key, &values, is_ours);
             }
         }
+    }
+
+    /// Returns the values of a property that cannot be made afresh, because the user has edited it
+    /// or the transcript has lost records. `None` means that it stays as it is.
+    fn extended_values(
+        &self,
+        note: &mut Note,
+        key: Key,
+        events: &[&Event],
+        overlap: &Overlap,
+    ) -> Option<Vec<String>> {
+        if key == Key::Tags {
+            return self.extended_tags(note);
+        }
+        let old = note.front.list(key);
+        let (known, new): (Vec<&Event>, Vec<&Event>) =
+            events.iter().partition(|event| event.position <= overlap.known);
+        // Times and counts are updated even after an edit. They are no text of the user's, and
+        // timestamp plugins write `updated` too.
+        match key.form() {
+            Form::Time if key == Key::Updated && !new.is_empty() => {
+                Some(self.renderer.values(key, events))
+            }
+            Form::Count => {
+                let values = self.renderer.values(key, events);
+                let count: u64 = values.first()?.parse().ok()?;
+                let is_a_number = old.iter().all(|value| value.parse::<u64>().is_ok());
+                if is_a_number && count > note.front.number(key) { Some(values) } else { None }
+            }
+            Form::List | Form::Dates if !new.is_empty() => {
+                // A value that the known events gave, and that the note lacks, was deleted.
+                let given_before = self.renderer.values(key, &known);
+                let mut added = self.renderer.values(key, &new);
+                added.retain(|value| !given_before.contains(value));
+                Some(distinct(old.iter().chain(&added)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds the configured tags only when the config has changed, so a deleted tag stays deleted.
+    fn extended_tags(&self, note: &mut Note) -> Option<Vec<String>> {
+        let configured = hash_of(Key::Tags, &self.renderer.values(Key::Tags, &[]));
+        if note.marker.property(Key::Tags) == configured {
+            return None;
+        }
+        note.marker.set_property(Key::Tags, configured);
+        Some(distinct(note.front.list(Key::Tags).iter().chain(&self.renderer.style.tags)))
     }
 }
 
 impl Note {
-    /// Whether the `title` property is this renderer's, and not one that the user typed.
+    /// Tells whether a property is as we left it. One that we never wrote is ours while it is absent.
+    pub fn has_our(&self, key: Key) -> bool {
+        hash_of(key, self.front.list(key)) == self.marker.property(key)
+    }
+
+    /// Tells whether the `title` property is this renderer's, and not one that the user typed.
     pub fn has_title_of(&self, renderer: &Renderer<'_>) -> bool {
-        is_ours(self, 0) && self.front.text("title") == Some(&renderer.title)
+        self.has_our(Key::Title) && self.front.text(Key::Title) == Some(&renderer.title)
+    }
+
+    /// Tells whether the user has neither added nor changed any property or comment.
+    pub(super) fn has_only_our_properties(&self) -> bool {
+        self.front.properties().iter().all(|property| property.key().is_some())
+            && !self.front.has_comments()
+            && Key::all().all(|key| self.has_our(key))
+    }
+
+    pub(super) fn replace_if_ours(&mut self, key: Key, value: &str) {
+        if self.has_our(key) {
+            self.update_property(key, &distinct([value]), true);
+        }
+    }
+
+    /// Writes a property only if its values have changed, so that the user's spelling of it stays.
+    fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
+        let hash = hash_of(key, values);
+        // A sync that merges two versions leaves a count or a time twice, which Obsidian rejects.
+        let is_doubled_by_sync = is_ours
+            && matches!(key.form(), Form::Count | Form::Time)
+            && self.front.is_repeated(key);
+        if hash != hash_of(key, self.front.list(key)) || is_doubled_by_sync {
+            self.front.set(key, values);
+        }
+        if is_ours {
+            self.marker.set_property(key, hash);
+        }
     }
 }
 
-pub fn are_untouched(note: &Note) -> bool {
-    note.front.entries().iter().all(|entry| KEYS.iter().any(|(key, _)| *key == entry.key))
-        && !note.front.has_comments()
-        && (0..KEYS.len()).all(|index| is_ours(note, index))
-}
-
-pub fn is_ours_by_key(note: &Note, key: &str) -> bool {
-    index_of(key).is_some_and(|index| is_ours(note, index))
-}
-
-pub fn replace_if_ours(note: &mut Note, key: &str, value: &str) {
-    let Some(index) = index_of(key).filter(|&index| is_ours(note, index)) else { return };
-    let (form, values) = (KEYS[index].1, [value.to_owned()]);
-    note.front.set(properties::entry(key, form, &values), &KEYS.map(|(key, _)| key)[..index]);
-    note.marker.properties.resize(KEYS.len().max(note.marker.properties.len()), None);
-    note.marker.properties[index] = property_hash(&values, form);
-}
-
-fn index_of(key: &str) -> Option<usize> {
-    KEYS.iter().position(|(known, _)| *known == key)
-}
-
-/// Whether the property at `index` of [`KEYS`] is as we left it.
-fn is_ours(note: &Note, index: usize) -> bool {
-    let (key, form) = KEYS[index];
-    property_hash(note.front.list(key), form)
-        == note.marker.properties.get(index).copied().flatten()
-}
-
 /// Hashes the values and not their YAML, which Obsidian respells whenever a property is edited.
-fn property_hash(values: &[String], form: Form) -> Option<Hash<6>> {
-    let joined = values.join("\n");
-    let canonical = if form == Form::Time { joined.replace(' ', "T") } else { joined };
-    (!values.is_empty()).then(|| Hash::of(&canonical))
+fn hash_of(key: Key, values: &[String]) -> Option<Hash<6>> {
+    if values.is_empty() {
+        return None;
+    }
+    let mut text = values.join("\n");
+    if key.form() == Form::Time {
+        text = text.replace(' ', "T");
+    }
+    Some(Hash::of(&text))
 }

@@ -4,9 +4,7 @@ use foldhash::HashMap;
 
 use super::Merger;
 use crate::note::Note;
-use crate::note::frontmatter::Entry;
-use crate::note::parse;
-use crate::note::properties::{self, Form};
+use crate::note::{Form, Key, Property, model};
 
 impl Merger<'_> {
     /// Redacts the parts that a rebuild does not replace. Returns whether that changed any.
@@ -19,18 +17,19 @@ impl Merger<'_> {
         let mut has_changed = scrub(&mut note.above) | scrub(&mut note.below);
         has_changed |= with_conversation && scrub(&mut note.conversation);
         // An id can pass for a token, and the note would be lost without it.
-        for entry in note.front.entries_mut().filter(|entry| entry.key != "session_id") {
+        for entry in note.front.properties_mut().filter(|entry| entry.key() != Some(Key::SessionId))
+        {
             let (mut text, mut values) = (entry.text().to_owned(), entry.list().to_vec());
             let is_in_values = values.iter_mut().map(scrub).filter(|found| *found).count() > 0;
             if scrub(&mut text) || is_in_values {
                 has_changed = true;
-                *entry = Entry::new(&entry.key, text);
+                *entry = Property::from_text(&entry.name, text);
             }
             // The marker may need quotes, and YAML's escapes may have hidden the secret.
             if is_in_values && entry.list() != values {
                 let is_list = values.len() > 1 || entry.text().contains("\n  - ");
-                *entry = properties::entry(
-                    &entry.key,
+                *entry = Property::from_values(
+                    &entry.name,
                     if is_list { Form::List } else { Form::Text },
                     &values,
                 );
@@ -47,7 +46,7 @@ impl Merger<'_> {
             self.renderer.redacted.scrub(&mut text);
             text.lines().map(str::to_owned).collect()
         };
-        let exchanges = parse::exchanges(&note.conversation, self.renderer.started());
+        let exchanges = model::exchanges(&note.conversation, self.renderer.started());
         let turns = exchanges.iter().flat_map(|exchange| [exchange.prompt, exchange.response]);
         let mut lost: HashMap<&str, isize> =
             turns.filter_map(|turn| Some((turn.lines().next()?, 0))).collect();

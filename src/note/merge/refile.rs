@@ -1,21 +1,21 @@
 //! Files a note under another project, and updates our links to it. Neither needs a transcript.
 
-use super::{header, properties};
+use super::header;
 use crate::config::Style;
-use crate::note::{Note, name};
+use crate::note::{Key, Note, name};
 use crate::redact::Redacted;
 
 impl Note {
     /// The user has neither changed nor removed the `project` property.
     pub fn has_our_project(&self) -> bool {
-        properties::is_ours_by_key(self, "project")
+        self.has_our(Key::Project)
     }
 
     pub fn file_under(&mut self, filing: &Redacted, style: &Style) {
         let project = filing.project();
-        properties::replace_if_ours(self, "project", &project.name);
+        self.replace_if_ours(Key::Project, &project.name);
         if let Some(repository) = &project.repository {
-            properties::replace_if_ours(self, "repository", repository);
+            self.replace_if_ours(Key::Repository, repository);
         }
         // The link to the project's note is the callout's first.
         header::edit_callout(self, |callout| {

@@ -3,8 +3,10 @@
 use super::Renderer;
 use crate::note::labels::INFO_CALLOUT;
 use crate::note::name::FileName;
-use crate::note::properties::distinct;
-use crate::note::{callout, escape, name};
+
+use crate::note::syntax::quote;
+use crate::note::{escape, name};
+use crate::text::distinct;
 
 impl Renderer<'_> {
     pub(in crate::note) fn title_line(&self) -> String {
@@ -37,7 +39,7 @@ impl Renderer<'_> {
         let rows = rows
             .iter()
             .filter_map(|(label, value)| Some(format!("\n- **{label}**: {}", value.as_ref()?)));
-        callout::quote(&format!("{INFO_CALLOUT}{}{}", labels.session, rows.collect::<String>()))
+        quote(&format!("{INFO_CALLOUT}{}{}", labels.session, rows.collect::<String>()))
     }
 
     /// A link to the note that this one continues, or else its session's id.

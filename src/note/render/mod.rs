@@ -1,9 +1,8 @@
 //! Turns a redacted session into the pieces of a note: properties, header and conversation.
 
 mod conversation;
-mod glance;
 mod header;
-mod title;
+mod overview;
 mod values;
 
 use chrono::NaiveDateTime;
@@ -12,6 +11,7 @@ pub(super) use self::conversation::Conversation;
 use super::escape::Escaper;
 use super::labels::{self, Labels};
 use super::name::FileName;
+use super::summary::title;
 use crate::config::Style;
 use crate::redact::Redacted;
 use crate::session::{Agent, Project, Session};
@@ -31,7 +31,8 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(redacted: &'a Redacted, agent: &'static Agent, style: &'a Style) -> Self {
-        let (session, labels) = (redacted.session(), labels::of(style.language));
+        let session = redacted.session();
+        let labels = labels::of(style.language);
         let title = title::of(session).unwrap_or_else(|| labels.untitled.to_owned());
         let project = redacted.project();
         Self { redacted, session, style, project, agent, labels, title, continued_note: None }
@@ -49,15 +50,13 @@ impl<'a> Renderer<'a> {
         self.project
     }
 
-    /// The name that a new note gets.
+    /// Returns the name that a new note gets.
     pub fn file_name(&self) -> FileName {
-        FileName::new(
-            &self.started().date().to_string(),
-            &self.title,
-            self.agent.short_id(&self.session.id),
-        )
+        let date = self.started().date().to_string();
+        FileName::new(&date, &self.title, self.agent.short_id(&self.session.id))
     }
 
+    /// Returns when the session started, in the note's time zone.
     pub(super) fn started(&self) -> NaiveDateTime {
         self.style.zone.local(self.session.started().unwrap_or_default()).naive_local()
     }

@@ -22,7 +22,7 @@ use self::rank::{Count, Ranker, Tally};
 pub use self::snippet::Snippet;
 use self::terms::{Haystack, Term};
 use super::{Citation, Filter, Turn, keep_first_per_session};
-use crate::note::parse::{self, Body, SessionNote};
+use crate::note::{self, Body, Key, SessionNote};
 use crate::vault::{self, Vault};
 
 /// BM25 makes little of further repeats, so the quick pass stops counting here.
@@ -196,7 +196,7 @@ impl<'a> Search<'a> {
         }
         // A title that was made from a prompt is the same hit as that prompt.
         let prompt = hits.iter().find(|hit| hit.role == Role::User).and_then(|hit| hit.exchange);
-        if prompt.is_some_and(|prompt| parse::is_made_from(&note.title(), &prompt.subject(200))) {
+        if prompt.is_some_and(|prompt| note::is_made_from(&note.title(), &prompt.subject(200))) {
             hits.retain(|hit| hit.role != Role::Title);
         }
         hits
@@ -254,7 +254,7 @@ impl<'a> Search<'a> {
 impl Candidate {
     /// `None` if the note has none of the terms.
     fn of(note: SessionNote, terms: &[Term]) -> Option<Self> {
-        let (text, title) = (Haystack::new(note.text()), Haystack::new(note.property("title")));
+        let (text, title) = (Haystack::new(note.text()), Haystack::new(note.property(Key::Title)));
         let tally = Tally::of(terms, |term| {
             let mut count = Count::default();
             term.find_all(&text)
@@ -267,7 +267,7 @@ impl Candidate {
             count
         });
         (terms.is_empty() || !tally.is_empty()).then(|| Self {
-            id: note.property("session_id").to_owned(),
+            id: note.property(Key::SessionId).to_owned(),
             updated: note.updated(),
             len: note.text().len(),
             path: note.path.clone(),

@@ -8,7 +8,7 @@ use super::Role;
 use super::rank::{Count, Tally};
 use super::terms::{self, Haystack, Match, Term};
 use crate::note::labels::ENGLISH;
-use crate::note::parse::{self, Body, Exchange, SessionNote, Speaker, ToolLine};
+use crate::note::{self, Body, Exchange, Key, SessionNote, Speaker, ToolLine};
 use crate::query::find;
 use crate::session::{self, SessionId};
 
@@ -62,7 +62,7 @@ pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> V
         passages.push(passage(Role::User, exchange.prompt.into(), Some(exchange)));
         passages.push(passage(Role::Assistant, exchange.response.into(), Some(exchange)));
     }
-    let commits = note.front.list("commits");
+    let commits = note.front.list(Key::Commits);
     for commit in commits {
         let found = passage(Role::Commit, commit.into(), None);
         passages.push(found.map(|found| match body.exchange_of_commit(commit, commits) {
@@ -77,7 +77,7 @@ pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> V
 /// The session's id or pull request, if the term names it.
 pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     if let Some(number) = terms::pull_request_number(&term.text) {
-        let mut urls = note.front.list("pull_requests").iter().map(String::as_str);
+        let mut urls = note.front.list(Key::PullRequests).iter().map(String::as_str);
         return urls.find(|url| session::pull_request_number(url) == Some(number));
     }
     let is_mixed = term.text.contains(char::is_alphabetic) && term.text.contains(char::is_numeric);
@@ -88,7 +88,7 @@ pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
             && id.contains(&term.text)
             && find::agent_of(&note.front).id_starts_with(&SessionId::new(id), &term.text)
     };
-    note.front.text("session_id").filter(names)
+    note.front.text(Key::SessionId).filter(names)
 }
 
 fn tally(terms: &[Term], haystack: &Haystack<'_>, role: Role) -> Tally {
@@ -119,7 +119,7 @@ fn own_matches(term: &Term, haystack: &Haystack<'_>) -> impl Iterator<Item = Mat
         if !line.contains(&at) {
             let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
             line = start..text[at..].find('\n').map_or(text.len(), |len| at + len);
-            words_start = line.end - parse::own_words(&text[line.clone()]).len();
+            words_start = line.end - note::own_words(&text[line.clone()]).len();
         }
         at >= words_start
     })
@@ -169,5 +169,5 @@ fn quotable(text: &str, terms: &[Term]) -> String {
 }
 
 fn plain_words(line: &str) -> String {
-    parse::plain_line(parse::own_words(line).trim_start_matches(['>', ' ']))
+    note::plain_line(note::own_words(line).trim_start_matches(['>', ' ']))
 }

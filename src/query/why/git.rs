@@ -54,7 +54,7 @@ impl Git<'_> {
                 place = number.parse::<usize>().ok().map(|number| (hash, number));
             }
         }
-        let hashes = crate::note::properties::distinct(places.iter().map(|(hash, ..)| hash));
+        let hashes = crate::text::distinct(places.iter().map(|(hash, ..)| hash));
         let commits = hashes.chunks(200).flat_map(|hashes| self.log(&["--no-walk"], hashes));
         let commits: HashMap<_, _> = commits.map(|c| (c.hash.clone(), Arc::new(c))).collect();
         let blame = |(hash, number, path): (&str, usize, &str)| {

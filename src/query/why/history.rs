@@ -5,7 +5,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use super::Evidence;
 use super::git::Commit;
 use crate::config::Zone;
-use crate::note::parse::{Body, Exchange, SessionNote};
+use crate::note::{Body, Exchange, Key, SessionNote};
 use crate::query::find;
 use crate::session;
 
@@ -36,7 +36,7 @@ pub fn made_commit<'a>(
         let is_same = (has_subject(subject) || has_subject(entry)) && began_in_time() && is_ours();
         is_same.then_some((Evidence::Subject, &**entry))
     };
-    note.front.list("commits").iter().filter_map(evidence).min()
+    note.front.list(Key::Commits).iter().filter_map(evidence).min()
 }
 
 /// The last exchange that changed one of these files, among those that pass `is_in_time`.
@@ -49,7 +49,7 @@ pub fn last_change<'a>(
     let agent = find::agent_of(&note.front);
     let changes = |exchange: &&Exchange<'_>| {
         is_in_time(exchange)
-            && exchange.tool_lines().any(|line| line.files(agent).any(|f| files.contains(&f)))
+            && exchange.files(agent).iter().any(|file| files.contains(&file.as_str()))
     };
     body.exchanges.iter().rfind(changes).copied()
 }

@@ -14,12 +14,12 @@ use super::trace::{Edits, Excerpt, Writer};
 use super::{Answer, Evidence, Finding, Why, history};
 use crate::files;
 use crate::fingerprints::State;
-use crate::note::parse::{Exchange, SessionNote};
-use crate::note::properties::distinct;
+use crate::note::{Exchange, Key, SessionNote};
 use crate::project::Repository;
 use crate::query::{Citation, find};
 use crate::redact::Redactor;
 use crate::session::{SessionId, Time};
+use crate::text::distinct;
 
 const MOST_GUESSES: usize = 3;
 
@@ -161,10 +161,10 @@ impl Lookup<'_> {
         let written = written.map(|time| zone.local(time).naive_local());
         let is_checkable = self.is_checkable(number);
         let finding = |note: &Arc<SessionNote>| {
-            let changed = note.front.list("files_changed").iter().map(String::as_str);
+            let changed = note.front.list(Key::FilesChanged).iter().map(String::as_str);
             let files: Vec<_> = changed.filter(|file| self.excerpt.is_named(file)).collect();
             let is_ruled_out =
-                is_checkable && self.edits.cover(note.property("session_id"), self.excerpt);
+                is_checkable && self.edits.cover(note.property(Key::SessionId), self.excerpt);
             let file = files.first().filter(|_| !is_ruled_out)?;
             let is_ours = || self.repository.probably_owns(&note.front);
             let (body, agent) = (note.body(), find::agent_of(&note.front));
@@ -173,7 +173,7 @@ impl Lookup<'_> {
             let shows_changes = || body.exchanges.iter().any(|it| !it.files(agent).is_empty());
             let (evidence, exchange) = if let Some((evidence, entry)) = made {
                 let last = body
-                    .exchange_of_commit(entry, note.front.list("commits"))
+                    .exchange_of_commit(entry, note.front.list(Key::Commits))
                     .map_or(usize::MAX, |it| it.number);
                 let exchange = history::last_change(note, &body, &files, |it| it.number <= last);
                 (exchange.is_some() || !shows_changes()).then_some((evidence, exchange))?
@@ -208,8 +208,11 @@ impl Lookup<'_> {
         self.related.get_or_init(|| {
             let hashes = distinct(self.blames.values().map(|blame| &blame.commit.hash[..7]));
             self.why.notes_where(|front| {
-                front.list("files_changed").iter().any(|file| self.excerpt.is_named(file))
-                    || front.list("commits").iter().any(|c| hashes.iter().any(|h| c.starts_with(h)))
+                front.list(Key::FilesChanged).iter().any(|file| self.excerpt.is_named(file))
+                    || front
+                        .list(Key::Commits)
+                        .iter()
+                        .any(|c| hashes.iter().any(|h| c.starts_with(h)))
             })
         })
     }

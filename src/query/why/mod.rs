@@ -19,8 +19,7 @@ pub use self::reason::Reason;
 use self::trace::{Edits, Excerpt};
 use super::{Citation, FileFilter, keep_first_per_session};
 use crate::config::Settings;
-use crate::note::Frontmatter;
-use crate::note::parse::SessionNote;
+use crate::note::{Frontmatter, Key, SessionNote};
 use crate::project::Repository;
 use crate::session;
 use crate::vault::{self, Catalog, Vault};
@@ -112,11 +111,12 @@ impl<'a> Why<'a> {
             let (hash, _) = session::Commit::split_entry(entry);
             name.len().min(hash.len()) >= 7 && (hash.starts_with(name) || name.starts_with(hash))
         };
-        let notes = self.notes_where(|front| front.list("commits").iter().any(|it| is_named(&it)));
+        let notes =
+            self.notes_where(|front| front.list(Key::Commits).iter().any(|it| is_named(&it)));
         let findings = notes.iter().filter_map(|note| {
             Some(Finding::of_commit(
                 note,
-                note.front.list("commits").iter().find(is_named)?,
+                note.front.list(Key::Commits).iter().find(is_named)?,
                 Evidence::Hash,
             ))
         });
@@ -128,7 +128,7 @@ impl<'a> Why<'a> {
         let is_it = |url: &str| session::pull_request_number(url) == Some(number);
         let repository = Repository::at(folder, self.settings);
         let mut notes =
-            self.notes_where(|front| front.list("pull_requests").iter().any(|url| is_it(url)));
+            self.notes_where(|front| front.list(Key::PullRequests).iter().any(|url| is_it(url)));
         // Every repository has its own numbers.
         if repository.checkout.is_some() {
             notes.retain(|note| repository.probably_owns(&note.front));
@@ -139,8 +139,9 @@ impl<'a> Why<'a> {
         let finding = |note: &Arc<SessionNote>| {
             let body = note.body();
             let mut exchanges = body.exchanges.iter();
-            let opened =
-                exchanges.find(|it| it.tool_lines().flat_map(|l| l.pull_requests()).any(is_it));
+            let opened = exchanges.find(|it| {
+                it.tool_lines().iter().flat_map(|l| &l.pull_requests).any(|url| is_it(url))
+            });
             Finding::new(note.clone(), opened.map(|it| it.number), Evidence::PullRequest, "")
         };
         self.answer(notes.iter().map(finding).collect())
@@ -176,9 +177,9 @@ impl<'a> Why<'a> {
             let (hash, subject) = entry.split_once(' ').unwrap_or((entry, entry));
             commit.hash.starts_with(hash) || commit.message.contains(subject)
         };
-        for note in self.notes_where(|front| front.list("commits").iter().any(may_have_made)) {
+        for note in self.notes_where(|front| front.list(Key::Commits).iter().any(may_have_made)) {
             let is_ours = || repository.probably_owns(&note.front);
-            let is_new = findings.iter().all(|it| it.session_id() != note.property("session_id"));
+            let is_new = findings.iter().all(|it| it.session_id() != note.property(Key::SessionId));
             let made = history::made_commit(&note, &commit, is_ours, zone).filter(|_| is_new);
             findings
                 .extend(made.map(|(evidence, entry)| Finding::of_commit(&note, entry, evidence)));
@@ -198,7 +199,7 @@ impl<'a> Why<'a> {
         notes.sort_by_cached_key(|note| {
             (note.created(), Reverse(note.updated()), note.path.clone())
         });
-        keep_first_per_session(&mut notes, |note| note.property("session_id"));
+        keep_first_per_session(&mut notes, |note| note.property(Key::SessionId));
         notes
     }
 
@@ -219,15 +220,15 @@ impl Finding {
     fn of_commit(note: &Arc<SessionNote>, entry: &str, evidence: Evidence) -> Self {
         let body = note.body();
         let committed = body
-            .exchange_of_commit(entry, note.front.list("commits"))
+            .exchange_of_commit(entry, note.front.list(Key::Commits))
             .map(|exchange| exchange.number);
-        let files: Vec<_> = note.front.list("files_changed").iter().map(String::as_str).collect();
+        let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
         let changed = history::last_change(note, &body, &files, |it| Some(it.number) <= committed);
         Self::new(note.clone(), changed.map(|it| it.number).or(committed), evidence, "")
     }
 
     fn session_id(&self) -> &str {
-        self.note.property("session_id")
+        self.note.property(Key::SessionId)
     }
 
     /// Joins an earlier finding of the same exchange, unless only one of the two rests on fingerprints.

@@ -7,8 +7,7 @@ use chrono::NaiveDateTime;
 
 use super::git::Commit;
 use super::{Evidence, Finding, Why};
-use crate::note::labels;
-use crate::note::parse::{Decision, Exchange, SessionNote};
+use crate::note::{Decision, Exchange, Key, SessionNote, labels};
 use crate::query::{Citation, Turn, find};
 use crate::session::Agent;
 use crate::text;
@@ -97,13 +96,13 @@ impl Why<'_> {
     }
 
     fn continued_by(&self, note: &SessionNote) -> Option<Arc<SessionNote>> {
-        self.notes.get(note.front.text("continues")?)
+        self.notes.get(note.front.text(Key::Continues)?)
     }
 }
 
 /// "Open a pull request" is no reason. That lies where its work began, after any earlier one.
 fn up_to_first_edit<'a, 'n>(exchanges: &'a [Exchange<'n>], agent: &Agent) -> &'a [Exchange<'n>] {
-    let opens_one = |it: &Exchange<'_>| it.tool_lines().any(|l| l.pull_requests().next().is_some());
+    let opens_one = |it: &Exchange<'_>| it.tool_lines().iter().any(|l| !l.pull_requests.is_empty());
     let since_last = exchanges.iter().rev().skip(1).take_while(|it| !opens_one(it));
     let first = since_last.filter(|it| !it.files(agent).is_empty()).last();
     first.and_then(|first| exchanges.get(..first.number)).unwrap_or(exchanges)

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Check;
 use crate::files;
 use crate::note::name::{self, FileName};
-use crate::note::parse;
+use crate::note::{self, Key};
 use crate::session::SessionId;
 use crate::source;
 use crate::text::count;
@@ -33,7 +33,7 @@ pub fn check(vault: &Vault, exportable: &HashSet<SessionId>) -> Vec<Check> {
 fn notes_by_session(vault: &Vault, files: Vec<PathBuf>) -> BTreeMap<SessionId, Vec<PathBuf>> {
     let with_id = |path: PathBuf| {
         let front = vault::read_properties(&path);
-        (front.and_then(|front| front.text("session_id").map(SessionId::new)), path)
+        (front.and_then(|front| front.text(Key::SessionId).map(SessionId::new)), path)
     };
     let (mut sessions, mut damaged) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for (id, path) in files.into_par_iter().map(with_id).collect::<Vec<_>>() {
@@ -60,7 +60,7 @@ fn notes_by_session(vault: &Vault, files: Vec<PathBuf>) -> BTreeMap<SessionId, V
 }
 
 fn has_turns(path: &Path) -> bool {
-    vault::read(path).is_ok_and(|bytes| parse::has_turns(&files::decode_lossy(&bytes)))
+    vault::read(path).is_ok_and(|bytes| note::has_turns(&files::decode_lossy(&bytes)))
 }
 
 /// A copy that the user keeps outside the sessions folder is no fault.
@@ -87,7 +87,7 @@ fn second_note(vault: &Vault, id: &SessionId, notes: &[PathBuf]) -> Option<Check
 fn conflict_copies(vault: &Vault, mut copies: Vec<PathBuf>) -> Check {
     copies.retain(|path| {
         path.starts_with(&vault.folder)
-            || vault::read_properties(path).is_some_and(|front| front.has("session_id"))
+            || vault::read_properties(path).is_some_and(|front| front.has(Key::SessionId))
     });
     match copies.iter().min() {
         None => Check::fine("conflicts", "no sync conflict copies"),

@@ -1,6 +1,5 @@
-//! Lays events out under turn headings.
+//! Lays a session's events out under turn headings.
 
-mod decisions;
 mod prompts;
 mod tools;
 mod work;
@@ -8,28 +7,35 @@ mod work;
 use chrono::{NaiveDate, Timelike};
 use foldhash::HashSet;
 
-use self::work::Step;
-use super::{Renderer, title};
-use crate::note::callout::callout;
+use self::work::WorkItem;
+use super::Renderer;
 use crate::note::escape::Escaper;
-use crate::note::labels::{ASSISTANT_HEADING, Labels, REWOUND, REWOUND_CALLOUT, USER_HEADING};
-use crate::note::parse::{self, Speaker};
-use crate::session::{Event, Kind, Mark, Origin, Time};
+use crate::note::labels::{Labels, REWOUND_CALLOUT};
+use crate::note::summary::title;
+use crate::note::syntax::{
+    Callout, MarkLine, PlanCallout, QuestionCallout, Sender, Speaker, TurnHeading, find_headings,
+};
+use crate::session::{Event, Kind, Mark, Origin, Time, Verdict};
 use crate::text;
 
+const LONGEST_API_ERROR: usize = 200;
+
+/// A conversation that is being written.
 pub struct Conversation<'a> {
     renderer: &'a Renderer<'a>,
     labels: &'static Labels,
     escaper: Escaper,
-    out: String,
+    text: String,
+    /// Whose heading was written last.
     speaker: Option<Speaker>,
-    /// The day of the latest User heading. A heading shows its date only on another one.
+    /// The day of the latest User heading. A heading shows its date only on another day.
     day: Option<NaiveDate>,
-    /// Folds and marks that wait for the first heading.
-    leading: Vec<String>,
+    /// The folds and marks that came before the first heading, and are written after it.
+    before_first_heading: Vec<String>,
     /// The hours and minutes in the headings so far. Links need each heading to be unique.
     minutes: HashSet<(u32, u32)>,
-    work: Vec<Step<'a>>,
+    /// The calls and remarks that are not written yet, since they may need a fold.
+    work: Vec<WorkItem<'a>>,
 }
 
 impl<'a> Conversation<'a> {
@@ -39,159 +45,184 @@ impl<'a> Conversation<'a> {
 
     /// Goes on after `text`, whose latest User heading is from `time`.
     pub fn after(renderer: &'a Renderer<'a>, text: String, time: Option<Time>) -> Self {
-        let (mut speaker, mut minutes) = (None, HashSet::default());
-        for heading in parse::headings(&text) {
+        let mut speaker = None;
+        let mut minutes = HashSet::default();
+        for heading in find_headings(&text) {
             speaker = Some(heading.speaker);
-            minutes.extend(heading.time(NaiveDate::MIN).map(|time| (time.hour(), time.minute())));
+            if let Some(time) = heading.parse().time {
+                minutes.insert((time.hour(), time.minute()));
+            }
         }
         Self {
             renderer,
             labels: renderer.labels,
             escaper: renderer.escaper(),
-            out: text,
+            text,
             speaker,
             day: time.map(|time| renderer.style.zone.local(time).date_naive()),
-            leading: Vec::new(),
+            before_first_heading: Vec::new(),
             minutes,
             work: Vec::new(),
         }
     }
 
+    /// Starts a conversation that will be the content of a callout.
+    fn for_callout(&self) -> Self {
+        Self { escaper: self.escaper.within_quote(), ..Self::new(self.renderer) }
+    }
+
     /// Writes the events, and then the reply that only the hook's payload has.
     pub fn write(mut self, events: &[&'a Event], pending_reply: Option<&'a Kind>) -> String {
-        for stretch in events.chunk_by(|a, b| a.rewound == b.rewound) {
-            if stretch[0].rewound {
-                self.rewound(stretch);
-            } else {
-                stretch.iter().for_each(|event| self.event(&event.kind, event.time));
+        for run in events.chunk_by(|a, b| a.rewound == b.rewound) {
+            if run[0].rewound {
+                self.write_rewound(run);
+                continue;
+            }
+            for event in run {
+                self.write_event(&event.kind, event.time);
             }
         }
         if let Some(reply) = pending_reply {
-            self.event(reply, None);
+            self.write_event(reply, None);
         }
-        self.end_work();
-        if !self.leading.is_empty() {
-            self.heading(Speaker::User, None);
+        self.flush_work();
+        if !self.before_first_heading.is_empty() {
+            self.write_heading(Speaker::User, None);
         }
-        self.out
+        self.text
     }
 
-    fn event(&mut self, kind: &'a Kind, time: Option<Time>) {
+    fn write_event(&mut self, kind: &'a Kind, time: Option<Time>) {
         if !matches!(kind, Kind::Tool(_) | Kind::Reply(_)) {
-            self.end_work();
+            self.flush_work();
         }
         match kind {
             Kind::Prompt(Origin::User, parts) => {
-                self.heading(Speaker::User, time);
-                parts.iter().for_each(|part| self.part(part));
+                self.write_heading(Speaker::User, time);
+                self.write_parts(parts);
             }
-            Kind::Prompt(origin, parts) => self.untyped(origin, parts),
-            Kind::Tool(call) => self.tool(call),
-            Kind::Reply(reply) => self.reply(reply),
+            Kind::Prompt(Origin::Agent(name), parts) => {
+                self.write_automatic_prompt(Sender::Agent, name, parts);
+            }
+            Kind::Prompt(Origin::Schedule(name), parts) => {
+                self.write_automatic_prompt(Sender::Schedule, name, parts);
+            }
+            Kind::Prompt(Origin::Background(summary), parts) => {
+                self.write_automatic_prompt(Sender::Background, summary, parts);
+            }
+            Kind::Tool(call) => self.add_call(call),
+            Kind::Reply(reply) => self.add_reply(reply),
             Kind::Questions(questions) => {
-                questions.iter().for_each(|q| self.as_assistant(&self.question(q)))
+                for question in questions {
+                    let callout = QuestionCallout::new(question).print(self.escaper, self.labels);
+                    self.write_as_assistant(&callout);
+                }
             }
-            Kind::Plan(plan) => self.as_assistant(&self.plan(&plan.text, plan.verdict)),
-            Kind::Mark(mark @ Mark::ApiError(_)) => self.as_assistant(&self.mark(mark)),
-            Kind::Mark(mark) => self.aside(self.mark(mark)),
+            Kind::Plan(plan) => self.write_as_assistant(&self.plan(&plan.text, plan.verdict)),
+            Kind::Mark(mark @ Mark::ApiError(_)) => self.write_as_assistant(&self.mark(mark)),
+            Kind::Mark(mark) => self.write_without_speaker(self.mark(mark)),
         }
     }
 
-    fn block(&mut self, block: &str) {
-        if !block.is_empty() {
-            self.out.extend([if self.out.is_empty() { "" } else { "\n\n" }, block]);
+    fn write_block(&mut self, block: &str) {
+        if block.is_empty() {
+            return;
         }
+        if !self.text.is_empty() {
+            self.text.push_str("\n\n");
+        }
+        self.text.push_str(block);
     }
 
-    /// A fold or a mark, which belongs to no speaker.
-    fn aside(&mut self, block: String) {
+    /// Writes a fold or a mark under whichever heading came last.
+    fn write_without_speaker(&mut self, block: String) {
         if self.speaker.is_some() || self.escaper.quoted {
-            self.block(&block);
+            self.write_block(&block);
         } else {
-            self.leading.push(block);
+            self.before_first_heading.push(block);
         }
     }
 
-    fn as_assistant(&mut self, block: &str) {
+    fn write_as_assistant(&mut self, block: &str) {
         if self.speaker != Some(Speaker::Assistant) && !block.is_empty() {
-            self.heading(Speaker::Assistant, None);
+            self.write_heading(Speaker::Assistant, None);
         }
-        self.block(block);
+        self.write_block(block);
     }
 
-    fn heading(&mut self, speaker: Speaker, time: Option<Time>) {
+    fn write_heading(&mut self, speaker: Speaker, time: Option<Time>) {
         self.speaker = Some(speaker);
-        let heading = match (speaker, time) {
-            // Within a fold, a heading would enter the outline.
-            (Speaker::User, _) if self.escaper.quoted => format!("**{}:**", self.labels.user),
-            (Speaker::Assistant, _) if self.escaper.quoted => {
-                format!("**{}:**", self.labels.assistant)
-            }
-            (Speaker::Assistant, _) => ASSISTANT_HEADING.to_owned(),
-            (Speaker::User, None) => USER_HEADING.to_owned(),
-            (Speaker::User, Some(time)) => {
-                let time = self.renderer.style.zone.local(time);
-                let is_new_day = self.day.replace(time.date_naive()) != Some(time.date_naive());
-                let is_new_minute = self.minutes.insert((time.hour(), time.minute()));
-                let format = match (is_new_day, is_new_minute) {
-                    (true, _) => "%Y-%m-%d %H:%M",
-                    (false, true) => "%H:%M",
-                    (false, false) => "%H:%M:%S",
-                };
-                format!("{USER_HEADING} · {}", time.format(format))
-            }
+        let heading = match time {
+            _ if self.escaper.quoted => speaker.label(self.labels),
+            Some(time) => self.timed_heading(speaker, time).print(),
+            None => TurnHeading::without_time(speaker).print(),
         };
-        self.block(&heading);
-        std::mem::take(&mut self.leading).iter().for_each(|block| self.block(block));
-    }
-
-    fn quoted(&self) -> Escaper {
-        Escaper { quoted: true, ..self.escaper }
-    }
-
-    fn rewound(&mut self, events: &[&'a Event]) {
-        self.end_work();
-        let mut inner = Self { escaper: self.quoted(), ..Self::new(self.renderer) };
-        events.iter().for_each(|event| inner.event(&event.kind, None));
-        inner.end_work();
-        let mut head = format!("{REWOUND_CALLOUT}{}", self.labels.rewound);
-        if let Some(request) = title::of_events(events.iter().copied()) {
-            head.extend([": ", &self.escaper.inline(&request)]);
+        self.write_block(&heading);
+        for block in std::mem::take(&mut self.before_first_heading) {
+            self.write_block(&block);
         }
-        self.aside(callout(&head, &join_labels(&inner.out, self.labels)));
+    }
+
+    fn timed_heading(&mut self, speaker: Speaker, time: Time) -> TurnHeading {
+        let local = self.renderer.style.zone.local(time).naive_local();
+        let is_new_day = self.day != Some(local.date());
+        self.day = Some(local.date());
+        let is_new_minute = self.minutes.insert((local.hour(), local.minute()));
+        TurnHeading {
+            speaker,
+            date: if is_new_day { self.day } else { None },
+            time: Some(local.time()),
+            shows_seconds: !is_new_day && !is_new_minute,
+        }
+    }
+
+    fn write_rewound(&mut self, events: &[&'a Event]) {
+        self.flush_work();
+        let mut fold = self.for_callout();
+        for event in events {
+            fold.write_event(&event.kind, None);
+        }
+        fold.flush_work();
+        let mut title = self.labels.rewound.to_owned();
+        if let Some(request) = title::of_events(events.iter().copied()) {
+            title.extend([": ", &self.escaper.inline(&request)]);
+        }
+        let content = join_labels(&fold.text, self.labels);
+        self.write_without_speaker(Callout::new(REWOUND_CALLOUT, &title, &content).print());
+    }
+
+    fn plan(&self, plan: &str, verdict: Verdict) -> String {
+        PlanCallout::new(plan, verdict, self.escaper).print(self.escaper, self.labels)
     }
 
     fn mark(&self, mark: &Mark) -> String {
-        match mark {
-            Mark::Compacted => format!("*{}*", self.labels.compacted),
-            Mark::Interrupted => format!("*{}*", self.labels.interrupted),
-            Mark::Rewound => format!("*{REWOUND} {}*", self.labels.rewound),
-            Mark::Command(command) => format!("*{}* {}", self.labels.ran, self.command(command)),
-            Mark::ApiError(error) => {
-                let error = text::shorten(error.trim_start_matches("API Error: "), 200);
-                format!("*{}:* {}", self.labels.api_error, self.escaper.inline(&error))
+        let line = match mark {
+            Mark::Compacted => MarkLine::Compacted,
+            Mark::Interrupted => MarkLine::Interrupted,
+            Mark::Rewound => MarkLine::Rewound,
+            Mark::Command(command) => {
+                MarkLine::Command(format!("{} {}", command.name, command.arguments))
             }
-        }
+            Mark::ApiError(error) => {
+                let error = error.trim_start_matches("API Error: ");
+                MarkLine::ApiError(text::shorten(error, LONGEST_API_ERROR))
+            }
+        };
+        line.print(self.escaper, self.labels)
     }
 }
 
 /// Puts each speaker's label on the line of their words, where those start a plain paragraph.
 fn join_labels(fold: &str, labels: &Labels) -> String {
-    let marks = [labels.user, labels.assistant].map(|name| format!("**{name}:**"));
+    let speaker_labels = [Speaker::User.label(labels), Speaker::Assistant.label(labels)];
     let mut blocks = fold.split("\n\n").peekable();
     let mut joined = String::with_capacity(fold.len());
     while let Some(block) = blocks.next() {
-        let is_label = marks.iter().any(|mark| mark == block);
-        let separator = match blocks.peek() {
-            Some(next)
-                if is_label && next.starts_with(char::is_alphabetic) && !next.contains('|') =>
-            {
-                " "
-            }
-            Some(_) => "\n\n",
-            None => "",
-        };
-        joined.extend([block, separator]);
+        joined.push_str(block);
+        let Some(next) = blocks.peek() else { break };
+        let is_label = speaker_labels.iter().any(|label| label == block);
+        let is_paragraph = next.starts_with(char::is_alphabetic) && !next.contains('|');
+        joined.push_str(if is_label && is_paragraph { " " } else { "\n\n" });
     }
     joined
 }

@@ -1,116 +1,129 @@
-//! The user's turns: words, pastes, commands and images.
+//! Writes the parts of a prompt: words, pastes, commands and images.
 
 use super::Conversation;
-use crate::note::callout::callout;
 use crate::note::escape::Headings;
-use crate::note::labels::{AGENT, BACKGROUND, DOCUMENT, IMAGE, PASTE_CALLOUT, SCHEDULE};
-use crate::session::{Command, Origin, Part, Verdict};
+use crate::note::labels::PASTE_CALLOUT;
+use crate::note::syntax::{AutomaticPrompt, Callout, MarkLine, Sender};
+use crate::session::{Command, Part, Verdict};
+use crate::text;
 
-/// Longer pastes are folded.
+/// A paste of more lines is folded.
 const LONGEST_OPEN_PASTE: usize = 20;
-/// Of a longer prompt, only the opening and a closing remark stay open.
+/// Of a prompt of more lines, only the opening and a closing remark stay open.
 const LONGEST_OPEN_PROMPT: usize = 60;
+const MOST_OPENING_LINES: usize = 8;
+const MOST_CLOSING_LINES: usize = 3;
 const LONGEST_SENDER: usize = 120;
-/// Longer messages from an agent or a schedule are folded.
-const LONGEST_OPEN_MESSAGE: usize = 400;
-const OPENING_LINES: usize = 8;
-/// Longer arguments get a paragraph of their own.
-const LONGEST_INLINE_ARGUMENTS: usize = 200;
+/// A slash command's arguments get a paragraph of their own from this many bytes on.
+const SHORTEST_PARAGRAPH: usize = 200;
 
 impl Conversation<'_> {
-    pub(super) fn part(&mut self, part: &Part) {
-        let block = match part {
-            Part::Text(words) => return self.words(words),
-            Part::Paste(paste) => match paste.lines().count() {
-                ..=LONGEST_OPEN_PASTE if !self.escaper.quoted => self.escaper.fenced(paste, "text"),
-                lines => {
-                    let head = format!("{PASTE_CALLOUT}{}", (self.labels.pasted_lines)(lines));
-                    callout(&head, &self.escaper.fenced(paste, "text"))
+    pub(super) fn write_parts(&mut self, parts: &[Part]) {
+        for part in parts {
+            match part {
+                Part::Text(words) => self.write_words(words),
+                Part::Paste(paste) => self.write_paste(paste),
+                Part::Plan(plan) => self.write_block(&self.plan(plan, Verdict::Approved)),
+                Part::Command(command) => self.write_slash_command(command),
+                Part::Shell(command) => self.write_shell_command(command),
+                Part::Image(Some(image)) => {
+                    self.write_mark(&MarkLine::SavedImage(image.file_name.clone()));
                 }
-            },
-            Part::Plan(plan) => self.plan(plan, Verdict::Approved),
-            Part::Command(command)
-                if command.arguments.len() < LONGEST_INLINE_ARGUMENTS
-                    && !command.arguments.contains('\n') =>
-            {
-                self.command(command)
+                Part::Image(None) => self.write_mark(&MarkLine::Image),
+                Part::Document(name) => self.write_mark(&MarkLine::Document(name.clone())),
             }
-            Part::Command(Command { name, arguments }) => {
-                self.block(&self.escaper.span(name));
-                return self.words(arguments);
-            }
-            Part::Shell(command) if command.contains('\n') => {
-                self.escaper.fenced(&format!("! {command}"), "sh")
-            }
-            Part::Shell(command) => self.escaper.span(&format!("! {command}")),
-            Part::Image(Some(image)) => format!("![[{}]]", image.file_name),
-            Part::Image(None) => format!("*{IMAGE} {}*", self.labels.image),
-            Part::Document(name) => {
-                format!("*{DOCUMENT} {}* {}", self.labels.document, self.escaper.span(name))
-            }
-        };
-        self.block(block.trim_end());
-    }
-
-    /// A prompt that nobody typed: a line in italics, or a callout if it has words.
-    pub(super) fn untyped(&mut self, origin: &Origin, parts: &[Part]) {
-        let (emoji, label, name) = match origin {
-            Origin::User => return,
-            Origin::Agent(name) => (AGENT, self.labels.from_agent, name),
-            Origin::Schedule(name) => (SCHEDULE, self.labels.scheduled, name),
-            Origin::Background(summary) => (BACKGROUND, self.labels.background, summary),
-        };
-        let name = self.escaper.inline(&crate::text::shorten(name, LONGEST_SENDER));
-        let name = if name.is_empty() { name } else { format!(": {name}") };
-        let mut inner = Self { escaper: self.quoted(), ..Self::new(self.renderer) };
-        parts.iter().for_each(|part| inner.part(part));
-        let fold = if inner.out.len() > LONGEST_OPEN_MESSAGE { "-" } else { "" };
-        self.as_assistant(&match &*inner.out {
-            "" => format!("*{emoji} {label}*{name}"),
-            words => callout(&format!("[!quote]{fold} {emoji} {label}{name}"), words),
-        });
-    }
-
-    fn words(&mut self, words: &str) {
-        let (opening, middle, closing) = split_long(words);
-        self.block(&self.escaper.message(opening, Headings::Escape));
-        if !middle.is_empty() {
-            let head =
-                format!("{PASTE_CALLOUT}{}", (self.labels.more_lines)(middle.lines().count()));
-            self.block(&callout(&head, &self.quoted().message(middle, Headings::Escape)));
-            self.block(&self.escaper.message(closing, Headings::Escape));
         }
     }
 
-    pub(super) fn command(&self, Command { name, arguments }: &Command) -> String {
-        format!("{} {}", self.escaper.span(name), self.escaper.inline(arguments))
-            .trim_end()
-            .to_owned()
+    pub(super) fn write_automatic_prompt(&mut self, sender: Sender, name: &str, parts: &[Part]) {
+        let mut content = self.for_callout();
+        content.write_parts(parts);
+        let name = text::shorten(name, LONGEST_SENDER);
+        let prompt = AutomaticPrompt { sender, name, text: content.text };
+        self.write_as_assistant(&prompt.print(self.escaper, self.labels));
+    }
+
+    fn write_words(&mut self, words: &str) {
+        let Some(prompt) = LongPrompt::split(words) else {
+            self.write_block(&self.escaper.message(words, Headings::Escape));
+            return;
+        };
+        self.write_block(&self.escaper.message(prompt.opening, Headings::Escape));
+        if !prompt.middle.is_empty() {
+            let title = (self.labels.more_lines)(prompt.middle.lines().count());
+            let middle = self.escaper.within_quote().message(prompt.middle, Headings::Escape);
+            self.write_block(&Callout::new(PASTE_CALLOUT, &title, &middle).print());
+        }
+        self.write_block(&self.escaper.message(prompt.closing, Headings::Escape));
+    }
+
+    fn write_paste(&mut self, paste: &str) {
+        let code = self.escaper.fenced(paste, "text");
+        let lines = paste.lines().count();
+        if lines <= LONGEST_OPEN_PASTE && !self.escaper.quoted {
+            self.write_block(&code);
+        } else {
+            let title = (self.labels.pasted_lines)(lines);
+            self.write_block(&Callout::new(PASTE_CALLOUT, &title, &code).print());
+        }
+    }
+
+    fn write_slash_command(&mut self, command: &Command) {
+        if command.arguments.len() < SHORTEST_PARAGRAPH && !command.arguments.contains('\n') {
+            self.write_block(&self.escaper.code_and_words(&command.name, &command.arguments));
+        } else {
+            self.write_block(&self.escaper.span(&command.name));
+            self.write_words(&command.arguments);
+        }
+    }
+
+    fn write_shell_command(&mut self, command: &str) {
+        let typed = format!("! {command}");
+        if command.contains('\n') {
+            self.write_block(&self.escaper.fenced(&typed, "sh"));
+        } else {
+            self.write_block(&self.escaper.span(&typed));
+        }
+    }
+
+    fn write_mark(&mut self, mark: &MarkLine) {
+        self.write_block(&mark.print(self.escaper, self.labels));
     }
 }
 
-/// Splits a long prompt into its opening, the middle to fold, and a short closing paragraph.
-fn split_long(words: &str) -> (&str, &str, &str) {
-    if memchr::memchr_iter(b'\n', words.as_bytes()).count() < LONGEST_OPEN_PROMPT {
-        return (words, "", "");
-    }
-    let has_fence = |text: &str| {
-        let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
-        marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~"))
-    };
-    let lines = words.split_inclusive('\n').take(OPENING_LINES).take_while(|line| !has_fence(line));
-    let opening = &words[..lines.map(str::len).sum()];
-    let (opening, rest) = words.split_at(opening.rfind("\n\n").unwrap_or(opening.len()));
-    let fences_are_closed = rest.lines().filter(|line| has_fence(line)).count() % 2 == 0;
-    match rest.rsplit_once("\n\n") {
-        Some((middle, closing))
-            if fences_are_closed
-                && !has_fence(closing)
-                && closing.lines().count() <= 3
-                && !middle.trim().is_empty() =>
-        {
-            (opening, middle.trim(), closing)
+/// A prompt whose middle is folded. No cut falls within a code block.
+struct LongPrompt<'a> {
+    opening: &'a str,
+    middle: &'a str,
+    /// A short last paragraph, which often holds the question about what was pasted before it.
+    closing: &'a str,
+}
+
+impl<'a> LongPrompt<'a> {
+    /// Returns `None` for a prompt that is short enough to stay open.
+    fn split(words: &'a str) -> Option<Self> {
+        if memchr::memchr_iter(b'\n', words.as_bytes()).count() < LONGEST_OPEN_PROMPT {
+            return None;
         }
-        _ => (opening, rest.trim(), ""),
+        let first_lines = text::whole_lines(words).take(MOST_OPENING_LINES);
+        let before_code = first_lines.take_while(|line| !has_fence(line)).map(str::len).sum();
+        let paragraph_end = words[..before_code].rfind("\n\n").unwrap_or(before_code);
+        let (opening, rest) = words.split_at(paragraph_end);
+
+        let fences_are_closed = rest.lines().filter(|line| has_fence(line)).count() % 2 == 0;
+        if fences_are_closed
+            && let Some((middle, closing)) = rest.rsplit_once("\n\n")
+            && !has_fence(closing)
+            && closing.lines().count() <= MOST_CLOSING_LINES
+            && !middle.trim().is_empty()
+        {
+            return Some(Self { opening, middle: middle.trim(), closing });
+        }
+        Some(Self { opening, middle: rest.trim(), closing: "" })
     }
+}
+
+fn has_fence(text: &str) -> bool {
+    let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
+    marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~"))
 }

@@ -1,90 +1,74 @@
-//! One line per tool call.
+//! Chooses what the line of a tool call shows, and shortens it. Redaction has already been done.
 
-use std::fmt::Write;
+use foldhash::HashMap;
 
-use crate::note::escape::Escaper;
-use crate::note::labels::{CHANGED, FAILED, NOT_APPLIED, REFUSED, RESULT, TOOL};
+use crate::note::syntax::{Target, ToolLine};
 use crate::session::{Edit, Lines, Project, Status, Subject, ToolCall};
 use crate::text;
 
 const LONGEST_SUBJECT: usize = 100;
-const MOST_SIDE_EFFECTS: usize = 20;
 const LONGEST_PATH: usize = 300;
 
-pub fn line(call: &ToolCall, project: &Project, escaper: Escaper) -> String {
-    let mut line = format!("{TOOL} {}", escaper.span(&text::shorten(&call.name, LONGEST_SUBJECT)));
-    let mut add = |separator: &str, piece: &str| {
-        if !piece.is_empty() {
-            line.extend([separator, piece]);
-        }
+pub fn tool_line<'a>(call: &'a ToolCall, project: &Project) -> ToolLine<'a> {
+    let mut line = ToolLine {
+        tool: text::shorten(&call.name, LONGEST_SUBJECT).into(),
+        side_effects: changed_files(&call.side_effects),
+        commits: call.commits.iter().map(|commit| commit.hash.as_str().into()).collect(),
+        pull_requests: call.pull_requests.iter().map(|url| url.as_str().into()).collect(),
+        status: call.status,
+        ..ToolLine::default()
     };
-    let path = |path: &str| escaper.span(text::cut_to_bytes(path, LONGEST_PATH));
     match &call.subject {
         Subject::None => {}
         Subject::Words(words) | Subject::Described { description: words, .. } => {
-            add(" ", &escaper.inline(&text::shorten(words, LONGEST_SUBJECT)))
+            line.description = text::shorten(words, LONGEST_SUBJECT).into()
         }
-        Subject::Code(code) => {
-            add(" ", &escaper.span(&text::shorten(without_cd(code, project), LONGEST_SUBJECT)))
-        }
-        Subject::Path(file) => add(" ", &path(file)),
+        Subject::Code(code) => line.targets.push(command(code, project)),
+        Subject::Path(path) => line.targets.push(file(path, Lines::default())),
         Subject::Edits(edits) => {
-            for (index, edit) in edits.iter().enumerate() {
-                add(if index == 0 { " " } else { ", " }, &path(&edit.path));
-                if call.status == Status::Done {
-                    add(" ", &counts(edit.lines));
-                }
+            for edit in edits {
+                let lines = if call.status == Status::Done { edit.lines } else { Lines::default() };
+                line.targets.push(file(&edit.path, lines));
             }
         }
     }
-    let side_effects = by_file(&call.side_effects);
-    for (index, (file, lines)) in side_effects.iter().take(MOST_SIDE_EFFECTS).enumerate() {
-        add(if index == 0 { CHANGED } else { ", " }, &path(file));
-        add(" ", &counts(*lines));
-    }
-    if side_effects.len() > MOST_SIDE_EFFECTS {
-        add(", ", "…");
-    }
-    for commit in &call.commits {
-        add(RESULT, &escaper.span(&commit.hash));
-    }
-    for url in &call.pull_requests {
-        add(RESULT, &escaper.inline(url));
-    }
-    match call.status {
-        Status::Failed => add(" ", FAILED),
-        Status::Refused => add(" ", REFUSED),
-        Status::Interrupted if matches!(call.subject, Subject::Edits(_)) => add(" ", NOT_APPLIED),
-        Status::Done | Status::Interrupted => {}
+    // An interruption has its own mark. An edit shows it too, since the file was not changed.
+    if call.status == Status::Interrupted && !matches!(call.subject, Subject::Edits(_)) {
+        line.status = Status::Done;
     }
     line
 }
 
-/// `cd <the project> && …` would fill the line with what the reader already knows.
-fn without_cd<'a>(command: &'a str, project: &Project) -> &'a str {
-    let rest = command.strip_prefix("cd ").and_then(|rest| rest.split_once(" && "));
-    rest.filter(|(folder, _)| folder.trim_matches(['"', '\'']) == project.cwd)
-        .map_or(command, |(_, rest)| rest)
+fn command(command: &str, project: &Project) -> Target<'static> {
+    let text = text::shorten(without_cd(command, project), LONGEST_SUBJECT);
+    Target { text: text.into(), lines: Lines::default() }
 }
 
-/// Each file once, with the sum of its edits.
-pub fn by_file<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(&'a str, Lines)> {
-    let mut files: Vec<(&str, Lines)> = Vec::new();
+fn file(path: &str, lines: Lines) -> Target<'_> {
+    Target { text: text::cut_to_bytes(path, LONGEST_PATH).into(), lines }
+}
+
+/// Removes a leading `cd <the project> && `, which tells the reader nothing new.
+fn without_cd<'a>(command: &'a str, project: &Project) -> &'a str {
+    if let Some(arguments) = command.strip_prefix("cd ")
+        && let Some((folder, rest)) = arguments.split_once(" && ")
+        && folder.trim_matches(['"', '\'']) == project.cwd
+    {
+        return rest;
+    }
+    command
+}
+
+/// Returns each of the project's files once, with the sum of its edits.
+pub fn changed_files<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<Target<'a>> {
+    let mut files: Vec<Target<'a>> = Vec::new();
+    let mut index_of: HashMap<&str, usize> = HashMap::default();
     for edit in edits.into_iter().filter(|edit| !edit.is_draft) {
-        match files.iter_mut().find(|(path, _)| *path == edit.path) {
-            Some((_, lines)) => *lines = lines.plus(edit.lines),
-            None => files.push((&edit.path, edit.lines)),
+        let index = *index_of.entry(&edit.path).or_insert(files.len());
+        match files.get_mut(index) {
+            Some(known) => known.lines = known.lines.plus(edit.lines),
+            None => files.push(file(&edit.path, edit.lines)),
         }
     }
     files
-}
-
-pub fn counts(Lines { added, removed }: Lines) -> String {
-    let mut counts = String::new();
-    for (sign, count) in [('+', added), ('−', removed)] {
-        if count > 0 {
-            let _ = write!(counts, "{}{sign}{count}", if counts.is_empty() { "" } else { " " });
-        }
-    }
-    counts
 }

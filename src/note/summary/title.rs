@@ -1,5 +1,6 @@
 //! What a session and a plan are called.
 
+use crate::note::syntax::split_plan_heading;
 use crate::session::{Event, Kind, Origin, Part, Session};
 use crate::text::{self, element};
 
@@ -15,7 +16,7 @@ pub fn of(session: &Session) -> Option<String> {
     }
     let live = session.events.iter().filter(|event| !event.rewound);
     let of_plan = |event: &Event| match &event.kind {
-        Kind::Plan(plan) => opening(split_heading(&plan.text).0?),
+        Kind::Plan(plan) => opening(split_plan_heading(&plan.text).0?),
         _ => None,
     };
     let of_commit = |event: &Event| match &event.kind {
@@ -71,7 +72,7 @@ fn prompts<'a>(
 
 fn plan(part: &Part) -> Option<String> {
     let Part::Plan(plan) = part else { return None };
-    split_heading(plan).0.and_then(opening).or_else(|| opening(plan))
+    split_plan_heading(plan).0.and_then(opening).or_else(|| opening(plan))
 }
 
 fn words(part: &Part, pick: impl Fn(&str) -> Option<String>) -> Option<String> {
@@ -105,14 +106,4 @@ fn paragraphs(text: &str) -> impl Iterator<Item = String> {
         let rest = rest.split("\n```").next().unwrap_or(rest);
         rest.contains(char::is_alphanumeric).then(|| text::shorten(rest, LONGEST))
     })
-}
-
-/// The heading that a plan opens with, if any, and the rest of it.
-pub fn split_heading(plan: &str) -> (Option<&str>, &str) {
-    let plan = plan.trim_start();
-    let (first, rest) = plan.split_once('\n').unwrap_or((plan, ""));
-    match first.trim_start_matches('#').strip_prefix(' ') {
-        Some(heading) => (Some(heading.trim()), rest),
-        None => (None, plan),
-    }
 }

@@ -1,0 +1,104 @@
+//! The properties that sessnote writes.
+
+/// A property of a session note.
+///
+/// This is the order of the properties in a note, and of their hashes in its marker. A new one
+/// therefore goes at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Title,
+    SessionId,
+    Agent,
+    Project,
+    Cwd,
+    Repository,
+    GitBranch,
+    Created,
+    Updated,
+    Tags,
+    Days,
+    Models,
+    Prompts,
+    ToolCalls,
+    TokensIn,
+    TokensOut,
+    FilesChanged,
+    Commits,
+    PullRequests,
+    GitBranches,
+    Continues,
+    Remote,
+    RepositoryCommit,
+    Outcome,
+}
+
+/// The type of a property's value, which decides how it is spelt in YAML.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Text,
+    Time,
+    Count,
+    List,
+    Dates,
+}
+
+const KEYS: [(Key, &str, Form); 24] = [
+    (Key::Title, "title", Form::Text),
+    (Key::SessionId, "session_id", Form::Text),
+    (Key::Agent, "agent", Form::Text),
+    (Key::Project, "project", Form::Text),
+    (Key::Cwd, "cwd", Form::Text),
+    (Key::Repository, "repository", Form::Text),
+    (Key::GitBranch, "git_branch", Form::Text),
+    (Key::Created, "created", Form::Time),
+    (Key::Updated, "updated", Form::Time),
+    (Key::Tags, "tags", Form::List),
+    (Key::Days, "days", Form::Dates),
+    (Key::Models, "models", Form::List),
+    (Key::Prompts, "prompts", Form::Count),
+    (Key::ToolCalls, "tool_calls", Form::Count),
+    (Key::TokensIn, "tokens_in", Form::Count),
+    (Key::TokensOut, "tokens_out", Form::Count),
+    (Key::FilesChanged, "files_changed", Form::List),
+    (Key::Commits, "commits", Form::List),
+    (Key::PullRequests, "pull_requests", Form::List),
+    (Key::GitBranches, "git_branches", Form::List),
+    (Key::Continues, "continues", Form::Text),
+    (Key::Remote, "remote", Form::Text),
+    (Key::RepositoryCommit, "repository_commit", Form::Text),
+    (Key::Outcome, "outcome", Form::Text),
+];
+
+impl Key {
+    /// Returns every key, in the order of a note.
+    pub fn all() -> impl Iterator<Item = Self> {
+        KEYS.iter().map(|(key, ..)| *key)
+    }
+
+    /// Returns the key with this name, or `None` for a property of the user's own.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|key| key.name() == name)
+    }
+
+    /// Returns the name under which the property stands in a note.
+    pub fn name(self) -> &'static str {
+        KEYS[self.index()].1
+    }
+
+    pub fn form(self) -> Form {
+        KEYS[self.index()].2
+    }
+
+    /// Returns the key's place in the order of a note.
+    pub(super) fn index(self) -> usize {
+        self as usize
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn the_table_is_in_the_order_of_the_keys() {
+    for (index, key) in Key::all().enumerate() {
+        assert_eq!(key.index(), index, "{key:?}");
+    }
+}

@@ -1,0 +1,75 @@
+//! Cuts a note's conversation into exchanges at its turn headings.
+
+use chrono::NaiveDateTime;
+
+use super::{Exchange, Sections};
+use crate::note::syntax::{BlockKind, FoundHeading, Speaker, blocks, find_headings};
+
+/// All that stands below a note's properties.
+pub struct Body<'a> {
+    /// The header, and whatever the user wrote around it.
+    pub above: &'a str,
+    pub exchanges: Vec<Exchange<'a>>,
+    /// What the user wrote below the marker.
+    pub below: &'a str,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn new(sections: &Sections<'a>, created: NaiveDateTime) -> Self {
+        let exchanges = exchanges(sections.conversation, created);
+        Self { above: sections.above, exchanges, below: sections.below }
+    }
+
+    /// Returns what the user wrote around the conversation, without our header.
+    pub fn annotations(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let below = Some(self.below.trim()).filter(|below| !below.is_empty());
+        self.annotations_above().chain(below)
+    }
+
+    pub fn annotations_above(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let mut above = self.above.trim_start();
+        if above.starts_with("# ")
+            && let Some((_, below_title)) = above.split_once('\n')
+        {
+            above = below_title;
+        }
+        blocks(above).filter(|block| block.kind != BlockKind::Header).map(|block| block.text)
+    }
+}
+
+/// Cuts a conversation into exchanges. The headings up to the first that shows a date are taken to
+/// be from the day of `created`.
+pub fn exchanges(conversation: &str, created: NaiveDateTime) -> Vec<Exchange<'_>> {
+    let headings: Vec<FoundHeading<'_>> = find_headings(conversation).collect();
+    let mut groups = headings.chunk_by(|_, next| next.speaker == Speaker::Assistant).peekable();
+    let mut exchanges: Vec<Exchange<'_>> = Vec::new();
+    let mut time = created;
+    let mut previous_prompt = "";
+    let mut previous_response = "";
+    while let Some(group @ [first, ..]) = groups.next() {
+        let end = match groups.peek() {
+            Some([next, ..]) => next.line.start,
+            _ => conversation.len(),
+        };
+        let assistant = group.iter().find(|heading| heading.speaker == Speaker::Assistant);
+        let assistant_line = assistant.map_or(end..end, |heading| heading.line.clone());
+        let prompt =
+            conversation.get(first.line.end..assistant_line.start).unwrap_or_default().trim();
+        let response = conversation[assistant_line.end..end].trim();
+        time = first.parse().local_time(time.date()).unwrap_or(time);
+        exchanges.push(Exchange {
+            number: exchanges.len() + 1,
+            heading: first.text,
+            time,
+            prompt,
+            response,
+            previous_prompt,
+            previous_response,
+        });
+        previous_prompt = prompt;
+        if !response.is_empty() {
+            previous_response = response;
+        }
+    }
+    exchanges
+}

@@ -1,0 +1,140 @@
+//! Names a tool call by its place in its exchange, so that it can be found in the note later.
+
+use super::{Exchange, Message, Step, Voice};
+use crate::note::syntax::ToolLine;
+use crate::session::{Agent, Event, Kind};
+use crate::text;
+
+/// Where a call stands in its exchange. No setting of the note's style changes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallPosition {
+    pub calls_before: usize,
+    /// How many lines the assistant had written before the call, blank ones aside. This finds the
+    /// place in a note that shows no tool lines.
+    pub lines_before: usize,
+}
+
+impl CallPosition {
+    /// Returns the position of each event. Rewound events are not counted.
+    pub fn of_each(events: &[Event]) -> Vec<Self> {
+        let mut positions = Vec::with_capacity(events.len());
+        let mut position = Self::default();
+        for event in events {
+            positions.push(position);
+            match &event.kind {
+                _ if event.rewound => {}
+                kind if kind.is_typed() => position = Self::default(),
+                Kind::Tool(_) => position.calls_before += 1,
+                Kind::Reply(reply) => position.lines_before += count_lines(reply),
+                _ => {}
+            }
+        }
+        positions
+    }
+}
+
+impl<'a> Exchange<'a> {
+    /// Returns the steps, and the index among them of the call that changed `file`.
+    ///
+    /// The user may have deleted lines, so this is the nearest call to `position` that names the
+    /// file. In a note without tool lines, it is the index of what was said after the call.
+    pub fn steps_around(
+        &self,
+        position: CallPosition,
+        file: &str,
+    ) -> Option<(Vec<Step<'a>>, usize)> {
+        let mut steps = self.steps();
+        let index = if steps.iter().any(|step| matches!(step, Step::Call(_))) {
+            nearest_call(&steps, position.calls_before, file)?
+        } else {
+            split_replies(&mut steps, position.lines_before)?
+        };
+        Some((steps, index))
+    }
+
+    /// Returns the position of the exchange's `nth` change to a file, counted from 0. If the note
+    /// shows fewer changes, that of the last one is returned.
+    pub fn position_of_edit(&self, file: &str, nth: usize, agent: &Agent) -> Option<CallPosition> {
+        let mut position = CallPosition::default();
+        let mut edits = Vec::new();
+        for step in self.steps() {
+            match step {
+                Step::Call(call) => {
+                    if call.files(agent).contains(&file) {
+                        edits.push(position);
+                    }
+                    position.calls_before += 1;
+                }
+                Step::Message(Message { voice: Voice::Assistant, text }) => {
+                    position.lines_before += count_lines(&text);
+                }
+                _ => {}
+            }
+        }
+        edits.get(nth).or(edits.last()).copied()
+    }
+}
+
+fn count_lines(message: &str) -> usize {
+    text::whole_lines(message).filter(|line| !line.trim_ascii().is_empty()).count()
+}
+
+/// Finds the step of the call that names `file` and is nearest to having `calls_before`.
+fn nearest_call(steps: &[Step<'_>], calls_before: usize, file: &str) -> Option<usize> {
+    let mut calls_seen: usize = 0;
+    let mut candidates = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let Step::Call(call) = step else { continue };
+        if may_name(call, file) {
+            candidates.push((calls_seen.abs_diff(calls_before), index));
+        }
+        calls_seen += 1;
+    }
+    candidates.into_iter().min().map(|(_, index)| index)
+}
+
+fn may_name(call: &ToolLine<'_>, file: &str) -> bool {
+    call.is_clipped || call.targets.iter().chain(&call.side_effects).any(|named| named.text == file)
+}
+
+/// Makes a step start after the first `lines_before` lines of the replies, and returns its index.
+/// Replies with no tool line between them read as one message, which may have to be cut.
+fn split_replies(steps: &mut Vec<Step<'_>>, lines_before: usize) -> Option<usize> {
+    let mut remaining = lines_before;
+    for index in 0..steps.len() {
+        let Step::Message(Message { voice: Voice::Assistant, text }) = &mut steps[index] else {
+            continue;
+        };
+        if remaining == 0 {
+            return Some(index);
+        }
+        let lines = count_lines(text);
+        if lines <= remaining {
+            remaining -= lines;
+            continue;
+        }
+        let cut = end_of_lines(text, remaining);
+        let rest = text[cut..].trim().to_owned();
+        *text = text[..cut].trim().to_owned().into();
+        steps.insert(
+            index + 1,
+            Step::Message(Message { voice: Voice::Assistant, text: rest.into() }),
+        );
+        return Some(index + 1);
+    }
+    if remaining == 0 { Some(steps.len()) } else { None }
+}
+
+/// Returns the offset after the first `count` lines that are not blank.
+fn end_of_lines(message: &str, count: usize) -> usize {
+    let mut end = 0;
+    let mut seen = 0;
+    for line in text::whole_lines(message) {
+        if seen == count {
+            break;
+        }
+        seen += count_lines(line);
+        end += line.len();
+    }
+    end
+}

@@ -1,0 +1,121 @@
+//! One prompt with all that followed it.
+
+use chrono::NaiveDateTime;
+
+use super::step::{self, Step, Voice};
+use crate::note::labels::REWOUND_CALLOUT;
+use crate::note::syntax::{
+    Block, BlockKind, MarkLine, PlanCallout, Speaker, ToolLine, blocks, speaker_label,
+};
+use crate::session::{Agent, Status, Verdict};
+use crate::text;
+
+/// A prompt and its response, as the Markdown under their two headings.
+#[derive(Clone, Copy)]
+pub struct Exchange<'a> {
+    /// Exchanges count from 1. Commands call this the turn's number.
+    pub number: usize,
+    /// The first heading's text, by which a link names the exchange.
+    pub heading: &'a str,
+    /// When the prompt was sent, in the note's own time zone.
+    pub time: NaiveDateTime,
+    /// This is empty if a session starts with a turn that nobody typed.
+    pub prompt: &'a str,
+    pub response: &'a str,
+    pub(super) previous_prompt: &'a str,
+    /// The latest earlier response that is not empty.
+    pub(super) previous_response: &'a str,
+}
+
+/// What the agent was doing when a prompt arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    /// The agent had finished its turn.
+    NewTurn,
+    /// The user typed the prompt while the agent was at work.
+    MidTurn,
+    /// The user had just refused a call or a plan, and the prompt may say why.
+    AfterRefusal,
+    AfterInterruption,
+}
+
+impl<'a> Exchange<'a> {
+    /// Parses the exchange into its messages, calls and marks, in order and with its folds opened.
+    pub fn steps(&self) -> Vec<Step<'a>> {
+        let mut steps = Vec::new();
+        step::push_all(&mut steps, self.prompt, Voice::User);
+        step::push_all(&mut steps, self.response, Voice::Assistant);
+        steps
+    }
+
+    /// Tells how the prompt arrived, from how the exchange before it ends.
+    pub fn arrival(&self) -> Arrival {
+        if closing_refusal(self.previous_response).is_some() {
+            return Arrival::AfterRefusal;
+        }
+        if ends_in_interruption(self.previous_prompt)
+            || ends_in_interruption(self.previous_response)
+        {
+            return Arrival::AfterInterruption;
+        }
+        match last_block_but_marks(self.previous_response).map(|block| block.kind) {
+            Some(BlockKind::Tools | BlockKind::Work | BlockKind::Report) => Arrival::MidTurn,
+            _ => Arrival::NewTurn,
+        }
+    }
+
+    /// Returns the plan that the prompt hands over for implementation.
+    pub fn handed_over_plan(&self) -> Option<PlanCallout> {
+        blocks(self.prompt).find_map(Block::plan)
+    }
+
+    /// Returns the calls alone, which costs less than [`Self::steps`].
+    pub fn tool_lines(&self) -> Vec<ToolLine<'a>> {
+        blocks(self.response).flat_map(Block::tool_lines).collect()
+    }
+
+    /// Returns the project's files that the exchange changed.
+    pub fn files(&self, agent: &Agent) -> Vec<String> {
+        text::distinct(self.tool_lines().iter().flat_map(|call| call.files(agent)))
+    }
+
+    /// Returns the refused call or the rejected plan that the response ends with.
+    pub fn closing_refusal(&self) -> Option<Step<'a>> {
+        closing_refusal(self.response)
+    }
+
+    /// Tells who speaks at an offset of a prompt or a response, if that lies in a rewound fold.
+    /// Such a fold holds the words of both speakers.
+    pub fn speaker_in_fold(turn: &str, at: usize) -> Option<Speaker> {
+        let line_end = turn[at..].find('\n').map_or(turn.len(), |len| at + len);
+        for line in turn[..line_end].lines().rev() {
+            let line = line.strip_prefix('>')?.trim_start();
+            if let Some((speaker, _)) = speaker_label(line) {
+                return Some(speaker);
+            }
+            // The fold's title quotes the prompt that was rewound.
+            if line.starts_with(REWOUND_CALLOUT) {
+                return Some(Speaker::User);
+            }
+        }
+        None
+    }
+}
+
+fn closing_refusal(response: &str) -> Option<Step<'_>> {
+    // Refusing without words also interrupts the turn, which leaves a mark after the refusal.
+    let block = last_block_but_marks(response)?;
+    if let Some(plan) = block.plan().filter(|plan| plan.verdict == Verdict::Rejected) {
+        return Some(Step::Plan(plan));
+    }
+    let call = block.tool_lines().pop()?;
+    if call.status == Status::Refused { Some(Step::Call(call)) } else { None }
+}
+
+fn last_block_but_marks(turn: &str) -> Option<Block<'_>> {
+    blocks(turn).filter(|block| block.kind != BlockKind::Mark).last()
+}
+
+fn ends_in_interruption(turn: &str) -> bool {
+    blocks(turn).last().and_then(Block::mark) == Some(MarkLine::Interrupted)
+}

@@ -1,0 +1,19 @@
+//! Reads a note as the user has left it, in any version of the format.
+//!
+//! Each level is parsed only when it is asked for, so a query over many notes pays for what it
+//! uses: a [`SessionNote`] has the properties, its [`Body`] the exchanges, and an [`Exchange`] its
+//! steps.
+
+mod body;
+mod call_position;
+mod exchange;
+mod sections;
+mod session_note;
+mod step;
+
+pub use self::body::{Body, exchanges};
+pub use self::call_position::CallPosition;
+pub use self::exchange::{Arrival, Exchange};
+pub use self::sections::{Sections, has_marker, has_turns};
+pub use self::session_note::SessionNote;
+pub use self::step::{Message, Step, Voice};

@@ -1,0 +1,73 @@
+//! Splits the text below a note's properties into the header, the conversation and what follows.
+//!
+//! Merging and queries both use this, so they agree on where the conversation is.
+
+use crate::note::syntax::first_turn;
+use crate::note::syntax::marker::{self, FoundMarker, Hash, Marker};
+
+pub struct Sections<'a> {
+    /// The header, and whatever the user wrote around it.
+    pub above: &'a str,
+    /// The text from the first turn heading to the last marker.
+    pub conversation: &'a str,
+    /// What the user wrote below the last marker.
+    pub below: &'a str,
+    /// The format version of the note, if a later sessnote wrote it.
+    pub newer_version: Option<u32>,
+    /// The session's own markers. A sync that merges two versions of a note keeps both.
+    markers: Vec<FoundMarker>,
+}
+
+impl<'a> Sections<'a> {
+    pub fn split(body: &'a str, session_id: &str) -> Self {
+        let mut markers: Vec<FoundMarker> = marker::find_all(body).collect();
+        let newer = markers
+            .iter()
+            .find(|found| found.is_newer() && body[..found.range.start].ends_with('\n'));
+        let newer_version = newer.map(|found| found.version);
+
+        // A damaged marker cannot be merged into, but it still shows where the conversation ends.
+        let last_of_any = markers.last().map_or(body.len()..body.len(), |last| last.range.clone());
+        let session = Hash::of(session_id);
+        markers.retain(|found| found.marker.as_ref().is_some_and(|own| own.session == session));
+        let closing = markers.last().map_or(last_of_any, |last| last.range.clone());
+
+        let first_marker = markers.first().map_or(closing.start, |first| first.range.start);
+        let start = first_turn(&body[..first_marker]);
+        Self {
+            above: &body[..start],
+            conversation: &body[start..closing.start],
+            below: &body[closing.end..],
+            newer_version,
+            markers,
+        }
+    }
+
+    /// Returns the marker that has come furthest in the transcript.
+    pub fn latest_marker(&self) -> Option<&Marker> {
+        let markers = self.markers.iter().filter_map(|found| found.marker.as_ref());
+        markers.max_by_key(|marker| marker.last.count)
+    }
+
+    /// Returns the conversation without the earlier markers that a sync has left in it.
+    pub fn conversation_without_markers(&self) -> String {
+        let offset = self.above.len();
+        let mut text = String::with_capacity(self.conversation.len());
+        let mut copied = 0;
+        for found in &self.markers {
+            text.push_str(&self.conversation[copied..found.range.start - offset]);
+            copied = found.range.end - offset;
+        }
+        text.truncate(text.trim_end_matches('\n').len());
+        text
+    }
+}
+
+/// Tells whether a text has a turn heading or a marker, which a note of the user's own lacks.
+pub fn has_turns(body: &str) -> bool {
+    first_turn(body) < body.len() || has_marker(body)
+}
+
+pub fn has_marker(text: &str) -> bool {
+    marker::find_all(text).next().is_some()
+}

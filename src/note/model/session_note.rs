@@ -1,0 +1,107 @@
+//! A session note as the commands that answer questions read it.
+
+use std::path::{Path, PathBuf};
+
+use chrono::NaiveDateTime;
+
+use super::{Body, Sections, has_turns};
+use crate::note::frontmatter::parse_time;
+use crate::note::syntax::{first_turn, marker};
+use crate::note::{Frontmatter, Key, labels, name, summary};
+use crate::text;
+
+/// A session note as it is in the vault now.
+pub struct SessionNote {
+    pub path: PathBuf,
+    pub front: Frontmatter,
+    text: String,
+    body_start: usize,
+}
+
+impl SessionNote {
+    /// Splits off the properties. Returns `None` if the file is not a session note.
+    pub fn parse(path: &Path, text: String) -> Option<Self> {
+        let (front, body) = Frontmatter::split(&text);
+        // The user's own notes may name a session too, but they have no turns.
+        if front.text(Key::SessionId).is_none() || !has_turns(body) {
+            return None;
+        }
+        if name::is_conflict_copy(&path.file_name()?.to_string_lossy()) {
+            return None;
+        }
+        let body_start = text.len() - body.len();
+        Some(Self { path: path.to_owned(), front, text, body_start })
+    }
+
+    /// Returns a property's value, which is empty if the note has none.
+    pub fn property(&self, key: Key) -> &str {
+        self.front.text(key).unwrap_or_default()
+    }
+
+    /// Returns the title, or the file's name if the user has removed that property.
+    pub fn title(&self) -> String {
+        match self.front.text(Key::Title) {
+            Some(title) => text::one_line(title),
+            None => self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+
+    /// Returns when the session started. A plugin may rewrite `created` in a form that we cannot
+    /// read, so the other places that tell the start are tried in turn.
+    pub fn created(&self) -> NaiveDateTime {
+        self.front
+            .time(Key::Created)
+            .or_else(|| self.start_in_header())
+            .or_else(|| self.front.time(Key::Days))
+            .or_else(|| parse_time(&self.path.file_name()?.to_string_lossy()))
+            .or_else(|| marker::find_all(self.body_text()).last()?.marker?.last.time())
+            .unwrap_or_default()
+    }
+
+    fn start_in_header(&self) -> Option<NaiveDateTime> {
+        let header = &self.body_text()[..first_turn(self.body_text())];
+        for labels in labels::ALL {
+            if let Some((_, value)) = header.split_once(&format!("**{}**: ", labels.started)) {
+                return parse_time(value);
+            }
+        }
+        None
+    }
+
+    pub fn updated(&self) -> NaiveDateTime {
+        if let Some(updated) = self.front.time(Key::Updated) {
+            return updated;
+        }
+        match self.body().exchanges.last() {
+            Some(last) => last.time,
+            None => self.created(),
+        }
+    }
+
+    pub fn branches(&self) -> Vec<String> {
+        self.front.branches()
+    }
+
+    /// Returns how the session ended. A v1 note has no such property, so its conversation tells.
+    pub fn outcome(&self) -> Option<String> {
+        match self.front.text(Key::Outcome) {
+            Some(outcome) => Some(text::one_line(outcome)),
+            None => summary::outcome_property(&self.body().exchanges),
+        }
+    }
+
+    /// Returns the whole file.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Finds the exchanges. Each call searches the text again.
+    pub fn body(&self) -> Body<'_> {
+        let sections = Sections::split(self.body_text(), self.property(Key::SessionId));
+        Body::new(&sections, self.created())
+    }
+
+    fn body_text(&self) -> &str {
+        &self.text[self.body_start..]
+    }
+}

@@ -1,0 +1,91 @@
+//! The messages, calls and marks that an exchange consists of.
+
+use std::borrow::Cow;
+
+use crate::note::syntax::{
+    AutomaticPrompt, Block, BlockKind, MarkLine, PlanCallout, QuestionCallout, ToolLine, blocks,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step<'a> {
+    Message(Message<'a>),
+    Plan(PlanCallout),
+    Question(QuestionCallout),
+    Call(ToolLine<'a>),
+    Mark(MarkLine),
+    /// A fold of turns that the user rewound, as it stands in the note.
+    Rewound(&'a str),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message<'a> {
+    pub voice: Voice,
+    /// The message as the note's Markdown, with its escapes.
+    pub text: Cow<'a, str>,
+}
+
+/// Whose words a message holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voice {
+    User,
+    /// The user pasted the text, or it is the folded middle of a long prompt.
+    Paste,
+    Assistant,
+    /// The message is a subagent's report.
+    Subagent,
+    /// Another agent, a schedule or the end of background work sent the message.
+    Automatic,
+}
+
+/// Parses a prompt or a response, whose plain words are those of `voice`.
+pub(super) fn push_all<'a>(steps: &mut Vec<Step<'a>>, turn: &'a str, voice: Voice) {
+    for block in blocks(turn) {
+        match block.kind {
+            BlockKind::Words => push_message(steps, voice, block.text.into()),
+            BlockKind::Tools => push_work(steps, block.lines()),
+            BlockKind::Work => push_work(steps, block.lines().skip(1)),
+            BlockKind::Question => steps.extend(block.question().map(Step::Question)),
+            BlockKind::Plan => steps.extend(block.plan().map(Step::Plan)),
+            BlockKind::Paste => push_message(steps, Voice::Paste, block.content().into()),
+            BlockKind::Report => push_message(steps, Voice::Subagent, block.content().into()),
+            BlockKind::Rewound => steps.push(Step::Rewound(block.text)),
+            BlockKind::Automatic | BlockKind::Mark => push_mark_or_automatic(steps, block),
+            BlockKind::Header => {}
+        }
+    }
+}
+
+/// Parses tool lines, and the assistant's remarks between them.
+fn push_work<'a>(steps: &mut Vec<Step<'a>>, lines: impl Iterator<Item = &'a str>) {
+    let mut remark = Vec::new();
+    for line in lines {
+        let Some(call) = ToolLine::parse(line) else {
+            remark.push(line);
+            continue;
+        };
+        push_remark(steps, &remark);
+        remark.clear();
+        steps.push(Step::Call(call));
+    }
+    push_remark(steps, &remark);
+}
+
+fn push_remark(steps: &mut Vec<Step<'_>>, lines: &[&str]) {
+    push_message(steps, Voice::Assistant, lines.join("\n").trim().to_owned().into());
+}
+
+fn push_mark_or_automatic(steps: &mut Vec<Step<'_>>, block: Block<'_>) {
+    match AutomaticPrompt::parse(block.text) {
+        Some(prompt) => {
+            let text = if prompt.text.is_empty() { prompt.name } else { prompt.text };
+            steps.push(Step::Message(Message { voice: Voice::Automatic, text: text.into() }));
+        }
+        None => steps.extend(block.mark().map(Step::Mark)),
+    }
+}
+
+fn push_message<'a>(steps: &mut Vec<Step<'a>>, voice: Voice, text: Cow<'a, str>) {
+    if !text.is_empty() {
+        steps.push(Step::Message(Message { voice, text }));
+    }
+}

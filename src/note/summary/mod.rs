@@ -1,0 +1,19 @@
+//! Judges what matters in a session: what was asked, what was decided and what came of it.
+//!
+//! Notes, logs, stories and project notes all take these judgements from here. Word lists and the
+//! shape of the work decide, and no model is called.
+
+mod commits;
+mod decision;
+mod gist;
+mod outcome;
+mod overview;
+mod plan;
+mod request;
+pub(super) mod title;
+
+pub use self::decision::Decision;
+pub use self::gist::gist;
+pub use self::outcome::{is_remark, outcome, outcome_property};
+pub use self::overview::{Overview, TurnSummary};
+pub use self::request::is_made_from;

@@ -1,0 +1,56 @@
+//! Sums a session up: how it ended, and what each exchange asked, decided and changed.
+
+use super::commits::CommitSubjects;
+use super::{Decision, outcome};
+use crate::note::Exchange;
+use crate::session::Agent;
+use crate::text;
+
+const LONGEST_SUBJECT: usize = 100;
+
+pub struct Overview<'a> {
+    pub outcome: Option<String>,
+    /// A bare "yes" that did nothing is left out.
+    pub turns: Vec<TurnSummary<'a>>,
+}
+
+pub struct TurnSummary<'a> {
+    pub exchange: Exchange<'a>,
+    pub subject: String,
+    pub decisions: Vec<Decision>,
+    pub files: Vec<String>,
+    /// Each is a hash, and its subject if that is known.
+    pub commits: Vec<String>,
+    pub pull_requests: Vec<String>,
+}
+
+impl<'a> Overview<'a> {
+    /// `commits` is the property of that name, which has their subjects.
+    pub fn of(exchanges: &[Exchange<'a>], commits: &[String], agent: &Agent) -> Self {
+        let mut subjects = CommitSubjects::new(commits);
+        let mut turns = Vec::new();
+        for exchange in exchanges {
+            let calls = exchange.tool_lines();
+            let hashes = calls.iter().flat_map(|call| &call.commits);
+            let turn = TurnSummary {
+                exchange: *exchange,
+                subject: exchange.subject(LONGEST_SUBJECT),
+                decisions: exchange.decisions(exchanges),
+                files: text::distinct(calls.iter().flat_map(|call| call.files(agent))),
+                commits: text::distinct(hashes.map(|hash| subjects.next_entry(hash))),
+                pull_requests: text::distinct(calls.iter().flat_map(|call| &call.pull_requests)),
+            };
+            if turn.has_changes() || !turn.decisions.is_empty() || !text::is_assent(&turn.subject) {
+                turns.push(turn);
+            }
+        }
+        Self { outcome: outcome(exchanges), turns }
+    }
+}
+
+impl TurnSummary<'_> {
+    /// Tells whether the turn changed a file, committed or opened a pull request.
+    pub fn has_changes(&self) -> bool {
+        !self.files.is_empty() || !self.commits.is_empty() || !self.pull_requests.is_empty()
+    }
+}

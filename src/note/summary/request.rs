@@ -1,0 +1,125 @@
+//! Says on one line what a prompt asked for.
+
+use crate::note::syntax::speaker_label;
+use crate::note::{
+    Block, BlockKind, Body, Exchange, PlanCallout, Speaker, blocks, plain_line, prose_lines,
+};
+use crate::text::{self, element};
+
+/// A request is taken from at most this many blocks of its prompt.
+const MOST_BLOCKS: usize = 3;
+
+impl Exchange<'_> {
+    /// Returns what was asked, on one plain line. For a plan that is handed over, that is the
+    /// reason that the plan states.
+    pub fn request(&self, limit: usize) -> String {
+        self.prompt_line(limit, PlanCallout::reason)
+    }
+
+    /// Returns the same as [`Self::request`], except that a plan is given by its name.
+    pub fn subject(&self, limit: usize) -> String {
+        self.prompt_line(limit, PlanCallout::name)
+    }
+
+    fn prompt_line(
+        &self,
+        limit: usize,
+        describe_plan: fn(&PlanCallout, usize) -> String,
+    ) -> String {
+        let prompt: Vec<_> = blocks(self.prompt).collect();
+        // What stands before a plan only asks for it to be implemented.
+        let start = prompt.iter().position(|block| block.kind == BlockKind::Plan).unwrap_or(0);
+        let mut said = Vec::new();
+        for block in &prompt[start..] {
+            let words = match block.plan() {
+                Some(plan) => describe_plan(&plan, limit),
+                None if block.kind == BlockKind::Words => {
+                    first_words(prose_lines(block.text), limit)
+                }
+                None => continue,
+            };
+            if !words.is_empty() {
+                said.push(words);
+            }
+            if said.len() == MOST_BLOCKS {
+                break;
+            }
+        }
+        if !said.is_empty() {
+            return text::shorten(&said.join(" "), limit);
+        }
+        // A prompt may be nothing but a paste, and a turn may have no prompt of the user's.
+        let opening = if self.prompt.is_empty() { self.response } else { self.prompt };
+        let mut lines = blocks(opening).map(|block| any_words(block, limit));
+        lines.find(|line| !line.is_empty()).unwrap_or_default()
+    }
+
+    /// Returns the prompt, within a rewound fold, under which a file was last changed.
+    pub fn rewound_request(&self, file: &str, limit: usize) -> Option<String> {
+        let both_turns = blocks(self.prompt).chain(blocks(self.response));
+        let folds = both_turns.filter(|block| block.kind == BlockKind::Rewound);
+        let mut speaker = Speaker::Assistant;
+        let mut prompt = Vec::new();
+        let mut request = None;
+        for line in folds.flat_map(|fold| fold.lines()) {
+            let mut words = line.trim_start_matches("> ");
+            if let Some((next_speaker, after_label)) = speaker_label(line) {
+                speaker = next_speaker;
+                words = after_label;
+                if speaker == Speaker::User {
+                    prompt.clear();
+                }
+            }
+            if speaker == Speaker::User {
+                prompt.push(words);
+            } else if line.contains(file) {
+                request = Some(first_words(prompt.iter().copied(), limit));
+            }
+        }
+        request.filter(|request| !request.is_empty())
+    }
+}
+
+impl Body<'_> {
+    /// Returns the first request that says something. A greeting or a `!` command may precede it.
+    pub fn opening_request(&self, limit: usize) -> String {
+        for exchange in &self.exchanges {
+            let request = exchange.request(limit);
+            if !request.starts_with("`! ") && text::has_content(&request, 1) {
+                return request;
+            }
+        }
+        self.exchanges.first().map(|first| first.request(limit)).unwrap_or_default()
+    }
+}
+
+/// Tells whether a title is only the start of this request, in which a slash command is code.
+pub fn is_made_from(title: &str, request: &str) -> bool {
+    request.replace('`', "").starts_with(&title.trim_end_matches('…').replace('`', ""))
+}
+
+/// Returns the start of a block that is no prose of the user's, such as a paste or a mark.
+fn any_words(block: Block<'_>, limit: usize) -> String {
+    match block.kind {
+        BlockKind::Paste | BlockKind::Automatic => first_words(block.lines().skip(1), limit),
+        BlockKind::Words | BlockKind::Mark => {
+            first_words(block.text.lines(), limit).replace('*', "").trim_matches('_').to_owned()
+        }
+        _ => String::new(),
+    }
+}
+
+/// Joins the first lines into one plain line of at most `limit` characters.
+fn first_words<'a>(lines: impl Iterator<Item = &'a str>, limit: usize) -> String {
+    // A character has at most four bytes, and escapes may double that.
+    let enough_bytes = limit * 4;
+    let mut words = String::new();
+    for line in lines.filter(|line| !line.starts_with("```")) {
+        if words.len() > enough_bytes {
+            break;
+        }
+        words.push_str(&plain_line(&line[..line.floor_char_boundary(2 * enough_bytes)]));
+        words.push(' ');
+    }
+    text::shorten(element::without_image_references(&words), limit)
+}

@@ -1,0 +1,31 @@
+//! Follows code fences through a text, so that code is not mistaken for our own syntax.
+
+#[derive(Default)]
+pub struct Fence<'a> {
+    /// The backticks or tildes that opened the code block that we are in.
+    opening: Option<&'a str>,
+}
+
+impl<'a> Fence<'a> {
+    /// Takes the next line, and tells whether it is code, or opens or closes a code block.
+    pub fn is_code(&mut self, line: &'a str) -> bool {
+        let line = line.trim_ascii();
+        let Some(opening) = self.opening else {
+            self.opening = opening_in(line);
+            return self.opening.is_some();
+        };
+        if line.starts_with(opening) && line.trim_start_matches(&opening[..1]).is_empty() {
+            self.opening = None;
+        }
+        true
+    }
+}
+
+/// Returns the run of backticks or tildes with which a line opens a fence, also in a list item.
+fn opening_in(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches(|c| matches!(c, '-' | '*' | ' ' | '.' | '0'..='9'));
+    let mark = line.chars().next().filter(|first| matches!(first, '`' | '~'))?;
+    let language = line.trim_start_matches(mark);
+    let run = &line[..line.len() - language.len()];
+    if run.len() >= 3 && !language.contains(mark) { Some(run) } else { None }
+}

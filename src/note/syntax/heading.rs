@@ -1,0 +1,159 @@
+//! The headings that open each turn, such as `## 🧑 User · 2026-07-03 09:15`.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Timelike};
+use memchr::memmem;
+
+use crate::note::labels::{self, ASSISTANT_HEADING, Labels, USER_HEADING};
+
+const HASHES: &str = "## ";
+const BEFORE_TIME: &str = " · ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speaker {
+    User,
+    Assistant,
+}
+
+impl Speaker {
+    fn heading(self) -> &'static str {
+        match self {
+            Self::User => USER_HEADING,
+            Self::Assistant => ASSISTANT_HEADING,
+        }
+    }
+
+    /// Returns what stands for the heading within a fold, where a heading would enter the outline.
+    pub fn label(self, labels: &Labels) -> String {
+        match self {
+            Self::User => format!("**{}:**", labels.user),
+            Self::Assistant => format!("**{}:**", labels.assistant),
+        }
+    }
+}
+
+/// Splits a line that starts with a [`Speaker::label`] into the speaker and their words.
+pub fn speaker_label(line: &str) -> Option<(Speaker, &str)> {
+    let (label, words) = line.strip_prefix("**")?.split_once(":**")?;
+    for labels in labels::ALL {
+        if label == labels.user {
+            return Some((Speaker::User, words.trim_start()));
+        }
+        if label == labels.assistant {
+            return Some((Speaker::Assistant, words.trim_start()));
+        }
+    }
+    None
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TurnHeading {
+    pub speaker: Speaker,
+    /// A heading shows its date only when that has changed.
+    pub date: Option<NaiveDate>,
+    pub time: Option<NaiveTime>,
+    /// Seconds tell two headings of one minute apart, so that a link can name either.
+    pub shows_seconds: bool,
+}
+
+impl TurnHeading {
+    pub fn without_time(speaker: Speaker) -> Self {
+        Self { speaker, date: None, time: None, shows_seconds: false }
+    }
+
+    pub fn print(&self) -> String {
+        let mut line = self.speaker.heading().to_owned();
+        let Some(time) = self.time else { return line };
+        line.push_str(BEFORE_TIME);
+        // Writing to a string cannot fail.
+        if let Some(date) = self.date {
+            let _ = write!(line, "{date} ");
+        }
+        let _ = write!(line, "{:02}:{:02}", time.hour(), time.minute());
+        if self.shows_seconds {
+            let _ = write!(line, ":{:02}", time.second());
+        }
+        line
+    }
+
+    /// Returns the heading's time, which is on `day` unless the heading shows a date.
+    pub fn local_time(&self, day: NaiveDate) -> Option<NaiveDateTime> {
+        Some(self.date.unwrap_or(day).and_time(self.time?))
+    }
+}
+
+/// A turn heading in a note's text.
+pub struct FoundHeading<'a> {
+    pub speaker: Speaker,
+    /// The heading without its hashes, as a link names it.
+    pub text: &'a str,
+    pub line: Range<usize>,
+}
+
+impl FoundHeading<'_> {
+    pub fn parse(&self) -> TurnHeading {
+        self.parse_with_time().unwrap_or(TurnHeading::without_time(self.speaker))
+    }
+
+    fn parse_with_time(&self) -> Option<TurnHeading> {
+        let (_, when) = self.text.split_once(BEFORE_TIME)?;
+        let mut words = when.split_whitespace();
+        let mut clock = words.next()?;
+        let mut date = None;
+        if clock.len() == "2026-07-03".len() {
+            date = Some(clock.parse().ok()?);
+            clock = words.next()?;
+        }
+        let mut numbers = clock.split(':');
+        let hour = numbers.next()?.parse().ok()?;
+        let minute = numbers.next()?.parse().ok()?;
+        let second = numbers.next().and_then(|second| second.parse().ok());
+        let time = NaiveTime::from_hms_opt(hour, minute, second.unwrap_or(0))?;
+        Some(TurnHeading {
+            speaker: self.speaker,
+            date,
+            time: Some(time),
+            shows_seconds: second.is_some(),
+        })
+    }
+}
+
+/// Returns the offset of the first turn heading, or else of the text's end.
+pub fn first_turn(body: &str) -> usize {
+    find_headings(body).next().map_or(body.len(), |heading| heading.line.start)
+}
+
+/// Finds the turn headings, also where the user or a formatter has changed their level or case.
+pub fn find_headings(text: &str) -> impl Iterator<Item = FoundHeading<'_>> {
+    memmem::find_iter(text.as_bytes(), HASHES).filter_map(|at| heading_at(text, at))
+}
+
+/// Reads the heading whose last two hashes stand at `at`.
+fn heading_at(text: &str, at: usize) -> Option<FoundHeading<'_>> {
+    let before = text[..at].trim_end_matches('#');
+    if !before.is_empty() && !before.ends_with('\n') {
+        return None;
+    }
+    let text_start = at + HASHES.len();
+    let line = text[text_start..].split('\n').next()?;
+    let speaker =
+        [Speaker::User, Speaker::Assistant].into_iter().find(|speaker| names(line, *speaker))?;
+    Some(FoundHeading {
+        speaker,
+        text: line.trim_end(),
+        line: before.len()..text_start + line.len(),
+    })
+}
+
+/// Tells whether a heading's text is that of a speaker's turn.
+fn names(heading: &str, speaker: Speaker) -> bool {
+    let name = &speaker.heading()[HASHES.len()..];
+    let Some((start, after)) = heading.split_at_checked(name.len()) else { return false };
+    if start == name {
+        return true;
+    }
+    // Only the exact name is escaped in a message, so "🧑 user stories" may be a message's heading.
+    start.eq_ignore_ascii_case(name) && (after.trim().is_empty() || after.starts_with(BEFORE_TIME))
+}

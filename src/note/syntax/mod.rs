@@ -1,0 +1,35 @@
+//! The constructs of a note. Each is printed and parsed by one type, in a file of its own.
+//!
+//! A field that fits on a line holds plain text, which is escaped when it is printed. A field that
+//! holds blocks, such as a plan's text, is the note's Markdown with its escapes. The parsers also
+//! read what earlier releases printed, and what a Markdown formatter has made of it.
+
+mod automatic_prompt;
+mod block;
+mod callout;
+mod fence;
+mod heading;
+mod mark_line;
+pub mod marker;
+mod plain;
+mod plan;
+mod question;
+mod tool_line;
+
+pub use self::automatic_prompt::{AutomaticPrompt, Sender};
+pub use self::block::{Block, BlockKind, blocks, own_words};
+pub use self::callout::{Callout, quote};
+pub use self::fence::Fence;
+pub use self::heading::{
+    FoundHeading, Speaker, TurnHeading, find_headings, first_turn, speaker_label,
+};
+pub use self::mark_line::MarkLine;
+pub use self::plain::{
+    is_prose, message_heading, plain_line, plain_text, prose_lines, without_links,
+};
+pub use self::plan::{PlanCallout, split_plan_heading};
+pub use self::question::QuestionCallout;
+pub use self::tool_line::{Target, ToolLine, print_counts};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,265 @@
+//! The line that shows one tool call.
+//!
+//! ```text
+//! 🔧 `Edit` `src/cart.rs` +3 −1
+//! 🔧 `Bash` Format and commit · `make fmt && git commit -a` ✏️ `src/cart.rs` +2 → `3f9a1c2`
+//! 🔧 `Bash` `rm -r build` 🚫
+//! ```
+
+use std::borrow::Cow;
+
+use crate::note::escape::{Escaper, JOINER, split_code_span, unescape};
+use crate::note::labels::{REFUSED, TOOL};
+use crate::path::AnyPath;
+use crate::session::{Agent, Commit, Lines, Status, pull_request_number};
+
+/// This stands between a description and its command.
+const BEFORE_COMMAND: &str = " · ";
+/// This stands before the files that a command or a subagent changed.
+const BEFORE_SIDE_EFFECTS: &str = " ✏️ ";
+/// This stands before each commit or pull request that a call made.
+const BEFORE_RESULT: &str = " → ";
+const BETWEEN_TARGETS: &str = ", ";
+/// Releases up to 0.2 listed only twenty side effects, and then this.
+const CLIPPED: &str = ", …";
+const STATUSES: [(Status, &str); 3] =
+    [(Status::Failed, "❌"), (Status::Refused, REFUSED), (Status::Interrupted, "⏹️")];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolLine<'a> {
+    pub tool: Cow<'a, str>,
+    /// What the agent said that the call was for. For a subagent, that is its task.
+    pub description: Cow<'a, str>,
+    /// The command, the pattern or the files that the tool was given.
+    pub targets: Vec<Target<'a>>,
+    /// The files that a command or a subagent changed.
+    pub side_effects: Vec<Target<'a>>,
+    /// The call changed more files than the line names. Only old notes have such lines.
+    pub is_clipped: bool,
+    /// The hashes of the commits that the call made.
+    pub commits: Vec<Cow<'a, str>>,
+    pub pull_requests: Vec<Cow<'a, str>>,
+    pub status: Status,
+}
+
+/// A command, a pattern or a file, with the lines that were added to it and removed from it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target<'a> {
+    pub text: Cow<'a, str>,
+    pub lines: Lines,
+}
+
+impl<'a> ToolLine<'a> {
+    pub fn print(&self, escaper: Escaper) -> String {
+        let mut line = format!("{TOOL} {}", escaper.span(&self.tool));
+        let description = print_description(&self.description, escaper);
+        push_part(&mut line, " ", &description);
+        let before_targets = if description.is_empty() { " " } else { BEFORE_COMMAND };
+        push_targets(&mut line, before_targets, &self.targets, escaper);
+        push_targets(&mut line, BEFORE_SIDE_EFFECTS, &self.side_effects, escaper);
+        if self.is_clipped {
+            line.push_str(CLIPPED);
+        }
+        for hash in &self.commits {
+            push_part(&mut line, BEFORE_RESULT, &escaper.span(hash));
+        }
+        for url in &self.pull_requests {
+            push_part(&mut line, BEFORE_RESULT, &escaper.inline(url));
+        }
+        if let Some((_, emoji)) = STATUSES.iter().find(|(status, _)| *status == self.status) {
+            push_part(&mut line, " ", emoji);
+        }
+        line
+    }
+
+    /// Parses a line that has no quote mark before it.
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let (line, status) = split_status(line.strip_prefix(TOOL)?.trim());
+        let (tool, rest) = split_code_span(line)?;
+        let mut call = Self { tool, status, ..Self::default() };
+        let mut rest = call.read_subject(rest);
+        if let Some(files) = rest.strip_prefix(BEFORE_SIDE_EFFECTS) {
+            rest = read_targets(files, &mut call.side_effects);
+            call.is_clipped = rest.starts_with(CLIPPED);
+        }
+        for result in rest.split(BEFORE_RESULT).skip(1) {
+            call.commits.extend(leading_commit(result));
+            call.pull_requests.extend(leading_pull_request(result).map(Cow::Owned));
+        }
+        Some(call)
+    }
+
+    /// Reads the description and the targets, and returns what follows them.
+    fn read_subject(&mut self, text: &'a str) -> &'a str {
+        let rest = read_targets(text.trim_start(), &mut self.targets);
+        if !self.targets.is_empty() && (rest.is_empty() || starts_with_effect(rest)) {
+            return rest;
+        }
+        // Any code that the text started with was only the start of a description.
+        self.targets.clear();
+        let (description, rest) = text.split_at(find_separator(text).unwrap_or(text.len()));
+        self.description = unescape(description.trim()).into();
+        match rest.strip_prefix(BEFORE_COMMAND) {
+            Some(command) => read_targets(command, &mut self.targets),
+            None => rest,
+        }
+    }
+
+    /// Returns the project's files that the call changed.
+    pub fn files(&self, agent: &Agent) -> Vec<&str> {
+        let mut files = Vec::new();
+        if self.is_edit(agent) && self.status == Status::Done {
+            files.extend(self.targets.iter().map(|file| &*file.text));
+            // A remark that the user added to the line makes its files read as a description.
+            files.extend(self.description.split('`').skip(1).step_by(2));
+        }
+        files.extend(self.side_effects.iter().map(|file| &*file.text));
+        files.retain(|file| !agent.draft_folders.iter().any(|folder| leads_through(file, folder)));
+        files
+    }
+
+    /// Returns what a tool that is no editor was given: a command, a pattern or a file to read.
+    pub fn command(&self, agent: &Agent) -> Option<&str> {
+        if self.is_edit(agent) {
+            return None;
+        }
+        self.targets.first().map(|target| &*target.text)
+    }
+
+    fn is_edit(&self, agent: &Agent) -> bool {
+        agent.edit_tools.contains(&&*self.tool)
+    }
+}
+
+fn push_part(line: &mut String, separator: &str, part: &str) {
+    if !part.is_empty() {
+        line.extend([separator, part]);
+    }
+}
+
+fn push_targets(line: &mut String, opening: &str, targets: &[Target<'_>], escaper: Escaper) {
+    for (index, target) in targets.iter().enumerate() {
+        let separator = if index == 0 { opening } else { BETWEEN_TARGETS };
+        push_part(line, separator, &escaper.span(&target.text));
+        push_part(line, " ", &print_counts(target.lines));
+    }
+}
+
+/// Prints line counts as `+3 −1`. A count of zero is left out.
+pub fn print_counts(lines: Lines) -> String {
+    match (lines.added, lines.removed) {
+        (0, 0) => String::new(),
+        (added, 0) => format!("+{added}"),
+        (0, removed) => format!("−{removed}"),
+        (added, removed) => format!("+{added} −{removed}"),
+    }
+}
+
+/// Escapes a description. Where it holds something that would parse as a later part of the line,
+/// such as `` → `3f9a1c2` ``, an invisible character goes after the space.
+fn print_description(description: &str, escaper: Escaper) -> String {
+    let escaped = escaper.inline(description);
+    // Every separator and status has a character beyond ASCII.
+    if escaped.is_ascii() {
+        return escaped;
+    }
+    let mut printed = format!(" {escaped}");
+    while let Some(space) = find_separator(&printed) {
+        printed.insert(space + 1, JOINER);
+    }
+    let (before_status, status) = split_status(&printed);
+    if status != Status::Done {
+        printed.insert(before_status.len() + 1, JOINER);
+    }
+    printed.split_off(1)
+}
+
+/// Splits the status off the end of a line.
+fn split_status(line: &str) -> (&str, Status) {
+    for (status, emoji) in STATUSES {
+        if let Some(rest) = line.strip_suffix(emoji).and_then(|rest| rest.strip_suffix(' ')) {
+            return (rest, status);
+        }
+    }
+    (line, Status::Done)
+}
+
+/// Finds where a description ends, which is at the first separator outside its code spans.
+fn find_separator(text: &str) -> Option<usize> {
+    let mut at = 0;
+    while let Some(byte) = text.as_bytes().get(at) {
+        match byte {
+            b' ' if starts_with_command(&text[at..]) || starts_with_effect(&text[at..]) => {
+                return Some(at);
+            }
+            b'`' => match split_code_span(&text[at..]) {
+                Some((_, rest)) => at = text.len() - rest.len(),
+                None => at = text.len() - text[at..].trim_start_matches('`').len(),
+            },
+            b'\\' if text[at + 1..].starts_with(['`', '\\']) => at += 2,
+            _ => at += 1,
+        }
+    }
+    None
+}
+
+fn starts_with_command(text: &str) -> bool {
+    text.strip_prefix(BEFORE_COMMAND).is_some_and(|command| command.starts_with('`'))
+}
+
+/// Tells whether a text starts with side effects, a commit or a pull request.
+fn starts_with_effect(text: &str) -> bool {
+    if let Some(result) = text.strip_prefix(BEFORE_RESULT) {
+        return leading_commit(result).is_some() || leading_pull_request(result).is_some();
+    }
+    text.strip_prefix(BEFORE_SIDE_EFFECTS).is_some_and(|files| files.starts_with('`'))
+}
+
+fn leading_commit(text: &str) -> Option<Cow<'_, str>> {
+    let (hash, _) = split_code_span(text)?;
+    if Commit::is_hash(&hash) || hash == Commit::UNKNOWN_HASH { Some(hash) } else { None }
+}
+
+fn leading_pull_request(text: &str) -> Option<String> {
+    let url = text.split(' ').next()?;
+    let has_our_path = url.contains("/pull") || url.contains("/merge");
+    if url.starts_with("http") && has_our_path && pull_request_number(url).is_some() {
+        return Some(unescape(url));
+    }
+    None
+}
+
+/// Reads a list such as `` `a.rs` +1, `b.rs` −2 ``, and returns what follows it.
+fn read_targets<'a>(text: &'a str, targets: &mut Vec<Target<'a>>) -> &'a str {
+    let mut rest = text;
+    let mut next = text;
+    while let Some((code, after)) = split_code_span(next) {
+        let (added, after) = split_count(after, " +");
+        let (removed, after) = split_count(after, " −");
+        targets.push(Target { text: code, lines: Lines { added, removed } });
+        rest = after;
+        next = after.strip_prefix(BETWEEN_TARGETS).unwrap_or_default();
+    }
+    rest
+}
+
+/// Splits off the number that follows `sign` at the start of a text. It is 0 if there is none.
+fn split_count<'a>(text: &'a str, sign: &str) -> (usize, &'a str) {
+    let Some(number) = text.strip_prefix(sign) else { return (0, text) };
+    let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
+    match number[..number.len() - rest.len()].parse() {
+        Ok(count) => (count, rest),
+        Err(_) => (0, text),
+    }
+}
+
+/// Tells whether a file lies in one of an agent's draft folders. A folder with a placeholder, such
+/// as `session-state/{id}`, is outside the project, so a note shows its files by absolute paths.
+fn leads_through(file: &str, folder: &str) -> bool {
+    match folder.split_once('{') {
+        Some((start, _)) => {
+            AnyPath::new(file).is_absolute() && file.replace('\\', "/").contains(start)
+        }
+        None => file.contains(folder),
+    }
+}
