@@ -1,4 +1,4 @@
-//! The flags of `install`, `uninstall` and `doctor`.
+//! Defines the flags of `install`, `uninstall` and `doctor`.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 
@@ -26,11 +26,14 @@ pub struct Install {
     /// Also backfill every hour, from the system's scheduler, which catches up after sleep
     #[arg(long, conflicts_with = "cron")]
     pub schedule: bool,
-    /// Also backfill every hour, from cron
+    /// Also backfill every hour, from cron (not on Windows)
     #[arg(long)]
     pub cron: bool,
     #[command(flatten)]
     pub agents: AgentFlags,
+    /// Give each agent the skill for reading your notes (what it reads is sent to the model)
+    #[arg(long)]
+    pub skill: bool,
     /// Give each new session a digest of its repository's latest notes (sends them to the model)
     #[arg(long)]
     pub recall: bool,
@@ -42,7 +45,8 @@ pub struct Install {
     pub keep_transcripts: Option<u32>,
 }
 
-/// A flag for each optional agent, named by its key. Holds the keys that were given.
+/// Each optional agent has a flag that is named by its key, such as `--codex`. This holds the keys
+/// that were given.
 pub struct AgentFlags(Vec<&'static str>);
 
 impl AgentFlags {
@@ -52,14 +56,13 @@ impl AgentFlags {
 }
 
 impl Args for AgentFlags {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command.args(source::OPTIONAL.iter().map(|source| {
+    fn augment_args(mut command: clap::Command) -> clap::Command {
+        for source in source::OPTIONAL {
             let Agent { key, name, .. } = source.agent();
-            Arg::new(key)
-                .long(key)
-                .action(ArgAction::SetTrue)
-                .help(format!("Also register with {name}"))
-        }))
+            let flag = Arg::new(key).long(key).action(ArgAction::SetTrue);
+            command = command.arg(flag.help(format!("Also register with {name}")));
+        }
+        command
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
@@ -74,7 +77,8 @@ impl FromArgMatches for AgentFlags {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|flags| *self = flags)
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 

@@ -1,47 +1,72 @@
-//! `sessnote doctor`.
+//! Runs `sessnote doctor`, and prints the settings in force and the result of each check.
 
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::output::{self, BAD, DIM, GOOD, safe, styled};
+use super::output::{self, BAD, DIM, FOUND, GOOD, safe, styled};
 use crate::cli::Doctor;
 use crate::config::{Flags, InForce, Origin};
-use crate::setup::doctor::{self, Diagnosis};
+use crate::setup::doctor::{self, Check, Diagnosis, Verdict};
 
 pub fn run(args: &Doctor, flags: &Flags) -> Result<ExitCode> {
     let Diagnosis { settings, checks } = doctor::examine(flags);
     let in_force = settings.map(|settings| settings.in_force).unwrap_or_default();
-    let is_well = checks.iter().all(|check| check.ok);
+    let is_healthy = !checks.iter().any(Check::has_failed);
     if args.json {
-        let setting =
-            |s: &InForce| json!({ "key": s.key, "value": s.value, "source": source(s.origin) });
-        let settings: Value = in_force.iter().map(setting).collect();
-        output::json(&json!({ "ok": is_well, "settings": settings, "checks": checks }))?;
-        return Ok(super::exit_code(is_well));
+        let settings: Value = in_force.iter().map(setting_to_json).collect();
+        let checks: Value = checks.iter().map(check_to_json).collect();
+        output::json(&json!({ "ok": is_healthy, "settings": settings, "checks": checks }))?;
+    } else {
+        print_settings(&in_force)?;
+        print_checks(&checks)?;
     }
-    for InForce { key, value, origin } in &in_force {
-        output::say(format_args!(
-            "{key:17} {} {}",
-            safe(value),
-            styled(DIM, format_args!("({})", source(*origin)))
-        ))?;
+    Ok(super::exit_code(is_healthy))
+}
+
+fn print_settings(in_force: &[InForce]) -> io::Result<()> {
+    for InForce { key, value, origin } in in_force {
+        let origin = styled(DIM, format_args!("({})", name_of(*origin)));
+        output::say(format_args!("{key:17} {} {origin}", safe(value)))?;
     }
     if !in_force.is_empty() {
         output::say("")?;
     }
-    for check in &checks {
-        let verdict = if check.ok { styled(GOOD, "ok  ") } else { styled(BAD, "FAIL") };
-        output::say(format_args!("{verdict} {:12} {}", check.name, safe(&check.detail)))?;
-        if let Some(remedy) = &check.remedy {
-            output::say(format_args!("{:17} → {}", "", safe(remedy)))?;
-        }
-    }
-    Ok(super::exit_code(is_well))
+    Ok(())
 }
 
-fn source(origin: Origin) -> &'static str {
+fn print_checks(checks: &[Check]) -> io::Result<()> {
+    for check in checks {
+        let verdict = match check.verdict {
+            Verdict::Ok => styled(GOOD, "ok  "),
+            Verdict::Todo => styled(FOUND, "todo"),
+            Verdict::Fail => styled(BAD, "FAIL"),
+        };
+        output::say(format_args!("{verdict} {:13} {}", check.name, safe(&check.detail)))?;
+        if let Some(remedy) = &check.remedy {
+            output::say(format_args!("{:18} → {}", "", safe(remedy)))?;
+        }
+    }
+    Ok(())
+}
+
+fn setting_to_json(setting: &InForce) -> Value {
+    json!({ "key": setting.key, "value": setting.value, "source": name_of(setting.origin) })
+}
+
+fn check_to_json(check: &Check) -> Value {
+    json!({
+        "name": check.name,
+        "ok": !check.has_failed(),
+        "status": check.verdict,
+        "detail": check.detail,
+        "remedy": check.remedy,
+    })
+}
+
+fn name_of(origin: Origin) -> &'static str {
     match origin {
         Origin::Flag => "flag",
         Origin::Variable(name) => name,

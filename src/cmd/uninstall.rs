@@ -1,72 +1,63 @@
-//! `sessnote uninstall`. What cannot be removed is named, and does not stop the rest.
+//! Runs `sessnote uninstall`. What cannot be removed is named, and does not stop the rest.
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 
 use super::changes::Changes;
 use super::output::{self, safe};
 use crate::archive::Archive;
 use crate::cli::Uninstall;
 use crate::config::{Flags, Settings};
-use crate::setup::hooks::HookFile;
-use crate::setup::schedule::{self, Schedule};
-use crate::source;
+use crate::setup::agent::{AgentSetup, Registration};
+use crate::setup::schedule::Schedule;
+use crate::setup::skill::Skill;
+use crate::source::{self, Source};
 use crate::text::count;
+
+#[derive(Default)]
+struct UninstallPlan {
+    changes: Changes,
+    /// The ways in which an agent will go on calling sessnote.
+    leftovers: Vec<String>,
+    failures: Vec<Error>,
+}
 
 pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
     // A broken config must not keep anyone from leaving.
     let settings = Settings::load(flags, &source::agents())
         .or_else(|_| Settings::without_file(flags, &source::agents()))?;
-    let (mut changes, mut left, mut failures) = (Changes::default(), Vec::new(), Vec::new());
-    for source in source::ALL {
-        match HookFile::read(*source, &settings) {
-            Ok(mut file) => {
-                file.unregister(|_| true);
-                left.extend(what_is_left(&file));
-                changes.add(Box::new(file.into_edit()));
-            }
-            Err(error) => failures.push(error),
-        }
+    let mut plan = UninstallPlan::default();
+    for &source in source::ALL {
+        plan.add_agent(source, &settings);
     }
-    let removals = Schedule::new(&settings).uninstall();
-    let may_have_own_task = cfg!(windows) && removals.is_empty();
-    for removal in removals {
-        match removal {
-            Ok(change) => changes.add(change),
-            // Most likely this user may not use cron, and so has no line in it.
-            Err(error) => {
-                output::complain(format_args!(
-                    "{error:#}; remove any sessnote line there yourself"
-                ));
-            }
-        }
-    }
+    plan.add_schedule(&settings);
 
+    let UninstallPlan { changes, leftovers, mut failures } = plan;
     changes.show()?;
     if !args.dry_run {
         failures.extend(changes.apply().filter_map(Result::err));
     }
-    left.iter().try_for_each(|line| output::say(safe(line)))?;
-    failures.iter().for_each(|error| output::complain(format_args!("{error:#}")));
-    if may_have_own_task {
-        let command = schedule::HOW_TO_DELETE;
-        output::say(format_args!(
-            "If you scheduled the backfill yourself, remove it with: {command}"
-        ))?;
+    for leftover in &leftovers {
+        output::say(safe(leftover))?;
     }
-    if let kept @ 1.. = Archive::new(&settings).all().len() {
+    for failure in &failures {
+        output::complain(format_args!("{failure:#}"));
+    }
+    let archived = Archive::new(&settings).all().len();
+    if archived > 0 {
         output::say(safe(format_args!(
             "The archive stays in {}, with {}, unredacted. Delete that folder to be rid of it.",
             settings.archive_dir.display(),
-            count(kept, "transcript")
+            count(archived, "transcript")
         )))?;
     }
-    output::say(if changes.is_empty() && left.is_empty() && failures.is_empty() {
+    let is_complete = leftovers.is_empty() && failures.is_empty();
+    output::say(if changes.is_empty() && is_complete {
         "sessnote is not registered, so there is nothing to remove."
     } else if args.dry_run {
         "Dry run: nothing was changed."
-    } else if left.is_empty() && failures.is_empty() {
+    } else if is_complete {
         "Done. Your notes and config are still there."
     } else {
         "Done, apart from that. Your notes and config are still there."
@@ -74,14 +65,50 @@ pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
     Ok(super::exit_code(failures.is_empty()))
 }
 
-/// The ways in which an agent will go on calling sessnote.
-fn what_is_left(file: &HookFile<'_>) -> Vec<String> {
-    let path = file.path().display();
-    let commands = file.callers().into_iter().map(|entry| {
-        let (event, command) = (entry.event, entry.line.text);
-        format!("Your own {event} hook in {path} still runs sessnote; edit it yourself: {command}")
-    });
-    let plugin =
-        format!("The sessnote plugin is still enabled in {path}; remove it to stop its hooks.");
-    commands.chain(file.has_our_plugin().then_some(plugin)).collect()
+impl UninstallPlan {
+    fn add_agent(&mut self, source: &'static dyn Source, settings: &Settings) {
+        match AgentSetup::read(source, settings) {
+            Ok(mut setup) => {
+                setup.unregister();
+                self.add_leftovers(&setup);
+                self.changes.add(Box::new(setup.into_edit()));
+            }
+            Err(error) => self.failures.push(error),
+        }
+        match Skill::read(source, settings) {
+            Ok(skill) => self.changes.add(Box::new(skill.removal())),
+            Err(error) => self.failures.push(error),
+        }
+    }
+
+    fn add_leftovers(&mut self, setup: &AgentSetup<'_>) {
+        if let Registration::Commands(file) = &setup.registration {
+            for entry in file.entries_that_run_sessnote() {
+                self.leftovers.push(format!(
+                    "Your own {} hook in {} still runs sessnote; edit it yourself: {}",
+                    entry.event(),
+                    file.path().display(),
+                    entry.line.text
+                ));
+            }
+        }
+        if setup.has_plugin() {
+            let agent = setup.source.agent().name;
+            self.leftovers.push(format!(
+                "The sessnote plugin is still enabled in {agent}; remove it to stop its hooks."
+            ));
+        }
+    }
+
+    fn add_schedule(&mut self, settings: &Settings) {
+        for removal in Schedule::new(settings).uninstall() {
+            match removal {
+                Ok(change) => self.changes.add(change),
+                // Most likely this user may not use cron, and so has no line in it.
+                Err(error) => output::complain(format_args!(
+                    "{error:#}; remove any sessnote line there yourself"
+                )),
+            }
+        }
+    }
 }

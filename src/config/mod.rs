@@ -25,6 +25,8 @@ use crate::session::Agent;
 const DEFAULT_VAULT: &str = "Documents/Obsidian Vault";
 const DEFAULT_FOLDER: &str = "Claude Code Sessions";
 pub const VAULT_VARIABLE: &str = "OBSIDIAN_VAULT_DIR";
+/// While this variable is on, the hook does nothing.
+pub const DISABLE_VARIABLE: &str = "SESSNOTE_DISABLE";
 
 /// Settings from the command line, which win over all others.
 #[derive(Clone, Default)]

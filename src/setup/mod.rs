@@ -1,25 +1,32 @@
-//! Other programs' settings: the agents' hooks, Obsidian's vault list and the scheduler.
+//! Sets sessnote up in other programs, and checks that set-up: the agents' hooks and skills,
+//! Obsidian's list of vaults, and the system's scheduler.
 
+pub mod agent;
 pub mod config_edit;
 pub mod doctor;
-mod edit;
-pub mod hooks;
+pub mod extension;
+mod file_edit;
+mod generated;
+pub mod hook_file;
 pub mod programs;
 pub mod schedule;
+mod shell_line;
+pub mod skill;
 pub mod vaults;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-pub use self::edit::Edit;
+pub use self::file_edit::FileEdit;
+pub use self::generated::Condition;
 
 /// A change that has been worked out but not yet made.
 pub trait Change {
-    /// The file or the service that it is made to.
+    /// Names the file or the service that the change is made to.
     fn place(&self) -> String;
 
-    /// What changes, a line each. Empty if nothing does.
+    /// Describes the change, a line to each step. It has no steps if it changes nothing.
     fn steps(&self) -> &[String];
 
     /// Makes the change, and returns where the old content was saved.

@@ -1,12 +1,12 @@
-//! Finds programs, and tells sessnote from the others without running any.
+//! Finds programs, sessnote among them, and tells sessnote from the others without running any.
 
 use std::env;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::config::Dirs;
 use crate::files::{self, Symlinks};
@@ -15,28 +15,101 @@ use crate::path;
 /// Every release has this text in its executable.
 const SIGNATURE: &str = "Keeps one clean Obsidian note per ";
 
-/// This program's absolute path.
+/// The folders into which package runners unpack a program for one use, and which they clear later.
+const RUNNER_CACHES: [(&str, &str); 10] = [
+    ("npx", "**/_npx/**"),
+    ("pnpm dlx", "**/pnpm*/dlx/**"),
+    ("yarn dlx", "**/dlx-[0-9]*/**"),
+    ("bunx", "**/bunx-*/**"),
+    ("bunx", "**/.bun/install/cache/**"),
+    ("uvx", "**/archive-v[0-9]*/**"),
+    ("uvx", "**/environments-v[0-9]*/**"),
+    ("pipx run", "**/pipx/*[Cc]ache/**"),
+    ("pipx run", "**/*[Cc]ache*/pipx/**"),
+    ("nix run", "/nix/store/**"),
+];
+
+/// Returns the absolute path by which this program can be run again, also after an upgrade.
+///
+/// A package manager links `bin/sessnote` to a folder such as `0.3.0/`, which the next upgrade
+/// deletes. So a symbolic link to this program is preferred to the file itself: the one that
+/// started it, or else one on the `PATH`.
 pub fn own_path() -> Result<String> {
-    let path = env::current_exe().context("cannot find out where sessnote is installed")?;
-    let path = path.to_str().context("sessnote's own path is not UTF-8; install it elsewhere")?;
-    Ok(path::without_verbatim_prefix(path))
+    let running = env::current_exe().context("cannot find out where sessnote is installed")?;
+    let real = files::real_path(&running);
+    let mut candidates = Vec::from_iter(env::args_os().next().and_then(find));
+    candidates.extend(all_on_path(Path::new(real.file_name().unwrap_or_default())));
+    let mut candidates = candidates.iter().filter_map(|candidate| absolute(candidate));
+    let link = candidates.find(|candidate| leads_through_link(candidate, &real));
+    let lasting = link.unwrap_or(running);
+    let text =
+        lasting.to_str().context("sessnote's own path is not UTF-8; install it elsewhere")?;
+    Ok(path::without_verbatim_prefix(text))
 }
 
-/// The file that a shell would start for this path or bare name.
+/// Returns [`own_path`] for a hook or a scheduler to keep, and fails if it will not last.
+pub fn path_to_register() -> Result<String> {
+    let program = own_path()?;
+    if let Some(runner) = runner_of(&program) {
+        bail!(
+            "sessnote is running from {program}, in the cache of `{runner}`, so a hook would stop \
+             working when that is cleared; install sessnote for good, or copy it to a folder such \
+             as ~/.local/bin, and run `sessnote install` from there"
+        );
+    }
+    Ok(program)
+}
+
+fn runner_of(program: &str) -> Option<&'static str> {
+    let program = path::with_forward_slashes(program);
+    for (runner, cache) in RUNNER_CACHES {
+        if glob::Pattern::new(cache).is_ok_and(|cache| cache.matches(&program)) {
+            return Some(runner);
+        }
+    }
+    None
+}
+
+/// Makes a path absolute and free of `..`, without following a link at its end.
+fn absolute(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    if !path.components().any(|part| part == Component::ParentDir) {
+        return Some(path);
+    }
+    Some(files::real_path(path.parent()?).join(path.file_name()?))
+}
+
+/// Whether `path` leads to the file `real` by way of a symbolic link.
+fn leads_through_link(path: &Path, real: &Path) -> bool {
+    path.ancestors().any(Path::is_symlink) && files::real_path(path) == real
+}
+
+/// Whether `file` is the target of the link `program`, named directly and not through any link.
+pub fn is_target_of(file: &Path, program: &str) -> bool {
+    leads_through_link(Path::new(program), file)
+}
+
+/// Returns the file that a shell would start for this path or bare name.
 pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
     let program = program.as_ref();
-    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd", ""] } else { &[""] };
-    let file_at = |path: PathBuf| {
-        let mut spellings = extensions.iter().map(|extension| path.with_added_extension(extension));
-        spellings.find(|path| path.is_file())
-    };
     if program.components().count() > 1 {
-        return file_at(program.to_owned());
+        return program_at(program);
     }
-    env::split_paths(&env::var_os("PATH")?).find_map(|folder| file_at(folder.join(program)))
+    all_on_path(program).into_iter().next()
 }
 
-/// The last part of a path of any system, without `.exe`.
+fn all_on_path(name: &Path) -> Vec<PathBuf> {
+    let Some(folders) = env::var_os("PATH") else { return Vec::new() };
+    env::split_paths(&folders).filter_map(|folder| program_at(&folder.join(name))).collect()
+}
+
+fn program_at(path: &Path) -> Option<PathBuf> {
+    let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd", ""] } else { &[""] };
+    let mut files = extensions.iter().map(|extension| path.with_added_extension(extension));
+    files.find(|file| file.is_file())
+}
+
+/// Returns the last part of a path of any system, in lower case and without `.exe`.
 pub fn name(path: &str) -> String {
     let name = path::file_name(path).to_lowercase();
     name.trim_end_matches(".exe").to_owned()
@@ -48,20 +121,24 @@ pub fn has_our_name(path: &str, dirs: &Dirs) -> bool {
     is_known_name(&wanted, dirs) || own_path().is_ok_and(|own| name(&own) == wanted)
 }
 
-/// Lets a later copy know this one's hooks, even when this file is gone.
+/// Records this copy's name, so that a later copy recognises its hooks even when it is gone.
 pub fn remember_own_name(dirs: &Dirs) {
-    let Some(own) = own_path().ok().map(|own| name(&own)).filter(|own| !is_known_name(own, dirs))
-    else {
+    let Ok(own_path) = own_path() else { return };
+    let own_name = name(&own_path);
+    if is_known_name(&own_name, dirs) {
         return;
-    };
-    let file = files::open_private(&names_file(dirs), OpenOptions::new().append(true));
-    let _ = file.and_then(|mut file| writeln!(file, "{own}"));
+    }
+    if let Ok(mut file) = files::open_private(&names_file(dirs), OpenOptions::new().append(true)) {
+        let _ = writeln!(file, "{own_name}");
+    }
 }
 
 fn is_known_name(name: &str, dirs: &Dirs) -> bool {
-    name == "sessnote"
-        || fs::read_to_string(names_file(dirs))
-            .is_ok_and(|all| all.lines().any(|line| line == name))
+    if name == "sessnote" {
+        return true;
+    }
+    let names = fs::read_to_string(names_file(dirs)).unwrap_or_default();
+    names.lines().any(|line| line == name)
 }
 
 fn names_file(dirs: &Dirs) -> PathBuf {
@@ -74,9 +151,33 @@ pub fn is_this_program(file: &Path) -> bool {
 
 /// Whether a file is a copy of sessnote, of any version.
 pub fn is_sessnote(file: &Path) -> bool {
-    let has_signature = || {
-        let (file, _) = files::open(file, Symlinks::Follow).ok()?;
-        AhoCorasick::new([SIGNATURE]).ok()?.stream_find_iter(file).next()?.ok()
-    };
-    is_this_program(file) || has_signature().is_some()
+    is_this_program(file) || has_signature(file)
+}
+
+fn has_signature(path: &Path) -> bool {
+    let Ok((file, _)) = files::open(path, Symlinks::Follow) else { return false };
+    let Ok(searcher) = AhoCorasick::new([SIGNATURE]) else { return false };
+    matches!(searcher.stream_find_iter(file).next(), Some(Ok(_)))
+}
+
+#[cfg(test)]
+#[test]
+fn a_runners_cache_is_told_from_a_lasting_install() {
+    for (path, runner) in [
+        ("/home/dev/.npm/_npx/4f2a/node_modules/.bin/sessnote", Some("npx")),
+        (r"C:\Users\dev\AppData\Local\npm-cache\_npx\4f2a\sessnote.exe", Some("npx")),
+        ("/home/dev/.cache/pnpm/dlx/ab12/node_modules/.bin/sessnote", Some("pnpm dlx")),
+        ("/tmp/xfs-1c2d/dlx-4242/bin/sessnote", Some("yarn dlx")),
+        ("/tmp/bunx-501-sessnote@latest/node_modules/.bin/sessnote", Some("bunx")),
+        ("/home/dev/.cache/uv/archive-v0/Zx9/bin/sessnote", Some("uvx")),
+        ("/home/dev/.cache/pipx/0d3f/bin/sessnote", Some("pipx run")),
+        ("/home/dev/.local/pipx/.cache/0d3f/bin/sessnote", Some("pipx run")),
+        ("/nix/store/0c1d-sessnote-0.3.0/bin/sessnote", Some("nix run")),
+        ("/home/dev/.nix-profile/bin/sessnote", None),
+        ("/home/dev/.local/share/pipx/venvs/sessnote/bin/sessnote", None),
+        ("/home/dev/.local/share/uv/tools/sessnote/bin/sessnote", None),
+        ("/home/dev/.cache/cargo-target/release/sessnote", None),
+    ] {
+        assert_eq!(runner_of(path), runner, "{path}");
+    }
 }

@@ -1,15 +1,14 @@
-//! The vaults that Obsidian knows, and the plugins that a vault has.
+//! Reads Obsidian's own files for the vaults that it knows, and the plugins that a vault has.
 
 use std::cmp::Reverse;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use crate::path;
+use crate::source::hooks::read_json;
 
-use crate::files;
-
-/// Where `obsidian.json` is under the home folder: Linux, macOS, Windows, Flatpak and Snap.
-const PLACES: [&str; 5] = [
+/// Obsidian's settings folder within the home folder, on Linux, macOS, Windows, Flatpak and Snap.
+const SETTINGS_FOLDERS: [&str; 5] = [
     ".config/obsidian",
     "Library/Application Support/obsidian",
     "AppData/Roaming/Obsidian",
@@ -17,29 +16,22 @@ const PLACES: [&str; 5] = [
     "snap/obsidian/current/.config/obsidian",
 ];
 
-/// The vaults that exist, the most recently used first.
+/// Lists the vaults that exist, the most recently used first.
 pub fn known(home: &Path) -> Vec<PathBuf> {
-    let from_variables = [("XDG_CONFIG_HOME", "obsidian"), ("APPDATA", "Obsidian")]
-        .into_iter()
-        .filter_map(|(variable, folder)| Some(PathBuf::from(env::var_os(variable)?).join(folder)));
-    let in_wsl = env::var_os("WSL_DISTRO_NAME")
-        .and_then(|_| glob::glob("/mnt/c/Users/*/AppData/Roaming/[Oo]bsidian").ok());
-    let folders = from_variables
-        .chain(PLACES.map(|place| home.join(place)))
-        .chain(in_wsl.into_iter().flatten().flatten());
-    let mut vaults = Vec::new();
-    for list in folders.filter_map(|folder| read_json(&folder.join("obsidian.json"))) {
-        for vault in list["vaults"].as_object().into_iter().flat_map(|vaults| vaults.values()) {
-            vaults.extend(
-                vault["path"]
-                    .as_str()
-                    .map(|path| (Reverse(vault["ts"].as_u64()), crate::path::on_this_system(path))),
-            );
+    let mut listed = Vec::new();
+    for folder in settings_folders(home) {
+        let settings = read_json(&folder.join("obsidian.json"));
+        let Some(vaults) = settings["vaults"].as_object() else { continue };
+        for vault in vaults.values() {
+            if let Some(path) = vault["path"].as_str() {
+                let last_used = vault["ts"].as_u64();
+                listed.push((Reverse(last_used), path::on_this_system(path)));
+            }
         }
     }
-    vaults.sort();
-    let mut paths: Vec<PathBuf> = Vec::new();
-    for (_, path) in vaults {
+    listed.sort();
+    let mut paths = Vec::new();
+    for (_, path) in listed {
         if path.is_dir() && !paths.contains(&path) {
             paths.push(path);
         }
@@ -47,14 +39,23 @@ pub fn known(home: &Path) -> Vec<PathBuf> {
     paths
 }
 
-pub fn has_dataview(vault: &Path) -> bool {
-    let plugins = read_json(&vault.join(".obsidian/community-plugins.json"));
-    plugins
-        .as_ref()
-        .and_then(Value::as_array)
-        .is_some_and(|ids| ids.iter().any(|id| id == "dataview"))
+fn settings_folders(home: &Path) -> Vec<PathBuf> {
+    let mut folders = Vec::from(SETTINGS_FOLDERS.map(|folder| home.join(folder)));
+    for (variable, name) in [("XDG_CONFIG_HOME", "obsidian"), ("APPDATA", "Obsidian")] {
+        if let Some(parent) = env::var_os(variable) {
+            folders.push(Path::new(&parent).join(name));
+        }
+    }
+    // Under WSL, Obsidian itself runs on Windows.
+    if env::var_os("WSL_DISTRO_NAME").is_some()
+        && let Ok(on_windows) = glob::glob("/mnt/c/Users/*/AppData/Roaming/[Oo]bsidian")
+    {
+        folders.extend(on_windows.flatten());
+    }
+    folders
 }
 
-fn read_json(path: &Path) -> Option<Value> {
-    serde_json::from_str(&files::read_settings(path).ok()??).ok()
+pub fn has_dataview(vault: &Path) -> bool {
+    let plugins = read_json(&vault.join(".obsidian/community-plugins.json"));
+    plugins.as_array().is_some_and(|ids| ids.iter().any(|id| id == "dataview"))
 }

@@ -1,55 +1,98 @@
-//! How an agent is made to call sessnote. `install`, `uninstall` and `doctor` work from this alone.
+//! Describes how an agent is made to call sessnote.
+//!
+//! `install`, `uninstall` and `doctor` work from this description alone, so they name no agent.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// An event's name, and our hook's timeout for it in seconds.
-pub type Event = (&'static str, u32);
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+use serde_json::Value;
+
+use crate::files;
 
 pub struct Hooks {
-    /// Within the agent's folder.
+    /// The file that registers our hook, relative to the agent's folder.
     pub file: &'static str,
-    pub layout: Layout,
-    /// The events that an export needs.
-    pub events: &'static [Event],
-    pub newer_event: Option<NewerEvent>,
-    /// The event at which a hook's output is given to the model.
-    pub recall_event: Option<Event>,
-    /// For an agent that skips a hook until the user approves it: whether they have. It is given
-    /// the agent's folder.
-    pub is_approved: Option<fn(&Path) -> bool>,
-    /// For an agent that prefers Git Bash to PowerShell on Windows: the variable with its path.
-    pub git_bash_variable: Option<&'static str>,
-    /// The file's key that turns all hooks off.
-    pub off_key: Option<&'static str>,
-    /// The file's key for the variables that hooks get.
-    pub environment_key: Option<&'static str>,
-    /// The file's key for the enabled plugins, if our plugin is for this agent.
-    pub plugins_key: Option<&'static str>,
-    pub retention: Option<Retention>,
+    pub kind: HookKind,
+    /// The folder in which the agent looks for skills, relative to its own.
+    pub skills_folder: &'static str,
+    /// Tells whether our plugin is enabled. It is given the agent's folder.
+    pub has_plugin: fn(&Path) -> bool,
+    /// Finds what makes the agent skip a hook that is registered. It is given the agent's folder
+    /// and our entries in its hook file, of which there are none under a plugin or an extension.
+    pub obstacle: fn(&Path, &[ListedHook]) -> Option<Obstacle>,
 }
 
 impl Hooks {
     /// An agent with no special needs, for a description to start from.
     pub const BASIC: Self = Self {
         file: "hooks.json",
-        layout: Layout::GROUPED,
+        kind: HookKind::Commands(&CommandHooks::BASIC),
+        skills_folder: "skills",
+        has_plugin: |_| false,
+        obstacle: |_, _| None,
+    };
+
+    /// How long the agent keeps a transcript. `None` means that it deletes none.
+    pub fn retention(&self) -> Option<&'static Retention> {
+        match self.kind {
+            HookKind::Commands(commands) => commands.retention.as_ref(),
+            HookKind::Extension(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum HookKind {
+    /// The file is JSON, and lists the shell commands that each event runs.
+    Commands(&'static CommandHooks),
+    /// The file is a JavaScript module with this text. `install` replaces `"{program}"`, which
+    /// must occur once, with the path of sessnote.
+    Extension(&'static str),
+}
+
+/// Describes a JSON file that lists commands under `hooks.<event>`.
+pub struct CommandHooks {
+    pub layout: HookLayout,
+    /// The events that an export needs.
+    pub events: &'static [Subscription],
+    pub newer_event: Option<NewerEvent>,
+    /// The event at which a hook's output is given to the model.
+    pub recall_event: Option<Subscription>,
+    /// The variable with Git Bash's path, if the agent prefers that to PowerShell on Windows.
+    pub git_bash_variable: Option<&'static str>,
+    /// The file's key for the variables that hooks get.
+    pub environment_key: Option<&'static str>,
+    pub retention: Option<Retention>,
+}
+
+impl CommandHooks {
+    pub const BASIC: Self = Self {
+        layout: HookLayout::GROUPED,
         events: &[],
         newer_event: None,
         recall_event: None,
-        is_approved: None,
         git_bash_variable: None,
-        off_key: None,
         environment_key: None,
-        plugins_key: None,
         retention: None,
     };
 }
 
-/// The shape of a JSON file that lists entries under `hooks.<event>`.
-pub struct Layout {
-    /// What a new file starts as.
+/// An event at which our hook runs, and how long the agent lets it take.
+#[derive(Clone, Copy)]
+pub struct Subscription {
+    pub event: &'static str,
+    pub timeout_seconds: u32,
+}
+
+pub const fn on(event: &'static str, timeout_seconds: u32) -> Subscription {
+    Subscription { event, timeout_seconds }
+}
+
+pub struct HookLayout {
+    /// The text that a new file starts with.
     pub blank: &'static str,
-    /// The file is sessnote's own, so it needs no backup and goes with its last hook.
+    /// The file is sessnote's own, so it needs no backup and is deleted with its last hook.
     pub is_own_file: bool,
     /// An event lists groups, and each group lists its entries under `hooks`.
     pub has_groups: bool,
@@ -58,7 +101,7 @@ pub struct Layout {
     pub timeout_key: &'static str,
 }
 
-impl Layout {
+impl HookLayout {
     /// `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "…", "timeout": 10}]}]}}`
     pub const GROUPED: Self = Self {
         blank: "{}\n",
@@ -71,15 +114,67 @@ impl Layout {
 
 /// An event that is good to have, but whose mere name makes an old client ignore the whole file.
 pub struct NewerEvent {
-    pub event: Event,
-    /// Whether the clients in use accept it, judging by the sessions in the agent's folder.
-    /// `None` if those do not tell.
+    pub subscription: Subscription,
+    /// Tells whether the clients in use accept it, judging by the sessions in the agent's folder.
+    /// It returns `None` if those do not tell.
     pub is_tolerated: fn(&Path) -> Option<bool>,
 }
 
-/// How long an agent keeps a transcript.
+/// The setting for how long an agent keeps a transcript.
 pub struct Retention {
-    /// The file's key for the number of days.
+    /// The hook file's key for the number of days.
     pub key: &'static str,
     pub default_days: u64,
+}
+
+/// An entry of a hook file, as the agent reads it.
+#[derive(Clone)]
+pub struct ListedHook {
+    pub event: String,
+    /// The position of its group under the event.
+    pub group: usize,
+    /// Its position in that group.
+    pub index: usize,
+    pub fields: Value,
+}
+
+/// A reason why an agent skips a registered hook, which it does in silence.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    SwitchedOff {
+        setting: String,
+        file: PathBuf,
+    },
+    /// The agent asks its user to approve each hook, and has no answer for one of ours yet.
+    NotApproved,
+    /// The user approved a hook of ours, which has since been changed or moved.
+    ApprovalVoided,
+}
+
+/// Whether a plugin's name, such as `sessnote@marketplace`, is ours.
+pub fn is_our_plugin(name: &str) -> bool {
+    name.split('@').next() == Some("sessnote")
+}
+
+/// Whether `enabledPlugins` in the agent's `settings.json` enables our plugin.
+pub fn settings_enable_our_plugin(home: &Path) -> bool {
+    let settings = read_json(&home.join("settings.json"));
+    let Some(plugins) = settings["enabledPlugins"].as_object() else { return false };
+    plugins.iter().any(|(name, is_enabled)| is_our_plugin(name) && *is_enabled == true)
+}
+
+/// Returns an obstacle if this JSON file sets `disableAllHooks`.
+pub fn all_hooks_disabled_in(file: PathBuf) -> Option<Obstacle> {
+    const SETTING: &str = "disableAllHooks";
+    if read_json(&file)[SETTING] != true {
+        return None;
+    }
+    Some(Obstacle::SwitchedOff { setting: SETTING.to_owned(), file })
+}
+
+/// Reads a JSON file that may have comments. A missing or broken one reads as `null`.
+pub fn read_json(path: &Path) -> Value {
+    let Ok(Some(text)) = files::read_settings(path) else { return Value::Null };
+    let Ok(root) = CstRootNode::parse(&text, &ParseOptions::default()) else { return Value::Null };
+    root.to_serde_value().unwrap_or_default()
 }

@@ -19,8 +19,8 @@
   </Settings>
   <Actions>
     <Exec>
-      <Command>"C:\Users\R&amp;D $5 it's\sessnote.exe"</Command>
-      <Arguments>backfill --quiet</Arguments>
+      <Command>%SystemRoot%\System32\conhost.exe</Command>
+      <Arguments>--headless "C:\Users\R&amp;D $5 it's\sessnote.exe" backfill --quiet</Arguments>
     </Exec>
   </Actions>
 </Task>

@@ -1,37 +1,41 @@
-//! Which agents `install` sets up.
+//! Chooses the agents that `install` sets up.
 
 use anyhow::Result;
 
 use super::questions::confirm;
 use crate::cli::AgentFlags;
 use crate::config::Settings;
-use crate::setup::hooks::HookFile;
+use crate::setup::agent::AgentSetup;
 use crate::source::{self, Source};
 
-/// The default agent, those that flags name, those that were set up before, and those that the
-/// user accepts when asked.
+/// Returns the default agent, those that flags name, those that were set up before, and those
+/// that the user accepts when asked.
 pub fn choose(
     flags: &AgentFlags,
     settings: &Settings,
     can_ask: bool,
 ) -> Result<Vec<&'static dyn Source>> {
-    let is_present = |source: &dyn Source| settings.home_of(source.agent()).is_dir();
     let mut chosen = Vec::new();
     for &source in source::OPTIONAL {
-        let offer = || {
-            confirm(&format!("Also keep notes of {} sessions as they happen?", source.agent().name))
-        };
-        let is_chosen = match HookFile::read(source, settings) {
-            _ if flags.names(source.agent()) => true,
-            Ok(file) => !file.ours().is_empty() || (can_ask && is_present(source) && offer()?),
-            // It stands in the way only of someone who asks for this agent.
-            Err(_) => false,
-        };
-        chosen.extend(is_chosen.then_some(source));
+        if flags.names(source.agent()) || is_wanted(source, settings, can_ask)? {
+            chosen.push(source);
+        }
     }
-    // Someone who has only another agent gets no folder for this one.
-    if chosen.is_empty() || is_present(source::DEFAULT) {
+    // Someone who has only another agent gets no folder for the default one.
+    if chosen.is_empty() || settings.home_of(source::DEFAULT.agent()).is_dir() {
         chosen.insert(0, source::DEFAULT);
     }
     Ok(chosen)
+}
+
+fn is_wanted(source: &'static dyn Source, settings: &Settings, can_ask: bool) -> Result<bool> {
+    // A broken file stands in the way only of someone who names this agent.
+    let Ok(setup) = AgentSetup::read(source, settings) else { return Ok(false) };
+    if setup.is_registered() || setup.has_plugin() {
+        return Ok(true);
+    }
+    if !can_ask || !setup.home.is_dir() {
+        return Ok(false);
+    }
+    confirm(&format!("Also keep notes of {} sessions as they happen?", source.agent().name))
 }

@@ -1,4 +1,4 @@
-//! `sessnote install`.
+//! Runs `sessnote install`: it asks, shows its plan, makes the changes and exports the history.
 
 mod agents;
 mod plan;
@@ -10,29 +10,32 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
-use self::plan::Plan;
-use self::questions::{choose_archive, choose_vault, confirm};
+use self::plan::{Choices, InstallPlan};
 use super::output::{self, safe};
 use crate::cli::{Backfill, Install};
 use crate::config::{Flags, Settings};
 use crate::query::obsidian_url;
-use crate::setup::programs;
+use crate::setup::{programs, skill};
 use crate::source;
 use crate::store::{Milestone, Store};
 
 pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
+    if cfg!(windows) && args.cron {
+        bail!("Windows has no cron; use --schedule, which adds a scheduled task");
+    }
     let can_ask = io::stdin().is_terminal() && !args.yes;
-    flags.vault = Some(choose_vault(
-        &Settings::load(&flags, &source::agents())?,
-        can_ask,
-        args.yes || args.dry_run,
-    )?);
+    let may_assume = args.yes || args.dry_run;
+    let settings = Settings::load(&flags, &source::agents())?;
+    flags.vault = Some(questions::choose_vault(&settings, can_ask, may_assume)?);
     let settings = Settings::load(&flags, &source::agents())?;
     settings.require_vault()?;
+
     let agents = agents::choose(&args.agents, &settings, can_ask)?;
-    let archive = choose_archive(args.archive, &settings, can_ask)?;
-    let Plan { changes, notices, .. } = Plan::new(args, &agents, archive, &settings)?;
-    if !changes.is_empty() && !can_ask && !args.yes && !args.dry_run {
+    let skill = questions::offer_skill(args.skill, &agents, &settings, can_ask)?;
+    let archive = questions::choose_archive(args.archive, &settings, can_ask)?;
+    let choices = Choices { agents, skill, archive };
+    let InstallPlan { changes, notices, .. } = InstallPlan::new(args, &choices, &settings)?;
+    if !changes.is_empty() && !can_ask && !may_assume {
         bail!(
             "there is no terminal to ask in; add --yes to go ahead, or --dry-run to see the changes"
         );
@@ -42,28 +45,44 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
         output::say("Already set up; nothing to change.")?;
     }
     if args.dry_run {
-        notices.iter().try_for_each(|notice| output::say(safe(notice)))?;
+        show_notices(&notices)?;
         output::say("Dry run: nothing was changed.")?;
         return Ok(ExitCode::SUCCESS);
     }
-    if can_ask && !changes.is_empty() && !confirm("Make these changes?")? {
+    if can_ask && !changes.is_empty() && !questions::confirm("Make these changes?")? {
         output::say("Nothing was changed.")?;
         return Ok(ExitCode::FAILURE);
     }
     changes.apply().collect::<Result<()>>()?;
-    programs::remember_own_name(&settings.dirs);
-    if args.schedule || args.cron {
-        let store = Store::new(&settings);
-        store.reach(Milestone::Scheduled, SystemTime::now());
-    }
+    remember(args, &choices, &settings);
+
+    // The config has changed, so it is read again.
     let settings = Settings::load(&flags, &source::agents())?;
-    let code = if args.no_backfill {
-        ExitCode::SUCCESS
-    } else {
-        super::backfill::run(&Backfill::default(), &settings)?
-    };
-    notices.iter().try_for_each(|notice| output::say(safe(notice)))?;
+    let mut code = ExitCode::SUCCESS;
+    if !args.no_backfill {
+        code = super::backfill::run(&Backfill::default(), &settings)?;
+    }
+    show_notices(&notices)?;
     output::say(format_args!("Done. Notes go to {}", safe(settings.sessions_folder().display())))?;
     output::say(obsidian_url(&settings.vault))?;
     Ok(code)
+}
+
+/// Records what `doctor` and a later `install` need to know of this one.
+fn remember(args: &Install, choices: &Choices, settings: &Settings) {
+    programs::remember_own_name(&settings.dirs);
+    for agent in &choices.skill.offered_to {
+        skill::remember_offer(agent, &settings.dirs);
+    }
+    if args.schedule || args.cron {
+        let store = Store::new(settings);
+        store.reach(Milestone::Scheduled, SystemTime::now());
+    }
+}
+
+fn show_notices(notices: &[String]) -> io::Result<()> {
+    for notice in notices {
+        output::say(safe(notice))?;
+    }
+    Ok(())
 }

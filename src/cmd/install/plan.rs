@@ -5,50 +5,59 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::questions::SkillOffer;
 use crate::archive::Archive;
 use crate::cli::Install;
 use crate::cmd::changes::Changes;
 use crate::config::{Origin, Settings, VAULT_VARIABLE};
-use crate::setup::hooks::{HookFile, OLD_SCRIPT};
-use crate::setup::schedule::{self, Schedule, Scheduler};
-use crate::setup::{Change, Edit, config_edit, programs, vaults};
-use crate::source::Source;
+use crate::setup::agent::{AgentSetup, Registration};
+use crate::setup::hook_file::{HookFile, OLD_SCRIPT};
+use crate::setup::schedule::{Schedule, Scheduler};
+use crate::setup::skill::Skill;
+use crate::setup::{Condition, FileEdit, config_edit, programs, vaults};
+use crate::source::hooks::Obstacle;
+use crate::source::{self, Source};
 
 const DOUBLED_BY_PLUGIN: &str =
     "The sessnote plugin runs the same hook; disable it, or run `sessnote uninstall`.";
 const CRON_ON_MACOS: &str = "On macOS, cron skips the hours that the computer sleeps, and cannot \
     read ~/Documents without Full Disk Access. `sessnote install --schedule` uses launchd instead.";
-const TASK_ON_BATTERY: &str = "Such a task does not run on battery, and skips the hours that the \
-    computer sleeps. `sessnote install --schedule` makes one without those limits.";
 
-pub struct Plan<'a> {
+/// What the user has chosen, by flags or by answers.
+pub struct Choices {
+    pub agents: Vec<&'static dyn Source>,
+    pub skill: SkillOffer,
+    /// The value to give the `archive` setting, if any.
+    pub archive: Option<bool>,
+}
+
+pub struct InstallPlan<'a> {
     pub changes: Changes,
     pub notices: Vec<String>,
     args: &'a Install,
     settings: &'a Settings,
-    program: String,
-    /// A hook named this program at another place.
+    /// A hook named sessnote at another path, so the schedule probably does too.
     has_moved: bool,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(
-        args: &'a Install,
-        agents: &[&dyn Source],
-        archive: Option<bool>,
-        settings: &'a Settings,
-    ) -> Result<Self> {
+impl<'a> InstallPlan<'a> {
+    pub fn new(args: &'a Install, choices: &Choices, settings: &'a Settings) -> Result<Self> {
         let mut plan = Self {
             changes: Changes::default(),
             notices: Vec::new(),
             args,
             settings,
-            program: programs::own_path()?,
             has_moved: false,
         };
-        plan.changes.add(Box::new(plan_config(args, archive, settings)?));
-        agents.iter().try_for_each(|source| plan.agent(*source))?;
-        plan.schedule()?;
+        plan.changes.add(Box::new(config_changes(args, choices.archive, settings)?));
+        for &source in &choices.agents {
+            let setup = AgentSetup::read(source, settings)?;
+            let wants_skill = args.skill || choices.skill.is_accepted_for(source.agent());
+            let needs_skill = wants_skill && !setup.has_plugin();
+            plan.add_hooks(setup)?;
+            plan.add_skill(source, needs_skill)?;
+        }
+        plan.add_schedule()?;
         let variable = env::var_os(VAULT_VARIABLE).unwrap_or_default();
         if settings.is_another_vault(Path::new(&variable)) {
             plan.notices.push(format!(
@@ -58,64 +67,105 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn agent(&mut self, source: &dyn Source) -> Result<()> {
-        let mut file = HookFile::read(source, self.settings)?;
-        let is_left_to_plugin = self.args.no_hooks && file.hooks.plugins_key.is_some();
-        if !is_left_to_plugin {
-            self.register(&mut file)?;
+    fn add_hooks(&mut self, mut setup: AgentSetup<'_>) -> Result<()> {
+        let agent = setup.source.agent();
+        let is_default = agent.key == source::DEFAULT.agent().key;
+        if setup.has_plugin() && setup.is_registered() {
+            self.notices.push(DOUBLED_BY_PLUGIN.to_owned());
         }
-        file.remove_old_script();
-        if let Some(days) = self.args.keep_transcripts {
-            file.keep_transcripts(days);
+        if setup.has_plugin() && !setup.is_registered() {
+            self.notices.push(format!("In {}, the sessnote plugin runs the hook.", agent.name));
+        } else if !(self.args.no_hooks && is_default) {
+            self.register(&mut setup)?;
         }
-        self.notices.extend(obstacles(&file));
-        let needs_approval = file.hooks.is_approved.map(|is_approved| !is_approved(file.home));
-        let edit = file.into_edit();
-        if needs_approval.is_some_and(|is_pending| is_pending || !edit.steps().is_empty()) {
-            self.notices.push(format!(
+        if let Registration::Commands(file) = &mut setup.registration {
+            file.remove_old_script();
+            if let Some(days) = self.args.keep_transcripts {
+                file.keep_transcripts(days);
+            }
+            self.notices.extend(notices_about(file, setup.source.hooks().file));
+        }
+        match setup.obstacle() {
+            Some(Obstacle::SwitchedOff { setting, file }) => self.notices.push(format!(
+                "The hook will not run until you remove {setting} from {}.",
+                file.display()
+            )),
+            Some(Obstacle::NotApproved | Obstacle::ApprovalVoided) => self.notices.push(format!(
                 "{} will ask you to approve the hooks when it next starts, and skips them until \
                  you do.",
-                source.agent().name
-            ));
+                agent.name
+            )),
+            None => {}
         }
-        self.changes.add(Box::new(edit));
+        self.changes.add(Box::new(setup.into_edit()));
         Ok(())
     }
 
-    fn register(&mut self, file: &mut HookFile<'_>) -> Result<()> {
-        file.remove_doubles();
-        self.has_moved |= file.repair(&self.program);
-        for event in file.required_events(self.args.recall || self.settings.recall) {
-            file.register(event, &self.program)?;
+    fn register(&mut self, setup: &mut AgentSetup<'_>) -> Result<()> {
+        let program = programs::path_to_register()?;
+        match &mut setup.registration {
+            Registration::Commands(file) => self.register_commands(file, &program, setup.home),
+            Registration::Extension(file) => {
+                self.has_moved |= file.program().is_some_and(|old| old != program);
+                file.register(&program)
+            }
         }
-        if let Some(newer) = &file.hooks.newer_event {
-            match (newer.is_tolerated)(file.home) {
-                Some(true) => file.register(newer.event, &self.program)?,
-                Some(false) => file.unregister(|event| event == newer.event.0),
+    }
+
+    fn register_commands(
+        &mut self,
+        file: &mut HookFile<'_>,
+        program: &str,
+        home: &Path,
+    ) -> Result<()> {
+        file.remove_duplicates();
+        self.has_moved |= file.repair(program);
+        for subscription in file.required_events(self.args.recall || self.settings.recall) {
+            file.register(subscription, program)?;
+        }
+        if let Some(newer) = &file.format.newer_event {
+            match (newer.is_tolerated)(home) {
+                Some(true) => file.register(newer.subscription, program)?,
+                Some(false) => file.unregister(newer.subscription.event),
                 None => {}
             }
         }
-        self.notices.extend(file.has_our_plugin().then(|| DOUBLED_BY_PLUGIN.to_owned()));
         Ok(())
     }
 
-    fn schedule(&mut self) -> Result<()> {
-        if cfg!(windows) && self.args.cron {
-            let command = schedule::command_to_create(&self.program);
-            self.notices.push(format!("To backfill every hour, run this in PowerShell: {command}"));
-            self.notices.push(TASK_ON_BATTERY.to_owned());
-            return Ok(());
+    /// A skill that an earlier `install` wrote is brought up to date even if it is not asked for.
+    fn add_skill(&mut self, source: &dyn Source, is_wanted: bool) -> Result<()> {
+        let skill = match Skill::read(source, self.settings) {
+            Ok(skill) => skill,
+            Err(error) if is_wanted => return Err(error),
+            Err(_) => return Ok(()),
+        };
+        if is_wanted && skill.condition() == Condition::Foreign {
+            let path = skill.path().display();
+            self.notices.push(format!("The skill was not added, because {path} is another one."));
+        } else if is_wanted || skill.is_outdated() {
+            self.changes.add(Box::new(skill.installation()));
         }
+        Ok(())
+    }
+
+    fn add_schedule(&mut self) -> Result<()> {
         let schedule = Schedule::new(self.settings);
         let scheduler = if self.args.schedule {
-            Some(schedule.best())
+            schedule.best()
         } else if self.args.cron {
-            Some(Scheduler::Cron)
+            Scheduler::Cron
+        } else if self.has_moved
+            && let Some(scheduler) = schedule.in_use()
+        {
+            scheduler
         } else {
-            self.has_moved.then(|| schedule.in_use()).flatten()
+            return Ok(());
         };
-        let Some(scheduler) = scheduler else { return Ok(()) };
-        schedule.install(scheduler)?.into_iter().for_each(|change| self.changes.add(change));
+        programs::path_to_register()?;
+        for change in schedule.install(scheduler)? {
+            self.changes.add(change);
+        }
         if cfg!(target_os = "macos") && scheduler == Scheduler::Cron {
             self.notices.push(CRON_ON_MACOS.to_owned());
         }
@@ -123,31 +173,35 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// What in a hook file is in the way, and is for the user to change.
-fn obstacles(file: &HookFile<'_>) -> Vec<String> {
-    let name = file.hooks.file;
-    let disabled = (file.disabled_by())
-        .map(|key| format!("The hook will not run until you remove {key} from {name}."));
-    let elsewhere = (file.other_vault()).map(|(key, vault)| {
-        format!("The hook will use {vault} until you remove {key} from {name}.")
-    });
-    let scripts = file.entries().into_iter().filter(|entry| entry.old_script().is_some());
-    let scripts = scripts.map(|entry| {
-        let command = entry.line.text;
-        format!("{OLD_SCRIPT} will overwrite notes until you take it out of this hook in {name}: {command}")
-    });
-    disabled.into_iter().chain(elsewhere).chain(scripts).collect()
+/// Says what in a hook file is in the way, and is for the user to change.
+fn notices_about(file: &HookFile<'_>, name: &str) -> Vec<String> {
+    let mut notices = Vec::new();
+    if let Some(vault) = file.other_vault() {
+        notices.push(format!(
+            "The hook will use {} until you remove {} from {name}.",
+            vault.value, vault.key
+        ));
+    }
+    for entry in file.entries() {
+        if entry.old_script().is_some() {
+            notices.push(format!(
+                "{OLD_SCRIPT} will overwrite notes until you take it out of this hook in {name}: {}",
+                entry.line.text
+            ));
+        }
+    }
+    notices
 }
 
 /// What the user has set before stays, unless a flag says otherwise.
-fn plan_config(args: &Install, archive: Option<bool>, settings: &Settings) -> Result<Edit> {
+fn config_changes(args: &Install, archive: Option<bool>, settings: &Settings) -> Result<FileEdit> {
     let vault = settings.vault.to_str().context("the vault's path is not UTF-8; rename it")?;
     let mut values = vec![("vault", vault.into())];
-    let from_flags = settings
-        .in_force
-        .iter()
-        .filter(|setting| setting.origin == Origin::Flag && setting.key != "vault");
-    values.extend(from_flags.map(|setting| (setting.key, (&setting.value).into())));
+    for setting in &settings.in_force {
+        if setting.origin == Origin::Flag && setting.key != "vault" {
+            values.push((setting.key, setting.value.as_str().into()));
+        }
+    }
     if settings.origin("language") == Origin::Default {
         let is_japanese = sys_locale::get_locale().is_some_and(|locale| locale.starts_with("ja"));
         values.push(("language", if is_japanese { "ja" } else { "en" }.into()));
@@ -158,9 +212,11 @@ fn plan_config(args: &Install, archive: Option<bool>, settings: &Settings) -> Re
     if args.recall {
         values.push(("recall", true.into()));
     }
-    if archive == Some(true) {
-        Archive::new(settings).check_place()?;
+    if let Some(is_on) = archive {
+        if is_on {
+            Archive::new(settings).check_place()?;
+        }
+        values.push(("archive", is_on.into()));
     }
-    values.extend(archive.map(|is_on| ("archive", is_on.into())));
     config_edit::plan(&settings.dirs.config_file, values)
 }

@@ -24,20 +24,16 @@ pub fn check(items: &[Item], settings: &Settings) -> Option<Check> {
             "off, and {} will expire within a week; `sessnote install --archive` keeps them",
             count(expiring, "transcript")
         );
-        return (expiring > 0).then(|| Check::fine(NAME, detail));
+        return (expiring > 0).then(|| Check::ok(NAME, detail));
     }
     if let Err(error) = archive.check_place() {
-        return Some(Check::problem(NAME, error.to_string(), "then run `sessnote backfill`"));
+        return Some(Check::fail(NAME, error.to_string(), "then run `sessnote backfill`"));
     }
     if !missing.is_empty() {
         let detail = format!("{} not kept yet", count(missing.len(), "session"));
-        return Some(Check::problem(
-            NAME,
-            detail,
-            "run `sessnote backfill`, which names any fault",
-        ));
+        return Some(Check::fail(NAME, detail, "run `sessnote backfill`, which names any fault"));
     }
     let kept = archive.all();
     let (number, size) = (count(kept.len(), "session"), DecimalBytes(Size::of(&kept).total));
-    Some(Check::fine(NAME, format!("{number}, {size}, in {}", settings.archive_dir.display())))
+    Some(Check::ok(NAME, format!("{number}, {size}, in {}", settings.archive_dir.display())))
 }

@@ -24,7 +24,7 @@ pub fn check(vault: &Vault, exportable: &HashSet<SessionId>) -> Vec<Check> {
         "{}, {gone} of them with the transcript gone or on another machine",
         count(sessions.len(), "note")
     );
-    let mut checks = vec![Check::fine("notes", detail)];
+    let mut checks = vec![Check::ok("notes", detail)];
     checks.extend(sessions.iter().filter_map(|(id, notes)| second_note(vault, id, notes)));
     checks.push(conflict_copies(vault, copies));
     checks
@@ -69,7 +69,7 @@ fn second_note(vault: &Vault, id: &SessionId, notes: &[PathBuf]) -> Option<Check
     let mut names: Vec<_> = inside.map(|path| format!("\"{}\"", vault.relative(path))).collect();
     names.sort();
     (names.len() > 1).then(|| {
-        Check::problem(
+        Check::fail(
             "notes",
             format!(
                 "session {id} has {} notes, and goes on in only one: {}",
@@ -90,8 +90,8 @@ fn conflict_copies(vault: &Vault, mut copies: Vec<PathBuf>) -> Check {
             || vault::read_properties(path).is_some_and(|front| front.has(Key::SessionId))
     });
     match copies.iter().min() {
-        None => Check::fine("conflicts", "no sync conflict copies"),
-        Some(first) => Check::problem(
+        None => Check::ok("conflicts", "no sync conflict copies"),
+        Some(first) => Check::fail(
             "conflicts",
             format!("sync conflict copies: {}, such as {}", copies.len(), vault.relative(first)),
             "move anything of yours into the note and delete the copy; sessnote never touches one",

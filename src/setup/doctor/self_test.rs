@@ -1,9 +1,9 @@
-//! Runs the registered call on a sample session, in the shell that the agent would use, against a
-//! temporary vault and state. Nothing else in the hook's line is run.
+//! Runs the registered command on a sample session, in the shell that the agent would use, against
+//! a temporary vault and state. Nothing else in the hook's line is run.
 
 use std::env;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -11,115 +11,164 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::Check;
-use crate::config::{Dirs, VAULT_VARIABLE};
-use crate::setup::hooks::{Call, HookFile, Whereabouts};
+use crate::config::{DISABLE_VARIABLE, Dirs, VAULT_VARIABLE};
+use crate::setup::agent::{AgentSetup, Registration};
+use crate::setup::hook_file::ProgramLocation;
 use crate::setup::programs;
+use crate::setup::shell_line::{ShellWord, SimpleCommand};
 use crate::source;
 
 const NAME: &str = "self-test";
 const REPLY: &str = "The self-test reply.";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 pub enum Shell {
     Posix(PathBuf),
     PowerShell,
 }
 
 impl Shell {
-    /// The shell to which an agent gives its hooks on this machine.
-    pub fn of(file: &HookFile<'_>) -> Self {
+    /// Returns the shell to which an agent gives its hooks on this machine.
+    pub fn of(setup: &AgentSetup<'_>) -> Self {
         if !cfg!(windows) {
             return Self::Posix("/bin/sh".into());
         }
-        let git_bash = |variable: &str| {
-            let in_file = file.variable(variable).map(|(_, path)| PathBuf::from(path));
-            let git = programs::find("git").unwrap_or_default();
-            let beside_git = git.ancestors().skip(2).take(2).map(|root| root.join("bin/bash.exe"));
-            let named = in_file.or(env::var_os(variable).map(PathBuf::from));
-            named.into_iter().chain(beside_git).find(|path| path.is_file())
-        };
-        file.hooks.git_bash_variable.and_then(git_bash).map_or(Self::PowerShell, Self::Posix)
-    }
-
-    pub fn is_powershell(&self) -> bool {
-        *self == Self::PowerShell
+        git_bash(setup).map_or(Self::PowerShell, Self::Posix)
     }
 
     fn command(&self, line: &str) -> Command {
-        let (program, flags) = match self {
-            Self::Posix(program) => (program.clone(), &["-c"][..]),
-            Self::PowerShell => (
-                programs::find("pwsh").unwrap_or_else(|| "powershell".into()),
-                &["-NoProfile", "-NonInteractive", "-Command"][..],
-            ),
-        };
-        let mut command = Command::new(program);
-        command.args(flags).arg(line).stdin(Stdio::null());
-        command.stdout(Stdio::null()).stderr(Stdio::null());
+        let mut command;
+        match self {
+            Self::Posix(program) => {
+                command = Command::new(program);
+                command.arg("-c");
+            }
+            Self::PowerShell => {
+                command = Command::new(programs::find("pwsh").unwrap_or("powershell".into()));
+                command.args(["-NoProfile", "-NonInteractive", "-Command"]);
+            }
+        }
+        command.arg(line).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }
 
     fn works(&self) -> bool {
-        run_briefly(&mut self.command("exit 7")).is_ok_and(|status| status.code() == Some(7))
+        run_with_timeout(&mut self.command("exit 7")).is_ok_and(|status| status.code() == Some(7))
     }
 }
 
-pub fn run(call: &Call, shell: &Shell, dirs: &Dirs) -> Check {
-    let words: Vec<_> = [&call.program].into_iter().chain(&call.arguments).collect();
-    let not_run = |reason: &str| Check::fine(NAME, format!("not run, because {reason}"));
-    if call.own_vault().is_some() {
-        return not_run("the registered command names a vault of its own");
-    } else if matches!(call.whereabouts(dirs), Whereabouts::Unknown)
-        || call.arguments.iter().any(|word| word.expands())
-    {
-        return not_run("the registered command depends on a variable or on another command");
+/// Finds Git Bash as an agent that prefers it does: by a variable, or else beside `git.exe`.
+fn git_bash(setup: &AgentSetup<'_>) -> Option<PathBuf> {
+    let Registration::Commands(file) = &setup.registration else { return None };
+    let name = file.format.git_bash_variable?;
+    let mut candidates = Vec::new();
+    match file.variable(name) {
+        Some(variable) => candidates.push(PathBuf::from(variable.value)),
+        None => candidates.extend(env::var_os(name).map(PathBuf::from)),
     }
-    let line = words.iter().map(|word| &*word.spelt).collect::<Vec<_>>().join(" ");
-    // The operator is harmless before any command, and needed before a quoted one.
-    let line = if shell.is_powershell() { format!("& {line}") } else { line };
-    match try_run(shell.command(&line)) {
-        Ok(took) => {
-            let millis = took.as_millis();
-            Check::fine(NAME, format!("the registered command wrote a sample note in {millis} ms"))
+    if let Some(git) = programs::find("git") {
+        // It is `Git/cmd/git.exe` or `Git/mingw64/bin/git.exe`.
+        let roots = git.ancestors().skip(2).take(2);
+        candidates.extend(roots.map(|root| root.join("bin/bash.exe")));
+    }
+    candidates.into_iter().find(|path| path.is_file())
+}
+
+pub struct SelfTest {
+    command: SimpleCommand,
+    shell: Shell,
+}
+
+/// Two tests are equal if they would run the same line in the same shell.
+impl PartialEq for SelfTest {
+    fn eq(&self, other: &Self) -> bool {
+        self.shell == other.shell
+            && self.line() == other.line()
+            && self.command.own_vault() == other.command.own_vault()
+    }
+}
+
+impl SelfTest {
+    pub fn new(command: SimpleCommand, shell: Shell) -> Self {
+        Self { command, shell }
+    }
+
+    pub fn run(&self, dirs: &Dirs) -> Check {
+        if self.command.own_vault().is_some() {
+            return not_run("the registered command names a vault of its own");
         }
-        Err(_) if !shell.works() => not_run("the agent's shell does not start here"),
-        Err(error) => Check::problem(
-            NAME,
-            format!("{line}: {error:#}"),
-            "run `sessnote install` to register this binary",
-        ),
+        if matches!(self.command.locate(dirs), ProgramLocation::Unknown)
+            || self.command.arguments.iter().any(ShellWord::expands)
+        {
+            return not_run("the registered command depends on a variable or on another command");
+        }
+        let line = self.line();
+        match write_sample_note(self.shell.command(&line)) {
+            Ok(took) => {
+                let millis = took.as_millis();
+                Check::ok(
+                    NAME,
+                    format!("the registered command wrote a sample note in {millis} ms"),
+                )
+            }
+            Err(_) if !self.shell.works() => not_run("the agent's shell does not start here"),
+            Err(error) => {
+                let remedy = "run `sessnote install` to register this binary";
+                Check::fail(NAME, format!("{line}: {error:#}"), remedy)
+            }
+        }
+    }
+
+    fn line(&self) -> String {
+        let mut words: Vec<_> = self.command.invocation().map(|word| word.raw.as_str()).collect();
+        if self.shell == Shell::PowerShell {
+            // The call operator is harmless before any command, and needed before a quoted one.
+            words.insert(0, "&");
+        }
+        words.join(" ")
     }
 }
 
-fn try_run(mut command: Command) -> Result<Duration> {
+fn not_run(reason: &str) -> Check {
+    Check::ok(NAME, format!("not run, because {reason}"))
+}
+
+/// Has the hook export a sample session, and returns how long that took.
+fn write_sample_note(mut hook: Command) -> Result<Duration> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let [vault, transcript, payload] =
-        ["vault", "session.jsonl", "payload.json"].map(|name| scratch.path().join(name));
+    let vault = scratch.path().join("vault");
+    let transcript = scratch.path().join("session.jsonl");
+    let payload = scratch.path().join("payload.json");
     let [prompt, stop] = source::sample_turn(&transcript, REPLY);
     fs::create_dir(&vault)?;
     fs::write(&transcript, format!("{prompt}\n"))?;
     fs::write(&payload, stop.to_string())?;
 
-    command.env(VAULT_VARIABLE, &vault).env_remove("SESSNOTE_DISABLE").stdin(File::open(&payload)?);
+    hook.env(VAULT_VARIABLE, &vault).env_remove(DISABLE_VARIABLE).stdin(File::open(&payload)?);
     for variable in ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"] {
-        command.env(variable, scratch.path());
+        hook.env(variable, scratch.path());
     }
     let began = Instant::now();
-    let status = run_briefly(&mut command)?;
+    let status = run_with_timeout(&mut hook)?;
     let took = began.elapsed();
     if !status.success() {
         bail!("it failed with {status}");
     }
-    let mut files = WalkDir::new(&vault).into_iter().flatten();
-    if !files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains(REPLY))) {
+    if !has_sample_note(&vault) {
         bail!("it wrote no note");
     }
     Ok(took)
 }
 
-fn run_briefly(command: &mut Command) -> Result<ExitStatus> {
-    let (mut child, began) = (command.spawn().context("cannot start a shell")?, Instant::now());
+fn has_sample_note(vault: &Path) -> bool {
+    let mut files = WalkDir::new(vault).into_iter().flatten();
+    files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains(REPLY)))
+}
+
+fn run_with_timeout(command: &mut Command) -> Result<ExitStatus> {
+    let mut child = command.spawn().context("cannot start a shell")?;
+    let began = Instant::now();
     while began.elapsed() < TIMEOUT {
         match child.try_wait()? {
             Some(status) => return Ok(status),

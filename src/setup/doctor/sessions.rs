@@ -9,8 +9,8 @@ use crate::export::batch::Item;
 use crate::export::{Export, Filter, Outcome, Policy, Skip};
 use crate::files;
 use crate::session::SessionId;
-use crate::setup::hooks::HookFile;
-use crate::source::{self, Found, Source, discover};
+use crate::setup::agent;
+use crate::source::{self, Found, discover};
 use crate::text::count;
 
 const NAME: &str = "sessions";
@@ -39,7 +39,7 @@ pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
     if let missing @ [_, ..] = &*with(&[Outcome::Created]) {
         let (all, expiring) = (count(missing.len(), "session"), expiring(missing, settings));
         let detail = format!("{all} with no note, {expiring} of them expiring within a week");
-        checks.push(Check::problem(NAME, detail, "run `sessnote backfill`"));
+        checks.push(Check::fail(NAME, detail, "run `sessnote backfill`"));
     }
     let mut failures = items
         .iter()
@@ -47,7 +47,7 @@ pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
     if let Some((path, error)) = failures.next() {
         let all = count(failures.count() + 1, "file");
         let detail = format!("{all} cannot be exported, such as {path}: {error:#}");
-        checks.push(Check::problem(NAME, detail, "fix that; `sessnote backfill` names each file"));
+        checks.push(Check::fail(NAME, detail, "fix that; `sessnote backfill` names each file"));
     }
     if checks.is_empty() {
         let noted = with(&[Outcome::Updated, Outcome::Unchanged]).len();
@@ -56,21 +56,24 @@ pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
         if legacy > 0 {
             detail += &format!(" ({legacy} from the original script)");
         }
-        checks.push(Check::fine(NAME, detail + ", none without"));
+        checks.push(Check::ok(NAME, detail + ", none without"));
     }
     checks
 }
 
-/// How many their agents will delete within a week.
+/// Counts the transcripts that their agents will delete within a week.
 pub fn expiring(items: &[&Item], settings: &Settings) -> usize {
-    let of_agent = |source: &&dyn Source| {
-        let usual = source.hooks().retention.as_ref().map(|retention| retention.default_days);
-        let days = HookFile::read(*source, settings).map_or(usual, |file| file.retention_days())?;
+    let mut expiring = 0;
+    for &source in source::ALL {
+        let Some(days) = agent::retention_days(source, settings) else { continue };
         let safe_for = DAY * u32::try_from(days.saturating_sub(7)).unwrap_or(u32::MAX);
         let home = settings.home_of(source.agent());
-        let paths = items.iter().map(|item| &item.transcript).filter(|path| path.starts_with(home));
-        let ages = paths.filter_map(|path| files::modified(path)?.elapsed().ok());
-        Some(ages.filter(|age| *age >= safe_for).count())
-    };
-    source::ALL.iter().filter_map(of_agent).sum()
+        for item in items.iter().filter(|item| item.transcript.starts_with(home)) {
+            let age = files::modified(&item.transcript).and_then(|time| time.elapsed().ok());
+            if age >= Some(safe_for) {
+                expiring += 1;
+            }
+        }
+    }
+    expiring
 }

@@ -1,4 +1,4 @@
-//! A launchd agent, on macOS.
+//! Describes the launchd agent for macOS.
 
 use std::path::Path;
 
@@ -24,7 +24,8 @@ pub fn service(job: &Job, dirs: &Dirs) -> Service {
 
 #[cfg(unix)]
 fn owner(folder: &Path) -> Option<u32> {
-    folder.metadata().ok().as_ref().map(std::os::unix::fs::MetadataExt::uid)
+    use std::os::unix::fs::MetadataExt;
+    Some(folder.metadata().ok()?.uid())
 }
 
 #[cfg(not(unix))]
@@ -34,11 +35,14 @@ fn owner(_: &Path) -> Option<u32> {
 
 /// A calendar interval that falls into a sleep runs on waking, which a plain interval does not.
 pub fn property_list(job: &Job) -> String {
-    let string = |text: &str| format!("    <string>{}</string>\n", xml_text(text));
-    let command: String = [&*job.program].into_iter().chain(ARGUMENTS).map(string).collect();
-    let variable =
-        |(name, value): &(_, String)| format!("    <key>{name}</key>\n{}", string(value));
-    let variables: String = job.variables.iter().map(variable).collect();
+    let mut command = string_element(&job.program);
+    for argument in ARGUMENTS {
+        command += &string_element(argument);
+    }
+    let mut variables = String::new();
+    for (name, value) in &job.variables {
+        variables += &format!("    <key>{name}</key>\n{}", string_element(value));
+    }
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
@@ -63,4 +67,8 @@ pub fn property_list(job: &Job) -> String {
 </plist>
 "#
     )
+}
+
+fn string_element(text: &str) -> String {
+    format!("    <string>{}</string>\n", xml_text(text))
 }

@@ -1,4 +1,4 @@
-//! The hourly backfill, run by the system's own scheduler or by cron.
+//! Has the system's own scheduler, or cron, run a backfill every hour.
 
 mod cron;
 mod launchd;
@@ -11,15 +11,17 @@ use std::env;
 use anyhow::{Result, bail};
 
 use self::service::Service;
-pub use self::task::{HOW_TO_DELETE, command_to_create};
 use super::{Change, programs};
 use crate::config::Settings;
 
-/// What each scheduler calls the job.
+/// The event under which a scheduled backfill that has failed stands in the hook's log.
+pub const LOG_EVENT: &str = "Backfill";
+
+/// The job's name in every scheduler.
 const NAME: &str = "sessnote-backfill";
 const DESCRIPTION: &str = "Export coding sessions to Obsidian";
 const ARGUMENTS: [&str; 2] = ["backfill", "--quiet"];
-/// Past the hour, when fewer other jobs start.
+/// The job starts at this minute, since fewer other jobs do than on the hour.
 const MINUTE: u8 = 17;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,15 +58,20 @@ impl<'a> Schedule<'a> {
         Self { settings, job, service }
     }
 
-    /// The best scheduler that this system has.
+    /// Returns the best scheduler that this system has.
     pub fn best(&self) -> Scheduler {
         if self.service.is_available() { Scheduler::Native } else { Scheduler::Cron }
     }
 
-    /// The scheduler that has been given the backfill, if any has.
+    /// Returns the scheduler that has been given the backfill, if any has.
     pub fn in_use(&self) -> Option<Scheduler> {
-        let native = self.service.is_installed().then_some(Scheduler::Native);
-        native.or_else(|| cron::has_our_line().then_some(Scheduler::Cron))
+        if self.service.is_installed() {
+            Some(Scheduler::Native)
+        } else if cron::has_our_line() {
+            Some(Scheduler::Cron)
+        } else {
+            None
+        }
     }
 
     pub fn name_of(&self, scheduler: Scheduler) -> &'static str {
@@ -81,9 +88,7 @@ impl<'a> Schedule<'a> {
 
     /// Plans to have `scheduler` run the backfill, and no other.
     pub fn install(&self, scheduler: Scheduler) -> Result<Vec<Box<dyn Change>>> {
-        let mut values = self.job.variables.iter().map(|(_, value)| value);
-        let has_control = |text: &String| text.contains(char::is_control);
-        if has_control(&self.job.program) || values.any(has_control) {
+        if self.job.has_control_character() {
             bail!(
                 "a scheduler cannot be given a path with a line break or another control \
                  character; move sessnote or {}",
@@ -99,27 +104,39 @@ impl<'a> Schedule<'a> {
 
     /// Plans the removal from each scheduler. One that cannot be asked does not hinder the other.
     pub fn uninstall(&self) -> Vec<Result<Box<dyn Change>>> {
-        self.service.removal().map(Ok).into_iter().chain(cron::plan(None).transpose()).collect()
+        let mut removals = Vec::new();
+        removals.extend(self.service.removal().map(Ok));
+        removals.extend(cron::plan(None).transpose());
+        removals
     }
 }
 
 impl Job {
     fn new(program: String, settings: &Settings) -> Self {
-        let given = |name| Some((name, env::var(name).ok().filter(|value| !value.is_empty())?));
-        let agents = settings.agents.iter().filter_map(|(agent, home)| {
-            given(agent.home.variable).map(|(name, _)| (name, home.display().to_string()))
-        });
-        let variables = [("HOME", settings.dirs.home.display().to_string())]
-            .into_iter()
-            .chain(
-                ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"]
-                    .into_iter()
-                    .filter_map(given),
-            )
-            .chain(agents)
-            .chain(given("TZ"));
-        Self { program, variables: variables.collect() }
+        let mut variables = vec![("HOME", settings.dirs.home.display().to_string())];
+        for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
+            variables.extend(variable(name));
+        }
+        for (agent, home) in &settings.agents {
+            // The settings have the folder as an absolute path, which the variable need not be.
+            if variable(agent.home.variable).is_some() {
+                variables.push((agent.home.variable, home.display().to_string()));
+            }
+        }
+        variables.extend(variable("TZ"));
+        Self { program, variables }
     }
+
+    fn has_control_character(&self) -> bool {
+        self.program.contains(char::is_control)
+            || self.variables.iter().any(|(_, value)| value.contains(char::is_control))
+    }
+}
+
+/// Returns a variable's name and value, if it is set here.
+fn variable(name: &'static str) -> Option<(&'static str, String)> {
+    let value = env::var(name).ok().filter(|value| !value.is_empty())?;
+    Some((name, value))
 }
 
 fn xml_text(text: &str) -> String {
@@ -131,12 +148,9 @@ fn xml_text(text: &str) -> String {
 #[test]
 fn each_scheduler_gets_awkward_paths_whole() {
     let home = r#"/home/dev/R&D "100%" $5 it's"#;
-    let job = |program: &str| Job {
-        program: program.to_owned(),
-        variables: vec![("HOME", home.to_owned()), ("TZ", "Asia/Tokyo".to_owned())],
-    };
-    let unix = job(&format!("{home}/sessnote"));
-    let windows = job(r"C:\Users\R&D $5 it's\sessnote.exe");
+    let variables = vec![("HOME", home.to_owned()), ("TZ", "Asia/Tokyo".to_owned())];
+    let unix = Job { program: format!("{home}/sessnote"), variables: variables.clone() };
+    let windows = Job { program: r"C:\Users\R&D $5 it's\sessnote.exe".to_owned(), variables };
     for (name, text) in [
         ("sessnote-backfill.plist", launchd::property_list(&unix)),
         ("sessnote-backfill.service", systemd::service_unit(&unix)),

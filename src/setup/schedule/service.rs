@@ -1,5 +1,5 @@
-//! What launchd, systemd and the Task Scheduler have in common: some files, and a tool that is
-//! told about them.
+//! Installs and removes the job in launchd, systemd or the Task Scheduler. Each of them has some
+//! files, and a tool that is told about those.
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,20 +12,19 @@ use crate::setup::{Change, programs};
 
 #[derive(Clone)]
 pub struct Service {
-    /// As messages spell it.
+    /// The scheduler's name in messages.
     pub scheduler: &'static str,
     pub files: Vec<(PathBuf, Vec<u8>)>,
     /// The program that the other fields hold arguments for.
     pub tool: &'static str,
-    /// Succeeds if the scheduler can be used. `None` if it is part of the system.
+    /// This call succeeds if the scheduler can be used. One that is always there needs none.
     pub probe: Option<Vec<String>>,
-    /// Succeeds if the scheduler has the job.
+    /// This call succeeds if the scheduler has the job.
     pub status: Vec<String>,
     pub start: Vec<Vec<String>>,
     pub stop: Vec<String>,
 }
 
-/// A command's arguments, owned.
 pub fn arguments(words: &[&str]) -> Vec<String> {
     words.iter().map(ToString::to_string).collect()
 }
@@ -43,22 +42,31 @@ impl Service {
         self.run(&self.status).is_ok()
     }
 
-    /// `None` if all is in place.
-    pub fn installation(&self) -> Option<Box<dyn Change>> {
-        let is_current = |(path, content): &(_, _)| fs::read(path).is_ok_and(|old| old == *content);
-        let is_needed = !self.files.iter().all(is_current) || !self.is_active();
-        is_needed.then(|| self.change(Direction::Install, "write", "run a backfill every hour"))
+    fn has_current_files(&self) -> bool {
+        self.files.iter().all(|(path, content)| fs::read(path).is_ok_and(|old| old == *content))
     }
 
-    /// `None` if there is nothing to remove.
+    /// Plans to install the job. Returns `None` if all is in place.
+    pub fn installation(&self) -> Option<Box<dyn Change>> {
+        if self.has_current_files() && self.is_active() {
+            return None;
+        }
+        Some(self.change(Direction::Install, "write", "run a backfill every hour"))
+    }
+
+    /// Plans to remove the job. Returns `None` if there is none.
     pub fn removal(&self) -> Option<Box<dyn Change>> {
-        let is_needed = self.is_installed();
-        is_needed.then(|| self.change(Direction::Remove, "remove", "stop the hourly backfill"))
+        if !self.is_installed() {
+            return None;
+        }
+        Some(self.change(Direction::Remove, "remove", "stop the hourly backfill"))
     }
 
     fn change(&self, direction: Direction, verb: &str, effect: &str) -> Box<dyn Change> {
-        let files = self.files.iter().map(|(path, _)| format!("{verb} {}", path.display()));
-        let steps = [effect.to_owned()].into_iter().chain(files).collect();
+        let mut steps = vec![effect.to_owned()];
+        for (path, _) in &self.files {
+            steps.push(format!("{verb} {}", path.display()));
+        }
         Box::new(ServiceChange { service: self.clone(), direction, steps })
     }
 
@@ -67,14 +75,20 @@ impl Service {
             files::write_settings(path, content)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        self.start.iter().try_for_each(|command| self.run(command))
+        for command in &self.start {
+            self.run(command)?;
+        }
+        Ok(())
     }
 
     fn remove_files(&self) -> Result<()> {
-        let mut present = self.files.iter().filter(|(path, _)| path.exists());
-        present.try_for_each(|(path, _)| {
-            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
-        })
+        for (path, _) in &self.files {
+            if path.exists() {
+                fs::remove_file(path)
+                    .with_context(|| format!("cannot remove {}", path.display()))?;
+            }
+        }
+        Ok(())
     }
 
     fn run(&self, arguments: &[String]) -> Result<()> {
@@ -112,16 +126,21 @@ impl Change for ServiceChange {
 
     fn apply(&self) -> Result<Option<PathBuf>> {
         let service = &self.service;
-        // Stop it first, or the scheduler may go on with the definition that it has loaded.
+        // The job is stopped first, or the scheduler may go on with the definition it has loaded.
         if service.is_installed() && service.is_active() {
             service.run(&service.stop)?;
         }
         match self.direction {
             Direction::Remove => service.remove_files()?,
-            Direction::Install => service
-                .install()
-                .inspect_err(|_| _ = service.remove_files())
-                .context("no backfill is scheduled; fix this, or use --cron")?,
+            Direction::Install => {
+                if let Err(error) = service.install() {
+                    let _ = service.remove_files();
+                    let other_way = if cfg!(windows) { "" } else { ", or use --cron" };
+                    return Err(
+                        error.context(format!("no backfill is scheduled; fix this{other_way}"))
+                    );
+                }
+            }
         }
         Ok(None)
     }

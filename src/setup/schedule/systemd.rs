@@ -1,4 +1,4 @@
-//! A systemd user timer, on Linux.
+//! Describes the systemd user timer for Linux.
 
 use super::service::{Service, arguments};
 use super::{ARGUMENTS, DESCRIPTION, Job, MINUTE, NAME};
@@ -6,7 +6,8 @@ use crate::config::Dirs;
 
 pub fn service(job: &Job, dirs: &Dirs) -> Service {
     let config_home = dirs.config_file.ancestors().nth(2).unwrap_or(&dirs.home);
-    let (folder, timer) = (config_home.join("systemd/user"), format!("{NAME}.timer"));
+    let folder = config_home.join("systemd/user");
+    let timer = format!("{NAME}.timer");
     Service {
         scheduler: "systemd",
         files: vec![
@@ -26,13 +27,15 @@ pub fn service(job: &Job, dirs: &Dirs) -> Service {
 }
 
 pub fn service_unit(job: &Job) -> String {
-    let assignment = |(name, value): &(_, _)| quote(&format!("{name}={value}"));
-    let environment: String =
-        job.variables.iter().map(|pair| format!("Environment={}\n", assignment(pair))).collect();
+    let mut environment = String::new();
+    for (name, value) in &job.variables {
+        environment += &format!("Environment={}\n", quote(&format!("{name}={value}")));
+    }
     // systemd refuses these characters in a program's path, but not in an argument.
-    let program = match job.program.contains(['"', '\'', '\\', '$']) {
-        true => format!("/usr/bin/env {}", quote(&job.program.replace('$', "$$"))),
-        false => quote(&job.program),
+    let program = if job.program.contains(['"', '\'', '\\', '$']) {
+        format!("/usr/bin/env {}", quote(&job.program.replace('$', "$$")))
+    } else {
+        quote(&job.program)
     };
     let arguments = ARGUMENTS.join(" ");
     format!(

@@ -1,25 +1,12 @@
-//! A scheduled task, on Windows. It gets the user's own variables, so the job's are not needed.
+//! Describes the scheduled task for Windows. A task gets the user's own variables, so the job's
+//! are not needed.
 
 use encoding_rs::UTF_16LE;
 
 use super::service::{Service, arguments};
 use super::{ARGUMENTS, DESCRIPTION, Job, MINUTE, NAME, xml_text};
 use crate::config::Dirs;
-use crate::setup::edit::with_byte_order_mark;
-
-pub const HOW_TO_DELETE: &str = "schtasks /Delete /TN sessnote-backfill";
-
-/// The PowerShell line that makes a plain hourly task.
-pub fn command_to_create(program: &str) -> String {
-    let (flags, arguments) = (format!("/Create /F /SC HOURLY /TN {NAME} /TR"), ARGUMENTS.join(" "));
-    if program.contains(['$', '`', '\'', '“', '”', '„']) {
-        // After `--%`, PowerShell passes the line on as it is.
-        format!(r#"schtasks --% {flags} "\"{program}\" {arguments}""#)
-    } else {
-        // schtasks takes single quotes for double ones, so this suits cmd.exe too.
-        format!(r#"schtasks {flags} "'{program}' {arguments}""#)
-    }
-}
+use crate::setup::file_edit::with_byte_order_mark;
 
 pub fn service(job: &Job, dirs: &Dirs) -> Service {
     let path = dirs.config_file.with_file_name(format!("{NAME}.xml"));
@@ -35,8 +22,12 @@ pub fn service(job: &Job, dirs: &Dirs) -> Service {
 }
 
 /// Only a definition in XML can say that a task runs on battery and catches up.
+///
+/// A console program that a task starts flashes a window. `conhost --headless` gives it a console
+/// that has none.
 pub fn definition(job: &Job) -> String {
-    let (program, arguments) = (xml_text(&job.program), ARGUMENTS.join(" "));
+    let program = xml_text(&job.program);
+    let arguments = ARGUMENTS.join(" ");
     format!(
         r#"<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -59,8 +50,8 @@ pub fn definition(job: &Job) -> String {
   </Settings>
   <Actions>
     <Exec>
-      <Command>"{program}"</Command>
-      <Arguments>{arguments}</Arguments>
+      <Command>%SystemRoot%\System32\conhost.exe</Command>
+      <Arguments>--headless "{program}" {arguments}</Arguments>
     </Exec>
   </Actions>
 </Task>

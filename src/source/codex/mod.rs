@@ -6,6 +6,7 @@
 mod fold;
 mod header;
 mod history;
+mod hooks;
 mod output;
 mod patch;
 mod record;
@@ -48,12 +49,7 @@ impl Source for Codex {
     }
 
     fn hooks(&self) -> &'static Hooks {
-        &Hooks {
-            // Codex allows SessionEnd no more than three seconds.
-            events: &[("Stop", 10), ("SessionEnd", 3)],
-            is_approved: Some(has_approved_stop_hook),
-            ..Hooks::BASIC
-        }
+        &hooks::HOOKS
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {
@@ -142,10 +138,4 @@ fn play(path: &Path, header: &Header, extras: Extras) -> io::Result<(Fold, Damag
         damage.add(more);
     }
     Ok((fold, damage))
-}
-
-/// Only Codex can tell whether the approved hook is ours.
-fn has_approved_stop_hook(home: &Path) -> bool {
-    let config = crate::files::read_settings(&home.join("config.toml"));
-    config.ok().flatten().is_some_and(|text| text.contains("hooks.json:stop:"))
 }

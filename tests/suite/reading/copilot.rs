@@ -93,13 +93,11 @@ fn stop_waits_for_its_turn_although_the_file_ends_in_a_reply() {
 }
 
 #[test]
-fn each_spelling_of_its_payloads_leads_to_the_note() {
+fn each_of_its_payloads_leads_to_the_note() {
     let sandbox = Sandbox::new();
     let mut written = opening();
     let payloads = [
         json!({ "hook_event_name": "SessionEnd", "session_id": ID, "reason": "complete" }),
-        json!({ "sessionId": ID, "timestamp": 1, "reason": "user_exit" }),
-        json!({ "sessionId": ID, "transcriptPath": log(&sandbox), "stopReason": "end_turn" }),
         // A subagent's Stop names its parent's file.
         json!({ "session_id": "helper", "transcript_path": log(&sandbox) }),
     ];
@@ -110,9 +108,6 @@ fn each_spelling_of_its_payloads_leads_to_the_note() {
         assert_eq!(sandbox.pipe(&["hook"], format!("{marks}{payload}")).success(), "");
         note(&sandbox).has_once(&["Question 1.", &format!("Answer {n}.")]);
     }
-    write(log(&sandbox), written + &turn(9));
-    sandbox.pipe(&["hook"], json!({ "sessionId": ID, "source": "new" }).to_string()).success();
-    assert_lacks(&note(&sandbox).text, &["Question 9."]);
 }
 
 #[test]

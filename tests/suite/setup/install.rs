@@ -157,7 +157,7 @@ fn codex_gets_its_entry_last_and_no_approval() {
     let after: Value = serde_json::from_str(&read(&path)).unwrap();
     assert_has(after["hooks"]["Stop"][1]["hooks"][0]["command"].as_str().unwrap(), &["sessnote"]);
     assert!(!sandbox.home.join(".codex/config.toml").exists());
-    assert_has(&sandbox.run(&["doctor"]).stdout, &["Codex has not approved"]);
+    assert_has(&sandbox.ok(&["doctor"]), &["todo codex hooks", "waiting for your approval"]);
     sandbox.ok(&["uninstall"]);
     assert_eq!(
         serde_json::from_str::<Value>(&read(&path)).unwrap(),
@@ -233,4 +233,38 @@ fn cron_and_codex_follow_a_moved_binary() {
     }
     install(&sandbox, &[]);
     assert_eq!(paths.map(read), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_and_the_schedule_get_the_link_that_outlasts_an_upgrade() {
+    let sandbox = unconfigured();
+    let link = sandbox.root.join("bin/sessnote");
+    std::os::unix::fs::symlink(PROGRAM, &link).unwrap();
+    let adapted = json!([{ "hooks": [{ "command": format!("'{PROGRAM}' hook; say done") }] }]);
+    let arguments = ["install", "--yes", "--cron", "--vault", text(&sandbox.vault)];
+    for started_as in ["sessnote", text(&link), "../bin/sessnote", PROGRAM] {
+        let before = json!({ "hooks": { "Stop": adapted } });
+        write(sandbox.home.join(".claude/settings.json"), before.to_string());
+        let mut shell = sandbox.command("sh");
+        shell.args(["-c", r#"exec "$0" "$@""#, started_as]).args(arguments);
+        finish(start(&mut shell, "")).success();
+        for file in [".claude/settings.json", "crontab"] {
+            assert_has(&read(sandbox.home.join(file)), &[text(&link)]);
+            assert_lacks(&read(sandbox.home.join(file)), &[PROGRAM]);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_in_a_package_runners_cache_is_refused() {
+    let sandbox = unconfigured();
+    let cached = sandbox.home.join(".npm/_npx/4f2a/node_modules/.bin/sessnote");
+    std::fs::create_dir_all(cached.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(PROGRAM, &cached).unwrap();
+    let arguments = ["install", "--yes", "--vault", text(&sandbox.vault)];
+    let refusal = finish(start(sandbox.command(&cached).args(arguments), "")).failure();
+    assert_has(&refusal, &["the cache of `npx`", "install sessnote for good"]);
+    assert!(!sandbox.home.join(".claude/settings.json").exists());
 }

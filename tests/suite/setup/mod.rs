@@ -1,5 +1,6 @@
 //! `install`, `doctor`, the archive and `resume`.
 
+mod approval;
 mod archive;
 pub mod doctor;
 mod hook_commands;
@@ -8,3 +9,4 @@ mod resume;
 mod schedule;
 #[cfg(unix)]
 mod screens;
+mod skill;

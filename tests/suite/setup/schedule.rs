@@ -102,7 +102,8 @@ fn doctor_says_when_the_scheduled_backfill_last_succeeded() {
 #[test]
 fn a_task_is_made_from_its_definition_and_deleted_again() {
     let sandbox = unconfigured();
-    assert_has(&install(&sandbox, &["--cron"]), &["schtasks /Create", "not run on battery"]);
+    let with_cron = ["install", "--yes", "--cron", "--vault", text(&sandbox.vault)];
+    assert_has(&sandbox.run(&with_cron).failure(), &["use --schedule"]);
     install(&sandbox, &["--schedule"]);
     assert!(std::fs::read(definition(&sandbox)).unwrap().starts_with(&utf16("<?xml")));
     sandbox.ok(&["uninstall"]);

@@ -97,7 +97,8 @@ fn an_interactive_install_offers_each_agent_that_it_finds() {
         ("Which vault?", ""),
         ("Codex", "y"),
         ("Copilot", "y"),
-        ("archive", "y"),
+        ("Add the skill", "y"),
+        ("archive on", "y"),
         ("Make these", ""),
     ];
     let (screen, code) = sandbox.converse(&["install"], &dialogue);
@@ -105,6 +106,7 @@ fn an_interactive_install_offers_each_agent_that_it_finds() {
     assert_eq!((code, sandbox.notes().len()), (Some(0), 1));
     assert_has(&read(sandbox.home.join(".codex/hooks.json")), &["SessionEnd"]);
     assert_eq!(sandbox.archived().len(), 1);
+    assert!(sandbox.home.join(".copilot/skills/session-notes/SKILL.md").exists());
     assert_has(&sandbox.converse(&["install"], &[]).0, &["nothing to change"]);
 }
 
@@ -114,11 +116,18 @@ fn an_interactive_install_takes_no_for_an_answer() {
     write(sandbox.home.join(".codex/config.toml"), "");
     let dragged_in = format!("'{}' ", text(&sandbox.vault));
     let before = sandbox.stored();
-    let mut dialogue =
-        [("Which folder", &*dragged_in), ("Codex", "n"), ("archive", ""), ("Make these", "n")];
+    let mut dialogue = [
+        ("Which folder", &*dragged_in),
+        ("Codex", "n"),
+        ("Add the skill", ""),
+        ("archive on", ""),
+        ("Make these", "n"),
+    ];
     assert_eq!((sandbox.converse(&["install"], &dialogue).1, sandbox.stored()), (Some(1), before));
-    dialogue[3].1 = "yes";
+    dialogue[4].1 = "yes";
     assert_eq!((sandbox.converse(&["install"], &dialogue).1, sandbox.notes().len()), (Some(0), 1));
     assert!(!sandbox.home.join(".codex/hooks.json").exists());
     assert_has(&read(sandbox.config_file()), &["archive = false"]);
+    assert!(!sandbox.home.join(".claude/skills").exists());
+    assert_has(&sandbox.converse(&["install"], &[("Codex", "n")]).0, &["nothing to change"]);
 }
