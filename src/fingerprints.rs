@@ -1,25 +1,32 @@
 //! A hash of each line that a session's edits added, so that `why` can trace a line back.
 //!
-//! `docs/note-format.md` describes the file. It holds no code, and redaction has already emptied
-//! each line that it would change.
+//! `docs/note-format.md` describes the file. It holds no code. A short secret could be guessed from
+//! its line's hash, so redaction has already emptied each line that may hold one.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::redact::Redacted;
-use crate::session::{Kind, Mark, SessionId, Time};
+use crate::note::CallPosition;
+use crate::redact::{self, Redacted};
+use crate::session::{Event, Kind, Mark, SessionId, Time};
 use crate::text::whole_lines;
 
 pub const EXTENSION: &str = "lines";
-const START: &str = "sessnote-lines v1 ";
+/// The version that we write. Version 1 did not record which call made an edit.
+const VERSION: u32 = 2;
+/// The first line starts with this, and goes on with the version.
+const START: &str = "sessnote-lines v";
 /// Without this last line a file was cut short, and cannot show what a session did not write.
 const END: &str = "end";
+const HEX_DIGITS: usize = 10;
 
-/// 40 bits of a line's hash, with its white space left out.
+/// 40 bits of the hash of a line without its white space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LineHash(u64);
 
+#[derive(Debug, PartialEq)]
 pub struct Fingerprints {
     pub session: SessionId,
     pub started: Time,
@@ -27,28 +34,33 @@ pub struct Fingerprints {
 }
 
 /// What one edit added to one file.
+#[derive(Debug, PartialEq)]
 pub struct Addition {
     /// The number of its exchange in an unedited note.
     pub turn: usize,
-    /// When that exchange began, which still finds it after the user has deleted others.
+    /// Where the call that made the edit stands in that exchange. A subagent's edit stands at the
+    /// call that delegated it. It is `None` if the edit was first stored in version 1.
+    pub call: Option<CallPosition>,
+    /// When the exchange began, which still finds it after the user has deleted others.
     pub asked: Time,
     pub time: Time,
-    pub state: State,
+    pub state: EditState,
     pub path: String,
-    /// In order, without blank lines.
+    /// The lines in order, without the blank ones.
     pub lines: Vec<LineHash>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
+/// The best claim to a line comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EditState {
     Kept,
     /// The user rewound the conversation past the edit.
     Rewound,
-    /// The edit only wrote these lines out again, so they are not its own.
+    /// The edit only moved these lines or wrote them out again, so they are not its own.
     Repeated,
 }
 
-impl State {
+impl EditState {
     fn name(self) -> &'static str {
         match self {
             Self::Kept => "kept",
@@ -56,98 +68,264 @@ impl State {
             Self::Repeated => "repeated",
         }
     }
+
+    fn parse(name: &str) -> Option<Self> {
+        [Self::Kept, Self::Rewound, Self::Repeated].into_iter().find(|state| state.name() == name)
+    }
 }
 
 impl LineHash {
-    /// `None` for a blank line.
-    pub fn of(line: &str) -> Option<Self> {
-        let mut bare = line.trim().as_bytes().to_vec();
-        bare.retain(|byte| !byte.is_ascii_whitespace());
-        (!bare.is_empty()).then(|| Self(xxh3_64(&bare) >> 24))
+    /// The hash of a line that has no white space left in it.
+    pub fn of_stripped(line: &[u8]) -> Self {
+        Self(xxh3_64(line) >> 24)
     }
+
+    /// The hash of each line of a text that is not blank.
+    pub fn of_lines(text: &str) -> Vec<Self> {
+        let mut hashes = Vec::new();
+        let mut stripped = Vec::new();
+        for line in whole_lines(text) {
+            strip_white_space(line, &mut stripped);
+            if !stripped.is_empty() {
+                hashes.push(Self::of_stripped(&stripped));
+            }
+        }
+        hashes
+    }
+
+    fn parse(hex: &[u8]) -> Option<Self> {
+        let mut hash = 0;
+        for &digit in hex {
+            hash = hash << 4 | u64::from(char::from(digit).to_digit(16)?);
+        }
+        Some(Self(hash))
+    }
+
+    /// Appends the digits directly. A session has thousands of hashes, and `write!` is slow.
+    fn push_hex(self, text: &mut String) {
+        for place in (0..HEX_DIGITS).rev() {
+            let digit = (self.0 >> (4 * place)) as usize & 0xf;
+            text.push(char::from(b"0123456789abcdef"[digit]));
+        }
+    }
+}
+
+/// Sets `stripped` to what a fingerprint is made from: the line without its white space.
+pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
+    stripped.clear();
+    stripped.extend_from_slice(line.trim().as_bytes());
+    stripped.retain(|byte| !byte.is_ascii_whitespace());
 }
 
 impl Fingerprints {
     pub fn of(redacted: &Redacted) -> Self {
         let session = redacted.session();
         let started = session.started().unwrap_or_default();
-        let (mut turn, mut asked, mut edits) = (0, started, Vec::new());
-        for event in &session.events {
-            match &event.kind {
-                _ if event.rewound => {}
-                kind if kind.is_typed() => (turn, asked) = (turn + 1, event.time.unwrap_or(asked)),
-                Kind::Mark(mark) if !matches!(mark, Mark::ApiError(_)) => {}
-                // A session that opens with no prompt has a first exchange even so.
-                _ => turn = turn.max(1),
+        let mut edits = Vec::new();
+        let mut turn = 0;
+        let mut asked = started;
+        for (event, position) in session.events.iter().zip(CallPosition::of_each(&session.events)) {
+            if !event.rewound && event.kind.is_typed() {
+                turn += 1;
+                asked = event.time.unwrap_or(asked);
+            } else if turn == 0 && opens_an_exchange_without_a_prompt(event) {
+                turn = 1;
             }
             let Kind::Tool(call) = &event.kind else { continue };
-            let own = if event.rewound { State::Rewound } else { State::Kept };
-            let parts = call.changes().flat_map(|edit| {
-                [(edit, own, &edit.added), (edit, State::Repeated, &edit.repeated)]
-            });
-            let additions = parts.map(|(edit, state, text)| Addition {
-                turn: turn.max(1),
-                asked,
-                time: edit.time.or(event.time).unwrap_or(asked),
-                state,
-                path: edit.path.replace('\n', " "),
-                lines: whole_lines(text).filter_map(LineHash::of).collect(),
-            });
-            edits.extend(additions.filter(|addition| !addition.lines.is_empty()));
+            let own_state = if event.rewound { EditState::Rewound } else { EditState::Kept };
+            for edit in call.changes() {
+                let parts = [(own_state, &edit.added), (EditState::Repeated, &edit.repeated)];
+                for (state, text) in parts {
+                    let lines = LineHash::of_lines(text);
+                    if lines.is_empty() {
+                        continue;
+                    }
+                    edits.push(Addition {
+                        turn: turn.max(1),
+                        call: Some(position),
+                        asked,
+                        time: edit.time.or(event.time).unwrap_or(asked),
+                        state,
+                        path: edit.path.replace(['\n', '\r', '\0'], " "),
+                        lines,
+                    });
+                }
+            }
         }
-        Self { session: session.id.clone(), started, edits }
+        let mut fingerprints = Self { session: session.id.clone(), started, edits };
+        fingerprints.drop_secret_files();
+        fingerprints
     }
 
-    /// `None` if the text is damaged, or of another version.
+    /// Adds the `stored` edits that these fingerprints lack, such as those of a subagent whose own
+    /// transcript is gone.
+    pub fn keep_missing(&mut self, stored: Self) {
+        let known: HashSet<_> = self.edits.iter().map(|edit| (edit.time, &edit.path)).collect();
+        let mut missing = stored.edits;
+        missing.retain(|edit| !known.contains(&(edit.time, &edit.path)));
+        if missing.is_empty() {
+            return;
+        }
+        self.edits.append(&mut missing);
+        self.edits.sort_by_key(|edit| (edit.turn, edit.time));
+        self.drop_secret_files();
+    }
+
+    /// Drops the edits of files such as `.env`, and tells whether there were any.
+    pub fn drop_secret_files(&mut self) -> bool {
+        let before = self.edits.len();
+        self.edits.retain(|edit| !redact::is_secret_file(&edit.path));
+        self.edits.len() < before
+    }
+
+    /// How many edits of the same file came before this one in its exchange. That is all that
+    /// version 1 tells of an edit's call.
+    pub fn earlier_edits_of_file(&self, index: usize) -> usize {
+        let edit = &self.edits[index];
+        let mut times = Vec::new();
+        for other in &self.edits[..index] {
+            let is_in_same_place = other.turn == edit.turn && other.path == edit.path;
+            // An edit's repeated lines follow its own, with the same time.
+            let is_second_part = other.state == EditState::Repeated && times.contains(&other.time);
+            if is_in_same_place && other.state != EditState::Rewound && !is_second_part {
+                times.push(other.time);
+            }
+        }
+        times.len()
+    }
+
+    /// `None` if the text is damaged, or of a later version.
     pub fn parse(text: &str) -> Option<Self> {
+        // The file is not synced to disk, so a crash can leave it cut short or with a run of zeros.
+        if text.contains('\0') {
+            return None;
+        }
         let mut lines = text.trim_end().strip_suffix(END)?.lines();
-        let (session, started) = lines.next()?.strip_prefix(START)?.split_once(' ')?;
+        let version = version_of(text).filter(|version| (1..=VERSION).contains(version))?;
+        let mut fields = lines.next()?.split(' ').skip(2);
+        let session = SessionId::new(fields.next()?);
+        let started = parse_time(fields.next()?)?;
         let mut edits = Vec::new();
         while let Some(heading) = lines.next() {
-            edits.push(Addition::parse(heading, lines.next()?)?);
+            edits.push(Addition::parse(heading, lines.next()?, version)?);
         }
-        Some(Self { session: SessionId::new(session), started: parse_time(started)?, edits })
+        Some(Self { session, started, edits })
     }
 
     /// Whether a later release wrote this file, which must then be left alone.
     pub fn is_newer(text: &str) -> bool {
-        let version = text.strip_prefix("sessnote-lines v").and_then(|rest| rest.split_once(' '));
-        version.is_some_and(|(version, _)| version.parse().is_ok_and(|version: u32| version > 1))
+        version_of(text).is_some_and(|version| version > VERSION)
     }
 }
 
+/// A session that opens with no prompt has a first exchange even so. Most marks open none.
+fn opens_an_exchange_without_a_prompt(event: &Event) -> bool {
+    match &event.kind {
+        _ if event.rewound => false,
+        Kind::Mark(mark) => matches!(mark, Mark::ApiError(_)),
+        _ => true,
+    }
+}
+
+fn version_of(text: &str) -> Option<u32> {
+    text.strip_prefix(START)?.split_once(' ')?.0.parse().ok()
+}
+
 impl Addition {
-    fn parse(heading: &str, hashes: &str) -> Option<Self> {
-        let mut fields = heading.splitn(5, ' ');
-        let hash = |hex: &[u8]| u64::from_str_radix(str::from_utf8(hex).ok()?, 16).ok();
-        let hashes = hashes.as_bytes().chunks(11).map(|field| hash(field.get(1..11)?));
-        let state = |name| {
-            [State::Kept, State::Rewound, State::Repeated].into_iter().find(|it| it.name() == name)
-        };
+    fn parse(heading: &str, hashes: &str, version: u32) -> Option<Self> {
+        let has_call = version >= 2;
+        let mut fields = heading.splitn(if has_call { 6 } else { 5 }, ' ');
         Some(Self {
             turn: fields.next()?.parse().ok()?,
+            call: if has_call { parse_position(fields.next()?) } else { None },
             asked: parse_time(fields.next()?)?,
             time: parse_time(fields.next()?)?,
-            state: fields.next().and_then(state)?,
+            state: EditState::parse(fields.next()?)?,
             path: fields.next()?.to_owned(),
-            lines: hashes.map(|hash| hash.map(LineHash)).collect::<Option<_>>()?,
+            lines: parse_hashes(hashes)?,
         })
     }
+}
+
+fn parse_position(field: &str) -> Option<CallPosition> {
+    let (calls, lines) = field.split_once(',')?;
+    Some(CallPosition { calls_before: calls.parse().ok()?, lines_before: lines.parse().ok()? })
 }
 
 fn parse_time(seconds: &str) -> Option<Time> {
     Time::from_timestamp_secs(seconds.parse().ok()?)
 }
 
+/// Each hash follows one space.
+fn parse_hashes(line: &str) -> Option<Vec<LineHash>> {
+    let (fields, []) = line.as_bytes().as_chunks::<{ HEX_DIGITS + 1 }>() else { return None };
+    let mut hashes = Vec::with_capacity(fields.len());
+    for [_space, hex @ ..] in fields {
+        hashes.push(LineHash::parse(hex)?);
+    }
+    Some(hashes)
+}
+
 impl fmt::Display for Fingerprints {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{START}{} {}", self.session, self.started.timestamp())?;
-        for Addition { turn, asked, time, state, path, lines } in &self.edits {
-            let state = state.name();
-            writeln!(f, "{turn} {} {} {state} {path}", asked.timestamp(), time.timestamp())?;
-            lines.iter().try_for_each(|LineHash(hash)| write!(f, " {hash:010x}"))?;
-            f.write_char('\n')?;
+        writeln!(f, "{START}{VERSION} {} {}", self.session, self.started.timestamp())?;
+        for edit in &self.edits {
+            write!(f, "{edit}")?;
         }
         writeln!(f, "{END}")
+    }
+}
+
+impl fmt::Display for Addition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { turn, call, asked, time, state, path, lines } = self;
+        match call {
+            Some(call) => write!(f, "{turn} {},{}", call.calls_before, call.lines_before)?,
+            None => write!(f, "{turn} -")?,
+        }
+        writeln!(f, " {} {} {} {path}", asked.timestamp(), time.timestamp(), state.name())?;
+        let mut hashes = String::with_capacity(lines.len() * (HEX_DIGITS + 1));
+        for hash in lines {
+            hashes.push(' ');
+            hash.push_hex(&mut hashes);
+        }
+        writeln!(f, "{hashes}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VERSION_1: &str = "sessnote-lines v1 abc 100\n\
+        1 100 110 kept src/a b.rs\n 00000000ff 0123456789\n\
+        1 100 110 repeated src/a b.rs\n 00000000aa\n\
+        1 100 120 kept .env\n 00000000bb\n\
+        1 100 130 kept src/a b.rs\n 00000000cc\n\
+        end\n";
+
+    #[test]
+    fn version_1_is_read_and_survives_being_written_again() {
+        let mut fingerprints = Fingerprints::parse(VERSION_1).unwrap();
+        assert_eq!(fingerprints.edits[0].path, "src/a b.rs");
+        assert_eq!(fingerprints.edits[0].lines, [LineHash(0xff), LineHash(0x01_2345_6789)]);
+        assert_eq!(fingerprints.earlier_edits_of_file(3), 1);
+        fingerprints.edits[3].call = Some(CallPosition { calls_before: 4, lines_before: 7 });
+        assert_eq!(Fingerprints::parse(&fingerprints.to_string()), Some(fingerprints));
+    }
+
+    #[test]
+    fn a_file_that_is_cut_or_zeroed_anywhere_is_noticed() {
+        let text = Fingerprints::parse(VERSION_1).unwrap().to_string();
+        for at in 0..text.trim_end().len() {
+            assert_eq!(Fingerprints::parse(&text[..at]), None, "cut at {at}");
+            let zeroed = format!("{}\0{}", &text[..at], &text[at + 1..]);
+            assert_eq!(Fingerprints::parse(&zeroed), None, "zero at {at}");
+        }
+    }
+
+    #[test]
+    fn white_space_and_blank_lines_leave_no_trace() {
+        assert_eq!(LineHash::of_lines("\n\ta = b( c )\r\n \n"), LineHash::of_lines("a=b(c)"));
     }
 }

@@ -25,6 +25,7 @@ mod fingerprints;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzz;
+mod git;
 mod migrate;
 mod note;
 mod path;

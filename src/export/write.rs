@@ -93,7 +93,7 @@ impl Export<'_> {
     }
 
     fn save_fingerprints(&self, renderer: &Renderer<'_>, replaces: bool) -> Result<()> {
-        let saved = self.vault.save_fingerprints(&Fingerprints::of(renderer.redacted()), replaces);
+        let saved = self.vault.save_fingerprints(Fingerprints::of(renderer.redacted()), replaces);
         saved.map_err(|error| cannot_write(&self.vault.fingerprints_folder(), &error))
     }
 

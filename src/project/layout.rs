@@ -36,78 +36,123 @@ const COLLECTIONS: &[&str] =
 /// No worktree is named after these branches, but many a repository ends in such a word.
 const TRUNKS: &[&str] = &["main", "master", "dev", "develop", "staging", "test", "docs"];
 
+/// Common first parts of a branch's name, as in `fix/vat`.
+const BRANCH_PREFIXES: &[&str] = &["feat", "feature", "fix"];
+
+/// A worktree, as far as its path tells.
 pub struct Worktree<'a> {
     pub root: &'a str,
     pub repository_name: &'a str,
+    /// The main repository's folder, if the path tells where it lies.
     pub repository: Option<&'a str>,
     /// The depth of the folder that holds the worktrees.
-    pub store_depth: usize,
+    pub parent_depth: usize,
+}
+
+/// A path that may lead through a worktree.
+struct Candidate<'a, 'b> {
+    path: AnyPath<'a>,
+    names: Vec<&'a str>,
+    is_file: bool,
+    /// The branches that the session was on.
+    branches: &'b [String],
 }
 
 impl<'a> Worktree<'a> {
     /// The worktree that a session ran in, if it started in `folder` and was on `branches`.
     pub fn around(folder: &'a str, branches: &[String], settings: &Settings) -> Option<Self> {
-        // Sessions mostly start at the top of their checkout.
-        Self::find(folder, settings, |names| named_after(names, branches).unwrap_or(names.len()))
+        Candidate::new(folder, branches).find_worktree(settings)
     }
 
     /// The worktree that holds a file, which need not be the one that its session ran in.
     pub fn around_file(file: &'a str, branches: &[String], settings: &Settings) -> Option<Self> {
-        Self::find(file, settings, |names| {
-            let groups = branches.iter().filter_map(|branch| Some(branch.split_once('/')?.0));
-            let is_group = groups.chain(["feat", "feature", "fix"]).any(|group| group == names[0]);
-            let folders = &names[..names.len() - 1];
-            named_after(folders, branches).unwrap_or(1 + usize::from(is_group && folders.len() > 1))
-        })
+        Candidate { is_file: true, ..Candidate::new(file, branches) }.find_worktree(settings)
     }
 
-    /// `shop-fix-vat` or `shop.fix-vat` on the branch `fix/vat`.
+    /// The worktree in a folder such as `shop-fix-vat` or `shop.fix-vat`, on the branch `fix/vat`.
     pub fn beside_repository(folder: &'a str, branches: &[String]) -> Option<Self> {
-        let branch = branches.first().filter(|branch| !TRUNKS.contains(&branch.as_str()))?;
+        let branch = branches.first()?;
+        if TRUNKS.contains(&branch.as_str()) {
+            return None;
+        }
         let path = AnyPath::new(folder);
         let name = path.names().last()?;
-        let repository_name = name
-            .strip_suffix(&branch.replace('/', "-"))?
-            .strip_suffix(['-', '.', '_'])
-            .map(|name| name.trim_end_matches(['-', '_']))
-            .filter(|name| !name.is_empty())?;
+        let before_branch = name.strip_suffix(&branch.replace('/', "-"))?;
+        let repository_name =
+            before_branch.strip_suffix(['-', '.', '_'])?.trim_end_matches(['-', '_']);
+        if repository_name.is_empty() {
+            return None;
+        }
         let root = path.through(path.depth() - 1);
-        let repository = Some(&root[..root.len() - name.len() + repository_name.len()]);
-        Some(Self { root, repository_name, repository, store_depth: path.depth() })
+        let repository = Some(with_last_name_cut(root, name, repository_name));
+        Some(Self { root, repository_name, repository, parent_depth: path.depth() })
+    }
+}
+
+impl<'a, 'b> Candidate<'a, 'b> {
+    fn new(text: &'a str, branches: &'b [String]) -> Self {
+        let path = AnyPath::new(text);
+        Self { names: path.names().collect(), path, is_file: false, branches }
     }
 
-    /// `branch_len` says how many of the given names make up a `{branch}`.
-    fn find(
-        text: &'a str,
-        settings: &Settings,
-        branch_len: impl Fn(&[&str]) -> usize,
-    ) -> Option<Self> {
-        let path = AnyPath::new(text);
-        let names: Vec<_> = path.names().collect();
-        let at = |layout: &[&str], start: usize, is_guess: bool| {
-            let (index, repository_name) = repository_in(layout, &names[start..])?;
-            let (index, last) = (start + index, start + layout.len() - 1);
-            let is_beside = layout[0].starts_with("{repo}");
-            if is_guess && is_beside && !could_be_repository(&names[..index], repository_name) {
+    /// Takes the first layout that fits, at the deepest place where it does.
+    fn find_worktree(&self, settings: &Settings) -> Option<Worktree<'a>> {
+        let agents_own = settings.agents.iter().flat_map(|(agent, _)| agent.worktree_folders);
+        for layout in agents_own.chain(USUAL) {
+            let is_guess = USUAL.contains(layout);
+            let layout: Vec<_> = layout.split('/').collect();
+            for start in (0..self.names.len()).rev() {
+                if let Some(worktree) = self.worktree_at(start, &layout, is_guess) {
+                    return Some(worktree);
+                }
+            }
+        }
+        None
+    }
+
+    /// The worktree, if `layout` fits the names from `start` on.
+    fn worktree_at(&self, start: usize, layout: &[&str], is_guess: bool) -> Option<Worktree<'a>> {
+        let (offset, repository_name) = repository_in(layout, &self.names[start..])?;
+        let index = start + offset;
+        let mut repository = None;
+        if layout[0].starts_with("{repo}") {
+            if is_guess && !could_be_repository(&self.names[..index], repository_name) {
                 return None;
             }
-            let len = if layout.ends_with(&["{branch}"]) { branch_len(&names[last..]) } else { 1 };
-            let folder = path.through(index);
-            let folder = &folder[..folder.len() - names[index].len() + repository_name.len()];
-            Some(Self {
-                root: path.through(last + len - 1),
-                repository_name,
-                repository: is_beside.then_some(folder),
-                store_depth: last,
-            })
-        };
-        let own = settings.agents.iter().flat_map(|(agent, _)| agent.worktree_folders);
-        let mut layouts =
-            own.map(|layout| (layout, false)).chain(USUAL.iter().map(|layout| (layout, true)));
-        layouts.find_map(|(layout, is_guess)| {
-            let layout: Vec<_> = layout.split('/').collect();
-            (0..names.len()).rev().find_map(|start| at(&layout, start, is_guess))
-        })
+            let folder = self.path.through(index);
+            repository = Some(with_last_name_cut(folder, self.names[index], repository_name));
+        }
+        let parent_depth = start + layout.len() - 1;
+        let mut depth = parent_depth + 1;
+        if layout.ends_with(&["{branch}"]) {
+            depth = parent_depth + self.branch_len(&self.names[parent_depth..]);
+        }
+        let root = self.path.through(depth - 1);
+        Some(Worktree { root, repository_name, repository, parent_depth })
+    }
+
+    /// How many of `names`, from the first on, make up a `{branch}`.
+    fn branch_len(&self, names: &[&str]) -> usize {
+        let folders = if self.is_file { &names[..names.len() - 1] } else { names };
+        if let Some(index) = folders.iter().take(3).position(|name| self.ends_a_branch(name)) {
+            return index + 1;
+        }
+        if !self.is_file {
+            // Sessions mostly start at the top of their checkout.
+            return names.len();
+        }
+        if folders.len() > 1 && self.is_branch_prefix(folders[0]) { 2 } else { 1 }
+    }
+
+    /// Whether a folder is numbered, or named after the last part of one of the branches.
+    fn ends_a_branch(&self, name: &str) -> bool {
+        let mut last_parts = self.branches.iter().filter_map(|branch| branch.rsplit('/').next());
+        name.bytes().all(|byte| byte.is_ascii_digit()) || last_parts.any(|it| name.ends_with(it))
+    }
+
+    fn is_branch_prefix(&self, name: &str) -> bool {
+        let mut splits = self.branches.iter().filter_map(|branch| branch.split_once('/'));
+        BRANCH_PREFIXES.contains(&name) || splits.any(|(prefix, _)| prefix == name)
     }
 }
 
@@ -117,6 +162,7 @@ pub fn agent_of_chat(folder: &str, settings: &Settings) -> Option<&'static Agent
     agents.find(|agent| agent.chat_folders.iter().any(|layout| leads_through(folder, layout)))
 }
 
+/// Whether a layout fits anywhere in a path.
 pub fn leads_through(path: &str, layout: &str) -> bool {
     let names: Vec<_> = AnyPath::new(path).names().collect();
     let layout: Vec<_> = layout.split('/').collect();
@@ -124,38 +170,40 @@ pub fn leads_through(path: &str, layout: &str) -> bool {
 }
 
 fn starts_with_layout(names: &[&str], layout: &[&str]) -> bool {
-    let mut names = names.iter();
-    layout.iter().all(|&part| {
-        names.next().is_some_and(|name| match (part, part.strip_prefix("{repo}")) {
-            ("*" | "{branch}", _) => true,
-            ("{id}", _) => SessionId::from_uuid(name).is_some(),
-            ("{date}", _) => NaiveDate::parse_and_remainder(name, "%Y-%m-%d").is_ok(),
-            (_, Some(suffix)) => name.len() > suffix.len() && name.ends_with(suffix),
-            (_, None) => name.eq_ignore_ascii_case(part),
-        })
-    })
+    names.len() >= layout.len() && names.iter().zip(layout).all(|(name, part)| fits(name, part))
 }
 
-/// If `names` start with the layout, which of them names the repository, and that name.
+/// Whether a folder's name fits one part of a layout.
+fn fits(name: &str, part: &str) -> bool {
+    if let Some(suffix) = part.strip_prefix("{repo}") {
+        return name.len() > suffix.len() && name.ends_with(suffix);
+    }
+    match part {
+        "*" | "{branch}" => true,
+        "{id}" => SessionId::from_uuid(name).is_some(),
+        "{date}" => NaiveDate::parse_and_remainder(name, "%Y-%m-%d").is_ok(),
+        _ => name.eq_ignore_ascii_case(part),
+    }
+}
+
+/// If `names` start with the layout, the index of the one that names the repository, and the
+/// repository's name.
 fn repository_in<'a>(layout: &[&str], names: &[&'a str]) -> Option<(usize, &'a str)> {
-    let mut parts = layout.iter().zip(names).enumerate();
-    starts_with_layout(names, layout).then_some(())?;
-    parts.find_map(|(index, (part, name))| {
-        Some((index, name.strip_suffix(part.strip_prefix("{repo}")?)?))
-    })
+    if !starts_with_layout(names, layout) {
+        return None;
+    }
+    let index = layout.iter().position(|part| part.starts_with("{repo}"))?;
+    let suffix = layout[index].strip_prefix("{repo}")?;
+    Some((index, names[index].strip_suffix(suffix)?))
 }
 
+/// Rules out a home folder, a hidden folder and a folder of many repositories.
 fn could_be_repository(parents: &[&str], name: &str) -> bool {
     let is_home = matches!(parents, ["home" | "Users"]);
     !is_home && !name.starts_with('.') && !COLLECTIONS.contains(&&*name.to_ascii_lowercase())
 }
 
-/// How many of `names` lead to a folder that is numbered, or named after one of the branches.
-fn named_after(names: &[&str], branches: &[String]) -> Option<usize> {
-    let topics = || branches.iter().filter_map(|branch| branch.rsplit('/').next());
-    let is_top = |name: &&str| {
-        name.bytes().all(|byte| byte.is_ascii_digit())
-            || topics().any(|topic| name.ends_with(topic))
-    };
-    names.iter().take(3).position(is_top).map(|index| index + 1)
+/// A path with its last name cut down to `start_of_name`: `/code/shop` for `/code/shop-worktrees`.
+fn with_last_name_cut<'a>(path: &'a str, name: &str, start_of_name: &str) -> &'a str {
+    &path[..path.len() - name.len() + start_of_name.len()]
 }

@@ -1,82 +1,129 @@
-//! Which project a session belongs to, and which notes belong to a repository.
+//! Decides which project a session belongs to, and which notes belong to a repository.
 //!
 //! Only the transcript and the disk decide, never a hook's payload, so that the hook and a backfill
-//! choose alike. Git is asked first. Where the folder is gone or on another machine, its path has
-//! to tell.
+//! choose alike. The `.git` folder is read first. Where the session's folder is gone or on another
+//! machine, its path has to tell.
 
-mod git;
 mod layout;
 mod relative;
 mod repository;
 
 use std::path::Path;
 
-use self::git::Checkout;
 use self::layout::Worktree;
 pub use self::relative::make_paths_relative;
-pub use self::repository::Repository;
+pub use self::repository::{Relation, Repository};
 use crate::config::Settings;
-use crate::path::{self, AnyPath, normalize, to_text as text};
+use crate::git::{self, Checkout};
+use crate::note::{Frontmatter, Key};
+use crate::path::{self, AnyPath};
 use crate::session::{Project, Session};
 
 /// The project of the folder that a session started in.
 pub fn of_session(session: &Session, settings: &Settings) -> Project {
     let cwd = session.cwd.as_deref().unwrap_or_default();
-    let recorded = &session.git;
-    let top = recorded.checkout.as_deref();
     let mut project = locate(cwd, &session.branches, settings);
     if let Some(main) = &session.main_checkout {
         let main = locate_checkout(main, &[], settings);
         project = Project { checkout: project.checkout, ..main };
-    } else if let Some(top) = top.filter(|_| project.checkout.is_none() || !is_here(cwd)) {
+    } else if let Some(top) = &session.git.checkout
+        && (project.checkout.is_none() || !is_local_folder(cwd))
+    {
         project = locate_checkout(top, &session.branches, settings);
     }
     project.cwd = path::without_verbatim_prefix(cwd);
-    project.remote = project.remote.or_else(|| git::remote_name(recorded.remote.as_deref()?));
-    project.known_commit = project.known_commit.or_else(|| recorded.commit.clone());
+    if project.remote.is_none() {
+        project.remote = session.git.remote.as_deref().and_then(git::remote_name);
+    }
+    if project.known_commit.is_none() {
+        project.known_commit = session.git.commit.clone();
+    }
     with_configured_name(project, settings)
 }
 
-/// Like [`of_session`], for a session whose note names `repository`. That counts for more than a
-/// guess from the path, but for less than what git says now.
-pub fn reconsider(mut session: Session, repository: Option<&str>, settings: &Settings) -> Project {
-    let cwd = Path::new(session.cwd.as_deref().unwrap_or_default());
-    if !is_here(cwd) || Checkout::around(cwd, &settings.dirs.home).is_none() {
-        session.main_checkout = repository.map(str::to_owned).or(session.main_checkout);
+/// The project that a session with a note would get today. `repository` is the one that the note
+/// names. It counts for more than a guess from the path, but for less than what git says now,
+/// unless the folder has since been given to another repository.
+pub fn recompute(
+    mut session: Session,
+    repository: Option<&str>,
+    note: &Frontmatter,
+    settings: &Settings,
+) -> Project {
+    let cwd = session.cwd.clone().unwrap_or_default();
+    let has_checkout =
+        is_local_folder(&cwd) && Checkout::around(Path::new(&cwd), &settings.dirs.home).is_some();
+    let is_reused = has_checkout && holds_another_repository(&cwd, note, settings);
+    if let Some(repository) = repository
+        && (is_reused || !has_checkout)
+    {
+        session.main_checkout = Some(repository.to_owned());
     }
-    of_session(&session, settings)
+    let project = of_session(&session, settings);
+    match &project.repository {
+        Some(found) if holds_another_repository(found, note, settings) => {
+            let recorded = Project {
+                repository: repository.map(str::to_owned),
+                remote: note.text(Key::Remote).map(str::to_owned),
+                known_commit: note.text(Key::RepositoryCommit).map(str::to_owned),
+                cwd: project.cwd,
+                ..named_after(repository.unwrap_or(&cwd))
+            };
+            with_configured_name(recorded, settings)
+        }
+        _ => project,
+    }
 }
 
-pub fn of_folder(folder: &str, settings: &Settings) -> Project {
+/// Whether the repository in a folder is not the one whose remote or commit a note recorded.
+fn holds_another_repository(folder: &str, note: &Frontmatter, settings: &Settings) -> bool {
+    if !note.has(Key::Remote) && !note.has(Key::RepositoryCommit) {
+        return false;
+    }
+    let repository = Repository::at(Path::new(folder), settings);
+    repository.checkout.is_some() && repository.contradicts(note)
+}
+
+/// The project that a session started in this folder would have.
+fn of_folder(folder: &str, settings: &Settings) -> Project {
     with_configured_name(locate(folder, &[], settings), settings)
 }
 
 /// Whether a session worked in an excluded project at any time.
 pub fn is_excluded(project: &Project, later_cwds: &[String], settings: &Settings) -> bool {
-    let is_named = |project: &Project| {
-        settings.exclude.iter().any(|glob| {
-            folders(project).any(|folder| glob.matches(folder))
-                || lost_repository(project, settings).is_some_and(|name| glob.may_cover(&name))
-        })
-    };
-    !settings.exclude.is_empty()
-        && (is_named(project) || later_cwds.iter().any(|cwd| is_named(&locate(cwd, &[], settings))))
+    if settings.exclude.is_empty() {
+        return false;
+    }
+    matches_exclusion(project, settings)
+        || later_cwds.iter().any(|cwd| matches_exclusion(&locate(cwd, &[], settings), settings))
+}
+
+fn matches_exclusion(project: &Project, settings: &Settings) -> bool {
+    let lost_repository = lost_repository(project, settings);
+    settings.exclude.iter().any(|glob| {
+        folders(project).any(|folder| glob.matches(folder))
+            || lost_repository.is_some_and(|name| glob.may_cover(name))
+    })
 }
 
 /// The name of a worktree's repository, when nothing tells any more where that repository lies.
-fn lost_repository(project: &Project, settings: &Settings) -> Option<String> {
-    let worktree = Worktree::around(&project.cwd, &[], settings)?;
-    project.repository.is_none().then(|| worktree.repository_name.to_owned())
+fn lost_repository<'a>(project: &'a Project, settings: &Settings) -> Option<&'a str> {
+    if project.repository.is_some() {
+        return None;
+    }
+    Some(Worktree::around(&project.cwd, &[], settings)?.repository_name)
 }
 
-fn with_configured_name(mut project: Project, settings: &Settings) -> Project {
-    let mut named = settings.projects.iter();
-    if let Some((_, name)) = named.find(|(glob, _)| folders(&project).any(|f| glob.matches(f))) {
-        project.name.clone_from(name);
+fn with_configured_name(project: Project, settings: &Settings) -> Project {
+    for (glob, name) in &settings.projects {
+        if folders(&project).any(|folder| glob.matches(folder)) {
+            return Project { name: name.clone(), ..project };
+        }
     }
     project
 }
 
+/// The folders that the patterns in the settings are matched against.
 fn folders(project: &Project) -> impl Iterator<Item = &str> {
     [&*project.cwd].into_iter().chain(project.repository.as_deref())
 }
@@ -85,23 +132,19 @@ fn folders(project: &Project) -> impl Iterator<Item = &str> {
 fn locate(folder: &str, branches: &[String], settings: &Settings) -> Project {
     let folder = path::without_verbatim_prefix(folder);
     let checkout = Checkout::around(Path::new(&folder), &settings.dirs.home);
-    let worktree = Worktree::around(&folder, branches, settings)
-        .or_else(|| Worktree::beside_repository(&folder, branches).filter(|_| checkout.is_none()));
+    let mut worktree = Worktree::around(&folder, branches, settings);
+    if worktree.is_none() && checkout.is_none() {
+        worktree = Worktree::beside_repository(&folder, branches);
+    }
     let project = match (checkout, worktree) {
         (Some(checkout), None) => of_checkout(&checkout),
         (Some(checkout), Some(worktree)) if git_knows_better(&checkout, &worktree, &folder) => {
             of_checkout(&checkout)
         }
-        (_, Some(worktree)) => {
-            let main = match worktree.repository {
-                Some(repository) => locate_checkout(repository, &[], settings),
-                None => named(worktree.repository_name),
-            };
-            Project { checkout: Some(worktree.root.to_owned()), ..main }
-        }
+        (_, Some(worktree)) => of_worktree(&worktree, settings),
         (None, None) => match layout::agent_of_chat(&folder, settings) {
-            Some(agent) => named(&format!("{} chats", agent.name)),
-            None => named(&folder),
+            Some(agent) => named_after(&format!("{} chats", agent.name)),
+            None => named_after(&folder),
         },
     };
     Project { cwd: folder, ..project }
@@ -120,31 +163,44 @@ fn locate_checkout(top: &str, branches: &[String], settings: &Settings) -> Proje
 /// Whether to trust git over the path. For a deleted worktree, git finds only whatever repository
 /// lies further up.
 fn git_knows_better(checkout: &Checkout, worktree: &Worktree<'_>, folder: &str) -> bool {
-    is_here(folder) || AnyPath::new(&text(&checkout.root)).depth() >= worktree.store_depth
+    let root = path::to_text(&checkout.root);
+    is_local_folder(folder) || AnyPath::new(&root).depth() >= worktree.parent_depth
 }
 
 fn of_checkout(checkout: &Checkout) -> Project {
-    let repository = text(&checkout.repository);
+    let repository = path::to_text(&checkout.repository);
     Project {
-        checkout: Some(text(&checkout.root)),
+        checkout: Some(path::to_text(&checkout.root)),
         remote: checkout.remotes().into_iter().next(),
         known_commit: checkout.early_commit(),
         repository: Some(repository.clone()),
-        ..named(&repository)
+        ..named_after(&repository)
     }
 }
 
-/// A project that is named after a folder, of any OS. A bare clone's `.git` is no part of its name.
-fn named(folder: &str) -> Project {
-    let last = folder.rsplit(path::SEPARATORS).find(|name| !name.trim().is_empty());
-    let is_drive = |name: &str| name.len() == 2 && name.ends_with(':');
-    let name = last
-        .map(|name| name.strip_suffix(".git").unwrap_or(name))
-        .filter(|name| !is_drive(name) && !matches!(*name, "" | "." | ".."));
-    Project { name: name.unwrap_or(Project::UNKNOWN).to_owned(), ..Project::default() }
+fn of_worktree(worktree: &Worktree<'_>, settings: &Settings) -> Project {
+    let main = match worktree.repository {
+        Some(repository) => locate_checkout(repository, &[], settings),
+        None => named_after(worktree.repository_name),
+    };
+    Project { checkout: Some(worktree.root.to_owned()), ..main }
 }
 
-/// Another OS's path is relative here, and would be looked up from our own working directory.
-fn is_here(folder: impl AsRef<Path>) -> bool {
+/// A project that is named after a folder of any system. A bare clone's `.git` is no part of its
+/// name, and a drive such as `C:` is no name.
+fn named_after(folder: &str) -> Project {
+    let mut names = folder.rsplit(path::SEPARATORS);
+    let last = names.find(|name| !name.trim().is_empty()).unwrap_or_default();
+    let mut name = last.strip_suffix(".git").unwrap_or(last);
+    let is_drive = name.len() == 2 && name.ends_with(':');
+    if is_drive || matches!(name, "" | "." | "..") {
+        name = Project::UNKNOWN;
+    }
+    Project { name: name.to_owned(), ..Project::default() }
+}
+
+/// Whether a folder exists on this machine. Another system's path is relative here, and would be
+/// looked up from our own working directory.
+fn is_local_folder(folder: impl AsRef<Path>) -> bool {
     folder.as_ref().is_absolute() && folder.as_ref().is_dir()
 }

@@ -1,37 +1,34 @@
-//! File paths as a reader knows them: from the top of the repository.
+//! Spells a session's file paths as a reader knows them: from the top of the repository.
 
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::git::Checkout;
+use super::is_local_folder;
 use super::layout::{self, Worktree};
-use super::{is_here, text};
 use crate::config::Settings;
+use crate::git::Checkout;
 use crate::path::{self, AnyPath};
 use crate::session::{Kind, Project, Session, Subject};
 
 /// Spells the paths in a session's tool calls from the repository's top, in whichever of its
 /// worktrees they lie. A file outside the repository keeps its whole path.
 pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &Settings) {
-    let branches = &session.branches;
-    let mut roots = Roots { project, branches, settings, checkouts: HashMap::default() };
-    // A session names the same few files again and again.
-    let mut known: HashMap<String, File> = HashMap::default();
-    let mut look_up = |path: &mut String| {
-        let file = known.entry(std::mem::take(path)).or_insert_with_key(|whole| File {
-            relative: roots.relative(whole),
-            is_draft: is_draft(whole, settings),
-        });
-        file.clone()
+    let mut resolver = PathResolver {
+        project,
+        branches: &session.branches,
+        settings,
+        files: HashMap::default(),
+        checkouts: HashMap::default(),
     };
     for event in &mut session.events {
         let Kind::Tool(call) = &mut event.kind else { continue };
         if let Subject::Path(path) = &mut call.subject {
-            *path = look_up(path).relative;
+            *path = resolver.resolve(mem::take(path)).relative;
         }
         for edit in call.edits_mut() {
-            let file = look_up(&mut edit.path);
+            let file = resolver.resolve(mem::take(&mut edit.path));
             edit.path = file.relative;
             edit.is_draft |= file.is_draft;
         }
@@ -39,65 +36,109 @@ pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &
 }
 
 #[derive(Clone)]
-struct File {
+struct ResolvedFile {
     relative: String,
+    /// The file is one of the agent's own, such as a plan, and no part of the project.
     is_draft: bool,
 }
 
-fn is_draft(path: &str, settings: &Settings) -> bool {
-    let mut folders = settings.agents.iter().flat_map(|(agent, _)| agent.draft_folders);
-    folders.any(|folder| layout::leads_through(path, folder))
-}
-
-struct Roots<'a> {
+struct PathResolver<'a> {
     project: &'a Project,
     branches: &'a [String],
     settings: &'a Settings,
+    /// The result for each path so far. A session names the same few files again and again.
+    files: HashMap<String, ResolvedFile>,
     /// The checkout around each folder that has been looked up.
     checkouts: HashMap<PathBuf, Option<Checkout>>,
 }
 
-impl Roots<'_> {
+impl PathResolver<'_> {
+    fn resolve(&mut self, path: String) -> ResolvedFile {
+        if let Some(file) = self.files.get(&path) {
+            return file.clone();
+        }
+        let file = ResolvedFile { relative: self.relative(&path), is_draft: self.is_draft(&path) };
+        self.files.insert(path, file.clone());
+        file
+    }
+
+    fn is_draft(&self, path: &str) -> bool {
+        let mut folders = self.settings.agents.iter().flat_map(|(agent, _)| agent.draft_folders);
+        folders.any(|folder| layout::leads_through(path, folder))
+    }
+
     fn relative(&mut self, path: &str) -> String {
         let Project { cwd, repository, checkout, .. } = self.project;
-        let is_whole = AnyPath::new(path).is_absolute() || path.starts_with('~') || cwd.is_empty();
-        let whole = if is_whole {
+        let whole = if AnyPath::new(path).is_absolute() || path.starts_with('~') || cwd.is_empty() {
             path::without_verbatim_prefix(path)
         } else {
             format!("{cwd}/{}", path.trim_start_matches("./"))
         };
+        let own_root = checkout.as_deref().or(repository.as_deref()).unwrap_or(cwd);
+        let other_root = self.other_worktree(&whole, own_root);
+
         let file = AnyPath::new(&whole);
-        let below = |root: &str| file.below(&AnyPath::new(root)).filter(|_| !root.is_empty());
-        let own = checkout.as_deref().or(repository.as_deref()).unwrap_or(cwd);
-        // The session's own checkout is known for sure, but another worktree may lie within it.
-        let own_depth = below(own).map(|_| AnyPath::new(own).depth());
-        let other = self.other_worktree(&whole, own_depth);
-        let roots = [other.as_deref(), Some(own), repository.as_deref(), Some(cwd)];
-        roots.into_iter().flatten().find_map(below).unwrap_or_else(|| whole.clone())
+        let roots = [other_root.as_deref(), Some(own_root), repository.as_deref(), Some(cwd)];
+        for root in roots.into_iter().flatten() {
+            if let Some(relative) = path_below(&file, root) {
+                return relative;
+            }
+        }
+        whole
     }
 
-    /// The top of another checkout of the same repository, if one holds the file.
-    /// `own_depth` is that of the session's own checkout, if the file lies inside it.
-    fn other_worktree(&mut self, file: &str, own_depth: Option<usize>) -> Option<String> {
-        let repository =
-            AnyPath::new(self.project.repository.as_ref().unwrap_or(&self.project.cwd));
-        let by_path = Worktree::around_file(file, self.branches, self.settings)
-            .filter(|worktree| own_depth.is_none_or(|depth| worktree.store_depth >= depth))
-            .filter(|worktree| match worktree.repository {
-                Some(main) => AnyPath::new(main) == repository,
-                None => repository.names().last() == Some(worktree.repository_name),
-            });
-        if by_path.is_none() && own_depth.is_some() {
+    /// The top of another checkout of the same repository, if one holds the file. That may lie
+    /// within the session's own checkout, whose top is `own_root`.
+    fn other_worktree(&mut self, file: &str, own_root: &str) -> Option<String> {
+        let is_in_own = path_below(&AnyPath::new(file), own_root).is_some();
+        let mut by_path = Worktree::around_file(file, self.branches, self.settings)
+            .filter(|worktree| self.is_of_own_repository(worktree));
+        if is_in_own {
+            let own_depth = AnyPath::new(own_root).depth();
+            by_path = by_path.filter(|worktree| worktree.parent_depth >= own_depth);
+        }
+        if is_in_own && by_path.is_none() {
             return None;
         }
-        // While the folder exists, git knows better than its path.
         let parent = Path::new(file).parent()?;
-        let folder = by_path.as_ref().map_or(parent, |worktree| Path::new(worktree.root));
-        let by_git = (self.checkouts.entry(parent.to_owned()))
-            .or_insert_with(|| Checkout::around(parent, &self.settings.dirs.home))
-            .as_ref()
-            .filter(|checkout| AnyPath::new(&text(&checkout.repository)) == repository)
-            .filter(|checkout| is_here(folder) || checkout.root != checkout.repository);
-        by_git.map(|checkout| text(&checkout.root)).or(by_path.map(|w| w.root.to_owned()))
+        if let Some(checkout) = self.own_checkout_around(parent) {
+            // Once a worktree is deleted, git finds only the main checkout around it.
+            let folder = by_path.as_ref().map_or(parent, |worktree| Path::new(worktree.root));
+            if is_local_folder(folder) || checkout.root != checkout.repository {
+                return Some(path::to_text(&checkout.root));
+            }
+        }
+        by_path.map(|worktree| worktree.root.to_owned())
     }
+
+    fn is_of_own_repository(&self, worktree: &Worktree<'_>) -> bool {
+        let repository = self.own_repository();
+        match worktree.repository {
+            Some(main) => AnyPath::new(main) == repository,
+            None => repository.names().last() == Some(worktree.repository_name),
+        }
+    }
+
+    /// The checkout around a folder, if it is one of the session's own repository.
+    fn own_checkout_around(&mut self, folder: &Path) -> Option<Checkout> {
+        let home = &self.settings.dirs.home;
+        let known = self.checkouts.entry(folder.to_owned());
+        let checkout = known.or_insert_with(|| Checkout::around(folder, home)).clone()?;
+        if AnyPath::new(&path::to_text(&checkout.repository)) != self.own_repository() {
+            return None;
+        }
+        Some(checkout)
+    }
+
+    fn own_repository(&self) -> AnyPath<'_> {
+        AnyPath::new(self.project.repository.as_ref().unwrap_or(&self.project.cwd))
+    }
+}
+
+/// The rest of a file's path below `root`. An empty root is unknown, and holds nothing.
+fn path_below(file: &AnyPath<'_>, root: &str) -> Option<String> {
+    if root.is_empty() {
+        return None;
+    }
+    file.below(&AnyPath::new(root))
 }

@@ -1,18 +1,23 @@
 //! A repository on this machine, and whether a note is about it.
+//!
+//! A note records its repository's folder, its remote and an early commit. None of them is proof
+//! alone: a folder is reused, a remote is renamed, and projects that were cloned from one starter
+//! share their early commits.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use super::git::{self, Checkout};
-use super::{is_here, text};
+use super::is_local_folder;
 use crate::config::Settings;
+use crate::git::{self, Checkout, CommitLookup};
 use crate::note::{Frontmatter, Key, name};
-use crate::path::AnyPath;
-use crate::session::Project;
+use crate::path::{self, AnyPath};
+use crate::session::{Commit, Project};
+
+/// A checkout that is on no branch is recorded as being on `HEAD`.
+const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop", "HEAD"];
 
 pub struct Repository {
     /// The top of the main repository, or the folder itself outside git.
@@ -23,24 +28,50 @@ pub struct Repository {
     pub project: Project,
     /// `root` as it was given, and with its symbolic links resolved.
     spellings: [String; 2],
+    home: PathBuf,
+    /// `None` outside git.
+    own: Option<LocalClone>,
+    branch: OnceLock<Option<String>>,
+    default_branch: OnceLock<Option<String>>,
+    commits: Mutex<CommitLookup>,
+    /// What lies today in each folder that a note has named.
+    clones: Mutex<HashMap<String, Option<Arc<LocalClone>>>>,
+}
+
+/// What is known of whether a note's session worked in a repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Same,
+    /// The note names a folder that is not on this machine, and nothing else to compare.
+    Unknown,
+    Other,
+}
+
+/// A git repository on this machine, and where it came from.
+struct LocalClone {
+    checkout: Checkout,
     remotes: Vec<String>,
-    branch: Option<String>,
-    commits: Option<Mutex<Commits>>,
+    origin_folder: Option<PathBuf>,
+    early_commit: Option<String>,
 }
 
 impl Repository {
     /// The repository around an absolute path, which need not exist.
     pub fn at(folder: &Path, settings: &Settings) -> Self {
-        let project = super::of_folder(&text(folder), settings);
+        let project = super::of_folder(&path::to_text(folder), settings);
         let root = PathBuf::from(project.repository.as_ref().unwrap_or(&project.cwd));
-        let real = std::fs::canonicalize(&root).unwrap_or_else(|_| root.clone());
-        let checkout = Checkout::around(folder, &settings.dirs.home);
+        let real_root = std::fs::canonicalize(&root).unwrap_or_else(|_| root.clone());
+        let own = LocalClone::around(folder, &settings.dirs.home);
+        let checkout = own.as_ref().map(|own| own.checkout.root.clone());
         Self {
-            spellings: [text(&root), text(&real)],
-            remotes: checkout.as_ref().map(Checkout::remotes).unwrap_or_default(),
-            branch: checkout.as_ref().and_then(Checkout::branch),
-            commits: checkout.as_ref().map(|c| Mutex::new(Commits::new(c.common_dir.clone()))),
-            checkout: checkout.map(|checkout| checkout.root),
+            spellings: [path::to_text(&root), path::to_text(&real_root)],
+            home: settings.dirs.home.clone(),
+            commits: Mutex::new(CommitLookup::new(checkout.clone().unwrap_or_default())),
+            branch: OnceLock::new(),
+            default_branch: OnceLock::new(),
+            clones: Mutex::default(),
+            own,
+            checkout,
             root,
             project,
         }
@@ -48,40 +79,180 @@ impl Repository {
 
     /// The branch that is checked out.
     pub fn branch(&self) -> Option<&str> {
-        self.branch.as_deref()
+        self.branch.get_or_init(|| self.own.as_ref()?.checkout.branch()).as_deref()
+    }
+
+    /// The branch that pull requests are merged into, if git has recorded it.
+    pub fn default_branch(&self) -> Option<&str> {
+        self.default_branch.get_or_init(|| self.own.as_ref()?.checkout.default_branch()).as_deref()
+    }
+
+    /// Whether a branch is the recorded default one, or has a name such as `main`.
+    pub fn is_default_branch(&self, branch: &str) -> bool {
+        USUAL_DEFAULT_BRANCHES.contains(&branch) || self.default_branch() == Some(branch)
+    }
+
+    /// Each remote as `host/path`, with `origin` first.
+    pub fn remotes(&self) -> &[String] {
+        self.own.as_ref().map_or(&[], |own| &own.remotes)
     }
 
     /// A file's path from the top of the checkout with forward slashes, as notes and git spell it.
     pub fn relative(&self, file: &Path) -> Option<String> {
-        let top = text(self.checkout.as_ref().unwrap_or(&self.root));
-        AnyPath::new(&text(file)).below(&AnyPath::new(&top))
+        let top = path::to_text(self.checkout.as_ref().unwrap_or(&self.root));
+        AnyPath::new(&path::to_text(file)).below(&AnyPath::new(&top))
     }
 
-    /// Whether the note's session worked in this repository: at this path, or in a clone of it or
-    /// before a rename, as its remote or a commit shows.
+    /// Whether an absolute path lies in this checkout or in the main one.
+    pub fn contains(&self, file: &str) -> bool {
+        let file = AnyPath::new(file);
+        let mut tops = self.spellings.iter().chain(&self.project.checkout);
+        tops.any(|top| file.starts_with(&AnyPath::new(top)))
+    }
+
+    /// Whether the note's session worked in this repository: in this folder, in a clone of it, or
+    /// before a rename.
     pub fn owns(&self, note: &Frontmatter) -> bool {
-        let is_at = |root| self.spellings.iter().any(|own| AnyPath::new(own) == AnyPath::new(root));
-        let has_remote = |remote| self.remotes.iter().any(|own| own.eq_ignore_ascii_case(remote));
-        root_of(note).is_some_and(is_at)
-            || note.text(Key::Remote).is_some_and(has_remote)
-            || note.text(Key::RepositoryCommit).is_some_and(|commit| self.holds(commit))
+        if root_of(note).is_some_and(|root| self.is_at(root)) {
+            return !self.contradicts(note);
+        }
+        let Some(own) = &self.own else { return false };
+        if !self.has_remote_of(note) && self.holds_early_commit_of(note) != Some(true) {
+            return false;
+        }
+        // The two share their beginning. So do two projects that were cloned from one starter.
+        let is_same_project = match self.clone_of(note) {
+            Some(other) => own.is_same_project(&other),
+            None => !self.has_other_name_than_remote_of(note),
+        };
+        is_same_project || self.holds_work_of(note)
     }
 
-    /// Like [`Self::owns`], but also accepts a note with the same project name, if its folder is
-    /// not on this machine and there are no remotes to compare. A history that was exported without
-    /// its checkouts has nothing else to go by.
+    /// Like [`Self::owns`], but also accepts a note that has only the project's name to go by, as
+    /// in a history that was exported without its checkouts.
     pub fn probably_owns(&self, note: &Frontmatter) -> bool {
-        let is_namesake = |project| name::is_same_project(project, &self.project.name);
-        let is_comparable = note.has(Key::Remote) && !self.remotes.is_empty();
-        self.owns(note)
-            || (!is_comparable
-                && note.text(Key::Project).is_some_and(is_namesake)
-                && !root_of(note).is_some_and(is_here))
+        self.relation_to(note) == Relation::Same
     }
 
-    fn holds(&self, commit: &str) -> bool {
-        let commits = self.commits.as_ref().and_then(|commits| commits.lock().ok());
-        git::is_hash(commit) && commits.is_some_and(|mut commits| commits.contains(commit))
+    pub fn relation_to(&self, note: &Frontmatter) -> Relation {
+        if self.owns(note) {
+            return Relation::Same;
+        }
+        let can_compare_remotes = note.has(Key::Remote) && !self.remotes().is_empty();
+        if can_compare_remotes || root_of(note).is_some_and(is_local_folder) {
+            return Relation::Other;
+        }
+        let project = note.text(Key::Project).unwrap_or_default();
+        let remote_names = self.remotes().iter().map(|remote| git::repository_name(remote));
+        let mut own_names = remote_names.chain([self.project.name.as_str()]);
+        if own_names.any(|own| name::is_same_project(project, own)) {
+            return Relation::Same;
+        }
+        Relation::Unknown
+    }
+
+    /// Whether the remote and the commit that a note recorded show that it is about another
+    /// repository, whichever folder it names.
+    pub(super) fn contradicts(&self, note: &Frontmatter) -> bool {
+        let Some(own) = &self.own else { return false };
+        if self.has_remote_of(note) {
+            return false;
+        }
+        match self.holds_early_commit_of(note) {
+            Some(true) => false,
+            // A shallow clone lacks its own early commits too.
+            Some(false) if !own.checkout.is_shallow() => !self.holds_work_of(note),
+            _ => self.has_other_name_than_remote_of(note),
+        }
+    }
+
+    fn is_at(&self, folder: &str) -> bool {
+        let folder = AnyPath::new(folder);
+        self.spellings.iter().any(|own| AnyPath::new(own) == folder)
+    }
+
+    fn has_remote_of(&self, note: &Frontmatter) -> bool {
+        let Some(remote) = note.text(Key::Remote) else { return false };
+        self.remotes().iter().any(|own| own.eq_ignore_ascii_case(remote))
+    }
+
+    /// Whether both have a remote, and none of ours is even a fork of the note's.
+    fn has_other_name_than_remote_of(&self, note: &Frontmatter) -> bool {
+        let Some(remote) = note.text(Key::Remote) else { return false };
+        !self.remotes().is_empty() && !has_namesake(self.remotes(), remote)
+    }
+
+    /// `None` if the note names no such commit, or git cannot be asked.
+    fn holds_early_commit_of(&self, note: &Frontmatter) -> Option<bool> {
+        let commit = note.text(Key::RepositoryCommit)?;
+        if self.project.known_commit.as_deref() == Some(commit) {
+            return Some(true);
+        }
+        self.holds(commit)
+    }
+
+    /// Whether this repository holds a commit that the note's session made.
+    fn holds_work_of(&self, note: &Frontmatter) -> bool {
+        let mut hashes = note.list(Key::Commits).iter().map(|entry| Commit::split_entry(entry).0);
+        hashes.any(|hash| self.holds(hash) == Some(true))
+    }
+
+    fn holds(&self, commit: &str) -> Option<bool> {
+        self.commits.lock().ok()?.holds(commit)
+    }
+
+    /// The clone that a note's session worked in, if it still lies in the folder that the note names.
+    fn clone_of(&self, note: &Frontmatter) -> Option<Arc<LocalClone>> {
+        let root = root_of(note)?;
+        let mut clones = self.clones.lock().ok()?;
+        let found = clones.entry(root.to_owned()).or_insert_with(|| {
+            if !is_local_folder(root) {
+                return None;
+            }
+            LocalClone::around(Path::new(root), &self.home).map(Arc::new)
+        });
+        let clone = found.clone()?;
+        if clone.early_commit.as_deref() != note.text(Key::RepositoryCommit) {
+            return None;
+        }
+        Some(clone)
+    }
+}
+
+impl LocalClone {
+    fn around(folder: &Path, home: &Path) -> Option<Self> {
+        let checkout = Checkout::around(folder, home)?;
+        Some(Self {
+            remotes: checkout.remotes(),
+            origin_folder: checkout.origin_folder(),
+            early_commit: checkout.early_commit(),
+            checkout,
+        })
+    }
+
+    /// Whether two clones with a common beginning are still one project. Two that have each moved
+    /// on to a remote of their own are not, even if both still list the starter.
+    fn is_same_project(&self, other: &Self) -> bool {
+        is_same_folder(&self.checkout.repository, &other.checkout.repository)
+            || self.follows(other)
+            || other.follows(self)
+            || self.shares_bare_origin_with(other)
+    }
+
+    /// Whether this clone fetches from the other one, or from the other's main remote.
+    fn follows(&self, other: &Self) -> bool {
+        if let Some(origin) = &self.origin_folder
+            && is_same_folder(origin, &other.checkout.repository)
+        {
+            return true;
+        }
+        other.remotes.first().is_some_and(|remote| has_namesake(&self.remotes, remote))
+    }
+
+    /// A bare repository such as `/srv/shop.git` stands in for a server.
+    fn shares_bare_origin_with(&self, other: &Self) -> bool {
+        let Some(origin) = &self.origin_folder else { return false };
+        self.origin_folder == other.origin_folder && origin.join("HEAD").is_file()
     }
 }
 
@@ -89,51 +260,12 @@ fn root_of(note: &Frontmatter) -> Option<&str> {
     note.text(Key::Repository).or(note.text(Key::Cwd))
 }
 
-/// Asks git which commits a repository holds: one process, started on first use, once per commit.
-struct Commits {
-    git_dir: PathBuf,
-    git: Option<Child>,
-    known: HashMap<String, bool>,
+/// Whether one of `remotes` has the same last name as `remote`, as a fork or a mirror does.
+fn has_namesake(remotes: &[String], remote: &str) -> bool {
+    let name = git::repository_name(remote);
+    remotes.iter().any(|own| git::repository_name(own).eq_ignore_ascii_case(name))
 }
 
-impl Commits {
-    fn new(git_dir: PathBuf) -> Self {
-        Self { git_dir, git: None, known: HashMap::default() }
-    }
-
-    fn contains(&mut self, hash: &str) -> bool {
-        if let Some(&is_held) = self.known.get(hash) {
-            return is_held;
-        }
-        let is_held = self.ask(hash).is_some_and(|kind| kind.trim() == "commit");
-        self.known.insert(hash.to_owned(), is_held);
-        is_held
-    }
-
-    fn ask(&mut self, hash: &str) -> Option<String> {
-        if self.known.is_empty() {
-            self.git = Command::new("git")
-                .arg("--git-dir")
-                .arg(&self.git_dir)
-                .args(["cat-file", "--batch-check=%(objecttype)"])
-                // A partial clone would otherwise ask its remote for each commit that it lacks.
-                .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")])
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
-                .ok();
-        }
-        let (git, mut answer) = (self.git.as_mut()?, String::new());
-        git.stdin.as_mut()?.write_all(format!("{hash}\n").as_bytes()).ok()?;
-        BufReader::new(git.stdout.as_mut()?).read_line(&mut answer).ok()?;
-        Some(answer)
-    }
-}
-
-impl Drop for Commits {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.git.as_mut().map(Child::wait);
-    }
+fn is_same_folder(a: &Path, b: &Path) -> bool {
+    same_file::is_same_file(a, b).unwrap_or(false)
 }

@@ -127,7 +127,6 @@ impl Redactor {
     }
 
     /// Whether a line gets no fingerprint, because it holds a secret or assigns to a secret's name.
-    #[allow(dead_code)]
     pub fn hides_line(&self, line: &str) -> bool {
         guessable::assigns_to_secret(line) || !self.find(line).is_empty()
     }

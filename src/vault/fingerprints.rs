@@ -1,6 +1,6 @@
 //! Keeps each session's fingerprints in a file of its own, which Obsidian does not index.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
@@ -10,26 +10,51 @@ use crate::files::{self, Draft};
 use crate::fingerprints::{EXTENSION, Fingerprints};
 use crate::session::SessionId;
 
-/// Not a hidden folder, because most sync services leave those out.
+/// The folder is not hidden, because most sync services leave hidden ones out.
 pub const FOLDER: &str = "_fingerprints";
 
 impl Vault {
-    /// Writes only on change. A readable file is overwritten only if `replaces` is set. A session
-    /// that added no line has no file.
-    pub fn save_fingerprints(&self, fingerprints: &Fingerprints, replaces: bool) -> io::Result<()> {
-        let (path, text) = (self.fingerprints_of(&fingerprints.session), fingerprints.to_string());
-        let old = read(&path).ok();
-        let old = old.as_deref().map(|old| files::decode_lossy(old).replace("\r\n", "\n"));
-        match old {
-            Some(old) if old == text || Fingerprints::is_newer(&old) => Ok(()),
-            Some(old) if !replaces && Fingerprints::parse(&old).is_some() => Ok(()),
-            Some(_) if fingerprints.edits.is_empty() => fs::remove_file(path),
-            None if fingerprints.edits.is_empty() => Ok(()),
-            _ => {
-                fs::create_dir_all(self.fingerprints_folder())?;
-                Draft::write(&path, fingerprints.session.as_str(), text.as_bytes())?.replace(&path)
+    /// Writes a session's fingerprints if they have changed. Unless `replaces` is set, the stored
+    /// edits that they lack are kept, as is right for a transcript that has lost a part.
+    pub fn save_fingerprints(
+        &self,
+        mut fingerprints: Fingerprints,
+        replaces: bool,
+    ) -> io::Result<()> {
+        let path = self.fingerprints_of(&fingerprints.session);
+        let stored = read_text(&path);
+        if let Some(stored) = &stored {
+            if Fingerprints::is_newer(stored) {
+                return Ok(());
+            }
+            if !replaces && let Some(stored) = Fingerprints::parse(stored) {
+                fingerprints.keep_missing(stored);
             }
         }
+        write_if_changed(&path, &fingerprints, stored.as_deref())
+    }
+
+    /// Drops what earlier releases stored for files of secrets, such as `.env`. It needs no
+    /// transcript, and gives the number of sessions that had any.
+    #[allow(dead_code)]
+    pub fn drop_secret_fingerprints(&self) -> io::Result<usize> {
+        let mut changed = 0;
+        for path in self.files(&[EXTENSION]) {
+            let Some(stored) = read_text(&path) else { continue };
+            if let Some(mut fingerprints) = Fingerprints::parse(&stored)
+                && fingerprints.drop_secret_files()
+            {
+                write_if_changed(&path, &fingerprints, Some(&stored))?;
+                changed += 1;
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Whether a session has a fingerprints file that is not damaged.
+    pub fn has_sound_fingerprints(&self, session: &SessionId) -> bool {
+        let Some(text) = read_text(&self.fingerprints_of(session)) else { return false };
+        Fingerprints::is_newer(&text) || Fingerprints::parse(&text).is_some()
     }
 
     pub fn fingerprints_folder(&self) -> PathBuf {
@@ -45,7 +70,34 @@ impl Vault {
         &self,
         take: impl Fn(Fingerprints) -> Option<T> + Sync,
     ) -> Vec<T> {
-        let read = |path: PathBuf| Fingerprints::parse(&files::decode_lossy(&read(&path).ok()?));
-        self.files(&[EXTENSION]).par_bridge().filter_map(|path| take(read(path)?)).collect()
+        let paths = self.files(&[EXTENSION]).par_bridge();
+        paths.filter_map(|path| take(Fingerprints::parse(&read_text(&path)?)?)).collect()
     }
+}
+
+/// A sync service or an editor may have changed the line ends.
+fn read_text(path: &Path) -> Option<String> {
+    let text = files::decode_lossy(&read(path).ok()?).into_owned();
+    Some(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
+}
+
+/// A session that added no line has no file.
+fn write_if_changed(
+    path: &Path,
+    fingerprints: &Fingerprints,
+    stored: Option<&str>,
+) -> io::Result<()> {
+    if fingerprints.edits.is_empty() {
+        return if stored.is_some() { fs::remove_file(path) } else { Ok(()) };
+    }
+    let text = fingerprints.to_string();
+    if stored == Some(&text) {
+        return Ok(());
+    }
+    if stored.is_none()
+        && let Some(folder) = path.parent()
+    {
+        fs::create_dir_all(folder)?;
+    }
+    Draft::write_unsynced(path, fingerprints.session.as_str(), text.as_bytes())?.replace(path)
 }

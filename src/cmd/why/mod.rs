@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::output;
 use crate::config::Settings;
 use crate::files::{self, Symlinks};
+use crate::query::why::trace::PullRequest;
 use crate::query::why::{Answer, Why};
 use crate::{cli, text};
 
@@ -40,7 +41,7 @@ pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
         let lines: Vec<_> = content.lines().collect();
         let range = within(range.unwrap_or(1..=lines.len().max(1)), lines.len(), name)?;
         let reply = of_lines(
-            why.lines(&path, &lines, range.clone()),
+            why.answer(why.tracer.lines(&path, &lines, range.clone())?),
             &args.place,
             range.start() == range.end(),
         );
@@ -89,14 +90,16 @@ fn of_name(why: &Why<'_>, path: &Path, name: &str) -> Result<Reply> {
         Ok(Reply { answer, opening, failure })
     };
     if !path.exists() {
-        if let Some(number) = pull_request_number(name) {
+        if let Some(request) = PullRequest::parse(name) {
+            let number = request.number;
             let failure = format!(
                 "no session of this repository has pull request #{number}; \
                  `sessnote search '#{number}'` looks in all projects"
             );
-            return reply(why.pull_request(&here()?, number), failure);
+            return reply(why.answer(why.tracer.pull_request(&here()?, &request)?), failure);
         }
-        if let Some(answer) = why.commit(&here()?, name) {
+        if let Some(trace) = why.tracer.revision(&here()?, name)? {
+            let answer = why.answer(trace);
             return reply(answer, format!("no session in the vault wrote or made commit {name}"));
         }
     }
@@ -111,15 +114,7 @@ fn of_name(why: &Why<'_>, path: &Path, name: &str) -> Result<Reply> {
         false => format!("{name} does not exist, and names no commit; check the path"),
     };
     let opening = (!path.exists()).then(|| format!("{name} does not exist now"));
-    Ok(Reply { answer: why.place(path), opening, failure })
-}
-
-/// From `#255`, or from the pull request's address.
-fn pull_request_number(name: &str) -> Option<u64> {
-    let marks = ["/pull/", "/merge_requests/"];
-    let in_address =
-        || marks.iter().find_map(|mark| name.split_once(mark)?.1.split(['/', '#']).next());
-    name.strip_prefix('#').or_else(|| in_address().filter(|_| name.contains("://")))?.parse().ok()
+    Ok(Reply { answer: why.answer(why.tracer.path(path)?), opening, failure })
 }
 
 fn read(path: &Path, name: &str) -> Result<String> {

@@ -18,7 +18,7 @@ pub fn answer(opening: Option<String>, Answer { reasons, more, .. }: &Answer) ->
     let mut parts = Vec::from_iter(opening.map(safe));
     for (index, reason) in reasons.iter().enumerate() {
         let is_history =
-            !is_range && !reason.lines.is_empty() && reason.evidence <= Evidence::Neighbours;
+            !is_range && !reason.lines.is_empty() && reason.evidence <= Evidence::Reformatted;
         parts.extend(
             (index == 1 && is_history).then(|| "The same line was also written in:".into()),
         );
@@ -36,6 +36,8 @@ fn describe(reason: &Reason, with_lines: bool) -> String {
         }
         Evidence::Line => "certain: edits in this turn wrote these lines",
         Evidence::Neighbours => "likely: an edit in this turn wrote it with the lines around it",
+        Evidence::Reformatted => "likely: an edit in this turn wrote it, before it was reformatted",
+        Evidence::Elsewhere => "a guess: this turn wrote the same in another file or repository",
         Evidence::Hash if reason.lines.is_empty() => "this session made the commit",
         Evidence::Hash => "certain: this session changed the file and made that commit",
         Evidence::Subject => {
@@ -81,7 +83,7 @@ fn span(lines: &RangeInclusive<usize>) -> String {
 pub fn blame(text: &[&str], range: RangeInclusive<usize>, reasons: &[Reason]) -> String {
     let label = |reason: &Reason| {
         let turn = reason.turn.as_ref().map(|turn| format!(" turn {}", turn.number));
-        let doubt = if reason.evidence == Evidence::FileAndTime { "?" } else { "" };
+        let doubt = if reason.evidence.is_guess() { "?" } else { "" };
         format!("{}{}{doubt}", reason.session.short_id, turn.unwrap_or_default())
     };
     let width = reasons.iter().map(|reason| label(reason).len()).max().unwrap_or(0);

@@ -89,7 +89,7 @@ impl Export<'_> {
                 .map(|loaded| loaded.transcript.session)
                 .or(by_note)?,
         };
-        let project = project::reconsider(session, repository, self.settings);
+        let project = project::recompute(session, repository, note, self.settings);
         Some(self.redactor.session(Session::default(), project))
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use chrono::NaiveDateTime;
 
-use super::git::Commit;
 use super::{Evidence, Finding, Why};
+use crate::git::Commit;
 use crate::note::{Decision, Exchange, Key, SessionNote, labels};
 use crate::query::{Citation, Turn, find};
 use crate::session::Agent;
@@ -37,7 +37,7 @@ pub struct Reason {
 
 impl Why<'_> {
     pub(super) fn explain(&self, finding: Finding) -> Reason {
-        let Finding { note, turn, evidence, file, is_rewound, lines, commit } = finding;
+        let Finding { note, turn, evidence, file, is_rewound, lines, commit, .. } = finding;
         let body = note.body();
         let mut reason = Reason {
             session: Citation::of(&note),
@@ -96,7 +96,7 @@ impl Why<'_> {
     }
 
     fn continued_by(&self, note: &SessionNote) -> Option<Arc<SessionNote>> {
-        self.notes.get(note.front.text(Key::Continues)?)
+        self.tracer.notes().get(note.front.text(Key::Continues)?)
     }
 }
 

@@ -94,8 +94,8 @@ fn why_gives_a_pull_request_the_request_behind_its_work() {
         session.tool("Bash", json!({ "command": "gh pr create" }), &url(number));
     }
     session.end();
-    assert_eq!(column(&shop.why("#1"), "earlier_request"), ["Round totals properly."]);
-    assert_eq!(column(&shop.why(&(url(2) + "/files")), "earlier_request"), ["Charge sales tax."]);
+    assert_eq!(column(&shop.why("#1"), "request"), ["Round totals properly."]);
+    assert_eq!(column(&shop.why(&(url(2) + "/files")), "request"), ["Charge sales tax."]);
 }
 
 #[test]

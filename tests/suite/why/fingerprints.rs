@@ -97,8 +97,12 @@ fn a_line_is_traced_uncommitted_moved_reindented_and_without_its_transcript() {
     assert_eq!(shop.answers("src/cart.rs:2"), ["line: Round totals properly."]);
     assert_eq!(shop.answers("src/cart.rs:3"), ["line: Charge sales tax."]);
     assert_eq!(shop.answers("src/cart.rs:4"), ["neighbours: Round totals properly."]);
-    shop.commit("lib/moved.rs", &format!("\t{}\r\n", TAX.replace(" = ", "=")), "2025-09-01");
-    assert_eq!(shop.answers("lib/moved.rs:1"), ["line: Charge sales tax."]);
+    let moved =
+        format!("\t{}\r\nsave();\r\nnotify_the_accountant(total);", ROUND.replace(" = ", "="));
+    shop.commit("lib/moved.rs", &moved, "2025-09-01");
+    assert_eq!(shop.answers("lib/moved.rs:1"), ["line: Round totals properly."]);
+    shop.commit("lib/alone.rs", TAX, "2025-09-01");
+    assert_eq!(shop.answers("lib/alone.rs:1"), ["same_line_elsewhere: Charge sales tax."]);
     write(sandbox.home.join("no git/copy.rs"), TAX);
     assert_eq!(why(&sandbox, &sandbox.home, "no git/copy.rs:1")[0]["turn"], 2);
 }
@@ -115,8 +119,8 @@ fn a_line_that_no_session_wrote_gets_no_guess() {
 
 #[test]
 #[cfg_attr(wine, ignore = "needs git.exe")]
-fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
-    for (committed, expected) in [("2025-07-01", &[][..]), ("2025-07-03", &["file_and_time"])] {
+fn a_line_that_a_rewrite_only_repeats_is_not_the_sessions() {
+    for committed in ["2025-07-01", "2025-07-03"] {
         let sandbox = Sandbox::new();
         let shop = Shop::new(&sandbox);
         shop.commit("a.rs", ROUND, committed);
@@ -130,24 +134,24 @@ fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
             .with("toolUseResult", patch)
             .end();
         shop.commit("a.rs", &content, "2025-07-04");
-        assert_eq!(column(&shop.why("a.rs:1"), "evidence"), expected);
+        assert_eq!(shop.why("a.rs:1"), json!([]));
         assert_eq!(shop.answers("a.rs:2"), ["line: Charge sales tax."]);
     }
 }
 
 #[test]
 #[cfg_attr(wine, ignore = "needs git.exe")]
-fn a_line_that_a_checkout_moved_or_a_fork_copied_is_not_even_a_guess() {
+fn a_line_that_a_checkout_brought_or_a_fork_copied_is_not_even_a_guess() {
     let fork = json!({ "sessionId": "11111111-1111-4111-8111-111111111111" });
     for (command, forked_from, expected) in [
-        ("./format", Value::Null, &["file_and_time"][..]),
+        ("./generate", Value::Null, &["line"][..]),
         ("git checkout tidy", Value::Null, &[]),
-        ("./format", fork, &[]),
+        ("./generate", fork, &[]),
     ] {
         let sandbox = Sandbox::new();
         let shop = Shop::new(&sandbox);
         let mut session = shop.session(0);
-        let hunks = json!([{ "lines": [format!("-{ROUND}"), format!("+  {ROUND}")] }]);
+        let hunks = json!([{ "lines": [format!("+  {ROUND}")] }]);
         let files = json!([{ "filePath": shop.root.join("a.rs"), "hunks": hunks }]);
         session.prompt("Tidy up.").tool("Bash", json!({ "command": command }), "");
         session.with("toolUseResult", json!({ "bashEditDiff": { "files": files } }));
@@ -209,7 +213,7 @@ fn fingerprints_are_written_on_change_and_a_damaged_file_costs_only_precision() 
     fs::remove_file(file).unwrap();
     sandbox.ok(&["backfill"]);
     assert_eq!(read(file), sound);
-    let newer = sound.replace(" v1 ", " v2 ");
+    let newer = sound.replace(" v2 ", " v3 ");
     write(file, &newer);
     session.turn(4).end();
     assert_eq!(read(file), newer);

@@ -1,0 +1,79 @@
+//! Asks which commit last changed each line of a file.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::{Commit, Git, is_full_hash, unquote_path};
+
+/// The commit that last changed a line, other than in its white space.
+pub struct Blame {
+    pub commit: Arc<Commit>,
+    /// The file's path in that commit.
+    pub path: String,
+}
+
+/// A committed line, as `git blame` lists it.
+struct BlamedLine<'a> {
+    number: usize,
+    hash: &'a str,
+    path: String,
+}
+
+impl Git {
+    /// The blame of each line, by its number. A line that is not committed has none.
+    pub fn blame(
+        &self,
+        file: &str,
+        lines: &RangeInclusive<usize>,
+    ) -> Result<HashMap<usize, Blame>> {
+        let range = format!("-L{},{}", lines.start(), lines.end());
+        let flags = ["--line-porcelain", "-w", "--no-ignore-revs-file", "--no-textconv"];
+        let porcelain = match self.run(&[&["blame"], &flags[..], &[&range, "--", file]].concat()) {
+            Ok(porcelain) => porcelain,
+            Err(error) if self.resolve(&format!("HEAD:{file}"))?.is_some() => return Err(error),
+            // Git refuses a file that has never been committed.
+            Err(_) => return Ok(HashMap::default()),
+        };
+        let blamed = parse_porcelain(&porcelain);
+
+        let hashes: HashSet<_> = blamed.iter().map(|line| line.hash).collect();
+        let mut commits = HashMap::default();
+        for commit in self.commits(&Vec::from_iter(hashes))? {
+            commits.insert(commit.hash.clone(), Arc::new(commit));
+        }
+        let mut blames = HashMap::default();
+        for BlamedLine { number, hash, path } in blamed {
+            if let Some(commit) = commits.get(hash) {
+                blames.insert(number, Blame { commit: commit.clone(), path });
+            }
+        }
+        Ok(blames)
+    }
+}
+
+/// Each line's record opens with `HASH OLD_NUMBER NUMBER`, and later has `filename PATH`.
+fn parse_porcelain(porcelain: &str) -> Vec<BlamedLine<'_>> {
+    let mut blamed = Vec::new();
+    let mut opening = None;
+    for line in porcelain.lines() {
+        if let Some(found) = parse_opening(line) {
+            opening = Some(found);
+        } else if let Some(path) = line.strip_prefix("filename ")
+            && let Some((hash, number)) = opening.take()
+        {
+            blamed.push(BlamedLine { number, hash, path: unquote_path(path) });
+        }
+    }
+    blamed
+}
+
+/// The commit's hash and the line's number.
+fn parse_opening(line: &str) -> Option<(&str, usize)> {
+    let mut fields = line.split(' ');
+    let hash = fields.next().filter(|word| is_full_hash(word))?;
+    let number = fields.nth(1)?.parse().ok()?;
+    Some((hash, number))
+}

@@ -1,0 +1,109 @@
+//! Finds commits by name, by range, by their message and by the file that they renamed.
+
+use anyhow::Result;
+
+use super::Git;
+use crate::session::Time;
+
+#[cfg_attr(test, derive(Default))]
+pub struct Commit {
+    pub hash: String,
+    /// The hashes of its parents. A merge has several.
+    pub parents: Vec<String>,
+    /// When it was first written, which a rebase keeps.
+    pub authored: Time,
+    /// When it last changed. Nothing in it was written later.
+    pub committed: Time,
+    pub message: String,
+    /// A shallow clone ends at this commit, which therefore seems to add every older line too.
+    pub is_boundary: bool,
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl Git {
+    /// The commit that a hash, a branch or the like names.
+    pub fn commit(&self, name: &str) -> Result<Option<Commit>> {
+        let Some(hash) = self.resolve_commit(name)? else { return Ok(None) };
+        Ok(self.commits(&[&hash])?.pop())
+    }
+
+    pub(super) fn commits(&self, hashes: &[&str]) -> Result<Vec<Commit>> {
+        // Given no commit, git would show `HEAD`.
+        if hashes.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.log(&["--no-walk", "--stdin"], &(hashes.join("\n") + "\n"))
+    }
+
+    /// The commits of `base..tip` without the merges, the oldest first. `None` if either name is
+    /// no commit's.
+    pub fn commits_between(&self, base: &str, tip: &str) -> Result<Option<Vec<Commit>>> {
+        let Some(base) = self.resolve_commit(base)? else { return Ok(None) };
+        let Some(tip) = self.resolve_commit(tip)? else { return Ok(None) };
+        let range = format!("{base}..{tip}");
+        Ok(Some(self.log(&["--no-merges", "--topo-order", "--reverse", &range], "")?))
+    }
+
+    /// The commits on any branch whose message holds one of `phrases`, the oldest first.
+    pub fn commits_mentioning(&self, phrases: &[String]) -> Result<Vec<Commit>> {
+        let patterns: Vec<_> = phrases.iter().map(|phrase| format!("--grep={phrase}")).collect();
+        let mut arguments = vec!["--reverse", "--branches", "--remotes", "--fixed-strings"];
+        arguments.extend(patterns.iter().map(String::as_str));
+        // `HEAD` may be on no branch, and has no commit in a new repository.
+        arguments.extend(["--ignore-missing", "HEAD"]);
+        self.log(&arguments, "")
+    }
+
+    /// The paths that a file had before it was renamed, the latest first, each with the time of
+    /// the rename.
+    pub fn earlier_paths(&self, file: &str) -> Result<Vec<(String, Time)>> {
+        if self.resolve_commit("HEAD")?.is_none() {
+            return Ok(Vec::new());
+        }
+        let only_renames = ["--follow", "--find-renames", "--diff-filter=R", "--name-status"];
+        let format = ["-z", "--format=%ct", "--no-ext-diff", "--no-textconv", "--", file];
+        let printed = self.run(&[&["log"], &only_renames[..], &format].concat())?;
+        // A rename has four fields: the time, the status, the old path and the new one.
+        let fields: Vec<_> = printed.split('\0').collect();
+        let mut paths = Vec::new();
+        for [time, _, old_path, _] in fields.as_chunks().0 {
+            if let Some(time) = parse_time(time.trim()) {
+                paths.push(((*old_path).to_owned(), time));
+            }
+        }
+        Ok(paths)
+    }
+
+    fn resolve_commit(&self, name: &str) -> Result<Option<String>> {
+        let hash = self.resolve(&format!("{name}^{{commit}}"))?;
+        // Git also accepts `^main`, and repeats the caret in its answer.
+        Ok(hash.filter(|hash| super::is_full_hash(hash)))
+    }
+
+    fn log(&self, selection: &[&str], input: &str) -> Result<Vec<Commit>> {
+        let arguments = [&["log", "-z", "--format=%H %at %ct %P%n%B"], selection, &["--"]].concat();
+        let printed = self.run_with_input(&arguments, input)?;
+        Ok(printed.split('\0').filter_map(|record| self.parse_commit(record)).collect())
+    }
+
+    fn parse_commit(&self, record: &str) -> Option<Commit> {
+        let (head, message) = record.split_once('\n')?;
+        let mut fields = head.split_whitespace();
+        let hash = fields.next()?.to_owned();
+        let authored = parse_time(fields.next()?)?;
+        let committed = parse_time(fields.next()?)?;
+        let parents: Vec<_> = fields.map(str::to_owned).collect();
+        let is_boundary = self.is_shallow && parents.is_empty();
+        let message = message.to_owned();
+        Some(Commit { hash, parents, authored, committed, message, is_boundary })
+    }
+}
+
+fn parse_time(seconds: &str) -> Option<Time> {
+    Time::from_timestamp_secs(seconds.parse().ok()?)
+}

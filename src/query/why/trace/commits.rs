@@ -1,0 +1,283 @@
+//! Traces a commit or a range of commits, by the lines that they added and by who made them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use foldhash::{HashMap, HashSet};
+
+use super::excerpt::{self, Excerpt};
+use super::findings::{Collector, EditNotes};
+use super::index::EditIndex;
+use super::matcher::{Matcher, Writer};
+use super::{Evidence, Finding, Trace, Tracer};
+use crate::git::{AddedLines, Commit, Git};
+use crate::note::{Key, SessionNote};
+use crate::project::Repository;
+
+const MOST_COMMITS: usize = 2000;
+/// This many distinctive lines are a real share of a commit of any size.
+const ENOUGH_DISTINCTIVE_LINES: usize = 3;
+
+/// One line that a commit added.
+struct AddedLine<'a> {
+    path: &'a str,
+    text: &'a str,
+    writer: Option<Writer>,
+    /// The line is long and rare, and its writer is certain.
+    is_distinctive: bool,
+}
+
+/// How many lines of one commit a session wrote.
+#[derive(Default)]
+struct Share {
+    traced: usize,
+    guessed: usize,
+    distinctive: usize,
+}
+
+impl Share {
+    /// Whether the session can be said to have written part of a commit of `total` lines. Any two
+    /// pieces of code share a few stock lines, so those count only if they are half of the commit.
+    fn is_real(&self, total: usize) -> bool {
+        (self.traced + self.guessed) * 2 >= total
+            || self.distinctive >= ENOUGH_DISTINCTIVE_LINES
+            || (self.distinctive > 0 && self.traced * 10 >= total)
+    }
+}
+
+impl Tracer<'_> {
+    /// Traces a commit such as `HEAD~2`, or a range such as `main..HEAD`. `None` if neither the
+    /// repository around `folder` nor any note knows the name.
+    pub fn revision(&self, folder: &Path, name: &str) -> Result<Option<Trace>> {
+        let repository = Repository::at(folder, self.settings);
+        if let Some(git) = self.git(&repository)? {
+            if let Some((base, tip)) = split_range(name)
+                && let Some(commits) = git.commits_between(base, tip)?
+            {
+                return Ok(Some(self.series(&repository, &git, commits, &[])?));
+            }
+            if let Some(commit) = git.commit(name)? {
+                let mut trace = self.commits(&repository, &git, vec![commit], &[])?;
+                trace.findings.sort_by_key(|finding| Reverse(finding.written));
+                return Ok(Some(trace));
+            }
+        }
+        let findings = self.makers_by_hash(name);
+        if findings.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Trace { findings, ..Trace::default() }))
+    }
+
+    /// Traces commits as one piece of work, in order of time. The `involved` sessions are known to
+    /// have taken part, so they count with even one line.
+    pub(super) fn series(
+        &self,
+        repository: &Repository,
+        git: &Git,
+        commits: Vec<Commit>,
+        involved: &[Arc<SessionNote>],
+    ) -> Result<Trace> {
+        ensure!(
+            commits.len() <= MOST_COMMITS,
+            "that is {} commits, and at most {MOST_COMMITS} can be traced at once; give a shorter range",
+            commits.len()
+        );
+        let mut trace = self.commits(repository, git, commits, involved)?;
+        trace.is_series = true;
+        sort_by_time(&mut trace.findings);
+        Ok(trace)
+    }
+
+    fn commits(
+        &self,
+        repository: &Repository,
+        git: &Git,
+        commits: Vec<Commit>,
+        involved: &[Arc<SessionNote>],
+    ) -> Result<Trace> {
+        let commits: Vec<_> = commits.into_iter().map(Arc::new).collect();
+        let files = git.added_lines(&commits)?;
+        let excerpts: Vec<_> =
+            files.iter().map(|file| excerpt_of(file, repository, &commits)).collect();
+        let index = EditIndex::load(&self.vault, &excerpts);
+        let notes = EditNotes::new(self, repository, &index);
+        let mut lines_by_commit: Vec<Vec<AddedLine<'_>>> =
+            commits.iter().map(|_| Vec::new()).collect();
+        for (file, excerpt) in files.iter().zip(&excerpts) {
+            lines_by_commit[file.commit].extend(self.trace_lines(&file.path, excerpt, &notes));
+        }
+
+        let candidates = self.notes_naming(&commits);
+        let mut tally = Tally::default();
+        for (commit, lines) in commits.iter().zip(&lines_by_commit) {
+            let makers = self.makers_of(commit, lines, repository, &candidates);
+            let mut known: HashSet<_> = makers.iter().map(Finding::session_id).collect();
+            known.extend(involved.iter().map(|note| note.property(Key::SessionId)));
+            let has_writer = tally.add_lines(commit, lines, &known, &notes);
+            if !has_writer && makers.is_empty() {
+                tally.unattributed_commits.push(commit.clone());
+            }
+            // In a series, a session that only committed the work of others is no part of the story.
+            if !has_writer || commits.len() == 1 {
+                tally.makers.extend(makers);
+            }
+        }
+        Ok(tally.into_trace(commits))
+    }
+
+    fn trace_lines<'e>(
+        &self,
+        path: &'e str,
+        excerpt: &'e Excerpt,
+        notes: &EditNotes<'_>,
+    ) -> Vec<AddedLine<'e>> {
+        let relation_of = &|session: &_, edit: &_| notes.relation_of(session, edit);
+        let matcher = Matcher::new(notes.index, excerpt, relation_of);
+        let mut lines = Vec::new();
+        for (at, line) in excerpt.lines.iter().enumerate() {
+            let writer = matcher.writer_for_commit(at);
+            let writer = writer.or_else(|| self.writer_by_both_sides(at, excerpt, &matcher));
+            let is_certain = writer.is_some_and(|writer| writer.evidence == Evidence::Line);
+            let is_distinctive = is_certain && matcher.is_rare(at);
+            lines.push(AddedLine { path, text: &line.text, writer, is_distinctive });
+        }
+        lines
+    }
+
+    /// The sessions that made a commit, among the `candidates`.
+    fn makers_of(
+        &self,
+        commit: &Arc<Commit>,
+        lines: &[AddedLine<'_>],
+        repository: &Repository,
+        candidates: &[Arc<SessionNote>],
+    ) -> Vec<Finding> {
+        let mut makers = Vec::new();
+        for note in candidates {
+            let Some(made) = self.made_commit(repository, note, commit) else { continue };
+            // Many commits are called "Fix lint", so a subject needs a file in common too.
+            if made.evidence == Evidence::Hash || lines.is_empty() || changed_any(note, lines) {
+                makers.push(Finding { commit: Some(commit.clone()), ..made.finding(note) });
+            }
+        }
+        makers
+    }
+}
+
+/// What has been found for the commits so far.
+#[derive(Default)]
+struct Tally {
+    writers: Collector,
+    makers: Vec<Finding>,
+    added_lines: usize,
+    unattributed: BTreeMap<String, usize>,
+    unattributed_commits: Vec<Arc<Commit>>,
+}
+
+impl Tally {
+    /// Credits each line of a commit to its session, if that has a real share of them or is among
+    /// the `known` ones. Tells whether any line was credited.
+    fn add_lines(
+        &mut self,
+        commit: &Arc<Commit>,
+        lines: &[AddedLine<'_>],
+        known: &HashSet<&str>,
+        notes: &EditNotes<'_>,
+    ) -> bool {
+        let shares = shares_of(lines);
+        let mut has_writer = false;
+        for line in lines {
+            let credited = line.writer.filter(|writer| {
+                let is_known = known.contains(notes.index.session(writer.edit).session.as_str());
+                is_known || shares[&writer.edit.session].is_real(lines.len())
+            });
+            match credited.and_then(|writer| notes.finding_of(&writer)) {
+                Some(finding) => {
+                    self.writers.add(&finding, None, line.text, Some(commit));
+                    has_writer = true;
+                }
+                None => *self.unattributed.entry(line.path.to_owned()).or_default() += 1,
+            }
+        }
+        self.added_lines += lines.len();
+        has_writer
+    }
+
+    fn into_trace(self, commits: Vec<Arc<Commit>>) -> Trace {
+        let mut findings = self.writers.finish();
+        for maker in self.makers {
+            // One commit names each session once. A series names each exchange once.
+            let is_known = findings.iter().any(|known| {
+                known.session_id() == maker.session_id()
+                    && (commits.len() == 1 || known.turn == maker.turn)
+            });
+            if !is_known {
+                findings.push(maker);
+            }
+        }
+        let mut unattributed = Vec::from_iter(self.unattributed);
+        unattributed.sort_by_key(|(_, lines)| Reverse(*lines));
+        Trace {
+            findings,
+            commits,
+            added_lines: self.added_lines,
+            unattributed,
+            unattributed_commits: self.unattributed_commits,
+            ..Trace::default()
+        }
+    }
+}
+
+/// Each session's share of a commit's lines, by the session's index.
+fn shares_of(lines: &[AddedLine<'_>]) -> HashMap<usize, Share> {
+    let mut shares: HashMap<usize, Share> = HashMap::default();
+    for line in lines {
+        let Some(writer) = line.writer else { continue };
+        let share = shares.entry(writer.edit.session).or_default();
+        if writer.evidence.is_guess() {
+            share.guessed += 1;
+        } else {
+            share.traced += 1;
+        }
+        share.distinctive += usize::from(line.is_distinctive);
+    }
+    shares
+}
+
+fn excerpt_of(file: &AddedLines, repository: &Repository, commits: &[Arc<Commit>]) -> Excerpt {
+    let mut names = vec![file.path.clone()];
+    names.extend(file.old_path.clone());
+    if let Some(top) = &repository.project.checkout {
+        names.push(format!("{}/{}", crate::path::with_forward_slashes(top), file.path));
+    }
+    let mut excerpt = Excerpt::new(names, file.lines.iter().map(String::as_str));
+    for line in &mut excerpt.lines {
+        line.commit = commits.get(file.commit).cloned();
+    }
+    excerpt
+}
+
+fn changed_any(note: &SessionNote, lines: &[AddedLine<'_>]) -> bool {
+    let mut files = lines.chunk_by(|a, b| a.path == b.path).map(|file| file[0].path);
+    let changed = note.front.list(Key::FilesChanged);
+    files.any(|file| changed.iter().any(|own| excerpt::is_same_file(own, file)))
+}
+
+pub fn sort_by_time(findings: &mut [Finding]) {
+    findings.sort_by_key(|finding| (finding.time, finding.turn));
+}
+
+/// The two ends of `main..topic`, where a missing one is `HEAD`. `main...topic` is the same, as it
+/// is on a forge's page for comparing branches.
+fn split_range(name: &str) -> Option<(&str, &str)> {
+    let (base, tip) = name.split_once("...").or(name.split_once(".."))?;
+    Some((or_head(base), or_head(tip)))
+}
+
+fn or_head(name: &str) -> &str {
+    if name.is_empty() { "HEAD" } else { name }
+}

@@ -1,0 +1,126 @@
+//! The lines of one file that are being traced, prepared for comparing with fingerprints.
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::fingerprints::{LineHash, strip_white_space};
+use crate::git::Commit;
+use crate::session::Time;
+
+// These lengths are in bytes, without white space.
+/// A shorter line, such as `return nil`, tells nothing by itself.
+const SIGNIFICANT: usize = 16;
+/// A line this long is seldom written twice by chance.
+const LONG: usize = 30;
+
+/// A whole file, or the lines that one commit added to it.
+pub struct Excerpt {
+    /// The paths that the file has had in its repository, and its absolute one.
+    pub names: Vec<String>,
+    /// The lines in order, without the blank ones.
+    pub lines: Vec<CodeLine>,
+    /// The indexes of the lines that were asked about. The others only help to place them.
+    pub asked: Range<usize>,
+    /// When the file was last saved, which dates a line that is not committed.
+    pub saved: Option<Time>,
+    counts: HashMap<LineHash, usize>,
+}
+
+pub struct CodeLine {
+    /// The line's number in the text that the excerpt was made from.
+    pub number: usize,
+    pub text: String,
+    pub hash: LineHash,
+    /// The length in bytes, without white space.
+    pub len: usize,
+    pub commit: Option<Arc<Commit>>,
+}
+
+impl Excerpt {
+    pub fn new<'a>(names: Vec<String>, text: impl IntoIterator<Item = &'a str>) -> Self {
+        let is_notebook = names.iter().any(|name| name.ends_with(".ipynb"));
+        let mut lines = Vec::new();
+        let mut counts = HashMap::default();
+        let mut stripped = Vec::new();
+        for (index, line) in text.into_iter().enumerate() {
+            let text = if is_notebook { notebook_source(line) } else { line.to_owned() };
+            strip_white_space(&text, &mut stripped);
+            if stripped.is_empty() {
+                continue;
+            }
+            let hash = LineHash::of_stripped(&stripped);
+            *counts.entry(hash).or_default() += 1;
+            lines.push(CodeLine {
+                number: index + 1,
+                text,
+                hash,
+                len: stripped.len(),
+                commit: None,
+            });
+        }
+        Self { names, asked: 0..lines.len(), lines, saved: None, counts }
+    }
+
+    /// Narrows the question to the lines with these numbers.
+    pub fn ask_about(&mut self, numbers: &RangeInclusive<usize>) {
+        let start = self.lines.partition_point(|line| line.number < *numbers.start());
+        let end = self.lines.partition_point(|line| line.number <= *numbers.end());
+        self.asked = start..end;
+    }
+
+    /// The indexes of the lines in question, and of up to `margin` more on each side.
+    pub fn around_asked(&self, margin: usize) -> Range<usize> {
+        self.asked.start.saturating_sub(margin)..self.lines.len().min(self.asked.end + margin)
+    }
+
+    /// How many of the lines have this hash.
+    pub fn count(&self, hash: LineHash) -> usize {
+        self.counts.get(&hash).copied().unwrap_or(0)
+    }
+
+    /// Whether a session that wrote to `path` wrote to this file.
+    pub fn is_named(&self, path: &str) -> bool {
+        self.names.iter().any(|name| is_same_file(name, path))
+    }
+}
+
+impl CodeLine {
+    pub fn is_significant(&self) -> bool {
+        is_significant(self.len)
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.len >= LONG
+    }
+
+    /// Whether the line is only brackets and the like.
+    pub fn is_punctuation(&self) -> bool {
+        !self.text.contains(char::is_alphanumeric)
+    }
+}
+
+/// Whether this many bytes of code, without white space, are unlikely to match by chance within
+/// one file.
+pub fn is_significant(len: usize) -> bool {
+    len >= SIGNIFICANT
+}
+
+/// A session in a subfolder or in an unknown worktree spells a path with less or more before it.
+/// A bare name such as `mod.rs` is too little to match the end of a longer path.
+pub fn is_same_file(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    match long.strip_suffix(short) {
+        Some("") => true,
+        Some(folder) => folder.ends_with('/') && short.contains('/'),
+        None => false,
+    }
+}
+
+/// A notebook keeps each line of a cell as a JSON string, such as `"x = 1\n",`. An edit of a cell
+/// is recorded as plain source.
+fn notebook_source(line: &str) -> String {
+    let string = line.trim().trim_end_matches(',');
+    serde_json::from_str(string).unwrap_or_else(|_| line.to_owned())
+}

@@ -1,0 +1,147 @@
+//! Finds the sessions that changed a file, or anything in a folder.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::excerpt::Excerpt;
+use super::findings::last_change;
+use super::index::EditIndex;
+use super::matcher::Matcher;
+use super::place::{self, Place};
+use super::{Evidence, Finding, Trace, Tracer};
+use crate::files::{self, Symlinks};
+use crate::note::{Frontmatter, Key, SessionNote};
+use crate::path::AnyPath;
+use crate::project::Relation;
+
+/// At most this many files are read to tell whether sessions from another machine wrote them.
+const MOST_FILES_COMPARED: usize = 200;
+const LARGEST_FILE_COMPARED: u64 = 1 << 20;
+
+/// A path that the place has or had.
+struct Name {
+    path: String,
+    /// When the file was renamed, in the note's zone. A later session changed another file.
+    until: Option<chrono::NaiveDateTime>,
+}
+
+impl Tracer<'_> {
+    /// The sessions that changed a file or a folder, the latest first. It need not exist any more.
+    pub fn path(&self, path: &Path) -> Result<Trace> {
+        let place = Place::new(path, self.settings);
+        let names = self.names_of(&place)?;
+        let notes = self.notes_where(|note| !changed_at(note, &names).is_empty());
+        let identified = self.identified_by_lines(&place, &notes, &names);
+
+        let mut changes = Vec::new();
+        for note in &notes {
+            let mut files = changed_at(&note.front, &names);
+            files.retain(|file| {
+                match place::relation_of_file(&place.repository, &note.front, file) {
+                    Relation::Same => true,
+                    Relation::Unknown => identified.contains(note.property(Key::SessionId)),
+                    Relation::Other => false,
+                }
+            });
+            changes.push((note, files));
+        }
+        Ok(Trace { findings: latest_first(changes), ..Trace::default() })
+    }
+
+    fn names_of(&self, place: &Place) -> Result<Vec<Name>> {
+        let mut names: Vec<_> =
+            place.names().into_iter().map(|path| Name { path, until: None }).collect();
+        if place.path.is_file()
+            && let Some(git) = self.git(&place.repository)?
+        {
+            for (path, renamed) in git.earlier_paths(&place.relative)? {
+                names.push(Name { path, until: Some(self.local(renamed)) });
+            }
+        }
+        Ok(names)
+    }
+
+    /// The ids of the sessions whose notes do not tell their repository, but whose lines are in the
+    /// files here. That is how a clone finds sessions that ran under another folder's name.
+    fn identified_by_lines(
+        &self,
+        place: &Place,
+        notes: &[Arc<SessionNote>],
+        names: &[Name],
+    ) -> HashSet<String> {
+        let mut unknown = Vec::new();
+        let mut paths = Vec::new();
+        for note in notes {
+            if place.repository.relation_to(&note.front) == Relation::Unknown {
+                unknown.push(note.property(Key::SessionId));
+                paths.extend(changed_at(&note.front, names));
+            }
+        }
+        paths.sort_unstable();
+        paths.dedup();
+        let excerpts = paths.iter().filter_map(|path| read_excerpt(place.top(), path));
+        let excerpts: Vec<_> = excerpts.take(MOST_FILES_COMPARED).collect();
+        let mut identified = HashSet::default();
+        if excerpts.is_empty() {
+            return identified;
+        }
+        let index = EditIndex::load(&self.vault, &excerpts);
+        for excerpt in &excerpts {
+            let matcher = Matcher::new(&index, excerpt, &|_, _| Relation::Unknown);
+            identified.extend(
+                unknown.iter().filter(|id| matcher.identifies(id)).map(ToString::to_string),
+            );
+        }
+        identified
+    }
+}
+
+fn read_excerpt(top: &Path, relative: &str) -> Option<Excerpt> {
+    if AnyPath::new(relative).is_absolute() {
+        return None;
+    }
+    let bytes = files::read(&top.join(relative), Symlinks::Follow, LARGEST_FILE_COMPARED).ok()?;
+    Some(Excerpt::new(vec![relative.to_owned()], files::decode_lossy(&bytes).lines()))
+}
+
+/// The files that a note's session changed at or below one of the names, in any repository.
+fn changed_at<'a>(note: &'a Frontmatter, names: &[Name]) -> Vec<&'a str> {
+    let mut files = Vec::new();
+    for file in note.list(Key::FilesChanged) {
+        if names.iter().any(|name| name.covers(note, file)) {
+            files.push(file.as_str());
+        }
+    }
+    files
+}
+
+impl Name {
+    fn covers(&self, note: &Frontmatter, file: &str) -> bool {
+        let name = AnyPath::new(&self.path);
+        let is_covered = if name.is_absolute() {
+            AnyPath::new(&place::absolute_path(note, file)).starts_with(&name)
+        } else {
+            AnyPath::new(file).starts_with(&name)
+        };
+        is_covered && self.until.is_none_or(|renamed| note.time(Key::Created) <= Some(renamed))
+    }
+}
+
+/// One finding for each session that has changed files, at its last change of them.
+pub fn latest_first<'a>(
+    changes: impl IntoIterator<Item = (&'a Arc<SessionNote>, Vec<&'a str>)>,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (note, files) in changes {
+        if !files.is_empty() {
+            let exchange = last_change(note, &files, |_| true);
+            findings.push(Finding::of_change(note, exchange, Evidence::File, &files));
+        }
+    }
+    findings.sort_by_cached_key(|finding| (Reverse(finding.time), finding.note.path.clone()));
+    findings
+}

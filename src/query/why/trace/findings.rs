@@ -1,0 +1,263 @@
+//! Finds an edit's exchange in its note, and gathers the lines of each exchange into one finding.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use chrono::{NaiveDateTime, TimeDelta};
+use foldhash::HashMap;
+
+use super::index::{EditId, EditIndex};
+use super::matcher::Writer;
+use super::{Evidence, Finding, Tracer, place};
+use crate::fingerprints::{Addition, EditState, Fingerprints};
+use crate::git::Commit;
+use crate::note::{Exchange, Key, SessionNote};
+use crate::project::{Relation, Repository};
+use crate::query::find;
+
+/// A finding keeps the text of this many of its lines.
+const MOST_CODE_LINES: usize = 40;
+
+/// Looks up the notes behind the edits of an index.
+pub struct EditNotes<'a> {
+    pub tracer: &'a Tracer<'a>,
+    pub repository: &'a Repository,
+    pub index: &'a EditIndex,
+    /// A file has many lines from each edit, so each answer is kept.
+    findings: RefCell<HashMap<EditId, Option<Finding>>>,
+    relations: RefCell<HashMap<(String, String), Relation>>,
+}
+
+impl<'a> EditNotes<'a> {
+    pub fn new(tracer: &'a Tracer<'a>, repository: &'a Repository, index: &'a EditIndex) -> Self {
+        Self {
+            tracer,
+            repository,
+            index,
+            findings: RefCell::default(),
+            relations: RefCell::default(),
+        }
+    }
+
+    /// Whether an edit was made in the repository. One whose note the user deleted counts as
+    /// another repository's.
+    pub fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation {
+        let id = session.session.as_str();
+        let mut relations = self.relations.borrow_mut();
+        *relations.entry((id.to_owned(), edit.path.clone())).or_insert_with(|| {
+            match self.tracer.notes.get(id) {
+                Some(note) => place::relation_of_file(self.repository, &note.front, &edit.path),
+                None => Relation::Other,
+            }
+        })
+    }
+
+    /// `None` if the writer's note has been deleted.
+    pub fn finding_of(&self, writer: &Writer) -> Option<Finding> {
+        self.finding_of_edit(writer.edit, writer.evidence)
+    }
+
+    pub fn finding_of_edit(&self, id: EditId, evidence: Evidence) -> Option<Finding> {
+        let mut findings = self.findings.borrow_mut();
+        let finding = findings.entry(id).or_insert_with(|| self.locate(id)).clone()?;
+        Some(Finding { evidence, ..finding })
+    }
+
+    fn locate(&self, id: EditId) -> Option<Finding> {
+        let session = self.index.session(id);
+        let edit = self.index.edit(id);
+        let note = self.tracer.notes.get(session.session.as_str())?;
+        let asked = note.created().checked_add_signed(edit.asked - session.started)?;
+        let exchange = exchange_of(edit, asked, &note.body().exchanges);
+        let mut finding = Finding::new(&note, exchange, Evidence::Line, &edit.path);
+        finding.is_rewound = edit.state == EditState::Rewound;
+        if let Some(exchange) = exchange
+            && !finding.is_rewound
+        {
+            finding.call = edit.call.or_else(|| {
+                let earlier = session.earlier_edits_of_file(id.edit);
+                exchange.position_of_edit(&edit.path, earlier, find::agent_of(&note.front))
+            });
+        }
+        Some(finding)
+    }
+}
+
+/// The exchange that began at `asked`, in the note's zone. The user may have deleted others, so the
+/// edit's own number only breaks a tie, or stands in where a heading has been rewritten.
+fn exchange_of<'a>(
+    edit: &Addition,
+    asked: NaiveDateTime,
+    exchanges: &[Exchange<'a>],
+) -> Option<Exchange<'a>> {
+    // A heading may lack its seconds.
+    let tolerance = TimeDelta::minutes(1);
+    let mut fitting = Vec::new();
+    for exchange in exchanges {
+        let gap = (exchange.time - asked).abs();
+        // The clocks may have changed since the session began.
+        let is_an_hour_off = (gap - TimeDelta::hours(1)).abs() <= tolerance;
+        if gap <= tolerance || (is_an_hour_off && exchange.number == edit.turn) {
+            fitting.push(*exchange);
+        }
+    }
+    let nearest = fitting.into_iter().min_by_key(|exchange| exchange.number.abs_diff(edit.turn));
+    let numbered = exchanges.get(edit.turn.wrapping_sub(1)).copied();
+    nearest.or(numbered.filter(|exchange| exchange.response.contains(&edit.path)))
+}
+
+impl Finding {
+    pub(super) fn new(
+        note: &Arc<SessionNote>,
+        exchange: Option<Exchange<'_>>,
+        evidence: Evidence,
+        file: &str,
+    ) -> Self {
+        Self {
+            note: note.clone(),
+            turn: exchange.map(|exchange| exchange.number),
+            call: None,
+            time: exchange.map_or(note.created(), |exchange| exchange.time),
+            evidence,
+            file: file.to_owned(),
+            files: if file.is_empty() { Vec::new() } else { vec![file.to_owned()] },
+            is_rewound: false,
+            lines: Vec::new(),
+            code: Vec::new(),
+            written: 0,
+            commit: None,
+        }
+    }
+
+    /// Points to an exchange's first call that changed one of `files`, by the note alone. The
+    /// reason for a change is most often said before it begins.
+    pub(super) fn of_change(
+        note: &Arc<SessionNote>,
+        exchange: Option<Exchange<'_>>,
+        evidence: Evidence,
+        files: &[&str],
+    ) -> Self {
+        let agent = find::agent_of(&note.front);
+        let mut changed = exchange.map(|exchange| exchange.files(agent)).unwrap_or_default();
+        changed.retain(|file| files.contains(&file.as_str()));
+        if changed.is_empty() {
+            changed.extend(files.first().map(ToString::to_string));
+        }
+        let file = changed.first().cloned().unwrap_or_default();
+        let call = exchange.and_then(|exchange| exchange.position_of_edit(&file, 0, agent));
+        Self { call, files: changed, ..Self::new(note, exchange, evidence, &file) }
+    }
+
+    pub fn session_id(&self) -> &str {
+        self.note.property(Key::SessionId)
+    }
+}
+
+/// The last exchange that changed one of these files, among those that pass `is_in_time`.
+pub fn last_change<'a>(
+    note: &'a SessionNote,
+    files: &[&str],
+    is_in_time: impl Fn(&Exchange<'_>) -> bool,
+) -> Option<Exchange<'a>> {
+    let agent = find::agent_of(&note.front);
+    note.body().exchanges.into_iter().rfind(|exchange| {
+        is_in_time(exchange) && exchange.files(agent).iter().any(|it| files.contains(&it.as_str()))
+    })
+}
+
+/// Gathers lines into one finding for each exchange, in the order of their first lines.
+#[derive(Default)]
+pub struct Collector {
+    groups: Vec<Group>,
+    indexes: HashMap<GroupKey, usize>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct GroupKey {
+    session_id: String,
+    turn: Option<usize>,
+    /// A guessed line is never shown under the evidence of a traced one.
+    is_guess: bool,
+}
+
+struct Group {
+    whole: Finding,
+    /// The exchange's calls, each with the lines that it wrote.
+    calls: Vec<Finding>,
+}
+
+impl Collector {
+    /// Adds one line that a finding's call wrote. `number` is its number in the file, if the
+    /// question was about lines.
+    pub fn add(
+        &mut self,
+        finding: &Finding,
+        number: Option<usize>,
+        text: &str,
+        commit: Option<&Arc<Commit>>,
+    ) {
+        let key = GroupKey {
+            session_id: finding.session_id().to_owned(),
+            turn: finding.turn,
+            is_guess: number.is_some() && finding.evidence.is_guess(),
+        };
+        let index = *self.indexes.entry(key).or_insert(self.groups.len());
+        if index == self.groups.len() {
+            self.groups.push(Group { whole: finding.clone(), calls: Vec::new() });
+        }
+        let group = &mut self.groups[index];
+        group.add_to_whole(finding, number, commit);
+        group.add_to_call(finding, text);
+    }
+
+    pub fn finish(self) -> Vec<Finding> {
+        self.groups.into_iter().map(Group::finish).collect()
+    }
+}
+
+impl Group {
+    fn add_to_whole(
+        &mut self,
+        finding: &Finding,
+        number: Option<usize>,
+        commit: Option<&Arc<Commit>>,
+    ) {
+        let whole = &mut self.whole;
+        whole.written += 1;
+        whole.evidence = whole.evidence.min(finding.evidence);
+        if whole.commit.is_none() {
+            whole.commit = commit.filter(|commit| !commit.is_boundary).cloned();
+        }
+        if !whole.files.contains(&finding.file) {
+            whole.files.push(finding.file.clone());
+        }
+        let Some(number) = number else { return };
+        match whole.lines.last_mut() {
+            Some(run) if run.end() + 1 == number => *run = *run.start()..=number,
+            _ => whole.lines.push(number..=number),
+        }
+    }
+
+    fn add_to_call(&mut self, finding: &Finding, text: &str) {
+        let known =
+            self.calls.iter().rposition(|it| it.call == finding.call && it.file == finding.file);
+        let index = known.unwrap_or(self.calls.len());
+        if known.is_none() {
+            self.calls.push(finding.clone());
+        }
+        let call = &mut self.calls[index];
+        call.written += 1;
+        if call.code.len() < MOST_CODE_LINES && text.contains(char::is_alphanumeric) {
+            call.code.push(text.to_owned());
+        }
+    }
+
+    /// The finding points to the call that wrote the most lines, or to the first of several such.
+    fn finish(self) -> Finding {
+        let Some(main) = self.calls.into_iter().rev().max_by_key(|call| call.written) else {
+            return self.whole;
+        };
+        let Finding { call, file, is_rewound, code, .. } = main;
+        Finding { call, file, is_rewound, code, ..self.whole }
+    }
+}

@@ -1,0 +1,135 @@
+//! Traces lines of a file: by their fingerprints, or else by their commits.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::slice;
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::HashMap;
+
+use super::excerpt::Excerpt;
+use super::findings::{Collector, EditNotes};
+use super::index::EditIndex;
+use super::matcher::{Matcher, Writer};
+use super::place::Place;
+use super::unrecorded::Fallback;
+use super::{Finding, Trace, Tracer};
+use crate::files;
+use crate::git::{Blame, Commit};
+use crate::session::Time;
+
+impl Tracer<'_> {
+    /// For one line, finds its origin and then its history. For several, it finds the origins.
+    /// `text` is the whole file, and `numbers` lie within it.
+    pub fn lines(
+        &self,
+        path: &Path,
+        text: &[&str],
+        numbers: RangeInclusive<usize>,
+    ) -> Result<Trace> {
+        let place = Place::new(path, self.settings);
+        let blames = match self.git(&place.repository)? {
+            Some(git) => git.blame(&place.relative, &numbers)?,
+            None => HashMap::default(),
+        };
+        let excerpt = excerpt_of(&place, text, &numbers, &blames);
+        let index = EditIndex::load(&self.vault, slice::from_ref(&excerpt));
+        let notes = EditNotes::new(self, &place.repository, &index);
+        let relation_of = &|session: &_, edit: &_| notes.relation_of(session, edit);
+        let matcher = Matcher::new(&index, &excerpt, relation_of);
+        let mut fallback = Fallback::new(&notes, &matcher, &excerpt);
+
+        let is_one_line = numbers.start() == numbers.end();
+        let mut collector = Collector::default();
+        for number in numbers.clone() {
+            let position = excerpt.lines.binary_search_by_key(&number, |line| line.number);
+            let writers = self.writers_at(position, &excerpt, &matcher);
+            let mut found: Vec<Finding> =
+                writers.iter().filter_map(|it| notes.finding_of(it)).collect();
+            if let Ok(at) = position
+                && found.is_empty()
+            {
+                found = fallback.findings(at);
+            }
+            if !is_one_line {
+                found.truncate(1);
+            }
+            let commit = blames.get(&number).map(|blame| &blame.commit);
+            let code = position.map_or("", |at| &excerpt.lines[at].text);
+            for finding in &found {
+                collector.add(finding, Some(number), code, commit);
+            }
+        }
+
+        let mut trace = Trace { findings: collector.finish(), ..Trace::default() };
+        if is_one_line {
+            trace.commits.extend(commit_of(&blames, *numbers.start()));
+        }
+        if trace.findings.is_empty() {
+            trace.committer = trace.commits.first().and_then(|commit| fallback.committer(commit));
+            trace.file_changers = fallback.file_changers();
+        }
+        Ok(trace)
+    }
+
+    /// The writers of a line. `position` is the line's index in the excerpt or, for a blank line,
+    /// an error with the index of the next line.
+    fn writers_at(
+        &self,
+        position: Result<usize, usize>,
+        excerpt: &Excerpt,
+        matcher: &Matcher<'_>,
+    ) -> Vec<Writer> {
+        match position {
+            Ok(at) => {
+                let writers = matcher.writers(at);
+                if writers.is_empty() {
+                    return Vec::from_iter(self.writer_by_both_sides(at, excerpt, matcher));
+                }
+                writers
+            }
+            Err(0) => Vec::new(),
+            Err(next) => Vec::from_iter(matcher.writer_between(next - 1, next)),
+        }
+    }
+
+    /// A line that may have left no fingerprint goes with the lines on both sides of it. A secret
+    /// leaves none, and a diff may take a new bracket for an old one.
+    pub(super) fn writer_by_both_sides(
+        &self,
+        at: usize,
+        excerpt: &Excerpt,
+        matcher: &Matcher<'_>,
+    ) -> Option<Writer> {
+        let line = &excerpt.lines[at];
+        let writer = matcher.writer_between(at.checked_sub(1)?, at + 1)?;
+        if !line.is_punctuation() && !self.redactor.hides_line(&line.text) {
+            return None;
+        }
+        Some(writer)
+    }
+}
+
+fn excerpt_of(
+    place: &Place,
+    text: &[&str],
+    numbers: &RangeInclusive<usize>,
+    blames: &HashMap<usize, Blame>,
+) -> Excerpt {
+    let mut names = place.names();
+    names.extend(blames.values().map(|blame| blame.path.clone()));
+    names.sort();
+    names.dedup();
+    let mut excerpt = Excerpt::new(names, text.iter().copied());
+    excerpt.ask_about(numbers);
+    excerpt.saved = files::modified(&place.path).map(Time::from);
+    for line in &mut excerpt.lines {
+        line.commit = commit_of(blames, line.number);
+    }
+    excerpt
+}
+
+fn commit_of(blames: &HashMap<usize, Blame>, number: usize) -> Option<Arc<Commit>> {
+    blames.get(&number).map(|blame| blame.commit.clone())
+}

@@ -1,0 +1,129 @@
+//! Recognises the session that made a commit, from the `commits` property of its note.
+
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use foldhash::HashSet;
+
+use super::findings::last_change;
+use super::{Evidence, Finding, Tracer};
+use crate::git::Commit;
+use crate::note::{Frontmatter, Key, SessionNote};
+use crate::project::Repository;
+use crate::session;
+
+/// Git abbreviates a hash to no fewer digits.
+const SHORTEST_HASH: usize = 7;
+/// A note's times may lack their seconds.
+const ROUNDING: TimeDelta = TimeDelta::minutes(1);
+/// A squash comes within this time of the work. Any later commit shares its subject by chance.
+const TIME_TO_SQUASH: TimeDelta = TimeDelta::days(60);
+
+/// How we know that a session made a commit.
+pub struct MadeCommit {
+    pub evidence: Evidence,
+    /// The exchange that made it, if the note shows that.
+    pub turn: Option<usize>,
+}
+
+impl Tracer<'_> {
+    pub(super) fn made_commit(
+        &self,
+        repository: &Repository,
+        note: &SessionNote,
+        commit: &Commit,
+    ) -> Option<MadeCommit> {
+        if let Some(entry) = entry_by_hash(&note.front, commit) {
+            return Some(MadeCommit::new(note, entry, Evidence::Hash));
+        }
+        let mut entries = note.front.list(Key::Commits).iter();
+        let entry = entries.find(|entry| subjects_in(commit).any(|it| has_subject(entry, it)))?;
+        let authored = self.local(commit.authored);
+        let is_in_time =
+            note.created() <= authored + ROUNDING && authored - note.updated() <= TIME_TO_SQUASH;
+        if !is_in_time || !repository.probably_owns(&note.front) {
+            return None;
+        }
+        Some(MadeCommit::new(note, entry, Evidence::Subject))
+    }
+
+    /// The notes that name one of these commits by its hash or by a subject.
+    pub(super) fn notes_naming(&self, commits: &[Arc<Commit>]) -> Vec<Arc<SessionNote>> {
+        let hashes: HashSet<_> = commits.iter().filter_map(|it| short_hash(&it.hash)).collect();
+        let subjects: HashSet<_> = commits.iter().flat_map(|it| subjects_in(it)).collect();
+        self.notes_where(|note| {
+            note.list(Key::Commits).iter().any(|entry| {
+                let (hash, subject) = session::Commit::split_entry(entry);
+                short_hash(hash).is_some_and(|hash| hashes.contains(hash))
+                    || subjects.contains(subject)
+                    || subjects.contains(entry.as_str())
+            })
+        })
+    }
+
+    /// The sessions whose notes have a commit with this hash, for where git does not know it.
+    pub(super) fn makers_by_hash(&self, hash: &str) -> Vec<Finding> {
+        if !session::Commit::is_hash(hash) {
+            return Vec::new();
+        }
+        let mut findings = Vec::new();
+        for note in self.notes_where(|note| entry_with_hash(note, hash).is_some()) {
+            if let Some(entry) = entry_with_hash(&note.front, hash) {
+                findings.push(MadeCommit::new(&note, entry, Evidence::Hash).finding(&note));
+            }
+        }
+        findings
+    }
+}
+
+impl MadeCommit {
+    fn new(note: &SessionNote, entry: &str, evidence: Evidence) -> Self {
+        let body = note.body();
+        let exchange = body.exchange_of_commit(entry, note.front.list(Key::Commits));
+        Self { evidence, turn: exchange.map(|exchange| exchange.number) }
+    }
+
+    /// Points to the exchange that did the work. The one that made the commit may only say "commit".
+    pub fn finding(&self, note: &Arc<SessionNote>) -> Finding {
+        let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
+        let worked = last_change(note, &files, |exchange| Some(exchange.number) <= self.turn);
+        if worked.is_some() {
+            return Finding::of_change(note, worked, self.evidence, &files);
+        }
+        let mut exchanges = note.body().exchanges.into_iter();
+        let committed = exchanges.find(|exchange| Some(exchange.number) == self.turn);
+        Finding::new(note, committed, self.evidence, "")
+    }
+}
+
+/// The start of a hash, which every abbreviation of it shares.
+pub fn short_hash(hash: &str) -> Option<&str> {
+    hash.get(..SHORTEST_HASH)
+}
+
+/// A note's entry for this very commit.
+pub fn entry_by_hash<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'a str> {
+    entry_with_hash(note, &commit.hash)
+}
+
+/// Either hash may be the shorter one.
+fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
+    note.list(Key::Commits).iter().map(String::as_str).find(|entry| {
+        let (recorded, _) = session::Commit::split_entry(entry);
+        recorded.len() >= SHORTEST_HASH
+            && (hash.starts_with(recorded) || recorded.starts_with(hash))
+    })
+}
+
+/// An entry of an old note may be a subject without a hash.
+fn has_subject(entry: &str, subject: &str) -> bool {
+    entry == subject || session::Commit::split_entry(entry).1 == subject
+}
+
+/// The subjects that a commit may have had when a session made it. A squash lists them in its body,
+/// and a forge adds the pull request's number, as in `Use cents (#12)`.
+fn subjects_in(commit: &Commit) -> impl Iterator<Item = &str> {
+    let lines = commit.message.lines().map(|line| line.trim().trim_start_matches("* "));
+    let subjects = lines.flat_map(|line| [line, line.rsplit_once(" (#").unwrap_or_default().0]);
+    subjects.filter(|subject| !subject.is_empty())
+}

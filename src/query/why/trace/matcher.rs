@@ -1,0 +1,383 @@
+//! Decides which edits wrote a line, and how sure that is.
+//!
+//! A line's hash alone proves little: `return err` is written everywhere. So the line's length, its
+//! rarity, its neighbours, its file and its repository all count.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+
+use chrono::TimeDelta;
+use foldhash::{HashMap, HashSet};
+
+use super::Evidence;
+use super::excerpt::{CodeLine, Excerpt};
+use super::index::{EditId, EditIndex, NEIGHBOURS, Occurrence};
+use super::reformatted::Reformatting;
+use crate::fingerprints::{Addition, EditState, Fingerprints, LineHash};
+use crate::project::Relation;
+use crate::session::Time;
+
+/// An edit that shares this much of a line's neighbours has one significant line next to it.
+const SOME_SUPPORT: usize = 16;
+/// An edit that shares this much has a block of code in common with the file.
+const STRONG_SUPPORT: usize = 60;
+/// A neighbour counts for no more than this many bytes.
+const LONGEST_NEIGHBOUR: usize = 60;
+/// The edits of a line that occurs more often than this are found through its neighbours.
+const MOST_OCCURRENCES: usize = 64;
+/// A session that added this many long, rare lines of a file at its path worked in its repository.
+const LINES_THAT_IDENTIFY: usize = 3;
+/// Clocks differ between machines.
+const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
+/// Work is committed within a day or so. Older edits made only wrong guesses on real history.
+pub const TIME_TO_COMMIT: TimeDelta = TimeDelta::hours(36);
+
+/// Tells from a session's note whether its edit was made in the repository in question.
+pub type RelationOf<'a> = &'a dyn Fn(&Fingerprints, &Addition) -> Relation;
+
+pub struct Matcher<'a> {
+    index: &'a EditIndex,
+    excerpt: &'a Excerpt,
+    relation_of: RelationOf<'a>,
+    /// The edits of a file with the excerpt's path, in any repository.
+    same_path: HashSet<EditId>,
+    /// The sessions that wrote so much of the file that it must be theirs, by index.
+    identified: HashSet<usize>,
+    reformatting: OnceCell<Reformatting>,
+}
+
+/// An edit that wrote a line.
+#[derive(Clone, Copy)]
+pub struct Writer {
+    pub edit: EditId,
+    pub evidence: Evidence,
+    /// How much of the line's neighbours the edit shares.
+    support: usize,
+}
+
+/// When an edit was made, compared with the commit that has the line.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Timing {
+    InTime,
+    /// An amended or squashed commit keeps the time at which its first part was written.
+    AfterAuthoring,
+    AfterCommit,
+}
+
+/// Orders the writers of a line. The fields count in this order, and the lowest rank is the origin.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_too_late: bool,
+    is_guess: bool,
+    is_in_other_file: bool,
+    /// Distinctive lines all get the highest support, so that time decides between them.
+    support: Reverse<usize>,
+    timing: Timing,
+    state: EditState,
+    /// An edit from just before the commit beats one from just after it.
+    is_after_commit_time: bool,
+    distance_to_commit: TimeDelta,
+    latest: Reverse<Time>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(index: &'a EditIndex, excerpt: &'a Excerpt, relation_of: RelationOf<'a>) -> Self {
+        let same_path = index.edits_of(excerpt);
+        let identified = identified_sessions(index, excerpt, &same_path);
+        Self { index, excerpt, relation_of, same_path, identified, reformatting: OnceCell::new() }
+    }
+
+    /// Who wrote the line at `at`: its origin first, and then the other sessions that wrote it.
+    pub fn writers(&self, at: usize) -> Vec<Writer> {
+        let mut writers = self.exact_writers(at);
+        let Some(author) = self.author_before_reformatting(at) else { return writers };
+        match writers.first() {
+            Some(first) if first.evidence.is_guess() => writers.clear(),
+            Some(first) if !self.is_from_earlier_exchange(author.edit, first.edit) => {
+                return writers;
+            }
+            _ => {}
+        }
+        writers.insert(0, author);
+        writers
+    }
+
+    /// The edit that brought a line into its commit. Unlike the line's origin, that may be an edit
+    /// which only reformatted the line, or moved it here from another file.
+    pub fn writer_for_commit(&self, at: usize) -> Option<Writer> {
+        let origin = self.exact_writers(at).first().copied();
+        if origin.is_some_and(|origin| self.same_path.contains(&origin.edit)) {
+            return origin;
+        }
+        self.mover(at).or_else(|| self.author_before_reformatting(at)).or(origin)
+    }
+
+    /// The exchange that wrote the lines on both sides of one that has no fingerprint.
+    pub fn writer_between(&self, above: usize, below: usize) -> Option<Writer> {
+        if below >= self.excerpt.lines.len() {
+            return None;
+        }
+        let above = *self.writers(above).first()?;
+        let below = *self.writers(below).first()?;
+        if !self.is_same_exchange(above.edit, below.edit) {
+            return None;
+        }
+        Some(Writer { evidence: above.evidence.max(Evidence::Neighbours), ..above })
+    }
+
+    /// The edits that a session made to this file, in order.
+    pub fn edits_by(&self, session_id: &str) -> Vec<EditId> {
+        let mut edits: Vec<_> = self.same_path.iter().copied().collect();
+        edits.retain(|edit| self.index.session(*edit).session.as_str() == session_id);
+        edits.sort();
+        edits
+    }
+
+    /// Whether the lines of this file show that a session worked in its repository.
+    pub fn identifies(&self, session_id: &str) -> bool {
+        self.edits_by(session_id).iter().any(|edit| self.identified.contains(&edit.session))
+    }
+
+    /// Whether few sessions wrote the line at `at`, and to few files.
+    pub fn is_rare(&self, at: usize) -> bool {
+        let occurrences = self.index.occurrences(self.excerpt.lines[at].hash);
+        !occurrences.is_in_many_files && !occurrences.is_by_many_sessions
+    }
+
+    fn exact_writers(&self, at: usize) -> Vec<Writer> {
+        let line = &self.excerpt.lines[at];
+        let mut writers = Vec::new();
+        for occurrence in self.candidates(at) {
+            let edit = self.index.edit(occurrence.edit);
+            if edit.state == EditState::Repeated {
+                continue;
+            }
+            let support = support(&self.excerpt.lines, at, &edit.lines, occurrence.at);
+            if let Some(evidence) = self.evidence(line, occurrence.edit, support) {
+                writers.push(Writer { edit: occurrence.edit, evidence, support });
+            }
+        }
+        writers.sort_by_cached_key(|writer| self.rank(line, writer));
+
+        let Some(&origin) = writers.first() else { return writers };
+        // A session that wrote the line again after its commit is not where it came from.
+        if timing(line, self.index.edit(origin.edit)) == Timing::AfterCommit {
+            return Vec::new();
+        }
+        // Others who wrote a common line wrote it somewhere else, so they are not its history.
+        if origin.evidence != Evidence::Line {
+            return vec![origin];
+        }
+        let mut seen = HashSet::default();
+        writers.retain(|writer| !writer.evidence.is_guess() && seen.insert(writer.edit.session));
+        writers
+    }
+
+    /// The places where an edit has the line at `at`. For a very common line, such as `}`, these
+    /// are only the places beside one of its rarer neighbours, and the first few in its own file.
+    fn candidates(&self, at: usize) -> Vec<Occurrence> {
+        let lines = &self.excerpt.lines;
+        let all = &self.index.occurrences(lines[at].hash).all;
+        if all.len() <= MOST_OCCURRENCES {
+            return all.clone();
+        }
+        let in_own_file = all.iter().filter(|occurrence| self.same_path.contains(&occurrence.edit));
+        let mut found: Vec<_> = in_own_file.take(MOST_OCCURRENCES).copied().collect();
+        for neighbour in indexes_around(at, lines.len()) {
+            let anchors = &self.index.occurrences(lines[neighbour].hash).all;
+            if anchors.len() > MOST_OCCURRENCES {
+                continue;
+            }
+            for anchor in anchors {
+                let added = &self.index.edit(anchor.edit).lines;
+                let nearby = indexes_around(anchor.at, added.len());
+                let matching = nearby.filter(|index| added[*index] == lines[at].hash);
+                found.extend(matching.map(|at| Occurrence { edit: anchor.edit, at }));
+            }
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// How strong an edit's claim to a line is, given that it added the same text.
+    fn evidence(&self, line: &CodeLine, edit: EditId, support: usize) -> Option<Evidence> {
+        let is_same_path = self.same_path.contains(&edit);
+        let is_rare = !self.index.occurrences(line.hash).is_in_many_files;
+        let is_unique = self.excerpt.count(line.hash) == 1;
+        let is_distinctive = line.is_long() && is_rare && is_unique;
+        // This spares reading the notes of all the sessions that wrote a common line elsewhere.
+        if !is_same_path && !is_distinctive && support < STRONG_SUPPORT {
+            return None;
+        }
+        match self.relation(edit) {
+            Relation::Same if is_same_path => self.evidence_in_own_file(line, edit, support),
+            // The code has moved to another file.
+            Relation::Same if is_distinctive && support >= SOME_SUPPORT => Some(Evidence::Line),
+            Relation::Same if support >= STRONG_SUPPORT => Some(Evidence::Neighbours),
+            Relation::Same | Relation::Unknown if is_distinctive => Some(Evidence::Elsewhere),
+            _ if support >= STRONG_SUPPORT => Some(Evidence::Elsewhere),
+            _ => None,
+        }
+    }
+
+    fn evidence_in_own_file(
+        &self,
+        line: &CodeLine,
+        edit: EditId,
+        support: usize,
+    ) -> Option<Evidence> {
+        let is_rare = !self.index.occurrences(line.hash).is_in_many_files;
+        let is_unique = self.excerpt.count(line.hash) == 1;
+        if is_unique && (line.is_long() || (line.is_significant() && is_rare)) {
+            return Some(Evidence::Line);
+        }
+        if line.is_significant() || support >= SOME_SUPPORT {
+            return Some(Evidence::Neighbours);
+        }
+        // A short line such as `TRIES = 3` counts if the file has it once and the time fits.
+        if is_unique && !line.is_punctuation() && self.is_shortly_before(edit, line) {
+            return Some(Evidence::Neighbours);
+        }
+        None
+    }
+
+    /// The last edit of this file that wrote the line in another layout.
+    fn author_before_reformatting(&self, at: usize) -> Option<Writer> {
+        let line = &self.excerpt.lines[at];
+        let reformatting = self
+            .reformatting
+            .get_or_init(|| Reformatting::find(self.index, self.excerpt, &self.same_path));
+        let mut authors = Vec::new();
+        for edit in reformatting.authors_of(at, self.excerpt) {
+            let is_in_time = timing(line, self.index.edit(edit)) != Timing::AfterCommit;
+            if is_in_time && self.relation(edit) == Relation::Same {
+                authors.push(Writer { edit, evidence: Evidence::Reformatted, support: 0 });
+            }
+        }
+        authors.into_iter().min_by_key(|author| (self.rank(line, author), author.edit))
+    }
+
+    /// An edit that wrote the line out again in this file, shortly before the line's commit.
+    fn mover(&self, at: usize) -> Option<Writer> {
+        let line = &self.excerpt.lines[at];
+        for Occurrence { edit, at: at_in_edit } in self.candidates(at) {
+            if !self.same_path.contains(&edit) || !self.is_shortly_before(edit, line) {
+                continue;
+            }
+            let support =
+                support(&self.excerpt.lines, at, &self.index.edit(edit).lines, at_in_edit);
+            let is_placed = line.is_significant() || support >= SOME_SUPPORT;
+            if is_placed && self.relation(edit) == Relation::Same {
+                return Some(Writer { edit, evidence: Evidence::Neighbours, support });
+            }
+        }
+        None
+    }
+
+    fn relation(&self, edit: EditId) -> Relation {
+        match (self.relation_of)(self.index.session(edit), self.index.edit(edit)) {
+            Relation::Unknown if self.identified.contains(&edit.session) => Relation::Same,
+            relation => relation,
+        }
+    }
+
+    fn is_shortly_before(&self, edit: EditId, line: &CodeLine) -> bool {
+        let authored = line.commit.as_ref().map(|commit| commit.authored);
+        let Some(written) = authored.or(self.excerpt.saved) else { return false };
+        (-CLOCK_SLACK..=TIME_TO_COMMIT).contains(&(written - self.index.edit(edit).time))
+    }
+
+    fn is_same_exchange(&self, a: EditId, b: EditId) -> bool {
+        a.session == b.session && self.index.edit(a).turn == self.index.edit(b).turn
+    }
+
+    fn is_from_earlier_exchange(&self, edit: EditId, other: EditId) -> bool {
+        !self.is_same_exchange(edit, other)
+            && self.index.edit(edit).time < self.index.edit(other).time
+    }
+
+    fn rank(&self, line: &CodeLine, writer: &Writer) -> Rank {
+        let edit = self.index.edit(writer.edit);
+        let timing = timing(line, edit);
+        let since_commit = line.commit.as_ref().map(|commit| edit.time - commit.authored);
+        let since_commit = since_commit.unwrap_or_default();
+        let support = if writer.evidence == Evidence::Line { usize::MAX } else { writer.support };
+        Rank {
+            is_too_late: timing == Timing::AfterCommit,
+            is_guess: writer.evidence.is_guess(),
+            is_in_other_file: !self.same_path.contains(&writer.edit),
+            support: Reverse(support),
+            timing,
+            state: edit.state,
+            is_after_commit_time: since_commit > TimeDelta::zero(),
+            distance_to_commit: since_commit.abs(),
+            latest: Reverse(edit.time),
+        }
+    }
+}
+
+/// The sessions that added several long, rare lines of the excerpt to a file with its path. Two
+/// lines are enough if they are half of the excerpt.
+fn identified_sessions(
+    index: &EditIndex,
+    excerpt: &Excerpt,
+    same_path: &HashSet<EditId>,
+) -> HashSet<usize> {
+    let mut lines_by_session: HashMap<usize, HashSet<LineHash>> = HashMap::default();
+    for line in &excerpt.lines {
+        let occurrences = index.occurrences(line.hash);
+        if !line.is_long() || occurrences.is_in_many_files || excerpt.count(line.hash) > 1 {
+            continue;
+        }
+        for Occurrence { edit, .. } in &occurrences.all {
+            if same_path.contains(edit) {
+                lines_by_session.entry(edit.session).or_default().insert(line.hash);
+            }
+        }
+    }
+    let needed = excerpt.lines.len().div_ceil(2).clamp(2, LINES_THAT_IDENTIFY);
+    lines_by_session.retain(|_, lines| lines.len() >= needed);
+    lines_by_session.into_keys().collect()
+}
+
+fn timing(line: &CodeLine, edit: &Addition) -> Timing {
+    let Some(commit) = &line.commit else { return Timing::InTime };
+    if edit.time - commit.committed.max(commit.authored) > CLOCK_SLACK {
+        Timing::AfterCommit
+    } else if edit.time - commit.authored > CLOCK_SLACK {
+        Timing::AfterAuthoring
+    } else {
+        Timing::InTime
+    }
+}
+
+/// The index `at` and those of its neighbours, in a list of `len` lines.
+fn indexes_around(at: usize, len: usize) -> std::ops::Range<usize> {
+    at.saturating_sub(NEIGHBOURS)..len.min(at + NEIGHBOURS + 1)
+}
+
+/// How much of the text around `lines[at]` also stands around `added[at_in_edit]`, roughly in bytes.
+fn support(lines: &[CodeLine], at: usize, added: &[LineHash], at_in_edit: usize) -> usize {
+    let above = support_on_one_side(lines[..at].iter().rev(), added[..at_in_edit].iter().rev());
+    let below = support_on_one_side(lines[at + 1..].iter(), added[at_in_edit + 1..].iter());
+    above + below
+}
+
+/// Both sides start next to the line. A nearer neighbour counts for more, and one that the edit has
+/// at another distance counts for a third.
+fn support_on_one_side<'a>(
+    lines: impl Iterator<Item = &'a CodeLine>,
+    added: impl Iterator<Item = &'a LineHash> + Clone,
+) -> usize {
+    let mut support = 0;
+    for (distance, line) in lines.take(NEIGHBOURS).enumerate() {
+        let weight = (line.len.min(LONGEST_NEIGHBOUR) * 2).div_ceil(distance + 2);
+        if added.clone().nth(distance) == Some(&line.hash) {
+            support += weight;
+        } else if added.clone().take(NEIGHBOURS + 2).any(|hash| *hash == line.hash) {
+            support += weight / 3;
+        }
+    }
+    support
+}

@@ -1,0 +1,170 @@
+//! Traces lines, a file, commits or a pull request to the exchanges that are behind them.
+//!
+//! The fingerprints say which edit added a line, git says which commit has it, and the notes say
+//! which session changed a file, made a commit or opened a pull request. Each finding carries its
+//! [`Evidence`]. What was asked for and why is not read here.
+#![allow(dead_code)]
+
+mod commits;
+mod excerpt;
+mod files;
+mod findings;
+mod index;
+mod lines;
+mod makers;
+mod matcher;
+mod place;
+mod pull_request;
+mod reformatted;
+#[cfg(test)]
+mod tests;
+mod unrecorded;
+
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use anyhow::Result;
+use chrono::NaiveDateTime;
+
+pub use self::pull_request::PullRequest;
+use crate::config::Settings;
+use crate::git::{Commit, Git};
+use crate::note::{CallPosition, Frontmatter, SessionNote};
+use crate::project::Repository;
+use crate::redact::Redactor;
+use crate::session::Time;
+use crate::vault::{Catalog, Vault};
+
+/// How we know that an exchange is behind the code, the strongest first. JSON uses these names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// One of the session's edits added this very line, which is distinctive.
+    Line,
+    /// The line is short or common. An edit added it with the lines around it, or to this file.
+    Neighbours,
+    /// An edit added the line, which has since only been wrapped, joined or requoted.
+    Reformatted,
+    /// The session made the commit. For a line, it also changed the file.
+    #[serde(rename = "commit_hash")]
+    Hash,
+    /// The session made a commit with the same subject, as before a rebase or a squash.
+    #[serde(rename = "commit_subject")]
+    Subject,
+    /// The session opened the pull request, was linked to it, or worked on its branch.
+    PullRequest,
+    /// An edit added the same line to another file or repository. This is a guess.
+    #[serde(rename = "same_line_elsewhere")]
+    Elsewhere,
+    /// The session changed the file shortly before, in a way that left no fingerprint. This is a
+    /// guess.
+    FileAndTime,
+    /// The session changed the file.
+    File,
+}
+
+impl Evidence {
+    pub fn is_guess(self) -> bool {
+        matches!(self, Self::Elsewhere | Self::FileAndTime)
+    }
+}
+
+/// All that was found for one question.
+#[derive(Default)]
+pub struct Trace {
+    /// For one line, its origin comes first and then its history. For a range of lines they are in
+    /// the file's order, for a file the latest is first, for a commit the one with the most lines,
+    /// and for a series the earliest.
+    pub findings: Vec<Finding>,
+    /// The commits in question, the oldest first. For one line, this is the commit that has it.
+    pub commits: Vec<Arc<Commit>>,
+    /// The question was about a range of commits or a pull request.
+    pub is_series: bool,
+    /// How many lines the commits added, without the blank ones.
+    pub added_lines: usize,
+    /// Each file with the number of its added lines that no session wrote, the most first.
+    pub unattributed: Vec<(String, usize)>,
+    /// The commits that no session wrote or made.
+    pub unattributed_commits: Vec<Arc<Commit>>,
+    /// The session that committed a line which no session is known to have written.
+    pub committer: Option<Arc<SessionNote>>,
+    /// The sessions that changed the file, if no session is known to have written the lines.
+    pub file_changers: Vec<Finding>,
+}
+
+/// An exchange that is behind the code in question.
+#[derive(Clone)]
+pub struct Finding {
+    pub note: Arc<SessionNote>,
+    /// The exchange's number. It is `None` if the note no longer shows the exchange.
+    pub turn: Option<usize>,
+    /// The call that wrote the most of the lines.
+    pub call: Option<CallPosition>,
+    /// When the exchange began, in the note's own zone.
+    pub time: NaiveDateTime,
+    pub evidence: Evidence,
+    /// The file that the call changed, as the note spells it. It is empty if there is none.
+    pub file: String,
+    /// All files in question that the exchange changed.
+    pub files: Vec<String>,
+    /// The user rewound the conversation past the call.
+    pub is_rewound: bool,
+    /// The numbers of the lines that it explains, where lines were asked about.
+    pub lines: Vec<RangeInclusive<usize>>,
+    /// The text of the first few lines that it wrote. This comes from the checkout, unredacted.
+    pub code: Vec<String>,
+    /// How many of the lines in question it wrote.
+    pub written: usize,
+    pub commit: Option<Arc<Commit>>,
+}
+
+pub struct Tracer<'a> {
+    settings: &'a Settings,
+    vault: Vault,
+    notes: Catalog,
+    redactor: Redactor,
+    missed_git: Cell<bool>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        let vault = Vault::new(settings);
+        Self {
+            settings,
+            notes: Catalog::new(&vault),
+            vault,
+            redactor: Redactor::new(&settings.redaction),
+            missed_git: Cell::new(false),
+        }
+    }
+
+    pub fn notes(&self) -> &Catalog {
+        &self.notes
+    }
+
+    /// Whether a question was about a checkout, but git is not installed.
+    pub fn missed_git(&self) -> bool {
+        self.missed_git.get()
+    }
+
+    /// `None` outside a checkout, or if git is not installed.
+    fn git(&self, repository: &Repository) -> Result<Option<Git>> {
+        let Some(checkout) = &repository.checkout else { return Ok(None) };
+        let git = Git::open(checkout)?;
+        self.missed_git.set(git.is_none());
+        Ok(git)
+    }
+
+    /// One note for each session whose properties pass, the oldest first.
+    fn notes_where(&self, passes: impl Fn(&Frontmatter) -> bool + Sync) -> Vec<Arc<SessionNote>> {
+        let mut notes = self.notes.notes_where(passes);
+        notes.sort_by_cached_key(|note| (note.created(), note.path.clone()));
+        notes.into_iter().map(Arc::new).collect()
+    }
+
+    /// A time as a note shows it.
+    fn local(&self, time: Time) -> NaiveDateTime {
+        self.settings.style.zone.local(time).naive_local()
+    }
+}

@@ -1,0 +1,104 @@
+//! A file or a folder on this machine, with every path by which a session may have known it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::config::Settings;
+use crate::note::{Frontmatter, Key};
+use crate::path::{self, AnyPath};
+use crate::project::{Relation, Repository};
+
+pub struct Place {
+    pub repository: Repository,
+    /// The absolute path, after following any symbolic link within the repository.
+    pub path: PathBuf,
+    /// The path from the top of the checkout. It is empty for the top itself.
+    pub relative: String,
+}
+
+impl Place {
+    /// `given` is absolute, and need not exist.
+    pub fn new(given: &Path, settings: &Settings) -> Self {
+        let place = Self::as_spelt(given.to_owned(), settings);
+        let top = place.top();
+        let (Ok(real), Ok(real_top)) = (fs::canonicalize(given), fs::canonicalize(top)) else {
+            return place;
+        };
+        // The top keeps its spelling, which is likely to be the one that sessions used.
+        let target = match real.strip_prefix(&real_top) {
+            Ok(rest) => path::normalize(&top.join(rest)),
+            Err(_) => PathBuf::from(path::to_text(&real)),
+        };
+        if target == given { place } else { Self::as_spelt(target, settings) }
+    }
+
+    fn as_spelt(path: PathBuf, settings: &Settings) -> Self {
+        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        let repository = Repository::at(folder, settings);
+        let relative = repository.relative(&path).unwrap_or_default();
+        Self { repository, path, relative }
+    }
+
+    /// The top of the checkout, or outside git the folder that holds the file.
+    pub fn top(&self) -> &Path {
+        self.repository.checkout.as_ref().unwrap_or(&self.repository.root)
+    }
+
+    /// The place's relative and absolute paths, with forward slashes. A session may also have
+    /// written through a link beside it or at the top, as through `CLAUDE.md` to `AGENTS.md`.
+    pub fn names(&self) -> Vec<String> {
+        let mut paths = vec![self.path.clone()];
+        for folder in [self.path.parent().unwrap_or(&self.path), self.top()] {
+            paths.extend(links_to(&self.path, folder));
+        }
+        let mut names = Vec::new();
+        for path in paths {
+            names.push(self.repository.relative(&path).unwrap_or_default());
+            names.push(path::with_forward_slashes(&path::to_text(&path)));
+        }
+        names
+    }
+}
+
+fn links_to(target: &Path, folder: &Path) -> Vec<PathBuf> {
+    let mut links = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_link = entry.file_type().is_ok_and(|file_type| file_type.is_symlink());
+        if is_link && fs::canonicalize(entry.path()).ok() == fs::canonicalize(target).ok() {
+            links.push(entry.path());
+        }
+    }
+    links
+}
+
+/// The absolute path of a file that a note's session changed, on the session's own machine.
+pub fn absolute_path(note: &Frontmatter, file: &str) -> String {
+    if AnyPath::new(file).is_absolute() {
+        return file.to_owned();
+    }
+    format!("{}/{file}", root_of(note))
+}
+
+/// Whether a file that a note's session changed belongs to `repository`. A session of another
+/// project may have reached into it, as one that ran in the folder above does.
+pub fn relation_of_file(repository: &Repository, note: &Frontmatter, file: &str) -> Relation {
+    let relation = repository.relation_to(note);
+    if relation == Relation::Same {
+        return relation;
+    }
+    // If the session ran in this very folder, then that held another repository at the time.
+    let ran_here = repository.checkout.is_some() && repository.contains(root_of(note));
+    if !ran_here && repository.contains(&absolute_path(note, file)) {
+        return Relation::Same;
+    }
+    // The note says nothing about a file outside its own repository, and a folder outside git may
+    // be a copy of anything.
+    if repository.checkout.is_none() || (!ran_here && AnyPath::new(file).is_absolute()) {
+        return Relation::Unknown;
+    }
+    relation
+}
+
+fn root_of(note: &Frontmatter) -> &str {
+    note.text(Key::Repository).or(note.text(Key::Cwd)).unwrap_or_default()
+}

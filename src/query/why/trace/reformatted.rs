@@ -1,0 +1,307 @@
+//! Recognises lines that a formatter has wrapped, joined or requoted since an edit wrote them.
+//!
+//! A fingerprint ignores white space, so a wrapped line has its old hash again once its parts are
+//! put back together, and a joined line is a row of old hashes. The file's text is therefore cut at
+//! every place where a line could have ended, and each piece is hashed in every spelling that it
+//! could have had. Nothing more is stored for this, so it also works on old fingerprints.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::excerpt::{self, Excerpt};
+use super::index::{EditId, EditIndex};
+use crate::fingerprints::{EditState, LineHash};
+
+/// A piece is at most this many bytes long, and so is a line that is cut into pieces.
+const LONGEST_PIECE: usize = 400;
+/// A formatter wraps one line into at most this many.
+const MOST_LINES: usize = 24;
+/// Up to this many strings in a piece may each have been requoted or not.
+const MOST_MIXED_STRINGS: usize = 3;
+/// A formatter adds or drops these at the end of a line.
+const ENDINGS: &[&[u8]] = &[b"", b",", b";", b"(", b"{"];
+/// The extensions of languages in which `'a'` and `"a"` mean the same. In a shell script or in C,
+/// whoever changes the quotes changes the code.
+const SAME_QUOTES: &[&str] = &[
+    "astro", "cjs", "css", "cts", "dart", "htm", "html", "ipynb", "js", "jsx", "less", "lua", "md",
+    "mdx", "mjs", "mts", "py", "pyi", "r", "rb", "scss", "svelte", "toml", "ts", "tsx", "vue",
+    "xml", "yaml", "yml",
+];
+
+/// The pieces of a file that are lines of its edits.
+#[derive(Default)]
+pub struct Reformatting {
+    code: JoinedCode,
+    /// The pieces that overlap each line, by the line's index in the excerpt.
+    pieces: HashMap<usize, Vec<Piece>>,
+    /// The edits that added each line.
+    edits: HashMap<LineHash, Vec<EditId>>,
+}
+
+/// Consecutive lines as one text without white space.
+#[derive(Default)]
+struct JoinedCode {
+    bytes: Vec<u8>,
+    /// The excerpt's index of the first line.
+    first: usize,
+    lines: Vec<JoinedLine>,
+}
+
+struct JoinedLine {
+    range: Range<usize>,
+    /// The offsets within `range`, its two ends included, at which a line could have ended.
+    cuts: Vec<usize>,
+}
+
+/// A stretch of the joined code that an edit once wrote as a line of its own.
+#[derive(Clone)]
+struct Piece {
+    range: Range<usize>,
+    hash: LineHash,
+}
+
+impl Reformatting {
+    /// Searches the lines in question for the lines that `edits` added.
+    pub fn find(index: &EditIndex, excerpt: &Excerpt, edits: &HashSet<EditId>) -> Self {
+        let mut found = Self::default();
+        for &id in edits {
+            let edit = index.edit(id);
+            if edit.state != EditState::Repeated {
+                for hash in edit.lines.iter().collect::<HashSet<_>>() {
+                    found.edits.entry(*hash).or_default().push(id);
+                }
+            }
+        }
+        if found.edits.is_empty() {
+            return found;
+        }
+        found.code = JoinedCode::new(excerpt, excerpt.around_asked(MOST_LINES));
+        let may_requote = excerpt.names.iter().any(|name| has_same_quotes(name));
+        for first in 0..found.code.lines.len() {
+            for last in first..found.code.lines.len().min(first + MOST_LINES) {
+                found.search(first, last, may_requote);
+            }
+        }
+        found
+    }
+
+    /// Tries the pieces that start in the line `first` and end in the line `last`.
+    fn search(&mut self, first: usize, last: usize, may_requote: bool) {
+        let mut found = Vec::new();
+        for range in self.code.ranges(first, last) {
+            let mut layouts = vec![self.code.bytes[range.clone()].to_vec()];
+            layouts.extend(self.code.without_added_brackets(first, last, &range));
+            for spelling in spellings(layouts, may_requote) {
+                let known = hashes_with_any_ending(spelling);
+                let known = known.filter(|hash| self.edits.contains_key(hash));
+                found.extend(known.map(|hash| Piece { range: range.clone(), hash }));
+            }
+        }
+        if found.is_empty() {
+            return;
+        }
+        for line in first..=last {
+            self.pieces.entry(self.code.first + line).or_default().extend_from_slice(&found);
+        }
+    }
+
+    /// The edits whose lines, in another layout, make up the line at `at` of the excerpt.
+    pub fn authors_of(&self, at: usize, excerpt: &Excerpt) -> Vec<EditId> {
+        let Some(pieces) = self.pieces.get(&at) else { return Vec::new() };
+        // A line that the file still has as it was written has not been reformatted.
+        let mut authors = HashSet::default();
+        for piece in pieces.iter().filter(|piece| excerpt.count(piece.hash) == 0) {
+            authors.extend(&self.edits[&piece.hash]);
+        }
+        let line = &self.code.lines[at - self.code.first].range;
+        authors.into_iter().filter(|edit| self.wrote_all_of(*edit, line, pieces)).collect()
+    }
+
+    /// Whether an edit's pieces hold every letter and digit of a line, and are too long for chance.
+    fn wrote_all_of(&self, edit: EditId, line: &Range<usize>, pieces: &[Piece]) -> bool {
+        let mut covered = HashSet::default();
+        for piece in pieces.iter().filter(|piece| self.edits[&piece.hash].contains(&edit)) {
+            covered.extend(piece.range.clone());
+        }
+        let mut words = line.clone().filter(|at| !self.code.bytes[*at].is_ascii_punctuation());
+        excerpt::is_significant(covered.len()) && words.all(|at| covered.contains(&at))
+    }
+}
+
+impl JoinedCode {
+    fn new(excerpt: &Excerpt, indexes: Range<usize>) -> Self {
+        let mut code = Self { first: indexes.start, ..Self::default() };
+        for line in &excerpt.lines[indexes] {
+            code.push_line(&line.text);
+        }
+        code
+    }
+
+    fn push_line(&mut self, text: &str) {
+        let start = self.bytes.len();
+        let mut cuts = vec![start];
+        for byte in text.trim().bytes() {
+            if byte.is_ascii_whitespace() || b")]}.<".contains(&byte) {
+                cuts.push(self.bytes.len());
+            }
+            if !byte.is_ascii_whitespace() {
+                self.bytes.push(byte);
+            }
+            if b"([{,;>".contains(&byte) {
+                cuts.push(self.bytes.len());
+            }
+        }
+        let range = start..self.bytes.len();
+        cuts.push(range.end);
+        cuts.dedup();
+        if range.len() > LONGEST_PIECE {
+            cuts.clear();
+        }
+        self.lines.push(JoinedLine { range, cuts });
+    }
+
+    /// The pieces that start in the line `first` and end in the line `last`. Over more than two
+    /// lines a piece starts where its line does, which keeps the number of pieces small.
+    fn ranges(&self, first: usize, last: usize) -> Vec<Range<usize>> {
+        let first_line = &self.lines[first];
+        let last_line = &self.lines[last];
+        let mut ranges = Vec::new();
+        let most_starts = if last - first > 1 { 1 } else { usize::MAX };
+        let starts = first_line.cuts.iter().filter(|cut| **cut < first_line.range.end);
+        for &start in starts.take(most_starts) {
+            let ends = last_line.cuts.iter().filter(|cut| **cut > last_line.range.start);
+            ranges.extend(ends.map(|&end| start..end));
+        }
+        ranges.retain(|range| (1..=LONGEST_PIECE).contains(&range.len()));
+        ranges
+    }
+
+    /// A piece without the brackets that a formatter puts around an expression which it wraps: one
+    /// that ends the first line, and one that starts the last.
+    fn without_added_brackets(
+        &self,
+        first: usize,
+        last: usize,
+        range: &Range<usize>,
+    ) -> Option<Vec<u8>> {
+        let opening = self.lines[first].range.end - 1;
+        let closing = self.lines[last].range.start;
+        let brackets = [self.bytes[opening], self.bytes[closing]];
+        if last - first < 2 || !matches!(&brackets, b"()" | b"{}") {
+            return None;
+        }
+        let kept = range.clone().filter(|at| *at != opening && *at != closing);
+        Some(kept.map(|at| self.bytes[at]).collect())
+    }
+}
+
+fn has_same_quotes(path: &str) -> bool {
+    let Some((_, extension)) = path.rsplit_once('.') else { return false };
+    SAME_QUOTES.iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+/// Adds to a piece's spellings those that it may have had before a formatter saw it.
+fn spellings(mut all: Vec<Vec<u8>>, may_requote: bool) -> Vec<Vec<u8>> {
+    for undo in [without_trailing_commas, without_arrow_parentheses] {
+        let undone: Vec<_> = all.iter().filter_map(|piece| undo(piece)).collect();
+        all.extend(undone);
+    }
+    if may_requote {
+        let requoted: Vec<_> = all.iter().flat_map(|piece| with_other_quotes(piece)).collect();
+        all.extend(requoted);
+    }
+    all
+}
+
+/// `f(a,b)` for `f(a,b,)`. `None` if the piece has no such comma.
+fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
+    if !piece.windows(2).any(is_trailing_comma) {
+        return None;
+    }
+    let kept = (0..piece.len()).filter(|at| !is_trailing_comma(&piece[*at..]));
+    Some(kept.map(|at| piece[at]).collect())
+}
+
+fn is_trailing_comma(rest: &[u8]) -> bool {
+    matches!(rest, [b',', b')' | b']' | b'}' | b'>', ..])
+}
+
+/// `x=>x+1` for `(x)=>x+1`. `None` if the piece has no arrow function with one plain parameter.
+fn without_arrow_parentheses(piece: &[u8]) -> Option<Vec<u8>> {
+    let mut parentheses = Vec::new();
+    for closing in (0..piece.len()).filter(|at| piece[*at..].starts_with(b")=>")) {
+        let before_name = piece[..closing].iter().rposition(|byte| !is_in_name(*byte));
+        if let Some(opening) = before_name.filter(|at| piece[*at] == b'(' && at + 1 < closing) {
+            parentheses.extend([opening, closing]);
+        }
+    }
+    if parentheses.is_empty() {
+        return None;
+    }
+    let kept = (0..piece.len()).filter(|at| !parentheses.contains(at));
+    Some(kept.map(|at| piece[at]).collect())
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
+}
+
+/// The piece with each choice of its strings in the other quotes. If it has many strings, either
+/// all the single-quoted or all the double-quoted ones change.
+fn with_other_quotes(piece: &[u8]) -> Vec<Vec<u8>> {
+    let strings = quoted_strings(piece);
+    let mut requoted = Vec::new();
+    if strings.len() > MOST_MIXED_STRINGS {
+        for quote in [b'\'', b'"'] {
+            let chosen = strings.iter().filter(|string| piece[string.start] == quote);
+            requoted.push(swap_quotes(piece, chosen));
+        }
+        return requoted;
+    }
+    // Each bit of `choice` stands for one string.
+    for choice in 1..1_usize << strings.len() {
+        let chosen = (0..strings.len()).filter(|index| choice >> index & 1 == 1);
+        requoted.push(swap_quotes(piece, chosen.map(|index| &strings[index])));
+    }
+    requoted
+}
+
+/// Where each string lies in a piece, with its quotes.
+fn quoted_strings(piece: &[u8]) -> Vec<Range<usize>> {
+    let mut strings = Vec::new();
+    let mut opening = None;
+    for (at, &byte) in piece.iter().enumerate() {
+        match opening {
+            None if matches!(byte, b'\'' | b'"') => opening = Some(at),
+            Some(start) if byte == piece[start] && piece[at - 1] != b'\\' => {
+                strings.push(start..at + 1);
+                opening = None;
+            }
+            _ => {}
+        }
+    }
+    strings
+}
+
+fn swap_quotes<'a>(piece: &[u8], strings: impl Iterator<Item = &'a Range<usize>>) -> Vec<u8> {
+    let mut swapped = piece.to_vec();
+    for at in strings.cloned().flatten() {
+        match swapped[at] {
+            b'\'' => swapped[at] = b'"',
+            b'"' => swapped[at] = b'\'',
+            _ => {}
+        }
+    }
+    swapped
+}
+
+fn hashes_with_any_ending(mut piece: Vec<u8>) -> impl Iterator<Item = LineHash> {
+    piece.pop_if(|last| matches!(last, b',' | b';'));
+    let len = piece.len();
+    ENDINGS.iter().map(move |ending| {
+        piece.truncate(len);
+        piece.extend_from_slice(ending);
+        LineHash::of_stripped(&piece)
+    })
+}

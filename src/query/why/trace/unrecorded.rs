@@ -1,0 +1,228 @@
+//! Answers for a line that no fingerprint places, from the commits and the changed files in notes.
+//!
+//! A missing fingerprint usually shows that a session did not write the line. It shows nothing if
+//! the change went unrecorded: a command such as `sed` made it, the line may hold a secret, or the
+//! note is older than fingerprints.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use chrono::{NaiveDateTime, TimeDelta};
+use foldhash::{HashMap, HashSet};
+
+use super::excerpt::{CodeLine, Excerpt};
+use super::findings::{EditNotes, last_change};
+use super::matcher::{Matcher, TIME_TO_COMMIT};
+use super::{Evidence, Finding, files, makers, place};
+use crate::fingerprints::EditState;
+use crate::git::Commit;
+use crate::note::{Exchange, Frontmatter, Key, SessionNote};
+use crate::project::Relation;
+use crate::query::find;
+use crate::redact;
+use crate::session::{Lines, SessionId};
+
+const MOST_GUESSES: usize = 3;
+/// A note's times may lack their seconds.
+const ROUNDING: TimeDelta = TimeDelta::minutes(1);
+
+pub struct Fallback<'a> {
+    notes: &'a EditNotes<'a>,
+    matcher: &'a Matcher<'a>,
+    excerpt: &'a Excerpt,
+    /// The notes that name the file or one of its commits. Reading them takes a scan of the vault.
+    related: OnceCell<Vec<Arc<SessionNote>>>,
+    /// The findings for each commit's hash and for whether the line may hold a secret.
+    answers: HashMap<(Option<String>, bool), Vec<Finding>>,
+}
+
+impl<'a> Fallback<'a> {
+    pub fn new(notes: &'a EditNotes<'a>, matcher: &'a Matcher<'a>, excerpt: &'a Excerpt) -> Self {
+        Self { notes, matcher, excerpt, related: OnceCell::new(), answers: HashMap::default() }
+    }
+
+    /// The sessions that may have written the line at `at`: those that made its commit, or else the
+    /// last few that changed the file before it.
+    pub fn findings(&mut self, at: usize) -> Vec<Finding> {
+        let line = &self.excerpt.lines[at];
+        if line.commit.as_ref().is_some_and(|commit| commit.is_boundary) {
+            return Vec::new();
+        }
+        if let Some(finding) = self.written_and_committed(line) {
+            return vec![finding];
+        }
+        let is_hidden = self.excerpt.names.iter().any(|name| redact::is_secret_file(name))
+            || self.notes.tracer.redactor.hides_line(&line.text);
+        let key = (line.commit.as_ref().map(|commit| commit.hash.clone()), is_hidden);
+        if !self.answers.contains_key(&key) {
+            let found = self.unrecorded_changes(line.commit.as_deref(), is_hidden);
+            self.answers.insert(key.clone(), found);
+        }
+        self.answers[&key].clone()
+    }
+
+    /// The session that made a commit.
+    pub fn committer(&self, commit: &Commit) -> Option<Arc<SessionNote>> {
+        if commit.is_boundary {
+            return None;
+        }
+        self.related()
+            .iter()
+            .find(|note| makers::entry_by_hash(&note.front, commit).is_some())
+            .cloned()
+    }
+
+    /// The sessions that changed the file, the latest first.
+    pub fn file_changers(&self) -> Vec<Finding> {
+        let changes = self.related().iter().map(|note| (note, self.changed_by(note)));
+        files::latest_first(changes)
+    }
+
+    /// A line that is too short to trace, but whose session also made its commit.
+    fn written_and_committed(&self, line: &CodeLine) -> Option<Finding> {
+        let commit = line.commit.as_ref()?;
+        let index = self.notes.index;
+        if index.occurrences(line.hash).all.is_empty() {
+            return None;
+        }
+        for note in self.related() {
+            let Some(made) = self.notes.tracer.made_commit(self.notes.repository, note, commit)
+            else {
+                continue;
+            };
+            for id in self.matcher.edits_by(note.property(Key::SessionId)).into_iter().rev() {
+                let edit = index.edit(id);
+                let is_in_time = edit.time <= commit.committed.max(commit.authored) + ROUNDING;
+                if edit.state == EditState::Kept && is_in_time && edit.lines.contains(&line.hash) {
+                    return self.notes.finding_of_edit(id, made.evidence);
+                }
+            }
+        }
+        None
+    }
+
+    fn unrecorded_changes(&self, commit: Option<&Commit>, is_hidden: bool) -> Vec<Finding> {
+        let mut found = Vec::new();
+        for note in self.related() {
+            let files = self.changed_by(note);
+            let has_fingerprints = !self.matcher.edits_by(note.property(Key::SessionId)).is_empty();
+            if !files.is_empty() && (is_hidden || !has_fingerprints) {
+                found.extend(self.unrecorded_change(note, &files, commit, is_hidden));
+            }
+        }
+        found.sort_by_key(|finding| (finding.evidence, Reverse(finding.time)));
+        let known = found.partition_point(|finding| !finding.evidence.is_guess());
+        found.truncate(if known > 0 { known } else { MOST_GUESSES });
+        found
+    }
+
+    /// A session's last unrecorded change of the file before it made the commit, or else shortly
+    /// before the line was committed or saved.
+    fn unrecorded_change(
+        &self,
+        note: &Arc<SessionNote>,
+        files: &[&str],
+        commit: Option<&Commit>,
+        is_hidden: bool,
+    ) -> Option<Finding> {
+        let tracer = self.notes.tracer;
+        let written = commit.map(|commit| commit.authored).or(self.excerpt.saved)?;
+        let written = tracer.local(written);
+        let made =
+            commit.and_then(|commit| tracer.made_commit(self.notes.repository, note, commit));
+        let may_be_in_time =
+            note.created() <= written + ROUNDING && written - note.updated() <= TIME_TO_COMMIT;
+        if made.is_none() && !may_be_in_time {
+            return None;
+        }
+        let id = SessionId::new(note.property(Key::SessionId));
+        let keeps_fingerprints = tracer.vault.has_sound_fingerprints(&id);
+        let exchange = last_change(note, files, |exchange| {
+            let is_in_time = match &made {
+                Some(made) => made.turn.is_none_or(|turn| exchange.number <= turn),
+                None => is_shortly_before(exchange.time, written),
+            };
+            is_in_time && (is_hidden || is_unrecorded(note, exchange, files, keeps_fingerprints))
+        });
+        if exchange.is_none() {
+            // With `tools = false` a note does not show which exchange changed what.
+            let is_in_time = made.is_some() || is_shortly_before(note.created(), written);
+            if shows_changes(note) || !is_in_time || (keeps_fingerprints && !is_hidden) {
+                return None;
+            }
+        }
+        let evidence = made.map_or(Evidence::FileAndTime, |made| made.evidence);
+        Some(Finding::of_change(note, exchange, evidence, files))
+    }
+
+    /// The paths under which a note's session changed this file.
+    fn changed_by<'n>(&self, note: &'n SessionNote) -> Vec<&'n str> {
+        let mut files = Vec::new();
+        for file in note.front.list(Key::FilesChanged) {
+            if !self.excerpt.is_named(file) {
+                continue;
+            }
+            let is_ours = match place::relation_of_file(self.notes.repository, &note.front, file) {
+                Relation::Same => true,
+                Relation::Unknown => self.matcher.identifies(note.property(Key::SessionId)),
+                Relation::Other => false,
+            };
+            if is_ours {
+                files.push(file.as_str());
+            }
+        }
+        files
+    }
+
+    fn related(&self) -> &[Arc<SessionNote>] {
+        self.related.get_or_init(|| {
+            let excerpt = self.excerpt;
+            let commits = excerpt.lines.iter().filter_map(|line| line.commit.as_ref());
+            let hashes: HashSet<_> =
+                commits.filter_map(|it| makers::short_hash(&it.hash)).collect();
+            self.notes.tracer.notes_where(|note| is_related(note, excerpt, &hashes))
+        })
+    }
+}
+
+fn is_related(note: &Frontmatter, excerpt: &Excerpt, short_hashes: &HashSet<&str>) -> bool {
+    let mut made = note.list(Key::Commits).iter().filter_map(|entry| makers::short_hash(entry));
+    note.list(Key::FilesChanged).iter().any(|file| excerpt.is_named(file))
+        || made.any(|hash| short_hashes.contains(hash))
+}
+
+/// Whether an exchange may have added lines to one of `files` without leaving their fingerprints.
+fn is_unrecorded(
+    note: &SessionNote,
+    exchange: &Exchange<'_>,
+    files: &[&str],
+    keeps_fingerprints: bool,
+) -> bool {
+    let agent = find::agent_of(&note.front);
+    for call in exchange.tool_lines() {
+        let changed = call.files(agent);
+        for target in call.targets.iter().chain(&call.side_effects) {
+            if !files.contains(&&*target.text) || !changed.contains(&&*target.text) {
+                continue;
+            }
+            // A tool line has no counts if the agent did not record what changed.
+            let is_uncounted = target.lines == Lines::default();
+            if is_uncounted || (target.lines.added > 0 && !keeps_fingerprints) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// Whether any exchange of a note shows a call that changed a file.
+pub fn shows_changes(note: &SessionNote) -> bool {
+    let agent = find::agent_of(&note.front);
+    note.body().exchanges.iter().any(|exchange| !exchange.files(agent).is_empty())
+}
+
+/// Whether work that was asked for at `asked` could be what was committed or saved at `written`.
+fn is_shortly_before(asked: NaiveDateTime, written: NaiveDateTime) -> bool {
+    (-ROUNDING..=TIME_TO_COMMIT).contains(&(written - asked))
+}
