@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::config::{Flags, Settings};
-use crate::export::{Export, Policy};
+use crate::export::{Export, Mode, Trigger, batch};
 use crate::source::{self, Found};
 
 /// Runs the `sessnote` command line. The first argument is the program's name.
@@ -27,7 +27,8 @@ impl Exporter {
     /// If the config file is invalid, or there is no home folder.
     pub fn new(vault: impl AsRef<Path>) -> Result<Self, Error> {
         let flags = Flags { vault: Some(vault.as_ref().to_owned()), ..Flags::default() };
-        Settings::load(&flags, &source::agents()).map(|settings| Self { settings }).map_err(Error)
+        let settings = Settings::load(&flags, &source::agents()).map_err(Error)?;
+        Ok(Self { settings })
     }
 
     /// Creates or updates a transcript's note, and returns its path.
@@ -39,10 +40,13 @@ impl Exporter {
     ///
     /// If the file is not a readable transcript, or the vault is missing or cannot be written to.
     pub fn export(&self, transcript: impl AsRef<Path>) -> Result<Option<PathBuf>, Error> {
-        let found = vec![Found::at(transcript.as_ref().to_owned())];
-        let item = Export::new(&self.settings, Policy::EXPORT).all(found).items.pop();
-        let report = item.map(|item| item.result).transpose().map_err(Error)?;
-        Ok(report.filter(|report| report.outcome.skip().is_none()).and_then(|report| report.note))
+        let export = Export::new(&self.settings, Trigger::Named { force: false }, Mode::Apply);
+        let found = Found::at(transcript.as_ref().to_owned());
+        let Some(item) = batch::export_all(&export, vec![found]).items.pop() else {
+            return Ok(None);
+        };
+        let report = item.result.map_err(Error)?;
+        if report.outcome.skip().is_some() { Ok(None) } else { Ok(report.note) }
     }
 
     /// Returns a transcript's note as Markdown, and writes nothing.
@@ -53,11 +57,10 @@ impl Exporter {
     ///
     /// If the file is not a readable transcript.
     pub fn render(&self, transcript: impl AsRef<Path>) -> Result<Option<String>, Error> {
-        let export = Export::new(&self.settings, Policy::EXPORT.with_flags(true, false));
-        export
-            .preview(&Found::at(transcript.as_ref().to_owned()))
-            .map(|(note, _)| note)
-            .map_err(Error)
+        let export = Export::new(&self.settings, Trigger::Named { force: false }, Mode::DryRun);
+        let found = Found::at(transcript.as_ref().to_owned());
+        let (note, _) = export.preview(&found).map_err(Error)?;
+        Ok(note)
     }
 }
 

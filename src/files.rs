@@ -125,6 +125,11 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
+/// How long ago a file was last changed.
+pub fn age(path: &Path) -> Option<Duration> {
+    modified(path)?.elapsed().ok()
+}
+
 /// The present, less a margin: file times come from a coarser clock than ours, and a file that
 /// changes from now on must not look older.
 pub fn now_for_file_times() -> SystemTime {

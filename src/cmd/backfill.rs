@@ -1,101 +1,118 @@
-//! `sessnote backfill`.
+//! `sessnote backfill`: exports every session that is new or has changed, and sums up the run.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{output, refile};
+use super::{output, refile, when};
 use crate::cli::Backfill;
 use crate::config::Settings;
-use crate::export::batch::{Item, Progress};
+use crate::export::batch::{self, Batch, Item, Progress};
 use crate::export::refile::Misfiled;
-use crate::export::{Export, Filter, Outcome, Policy, Skip};
+use crate::export::{self, Export, Filter, Mode, Skip, Trigger};
 use crate::source::discover;
 use crate::store::{Milestone, Store};
 use crate::text;
 
+/// The names of the outcomes, in the order in which they are counted.
+const OUTCOMES: [&str; 5] = ["created", "updated", "unchanged", "skipped", "failed"];
+
 pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let since = args
-        .since
-        .as_ref()
-        .map(|since| super::when::start("--since", since, settings.style.zone))
-        .transpose()?;
-    let filter = Filter { since, project: args.project.clone() };
-    let policy = Policy::backfill(filter).with_flags(args.dry_run, args.force);
-    let bar = (io::stderr().is_terminal() && !args.quiet).then(progress_bar);
-    let (export, found) = (Export::new(settings, policy), discover::all(settings));
-    let misfiled = if args.refile { export.refile(&found) } else { Vec::new() };
-    let fixed = if args.refile && !args.dry_run { export.fix_thread_links() } else { Ok(()) };
-    let mut batch = export.backfill(found, &bar);
-    bar.iter().for_each(ProgressBar::finish_and_clear);
+    let trigger = Trigger::Backfill { force: args.force, filter: filter(args, settings)? };
+    let export = Export::new(settings, trigger, Mode::from_flag(args.dry_run));
+    let sessions = discover::all(settings);
 
-    refile::print_failures(&misfiled);
-    batch.items.iter().for_each(|item| print_problems(item, args.quiet));
-    batch
-        .warning
-        .iter()
-        .chain(fixed.as_ref().err())
-        .for_each(|warning| output::complain(format_args!("{warning:#}")));
-    let found_any = !batch.items.is_empty();
-    batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
-    let succeeded = batch.items.iter().all(|item| item.result.is_ok())
-        && fixed.is_ok()
-        && misfiled.iter().all(|note| note.result.is_ok());
-    if succeeded && args.quiet && !args.dry_run {
-        let store = Store::new(settings);
-        store.reach(Milestone::QuietBackfill, SystemTime::now());
+    let mut misfiled = Vec::new();
+    let mut relinked = Ok(());
+    if args.refile {
+        misfiled = export::refile::refile(&export, &sessions);
+        if !args.dry_run {
+            relinked = export::threads::follow_moves(&export);
+        }
     }
+    let bar = progress_bar(args.quiet);
+    let mut batch = batch::backfill(&export, sessions, &bar);
+    bar.finish_and_clear();
+
+    let succeeded = batch.items.iter().all(|item| item.result.is_ok())
+        && misfiled.iter().all(|note| note.result.is_ok())
+        && relinked.is_ok();
+    if succeeded && args.quiet && !args.dry_run {
+        Store::new(settings).reach(Milestone::QuietBackfill, SystemTime::now());
+    }
+    batch.warnings.extend(relinked.err());
+    refile::print_failures(&misfiled);
+    print_problems(&batch, args.quiet);
+
+    let found_none = batch.items.is_empty();
+    batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
     if args.json {
         output::json(&to_json(&batch.items, &misfiled, args.dry_run))?;
     } else if !args.quiet || !succeeded {
         if args.refile {
             refile::print(&misfiled, args.dry_run)?;
         }
-        if !found_any {
-            output::complain(format_args!(
-                "found no transcripts in {}",
-                super::agent_folders(settings)
-            ));
+        if found_none {
+            let folders = super::agent_folders(settings);
+            output::complain(format_args!("found no transcripts in {folders}"));
         }
-        output::say(output::safe(summary(&batch.items, args.dry_run)))?;
+        output::say(output::safe(summary(&batch, args.dry_run)))?;
     }
     Ok(super::exit_code(succeeded))
 }
 
-fn progress_bar() -> ProgressBar {
+fn filter(args: &Backfill, settings: &Settings) -> Result<Filter> {
+    let since = match &args.since {
+        Some(since) => Some(when::start("--since", since, settings.style.zone)?),
+        None => None,
+    };
+    Ok(Filter { since, project: args.project.clone() })
+}
+
+fn progress_bar(quiet: bool) -> ProgressBar {
+    if quiet || !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
     let style = ProgressStyle::with_template("Exporting {wide_bar} {pos}/{len}");
     ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
-impl Progress for Option<ProgressBar> {
+impl Progress for ProgressBar {
     fn start(&self, total: usize) {
-        self.iter().for_each(|bar| bar.set_length(total as u64));
+        self.set_length(total as u64);
     }
 
     fn advance(&self) {
-        self.iter().for_each(|bar| bar.inc(1));
+        self.inc(1);
     }
 }
 
-fn print_problems(item: &Item, quiet: bool) {
-    let path = item.transcript.display();
-    match &item.result {
-        Err(error) => output::complain(format_args!("{path}: {error:#}")),
-        Ok(report) => {
-            skip_of(item)
-                .into_iter()
-                .for_each(|skip| output::debug(format_args!("skipped {path}: {}", skip.reason())));
-            for remark in output::remarks(report) {
-                let message = format!("{path}: {remark}");
-                if quiet { output::debug(message) } else { output::complain(message) }
+fn print_problems(batch: &Batch, quiet: bool) {
+    for item in &batch.items {
+        let path = item.transcript.display();
+        let report = match &item.result {
+            Ok(report) => report,
+            Err(error) => {
+                output::complain(format_args!("{path}: {error:#}"));
+                continue;
             }
+        };
+        if let Some(reason) = report.outcome.skip() {
+            output::debug(format_args!("skipped {path}: {}", reason.describe()));
         }
+        for remark in output::remarks(report) {
+            let message = format!("{path}: {remark}");
+            if quiet { output::debug(message) } else { output::complain(message) }
+        }
+    }
+    for warning in &batch.warnings {
+        output::complain(format_args!("{warning:#}"));
     }
 }
 
@@ -103,85 +120,75 @@ fn skip_of(item: &Item) -> Option<Skip> {
     item.result.as_ref().ok()?.outcome.skip()
 }
 
-fn outcome_of(item: &Item) -> String {
-    item.result.as_ref().map_or_else(|_| "failed".to_owned(), |report| report.outcome.to_string())
+fn outcome_of(item: &Item) -> &'static str {
+    item.result.as_ref().map_or("failed", |report| report.outcome.name())
 }
 
-fn counts(items: &[Item]) -> [(&'static str, usize); 5] {
-    let mut counts = ["created", "updated", "unchanged", "skipped", "failed"].map(|name| (name, 0));
-    let [created, updated, unchanged, skipped, failed] = &mut counts;
-    for item in items {
-        match item.result.as_ref().map(|report| report.outcome) {
-            Ok(Outcome::Created) => created.1 += 1,
-            Ok(Outcome::Updated) => updated.1 += 1,
-            Ok(Outcome::Unchanged) => unchanged.1 += 1,
-            Ok(Outcome::Skipped(_)) => skipped.1 += 1,
-            Err(_) => failed.1 += 1,
-        }
-    }
-    counts
+fn count_outcome(items: &[Item], outcome: &str) -> usize {
+    items.iter().filter(|item| outcome_of(item) == outcome).count()
 }
 
-fn summary(items: &[Item], dry_run: bool) -> String {
-    let counts = counts(items).map(|(name, count)| format!("{count} {name}")).join(", ");
-    let mut line = format!(
-        "{}{}: {counts}.",
-        if dry_run { "Dry run, " } else { "" },
-        text::count(items.len(), "session")
-    );
-    let skipped = |skip| items.iter().filter(|item| skip_of(item) == Some(skip)).count();
-    if let count @ 1.. = skipped(Skip::Empty) + skipped(Skip::Subagent) {
-        line += &format!(" {count} had no conversation with you.");
+fn count_skipped(items: &[Item], reasons: &[Skip]) -> usize {
+    items.iter().filter_map(skip_of).filter(|reason| reasons.contains(reason)).count()
+}
+
+fn summary(batch: &Batch, dry_run: bool) -> String {
+    let items = &batch.items;
+    let start = if dry_run { "Dry run, " } else { "" };
+    let total = text::count(items.len(), "session");
+    let counts = OUTCOMES.map(|outcome| format!("{} {outcome}", count_outcome(items, outcome)));
+    let mut sentences = vec![format!("{start}{total}: {}.", counts.join(", "))];
+
+    if let count @ 1.. = count_skipped(items, &[Skip::Empty, Skip::Subagent]) {
+        sentences.push(format!("{count} had no conversation with you."));
     }
-    if let count @ 1.. = skipped(Skip::Copy) {
-        line += &format!(" {count} only repeated another agent's session.");
+    if let count @ 1.. = count_skipped(items, &[Skip::Copy]) {
+        sentences.push(format!("{count} only repeated another agent's session."));
     }
-    if let count @ 1.. = skipped(Skip::Excluded) + skipped(Skip::Headless) {
-        line += &format!(" {count} left out by your config.");
+    if let count @ 1.. = count_skipped(items, &[Skip::Excluded, Skip::Headless]) {
+        sentences.push(format!("{count} left out by your config."));
     }
-    if let count @ 1.. = skipped(Skip::Deleted) {
-        line += &format!(
-            " {} not brought back; `sessnote export ID` restores one.",
-            text::count(count, "deleted note")
-        );
+    if let count @ 1.. = count_skipped(items, &[Skip::Deleted]) {
+        let notes = text::count(count, "deleted note");
+        sentences.push(format!("{notes} not brought back; `sessnote export ID` restores one."));
     }
-    if let count @ 1.. = skipped(Skip::Legacy) {
-        line += &format!(
-            " {} from the original script left alone; `sessnote backfill --force` takes them over.",
-            text::count(count, "note")
-        );
+    if let count @ 1.. = count_skipped(items, &[Skip::Legacy]) {
+        let notes = text::count(count, "note");
+        sentences.push(format!(
+            "{notes} from the original script left alone; \
+             `sessnote backfill --force` takes them over."
+        ));
     }
-    let mut backups = items.iter().flat_map(|item| &item.result).flat_map(|report| &report.backups);
-    if let Some(folder) = backups.next().and_then(|backup| backup.parent()) {
-        line += &format!(
-            " {} saved in {}.",
-            text::count(backups.count() + 1, "backup"),
-            folder.display()
-        );
+    let backups: Vec<_> = batch.reports().flat_map(|report| &report.backups).collect();
+    if let Some(folder) = backups.first().and_then(|backup| backup.parent()) {
+        let backups = text::count(backups.len(), "backup");
+        sentences.push(format!("{backups} saved in {}.", folder.display()));
     }
-    line
+    sentences.join(" ")
 }
 
 fn to_json(items: &[Item], misfiled: &[Misfiled], dry_run: bool) -> Value {
-    let detail = |item: &Item| {
-        let report = item.result.as_ref().ok();
-        let lossy = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let backups = report.iter().flat_map(|report| &report.backups);
-        json!({
-            "session_id": report.map(|report| report.session.as_str()),
-            "transcript": lossy(&item.transcript),
-            "outcome": outcome_of(item),
-            "path": report.and_then(|report| report.note.as_ref()).map(lossy),
-            "reason": skip_of(item),
-            "error": item.result.as_ref().err().map(|error| format!("{error:#}")),
-            "warnings": report.map(output::remarks).unwrap_or_default(),
-            "backups": backups.map(lossy).collect::<Vec<_>>(),
-        })
-    };
-    let rest = [
-        ("dry_run", dry_run.into()),
-        ("details", items.iter().map(detail).collect()),
-        ("refiled", misfiled.iter().map(refile::to_json).collect()),
-    ];
-    counts(items).into_iter().map(|(name, count)| (name, Value::from(count))).chain(rest).collect()
+    let mut object = Map::new();
+    for outcome in OUTCOMES {
+        object.insert(outcome.into(), count_outcome(items, outcome).into());
+    }
+    object.insert("dry_run".into(), dry_run.into());
+    object.insert("details".into(), items.iter().map(item_to_json).collect());
+    object.insert("refiled".into(), misfiled.iter().map(refile::to_json).collect());
+    Value::Object(object)
+}
+
+fn item_to_json(item: &Item) -> Value {
+    let report = item.result.as_ref().ok();
+    let backups = report.map_or(&[][..], |report| &report.backups);
+    json!({
+        "session_id": report.map(|report| report.session.as_str()),
+        "transcript": item.transcript.to_string_lossy(),
+        "outcome": outcome_of(item),
+        "path": report.and_then(|report| report.note.as_deref()).map(Path::to_string_lossy),
+        "reason": skip_of(item),
+        "error": item.result.as_ref().err().map(|error| format!("{error:#}")),
+        "warnings": report.map(output::remarks).unwrap_or_default(),
+        "backups": backups.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+    })
 }

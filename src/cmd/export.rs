@@ -1,64 +1,78 @@
-//! `sessnote export`.
+//! `sessnote export`: writes or prints the notes of the sessions that the user names.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 
 use super::output::{self, safe};
 use super::targets::{Resolved, resolve};
-use crate::cli::Export;
+use crate::cli;
 use crate::config::{Origin, Settings};
-use crate::export::{self, Outcome, Policy, Report, Skip};
+use crate::export::{Export, Mode, Outcome, Report, Skip, Trigger, batch};
 use crate::source::discover::{self, Found};
 
-pub fn run(args: &Export, settings: &Settings) -> Result<ExitCode> {
-    let mut succeeded = true;
-    let mut fail = |path: &Path, error: &anyhow::Error| {
-        output::complain(format_args!("{}: {error:#}", path.display()));
-        succeeded = false;
-    };
-    let (mut found, mut named) = (Vec::new(), Vec::new());
+pub fn run(args: &cli::Export, settings: &Settings) -> Result<ExitCode> {
+    let mut printer = ReportPrinter::default();
+    let mut sessions = Vec::new();
     for argument in &args.paths {
         match resolve(argument, settings) {
-            Ok(Resolved::One(one)) => {
-                named.push(one.path.clone());
-                found.push(one);
+            Ok(Resolved::One(found)) => {
+                printer.named.push(found.path.clone());
+                sessions.push(found);
             }
-            Ok(Resolved::Many(many)) => found.extend(many),
-            Err(error) => fail(argument, &error),
+            Ok(Resolved::Many(found)) => sessions.extend(found),
+            Err(error) => printer.failure(argument, &error),
         }
     }
-    let found = discover::once_each(found);
-    let policy = Policy::EXPORT.with_flags(args.dry_run || args.stdout, args.force);
+    let sessions = discover::once_each(sessions);
     if args.stdout {
-        let export = export::Export::new(settings, policy);
-        for found @ Found { path, .. } in &found {
-            match export.preview(found) {
-                Ok((note, report)) => {
-                    io::stdout().write_all(note.unwrap_or_default().as_bytes())?;
-                    print(path, &report, &named)?;
-                }
-                Err(error) => fail(path, &error),
+        print_notes(&sessions, settings, &mut printer)?;
+    } else if !sessions.is_empty() {
+        write_notes(sessions, args, settings, &mut printer)?;
+    }
+    Ok(super::exit_code(!printer.has_failed))
+}
+
+fn print_notes(sessions: &[Found], settings: &Settings, printer: &mut ReportPrinter) -> Result<()> {
+    let export = Export::new(settings, Trigger::Named { force: false }, Mode::DryRun);
+    for found in sessions {
+        match export.preview(found) {
+            Ok((note, report)) => {
+                io::stdout().write_all(note.unwrap_or_default().as_bytes())?;
+                printer.report(&found.path, &report)?;
             }
-        }
-    } else if !found.is_empty() {
-        prepare_vault(settings, args.dry_run)?;
-        let batch = export::Export::new(settings, policy).all(found);
-        batch.warning.iter().for_each(|warning| output::complain(format_args!("{warning:#}")));
-        for item in &batch.items {
-            match &item.result {
-                Ok(report) => print(&item.transcript, report, &named)?,
-                Err(error) => fail(&item.transcript, error),
-            }
-        }
-        if args.dry_run {
-            output::complain("dry run: nothing was changed");
+            Err(error) => printer.failure(&found.path, &error),
         }
     }
-    Ok(super::exit_code(succeeded))
+    Ok(())
+}
+
+fn write_notes(
+    sessions: Vec<Found>,
+    args: &cli::Export,
+    settings: &Settings,
+    printer: &mut ReportPrinter,
+) -> Result<()> {
+    prepare_vault(settings, args.dry_run)?;
+    let trigger = Trigger::Named { force: args.force };
+    let export = Export::new(settings, trigger, Mode::from_flag(args.dry_run));
+    let batch = batch::export_all(&export, sessions);
+    for warning in &batch.warnings {
+        output::complain(format_args!("{warning:#}"));
+    }
+    for item in &batch.items {
+        match &item.result {
+            Ok(report) => printer.report(&item.transcript, report)?,
+            Err(error) => printer.failure(&item.transcript, error),
+        }
+    }
+    if args.dry_run {
+        output::complain("dry run: nothing was changed");
+    }
+    Ok(())
 }
 
 /// Only a vault that is named on this command line is created.
@@ -71,30 +85,45 @@ fn prepare_vault(settings: &Settings, dry_run: bool) -> Result<()> {
     }
 }
 
-fn print(transcript: &Path, report: &Report, named: &[PathBuf]) -> io::Result<()> {
-    match (report.outcome, &report.note) {
-        (Outcome::Skipped(skip), _) => print_skip(transcript, skip, named),
-        (outcome, Some(note)) => {
-            let here = std::env::current_dir().unwrap_or_default();
-            output::say(format_args!(
-                "{outcome:9} {}",
-                safe(note.strip_prefix(here).unwrap_or(note).display())
-            ))?;
-        }
-        (_, None) => {}
-    }
-    for backup in &report.backups {
-        output::say(format_args!("{:9} {}", "backup", safe(backup.display())))?;
-    }
-    for remark in output::remarks(report) {
-        output::complain(format_args!("{}: {remark}", transcript.display()));
-    }
-    Ok(())
+/// Prints what became of each transcript.
+#[derive(Default)]
+struct ReportPrinter {
+    /// The transcripts that the user named one by one, and not through a folder or a glob.
+    named: Vec<PathBuf>,
+    has_failed: bool,
 }
 
-fn print_skip(transcript: &Path, skip: Skip, named: &[PathBuf]) {
-    let message = format!("skipped {}: {}", transcript.display(), skip.reason());
-    let is_routine = matches!(skip, Skip::Empty | Skip::Subagent | Skip::Copy)
-        && !named.iter().any(|path| path == transcript);
-    if is_routine { output::debug(message) } else { output::complain(message) }
+impl ReportPrinter {
+    fn failure(&mut self, path: &Path, error: &Error) {
+        output::complain(format_args!("{}: {error:#}", path.display()));
+        self.has_failed = true;
+    }
+
+    fn report(&self, transcript: &Path, report: &Report) -> io::Result<()> {
+        if let Outcome::Skipped(reason) = report.outcome {
+            self.skip(transcript, reason);
+        } else if let Some(note) = &report.note {
+            let here = std::env::current_dir().unwrap_or_default();
+            let note = note.strip_prefix(here).unwrap_or(note);
+            output::say(format_args!("{:9} {}", report.outcome, safe(note.display())))?;
+        }
+        for backup in &report.backups {
+            output::say(format_args!("{:9} {}", "backup", safe(backup.display())))?;
+        }
+        for remark in output::remarks(report) {
+            output::complain(format_args!("{}: {remark}", transcript.display()));
+        }
+        Ok(())
+    }
+
+    /// A folder of transcripts always has some without a conversation, which is not worth saying.
+    fn skip(&self, transcript: &Path, reason: Skip) {
+        let message = format!("skipped {}: {}", transcript.display(), reason.describe());
+        let is_routine = matches!(reason, Skip::Empty | Skip::Subagent | Skip::Copy);
+        if is_routine && !self.named.iter().any(|path| path == transcript) {
+            output::debug(message);
+        } else {
+            output::complain(message);
+        }
+    }
 }

@@ -113,7 +113,7 @@ fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Endin
     }
     let report = export::hook::export(payload, &settings)?;
     if let Outcome::Skipped(skip) = report.outcome {
-        output::debug(format_args!("skipped: {}", skip.reason()));
+        output::debug(format_args!("skipped: {}", skip.describe()));
     }
     output::remarks(&report).into_iter().for_each(output::debug);
     report

@@ -5,52 +5,66 @@ use std::path::Path;
 use anyhow::{Error, Result};
 use rayon::prelude::*;
 
-use super::{Entry, Export, Outcome, Report, Skip};
+use super::record::LastExport;
+use super::{Export, Mode, Outcome, Report, Skip};
 use crate::session::SessionId;
 use crate::source::{Found, Source};
 
-impl Export<'_> {
-    /// Returns whether the archive is now up to date with the session.
-    pub(super) fn keep_transcript(
-        &self,
-        source: &'static dyn Source,
-        transcript: &Path,
-        report: &mut Report,
-    ) -> bool {
-        if !self.settings.archive || self.policy.dry_run {
-            return false;
+/// Returns whether the archive is now up to date with the session.
+pub fn keep_transcript(
+    export: &Export<'_>,
+    source: &'static dyn Source,
+    transcript: &Path,
+    report: &mut Report,
+) -> bool {
+    if !export.settings.archive {
+        return false;
+    }
+    match update(export, source, transcript, report) {
+        Ok(()) => report.outcome.has_note(),
+        Err(error) => {
+            report.warnings.push(format!("{error:#}"));
+            false
         }
-        let (id, outcome) = (&report.session, report.outcome);
-        let result = if outcome.has_note() {
-            // Like a deleted note, it returns when the session goes on or is exported by name.
-            let stays_removed =
-                !self.policy.restore_deleted && self.archive.was_removed(source, id);
-            if stays_removed { Ok(()) } else { self.archive.keep(source, id, transcript) }
-        } else if outcome == Outcome::Skipped(Skip::Excluded) {
-            // A hard link from before the exclusion would go on recording.
-            self.archive.unlink(source, id)
-        } else {
-            Ok(())
-        };
-        report.warnings.extend(result.as_ref().err().map(|error| format!("{error:#}")));
-        outcome.has_note() && result.is_ok()
     }
+}
 
-    /// Whether an unchanged session must be exported again because the archive lacks it.
-    pub(super) fn awaits_archiving(&self, id: &SessionId, entry: &Entry) -> bool {
-        self.settings.archive
-            && entry.outcome().has_note()
-            && !(entry.archived && self.archive.knows(id))
+fn update(
+    export: &Export<'_>,
+    source: &dyn Source,
+    transcript: &Path,
+    report: &Report,
+) -> Result<()> {
+    let id = &report.session;
+    if report.outcome == Outcome::Skipped(Skip::Excluded) {
+        // A hard link from before the exclusion would go on recording.
+        return export.archive.unlink(source, id);
     }
+    if !report.outcome.has_note() {
+        return Ok(());
+    }
+    // Like a deleted note, a removed session returns when it goes on or is exported by name.
+    if !export.trigger.restores_deleted_notes() && export.archive.was_removed(source, id) {
+        return Ok(());
+    }
+    export.archive.keep(source, id, transcript)
+}
 
-    /// The sessions that are in the archive and not among `found`, after compressing them.
-    pub(super) fn expired_sessions(&self, found: &[Found]) -> (Vec<Found>, Option<Error>) {
-        let mut sessions = self.archive.other_than(found);
-        let compressed: Vec<Result<()>> = (sessions.par_iter_mut())
-            .filter(|_| !self.policy.dry_run)
-            .map(|kept| self.archive.compress(kept))
-            .collect();
-        let found = sessions.into_iter().map(|kept| kept.found).collect();
-        (found, compressed.into_iter().find_map(Result::err))
+/// Whether an unchanged session must be exported again because the archive lacks it.
+pub fn lacks(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
+    export.settings.archive
+        && record.outcome().has_note()
+        && !(record.archived && export.archive.knows(id))
+}
+
+/// The sessions that are in the archive and not among `found`, after compressing them.
+pub fn expired_sessions(export: &Export<'_>, found: &[Found]) -> (Vec<Found>, Option<Error>) {
+    let mut sessions = export.archive.other_than(found);
+    let mut error = None;
+    if export.mode == Mode::Apply && !sessions.is_empty() {
+        let results: Vec<Result<()>> =
+            sessions.par_iter_mut().map(|kept| export.archive.compress(kept)).collect();
+        error = results.into_iter().find_map(Result::err);
     }
+    (sessions.into_iter().map(|kept| kept.found).collect(), error)
 }

@@ -1,29 +1,45 @@
-//! Many sessions at once. One that fails does not stop the others.
+//! Exports many sessions at once. One that fails does not stop the others.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-use super::{Entry, Export, Report};
-use crate::files;
-use crate::note::Rebuild;
-use crate::project_note::{Changed, ProjectNotes};
+use super::record::LastExport;
+use super::{Export, Mode, Report, Skip, archive, threads};
+use crate::files::{self, Stamp};
+use crate::session::SessionId;
 use crate::source::Found;
 use crate::store::Milestone;
 
+/// One transcript of a batch, and what became of it.
 pub struct Item {
     pub transcript: PathBuf,
     pub result: Result<Report>,
 }
 
+#[derive(Default)]
 pub struct Batch {
+    /// Sorted by transcript.
     pub items: Vec<Item>,
-    /// Why the project notes could not be refreshed, or the archive compressed.
-    pub warning: Option<anyhow::Error>,
+    /// What went wrong beside the notes, such as with the project notes or the archive.
+    pub warnings: Vec<Error>,
 }
 
+impl Batch {
+    pub fn reports(&self) -> impl Iterator<Item = &Report> {
+        self.items.iter().filter_map(|item| item.result.as_ref().ok())
+    }
+
+    fn sort(&mut self) {
+        self.items.sort_by(|a, b| a.transcript.as_os_str().cmp(b.transcript.as_os_str()));
+    }
+}
+
+/// Is told how far a batch has come.
 pub trait Progress: Sync {
     fn start(&self, _total: usize) {}
     fn advance(&self) {}
@@ -31,107 +47,153 @@ pub trait Progress: Sync {
 
 impl Progress for () {}
 
-impl Export<'_> {
-    /// Exports each session, whatever the ledger says of it.
-    pub fn all(&self, found: Vec<Found>) -> Batch {
-        let items = self.in_parallel(found, &());
-        let reports = items.iter().flat_map(|item| &item.result);
-        let changed: Vec<_> = reports.filter_map(Report::change).collect();
-        self.finish(items, |pages| pages.refresh(&changed, None))
+/// Exports each session, whatever the ledger says of it.
+pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
+    let mut batch = Batch { items: in_parallel(export, sessions, &()), warnings: Vec::new() };
+    if export.mode == Mode::Apply {
+        let changes: Vec<_> = batch.reports().filter_map(Report::change).collect();
+        batch.warnings.extend(export.project_notes().refresh(&changes, None).err());
     }
-
-    /// Exports what is new or has changed, among `found` and the sessions that only the archive
-    /// still has. The other transcripts are not even opened.
-    pub fn backfill(&self, mut found: Vec<Found>, progress: &impl Progress) -> Batch {
-        let (expired, not_compressed) = self.expired_sessions(&found);
-        found.extend(expired);
-        let last_refresh = self.store.reached(Milestone::AllProjectNotes);
-        // Renaming a note whose transcript has expired changes nothing but its folder's time.
-        let mut notes_changed =
-            self.vault.project_folders().any(|folder| files::modified(&folder) >= last_refresh);
-        let (mut items, mut pending) = (Vec::new(), Vec::new());
-        let mut entries = self.store.ledger.all::<Entry>();
-        // Deleting a fingerprints file changes the folder's time, so an idle backfill checks only
-        // that.
-        if files::modified(&self.vault.fingerprints_folder())
-            .is_none_or(|at| Some(at) >= last_refresh)
-        {
-            entries.retain(|id, entry| {
-                !entry.has_fingerprints
-                    || entry.skipped.is_some()
-                    || self.vault.fingerprints_of(id).exists()
-            });
-        }
-        for found in found {
-            let entry = found.id.as_ref().and_then(|id| entries.remove(id));
-            match self.cached_report(&found, entry) {
-                Some((report, modified)) => {
-                    notes_changed |= modified.is_some() && modified >= last_refresh;
-                    items.push(Item { transcript: found.path, result: Ok(report) });
-                }
-                None => pending.push(found),
-            }
-        }
-        let exported = self.in_parallel(pending, progress);
-        notes_changed |= exported.iter().flat_map(|item| &item.result).any(|r| r.note.is_some());
-        items.extend(exported);
-        let batch =
-            self.finish(items, |pages| if notes_changed { pages.refresh_all() } else { Ok(()) });
-        Batch { warning: batch.warning.or(not_compressed), ..batch }
-    }
-
-    fn in_parallel(&self, found: Vec<Found>, progress: &impl Progress) -> Vec<Item> {
-        progress.start(found.len());
-        let is_alone = found.len() == 1;
-        let export = |found: Found| {
-            let result = panic::catch_unwind(AssertUnwindSafe(|| self.session(&found, is_alone)))
-                .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
-            progress.advance();
-            Item { transcript: found.path, result }
-        };
-        // More workers than cores, because each spends much of its time waiting for `fsync`.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let workers = cores.saturating_mul(2).clamp(4, 12).min(found.len());
-        let mut items: Vec<_> = match (workers > 1)
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(workers).build())
-        {
-            Some(Ok(pool)) => {
-                pool.install(|| found.into_par_iter().with_max_len(1).map(export).collect())
-            }
-            _ => found.into_iter().map(export).collect(),
-        };
-        self.link_threads(&mut items);
-        items
-    }
-
-    fn finish(
-        &self,
-        mut items: Vec<Item>,
-        refresh: impl FnOnce(&ProjectNotes<'_>) -> Result<()>,
-    ) -> Batch {
-        items.sort_by(|a, b| a.transcript.as_os_str().cmp(b.transcript.as_os_str()));
-        let warning = if self.policy.dry_run { None } else { refresh(&self.project_notes()).err() };
-        Batch { items, warning }
-    }
-
-    pub(super) fn project_notes(&self) -> ProjectNotes<'_> {
-        ProjectNotes {
-            vault: &self.vault,
-            links: &self.links,
-            store: &self.store,
-            style: &self.settings.style,
-            takes_over: self.policy.rebuild == Rebuild::Always,
-        }
-    }
+    batch.sort();
+    batch
 }
 
-impl Report {
-    /// What the project's note needs to know of this export.
-    pub(super) fn change(&self) -> Option<Changed> {
-        Some(Changed {
-            project: self.project.clone()?,
-            note: self.note.clone(),
-            gone: self.gone.clone(),
-        })
+/// Exports what is new or has changed, among `sessions` and those that only the archive still has.
+/// The other transcripts are not even opened.
+pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl Progress) -> Batch {
+    let mut batch = Batch::default();
+    let (expired, archive_error) = archive::expired_sessions(export, &sessions);
+    sessions.extend(expired);
+    batch.warnings.extend(archive_error);
+
+    let last_refresh = export.store.reached(Milestone::AllProjectNotes);
+    // Renaming a note whose transcript has expired changes nothing but its folder's time.
+    let mut notes_changed =
+        export.vault.project_folders().any(|folder| files::modified(&folder) >= last_refresh);
+    let mut records = export.store.ledger.all::<LastExport>();
+    // Deleting a fingerprints file changes its folder's time, so an idle backfill checks only that.
+    let fingerprints_changed = files::modified(&export.vault.fingerprints_folder());
+    if fingerprints_changed.is_none() || fingerprints_changed >= last_refresh {
+        records.retain(|id, record| !has_lost_fingerprints(export, id, record));
     }
+
+    let mut pending = Vec::new();
+    for found in sessions {
+        let record = found.id.as_ref().and_then(|id| records.remove(id));
+        let Some(unchanged) = unchanged(export, &found, record) else {
+            pending.push(found);
+            continue;
+        };
+        notes_changed |= unchanged.note_modified.is_some_and(|time| Some(time) >= last_refresh);
+        batch.items.push(Item { transcript: found.path, result: Ok(unchanged.report) });
+    }
+    for item in in_parallel(export, pending, progress) {
+        notes_changed |= item.result.as_ref().is_ok_and(|report| report.note.is_some());
+        batch.items.push(item);
+    }
+    if notes_changed && export.mode == Mode::Apply {
+        batch.warnings.extend(export.project_notes().refresh_all().err());
+    }
+    batch.sort();
+    batch
+}
+
+fn has_lost_fingerprints(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
+    record.has_fingerprints
+        && record.skipped.is_none()
+        && !export.vault.fingerprints_of(id).exists()
+}
+
+/// A session that a backfill need not open.
+struct Unchanged {
+    /// What exporting it would report.
+    report: Report,
+    note_modified: Option<SystemTime>,
+}
+
+/// Returns `None` if anything has changed since `record`, so that the session must be exported.
+fn unchanged(export: &Export<'_>, found: &Found, record: Option<LastExport>) -> Option<Unchanged> {
+    let filter = export.trigger.filter();
+    let mut report = Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
+    if filter.since.is_some_and(|since| files::modified(&found.path) < Some(since.into())) {
+        return Some(Unchanged { report: report.skipped(Skip::Filtered), note_modified: None });
+    }
+    let record = record?;
+    let is_current = !export.trigger.is_forced()
+        && record.digest == export.digest
+        && record.revision == Some(found.revision())
+        && !threads::parent_has_arrived(export, &record)
+        && !archive::lacks(export, &report.session, &record);
+    if !is_current {
+        return None;
+    }
+    if !filter.admits(&record.project, record.updated) {
+        return Some(Unchanged { report: report.skipped(Skip::Filtered), note_modified: None });
+    }
+
+    let note = record.note.as_ref().map(|note| export.settings.vault.join(note));
+    let stamp = note.as_deref().and_then(Stamp::of);
+    let note_is_as_recorded = match record.skipped {
+        None | Some(Skip::Legacy) => stamp == Some(record.note_stamp),
+        Some(Skip::Deleted) => stamp.is_none() && export.store.noted.contains(&report.session),
+        Some(_) => true,
+    };
+    if !note_is_as_recorded {
+        return None;
+    }
+    report.outcome = record.outcome();
+    if stamp.is_some() {
+        report.note = note;
+    }
+    Some(Unchanged { report, note_modified: stamp.map(Stamp::modified) })
+}
+
+fn in_parallel(export: &Export<'_>, sessions: Vec<Found>, progress: &impl Progress) -> Vec<Item> {
+    progress.start(sessions.len());
+    let is_alone = sessions.len() == 1;
+    let pool = worker_pool(sessions.len());
+    let mut items: Vec<_> = match pool {
+        Some(pool) => pool.install(|| {
+            let sessions = sessions.into_par_iter().with_max_len(1);
+            sessions.map(|found| export_item(export, found, is_alone, progress)).collect()
+        }),
+        None => sessions
+            .into_iter()
+            .map(|found| export_item(export, found, is_alone, progress))
+            .collect(),
+    };
+    threads::link_late_parents(export, &mut items);
+    items
+}
+
+/// Returns `None` if the sessions are to be exported on this thread.
+fn worker_pool(sessions: usize) -> Option<rayon::ThreadPool> {
+    if sessions < 2 {
+        return None;
+    }
+    // There are more workers than cores, because each spends much of its time waiting for `fsync`.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = cores.saturating_mul(2).clamp(4, 12).min(sessions);
+    ThreadPoolBuilder::new().num_threads(workers).build().ok()
+}
+
+fn export_item(
+    export: &Export<'_>,
+    found: Found,
+    is_alone: bool,
+    progress: &impl Progress,
+) -> Item {
+    let result = panic::catch_unwind(AssertUnwindSafe(|| export_one(export, &found, is_alone)))
+        .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
+    progress.advance();
+    Item { transcript: found.path, result }
+}
+
+/// `is_alone` says that the run has no other session, so its searches can be narrowed.
+pub(super) fn export_one(export: &Export<'_>, found: &Found, is_alone: bool) -> Result<Report> {
+    let Some(loaded) = export.load(found)? else { return Ok(Report::empty()) };
+    if is_alone {
+        export.search_only_since_start_of(&loaded.transcript.session);
+    }
+    export.session(found, loaded, || export.load(found))
 }

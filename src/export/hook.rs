@@ -1,14 +1,15 @@
-//! One session's export while its agent waits.
+//! Exports one session while its agent waits.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Export, Outcome, Policy, Report, Skip};
+use super::{Export, Mode, Outcome, Report, Trigger};
 use crate::config::{Extras, Settings};
 use crate::source::payload::{HookEvent, Payload};
 use crate::source::{self, Found, Loaded, Unrecognised};
 
+/// How long to wait for a transcript that lags behind the hook's payload.
 const LONGEST_WAIT: Duration = Duration::from_millis(280);
 const POLL: Duration = Duration::from_millis(10);
 /// After these times from the start, the hook leaves the rest to the next backfill.
@@ -17,33 +18,45 @@ const PROJECT_NOTE_DEADLINE: Duration = Duration::from_millis(800);
 
 pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let began = Instant::now();
-    let Some(path) = payload.transcript(settings) else {
-        return Ok(Report::default().skipped(Skip::Empty));
-    };
+    let Some(path) = payload.transcript(settings) else { return Ok(Report::empty()) };
     let mut found = Found::at(path);
-    found.id = found.id.or_else(|| payload.session_id.clone());
-    let load = || load_with_pending_reply(&found, payload, settings.extras);
-    let wait = || (began.elapsed() < LONGEST_WAIT).then(|| std::thread::sleep(POLL)).is_some();
-    let Some(loaded) = load_when_ready(&found, payload, load, wait)? else {
-        return Ok(Report::default().skipped(Skip::Empty));
-    };
+    if found.id.is_none() {
+        found.id.clone_from(&payload.session_id);
+    }
+    let extras = settings.extras;
+    let loaded = load_when_ready(&found, payload, extras, || pause_before(began + LONGEST_WAIT))?;
+    let Some(loaded) = loaded else { return Ok(Report::empty()) };
 
-    let ends_turn = payload.event != HookEvent::SessionEnd;
-    let mut export = Export::new(settings, Policy::hook(ends_turn));
+    let ends_session = payload.event == HookEvent::SessionEnd;
+    let trigger = if ends_session { Trigger::SessionEnd } else { Trigger::Stop };
+    let mut export = Export::new(settings, trigger, Mode::Apply);
     export.search_only_since_start_of(&loaded.transcript.session);
     export.vault.stop_searching_at(began + SEARCH_DEADLINE);
-    let mut report = export.under_lock(&found, loaded, load)?;
+    let mut report =
+        export.session(&found, loaded, || load_with_pending_reply(&found, payload, extras))?;
 
-    let changes_project_note = !ends_turn
+    // A usual turn changes too little of the project's note to be worth the wait.
+    let changes_project_note = ends_session
         || report.outcome == Outcome::Created
         || !report.gone.is_empty()
         || !report.backups.is_empty();
-    if let Some(changed) = report.change().filter(|_| changes_project_note) {
-        let refreshed =
-            export.project_notes().refresh(&[changed], Some(began + PROJECT_NOTE_DEADLINE));
-        report.warnings.extend(refreshed.err().map(|error| format!("{error:#}")));
+    if changes_project_note
+        && let Some(change) = report.change()
+        && let Err(error) =
+            export.project_notes().refresh(&[change], Some(began + PROJECT_NOTE_DEADLINE))
+    {
+        report.warnings.push(format!("{error:#}"));
     }
     Ok(report)
+}
+
+/// Sleeps for a moment and returns true, unless the deadline has passed.
+fn pause_before(deadline: Instant) -> bool {
+    if Instant::now() >= deadline {
+        return false;
+    }
+    std::thread::sleep(POLL);
+    true
 }
 
 fn load_with_pending_reply(
@@ -69,17 +82,16 @@ fn load_with_pending_reply(
 fn load_when_ready(
     found: &Found,
     payload: &Payload,
-    load: impl Fn() -> Result<Option<Loaded>>,
+    extras: Extras,
     mut wait: impl FnMut() -> bool,
 ) -> Result<Option<Loaded>> {
     let mut latest: Option<Loaded> = None;
     loop {
-        if latest.as_ref().is_none_or(|loaded| loaded.revision != found.revision())
-            && found.path.exists()
-        {
-            // Freed first, so that two sessions are never in memory.
+        let has_changed = latest.as_ref().is_none_or(|loaded| loaded.revision != found.revision());
+        if has_changed && found.path.exists() {
+            // The old one is freed first, so that two sessions are never in memory.
             drop(latest.take());
-            latest = load()?;
+            latest = load_with_pending_reply(found, payload, extras)?;
         }
         let is_behind = match &latest {
             Some(loaded) => payload.is_ahead_of(&loaded.transcript),
@@ -101,8 +113,9 @@ fn a_transcript_that_arrives_piece_by_piece_is_loaded_once_it_has_the_turn() {
     let payload = Payload::parse(payload.to_string().as_bytes()).unwrap();
     let record = record.to_string();
     let mut pieces = ["", &record[..20], &record].into_iter();
-    let wait = || std::fs::write(&found.path, pieces.next().unwrap()).is_ok();
-    let load = || load_with_pending_reply(&found, &payload, Extras::default());
-    let loaded = load_when_ready(&found, &payload, load, wait).unwrap().unwrap();
+    let loaded = load_when_ready(&found, &payload, Extras::default(), || {
+        std::fs::write(&found.path, pieces.next().unwrap()).is_ok()
+    });
+    let loaded = loaded.unwrap().unwrap();
     assert_eq!((loaded.transcript.session.turns(), pieces.next()), (1, None));
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::redact::Searched;
+use crate::project_note::Changed;
 use crate::session::SessionId;
 use crate::source::{Damage, Transcript};
 
@@ -18,7 +18,7 @@ pub enum Outcome {
     Skipped(Skip),
 }
 
-/// JSON output uses these names.
+/// Why a session got no note, or its note was left alone. JSON output uses these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skip {
@@ -46,11 +46,6 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The note holds more than the transcript does.
     pub outlives_transcript: bool,
-    /// The seal of the note, unless it was left alone.
-    pub(super) seal: Option<u64>,
-    /// The session that this one continues, if that has no note to link to.
-    pub(super) missing_parent: Option<SessionId>,
-    pub(super) searched_texts: Option<Searched>,
 }
 
 impl Report {
@@ -62,15 +57,35 @@ impl Report {
         }
     }
 
+    /// The report for a transcript that has no records, or does not exist.
+    pub(super) fn empty() -> Self {
+        Self::default().skipped(Skip::Empty)
+    }
+
+    /// What the project's note needs to know of this export.
+    pub(super) fn change(&self) -> Option<Changed> {
+        let project = self.project.clone()?;
+        Some(Changed { project, note: self.note.clone(), gone: self.gone.clone() })
+    }
+
     pub(super) fn skipped(self, skip: Skip) -> Self {
         Self { outcome: Outcome::Skipped(skip), ..self }
     }
 }
 
 impl Outcome {
-    /// A note from the original script counts.
+    /// Whether the session has a note. One from the original script counts.
     pub fn has_note(self) -> bool {
         matches!(self.skip(), None | Some(Skip::Legacy))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Updated => "updated",
+            Self::Unchanged => "unchanged",
+            Self::Skipped(_) => "skipped",
+        }
     }
 
     pub fn skip(self) -> Option<Skip> {
@@ -82,7 +97,7 @@ impl Outcome {
 }
 
 impl Skip {
-    pub fn reason(self) -> &'static str {
+    pub fn describe(self) -> &'static str {
         match self {
             Self::Empty => "it has no conversation",
             Self::Subagent => "it is a subagent's transcript",
@@ -98,11 +113,6 @@ impl Skip {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Created => "created",
-            Self::Updated => "updated",
-            Self::Unchanged => "unchanged",
-            Self::Skipped(_) => "skipped",
-        })
+        f.pad(self.name())
     }
 }

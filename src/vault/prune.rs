@@ -13,25 +13,15 @@ use crate::session::SessionId;
 const ABANDONED_AFTER: Duration = Duration::from_secs(10 * 60);
 
 impl Vault {
-    /// Removes `copies` of the note at `kept`, the project folders that this or a move from
-    /// `moved_from` has emptied, and abandoned temporary files.
-    pub fn prune(
-        &self,
-        copies: &[Snapshot],
-        moved_from: Option<&Path>,
-        kept: &Path,
-        id: &SessionId,
-    ) {
+    /// Removes a copy of the note at `kept`.
+    pub fn remove_copy(&self, copy: &Snapshot, kept: &Path) {
         // Through a linked folder, one file can have two paths.
-        for copy in
-            copies.iter().filter(|copy| !same_file::is_same_file(&copy.path, kept).unwrap_or(true))
-        {
-            // The rename must survive a power cut before the other copy goes.
-            files::sync_name(kept);
-            self.remove(copy);
+        if same_file::is_same_file(&copy.path, kept).unwrap_or(true) {
+            return;
         }
-        moved_from.into_iter().for_each(|path| self.remove_folder_if_empty(path));
-        self.remove_abandoned_drafts(kept, id);
+        // The kept note's name must survive a power cut before the other copy goes.
+        files::sync_name(kept);
+        self.remove(copy);
     }
 
     /// Removes a file unless it has changed since it was read, and then its folder if that is empty.
@@ -41,22 +31,30 @@ impl Vault {
         }
     }
 
-    fn remove_folder_if_empty(&self, departed: &Path) {
-        if let Some(folder) = departed.parent().filter(|_| self.is_in_project_folder(departed)) {
+    /// Removes the project folder that a file has left, if nothing else is in it.
+    pub fn remove_folder_if_empty(&self, departed: &Path) {
+        if self.is_in_project_folder(departed)
+            && let Some(folder) = departed.parent()
+        {
             let _ = fs::remove_dir(folder);
         }
     }
 
-    fn remove_abandoned_drafts(&self, kept: &Path, id: &SessionId) {
-        let mut elsewhere = Listing::default();
-        if let Some(folder) = kept.parent().filter(|_| !self.is_in_project_folder(kept)) {
-            elsewhere.add_folder(folder);
+    /// Removes the temporary files that killed processes have left in the folders that this run has
+    /// listed, and beside `note`. The caller holds the lock of the session `id`.
+    pub fn remove_abandoned_drafts(&self, note: &Path, id: &SessionId) {
+        let mut beside_note = Listing::default();
+        if !self.is_in_project_folder(note)
+            && let Some(folder) = note.parent()
+        {
+            beside_note.add_folder(folder);
         }
-        // We hold this session's lock, so none of its drafts is in use.
-        let own = format!("{DRAFT_PREFIX}{id}-");
-        for draft in self.listing.get().into_iter().chain([&elsewhere]).flat_map(|l| &l.drafts) {
-            let age = || files::modified(draft).and_then(|time| time.elapsed().ok());
-            if file_name(draft).starts_with(&own) || age() > Some(ABANDONED_AFTER) {
+        let listed = self.listing.get().map_or(&[][..], |listing| &listing.drafts);
+        let own_prefix = format!("{DRAFT_PREFIX}{id}-");
+        for draft in listed.iter().chain(&beside_note.drafts) {
+            if file_name(draft).starts_with(&own_prefix)
+                || files::age(draft) > Some(ABANDONED_AFTER)
+            {
                 let _ = fs::remove_file(draft);
             }
         }

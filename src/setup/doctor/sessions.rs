@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Check;
 use crate::config::Settings;
 use crate::export::batch::Item;
-use crate::export::{Export, Filter, Outcome, Policy, Skip};
+use crate::export::{Export, Filter, Mode, Outcome, Skip, Trigger, batch};
 use crate::files;
 use crate::session::SessionId;
 use crate::setup::agent;
@@ -17,8 +17,9 @@ const NAME: &str = "sessions";
 const DAY: Duration = Duration::from_hours(24);
 
 pub fn dry_backfill(settings: &Settings) -> Vec<Item> {
-    let policy = Policy::backfill(Filter::default()).with_flags(true, false);
-    Export::new(settings, policy).backfill(discover::all(settings), &()).items
+    let trigger = Trigger::Backfill { force: false, filter: Filter::default() };
+    batch::backfill(&Export::new(settings, trigger, Mode::DryRun), discover::all(settings), &())
+        .items
 }
 
 /// The sessions that have a transcript, whether or not it can be exported.

@@ -1,0 +1,170 @@
+//! Carries out a plan. The caller holds the session's lock.
+//!
+//! The order is: backups, images, the note, fingerprints, the rename, stale copies, the archive and
+//! the ledger. A kill after any step leaves a whole note, and the next export does the rest.
+
+use std::io;
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow, bail};
+
+use super::change::NoteChange;
+use super::plan::{Action, KEPT_CHANGING, Plan};
+use super::{Export, Outcome, Report, Skip, archive};
+use crate::files::{self, Stamp};
+use crate::fingerprints::Fingerprints;
+use crate::redact::Redacted;
+
+/// Obsidian takes no lock, so a note can change between our reading and replacing it.
+const ATTEMPTS: usize = 4;
+
+pub fn apply(export: &Export<'_>, mut plan: Plan, transcript: &Path) -> Result<Report> {
+    let mut attempts = 1;
+    while !update_vault(export, &mut plan)? {
+        if attempts == ATTEMPTS {
+            bail!(KEPT_CHANGING);
+        }
+        attempts += 1;
+        plan = plan.revise(export)?;
+    }
+    plan.record.archived =
+        archive::keep_transcript(export, plan.source, transcript, &mut plan.report);
+    update_ledger(export, &mut plan);
+    Ok(plan.report)
+}
+
+/// Returns false, and leaves the note as it is, if the note has changed since the plan read it.
+fn update_vault(export: &Export<'_>, plan: &mut Plan) -> Result<bool> {
+    let report = &mut plan.report;
+    match &plan.action {
+        Action::Skip => {}
+        Action::Keep(redacted) => {
+            export.store.noted.insert(&report.session);
+            save_fingerprints(export, redacted, false)?;
+        }
+        Action::Write(redacted, change) => {
+            if !write_note(export, redacted, change, report)? {
+                return Ok(false);
+            }
+            export.store.noted.insert(&report.session);
+            // A shortened transcript must not cost the lines that an earlier export recorded.
+            if let Err(error) = save_fingerprints(export, redacted, !report.outlives_transcript) {
+                report.warnings.push(error.to_string());
+            }
+            let short_id = plan.source.agent().short_id(&redacted.session().id);
+            let path = rename_note(export, change, report)?;
+            remove_copies(export, change, path, short_id, report);
+            if export.trigger.is_forced() && holds_a_secret(export, path, redacted) {
+                report.warnings.push(format!(
+                    "the name or the folder of the note of session {short_id} holds a secret; \
+                     rename it in Obsidian, which updates the links to it"
+                ));
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn write_note(
+    export: &Export<'_>,
+    redacted: &Redacted,
+    change: &NoteChange,
+    report: &mut Report,
+) -> Result<bool> {
+    let session = redacted.session();
+    let has_changed = report.outcome != Outcome::Unchanged;
+    let replaced = if has_changed && change.needs_backup { change.old.as_ref() } else { None };
+    for file in replaced.into_iter().chain(&change.absorbed) {
+        report.backups.push(export.store.backups.save(&session.id, file.text.as_bytes())?);
+    }
+    if has_changed || export.trigger.is_forced() {
+        let saved = export.vault.save_images(session, &change.text);
+        saved.map_err(|error| cannot_write(&change.target, &error))?;
+    }
+    if !has_changed {
+        return Ok(true);
+    }
+    let written =
+        export.vault.write_note(&change.text, change.old.as_ref(), &change.target, session);
+    written.map_err(|error| cannot_write(&change.target, &error))
+}
+
+fn save_fingerprints(export: &Export<'_>, redacted: &Redacted, replaces: bool) -> Result<()> {
+    let path = export.vault.fingerprints_of(&redacted.session().id);
+    let saved = export.vault.save_fingerprints(Fingerprints::of(redacted), replaces);
+    saved.map_err(|error| cannot_write(&path, &error))
+}
+
+/// Renames the note for its new title where that is allowed, and returns the path that it has now.
+fn rename_note<'a>(
+    export: &Export<'_>,
+    change: &'a NoteChange,
+    report: &mut Report,
+) -> Result<&'a Path> {
+    let Some(new_path) = change.allowed_rename(export) else { return Ok(&change.target) };
+    let renamed = export.vault.rename_note(&change.target, new_path, &report.session);
+    if !renamed.map_err(|error| cannot_write(new_path, &error))? {
+        return Ok(&change.target);
+    }
+    report.outcome = Outcome::Updated;
+    report.note = Some(new_path.to_owned());
+    Ok(new_path)
+}
+
+/// Removes the copies that the note at `path` has made needless, unless a link would break.
+fn remove_copies(
+    export: &Export<'_>,
+    change: &NoteChange,
+    path: &Path,
+    short_id: &str,
+    report: &mut Report,
+) {
+    let vault = &export.vault;
+    if let Some(old) = &change.old
+        && old.path != path
+    {
+        vault.remove_folder_if_empty(&old.path);
+        report.gone.push(old.path.clone());
+    }
+    let stale = change.stale_copies.iter().filter(|copy| {
+        vault.is_named_for(&copy.path, short_id)
+            && export.links.survive_move(&copy.path, path, vault)
+    });
+    for copy in stale.chain(&change.absorbed) {
+        vault.remove_copy(copy, path);
+        report.gone.push(copy.path.clone());
+    }
+    vault.remove_abandoned_drafts(path, &report.session);
+}
+
+fn holds_a_secret(export: &Export<'_>, note: &Path, redacted: &Redacted) -> bool {
+    let path = export.vault.relative(note);
+    let mut scrubbed = path.clone();
+    redacted.scrub(&mut scrubbed);
+    scrubbed != path
+}
+
+fn update_ledger(export: &Export<'_>, plan: &mut Plan) {
+    let Plan { record, report, turns, .. } = plan;
+    record.skipped = report.outcome.skip();
+    if export.links.ran_out_of_time() {
+        // The next backfill then gives the note its new name.
+        record.revision = None;
+    }
+    if let Some(path) = &report.note {
+        record.note = Some(export.vault.relative(path));
+        record.note_stamp = Stamp::of(path).unwrap_or_default();
+        record.has_fingerprints = export.vault.fingerprints_of(&report.session).exists();
+    }
+    if report.note.is_some() || record.skipped == Some(Skip::Deleted) {
+        record.turns = Some(*turns);
+    }
+    // Without the record, the next run is only slower.
+    let _ = export.store.ledger.insert(&report.session, record);
+}
+
+/// The error names only the file's folder, because a note's name holds words of the conversation.
+fn cannot_write(file: &Path, error: &io::Error) -> Error {
+    let folder = file.parent().unwrap_or(file);
+    anyhow!("cannot write to {}: {}", folder.display(), files::cause_and_remedy(error))
+}

@@ -1,0 +1,55 @@
+//! Opens a note for a change that needs no transcript, such as a move or a corrected link.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use crate::files;
+use crate::note::{Existing, Note};
+use crate::session::SessionId;
+use crate::store::{Lock, Store};
+use crate::vault::{Snapshot, Vault};
+
+const CHANGED: &str = "it changed meanwhile; run the command again";
+
+/// A note as it was read.
+pub struct OpenNote {
+    pub note: Note,
+    id: SessionId,
+    file: Snapshot,
+    lock: Option<Lock>,
+}
+
+impl OpenNote {
+    /// Returns `None` if the file is damaged, or is not a note of this session in a known format.
+    pub fn read(path: &Path, id: &SessionId) -> Result<Option<Self>> {
+        let file = Snapshot::take(path).map_err(|cause| anyhow!("it cannot be read: {cause}"))?;
+        let file = file.context(CHANGED)?;
+        let Existing::Ours(note) = Existing::parse(&file.text, id) else { return Ok(None) };
+        Ok(Some(Self { note: *note, id: id.clone(), file, lock: None }))
+    }
+
+    /// Like [`Self::read`], with the session locked against exports until the note is saved.
+    pub fn lock(
+        store: &Store,
+        path: &Path,
+        id: &SessionId,
+        timeout: Duration,
+    ) -> Result<Option<Self>> {
+        let lock = store.lock_session(id, timeout)?;
+        Ok(Self::read(path, id)?.map(|open| Self { lock: Some(lock), ..open }))
+    }
+
+    /// Writes the note to `target`, which is where it was read from unless it is to move.
+    pub fn save(self, vault: &Vault, target: &Path) -> Result<()> {
+        let text = self.note.into_text();
+        let written = vault.write(text.as_bytes(), Some(&self.file), target, self.id.as_str());
+        drop(self.lock);
+        match written {
+            Ok(true) => Ok(()),
+            Ok(false) => bail!(CHANGED),
+            Err(error) => bail!(files::cause_and_remedy(&error)),
+        }
+    }
+}

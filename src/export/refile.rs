@@ -1,0 +1,190 @@
+//! Moves existing notes to the project that today's rules and settings give them.
+//!
+//! An ordinary export never does that, so that a note stays put when its repository goes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::edit::OpenNote;
+use super::plan::unredacted;
+use super::{Export, Mode, threads};
+use crate::note::{Frontmatter, Key, Note, SessionNote, name};
+use crate::project;
+use crate::redact::Redacted;
+use crate::session::{Session, SessionId};
+use crate::source::Found;
+use crate::vault::{Links, file_name};
+
+/// A note that belongs to another project than the one that it is filed under.
+pub struct Misfiled {
+    pub session: SessionId,
+    pub path: PathBuf,
+    pub old_project: String,
+    pub new_project: String,
+    pub result: Result<Refiled>,
+}
+
+pub enum Refiled {
+    MovedTo(PathBuf),
+    Left(Reason),
+}
+
+/// Why a note stays where it is. JSON output uses these names.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    MovedByUser,
+    ProjectEdited,
+    Linked,
+    NameTaken,
+    Unrecognised,
+}
+
+/// A misfiled note that has not been moved yet.
+struct Move {
+    session: SessionId,
+    path: PathBuf,
+    old_project: String,
+    /// The project that the note should have, as a session without events.
+    filing: Redacted,
+}
+
+/// Refiles every note in the vault, whether or not its transcript is among `transcripts`.
+pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
+    let transcripts: HashMap<_, _> =
+        transcripts.iter().filter_map(|found| Some((found.id.as_ref()?, found))).collect();
+    let mut moves = export.vault.scan(|note| plan_move(export, &note, &transcripts));
+    moves.sort_by(|a, b| a.path.cmp(&b.path));
+
+    let links = Links::new(threads::users_text);
+    let mut misfiled = Vec::new();
+    for planned in moves {
+        misfiled.push(Misfiled {
+            result: move_note(export, &planned, &links),
+            new_project: planned.filing.project().name.clone(),
+            session: planned.session,
+            path: planned.path,
+            old_project: planned.old_project,
+        });
+    }
+    misfiled
+}
+
+/// Returns `None` if the note is filed rightly, or is outside the backfill's filter.
+fn plan_move(
+    export: &Export<'_>,
+    note: &SessionNote,
+    transcripts: &HashMap<&SessionId, &Found>,
+) -> Option<Move> {
+    let session = SessionId::new(note.property(Key::SessionId));
+    let filing = filing_today(export, &note.front, transcripts.get(&session).copied())?;
+    let old_project = note.property(Key::Project);
+    let new_project = &filing.project().name;
+    if name::is_same_project(old_project, new_project) {
+        return None;
+    }
+    let filter = export.trigger.filter();
+    let updated = last_active(export, note);
+    if !filter.admits(old_project, updated) && !filter.admits(new_project, updated) {
+        return None;
+    }
+    Some(Move { session, path: note.path.clone(), old_project: old_project.to_owned(), filing })
+}
+
+/// The project that a note would get now. Returns `None` if nothing tells where its session ran.
+fn filing_today(
+    export: &Export<'_>,
+    front: &Frontmatter,
+    transcript: Option<&Found>,
+) -> Option<Redacted> {
+    let repository = unredacted(front, Key::Repository);
+    let session = match session_in_note(front) {
+        Some(session) if repository.is_some() => session,
+        // Only a note that names no repository is worth opening its transcript for.
+        in_note => session_in_transcript(export, transcript).or(in_note)?,
+    };
+    let project = project::recompute(session, repository.as_deref(), front, export.settings);
+    Some(export.redactor.session(Session::default(), project))
+}
+
+/// Where a note says that its session ran, unless redaction has broken those paths.
+fn session_in_note(front: &Frontmatter) -> Option<Session> {
+    if front.has(Key::Repository) && unredacted(front, Key::Repository).is_none() {
+        return None;
+    }
+    let cwd = unredacted(front, Key::Cwd)?;
+    Some(Session { cwd: Some(cwd), branches: front.branches(), ..Session::default() })
+}
+
+fn session_in_transcript(export: &Export<'_>, transcript: Option<&Found>) -> Option<Session> {
+    let loaded = export.load(transcript?).ok()??;
+    Some(loaded.transcript.session)
+}
+
+/// When a note's session was last active, in Unix seconds.
+fn last_active(export: &Export<'_>, note: &SessionNote) -> i64 {
+    let as_if_utc = note.updated().and_utc();
+    let offset = export.settings.style.zone.local(as_if_utc).offset().local_minus_utc();
+    as_if_utc.timestamp() - i64::from(offset)
+}
+
+fn move_note(export: &Export<'_>, planned: &Move, links: &Links) -> Result<Refiled> {
+    let Move { session, path, filing, .. } = planned;
+    let vault = &export.vault;
+    let open = match export.mode {
+        Mode::Apply => OpenNote::lock(&export.store, path, session, export.trigger.lock_timeout())?,
+        Mode::DryRun => OpenNote::read(path, session)?,
+    };
+    let Some(mut open) = open else { return Ok(Refiled::Left(Reason::Unrecognised)) };
+    let target = vault.project_folder(&filing.project().name).join(&*file_name(path));
+    if let Some(reason) = reason_to_stay(export, &open.note, path, &target, links) {
+        return Ok(Refiled::Left(reason));
+    }
+    if export.mode == Mode::Apply {
+        open.note.file_under(filing, &export.settings.style);
+        if target != *path {
+            open.note.put_at(&vault.relative(&target));
+        }
+        open.save(vault, &target)?;
+        vault.remove_folder_if_empty(path);
+    }
+    Ok(Refiled::MovedTo(target))
+}
+
+fn reason_to_stay(
+    export: &Export<'_>,
+    note: &Note,
+    path: &Path,
+    target: &Path,
+    links: &Links,
+) -> Option<Reason> {
+    if !note.has_our_project() {
+        Some(Reason::ProjectEdited)
+    } else if path == target {
+        // The user, or a run that was killed halfway, has brought the note there already.
+        None
+    } else if !note.was_put_at(&export.vault.relative(path)) {
+        Some(Reason::MovedByUser)
+    } else if target.symlink_metadata().is_ok() {
+        Some(Reason::NameTaken)
+    } else if links.lead_to(path, &export.vault) {
+        Some(Reason::Linked)
+    } else {
+        None
+    }
+}
+
+impl Reason {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::MovedByUser => "you moved or renamed it",
+            Self::ProjectEdited => "you set its project",
+            Self::Linked => "something links to it",
+            Self::NameTaken => "a file of its name is there already",
+            Self::Unrecognised => "it is damaged, or this release did not write it",
+        }
+    }
+}

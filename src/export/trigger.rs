@@ -1,0 +1,80 @@
+//! What started an export. That alone decides what the export may do.
+
+use std::time::Duration;
+
+use crate::note::{Rebuild, name};
+use crate::session::Time;
+
+pub enum Trigger {
+    /// The agent has finished a turn, and waits for its hook.
+    Stop,
+    /// The agent is closing the session. There is no new turn.
+    SessionEnd,
+    /// The user has named the sessions to `sessnote export`.
+    Named { force: bool },
+    /// `sessnote backfill` is going through every session.
+    Backfill { force: bool, filter: Filter },
+}
+
+impl Trigger {
+    pub fn is_hook(&self) -> bool {
+        matches!(self, Self::Stop | Self::SessionEnd)
+    }
+
+    pub fn is_forced(&self) -> bool {
+        matches!(self, Self::Named { force: true } | Self::Backfill { force: true, .. })
+    }
+
+    pub fn rebuild(&self) -> Rebuild {
+        if self.is_forced() { Rebuild::Always } else { Rebuild::IfUnedited }
+    }
+
+    /// Whether a note from the original script is replaced with one of ours.
+    pub fn replaces_script_notes(&self) -> bool {
+        self.is_hook() || self.is_forced()
+    }
+
+    /// Whether a note is written again although the user deleted it.
+    pub fn restores_deleted_notes(&self) -> bool {
+        matches!(self, Self::Stop | Self::Named { .. })
+    }
+
+    /// Whether a note that another machine has brought up to date is left in that machine's style.
+    pub fn defers_to_other_machines(&self) -> bool {
+        matches!(self, Self::Backfill { force: false, .. })
+    }
+
+    /// Whether only what has changed since the last export is searched: folders for stale copies,
+    /// and texts for secrets.
+    pub fn trusts_last_export(&self) -> bool {
+        matches!(self, Self::Stop)
+    }
+
+    /// How long to wait for another process that is exporting the same session.
+    pub fn lock_timeout(&self) -> Duration {
+        // An agent may kill a SessionEnd hook after 1.5 s.
+        if self.is_hook() { Duration::from_millis(1200) } else { Duration::from_secs(10) }
+    }
+
+    pub fn filter(&self) -> &Filter {
+        match self {
+            Self::Backfill { filter, .. } => filter,
+            _ => &Filter { since: None, project: None },
+        }
+    }
+}
+
+/// Which sessions a backfill is about.
+#[derive(Default)]
+pub struct Filter {
+    pub since: Option<Time>,
+    pub project: Option<String>,
+}
+
+impl Filter {
+    /// `updated` is when the session was last active, in Unix seconds.
+    pub fn admits(&self, project: &str, updated: i64) -> bool {
+        self.since.is_none_or(|since| updated >= since.timestamp())
+            && self.project.as_ref().is_none_or(|wanted| name::is_same_project(wanted, project))
+    }
+}
