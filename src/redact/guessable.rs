@@ -3,8 +3,8 @@
 //! A fingerprint is the hash of a line, and whoever has it can try a million guesses a second. So
 //! a line that may hold a secret gets none, however harmless its value looks.
 
+use super::hints::Hints;
 use super::named::{Certainty, Name};
-use super::scan::Hints;
 use super::window;
 use crate::text::is_one_of;
 

@@ -1,4 +1,4 @@
-//! What an export found out about a session's texts, so that the next need not search them again.
+//! Remembers which texts an export found clean, so that the next need not search them again.
 
 use std::collections::BTreeSet;
 
@@ -8,33 +8,34 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::walk::Texts;
 use crate::session::Event;
 
-/// The texts of a session's events, numbered from 1.
+/// The result of searching the texts of a session's events, which are numbered from 1.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Searched {
     count: usize,
-    /// Of those texts, and of the rules that they were searched by.
+    /// A hash of the searched texts and the rules.
     digest: u64,
-    with_secrets: BTreeSet<usize>,
+    /// The numbers of the texts that held a secret.
+    pub(super) with_secrets: BTreeSet<usize>,
 }
 
 impl Searched {
-    /// Gives `earlier` back only if these texts start with exactly its own, under the same rules.
+    /// Counts and hashes the texts. The second result is `earlier`, if that still holds because
+    /// the rules are the same and texts have only been added since.
     pub(super) fn of<'a>(
         events: &mut Vec<Event>,
-        rules: u64,
+        rules_digest: u64,
         earlier: Option<&'a Self>,
     ) -> (Self, Option<&'a Self>) {
-        let (mut texts, mut still_true) = (Self { digest: rules, ..Self::default() }, None);
+        let mut searched = Self { digest: rules_digest, ..Self::default() };
+        let mut still_valid = None;
         events.visit_texts(&mut |text, _| {
-            texts.count += 1;
-            texts.digest = xxh3_64_with_seed(text.as_bytes(), texts.digest);
-            still_true = still_true.or(earlier.filter(|earlier| earlier.digest == texts.digest));
+            searched.count += 1;
+            searched.digest = xxh3_64_with_seed(text.as_bytes(), searched.digest);
+            if earlier.is_some_and(|earlier| earlier.digest == searched.digest) {
+                still_valid = earlier;
+            }
         });
-        (texts, still_true)
-    }
-
-    pub(super) fn with_secrets(self, numbers: impl Iterator<Item = usize>) -> Self {
-        Self { with_secrets: numbers.collect(), ..self }
+        (searched, still_valid)
     }
 
     pub(super) fn is_clean(&self, number: usize) -> bool {

@@ -5,13 +5,16 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use regex::Captures;
 
-use super::named::link::LINKS;
-use super::rules::Match;
-use super::value::Look;
+use super::hints::Hints;
+use super::named::syntax::{Context, SYNTAXES};
+use super::rules::Capture;
+use super::value::Strength;
 use super::*;
-use crate::session::{Edit, Event, Kind, ToolCall};
+use crate::session::{Edit, Event, Kind, Project, Session, ToolCall};
 
 const MIXED: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+/// What stands for the value in a form.
+const SECRET: &str = "{secret}";
 const SEEDS: u64 = 12;
 /// Generated passwords, and ones as people choose them.
 const PASSWORDS: [&str; 4] = ["{16}", "k{6}#{5}!{6}", "Walnut{d4}!", "heronlamp{d3}"];
@@ -49,10 +52,10 @@ fn forms(file: &str) -> impl Iterator<Item = String> {
     file.lines().filter(|line| !line.starts_with("# ")).map(|line| line.replace('⏎', "\n"))
 }
 
-/// Asserts that in each form, each value gives way to one marker and the rest stays.
+/// Asserts that in each form, each value gives way to one mask and the rest stays.
 fn assert_caught(forms: impl Iterator<Item = String>, values: &[&str]) {
     let fault = |form: String| {
-        let (before, after) = form.split_once('§').unwrap();
+        let (before, after) = form.split_once(SECRET).unwrap();
         let values = values.iter().flat_map(|value| (0..SEEDS).map(|seed| generate(value, seed)));
         values.map(|value| clean(&format!("{before}{value}{after}"))).find(|cleaned| {
             let middle = cleaned.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
@@ -65,46 +68,50 @@ fn assert_caught(forms: impl Iterator<Item = String>, values: &[&str]) {
 
 #[test]
 fn each_rule_finds_the_secret_in_its_example() {
-    for rule in rules::all() {
+    for (index, rule) in rules::all().enumerate() {
         for seed in 0..SEEDS {
-            let example = generate(&rule.example.replace('§', PASSWORDS[0]), seed);
-            assert!(!rule.find(&example).is_empty(), "the pattern misses {example}");
+            let example = generate(&rule.example.replace(SECRET, PASSWORDS[0]), seed);
+            assert!(!rules::find(index, &example).is_empty(), "the pattern misses {example}");
             let cleaned = clean(&example);
             assert!(cleaned.contains(&format!("⟨redacted: {}⟩", rule.kind)), "{cleaned}");
         }
     }
-    for rule in rules::all().filter(|rule| rule.example.contains('§')) {
-        let is_strict = matches!(rule.secret, Match::Value(Look::Strong) | Match::Strings(_));
+    for rule in rules::all().filter(|rule| rule.example.contains(SECRET)) {
+        let is_strict =
+            matches!(rule.capture, Capture::Value(Strength::Strong) | Capture::Strings(_));
         let passwords = if is_strict { STRONG_PASSWORDS } else { &PASSWORDS };
         assert_caught([rule.example.to_owned()].into_iter(), passwords);
     }
 }
 
 #[test]
-fn no_clue_is_so_short_that_it_is_found_everywhere() {
-    for rule in rules::all() {
-        assert!(rule.clues().all(|clue| clue.literal.len() >= 2), "{}", rule.example);
-    }
-}
-
-#[test]
 fn each_token_format_goes_whole_also_inside_japanese_text() {
-    for rule in rules::all().filter(|rule| rule.secret == Match::Token) {
-        let (token, marker) = (generate(rule.example, 1), format!("⟨redacted: {}⟩", rule.kind));
-        for form in ["§", "鍵は§です", r"a\n§ b", "TOKEN=§.", "q=a%20§&b"] {
-            assert_eq!(clean(&form.replace('§', &token)), form.replace('§', &marker));
+    for rule in rules::all().filter(|rule| rule.capture == Capture::Token) {
+        let (token, mask) = (generate(rule.example, 1), format!("⟨redacted: {}⟩", rule.kind));
+        for form in [
+            "{secret}",
+            "鍵は{secret}です",
+            r"a\n{secret} b",
+            "TOKEN={secret}.",
+            "q=a%20{secret}&b",
+        ] {
+            assert_eq!(clean(&form.replace(SECRET, &token)), form.replace(SECRET, &mask));
         }
     }
 }
 
 #[test]
-fn each_link_ties_the_value_in_its_example() {
-    for link in &LINKS {
-        let (before, _) = link.example.split_once('§').unwrap();
-        let names = scan::Hints::in_text(before).names;
-        assert!(names.iter().any(|name| link.ties(before, name)), "{}", link.example);
+fn each_syntax_binds_the_value_in_its_example() {
+    for syntax in SYNTAXES {
+        let (before, _) = syntax.example.split_once(SECRET).unwrap();
+        let names = Hints::in_text(before).names;
+        assert!(
+            names.iter().any(|name| Context::new(before, name, before.len()).matches(syntax)),
+            "{}",
+            syntax.example
+        );
     }
-    assert_caught(LINKS.iter().map(|link| link.example.to_owned()), STRONG_PASSWORDS);
+    assert_caught(SYNTAXES.iter().map(|syntax| syntax.example.to_owned()), STRONG_PASSWORDS);
 }
 
 #[test]
@@ -134,7 +141,8 @@ fn look_alikes_stay() {
 fn weak_passwords_go_where_they_are_assigned() {
     let passwords =
         ["hunter{d1}", "Tr0ub4dor&{d1}", "SuperSecret{d3}", "Winter_{d4}", "Test@{d4}xyz"];
-    let forms = ["PASSWORD=§", "password: §", "--password §", "DB_PASS=§"];
+    let forms =
+        ["PASSWORD={secret}", "password: {secret}", "--password {secret}", "DB_PASS={secret}"];
     assert_caught(forms.map(str::to_owned).into_iter(), &passwords);
 }
 
@@ -163,16 +171,16 @@ fn a_key_block_goes_whole_or_cut() {
 #[test]
 fn an_odd_or_long_value_goes_whole() {
     for (form, value, kind) in [
-        ("postgres://app:§@db/shop", "ab/{12}", "password"),
-        ("password: §\n", "Xk9({12}", "password"),
-        ("openai_key = '§'", "{32}", "key"),
-        ("aws configure set aws_secret_access_key §", "{40}", "API key"),
-        ("SECRET=§ next", "{5000}", "secret"),
-        ("SECRET=\"§\" next", "{5000}", "secret"),
-        ("Bearer §.", "{5000}", "bearer token"),
+        ("postgres://app:{secret}@db/shop", "ab/{12}", "password"),
+        ("password: {secret}\n", "Xk9({12}", "password"),
+        ("openai_key = '{secret}'", "{32}", "key"),
+        ("aws configure set aws_secret_access_key {secret}", "{40}", "API key"),
+        ("SECRET={secret} next", "{5000}", "secret"),
+        ("SECRET=\"{secret}\" next", "{5000}", "secret"),
+        ("Bearer {secret}.", "{5000}", "bearer token"),
     ] {
-        let cleaned = clean(&form.replace('§', &generate(value, 1)));
-        assert_eq!(cleaned, form.replace('§', &format!("⟨redacted: {kind}⟩")));
+        let cleaned = clean(&form.replace(SECRET, &generate(value, 1)));
+        assert_eq!(cleaned, form.replace(SECRET, &format!("⟨redacted: {kind}⟩")));
     }
 }
 
@@ -209,26 +217,26 @@ fn scrubbing_uses_the_sessions_values_and_changes_nothing_else() {
     let mut note =
         format!("title: {password}\r\n\x1b\\*a {escaped}\\* `{password}` ghp\\_{token}\r\n");
     redacted.scrub(&mut note);
-    let marker = "⟨redacted: password⟩";
+    let mask = "⟨redacted: password⟩";
     assert_eq!(
         note,
-        format!("title: {marker}\r\n\x1b\\*a {marker}\\* `{marker}` ⟨redacted: GitHub token⟩\r\n")
+        format!("title: {mask}\r\n\x1b\\*a {mask}\\* `{mask}` ⟨redacted: GitHub token⟩\r\n")
     );
 }
 
 #[test]
 fn scrubbing_twice_is_scrubbing_once_whatever_the_text() {
     let examples =
-        rules::all().map(|rule| rule.example).chain(LINKS.iter().map(|link| link.example));
+        rules::all().map(|rule| rule.example).chain(SYNTAXES.iter().map(|syntax| syntax.example));
     let mut pieces: Vec<_> = examples.flat_map(|example| example.split_inclusive(' ')).collect();
     pieces.extend(["\n", "\r\n", "\\", "\"", "é", "⟨redacted: ", "⟩", "⟨redacted: token⟩"]);
-    // This pattern also matches a marker.
+    // This pattern also matches a mask.
     let redactor = Redactor { patterns: vec![Regex::new("^red|acted").unwrap()], ..redactor() };
     let redacted = redactor.session(Session::default(), Project::default());
     for seed in 0..2000 {
         let mut dice = Rng::with_seed(seed);
         let template: String = (0..8).map(|_| *dice.choice(&pieces).unwrap()).collect();
-        let mut once = generate(&template.replace('§', "{16}"), seed);
+        let mut once = generate(&template.replace(SECRET, "{16}"), seed);
         redacted.scrub(&mut once);
         let mut twice = once.clone();
         redacted.scrub(&mut twice);

@@ -1,25 +1,29 @@
-//! A note's text as it reads without Markdown escapes, and the way back to its source.
+//! Removes Markdown escapes from a note's text, and maps ranges of the result back to the note.
 
 use std::ops::Range;
 
-/// The invisible character that notes use where Markdown has no escape.
+/// Notes use this invisible character where Markdown has no escape.
 const WORD_JOINER: char = '\u{2060}';
 
 pub struct Unescaped {
     text: String,
-    /// For each byte that was dropped, the offset in `text` of what followed it.
+    /// For each byte that was dropped, this has the offset in `text` of what followed it.
     dropped: Vec<usize>,
 }
 
 impl Unescaped {
     pub fn new(source: &str) -> Self {
-        let (mut text, mut dropped) = (String::with_capacity(source.len()), Vec::new());
+        let mut text = String::with_capacity(source.len());
+        let mut dropped = Vec::new();
         let mut chars = source.chars().peekable();
         while let Some(c) = chars.next() {
-            let escaped = chars.next_if(|next| c == '\\' && next.is_ascii_punctuation());
-            if escaped.is_some() || matches!(c, WORD_JOINER | '\r') {
+            if c == '\\'
+                && let Some(escaped) = chars.next_if(char::is_ascii_punctuation)
+            {
+                dropped.push(text.len());
+                text.push(escaped);
+            } else if c == WORD_JOINER || c == '\r' {
                 dropped.extend(std::iter::repeat_n(text.len(), c.len_utf8()));
-                text.extend(escaped);
             } else {
                 text.push(c);
             }
@@ -31,9 +35,13 @@ impl Unescaped {
         &self.text
     }
 
-    /// Includes the escape of the range's first character, but not that of the one after its last.
+    /// The result includes the backslash of the range's first character, but not the backslash of
+    /// the character that follows the range.
     pub fn source_range(&self, range: &Range<usize>) -> Range<usize> {
-        let in_source = |offset| offset + self.dropped.partition_point(|&at| at < offset);
-        in_source(range.start)..in_source(range.end)
+        self.source_offset(range.start)..self.source_offset(range.end)
+    }
+
+    fn source_offset(&self, offset: usize) -> usize {
+        offset + self.dropped.partition_point(|&position| position < offset)
     }
 }

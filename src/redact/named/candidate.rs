@@ -1,87 +1,115 @@
-//! Where a value may start, and where it then ends.
+//! Decides where a value may start, and where it then ends.
 
 use std::ops::Range;
 
 use crate::redact::value::JUDGED_BYTES;
 use crate::redact::window;
 
-const QUOTES: [(char, char); 7] =
-    [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」'), ('『', '』')];
-const LONGEST_QUOTED: usize = 4096;
+const MAX_QUOTED_LEN: usize = 4096;
+const MAX_PARAMETER_NAME_LEN: usize = 32;
+/// An unquoted value of this length may go on beyond the bytes that were judged. The margin allows
+/// for trailing punctuation that was trimmed.
+const POSSIBLY_CUT_LEN: usize = JUDGED_BYTES - 8;
 
 /// Some text that could be a value.
 pub struct Candidate {
-    /// Of a very long unquoted value, only the start.
+    /// For a very long unquoted value, this covers only its start.
     pub range: Range<usize>,
-    pub is_quoted: bool,
+    is_quoted: bool,
 }
 
 impl Candidate {
-    /// The value that starts at `start`, if one can.
+    /// The value that starts at `start`, if one can start there.
     pub fn at(text: &str, start: usize) -> Option<Self> {
         let (before, rest) = text.split_at_checked(start)?;
-        let (previous, first) = (before.chars().next_back()?, rest.chars().next()?);
+        let previous = before.chars().next_back()?;
+        let first = rest.chars().next()?;
         if previous.is_ascii_alphanumeric() || ends_a_word(first) {
             return None;
         }
-        if let Some((_, close)) = QUOTES.into_iter().find(|&(open, _)| open == previous)
-            && let Some((value, _)) = window(text, start, LONGEST_QUOTED).split_once([close, '\n'])
+        if let Some(close) = closing_quote(previous)
+            && let Some((value, _)) = window(text, start, MAX_QUOTED_LEN).split_once([close, '\n'])
             && rest[value.len()..].starts_with(close)
         {
             let len = value.trim_end_matches('\\').len();
             return Some(Self { range: start..start + len, is_quoted: true });
         }
+        let is_punctuation =
+            matches!(first, '=' | ':' | ',' | ';' | '*' | '|' | '>' | ')' | ']' | '}');
         let can_start = match previous {
-            '=' => !"=>{".contains(first),
+            // `==` and `=>` are still the operator, and in `={x}` the value starts after the brace.
+            '=' => !matches!(first, '=' | '>' | '{'),
+            // A shell's default value follows `:-`.
             '-' => before.ends_with(":-"),
-            ':' => !"=:-*".contains(first),
-            '{' | '[' | '>' | '|' | ',' | '*' => !"=:,;*|>)]}".contains(first),
-            _ => ends_a_word(previous) && !"=:,;*|>)]}".contains(first),
+            ':' => !matches!(first, '=' | ':' | '-' | '*'),
+            '{' | '[' | '>' | '|' | ',' | '*' => !is_punctuation,
+            _ => ends_a_word(previous) && !is_punctuation,
         };
-        can_start.then(|| Self {
-            range: start..start + unquoted(window(text, start, JUDGED_BYTES)).len(),
-            is_quoted: false,
-        })
+        if !can_start {
+            return None;
+        }
+        let len = unquoted_value(window(text, start, JUDGED_BYTES)).len();
+        Some(Self { range: start..start + len, is_quoted: false })
     }
 
-    /// The range to redact. It is worked out last, since it may be of any length.
-    pub fn whole(&self, text: &str) -> Range<usize> {
-        let Range { start, end } = self.range;
-        if self.is_quoted || end - start < JUDGED_BYTES - 8 {
-            return start..end;
+    /// The range to redact. Only a secret needs this, which matters because it may be very long.
+    pub fn full_range(&self, text: &str) -> Range<usize> {
+        if self.is_quoted || self.range.len() < POSSIBLY_CUT_LEN {
+            return self.range.clone();
         }
-        start..start + unquoted(&text[start..]).len()
+        let start = self.range.start;
+        start..start + unquoted_value(&text[start..]).len()
     }
 
     pub fn is_last_on_its_line(&self, text: &str) -> bool {
+        if self.range.len() >= POSSIBLY_CUT_LEN {
+            return true;
+        }
         let rest = window(text, self.range.end, 8).lines().next().unwrap_or_default();
-        self.range.len() >= JUDGED_BYTES - 8
-            || !rest.contains(|c: char| c.is_alphanumeric() || ":,(".contains(c))
+        !rest.contains(|c: char| c.is_alphanumeric() || matches!(c, ':' | ',' | '('))
     }
 }
 
-fn ends_a_word(c: char) -> bool {
+fn closing_quote(opening: char) -> Option<char> {
+    match opening {
+        '"' | '\'' | '`' => Some(opening),
+        '“' => Some('”'),
+        '‘' => Some('’'),
+        '「' => Some('」'),
+        '『' => Some('』'),
+        _ => None,
+    }
+}
+
+pub fn ends_a_word(c: char) -> bool {
     !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | '\\')
 }
 
-/// The value that `text` opens with, less the punctuation, tag or parameter that follows it.
-fn unquoted(text: &str) -> &str {
-    let starts_a_parameter = |rest: &str| {
-        let after_name = window(rest, 0, 32)
-            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
-        rest.starts_with(char::is_alphabetic) && after_name.starts_with('=')
-    };
-    let is_end = |&(at, c): &(usize, char)| match c {
-        '&' | ';' | ',' => starts_a_parameter(&text[at + 1..]),
-        '<' => text[at..].starts_with("</"),
-        ']' => text[at..].starts_with("]]>"),
-        _ => ends_a_word(c),
-    };
-    let word = &text[..text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at)];
-    // An ellipsis marks a shortened example, and stays to be judged.
-    if word.ends_with("...") {
-        word
-    } else {
-        word.trim_end_matches([',', ';', '.', ':', '?', ')', '}', ']', '*', '|'])
+/// The value that `text` opens with, without the punctuation, tag or parameter that follows it.
+fn unquoted_value(text: &str) -> &str {
+    let mut word = text;
+    for (index, c) in text.char_indices() {
+        let is_end = match c {
+            '&' | ';' | ',' => starts_with_parameter(&text[index + 1..]),
+            '<' => text[index..].starts_with("</"),
+            ']' => text[index..].starts_with("]]>"),
+            _ => ends_a_word(c),
+        };
+        if is_end {
+            word = &text[..index];
+            break;
+        }
     }
+    // An ellipsis stays, because it shows that the value is a shortened example.
+    if word.ends_with("...") {
+        return word;
+    }
+    word.trim_end_matches([',', ';', '.', ':', '?', ')', '}', ']', '*', '|'])
+}
+
+/// Whether the text opens like `ssl=true`.
+fn starts_with_parameter(text: &str) -> bool {
+    let after_name = window(text, 0, MAX_PARAMETER_NAME_LEN)
+        .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+    text.starts_with(char::is_alphabetic) && after_name.starts_with('=')
 }

@@ -1,55 +1,102 @@
-//! The cells below a heading such as "Password", in a Markdown, CSV or aligned table.
+//! Reads the cells below a heading such as "Password", in a Markdown, CSV or aligned table.
 
 use std::ops::Range;
 
 use super::name::Name;
 use crate::redact::window;
 
-const DELIMITERS: [&str; 5] = ["|", "│", "\t", ",", "  "];
-const LONGEST_ROW: usize = 400;
+/// In an aligned table, two or more spaces part the cells.
+const SPACES: &str = "  ";
+const DELIMITERS: [&str; 5] = ["|", "│", "\t", ",", SPACES];
+const PADDING: [char; 4] = [' ', '`', '"', '*'];
+const MAX_ROW_LEN: usize = 400;
+/// A heading may have this many bytes besides the name, as "Initial password" has.
+const MAX_EXTRA_HEADING_LEN: usize = 16;
 
-/// The cells below `name`, for as long as the rows have as many cells as the heading's row.
-pub fn below<'a>(text: &'a str, name: &Name) -> Option<impl Iterator<Item = Range<usize>> + 'a> {
-    let before = &text
-        [text.floor_char_boundary(name.range.start.saturating_sub(LONGEST_ROW))..name.range.start];
-    let line_start = name.range.start - before.rsplit('\n').next()?.len();
-    let mut next_row = line_start;
-    let mut rows = std::iter::from_fn(move || {
-        let rest = window(text, next_row, LONGEST_ROW);
-        let len = rest.find('\n').or((next_row + rest.len() == text.len()).then_some(rest.len()))?;
-        let row = next_row..next_row + len;
-        next_row = text.len().min(row.end + 1);
-        Some(row).filter(|row| !row.is_empty())
-    });
-    let headings = rows.next()?;
-    let is_heading = |cell: Range<usize>| {
-        // A word or two may come with it, as in "Initial password" or "Password (old)".
-        let after = text.get(name.range.end..cell.end);
-        cell.start <= name.range.start
-            && after.is_some_and(|after| after.is_empty() || after.starts_with(" ("))
-            && text[cell.clone()].chars().all(|c| c.is_alphanumeric() || " _-()".contains(c))
-            && cell.len() <= name.range.len() + 16
-    };
-    let (delimiter, column, count) = DELIMITERS.into_iter().find_map(|delimiter| {
-        let cells = cells(text, headings.clone(), delimiter);
-        let column = cells.iter().cloned().position(is_heading)?;
-        (cells.len() > 1).then_some((delimiter, column, cells.len()))
-    })?;
-    let is_rule = |row: &Range<usize>| !text[row.clone()].contains(char::is_alphanumeric);
-    let rows = rows.filter(move |row| !is_rule(row)).map(move |row| cells(text, row, delimiter));
-    Some(rows.take_while(move |cells| cells.len() == count).map(move |cells| cells[column].clone()))
+/// An iterator over a column's cells. It ends at a row with another number of cells.
+pub struct Column<'a> {
+    text: &'a str,
+    next_row_start: usize,
+    delimiter: &'static str,
+    index: usize,
+    cells_per_row: usize,
 }
 
-/// Each cell of a row, less its padding and quotes.
+impl<'a> Column<'a> {
+    /// The column below `name`, if that is a heading.
+    pub fn below(text: &'a str, name: &Name) -> Option<Self> {
+        let earliest = text.floor_char_boundary(name.range.start.saturating_sub(MAX_ROW_LEN));
+        let line_end_before = text[earliest..name.range.start].rfind('\n');
+        let row_start = line_end_before.map_or(earliest, |offset| earliest + offset + 1);
+        let row = row_at(text, row_start)?;
+        for delimiter in DELIMITERS {
+            if !text[row.clone()].contains(delimiter) {
+                continue;
+            }
+            let headings = cells(text, row.clone(), delimiter);
+            if headings.len() > 1
+                && let Some(index) = headings.iter().position(|cell| is_heading(text, cell, name))
+            {
+                let next_row_start = row.end + 1;
+                let cells_per_row = headings.len();
+                return Some(Self { text, next_row_start, delimiter, index, cells_per_row });
+            }
+        }
+        None
+    }
+}
+
+impl Iterator for Column<'_> {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        loop {
+            let row = row_at(self.text, self.next_row_start)?;
+            self.next_row_start = row.end + 1;
+            // A row without letters or digits is a rule, such as `|---|---|`.
+            if !self.text[row.clone()].contains(char::is_alphanumeric) {
+                continue;
+            }
+            let cells = cells(self.text, row, self.delimiter);
+            if cells.len() != self.cells_per_row {
+                return None;
+            }
+            return cells.into_iter().nth(self.index);
+        }
+    }
+}
+
+/// The line at `start`, unless it is empty or too long for a row.
+fn row_at(text: &str, start: usize) -> Option<Range<usize>> {
+    if start >= text.len() {
+        return None;
+    }
+    let rest = window(text, start, MAX_ROW_LEN);
+    match rest.find('\n') {
+        Some(0) => None,
+        Some(len) => Some(start..start + len),
+        None if start + rest.len() == text.len() => Some(start..text.len()),
+        None => None,
+    }
+}
+
+/// Whether the cell is the name with at most a word or two, as in "Password (old)".
+fn is_heading(text: &str, cell: &Range<usize>, name: &Name) -> bool {
+    let Some(after_name) = text.get(name.range.end..cell.end) else { return false };
+    cell.start <= name.range.start
+        && cell.len() <= name.range.len() + MAX_EXTRA_HEADING_LEN
+        && (after_name.is_empty() || after_name.starts_with(" ("))
+        && text[cell.clone()].chars().all(|c| c.is_alphanumeric() || " _-()".contains(c))
+}
+
+/// Splits a row into its cells, without their padding and quotes.
 fn cells(text: &str, row: Range<usize>, delimiter: &str) -> Vec<Range<usize>> {
-    const PADDING: [char; 4] = [' ', '`', '"', '*'];
     let mut cells = Vec::new();
     let mut start = row.start;
     for cell in text[row].split(delimiter) {
         let content = cell.trim_matches(PADDING);
         let content_start = start + cell.len() - cell.trim_start_matches(PADDING).len();
-        // In an aligned table, any number of spaces is one delimiter.
-        if !(content.is_empty() && delimiter == "  ") {
+        if !content.is_empty() || delimiter != SPACES {
             cells.push(content_start..content_start + content.len());
         }
         start += cell.len() + delimiter.len();

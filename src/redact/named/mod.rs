@@ -1,149 +1,187 @@
-//! Values that go with a name such as `password` or `api_key`, in config, code, tables or prose.
+//! Finds values that go with a name such as `password` or `api_key`, in config, code or prose.
 //!
-//! Three things are weighed together: how certain the [`name`] is, how firmly the [`link`] ties the
-//! value to it, and how the value looks. [`Tie::least_look`] says which combinations count.
+//! Three things decide together: how surely the [`name`] is a secret's, how firmly the [`syntax`]
+//! binds the value to it, and how strong the value is. [`Binding::minimum_strength`] has the table.
 
+mod binding;
 mod candidate;
 mod columns;
-pub mod link;
 mod name;
+pub mod syntax;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
+use self::binding::Binding;
 use self::candidate::Candidate;
-use self::link::{Context, Tie};
-pub use self::name::{Certainty, Name, Noun, spellings};
+pub use self::name::{Certainty, KEYWORDS, Name};
+use self::syntax::Context;
 use super::Secret;
-use super::value::{self, Look};
+use super::value::{self, Strength};
 
-/// How far after its name a value may start.
-const REACH: usize = 100;
-/// A column is given up after this many cells without a secret.
-const MOST_HARMLESS_CELLS: usize = 3;
-/// What comes between a value and a name that follows it, as in "use … as the password".
-const BACKWARD_LINKS: [&str; 9] =
+/// A value may start this many bytes after its name.
+const MAX_DISTANCE: usize = 100;
+/// An operator such as `="` or ` = ` is at most this long.
+const MAX_OPERATOR_LEN: usize = 3;
+/// The search of a column stops at this many cells without a secret.
+const MAX_HARMLESS_CELLS: usize = 3;
+/// These words lead from a value to a name that follows it, as in "use x as the password".
+const WORDS_AFTER_VALUE: [&str; 9] =
     [" as the ", " as my ", " as ", " is the ", " is my ", " for the ", "が", "を", "という"];
 
-pub fn find(text: &str, mut names: Vec<Name>) -> Vec<Secret> {
-    // Of two nouns in one name, as in `secret_key`, the more certain counts, or else the later.
-    names.reverse();
-    names.sort_by_key(|name| (name.range.end, std::cmp::Reverse(name.certainty)));
+pub fn find(text: &str, names: &[Name]) -> Vec<Secret> {
+    // A name such as `secret_key` was found once for each of its keywords. The most certain one
+    // counts, or else the last one.
+    let mut names: Vec<&Name> = names.iter().rev().collect();
+    names.sort_by_key(|name| (name.range.end, Reverse(name.certainty)));
     names.dedup_by_key(|name| name.range.end);
 
-    let mut secrets: Vec<Secret> = Vec::new();
+    let mut secrets = Vec::new();
     let mut redacted_until = 0;
     for (index, name) in names.iter().enumerate() {
         if name.range.end <= redacted_until {
             continue;
         }
-        // A value beyond the next two names is theirs to find.
+        // A value that lies beyond two more names belongs to one of those.
         let limit = names.get(index + 2).map_or(text.len(), |later| later.range.start);
-        if let Some(secret) = after(text, name, limit.min(name.range.end + REACH)) {
+        if let Some(secret) = find_after(text, name, limit.min(name.range.end + MAX_DISTANCE)) {
             redacted_until = secret.range.end;
             secrets.push(secret);
         } else if name.certainty > Certainty::Key {
-            secrets.extend(before(text, name));
-            secrets.extend(below(text, name));
+            secrets.extend(find_before(text, name));
+            secrets.extend(find_in_column(text, name));
         }
     }
     secrets
 }
 
-/// The first secret that starts between the name and `limit`.
-fn after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
-    (name.range.end + 1..=limit).filter_map(|start| Candidate::at(text, start)).find_map(
-        |candidate| {
-            let value = &text[candidate.range.clone()];
-            let gap = &text[name.range.end..candidate.range.start];
-            // Only the closest of ties accepts a plain word, and spares judging every word in reach.
-            let firmest = if gap.len() <= 3 { Tie::Literal } else { Tie::Quoted };
-            let look = look(value, name, firmest)?;
-            let context = Context::new(text, name, candidate.range.start);
-            let is_plausible = |tie| match tie {
-                _ if value.starts_with("--") => false,
-                // "Pass" is also a verb, and what follows it in quotes is then often code.
-                Tie::Quoted if name.certainty < Certainty::Password && value::is_call(value) => {
-                    false
-                }
-                Tie::Literal | Tie::Quoted => !value::is_lookup(value),
-                Tie::Bare => !value::is_code(value),
-                Tie::NextLine if !candidate.is_last_on_its_line(text) => false,
-                _ => {
-                    is_plausible_in_prose(value, look) && !value::words(gap).any(name::is_attribute)
-                }
-            };
-            let tie = Tie::ALL.into_iter().find(|&tie| {
-                tie.least_look(name.certainty).is_some_and(|least| look >= least)
-                    && is_plausible(tie)
-                    && context.has(tie)
-            })?;
-            // In code, `password = input2` is as likely as `password = hunter2`.
-            let may_be_identifier =
-                tie == Tie::Bare && look < Look::Hash && !value::has_long_number(value);
-            Some(Secret {
-                range: candidate.whole(text),
-                kind: name.kind,
-                is_distinctive: !may_be_identifier && value::is_distinctive(value, look),
-            })
-        },
-    )
+/// Finds the first secret that starts between the name and `limit`.
+fn find_after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
+    for start in name.range.end + 1..=limit {
+        if let Some(candidate) = Candidate::at(text, start)
+            && let Some(secret) = judge_candidate(text, name, &candidate)
+        {
+            return Some(secret);
+        }
+    }
+    None
 }
 
-fn before(text: &str, name: &Name) -> Option<Secret> {
-    let lead = &text[..name.range.start];
-    let lead = ["API ", "api ", "access "]
-        .into_iter()
-        .find_map(|word| lead.strip_suffix(word))
-        .unwrap_or(lead);
-    let end = BACKWARD_LINKS
-        .into_iter()
-        .find_map(|link| lead.strip_suffix(link))?
-        .trim_end_matches([' ', '`', '"', '\'', '」'])
-        .len();
-    let in_value = |b: &u8| b.is_ascii_graphic() && !b"`\"'".contains(b);
-    let len = text[..end].bytes().rev().take(value::JUDGED_BYTES).take_while(in_value).count();
-    in_prose(text, end - len..end, name, Tie::Near)
+fn judge_candidate(text: &str, name: &Name, candidate: &Candidate) -> Option<Secret> {
+    let value = &text[candidate.range.clone()];
+    // A plain word counts as a value only right after the name, as in `PASSWORD=x`. This spares
+    // the work of judging every word of a sentence.
+    let follows_at_once = candidate.range.start - name.range.end <= MAX_OPERATOR_LEN;
+    let firmest = if follows_at_once { Binding::Literal } else { Binding::Quoted };
+    let strength = sufficient_strength(value, name, firmest)?;
+    let context = Context::new(text, name, candidate.range.start);
+    let binding = Binding::ALL.into_iter().find(|&binding| {
+        binding.minimum_strength(name.certainty).is_some_and(|minimum| strength >= minimum)
+            && is_plausible(text, name, candidate, strength, binding)
+            && context.has(binding)
+    })?;
+    // In code, `password = input2` is as likely as `password = hunter2`.
+    let may_be_identifier =
+        binding == Binding::Bare && strength < Strength::Hash && !value::has_long_number(value);
+    Some(Secret {
+        range: candidate.full_range(text),
+        kind: name.kind,
+        is_distinctive: !may_be_identifier && value::is_distinctive(value, strength),
+    })
 }
 
-fn below(text: &str, name: &Name) -> impl Iterator<Item = Secret> {
-    let mut harmless = 0;
-    let cells = columns::below(text, name).into_iter().flatten();
-    let judged = cells.map(|cell| in_prose(text, cell, name, Tie::Prose));
-    judged
-        .take_while(move |secret| {
-            harmless += usize::from(secret.is_none());
-            harmless < MOST_HARMLESS_CELLS
-        })
-        .flatten()
+/// Rules out the harmless things that each binding often has in the place of a value.
+fn is_plausible(
+    text: &str,
+    name: &Name,
+    candidate: &Candidate,
+    strength: Strength,
+    binding: Binding,
+) -> bool {
+    let value = &text[candidate.range.clone()];
+    if value.starts_with("--") {
+        return false;
+    }
+    match binding {
+        // "Pass" is also a verb, and what follows it in quotes is then often code.
+        Binding::Quoted if name.certainty < Certainty::Password && value::is_call(value) => false,
+        Binding::Literal | Binding::Quoted => !value::is_lookup(value),
+        Binding::Bare => !value::is_code(value),
+        Binding::NextLine if !candidate.is_last_on_its_line(text) => false,
+        Binding::Prose | Binding::NextLine | Binding::Adjacent | Binding::Near => {
+            let between = &text[name.range.end..candidate.range.start];
+            is_plausible_in_prose(value, strength) && !value::words(between).any(name::is_attribute)
+        }
+    }
 }
 
-fn in_prose(text: &str, range: Range<usize>, name: &Name, tie: Tie) -> Option<Secret> {
+/// Finds a value that comes before its name, as in "use x as the password".
+fn find_before(text: &str, name: &Name) -> Option<Secret> {
+    let before = &text[..name.range.start];
+    let before = strip_any_suffix(before, &["API ", "api ", "access "]).unwrap_or(before);
+    let before = strip_any_suffix(before, &WORDS_AFTER_VALUE)?;
+    let before = before.trim_end_matches([' ', '`', '"', '\'', '」']);
+    let last_bytes = before.bytes().rev().take(value::JUDGED_BYTES);
+    let len = last_bytes.take_while(|&byte| !candidate::ends_a_word(byte.into())).count();
+    judge_in_prose(text, before.len() - len..before.len(), name, Binding::Near)
+}
+
+fn strip_any_suffix<'a>(text: &'a str, suffixes: &[&str]) -> Option<&'a str> {
+    suffixes.iter().find_map(|suffix| text.strip_suffix(suffix))
+}
+
+/// Finds the values below a name that is the heading of a table's column.
+fn find_in_column(text: &str, name: &Name) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    let mut harmless_cells = 0;
+    for cell in columns::Column::below(text, name).into_iter().flatten() {
+        match judge_in_prose(text, cell, name, Binding::Prose) {
+            Some(secret) => secrets.push(secret),
+            None => harmless_cells += 1,
+        }
+        if harmless_cells == MAX_HARMLESS_CELLS {
+            break;
+        }
+    }
+    secrets
+}
+
+fn judge_in_prose(
+    text: &str,
+    range: Range<usize>,
+    name: &Name,
+    binding: Binding,
+) -> Option<Secret> {
     let value = &text[range.clone()];
-    let look = look(value, name, tie).filter(|&look| is_plausible_in_prose(value, look))?;
-    Some(Secret { range, kind: name.kind, is_distinctive: value::is_distinctive(value, look) })
-}
-
-/// How a value looks, if that would be enough with this name and this tie.
-fn look(value: &str, name: &Name, tie: Tie) -> Option<Look> {
-    let shortest = match name.certainty {
-        Certainty::Password => 6,
-        Certainty::Secret => 8,
-        Certainty::Token => 12,
-        Certainty::Key => 20,
-    };
-    // Beside anything but a password, a number is a size or a time.
-    let is_amount = || name.certainty < Certainty::Password && value::is_number(value);
-    if value.len() < shortest || is_amount() {
+    let strength = sufficient_strength(value, name, binding)?;
+    if !is_plausible_in_prose(value, strength) {
         return None;
     }
-    Look::at_least(tie.least_look(name.certainty)?, value).filter(|_| !value::is_location(value))
+    Some(Secret { range, kind: name.kind, is_distinctive: value::is_distinctive(value, strength) })
 }
 
-/// Sentences also mention code, settings and versions.
-fn is_plausible_in_prose(value: &str, look: Look) -> bool {
-    let is_chosen =
-        || value.contains(|c: char| c.is_ascii_digit()) && !value.contains([':', '.', '/']);
-    !value::is_setting(value)
-        && !value::is_code(value)
-        && (look > Look::Mixed || is_chosen() || value.contains(' '))
+/// A value's strength, if the value is long and strong enough for this name and this binding.
+fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Strength> {
+    if value.len() < name.certainty.min_value_len() {
+        return None;
+    }
+    // A number after `token` or `secret` is a size or a time. Only a password can be all digits.
+    if name.certainty < Certainty::Password && value::is_number(value) {
+        return None;
+    }
+    let strength = Strength::at_least(binding.minimum_strength(name.certainty)?, value)?;
+    if value::is_location(value) {
+        return None;
+    }
+    Some(strength)
+}
+
+/// Rules out the code, settings and versions that sentences mention.
+fn is_plausible_in_prose(value: &str, strength: Strength) -> bool {
+    if value::is_setting(value) || value::is_code(value) {
+        return false;
+    }
+    let is_like_a_chosen_password =
+        value.contains(|c: char| c.is_ascii_digit()) && !value.contains([':', '.', '/']);
+    strength > Strength::Mixed || is_like_a_chosen_password || value.contains(' ')
 }

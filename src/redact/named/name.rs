@@ -1,155 +1,37 @@
-//! Which names stand for a credential.
+//! Decides which names stand for a credential, and how surely.
+//!
+//! A name is built around a keyword. The words around the keyword raise or lower the certainty:
+//! `api_key` is a secret, `key` may be one, and `sort_key` and `key_file` are not.
 
 use std::ops::Range;
 
 use crate::redact::value::{is_number, words};
 use crate::text::is_one_of;
 
-/// How surely a name's value is a secret.
+/// How surely a name's value is a secret, from the least to the most certain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
-    /// Most keys are not secret.
+    /// The value is usually no secret, as with `key` or `session`.
     Key,
-    /// Some tokens are not secret.
+    /// The value is often no secret, as with `token`.
     Token,
-    /// A secret, normally a generated one.
+    /// The value is a secret, and normally a generated one.
     Secret,
-    /// A secret that a person may have chosen.
+    /// The value is a secret that a person may have chosen.
     Password,
 }
 
-/// The word that makes a name a credential's.
-pub struct Noun {
-    /// In any case, with `|` between them.
-    spellings: &'static str,
-    kind: &'static str,
-    alone: Certainty,
-    /// After one of [`USES`], or as part of an environment variable.
-    qualified: Certainty,
-}
-
-const fn noun(
-    spellings: &'static str,
-    kind: &'static str,
-    alone: Certainty,
-    qualified: Certainty,
-) -> Noun {
-    Noun { spellings, kind, alone, qualified }
-}
-
-#[rustfmt::skip]
-static NOUNS: [Noun; 16] = {
-    use Certainty::*;
-    [
-        noun("password|passwd|passphrase|passcode|pin code|pwd|psk|authtok", "password", Password, Password),
-        noun("パスワード|パスフレーズ|パスコード|暗証番号|合言葉|密码|密碼|비밀번호", "password", Password, Password),
-        noun("ぱすわーど|ﾊﾟｽﾜｰﾄﾞ|ＰＷ|ＰＡＳＳ|パスワ|暗号化キー|暗号鍵", "password", Password, Password),
-        noun("passwort|kennwort|mot de passe|contraseña|senha|wachtwoord|пароль", "password", Password, Password),
-        noun("pw", "password", Password, Password),
-        noun("pass|パス", "password", Secret, Password),
-        noun("secret|credential|credentials|creds|シークレット|秘密鍵|認証情報|密钥", "secret", Secret, Secret),
-        noun("auth|salt|pepper|cookie", "secret", Token, Secret),
-        noun("token|トークン|令牌", "token", Token, Secret),
-        noun("アクセストークン|APIトークン|認証トークン", "token", Secret, Secret),
-        noun("pat|jwt|bearer", "token", Key, Secret),
-        noun("session|sid|clearance", "cookie", Key, Key),
-        noun("signing|encrypt|encryption|webhook|dsn|license|licence", "secret", Key, Key),
-        noun("key", "key", Key, Secret),
-        noun("キー|鍵", "key", Key, Key),
-        noun("APIキー|API キー|アクセスキー|シークレットキー|認証キー|ライセンスキー", "API key", Secret, Secret),
-    ]
-};
-
-/// What a credential is for, as in `api_key`, `dbpass` or "access token".
-const USES: &str = "\
-    access account admin api app application auth bearer bind bot client consumer db deploy \
-    encryption hmac jwt key licence license mail master personal preshared private proxy refresh \
-    require role root secret security server service session shared signing smtp ssh store \
-    subscription user webhook wifi";
-/// What makes a token, a key or a pass a cursor, a unit of text, a lookup or a round.
-const OTHER_USES: &str = "\
-    bos cache cancellation continuation dedup eos first foreign gpg host idempotency last lookup \
-    next object pad page partition primary pub public publishable render routing row second single \
-    site sort ssh sync";
-/// After the noun, these make the name one for something about the credential.
-const ATTRIBUTES: &str = "\
-    address algorithm arn checksum commit count digest dir endpoint expiry file fingerprint hash \
-    header id ids length name path policy prefix ref regex sha type uri url uuid version";
-/// After the noun, these change nothing, as in `API_KEY_PROD`.
-const VARIANTS: &str = "\
-    b base ci data dev development hex live local new old plain prod production qa raw ro rw s \
-    stage staging str string test text value";
-/// A name that opens with one of these is usually a switch.
-const SWITCHES: &str = "ask disable enable has hide is no show skip use";
-
-/// A name reaches at most this far to either side of its noun.
-const REACH: usize = 40;
-
-pub struct Name {
-    pub range: Range<usize>,
-    pub kind: &'static str,
-    pub certainty: Certainty,
-}
-
-pub fn spellings() -> impl Iterator<Item = (&'static str, &'static Noun)> {
-    NOUNS.iter().flat_map(|noun| noun.spellings.split('|').map(move |spelling| (spelling, noun)))
-}
-
-pub fn is_attribute(word: &str) -> bool {
-    is_one_of(word, ATTRIBUTES)
-}
-
-impl Name {
-    /// The name that the noun at `hit` is part of, if that is a credential's.
-    pub fn around(text: &str, hit: Range<usize>, noun: &Noun) -> Option<Self> {
-        let spelling = &text[hit.clone()];
-        if !spelling.ends_with(|c: char| c.is_ascii()) {
-            // Japanese has no spaces, so Latin letters after the noun are already the value. More
-            // katakana make it another word.
-            let goes_on = text[hit.end..].starts_with(|c| ('ァ'..='ヺ').contains(&c));
-            return (!goes_on).then_some(Self {
-                range: hit,
-                kind: noun.kind,
-                certainty: noun.alone,
-            });
-        }
-        let in_name = |b: &u8| b.is_ascii_alphanumeric() || matches!(b, b'_' | b'-');
-        let end = hit.end + text[hit.end..].bytes().take(REACH).take_while(in_name).count();
-        let suffix = &text[hit.end..end];
-        if continues_the_word(spelling, suffix) {
-            return None;
-        }
-        let start =
-            hit.start - text[..hit.start].bytes().rev().take(REACH).take_while(in_name).count();
-        let (name, prefix) = (&text[start..end], &text[start..hit.start]);
-        let qualifier = words(prefix).next_back().unwrap_or_else(|| word_before(&text[..start]));
-        let has_use = is_one_of(qualifier, USES);
-        // Short nouns end many other words: `monkey`, `bypass`, `oauth`.
-        let ends_a_word = spelling.len() < 5
-            && !prefix.is_empty()
-            && words(&text[start..hit.end])
-                .next_back()
-                .is_some_and(|word| word.len() > spelling.len());
-        let has_other_use = noun.alone < Certainty::Password
-            && is_one_of(qualifier, OTHER_USES)
-            && !(has_use && noun.qualified == Certainty::Password);
-        if has_other_use || words(suffix).any(is_attribute) {
-            return None;
-        }
-
-        let is_variable = prefix.contains('_') && is_upper_case(name);
-        let certainty = if has_use || is_variable { noun.qualified } else { noun.alone };
-        let is_doubtful = (ends_a_word && !has_use)
-            || suffix.starts_with('s')
-            || words(prefix).next().is_some_and(|word| is_one_of(word, SWITCHES))
-            || words(suffix).any(|word| !is_number(word) && !is_one_of(word, VARIANTS));
-        let kind = if noun.kind == "key" && has_use { "API key" } else { noun.kind };
-        let certainty = if is_doubtful { certainty.lower()? } else { certainty };
-        Some(Self { range: start..end, kind, certainty })
-    }
-}
-
 impl Certainty {
+    /// A shorter value than this is no secret.
+    pub fn min_value_len(self) -> usize {
+        match self {
+            Self::Password => 6,
+            Self::Secret => 8,
+            Self::Token => 12,
+            Self::Key => 20,
+        }
+    }
+
     fn lower(self) -> Option<Self> {
         match self {
             Self::Password => Some(Self::Secret),
@@ -160,20 +42,167 @@ impl Certainty {
     }
 }
 
+/// A word that makes a name a credential's.
+pub struct Keyword {
+    /// What the mask calls the value.
+    kind: &'static str,
+    /// The certainty of the keyword on its own.
+    alone: Certainty,
+    /// Its certainty after one of [`SECRET_PREFIXES`], or in the name of an environment variable.
+    qualified: Certainty,
+    /// They match in any case.
+    pub spellings: &'static [&'static str],
+}
+
+const fn keyword(
+    kind: &'static str,
+    alone: Certainty,
+    qualified: Certainty,
+    spellings: &'static [&'static str],
+) -> Keyword {
+    Keyword { kind, alone, qualified, spellings }
+}
+
+#[rustfmt::skip]
+pub const KEYWORDS: &[Keyword] = {
+    use Certainty::{Key, Password, Secret, Token};
+    &[
+        keyword("password", Password, Password, &["password", "passwd", "passphrase", "passcode", "pin code", "pwd", "psk", "authtok"]),
+        keyword("password", Password, Password, &["パスワード", "パスフレーズ", "パスコード", "暗証番号", "合言葉", "密码", "密碼", "비밀번호"]),
+        keyword("password", Password, Password, &["ぱすわーど", "ﾊﾟｽﾜｰﾄﾞ", "ＰＷ", "ＰＡＳＳ", "パスワ", "暗号化キー", "暗号鍵"]),
+        keyword("password", Password, Password, &["passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "пароль"]),
+        keyword("password", Password, Password, &["pw"]),
+        keyword("password", Secret, Password, &["pass", "パス"]),
+        keyword("secret", Secret, Secret, &["secret", "credential", "credentials", "creds", "シークレット", "秘密鍵", "認証情報", "密钥"]),
+        keyword("secret", Token, Secret, &["auth", "salt", "pepper", "cookie"]),
+        keyword("token", Token, Secret, &["token", "トークン", "令牌"]),
+        keyword("token", Secret, Secret, &["アクセストークン", "APIトークン", "認証トークン"]),
+        keyword("token", Key, Secret, &["pat", "jwt", "bearer"]),
+        keyword("cookie", Key, Key, &["session", "sid", "clearance"]),
+        keyword("secret", Key, Key, &["signing", "encrypt", "encryption", "webhook", "dsn", "license", "licence"]),
+        keyword("key", Key, Secret, &["key"]),
+        keyword("key", Key, Key, &["キー", "鍵"]),
+        keyword("API key", Secret, Secret, &["APIキー", "API キー", "アクセスキー", "シークレットキー", "認証キー", "ライセンスキー"]),
+    ]
+};
+
+/// Prefixes that say what a credential is for: `api_key`, `dbpass`, "access token".
+const SECRET_PREFIXES: &str = "\
+    access account admin api app application auth bearer bind bot client consumer db deploy \
+    encryption hmac jwt key licence license mail master personal preshared private proxy refresh \
+    require role root secret security server service session shared signing smtp ssh store \
+    subscription user webhook wifi";
+/// Prefixes that mark a name as harmless: `page_token`, `sort_key`, `first_pass`.
+const HARMLESS_PREFIXES: &str = "\
+    bos cache cancellation continuation dedup eos first foreign gpg host idempotency last lookup \
+    next object pad page partition primary pub public publishable render routing row second single \
+    site sort ssh sync";
+/// Suffixes that name a fact about a credential, and not its value: `token_url`, `key_id`.
+const ATTRIBUTE_SUFFIXES: &str = "\
+    address algorithm arn checksum commit count digest dir endpoint expiry file fingerprint hash \
+    header id ids length name path policy prefix ref regex sha type uri url uuid version";
+/// Suffixes that leave a name as certain as it was: `API_KEY_PROD`, `password_b64`.
+const NEUTRAL_SUFFIXES: &str = "\
+    b base ci data dev development hex live local new old plain prod production qa raw ro rw s \
+    stage staging str string test text value";
+/// A name that opens with one of these usually holds true or false: `show_password`.
+const SWITCH_PREFIXES: &str = "ask disable enable has hide is no show skip use";
+
+/// A name has at most this many bytes on either side of its keyword.
+const MAX_AFFIX_LEN: usize = 40;
+/// Keywords up to this length end many other words: `monkey`, `bypass`, `oauth`.
+const SHORT_KEYWORD_LEN: usize = 4;
+
+/// A name in a text that stands for a credential.
+pub struct Name {
+    pub range: Range<usize>,
+    pub kind: &'static str,
+    pub certainty: Certainty,
+}
+
+impl Name {
+    /// The name around the keyword that was `found`, unless that name is a harmless one.
+    pub fn around(text: &str, found: Range<usize>, keyword: &Keyword) -> Option<Self> {
+        let spelling = &text[found.clone()];
+        if !spelling.ends_with(|c: char| c.is_ascii()) {
+            return Self::without_affixes(text, found, keyword);
+        }
+        let end = found.end + count_name_bytes(text[found.end..].bytes());
+        let suffix = &text[found.end..end];
+        if continues_the_word(spelling, suffix) || words(suffix).any(is_attribute) {
+            return None;
+        }
+        let start = found.start - count_name_bytes(text[..found.start].bytes().rev());
+        let prefix = &text[start..found.start];
+        let qualifier = words(prefix).next_back().unwrap_or_else(|| word_before(&text[..start]));
+        let is_qualified = is_one_of(qualifier, SECRET_PREFIXES);
+        // `ssh` is in both lists: `ssh_key` is usually the public half, and `ssh_pass` a password.
+        let is_password = keyword.alone == Certainty::Password
+            || (is_qualified && keyword.qualified == Certainty::Password);
+        if !is_password && is_one_of(qualifier, HARMLESS_PREFIXES) {
+            return None;
+        }
+
+        let is_variable = prefix.contains('_') && is_upper_case(&text[start..end]);
+        let mut certainty =
+            if is_qualified || is_variable { keyword.qualified } else { keyword.alone };
+        let ends_another_word =
+            !is_qualified && ends_a_longer_word(&text[start..found.end], spelling);
+        if ends_another_word || has_doubtful_affix(prefix, suffix) {
+            certainty = certainty.lower()?;
+        }
+        let kind = if keyword.kind == "key" && is_qualified { "API key" } else { keyword.kind };
+        Some(Self { range: start..end, kind, certainty })
+    }
+
+    /// Japanese has no spaces, so Latin letters after the keyword are already the value.
+    fn without_affixes(text: &str, found: Range<usize>, keyword: &Keyword) -> Option<Self> {
+        // More katakana make it another word, as in キーボード (keyboard).
+        if text[found.end..].starts_with(|c| ('ァ'..='ヺ').contains(&c)) {
+            return None;
+        }
+        Some(Self { range: found, kind: keyword.kind, certainty: keyword.alone })
+    }
+}
+
+pub fn is_attribute(word: &str) -> bool {
+    is_one_of(word, ATTRIBUTE_SUFFIXES)
+}
+
 pub fn is_upper_case(name: &str) -> bool {
     name.is_ascii() && !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
-/// As in `author` or `KEYBOARD`. A plural is the same word.
-fn continues_the_word(noun: &str, suffix: &str) -> bool {
-    let is_same_case =
-        |c: char| c.is_ascii_lowercase() || (c.is_ascii_uppercase() && is_upper_case(noun));
-    suffix.starts_with(is_same_case) && !suffix.eq_ignore_ascii_case("s")
+fn count_name_bytes(bytes: impl Iterator<Item = u8>) -> usize {
+    let affix = bytes.take(MAX_AFFIX_LEN);
+    affix.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count()
 }
 
-/// The first word of a name with a space or a dot in it, such as "API key".
+/// Whether the keyword only starts a word, as in `author` or `KEYBOARD`. A plural does not count.
+fn continues_the_word(keyword: &str, suffix: &str) -> bool {
+    if suffix.eq_ignore_ascii_case("s") {
+        return false;
+    }
+    suffix.starts_with(|c: char| c.is_ascii_lowercase())
+        || (suffix.starts_with(|c: char| c.is_ascii_uppercase()) && is_upper_case(keyword))
+}
+
+/// Whether the keyword at the end of `name` only ends a word, as in `monkey`.
+fn ends_a_longer_word(name: &str, keyword: &str) -> bool {
+    keyword.len() <= SHORT_KEYWORD_LEN
+        && words(name).next_back().is_some_and(|word| word.len() > keyword.len())
+}
+
+/// Whether the name is a plural or a switch, or has an unknown word after its keyword.
+fn has_doubtful_affix(prefix: &str, suffix: &str) -> bool {
+    suffix.starts_with('s')
+        || words(prefix).next().is_some_and(|word| is_one_of(word, SWITCH_PREFIXES))
+        || words(suffix).any(|word| !is_number(word) && !is_one_of(word, NEUTRAL_SUFFIXES))
+}
+
+/// The word before a final space or dot, such as "API" before the "key" of "API key".
 fn word_before(text: &str) -> &str {
     let before = text.strip_suffix([' ', '.']).unwrap_or_default();
-    let len = before.bytes().rev().take(REACH).take_while(u8::is_ascii_alphabetic).count();
+    let len = before.bytes().rev().take(MAX_AFFIX_LEN).take_while(u8::is_ascii_alphabetic).count();
     &before[before.len() - len..]
 }

@@ -5,163 +5,196 @@
 mod places;
 mod tokens;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex_automata::meta::Regex;
 
-use super::value::{self, Look};
-use super::{Secret, compile, window};
+use super::value::{self, Strength};
+use super::{Secret, pattern, window};
 
-/// The shorthand of the patterns.
-const SIGNS: [(&str, &str); 3] = [
-    // The further arguments of a command, also on continued lines.
-    ("…", r#"(?:[^\n|;&'"]|\\\n|'[^\n']*'|"[^\n"]*")*?"#),
-    // The secret as one argument of a command, quoted or not.
-    ("§", r#"(?:"([^"\n]{5,})"|'([^'\n]{5,})'|([!-~&&[^-"'`]][!-~&&[^"'`;]]{4,}))"#),
-    // The secret as a whole word that can be no path, host, slug or pattern.
-    ("¶", r#"["'`]?([[:alnum:]][\w!@#$%^&*+=]{7,})(?:[^!-~]|["'`]|\\n|[.,;)]+(?:\s|$)|$)"#),
+/// The placeholders that patterns may use.
+const PLACEHOLDERS: &[(&str, &str)] = &[
+    // Further arguments of a command, also on continued lines.
+    ("{arguments}", r#"(?:[^\n|;&'"]|\\\n|'[^\n']*'|"[^\n"]*")*?"#),
+    // Captures the secret as one argument of a command, quoted or not.
+    (
+        "{secret_argument}",
+        r#"(?:"([^"\n]{5,})"|'([^'\n]{5,})'|([!-~&&[^-"'`]][!-~&&[^"'`;]]{4,}))"#,
+    ),
+    // Captures the secret as a word without dots, dashes or slashes, which is no path or host.
+    (
+        "{secret_word}",
+        r#"["'`]?([[:alnum:]][\w!@#$%^&*+=]{7,})(?:[^!-~]|["'`]|\\n|[.,;)]+(?:\s|$)|$)"#,
+    ),
 ];
-/// Only ASCII counts as part of a word, because Japanese has no spaces. `\n` and `%20` end one.
+/// Only ASCII counts as part of a word, because Japanese has no spaces. An escape such as `\n` or
+/// `%20` also ends a word.
 const WORD_START: &str = r"(?:^|[^[:alnum:]]|\\[nrt]|%..)";
 
-const SHORTEST_TOKEN: usize = 20;
-const SHORTEST_STRING: usize = 8;
-/// How far apart the two halves of a clue may be.
-const CLUE_REACH: usize = 400;
+const MIN_TOKEN_LEN: usize = 20;
+const MIN_STRING_LEN: usize = 8;
+/// A run of this many letters and digits is longer than the words in an identifier.
+const LONG_RUN: usize = 14;
+/// How many bytes a `{gap}` in a clue may span.
+const MAX_GAP: usize = 400;
+
+pub const COUNT: usize = tokens::RULES.len() + places::RULES.len();
 
 pub struct Rule {
+    /// What the mask calls the secret.
     pub kind: &'static str,
-    /// Literals in any case, with `|` between them. `a…b` asks for a `b` soon after the `a`.
-    clues: &'static str,
+    /// Every match has one of these literals, in any case. `curl{gap} -u` asks for `curl` with
+    /// ` -u` soon after it.
+    pub clues: &'static [&'static str],
+    pub capture: Capture,
     pattern: &'static str,
-    pub secret: Match,
-    /// `§` stands for a password. `{20}` stands for 20 letters and digits, `{x20}` for hex digits,
-    /// `{A20}` for capitals and digits, and `{d20}` for digits.
+    /// A text that the rule must match. `{secret}` stands for a password, `{20}` for 20 letters and
+    /// digits, `{x20}` for hex digits, `{A20}` for capitals and digits, and `{d20}` for digits.
     #[cfg_attr(not(test), expect(dead_code, reason = "documents the row, and is run by a test"))]
     pub example: &'static str,
-    compiled: OnceLock<Regex>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Clue {
-    /// What the prefilter looks for.
-    pub literal: &'static str,
-    /// What must come soon after it. Often empty.
-    later: &'static str,
 }
 
 /// Which part of a match is the secret.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Match {
-    /// All of it, if it starts a word and is no placeholder.
+pub enum Capture {
+    /// The whole match, if it starts a word and is no sample.
     Token,
-    /// All of it, whatever it holds.
+    /// The whole match, whatever it holds.
     Block,
-    /// The captured value, if it has at least this look.
-    Value(Look),
-    /// Each item of the captured list that has at least this look.
-    Items(Look),
-    /// Each quoted string in the captured code that has at least this look.
-    Strings(Look),
+    /// The captured value, if it has at least this strength.
+    Value(Strength),
+    /// Each item of the captured list that has at least this strength.
+    Items(Strength),
+    /// Each quoted string in the captured code that has at least this strength.
+    Strings(Strength),
 }
 
+/// One of a rule's clues, split at its `{gap}`.
+#[derive(Clone, Copy)]
+pub struct Clue {
+    /// The prefilter looks for this part.
+    pub literal: &'static str,
+    /// This part must come soon after the literal. It is empty if the clue has no gap.
+    later: &'static str,
+}
+
+impl Clue {
+    pub const fn parse(clue: &'static str) -> Self {
+        let mut rest = clue.as_bytes();
+        while let [_, tail @ ..] = rest {
+            if let [b'{', b'g', b'a', b'p', b'}', later @ ..] = rest {
+                let literal = clue.split_at(clue.len() - rest.len()).0;
+                let later = clue.split_at(clue.len() - later.len()).1;
+                return Self { literal, later };
+            }
+            rest = tail;
+        }
+        Self { literal: clue, later: "" }
+    }
+}
+
+/// The rule at an index below [`COUNT`]. The providers' tokens come first.
+pub const fn get(index: usize) -> &'static Rule {
+    match index.checked_sub(tokens::RULES.len()) {
+        None => &tokens::RULES[index],
+        Some(index) => &places::RULES[index],
+    }
+}
+
+#[cfg(test)]
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    tokens::RULES.iter().chain(&places::RULES)
+    (0..COUNT).map(get)
 }
 
-/// The items of a list, each with its offset.
-fn items(list: &str) -> impl Iterator<Item = (usize, &str)> {
-    list.split([' ', '\n', ',', ';', '=', '\'', '"']).scan(0, |next, item| {
-        let start = std::mem::replace(next, *next + item.len() + 1);
-        Some((start, item))
-    })
-}
-
-/// What the closed quotes in some code hold, each with its offset.
-fn strings(code: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut next = 0;
-    std::iter::from_fn(move || {
-        let start = next + code[next..].find(['"', '\''])? + 1;
-        let (string, _) = code[start..].split_once(&code[start - 1..start])?;
-        next = start + string.len() + 1;
-        Some((start, string))
-    })
+/// Runs the rule at `index`, and compiles it first if this process has not yet done so.
+pub fn find(index: usize, text: &str) -> Vec<Secret> {
+    static COMPILED: [OnceLock<Regex>; COUNT] = [const { OnceLock::new() }; _];
+    let rule = get(index);
+    let mut secrets = Vec::new();
+    for captures in COMPILED[index].get_or_init(|| rule.compile()).captures_iter(text) {
+        // A pattern may have a group in each alternative, and only one takes part in a match.
+        let Some(group) = captures.iter().skip(1).flatten().next() else { continue };
+        let Some(captured) = text.get(group.range()) else { continue };
+        for secret in rule.secrets_in(captured) {
+            secrets.push(secret.moved_by(group.start));
+        }
+    }
+    secrets
 }
 
 impl Rule {
-    pub fn clues(&self) -> impl Iterator<Item = Clue> {
-        let halves = self.clues.split('|').map(|clue| clue.split_once('…').unwrap_or((clue, "")));
-        halves.map(|(literal, later)| Clue { literal, later })
-    }
-
-    /// Whether a clue that starts at `start` is worth compiling the pattern for.
-    pub fn is_worth_running(&self, clue: Clue, text: &str, start: usize) -> bool {
-        if self.secret == Match::Token {
-            // Most words that contain a prefix are ordinary, as in `task-list` or `npm_config_x`.
-            let word = window(text, start, 4 * SHORTEST_TOKEN);
-            let word = word.split(|c: char| !c.is_ascii_graphic()).next().unwrap_or(word);
-            let mut runs = word.split(|c: char| !c.is_ascii_alphanumeric());
-            return word.starts_with(clue.literal)
-                && word.len() >= SHORTEST_TOKEN
-                && (runs.any(|run| run.len() >= 14)
-                    || word.contains(|c: char| c.is_ascii_digit())
-                    || value::is_random(word));
+    /// Whether the clue that was found at `start` makes it worth compiling and running the rule.
+    pub fn may_match(&self, clue: Clue, text: &str, start: usize) -> bool {
+        if self.capture != Capture::Token {
+            return window(text, start, MAX_GAP).contains(clue.later);
         }
-        window(text, start, CLUE_REACH).contains(clue.later)
+        // Most words that contain a prefix are ordinary, such as `task-list` or `npm_config_x`.
+        let word = window(text, start, 4 * MIN_TOKEN_LEN);
+        let word = word.split(|c: char| !c.is_ascii_graphic()).next().unwrap_or(word);
+        if !word.starts_with(clue.literal) || word.len() < MIN_TOKEN_LEN {
+            return false;
+        }
+        word.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| run.len() >= LONG_RUN)
+            || word.contains(|c: char| c.is_ascii_digit())
+            || value::is_random(word)
     }
 
-    pub fn find(&self, text: &str) -> Vec<Secret> {
+    fn compile(&self) -> Regex {
+        match self.capture {
+            Capture::Token => pattern::compile(&format!("{WORD_START}({})", self.pattern), &[]),
+            Capture::Block => pattern::compile(&format!("({})", self.pattern), &[]),
+            _ => pattern::compile(self.pattern, PLACEHOLDERS),
+        }
+    }
+
+    fn secrets_in(&self, captured: &str) -> Vec<Secret> {
+        let whole = 0..captured.len();
+        let (ranges, minimum) = match self.capture {
+            Capture::Token if value::is_sample(captured) => return Vec::new(),
+            Capture::Token | Capture::Block => {
+                return vec![Secret { range: whole, kind: self.kind, is_distinctive: true }];
+            }
+            Capture::Value(minimum) => (vec![whole], minimum),
+            Capture::Items(minimum) => (list_items(captured), minimum),
+            Capture::Strings(minimum) => (quoted_values(captured), minimum),
+        };
         let mut secrets = Vec::new();
-        for captures in self.regex().captures_iter(text) {
-            // Of the groups in alternatives, only one takes part in a match.
-            let Some(group) = captures.iter().skip(1).flatten().next() else { continue };
-            let Some(found) = text.get(group.range()) else { continue };
-            match self.secret {
-                Match::Token if value::is_sample(found) => {}
-                Match::Token | Match::Block => secrets.push(Secret {
-                    range: group.range(),
-                    kind: self.kind,
-                    is_distinctive: true,
-                }),
-                Match::Value(least) => secrets.extend(self.judge(found, group.start, least)),
-                Match::Items(least) => {
-                    let judge = |(at, item)| self.judge(item, group.start + at, least);
-                    secrets.extend(items(found).filter_map(judge));
-                }
-                Match::Strings(least) => {
-                    let may_be_secret = |(_, string): &(_, &str)| {
-                        string.len() >= SHORTEST_STRING
-                            && !value::is_location(string)
-                            && !value::is_setting(string)
-                    };
-                    let judge = |(at, string)| self.judge(string, group.start + at, least);
-                    secrets.extend(strings(found).filter(may_be_secret).filter_map(judge));
-                }
+        for range in ranges {
+            let value = &captured[range.clone()];
+            if let Some(strength) = Strength::at_least(minimum, value) {
+                let is_distinctive = value::is_distinctive(value, strength);
+                secrets.push(Secret { range, kind: self.kind, is_distinctive });
             }
         }
         secrets
     }
+}
 
-    fn judge(&self, found: &str, start: usize, least: Look) -> Option<Secret> {
-        let look = Look::at_least(least, found)?;
-        Some(Secret {
-            range: start..start + found.len(),
-            kind: self.kind,
-            is_distinctive: value::is_distinctive(found, look),
-        })
+/// Splits a list of cookies or of SQL values into its items.
+fn list_items(list: &str) -> Vec<Range<usize>> {
+    let mut items = Vec::new();
+    let mut start = 0;
+    for item in list.split([' ', '\n', ',', ';', '=', '\'', '"']) {
+        items.push(start..start + item.len());
+        start += item.len() + 1;
     }
+    items
+}
 
-    fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| {
-            compile(&match self.secret {
-                Match::Token => format!("{WORD_START}({})", self.pattern),
-                Match::Block => format!("({})", self.pattern),
-                Match::Value(_) | Match::Items(_) | Match::Strings(_) => {
-                    SIGNS.into_iter().fold(self.pattern.to_owned(), |pattern, (sign, meaning)| {
-                        pattern.replace(sign, meaning)
-                    })
-                }
-            })
-        })
+/// Finds the string literals in some code, apart from short ones, paths and settings.
+fn quoted_values(code: &str) -> Vec<Range<usize>> {
+    let mut values = Vec::new();
+    let mut position = 0;
+    while let Some(offset) = code[position..].find(['"', '\'']) {
+        let start = position + offset + 1;
+        let quote = &code[start - 1..start];
+        let Some((value, _)) = code[start..].split_once(quote) else { break };
+        if value.len() >= MIN_STRING_LEN && !value::is_location(value) && !value::is_setting(value)
+        {
+            values.push(start..start + value.len());
+        }
+        position = start + value.len() + 1;
     }
+    values
 }

@@ -1,209 +1,286 @@
-//! Secrets that their place gives away: key blocks, URLs, headers, commands, devices and SQL.
+//! Secrets that are recognised by where they stand: in a key block, URL, header, command or SQL.
 //!
-//! A place that a name marks, as in `--password` or `?token=`, needs no row: see `named`. In these
-//! patterns, `…` stands for further arguments of a command, `§` for the secret as an argument, and
-//! `¶` for the secret as a word without dots, dashes or slashes.
+//! A value that follows a name, as in `--password x` or `?token=x`, needs no row here, because
+//! `named` finds it. [`super::PLACEHOLDERS`] explains `{arguments}` and the like.
 
-use std::sync::OnceLock;
+use super::Capture::{self, Block, Items, Strings, Value};
+use super::Rule;
+use crate::redact::value::Strength::{Hash, Mixed, Random, Strong, Word};
 
-use super::Match::{self, Block, Items, Strings, Value};
-use super::{Look, Rule};
+type Clues = &'static [&'static str];
 
 const fn place(
     kind: &'static str,
-    clues: &'static str,
-    secret: Match,
+    capture: Capture,
+    clues: Clues,
     pattern: &'static str,
     example: &'static str,
 ) -> Rule {
-    Rule { kind, clues, pattern, secret, example, compiled: OnceLock::new() }
+    Rule { kind, clues, capture, pattern, example }
 }
 
-/// A place where any word is a password.
-const fn command(clues: &'static str, pattern: &'static str, example: &'static str) -> Rule {
-    place("password", clues, Value(Look::Word), pattern, example)
+/// Describes a place where any word is a password.
+const fn password(clues: Clues, pattern: &'static str, example: &'static str) -> Rule {
+    place("password", Value(Word), clues, pattern, example)
 }
 
-/// A place that often holds something else, so that a password must look like one.
-const fn likely(clues: &'static str, pattern: &'static str, example: &'static str) -> Rule {
-    place("password", clues, Value(Look::Strong), pattern, example)
+/// Describes a place that often holds something else, so only a strong password counts.
+const fn strong_password(clues: Clues, pattern: &'static str, example: &'static str) -> Rule {
+    place("password", Value(Strong), clues, pattern, example)
 }
 
 #[rustfmt::skip]
-pub static RULES: [Rule; 60] = [
-    // Private keys: a whole block, then what is left of a cut one. A mention of the header stays.
-    place("private key", "-----BEGIN…PRIVATE", Block,
+pub const RULES: &[Rule] = &[
+    // Private keys. The first row takes a whole block, and the second a block that was cut off.
+    // Both need key material, so a sentence that mentions the header stays.
+    place("private key", Block,
+        &["-----BEGIN{gap}PRIVATE"],
         "-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:-{0,4}[^-])*[[:alnum:]+/]{24}(?:-{0,4}[^-])*-{5,}END [A-Z0-9 ]*-----",
         "-----BEGIN {A3} PRIVATE KEY-----\n{64}\n{6}==\n-----END {A3} PRIVATE KEY-----"),
-    place("private key", "-----BEGIN…PRIVATE", Block,
+    place("private key", Block,
+        &["-----BEGIN{gap}PRIVATE"],
         r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s>]+[\w-]+: .*)*(?:(?:[[:punct:]\s\d]|\\[nr]|→)*[[:alnum:]+/=]{24,})+(?:\n[ >]*[[:alnum:]+/=]{8,}(?m:$))?",
         "-----BEGIN {A3} PRIVATE KEY-----\n> {64}\n> {12}"),
-    place("private key", "Private-Lines", Value(Look::Random),
+    place("private key", Value(Random),
+        &["Private-Lines"],
         r"Private-Lines: \d+\s+([[:alnum:]+/=]{24,}(?:\n[[:alnum:]+/=]+(?m:$))*)",
         "Private-Lines: 1\n{44}\nPrivate-MAC:"),
     // Connection strings. Digits before `/`, `?`, `#` or `,` are a port.
-    place("password", "://…@", Value(Look::Word),
+    place("password", Value(Word),
+        &["://{gap}@"],
         r#"://[\w.%+~$@{}=,-]*:(\d{3,}|(?:\d+[!-~&&[^\d"`/?#,]]|[!-~&&[^\d"`/]])(?:[!-~&&[^"`/]]{2,}|[!-~&&[^"`@]]{2,}))@"#,
-        "postgres://app:§@db/shop"),
-    place("token", "://…@", Value(Look::Hash),
+        "postgres://app:{secret}@db/shop"),
+    place("token", Value(Hash),
+        &["://{gap}@"],
         r"://([\w-]{20,})(?::[\w-]*)?@",
         "https://{x32}@o1.ingest.sentry.io/2"),
-    place("password", "@tcp(|@unix(", Value(Look::Word),
+    place("password", Value(Word),
+        &["@tcp(", "@unix("],
         r#"\w:([!-~&&[^"'`]]{3,})@(?:tcp|unix)\("#,
-        "app:§@tcp(db:3306)/shop"),
-    place("password", "oracle:|sqlplus|expdp|impdp", Value(Look::Word),
+        "app:{secret}@tcp(db:3306)/shop"),
+    place("password", Value(Word),
+        &["oracle:", "sqlplus", "expdp", "impdp"],
         r#"(?:oracle:\w+:|(?:sqlplus|expdp|impdp)(?: -\w+)* ["']?)\w+/"?([!-~&&[^"'`]]{3,}?)"?(?:@[\w/(.:-]+(?:[^!-~]|["'`;,?)=]|$)|\s|$)"#,
-        "jdbc:oracle:thin:scott/§@//db:1521/ORCL"),
-    likely("connect…@|conn …@|rman …@|scp …@|rsync …@|proxy…@| -u …@",
+        "jdbc:oracle:thin:scott/{secret}@//db:1521/ORCL"),
+    strong_password(
+        &["connect{gap}@", "conn {gap}@", "rman {gap}@", "scp {gap}@", "rsync {gap}@", "proxy{gap}@", " -u {gap}@"],
         r#"(?i:connect|conn|rman|scp|rsync|proxy| -u)\b[^\n/:]{0,40}?[\w.-][:/]([!-~&&[^"'`/.]]{8,})@\w"#,
-        "connect scott/§@orcl"),
-    place("password", ":5432:|:*:|:6432:|:5433:", Value(Look::Word),
+        "connect scott/{secret}@orcl"),
+    place("password", Value(Word),
+        &[":5432:", ":*:", ":6432:", ":5433:"],
         r#"[\w*]:(?:\d{4,5}|\*):[\w*-]+:[\w*.-]+:([!-~&&[^"'`]]{5,})"#,
-        "db:5432:shop:app:§"),
+        "db:5432:shop:app:{secret}"),
     // Other URLs.
-    place("signed URL", "sig=|signature=|hmac=|&hm=|&s=|md5=…expires|rlkey=|_code=|?key=|&key=|;key=|?code=|&code=|appid=", Value(Look::Hash),
+    place("signed URL", Value(Hash),
+        &["sig=", "signature=", "hmac=", "&hm=", "&s=", "md5={gap}expires", "rlkey=", "_code=", "?key=", "&key=", ";key=", "?code=", "&code=", "appid="],
         r"(?i)[?&;~](?:[\w-]*signature|sig|hmac|hm|s|md5|key|rlkey|code|(?:auth|login)_code|appid)=([\w%+/=~.-]{20,}[\w=~-])",
         "https://files.test/7?expires=1&signature={x64}"),
-    place("Telegram token", ":AA", Value(Look::Random),
+    place("Telegram token", Value(Random),
+        &[":AA"],
         r"\d{8}:(AA[\w-]{30,})",
         "https://api.telegram.org/bot123456789:AA{33}/getMe"),
-    place("webhook", "IncomingWebhook/|hooks.zapier", Value(Look::Mixed),
+    place("webhook", Value(Mixed),
+        &["IncomingWebhook/", "hooks.zapier"],
         r"(?:IncomingWebhook|hooks\.zapier\.com/hooks/catch)/([\w/-]{12,})",
         "https://a.webhook.office.com/webhookb2/1/IncomingWebhook/{x32}/{x8}"),
-    place("API key", "infura.io/|alchemy.com/", Value(Look::Hash),
+    place("API key", Value(Hash),
+        &["infura.io/", "alchemy.com/"],
         r"\.(?:io|com)/(?:ws/)?v\d/([\w-]{20,})",
         "https://mainnet.infura.io/v3/{x32}"),
     // Headers and cookies.
-    place("bearer token", "bearer ", Value(Look::Hash),
+    place("bearer token", Value(Hash),
+        &["bearer "],
         r"(?i)\bbearer +([\w+/=~%|:.-]{15,}[\w+/=~-])",
         "Bearer {40}"),
-    place("authorization", "authorization", Value(Look::Mixed),
+    place("authorization", Value(Mixed),
+        &["authorization"],
         r#"(?i)authorization["'`\\\]*]*[ :=,>\t\n]+["'`\\\[]*(?:basic|bearer|token|bot|api-?key) +([\w+/=~%|:.-]{7,}[\w+/=~-])"#,
         "Authorization: Basic {22}=="),
-    place("authorization", "authorization", Value(Look::Hash),
+    place("authorization", Value(Hash),
+        &["authorization"],
         r#"(?i)authorization["'`\\\]*]* ?[:=,][ >\n"'`\\]*(?:[\w-]+ +)?([\w+/=~%|:.-]{19,}[\w+/=~-])"#,
         r#"{"Authorization": "SSWS {40}"}"#),
-    place("cookie", r#"cookie:|cookie"|cookie'|cookie =|cookie=|--cookie|curl…-b "#, Items(Look::Hash),
-        r#"(?:(?i:cookie)["']? ?[:=]\s*|(?:--cookie|curl… -b) +)\$?["']?([\w.-]+=[!-~&&[^'`]]*(?: [\w.-]+(?:=[!-~&&[^'`]]*|;))*)"#,
+    place("cookie", Items(Hash),
+        &["cookie:", "cookie\"", "cookie'", "cookie =", "cookie=", "--cookie", "curl{gap}-b "],
+        r#"(?:(?i:cookie)["']? ?[:=]\s*|(?:--cookie|curl{arguments} -b) +)\$?["']?([\w.-]+=[!-~&&[^'`]]*(?: [\w.-]+(?:=[!-~&&[^'`]]*|;))*)"#,
         "Cookie: theme=dark; sid={x32}; lang=en"),
-    place("cookie", "sessionid=|sessid=|.sid=|_session=", Value(Look::Hash),
+    place("cookie", Value(Hash),
+        &["sessionid=", "sessid=", ".sid=", "_session="],
         r"(?i)(?:sessionid|sessid|\.sid|_session)=([\w%+/=.:]{24,}[\w%+/=.:-]*)",
         "PHPSESSID={x32}"),
-    place("cookie", "cookies…{", Strings(Look::Hash),
+    place("cookie", Strings(Hash),
+        &["cookies{gap}{"],
         r#"(?i)cookies["']? ?[:=] ?\{([^{}]*)\}"#,
         "cookies={'lang': 'en', 'li_at': '{40}'}"),
-    place("cookie", "\tTRUE\t|\tFALSE\t", Value(Look::Hash),
+    place("cookie", Value(Hash),
+        &["\tTRUE\t", "\tFALSE\t"],
         r"\t(?:TRUE|FALSE)\t\d+\t\S+\t([!-~]{16,})",
         ".shop.test\tTRUE\t/\tTRUE\t0\tsid\t{x32}"),
-    // Commands: the flags that many of them use, and then those whose flag is known.
-    likely(" -p| -w| -k | -a | -x | -u | --user| /p| /rp ",
-        r"[ \t](?:-[pPw] ?|-[kaAX] |/r?[pP][ :]|(?:-[uaA] |--user[ =])[\w.@-]+:)¶",
-        "rdesktop -u ann -p § host"),
-    place("token", "login |service install", Value(Look::Hash),
-        r"\b(?:vault login|wandb login|cargo login|cloudflared service install) §",
+    // Commands. The first row covers flags that many commands use, and the others name a command.
+    strong_password(
+        &[" -p", " -w", " -k ", " -a ", " -x ", " -u ", " --user", " /p", " /rp "],
+        r"[ \t](?:-[pPw] ?|-[kaAX] |/r?[pP][ :]|(?:-[uaA] |--user[ =])[\w.@-]+:){secret_word}",
+        "rdesktop -u ann -p {secret} host"),
+    place("token", Value(Hash),
+        &["login ", "service install"],
+        r"\b(?:vault login|wandb login|cargo login|cloudflared service install) {secret_argument}",
         "wandb login {x40}"),
-    command("curl… -|xh -a|http -a",
-        r#"(?:curl… (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])|(?:xh|http) -a )["']?[\w.@$\\{}/+-]*:([!-~&&[^"'`]]{3,})"#,
-        "curl -su admin:§ https://ci.test"),
-    place("token", "curl… -u", Value(Look::Hash),
-        r#"curl… -u ?["']?([\w-]{20,}):"#,
+    password(
+        &["curl{gap} -", "xh -a", "http -a"],
+        r#"(?:curl{arguments} (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])|(?:xh|http) -a )["']?[\w.@$\\{}/+-]*:([!-~&&[^"'`]]{3,})"#,
+        "curl -su admin:{secret} https://ci.test"),
+    place("token", Value(Hash),
+        &["curl{gap} -u"],
+        r#"curl{arguments} -u ?["']?([\w-]{20,}):"#,
         "curl -u {x32}: https://api.test"),
-    command("--auth|-creds|--basic-auth",
+    password(
+        &["--auth", "-creds", "--basic-auth"],
         r#"(?:--auth|-creds|--basic-auth)[ =]["']?[\w.@-]+:([!-~&&[^"'`]]{5,})"#,
-        "skopeo inspect --creds ann:§ docker://shop"),
-    command("mysql… -p|mariadb… -p",
-        r"\b(?:mysql|mariadb)[\w-]*(?: …)? -p§",
-        "mysql -u root -p§ shop"),
-    command("7z… -p|rar… -p", r"\b(?:7z[az]?|rar|unrar) … -p§", "7z a -p§ backup.7z"),
-    command("sshpass", r"sshpass(?: -\w)* -p ?§", "sshpass -p § ssh ann@host"),
-    command("login… -p",
-        r"\b(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf|fly|argocd)(?: …)? login(?: …)? -p[ =]§",
-        "docker login -u dev -p § registry.test"),
-    command("mongo… -p|cqlsh|cypher-sh|twine|rabbitmqadmin",
-        r"\b(?:mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|twine|rabbitmqadmin)(?: -…| upload…| mongodb…| [\w.]+[:/.]…)? -p §",
-        "mongosh -u app -p § shop"),
-    command("sqlcmd|bcp |mosquitto_|ipmitool|zip… -P|tsql",
-        r"\b(?:sqlcmd|tsql|bcp|mosquitto_\w+|ipmitool|zip|unzip)(?: …)? -P ?§",
-        "sqlcmd -S db -U sa -P §"),
-    command("redis-cli|valkey-cli",
-        "(?:redis|valkey)-cli(?: …)? (?:-a|(?i:auth)) §",
-        "redis-cli -h cache -a § ping"),
-    command("> AUTH ", r"\d(?:\[\d+\])?> (?i:auth) (?:\w+ )?§", "127.0.0.1:6379> AUTH §"),
-    likely("AUTH default|setuser|isql |airportnetwork|http-basic|_passwd|snmp-server|netsh|connect to…using",
-        r"(?:AUTH default |(?i:setuser)[^\n>]*>|(?:isql|airportnetwork|_passwd -b) \S+ \S+ |http-basic\S* \S+ |snmp-server community |netsh… key=| user \w+ using )¶",
-        "ACL SETUSER app on >§ +@all"),
-    command("ldap… -w|-generic-pass|-internet-pass",
-        r"(?:\bldap[a-z]+|add-(?:generic|internet)-password)(?: …)? -w §",
-        "ldapsearch -D cn=admin -w § -b dc=shop"),
-    command("openssl… -k |ssh-keygen",
-        "(?:openssl (?:enc|aes)… -k|ssh-keygen(?: …)? -[NP]) §",
-        "ssh-keygen -t ed25519 -N § -f key"),
-    command("smbclient|rpcclient",
-        r#"(?:smb|rpc)client(?: …)? -U ?["']?[\w\\/.@-]+%([!-~&&[^"'`]]{3,})"#,
-        "smbclient //nas/share -U ann%§"),
-    command("lftp",
-        r#"lftp(?: …)? -u ["']?[\w.@-]+,([!-~&&[^"'`]]{3,})"#,
-        "lftp -u ann,§ ftp.test"),
-    command("htpasswd",
-        r"htpasswd -\w*b\w* (?:\S*[./]\S* )?[\w@-]+ §",
-        "htpasswd -bc .htpasswd ann §"),
-    command("rabbitmqctl|wpa_passph|mc alias",
-        r"(?:rabbitmqctl (?:add_user|change_password)|wpa_passphrase|mc alias set \S+ \S+) \S+ §",
-        "rabbitmqctl add_user app §"),
-    command("net use", r"net (?:user \S+|use … /user:\S+) §", "net user ann § /add"),
-    command("SecureString",
-        "(?i)ConvertTo-SecureString (?:-String )?§",
-        "ConvertTo-SecureString '§' -AsPlainText"),
-    place("secret", "secret set|secret put|secrets set|put-parameter", Value(Look::Mixed),
-        "(?:secrets? (?:set|put)|put-parameter)… (?:-b|--body|--value)[ =]§",
-        "gh secret set DEPLOY --body §"),
+        "skopeo inspect --creds ann:{secret} docker://shop"),
+    password(
+        &["mysql{gap} -p", "mariadb{gap} -p"],
+        r"\b(?:mysql|mariadb)[\w-]*(?: {arguments})? -p{secret_argument}",
+        "mysql -u root -p{secret} shop"),
+    password(
+        &["7z{gap} -p", "rar{gap} -p"],
+        r"\b(?:7z[az]?|rar|unrar) {arguments} -p{secret_argument}",
+        "7z a -p{secret} backup.7z"),
+    password(
+        &["sshpass"],
+        r"sshpass(?: -\w)* -p ?{secret_argument}",
+        "sshpass -p {secret} ssh ann@host"),
+    password(
+        &["login{gap} -p"],
+        r"\b(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf|fly|argocd)(?: {arguments})? login(?: {arguments})? -p[ =]{secret_argument}",
+        "docker login -u dev -p {secret} registry.test"),
+    password(
+        &["mongo{gap} -p", "cqlsh", "cypher-sh", "twine", "rabbitmqadmin"],
+        r"\b(?:mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|twine|rabbitmqadmin)(?: -{arguments}| upload{arguments}| mongodb{arguments}| [\w.]+[:/.]{arguments})? -p {secret_argument}",
+        "mongosh -u app -p {secret} shop"),
+    password(
+        &["sqlcmd", "bcp ", "mosquitto_", "ipmitool", "zip{gap} -P", "tsql"],
+        r"\b(?:sqlcmd|tsql|bcp|mosquitto_\w+|ipmitool|zip|unzip)(?: {arguments})? -P ?{secret_argument}",
+        "sqlcmd -S db -U sa -P {secret}"),
+    password(
+        &["redis-cli", "valkey-cli"],
+        "(?:redis|valkey)-cli(?: {arguments})? (?:-a|(?i:auth)) {secret_argument}",
+        "redis-cli -h cache -a {secret} ping"),
+    password(
+        &["> AUTH "],
+        r"\d(?:\[\d+\])?> (?i:auth) (?:\w+ )?{secret_argument}",
+        "127.0.0.1:6379> AUTH {secret}"),
+    strong_password(
+        &["AUTH default", "setuser", "isql ", "airportnetwork", "http-basic", "_passwd", "snmp-server", "netsh", "connect to{gap}using"],
+        r"(?:AUTH default |(?i:setuser)[^\n>]*>|(?:isql|airportnetwork|_passwd -b) \S+ \S+ |http-basic\S* \S+ |snmp-server community |netsh{arguments} key=| user \w+ using ){secret_word}",
+        "ACL SETUSER app on >{secret} +@all"),
+    password(
+        &["ldap{gap} -w", "-generic-pass", "-internet-pass"],
+        r"(?:\bldap[a-z]+|add-(?:generic|internet)-password)(?: {arguments})? -w {secret_argument}",
+        "ldapsearch -D cn=admin -w {secret} -b dc=shop"),
+    password(
+        &["openssl{gap} -k ", "ssh-keygen"],
+        "(?:openssl (?:enc|aes){arguments} -k|ssh-keygen(?: {arguments})? -[NP]) {secret_argument}",
+        "ssh-keygen -t ed25519 -N {secret} -f key"),
+    password(
+        &["smbclient", "rpcclient"],
+        r#"(?:smb|rpc)client(?: {arguments})? -U ?["']?[\w\\/.@-]+%([!-~&&[^"'`]]{3,})"#,
+        "smbclient //nas/share -U ann%{secret}"),
+    password(
+        &["lftp"],
+        r#"lftp(?: {arguments})? -u ["']?[\w.@-]+,([!-~&&[^"'`]]{3,})"#,
+        "lftp -u ann,{secret} ftp.test"),
+    password(
+        &["htpasswd"],
+        r"htpasswd -\w*b\w* (?:\S*[./]\S* )?[\w@-]+ {secret_argument}",
+        "htpasswd -bc .htpasswd ann {secret}"),
+    password(
+        &["rabbitmqctl", "wpa_passph", "mc alias"],
+        r"(?:rabbitmqctl (?:add_user|change_password)|wpa_passphrase|mc alias set \S+ \S+) \S+ {secret_argument}",
+        "rabbitmqctl add_user app {secret}"),
+    password(
+        &["net use"],
+        r"net (?:user \S+|use {arguments} /user:\S+) {secret_argument}",
+        "net user ann {secret} /add"),
+    password(
+        &["SecureString"],
+        "(?i)ConvertTo-SecureString (?:-String )?{secret_argument}",
+        "ConvertTo-SecureString '{secret}' -AsPlainText"),
+    place("secret", Value(Mixed),
+        &["secret set", "secret put", "secrets set", "put-parameter"],
+        "(?:secrets? (?:set|put)|put-parameter){arguments} (?:-b|--body|--value)[ =]{secret_argument}",
+        "gh secret set DEPLOY --body {secret}"),
     // Passwords piped into a command.
-    command("-stdin|sudo -S|passwd|kinit|secret put|secret create|secrets create|--with-token",
-        r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* § *\|…(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token)",
-        "echo '§' | sudo -S apt update"),
-    likely(" passwd|smbpasswd", r"(?:echo|printf)(?: -\w+)* ¶[^\n|]*\|…passwd", "echo '§' | smbpasswd -s ann"),
-    command("chpasswd",
+    password(
+        &["-stdin", "sudo -S", "passwd", "kinit", "secret put", "secret create", "secrets create", "--with-token"],
+        r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* {secret_argument} *\|{arguments}(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token)",
+        "echo '{secret}' | sudo -S apt update"),
+    strong_password(
+        &[" passwd", "smbpasswd"],
+        r"(?:echo|printf)(?: -\w+)* {secret_word}[^\n|]*\|{arguments}passwd",
+        "echo '{secret}' | smbpasswd -s ann"),
+    password(
+        &["chpasswd"],
         r#"echo ["']?[\w.-]+:([!-~&&[^"'`]]{3,})["']? *\| *(?:sudo )?chpasswd"#,
-        "echo 'ann:§' | chpasswd"),
-    command("sudo -S", "sudo -S… <<< ?§", "sudo -S apt update <<< '§'"),
-    command("word-command|word_command|passcommand|passcmd|passwordeval",
-        r#"(?i:pass(?:word)?[-_]?(?:command|cmd|eval))[ =:]+["']?(?:echo|printf)(?: -\w+)* §"#,
-        r#"restic --password-command "echo §" snapshots"#),
+        "echo 'ann:{secret}' | chpasswd"),
+    password(
+        &["sudo -S"],
+        "sudo -S{arguments} <<< ?{secret_argument}",
+        "sudo -S apt update <<< '{secret}'"),
+    password(
+        &["word-command", "word_command", "passcommand", "passcmd", "passwordeval"],
+        r#"(?i:pass(?:word)?[-_]?(?:command|cmd|eval))[ =:]+["']?(?:echo|printf)(?: -\w+)* {secret_argument}"#,
+        r#"restic --password-command "echo {secret}" snapshots"#),
     // Network devices. A digit before the password says how it is stored.
-    command("enable secret|enable password|username … secret |username … password ",
-        r"\b(?:enable|username \S+(?: privilege \d+)?) (?:secret|password)(?: level \d+)? [05789] §",
-        "enable secret 0 §"),
-    likely("enable secret|-server key|isakmp key|key-string",
-        r"(?:enable secret|(?:tacacs|radius)-server key|isakmp key|key-string) (?:[067] )?¶",
-        "radius-server key §"),
+    password(
+        &["enable secret", "enable password", "username {gap} secret ", "username {gap} password "],
+        r"\b(?:enable|username \S+(?: privilege \d+)?) (?:secret|password)(?: level \d+)? [05789] {secret_argument}",
+        "enable secret 0 {secret}"),
+    strong_password(
+        &["enable secret", "-server key", "isakmp key", "key-string"],
+        r"(?:enable secret|(?:tacacs|radius)-server key|isakmp key|key-string) (?:[067] )?{secret_word}",
+        "radius-server key {secret}"),
     // SQL.
-    command("identified ",
-        r"(?:IDENTIFIED|(?i:(?:user|grant) [^;\n]* identified))(?i: with \w+)? (?i:by) §",
-        "ALTER USER app IDENTIFIED WITH caching_sha2_password BY '§';"),
-    place("password", "insert into…pass|insert into…PASS", Items(Look::Strong),
+    password(
+        &["identified "],
+        r"(?:IDENTIFIED|(?i:(?:user|grant) [^;\n]* identified))(?i: with \w+)? (?i:by) {secret_argument}",
+        "ALTER USER app IDENTIFIED WITH caching_sha2_password BY '{secret}';"),
+    place("password", Items(Strong),
+        &["insert into{gap}pass", "insert into{gap}PASS"],
         r"(?i)insert into [^;(]*\([^;)]*pass(?:word|wd)?\b[^;)]*\)\s*values\s*(\([^;\n]*(?:\n\s*\([^;\n]*)*)",
         "INSERT INTO users (name, password) VALUES ('ann', '{20}');"),
-    command("pragma ", "(?i)pragma (?:re)?key ?= ?§", "PRAGMA key = '§';"),
-    // Code: a password that follows a user name, and any argument that looks like a secret.
-    place("password", r#"login(|auth(|auth=(|auth = (|auth: [|authenticate(|credential(|credentials(|connect(…, "|connect(…, '|connection(…, "|new PDO("#, Value(Look::Mixed),
+    password(
+        &["pragma "],
+        "(?i)pragma (?:re)?key ?= ?{secret_argument}",
+        "PRAGMA key = '{secret}';"),
+    // Calls in code. A password follows a user name, or is any argument that looks like a secret.
+    place("password", Value(Mixed),
+        &["login(", "auth(", "auth=(", "auth = (", "auth: [", "authenticate(", "credential(", "credentials(", "connect({gap}, \"", "connect({gap}, '", "connection({gap}, \"", "new PDO("],
         r#"(?i)(?:login|auth|authenticate|credentials?|connect|connection|PDO)[ =:]*[(\[](?:[^()\n]*?,)?? *(?:"[\w.@\\-]+"|'[\w.@\\-]+'|\$?\w*user\w*), *(?:"([^"\s]{6,})"|'([^'\s]{6,})')"#,
-        r#"smtp.login("ann", "§")"#),
-    place("secret", "login(|signin|auth(|credential|user(|client(|connect(|connection(|hmac|crypt(|fernet(|twilio(|jwt.|bcrypt.|hash(|hash::|wifi.begin|bot.run|new Stripe(|new Sequelize(|ftp(|.load(…toCharArray", Strings(Look::Strong),
+        r#"smtp.login("ann", "{secret}")"#),
+    place("secret", Strings(Strong),
+        &["login(", "signin", "auth(", "credential", "user(", "client(", "connect(", "connection(", "hmac", "crypt(", "fernet(", "twilio(", "jwt.", "bcrypt.", "hash(", "hash::", "wifi.begin", "bot.run", "new Stripe(", "new Sequelize(", "ftp(", ".load({gap}toCharArray"],
         r#"(?i)(?:login|signin\w*|auth|credentials?(?:::new)?|(?:create|add)_?\w*user|client|connect|connection|crypt|fernet|twilio|hmac\w*|hmac\.new|(?:jwt|bcrypt)\.\w+|password_hash|hash::make|wifi\.begin|bot\.run|new stripe|new sequelize|ftp|store\.load)\(((?:\(\)|[^)\n"']|"[^"\n]*"|'[^'\n]*')*)"#,
-        "jwt.sign(claims, '§')"),
-    // Prose: a user name and a password as a pair.
-    likely("login|log in|sign in|account|creds|credentials|/pass|/pw|/ pass|/ pw|ログイン|アカウント|認証情報",
-        r"(?i:\b(?:log ?in|sign in|account|creds|credentials)\b|/ ?(?:pass\w*|pw)\b|ログイン|アカウント|認証情報)[^\n/]{0,40}?[\s\x80-\xff]`?(?:[\w@.+-]+`?(?: ?/ ?|:)|[\w.+-]+@[\w.-]+`? and )¶",
-        "The login is ann / § for now."),
-    likely("admin:|admin/|admin /|root:|root /", r"(?:^|[^!-~]|`)(?:admin|root)(?::|/| / )¶", "Use admin:§ there."),
+        "jwt.sign(claims, '{secret}')"),
+    // Sentences that give a user name and a password as a pair.
+    strong_password(
+        &["login", "log in", "sign in", "account", "creds", "credentials", "/pass", "/pw", "/ pass", "/ pw", "ログイン", "アカウント", "認証情報"],
+        r"(?i:\b(?:log ?in|sign in|account|creds|credentials)\b|/ ?(?:pass\w*|pw)\b|ログイン|アカウント|認証情報)[^\n/]{0,40}?[\s\x80-\xff]`?(?:[\w@.+-]+`?(?: ?/ ?|:)|[\w.+-]+@[\w.-]+`? and ){secret_word}",
+        "The login is ann / {secret} for now."),
+    strong_password(
+        &["admin:", "admin/", "admin /", "root:", "root /"],
+        r"(?:^|[^!-~]|`)(?:admin|root)(?::|/| / ){secret_word}",
+        "Use admin:{secret} there."),
     // Tokens that need more than their prefix to be told from words.
-    place("AWS key", "ASIA", Value(Look::Random),
+    place("AWS key", Value(Random),
+        &["ASIA"],
         r"\b(ASIA[A-Z0-9]{16})\b",
         "ASIA{A16}"),
-    place("Azure secret", "8Q~|7Q~", Value(Look::Random),
+    place("Azure secret", Value(Random),
+        &["8Q~", "7Q~"],
         r"([\w~.-]{3}[78]Q~[\w~.-]{31,34})",
         "{3}8Q~{34}"),
-    place("Terraform token", ".atlasv1.", Value(Look::Random),
+    place("Terraform token", Value(Random),
+        &[".atlasv1."],
         r"\.atlasv1\.([\w=-]{40,})",
         "abcdefghijklmn.atlasv1.{67}"),
 ];

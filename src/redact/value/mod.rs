@@ -1,4 +1,4 @@
-//! Judges a value on its own: how much does it look like a secret?
+//! Judges a value on its own, by how much it looks like a secret.
 
 mod harmless;
 mod random;
@@ -10,51 +10,63 @@ use super::window;
 
 /// However long a value is, only this many bytes are judged.
 pub const JUDGED_BYTES: usize = 160;
+/// Letters alone count as a phrase from this length, since few words are as long.
+const MIN_PHRASE_LEN: usize = 16;
+const MIN_HASH_DIGITS: usize = 16;
 
-/// From the least to the most like a secret.
+/// How much a value looks like a secret, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Look {
-    /// `swordfish`, or anything else that is no placeholder.
+pub enum Strength {
+    /// A plain word such as `swordfish`, or anything else that is no placeholder.
     Word,
-    /// `correct-horse-battery`, which could as well be the name of something.
+    /// Joined words such as `correct-horse-battery`, which could also be the name of something.
     Phrase,
-    /// `hunter2`
+    /// Digits, or letters with a digit or a symbol, such as `hunter2`.
     Mixed,
-    /// Many hex digits or a UUID, which could as well be a commit or an id.
+    /// Many hex digits or a UUID, which could also be a commit or an id.
     Hash,
-    /// `Summer2024!`
+    /// Letters with both a digit and a symbol, such as `Summer2024!`.
     Strong,
+    /// A generated string.
     Random,
 }
 
-impl Look {
-    /// The value's look, unless that is less than `least` or the value is a placeholder.
-    pub fn at_least(least: Self, value: &str) -> Option<Self> {
+impl Strength {
+    /// The value's strength, unless that is below `minimum` or the value is a placeholder.
+    pub fn at_least(minimum: Self, value: &str) -> Option<Self> {
         let value = window(value, 0, JUDGED_BYTES);
-        let look = Some(Self::of(value)).filter(|&look| look >= least)?;
-        (value.is_ascii() && !harmless::is_placeholder(value, look)).then_some(look)
+        let strength = Self::of(value);
+        if strength < minimum || !value.is_ascii() || harmless::is_placeholder(value, strength) {
+            return None;
+        }
+        Some(strength)
     }
 
     fn of(value: &str) -> Self {
-        let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-        let (has_digit, has_capital) = (has(u8::is_ascii_digit), has(u8::is_ascii_uppercase));
-        let has_symbol = value.contains(is_symbol) && !is_email(value);
         if value.contains(' ') {
             return if is_app_password(value) { Self::Mixed } else { Self::Word };
         }
         if is_hash(value) {
-            Self::Hash
-        } else if !has(u8::is_ascii_alphabetic) {
-            if value.bytes().all(|b| b.is_ascii_digit()) { Self::Mixed } else { Self::Word }
-        } else if is_random(value) && !is_hex(value) {
-            Self::Random
-        } else if has_symbol && has_digit {
+            return Self::Hash;
+        }
+        if !value.bytes().any(|byte| byte.is_ascii_alphabetic()) {
+            return if is_number(value) { Self::Mixed } else { Self::Word };
+        }
+        if is_random(value) && !is_hex(value) {
+            return Self::Random;
+        }
+        let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
+        let has_capital = value.bytes().any(|byte| byte.is_ascii_uppercase());
+        let has_symbol = value.contains(is_symbol) && !is_email(value);
+        let is_slug = !has_symbol && !has_capital && value.contains(['-', '_', '.', '/']);
+        let is_long = value.len() >= MIN_PHRASE_LEN;
+        if has_symbol && has_digit {
             Self::Strong
-        } else if !has_symbol && !has_capital && value.contains(['-', '_', '.', '/']) {
-            if has_digit || value.len() >= 16 { Self::Phrase } else { Self::Word }
+        } else if is_slug {
+            if has_digit || is_long { Self::Phrase } else { Self::Word }
         } else if has_digit || has_symbol || (value.len() >= 12 && randomness(value) >= 0) {
             Self::Mixed
-        } else if value.len() >= 16 {
+        } else if is_long {
             Self::Phrase
         } else {
             Self::Word
@@ -63,33 +75,36 @@ impl Look {
 }
 
 /// Whether a value can be told from an ordinary word or identifier wherever it appears.
-pub fn is_distinctive(value: &str, look: Look) -> bool {
-    match look {
-        Look::Word => false,
-        Look::Phrase => {
-            !is_code(value)
-                && (words(value).count() != 2 || has_long_number(value))
-                && !value.starts_with(char::is_uppercase)
+pub fn is_distinctive(value: &str, strength: Strength) -> bool {
+    match strength {
+        Strength::Word => false,
+        Strength::Phrase => {
+            // Two joined words, such as `internal-service`, are common in ordinary text.
+            let is_compound = words(value).count() == 2 && !has_long_number(value);
+            !is_compound && !value.starts_with(char::is_uppercase) && !is_code(value)
         }
-        Look::Mixed => !is_code(value) && value.contains(char::is_alphabetic),
-        Look::Hash | Look::Strong | Look::Random => true,
+        Strength::Mixed => value.contains(char::is_alphabetic) && !is_code(value),
+        Strength::Hash | Strength::Strong | Strength::Random => true,
     }
 }
 
-/// Splits at punctuation and at `camelCase` humps. Numbers are words of their own.
+/// Splits at punctuation and between the words of `camelCase`. Numbers are words of their own.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let belong_together = |a: &u8, b: &u8| match b {
-        b'a'..=b'z' => a.is_ascii_alphabetic(),
-        b'A'..=b'Z' => a.is_ascii_uppercase(),
-        b'0'..=b'9' => a.is_ascii_digit(),
-        _ => false,
-    };
-    let runs = text.as_bytes().chunk_by(belong_together);
+    let runs = text.as_bytes().chunk_by(|&first, &second| are_in_one_word(first, second));
     runs.filter(|run| run[0].is_ascii_alphanumeric()).filter_map(|run| str::from_utf8(run).ok())
 }
 
+fn are_in_one_word(first: u8, second: u8) -> bool {
+    match second {
+        b'a'..=b'z' => first.is_ascii_alphabetic(),
+        b'A'..=b'Z' => first.is_ascii_uppercase(),
+        b'0'..=b'9' => first.is_ascii_digit(),
+        _ => false,
+    }
+}
+
 pub fn is_number(word: &str) -> bool {
-    word.bytes().all(|b| b.is_ascii_digit())
+    word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// People end passwords with a year or with `123`, and identifiers with a single digit.
@@ -98,29 +113,34 @@ pub fn has_long_number(value: &str) -> bool {
 }
 
 fn is_hex(text: &str) -> bool {
-    text.bytes().all(|b| b.is_ascii_hexdigit())
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Hex digits or a UUID, with nothing but words around them.
+/// Whether a value is a UUID, or hex digits with nothing but words around them.
 fn is_hash(value: &str) -> bool {
-    let pieces = value.trim_start_matches("0x").split(|c: char| !c.is_ascii_alphanumeric());
-    let hex_digits: usize = pieces
-        .clone()
-        .filter(|piece| piece.len() >= 4 && is_hex(piece) && !is_number(piece))
-        .map(str::len)
-        .sum();
-    let is_uuid = value.len() == 36 && value.split('-').all(is_hex) && value.contains('-');
-    is_uuid || (hex_digits >= 16 && !pieces.filter(|piece| !is_hex(piece)).any(is_random))
+    if value.len() == 36 && value.contains('-') && value.split('-').all(is_hex) {
+        return true;
+    }
+    let mut pieces = value.trim_start_matches("0x").split(|c: char| !c.is_ascii_alphanumeric());
+    let mut hex_digits = 0;
+    for piece in pieces.clone() {
+        if piece.len() >= 4 && is_hex(piece) && !is_number(piece) {
+            hex_digits += piece.len();
+        }
+    }
+    hex_digits >= MIN_HASH_DIGITS && pieces.all(|piece| is_hex(piece) || !is_random(piece))
 }
 
 fn is_email(value: &str) -> bool {
-    let is_plain = |part: &str| !part.is_empty() && !part.contains(|c| is_symbol(c) && c != '+');
-    value
-        .split_once('@')
-        .is_some_and(|(user, host)| is_plain(user) && is_plain(host) && host.contains('.'))
+    let Some((user, host)) = value.split_once('@') else { return false };
+    host.contains('.') && is_part_of_email(user) && is_part_of_email(host)
 }
 
-/// Four groups of four letters, as Google shows them.
+fn is_part_of_email(part: &str) -> bool {
+    !part.is_empty() && !part.contains(|c| is_symbol(c) && c != '+')
+}
+
+/// Google shows an app password as four groups of four letters.
 fn is_app_password(value: &str) -> bool {
     value.len() == 19 && value.split(' ').all(|group| group.len() == 4) && randomness(value) > -8
 }

@@ -11,35 +11,57 @@ const FOLLOWERS: [&str; 26] = [
     "aehinors", "aceipt", "einopst", "aei",
 ];
 
-/// What password rules ask for, as opposed to what separates the words of a name.
+/// Whether a character is one that password rules ask for. Those that part words, such as `_` and
+/// `-`, do not count.
 pub fn is_symbol(c: char) -> bool {
     matches!(c, '!' | '@' | '#' | '$' | '%' | '^' | '&' | '*' | '+')
 }
 
-/// Words score about -0.5 a character, and random letters and digits about 1.5.
+/// Scores a text. Words get about -0.5 a character, and random letters and digits about 1.5.
 pub fn randomness(text: &str) -> isize {
-    let has_lower_case = text.contains(|c: char| c.is_ascii_lowercase());
-    let is_common = |a: u8, b: u8| {
-        let followers = FOLLOWERS[usize::from(a.to_ascii_lowercase() - b'a')];
-        followers.as_bytes().contains(&b.to_ascii_lowercase())
-    };
-    let is_separator = |b: u8| !b.is_ascii_alphanumeric() && !is_symbol(b.into());
-    let score = |&[a, b]: &[u8; 2]| match (a, b) {
+    let has_lower_case = text.bytes().any(|byte| byte.is_ascii_lowercase());
+    let pairs = text.as_bytes().array_windows();
+    pairs.map(|&[first, second]| score_pair(first, second, has_lower_case)).sum()
+}
+
+fn score_pair(first: u8, second: u8, text_has_lower_case: bool) -> isize {
+    match (first, second) {
         (b'a'..=b'z', b'A'..=b'Z') => 2,
-        (b'A'..=b'Z', b'A'..=b'Z') if has_lower_case && is_common(a, b) => 1,
-        (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') if is_common(a, b) => -1,
+        // Two capitals in a row are ordinary only in a text that is all capitals.
+        (b'A'..=b'Z', b'A'..=b'Z') if text_has_lower_case && is_common_pair(first, second) => 1,
+        (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') if is_common_pair(first, second) => {
+            -1
+        }
         (b'0'..=b'9', b'0'..=b'9') => 0,
-        _ if is_separator(a) || is_separator(b) => 0,
+        _ if is_separator(first.into()) || is_separator(second.into()) => 0,
         _ => 3,
-    };
-    text.as_bytes().array_windows().map(score).sum()
+    }
+}
+
+/// Both bytes must be letters.
+fn is_common_pair(first: u8, second: u8) -> bool {
+    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
+    followers.as_bytes().contains(&second.to_ascii_lowercase())
+}
+
+fn is_separator(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && !is_symbol(c)
 }
 
 /// Whether the text, or a long part of it, was generated.
 pub fn is_random(text: &str) -> bool {
-    let is_random_run =
-        |run: &str| run.len() >= 10 && randomness(run) >= if run.len() < 16 { 9 } else { 6 };
-    // Short groups, as in a licence key, need more evidence: abbreviations look much the same.
-    text.split(|c: char| !c.is_ascii_alphanumeric() && !is_symbol(c)).any(is_random_run)
-        || (text.len() >= 16 && randomness(text) * 4 >= text.len().cast_signed() * 3)
+    if text.split(is_separator).any(is_random_run) {
+        return true;
+    }
+    // Short groups, as in a licence key, look much like abbreviations. So together they need a
+    // high score, of 0.75 a character.
+    text.len() >= 16 && randomness(text) * 4 >= text.len().cast_signed() * 3
+}
+
+fn is_random_run(run: &str) -> bool {
+    match run.len() {
+        ..10 => false,
+        10..16 => randomness(run) >= 9,
+        16.. => randomness(run) >= 6,
+    }
 }

@@ -1,0 +1,57 @@
+//! How firmly a value is bound to a name, and how strong it then has to be to count as a secret.
+
+use super::name::Certainty;
+use crate::redact::value::Strength;
+
+/// The variants go from the firmest binding to the loosest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Binding {
+    /// The value is assigned as in a shell, where any word is a value: `PASSWORD=x`.
+    Literal,
+    /// The value is assigned in a syntax that rules out an identifier: `password = "x"`.
+    Quoted,
+    /// The value is assigned in YAML or code, where it may be an identifier: `password: x`.
+    Bare,
+    /// A sentence or a table says that this is the value: "the password is x".
+    Prose,
+    /// The value stands alone on the line below the name.
+    NextLine,
+    /// The value is the next word: "password x".
+    Adjacent,
+    /// The value comes later in the same sentence or expression.
+    Near,
+}
+
+impl Binding {
+    pub const ALL: [Self; 7] = [
+        Self::Literal,
+        Self::Quoted,
+        Self::Bare,
+        Self::Prose,
+        Self::NextLine,
+        Self::Adjacent,
+        Self::Near,
+    ];
+
+    /// The strength that a value needs to count as a secret, or `None` if no value counts.
+    #[rustfmt::skip]
+    pub fn minimum_strength(self, name: Certainty) -> Option<Strength> {
+        use Binding::{Adjacent, Bare, Literal, Near, NextLine, Prose, Quoted};
+        use Strength::{Hash, Mixed, Phrase, Random, Strong, Word};
+        let [key, token, secret, password] = match self {
+            //                   Key           Token         Secret        Password
+            Literal          => [Some(Random), Some(Hash),   Some(Mixed),  Some(Word)],
+            Quoted           => [Some(Random), Some(Hash),   Some(Mixed),  Some(Phrase)],
+            Bare             => [Some(Random), Some(Hash),   Some(Hash),   Some(Phrase)],
+            Prose | NextLine => [Some(Random), Some(Hash),   Some(Hash),   Some(Mixed)],
+            Adjacent         => [Some(Random), Some(Random), Some(Hash),   Some(Mixed)],
+            Near             => [None,         Some(Random), Some(Random), Some(Strong)],
+        };
+        match name {
+            Certainty::Key => key,
+            Certainty::Token => token,
+            Certainty::Secret => secret,
+            Certainty::Password => password,
+        }
+    }
+}
