@@ -3,7 +3,7 @@
 use super::SessionId;
 
 pub struct Agent {
-    /// As messages spell it: "Claude Code".
+    /// Its name as messages spell it, such as "Claude Code".
     pub name: &'static str,
     /// One lower-case word, for flags and folder names.
     pub key: &'static str,
@@ -17,6 +17,8 @@ pub struct Agent {
     pub resume: &'static [&'static str],
     /// The environment variable that gives the session's id to the commands that it runs.
     pub session_variable: Option<&'static str>,
+    /// How the names of its other JSONL files start, which lie among the sessions without being one.
+    pub other_files: &'static [&'static str],
     /// Where it makes worktrees, in the notation of `project::layout`.
     pub worktree_folders: &'static [&'static str],
     /// Where it runs chats that belong to no project, in the same notation.
@@ -30,7 +32,7 @@ pub struct Agent {
 /// Which eight characters of an id tell sessions apart.
 pub enum ShortId {
     Start,
-    /// For ids that start with a timestamp.
+    /// The id starts with a timestamp, which sessions of the same minute share.
     End,
 }
 
@@ -38,7 +40,7 @@ pub enum ShortId {
 pub struct AgentHome {
     pub config_key: &'static str,
     pub variable: &'static str,
-    /// Relative to the user's home folder.
+    /// The usual folder, relative to the user's home.
     pub default: &'static str,
 }
 
@@ -53,9 +55,11 @@ impl Agent {
 
     /// Whether the user may mean this session by `start`: the start of its id or of its short id.
     pub fn id_starts_with(&self, id: &SessionId, start: &str) -> bool {
-        let starts =
-            |id: &str| id.get(..start.len()).is_some_and(|s| s.eq_ignore_ascii_case(start));
-        !start.is_empty() && (starts(id.as_str()) || starts(self.short_id(id)))
+        !start.is_empty()
+            && [id.as_str(), self.short_id(id)]
+                .iter()
+                .filter_map(|name| name.get(..start.len()))
+                .any(|own_start| own_start.eq_ignore_ascii_case(start))
     }
 
     /// The program and the arguments that continue this session.

@@ -23,12 +23,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// A placeholder for an event that a later record has replaced. It keeps the indexes of the
-    /// others valid while a source reads, and `source::load` removes it.
-    pub const WITHDRAWN: Self = Self::Questions(Vec::new());
-
-    pub fn is_withdrawn(&self) -> bool {
-        matches!(self, Self::Questions(questions) if questions.is_empty())
+    pub fn tool(call: ToolCall) -> Self {
+        Self::Tool(Box::new(call))
     }
 
     /// A prompt of the user's own.
@@ -117,19 +113,6 @@ impl ToolCall {
         };
         own.iter_mut().chain(&mut self.side_effects)
     }
-
-    /// Adds the edits, commits and pull requests of `work`, a subagent's call at `time`, to this
-    /// call.
-    pub fn absorb(&mut self, work: Self, time: Option<Time>) {
-        let own = match work.subject {
-            Subject::Edits(edits) if work.status == Status::Done => edits,
-            _ => Vec::new(),
-        };
-        let edits = own.into_iter().chain(work.side_effects);
-        self.side_effects.extend(edits.map(|edit| Edit { time: edit.time.or(time), ..edit }));
-        self.commits.extend(work.commits);
-        self.pull_requests.extend(work.pull_requests);
-    }
 }
 
 /// What a tool was used on, at full length: shortening comes after redaction.
@@ -174,7 +157,8 @@ pub struct Edit {
 impl Edit {
     /// Keeps the file and its counts, but drops the lines, so that `why` credits their real writer.
     pub fn disown_lines(&mut self) {
-        (self.added, self.repeated) = Default::default();
+        self.added = String::new();
+        self.repeated = String::new();
     }
 }
 
@@ -220,7 +204,7 @@ impl Commit {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Question {
     pub text: String,
     pub options: Vec<String>,
@@ -229,10 +213,22 @@ pub struct Question {
     pub remark: Option<String>,
 }
 
+impl Question {
+    pub fn answered(text: String, answer: String) -> Self {
+        Self { text, answer: Some(answer), ..Self::default() }
+    }
+}
+
 #[derive(Debug)]
 pub struct Plan {
     pub text: String,
     pub verdict: Verdict,
+}
+
+impl Plan {
+    pub fn proposed(text: String) -> Self {
+        Self { text, verdict: Verdict::Proposed }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub struct SessionId(String);
 
 impl SessionId {
+    pub const UUID_LENGTH: usize = 36;
+
     /// Takes an id as the agent gave it, or its hash when it could act as a path or a flag.
     pub fn new(raw: &str) -> Self {
         let is_plain = raw.len() <= 128
@@ -17,12 +19,14 @@ impl SessionId {
         Self(if is_plain { raw.to_owned() } else { format!("{:016x}", xxh3_64(raw.as_bytes())) })
     }
 
+    /// `None` unless the text is a UUID, with its hyphens.
     pub fn from_uuid(text: &str) -> Option<Self> {
-        let fits = |(at, byte): (usize, u8)| match at {
-            8 | 13 | 18 | 23 => byte == b'-',
-            _ => byte.is_ascii_hexdigit(),
-        };
-        (text.len() == 36 && text.bytes().enumerate().all(fits)).then(|| Self(text.to_owned()))
+        let is_uuid = text.len() == Self::UUID_LENGTH
+            && text.bytes().enumerate().all(|(index, byte)| match index {
+                8 | 13 | 18 | 23 => byte == b'-',
+                _ => byte.is_ascii_hexdigit(),
+            });
+        if is_uuid { Some(Self(text.to_owned())) } else { None }
     }
 
     pub fn as_str(&self) -> &str {

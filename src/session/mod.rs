@@ -31,7 +31,7 @@ pub struct Session {
     pub branches: Vec<String>,
     /// The session that this one was forked or copied from, or whose plan it implements.
     pub continues: Option<SessionId>,
-    /// Run by a script and never opened interactively.
+    /// A script ran it, and it was never opened interactively.
     pub headless: bool,
     pub models: Vec<String>,
     pub tool_calls: u64,
@@ -50,16 +50,6 @@ impl Session {
     pub fn push(&mut self, time: Option<Time>, kind: Kind) -> usize {
         self.events.push(Event { position: self.records.len(), time, rewound: false, kind });
         self.events.len() - 1
-    }
-
-    /// Appends what the user typed when refusing a call. Refusing parallel calls repeats the words
-    /// in each result, and they are kept once.
-    pub fn push_feedback(&mut self, time: Option<Time>, words: String) {
-        let is_repeat = matches!(self.last_kind(), Some(Kind::Prompt(_, parts))
-            if matches!(&parts[..], [Part::Text(last)] if *last == words));
-        if !is_repeat {
-            self.push(time, Kind::typed(vec![Part::Text(words)]));
-        }
     }
 
     pub fn add_model(&mut self, model: &str) {
@@ -97,13 +87,15 @@ impl Session {
     /// A hash of what a transcript can gain without a new record, such as a title or a subagent's
     /// work. No setting changes it, so any machine can tell whether a note is up to date.
     pub fn digest(&self) -> u64 {
-        let changes = |event: &Event| match &event.kind {
-            Kind::Tool(call) => call.side_effects.len() + call.commits.len(),
-            _ => 0,
-        };
-        let changes: usize = self.events.iter().map(changes).sum();
+        let mut changes = 0;
+        for event in &self.events {
+            if let Kind::Tool(call) = &event.kind {
+                changes += call.side_effects.len() + call.commits.len();
+            }
+        }
         let rewound = self.events.iter().filter(|event| event.rewound).count();
-        let (title, linked) = (self.title.as_deref().unwrap_or_default(), self.pull_requests.len());
+        let linked = self.pull_requests.len();
+        let title = self.title.as_deref().unwrap_or_default();
         xxh3_64(format!("{changes} {rewound} {linked} {title}").as_bytes())
     }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::session::{Edit, Lines};
+use crate::session::Edit;
 use crate::text::whole_lines;
 
 /// Collects the edits of one call, file by file.
@@ -30,7 +30,8 @@ impl Diff {
     /// Gives the current file a new name. The old one stays, as a change with no lines.
     pub fn rename(&mut self, path: String) {
         let Some(old) = self.edits.last_mut() else { return };
-        let (lines, added) = (std::mem::take(&mut old.lines), std::mem::take(&mut old.added));
+        let lines = std::mem::take(&mut old.lines);
+        let added = std::mem::take(&mut old.added);
         self.edits.push(Edit { path, lines, added, ..Edit::default() });
     }
 
@@ -43,24 +44,30 @@ impl Diff {
         }
     }
 
+    /// Takes a unified diff of the current file.
     pub fn unified(&mut self, diff: &str) {
-        let hunks = diff.lines().skip_while(|line| !line.starts_with("@@"));
-        hunks.for_each(|line| self.hunk_line(line));
+        for line in diff.lines().skip_while(|line| !line.starts_with("@@")) {
+            self.hunk_line(line);
+        }
     }
 
     /// Takes a replacement of one text by another. The lines that both have are its context.
     pub fn replace(&mut self, old: &str, new: &str) {
         if old.is_empty() {
-            return self.add_all(new);
+            self.add_all(new);
+            return;
         }
-        let (mut old, mut new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+        let mut old: Vec<_> = old.lines().collect();
+        let mut new: Vec<_> = new.lines().collect();
         // Without this, a closing brace of the context would cancel one of the new text.
         while old.last().is_some() && old.last() == new.last() {
             old.pop();
             new.pop();
         }
         let mut unmatched = HashMap::default();
-        old.iter().for_each(|line| *unmatched.entry(*line).or_default() += 1);
+        for line in &old {
+            *unmatched.entry(*line).or_default() += 1;
+        }
         for line in new {
             if !take_one(unmatched.get_mut(line)) {
                 self.add(line);
@@ -75,7 +82,7 @@ impl Diff {
 
     fn add(&mut self, line: &str) {
         if let Some(edit) = self.edits.last_mut() {
-            edit.lines = edit.lines.plus(Lines { added: 1, removed: 0 });
+            edit.lines.added += 1;
             edit.added.extend([line, "\n"]);
         }
     }
@@ -84,12 +91,14 @@ impl Diff {
         if let Some(edit) = self.edits.last_mut() {
             edit.added.reserve(text.len() + 1);
         }
-        whole_lines(text).for_each(|line| self.add(line.trim_end_matches(['\r', '\n'])));
+        for line in whole_lines(text) {
+            self.add(line.trim_end_matches(['\r', '\n']));
+        }
     }
 
     fn remove(&mut self, line: &str) {
         if let Some(edit) = self.edits.last_mut() {
-            edit.lines = edit.lines.plus(Lines { added: 0, removed: 1 });
+            edit.lines.removed += 1;
             *self.removed.entry(key(line)).or_default() += 1;
         }
     }
@@ -97,13 +106,28 @@ impl Diff {
     pub fn finish(mut self) -> Vec<Edit> {
         for edit in &mut self.edits {
             if !self.removed.is_empty() {
-                let is_new = |line: &&str| !take_one(self.removed.get_mut(&key(line)));
-                (edit.added, edit.repeated) = whole_lines(&edit.added).partition(is_new);
+                let written = std::mem::take(&mut edit.added);
+                edit.added.reserve(written.len());
+                for line in whole_lines(&written) {
+                    let was_removed = take_one(self.removed.get_mut(&key(line)));
+                    let list = if was_removed { &mut edit.repeated } else { &mut edit.added };
+                    list.push_str(line);
+                }
             }
             edit.added.shrink_to_fit();
         }
         self.edits
     }
+}
+
+/// The edit in a unified diff of one file, without its path. `None` if the diff has no hunk.
+pub fn of_unified(unified: &str) -> Option<Edit> {
+    if !unified.contains("\n@@") {
+        return None;
+    }
+    let mut diff = Diff::of_file(String::new());
+    diff.unified(unified);
+    diff.finish().pop()
 }
 
 /// The edits in a text for `apply_patch`, a tool that several agents have.
@@ -121,7 +145,13 @@ pub fn of_patch(patch: &str) -> Vec<Edit> {
 
 /// Lowers a count, and says whether there was anything left of it.
 fn take_one(count: Option<&mut usize>) -> bool {
-    count.filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    match count {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            true
+        }
+        _ => false,
+    }
 }
 
 /// The FNV-1a hash of a line without its white space.

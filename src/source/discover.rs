@@ -1,6 +1,5 @@
 //! Finds sessions on disk. It opens a file only to choose between two copies of a session.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -72,12 +71,16 @@ pub fn all(settings: &Settings) -> Vec<Found> {
 
 /// The agents' sessions that the user may mean by `start`.
 pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
-    let of_source = |source: &&dyn Source| {
-        let mut found = source.discover(settings.home_of(source.agent()));
-        found.retain(|f| f.id.as_ref().is_some_and(|id| source.agent().id_starts_with(id, start)));
-        found
-    };
-    once_each(ALL.iter().flat_map(of_source).collect())
+    let mut matches = Vec::new();
+    for source in ALL {
+        let agent = source.agent();
+        for found in source.discover(settings.home_of(agent)) {
+            if found.id.as_ref().is_some_and(|id| agent.id_starts_with(id, start)) {
+                matches.push(found);
+            }
+        }
+    }
+    once_each(matches)
 }
 
 /// The transcripts anywhere below a folder.
@@ -89,8 +92,9 @@ pub fn below(folder: &Path) -> Vec<Found> {
 pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     let mut kept: BTreeMap<_, Found> = BTreeMap::new();
     for found in all {
+        // A session with no known id is told apart by its path.
         let key = found.id.clone().ok_or_else(|| found.path.clone());
-        if kept.get(&key).is_none_or(|rival| goes_further(&found.path, &rival.path)) {
+        if kept.get(&key).is_none_or(|other| is_newer_copy(&found.path, &other.path)) {
             kept.insert(key, found);
         }
     }
@@ -99,15 +103,17 @@ pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     kept
 }
 
-/// A file with a later name continues an earlier one. Of two copies, the later record decides.
-fn goes_further(path: &Path, rival: &Path) -> bool {
-    let len = |path| Stamp::of(path).map(|stamp| stamp.len);
-    let by_time = || last_time(path).zip(last_time(rival)).map(|(a, b)| a.cmp(&b));
-    jsonl::stem(path)
-        .cmp(&jsonl::stem(rival))
-        .then_with(|| by_time().unwrap_or(Ordering::Equal))
-        .then_with(|| len(path).cmp(&len(rival)))
-        .is_gt()
+/// A file with a later name continues an earlier one. Of two copies with one name, the one with the
+/// later record is newer, or else the longer one.
+fn is_newer_copy(path: &Path, other: &Path) -> bool {
+    let by_name = jsonl::stem(path).cmp(&jsonl::stem(other));
+    if by_name.is_ne() {
+        return by_name.is_gt();
+    }
+    match (last_time(path), last_time(other)) {
+        (Some(time), Some(other_time)) if time != other_time => time > other_time,
+        _ => Stamp::of(path).map(|it| it.len) > Stamp::of(other).map(|it| it.len),
+    }
 }
 
 /// The latest time among a file's last records.
@@ -127,11 +133,14 @@ impl Sink for Option<Time> {
 
 /// The files of a walk that may be sessions.
 pub(super) fn transcripts(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
-    let is_session = |stem: &str| {
-        !stem.starts_with('.') && !ALL.iter().any(|source| source.is_bookkeeping(stem))
-    };
     let files = walk.into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
-    files
-        .map(walkdir::DirEntry::into_path)
-        .filter(move |path| jsonl::stem(path).is_some_and(is_session))
+    files.map(walkdir::DirEntry::into_path).filter(|path| may_be_session(path))
+}
+
+fn may_be_session(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let mut other_files = ALL.iter().flat_map(|source| source.agent().other_files);
+    jsonl::stem(path).is_some()
+        && !name.starts_with('.')
+        && !other_files.any(|start| name.starts_with(start))
 }

@@ -3,6 +3,7 @@
 //! Each agent has a folder here and a line in [`ALL`]. Its field names, tool names and folders stay
 //! in that folder, and the rest of the program asks its [`Source`].
 
+mod builder;
 mod claude;
 mod codex;
 mod copilot;
@@ -22,17 +23,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use foldhash::HashSet;
 
 pub use self::claude::sample_turn;
 pub use self::discover::{Found, Revision};
 use self::hooks::Hooks;
 use self::json::Json;
 pub use self::jsonl::Damage;
-use self::payload::Payload;
 use crate::config::Extras;
 use crate::files;
-use crate::session::{Agent, Kind, Origin, Part, Session, SessionId, Time};
+use crate::session::{Agent, Session, SessionId, Time};
 
 /// Every agent.
 pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &copilot::Copilot];
@@ -42,13 +41,11 @@ pub static DEFAULT: &dyn Source = ALL[0];
 /// The agents that `install` has a flag for.
 pub static OPTIONAL: &[&dyn Source] = ALL.split_at(1).1;
 
+/// Where an agent keeps its sessions, and how to read one.
 pub trait Source: Sync {
     fn agent(&self) -> &'static Agent;
 
     fn hooks(&self) -> &'static Hooks;
-
-    /// Reads what this agent's payloads have beyond the fields that all agents share.
-    fn complete_payload(&self, _json: Json<'_>, _payload: &mut Payload) {}
 
     /// The sessions in the agent's folder, found without opening them.
     fn discover(&self, home: &Path) -> Vec<Found>;
@@ -58,11 +55,6 @@ pub trait Source: Sync {
 
     /// Where in its own folder the agent looks for this transcript, which may now lie anywhere.
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf;
-
-    /// Whether a JSONL file of this name lies among the sessions without being one.
-    fn is_bookkeeping(&self, _stem: &str) -> bool {
-        false
-    }
 
     /// Whether this agent, and no other, writes such a record.
     fn recognises(&self, record: Json<'_>) -> bool;
@@ -77,10 +69,12 @@ pub trait Source: Sync {
         vec![path.to_owned()]
     }
 
+    /// A value that changes whenever the session does.
     fn revision(&self, path: &Path) -> Revision {
         Revision::of_files(&self.files(path))
     }
 
+    /// Reads a session, by translating its records for a [`builder::SessionBuilder`].
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript>;
 }
 
@@ -89,7 +83,7 @@ pub trait Source: Sync {
 pub struct Transcript {
     pub session: Session,
     pub damage: Damage,
-    /// Every file of records that was read, including those of subagents.
+    /// The files that were read, as [`Source::files`] lists them.
     pub files: Vec<PathBuf>,
     /// It is a subagent's own file, which gets no note.
     pub is_subagent: bool,
@@ -121,14 +115,17 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     const UNREADABLE: &str = "cannot read the transcript";
     let revision = found.revision();
     let (source, damage) = jsonl::find_map(&found.path, writer).context(UNREADABLE)?;
-    let Some(source) = source else { return refuse_unless_blank(found, damage).map(|()| None) };
+    let Some(source) = source else {
+        refuse_unless_blank(found, damage)?;
+        return Ok(None);
+    };
     let mut transcript = source.load(found, extras).context(UNREADABLE)?;
     let session = &mut transcript.session;
     session.title = found.title.clone().or(session.title.take());
-    session.events.retain(|event| !event.kind.is_withdrawn());
-    drop_repeated_schedules(session);
     // A note needs a date, and the file's is the best that is left.
-    if let (None, Some(first)) = (session.started(), session.events.first_mut()) {
+    if session.started().is_none()
+        && let Some(first) = session.events.first_mut()
+    {
         first.time = files::modified(&found.path).map(Into::into);
     }
     Ok(Some(Loaded { source, revision, transcript }))
@@ -139,18 +136,9 @@ pub fn is_transcript(path: &Path) -> bool {
     matches!(jsonl::find_map(path, writer), Ok((Some(_), _)))
 }
 
+/// The agent that wrote a record.
 fn writer(record: Json<'_>) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.recognises(record))
-}
-
-/// A schedule sends the same prompt every time, so only its first occurrence keeps the text.
-fn drop_repeated_schedules(session: &mut Session) {
-    let mut seen = HashSet::default();
-    for event in session.events.iter_mut().filter(|event| !event.rewound) {
-        if let Kind::Prompt(Origin::Schedule(_), parts) = &mut event.kind {
-            parts.retain(|part| !matches!(part, Part::Text(words) if !seen.insert(words.clone())));
-        }
-    }
 }
 
 /// Explains a file in which no agent's record was found.
@@ -158,7 +146,8 @@ fn refuse_unless_blank(found: &Found, damage: Damage) -> Result<()> {
     if damage.oversized > 0 {
         bail!("{}", damage.describe().join("; "));
     }
-    if damage.broken == 0 && jsonl::find_map(&found.path, |_| Some(()))?.0.is_none() {
+    let (any_record, _) = jsonl::find_map(&found.path, |_| Some(()))?;
+    if damage.broken == 0 && any_record.is_none() {
         return Ok(());
     }
     Err(Unrecognised { broken_lines: damage.broken }.into())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::json::{Cursor, Json};
-use super::{ALL, Source, Transcript, spans};
+use super::{ALL, Transcript, spans, values};
 use crate::config::Settings;
 use crate::files;
 use crate::session::{Kind, Mark, SessionId, Time};
@@ -24,10 +24,10 @@ pub enum HookEvent {
 pub struct Payload {
     pub event: HookEvent,
     pub session_id: Option<SessionId>,
-    pub(super) transcript: Option<PathBuf>,
+    transcript: Option<PathBuf>,
     pub cwd: Option<String>,
     /// When the agent started the hook.
-    pub(super) time: Option<Time>,
+    time: Option<Time>,
     /// The turn's last block of text, or the error that ended it.
     last_words: Option<String>,
     turn_id: Option<u64>,
@@ -40,15 +40,16 @@ impl Payload {
         // PowerShell's pipe can add a byte-order mark to text that already has one.
         let text = text.trim_start_matches('\u{feff}');
         let json = Cursor::new(text.as_bytes()).value().ok().filter(|json| json.is_object())?;
-        let [event, session_id, transcript, cwd, last_words, prompt_id] = json.pick([
+        let [event, session_id, transcript, cwd, last_words, prompt_id, time] = json.pick([
             "hook_event_name",
             "session_id",
             "transcript_path",
             "cwd",
             "last_assistant_message",
             "prompt_id",
+            "timestamp",
         ]);
-        let mut payload = Self {
+        Some(Self {
             event: match &*event.bytes() {
                 b"" | b"Stop" => HookEvent::Stop,
                 b"StopFailure" => HookEvent::StopFailure,
@@ -60,12 +61,10 @@ impl Payload {
             session_id: session_id.text().map(|id| SessionId::new(&id)),
             transcript: transcript.text().map(PathBuf::from),
             cwd: cwd.text(),
-            time: None,
-            last_words: last_words.is_present().then(|| last_words.string()),
+            time: values::time(time),
+            last_words: if last_words.is_present() { Some(last_words.string()) } else { None },
             turn_id: turn_id(prompt_id),
-        };
-        ALL.iter().for_each(|source| source.complete_payload(json, &mut payload));
-        Some(payload)
+        })
     }
 
     /// The transcript that it names. If it names none, one that its session's id alone leads to.
@@ -74,10 +73,13 @@ impl Payload {
             return Some(settings.dirs.expand_home(path));
         }
         let id = self.session_id.as_ref()?;
-        let usual = |source: &&dyn Source| {
-            settings.home_of(source.agent()).join(source.usual_place(Path::new(""), id))
-        };
-        ALL.iter().map(usual).find(|path| path.is_file())
+        for source in ALL {
+            let path = settings.home_of(source.agent()).join(source.usual_place(Path::new(""), id));
+            if path.is_file() {
+                return Some(path);
+            }
+        }
+        None
     }
 
     /// The agent has named a turn, so a transcript that is missing may be about to appear.
@@ -111,31 +113,34 @@ impl Payload {
     pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
         let clean = transcript.clean_reply.unwrap_or(spans::without_injected);
         let words = clean(self.last_words.as_deref()?);
-        // The client may have gone on by itself since the reply.
-        let is_the_clients =
-            |kind: &&Kind| matches!(kind, Kind::Mark(Mark::Command(_) | Mark::Compacted));
+        if words.is_empty() {
+            return None;
+        }
+        // The client may have run a command or a compaction by itself since the reply.
         let mut kinds = transcript.session.events.iter().rev().map(|event| &event.kind);
-        let last = kinds.find(|kind| !is_the_clients(kind));
-        let turn_is_on_disk = self
-            .turn_id
-            .is_none_or(|id| transcript.turn_ids.is_empty() || transcript.turn_ids.contains(&id));
+        let mut last =
+            kinds.find(|it| !matches!(it, Kind::Mark(Mark::Command(_) | Mark::Compacted)));
+        if self.turn_is_missing_from(transcript) {
+            last = None;
+        }
         match (self.event, last) {
-            _ if words.is_empty() => None,
-            (HookEvent::Stop, Some(Kind::Reply(reply)))
-                if turn_is_on_disk && reply.ends_with(&words) =>
-            {
-                None
-            }
+            (HookEvent::Stop, Some(Kind::Reply(reply))) if reply.ends_with(&words) => None,
             (HookEvent::Stop, _) => Some(Kind::Reply(words)),
-            (HookEvent::StopFailure, Some(Kind::Mark(Mark::ApiError(_)))) if turn_is_on_disk => {
-                None
-            }
+            (HookEvent::StopFailure, Some(Kind::Mark(Mark::ApiError(_)))) => None,
             (HookEvent::StopFailure, _) => Some(Kind::Mark(Mark::ApiError(words))),
             _ => None,
         }
     }
+
+    /// Whether the transcript names its turns, and the payload's is not yet among them.
+    fn turn_is_missing_from(&self, transcript: &Transcript) -> bool {
+        let on_disk = &transcript.turn_ids;
+        self.turn_id.is_some_and(|id| !on_disk.is_empty() && !on_disk.contains(&id))
+    }
 }
 
+/// A hash of the id that a payload and a transcript both give to a turn.
 pub(super) fn turn_id(json: Json<'_>) -> Option<u64> {
-    Some(json.bytes()).filter(|id| !id.is_empty()).map(|id| xxh3_64(&id))
+    let id = json.bytes();
+    if id.is_empty() { None } else { Some(xxh3_64(&id)) }
 }

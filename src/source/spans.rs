@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use regex::{Captures, Regex};
 
-/// Spans that can sit anywhere in a message. The second is our own recall digest.
+/// These spans can sit anywhere in a message. The second is our own recall digest.
 const INJECTED: [&str; 2] = ["system-reminder", "sessnote-recall"];
-/// Any more stay in the text, because each takes a search to its end.
+/// Spans with further ids stay in the text, because each id takes a scan of the whole text.
 const MOST_IDS: usize = 64;
 
 /// How far a code span is followed in search of its end.
@@ -18,19 +18,30 @@ pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
 }
 
-/// A message less what the client put into it, trimmed. A span quoted as code is the writer's.
+/// A message without what the client put into it, trimmed. A span that is quoted as code stays.
 pub fn without_injected(text: &str) -> String {
     let mut kept = Cow::Borrowed(text);
-    for tag in INJECTED.iter().filter(|tag| text.contains('<') && text.contains(*tag)) {
-        let with_id = format!("<{tag} id=");
-        let ids = text.split(&with_id).skip(1).filter_map(|rest| rest.split_once('>'));
-        for id in ids.take(MOST_IDS).map(|(id, _)| format!(" id={id}")).chain([String::new()]) {
-            let closing = Some(format!("</{tag}{id}>")).filter(|closing| text.contains(closing));
-            let closing = closing.unwrap_or_else(|| format!("</{tag}>"));
-            kept = Cow::Owned(strip(&kept, &format!("<{tag}{id}>"), &closing));
+    if text.contains('<') {
+        for tag in INJECTED {
+            if text.contains(tag) {
+                kept = Cow::Owned(without_tag(&kept, tag));
+            }
         }
     }
     kept.trim().to_owned()
+}
+
+/// A text without its `<tag>…</tag>` spans. Some clients add an id, to the opening tag or to both.
+pub fn without_tag(text: &str, tag: &str) -> String {
+    let plain_closing = format!("</{tag}>");
+    let mut kept = text.to_owned();
+    for after_equals in text.split(&format!("<{tag} id=")).skip(1).take(MOST_IDS) {
+        let Some((id, _)) = after_equals.split_once('>') else { continue };
+        let own_closing = format!("</{tag} id={id}>");
+        let closing = if text.contains(&own_closing) { &own_closing } else { &plain_closing };
+        kept = strip(&kept, &format!("<{tag} id={id}>"), closing);
+    }
+    strip(&kept, &format!("<{tag}>"), &plain_closing)
 }
 
 /// Compiles a pattern that is written in the source.
@@ -44,42 +55,55 @@ pub fn replace_outside_code(
     pattern: &Regex,
     replacement: impl Fn(&Captures<'_>) -> Option<String>,
 ) -> String {
-    let (mut code, mut at) = (CodeState::default(), 0);
-    let replace = |found: &Captures<'_>| {
+    let mut code = CodeState::default();
+    let mut scanned = 0;
+    let replaced = pattern.replace_all(text, |found: &Captures<'_>| {
         let whole = found.get_match();
-        code.advance(&text[at..whole.start()]);
-        at = whole.end();
+        code.advance(&text[scanned..whole.start()]);
+        scanned = whole.end();
         let new = if code.in_fence || code.in_span { None } else { replacement(found) };
         new.unwrap_or_else(|| whole.as_str().to_owned())
-    };
-    pattern.replace_all(text, replace).into_owned()
+    });
+    replaced.into_owned()
 }
 
+/// Removes each span from `open` to `close`, unless the writer only mentions or quotes it.
 fn strip(text: &str, open: &str, close: &str) -> String {
     let last_fence = text.rfind("```").max(text.rfind("~~~"));
     let mut kept = String::new();
     let mut code = CodeState::default();
-    let (mut at, mut end) = (0, 0);
-    while let Some(start) = text[at..].find(open).map(|found| at + found) {
+    let mut scanned = 0;
+    let mut end = 0;
+    while let Some(distance) = text[scanned..].find(open) {
+        let start = scanned + distance;
         if end <= start {
-            let Some(found) = text[start..].find(close) else { break };
-            end = start + found + close.len();
+            let Some(length) = text[start..].find(close) else { break };
+            end = start + length + close.len();
         }
-        code.advance(&text[at..start]);
-        let rest = &text[start + open.len()..end];
-        let line = || text[start..text.floor_char_boundary(start + LONGEST_SPAN)].lines().next();
+        code.advance(&text[scanned..start]);
+        let after_open = start + open.len();
+        let content = &text[after_open..end];
         // The client puts a line end after a tag of its own that holds another.
-        let is_unclosed = !rest.starts_with('\n') && rest.contains(open);
-        let quoted = is_unclosed
-            || (code.in_span && line().is_some_and(|line| line.contains('`')))
+        let is_mentioned = !content.starts_with('\n') && content.contains(open);
+        let is_quoted = (code.in_span && has_backtick_in_line(&text[start..]))
             || (code.in_fence && last_fence >= Some(end));
-        let keep_to = if quoted { start + open.len() } else { start };
-        kept.push_str(&text[at..keep_to]);
-        at = if quoted { keep_to } else { end };
+        if is_mentioned || is_quoted {
+            kept.push_str(&text[scanned..after_open]);
+            scanned = after_open;
+        } else {
+            kept.push_str(&text[scanned..start]);
+            scanned = end;
+        }
     }
-    kept + &text[at..]
+    kept + &text[scanned..]
 }
 
+fn has_backtick_in_line(text: &str) -> bool {
+    let start = &text[..text.floor_char_boundary(LONGEST_SPAN)];
+    start.lines().next().is_some_and(|line| line.contains('`'))
+}
+
+/// Whether the text so far has left a code block or a code span open.
 #[derive(Default)]
 struct CodeState {
     in_fence: bool,
@@ -90,9 +114,15 @@ impl CodeState {
     fn advance(&mut self, text: &str) {
         for line in text.split_inclusive('\n') {
             let start = line.trim_start();
-            self.in_fence ^= start.starts_with("```") || start.starts_with("~~~");
-            let runs = line.split(|c| c != '`').filter(|run| !run.is_empty()).count();
-            self.in_span = !line.ends_with('\n') && (self.in_span ^ (runs % 2 == 1));
+            if start.starts_with("```") || start.starts_with("~~~") {
+                self.in_fence = !self.in_fence;
+            }
+            let backtick_runs = line.split(|c| c != '`').filter(|run| !run.is_empty()).count();
+            if line.ends_with('\n') {
+                self.in_span = false;
+            } else if backtick_runs % 2 == 1 {
+                self.in_span = !self.in_span;
+            }
         }
     }
 }
@@ -100,6 +130,10 @@ impl CodeState {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn spell(text: &str) -> String {
+        text.replace("r>", "system-reminder>").replace("r id", "system-reminder id")
+    }
 
     #[test]
     fn only_closed_spans_outside_code_are_dropped() {
@@ -117,9 +151,6 @@ mod tests {
             ("<r id=\"1\">x</r></r id=\"1\">Hi<r id=\"2\">y</r id=\"2\">", "Hi"),
             ("Hi <r id=\"1\">x</r>", "Hi"),
         ] {
-            let spell = |text: &str| {
-                text.replace("r>", "system-reminder>").replace("r id", "system-reminder id")
-            };
             assert_eq!(without_injected(&spell(text)), spell(kept));
         }
     }

@@ -27,20 +27,22 @@ pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
 /// A question put to the user, with the labels of its options.
 pub fn question(json: Json<'_>) -> Option<Question> {
     let [text, title, options] = json.pick(["question", "title", "options"]);
-    let label = |option: Json<'_>| option.text().or_else(|| option.get("label").text());
-    let options = options.items().into_iter().filter_map(label).collect();
+    let options = options.items().into_iter().filter_map(option_label).collect();
     Some(Question { text: text.text().or_else(|| title.text())?, options, ..Question::default() })
+}
+
+fn option_label(option: Json<'_>) -> Option<String> {
+    option.text().or_else(|| option.get("label").text())
 }
 
 /// How far a to-do list has come, and the item in hand, whose text is under `text_key`.
 pub fn progress(list: Json<'_>, text_key: &str) -> Subject {
     let items: Vec<_> = list.items().iter().map(|item| item.pick(["status", text_key])).collect();
+    if items.is_empty() {
+        return Subject::None;
+    }
     let done = items.iter().filter(|[status, _]| status.is("completed")).count();
     let current = items.iter().find(|[status, _]| status.is("in_progress"));
     let current = current.map(|[_, text]| text.string()).unwrap_or_default();
-    if items.is_empty() {
-        Subject::None
-    } else {
-        Subject::Words(format!("{done}/{} {current}", items.len()))
-    }
+    Subject::Words(format!("{done}/{} {current}", items.len()))
 }

@@ -1,4 +1,6 @@
-//! Forks and backgrounded sessions, which start as a copy of another session's records.
+//! Finds the session that a backgrounded one was copied from.
+//!
+//! Nothing says which that is, but it lies in the same folder and starts with the same record.
 
 use std::fs;
 use std::path::Path;
@@ -7,32 +9,44 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::fields::record_id;
-use crate::session::{Edit, Kind, RecordId, Session, SessionId};
+use crate::session::{RecordId, Session, SessionId};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
-/// Names the session that a backgrounded one was copied from, and returns the last copied record.
-///
-/// Nothing says which that is, but it lies in the same folder and starts with the same record.
-pub fn find_original(session: &mut Session, path: &Path, first: RecordId) -> Option<RecordId> {
-    let starts_alike = |path: &Path| {
-        let start = |record: Json<'_>| {
-            let [uuid, kind] = record.pick(["uuid", "sessionKind"]);
-            Some(record_id(uuid)? == first && !kind.is("bg"))
-        };
-        matches!(jsonl::find_map(path, start), Ok((Some(true), _)))
-    };
-    let rate = |path: &Path| {
-        let id = SessionId::from_uuid(jsonl::stem(path)?).filter(|id| *id != session.id)?;
-        let (parts, _) = starts_alike(path).then(|| jsonl::read(path, Uuids::default))?.ok()?;
-        let uuids: HashSet<_> = parts.into_iter().flat_map(|part| part.0).collect();
-        Some((session.records.iter().rposition(|record| uuids.contains(record))?, id))
-    };
-    let folder = path.parent().map(|folder| Path::new(".").join(folder))?;
-    let neighbours: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|e| e.path()).collect();
-    let (last_shared, id) = neighbours.par_iter().filter_map(|path| rate(path)).max()?;
-    session.continues = Some(id);
-    Some(session.records[last_shared])
+/// The original of the session at `path`, and the last record that was copied from it. `first` is
+/// the file's first record.
+pub fn find_original(
+    session: &Session,
+    path: &Path,
+    first: RecordId,
+) -> Option<(SessionId, RecordId)> {
+    let folder = Path::new(".").join(path.parent()?);
+    let neighbours: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|it| it.path()).collect();
+    let (last_shared, id) =
+        neighbours.par_iter().filter_map(|other| shared_with(session, other, first)).max()?;
+    Some((id, session.records[last_shared]))
+}
+
+/// The index of the session's last record that another session has too, and that session's id.
+fn shared_with(session: &Session, other: &Path, first: RecordId) -> Option<(usize, SessionId)> {
+    let id = SessionId::from_uuid(jsonl::stem(other)?)?;
+    if id == session.id {
+        return None;
+    }
+    let (starts_alike, _) = jsonl::find_map(other, |record| is_original_of(record, first)).ok()?;
+    if starts_alike != Some(true) {
+        return None;
+    }
+    let (parts, _) = jsonl::read(other, Uuids::default).ok()?;
+    let uuids: HashSet<_> = parts.into_iter().flat_map(|part| part.0).collect();
+    let last_shared = session.records.iter().rposition(|record| uuids.contains(record))?;
+    Some((last_shared, id))
+}
+
+/// Whether a record is `first`, and not itself a backgrounded copy. `None` if it has no uuid.
+fn is_original_of(record: Json<'_>, first: RecordId) -> Option<bool> {
+    let [uuid, kind] = record.pick(["uuid", "sessionKind"]);
+    Some(record_id(uuid)? == first && !kind.is("bg"))
 }
 
 #[derive(Default)]
@@ -43,14 +57,5 @@ impl Sink for Uuids {
         let [uuid] = cursor.pick(["uuid"])?;
         self.0.extend(record_id(uuid));
         Ok(())
-    }
-}
-
-/// Leaves the lines of copied edits to the original session.
-pub fn disown_edits(session: &mut Session, last_copied: RecordId) {
-    let copied = session.records.iter().position(|id| *id == last_copied).map_or(0, |at| at + 1);
-    for event in session.events.iter_mut().filter(|event| event.position <= copied) {
-        let Kind::Tool(call) = &mut event.kind else { continue };
-        call.edits_mut().for_each(Edit::disown_lines);
     }
 }

@@ -2,10 +2,9 @@
 
 use foldhash::HashSet;
 
-use crate::session::Edit;
+use crate::session::{Edit, Lines};
 use crate::source::diff::Diff;
-use crate::source::json::{Cursor, Json};
-use crate::text::whole_lines;
+use crate::source::json::{Cursor, Json, Parsed};
 
 pub const TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
@@ -23,11 +22,12 @@ pub fn requested(input: Json<'_>) -> Edit {
     ]);
     let path = [file, notebook, path].into_iter().find_map(Json::text);
     let mut diff = Diff::of_file(path.unwrap_or_default());
-    let new = [new, content, cell].into_iter().find(|text| text.is_present()).unwrap_or_default();
-    let several = several.items().into_iter().map(|edit| edit.pick(["old_string", "new_string"]));
-    for [old, new] in several.chain([[old, new]]) {
+    for edit in several.items() {
+        let [old, new] = edit.pick(["old_string", "new_string"]);
         diff.replace(&old.string(), &new.string());
     }
+    let new = [new, content, cell].into_iter().find(|text| text.is_present()).unwrap_or_default();
+    diff.replace(&old.string(), &new.string());
     diff.finish().pop().unwrap_or_default()
 }
 
@@ -38,27 +38,25 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
     }
     let mut diff = Diff::of_file(String::new());
     read_hunks(patch, &mut diff);
-    diff.finish().pop().filter(|edit| edit.lines != Default::default())
-}
-
-/// A call's edit as it was applied. Whatever else it asked to write was already in the file.
-pub fn combined(requested: Edit, applied: Option<Edit>) -> Edit {
-    let Some(mut edit) = applied else { return requested };
-    let known: HashSet<_> = whole_lines(&edit.added).chain(whole_lines(&edit.repeated)).collect();
-    let rest: String = whole_lines(&requested.added).filter(|line| !known.contains(line)).collect();
-    edit.repeated += &rest;
-    Edit { path: requested.path, ..edit }
+    diff.finish().pop().filter(|edit| edit.lines != Lines::default())
 }
 
 /// The files that a shell command changed. The client keeps hunks for the first few only.
 pub fn of_shell(changes: Json<'_>) -> Vec<Edit> {
-    let [files, changed, created, deleted] =
+    let [with_hunks, changed, created, deleted] =
         changes.pick(["files", "changedFiles", "createdFiles", "deletedFiles"]);
-    let with_hunks = files.items().into_iter().map(|file| file.pick(["filePath", "hunks"]));
-    let names = [changed, created, deleted].into_iter().flat_map(Json::items);
-    let (mut diff, mut seen) = (Diff::default(), HashSet::default());
-    for [path, hunks] in with_hunks.chain(names.map(|path| [path, Json::default()])) {
-        if let Some(path) = path.text().filter(|_| seen.insert(path.raw())) {
+    let mut files: Vec<_> =
+        with_hunks.items().into_iter().map(|file| file.pick(["filePath", "hunks"])).collect();
+    for path in [changed, created, deleted].into_iter().flat_map(Json::items) {
+        files.push([path, Json::default()]);
+    }
+
+    let mut diff = Diff::default();
+    let mut seen = HashSet::default();
+    for [path, hunks] in files {
+        if seen.insert(path.raw())
+            && let Some(path) = path.text()
+        {
             diff.start_file(path);
             read_hunks(hunks, &mut diff);
         }
@@ -66,18 +64,22 @@ pub fn of_shell(changes: Json<'_>) -> Vec<Edit> {
     diff.finish()
 }
 
+/// Reads `[{"lines": [" kept", "-removed", "+added"]}, …]`.
 fn read_hunks(hunks: Json<'_>, diff: &mut Diff) {
-    let mut read_line = |cursor: &mut Cursor<'_>| {
-        let line = cursor.value()?;
-        if !line.raw().starts_with(b"\" ") {
-            diff.hunk_line(&line.string());
-        }
-        Ok(())
-    };
+    // The record's structure has been checked already, so this cannot fail.
     let _ = Cursor::new(hunks.raw()).array(|hunk| {
         hunk.object(|key, value| match key {
-            b"lines" => value.array(&mut read_line),
+            b"lines" => value.array(|line| read_hunk_line(line, diff)),
             _ => value.skip(),
         })
     });
+}
+
+fn read_hunk_line(cursor: &mut Cursor<'_>, diff: &mut Diff) -> Parsed {
+    let line = cursor.value()?;
+    let is_context = line.starts_with(" ");
+    if !is_context {
+        diff.hunk_line(&line.string());
+    }
+    Ok(())
 }

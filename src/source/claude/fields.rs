@@ -1,10 +1,10 @@
-//! The fields of one line, located in a single pass and not yet decoded.
+//! Locates the fields of one line in a single pass, without decoding them.
 
 use crate::session::{RecordId, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 
 /// Declares a struct of [`Json`] spans and the method that fills its fields by key.
-macro_rules! spans {
+macro_rules! json_fields {
     ($name:ident { $($field:ident: $key:literal),* $(,)? }) => {
         #[derive(Default)]
         pub struct $name<'a> {
@@ -25,7 +25,7 @@ macro_rules! spans {
     };
 }
 
-spans!(Top {
+json_fields!(RecordFields {
     kind: b"type",
     subtype: b"subtype",
     uuid: b"uuid",
@@ -63,9 +63,14 @@ spans!(Top {
     parent_call: b"parentToolUseID",
 });
 
-spans!(Message { id: b"id", model: b"model", stop_reason: b"stop_reason", text: b"content" });
+json_fields!(MessageFields {
+    id: b"id",
+    model: b"model",
+    stop_reason: b"stop_reason",
+    text: b"content"
+});
 
-spans!(Block {
+json_fields!(ContentBlock {
     kind: b"type",
     text: b"text",
     id: b"id",
@@ -78,7 +83,7 @@ spans!(Block {
     title: b"title",
 });
 
-spans!(Details {
+json_fields!(ResultFields {
     content: b"content",
     file: b"file",
     patch: b"structuredPatch",
@@ -94,30 +99,31 @@ spans!(Details {
     resumed_agent: b"resumedAgentId",
 });
 
+/// One line of a transcript.
 #[derive(Default)]
-pub struct Line<'a> {
-    pub top: Top<'a>,
-    pub message: Message<'a>,
-    pub blocks: Vec<Block<'a>>,
+pub struct RawRecord<'a> {
+    pub fields: RecordFields<'a>,
+    pub message: MessageFields<'a>,
+    pub blocks: Vec<ContentBlock<'a>>,
     pub tokens: Tokens,
     /// The structured form of a tool result, which the client records beside its text.
-    pub details: Details<'a>,
+    pub result: ResultFields<'a>,
     /// The subagent's record that a `progress` record carries.
-    pub inner: Option<Box<Line<'a>>>,
+    pub nested: Option<Box<RawRecord<'a>>>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> RawRecord<'a> {
     pub fn read(&mut self, cursor: &mut Cursor<'a>) -> Parsed {
         cursor.object(|key, cursor| match key {
             b"message" => cursor.object(|key, cursor| self.read_message_field(key, cursor)),
-            b"toolUseResult" => cursor.object(|key, cursor| self.details.read_field(key, cursor)),
+            b"toolUseResult" => cursor.object(|key, cursor| self.result.read_field(key, cursor)),
             b"data" => cursor.object(|key, cursor| match key {
-                b"message" => self.inner.insert(Box::default()).read(cursor),
+                b"message" => self.nested.insert(Box::default()).read(cursor),
                 _ => cursor.skip(),
             }),
-            _ => self.top.read_field(key, cursor),
+            _ => self.fields.read_field(key, cursor),
         })?;
-        self.blocks.extend(Block::of_text(self.message.text));
+        self.blocks.extend(ContentBlock::of_text(self.message.text));
         Ok(())
     }
 
@@ -125,14 +131,7 @@ impl<'a> Line<'a> {
         match key {
             b"content" if cursor.peek() == b'[' => read_blocks(cursor, &mut self.blocks),
             b"usage" => {
-                let [output, inputs @ ..] = cursor.pick([
-                    "output_tokens",
-                    "input_tokens",
-                    "cache_creation_input_tokens",
-                    "cache_read_input_tokens",
-                ])?;
-                let input = inputs.iter().filter_map(|n| n.number()).fold(0, u64::saturating_add);
-                self.tokens = Tokens { input, output: output.number().unwrap_or(0) };
+                self.tokens = read_usage(cursor)?;
                 Ok(())
             }
             _ => self.message.read_field(key, cursor),
@@ -140,22 +139,23 @@ impl<'a> Line<'a> {
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> ContentBlock<'a> {
     /// The blocks of a value that is either a string or a list of blocks.
     pub fn list(content: Json<'a>) -> Vec<Self> {
         let mut blocks = Vec::from_iter(Self::of_text(content));
+        // The record's structure has been checked already, so this fails only for an absent value.
         let _ = read_blocks(&mut Cursor::new(content.raw()), &mut blocks);
         blocks
     }
 
     fn of_text(text: Json<'a>) -> Option<Self> {
-        text.raw().starts_with(b"\"").then(|| Self { text, ..Self::default() })
+        if text.is_string() { Some(Self { text, ..Self::default() }) } else { None }
     }
 }
 
-fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Vec<Block<'a>>) -> Parsed {
+fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Vec<ContentBlock<'a>>) -> Parsed {
     cursor.array(|cursor| {
-        let mut block = Block::default();
+        let mut block = ContentBlock::default();
         if cursor.peek() == b'"' {
             block.text = cursor.value()?;
         } else {
@@ -166,6 +166,18 @@ fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Vec<Block<'a>>) -> Pars
     })
 }
 
+fn read_usage(cursor: &mut Cursor<'_>) -> Parsed<Tokens> {
+    let [output, inputs @ ..] = cursor.pick([
+        "output_tokens",
+        "input_tokens",
+        "cache_creation_input_tokens",
+        "cache_read_input_tokens",
+    ])?;
+    let input = inputs.iter().filter_map(|count| count.number()).fold(0, u64::saturating_add);
+    Ok(Tokens { input, output: output.number().unwrap_or(0) })
+}
+
 pub fn record_id(uuid: Json<'_>) -> Option<RecordId> {
-    Some(uuid.bytes()).filter(|uuid| !uuid.is_empty()).map(|uuid| RecordId::of(&uuid))
+    let uuid = uuid.bytes();
+    if uuid.is_empty() { None } else { Some(RecordId::of(&uuid)) }
 }

@@ -1,21 +1,23 @@
 //! Claude Code's transcripts, from 1.0 on.
 //!
-//! `fields` picks a line apart, `record` keeps what matters of it, and `fold` plays the records in
-//! file order. Walking back along parent links instead would lose parallel tool calls.
+//! `fields` picks a line apart, `record` keeps what matters of it, and `translate` gives the records
+//! to the session builder in file order. Walking back along parent links instead would lose
+//! parallel tool calls.
 
-mod about;
 mod copies;
 mod edits;
 mod fields;
-mod fold;
 mod hooks;
+mod load;
+mod metadata;
 mod queue;
 mod record;
 mod result;
 mod sender;
 mod subagents;
 mod tools;
-mod typed;
+mod translate;
+mod user_content;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -23,7 +25,6 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 pub use self::hooks::sample_turn;
-use self::record::Records;
 use super::json::Json;
 use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
@@ -45,6 +46,8 @@ impl Source for Claude {
             },
             resume: &["claude", "--resume", "{id}"],
             session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+            // Cowork repeats each session in an `audit.jsonl`.
+            other_files: &["agent-", "history.", "audit."],
             worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
             chat_folders: &["local-agent-mode-sessions/*"],
             draft_folders: &[".claude/plans"],
@@ -71,11 +74,6 @@ impl Source for Claude {
         Path::new("projects").join(project).join(format!("{id}.jsonl"))
     }
 
-    fn is_bookkeeping(&self, stem: &str) -> bool {
-        // Cowork repeats each session in an `audit.jsonl`.
-        stem.starts_with("agent-") || matches!(stem, "history" | "audit")
-    }
-
     fn recognises(&self, record: Json<'_>) -> bool {
         const KINDS: [&str; 11] = [
             "user",
@@ -99,9 +97,6 @@ impl Source for Claude {
     }
 
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
-        let (parts, damage) = jsonl::read(&found.path, || Records::new(extras))?;
-        let mut transcript = fold::fold(parts, found);
-        transcript.damage.add(damage);
-        Ok(transcript)
+        load::load(found, extras)
     }
 }

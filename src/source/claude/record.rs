@@ -1,15 +1,16 @@
-//! Keeps what a note needs of each line. Lines are read without context, so in parallel.
+//! Keeps what a note needs of each line. A line is read without context, so parts of a large file
+//! can be read in parallel.
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::about::About;
-use super::fields::{Block, Line, Top, record_id};
-use super::result::{self, ToolReader, ToolResult};
+use super::fields::{ContentBlock, RawRecord, RecordFields, record_id};
+use super::metadata::SessionMetadata;
+use super::result::{self, ToolReader};
 use super::sender::Sender;
-use super::subagents::Steps;
-use super::tools::Call;
-use super::typed::{self, Typed};
+use super::subagents::SubagentSteps;
+use super::user_content::UserContent;
 use crate::session::{Kind, Mark, Origin, RecordId, Time, Tokens};
+use crate::source::builder::{ToolResult, ToolUse};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, payload, spans, values};
@@ -17,202 +18,222 @@ use crate::source::{Extras, payload, spans, values};
 /// What the client writes in the model's name after a crash, and for an empty block.
 const FILLER: [&str; 3] = ["No response requested.", "(no content)", ""];
 
-/// The records of one stretch of the file, and what it says about the session.
-pub struct Records {
+/// The records of one part of the file, and what they say about the session.
+#[derive(Default)]
+pub struct ClaudePart {
     extras: Extras,
     tools: ToolReader,
-    pub records: Vec<Record>,
-    pub about: About,
+    pub records: Vec<ClaudeRecord>,
+    pub metadata: SessionMetadata,
     /// What subagents did, where the client files that among the session's own records.
-    pub steps: Steps,
+    pub subagent_steps: SubagentSteps,
 }
 
-pub struct Record {
+pub struct ClaudeRecord {
     pub uuid: Option<RecordId>,
     pub time: Option<Time>,
-    pub body: Body,
+    pub content: ClaudeContent,
 }
 
-pub enum Body {
-    User(User),
+pub enum ClaudeContent {
+    User(UserRecord),
     /// A built-in command, or its output, that the model never saw.
-    Aside(Typed),
+    LocalCommand(UserContent),
     /// A schedule has opened a turn. Its prompt comes next.
-    Fired,
+    ScheduleFired,
     /// What a compaction leaves for the model.
-    Recap,
-    Assistant(Assistant),
-    Queue(Queue),
+    CompactSummary,
+    Assistant(AssistantRecord),
+    Queue(QueueOperation),
     Compacted,
 }
 
-pub struct User {
+pub struct UserRecord {
     pub parent: Option<RecordId>,
     /// The client counts this as the session's first prompt.
     pub is_first: bool,
     pub is_human: bool,
-    /// The client hides it from the conversation.
+    /// The client hides this record from the conversation.
     pub is_meta: bool,
     /// The client says that a turn starts here.
     pub opens_turn: bool,
     pub turn: Option<u64>,
     pub results: Vec<ToolResult>,
-    pub message: Message,
+    pub message: UserMessage,
 }
 
-pub struct Assistant {
+pub struct AssistantRecord {
     pub message_id: Option<u64>,
     pub tokens: Tokens,
     pub ends_turn: bool,
-    pub said: Vec<Said>,
+    pub blocks: Vec<AssistantBlock>,
 }
 
-pub enum Said {
-    Words(Kind),
-    Call(Call),
-    /// Of a tool that runs on the server.
-    Result(ToolResult),
+pub enum AssistantBlock {
+    /// A reply, or an error that stands in for one.
+    Text(Kind),
+    Call(ToolUse),
+    /// The result of a tool that runs on the server.
+    ServerResult(ToolResult),
 }
 
-/// What happens to a message typed while the agent works.
-pub enum Queue {
-    Added(Message),
-    /// It reached the model within the turn. Older clients do not say which message.
+/// What happens to a message that is typed while the agent works.
+pub enum QueueOperation {
+    Added(UserMessage),
+    /// The message with this hash reached the model within the turn. Older clients do not say
+    /// which message it was.
     Delivered(Option<u64>),
-    /// It left the queue to come back as an ordinary prompt.
+    /// A message left the queue, to come back as an ordinary prompt.
     Dequeued,
+    /// The user took all queued messages back into the editor.
     TakenBack,
     /// Newer clients also keep the delivered message as an attachment.
-    Attached(Message),
+    Attached(UserMessage),
 }
 
-pub struct Message {
+pub struct UserMessage {
+    /// Tells that two records hold the same message.
     pub text_hash: u64,
-    pub typed: Typed,
+    pub content: UserContent,
 }
 
-impl Sink for Records {
+impl Sink for ClaudePart {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
-        let mut line = Line::default();
-        line.read(cursor)?;
-        let top = &line.top;
-        if top.is_sidechain.is_true() {
-            self.about.sidechain = true;
-            self.steps.read(&line, top);
+        let mut raw = RawRecord::default();
+        raw.read(cursor)?;
+        let fields = &raw.fields;
+        if fields.is_sidechain.is_true() {
+            self.metadata.has_sidechain = true;
+            self.subagent_steps.read(&raw, fields);
             return Ok(());
         }
-        let uuid = record_id(top.uuid);
-        self.about.uuids.extend(uuid);
-        self.about.take_common(top, uuid);
-        if let Some(inner) = &line.inner {
-            self.steps.read(inner, top);
+        let uuid = record_id(fields.uuid);
+        self.metadata.read_common_fields(fields, uuid);
+        if let Some(nested) = &raw.nested {
+            self.subagent_steps.read(nested, fields);
         }
         if self.extras.subagent_reports {
-            let texts = line
-                .blocks
-                .iter()
-                .map(|block| block.text)
-                .chain([top.content, top.attachment.get("prompt")]);
-            self.about.reports.extend(texts.filter_map(result::background_report));
+            self.read_background_reports(&raw);
         }
-        let body = match &*top.kind.bytes() {
-            b"user" if top.is_compact_summary.is_true() => Some(Body::Recap),
-            b"user" => Some(self.user(&line)),
-            b"assistant" => Some(self.assistant(&line)),
-            b"attachment" => self.attachment(top.attachment),
-            b"queue-operation" => self.queue_operation(top),
-            b"system" => self.system(top),
-            kind => {
-                self.about.take_bookkeeping(kind, top);
-                None
-            }
-        };
-        if let Some(body) = body {
-            self.records.push(Record { uuid, time: values::time(top.timestamp), body });
+        if let Some(content) = self.content(&raw) {
+            self.records.push(ClaudeRecord { uuid, time: values::time(fields.timestamp), content });
         }
         Ok(())
     }
 }
 
-impl Records {
+impl ClaudePart {
     pub fn new(extras: Extras) -> Self {
-        Self {
-            extras,
-            tools: ToolReader::default(),
-            records: Vec::new(),
-            about: About::default(),
-            steps: Steps::default(),
+        Self { extras, ..Self::default() }
+    }
+
+    fn content(&mut self, raw: &RawRecord<'_>) -> Option<ClaudeContent> {
+        let fields = &raw.fields;
+        match &*fields.kind.bytes() {
+            b"user" if fields.is_compact_summary.is_true() => Some(ClaudeContent::CompactSummary),
+            b"user" => Some(ClaudeContent::User(self.user(raw))),
+            b"assistant" => Some(ClaudeContent::Assistant(self.assistant(raw))),
+            b"attachment" => self.attachment(fields.attachment).map(ClaudeContent::Queue),
+            b"queue-operation" => self.queue_operation(fields).map(ClaudeContent::Queue),
+            b"system" => self.system(fields),
+            kind => {
+                self.metadata.read_bookkeeping(kind, fields);
+                None
+            }
         }
     }
 
-    fn user(&mut self, line: &Line<'_>) -> Body {
-        let top = &line.top;
-        let (sender, is_meta) = (sender(top), top.is_meta.is_true());
-        let typed = typed::read(&line.blocks, &sender, self.extras);
-        let text_hash = if typed.prompts.is_empty() { 0 } else { text_hash(&line.blocks) };
-        let is_spoken = !is_meta || !typed.prompts.is_empty();
-        let turn_id = payload::turn_id(top.prompt_id).filter(|_| is_spoken);
-        if turn_id.as_ref() != self.about.turn_ids.last() {
-            self.about.turn_ids.extend(turn_id);
+    /// The notice of a background subagent's end may be a prompt, a queued message or an attachment.
+    fn read_background_reports(&mut self, raw: &RawRecord<'_>) {
+        let in_blocks = raw.blocks.iter().map(|block| block.text);
+        for text in in_blocks.chain([raw.fields.content, raw.fields.attachment.get("prompt")]) {
+            self.metadata.reports.extend(result::background_report(text));
         }
-        let results = line.blocks.iter().filter(|block| block.kind.is("tool_result"));
-        let [prompt_index, turn_index] = top.turn_position.pick(["promptIndex", "turnIndex"]);
-        Body::User(User {
-            parent: record_id(top.parent),
+    }
+
+    fn user(&mut self, raw: &RawRecord<'_>) -> UserRecord {
+        let fields = &raw.fields;
+        let sender = sender(fields);
+        let is_meta = fields.is_meta.is_true();
+        let content = UserContent::read(&raw.blocks, &sender, self.extras);
+        let has_prompt = !content.prompts.is_empty();
+
+        let turn = if has_prompt || !is_meta { payload::turn_id(fields.prompt_id) } else { None };
+        if turn.as_ref() != self.metadata.turn_ids.last() {
+            self.metadata.turn_ids.extend(turn);
+        }
+        let mut results = Vec::new();
+        for block in &raw.blocks {
+            if block.kind.is("tool_result") {
+                results.reserve_exact(1);
+                results.push(self.tools.result(block, raw, self.extras));
+            }
+        }
+        let [prompt_index, turn_index] = fields.turn_position.pick(["promptIndex", "turnIndex"]);
+        let text_hash = if has_prompt { text_hash(&raw.blocks) } else { 0 };
+        UserRecord {
+            parent: record_id(fields.parent),
             is_first: prompt_index.number() == Some(1) && turn_index.number() <= Some(1),
             is_human: sender == Sender::Human,
             is_meta,
-            opens_turn: top.turn_origin.is_present(),
-            turn: turn_id,
-            results: results.map(|block| self.tools.result(block, line, self.extras)).collect(),
-            message: Message { text_hash, typed },
-        })
-    }
-
-    fn assistant(&mut self, line: &Line<'_>) -> Body {
-        let message = &line.message;
-        let model = message.model.bytes();
-        let is_synthetic = *model == *b"<synthetic>";
-        if !is_synthetic && self.about.models.last().is_none_or(|last| *last.as_bytes() != *model) {
-            self.about.models.extend(message.model.text());
+            opens_turn: fields.turn_origin.is_present(),
+            turn,
+            results,
+            message: UserMessage { text_hash, content },
         }
-        let said = |block: &Block<'_>| {
-            if block.input.is_present() || block.name.is_present() {
-                return Some(Said::Call(self.tools.call(block, line.top.cwd)));
-            }
-            if block.call_id.is_present() {
-                return Some(Said::Result(result::of_server_tool(block)));
-            }
-            let text = spans::without_injected(&block.text.text()?);
-            if line.top.is_api_error.is_true() {
-                Some(Said::Words(Kind::Mark(Mark::ApiError(text))))
-            } else if FILLER.contains(&&*text) {
-                None
-            } else {
-                Some(Said::Words(Kind::Reply(text)))
-            }
-        };
-        Body::Assistant(Assistant {
-            message_id: message.id.is_present().then(|| xxh3_64(&message.id.bytes())),
-            tokens: line.tokens,
-            ends_turn: message.stop_reason.is("end_turn"),
-            said: line.blocks.iter().filter_map(said).collect(),
-        })
     }
 
-    fn system(&self, top: &Top<'_>) -> Option<Body> {
-        match &*top.subtype.bytes() {
-            b"compact_boundary" => Some(Body::Compacted),
-            b"scheduled_task_fire" => Some(Body::Fired),
+    fn assistant(&mut self, raw: &RawRecord<'_>) -> AssistantRecord {
+        let message = &raw.message;
+        self.metadata.read_model(message.model);
+        let mut blocks = Vec::with_capacity(raw.blocks.len());
+        for block in &raw.blocks {
+            blocks.extend(self.assistant_block(block, &raw.fields));
+        }
+        let has_id = message.id.is_present();
+        AssistantRecord {
+            message_id: if has_id { Some(xxh3_64(&message.id.bytes())) } else { None },
+            tokens: raw.tokens,
+            ends_turn: message.stop_reason.is("end_turn"),
+            blocks,
+        }
+    }
+
+    fn assistant_block(
+        &mut self,
+        block: &ContentBlock<'_>,
+        fields: &RecordFields<'_>,
+    ) -> Option<AssistantBlock> {
+        if block.input.is_present() || block.name.is_present() {
+            return Some(AssistantBlock::Call(self.tools.call(block, fields.cwd)));
+        }
+        if block.call_id.is_present() {
+            return Some(AssistantBlock::ServerResult(result::of_server_tool(block)));
+        }
+        let text = spans::without_injected(&block.text.text()?);
+        if fields.is_api_error.is_true() {
+            Some(AssistantBlock::Text(Kind::Mark(Mark::ApiError(text))))
+        } else if FILLER.contains(&text.as_str()) {
+            None
+        } else {
+            Some(AssistantBlock::Text(Kind::Reply(text)))
+        }
+    }
+
+    fn system(&self, fields: &RecordFields<'_>) -> Option<ClaudeContent> {
+        match &*fields.subtype.bytes() {
+            b"compact_boundary" => Some(ClaudeContent::Compacted),
+            b"scheduled_task_fire" => Some(ClaudeContent::ScheduleFired),
             b"local_command" => {
-                let typed = self.message(top.content, &Sender::Unstated).typed;
-                Some(Body::Aside(Typed { prompts: Vec::new(), ..typed }))
+                let mut content = self.message(fields.content, &Sender::Unstated).content;
+                content.prompts.clear();
+                Some(ClaudeContent::LocalCommand(content))
             }
             _ => None,
         }
     }
 
-    fn attachment(&self, attachment: Json<'_>) -> Option<Body> {
+    fn attachment(&self, attachment: Json<'_>) -> Option<QueueOperation> {
         let [kind, mode, prompt, origin, is_meta] =
             attachment.pick(["type", "commandMode", "prompt", "origin", "isMeta"]);
         if !kind.is("queued_command") {
@@ -223,41 +244,47 @@ impl Records {
             Sender::Client => Sender::Other(Origin::Schedule(String::new())),
             sender => sender,
         };
-        Some(Body::Queue(Queue::Attached(self.message(prompt, &sender))))
+        Some(QueueOperation::Attached(self.message(prompt, &sender)))
     }
 
-    fn queue_operation(&self, top: &Top<'_>) -> Option<Body> {
-        let hash = || text_hash(&Block::list(top.content));
-        Some(Body::Queue(match &*top.operation.bytes() {
+    fn queue_operation(&self, fields: &RecordFields<'_>) -> Option<QueueOperation> {
+        let content = fields.content;
+        match &*fields.operation.bytes() {
             b"enqueue" => {
                 // Older clients queue notices of their own as JSON.
-                let is_notice = Json::parse(top.content.prose().as_bytes()).is_object();
-                let notice = Sender::Other(Origin::Background(String::new()));
-                let sender = if is_notice { notice } else { Sender::Unstated };
-                Queue::Added(self.message(top.content, &sender))
+                let sender = if Json::parse(content.prose().as_bytes()).is_object() {
+                    Sender::Other(Origin::Background(String::new()))
+                } else {
+                    Sender::Unstated
+                };
+                Some(QueueOperation::Added(self.message(content, &sender)))
             }
-            b"remove" => Queue::Delivered(top.content.is_present().then(hash)),
-            b"dequeue" => Queue::Dequeued,
-            b"popAll" => Queue::TakenBack,
-            _ => return None,
-        }))
+            b"remove" if content.is_present() => {
+                Some(QueueOperation::Delivered(Some(text_hash(&ContentBlock::list(content)))))
+            }
+            b"remove" => Some(QueueOperation::Delivered(None)),
+            b"dequeue" => Some(QueueOperation::Dequeued),
+            b"popAll" => Some(QueueOperation::TakenBack),
+            _ => None,
+        }
     }
 
-    fn message(&self, content: Json<'_>, sender: &Sender) -> Message {
-        let blocks = Block::list(content);
-        Message { text_hash: text_hash(&blocks), typed: typed::read(&blocks, sender, self.extras) }
+    fn message(&self, content: Json<'_>, sender: &Sender) -> UserMessage {
+        let blocks = ContentBlock::list(content);
+        let content = UserContent::read(&blocks, sender, self.extras);
+        UserMessage { text_hash: text_hash(&blocks), content }
     }
 }
 
-fn sender(top: &Top<'_>) -> Sender {
-    if top.scheduled_task.is_present() || top.turn_origin.is("scheduled") {
+fn sender(fields: &RecordFields<'_>) -> Sender {
+    if fields.scheduled_task.is_present() || fields.turn_origin.is("scheduled") {
         Sender::Other(Origin::Schedule(String::new()))
     } else {
-        Sender::of(top.origin, top.is_meta.is_true())
+        Sender::of(fields.origin, fields.is_meta.is_true())
     }
 }
 
-fn text_hash(blocks: &[Block<'_>]) -> u64 {
+fn text_hash(blocks: &[ContentBlock<'_>]) -> u64 {
     let texts: Vec<_> = blocks.iter().filter_map(|block| block.text.text()).collect();
     xxh3_64(texts.join("\n").trim().as_bytes())
 }

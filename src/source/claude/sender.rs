@@ -1,6 +1,7 @@
-//! Who is behind a text that the client files under the user's name.
+//! Tells who is behind a text that the client files under the user's name.
 //!
-//! The record's own origin decides where it has one. Otherwise the envelope around the text does.
+//! The record's own origin decides where it has one. Otherwise the tag around the text does, as in
+//! `<teammate-message>…</teammate-message>`.
 
 use crate::session::Origin;
 use crate::source::json::Json;
@@ -11,7 +12,7 @@ use crate::text::element::Element;
 pub enum Sender {
     Human,
     Unstated,
-    /// Instructions for the model, such as a skill's text.
+    /// The client, with instructions for the model such as a skill's text.
     Client,
     /// The user, through a chat app.
     Channel,
@@ -35,126 +36,154 @@ impl Sender {
     }
 }
 
+/// What one of the client's tags holds.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum TagContent {
     /// What an editor shows. The user's words may follow it.
     Context,
     /// What a command or a hook printed.
     Output,
+    /// The user's words from a chat app.
     Channel,
+    /// Another agent's message.
     Agent,
+    /// A scheduled task's prompt.
     Schedule,
+    /// The notice that background work has ended.
     Background,
 }
 
-/// Each known tag, the attribute that tells it from a tag that the user typed, and its role.
-const ENVELOPES: [(&str, Option<&str>, Role); 16] = [
-    ("ide_", None, Role::Context),
-    ("local-command-caveat", None, Role::Context),
-    ("browser_instruction", None, Role::Context),
-    ("browser", Some("tabGroupId"), Role::Context),
-    ("terminal", Some("name"), Role::Context),
-    ("bash-stdout", None, Role::Output),
-    ("bash-stderr", None, Role::Output),
-    ("user-prompt-submit-hook", None, Role::Output),
-    ("channel", Some("source"), Role::Channel),
-    ("teammate-message", None, Role::Agent),
-    ("cross-session-message", None, Role::Agent),
-    ("agent-message", None, Role::Agent),
-    ("scheduled-task", Some("name"), Role::Schedule),
-    ("task-notification", None, Role::Background),
-    ("agent-notification", None, Role::Background),
-    ("bash-notification", None, Role::Background),
+/// Each of the client's tags, the attribute that tells it from a tag that the user typed, and what
+/// it holds. A name that ends in an underscore stands for every tag that starts with it.
+const CLIENT_TAGS: [(&str, Option<&str>, TagContent); 16] = [
+    ("ide_", None, TagContent::Context),
+    ("local-command-caveat", None, TagContent::Context),
+    ("browser_instruction", None, TagContent::Context),
+    ("browser", Some("tabGroupId"), TagContent::Context),
+    ("terminal", Some("name"), TagContent::Context),
+    ("bash-stdout", None, TagContent::Output),
+    ("bash-stderr", None, TagContent::Output),
+    ("user-prompt-submit-hook", None, TagContent::Output),
+    ("channel", Some("source"), TagContent::Channel),
+    ("teammate-message", None, TagContent::Agent),
+    ("cross-session-message", None, TagContent::Agent),
+    ("agent-message", None, TagContent::Agent),
+    ("scheduled-task", Some("name"), TagContent::Schedule),
+    ("task-notification", None, TagContent::Background),
+    ("agent-notification", None, TagContent::Background),
+    ("bash-notification", None, TagContent::Background),
 ];
 
 const AGENT_LEAD_IN: &str = "Another Claude session sent a message";
 const SCHEDULE_LEAD_IN: &str = "This is an automated run of a scheduled task.";
-/// Where agents' structured messages, such as an assignment, have words.
+/// Agents send some messages as JSON, such as an assignment. Its words are under these keys.
 const WORDS_IN_JSON: [&str; 7] =
     ["subject", "summary", "description", "content", "planContent", "reason", "feedback"];
 
-/// The known envelope that `text` opens with, and the text after it.
-fn split(text: &str) -> Option<(Role, Element<'_>, &str)> {
+/// The client's element that `text` opens with, and the text after it.
+fn split_client_element(text: &str) -> Option<(TagContent, Element<'_>, &str)> {
     let (element, rest) = Element::split(text)?;
-    let (.., role) = ENVELOPES.iter().find(|(tag, attribute, _)| {
-        // A name that ends in an underscore stands for a family of tags.
-        (element.tag == *tag || (tag.ends_with('_') && element.tag.starts_with(tag)))
-            && attribute.is_none_or(|name| element.attribute(name).is_some())
-    })?;
-    Some((*role, element, rest.trim_start()))
+    for (tag, attribute, content) in CLIENT_TAGS {
+        let has_name = element.tag == tag || (tag.ends_with('_') && element.tag.starts_with(tag));
+        if has_name && attribute.is_none_or(|name| element.attribute(name).is_some()) {
+            return Some((content, element, rest.trim_start()));
+        }
+    }
+    None
 }
 
 /// Drops what the editor or the client put before the user's words in the same block.
 pub fn without_context(mut text: &str) -> &str {
-    while let Some((Role::Context, _, rest)) = split(text) {
+    while let Some((TagContent::Context, _, rest)) = split_client_element(text) {
         text = rest;
     }
     text
 }
 
-/// The messages in a text, each with its origin. `None` if it may be what the user typed here.
+/// The messages in a text, each with its origin. `None` if the user may have typed the text here.
 ///
-/// What stands around the envelopes is the client's advice to the model.
+/// What stands before and after the client's elements is its advice to the model, and is dropped.
 pub fn messages(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
     let has_lead_in =
         matches!(sender, Sender::Channel | Sender::Other(_)) || text.starts_with(AGENT_LEAD_IN);
-    let start = text.find("\n<").filter(|_| has_lead_in && !text.starts_with('<'));
-    let Some(first) = split(&text[start.map_or(0, |at| at + 1)..]) else {
-        return without_envelope(text, sender);
+    let mut rest = text;
+    if has_lead_in
+        && !text.starts_with('<')
+        && let Some(line_end) = text.find("\n<")
+    {
+        rest = &text[line_end + 1..];
+    }
+    let Some((first, _, after_first)) = split_client_element(rest) else {
+        return untagged_message(text, sender);
     };
-    // Users paste envelopes in order to ask about them.
-    let (role, _, after) = first;
+    // Users paste the client's elements in order to ask about them.
     let is_pasted = match sender {
         // The desktop app files a scheduled task as the user's.
-        Sender::Human => role != Role::Schedule || !after.is_empty(),
+        Sender::Human => first != TagContent::Schedule || !after_first.is_empty(),
         // Without a lead-in, the client adds text of its own only after a background notice.
-        Sender::Unstated => !has_lead_in && role != Role::Background && !text.ends_with('>'),
+        Sender::Unstated => !has_lead_in && first != TagContent::Background && !text.ends_with('>'),
         _ => false,
     };
     if is_pasted {
         return None;
     }
-    let envelopes = std::iter::successors(Some(first), |(.., rest)| split(rest));
-    Some(envelopes.filter_map(|(role, element, _)| message(role, &element, sender)).collect())
+    let mut messages = Vec::new();
+    while let Some((content, element, after)) = split_client_element(rest) {
+        messages.extend(tagged_message(content, &element, sender));
+        rest = after;
+    }
+    Some(messages)
 }
 
-fn without_envelope(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
-    let (origin, words) = match sender {
-        Sender::Human | Sender::Unstated => return None,
-        Sender::Client => return Some(Vec::new()),
-        Sender::Channel => (Origin::User, text),
-        Sender::Other(origin @ Origin::Background(_)) => (origin.clone(), ""),
-        Sender::Other(origin) => (origin.clone(), text),
-    };
-    Some(vec![(origin, words.to_owned())])
+fn untagged_message(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
+    match sender {
+        Sender::Human | Sender::Unstated => None,
+        Sender::Client => Some(Vec::new()),
+        Sender::Channel => Some(vec![(Origin::User, text.to_owned())]),
+        Sender::Other(origin @ Origin::Background(_)) => {
+            Some(vec![(origin.clone(), String::new())])
+        }
+        Sender::Other(origin) => Some(vec![(origin.clone(), text.to_owned())]),
+    }
 }
 
-fn message(role: Role, element: &Element<'_>, sender: &Sender) -> Option<(Origin, String)> {
-    let name = |keys: &[&str]| {
-        keys.iter().find_map(|key| element.attribute(key)).unwrap_or_default().to_owned()
-    };
-    let body = element.body;
-    Some(match (role, sender) {
-        (Role::Context | Role::Output, _) => return None,
-        (Role::Channel, _) => (Origin::User, body.to_owned()),
-        (Role::Agent, Sender::Other(Origin::Agent(stated))) if !stated.is_empty() => {
-            (Origin::Agent(stated.clone()), agents_words(body))
+fn tagged_message(
+    content: TagContent,
+    element: &Element<'_>,
+    sender: &Sender,
+) -> Option<(Origin, String)> {
+    match content {
+        TagContent::Context | TagContent::Output => None,
+        TagContent::Channel => Some((Origin::User, element.body.to_owned())),
+        TagContent::Agent => {
+            Some((Origin::Agent(agent_name(element, sender)), agent_words(element.body)))
         }
-        (Role::Agent, _) => {
-            (Origin::Agent(name(&["teammate_id", "from-name"])), agents_words(body))
+        TagContent::Schedule => {
+            let name = element.attribute("name").unwrap_or_default();
+            let task = match element.body.split_once("\n\n") {
+                Some((lead_in, task)) if lead_in.starts_with(SCHEDULE_LEAD_IN) => task,
+                _ => element.body,
+            };
+            Some((Origin::Schedule(name.to_owned()), task.to_owned()))
         }
-        (Role::Schedule, _) => {
-            let task = body.split_once("\n\n").filter(|_| body.starts_with(SCHEDULE_LEAD_IN));
-            (Origin::Schedule(name(&["name"])), task.map_or(body, |(_, task)| task).to_owned())
-        }
-        (Role::Background, _) => {
+        TagContent::Background => {
             let summary = element.field("summary").unwrap_or_default();
-            (Origin::Background(summary.to_owned()), String::new())
+            Some((Origin::Background(summary.to_owned()), String::new()))
         }
-    })
+    }
 }
 
-fn agents_words(body: &str) -> String {
+fn agent_name(element: &Element<'_>, sender: &Sender) -> String {
+    if let Sender::Other(Origin::Agent(name)) = sender
+        && !name.is_empty()
+    {
+        return name.clone();
+    }
+    let name = element.attribute("teammate_id").or_else(|| element.attribute("from-name"));
+    name.unwrap_or_default().to_owned()
+}
+
+fn agent_words(body: &str) -> String {
     let json = Json::parse(body.as_bytes());
     if !json.get("type").is_present() {
         return body.to_owned();

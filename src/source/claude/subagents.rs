@@ -1,36 +1,50 @@
-//! What subagents changed. It goes on the line of the call that set them to work.
+//! Reads what subagents did, and finds the call that set each to work.
 //!
-//! Their records lie in files of their own or, for older clients, among the session's, and some
-//! clients write both.
+//! Their records lie in files of their own or, for older clients, among the session's. Some clients
+//! write both.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
-use super::fields::{Line, Top};
-use super::result::{Changes, ToolReader};
-use super::tools::{self, Effect};
-use crate::session::{Event, Kind, SessionId, Status, Subject, Time, ToolCall};
-use crate::source::git::Repositories;
+use super::fields::{RawRecord, RecordFields};
+use super::result::ToolReader;
+use super::tools;
+use crate::session::{SessionId, Subject, Time, ToolCall};
+use crate::source::builder::{CallId, Effect, SessionBuilder, ToolResult, ToolUse};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 use crate::source::{Damage, Extras, payload, values};
 
+const TRANSCRIPT: &str = ".jsonl";
+const DESCRIPTION: &str = ".meta.json";
+
 /// The subagents' transcripts of the session at `path`, and their descriptions.
 pub fn files(path: &Path) -> Vec<PathBuf> {
-    let folder = jsonl::stem(path).map(|id| path.with_file_name(id).join("subagents"));
-    let entries = folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
-    let is_ours = |file: &PathBuf| agent_of(file, TRANSCRIPT).or(agent_of(file, META)).is_some();
-    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_ours).collect();
+    let Some(id) = jsonl::stem(path) else { return Vec::new() };
+    let Ok(entries) = fs::read_dir(path.with_file_name(id).join("subagents")) else {
+        return Vec::new();
+    };
+    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| agent_of(file, TRANSCRIPT).or(agent_of(file, DESCRIPTION)).is_some());
     files.sort();
     files
 }
 
-const TRANSCRIPT: &str = ".jsonl";
-const META: &str = ".meta.json";
+/// The transcripts of the subagents that a session names. Claude Code 2.0 keeps them beside it.
+pub fn files_beside(path: &Path, builder: &SessionBuilder) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for (agent, _) in builder.subagents() {
+        files.push(path.with_file_name(format!("agent-{}{TRANSCRIPT}", SessionId::new(agent))));
+    }
+    files.sort();
+    files.dedup();
+    files.retain(|file| file.is_file());
+    files
+}
 
 /// The id in `agent-<id><ending>`, compressed or not.
 fn agent_of<'a>(file: &'a Path, ending: &str) -> Option<&'a str> {
@@ -38,243 +52,236 @@ fn agent_of<'a>(file: &'a Path, ending: &str) -> Option<&'a str> {
     name.trim_end_matches(".zst").strip_suffix(ending)
 }
 
-/// The calls and results in one stretch of subagents' records.
+/// The calls and results in one part of the subagents' records.
 #[derive(Default)]
-pub struct Steps {
+pub struct SubagentSteps {
     tools: ToolReader,
-    effects: Vec<(u64, Box<Effect>)>,
-    results: Vec<Step>,
+    calls: Vec<ToolUse>,
+    results: Vec<(ToolResult, StepOrigin)>,
     /// Records of these sessions were copied along with a fork, and count for the original.
     copied_from: Vec<String>,
 }
 
-struct Step {
-    call: u64,
-    status: Status,
-    changes: Option<Box<Changes>>,
+/// What a subagent's record says of when and for whom it was made.
+struct StepOrigin {
     time: Option<Time>,
     /// The turn of the session in which it happened.
     turn: Option<u64>,
     /// The session's call that started the subagent.
-    parent_call: Option<u64>,
+    parent_call: Option<CallId>,
 }
 
-impl Steps {
-    /// `outer` is the record that carries `line`, or that line's own fields.
-    pub fn read(&mut self, line: &Line<'_>, outer: &Top<'_>) {
-        for block in &line.blocks {
+impl SubagentSteps {
+    /// `outer` is the record that carries `raw`, or that record's own fields.
+    pub fn read(&mut self, raw: &RawRecord<'_>, outer: &RecordFields<'_>) {
+        for block in &raw.blocks {
             if block.input.is_present() {
                 let call = self.tools.call(block, outer.cwd);
-                self.effects.extend(call.id.zip(call.effect));
+                if !matches!(call.effect, Effect::None) {
+                    self.calls.push(ToolUse { shown_as: None, ..call });
+                }
             } else if block.call_id.is_present() {
-                let result = self.tools.result(block, line, Extras::default());
-                self.results.extend(result.call_id.map(|call| Step {
-                    call,
-                    status: result.status,
-                    changes: result.findings.map(|findings| Box::new(findings.changes)),
+                let origin = StepOrigin {
                     time: values::time(outer.timestamp),
                     turn: payload::turn_id(outer.prompt_id),
-                    parent_call: tools::call_id(outer.parent_call),
-                }));
+                    parent_call: CallId::read(outer.parent_call),
+                };
+                self.results.push((self.tools.result(block, raw, Extras::default()), origin));
             }
         }
     }
 
     pub fn extend(&mut self, later: Self) {
-        self.effects.extend(later.effects);
+        self.calls.extend(later.calls);
         self.results.extend(later.results);
+    }
+
+    /// Reads a subagent's own transcript. If that fails it counts as damage, and does not cost the
+    /// session its note.
+    fn of_file(file: &Path, copied_from: &[String]) -> (Self, Damage) {
+        let mut steps = Self::default();
+        match jsonl::read(file, || Self { copied_from: copied_from.to_vec(), ..Self::default() }) {
+            Ok((parts, damage)) => {
+                for part in parts {
+                    steps.extend(part);
+                }
+                (steps, damage)
+            }
+            Err(_) => (steps, Damage { broken: 1, oversized: 0 }),
+        }
     }
 }
 
-impl Sink for Steps {
+impl Sink for SubagentSteps {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
-        let mut line = Line::default();
-        line.read(cursor)?;
-        if !self.copied_from.iter().any(|id| line.top.session_id.is(id)) {
-            self.read(&line, &line.top);
+        let mut raw = RawRecord::default();
+        raw.read(cursor)?;
+        if !self.copied_from.iter().any(|id| raw.fields.session_id.is(id)) {
+            self.read(&raw, &raw.fields);
         }
         Ok(())
     }
 }
 
 /// What the client says of a subagent beside its transcript.
-#[derive(Default)]
-struct Meta {
-    call: Option<u64>,
-    parent: Option<String>,
-    description: String,
+struct SubagentDescription {
+    call: Option<CallId>,
+    parent_agent: Option<String>,
+    task: String,
 }
 
-impl Meta {
-    fn read(file: &Path) -> Option<(&str, Self)> {
-        let read = |meta: Json<'_>| {
-            let [call, parent, description] =
-                meta.pick(["toolUseId", "parentAgentId", "description"]);
-            let description = description.string();
-            Some(Self { call: tools::call_id(call), parent: parent.text(), description })
-        };
-        Some((agent_of(file, META)?, jsonl::find_map(file, read).ok()?.0?))
+impl SubagentDescription {
+    fn read(json: Json<'_>) -> Option<Self> {
+        let [call, parent, task] = json.pick(["toolUseId", "parentAgentId", "description"]);
+        Some(Self { call: CallId::read(call), parent_agent: parent.text(), task: task.string() })
     }
 }
 
-/// What ties a subagent to a session's events, which are given by their index.
-#[derive(Default)]
-pub struct EventIndex {
-    pub calls: HashMap<u64, usize>,
-    /// The calls whose result names a subagent.
-    pub agents: HashMap<String, Vec<usize>>,
-    /// Each turn, with the number of events before it.
-    pub turns: Vec<(u64, usize)>,
+/// A turn's id, and the index of its first event.
+pub struct TurnStart {
+    pub id: u64,
+    pub event: usize,
 }
 
 /// Work by a subagent that no call of the session started.
-struct Unowned<'a> {
-    turn: Range<usize>,
-    meta: Option<&'a Meta>,
+struct UnclaimedWork {
+    turn_start: usize,
+    task: Option<String>,
     work: ToolCall,
     time: Option<Time>,
 }
 
-/// Credits a session's events with its subagents' work.
-pub struct Credit<'a> {
-    pub events: &'a mut Vec<Event>,
-    pub index: &'a EventIndex,
-    pub repositories: &'a mut Repositories,
-    pub copied_from: &'a [String],
+/// Credits a session's calls with the work of its subagents.
+pub struct SubagentCredit<'a> {
+    builder: &'a mut SessionBuilder,
+    turns: &'a [TurnStart],
+    descriptions: HashMap<String, SubagentDescription>,
+    seen_calls: HashSet<CallId>,
+    unclaimed: Vec<UnclaimedWork>,
 }
 
-impl Credit<'_> {
-    /// `inline` are the steps that were found in the transcript at `path` itself.
-    pub fn all(mut self, path: &Path, inline: Steps) -> Damage {
-        let files = files(path);
-        let metas: HashMap<_, _> = files.iter().filter_map(|file| Meta::read(file)).collect();
-        let (mut agents, damage) = self.read_transcripts(path, &files);
-        // Last, because a subagent's own file tells more of the same call.
-        agents.push((String::new(), inline));
+impl<'a> SubagentCredit<'a> {
+    pub fn new(builder: &'a mut SessionBuilder, turns: &'a [TurnStart]) -> Self {
+        let descriptions = HashMap::default();
+        Self { builder, turns, descriptions, seen_calls: HashSet::default(), unclaimed: Vec::new() }
+    }
 
-        let mut seen = HashSet::default();
-        let mut unowned = Vec::new();
-        for (agent, steps) in agents {
-            let root = root_of(&agent, &metas);
-            let meta = metas.get(root);
-            let mut starters = self.index.agents.get(root).cloned().unwrap_or_default();
-            starters.extend(meta.and_then(|meta| self.index.calls.get(&meta.call?)));
-            starters.sort_unstable();
-            let mut effects: HashMap<_, _> = steps.effects.into_iter().collect();
-            for mut step in steps.results {
-                // A subagent can start from a copy of the session's own history.
-                let is_new = !self.index.calls.contains_key(&step.call) && seen.insert(step.call);
-                let effect = effects.remove(&step.call).map(|effect| *effect);
-                let Some(work) = is_new.then(|| self.work(&mut step, effect)).flatten() else {
-                    continue;
-                };
-                match self.owner(&step, &starters) {
-                    Some(event) => add_work(&mut self.events[event].kind, work, step.time),
-                    None => {
-                        let entry = |turn| Unowned { turn, meta, work, time: step.time };
-                        unowned.extend(self.turn(&step).map(entry));
-                    }
-                }
+    /// Credits the work in the subagents' `files`, and then the steps that were `inline` among the
+    /// session's own records. A subagent's own file tells more of the same call, so it comes first.
+    pub fn credit_all(
+        mut self,
+        files: &[PathBuf],
+        inline: SubagentSteps,
+        copied_from: &[String],
+    ) -> Damage {
+        let mut transcripts = Vec::new();
+        for file in files {
+            if let Some(agent) = agent_of(file, DESCRIPTION)
+                && let Ok((Some(description), _)) = jsonl::find_map(file, SubagentDescription::read)
+            {
+                self.descriptions.insert(agent.to_owned(), description);
+            } else if agent_of(file, TRANSCRIPT).is_some() {
+                transcripts.push(file.as_path());
             }
         }
-        self.add_lines(unowned);
+        let read = jsonl::map_files(&transcripts, |file| SubagentSteps::of_file(file, copied_from));
+        let mut damage = Damage::default();
+        for (file, (steps, more_damage)) in transcripts.iter().zip(read) {
+            self.credit_agent(agent_of(file, TRANSCRIPT).unwrap_or_default(), steps);
+            damage.add(more_damage);
+        }
+        self.credit_agent("", inline);
+        self.add_lines_for_unclaimed_work();
         damage
     }
 
-    fn read_transcripts(&self, path: &Path, files: &[PathBuf]) -> (Vec<(String, Steps)>, Damage) {
-        // Claude Code 2.0 keeps them beside the sessions.
-        let ids = self.index.agents.keys().map(|id| SessionId::new(id));
-        let mut beside: Vec<_> = ids
-            .map(|id| path.with_file_name(format!("agent-{id}{TRANSCRIPT}")))
-            .filter(|file| file.is_file())
-            .collect();
-        beside.sort();
-        let transcripts = files.iter().chain(&beside);
-        let transcripts: Vec<_> =
-            transcripts.filter_map(|file| Some((agent_of(file, TRANSCRIPT)?, file))).collect();
-        if transcripts.is_empty() {
-            return Default::default();
+    fn credit_agent(&mut self, agent: &str, steps: SubagentSteps) {
+        let root = self.root_of(agent);
+        let starters = self.calls_that_started(&root);
+        for call in steps.calls {
+            self.builder.subagent_call(call);
         }
-        let copied_from = self.copied_from;
-        let read = |(agent, file): (&str, &PathBuf)| {
-            let new = || Steps { copied_from: copied_from.to_vec(), ..Steps::default() };
-            // An unreadable subagent file counts as damage, and does not cost the session its note.
-            let unreadable = |_| (Vec::new(), Damage { broken: 1, oversized: 0 });
-            let (parts, damage) = jsonl::read(file, new).unwrap_or_else(unreadable);
-            let mut steps = Steps::default();
-            parts.into_iter().for_each(|part| steps.extend(part));
-            ((agent.to_owned(), steps), damage)
+        for (result, origin) in steps.results {
+            let Some(call) = result.call else { continue };
+            // A subagent can start from a copy of the session's own history.
+            if self.builder.event_of(call).is_some() || !self.seen_calls.insert(call) {
+                continue;
+            }
+            let Some(work) = self.builder.subagent_result(result) else { continue };
+            if let Some(event) = self.delegating_call(&origin, &starters) {
+                self.builder.credit_subagent(event, work, origin.time);
+            } else if let Some(turn_start) = self.events_of_turn(origin.turn).next() {
+                let task = self.descriptions.get(&root).map(|it| it.task.clone());
+                self.unclaimed.push(UnclaimedWork { turn_start, task, work, time: origin.time });
+            }
+        }
+    }
+
+    /// The subagent that the session itself started, of which `agent` may be a descendant.
+    fn root_of(&self, agent: &str) -> String {
+        let mut root = agent;
+        // The bound ends a cycle of parents.
+        for _ in 0..self.descriptions.len() {
+            match self.descriptions.get(root).and_then(|it| it.parent_agent.as_deref()) {
+                Some(parent) => root = parent,
+                None => break,
+            }
+        }
+        root.to_owned()
+    }
+
+    /// The events of the calls that started or continued a subagent, in order.
+    fn calls_that_started(&self, agent: &str) -> Vec<usize> {
+        let linked = self.builder.subagents().iter().filter(|(id, _)| id == agent);
+        let mut events: Vec<_> = linked.map(|(_, event)| *event).collect();
+        if let Some(call) = self.descriptions.get(agent).and_then(|description| description.call) {
+            events.extend(self.builder.event_of(call));
+        }
+        events.sort_unstable();
+        events
+    }
+
+    /// The range is empty for a turn that the session does not have.
+    fn events_of_turn(&self, id: Option<u64>) -> Range<usize> {
+        let Some(index) = self.turns.iter().position(|turn| Some(turn.id) == id) else {
+            return 0..0;
         };
-        let (agents, damages): (_, Vec<_>) = transcripts.into_par_iter().map(read).unzip();
-        let mut damage = Damage::default();
-        damages.into_iter().for_each(|more| damage.add(more));
-        (agents, damage)
+        let end = self.turns.get(index + 1).map_or(self.builder.events().len(), |next| next.event);
+        self.turns[index].event..end
     }
 
-    /// A step as a call of its own, if it changed anything.
-    fn work(&mut self, step: &mut Step, effect: Option<Effect>) -> Option<ToolCall> {
-        let mut call = ToolCall { status: step.status, ..ToolCall::default() };
-        step.changes.take().map(|changes| *changes).unwrap_or_default().credit(
-            &mut call,
-            effect,
-            self.repositories,
-        );
-        let is_idle = call.changes().next().is_none()
-            && call.commits.is_empty()
-            && call.pull_requests.is_empty();
-        (!is_idle).then_some(call)
-    }
-
-    /// The events of the turn that a step belongs to.
-    fn turn(&self, step: &Step) -> Option<Range<usize>> {
-        let turns = &self.index.turns;
-        let at = turns.iter().position(|(turn, _)| Some(*turn) == step.turn)?;
-        Some(turns[at].1..turns.get(at + 1).map_or(self.events.len(), |(_, end)| *end))
-    }
-
-    /// The call that caused a step: of those that started or continued its agent, the latest.
-    fn owner(&self, step: &Step, starters: &[usize]) -> Option<usize> {
-        if let Some(&event) = step.parent_call.and_then(|call| self.index.calls.get(&call)) {
+    /// The call that caused a step: the one that the step names, else the latest of `starters` in
+    /// the step's turn, else the latest in any turn, else any call in its turn to start a subagent.
+    fn delegating_call(&self, origin: &StepOrigin, starters: &[usize]) -> Option<usize> {
+        let builder = &*self.builder;
+        if let Some(event) = origin.parent_call.and_then(|call| builder.event_of(call)) {
             return Some(event);
         }
-        let turn = if step.turn.is_some() { self.turn(step) } else { Some(0..self.events.len()) };
-        let turn = turn.unwrap_or_default();
-        let latest = |calls: &mut dyn Iterator<Item = usize>| {
-            calls.reduce(|best, call| if self.events[call].time <= step.time { call } else { best })
+        let turn = match origin.turn {
+            Some(_) => self.events_of_turn(origin.turn),
+            None => 0..builder.events().len(),
         };
-        let starts_agents = |&event: &usize| matches!(&self.events[event].kind, Kind::Tool(call) if tools::is_subagent(call));
-        latest(&mut starters.iter().copied().filter(|event| turn.contains(event)))
-            .or_else(|| latest(&mut starters.iter().copied()))
-            .or_else(|| latest(&mut turn.clone().filter(starts_agents)))
+        let mut calls: Vec<_> = starters.iter().copied().filter(|it| turn.contains(it)).collect();
+        if calls.is_empty() {
+            calls = starters.to_vec();
+        }
+        if calls.is_empty() {
+            calls = turn.filter(|&it| tools::starts_subagent(&builder.events()[it].kind)).collect();
+        }
+        builder.latest_call(calls, origin.time)
     }
 
     /// Gives a line to each subagent that no call started, as when the user runs a forked skill.
-    fn add_lines(&mut self, mut unowned: Vec<Unowned<'_>>) {
-        unowned.retain(|entry| !entry.turn.is_empty());
-        // From the end, so that a new line moves no turn that is still to come.
-        unowned.sort_by_key(|entry| std::cmp::Reverse(entry.turn.start));
-        let mut latest = None;
-        for Unowned { turn, meta, work, time } in unowned {
-            if latest.replace(turn.start) != Some(turn.start) {
-                let subject = meta.map(|meta| Subject::Words(meta.description.clone()));
-                let line = ToolCall::new("Agent", subject.unwrap_or_default());
-                let Event { position, time, rewound, .. } = self.events[turn.start];
-                let kind = Kind::Tool(Box::new(line));
-                self.events.insert(turn.start + 1, Event { position, time, rewound, kind });
+    fn add_lines_for_unclaimed_work(mut self) {
+        self.unclaimed.sort_by_key(|unclaimed| Reverse(unclaimed.turn_start));
+        let mut turn_with_line = None;
+        for UnclaimedWork { turn_start, task, work, time } in self.unclaimed {
+            if turn_with_line != Some(turn_start) {
+                let subject = task.map(Subject::Words).unwrap_or_default();
+                self.builder.insert_after(turn_start, ToolCall::new("Agent", subject));
+                turn_with_line = Some(turn_start);
             }
-            add_work(&mut self.events[turn.start + 1].kind, work, time);
+            self.builder.credit_subagent(turn_start + 1, work, time);
         }
-    }
-}
-
-/// The subagent that the session itself started, of which this one may be a descendant.
-fn root_of<'a>(agent: &'a str, metas: &'a HashMap<&str, Meta>) -> &'a str {
-    let parent = |agent: &&str| metas.get(*agent)?.parent.as_deref();
-    std::iter::successors(Some(agent), parent).take(metas.len() + 1).last().unwrap_or(agent)
-}
-
-fn add_work(line: &mut Kind, work: ToolCall, time: Option<Time>) {
-    if let Kind::Tool(call) = line {
-        call.absorb(work, time);
     }
 }

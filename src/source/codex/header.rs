@@ -7,8 +7,10 @@ use crate::session::{RecordedGit, SessionId};
 use crate::source::json::Json;
 use crate::source::jsonl;
 
+const LINE_TYPES: [&str; 4] = ["session_meta", "event_msg", "response_item", "turn_context"];
+
 /// What a rollout's first line says.
-pub struct Header {
+pub struct RolloutHeader {
     pub id: SessionId,
     pub cwd: Option<String>,
     pub git: RecordedGit,
@@ -17,27 +19,37 @@ pub struct Header {
     pub is_subagent: bool,
     pub headless: bool,
     /// A subagent's records before this ordinal repeat its parent's.
-    pub own_start: u64,
+    pub first_own_ordinal: u64,
     /// The earlier rollout that this one continues, and the ordinal from which it replaces it.
     pub base: Option<(String, u64)>,
 }
 
-impl Header {
+impl RolloutHeader {
     pub fn read(path: &Path) -> io::Result<Self> {
-        let first = |record: Json<'_>| is_rollout_line(record).then(|| Self::of(record, path));
-        Ok(jsonl::find_map(path, first)?.0.unwrap_or_else(|| Self::of(Json::default(), path)))
+        let (header, _) = jsonl::find_map(path, |record| {
+            if is_rollout_line(record) { Some(Self::of(record, path)) } else { None }
+        })?;
+        Ok(header.unwrap_or_else(|| Self::of(Json::default(), path)))
     }
 
     fn of(record: Json<'_>, path: &Path) -> Self {
         let [kind, payload] = record.pick(["type", "payload"]);
-        let [id, cwd, git, forked_from, source, base] =
-            payload.pick(["id", "cwd", "git", "forked_from_id", "source", "history_base"]);
+        let [id, cwd, git, forked_from, source, base, first_own] = payload.pick([
+            "id",
+            "cwd",
+            "git",
+            "forked_from_id",
+            "source",
+            "history_base",
+            "subagent_history_start_ordinal",
+        ]);
         let [base_id, base_end] = base.pick(["thread_id", "end_ordinal_exclusive"]);
-        let id = id.text().filter(|_| kind.is("session_meta")).map(|id| SessionId::new(&id));
-        // A rollout whose first line is damaged still has its name.
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let id = match id.text() {
+            Some(id) if kind.is("session_meta") => SessionId::new(&id),
+            _ => id_from_path(path),
+        };
         Self {
-            id: id.or_else(|| id_in_name(path)).unwrap_or_else(|| SessionId::new(&name)),
+            id,
             cwd: cwd.text(),
             git: RecordedGit {
                 checkout: None,
@@ -48,7 +60,7 @@ impl Header {
             forked_from: forked_from.text().map(|id| SessionId::new(&id)),
             is_subagent: source.get("subagent").is_present(),
             headless: source.is("exec"),
-            own_start: payload.get("subagent_history_start_ordinal").number().unwrap_or(0),
+            first_own_ordinal: first_own.number().unwrap_or(0),
             base: base_id.text().zip(base_end.number()),
         }
     }
@@ -56,15 +68,24 @@ impl Header {
 
 pub fn is_rollout_line(record: Json<'_>) -> bool {
     let kind = record.get("type");
-    ["session_meta", "event_msg", "response_item", "turn_context"].iter().any(|k| kind.is(k))
+    LINE_TYPES.iter().any(|known| kind.is(known))
+}
+
+/// A rollout whose first line is damaged still has its name.
+fn id_from_path(path: &Path) -> SessionId {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    id_in_name(path).unwrap_or_else(|| SessionId::new(&name))
 }
 
 /// The session in `rollout-<time>-<session>[_<rollout>].jsonl`.
 pub fn id_in_name(path: &Path) -> Option<SessionId> {
-    let stem = stem(path).strip_prefix("rollout-")?.split('_').next()?;
-    SessionId::from_uuid(stem.get(stem.len().checked_sub(36)?..)?)
+    let time_and_id = stem(path).strip_prefix("rollout-")?.split('_').next()?;
+    let start = time_and_id.len().checked_sub(SessionId::UUID_LENGTH)?;
+    SessionId::from_uuid(time_and_id.get(start..)?)
 }
 
+/// A file's name up to its first dot.
 pub fn stem(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()?.split('.').next()).unwrap_or_default()
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.split('.').next().unwrap_or_default()
 }

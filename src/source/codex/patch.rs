@@ -8,14 +8,16 @@ pub const START: &str = "*** Begin Patch";
 
 pub fn applied(changes: Json<'_>) -> Vec<Edit> {
     let mut changes = changes.entries();
-    // Codex writes them from a hash map.
+    // Codex writes them from a hash map, so their order means nothing.
     changes.sort_by(|(a, _), (b, _)| a.cmp(b));
     let mut diff = Diff::default();
     for (path, change) in changes {
         let [kind, hunks, content, new_path] =
             change.pick(["type", "unified_diff", "content", "move_path"]);
         diff.start_file(path);
-        new_path.text().into_iter().for_each(|path| diff.rename(path));
+        if let Some(new_path) = new_path.text() {
+            diff.rename(new_path);
+        }
         match hunks.text() {
             Some(hunks) => diff.unified(&hunks),
             None if kind.is("delete") => diff.replace(&content.string(), ""),

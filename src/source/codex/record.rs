@@ -1,12 +1,14 @@
-//! Keeps what a note needs of each line of a rollout, paginated or legacy.
+//! Keeps what a note needs of each line of a rollout, in the current format or an older one.
 
 use foldhash::HashSet;
 
-use super::output::Output;
+use super::output::CallOutput;
 use super::reply;
-use super::tools::{self, Call};
-use super::typed::Message;
-use crate::session::{Command, Kind, Mark, Part, RecordId, Time, Tokens};
+use super::tools::{self, CodexCall};
+use super::translate::Goal;
+use super::user_input::UserInput;
+use crate::session::{Command, Image, Kind, Mark, Part, Plan, RecordId, Time, Tokens};
+use crate::source::builder::CallId;
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, values};
@@ -14,191 +16,217 @@ use crate::source::{Extras, values};
 /// How the client's request to go on towards a goal starts, as it stands in the file.
 const GOAL_TURN: &[u8] = br#""<codex_internal_context source=\"goal\">"#;
 
-pub struct Records {
+/// The records of one part of the file.
+pub struct RolloutPart {
     extras: Extras,
-    /// Calls whose output cannot announce a commit or a pull request, and is not kept.
-    without_output: HashSet<String>,
-    pub records: Vec<Record>,
+    /// Calls whose output cannot announce a commit or a pull request.
+    output_is_unneeded: HashSet<CallId>,
+    pub records: Vec<RolloutRecord>,
 }
 
-pub struct Record {
+pub struct RolloutRecord {
     pub id: RecordId,
+    /// The line's number in the session's history, which may span several files.
     pub ordinal: u64,
     pub time: Option<Time>,
-    pub body: Body,
+    pub content: RolloutContent,
 }
 
-pub enum Body {
-    Said(Kind),
-    Message(Box<Message>),
+pub enum RolloutContent {
+    /// An event that needs no context.
+    Event(Kind),
+    Input(Box<UserInput>),
     /// The state of the goal, which is recorded again whenever it changes.
-    Goal {
-        objective: String,
-        is_complete: bool,
-    },
+    Goal(Goal),
     /// The client has opened a turn to go on towards the goal.
     GoalTurn,
     /// The turns up to here were imported from another agent.
     Imported,
     /// A call as the model made it.
-    Call(Box<Call>),
+    Call(Box<CodexCall>),
     /// What a call did, as the screen showed it.
-    Item(Box<Call>),
-    /// A web search, which needs a line only if a script made it.
-    Search(Box<Call>),
-    Output(Box<Output>),
+    Item(Box<CodexCall>),
+    /// The item of a web search, which needs a line only if a script made it.
+    WebSearch(Box<CodexCall>),
+    Output(Box<CallOutput>),
     Branch(String),
-    Name(String),
+    Title(String),
+    /// A subagent's final report.
     Report {
         task: String,
         text: String,
     },
+    /// The user has rewound this many turns.
     RolledBack(u64),
     Turn {
         model: String,
         cwd: Option<String>,
     },
+    /// The running total, and the part of it that the last request used.
     Tokens {
         total: Tokens,
         last: Option<Tokens>,
     },
 }
 
-impl Body {
-    fn item(call: Call) -> Self {
+impl RolloutContent {
+    fn item(call: CodexCall) -> Self {
         Self::Item(Box::new(call))
+    }
+
+    fn mark(mark: Mark) -> Self {
+        Self::Event(Kind::Mark(mark))
     }
 }
 
-impl Sink for Records {
+impl Sink for RolloutPart {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
         let [kind, payload, timestamp, ordinal] =
             cursor.pick(["type", "payload", "timestamp", "ordinal"])?;
-        let body = match &*kind.bytes() {
-            b"event_msg" => self.event(payload),
-            b"response_item" => self.response_item(payload),
-            b"session_meta" => payload.get("git").get("branch").text().map(Body::Branch),
-            b"turn_context" => {
-                let [model, cwd] = payload.pick(["model", "cwd"]);
-                Some(Body::Turn { model: model.string(), cwd: cwd.text() })
-            }
-            _ => None,
-        };
-        self.records.extend(body.map(|body| Record {
-            // Lines have no ids, and a migration renumbers them but keeps their times.
-            id: RecordId::of(&timestamp.bytes()),
-            ordinal: ordinal.number().unwrap_or(0),
-            time: values::time(timestamp),
-            body,
-        }));
+        if let Some(content) = self.content(kind, payload) {
+            self.records.push(RolloutRecord {
+                // Lines have no ids, and a migration renumbers them but keeps their times.
+                id: RecordId::of(&timestamp.bytes()),
+                ordinal: ordinal.number().unwrap_or(0),
+                time: values::time(timestamp),
+                content,
+            });
+        }
         Ok(())
     }
 }
 
-impl Records {
+impl RolloutPart {
     pub fn new(extras: Extras) -> Self {
-        Self { extras, without_output: HashSet::default(), records: Vec::new() }
+        Self { extras, output_is_unneeded: HashSet::default(), records: Vec::new() }
     }
 
-    fn event(&self, event: Json<'_>) -> Option<Body> {
-        let mark = |mark| Some(Body::Said(Kind::Mark(mark)));
-        let [kind, item, message] = event.pick(["type", "item", "message"]);
+    fn content(&mut self, kind: Json<'_>, payload: Json<'_>) -> Option<RolloutContent> {
         match &*kind.bytes() {
-            b"item_completed" => self.item(item),
-            b"user_message" => {
-                let images = event.pick(["images", "local_images"]).map(Json::items).concat();
-                self.prompt(&message.string(), &images)
-            }
-            b"agent_message" => reply(message),
-            b"patch_apply_end" => Some(Body::item(tools::file_change(event))),
-            b"mcp_tool_call_end" => {
-                Some(Body::item(tools::mcp_call(event, event.get("invocation"))))
-            }
-            b"web_search_end" => Some(Body::Search(Box::new(tools::search(event)))),
-            b"thread_name_updated" => event.get("thread_name").text().map(Body::Name),
-            b"thread_goal_updated" => {
-                let [objective, status] = event.get("goal").pick(["objective", "status"]);
-                Some(Body::Goal {
-                    objective: objective.text()?,
-                    is_complete: status.is("complete"),
-                })
-            }
-            b"exec_command_end" => Some(command(event)),
-            b"context_compacted" => mark(Mark::Compacted),
-            b"turn_aborted" => mark(Mark::Interrupted),
-            b"task_complete" => mark(Mark::ApiError(event.get("error").get("message").text()?)),
-            b"thread_rolled_back" => event.get("num_turns").number().map(Body::RolledBack),
-            b"token_count" => {
-                let [total, last] =
-                    event.get("info").pick(["total_token_usage", "last_token_usage"]).map(tokens);
-                Some(Body::Tokens { total: total?, last })
+            b"event_msg" => self.screen_event(payload),
+            b"response_item" => self.response_item(payload),
+            b"session_meta" => payload.get("git").get("branch").text().map(RolloutContent::Branch),
+            b"turn_context" => {
+                let [model, cwd] = payload.pick(["model", "cwd"]);
+                Some(RolloutContent::Turn { model: model.string(), cwd: cwd.text() })
             }
             _ => None,
         }
     }
 
-    fn item(&self, item: Json<'_>) -> Option<Body> {
+    fn screen_event(&self, event: Json<'_>) -> Option<RolloutContent> {
+        let [kind, item, message] = event.pick(["type", "item", "message"]);
+        match &*kind.bytes() {
+            b"item_completed" => self.completed_item(item),
+            b"user_message" => {
+                let images = event.pick(["images", "local_images"]).map(Json::items).concat();
+                self.input(&message.string(), &images)
+            }
+            b"agent_message" => reply(message),
+            b"patch_apply_end" => Some(RolloutContent::item(tools::file_change(event))),
+            b"mcp_tool_call_end" => {
+                Some(RolloutContent::item(tools::mcp_call(event, event.get("invocation"))))
+            }
+            b"web_search_end" => {
+                Some(RolloutContent::WebSearch(Box::new(tools::web_search(event))))
+            }
+            b"thread_name_updated" => event.get("thread_name").text().map(RolloutContent::Title),
+            b"thread_goal_updated" => {
+                let [objective, status] = event.get("goal").pick(["objective", "status"]);
+                let goal =
+                    Goal { objective: objective.text()?, is_complete: status.is("complete") };
+                Some(RolloutContent::Goal(goal))
+            }
+            b"exec_command_end" => Some(command(event)),
+            b"context_compacted" => Some(RolloutContent::mark(Mark::Compacted)),
+            b"turn_aborted" => Some(RolloutContent::mark(Mark::Interrupted)),
+            b"task_complete" => {
+                let error = event.get("error").get("message").text()?;
+                Some(RolloutContent::mark(Mark::ApiError(error)))
+            }
+            b"thread_rolled_back" => {
+                event.get("num_turns").number().map(RolloutContent::RolledBack)
+            }
+            b"token_count" => {
+                let [total, last] =
+                    event.get("info").pick(["total_token_usage", "last_token_usage"]);
+                Some(RolloutContent::Tokens { total: tokens(total)?, last: tokens(last) })
+            }
+            _ => None,
+        }
+    }
+
+    fn completed_item(&self, item: Json<'_>) -> Option<RolloutContent> {
         let [kind, content] = item.pick(["type", "content"]);
         match &*kind.bytes() {
             b"UserMessage" => {
-                let mut blocks = content.items();
-                blocks.retain(|block| block.get("type").bytes().ends_with(b"image"));
-                let urls: Vec<_> = blocks.iter().map(|block| block.get("image_url")).collect();
-                self.prompt(&content.prose(), &urls)
+                let mut images = content.items();
+                images.retain(|block| block.get("type").bytes().ends_with(b"image"));
+                let urls: Vec<_> = images.iter().map(|block| block.get("image_url")).collect();
+                self.input(&content.prose(), &urls)
             }
             b"AgentMessage" => reply(content),
             b"CommandExecution" => Some(command(item)),
-            b"FileChange" => Some(Body::item(tools::file_change(item))),
-            b"ContextCompaction" => Some(Body::Said(Kind::Mark(Mark::Compacted))),
+            b"FileChange" => Some(RolloutContent::item(tools::file_change(item))),
+            b"ContextCompaction" => Some(RolloutContent::mark(Mark::Compacted)),
             b"EnteredReviewMode" => {
                 let arguments = item.get("user_facing_hint").string();
                 let review = Command { name: "/review".to_owned(), arguments };
-                Some(Body::Said(Kind::typed(vec![Part::Command(review)])))
+                Some(RolloutContent::Event(Kind::typed(vec![Part::Command(review)])))
             }
-            b"Plan" => tools::plan(item).map(Body::Said),
-            kind => tools::other_item(kind, item).map(Body::item),
+            b"Plan" => {
+                let plan = Plan::proposed(item.get("text").text()?);
+                Some(RolloutContent::Event(Kind::Plan(plan)))
+            }
+            kind => tools::other_item(kind, item).map(RolloutContent::item),
         }
     }
 
-    fn response_item(&mut self, item: Json<'_>) -> Option<Body> {
+    fn response_item(&mut self, item: Json<'_>) -> Option<RolloutContent> {
         match &*item.get("type").bytes() {
             b"function_call" | b"custom_tool_call" | b"local_shell_call" | b"web_search_call" => {
-                let call = tools::call(item);
+                let call = tools::read_call(item);
                 if !call.needs_output() {
-                    self.without_output.insert(call.id.clone());
+                    self.output_is_unneeded.extend(call.id);
                 }
-                Some(Body::Call(Box::new(call)))
+                Some(RolloutContent::Call(Box::new(call)))
             }
             b"function_call_output" | b"custom_tool_call_output" => {
-                let mut output = Output::read(item);
-                if self.without_output.remove(&output.call_id) {
-                    output.text = String::new();
-                }
-                Some(Body::Output(Box::new(output)))
+                let output = CallOutput::read(item, &mut self.output_is_unneeded);
+                Some(RolloutContent::Output(Box::new(output)))
             }
             b"message" => {
-                let content = item.get("content").items();
-                content.first()?.get("text").raw().starts_with(GOAL_TURN).then_some(Body::GoalTurn)
+                let text = item.get("content").items().first()?.get("text");
+                if text.raw().starts_with(GOAL_TURN) {
+                    Some(RolloutContent::GoalTurn)
+                } else {
+                    None
+                }
             }
             b"agent_message" if self.extras.subagent_reports => {
                 let [author, content] = item.pick(["author", "content"]);
-                let text = content.prose().split_once("Payload:")?.1.trim().to_owned();
-                Some(Body::Report { task: tools::task_name(author), text })
+                let message = content.prose();
+                let (_, report) = message.split_once("Payload:")?;
+                let text = report.trim().to_owned();
+                Some(RolloutContent::Report { task: tools::task_name(author), text })
             }
             _ => None,
         }
     }
 
-    fn prompt(&self, text: &str, image_urls: &[Json<'_>]) -> Option<Body> {
-        let image = |url: &Json<'_>| {
-            let url = self.extras.images.then(|| url.string())?;
-            let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
-            values::image(media_type, data.as_bytes())
-        };
-        let mut message = Message::read(text);
-        message.parts.extend(image_urls.iter().map(image).map(Part::Image));
-        (!message.is_empty()).then(|| Body::Message(Box::new(message)))
+    fn input(&self, text: &str, image_urls: &[Json<'_>]) -> Option<RolloutContent> {
+        let mut input = UserInput::read(text);
+        for url in image_urls {
+            let image = if self.extras.images { image_in_url(&url.string()) } else { None };
+            input.parts.push(Part::Image(image));
+        }
+        if input.is_empty() { None } else { Some(RolloutContent::Input(Box::new(input))) }
     }
+}
+
+fn image_in_url(url: &str) -> Option<Image> {
+    let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
+    values::image(media_type, data.as_bytes())
 }
 
 fn tokens(usage: Json<'_>) -> Option<Tokens> {
@@ -206,19 +234,21 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
     Some(Tokens { input: input.number()?, output: output.number()? })
 }
 
-fn reply(content: Json<'_>) -> Option<Body> {
+fn reply(content: Json<'_>) -> Option<RolloutContent> {
     let text = reply::clean(&content.prose());
-    if text == reply::IMPORT_MARKER {
-        return Some(Body::Imported);
+    match text.as_str() {
+        "" => None,
+        reply::IMPORT_MARKER => Some(RolloutContent::Imported),
+        _ => Some(RolloutContent::Event(Kind::Reply(text))),
     }
-    (!text.is_empty()).then_some(Body::Said(Kind::Reply(text)))
 }
 
-fn command(item: Json<'_>) -> Body {
+/// A command that the model ran, or one that the user ran with `!`.
+fn command(item: Json<'_>) -> RolloutContent {
     let [source, command] = item.pick(["source", "command"]);
     if source.is("user_shell") {
-        Body::Said(Kind::typed(vec![Part::Shell(tools::command_line(command))]))
+        RolloutContent::Event(Kind::typed(vec![Part::Shell(tools::command_line(command))]))
     } else {
-        Body::item(tools::command_execution(item))
+        RolloutContent::item(tools::command_execution(item))
     }
 }

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::source::spans;
 use crate::text::element::Element;
 
-/// Ends the turns that were imported from another agent.
+/// This reply ends the turns that were imported from another agent.
 pub const IMPORT_MARKER: &str = "<EXTERNAL SESSION IMPORTED>";
 
 /// `key=value`, with or without quotes.
@@ -32,7 +32,7 @@ fn without_citations(text: &str) -> String {
     CITATION.replace_all(text, "").into_owned()
 }
 
-/// A quick test that spares most replies the compiling of a pattern.
+/// Whether `:name{` occurs. This quick test spares most replies the compiling of a pattern.
 fn has_directive(text: &str) -> bool {
     text.match_indices('{').any(|(at, _)| {
         let before = text[..at].trim_end_matches(|c: char| c.is_ascii_lowercase() || c == '-');
@@ -47,44 +47,60 @@ fn without_directives(text: &str) -> String {
             r"(?m)(?:^ *| )(?:::+[a-z][a-z-]*|:codex-[a-z-]+)\{{((?:{ATTRIBUTE}[ ,\n]*)*)\}}"
         ))
     });
-    let words = |directive: &Captures<'_>| {
-        // With nothing between its braces, it may be a CSS rule.
-        (!directive[1].is_empty() || directive[0].contains('-')).then(|| words_in(&directive[1]))
-    };
-    spans::replace_outside_code(text, &DIRECTIVE, words)
+    spans::replace_outside_code(text, &DIRECTIVE, directive_words)
 }
 
-/// A review comment, a notice or a link, as a list item.
-fn words_in(attributes: &str) -> String {
-    static PAIR: LazyLock<Regex> = LazyLock::new(|| spans::pattern(ATTRIBUTE));
-    let value = |key: &str| {
-        let pair = PAIR.captures_iter(attributes).find(|pair| &pair[1] == key)?;
-        Some(pair.iter().skip(2).flatten().next()?.as_str().replace("\\\"", "\""))
-    };
-    let line = value("start").map(|line| format!(":{line}")).unwrap_or_default();
-    let pieces = [
-        value("title").map(|title| format!("**{title}**")),
-        value("file").map(|file| format!("`{file}{line}`")),
-        value("body"),
-        value("summary"),
-        value("reason"),
-        value("prompt"),
-        value("url"),
-    ];
-    let pieces: Vec<_> = pieces.into_iter().flatten().collect();
+fn directive_words(directive: &Captures<'_>) -> Option<String> {
+    let attributes = &directive[1];
+    // With nothing between its braces and no hyphen, it may be a CSS rule such as `::before{}`.
+    if attributes.is_empty() && !directive[0].contains('-') {
+        return None;
+    }
+    Some(list_item(attributes))
+}
+
+/// The words of a review comment, a notice or a link, as a list item.
+fn list_item(attributes: &str) -> String {
+    let mut pieces = Vec::new();
+    if let Some(title) = attribute(attributes, "title") {
+        pieces.push(format!("**{title}**"));
+    }
+    if let Some(file) = attribute(attributes, "file") {
+        pieces.push(match attribute(attributes, "start") {
+            Some(line) => format!("`{file}:{line}`"),
+            None => format!("`{file}`"),
+        });
+    }
+    for key in ["body", "summary", "reason", "prompt", "url"] {
+        pieces.extend(attribute(attributes, key));
+    }
     if pieces.is_empty() { String::new() } else { format!("\n- {}", pieces.join(" ")) }
 }
 
+fn attribute(attributes: &str, key: &str) -> Option<String> {
+    static PAIR: LazyLock<Regex> = LazyLock::new(|| spans::pattern(ATTRIBUTE));
+    let pair = PAIR.captures_iter(attributes).find(|pair| &pair[1] == key)?;
+    // The value is in whichever group stands for its kind of quotes.
+    let value = pair.iter().skip(2).flatten().next()?;
+    Some(value.as_str().replace("\\\"", "\""))
+}
+
 /// A reply can end in a heartbeat's verdict, whose message is for the user, or in a list of sources.
-fn without_closing_elements(text: &str) -> String {
-    let closing =
-        |text, tag| Element::find(text, tag).filter(|(.., after)| after.trim().is_empty());
-    let text = closing(text, "oai-mem-citation").map_or(text, |(before, ..)| before);
-    let Some((before, verdict, _)) = closing(text, "heartbeat") else {
+fn without_closing_elements(mut text: &str) -> String {
+    if let Some((before, _)) = closing_element(text, "oai-mem-citation") {
+        text = before;
+    }
+    let Some((before, verdict)) = closing_element(text, "heartbeat") else {
         return text.trim().to_owned();
     };
     let message = verdict.field("message").filter(|message| !before.contains(message));
     format!("{}\n\n{}", before.trim(), message.unwrap_or_default()).trim().to_owned()
+}
+
+/// The element with this tag that ends a text, and the text before it.
+fn closing_element<'a>(text: &'a str, tag: &str) -> Option<(&'a str, Element<'a>)> {
+    let (before, element, after) = Element::find(text, tag)?;
+    if after.trim().is_empty() { Some((before, element)) } else { None }
 }
 
 #[cfg(test)]

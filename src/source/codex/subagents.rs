@@ -1,92 +1,119 @@
-//! What subagents changed. Each has a rollout of its own, which its parent names by its id.
+//! Reads what subagents did. Each has a rollout of its own, which its parent names by its id.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use memchr::memmem::Finder;
 
-use super::{Header, history, tools};
-use crate::session::{Event, Kind, Session, SessionId, Time};
+use super::header::RolloutHeader;
+use super::load::Rollouts;
+use super::{history, tools};
+use crate::session::{Kind, SessionId};
+use crate::source::Extras;
+use crate::source::builder::SessionBuilder;
 use crate::source::json::{Cursor, Parsed};
 use crate::source::jsonl::{self, Sink};
-use crate::source::{Damage, Extras};
 
 /// Puts the work of each subagent, and of those that it started, on the line that started it.
-pub fn credit(session: &mut Session, mut threads: Vec<(SessionId, usize)>, path: &Path) -> Damage {
-    let mut damage = Damage::default();
-    let rollouts = if threads.is_empty() { Vec::new() } else { history::rollouts_near(path) };
-    let mut seen = HashSet::from_iter([session.id.clone()]);
-    while let Some((id, start)) = threads.pop() {
-        let Some(file) = rollout_of(&id, &rollouts).filter(|_| seen.insert(id)) else { continue };
-        let play = |header: Header| super::play(file, &header, Extras::default());
-        let Ok((fold, more)) = Header::read(file).and_then(play) else {
+pub fn credit(parent: &mut Rollouts, path: &Path) {
+    let builder = &mut parent.translator.builder;
+    let mut pending = builder.subagents().to_vec();
+    if pending.is_empty() {
+        return;
+    }
+    let rollouts = history::rollouts_near(path);
+    let mut seen = HashSet::default();
+    seen.insert(builder.session.id.to_string());
+    while let Some((id, start)) = pending.pop() {
+        let Some(file) = rollout_of(&id, &rollouts) else { continue };
+        if !seen.insert(id) {
+            continue;
+        }
+        let Ok(subagent) = read(file) else {
             // An unreadable subagent file counts as damage, and does not cost the session its note.
-            damage.broken += 1;
+            parent.damage.broken += 1;
             continue;
         };
-        damage.add(more);
-        let (subagent, nested) = fold.finish();
-        threads.extend(nested.into_iter().map(|(id, _)| (id, start)));
-        for event in subagent.events {
-            let Kind::Tool(work) = event.kind else { continue };
-            let line = line_at(session, start, event.time);
-            if let Kind::Tool(line) = &mut session.events[line].kind {
-                line.absorb(*work, event.time);
+        parent.damage.add(subagent.damage);
+        parent.files.extend(subagent.files);
+        let subagent = subagent.translator.builder;
+        for (nested, _) in subagent.subagents() {
+            pending.push((nested.clone(), start));
+        }
+        let calls = calls_that_gave_work(builder, start);
+        for event in subagent.finish().events {
+            if let Kind::Tool(work) = event.kind
+                && let Some(line) = builder.latest_call(calls.iter().copied(), event.time)
+            {
+                builder.credit_subagent(line, *work, event.time);
             }
         }
     }
-    damage
 }
 
-/// The latest call up to `time` that gave work to the subagent which `start` started.
-fn line_at(session: &Session, start: usize, time: Option<Time>) -> usize {
-    let Kind::Tool(first) = &session.events[start].kind else { return start };
-    let mut later = session.events.iter().enumerate().skip(start);
-    let gives_work = |(_, event): &(usize, &Event)| {
-        let Kind::Tool(call) = &event.kind else { return false };
-        event.time <= time
-            && tools::FOLLOW_UPS.contains(&&*call.name)
+fn read(file: &Path) -> io::Result<Rollouts> {
+    Rollouts::read(file, &RolloutHeader::read(file)?, Extras::default())
+}
+
+/// The call at `start`, which started a subagent, and each later one that gave it more work.
+fn calls_that_gave_work(builder: &SessionBuilder, start: usize) -> Vec<usize> {
+    let mut calls = vec![start];
+    let Kind::Tool(first) = &builder.events()[start].kind else { return calls };
+    for (index, event) in builder.events().iter().enumerate().skip(start) {
+        if let Kind::Tool(call) = &event.kind
+            && tools::FOLLOW_UPS.contains(&call.name.as_str())
             && call.subject == first.subject
-    };
-    later.rfind(gives_work).map_or(start, |(at, _)| at)
+        {
+            calls.push(index);
+        }
+    }
+    calls
 }
 
 /// The rollouts of the subagents that these files name, at any depth.
 pub fn files(parents: &[PathBuf]) -> Vec<PathBuf> {
-    let (mut files, mut rollouts) = (parents.to_vec(), None);
+    let mut files = parents.to_vec();
+    let mut rollouts = None;
     let mut next = 0;
     while let Some(file) = files.get(next).cloned() {
-        let (parts, _) = jsonl::read(&file, Threads::default).unwrap_or_default();
+        let (parts, _) = jsonl::read(&file, SubagentIds::default).unwrap_or_default();
         for id in parts.into_iter().flat_map(|part| part.0) {
             let rollouts = rollouts.get_or_insert_with(|| history::rollouts_near(&file));
-            let new = rollout_of(&id, rollouts).filter(|file| !files.contains(file)).cloned();
-            files.extend(new);
+            if let Some(rollout) = rollout_of(id.as_str(), rollouts)
+                && !files.contains(rollout)
+            {
+                files.push(rollout.clone());
+            }
         }
         next += 1;
     }
     files.split_off(parents.len())
 }
 
-fn rollout_of<'a>(id: &SessionId, rollouts: &'a [(SessionId, PathBuf)]) -> Option<&'a PathBuf> {
-    rollouts.iter().find(|(known, _)| known == id).map(|(_, file)| file)
+fn rollout_of<'a>(id: &str, rollouts: &'a [(SessionId, PathBuf)]) -> Option<&'a PathBuf> {
+    let (_, file) = rollouts.iter().find(|(known, _)| known.as_str() == id)?;
+    Some(file)
 }
 
 /// Finds the ids of subagents without decoding anything, so that listing files stays cheap.
 #[derive(Default)]
-struct Threads(Vec<SessionId>);
+struct SubagentIds(Vec<SessionId>);
 
-impl Sink for Threads {
+impl Sink for SubagentIds {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
         static KEYS: LazyLock<[Finder<'_>; 2]> =
             LazyLock::new(|| [r#""agent_thread_id""#, r#"{\"agent_id\""#].map(Finder::new));
         let record = cursor.value()?.raw();
-        let id = |key: &Finder<'_>| {
-            let rest = &record[key.find(record)? + key.needle().len()..];
-            let value = &rest[rest.iter().position(u8::is_ascii_hexdigit)?..];
-            SessionId::from_uuid(str::from_utf8(value.get(..36)?).ok()?)
-        };
-        self.0.extend(KEYS.iter().find_map(id));
+        self.0.extend(KEYS.iter().find_map(|key| id_after(key, record)));
         Ok(())
     }
+}
+
+fn id_after(key: &Finder<'_>, record: &[u8]) -> Option<SessionId> {
+    let rest = &record[key.find(record)? + key.needle().len()..];
+    let start = rest.iter().position(u8::is_ascii_hexdigit)?;
+    let uuid = rest.get(start..start + SessionId::UUID_LENGTH)?;
+    SessionId::from_uuid(str::from_utf8(uuid).ok()?)
 }

@@ -1,105 +1,132 @@
-//! Codex's commands, patches and subagents as tool calls.
+//! Translates Codex's commands, patches and subagents into tool calls.
 
-use super::patch;
-use crate::session::{Kind, Plan, Question, SessionId, Status, Subject, ToolCall, Verdict};
+use super::{patch, script};
+use crate::session::{Question, SessionId, Status, Subject, ToolCall};
+use crate::source::builder::{CallId, Effect, ProcessId};
 use crate::source::git::Intent;
-use crate::source::json::{Cursor, Json};
+use crate::source::json::Json;
 use crate::source::{diff, values};
 
 const SHELL: &str = "Shell";
-const SEARCH: &str = "WebSearch";
+pub const SEARCH: &str = "WebSearch";
 pub const PATCH: &str = "Patch";
 pub const AGENT: &str = "Agent";
 pub const SCRIPT: &str = "Script";
-/// Calls that give more work to a subagent.
+/// These calls give more work to a subagent.
 pub const FOLLOW_UPS: [&str; 3] = ["followup_task", "send_message", "send_input"];
-/// The server through which Codex reaches every app. A tool's own name says which.
+/// Codex reaches every app through this server. A tool's own name says which app it is for.
 const APPS: &str = "codex_apps";
 
+/// A call as the model made it, or its item, which is how the screen showed it once it had ended.
 #[derive(Default)]
-pub struct Call {
-    pub id: String,
+pub struct CodexCall {
+    pub id: Option<CallId>,
     pub tool: ToolCall,
     /// The folder that a command runs in, where that is not the turn's.
     pub folder: Option<String>,
     /// What an item printed, if that may announce a commit or a pull request.
     pub output: String,
-    /// A code-mode script, whose actions come as items with unrelated ids.
+    /// It is a code-mode script, whose actions come as items with unrelated ids.
     pub is_script: bool,
     /// The running command that this call writes to or waits for.
-    pub process: Option<u64>,
-    /// It only waits, and gets no line.
-    pub is_poll: bool,
+    pub process: Option<ProcessId>,
+    /// It only waits for a running command, and gets no line.
+    pub only_waits: bool,
     /// The subagent that it started.
-    pub thread: Option<SessionId>,
+    pub subagent: Option<SessionId>,
     /// What the call asks the user, each with the id that its answer will carry.
     pub questions: Vec<(String, Question)>,
 }
 
-impl Call {
-    fn new(item: Json<'_>, tool: ToolCall) -> Self {
-        let [call_id, id] = item.pick(["call_id", "id"]);
-        Self { id: call_id.text().unwrap_or_else(|| id.string()), tool, ..Self::default() }
+impl CodexCall {
+    pub fn new(item: Json<'_>, tool: ToolCall) -> Self {
+        let id = item.first_text(&["call_id", "id"]);
+        Self { id: id.map(|id| CallId::of(id.as_bytes())), tool, ..Self::default() }
     }
 
-    /// What it sets out to do with git, in a turn that runs in `cwd`.
-    pub fn intent(&self, cwd: &str) -> Option<Intent> {
+    /// What it sets out to do, in a turn that runs in `cwd`.
+    pub fn effect(&self, cwd: &str) -> Effect {
+        if let Some(process) = self.process {
+            return Effect::Poll(process);
+        }
         match &self.tool.subject {
             Subject::Code(command) => {
-                Intent::of_command(command, self.folder.as_deref().unwrap_or(cwd))
+                Effect::command(Intent::of_command(command, self.folder.as_deref().unwrap_or(cwd)))
             }
-            _ => Intent::of_tool(&self.tool.name),
+            _ => Effect::of_tool(&self.tool.name),
         }
     }
 
     pub fn needs_output(&self) -> bool {
-        self.process.is_some() || self.intent("").is_some_and(|intent| intent.needs_output())
+        match &self.tool.subject {
+            Subject::Code(command) => Intent::command_needs_output(command),
+            _ => self.effect("").needs_output(),
+        }
     }
 }
 
 /// A call as the model made it.
-pub fn call(item: Json<'_>) -> Call {
+pub fn read_call(item: Json<'_>) -> CodexCall {
     let [kind, name, namespace, arguments, input, action] =
         item.pick(["type", "name", "namespace", "arguments", "input", "action"]);
-    let (name, arguments, input) = (name.string(), arguments.bytes(), input.string());
-    let arguments = if action.is_object() { action } else { Json::parse(&arguments) };
-    let first = |keys: &[&str]| arguments.first_text(keys);
-    let words = |keys: &[&str]| first(keys).map(Subject::Words).unwrap_or_default();
+    let name = name.string();
     let namespace = namespace.string();
-    let mcp = namespace.strip_prefix("mcp__").map(|server| (server, &*name));
-    let mcp = mcp.or_else(|| name.strip_prefix("mcp__")?.rsplit_once("__"));
-    let tool = match &*name {
-        _ if let Some((server, tool)) = mcp => mcp_tool(server, tool, arguments),
-        "" if kind.is("web_search_call") => ToolCall::new(SEARCH, words(&["query", "url"])),
-        "" | "exec_command" | "shell" | "shell_command" => {
-            shell(first(&["cmd"]).unwrap_or_else(|| command_line(arguments.get("command"))))
+    let encoded_arguments = arguments.bytes();
+    let arguments = if action.is_object() { action } else { Json::parse(&encoded_arguments) };
+
+    let tool = match name.as_str() {
+        name if let Some(server) = namespace.strip_prefix("mcp__") => {
+            mcp_tool(server, name, arguments)
         }
-        "apply_patch" => patch(&first(&["input"]).unwrap_or(input)),
-        "exec" => return script(item, &input),
-        "spawn_agent" => ToolCall::new(AGENT, words(&["task_name", "agent_type"])),
+        name if let Some(qualified) = name.strip_prefix("mcp__")
+            && let Some((server, tool)) = qualified.rsplit_once("__") =>
+        {
+            mcp_tool(server, tool, arguments)
+        }
+        "" if kind.is("web_search_call") => {
+            ToolCall::new(SEARCH, words(arguments, &["query", "url"]))
+        }
+        "" | "exec_command" | "shell" | "shell_command" => {
+            let [text, list] = arguments.pick(["cmd", "command"]);
+            shell_call(text.text().unwrap_or_else(|| command_line(list)))
+        }
+        "apply_patch" => {
+            patch_call(&arguments.get("input").text().unwrap_or_else(|| input.string()))
+        }
+        "exec" => return script::read(item, &input.string()),
+        "spawn_agent" => ToolCall::new(AGENT, words(arguments, &["task_name", "agent_type"])),
         name if FOLLOW_UPS.contains(&name) => {
             ToolCall::new(name, Subject::Words(task_name(arguments.get("target"))))
         }
         "update_plan" => ToolCall::new(&name, values::progress(arguments.get("plan"), "step")),
         _ => ToolCall::new(&name, usual_subject(arguments)),
     };
+
     let [questions, folder, process, typed, cell] =
         arguments.pick(["questions", "workdir", "session_id", "chars", "cell_id"]);
-    let question = |json: &Json<'_>| Some((json.get("id").string(), values::question(*json)?));
-    let process = process.number().filter(|_| name == "write_stdin");
-    Call {
-        folder: folder.text(),
-        process,
-        is_poll: (process.is_some() && typed.bytes().is_empty())
-            || (name == "wait" && cell.is_present()),
-        questions: questions.items().iter().filter_map(question).collect(),
-        ..Call::new(item, tool)
+    let mut call = CodexCall::new(item, tool);
+    call.folder = folder.text();
+    call.only_waits = name == "wait" && cell.is_present();
+    if name == "write_stdin"
+        && let Some(number) = process.number()
+    {
+        call.process = Some(ProcessId::of(&number.to_string()));
+        call.only_waits = typed.bytes().is_empty();
     }
+    for json in questions.items() {
+        if let Some(question) = values::question(json) {
+            call.questions.push((json.get("id").string(), question));
+        }
+    }
+    call
+}
+
+fn words(arguments: Json<'_>, keys: &[&str]) -> Subject {
+    arguments.first_text(keys).map(Subject::Words).unwrap_or_default()
 }
 
 fn usual_subject(arguments: Json<'_>) -> Subject {
-    let values = arguments.pick(["description", "query", "title", "path", "url", "objective"]);
-    values.into_iter().find_map(Json::text).map(Subject::Words).unwrap_or_default()
+    words(arguments, &["description", "query", "title", "path", "url", "objective"])
 }
 
 /// Names a tool as `github: fetch_pr`, whichever way the record spells it.
@@ -118,34 +145,40 @@ pub fn is_failure(exit_code: Json<'_>) -> bool {
 }
 
 /// A call as the screen showed it, once it had ended.
-fn finished(item: Json<'_>, tool: ToolCall) -> Call {
+fn finished(item: Json<'_>, mut tool: ToolCall) -> CodexCall {
     let [status, exit_code, success] = item.pick(["status", "exit_code", "success"]);
-    let status = if status.is("declined") {
-        Status::Refused
+    if status.is("declined") {
+        tool.status = Status::Refused;
     } else if status.is("failed") || is_failure(exit_code) || success.raw() == b"false" {
-        Status::Failed
-    } else {
-        tool.status
-    };
-    Call::new(item, ToolCall { status, ..tool })
+        tool.status = Status::Failed;
+    }
+    CodexCall::new(item, tool)
 }
 
-pub fn command_execution(item: Json<'_>) -> Call {
+pub fn command_execution(item: Json<'_>) -> CodexCall {
     let [command, folder, output] = item.pick(["command", "cwd", "aggregated_output"]);
-    let folder = folder.text().map(|url| match url.strip_prefix("file://") {
+    let mut call = finished(item, shell_call(command_line(command)));
+    call.folder = folder.text().map(path_in_url);
+    if call.needs_output() {
+        call.output = output.string();
+    }
+    call
+}
+
+/// Newer clients record a folder as a `file://` URL, and older ones as a path.
+fn path_in_url(url: String) -> String {
+    match url.strip_prefix("file://") {
         Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned(),
         None => url,
-    });
-    let call = Call { folder, ..finished(item, shell(command_line(command))) };
-    Call { output: if call.needs_output() { output.string() } else { String::new() }, ..call }
+    }
 }
 
-pub fn file_change(item: Json<'_>) -> Call {
+pub fn file_change(item: Json<'_>) -> CodexCall {
     finished(item, ToolCall::new(PATCH, Subject::Edits(patch::applied(item.get("changes")))))
 }
 
 /// `invocation` is the part of the item that names the tool.
-pub fn mcp_call(item: Json<'_>, invocation: Json<'_>) -> Call {
+pub fn mcp_call(item: Json<'_>, invocation: Json<'_>) -> CodexCall {
     let [server, tool, arguments] = invocation.pick(["server", "tool", "arguments"]);
     let mut tool = mcp_tool(&server.string(), &tool.string(), arguments);
     let [result, error] = item.pick(["result", "error"]);
@@ -160,29 +193,28 @@ pub fn mcp_call(item: Json<'_>, invocation: Json<'_>) -> Call {
     call
 }
 
-pub fn search(item: Json<'_>) -> Call {
+pub fn web_search(item: Json<'_>) -> CodexCall {
     finished(item, ToolCall::new(SEARCH, Subject::Words(item.get("query").string())))
 }
 
-pub fn other_item(kind: &[u8], item: Json<'_>) -> Option<Call> {
-    let tool = match kind {
+pub fn other_item(kind: &[u8], item: Json<'_>) -> Option<CodexCall> {
+    match kind {
         b"SubAgentActivity" if item.get("kind").is("started") => {
-            let tool = ToolCall::new(AGENT, Subject::Words(task_name(item.get("agent_path"))));
-            let thread = SessionId::from_uuid(&item.get("agent_thread_id").string());
-            return Some(Call { thread, ..finished(item, tool) });
+            let task = Subject::Words(task_name(item.get("agent_path")));
+            let mut call = finished(item, ToolCall::new(AGENT, task));
+            call.subagent = SessionId::from_uuid(&item.get("agent_thread_id").string());
+            Some(call)
         }
-        b"WebSearch" => return Some(search(item)),
-        b"Extension" if item.get("kind").is("web.search") => return Some(search(item)),
-        b"McpToolCall" => return Some(mcp_call(item, item)),
-        b"ImageView" => ToolCall::new("view_image", Subject::Path(item.get("path").string())),
-        b"HookPrompt" => ToolCall::new("Hook", Subject::None),
-        _ => return None,
-    };
-    Some(finished(item, tool))
-}
-
-pub fn plan(item: Json<'_>) -> Option<Kind> {
-    Some(Kind::Plan(Plan { text: item.get("text").text()?, verdict: Verdict::Proposed }))
+        b"WebSearch" => Some(web_search(item)),
+        b"Extension" if item.get("kind").is("web.search") => Some(web_search(item)),
+        b"McpToolCall" => Some(mcp_call(item, item)),
+        b"ImageView" => {
+            let image = Subject::Path(item.get("path").string());
+            Some(finished(item, ToolCall::new("view_image", image)))
+        }
+        b"HookPrompt" => Some(finished(item, ToolCall::new("Hook", Subject::None))),
+        _ => None,
+    }
 }
 
 /// The last part of an agent's path, such as `/root/count_lines`.
@@ -192,53 +224,24 @@ pub fn task_name(path: Json<'_>) -> String {
 
 /// The text of `["bash", "-lc", text]`, or else all the words.
 pub fn command_line(command: Json<'_>) -> String {
-    let words: Vec<_> = command.items().iter().map(|word| word.string()).collect();
+    let words: Vec<_> = command.items().into_iter().map(Json::string).collect();
     match &words[..] {
         [] => command.string(),
-        [_, .., flag, text] if matches!(&**flag, "-lc" | "-c" | "-Command") => text.clone(),
+        [_, .., flag, text] if matches!(flag.as_str(), "-lc" | "-c" | "-Command") => text.clone(),
         _ => words.join(" "),
     }
 }
 
-fn shell(command: String) -> ToolCall {
-    if ["apply_patch", "applypatch"].iter().any(|name| command.starts_with(name))
-        && command.contains(patch::START)
-    {
-        patch(&command)
+/// A shell command, or the patch that it hands to `apply_patch`.
+pub fn shell_call(command: String) -> ToolCall {
+    let applies_patch = command.starts_with("apply_patch") || command.starts_with("applypatch");
+    if applies_patch && command.contains(patch::START) {
+        patch_call(&command)
     } else {
         ToolCall::new(SHELL, Subject::Code(command))
     }
 }
 
-fn patch(text: &str) -> ToolCall {
+pub fn patch_call(text: &str) -> ToolCall {
     ToolCall::new(PATCH, Subject::Edits(diff::of_patch(text)))
-}
-
-/// What a code-mode script set out to do, for when it left no item.
-fn script(item: Json<'_>, code: &str) -> Call {
-    let value_at = |text| Cursor::new(str::as_bytes(text)).value().ok();
-    let argument = |function: &str, key: &str| {
-        let (_, rest) = code.split_once(function)?.1.split_once(key)?;
-        value_at(rest.split_once(':')?.1)
-    };
-    let text = |function, key| argument(function, key)?.text();
-    let tool = if let Some(at) = code.find(patch::START) {
-        let quoted = at.checked_sub(1).and_then(|quote| value_at(code.get(quote..)?)?.text());
-        patch(quoted.as_deref().unwrap_or(&code[at..]))
-    } else if let Some(command) = text("exec_command(", "cmd") {
-        shell(command)
-    } else if let Some(query) = text("web__run(", "{\"q\"").or_else(|| text("web__run(", "{q")) {
-        ToolCall::new(SEARCH, Subject::Words(query))
-    } else {
-        ToolCall::new(SCRIPT, Subject::Code(code.to_owned()))
-    };
-    let only_waits = code.matches("tools.").count() == code.matches("tools.write_stdin(").count()
-        && code.contains("tools.")
-        && argument("write_stdin(", "chars").is_none_or(|typed| typed.bytes().is_empty());
-    Call {
-        is_script: true,
-        is_poll: only_waits,
-        folder: text("exec_command(", "workdir"),
-        ..Call::new(item, tool)
-    }
 }

@@ -6,7 +6,7 @@ use crate::source::json::Json;
 
 pub const TOOLS: [&str; 5] = ["edit", "create", "apply_patch", "str_replace", "str_replace_editor"];
 
-/// The edits that a call's arguments ask for. `None` if it is no edit.
+/// The edits that a call's arguments ask for. `None` if the call is no edit.
 pub fn requested(tool: &str, arguments: Json<'_>) -> Option<Vec<Edit>> {
     if !TOOLS.contains(&tool) {
         return None;
@@ -14,18 +14,13 @@ pub fn requested(tool: &str, arguments: Json<'_>) -> Option<Vec<Edit>> {
     let [command, path, old, new, whole, input] =
         arguments.pick(["command", "path", "old_str", "new_str", "file_text", "input"]);
     if tool == "apply_patch" {
-        return Some(diff::of_patch(&arguments.text().or_else(|| input.text())?));
+        let patch = arguments.text().or_else(|| input.text())?;
+        return Some(diff::of_patch(&patch));
     }
-    let mut diff = Diff::of_file(path.text().filter(|_| !command.is("view"))?);
+    if command.is("view") {
+        return None;
+    }
+    let mut diff = Diff::of_file(path.text()?);
     diff.replace(&old.string(), &whole.text().unwrap_or_else(|| new.string()));
     Some(diff.finish())
-}
-
-/// Corrects an edit by the diff in its result. That has whole lines, and the arguments may not.
-pub fn correct(edit: &mut Edit, unified: &str) {
-    let mut diff = Diff::of_file(edit.path.clone());
-    diff.unified(unified);
-    if let Some(applied) = diff.finish().pop().filter(|_| unified.contains("\n@@")) {
-        *edit = applied;
-    }
 }

@@ -1,13 +1,10 @@
-//! Describes Copilot's hook file, and reads what sets its payloads apart.
+//! Describes Copilot's hook file.
 
 use std::path::Path;
 
 use crate::source::hooks::{
     self, CommandHooks, HookKind, HookLayout, Hooks, ListedHook, Obstacle, on,
 };
-use crate::source::json::Json;
-use crate::source::payload::Payload;
-use crate::source::values;
 
 /// Copilot loads every file in its `hooks` folder. Events that have Claude Code's names get a
 /// payload with that client's field names.
@@ -36,9 +33,4 @@ fn obstacle(home: &Path, ours: &[ListedHook]) -> Option<Obstacle> {
         files.push(HOOKS.file);
     }
     files.into_iter().find_map(|file| hooks::all_hooks_disabled_in(home.join(file)))
-}
-
-/// Adds the time at which Copilot started the hook.
-pub fn complete_payload(json: Json<'_>, payload: &mut Payload) {
-    payload.time = values::time(json.get("timestamp"));
 }

@@ -1,8 +1,13 @@
-//! The little that a note needs of a tool's result, above all the user's words inside it.
+//! Translates a tool's result. What matters most in it is the user's words: feedback and answers.
+//!
+//! Most results are large, so one is decoded only if its start or its end shows that it matters.
+
+use memchr::{memmem, memrchr};
 
 use crate::session::{Status, Verdict};
-use crate::source::git;
+use crate::source::builder::{CallId, Changes, ProcessId, ResultDetails, ToolResult};
 use crate::source::json::Json;
+use crate::source::{diff, git};
 
 const ANSWERED: [&str; 2] = ["User responded:", "User selected:"];
 const APPROVED: &str = "Plan approved";
@@ -13,79 +18,105 @@ const NO_FEEDBACK: &str = "User requested changes but did not provide";
 /// The client's remark at the end of a command's output is no longer than this.
 const LONGEST_REMARK: usize = 600;
 
-pub struct ToolResult {
-    pub call: String,
-    pub status: Status,
-    /// The shell that the command ran in, or still runs in.
-    pub shell: Option<String>,
-    /// A command that fails is a call that succeeded, so only its exit code tells.
-    pub exited_badly: bool,
-    pub is_running: bool,
-    /// The lines that may tell of a commit or a pull request.
-    pub output: String,
-    pub diff: Option<String>,
-    pub answer: Option<String>,
-    pub verdict: Option<Verdict>,
-    /// What the user typed when refusing a call or a plan.
-    pub feedback: Option<String>,
+pub struct CopilotResult {
+    pub call: CallId,
+    pub result: ToolResult,
+    /// What the user answered to a form, which only the form can take apart.
+    pub response: Option<String>,
 }
 
-impl ToolResult {
+impl CopilotResult {
     pub fn read(data: Json<'_>) -> Self {
         let [call, success, result, error, execution] =
             data.pick(["toolCallId", "success", "result", "error", "shellExecution"]);
         let [content, detailed] = result.pick(["content", "detailedContent"]);
-        let [message, code] = error.pick(["message", "code"]);
-        let status = match &*code.bytes() {
-            _ if success.is_true() => Status::Done,
-            b"denied" | b"rejected" => Status::Refused,
-            _ => Status::Failed,
+        let [error_message, error_code] = error.pick(["message", "code"]);
+        let call = CallId::of(&call.bytes());
+        let text = if content.is_present() { content } else { error_message };
+
+        let status = if success.is_true() {
+            Status::Done
+        } else if error_code.is("denied") || error_code.is("rejected") {
+            Status::Refused
+        } else {
+            Status::Failed
         };
-        // Most results are large, and are never decoded.
-        let said = if content.is_present() { content } else { message };
-        let is_edit = said.starts_with("File ") && detailed.raw().starts_with(br#""\ndiff --git"#);
-        let answer = ANSWERED.iter().any(|start| said.starts_with(start)).then(|| {
-            let text = detailed.text().unwrap_or_else(|| said.string());
-            text.split_once(':').map(|(_, answer)| answer.to_owned())
-        });
-        let verdicts = [(APPROVED, Verdict::Approved), (NOT_APPROVED, Verdict::Rejected)];
-        let verdict = verdicts.iter().find(|(start, _)| said.starts_with(start)).map(|(_, v)| *v);
-        let is_refusal = status == Status::Refused || verdict == Some(Verdict::Rejected);
-        let remark = closing_remark(content).unwrap_or_default();
-        let exit_code = match execution.get("exitCode") {
-            code if code.is_present() => str::from_utf8(code.raw()).ok(),
-            _ => word_after(remark, "exit code "),
+        let verdict = verdict(text);
+        let mut details = ResultDetails {
+            verdict: Some(verdict),
+            changes: command_changes(content, execution),
+            ..ResultDetails::default()
         };
-        let is_command = execution.is_present() || !remark.is_empty();
-        let may_tell = is_command || memchr::memmem::find(content.raw(), b"/pull/").is_some();
-        Self {
-            call: call.string(),
-            status,
-            shell: word_after(remark, "shellId: ").map(str::to_owned),
-            exited_badly: exit_code.and_then(|code| code.parse().ok()).unwrap_or(0.0) != 0.0,
-            is_running: is_command && exit_code.is_none(),
-            output: if may_tell { git::relevant_lines(&content.prose()) } else { String::new() },
-            diff: is_edit.then(|| detailed.string()),
-            answer: answer.flatten(),
-            verdict,
-            feedback: is_refusal.then(|| feedback(&said.string())).flatten(),
+        if status == Status::Refused || verdict == Verdict::Rejected {
+            details.feedback = feedback(&text.string());
         }
+        if text.starts_with("File ") && detailed.raw().starts_with(br#""\ndiff --git"#) {
+            details.changes.applied = diff::of_unified(&detailed.string());
+        }
+        let response = response(text, detailed);
+        Self { call, result: ToolResult::new(Some(call), status, details), response }
     }
 }
 
-/// The inside of `<shellId: 0 completed with exit code 2>`, or of a like remark, ending an output.
+fn verdict(text: Json<'_>) -> Verdict {
+    if text.starts_with(APPROVED) {
+        Verdict::Approved
+    } else if text.starts_with(NOT_APPROVED) {
+        Verdict::Rejected
+    } else {
+        Verdict::Proposed
+    }
+}
+
+fn response(text: Json<'_>, detailed: Json<'_>) -> Option<String> {
+    if !ANSWERED.iter().any(|start| text.starts_with(start)) {
+        return None;
+    }
+    let whole = detailed.text().unwrap_or_else(|| text.string());
+    let (_, response) = whole.split_once(':')?;
+    Some(response.to_owned())
+}
+
+/// How a command ended, and the lines of its output that may tell of a commit or a pull request.
+fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
+    let remark = closing_remark(content).unwrap_or_default();
+    let is_command = execution.is_present() || !remark.is_empty();
+    let recorded_code = execution.get("exitCode");
+    let exit_code = if recorded_code.is_present() {
+        str::from_utf8(recorded_code.raw()).ok()
+    } else {
+        word_after(remark, "exit code ")
+    };
+
+    let mut changes = Changes::default();
+    if let Some(code) = exit_code {
+        changes.exited_badly = code.parse::<f64>().is_ok_and(|code| code != 0.0);
+    } else if is_command {
+        let shell = word_after(remark, "shellId: ").unwrap_or_default();
+        changes.running_as = Some(ProcessId::of(shell));
+    }
+    if is_command || memmem::find(content.raw(), b"/pull/").is_some() {
+        changes.output = git::relevant_lines(&content.prose());
+    }
+    changes
+}
+
+/// The inside of a remark that ends an output, such as `<shellId: 0 completed with exit code 2>`.
 fn closing_remark(output: Json<'_>) -> Option<&str> {
     let raw = output.raw().strip_suffix(b">\"")?;
     let tail = &raw[raw.len().saturating_sub(LONGEST_REMARK)..];
-    str::from_utf8(&tail[memchr::memrchr(b'<', tail)? + 1..]).ok()
+    let start = memrchr(b'<', tail)? + 1;
+    str::from_utf8(&tail[start..]).ok()
 }
 
 fn word_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
-    text.split_once(label)?.1.split([' ', ',']).next()
+    let (_, rest) = text.split_once(label)?;
+    rest.split([' ', ',']).next()
 }
 
+/// What the user typed when refusing a call or a plan.
 fn feedback(result: &str) -> Option<String> {
     let (_, rest) = result.split_once(BEFORE_FEEDBACK)?;
     let words = rest.rsplit_once(AFTER_FEEDBACK).map_or(rest, |(words, _)| words).trim();
-    (!words.is_empty() && !words.starts_with(NO_FEEDBACK)).then(|| words.to_owned())
+    if words.is_empty() || words.starts_with(NO_FEEDBACK) { None } else { Some(words.to_owned()) }
 }

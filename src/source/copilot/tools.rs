@@ -1,76 +1,75 @@
-//! What to show of each tool's input.
+//! Translates a tool's call: what to show of its input, and what it sets out to do.
 
-use super::asking::{self, Field};
 use super::edits;
-use crate::session::{Kind, Plan, Status, Subject, ToolCall, Verdict};
-use crate::source::git::Intent;
+use super::form::Form;
+use crate::session::{Kind, Plan, Status, Subject, ToolCall};
+use crate::source::builder::{CallId, Effect, ProcessId, ToolUse};
 use crate::source::json::Json;
 
-pub struct Call {
-    pub id: String,
-    /// `None` for a call that gets no line.
-    pub kind: Option<Kind>,
-    pub role: Role,
+pub struct CopilotCall {
+    pub id: CallId,
+    pub tool_use: ToolUse,
+    /// It runs a shell command, whose effect depends on the folder that the session is in by then.
+    pub is_shell: bool,
+    pub form: Option<Form>,
 }
 
-/// What a call's result will mean.
-pub enum Role {
-    Plain(Intent),
-    /// With its text, if that may run git.
-    Command(String),
-    /// It asks for more output of the command that runs in this shell.
-    Poll(String),
-    Form(Vec<Field>),
-}
-
-pub fn call(data: Json<'_>) -> Call {
-    let [id, name, arguments, server, tool] =
+pub fn read_call(data: Json<'_>) -> CopilotCall {
+    let [id, name, arguments, server, server_tool] =
         data.pick(["toolCallId", "toolName", "arguments", "mcpServerName", "mcpToolName"]);
+    let id = CallId::of(&id.bytes());
     let name = name.string();
-    let plain = Role::Plain(Intent::of_tool(&name).unwrap_or_default());
-    let summary = || arguments.get("summary").text();
-    let (kind, role) = match &*name {
-        "bash" | "powershell" => {
+    let is_shell = matches!(name.as_str(), "bash" | "powershell");
+    let mut effect = Effect::of_tool(&name);
+    let mut form = None;
+    let shown_as = match name.as_str() {
+        _ if is_shell => {
             let [description, command] = arguments.pick(["description", "command"]);
-            let subject = Subject::shell(command.string(), description.text());
-            let script = Intent::may_be_in(command.raw()).then(|| command.string());
-            (Some(line(name, subject)), Role::Command(script.unwrap_or_default()))
+            Some(tool_line(name, Subject::shell(command.string(), description.text())))
         }
-        "read_bash" | "read_powershell" => (None, Role::Poll(arguments.get("shellId").string())),
+        "read_bash" | "read_powershell" => {
+            effect = Effect::Poll(ProcessId::of(&arguments.get("shellId").string()));
+            None
+        }
         "ask_user" => {
-            let (questions, fields) = asking::form(arguments);
-            (Some(Kind::Questions(questions)), Role::Form(fields))
+            effect = Effect::Delivery(name);
+            Some(Kind::Questions(form.insert(Form::read(arguments)).questions()))
         }
         "exit_plan_mode" => {
-            let plan = Plan { text: summary().unwrap_or_default(), verdict: Verdict::Proposed };
-            (Some(Kind::Plan(plan)), plain)
+            Some(Kind::Plan(Plan::proposed(arguments.get("summary").text().unwrap_or_default())))
         }
-        "task_complete" => (summary().map(Kind::Reply), plain),
-        // It only sets the spinner's text.
-        "report_intent" => (None, plain),
+        "task_complete" => arguments.get("summary").text().map(Kind::Reply),
+        // This tool only sets the spinner's text.
+        "report_intent" => None,
         _ => {
-            let subject = subject(&name, arguments).unwrap_or_default();
-            let of_server = server.text().zip(tool.text());
-            let name = of_server.map_or(name, |(server, tool)| format!("{server}: {tool}"));
-            (Some(line(name, subject)), plain)
+            let subject = subject(&name, arguments);
+            match (server.text(), server_tool.text()) {
+                (Some(server), Some(tool)) => Some(tool_line(format!("{server}: {tool}"), subject)),
+                _ => Some(tool_line(name, subject)),
+            }
         }
     };
-    Call { id: id.string(), kind, role }
+    CopilotCall { id, tool_use: ToolUse { id: Some(id), shown_as, effect }, is_shell, form }
 }
 
 /// An aborted call gets no result, so a call counts as interrupted until it has one.
-fn line(name: String, subject: Subject) -> Kind {
-    Kind::Tool(Box::new(ToolCall { status: Status::Interrupted, ..ToolCall::new(name, subject) }))
+fn tool_line(name: String, subject: Subject) -> Kind {
+    Kind::tool(ToolCall { status: Status::Interrupted, ..ToolCall::new(name, subject) })
 }
 
-fn subject(name: &str, arguments: Json<'_>) -> Option<Subject> {
+fn subject(name: &str, arguments: Json<'_>) -> Subject {
+    let prose_keys = ["description", "title", "query", "question", "summary"];
     if let Some(edits) = edits::requested(name, arguments) {
-        return Some(Subject::Edits(edits));
+        Subject::Edits(edits)
+    } else if let Some(words) = arguments.first_text(&prose_keys) {
+        Subject::Words(words)
+    } else if let Some(code) = arguments.first_text(&["pattern", "url"]) {
+        Subject::Code(code)
+    } else if let Some(path) = arguments.get("path").text() {
+        Subject::Path(path)
+    } else if let Some(code) = arguments.first_text(&["skill", "agent_id", "command", "name"]) {
+        Subject::Code(code)
+    } else {
+        Subject::None
     }
-    let first = |keys: &[&str]| arguments.first_text(keys);
-    first(&["description", "title", "query", "question", "summary"])
-        .map(Subject::Words)
-        .or_else(|| first(&["pattern", "url"]).map(Subject::Code))
-        .or_else(|| first(&["path"]).map(Subject::Path))
-        .or_else(|| first(&["skill", "agent_id", "command", "name"]).map(Subject::Code))
 }

@@ -1,12 +1,9 @@
 //! What a tool call sets out to do with git, as far as its command tells.
 
-use std::sync::LazyLock;
+use super::shell::{self, ShellCommand};
+use crate::path::SEPARATORS;
 
-use memchr::memmem::Finder;
-
-use super::shell::{self, Command};
-
-/// These bring in lines that were written earlier, or by someone else.
+/// These subcommands bring in lines that were written earlier, or by someone else.
 const RESTORING: [&str; 10] = [
     "checkout",
     "switch",
@@ -20,83 +17,92 @@ const RESTORING: [&str; 10] = [
     "stash",
 ];
 const COMMITTING: [&str; 3] = ["commit", "cherry-pick", "revert"];
-/// Words that can stand before a command's name.
+/// These words can stand before a command's name.
 const LEADING: [&str; 9] = ["{", "if", "then", "else", "do", "time", "env", "command", "sudo"];
+/// Subshells that nest deeper than this share one folder.
+const DEEPEST_SUBSHELL: usize = 16;
 
-/// A call's output counts only for what it intends, because `git log` shows commits too.
-#[derive(Clone, Default, PartialEq)]
+/// A call's output counts only for what the call intends, because `git log` shows commits too.
+#[derive(Default)]
 pub struct Intent {
     pub(super) may_commit: bool,
     pub(super) opens_pull_request: bool,
-    pub(super) restores_files: bool,
+    /// The files that it changes get lines that the session did not write.
+    pub restores_files: bool,
     pub(super) commits: Vec<PlannedCommit>,
     /// The folders in which it starts a repository.
     pub(super) new_repositories: Vec<String>,
     pub(super) new_worktrees: Vec<String>,
 }
 
-#[derive(Clone, PartialEq)]
-pub(super) struct PlannedCommit {
+/// A git command that makes a commit if it succeeds.
+pub struct PlannedCommit {
     pub folder: String,
     pub subject: Option<String>,
-    /// Git's report of it is turned off, redirected or filtered.
+    /// Git's announcement of the commit is turned off, redirected or filtered.
     pub is_quiet: bool,
 }
 
 impl Intent {
-    /// A quick test for whether a command is worth reading. It may still be JSON-encoded.
-    pub fn may_be_in(command: &[u8]) -> bool {
-        static WORDS: LazyLock<[Finder<'_>; 2]> =
-            LazyLock::new(|| ["git", "r create"].map(Finder::new));
-        WORDS.iter().any(|word| word.find(command).is_some())
-    }
-
     /// Reads a shell script that starts in `cwd`.
-    pub fn of_command(script: &str, cwd: &str) -> Option<Self> {
-        if !Self::may_be_in(script.as_bytes()) {
-            return None;
-        }
-        let has = |word: &&str| script.contains(word);
+    pub fn of_command(script: &str, cwd: &str) -> Self {
+        let runs_git = script.contains("git");
         let mut intent = Self {
-            // Loosely, since git may run within `sh -c` or a function.
-            may_commit: has(&"git") && COMMITTING.iter().any(has),
-            opens_pull_request: ["pr create", "mr create"].iter().any(has),
+            may_commit: runs_git && mentions_commit(script),
+            opens_pull_request: mentions_pull_request(script),
             ..Self::default()
         };
-        let (mut folders, mut previous) = (vec![join("", cwd)], join("", cwd));
-        for command in shell::split(script) {
-            // A subshell starts in its parent's folder, and takes its own with it when it ends.
-            folders.resize(command.depth.min(16) + 1, folders.last()?.clone());
-            let folder = folders.last_mut()?;
-            let words = command.words.iter().map(String::as_str);
-            let words: Vec<_> =
-                words.skip_while(|word| LEADING.contains(word) || word.contains('=')).collect();
-            match words[..] {
-                ["cd", "-"] | ["popd", ..] => std::mem::swap(folder, &mut previous),
-                ["cd" | "pushd", to, ..] => previous = std::mem::replace(folder, join(folder, to)),
-                ["git", ref arguments @ ..] => intent.git(arguments, folder.clone(), &command),
-                _ => {}
-            }
+        if runs_git {
+            intent.read_script(script, cwd);
         }
-        (intent != Self::default()).then_some(intent)
+        intent
     }
 
-    /// For a tool other than the shell, by its name.
-    pub fn of_tool(name: &str) -> Option<Self> {
-        let opens = name.ends_with("create_pull_request") || name.ends_with("create_merge_request");
-        opens.then(|| Self { opens_pull_request: true, ..Self::default() })
+    /// The intent of a tool that does nothing else.
+    pub fn opening_pull_request() -> Self {
+        Self { opens_pull_request: true, ..Self::default() }
     }
 
+    /// Whether the call's output may announce a commit or a pull request.
     pub fn needs_output(&self) -> bool {
         self.may_commit || self.opens_pull_request
     }
 
-    fn git(&mut self, arguments: &[&str], folder: String, command: &Command<'_>) {
-        let (mut arguments, mut folder) = (arguments, folder);
+    /// The same as [`Self::needs_output`], for a script that has not been read yet.
+    pub fn command_needs_output(script: &str) -> bool {
+        (script.contains("git") && mentions_commit(script)) || mentions_pull_request(script)
+    }
+
+    fn read_script(&mut self, script: &str, cwd: &str) {
+        // This holds the folder of the shell, and that of each subshell within it.
+        let mut folders = vec![resolve_folder("", cwd)];
+        let mut previous_folder = resolve_folder("", cwd);
+        for command in shell::split(script) {
+            let depth = command.depth.min(DEEPEST_SUBSHELL);
+            let innermost = folders.last().cloned().unwrap_or_default();
+            folders.resize(depth + 1, innermost);
+            let folder = &mut folders[depth];
+
+            let words = command.words.iter().map(String::as_str);
+            let words: Vec<_> =
+                words.skip_while(|word| LEADING.contains(word) || word.contains('=')).collect();
+            match words[..] {
+                ["cd", "-"] | ["popd", ..] => std::mem::swap(folder, &mut previous_folder),
+                ["cd" | "pushd", to, ..] => {
+                    previous_folder = std::mem::replace(folder, resolve_folder(folder, to));
+                }
+                ["git", ref arguments @ ..] => self.read_git(arguments, folder.clone(), &command),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_git(&mut self, mut arguments: &[&str], mut folder: String, command: &ShellCommand<'_>) {
+        // Git's own options come before the subcommand.
         loop {
             arguments = match arguments {
                 ["-C", to, rest @ ..] => {
-                    folder = join(&folder, to);
+                    folder = resolve_folder(&folder, to);
                     rest
                 }
                 ["-c", _, rest @ ..] => rest,
@@ -104,77 +110,105 @@ impl Intent {
                 _ => break,
             };
         }
-        let Some((verb, rest)) = arguments.split_first() else { return };
-        self.restores_files |= RESTORING.contains(verb);
-        match (*verb, rest) {
-            ("init", _) => self.new_repositories.push(join(&folder, operand(rest))),
+        let Some((&subcommand, rest)) = arguments.split_first() else { return };
+        self.restores_files |= RESTORING.contains(&subcommand);
+        match (subcommand, rest) {
+            ("init", _) => self.new_repositories.push(resolve_folder(&folder, operand(rest))),
             ("worktree", ["add", rest @ ..]) => {
-                self.new_worktrees.push(join(&folder, operand(rest)));
+                self.new_worktrees.push(resolve_folder(&folder, operand(rest)));
             }
-            _ if COMMITTING.contains(verb) && !rest.contains(&"--dry-run") => {
-                let is_silenced = |word: &&str| {
-                    *word == "--quiet" || has_flag(word, 'q') || word.starts_with('>')
-                };
-                self.commits.push(PlannedCommit {
-                    folder,
-                    subject: subject(rest, command.input).filter(|_| *verb == "commit"),
-                    is_quiet: command.is_piped || rest.iter().any(is_silenced),
-                });
+            _ if COMMITTING.contains(&subcommand) && !rest.contains(&"--dry-run") => {
+                let subject =
+                    if subcommand == "commit" { subject(rest, command.input) } else { None };
+                let is_quiet = command.is_piped || rest.iter().any(|word| silences(word));
+                self.commits.push(PlannedCommit { folder, subject, is_quiet });
             }
             _ => {}
         }
     }
 }
 
+/// This test is loose, since git may run within `sh -c` or a function.
+fn mentions_commit(script: &str) -> bool {
+    COMMITTING.iter().any(|subcommand| script.contains(subcommand))
+}
+
+fn mentions_pull_request(script: &str) -> bool {
+    script.contains("r create") && (script.contains("pr create") || script.contains("mr create"))
+}
+
+fn silences(argument: &str) -> bool {
+    argument == "--quiet" || has_flag(argument, 'q') || argument.starts_with('>')
+}
+
 /// The first argument that is no flag, branch name or redirection.
 fn operand<'a>(arguments: &[&'a str]) -> &'a str {
     let mut words = arguments.iter();
     while let Some(&word) = words.next() {
-        match word {
-            "-b" | "-B" | "--initial-branch" | ">" => _ = words.next(),
-            _ if word.starts_with('-') || word.contains('>') => {}
-            _ => return word,
+        if matches!(word, "-b" | "-B" | "--initial-branch" | ">") {
+            words.next();
+        } else if !word.starts_with('-') && !word.contains('>') {
+            return word;
         }
     }
     "."
 }
 
-/// Whether a word such as `-qam` holds a flag, before the value of `-m`.
+/// Whether a word such as `-qam` holds a flag. What follows an `m` is the message, not flags.
 fn has_flag(word: &str, flag: char) -> bool {
-    let flags = word.strip_prefix('-').filter(|flags| !flags.starts_with('-')).unwrap_or_default();
-    let flags = flags.split_inclusive('m').next().unwrap_or_default();
+    let Some(letters) = word.strip_prefix('-') else { return false };
+    let flags = letters.split_inclusive('m').next().unwrap_or_default();
     flags.contains(flag) && flags.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// The first line of a commit's message, unless only the shell knew it.
+/// The first line of a commit's message, unless only the shell knew it. `input` is the command's
+/// here-document.
 fn subject(arguments: &[&str], input: &str) -> Option<String> {
-    let message = arguments.iter().enumerate().find_map(|(at, word)| {
-        let next = arguments.get(at + 1).copied();
-        match *word {
-            "--message" => next,
-            "--file=-" | "-F-" => Some(input),
-            _ if has_flag(word, 'm') => {
-                word.split_once('m').map(|(_, joined)| joined).filter(|m| !m.is_empty()).or(next)
-            }
-            _ if has_flag(word, 'F') || *word == "--file" => Some(input),
-            _ => word.strip_prefix("--message="),
-        }
-    })?;
-    let message = if message.starts_with('$') { input } else { message };
+    let mut message = message(arguments, input)?;
+    // The usual form is `-m "$(cat <<EOF …)"`.
+    if message.starts_with('$') {
+        message = input;
+    }
     message.lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
 }
 
-/// Where `cd to` leads from `from`, with a slash around each name. A variable counts as a root.
-pub(super) fn join(from: &str, to: &str) -> String {
-    let is_absolute = to.starts_with(['/', '\\', '~', '$']) || to.get(1..2) == Some(":");
-    let mut parts = Vec::new();
-    for part in [if is_absolute { "" } else { from }, to].iter().flat_map(|p| p.split(['/', '\\']))
-    {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop(),
-            _ => parts.push(part),
+fn message<'a>(arguments: &[&'a str], input: &'a str) -> Option<&'a str> {
+    for (index, &word) in arguments.iter().enumerate() {
+        if let Some(message) = word.strip_prefix("--message=") {
+            return Some(message);
+        }
+        if word == "--message" || has_flag(word, 'm') {
+            return match word.split_once('m') {
+                Some((_, attached)) if word != "--message" && !attached.is_empty() => {
+                    Some(attached)
+                }
+                _ => arguments.get(index + 1).copied(),
+            };
+        }
+        if matches!(word, "--file" | "--file=-" | "-F-") || has_flag(word, 'F') {
+            return Some(input);
         }
     }
-    parts.iter().flat_map(|part| ["/", part]).chain(["/"]).collect()
+    None
+}
+
+/// Where `cd to` leads from `from`, with a slash around each name, as in `/home/dev/`. A variable
+/// counts as a root, since its value is not known.
+pub(super) fn resolve_folder(from: &str, to: &str) -> String {
+    let has_drive = to.get(1..2) == Some(":");
+    let is_absolute = has_drive || to.starts_with(SEPARATORS) || to.starts_with(['~', '$']);
+    let from = if is_absolute { "" } else { from };
+    let mut names = Vec::new();
+    for name in from.split(SEPARATORS).chain(to.split(SEPARATORS)) {
+        if name == ".." {
+            names.pop();
+        } else if !matches!(name, "" | ".") {
+            names.push(name);
+        }
+    }
+    let mut folder = String::from("/");
+    for name in names {
+        folder.extend([name, "/"]);
+    }
+    folder
 }

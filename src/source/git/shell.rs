@@ -1,19 +1,23 @@
 //! Splits a shell script into its commands, just well enough to follow `cd` and `git`.
 
+/// A `$(…)` is kept as one word only up to this length, which bounds the search for its end.
+const LONGEST_SUBSTITUTION: usize = 256;
+
 #[derive(Default)]
-pub struct Command<'a> {
-    /// Unquoted, but with nothing expanded.
+pub struct ShellCommand<'a> {
+    /// The words without their quotes, but with nothing expanded.
     pub words: Vec<String>,
     /// The body of its here-document.
     pub input: &'a str,
+    /// Its output goes to the next command.
     pub is_piped: bool,
     /// How many subshells it runs in.
     pub depth: usize,
 }
 
-pub fn split(script: &str) -> Vec<Command<'_>> {
+pub fn split(script: &str) -> Vec<ShellCommand<'_>> {
     let mut splitter = Splitter { rest: script, ..Splitter::default() };
-    while let Some(c) = splitter.next() {
+    while let Some(c) = splitter.next_char() {
         splitter.take(c);
     }
     splitter.end_command();
@@ -23,85 +27,145 @@ pub fn split(script: &str) -> Vec<Command<'_>> {
 #[derive(Default)]
 struct Splitter<'a> {
     rest: &'a str,
-    /// Where the script goes on after the current line, if a here-document follows that.
+    /// Where the script goes on after the current line, if a here-document follows that line.
     after_document: Option<&'a str>,
-    commands: Vec<Command<'a>>,
-    command: Command<'a>,
+    commands: Vec<ShellCommand<'a>>,
+    command: ShellCommand<'a>,
     word: Option<String>,
+    /// The quote that is open.
     quote: Option<char>,
     depth: usize,
 }
 
 impl Splitter<'_> {
-    fn next(&mut self) -> Option<char> {
+    fn next_char(&mut self) -> Option<char> {
         let c = self.rest.chars().next()?;
-        let after_document = self.after_document.take_if(|_| c == '\n');
-        self.rest = after_document.unwrap_or(&self.rest[c.len_utf8()..]);
+        self.rest = &self.rest[c.len_utf8()..];
+        if c == '\n'
+            && let Some(after_document) = self.after_document.take()
+        {
+            self.rest = after_document;
+        }
         Some(c)
     }
 
-    fn skip(&mut self, start: char) -> bool {
-        self.rest.strip_prefix(start).map(|rest| self.rest = rest).is_some()
+    /// Skips the next character if it is `expected`, and says whether it was.
+    fn skip(&mut self, expected: char) -> bool {
+        let Some(rest) = self.rest.strip_prefix(expected) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn take(&mut self, c: char) {
-        let word = self.word.as_deref().unwrap_or_default();
-        let follows_cat = word.strip_suffix(' ').unwrap_or(word).ends_with("$(cat");
-        let in_substitution = word.len() < 256 && word.contains("$(") && !word.contains(')');
-        let follows_redirection = word.ends_with('>');
-        match (self.quote, c) {
-            (Some(quote), _) if c == quote => self.quote = None,
-            (Some('\''), _) => self.push(c),
-            (_, '\\') if self.skip('\n') => {}
-            // Any other backslash may be part of a Windows path.
-            (_, '\\') if self.rest.starts_with(['"', '\'', '$', '`', '\\', ' ']) => {
-                self.next().into_iter().for_each(|escaped| self.push(escaped));
+        match self.quote {
+            Some(quote) if c == quote => self.quote = None,
+            Some('\'') => self.push(c),
+            _ if c == '\\' => self.take_backslash(),
+            // A here-document can start within double quotes, as in `"$(cat <<EOF`.
+            Some(_) if c == '<' && self.follows_cat() && self.rest.starts_with('<') => {
+                self.skip('<');
+                self.take_document();
             }
-            (quote, '<') if (quote.is_none() || follows_cat) && self.skip('<') => self.document(),
-            (Some(_), _) => self.push(c),
-            (None, '"' | '\'') => {
+            Some(_) => self.push(c),
+            None => self.take_unquoted(c),
+        }
+    }
+
+    fn take_backslash(&mut self) {
+        if self.skip('\n') {
+            return;
+        }
+        if self.rest.starts_with(['"', '\'', '$', '`', '\\', ' '])
+            && let Some(escaped) = self.next_char()
+        {
+            self.push(escaped);
+        } else {
+            // Any other backslash may be part of a Windows path.
+            self.push('\\');
+        }
+    }
+
+    fn take_unquoted(&mut self, c: char) {
+        match c {
+            '<' if self.skip('<') => self.take_document(),
+            '"' | '\'' => {
                 self.word.get_or_insert_default();
                 self.quote = Some(c);
             }
-            (None, '$') if self.skip('(') => "$(".chars().for_each(|c| self.push(c)),
-            (None, _) if in_substitution || (c == '&' && follows_redirection) => self.push(c),
-            (None, '#') if self.word.is_none() => {
-                self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
+            '$' if self.skip('(') => self.word.get_or_insert_default().push_str("$("),
+            // This is a redirection such as `2>&1`.
+            '&' if self.word().ends_with('>') => self.push(c),
+            '#' if self.word.is_none() => {
+                let line_end = self.rest.find('\n').unwrap_or(self.rest.len());
+                self.rest = &self.rest[line_end..];
             }
-            (None, '\n' | ';' | '&' | '|' | '(' | ')') => {
+            '\n' | ';' | '&' | '|' | '(' | ')' if !self.is_in_substitution() => {
                 self.command.is_piped = c == '|' && !self.skip('|');
                 self.end_command();
-                self.depth = (self.depth + usize::from(c == '(')).saturating_sub((c == ')').into());
+                match c {
+                    '(' => self.depth += 1,
+                    ')' => self.depth = self.depth.saturating_sub(1),
+                    _ => {}
+                }
             }
-            (None, _) if c.is_whitespace() => self.command.words.extend(self.word.take()),
-            (None, _) => self.push(c),
+            _ if c.is_whitespace() && !self.is_in_substitution() => self.end_word(),
+            _ => self.push(c),
         }
+    }
+
+    fn word(&self) -> &str {
+        self.word.as_deref().unwrap_or_default()
+    }
+
+    fn follows_cat(&self) -> bool {
+        self.word().ends_with("$(cat") || self.word().ends_with("$(cat ")
+    }
+
+    fn is_in_substitution(&self) -> bool {
+        let word = self.word();
+        word.len() < LONGEST_SUBSTITUTION && word.contains("$(") && !word.contains(')')
     }
 
     fn push(&mut self, c: char) {
         self.word.get_or_insert_default().push(c);
     }
 
-    /// Reads what follows `<<`.
-    fn document(&mut self) {
-        if self.after_document.is_some() || self.skip('<') {
+    /// Reads what follows `<<`: the delimiter, and the lines after this one up to that delimiter.
+    fn take_document(&mut self) {
+        let is_here_string = self.after_document.is_none() && self.skip('<');
+        if is_here_string || self.after_document.is_some() {
             return;
         }
-        let name = self.rest.trim_start_matches(['-', ' ', '\'', '"']);
-        let (name, rest) =
-            name.split_at(name.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(0));
-        let quote = self.rest[..self.rest.len() - rest.len()].chars().find(|c| "'\"".contains(*c));
-        self.rest = quote.and_then(|quote| rest.strip_prefix(quote)).unwrap_or(rest);
-        let body = self.rest.split_once('\n').map_or("", |(_, body)| body);
-        let lines = body.split_inclusive('\n').take_while(|line| line.trim() != name);
-        let (input, end) = body.split_at(lines.map(str::len).sum());
-        self.command.input = input;
-        self.after_document = Some(end.split_once('\n').map_or("", |(_, after)| after));
+        let from_name = self.rest.trim_start_matches(['-', ' ', '\'', '"']);
+        let before_name = &self.rest[..self.rest.len() - from_name.len()];
+        let name_length = from_name.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(0);
+        let (delimiter, rest) = from_name.split_at(name_length);
+        self.rest = rest;
+        if let Some(quote) = before_name.chars().find(|c| matches!(c, '\'' | '"')) {
+            self.skip(quote);
+        }
+
+        let next_lines = after_first_line(self.rest);
+        let lines = next_lines.split_inclusive('\n').take_while(|line| line.trim() != delimiter);
+        let (body, from_delimiter) = next_lines.split_at(lines.map(str::len).sum());
+        self.command.input = body;
+        self.after_document = Some(after_first_line(from_delimiter));
+    }
+
+    fn end_word(&mut self) {
+        self.command.words.extend(self.word.take());
     }
 
     fn end_command(&mut self) {
-        self.command.words.extend(self.word.take());
-        let command = Command { depth: self.depth, ..std::mem::take(&mut self.command) };
-        self.commands.extend((!command.words.is_empty()).then_some(command));
+        self.end_word();
+        let mut command = std::mem::take(&mut self.command);
+        command.depth = self.depth;
+        if !command.words.is_empty() {
+            self.commands.push(command);
+        }
     }
+}
+
+fn after_first_line(text: &str) -> &str {
+    text.split_once('\n').map_or("", |(_, rest)| rest)
 }

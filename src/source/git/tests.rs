@@ -7,10 +7,10 @@ fn commits_of(calls: &[(&str, &str)]) -> Vec<String> {
     let mut repositories = Repositories::new("/home/dev/shop", true);
     let mut found = Vec::new();
     for (command, output) in calls {
-        let mut call = ToolCall::default();
-        let intent = Intent::of_command(command, "/home/dev/shop").unwrap_or_default();
-        repositories.credit(&mut call, &intent, &Outcome { output, ..Outcome::default() });
-        found.extend(call.commits.iter().map(|c| format!("{} {}", c.hash, c.subject)));
+        let intent = Intent::of_command(command, "/home/dev/shop");
+        let outcome = CommandOutcome { output, commit: None, has_succeeded: true };
+        let work = repositories.work_of(&intent, &outcome);
+        found.extend(work.commits.iter().map(|c| format!("{} {}", c.hash, c.subject)));
     }
     found
 }

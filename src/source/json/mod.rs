@@ -25,7 +25,10 @@ impl<'a> Json<'a> {
     /// The JSON document that `text` holds, or an absent value.
     pub fn parse(text: &'a [u8]) -> Self {
         let mut cursor = Cursor::new(text);
-        cursor.value().ok().filter(|_| cursor.peek() == 0).unwrap_or_default()
+        match cursor.value() {
+            Ok(value) if cursor.peek() == 0 => value,
+            _ => Self::default(),
+        }
     }
 
     pub fn is_present(self) -> bool {
@@ -38,6 +41,10 @@ impl<'a> Json<'a> {
 
     pub fn is_object(self) -> bool {
         self.raw.starts_with(b"{")
+    }
+
+    pub fn is_string(self) -> bool {
+        self.raw.starts_with(b"\"")
     }
 
     pub fn is_array(self) -> bool {
@@ -88,13 +95,16 @@ impl<'a> Json<'a> {
 
     /// A string's text, unless it is blank.
     pub fn text(self) -> Option<String> {
-        Some(self.string()).filter(|text| !text.trim().is_empty())
+        let text = self.string();
+        if text.trim().is_empty() { None } else { Some(text) }
     }
 
+    /// Whether it is a string with this text.
     pub fn is(self, word: &str) -> bool {
         *self.bytes() == *word.as_bytes()
     }
 
+    /// The values under these keys, found in one pass.
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         Cursor::new(self.raw).pick(keys).unwrap_or([Self::default(); N])
     }
@@ -109,12 +119,17 @@ impl<'a> Json<'a> {
         keys.iter().find_map(|key| self.get(key).text())
     }
 
+    /// The elements of an array. Any other value has none.
     pub fn items(self) -> Vec<Self> {
         let mut items = Vec::new();
-        let _ = Cursor::new(self.raw).array(|cursor| cursor.value().map(|item| items.push(item)));
+        let _ = Cursor::new(self.raw).array(|cursor| {
+            items.push(cursor.value()?);
+            Ok(())
+        });
         items
     }
 
+    /// The keys and values of an object. Any other value has none.
     pub fn entries(self) -> Vec<(String, Self)> {
         let mut entries = Vec::new();
         let _ = Cursor::new(self.raw).object(|key, cursor| {

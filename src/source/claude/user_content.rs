@@ -1,7 +1,8 @@
 //! Reads a record in the user's role into prompts: words, pastes, commands and attachments.
 
-use super::fields::Block;
+use super::fields::ContentBlock;
 use super::sender::{self, Sender};
+use crate::path;
 use crate::session::{Command, Origin, Part, SessionId};
 use crate::source::{Extras, spans, values};
 use crate::text::element::opening_tag;
@@ -22,50 +23,40 @@ const CLIENT_SENTENCES: [&str; 3] = [
 /// These are the client's only when just a name follows, since users also paste them to ask why.
 const CLIENT_ERRORS: [&str; 2] = ["Unknown slash command: ", "Unknown skill: "];
 const SHELL_ENDINGS: [&str; 3] = ["</bash-input>", "</bash-stdout>", "</bash-stderr>"];
-/// Any more stay in the text, because each may take a search to its end.
+/// Further pastes stay in the text, because finding the end of each may take a whole scan.
 const MOST_PASTES: usize = 64;
 
 #[derive(Default)]
-pub struct Typed {
+pub struct UserContent {
     pub prompts: Vec<(Origin, Vec<Part>)>,
     /// A command whose name came first, which is how the client records its own.
     pub built_in: Option<Box<Command>>,
-    /// The output of such a command.
+    /// The record holds the output of such a command.
     pub is_command_output: bool,
     pub interrupted: bool,
-    /// The session whose plan is handed over.
+    /// The session in which the plan that is handed over was made.
     pub planned_in: Option<Box<SessionId>>,
 }
 
-pub fn read(blocks: &[Block<'_>], sender: &Sender, extras: Extras) -> Typed {
-    let mut typed = Typed::default();
-    for block in blocks {
-        if let Some(text) = block.text.text() {
-            typed.add(&spans::without_injected(&text), sender);
-        } else if matches!(sender, Sender::Human | Sender::Unstated | Sender::Channel) {
-            attachment(block, extras).into_iter().for_each(|part| typed.push(part));
+impl UserContent {
+    pub fn read(blocks: &[ContentBlock<'_>], sender: &Sender, extras: Extras) -> Self {
+        let mut content = Self::default();
+        let may_attach = matches!(sender, Sender::Human | Sender::Unstated | Sender::Channel);
+        for block in blocks {
+            if let Some(text) = block.text.text() {
+                content.add_block(&spans::without_injected(&text), sender);
+            } else if may_attach && let Some(part) = attachment(block, extras) {
+                content.push(part);
+            }
         }
+        content
     }
-    typed
-}
 
-fn attachment(block: &Block<'_>, extras: Extras) -> Option<Part> {
-    if block.kind.is("document") {
-        return Some(Part::Document(block.title.string()));
-    }
-    let image = || {
-        let [media_type, data] = block.source.pick(["media_type", "data"]);
-        values::image(&media_type.string(), &data.bytes())
-    };
-    block.kind.is("image").then(|| Part::Image(extras.images.then(image).flatten()))
-}
-
-impl Typed {
     pub fn is_the_users(&self) -> bool {
         self.prompts.iter().any(|(origin, _)| *origin == Origin::User)
     }
 
-    /// Adds to the user's prompt.
+    /// Adds a part to the user's prompt.
     fn push(&mut self, part: Part) {
         match self.prompts.last_mut() {
             Some((Origin::User, parts)) => parts.push(part),
@@ -73,37 +64,38 @@ impl Typed {
         }
     }
 
-    fn add(&mut self, text: &str, sender: &Sender) {
+    fn add_block(&mut self, text: &str, sender: &Sender) {
         let text = sender::without_context(text);
         let Some(messages) = sender::messages(text, sender) else {
-            return self.add_typed(text, *sender == Sender::Human);
+            self.add_typed(text, *sender == Sender::Human);
+            return;
         };
         for (origin, words) in messages {
             if origin == Origin::User {
                 self.add_text(&words);
+            } else if words.is_empty() {
+                self.prompts.push((origin, Vec::new()));
             } else {
-                let words = (!words.is_empty()).then_some(Part::Text(words));
-                self.prompts.push((origin, Vec::from_iter(words)));
+                self.prompts.push((origin, vec![Part::Text(words)]));
             }
         }
     }
 
+    /// Adds what the user did at the client's prompt. Unless the record says that a human sent it,
+    /// it may also be the client's response to that.
     fn add_typed(&mut self, mut text: &str, is_human: bool) {
-        if let Some((_, rest)) =
-            text.strip_prefix(INTERRUPTED).and_then(|rest| rest.split_once(']'))
+        if let Some(notice) = text.strip_prefix(INTERRUPTED)
+            && let Some((_, rest)) = notice.split_once(']')
         {
             self.interrupted = true;
             text = rest.trim_start();
         }
-        let inside = |tag| spans::inside(text, tag).map(|inner| inner.trim().to_owned());
         match opening_tag(text) {
             Some(tag @ ("command-name" | "command-message"))
                 if text.contains("</command-name>") =>
             {
-                let name = inside("command-name").unwrap_or_default();
-                let name = format!("/{}", name.trim_start_matches('/'));
-                let command =
-                    Command { name, arguments: inside("command-args").unwrap_or_default() };
+                let name = format!("/{}", inside(text, "command-name").trim_start_matches('/'));
+                let command = Command { name, arguments: inside(text, "command-args").to_owned() };
                 if tag == "command-name" && !is_human {
                     self.built_in = Some(Box::new(command));
                 } else {
@@ -112,17 +104,19 @@ impl Typed {
             }
             Some("command-message") if !is_human => {}
             Some(tag @ "bash-input") if SHELL_ENDINGS.iter().any(|end| text.ends_with(end)) => {
-                self.push(Part::Shell(inside(tag).unwrap_or_default()));
+                self.push(Part::Shell(inside(text, tag).to_owned()));
             }
             Some(tag @ "user-memory-input") if text.ends_with("</user-memory-input>") => {
-                self.add_text(&inside(tag).unwrap_or_default());
+                self.add_text(inside(text, tag));
             }
             Some("local-command-stdout" | "local-command-stderr")
                 if !is_human && let Some((_, end)) = text.rsplit_once("</local-command-") =>
             {
                 self.is_command_output = true;
                 // The user's next words can share the block.
-                self.add_prose(end.split_once('>').map_or("", |(_, rest)| rest));
+                if let Some((_, next_words)) = end.split_once('>') {
+                    self.add_prose(next_words);
+                }
             }
             _ if !is_human && is_client_sentence(text) => {}
             _ => self.add_prose(text),
@@ -130,10 +124,11 @@ impl Typed {
     }
 
     fn add_prose(&mut self, mut text: &str) {
-        if let Some(plan) =
-            text.strip_prefix(PLAN_HANDOVER).filter(|plan| plan.trim().contains('\n'))
+        if let Some(plan) = text.strip_prefix(PLAN_HANDOVER)
+            && plan.trim().contains('\n')
         {
-            return self.add_handover(plan);
+            self.add_handover(plan);
+            return;
         }
         for _ in 0..MOST_PASTES {
             let Some((before, paste, after)) = split_paste(text) else { break };
@@ -144,16 +139,17 @@ impl Typed {
         self.add_text(text);
     }
 
-    /// Takes a plan, less the footer that the client adds for the model.
+    /// Adds a plan and the user's feedback on it, without the footer that is meant for the model.
     fn add_handover(&mut self, text: &str) {
         let (plan, footer) = text.rsplit_once(PLAN_FOOTER).unwrap_or((text, ""));
-        let (line, rest) = footer.split_once('\n').unwrap_or((footer, ""));
-        let file = line.trim_end().rsplit(['/', '\\']).next().and_then(|f| f.split('.').next());
-        self.planned_in = file.and_then(SessionId::from_uuid).map(Box::new);
+        // The footer's first line ends in the path of the planning session's transcript.
+        let (first_line, rest) = footer.split_once('\n').unwrap_or((footer, ""));
+        let file_stem = path::file_name(first_line.trim_end()).split('.').next();
+        self.planned_in = file_stem.and_then(SessionId::from_uuid).map(Box::new);
         self.add_text(PLAN_HANDOVER);
         self.push(Part::Plan(plan.trim().to_owned()));
-        let rest: Vec<_> = rest.lines().filter(|line| !line.starts_with(TEAM_HINT)).collect();
-        self.add_text(rest.join("\n").trim().trim_start_matches(BEFORE_PLAN_FEEDBACK));
+        let feedback: Vec<_> = rest.lines().filter(|line| !line.starts_with(TEAM_HINT)).collect();
+        self.add_text(feedback.join("\n").trim().trim_start_matches(BEFORE_PLAN_FEEDBACK));
     }
 
     fn add_text(&mut self, text: &str) {
@@ -161,6 +157,22 @@ impl Typed {
             self.push(Part::Text(text.trim().to_owned()));
         }
     }
+}
+
+fn attachment(block: &ContentBlock<'_>, extras: Extras) -> Option<Part> {
+    match &*block.kind.bytes() {
+        b"document" => Some(Part::Document(block.title.string())),
+        b"image" if extras.images => {
+            let [media_type, data] = block.source.pick(["media_type", "data"]);
+            Some(Part::Image(values::image(&media_type.string(), &data.bytes())))
+        }
+        b"image" => Some(Part::Image(None)),
+        _ => None,
+    }
+}
+
+fn inside<'a>(text: &'a str, tag: &str) -> &'a str {
+    spans::inside(text, tag).unwrap_or_default().trim()
 }
 
 fn is_client_sentence(text: &str) -> bool {

@@ -1,0 +1,170 @@
+//! Builds a [`Session`] from what an agent's folder reads in its records.
+//!
+//! An agent's folder translates each record into events, [`ToolUse`]s and [`ToolResult`]s. The rest
+//! is the same for every agent, and is done here: pairing a result with its call, crediting edits,
+//! commits and subagents, and marking rewinds. Events are named by their index in the session.
+
+mod effects;
+mod results;
+mod rewinds;
+mod subagents;
+mod tool_use;
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use self::effects::Effects;
+pub use self::tool_use::*;
+use super::git::Repositories;
+use crate::session::{Event, Kind, Origin, Part, RecordId, Session, Time, ToolCall};
+
+/// Stands in for a withdrawn event until the end, so that the other events keep their indexes.
+const WITHDRAWN: Kind = Kind::Questions(Vec::new());
+
+#[derive(Default)]
+pub struct SessionBuilder {
+    /// The session so far. An agent's folder sets its properties, such as the title, directly.
+    pub session: Session,
+    /// Whether a commit's announcement is how this agent's sessions learn of a new branch.
+    pub takes_branch_from_commits: bool,
+    /// The time of the current record.
+    time: Option<Time>,
+    /// Whether the current record lies in a turn that the user has rewound.
+    is_rewound: bool,
+    seen_records: HashSet<RecordId>,
+    calls: HashMap<CallId, KnownCall>,
+    /// The calls of subagents that have no result yet. They have no event of their own.
+    subagent_calls: HashMap<CallId, ToolUse>,
+    /// Each subagent's id, with the event of a call that started or continued it.
+    subagents: Vec<(String, usize)>,
+    effects: Effects,
+}
+
+struct KnownCall {
+    event: Option<usize>,
+    /// The call's first result takes this.
+    effect: Effect,
+}
+
+impl SessionBuilder {
+    /// Says where the session started, which tells the project's commits from those in a scratch
+    /// repository.
+    pub fn start_in(&mut self, cwd: &str, is_repository: bool) {
+        self.effects.repositories = Repositories::new(cwd, is_repository);
+    }
+
+    /// Whether a record with this id has come before. Clients repeat records when they resume.
+    pub fn is_repeat(&mut self, id: RecordId) -> bool {
+        !self.seen_records.insert(id)
+    }
+
+    /// Starts the record that the next events come from.
+    pub fn start_record(&mut self, id: RecordId, time: Option<Time>) {
+        self.session.records.push(id);
+        self.time = time;
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.session.events
+    }
+
+    pub fn kind_mut(&mut self, event: usize) -> &mut Kind {
+        &mut self.session.events[event].kind
+    }
+
+    /// Appends an event and returns its index.
+    pub fn push(&mut self, kind: Kind) -> usize {
+        let event = self.session.push(self.time, kind);
+        self.session.events[event].rewound = self.is_rewound;
+        event
+    }
+
+    /// Appends what the user typed when refusing a call. Refusing parallel calls repeats the words
+    /// in each result, and they are kept once.
+    pub fn push_feedback(&mut self, words: String) {
+        if let Some(Kind::Prompt(_, parts)) = self.session.last_kind()
+            && matches!(&parts[..], [Part::Text(last)] if *last == words)
+        {
+            return;
+        }
+        self.push(Kind::typed(vec![Part::Text(words)]));
+    }
+
+    /// Takes back events that a later record has replaced.
+    pub fn withdraw(&mut self, events: Range<usize>) {
+        for event in &mut self.session.events[events] {
+            event.kind = WITHDRAWN;
+        }
+    }
+
+    /// Adds a call, and returns its event if it has one.
+    pub fn call(&mut self, call: ToolUse) -> Option<usize> {
+        self.session.tool_calls += 1;
+        let event = call.shown_as.map(|kind| self.push(kind));
+        if let Some(id) = call.id {
+            self.calls.insert(id, KnownCall { event, effect: call.effect });
+        }
+        event
+    }
+
+    pub fn event_of(&self, call: CallId) -> Option<usize> {
+        self.calls.get(&call)?.event
+    }
+
+    /// Whether a call started a command that has not ended yet.
+    pub fn is_running(&self, call: CallId) -> bool {
+        self.effects.is_running(call)
+    }
+
+    /// Puts the client's own account of a finished call in place of the call, whose results no
+    /// longer count. Returns the call as it was.
+    pub fn replace_call(&mut self, id: CallId, finished: Kind) -> Option<ToolUse> {
+        let event = self.event_of(id)?;
+        let effect = self.calls.remove(&id)?.effect;
+        self.effects.stop_following(id);
+        let shown_as = std::mem::replace(self.kind_mut(event), finished);
+        Some(ToolUse { id: Some(id), shown_as: Some(shown_as), effect })
+    }
+
+    /// Credits a call that is recorded together with its output, and so needs no pairing.
+    pub fn credit_finished(&mut self, tool: &mut ToolCall, effect: Effect, output: String) {
+        let changes = Changes { output, ..Changes::default() };
+        let branch = self.effects.apply(tool, None, effect, changes);
+        self.note_commit_on(branch);
+    }
+
+    fn note_commit_on(&mut self, branch: Option<String>) {
+        if self.takes_branch_from_commits
+            && let Some(branch) = branch
+        {
+            self.session.add_branch(branch);
+        }
+    }
+
+    pub fn finish(self) -> Session {
+        let mut session = self.session;
+        session.events.retain(|event| !is_withdrawn(&event.kind));
+        drop_repeated_schedules(&mut session);
+        session
+    }
+}
+
+fn is_withdrawn(kind: &Kind) -> bool {
+    matches!(kind, Kind::Questions(questions) if questions.is_empty())
+}
+
+/// A schedule sends the same prompt every time, so only its first occurrence keeps the text.
+fn drop_repeated_schedules(session: &mut Session) {
+    let mut seen = HashSet::default();
+    for event in &mut session.events {
+        if !event.rewound
+            && let Kind::Prompt(Origin::Schedule(_), parts) = &mut event.kind
+        {
+            parts.retain(|part| match part {
+                Part::Text(words) => seen.insert(words.clone()),
+                _ => true,
+            });
+        }
+    }
+}

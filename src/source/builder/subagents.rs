@@ -1,0 +1,89 @@
+//! Puts what a subagent changed on the line of the call that gave it the work.
+
+use super::{Effect, SessionBuilder, ToolResult, ToolUse};
+use crate::session::{Edit, Event, Kind, Status, Subject, Time, ToolCall};
+
+impl SessionBuilder {
+    /// Notes that the call at `event` started or continued a subagent.
+    pub fn link_subagent(&mut self, subagent: String, event: usize) {
+        self.subagents.push((subagent, event));
+    }
+
+    /// Each subagent's id, with the event of a call that started or continued it.
+    pub fn subagents(&self) -> &[(String, usize)] {
+        &self.subagents
+    }
+
+    /// Takes a call that a subagent made. It gets no event.
+    pub fn subagent_call(&mut self, call: ToolUse) {
+        if let Some(id) = call.id {
+            self.subagent_calls.insert(id, call);
+        }
+    }
+
+    /// Pairs a subagent's result with its call, and returns the call if it changed anything.
+    pub fn subagent_result(&mut self, result: ToolResult) -> Option<ToolCall> {
+        let id = result.call?;
+        let (tool, effect) = match self.subagent_calls.remove(&id) {
+            Some(call) => call.into_tool(),
+            None => (None, Effect::None),
+        };
+        let mut work = tool.unwrap_or_default();
+        work.status = result.status;
+        let mut changes = result.into_details().changes;
+        if let Effect::Poll(process) = effect {
+            let command = self.effects.take_polled(process, work.status, &mut changes)?;
+            self.effects.apply_poll(&mut work, command, changes);
+        } else {
+            self.effects.apply(&mut work, Some(id), effect, changes);
+        }
+        let is_idle = work.changes().next().is_none()
+            && work.commits.is_empty()
+            && work.pull_requests.is_empty();
+        if is_idle { None } else { Some(work) }
+    }
+
+    /// Of the calls that gave work to a subagent, the latest up to `time`, or else the first.
+    pub fn latest_call(
+        &self,
+        calls: impl IntoIterator<Item = usize>,
+        time: Option<Time>,
+    ) -> Option<usize> {
+        let mut latest = None;
+        for call in calls {
+            if latest.is_none() || self.session.events[call].time <= time {
+                latest = Some(call);
+            }
+        }
+        latest
+    }
+
+    /// Adds the edits, commits and pull requests of `work`, a subagent's call at `time`, to the
+    /// call at `event`.
+    pub fn credit_subagent(&mut self, event: usize, work: ToolCall, time: Option<Time>) {
+        let Kind::Tool(tool) = self.kind_mut(event) else { return };
+        let own_edits = match work.subject {
+            Subject::Edits(edits) if work.status == Status::Done => edits,
+            _ => Vec::new(),
+        };
+        for edit in own_edits.into_iter().chain(work.side_effects) {
+            tool.side_effects.push(Edit { time: edit.time.or(time), ..edit });
+        }
+        tool.commits.extend(work.commits);
+        tool.pull_requests.extend(work.pull_requests);
+    }
+
+    pub fn set_report(&mut self, event: usize, report: String) {
+        if let Kind::Tool(tool) = self.kind_mut(event) {
+            tool.report = Some(report);
+        }
+    }
+
+    /// Inserts a line for a subagent that no call started. This moves all later events, so it must
+    /// come after everything else, and from the last turn to the first.
+    pub fn insert_after(&mut self, event: usize, line: ToolCall) {
+        let Event { position, time, rewound, .. } = self.session.events[event];
+        let line = Event { position, time, rewound, kind: Kind::tool(line) };
+        self.session.events.insert(event + 1, line);
+    }
+}

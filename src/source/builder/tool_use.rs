@@ -1,0 +1,148 @@
+//! A tool's call and its result, in the terms that every agent's records are translated into.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::session::{Edit, Kind, Question, Status, ToolCall, Verdict};
+use crate::source::git::Intent;
+use crate::source::json::Json;
+
+/// A hash of the id that pairs a call with its result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CallId(u64);
+
+impl CallId {
+    pub fn of(id: &[u8]) -> Self {
+        Self(xxh3_64(id))
+    }
+
+    pub fn read(id: Json<'_>) -> Option<Self> {
+        if id.is_present() { Some(Self::of(&id.bytes())) } else { None }
+    }
+}
+
+/// A hash of the name under which a command goes on running after its call has returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ProcessId(u64);
+
+impl ProcessId {
+    pub fn of(name: &str) -> Self {
+        Self(xxh3_64(name.as_bytes()))
+    }
+}
+
+/// A call as the model made it.
+pub struct ToolUse {
+    pub id: Option<CallId>,
+    /// A tool line, a reply, questions or a plan. `None` for a call that a note does not show.
+    pub shown_as: Option<Kind>,
+    pub effect: Effect,
+}
+
+/// What a call sets out to do. It counts only once a result confirms it.
+#[derive(Default)]
+pub enum Effect {
+    #[default]
+    None,
+    /// It changes a file. The call's line shows only the path until the result comes.
+    Edit(Box<Edit>),
+    /// It runs a shell command, or a tool that opens a pull request.
+    Command(Box<Intent>),
+    /// It asks for more output of a command that is still running.
+    Poll(ProcessId),
+    /// It starts a subagent.
+    Subagent,
+    /// It shows the user a reply or a question, through the tool of this name.
+    Delivery(String),
+}
+
+impl Effect {
+    pub fn command(intent: Intent) -> Self {
+        Self::Command(Box::new(intent))
+    }
+
+    /// The effect of a tool that is known only by its name, such as one of an MCP server.
+    pub fn of_tool(name: &str) -> Self {
+        if name.ends_with("create_pull_request") || name.ends_with("create_merge_request") {
+            Self::command(Intent::opening_pull_request())
+        } else {
+            Self::None
+        }
+    }
+
+    /// Whether the text of the result may announce a commit or a pull request.
+    pub fn needs_output(&self) -> bool {
+        match self {
+            Self::Command(intent) => intent.needs_output(),
+            Self::Poll(_) => true,
+            _ => false,
+        }
+    }
+}
+
+impl ToolUse {
+    /// The call's tool line, if it is shown as one.
+    pub fn into_tool(self) -> (Option<ToolCall>, Effect) {
+        match self.shown_as {
+            Some(Kind::Tool(tool)) => (Some(*tool), self.effect),
+            _ => (None, self.effect),
+        }
+    }
+}
+
+/// The little that a note needs of a tool's result.
+pub struct ToolResult {
+    pub call: Option<CallId>,
+    pub status: Status,
+    /// Most results have no details, so these are boxed to keep a long session small.
+    details: Option<Box<ResultDetails>>,
+}
+
+#[derive(Default, PartialEq)]
+pub struct ResultDetails {
+    /// What the user typed when refusing the call, or in place of answers.
+    pub feedback: Option<String>,
+    /// Questions with their answers. They need no options.
+    pub answers: Vec<Question>,
+    /// What became of a plan. If the client does not say, a call that succeeded approves it.
+    pub verdict: Option<Verdict>,
+    /// The plan as approved, which the user may have edited.
+    pub plan: Option<String>,
+    /// The id of the subagent that the call started or continued.
+    pub subagent: Option<String>,
+    pub report: Option<String>,
+    pub changes: Changes,
+}
+
+/// What a result tells of the project's files and history.
+#[derive(Default, PartialEq)]
+pub struct Changes {
+    /// The call's edit as it was applied. That has whole lines, and the arguments may not.
+    pub applied: Option<Edit>,
+    /// The files that the client saw a command change.
+    pub side_effects: Vec<Edit>,
+    /// What a command printed. It is needed only if [`Effect::needs_output`].
+    pub output: String,
+    /// The hash of a commit that the client itself noticed.
+    pub commit: Option<String>,
+    /// A pull request that the client itself noticed.
+    pub pull_request: Option<String>,
+    /// The command has not ended, and goes on under this id.
+    pub running_as: Option<ProcessId>,
+    /// The command's exit code is not 0. Some clients still report the call as a success.
+    pub exited_badly: bool,
+}
+
+impl ToolResult {
+    pub fn new(call: Option<CallId>, status: Status, details: ResultDetails) -> Self {
+        let is_empty = details == ResultDetails::default();
+        Self { call, status, details: if is_empty { None } else { Some(Box::new(details)) } }
+    }
+
+    pub fn details_mut(&mut self) -> &mut ResultDetails {
+        self.details.get_or_insert_default()
+    }
+
+    pub(super) fn into_details(self) -> ResultDetails {
+        self.details.map(|details| *details).unwrap_or_default()
+    }
+}

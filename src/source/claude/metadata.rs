@@ -1,0 +1,162 @@
+//! What a transcript says about the session as a whole: its title, place, origin and models.
+
+use foldhash::HashSet;
+
+use super::fields::{RecordFields, record_id};
+use crate::session::{RecordId, Session, SessionId};
+use crate::source::builder::CallId;
+use crate::source::json::Json;
+
+#[derive(Default)]
+pub struct SessionMetadata {
+    pub session_id: Option<String>,
+    /// The working directories, in order.
+    pub cwds: Vec<String>,
+    pub branches: Vec<String>,
+    custom_title: Option<String>,
+    ai_title: Option<String>,
+    /// Each summary with the record that it sums up, which is often another session's.
+    summaries: Vec<(RecordId, String)>,
+    /// Each worktree's path, with the checkout that it was made from.
+    worktrees: Vec<(String, String)>,
+    /// The ids of the sessions that records were copied from.
+    pub copied_from: Vec<String>,
+    /// The latest record that says that it was copied.
+    pub last_copied: Option<RecordId>,
+    /// The session runs in the background, perhaps as a copy that does not say so.
+    pub in_background: bool,
+    pull_requests: Vec<String>,
+    models: Vec<String>,
+    pub uuids: Vec<RecordId>,
+    /// What background subagents sent back, each with the call that started the subagent.
+    pub reports: Vec<(CallId, String)>,
+    pub turn_ids: Vec<u64>,
+    ran_from_script: bool,
+    ran_interactively: bool,
+    /// Some records are a subagent's.
+    pub has_sidechain: bool,
+}
+
+impl SessionMetadata {
+    /// Reads the fields that any kind of record may have.
+    pub fn read_common_fields(&mut self, fields: &RecordFields<'_>, uuid: Option<RecordId>) {
+        self.uuids.extend(uuid);
+        if self.session_id.is_none() {
+            self.session_id = fields.session_id.text().or_else(|| fields.stream_session_id.text());
+        }
+        if !self.cwds.iter().rev().any(|known| fields.cwd.is(known)) {
+            self.cwds.extend(fields.cwd.text());
+        }
+        if !fields.branch.is("HEAD") {
+            push_if_changed(&mut self.branches, fields.branch);
+        }
+        match &*fields.entrypoint.bytes() {
+            b"" => {}
+            b"sdk-cli" => self.ran_from_script = true,
+            _ => self.ran_interactively = true,
+        }
+        self.in_background |= fields.session_kind.is("bg");
+
+        let requester = fields.request_session_id;
+        let is_foreign = requester.is_present() && requester.raw() != fields.session_id.raw();
+        if is_foreign || fields.forked_from.is_present() {
+            self.last_copied = uuid.or(self.last_copied);
+            let original = fields.forked_from.get("sessionId").text().or_else(|| requester.text());
+            if original.as_ref() != self.copied_from.last() {
+                self.copied_from.extend(original);
+            }
+        }
+    }
+
+    pub fn read_model(&mut self, model: Json<'_>) {
+        if !model.is("<synthetic>") {
+            push_if_changed(&mut self.models, model);
+        }
+    }
+
+    /// Reads a record that is no part of the conversation.
+    pub fn read_bookkeeping(&mut self, kind: &[u8], fields: &RecordFields<'_>) {
+        match kind {
+            b"custom-title" => self.custom_title = Some(fields.custom_title.string()),
+            b"ai-title" => self.ai_title = fields.ai_title.text().or(self.ai_title.take()),
+            b"summary" => self.summaries.extend(record_id(fields.leaf).zip(fields.summary.text())),
+            b"pr-link" => self.pull_requests.extend(fields.pull_request.text()),
+            b"worktree-state" => {
+                let [path, entered_from, original] =
+                    fields.worktree.pick(["worktreePath", "preEnterOriginalCwd", "originalCwd"]);
+                if let Some(checkout) = original.text().or_else(|| entered_from.text()) {
+                    self.worktrees.push((path.string(), checkout));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds what a later part of the file says.
+    pub fn extend(&mut self, later: Self) {
+        self.session_id = self.session_id.take().or(later.session_id);
+        self.cwds.extend(later.cwds);
+        self.branches.extend(later.branches);
+        self.custom_title = later.custom_title.or(self.custom_title.take());
+        self.ai_title = later.ai_title.or(self.ai_title.take());
+        self.summaries.extend(later.summaries);
+        self.worktrees.extend(later.worktrees);
+        self.copied_from.extend(later.copied_from);
+        self.last_copied = later.last_copied.or(self.last_copied);
+        self.in_background |= later.in_background;
+        self.pull_requests.extend(later.pull_requests);
+        self.models.extend(later.models);
+        self.uuids.extend(later.uuids);
+        self.reports.extend(later.reports);
+        self.turn_ids.extend(later.turn_ids);
+        self.ran_from_script |= later.ran_from_script;
+        self.ran_interactively |= later.ran_interactively;
+        self.has_sidechain |= later.has_sidechain;
+    }
+
+    /// Fills in what the session's events do not tell.
+    pub fn describe(&self, session: &mut Session) {
+        session.title = self.title();
+        if let Some((first, later)) = self.cwds.split_first() {
+            session.cwd = Some(first.clone());
+            session.later_cwds = later.to_vec();
+            let worktree = self.worktrees.iter().find(|(path, _)| first.starts_with(path));
+            session.main_checkout = worktree.map(|(_, checkout)| checkout.clone());
+        }
+        for branch in &self.branches {
+            session.add_branch(branch.clone());
+        }
+        for model in &self.models {
+            session.add_model(model);
+        }
+        session.continues.take_if(|id| *id == session.id);
+        for original in &self.copied_from {
+            let original = SessionId::new(original);
+            if original != session.id {
+                session.continues = Some(original);
+            }
+        }
+        session.headless = self.ran_from_script && !self.ran_interactively;
+        session.pull_requests.clone_from(&self.pull_requests);
+    }
+
+    fn title(&self) -> Option<String> {
+        let custom = self.custom_title.as_ref().filter(|title| !title.trim().is_empty());
+        if let Some(title) = custom.or(self.ai_title.as_ref()) {
+            return Some(title.clone());
+        }
+        if self.summaries.is_empty() {
+            return None;
+        }
+        let own_records: HashSet<_> = self.uuids.iter().collect();
+        let (_, summary) = self.summaries.iter().rfind(|(leaf, _)| own_records.contains(leaf))?;
+        Some(summary.clone())
+    }
+}
+
+/// Appends a value's text unless the list already ends in it. Most records repeat the one before.
+fn push_if_changed(list: &mut Vec<String>, value: Json<'_>) {
+    if list.last().is_none_or(|last| !value.is(last)) {
+        list.extend(value.text());
+    }
+}

@@ -1,0 +1,244 @@
+//! Gives the records to the session builder, in file order.
+//!
+//! What is left to do here needs context: telling a rewind from the next prompt, and a command that
+//! the client handles from one that the model answers.
+
+mod mid_turn;
+
+use foldhash::{HashMap, HashSet};
+
+use self::mid_turn::ShownMessage;
+use super::queue::MessageQueue;
+use super::record::{
+    AssistantBlock, AssistantRecord, ClaudeContent, ClaudeRecord, UserMessage, UserRecord,
+};
+use super::subagents::TurnStart;
+use super::user_content::UserContent;
+use crate::session::{Command, Event, Kind, Mark, Origin, Part, RecordId, Tokens};
+use crate::source::builder::{SessionBuilder, ToolUse};
+
+/// Built-in commands whose words go to the model, although the client prints something too.
+const STARTS_TURN: [&str; 2] = ["/goal", "/plan"];
+
+#[derive(Default)]
+pub struct ClaudeTranslator {
+    pub builder: SessionBuilder,
+    pub turns: Vec<TurnStart>,
+    /// Whether the latest reply is known to have ended its turn.
+    pub turn_ended: bool,
+    /// The records that the client hides from the conversation.
+    meta_records: HashSet<RecordId>,
+    /// The tokens of each message. Every record of a message repeats them, so the largest counts.
+    usage: HashMap<u64, Tokens>,
+    /// The latest prompt under each parent record. A second one there is a rewind.
+    prompt_under: HashMap<RecordId, usize>,
+    first_prompt: Option<usize>,
+    pending_command: Option<PendingCommand>,
+    /// The event that stands for a schedule whose prompt is yet to come.
+    fired_schedule: Option<usize>,
+    queue: MessageQueue,
+    /// Mid-turn messages that are shown, and that may be recorded once more in another form.
+    shown_messages: Vec<ShownMessage>,
+}
+
+/// A command that is recorded as a built-in one. It becomes a prompt if the model answers it.
+struct PendingCommand {
+    command: Command,
+    /// The event that shows it meanwhile. A command without arguments has none.
+    mark: Option<usize>,
+}
+
+impl PendingCommand {
+    fn starts_turn(&self) -> bool {
+        STARTS_TURN.contains(&self.command.name.as_str())
+    }
+}
+
+impl ClaudeTranslator {
+    pub fn record(&mut self, record: ClaudeRecord) {
+        if record.uuid.is_some_and(|uuid| self.builder.is_repeat(uuid)) {
+            return;
+        }
+        self.builder.start_record(self.id_of(&record), record.time);
+        match record.content {
+            ClaudeContent::User(user) => {
+                if user.is_meta {
+                    self.meta_records.extend(record.uuid);
+                }
+                self.user(user);
+            }
+            ClaudeContent::LocalCommand(content) => {
+                self.show(content);
+                self.pending_command.take_if(|pending| !pending.starts_turn());
+            }
+            ClaudeContent::ScheduleFired => {
+                self.pending_command = None;
+                let prompt = Kind::Prompt(Origin::Schedule(String::new()), Vec::new());
+                self.fired_schedule = Some(self.builder.push(prompt));
+            }
+            ClaudeContent::CompactSummary => {}
+            ClaudeContent::Assistant(assistant) => self.assistant(assistant),
+            ClaudeContent::Queue(operation) => self.queue_operation(operation),
+            ClaudeContent::Compacted => {
+                self.first_prompt = None;
+                self.builder.push(Kind::Mark(Mark::Compacted));
+            }
+        }
+    }
+
+    /// Adds up the tokens of all messages. It comes after the last record.
+    pub fn count_tokens(&mut self) {
+        let session = &mut self.builder.session;
+        for tokens in self.usage.values() {
+            session.tokens = session.tokens.plus(*tokens);
+        }
+    }
+
+    /// A record with no uuid is named by its time, or else by its place.
+    fn id_of(&self, record: &ClaudeRecord) -> RecordId {
+        if let Some(uuid) = record.uuid {
+            return uuid;
+        }
+        let number = match record.time {
+            Some(time) => time.timestamp_millis(),
+            None => self.builder.session.records.len() as i64,
+        };
+        RecordId::of(&number.to_le_bytes())
+    }
+
+    fn user(&mut self, user: UserRecord) {
+        if let Some(id) = user.turn
+            && self.turns.last().is_none_or(|last| last.id != id)
+        {
+            self.turns.push(TurnStart { id, event: self.builder.events().len() });
+        }
+        let UserMessage { text_hash, mut content } = user.message;
+        if let Some(placeholder) = self.fired_schedule.take()
+            && !user.is_human
+            && let Some((origin, _)) = content.prompts.first_mut()
+        {
+            self.builder.withdraw(placeholder..placeholder + 1);
+            if *origin == Origin::User {
+                *origin = Origin::Schedule(String::new());
+            }
+        }
+
+        let is_prompt = user.results.is_empty() && !content.prompts.is_empty();
+        for result in user.results {
+            self.builder.result(result);
+        }
+        if is_prompt {
+            self.leave_queue_as_prompt(text_hash);
+            if content.is_the_users() && !user.is_meta {
+                self.detect_rewind(user.parent, user.is_first);
+            }
+        }
+        if content.is_command_output && user.opens_turn && content.prompts.is_empty() {
+            self.promote_command();
+        }
+        self.show(content);
+    }
+
+    fn show(&mut self, content: UserContent) {
+        if let Some(pending) = &self.pending_command {
+            let awaits_answer = pending.mark.is_some() && pending.starts_turn();
+            if !content.prompts.is_empty() || (content.is_command_output && !awaits_answer) {
+                self.pending_command = None;
+            }
+        }
+        let session = &mut self.builder.session;
+        if session.continues.is_none() {
+            session.continues = content.planned_in.map(|id| *id);
+        }
+        let is_marked = matches!(session.last_kind(), Some(Kind::Mark(Mark::Interrupted)));
+        if content.interrupted && !is_marked {
+            self.builder.push(Kind::Mark(Mark::Interrupted));
+        }
+        if let Some(command) = content.built_in {
+            let mut pending = PendingCommand { command: *command, mark: None };
+            if !pending.command.arguments.is_empty() {
+                let mark = Mark::Command(pending.command.clone());
+                pending.mark = Some(self.builder.push(Kind::Mark(mark)));
+            }
+            self.pending_command = Some(pending);
+        }
+        for (origin, parts) in content.prompts {
+            self.builder.push(Kind::Prompt(origin, parts));
+        }
+    }
+
+    /// Marks as rewound the turns that the coming prompt replaces: those under the same parent, or
+    /// all of them if the client counts this prompt as the first again.
+    fn detect_rewind(&mut self, parent: Option<RecordId>, is_first: bool) {
+        let next = self.builder.events().len();
+        let mut first_replaced = None;
+        if let Some(parent) = parent
+            && !self.meta_records.contains(&parent)
+            && let Some(sibling) = self.prompt_under.insert(parent, next)
+            && self.builder.events().iter().skip(sibling).any(is_conversation)
+        {
+            first_replaced = Some(sibling);
+        }
+        if is_first && let Some(earlier) = self.first_prompt.replace(next) {
+            first_replaced = Some(earlier);
+        }
+        if let Some(first) = first_replaced {
+            self.builder.rewind_from(first);
+        }
+    }
+
+    fn assistant(&mut self, assistant: AssistantRecord) {
+        match assistant.message_id {
+            Some(id) => {
+                let most = self.usage.entry(id).or_default();
+                most.input = most.input.max(assistant.tokens.input);
+                most.output = most.output.max(assistant.tokens.output);
+            }
+            None => {
+                let session = &mut self.builder.session;
+                session.tokens = session.tokens.plus(assistant.tokens);
+            }
+        }
+        self.turn_ended = assistant.ends_turn;
+        self.fired_schedule = None;
+        for block in assistant.blocks {
+            self.promote_command();
+            match block {
+                AssistantBlock::Text(kind) => {
+                    self.builder.push(kind);
+                }
+                AssistantBlock::Call(call) => self.call_unless_repeated(call),
+                AssistantBlock::ServerResult(result) => self.builder.result(result),
+            }
+        }
+    }
+
+    fn call_unless_repeated(&mut self, call: ToolUse) {
+        if call.id.is_none_or(|id| self.builder.event_of(id).is_none()) {
+            self.builder.call(call);
+        }
+    }
+
+    /// Some clients record a custom command like a built-in one. Only the former gets an answer.
+    fn promote_command(&mut self) {
+        let Some(pending) = self.pending_command.take() else { return };
+        let prompt = Kind::typed(vec![Part::Command(pending.command)]);
+        if let Some(event) = pending.mark {
+            *self.builder.kind_mut(event) = prompt;
+        } else {
+            self.builder.push(prompt);
+        }
+    }
+}
+
+/// Whether an event is more than a command or a mark. Those can share a parent with the next prompt
+/// although nothing was rewound.
+fn is_conversation(event: &Event) -> bool {
+    match &event.kind {
+        Kind::Prompt(_, parts) => {
+            parts.iter().any(|part| !matches!(part, Part::Command(_) | Part::Shell(_)))
+        }
+        Kind::Mark(_) => false,
+        _ => true,
+    }
+}

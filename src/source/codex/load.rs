@@ -1,0 +1,72 @@
+//! Reads a rollout, those that it continues, and those of its subagents into a session.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::header::RolloutHeader;
+use super::record::RolloutPart;
+use super::translate::CodexTranslator;
+use super::{history, reply, subagents};
+use crate::source::{Damage, Extras, Found, Transcript, jsonl};
+
+/// What has been read of one session's rollouts.
+#[derive(Default)]
+pub struct Rollouts {
+    pub translator: CodexTranslator,
+    pub damage: Damage,
+    /// The files that were read, starting with the newest.
+    pub files: Vec<PathBuf>,
+}
+
+impl Rollouts {
+    /// Reads the rollout at `path`, after the earlier ones that it continues.
+    pub fn read(path: &Path, header: &RolloutHeader, extras: Extras) -> io::Result<Self> {
+        let cwd = header.cwd.as_deref().unwrap_or_default();
+        let mut translator = CodexTranslator::new(cwd, header.is_repository);
+        let mut damage = Damage::default();
+        let history = history::files(path, header)?;
+        for file in history.iter().rev() {
+            let (parts, more_damage) = jsonl::read(&file.path, || RolloutPart::new(extras))?;
+            damage.add(more_damage);
+            for record in parts.into_iter().flat_map(|part| part.records) {
+                if record.ordinal >= header.first_own_ordinal {
+                    translator.builder.set_rewound(record.ordinal >= file.rewound_from);
+                    translator.record(record);
+                }
+            }
+        }
+        translator.count_calls();
+        Ok(Self { translator, damage, files: history.into_iter().map(|file| file.path).collect() })
+    }
+}
+
+pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
+    let header = RolloutHeader::read(&found.path)?;
+    let mut rollouts = if header.is_subagent {
+        Rollouts { files: vec![found.path.clone()], ..Rollouts::default() }
+    } else {
+        Rollouts::read(&found.path, &header, extras)?
+    };
+
+    let imported = rollouts.translator.imported;
+    let original = imported.and_then(|_| history::imported_from(&found.path, &header.id));
+    let original_id = original.clone().and_then(|path| Found::at(path).id);
+    let session = &mut rollouts.translator.builder.session;
+    let is_only_a_copy = imported == Some(session.events.len());
+    session.id = header.id;
+    session.cwd = header.cwd.or(session.cwd.take());
+    session.git = header.git;
+    session.continues = header.forked_from.or(original_id);
+    session.headless = header.headless;
+
+    subagents::credit(&mut rollouts, &found.path);
+    Ok(Transcript {
+        session: rollouts.translator.builder.finish(),
+        damage: rollouts.damage,
+        files: rollouts.files,
+        is_subagent: header.is_subagent,
+        copy_of: if is_only_a_copy { original } else { None },
+        clean_reply: Some(reply::clean),
+        ..Transcript::default()
+    })
+}

@@ -1,0 +1,198 @@
+//! Tells the user's words from what Codex's apps send along with them.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::session::{Origin, Part, Question};
+use crate::source::json::Json;
+use crate::source::spans;
+use crate::text::element::Element;
+use crate::text::one_line;
+
+/// The apps put their context before one of these lines.
+const REQUEST_LINES: [&str; 2] = ["## My request for Codex:", "## My request:"];
+/// That context is known to start in these ways.
+const CONTEXT: [&str; 11] = [
+    "# Context from my IDE setup:",
+    "# Files mentioned by the user:",
+    "# Applications mentioned by the user:",
+    "# Selected text:",
+    "# In app browser:",
+    "# Chrome tabs:",
+    "# Failing PR checks:",
+    "# Diff comments:",
+    "# Browser comments:",
+    "# Response annotations:",
+    "<response-annotations>",
+];
+const COMMENT_HEADINGS: [&str; 3] = ["## Comment ", "## User Comment ", "## Requested annotation "];
+/// The apps describe the screenshot that comes with a comment in a line that starts this way.
+const IMAGE_CAPTION: &str = "\nThe next image ";
+
+/// A message that Codex files under the user's name.
+#[derive(Default)]
+pub struct UserInput {
+    pub origin: Origin,
+    pub parts: Vec<Part>,
+    /// Answers to questions that the agent asked without waiting.
+    pub answers: Vec<Question>,
+}
+
+impl UserInput {
+    pub fn read(text: &str) -> Self {
+        let mut input = Self::default();
+        let text = spans::without_injected(text);
+        let text = input.take_leading_elements(&text);
+        let Some((context, request_line, mut request)) = split_at_request(text) else {
+            input.add(text);
+            return input;
+        };
+        let mut comments = comments(context);
+        comments.extend(annotations(context));
+        if !comments.is_empty() {
+            request = request.split(IMAGE_CAPTION).next().unwrap_or_default();
+        } else if !is_known_context(context, request_line) {
+            input.parts.push(Part::Paste(context.trim().to_owned()));
+        }
+        let request = input.take_leading_elements(request.trim());
+        input.add(request);
+        input.parts.extend(comments.into_iter().map(Part::Text));
+        input
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.origin == Origin::User && self.parts.is_empty() && self.answers.is_empty()
+    }
+
+    /// Reads the apps' own elements that `text` opens with, and returns the rest. An element that
+    /// lacks its usual content stays, since the user may have pasted it.
+    fn take_leading_elements<'a>(&mut self, mut text: &'a str) -> &'a str {
+        while let Some((element, rest)) = Element::split(text) {
+            let rest = rest.trim_start();
+            match element.tag {
+                "in-app-browser-context" => {}
+                "heartbeat"
+                    if rest.is_empty()
+                        && let Some(name) = element.field("automation_id") =>
+                {
+                    self.origin = Origin::Schedule(name.to_owned());
+                    self.add(element.field("instructions").unwrap_or_default());
+                }
+                "send_user_message_question_reply" if let Some(answers) = answers(element.body) => {
+                    self.answers.extend(answers);
+                }
+                _ => break,
+            }
+            text = rest;
+        }
+        text
+    }
+
+    fn add(&mut self, words: &str) {
+        if !words.is_empty() {
+            self.parts.push(Part::Text(without_skill_links(words)));
+        }
+    }
+}
+
+/// The context, the line that ends it, and the request.
+fn split_at_request(text: &str) -> Option<(&str, &str, &str)> {
+    if !text.starts_with(['#', '<']) {
+        return None;
+    }
+    for (start, _) in text.match_indices("## My request") {
+        let (context, rest) = text.split_at(start);
+        let is_on_own_line = context.is_empty() || context.ends_with('\n');
+        if is_on_own_line && let Some(line) = REQUEST_LINES.iter().find(|it| rest.starts_with(*it))
+        {
+            return Some((context, line, &rest[line.len()..]));
+        }
+    }
+    None
+}
+
+fn is_known_context(context: &str, request_line: &str) -> bool {
+    context.is_empty()
+        || CONTEXT.iter().any(|start| context.starts_with(start))
+        || (request_line == REQUEST_LINES[0] && context.starts_with("# "))
+}
+
+/// What the user typed on a diff or a page, each with the lines that it is about.
+fn comments(context: &str) -> Vec<String> {
+    let mut lines = context.lines().peekable();
+    let mut comments = Vec::new();
+    while lines.any(is_comment_heading) {
+        let mut file = None;
+        let mut numbers = None;
+        let mut comment_lines = Vec::new();
+        for line in lines.by_ref() {
+            file = file.or(line.strip_prefix("File: "));
+            numbers = numbers.or(line.strip_prefix("Lines: "));
+            if let Some(first) = line.strip_prefix("Comment:") {
+                comment_lines.push(first);
+                break;
+            }
+        }
+        while let Some(line) = lines.next_if(|line| !ends_comment(line)) {
+            comment_lines.push(line);
+        }
+        let mut comment = comment_lines.join("\n").trim().to_owned();
+        if comment.is_empty() {
+            continue;
+        }
+        if let (Some(file), Some(numbers)) = (file, numbers) {
+            comment += &format!("\n\n↳ `{file}:{numbers}`");
+        }
+        comments.push(comment);
+    }
+    comments
+}
+
+fn is_comment_heading(line: &str) -> bool {
+    COMMENT_HEADINGS.iter().any(|heading| line.starts_with(heading))
+}
+
+fn ends_comment(line: &str) -> bool {
+    is_comment_heading(line)
+        || (line.starts_with("# ") && line.trim_end().ends_with(':'))
+        || line.starts_with("<in-app-browser-context")
+        || CONTEXT.iter().any(|start| line.starts_with(start))
+}
+
+/// What the user typed on passages of an earlier reply, each with its passage.
+fn annotations(context: &str) -> Vec<String> {
+    let list = spans::inside(context, "response-annotations").unwrap_or_default();
+    let mut annotations = Vec::new();
+    for item in Json::parse(list.as_bytes()).items() {
+        let [passage, words] = item.pick(["text", "annotation"]);
+        let Some(mut annotation) = words.text() else { continue };
+        if let Some(passage) = passage.text() {
+            annotation += &format!("\n\n↳ “{}”", one_line(&passage));
+        }
+        annotations.push(annotation);
+    }
+    annotations
+}
+
+/// Reads one answered question or a list of them. `None` if the text is anything else.
+fn answers(json: &str) -> Option<Vec<Question>> {
+    let json = Json::parse(json.as_bytes());
+    let items = if json.is_object() { vec![json] } else { json.items() };
+    let mut answers = Vec::new();
+    for item in items {
+        let [text, answer] = item.pick(["question", "answer"]);
+        answers.push(Question::answered(text.text()?, answer.text()?));
+    }
+    if answers.is_empty() { None } else { Some(answers) }
+}
+
+/// The editor turns a picked `$skill` into a link to its file.
+fn without_skill_links(words: &str) -> String {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| spans::pattern(r"\[(\$[^\] \n]+)\]\([^\]\n]*SKILL\.md>?\)"));
+    if !words.contains("[$") {
+        return words.to_owned();
+    }
+    spans::replace_outside_code(words, &LINK, |link| Some(link[1].to_owned()))
+}

@@ -1,0 +1,115 @@
+//! Questions to the user: one with plain choices, or a form that a JSON schema describes.
+
+use crate::session::Question;
+use crate::source::json::Json;
+
+pub struct Form {
+    fields: Vec<FormField>,
+}
+
+struct FormField {
+    /// The response names the field by this.
+    key: String,
+    question: String,
+    choices: Vec<FormChoice>,
+}
+
+struct FormChoice {
+    /// The response names the choice by this.
+    value: String,
+    /// The user saw this.
+    label: String,
+}
+
+impl Form {
+    /// Reads the arguments of `ask_user`.
+    pub fn read(arguments: Json<'_>) -> Self {
+        let mut message = arguments.first_text(&["question", "message"]);
+        let mut properties = arguments.get("requestedSchema").get("properties").entries();
+        if properties.is_empty() {
+            properties.push((String::new(), arguments));
+        }
+        let has_one_field = properties.len() == 1;
+        let mut fields = Vec::new();
+        for (key, property) in properties {
+            let title = property.get("title").text().unwrap_or_else(|| key.clone());
+            let question = match message.take() {
+                Some(message) if has_one_field => message,
+                Some(message) => format!("{message} · {title}"),
+                None => title,
+            };
+            fields.push(FormField { key, question, choices: choices(property) });
+        }
+        Self { fields }
+    }
+
+    /// A question for each field.
+    pub fn questions(&self) -> Vec<Question> {
+        let mut questions = Vec::new();
+        for field in &self.fields {
+            let options = field.choices.iter().map(|choice| choice.label.clone()).collect();
+            questions.push(Question {
+                text: field.question.clone(),
+                options,
+                ..Default::default()
+            });
+        }
+        questions
+    }
+
+    /// The questions that a response answers. It has a `key: value` line for each of them, or else
+    /// it is the answer to the first.
+    pub fn answers(&self, response: &str) -> Vec<Question> {
+        let mut found = Vec::new();
+        for field in &self.fields {
+            let label = format!("\n{}: ", field.key);
+            if let Some(start) = response.find(&label) {
+                found.push((field, start..start + label.len()));
+            }
+        }
+        if found.is_empty() {
+            return self.fields.iter().take(1).map(|field| field.answered(response)).collect();
+        }
+        let mut answers = Vec::new();
+        for (field, label) in &found {
+            let starts = found.iter().map(|(_, other)| other.start);
+            let end = starts.filter(|start| *start >= label.end).min().unwrap_or(response.len());
+            answers.push(field.answered(&response[label.end..end]));
+        }
+        answers
+    }
+}
+
+impl FormField {
+    /// The field's question, answered with the labels of the chosen values, or with free text.
+    fn answered(&self, values: &str) -> Question {
+        let values = values.trim();
+        let labels: Option<Vec<_>> = values.split(", ").map(|it| self.label_of(it)).collect();
+        let answer = match labels {
+            Some(labels) => labels.join(", "),
+            None => values.to_owned(),
+        };
+        Question::answered(self.question.clone(), answer)
+    }
+
+    fn label_of(&self, value: &str) -> Option<&str> {
+        let choice = self.choices.iter().find(|choice| choice.value == value)?;
+        Some(&choice.label)
+    }
+}
+
+fn choices(property: Json<'_>) -> Vec<FormChoice> {
+    // A field that takes several values describes them under `items`.
+    let items = property.get("items");
+    let schema = if items.is_object() { items } else { property };
+    let labels = schema.get("enumNames").items();
+    let listed = schema.pick(["choices", "enum", "oneOf", "anyOf"]).map(Json::items).concat();
+    let mut choices = Vec::new();
+    for (index, item) in listed.into_iter().enumerate() {
+        let [constant, title] = item.pick(["const", "title"]);
+        let Some(value) = item.text().or_else(|| constant.text()) else { continue };
+        let label = title.text().or_else(|| labels.get(index)?.text());
+        choices.push(FormChoice { label: label.unwrap_or_else(|| value.clone()), value });
+    }
+    choices
+}

@@ -1,0 +1,187 @@
+//! Gives the log's events to the session builder, in order.
+
+use foldhash::HashMap;
+
+use super::form::Form;
+use super::record::{LogContent, LogEvent, WorkingContext};
+use super::result::CopilotResult;
+use super::tools::CopilotCall;
+use crate::session::{Kind, Origin, RecordId, Session, Subject, Time, Tokens};
+use crate::source::builder::{CallId, Effect, SessionBuilder};
+use crate::source::git::Intent;
+
+#[derive(Default)]
+pub struct CopilotTranslator {
+    builder: SessionBuilder,
+    /// For each subagent and each of its calls, the event of the session's call that it works for.
+    delegated_by: HashMap<CallId, usize>,
+    /// The questions that await their answer.
+    forms: HashMap<CallId, Form>,
+    /// How many events there were when a reply last ended its turn.
+    events_at_end_of_turn: Option<usize>,
+    total_tokens: Tokens,
+}
+
+impl CopilotTranslator {
+    pub fn record(&mut self, event: LogEvent) {
+        if event.id.is_some_and(|id| self.builder.is_repeat(id)) {
+            return;
+        }
+        let place = self.builder.session.records.len();
+        let id = event.id.unwrap_or_else(|| RecordId::of(&place.to_le_bytes()));
+        self.builder.start_record(id, event.time);
+        match (event.content, event.subagent) {
+            (LogContent::Usage(tokens), _) => {
+                self.builder.session.tokens = self.builder.session.tokens.plus(tokens);
+            }
+            (LogContent::Result(result), _) => self.result(*result, event.time),
+            (content, Some(subagent)) => self.subagent_event(content, subagent),
+            (content, None) => self.own_event(content),
+        }
+    }
+
+    pub fn finish(self) -> Session {
+        let mut session = self.builder.finish();
+        if self.total_tokens.output > session.tokens.output {
+            session.tokens = self.total_tokens;
+        }
+        session
+    }
+
+    fn own_event(&mut self, content: LogContent) {
+        let session = &mut self.builder.session;
+        match content {
+            LogContent::Context(id, context) => {
+                if let Some(id) = id
+                    && session.id.as_str().is_empty()
+                {
+                    session.id = id;
+                }
+                self.context(*context);
+            }
+            LogContent::ForkOf(original) => session.continues = Some(original),
+            LogContent::Event(kind) => {
+                self.builder.push(kind);
+            }
+            LogContent::Reply { text, model, ends_turn } => {
+                session.add_model(&model);
+                if !text.is_empty() {
+                    self.builder.push(Kind::Reply(text));
+                }
+                let events = self.builder.events().len();
+                self.events_at_end_of_turn = if ends_turn { Some(events) } else { None };
+            }
+            LogContent::Call(call) => self.call(*call),
+            LogContent::PlanShown { call, text } => {
+                if let Some(event) = self.builder.event_of(call)
+                    && let Kind::Plan(plan) = self.builder.kind_mut(event)
+                {
+                    plan.text = text;
+                }
+            }
+            LogContent::BackgroundEnded(work) => {
+                // The notice is shown only where it opens a turn, to explain the reply that follows.
+                if self.events_at_end_of_turn == Some(session.events.len()) {
+                    self.builder.push(Kind::Prompt(Origin::Background(work), Vec::new()));
+                }
+            }
+            LogContent::TotalUsage(tokens) => self.total_tokens = tokens,
+            LogContent::SubagentStarted { .. } | LogContent::Result(_) | LogContent::Usage(_) => {}
+        }
+    }
+
+    /// Of a subagent's events, only its changes and its last words count.
+    fn subagent_event(&mut self, content: LogContent, subagent: CallId) {
+        match content {
+            LogContent::SubagentStarted { call } => {
+                if let Some(event) = self.line_of(call) {
+                    self.delegated_by.insert(subagent, event);
+                }
+            }
+            LogContent::Call(mut call) => {
+                let Some(event) = self.line_of(subagent) else { return };
+                self.read_command(&mut call);
+                // A subagent's own subagents belong to the same line.
+                self.delegated_by.insert(call.id, event);
+                self.builder.subagent_call(call.tool_use);
+            }
+            LogContent::Reply { text, ends_turn: true, .. } if !text.is_empty() => {
+                if let Some(event) = self.line_of(subagent) {
+                    self.builder.set_report(event, text);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The event that shows the work of a call or of a subagent.
+    fn line_of(&self, id: CallId) -> Option<usize> {
+        self.delegated_by.get(&id).copied().or_else(|| self.builder.event_of(id))
+    }
+
+    pub fn context(&mut self, context: WorkingContext) {
+        let WorkingContext { cwd, branch, git } = context;
+        let session = &mut self.builder.session;
+        if let Some(branch) = branch {
+            session.add_branch(branch);
+        }
+        let became_repository = session.cwd == cwd && session.git.checkout.is_none();
+        if session.cwd.is_some() && !became_repository {
+            session.later_cwds.extend(cwd);
+            return;
+        }
+        self.builder.start_in(cwd.as_deref().unwrap_or_default(), git.checkout.is_some());
+        self.builder.session.cwd = cwd;
+        self.builder.session.git = git;
+    }
+
+    fn call(&mut self, mut call: CopilotCall) {
+        self.read_command(&mut call);
+        // The summary of `task_complete` often repeats the reply before it.
+        if let Some(Kind::Reply(summary)) = &call.tool_use.shown_as
+            && let Some(Kind::Reply(reply)) = self.builder.session.last_kind()
+            && reply.contains(summary.trim())
+        {
+            call.tool_use.shown_as = None;
+        }
+        if let Some(form) = call.form {
+            self.forms.insert(call.id, form);
+        }
+        self.builder.call(call.tool_use);
+    }
+
+    /// Works out what a shell command sets out to do, now that its folder is known.
+    fn read_command(&self, call: &mut CopilotCall) {
+        if call.is_shell
+            && let Some(Kind::Tool(tool)) = &call.tool_use.shown_as
+            && let Subject::Code(command) | Subject::Described { command, .. } = &tool.subject
+        {
+            let session = &self.builder.session;
+            let cwd = session.later_cwds.last().or(session.cwd.as_ref());
+            let intent = Intent::of_command(command, cwd.map_or("", String::as_str));
+            call.tool_use.effect = Effect::command(intent);
+        }
+    }
+
+    fn result(&mut self, result: CopilotResult, time: Option<Time>) {
+        let CopilotResult { call, mut result, response } = result;
+        if let Some(&event) = self.delegated_by.get(&call)
+            && self.builder.event_of(call).is_none()
+        {
+            let feedback = result.details_mut().feedback.take();
+            if let Some(work) = self.builder.subagent_result(result) {
+                self.builder.credit_subagent(event, work, time);
+            }
+            if let Some(words) = feedback {
+                self.builder.push_feedback(words);
+            }
+            return;
+        }
+        if let Some(form) = self.forms.remove(&call)
+            && let Some(response) = response
+        {
+            result.details_mut().answers = form.answers(&response);
+        }
+        self.builder.result(result);
+    }
+}

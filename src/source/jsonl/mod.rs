@@ -1,0 +1,245 @@
+//! Feeds every intact record of a JSONL file to a [`Sink`], and counts what was damaged.
+//!
+//! The file may be compressed, in UTF-16 or pretty-printed. A large one is split at line ends across
+//! cores, and the sinks come back in file order.
+
+mod lines;
+mod records;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use rayon::prelude::*;
+
+use self::lines::{LineReader, MAX_LINE};
+use super::json::{Cursor, Json, Parsed};
+use super::zstd;
+use crate::files::{self, Stamp, Symlinks};
+use crate::text;
+
+const MAX_FILE: u64 = 2 << 30;
+/// A pretty-printed file is read whole, so its limit is lower.
+const MAX_DOCUMENT: u64 = 256 << 20;
+const BYTES_PER_PART: u64 = 2 << 20;
+/// Below this many bytes, starting threads costs more than it saves.
+const WORTH_THREADS: u64 = 2 * BYTES_PER_PART;
+/// This many bytes tell how a file is encoded.
+const HEAD: u64 = 64;
+/// A search usually ends within the first lines, so it reads little at a time.
+const SEARCH_BUFFER: u64 = 4 << 10;
+
+pub trait Sink: Send {
+    /// Consumes one JSON object. On an error nothing of it may be kept.
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed;
+
+    /// Whether the rest of the file can be skipped.
+    fn is_done(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Damage {
+    /// How many lines held something other than whole records.
+    pub broken: usize,
+    /// How many lines were longer than [`MAX_LINE`].
+    pub oversized: usize,
+}
+
+impl Damage {
+    pub fn add(&mut self, other: Self) {
+        self.broken += other.broken;
+        self.oversized += other.oversized;
+    }
+
+    pub fn describe(self) -> Vec<String> {
+        let mut messages = Vec::new();
+        if self.broken > 0 {
+            messages.push(format!("skipped {}", text::count(self.broken, "damaged line")));
+        }
+        if self.oversized > 0 {
+            let lines = text::count(self.oversized, "line");
+            messages.push(format!("skipped {lines} over the limit of {} MB", MAX_LINE >> 20));
+        }
+        messages
+    }
+}
+
+/// Reads a whole file into as many sinks as it has parts.
+pub fn read<S: Sink>(path: &Path, new_sink: impl Fn() -> S + Sync) -> io::Result<(Vec<S>, Damage)> {
+    let file = JsonlFile::open(path)?;
+    let len = file.len;
+    if len >= WORTH_THREADS && file.is_plain() {
+        return read_in_parts(path, len, len / BYTES_PER_PART, new_sink);
+    }
+    let mut sink = new_sink();
+    let damage = file.read(len, &mut sink)?;
+    Ok((vec![sink], damage))
+}
+
+/// The first thing that `pick` finds in a record. The file is read only that far.
+pub fn find_map<T: Send>(
+    path: &Path,
+    pick: impl Fn(Json<'_>) -> Option<T> + Send,
+) -> io::Result<(Option<T>, Damage)> {
+    let mut first = FirstMatch { pick, found: None };
+    let damage = JsonlFile::open(path)?.read(SEARCH_BUFFER, &mut first)?;
+    Ok((first.found, damage))
+}
+
+struct FirstMatch<T, F> {
+    pick: F,
+    found: Option<T>,
+}
+
+impl<T: Send, F: Fn(Json<'_>) -> Option<T> + Send> Sink for FirstMatch<T, F> {
+    fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        let record = cursor.value()?;
+        if self.found.is_none() {
+            self.found = (self.pick)(record);
+        }
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        self.found.is_some()
+    }
+}
+
+/// Reads the lines that start in the last part of a file.
+pub fn read_last(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
+    let (_, len) = files::open(path, Symlinks::Follow)?;
+    read_range(path, len.saturating_sub(BYTES_PER_PART), len, sink)?;
+    Ok(())
+}
+
+/// Calls `read` for each file, in parallel if they are large enough to gain from that.
+pub fn map_files<T: Send>(paths: &[&Path], read: impl Fn(&Path) -> T + Sync) -> Vec<T> {
+    let total: u64 = paths.iter().filter_map(|path| Stamp::of(path)).map(|stamp| stamp.len).sum();
+    if total >= WORTH_THREADS {
+        paths.par_iter().map(|path| read(path)).collect()
+    } else {
+        paths.iter().map(|path| read(path)).collect()
+    }
+}
+
+/// A file's text, decompressed if need be.
+pub fn open_as_utf8(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(JsonlFile::open(path)?.into_utf8())
+}
+
+/// A transcript's file name without `.jsonl`, or `.jsonl.zst` if it is compressed.
+pub fn stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".zst").unwrap_or(name).strip_suffix(".jsonl")
+}
+
+struct JsonlFile {
+    /// The first bytes, which have already been read from `rest`.
+    head: Vec<u8>,
+    rest: File,
+    len: u64,
+}
+
+impl JsonlFile {
+    fn open(path: &Path) -> io::Result<Self> {
+        let (mut rest, len) = files::open(path, Symlinks::Follow)?;
+        if len > MAX_FILE {
+            return Err(too_large(MAX_FILE));
+        }
+        let mut head = Vec::with_capacity(HEAD as usize);
+        rest.by_ref().take(HEAD).read_to_end(&mut head)?;
+        Ok(Self { head, rest, len })
+    }
+
+    /// Whether it starts as an agent writes it: in UTF-8, with one record to a line.
+    fn is_plain(&self) -> bool {
+        self.head.starts_with(b"{\"")
+    }
+
+    /// Whether it is one pretty-printed text or an array, whose records may span lines.
+    fn is_document(&self) -> bool {
+        let head = files::decode_lossy(&self.head);
+        let head = head.trim_start();
+        head.lines().next().is_some_and(|line| line.trim_end() == "{")
+            || records::opens_array(head.as_bytes())
+    }
+
+    fn into_utf8(self) -> Box<dyn Read> {
+        let is_plain = self.is_plain();
+        let is_compressed = zstd::is_compressed(&self.head);
+        let bytes = io::Cursor::new(self.head).chain(self.rest);
+        if is_plain {
+            Box::new(bytes)
+        } else if is_compressed {
+            Box::new(zstd::Frames::new(BufReader::new(bytes)).take(MAX_FILE))
+        } else {
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            Box::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes))
+        }
+    }
+
+    /// `expected_len` is how much is likely to be read, which sizes the buffer.
+    fn read(self, expected_len: u64, sink: &mut impl Sink) -> io::Result<Damage> {
+        if !self.is_plain() && self.is_document() {
+            return read_document(self.into_utf8(), sink);
+        }
+        let mut input = self.into_utf8().take(MAX_FILE);
+        let damage = LineReader::new(expected_len).read(&mut input, u64::MAX, sink)?;
+        if input.limit() == 0 { Err(too_large(MAX_FILE)) } else { Ok(damage) }
+    }
+}
+
+fn read_document(input: impl Read, sink: &mut impl Sink) -> io::Result<Damage> {
+    let mut document = Vec::new();
+    if input.take(MAX_DOCUMENT).read_to_end(&mut document)? as u64 == MAX_DOCUMENT {
+        return Err(too_large(MAX_DOCUMENT));
+    }
+    let is_intact = records::feed(&document, sink);
+    Ok(Damage { broken: usize::from(!is_intact), oversized: 0 })
+}
+
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MB; split it at a line end", limit >> 20))
+}
+
+fn read_in_parts<S: Sink>(
+    path: &Path,
+    len: u64,
+    parts: u64,
+    new_sink: impl Fn() -> S + Sync,
+) -> io::Result<(Vec<S>, Damage)> {
+    let results: Vec<io::Result<_>> = (0..parts)
+        .into_par_iter()
+        .map(|part| {
+            let mut sink = new_sink();
+            let damage = read_range(path, len * part / parts, len * (part + 1) / parts, &mut sink)?;
+            Ok((sink, damage))
+        })
+        .collect();
+    let mut sinks = Vec::new();
+    let mut damage = Damage::default();
+    for result in results {
+        let (sink, part_damage) = result?;
+        sinks.push(sink);
+        damage.add(part_damage);
+    }
+    Ok((sinks, damage))
+}
+
+/// Reads the lines that start at or after the offset `start`, and before `end`.
+fn read_range(path: &Path, start: u64, end: u64, sink: &mut impl Sink) -> io::Result<Damage> {
+    let (mut file, _) = files::open(path, Symlinks::Follow)?;
+    let mut reader = LineReader::new(end - start);
+    let mut offset = 0;
+    if start > 0 {
+        // If a line starts right at `start`, the byte before it ends the line that is skipped.
+        offset = file.seek(SeekFrom::Start(start - 1))?;
+        reader.skip_first_line();
+    }
+    reader.read(file, end - offset, sink)
+}

@@ -1,0 +1,59 @@
+//! Finds the whole records in a line, also where a crash has left half of one before them.
+
+use memchr::memchr;
+
+use super::Sink;
+use crate::source::json::Cursor;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// The search for the next record may scan a damaged line this many times over. Without a bound,
+/// deep nesting would make it quadratic.
+const MOST_SCANS: usize = 32;
+
+pub fn opens_array(bytes: &[u8]) -> bool {
+    bytes.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"))
+}
+
+/// Feeds `sink` the records in `bytes`, and says whether there was nothing else.
+pub fn feed(bytes: &[u8], sink: &mut impl Sink) -> bool {
+    // Files that were joined with `cat` can have a byte-order mark on any line.
+    let mut rest = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).trim_ascii_start();
+    let in_array = opens_array(rest);
+    let mut is_intact = true;
+    let mut budget = bytes.len().saturating_mul(MOST_SCANS);
+    while let Some(start) = rest.iter().position(|&byte| !is_separator(byte, in_array)) {
+        rest = &rest[start..];
+        let mut cursor = Cursor::new(rest);
+        if rest.starts_with(b"{") && sink.record(&mut cursor).is_ok() {
+            rest = &rest[cursor.offset()..];
+        } else {
+            is_intact = false;
+            rest = next_record(&rest[1..], &mut budget);
+        }
+    }
+    is_intact
+}
+
+/// A crash can leave zeros in a file.
+fn is_separator(byte: u8, in_array: bool) -> bool {
+    byte.is_ascii_whitespace()
+        || matches!(byte, 0 | b',')
+        || (in_array && matches!(byte, b'[' | b']'))
+}
+
+/// Skips damage, up to an object that nothing encloses: one followed by another or by the end.
+fn next_record<'a>(mut rest: &'a [u8], budget: &mut usize) -> &'a [u8] {
+    while let Some(start) = memchr(b'{', rest) {
+        rest = &rest[start..];
+        let mut cursor = Cursor::new(rest);
+        let is_whole = cursor.skip().is_ok();
+        if is_whole && matches!(cursor.peek(), 0 | b'{') {
+            return rest;
+        }
+        let Some(left) = budget.checked_sub(cursor.offset()) else { break };
+        *budget = left;
+        let skipped = if is_whole { cursor.offset() } else { 1 };
+        rest = &rest[skipped..];
+    }
+    &[]
+}
