@@ -85,7 +85,8 @@ fn outline(note: &SessionNote, body: &Body<'_>, labels: &Labels) -> String {
             );
             details.fold(first, |entry, detail| format!("{entry}\n       {}", safe(detail)))
         };
-    let ended = overview.outcome.iter().map(|words| format!("{}: {}\n", labels.ended, safe(words)));
+    let outcome = note::outcome(&body.exchanges, note.front.list(Key::Commits), labels);
+    let ended = outcome.iter().map(|words| format!("{}: {}\n", labels.ended, safe(words)));
     ended.chain(overview.turns.iter().map(entry)).collect::<Vec<_>>().join("\n")
 }
 

@@ -101,7 +101,8 @@ fn entry(path: &Path, settings: &Settings) -> Option<String> {
     let note = SessionNote::parse(path, source)?;
     let (body, session) = (note.body(), Citation::of(&note));
     let decisions = body.decisions();
-    let ending = note::outcome(&body.exchanges).filter(|_| len <= MOST_BYTES_PER_NOTE);
+    let ending = note::outcome(&body.exchanges, note.front.list(Key::Commits), &ENGLISH)
+        .filter(|_| len <= MOST_BYTES_PER_NOTE);
 
     let (title, branches) = (text::shorten(&session.title, 120), note.branches().join(", "));
     let mut lines =

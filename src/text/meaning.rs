@@ -70,6 +70,11 @@ pub fn is_assent(text: &str) -> bool {
     words(text).all(|word| ASSENT_WORDS.contains(&*word))
 }
 
+/// Tells whether a word in lower case agrees, greets or thanks.
+pub fn is_assent_word(word: &str) -> bool {
+    ASSENT_WORDS.contains(word)
+}
+
 /// Whether a word in lower case is too common to tell one text from another.
 pub fn is_common(word: &str) -> bool {
     COMMON_WORDS.contains(word)

@@ -34,6 +34,12 @@ pub fn cut_to_bytes(text: &str, limit: usize) -> &str {
     if text.len() <= limit {
         return text;
     }
+    // Two printable ASCII characters never share a grapheme, which spares the slow search.
+    if limit > 0
+        && text.as_bytes()[limit - 1..=limit].iter().all(|byte| matches!(byte, b' '..=b'~'))
+    {
+        return &text[..limit];
+    }
     let starts = text.grapheme_indices(true).map(|(start, _)| start);
     &text[..starts.take_while(|&start| start <= limit).last().unwrap_or(0)]
 }

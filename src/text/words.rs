@@ -10,6 +10,11 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
         .any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
+/// Tells whether a branch is one that all work ends up on, whose name says nothing about any of it.
+pub fn is_default_branch(name: &str) -> bool {
+    is_one_of(name, "main master trunk develop dev HEAD")
+}
+
 /// "1 line", "2 lines".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

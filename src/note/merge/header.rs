@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Merger;
 use crate::note::labels::{INFO_CALLOUT, OVERVIEW_CALLOUT};
 use crate::note::syntax::marker::Hash;
-use crate::note::{Key, Note, Overview, model};
+use crate::note::{Key, Note, Overview, model, outcome};
 
 /// A session with fewer exchanges needs no overview.
 const FEWEST_EXCHANGES: usize = 3;
@@ -30,7 +30,8 @@ impl Merger<'_> {
         let old = marker.overview.map(|hash| find_callout(above, OVERVIEW_CALLOUT, hash));
         let glance = || {
             let overview = Overview::of(&exchanges, front.list(Key::Commits), self.renderer.agent);
-            self.renderer.overview(&overview)
+            let outcome = outcome(&exchanges, front.list(Key::Commits), self.renderer.labels);
+            self.renderer.overview(&overview, outcome.as_deref())
         };
         match (old, exchanges.len() >= FEWEST_EXCHANGES) {
             (Some(Some(old)), true) => marker.overview = Some(replace(above, old, &glance())),

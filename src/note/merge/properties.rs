@@ -18,7 +18,12 @@ impl Merger<'_> {
             let is_ours = note.has_our(key);
             let values = if is_ours && key == Key::Outcome {
                 let exchanges = model::exchanges(&note.conversation, self.renderer.started());
-                Some(Vec::from_iter(summary::outcome_property(&exchanges)))
+                let commits = note.front.list(Key::Commits);
+                Some(Vec::from_iter(summary::outcome_property(
+                    &exchanges,
+                    commits,
+                    self.renderer.labels,
+                )))
             } else if is_ours && overlap.is_complete {
                 Some(self.renderer.values(key, &events))
             } else if !is_ours && note.front.list(key).is_empty() {

@@ -86,7 +86,10 @@ impl SessionNote {
     pub fn outcome(&self) -> Option<String> {
         match self.front.text(Key::Outcome) {
             Some(outcome) => Some(text::one_line(outcome)),
-            None => summary::outcome_property(&self.body().exchanges),
+            None => {
+                let commits = self.front.list(Key::Commits);
+                summary::outcome_property(&self.body().exchanges, commits, &labels::ENGLISH)
+            }
         }
     }
 

@@ -23,7 +23,7 @@ pub struct Renderer<'a> {
     pub(super) style: &'a Style,
     project: &'a Project,
     pub(super) agent: &'static Agent,
-    labels: &'static Labels,
+    pub(super) labels: &'static Labels,
     pub(super) title: String,
     /// The path, within the vault, of the note that this session continues.
     pub continued_note: Option<String>,
@@ -33,7 +33,7 @@ impl<'a> Renderer<'a> {
     pub fn new(redacted: &'a Redacted, agent: &'static Agent, style: &'a Style) -> Self {
         let session = redacted.session();
         let labels = labels::of(style.language);
-        let title = title::of(session).unwrap_or_else(|| labels.untitled.to_owned());
+        let title = title::of_session(session).unwrap_or_else(|| labels.untitled.to_owned());
         let project = redacted.project();
         Self { redacted, session, style, project, agent, labels, title, continued_note: None }
     }

@@ -15,9 +15,13 @@ const MOST_NAMED_FILES: usize = 2;
 const LONGEST_DETAIL: usize = 100;
 
 impl Renderer<'_> {
-    pub(in crate::note) fn overview(&self, overview: &Overview<'_>) -> String {
+    pub(in crate::note) fn overview(
+        &self,
+        overview: &Overview<'_>,
+        outcome: Option<&str>,
+    ) -> String {
         let mut paragraphs = Vec::new();
-        if let Some(outcome) = &overview.outcome {
+        if let Some(outcome) = outcome {
             paragraphs.push(format!(
                 "**{}:** {}",
                 self.labels.ended,

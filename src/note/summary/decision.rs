@@ -1,5 +1,6 @@
 //! The user's decisions: answers, verdicts on plans, and refusals with their reason.
 
+use super::vocabulary::WordCounts;
 use crate::note::escape::Escaper;
 use crate::note::labels::{Labels, TOOL};
 use crate::note::{Block, Body, Exchange, Step, ToolLine, blocks, plain_line};
@@ -9,6 +10,8 @@ use crate::text;
 const LONGEST: usize = 200;
 /// A shorter reason, such as "no" or "too slow", steers a turn but explains nothing months later.
 const WORDS_OF_A_REASON: usize = 3;
+/// A question with this many specific words makes even a bare "Yes" a real decision.
+const WORDS_OF_A_QUESTION: usize = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
@@ -19,6 +22,13 @@ pub enum Decision {
 }
 
 impl Decision {
+    /// Tells whether the decision only steered the session, as "More questions? → Next area" does.
+    pub fn is_procedural(&self) -> bool {
+        let Self::Answered { question, answer, .. } = self else { return false };
+        WordCounts::of(answer).specific == 0
+            && WordCounts::of(question).specific < WORDS_OF_A_QUESTION
+    }
+
     /// Describes the decision on one plain line.
     pub fn describe(&self, labels: &Labels) -> String {
         match self {
@@ -83,8 +93,12 @@ fn decision_in(block: Block<'_>) -> Option<Decision> {
     })
 }
 
-/// Returns a call's line as plain text, without its emoji and its status.
-fn describe_call(call: ToolLine<'_>) -> String {
+/// Returns a call's line as plain text, without its emoji and its status. Where the call has a
+/// description, that stands for its command.
+fn describe_call(mut call: ToolLine<'_>) -> String {
+    if !call.description.is_empty() {
+        call.targets.clear();
+    }
     let line = ToolLine { status: Status::Done, ..call }.print(Escaper::default());
     text::shorten(&plain_line(line.trim_start_matches(TOOL)), LONGEST)
 }

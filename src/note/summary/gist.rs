@@ -1,14 +1,34 @@
 //! Picks the first sentences of a message that say something.
 
+use super::vocabulary::WordCounts;
 use crate::note::syntax::{Fence, is_prose, message_heading, plain_line, without_links};
 use crate::text;
 
 /// A gist ends with the first sentence that takes it past this many bytes.
 const ENOUGH: usize = 80;
+/// A sentence with fewer specific words, such as "All tests pass", could follow any work.
+const WORDS_OF_SUBSTANCE: usize = 2;
 
 /// Returns the first sentences of a reply or a plan, on one plain line of at most `limit`
 /// characters. Headings, code, tables and narration such as "Let me look" are passed over.
 pub fn gist(markdown: &str, limit: usize) -> String {
+    gist_from(markdown, limit, |_| true)
+}
+
+/// Returns the [`gist`] from the first sentence that says something specific. It is empty for a
+/// reply such as "Done. All tests pass."
+pub(super) fn gist_of_substance(markdown: &str, limit: usize) -> String {
+    gist_from(markdown, limit, has_substance)
+}
+
+fn has_substance(sentence: &str) -> bool {
+    let words = WordCounts::of(sentence);
+    // A line of nothing but paths heads a list of changes.
+    let has_prose = sentence.split_whitespace().any(|word| !word.contains(['/', '.', '_']));
+    has_prose && words.specific >= WORDS_OF_SUBSTANCE && words.specific >= words.routine()
+}
+
+fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> String {
     let enough = ENOUGH.max(limit * 2 / 5);
     let mut gist = String::new();
     let mut fence = Fence::default();
@@ -29,7 +49,9 @@ pub fn gist(markdown: &str, limit: usize) -> String {
             if gist.len() >= enough && !gist.ends_with(':') {
                 return shorten(&gist, limit);
             }
-            push_sentence(&mut gist, sentence, index == 0 && item.is_some());
+            if !gist.is_empty() || can_open(sentence) {
+                push_sentence(&mut gist, sentence, index == 0 && item.is_some());
+            }
         }
     }
     shorten(gist.trim_end_matches(':'), limit)

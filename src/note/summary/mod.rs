@@ -6,14 +6,18 @@
 mod commits;
 mod decision;
 mod gist;
+mod intent;
 mod outcome;
 mod overview;
 mod plan;
 mod request;
+mod stop;
 pub(super) mod title;
+mod vocabulary;
 
 pub use self::decision::Decision;
 pub use self::gist::gist;
+pub use self::intent::{Intent, intent};
 pub use self::outcome::{is_remark, outcome, outcome_property};
 pub use self::overview::{Overview, TurnSummary};
 pub use self::request::is_made_from;

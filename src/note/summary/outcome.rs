@@ -1,54 +1,225 @@
-//! Says what came of a turn or a session.
+//! Says what came of a turn, and of a session.
+//!
+//! The last thing said is often "Pushed." or an answer to a side question. The outcome is therefore
+//! taken from the last turn that did real work.
 
-use super::gist;
-use crate::note::{Block, BlockKind, Exchange, blocks, prose_lines};
+use super::commits::CommitSubjects;
+use super::gist::{gist, gist_of_substance};
+use super::intent::{Intent, intent, without_lead_ins};
+use super::stop::Stop;
+use super::vocabulary::{names_work, starts_with_action};
+use crate::note::labels::Labels;
+use crate::note::{
+    Arrival, Block, BlockKind, Exchange, Message, Step, Target, ToolLine, Voice, blocks,
+    prose_lines,
+};
+use crate::path::{self, AnyPath};
+use crate::session::{Commit, Lines};
 use crate::text;
 
 const LONGEST: usize = 200;
-/// A reply of fewer bytes, such as "Done.", does not say what happened.
-const SUBSTANTIAL: usize = 40;
-const WORDS_OF_AN_ACCOUNT: usize = 8;
+const MOST_NAMED_FILES: usize = 3;
+const LONGEST_BEFORE_A_COMMIT: usize = 140;
+const LONGEST_SUBJECT: usize = 100;
+/// A change is a touch-up if the session has another that is more than this many times as large.
+const TOUCH_UP_RATIO: usize = 3;
 const LONGEST_REMARK: usize = 280;
 const LONGEST_ANNOUNCEMENT: usize = 500;
 
-impl<'a> Exchange<'a> {
-    /// Returns the start of the last reply that says something, or else of a short closing one.
-    pub fn conclusion(&self, limit: usize) -> Option<String> {
-        first_substantial(self.replies(limit))
+/// Returns what came of these exchanges, and where they stopped if that was on a question or an
+/// interruption. `commits` is the property of that name, which has their subjects.
+pub fn outcome(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
+    let result = last_work(exchanges, commits, labels).or_else(|| last_answer(exchanges));
+    let Some(stop) = Stop::of(exchanges) else { return result };
+    Some(stop.describe_after(result.as_deref().unwrap_or_default(), labels))
+}
+
+/// Returns the [`outcome`] as a property holds it, where Markdown is not rendered.
+pub fn outcome_property(
+    exchanges: &[Exchange<'_>],
+    commits: &[String],
+    labels: &Labels,
+) -> Option<String> {
+    outcome(exchanges, commits, labels).map(|words| words.replace('`', ""))
+}
+
+/// Returns the summary of the last real work and its commit, or else the files that it changed.
+fn last_work(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
+    let calls: Vec<Vec<ToolLine<'_>>> = exchanges.iter().map(Exchange::tool_lines).collect();
+    let start = last_real_work(exchanges, &calls);
+    let from_work: Vec<&ToolLine<'_>> = calls[start.unwrap_or(0)..].iter().flatten().collect();
+    let subject = first_commit(&from_work, commits);
+    let limit = if subject.is_some() { LONGEST_BEFORE_A_COMMIT } else { LONGEST };
+    let summary = start.and_then(|start| summary_from(&exchanges[start..], limit));
+    match (summary, subject) {
+        (Some(summary), Some(subject)) if !summary.contains(&subject) => {
+            Some(format!("{summary} — {}: {subject}", labels.committed))
+        }
+        (Some(summary), _) => Some(summary),
+        (None, Some(subject)) => Some(format!("{}: {subject}", labels.committed)),
+        (None, None) => describe_files(&from_work, labels),
+    }
+}
+
+/// Finds the last exchange that made a large part of the changes, or carried out a request of its
+/// own. What follows it are touch-ups, chores and questions.
+fn last_real_work(exchanges: &[Exchange<'_>], calls: &[Vec<ToolLine<'_>>]) -> Option<usize> {
+    let sizes: Vec<usize> = calls.iter().map(|calls| size_of_changes(calls)).collect();
+    let largest = sizes.iter().copied().max()?;
+    for (index, exchange) in exchanges.iter().enumerate().rev() {
+        let is_large = sizes[index] > 0 && sizes[index] >= largest / TOUCH_UP_RATIO;
+        if is_large || (!calls[index].is_empty() && exchange.carries_out_a_task(sizes[index])) {
+            return Some(index);
+        }
+    }
+    None
+}
+
+/// Counts the lines that changed in the project. A file with no known count adds one.
+fn size_of_changes(calls: &[ToolLine<'_>]) -> usize {
+    let mut size: usize = 0;
+    for file in calls.iter().flat_map(project_files) {
+        size = size.saturating_add(file.lines.added.max(file.lines.removed).max(1));
+    }
+    size
+}
+
+/// Returns the summary of the work that the first exchange began. The user may have cut in before
+/// the end, so the exchanges that carry the work on are searched too.
+fn summary_from(exchanges: &[Exchange<'_>], limit: usize) -> Option<String> {
+    let (first, later) = exchanges.split_first()?;
+    let carrying_on = later.iter().take_while(|next| next.carries_on());
+    [first].into_iter().chain(carrying_on).find_map(|exchange| exchange.work_summary(limit))
+}
+
+/// Returns the first subject that says what was done, among the commits of a session's last calls.
+fn first_commit(calls: &[&ToolLine<'_>], commits: &[String]) -> Option<String> {
+    // Commits without a hash are told apart by their order, which is known from the end.
+    let latest_first: Vec<String> = commits.iter().rev().cloned().collect();
+    let mut subjects = CommitSubjects::new(&latest_first);
+    let mut first = None;
+    for hash in calls.iter().flat_map(|call| &call.commits).rev() {
+        let entry = subjects.next_entry(hash);
+        let (_, subject) = Commit::split_entry(&entry);
+        if names_work(subject) {
+            first = Some(text::shorten(subject, LONGEST_SUBJECT));
+        }
+    }
+    first
+}
+
+fn describe_files(calls: &[&ToolLine<'_>], labels: &Labels) -> Option<String> {
+    let files =
+        text::distinct(calls.iter().flat_map(|call| project_files(call)).map(|file| &file.text));
+    if files.is_empty() {
+        return None;
+    }
+    let named = files.iter().take(MOST_NAMED_FILES);
+    let mut names =
+        named.map(|file| format!("`{}`", path::file_name(file))).collect::<Vec<_>>().join(", ");
+    if files.len() > MOST_NAMED_FILES {
+        names = format!("{names}, … ({})", (labels.files)(files.len()));
+    }
+    Some(format!("{}: {names}", labels.changed))
+}
+
+/// Returns the answer to the last request of a session that changed nothing. Failing that, it
+/// returns the last reply that says something, and then any last reply.
+fn last_answer(exchanges: &[Exchange<'_>]) -> Option<String> {
+    let mut other_answer = None;
+    for exchange in exchanges.iter().rev() {
+        let Some(answer) = exchange.work_summary(LONGEST) else { continue };
+        if exchange.intent() == Intent::Request {
+            return Some(answer);
+        }
+        other_answer.get_or_insert(answer);
+    }
+    other_answer.or_else(|| exchanges.iter().rev().find_map(last_words))
+}
+
+fn last_words(exchange: &Exchange<'_>) -> Option<String> {
+    let last = blocks(exchange.response).filter(|block| block.kind == BlockKind::Words).last()?;
+    Some(gist(last.text, LONGEST)).filter(|words| !words.is_empty())
+}
+
+impl Exchange<'_> {
+    /// Returns the assistant's own summary of what it did or found in this exchange.
+    ///
+    /// That is its last message that says something, after its last change. Sentences such as
+    /// "All tests pass" are passed over, and so is the reply to a notification that came later.
+    pub fn work_summary(&self, limit: usize) -> Option<String> {
+        let steps = self.steps();
+        let last_change = steps.iter().rposition(changes_the_project).unwrap_or(0);
+        // Each part is what the assistant did between two prompts that nobody typed.
+        for part in steps[last_change..].split(is_automatic_prompt) {
+            let last_call = part.iter().rposition(|step| matches!(step, Step::Call(_)));
+            for (index, step) in part.iter().enumerate().rev() {
+                let Step::Message(Message { voice: Voice::Assistant, text }) = step else {
+                    continue;
+                };
+                if last_call.is_some_and(|last_call| index < last_call) && is_remark(text) {
+                    continue;
+                }
+                let summary = gist_of_substance(text, limit);
+                if !summary.is_empty() {
+                    return Some(summary);
+                }
+            }
+        }
+        None
+    }
+
+    /// Tells whether the exchange goes on with the work of the one before it.
+    fn carries_on(&self) -> bool {
+        self.arrival() != Arrival::NewTurn
+            || self.intent() == Intent::Nudge
+            || size_of_changes(&self.tool_lines()) > 0
+    }
+
+    /// Tells whether the prompt gave an order of its own, such as "Migrate the staging database",
+    /// and something came of it.
+    fn carries_out_a_task(&self, size_of_changes: usize) -> bool {
+        let request = self.request(LONGEST);
+        starts_with_action(without_lead_ins(&request))
+            && intent(&request) == Intent::Request
+            && (size_of_changes > 0 || self.work_summary(LONGEST).is_some())
     }
 
     /// Returns what the assistant said about a file that it changed, or else in closing.
     pub fn account_of(&self, file: &str, limit: usize) -> Option<String> {
         let name = file.rsplit('/').next().unwrap_or(file);
-        let mut account = self.conclusion(limit);
+        let mut account = self.work_summary(limit).or_else(|| last_words(self));
         if name.is_empty() || account.as_ref().is_some_and(|words| words.contains(name)) {
             return account;
         }
         let replies = blocks(self.response).filter(|block| block.kind == BlockKind::Words);
         for line in replies.flat_map(|reply| prose_lines(reply.text)) {
-            if !line.contains(name) {
-                continue;
-            }
-            // A bare list of the files that changed explains none of them.
             let words = gist(line, limit);
-            if words.split_whitespace().filter(|word| !word.contains(name)).count()
-                >= WORDS_OF_AN_ACCOUNT
+            if line.contains(name)
+                && words.split_whitespace().filter(|word| !word.contains(name)).count() >= 8
             {
                 account = Some(words);
             }
         }
         account
     }
+}
 
-    /// Returns the gist of each reply that is no remark between calls, the last first.
-    fn replies(&self, limit: usize) -> impl Iterator<Item = String> + use<'a> {
-        let blocks: Vec<_> = blocks(self.response).collect();
-        let closing = blocks.iter().rposition(Block::is_work).unwrap_or(0);
-        let replies = blocks.into_iter().enumerate().rev().filter(move |(index, block)| {
-            block.kind == BlockKind::Words && (*index >= closing || !is_remark(block.text))
-        });
-        replies.map(move |(_, block)| gist(block.text, limit)).filter(|gist| !gist.is_empty())
-    }
+fn changes_the_project(step: &Step<'_>) -> bool {
+    matches!(step, Step::Call(call) if !project_files(call).is_empty())
+}
+
+fn is_automatic_prompt(step: &Step<'_>) -> bool {
+    matches!(step, Step::Message(Message { voice: Voice::Automatic, .. }))
+}
+
+/// Returns the files in which a call changed lines. Drafts and scratch files lie outside the
+/// project, where a note shows a path whole.
+fn project_files<'c, 'a>(call: &'c ToolLine<'a>) -> Vec<&'c Target<'a>> {
+    let edited = call.targets.iter().filter(|target| target.lines != Lines::default());
+    let mut files: Vec<_> = edited.chain(&call.side_effects).collect();
+    files.retain(|file| !file.text.starts_with('~') && !AnyPath::new(&file.text).is_absolute());
+    files
 }
 
 /// Tells whether a reply, if more tool calls follow it, is only a remark along the way.
@@ -59,23 +230,4 @@ pub fn is_remark(reply: &str) -> bool {
     reply.len() <= LONGEST_ANNOUNCEMENT
         && !reply.contains('\n')
         && text::sentences(reply).last().is_some_and(text::is_narration)
-}
-
-/// Returns the start of a session's last substantial reply, or else of its last short one.
-pub fn outcome(exchanges: &[Exchange<'_>]) -> Option<String> {
-    first_substantial(exchanges.iter().rev().flat_map(|exchange| exchange.replies(LONGEST)))
-}
-
-/// Returns the [`outcome`] as a property holds it, where Markdown is not rendered.
-pub fn outcome_property(exchanges: &[Exchange<'_>]) -> Option<String> {
-    outcome(exchanges).map(|words| words.replace('`', ""))
-}
-
-/// Returns the first gist that says what happened, or else the first of all.
-fn first_substantial(mut gists: impl Iterator<Item = String>) -> Option<String> {
-    let first = gists.next()?;
-    if first.len() >= SUBSTANTIAL {
-        return Some(first);
-    }
-    Some(gists.find(|gist| gist.len() >= SUBSTANTIAL).unwrap_or(first))
 }

@@ -1,7 +1,7 @@
-//! Sums a session up: how it ended, and what each exchange asked, decided and changed.
+//! Sums a session up by what each exchange asked, decided and changed.
 
+use super::Decision;
 use super::commits::CommitSubjects;
-use super::{Decision, outcome};
 use crate::note::Exchange;
 use crate::session::Agent;
 use crate::text;
@@ -9,7 +9,6 @@ use crate::text;
 const LONGEST_SUBJECT: usize = 100;
 
 pub struct Overview<'a> {
-    pub outcome: Option<String>,
     /// A bare "yes" that did nothing is left out.
     pub turns: Vec<TurnSummary<'a>>,
 }
@@ -44,7 +43,7 @@ impl<'a> Overview<'a> {
                 turns.push(turn);
             }
         }
-        Self { outcome: outcome(exchanges), turns }
+        Self { turns }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Says on one line what a prompt asked for.
 
+use super::{Intent, intent};
 use crate::note::syntax::speaker_label;
 use crate::note::{
     Block, BlockKind, Body, Exchange, PlanCallout, Speaker, blocks, plain_line, prose_lines,
@@ -81,11 +82,11 @@ impl Exchange<'_> {
 }
 
 impl Body<'_> {
-    /// Returns the first request that says something. A greeting or a `!` command may precede it.
+    /// Returns the first request, or else the first prompt. A greeting or a chore may precede it.
     pub fn opening_request(&self, limit: usize) -> String {
         for exchange in &self.exchanges {
             let request = exchange.request(limit);
-            if !request.starts_with("`! ") && text::has_content(&request, 1) {
+            if intent(&request) == Intent::Request {
                 return request;
             }
         }
@@ -93,9 +94,11 @@ impl Body<'_> {
     }
 }
 
-/// Tells whether a title is only the start of this request, in which a slash command is code.
+/// Tells whether a title is only a part of this request, in which a slash command is code.
 pub fn is_made_from(title: &str, request: &str) -> bool {
-    request.replace('`', "").starts_with(&title.trim_end_matches('…').replace('`', ""))
+    // A title that stands in for a better one ends in the branch.
+    let title = title.split(" · ").next().unwrap_or(title).trim_end_matches('…');
+    request.replace('`', "").to_lowercase().contains(&title.replace('`', "").to_lowercase())
 }
 
 /// Returns the start of a block that is no prose of the user's, such as a paste or a mark.

@@ -1,89 +1,267 @@
-//! What a session and a plan are called.
+//! Chooses what a session is called.
+//!
+//! A title has to settle, because the note's file is named after it. So the *earliest* turn that
+//! says what the work is gives the title, and no later turn can change it. Until there is such a
+//! turn, the first prompt stands in.
 
+use super::intent::{Intent, intent, without_lead_ins};
+use super::vocabulary::{WordCounts, is_ticket, names_work, starts_with_action};
 use crate::note::syntax::split_plan_heading;
-use crate::session::{Event, Kind, Origin, Part, Session};
+use crate::session::{Event, Kind, Origin, Part, Session, Subject, ToolCall};
 use crate::text::{self, element};
 
-const LONGEST: usize = 60;
+const LONGEST: usize = 72;
+/// A title is looked for within this many bytes at the start of a prompt.
+const SEARCHED_BYTES: usize = 1500;
+/// Once the work is under way, most prompts are remarks on it. One that names the session must ask
+/// for work, in this many specific words.
+const WORDS_OF_A_LATER_REQUEST: usize = 3;
+/// A title that is cut from a longer prompt must keep this many specific words.
+const WORDS_OF_A_CUT_TITLE: usize = 3;
 
-/// Branches that say nothing about the work done on them.
-const DEFAULT_BRANCHES: &str = "main master trunk develop dev HEAD";
-
-/// The session's own title, or else the first thing in it that says what it is about.
-pub fn of(session: &Session) -> Option<String> {
-    if let Some(title) = session.title.as_deref().map(str::trim).filter(|title| !title.is_empty()) {
-        return Some(title.to_owned());
+/// Returns the title that the user or the client gave, or else makes one.
+pub fn of_session(session: &Session) -> Option<String> {
+    if let Some(given) = session.title.as_deref().map(str::trim).filter(|title| !title.is_empty()) {
+        return Some(given.to_owned());
     }
-    let live = session.events.iter().filter(|event| !event.rewound);
-    let of_plan = |event: &Event| match &event.kind {
-        Kind::Plan(plan) => opening(split_plan_heading(&plan.text).0?),
+    let kept: Vec<&Event> = session.events.iter().filter(|event| !event.rewound).collect();
+    automatic_task(&kept)
+        .or_else(|| first_work(&kept))
+        .or_else(|| stand_in(&kept, &session.branches))
+        .or_else(|| first_prompt(&Vec::from_iter(&session.events)))
+}
+
+/// Returns a title for turns that were rewound.
+pub fn of_rewound(events: &[&Event]) -> Option<String> {
+    prompts(events, true).find_map(request_in).or_else(|| first_prompt(events))
+}
+
+/// Returns what a session that another agent or a schedule started was asked to do.
+fn automatic_task(events: &[&Event]) -> Option<String> {
+    match &events.iter().find(|event| matches!(event.kind, Kind::Prompt(..)))?.kind {
+        Kind::Prompt(Origin::Agent(_) | Origin::Schedule(_), parts) => {
+            parts.iter().find_map(opening_of_part)
+        }
         _ => None,
+    }
+}
+
+/// Returns the name of the earliest piece of work that has one.
+fn first_work(events: &[&Event]) -> Option<String> {
+    let mut is_under_way = false;
+    for turn in events.chunk_by(|_, next| !next.kind.is_typed()) {
+        let prompt = prompts(turn, true).next().unwrap_or_default();
+        let request = request_in(prompt).filter(|request| !is_under_way || is_new_task(request));
+        let name = handed_over_plan(prompt)
+            .or(request)
+            .or_else(|| turn.iter().find_map(|event| proposed_plan(event)))
+            .or_else(|| calls(turn).find_map(pull_request_title))
+            .or_else(|| calls(turn).find_map(commit_subject));
+        if name.is_some() {
+            return name;
+        }
+        is_under_way = is_under_way
+            || prompt.iter().any(opens_a_discussion)
+            || calls(turn).any(|call| call.changes().next().is_some());
+    }
+    None
+}
+
+/// Tells whether a prompt that names no work still begins some, as "review this" and "look at
+/// ENG-142" do. An assent or a chore does not.
+fn opens_a_discussion(part: &Part) -> bool {
+    let words = match part {
+        Part::Text(words) => text::cut_to_bytes(words, SEARCHED_BYTES),
+        Part::Command(command) => &command.name,
+        _ => return false,
     };
-    let of_commit = |event: &Event| match &event.kind {
-        Kind::Tool(call) => call.commits.iter().find_map(|commit| opening(&commit.subject)),
+    match intent(words) {
+        Intent::Request => true,
+        Intent::FollowUp => {
+            WordCounts::of(words).specific > 0
+                || words.contains("://")
+                || words.split([' ', '.', ',']).any(is_ticket)
+        }
+        Intent::Chore => WordCounts::of(words).review > 0 || words.contains('?'),
+        Intent::Assent | Intent::Nudge => false,
+    }
+}
+
+fn is_new_task(request: &str) -> bool {
+    let words = WordCounts::of(request);
+    starts_with_action(without_lead_ins(request))
+        && !request.contains('?')
+        && words.specific >= WORDS_OF_A_LATER_REQUEST
+        && words.chore == 0
+}
+
+/// Names a session in which nothing has said what the work is. Its prompt may be just "fix the
+/// conflicts", so the branch is added to tell what that was about.
+fn stand_in(events: &[&Event], branches: &[String]) -> Option<String> {
+    let branch = branches.iter().find(|branch| !text::is_default_branch(branch));
+    let mut openings = prompts(events, true).flatten().filter_map(opening_of_part);
+    let prompt = openings.find(|opening| says_anything(opening));
+    match (prompt, branch) {
+        (Some(prompt), Some(branch)) => {
+            // A branch often starts with its author's name or its kind, as in `fix/`.
+            let topic = branch.rsplit('/').next().unwrap_or(branch);
+            Some(format!(
+                "{} · {}",
+                prompt.trim_end_matches([':', '.']),
+                text::shorten(topic, LONGEST)
+            ))
+        }
+        (Some(prompt), None) => prompts(events, true).find_map(request_in).or(Some(prompt)),
+        (None, Some(branch)) => opening(branch),
+        (None, None) => first_prompt(events),
+    }
+}
+
+fn says_anything(prompt: &str) -> bool {
+    let is_address = prompt.contains("://") && !prompt.contains(' ');
+    !is_address && prompt.contains(char::is_alphabetic) && !text::is_assent(prompt)
+}
+
+/// Returns the start of the first prompt, whatever it says.
+fn first_prompt(events: &[&Event]) -> Option<String> {
+    let mut typed_then_automatic = prompts(events, true).chain(prompts(events, false)).flatten();
+    typed_then_automatic
+        .find_map(opening_of_part)
+        .or_else(|| prompts(events, true).flatten().find_map(opening_of_attachment))
+}
+
+fn prompts<'a>(events: &[&'a Event], is_typed: bool) -> impl Iterator<Item = &'a [Part]> {
+    events.iter().filter_map(move |event| match &event.kind {
+        Kind::Prompt(_, parts) if event.kind.is_typed() == is_typed => Some(parts.as_slice()),
         _ => None,
-    };
-    let branch = || session.branches.iter().rfind(|name| !text::is_one_of(name, DEFAULT_BRANCHES));
-    task(live.clone())
-        .or_else(|| request(live.clone()))
-        .or_else(|| live.clone().find_map(of_plan))
-        .or_else(|| live.clone().find_map(of_commit))
-        .or_else(|| opening(branch()?))
-        .or_else(|| of_events(live))
-        .or_else(|| of_events(session.events.iter()))
-}
-
-/// A title for these events, from the most informative of their prompts.
-pub fn of_events<'a>(events: impl Iterator<Item = &'a Event> + Clone) -> Option<String> {
-    let parts = |typed: bool| prompts(events.clone(), typed).flatten();
-    request(events.clone())
-        .or_else(|| parts(true).find_map(|part| words(part, opening)))
-        .or_else(|| parts(false).find_map(|part| words(part, opening)))
-        .or_else(|| parts(true).find_map(anything))
-}
-
-/// What a session that an agent or a schedule started was asked to do.
-fn task<'a>(mut events: impl Iterator<Item = &'a Event>) -> Option<String> {
-    let first = &events.find(|event| matches!(event.kind, Kind::Prompt(..)))?.kind;
-    let Kind::Prompt(Origin::Agent(_) | Origin::Schedule(_), parts) = first else { return None };
-    parts.iter().find_map(|part| words(part, opening))
-}
-
-/// The user's first prompt that says something.
-fn request<'a>(events: impl Iterator<Item = &'a Event>) -> Option<String> {
-    // "You are a…" opens many sessions alike, so it names none.
-    let tells = |words: &String| text::has_content(words, 1) && !words.starts_with("You are a");
-    let telling = |text: &str| paragraphs(text).find(tells);
-    prompts(events, true).find_map(|parts| {
-        let plan = parts.iter().rev().find_map(plan);
-        plan.or_else(|| parts.iter().find_map(|part| words(part, telling)))
     })
 }
 
-fn prompts<'a>(
-    events: impl Iterator<Item = &'a Event>,
-    typed: bool,
-) -> impl Iterator<Item = &'a Vec<Part>> {
-    events.filter_map(move |event| match &event.kind {
-        Kind::Prompt(_, parts) if event.kind.is_typed() == typed => Some(parts),
+fn calls<'a>(events: &[&'a Event]) -> impl Iterator<Item = &'a ToolCall> {
+    events.iter().filter_map(|event| match &event.kind {
+        Kind::Tool(call) => Some(&**call),
         _ => None,
     })
 }
 
-fn plan(part: &Part) -> Option<String> {
-    let Part::Plan(plan) = part else { return None };
-    split_plan_heading(plan).0.and_then(opening).or_else(|| opening(plan))
+fn handed_over_plan(prompt: &[Part]) -> Option<String> {
+    prompt.iter().rev().find_map(|part| match part {
+        Part::Plan(plan) => plan_title(plan).or_else(|| opening(plan)),
+        _ => None,
+    })
 }
 
-fn words(part: &Part, pick: impl Fn(&str) -> Option<String>) -> Option<String> {
+fn proposed_plan(event: &Event) -> Option<String> {
+    match &event.kind {
+        Kind::Plan(plan) => plan_title(&plan.text).filter(|title| names_work(title)),
+        _ => None,
+    }
+}
+
+fn plan_title(plan: &str) -> Option<String> {
+    let heading = split_plan_heading(plan).0?;
+    opening(heading.strip_prefix("Plan: ").unwrap_or(heading))
+}
+
+/// Reads the title from the command that opened a pull request, as `gh` and `glab` take it.
+fn pull_request_title(call: &ToolCall) -> Option<String> {
+    let (Subject::Code(command) | Subject::Described { command, .. }) = &call.subject else {
+        return None;
+    };
+    if call.pull_requests.is_empty() {
+        return None;
+    }
+    let (_, arguments) = command.split_once(" create ")?;
+    let options = [" --title ", " --title=", " -t "];
+    let arguments = format!(" {arguments}");
+    let (_, value) = options.iter().find_map(|option| arguments.split_once(option))?;
+    let title = shlex::Shlex::new(value).next()?;
+    opening(&title).filter(|title| !title.starts_with('$') && names_work(title))
+}
+
+fn commit_subject(call: &ToolCall) -> Option<String> {
+    let mut subjects = call.commits.iter().map(|commit| commit.subject.as_str());
+    opening(subjects.find(|subject| names_work(subject))?)
+}
+
+/// Returns a title made from a prompt, if that is a request.
+fn request_in(prompt: &[Part]) -> Option<String> {
+    prompt.iter().find_map(|part| match part {
+        Part::Text(words) => request_in_words(words),
+        Part::Command(command) => {
+            let arguments = request_in_words(&command.arguments).or_else(|| {
+                // Arguments that start with a number, as in `/fix 42 …`, are no answer to a question.
+                opening(&command.arguments).filter(|words| WordCounts::of(words).specific > 1)
+            })?;
+            Some(format!("{} {arguments}", command.name))
+        }
+        _ => None,
+    })
+}
+
+/// Makes a title of the start of a prompt, or else of a later sentence that asks for work.
+fn request_in_words(words: &str) -> Option<String> {
+    let mut is_opening = true;
+    for paragraph in paragraphs(words) {
+        if is_opening && paragraph.chars().count() <= LONGEST && is_request(&paragraph) {
+            return Some(paragraph);
+        }
+        let mut rest = paragraph.as_str();
+        for sentence in text::sentences(&paragraph) {
+            let asks_for_work = starts_with_action(without_lead_ins(sentence));
+            if asks_for_work || (is_opening && !is_preamble(sentence)) {
+                let title = fit(sentence, rest);
+                let needed = if asks_for_work { 1 } else { WORDS_OF_A_CUT_TITLE };
+                if is_request(&title) && WordCounts::of(&title).specific >= needed {
+                    return Some(title);
+                }
+                is_opening = false;
+            }
+            rest = rest[sentence.len()..].trim_start();
+        }
+    }
+    None
+}
+
+fn is_request(words: &str) -> bool {
+    !is_preamble(words) && intent(words) == Intent::Request
+}
+
+/// A greeting, an address or "You are a senior engineer" opens many sessions alike.
+fn is_preamble(sentence: &str) -> bool {
+    sentence.starts_with("You are a") || !says_anything(sentence)
+}
+
+/// Makes a title of a sentence, without its politeness. `from_sentence` is the paragraph from that
+/// sentence on, of which a short sentence takes as much as there is room for.
+fn fit(sentence: &str, from_sentence: &str) -> String {
+    let is_short = sentence.chars().count() < LONGEST * 3 / 4;
+    let words = if is_short { from_sentence } else { sentence };
+    let request = without_lead_ins(words);
+    let mut title = text::shorten(request, LONGEST).replace(".…", ".");
+    if request.len() < words.len()
+        && let Some(first_letter) = title.get_mut(..1)
+    {
+        first_letter.make_ascii_uppercase();
+    }
+    title
+}
+
+fn opening_of_part(part: &Part) -> Option<String> {
     match part {
-        Part::Text(text) => pick(text),
-        Part::Command(command) => Some(format!("{} {}", command.name, pick(&command.arguments)?)),
+        Part::Text(words) => match paragraphs(words).find(|paragraph| !is_preamble(paragraph)) {
+            Some(paragraph) => opening(&paragraph),
+            None => opening(words),
+        },
+        Part::Command(command) => {
+            Some(format!("{} {}", command.name, opening(&command.arguments)?))
+        }
         _ => None,
     }
 }
 
-fn anything(part: &Part) -> Option<String> {
+/// Returns the start of a part that has no words of the user's own.
+fn opening_of_attachment(part: &Part) -> Option<String> {
     match part {
         Part::Command(command) => opening(&command.name),
         Part::Paste(text) | Part::Shell(text) => opening(text),
@@ -93,17 +271,17 @@ fn anything(part: &Part) -> Option<String> {
 }
 
 fn opening(text: &str) -> Option<String> {
-    paragraphs(text).next()
+    paragraphs(text).next().map(|paragraph| text::shorten(&paragraph, LONGEST))
 }
 
-/// The start of each paragraph that has a word in it, less heading marks and image references.
-///
-/// Elements at the start are passed over, since a newer client may have put them there.
+/// Returns each of the first paragraphs that has a word in it, on one line, without heading marks,
+/// image references and code blocks. Elements at the start are a client's, and are passed over.
 fn paragraphs(text: &str) -> impl Iterator<Item = String> {
-    element::after_elements(text).split("\n\n").filter_map(|paragraph| {
-        let rest = element::without_image_references(paragraph);
-        let rest = rest.trim_start_matches('#').strip_prefix(' ').unwrap_or(rest);
-        let rest = rest.split("\n```").next().unwrap_or(rest);
-        rest.contains(char::is_alphanumeric).then(|| text::shorten(rest, LONGEST))
+    let text = text::cut_to_bytes(element::after_elements(text), SEARCHED_BYTES);
+    text.split("\n\n").filter_map(|paragraph| {
+        let words = element::without_image_references(paragraph);
+        let words = words.trim_start_matches('#').strip_prefix(' ').unwrap_or(words);
+        let words = words.split("\n```").next()?;
+        if words.contains(char::is_alphanumeric) { Some(text::one_line(words)) } else { None }
     })
 }

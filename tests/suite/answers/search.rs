@@ -33,7 +33,7 @@ fn search_sees_through_case_escapes_and_scripts() {
 #[test]
 fn search_ranks_and_filters() {
     let sandbox = Sandbox::with_demo();
-    assert_eq!(search(&sandbox, &["cents"], "role"), ["title", "decision", "user", "assistant"]);
+    assert_eq!(search(&sandbox, &["cents"], "role"), ["title", "user", "decision", "assistant"]);
     assert_eq!(search(&sandbox, &[], "project"), ["shop-api", "shop-api", "kakeibo", "shop-api"]);
     for (filter, hits) in [
         (["--project", "Kakeibo"], 1),

@@ -184,7 +184,7 @@ impl<'a> Conversation<'a> {
         }
         fold.flush_work();
         let mut title = self.labels.rewound.to_owned();
-        if let Some(request) = title::of_events(events.iter().copied()) {
+        if let Some(request) = title::of_rewound(events) {
             title.extend([": ", &self.escaper.inline(&request)]);
         }
         let content = join_labels(&fold.text, self.labels);

@@ -7,6 +7,7 @@ use crate::session::{Edit, Lines, Project, Status, Subject, ToolCall};
 use crate::text;
 
 const LONGEST_SUBJECT: usize = 100;
+const LONGEST_COMMAND: usize = 160;
 const LONGEST_PATH: usize = 300;
 
 pub fn tool_line<'a>(call: &'a ToolCall, project: &Project) -> ToolLine<'a> {
@@ -20,9 +21,11 @@ pub fn tool_line<'a>(call: &'a ToolCall, project: &Project) -> ToolLine<'a> {
     };
     match &call.subject {
         Subject::None => {}
-        Subject::Words(words) | Subject::Described { description: words, .. } => {
-            line.description = text::shorten(words, LONGEST_SUBJECT).into()
+        Subject::Described { description, command: code } => {
+            line.description = text::shorten(description, LONGEST_SUBJECT).into();
+            line.targets.push(command(code, project));
         }
+        Subject::Words(words) => line.description = text::shorten(words, LONGEST_SUBJECT).into(),
         Subject::Code(code) => line.targets.push(command(code, project)),
         Subject::Path(path) => line.targets.push(file(path, Lines::default())),
         Subject::Edits(edits) => {
@@ -40,7 +43,7 @@ pub fn tool_line<'a>(call: &'a ToolCall, project: &Project) -> ToolLine<'a> {
 }
 
 fn command(command: &str, project: &Project) -> Target<'static> {
-    let text = text::shorten(without_cd(command, project), LONGEST_SUBJECT);
+    let text = text::shorten(without_cd(command, project), LONGEST_COMMAND);
     Target { text: text.into(), lines: Lines::default() }
 }
 

@@ -1,0 +1,191 @@
+//! Tells a prompt that asks for a piece of work from one that only keeps the session going.
+
+use super::vocabulary::{WordCounts, starts_with_action};
+use crate::note::Exchange;
+use crate::text;
+
+/// A prompt is judged by this many of its characters.
+const JUDGED_LENGTH: usize = 300;
+const WORDS_OF_A_REQUEST: usize = 2;
+/// A prompt that opens as an answer needs more specific words to be a request of its own.
+const WORDS_OF_A_REQUEST_IN_AN_ANSWER: usize = 7;
+
+const ANSWER_OPENINGS: &str = "yes yeah yep yup no nope nah sure both neither option";
+/// Slash commands that steer the client or the repository, and ask for no work.
+const CHORE_COMMANDS: &str =
+    "/clear /commit /compact /config /exit /help /ide /login /mcp /model /push /quit /resume";
+
+/// Phrases that may stand before the verb of a request.
+const LEAD_INS: [&str; 33] = [
+    "hey claude",
+    "hi claude",
+    "hey",
+    "hi",
+    "ok",
+    "okay",
+    "oh",
+    "so",
+    "now",
+    "and",
+    "also",
+    "alright",
+    "next",
+    "then",
+    "please",
+    "can you",
+    "could you",
+    "would you",
+    "can we",
+    "could we",
+    "let's",
+    "lets",
+    "i'd like you to",
+    "i'd like to",
+    "i would like to",
+    "i want you to",
+    "i want to",
+    "i need you to",
+    "i need to",
+    "we need to",
+    "we should",
+    "help me",
+    "go ahead and",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    /// The prompt begins a piece of work, and says what that is.
+    Request,
+    /// The prompt leans on what came before it: "fix 2 and 3", "no, the other one".
+    FollowUp,
+    /// "Yes, go ahead", "thanks".
+    Assent,
+    /// "Continue", "are you still there?"
+    Nudge,
+    /// "Commit and push", "open a PR", "run the tests".
+    Chore,
+}
+
+impl Exchange<'_> {
+    /// Judges the prompt. A plan that is handed over is always a request.
+    pub fn intent(&self) -> Intent {
+        if self.handed_over_plan().is_some() {
+            return Intent::Request;
+        }
+        intent(&self.request(JUDGED_LENGTH))
+    }
+}
+
+/// Judges a prompt, given as plain text.
+pub fn intent(prompt: &str) -> Intent {
+    let prompt = prompt.trim_start().trim_start_matches('`');
+    if prompt.starts_with("! ") {
+        return Intent::Chore;
+    }
+    if let Some(command) = slash_command(prompt) {
+        let is_chore = text::is_one_of(command, CHORE_COMMANDS);
+        return if is_chore { Intent::Chore } else { Intent::Request };
+    }
+    let words = WordCounts::of(prompt);
+    if words.is_routine() {
+        return Intent::Chore;
+    }
+    if words.specific >= words_needed(prompt) {
+        Intent::Request
+    } else if words.specific == 0 && words.nudge > 0 {
+        Intent::Nudge
+    } else if text::is_assent(prompt) {
+        Intent::Assent
+    } else {
+        Intent::FollowUp
+    }
+}
+
+/// Returns how many specific words make this prompt a request.
+fn words_needed(prompt: &str) -> usize {
+    if opens_as_answer(prompt) {
+        WORDS_OF_A_REQUEST_IN_AN_ANSWER
+    } else if starts_with_action(without_lead_ins(prompt)) {
+        1
+    } else {
+        WORDS_OF_A_REQUEST
+    }
+}
+
+/// Tells whether a prompt opens with "yes" or "no", or picks from a list, as in "for 2: …".
+fn opens_as_answer(prompt: &str) -> bool {
+    let mut words =
+        prompt.split_whitespace().map(|word| word.trim_end_matches([',', '.', ':', ')']));
+    let Some(mut first) = words.next() else { return false };
+    if text::is_one_of(first, "for on re do") {
+        first = words.next().unwrap_or_default();
+    }
+    text::is_one_of(first, ANSWER_OPENINGS) || first.parse::<u8>().is_ok()
+}
+
+/// Returns the slash command that a prompt starts with. A path such as `/etc/hosts` is none.
+fn slash_command(prompt: &str) -> Option<&str> {
+    let first = prompt.split([' ', '`', '\n']).next()?;
+    let name = first.strip_prefix('/')?;
+    if name.is_empty() || name.contains(['/', '.']) { None } else { Some(first) }
+}
+
+/// Removes the politeness that a request opens with, as in "OK, can you please add…".
+pub(super) fn without_lead_ins(request: &str) -> &str {
+    let mut rest = request;
+    while let Some(after) = LEAD_INS.iter().find_map(|lead_in| strip_phrase(rest, lead_in)) {
+        rest = after;
+    }
+    rest
+}
+
+fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
+    let (start, after) = text.split_at_checked(phrase.len())?;
+    if !start.eq_ignore_ascii_case(phrase) || !after.starts_with([' ', ',']) {
+        return None;
+    }
+    let rest = after.trim_start_matches([' ', ',']);
+    Some(rest.strip_prefix("- ").unwrap_or(rest))
+}
+
+#[cfg(test)]
+#[test]
+fn prompts_are_told_apart() {
+    let cases: [(Intent, &[&str]); 5] = [
+        (
+            Intent::Request,
+            &[
+                "Fix the login tests",
+                "Add a main menu",
+                "Merge duplicate customer records",
+                "why does checkout charge twice?",
+                "`/review` 12",
+                "在庫一覧の表示を直して",
+                "Behebe den Fehler im Warenkorb",
+            ],
+        ),
+        (
+            Intent::FollowUp,
+            &["fix 2 and 3", "no, the other one", "3 looks like the best one", "why?"],
+        ),
+        (Intent::Assent, &["Yes, go ahead!", "thanks", "はい"]),
+        (Intent::Nudge, &["continue", "are you stuck?", "keep going please"]),
+        (
+            Intent::Chore,
+            &[
+                "commit and push the login fix",
+                "right, back to master",
+                "open a draft PR",
+                "run the tests",
+                "`! ls`",
+                "`/clear`",
+                "コミットしてください",
+            ],
+        ),
+    ];
+    for (expected, prompts) in cases {
+        for prompt in prompts {
+            assert_eq!(intent(prompt), expected, "{prompt}");
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Sorts the words of a text into those that say what it is about and those that do not.
+//!
+//! The lists are English and Japanese. A word of any other language counts as specific, so text in
+//! that language is never passed over.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::text;
+
+/// Words for the routine around the work, mostly with git.
+const CHORE: &str = "\
+    amend branch branches checkout commit commits committed committing draft force git main \
+    master merge merged merging mr origin parent pr prs pull pulled push pushed rebase rebased \
+    rebasing squash stage staged stash uncommitted unstaged upstream";
+
+/// Words for keeping the checks green.
+const CHECK: &str = "\
+    build builds ci clippy fmt formatting gofmt green lint linter linting lints prettier test \
+    testing tests typecheck";
+
+/// Words for the routine that takes a discussion: reviews and merge conflicts.
+const REVIEW: &str = "\
+    comment comments conflict conflicts feedback review reviewed reviewer reviewing reviews \
+    thread threads";
+
+/// Words that only ask the agent to go on, or whether it still runs.
+const NUDGE: &str = "\
+    again alive carry continue going hello hung keep proceed progress resume retry status still \
+    stuck there update";
+
+/// Verbs that open a request for work.
+const ACTION: &str = "\
+    add adjust allow change convert create debug delete deploy document drop extract fix \
+    implement improve investigate make migrate move refactor remove rename replace rewrite run \
+    support update upgrade write";
+
+/// Words that could stand in a prompt or a reply about any task.
+const GENERIC: &str = "\
+    able above absolutely access actually add added additional address addressed ah allow already \
+    always another anything approach area around ask back bad basically below best better big bit \
+    both broken bug came change changed changes check clean cleanly code come comes complete \
+    completed completely create created current currently date debug different discuss doing done \
+    down each easy either else enough error errors even ever every everything fail failed failing \
+    fails failure failures fairly far feel few file files final find finished first fix fixed \
+    fixes fixing found gets getting github give goes going gone got guess happy hard haven't \
+    having help here's hm hmm however i'd i've idea implement implementation implemented \
+    including instead integration investigate issue issues items jira kind kinda know last later \
+    latest left less like linear little local look looking lot lots made make many maybe mean \
+    mind most move need needed needs never new next note nothing often old once open opened \
+    option options own part pass passed passes passing perhaps pick place plan point pretty \
+    probably problem problems put question questions quick quickly quite rather ready really \
+    refactor related remaining remember replied reply request resolve resolved respond rest \
+    result results review run running said same saw say second section see seeing seem seems seen \
+    shouldn't simple since small something somewhere sorry sort sounds start started step stop \
+    stuff successful successfully summary tackle take taking talk task tell there's they're thing \
+    things think though thought three through ticket time today together tried try trying two um \
+    umm under unit until update updated use used using valid verified wait want wasn't way we'll \
+    we've welcome went whatever whether without won't work worked working works wouldn't wrong \
+    yet you're";
+
+/// Japanese has no spaces, so these are looked for within a run of characters.
+const JAPANESE_CHORES: [&str; 8] =
+    ["コミット", "プッシュ", "マージ", "リベース", "プルリク", "ブランチ", "コンフリクト", "PR"];
+/// In Japanese and Chinese, a word has about this many characters besides its hiragana.
+const CHARACTERS_PER_WORD: usize = 2;
+/// A text is judged by this many of its words, which bounds the cost.
+const MOST_WORDS: usize = 60;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Chore,
+    Check,
+    Review,
+    Nudge,
+    Generic,
+}
+
+static CLASSES: LazyLock<HashMap<&str, Class>> = LazyLock::new(|| {
+    let lists = [
+        (GENERIC, Class::Generic),
+        (NUDGE, Class::Nudge),
+        (CHECK, Class::Check),
+        (REVIEW, Class::Review),
+        (CHORE, Class::Chore),
+    ];
+    let mut classes = HashMap::with_capacity_and_hasher(512, Default::default());
+    for (list, class) in lists {
+        classes.extend(list.split(' ').map(|word| (word, class)));
+    }
+    classes
+});
+
+/// How many words of each class a text has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WordCounts {
+    /// Words that tell this text from one about other work. "Fix the login tests" has one.
+    pub specific: usize,
+    pub chore: usize,
+    pub check: usize,
+    pub review: usize,
+    pub nudge: usize,
+}
+
+impl WordCounts {
+    pub fn of(text: &str) -> Self {
+        let mut counts = Self::default();
+        let tokens = text.split(|c: char| c.is_whitespace() || "、。，！？—".contains(c));
+        for token in tokens.filter(|token| !token.contains("://")).take(MOST_WORDS) {
+            counts.add(token.trim_matches(|c: char| !c.is_alphanumeric()));
+        }
+        counts
+    }
+
+    fn add(&mut self, word: &str) {
+        if word.chars().nth(1).is_none() || is_identifier(word) {
+            return;
+        }
+        let mut word = word.to_lowercase();
+        if !word.is_ascii() {
+            word = word.replace('’', "'");
+        }
+        match CLASSES.get(word.as_str()) {
+            Some(Class::Chore) => self.chore += 1,
+            Some(Class::Check) => self.check += 1,
+            Some(Class::Review) => self.review += 1,
+            Some(Class::Nudge) => self.nudge += 1,
+            Some(Class::Generic) => {}
+            None if text::is_common(&word) || text::is_assent_word(&word) => {}
+            None if word.contains(is_ideograph_or_kana) => self.add_unspaced(&word),
+            None => self.specific += 1,
+        }
+    }
+
+    fn add_unspaced(&mut self, run: &str) {
+        let mut rest = run.to_uppercase();
+        for chore in JAPANESE_CHORES {
+            if rest.contains(chore) {
+                self.chore += 1;
+                rest = rest.replace(chore, "");
+            }
+        }
+        if rest.contains(|c: char| c.is_ascii_alphabetic()) {
+            self.specific += 1;
+        }
+        let characters = rest.chars().filter(|c| is_ideograph_or_kana(*c) && !is_hiragana(*c));
+        self.specific += characters.count().div_ceil(CHARACTERS_PER_WORD);
+    }
+
+    /// Returns how many words are about git, checks or reviews.
+    pub fn routine(&self) -> usize {
+        self.chore + self.check + self.review
+    }
+
+    /// Tells whether the text is about routine more than about anything specific.
+    pub fn is_routine(&self) -> bool {
+        match self.specific {
+            0 => self.routine() > 0,
+            // "Commit and push the login fix" is routine, but "Fix the login tests" is not.
+            1 | 2 => self.chore + self.review > self.specific,
+            _ => self.chore > 2 * self.specific,
+        }
+    }
+}
+
+/// Tells whether a heading or a subject says what was done, as "Address review comments" does not.
+pub fn names_work(subject: &str) -> bool {
+    if subject.starts_with("Merge ") {
+        return false;
+    }
+    // A conventional commit's type and scope, as in `fix(cart): `, come before what it did.
+    let what = match subject.split_once(": ") {
+        Some((kind, what)) if !kind.contains(' ') => what,
+        _ => subject,
+    };
+    let words = WordCounts::of(what);
+    words.specific > words.chore + words.review
+}
+
+/// Tells whether a text starts with a verb that asks for work, such as "Add".
+pub fn starts_with_action(text: &str) -> bool {
+    text.split_whitespace().next().is_some_and(|first| text::is_one_of(first, ACTION))
+}
+
+/// Tells whether a word is a number, a hash or a ticket such as `ENG-142`. These point to a piece
+/// of work, but do not say what it is.
+fn is_identifier(word: &str) -> bool {
+    let is_number = !word.contains(char::is_alphabetic);
+    let is_hash = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_number || is_hash || is_ticket(word)
+}
+
+pub fn is_ticket(word: &str) -> bool {
+    word.split_once('-').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+}
+
+fn is_ideograph_or_kana(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+fn is_hiragana(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{309f}')
+}
