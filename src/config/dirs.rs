@@ -1,4 +1,4 @@
-//! Where sessnote keeps its own files.
+//! Locates the folders in which sessnote keeps its own files.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,35 +9,36 @@ use anyhow::{Context, Result};
 pub struct Dirs {
     pub home: PathBuf,
     pub config_file: PathBuf,
-    /// For what can be rebuilt.
+    /// The folder for what can be rebuilt.
     pub state: PathBuf,
-    /// For what cannot.
+    /// The folder for what cannot.
     pub data: PathBuf,
 }
 
 impl Dirs {
     pub fn locate() -> Result<Self> {
         let home = env::home_dir().context("cannot find your home folder; set HOME")?;
-        // The XDG rules ignore a relative path, which also keeps a project from supplying one.
-        let absolute =
-            |name: &str| env::var_os(name).map(PathBuf::from).filter(|p| p.is_absolute());
-        let base = |xdg: &str, windows: &str, default: &str| {
-            let native = cfg!(windows).then(|| absolute(windows)).flatten();
-            absolute(xdg).or(native).unwrap_or_else(|| home.join(default))
-        };
+        let config = base_folder("XDG_CONFIG_HOME", "APPDATA").unwrap_or(home.join(".config"));
+        let state =
+            base_folder("XDG_STATE_HOME", "LOCALAPPDATA").unwrap_or(home.join(".local/state"));
+        let data =
+            base_folder("XDG_DATA_HOME", "LOCALAPPDATA").unwrap_or(home.join(".local/share"));
+        // Windows has one place for state and data, and the state folder must be safe to delete.
+        let data_name = if cfg!(windows) { "sessnote-data" } else { "sessnote" };
         Ok(Self {
-            config_file: base("XDG_CONFIG_HOME", "APPDATA", ".config")
-                .join("sessnote")
-                .join("config.toml"),
-            state: base("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state").join("sessnote"),
-            // Windows has one place for both, and the state folder must be safe to delete.
-            data: base("XDG_DATA_HOME", "LOCALAPPDATA", ".local/share").join(if cfg!(windows) {
-                "sessnote-data"
-            } else {
-                "sessnote"
-            }),
+            config_file: config.join("sessnote").join("config.toml"),
+            state: state.join("sessnote"),
+            data: data.join(data_name),
             home,
         })
+    }
+
+    /// Writes a path in the home folder with a leading `~`, which [`Self::expand_home`] undoes.
+    pub fn abbreviate_home(&self, path: &Path) -> PathBuf {
+        match path.strip_prefix(&self.home) {
+            Ok(rest) => Path::new("~").join(rest),
+            Err(_) => path.to_owned(),
+        }
     }
 
     pub fn expand_home(&self, path: &Path) -> PathBuf {
@@ -45,7 +46,23 @@ impl Dirs {
     }
 }
 
+/// Returns the folder that an XDG variable names, or else on Windows that system's own variable.
+fn base_folder(xdg_variable: &str, windows_variable: &str) -> Option<PathBuf> {
+    match absolute_path_in(xdg_variable) {
+        None if cfg!(windows) => absolute_path_in(windows_variable),
+        folder => folder,
+    }
+}
+
+/// The XDG rules ignore a relative path, which also keeps a project from supplying one.
+fn absolute_path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
 /// Expands a leading `~` that no shell has seen.
 pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
-    path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest))
+    match path.strip_prefix("~") {
+        Ok(rest) => home.join(rest),
+        Err(_) => path.to_owned(),
+    }
 }

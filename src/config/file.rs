@@ -1,10 +1,10 @@
-//! `config.toml`, read key by key so that every error can name its line.
+//! Reads `config.toml` key by key, so that every error can name its line.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
-use toml_edit::{Document, Item, Table, TableLike, Value};
+use toml_edit::{Document, Item, Table, TableLike};
 
 use crate::files;
 
@@ -25,57 +25,65 @@ impl ConfigFile {
             .with_context(|| format!("cannot read {}", path.display()))?;
         let mut file =
             Self { path: path.to_owned(), text: text.unwrap_or_default(), root: Table::new() };
-        let document = Document::parse(&*file.text);
-        file.root =
-            document.map_err(|error| file.error(error.span(), error.message()))?.into_table();
+        file.root = match Document::parse(file.text.as_str()) {
+            Ok(document) => document.into_table(),
+            Err(error) => return Err(file.error(error.span(), error.message())),
+        };
         Ok(file)
     }
 
     pub fn switch(&self, key: &str) -> Result<Option<bool>> {
-        let read = |item: &Item| item.as_bool().ok_or_else(|| self.mistyped(item, "true or false"));
-        self.item(key).map(read).transpose()
+        let Some(item) = self.item(key) else { return Ok(None) };
+        match item.as_bool() {
+            Some(is_on) => Ok(Some(is_on)),
+            None => Err(self.mistyped(item, "true or false")),
+        }
     }
 
     pub fn value<T>(&self, key: &str, parse: Parse<T>) -> Result<Option<T>> {
-        self.item(key).map(|item| self.parsed(item.as_str(), item.span(), parse)).transpose()
+        let Some(item) = self.item(key) else { return Ok(None) };
+        Ok(Some(self.parsed(item.as_str(), item.span(), parse)?))
     }
 
     pub fn list<T>(&self, key: &str, parse: Parse<T>) -> Result<Vec<T>> {
         let Some(item) = self.item(key) else { return Ok(Vec::new()) };
         let values = item.as_array().ok_or_else(|| self.mistyped(item, "a list in [brackets]"))?;
-        values
-            .iter()
-            .map(|value: &Value| self.parsed(value.as_str(), value.span(), parse))
-            .collect()
+        values.iter().map(|value| self.parsed(value.as_str(), value.span(), parse)).collect()
     }
 
-    /// A table's entries in file order, with each key parsed.
+    /// Returns a table's entries in file order, with each key parsed and each value as text.
     pub fn pairs<T>(&self, key: &str, parse: Parse<T>) -> Result<Vec<(T, String)>> {
         let Some(item) = self.item(key) else { return Ok(Vec::new()) };
         let table = item.as_table_like().ok_or_else(|| self.mistyped(item, "a [table]"))?;
-        let pair = |(name, value): (&str, &Item)| {
-            let text = self.parsed(value.as_str(), value.span(), |text| Ok(text.to_owned()))?;
-            Ok((self.parsed(Some(name), value.span(), parse)?, text))
-        };
-        table.iter().map(pair).collect()
+        let mut pairs = Vec::new();
+        for (name, value) in table.iter() {
+            let text = value.as_str().ok_or_else(|| self.mistyped(value, "text in quotes"))?;
+            pairs.push((self.parsed(Some(name), value.span(), parse)?, text.to_owned()));
+        }
+        Ok(pairs)
     }
 
-    /// Fails at the first key that is not among `known`, in which a dot leads into a table.
+    /// Fails at the first key that is not among `known`, in which `redact.allow` stands for the
+    /// key `allow` in the table `[redact]`.
     pub fn refuse_unknown_keys(&self, known: &[&str]) -> Result<()> {
         self.check_keys(&self.root, known)
     }
 
     fn check_keys(&self, table: &dyn TableLike, known: &[&str]) -> Result<()> {
-        for (name, item) in table.iter().filter(|(name, _)| !known.contains(name)) {
-            let inner: Vec<_> =
-                known.iter().filter_map(|key| key.strip_prefix(name)?.strip_prefix('.')).collect();
-            match item.as_table_like() {
-                Some(table) if !inner.is_empty() => self.check_keys(table, &inner)?,
-                _ => {
-                    let cause = format!("unknown key `{name}`; use one of {}", known.join(", "));
-                    return Err(self.error(table.key(name).and_then(|key| key.span()), &cause));
-                }
+        for (name, item) in table.iter() {
+            if known.contains(&name) {
+                continue;
             }
+            let prefix = format!("{name}.");
+            let inner: Vec<_> = known.iter().filter_map(|key| key.strip_prefix(&prefix)).collect();
+            if let Some(inner_table) = item.as_table_like()
+                && !inner.is_empty()
+            {
+                self.check_keys(inner_table, &inner)?;
+                continue;
+            }
+            let cause = format!("unknown key `{name}`; use one of {}", known.join(", "));
+            return Err(self.error(table.key(name).and_then(|key| key.span()), &cause));
         }
         Ok(())
     }
@@ -93,8 +101,8 @@ impl ConfigFile {
         span: Option<Range<usize>>,
         parse: Parse<T>,
     ) -> Result<T> {
-        let value = text.ok_or_else(|| "expected text in quotes".to_owned()).and_then(parse);
-        value.map_err(|cause| self.error(span, &cause))
+        let Some(text) = text else { return Err(self.error(span, "expected text in quotes")) };
+        parse(text).map_err(|cause| self.error(span, &cause))
     }
 
     fn mistyped(&self, item: &Item, expected: &str) -> Error {

@@ -60,17 +60,21 @@ impl<'a> Layers<'a> {
         variable: Option<&'static str>,
         default: impl AsRef<Path>,
     ) -> Result<PathBuf> {
-        let from_variable = variable.and_then(|name| {
-            let value = env::var_os(name).filter(|value| !value.is_empty())?;
-            Some((value.into(), Origin::Variable(name)))
-        });
-        let (path, origin) = flag
-            .map(|path| (path.clone(), Origin::Flag))
-            .or(from_variable)
-            .or(self.file.value(key, values::path)?.map(|path| (path, Origin::File)))
-            .unwrap_or_else(|| (self.home.join(default), Origin::Default));
+        let in_file = self.file.value(key, values::path)?;
+        let (path, origin) = if let Some(path) = flag {
+            (path.clone(), Origin::Flag)
+        } else if let Some(name) = variable
+            && let Some(value) = env::var_os(name).filter(|value| !value.is_empty())
+        {
+            (PathBuf::from(value), Origin::Variable(name))
+        } else if let Some(path) = in_file {
+            (path, Origin::File)
+        } else {
+            (self.home.join(default), Origin::Default)
+        };
         let path = std::path::absolute(dirs::expand_home(&path, self.home))
             .with_context(|| format!("cannot resolve the path given for {key}"))?;
+        // Collecting the parts drops a trailing slash, so that equal paths compare equal.
         let path: PathBuf = path.components().collect();
         self.in_force.push(InForce { key, value: path.display().to_string(), origin });
         Ok(path)
@@ -85,7 +89,8 @@ impl<'a> Layers<'a> {
     /// Shows only how many there are, since a pattern may spell out a secret.
     pub fn secret_list<T>(&mut self, key: &'static str, parse: Parse<T>) -> Result<Vec<T>> {
         let items = self.file.list(key, parse)?;
-        self.choose(key, None, Some(items.len()).filter(|&count| count > 0), 0);
+        let count = if items.is_empty() { None } else { Some(items.len()) };
+        self.choose(key, None, count, 0);
         Ok(items)
     }
 
@@ -110,6 +115,7 @@ impl<'a> Layers<'a> {
         Ok(self.in_force)
     }
 
+    /// Picks the value that wins, and records it for `doctor`.
     fn choose<T: Display>(
         &mut self,
         key: &'static str,
@@ -117,14 +123,18 @@ impl<'a> Layers<'a> {
         file: Option<T>,
         default: T,
     ) -> T {
-        let given = flag.map(|v| (v, Origin::Flag)).or(file.map(|v| (v, Origin::File)));
-        let (value, origin) = given.unwrap_or((default, Origin::Default));
+        let (value, origin) = match (flag, file) {
+            (Some(value), _) => (value, Origin::Flag),
+            (None, Some(value)) => (value, Origin::File),
+            (None, None) => (default, Origin::Default),
+        };
         self.in_force.push(InForce { key, value: value.to_string(), origin });
         value
     }
 
     fn record_list(&mut self, key: &'static str, items: impl Iterator<Item = String>) {
-        let shown = items.reduce(|all, item| format!("{all}, {item}"));
+        let items: Vec<_> = items.collect();
+        let shown = if items.is_empty() { None } else { Some(items.join(", ")) };
         self.choose(key, None, shown, "none".to_owned());
     }
 }

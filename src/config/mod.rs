@@ -1,4 +1,4 @@
-//! Flags, environment, config file and defaults, resolved once into [`Settings`].
+//! Resolves flags, environment, config file and defaults, once, into [`Settings`].
 
 mod dirs;
 mod file;
@@ -6,11 +6,12 @@ mod layers;
 mod patterns;
 mod style;
 mod values;
+mod zone;
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -19,8 +20,9 @@ use self::file::ConfigFile;
 use self::layers::Layers;
 pub use self::layers::{InForce, Origin};
 pub use self::patterns::PathPattern;
-pub use self::style::{Language, Style, Zone};
-use crate::session::Agent;
+pub use self::style::{Language, Style};
+pub use self::zone::Zone;
+use crate::session::{Agent, AgentHome};
 
 const DEFAULT_VAULT: &str = "Documents/Obsidian Vault";
 const DEFAULT_FOLDER: &str = "Claude Code Sessions";
@@ -47,7 +49,7 @@ pub struct Settings {
     pub style: Style,
     pub extras: Extras,
     pub redaction: Redaction,
-    /// In file order, because the first match wins.
+    /// Each glob with its project's name. They are in file order, because the first match wins.
     pub projects: Vec<(PathPattern, String)>,
     pub exclude: Vec<PathPattern>,
     pub headless: bool,
@@ -92,31 +94,17 @@ impl Settings {
         let mut layers = Layers::new(&dirs.home, file);
         let vault =
             layers.path("vault", flags.vault.as_ref(), Some(VAULT_VARIABLE), DEFAULT_VAULT)?;
-        let with_home = |agent: &&'static Agent| {
-            let home = &agent.home;
-            let flag = flags.agent_homes.iter().find(|(key, _)| *key == home.config_key);
+        let mut homes = Vec::new();
+        for &agent in agents {
+            let AgentHome { config_key, variable, default } = agent.home;
+            let flag = flags.agent_homes.iter().find(|(key, _)| *key == config_key);
             let flag = flag.map(|(_, path)| path);
-            Ok((*agent, layers.path(home.config_key, flag, Some(home.variable), home.default)?))
-        };
-        let agents = agents.iter().map(with_home).collect::<Result<_>>()?;
-        let (folder, zone, language) =
-            (flags.folder.as_deref(), flags.timezone.as_deref(), flags.language.as_deref());
+            homes.push((agent, layers.path(config_key, flag, Some(variable), default)?));
+        }
         Ok(Self {
             vault,
-            agents,
-            style: Style {
-                folder: layers.value(
-                    "folder",
-                    folder,
-                    values::folder,
-                    DEFAULT_FOLDER.to_owned(),
-                )?,
-                zone: layers.value("timezone", zone, Zone::parse, Zone::System)?,
-                language: layers.value("language", language, Language::parse, Language::English)?,
-                dataview: layers.switch("dataview", false)?,
-                tools: layers.switch("tools", true)?,
-                tags: layers.list("tags", values::tag)?,
-            },
+            agents: homes,
+            style: resolve_style(&mut layers, flags)?,
             extras: Extras {
                 images: layers.switch("images", false)?,
                 subagent_reports: layers.switch("subagent_reports", false)?,
@@ -137,10 +125,15 @@ impl Settings {
         })
     }
 
-    /// The folder in which an agent keeps its sessions and settings.
+    /// Returns the folder in which an agent keeps its sessions and settings.
     pub fn home_of(&self, agent: &Agent) -> &Path {
         let known = self.agents.iter().find(|(known, _)| known.key == agent.key);
         known.map_or(Path::new(""), |(_, home)| home)
+    }
+
+    /// Returns the folder that an agent uses when no setting moves it.
+    pub fn usual_home_of(&self, agent: &Agent) -> PathBuf {
+        self.dirs.home.join(agent.home.default)
     }
 
     pub fn sessions_folder(&self) -> PathBuf {
@@ -153,10 +146,8 @@ impl Settings {
     }
 
     pub fn origin(&self, key: &str) -> Origin {
-        self.in_force
-            .iter()
-            .find(|setting| setting.key == key)
-            .map_or(Origin::Default, |s| s.origin)
+        let setting = self.in_force.iter().find(|setting| setting.key == key);
+        setting.map_or(Origin::Default, |setting| setting.origin)
     }
 
     /// A hash of the release and of every setting that can change a note.
@@ -169,8 +160,12 @@ impl Settings {
 
     /// A missing vault is a typo or an unmounted drive, so it is never created in passing.
     pub fn require_vault(&self) -> Result<()> {
-        if self.vault.is_dir() {
-            return Ok(());
+        match self.vault.metadata() {
+            Ok(metadata) if metadata.is_dir() => return Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                return Err(self.vault_refused());
+            }
+            _ => {}
         }
         let remedy = match self.origin("vault") {
             Origin::Flag => "check the --vault flag".to_owned(),
@@ -180,6 +175,44 @@ impl Settings {
         };
         bail!("the vault {} is not a folder; mount its drive, or {remedy}", self.vault.display())
     }
+
+    /// Fails if the vault cannot be listed. macOS lets a background job see that `~/Documents`
+    /// exists, and then refuses to open it.
+    pub fn require_readable_vault(&self) -> Result<()> {
+        match self.vault.read_dir() {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                Err(self.vault_refused())
+            }
+            _ => self.require_vault(),
+        }
+    }
+
+    fn vault_refused(&self) -> Error {
+        let remedy = if cfg!(target_os = "macos") {
+            "give sessnote Full Disk Access in System Settings, or move the vault out of \
+             Documents, Desktop and iCloud Drive"
+        } else {
+            "check its permissions"
+        };
+        anyhow!("sessnote is not allowed to open the vault {}; {remedy}", self.vault.display())
+    }
+}
+
+fn resolve_style(layers: &mut Layers<'_>, flags: &Flags) -> Result<Style> {
+    let Flags { folder, timezone, language, .. } = flags;
+    Ok(Style {
+        folder: layers.value("folder", folder.as_deref(), values::folder, DEFAULT_FOLDER.into())?,
+        zone: layers.value("timezone", timezone.as_deref(), Zone::parse, Zone::System)?,
+        language: layers.value(
+            "language",
+            language.as_deref(),
+            Language::parse,
+            Language::English,
+        )?,
+        dataview: layers.switch("dataview", false)?,
+        tools: layers.switch("tools", true)?,
+        tags: layers.list("tags", values::tag)?,
+    })
 }
 
 /// Whether a switch such as `SESSNOTE_DEBUG` is set in the environment.

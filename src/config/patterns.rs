@@ -1,4 +1,4 @@
-//! Globs over the folders that sessions ran in.
+//! Matches the globs of `exclude` and `[projects]` against the folders that sessions ran in.
 
 use std::fmt;
 use std::path::Path;
@@ -27,42 +27,65 @@ impl PathPattern {
     pub fn in_home(self, home: &Path) -> Self {
         let home = path::with_forward_slashes(&home.to_string_lossy());
         let home = home.trim_end_matches('/');
-        let rest = self.glob.strip_prefix('~').or_else(|| self.glob.strip_prefix(home));
-        let expanded = rest.and_then(|rest| Self::parse(&(Pattern::escape(home) + rest)).ok());
-        expanded.unwrap_or(self)
+        let Some(rest) = self.glob.strip_prefix('~').or(self.glob.strip_prefix(home)) else {
+            return self;
+        };
+        Self::parse(&(Pattern::escape(home) + rest)).unwrap_or(self)
     }
 
     /// Compares as the folder's own system would, so `C:\Work` also covers `/mnt/c/work`.
     pub fn matches(&self, folder: &str) -> bool {
         let path = AnyPath::new(folder);
-        let fold = |text: &str| {
-            if path.ignores_case() { folded(text) } else { text.to_owned() }
-        };
-        covers(&fold(&self.glob), &fold(&path::with_forward_slashes(folder)))
-            || covers(&fold(&AnyPath::new(&self.glob).standard()), &fold(&path.standard()))
+        let as_written = (self.glob.clone(), path::with_forward_slashes(folder));
+        let normalised = (AnyPath::new(&self.glob).standard(), path.standard());
+        [as_written, normalised].iter().any(|(glob, folder)| {
+            if path.ignores_case() {
+                covers(&folded(glob), &folded(folder))
+            } else {
+                covers(glob, folder)
+            }
+        })
     }
 
     /// Whether it could match a repository of which only the name is known.
     pub fn may_cover(&self, name: &str) -> bool {
-        let is_named =
-            |folder: &Path| folder.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name));
-        let holds_it = |folder: &Path| is_named(folder) || folder.join(name).is_dir();
-        let on_disk = Path::new(&self.glob).is_absolute().then(|| glob::glob(&self.glob).ok());
-        is_named(Path::new(&self.glob))
-            || on_disk.flatten().into_iter().flatten().flatten().any(|folder| holds_it(&folder))
+        let glob = Path::new(&self.glob);
+        if is_named(glob, name) {
+            return true;
+        }
+        if !glob.is_absolute() {
+            return false;
+        }
+        let Ok(on_disk) = glob::glob(&self.glob) else { return false };
+        on_disk.flatten().any(|folder| is_named(&folder, name) || folder.join(name).is_dir())
     }
 }
 
-/// Whether the glob matches any run of whole names, so that a relative one matches at any depth.
+fn is_named(folder: &Path, name: &str) -> bool {
+    folder.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name))
+}
+
+/// Whether the glob matches any run of whole names in the folder's path. In `/srv/a/b` those
+/// include `/srv/a`, `a` and `a/b`, so a relative glob matches at any depth.
 fn covers(glob: &str, folder: &str) -> bool {
+    // The limit bounds the time that an absurdly deep path in a transcript can take.
+    const MOST_NAMES: usize = 64;
+
     let Ok(pattern) = Pattern::new(glob) else { return false };
-    // Whoever pastes a path such as `/srv/[old]` means that folder.
-    let matches = |names: &str| names == glob || pattern.matches(names);
-    let ends = || folder.match_indices('/').map(|(at, _)| at).chain([folder.len()]);
-    let mut starts = [0].into_iter().chain(ends().map(|at| at + 1)).take(64);
-    starts.any(|start| {
-        ends().filter(|&end| end > start).take(64).any(|end| matches(&folder[start..end]))
-    })
+    let mut ends: Vec<_> = folder.match_indices('/').map(|(at, _)| at).collect();
+    ends.push(folder.len());
+    let mut start = 0;
+    for index in 0..ends.len().min(MOST_NAMES) {
+        for &end in ends[index..].iter().take(MOST_NAMES) {
+            let names = &folder[start..end];
+            // Whoever pastes a path such as `/srv/[old]` means that very folder.
+            if !names.is_empty() && (names == glob || pattern.matches(names)) {
+                return true;
+            }
+        }
+        start = ends[index] + 1;
+    }
+    false
 }
 
 impl fmt::Display for PathPattern {

@@ -16,16 +16,18 @@ pub fn path(text: &str) -> Result<PathBuf, String> {
 
 pub fn folder(text: &str) -> Result<String, String> {
     let folder = crate::path::with_forward_slashes(text).trim_end_matches('/').to_owned();
-    let is_visible = |part: &str| !part.is_empty() && !part.starts_with(['.', '~']);
-    if folder.split('/').all(is_visible)
-        && !folder.contains(|c: char| c.is_control() || ":*?\"<>|#^[]".contains(c))
-    {
+    let has_forbidden = folder.contains(|c: char| c.is_control() || ":*?\"<>|#^[]".contains(c));
+    if folder.split('/').all(is_visible_name) && !has_forbidden {
         Ok(folder)
     } else {
         Err(format!(
             "{text:?} is not a visible folder inside the vault; use a name such as \"AI/Sessions\""
         ))
     }
+}
+
+fn is_visible_name(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with(['.', '~'])
 }
 
 pub fn tag(text: &str) -> Result<String, String> {

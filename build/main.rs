@@ -1,11 +1,13 @@
-//! Hashes the source code that decides what a note holds.
+//! Writes the table of time zones, and hashes the source code that decides what a note holds.
 //!
 //! The caches are keyed on these hashes, so a change to a rule or to the format reaches existing
 //! notes without anybody having to raise a version number.
 
+mod zones;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::{env, fs, io};
 
 const RULES: &[&str] = &["src/redact"];
 const FORMAT: &[&str] = &[
@@ -19,6 +21,11 @@ const FORMAT: &[&str] = &[
 ];
 
 fn main() -> io::Result<()> {
+    // The table takes seconds to make. Cargo gives another chrono-tz another output folder.
+    let table = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("zones.bin");
+    if !table.exists() {
+        zones::write_table(&table)?;
+    }
     export_hash("SESSNOTE_RULES_HASH", RULES)?;
     export_hash("SESSNOTE_FORMAT_HASH", FORMAT)
 }
