@@ -14,5 +14,11 @@ if [ -n "${CLAUDE_PLUGIN_DATA:-}" ] && [ -n "${CLAUDE_CODE_SESSION_ID:-}" ]; the
   [ "$(cat "$told" 2>/dev/null)" = "$CLAUDE_CODE_SESSION_ID" ] && exit 0
   { echo "$CLAUDE_CODE_SESSION_ID" >"$told"; } 2>/dev/null
 fi
-echo '{"systemMessage": "sessnote is not installed, so no notes are saved. In a clone of its repository run: cargo install --locked --path . && sessnote install --no-hooks"}'
+message='sessnote is not installed, so no notes are saved. In a clone of its repository run: cargo install --locked --path . && sessnote install --no-hooks'
+if [ -n "${COPILOT_PLUGIN_ROOT:-}" ]; then
+  # Copilot drops a systemMessage, and Codex rejects this form.
+  echo "{\"type\": \"progress\", \"message\": \"$message\"}"
+else
+  echo "{\"systemMessage\": \"$message\"}"
+fi
 exit 0
