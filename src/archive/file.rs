@@ -1,19 +1,20 @@
-//! One kept file: a hard link, a copy or a compressed copy. Each appears whole or not at all.
+//! Makes and reads one file of the archive: a hard link, a copy or a compressed copy. Each appears
+//! whole or not at all.
 
-use std::ffi::OsStr;
 use std::fs::{self, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use tempfile::TempPath;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX, Draft, Symlinks};
-use crate::source::zstd::Frames;
+use crate::source::zstd::{self, Frames};
 
 const COMPRESSED: &str = "zst";
-const LARGEST: u64 = 2 << 30;
+const LARGEST_FILE: u64 = 2 << 30;
 
 pub fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == COMPRESSED)
@@ -24,35 +25,62 @@ pub fn is_plain_log(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
 }
 
-/// The path that a file has while it is not compressed.
+/// Returns the path that a file has while it is not compressed.
 pub fn plain_path(path: &Path) -> PathBuf {
     if is_compressed(path) { path.with_extension("") } else { path.to_owned() }
 }
 
-pub fn plain_name(path: &Path) -> Option<&OsStr> {
-    if is_compressed(path) { path.file_stem() } else { path.file_name() }
+pub fn compressed_path(path: &Path) -> PathBuf {
+    plain_path(path).with_added_extension(COMPRESSED)
 }
 
-/// Whether a file has a second hard link, which means that the agent still has it.
+/// Whether a file has a second hard link, which means that the agent still has it. A file that
+/// cannot be asked counts as shared, since that keeps us from changing it.
 pub fn is_shared(path: &Path) -> bool {
-    #[cfg(unix)]
-    let links = fs::metadata(path).map(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata));
-    #[cfg(windows)]
-    let links =
-        fs::File::open(path).and_then(winapi_util::file::information).map(|i| i.number_of_links());
-    !links.is_ok_and(|links| links == 1)
+    !matches!(number_of_links(path), Ok(1))
 }
 
-/// A file's bytes, decompressed.
+#[cfg(unix)]
+fn number_of_links(path: &Path) -> io::Result<u64> {
+    use std::os::unix::fs::MetadataExt;
+    Ok(fs::metadata(path)?.nlink())
+}
+
+#[cfg(windows)]
+fn number_of_links(path: &Path) -> io::Result<u64> {
+    Ok(winapi_util::file::information(fs::File::open(path)?)?.number_of_links())
+}
+
+/// Returns the length of `kept`, if it is a hard link to `original`.
+pub fn length_if_linked(original: &Path, kept: &Path) -> Option<u64> {
+    if !same_file::is_same_file(original, kept).ok()? {
+        return None;
+    }
+    Some(kept.metadata().ok()?.len())
+}
+
+/// Hashes a file's bytes as they are stored.
+pub fn checksum(path: &Path) -> io::Result<u64> {
+    Ok(xxh3_64(&files::read(path, Symlinks::Follow, LARGEST_FILE)?))
+}
+
+/// Whether a file is compressed as release 0.2 did it, with no checksum for a reader to verify.
+pub fn lacks_checksum(path: &Path) -> bool {
+    let head = files::read_start(path, Symlinks::Follow, 8).unwrap_or_default();
+    is_compressed(path) && !zstd::has_checksum(&head)
+}
+
+/// Returns a file's bytes, decompressed.
 pub fn content(path: &Path) -> io::Result<Vec<u8>> {
-    let bytes = files::read(path, Symlinks::Follow, LARGEST)?;
+    let bytes = files::read(path, Symlinks::Follow, LARGEST_FILE)?;
     if is_compressed(path) { decompress(&bytes) } else { Ok(bytes) }
 }
 
 fn decompress(compressed: &[u8]) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
-    if Frames::new(compressed).take(LARGEST).read_to_end(&mut content)? as u64 == LARGEST {
-        return Err(io::Error::other(format!("it is larger than {} MB", LARGEST >> 20)));
+    Frames::new(compressed).take(LARGEST_FILE + 1).read_to_end(&mut content)?;
+    if content.len() as u64 > LARGEST_FILE {
+        return Err(io::Error::other(format!("it is larger than {} MB", LARGEST_FILE >> 20)));
     }
     Ok(content)
 }
@@ -64,18 +92,25 @@ pub fn compress(path: &Path) -> io::Result<()> {
     if decompress(&compressed)? != content {
         return Err(io::Error::other("it does not read back the same"));
     }
-    let target = path.with_added_extension(COMPRESSED);
+    let target = compressed_path(path);
     draft(&target, &compressed[..], path.metadata()?.modified()?)?.replace(&target)?;
-    // The new name must survive a power cut before the old one goes.
-    files::sync_name(&target);
-    fs::remove_file(path)
+    if target != path {
+        // The new name must survive a power cut before the old one goes.
+        files::sync_name(&target);
+        fs::remove_file(path)?;
+    }
+    Ok(())
 }
 
-/// Puts a hard link to `original` at `target`. Fails across file systems, and on some of them.
+/// Puts a hard link to `original` at `target`. That fails across file systems, and on some of them.
 pub fn link(original: &Path, target: &Path) -> io::Result<()> {
     let name = draft_name(target)?;
-    // A link to a symbolic link would keep nothing.
-    fs::hard_link(fs::canonicalize(original)?, &name)?;
+    if original.is_symlink() {
+        // A link to the symbolic link itself would keep nothing.
+        fs::hard_link(fs::canonicalize(original)?, &name)?;
+    } else {
+        fs::hard_link(original, &name)?;
+    }
     Draft::from(name).replace(target)
 }
 
@@ -84,7 +119,14 @@ pub fn copy(original: &Path, target: &Path) -> io::Result<()> {
     draft(target, &file, file.metadata()?.modified()?)?.replace(target)
 }
 
-/// Like [`Draft::write`], but readable by the owner alone and with a given modification time.
+/// Replaces a file with a copy of its first `len` bytes, which the agent's writes do not reach.
+pub fn detach(path: &Path, len: u64) -> io::Result<()> {
+    let (file, _) = files::open(path, Symlinks::Follow)?;
+    let modified = file.metadata()?.modified()?;
+    draft(path, file.take(len), modified)?.replace(path)
+}
+
+/// Writes a synced draft for `target` that only its owner can read, with this modification time.
 pub fn draft(target: &Path, mut content: impl Read, modified: SystemTime) -> io::Result<Draft> {
     let name = draft_name(target)?;
     let mut file = files::open_private(&name, OpenOptions::new().write(true).create_new(true))?;
@@ -94,7 +136,7 @@ pub fn draft(target: &Path, mut content: impl Read, modified: SystemTime) -> io:
     Ok(name.into())
 }
 
-/// Always the same name, so that what a killed process left is cleared by the next.
+/// A target's draft always has the same name, so the next run clears what a killed one left.
 fn draft_name(target: &Path) -> io::Result<TempPath> {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let draft = target.with_file_name(format!("{DRAFT_PREFIX}{name}{DRAFT_SUFFIX}"));
@@ -106,19 +148,27 @@ fn draft_name(target: &Path) -> io::Result<TempPath> {
 /// Appends to a file that is not shared with the agent. A failure restores its old length.
 pub fn append(path: &Path, mut more: impl Read) -> io::Result<()> {
     let mut file = OpenOptions::new().write(true).open(path)?;
-    let len = io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
-    let appended = io::copy(&mut more, &mut file).and_then(|_| file.flush());
-    appended.inspect_err(|_| _ = file.set_len(len))
+    let old_len = file.seek(SeekFrom::End(0))?;
+    if let Err(error) = io::copy(&mut more, &mut file) {
+        let _ = file.set_len(old_len);
+        return Err(error);
+    }
+    Ok(())
 }
 
 /// Moves a file into the folder of `neighbour`, and returns its new path.
 pub fn move_beside(path: &Path, neighbour: &Path) -> io::Result<PathBuf> {
     let target = neighbour.with_file_name(path.file_name().unwrap_or_default());
-    if target != path {
-        files::create_private_folder(target.parent().unwrap_or(&target))?;
-        files::rename(path, &target)?;
-        // This stops at the first folder that is not empty.
-        let _ = path.ancestors().skip(1).try_for_each(fs::remove_dir);
+    if target == path {
+        return Ok(target);
+    }
+    files::create_private_folder(target.parent().unwrap_or(&target))?;
+    files::rename(path, &target)?;
+    for folder in path.ancestors().skip(1) {
+        // Only an empty folder can be removed, so this ends at the first that is still in use.
+        if fs::remove_dir(folder).is_err() {
+            break;
+        }
     }
     Ok(target)
 }

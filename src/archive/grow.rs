@@ -18,11 +18,24 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::file;
 use crate::files::{self, Symlinks};
 
-/// How much of each end of a file is compared, which keeps the cost the same at any size.
-const SAMPLE: u64 = 64 << 10;
+/// Only this much of each end of a file is compared, which keeps the cost the same at any size.
+const SAMPLE_BYTES: u64 = 64 << 10;
 
-/// `kept` is the archive's file, if it has one yet. `place` is its path when not compressed.
-pub fn keep(original: &Path, kept: Option<&Path>, place: &Path) -> io::Result<()> {
+/// What becomes of the lines that the archive has and the original has lost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LostLines {
+    Keep,
+    /// The user removed them, so they move to a file that no export reads.
+    SetAside,
+}
+
+/// `kept` is the archive's file, if it has one yet. `place` is its path when it is not compressed.
+pub fn update(
+    original: &Path,
+    kept: Option<&Path>,
+    place: &Path,
+    lost_lines: LostLines,
+) -> io::Result<()> {
     let Some(kept) = kept else { return replace(original, None, place) };
     if same_file::is_same_file(original, kept)? {
         return Ok(());
@@ -30,43 +43,56 @@ pub fn keep(original: &Path, kept: Option<&Path>, place: &Path) -> io::Result<()
     if file::is_plain_log(original) && file::is_plain_log(kept) && starts_with(original, kept)? {
         return file::link(original, kept).or_else(|_| copy_the_rest(original, kept));
     }
-    let (old, new) = (file::content(kept)?, file::content(original)?);
+    let old = file::content(kept)?;
+    let new = file::content(original)?;
     if new.starts_with(&old) || !file::is_plain_log(place) {
         return replace(original, Some(kept), place);
     }
-    let known: HashSet<_> = lines(&old).collect();
-    let added: Vec<_> = lines(&new).filter(|line| !known.contains(line)).collect();
-    if added.is_empty() {
-        return Ok(());
-    }
-    if lines(&new).count() >= lines(&old).count() {
+    let known: HashSet<_> = whole_lines(&old).collect();
+    let added: Vec<_> = whole_lines(&new).filter(|line| !known.contains(line)).collect();
+    let is_rewritten = !added.is_empty() && whole_lines(&new).count() >= whole_lines(&old).count();
+    if is_rewritten || lost_lines == LostLines::SetAside {
         let aside = place.with_added_extension(format!("{:08x}.old", xxh3_64(&old) >> 32));
         file::draft(&aside, &old[..], SystemTime::now())?.replace(&aside)?;
         return replace(original, Some(kept), place);
     }
-    let line_end: &[u8] = if old.ends_with(b"\n") { b"" } else { b"\n" };
-    let added = [line_end, &added.concat()].concat();
+    if added.is_empty() {
+        return Ok(());
+    }
+    add_lines(kept, &old, &added, place)
+}
+
+/// The last line is left out if it has no end, since the agent may still be writing it.
+fn whole_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    content.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
+}
+
+/// Appends lines to the kept file, whose content is `old`.
+fn add_lines(kept: &Path, old: &[u8], lines: &[&[u8]], place: &Path) -> io::Result<()> {
+    let mut added = lines.concat();
+    if !old.ends_with(b"\n") {
+        added.insert(0, b'\n');
+    }
     if kept == place && !file::is_shared(kept) {
         return file::append(kept, &added[..]);
     }
     file::draft(place, old.chain(&added[..]), SystemTime::now())?.replace(place)?;
-    remove_unless_at(Some(kept), place)
-}
-
-/// Whole lines only, since the agent may be writing the last.
-fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
-    content.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
+    remove_earlier_form(Some(kept), place)
 }
 
 fn replace(original: &Path, kept: Option<&Path>, place: &Path) -> io::Result<()> {
-    let target = place.with_added_extension(if file::is_compressed(original) { "zst" } else { "" });
+    let target =
+        if file::is_compressed(original) { file::compressed_path(place) } else { place.to_owned() };
     file::link(original, &target).or_else(|_| file::copy(original, &target))?;
-    remove_unless_at(kept, &target)
+    remove_earlier_form(kept, &target)
 }
 
-/// Removes a file's earlier form, now that it has been compressed or decompressed.
-fn remove_unless_at(kept: Option<&Path>, target: &Path) -> io::Result<()> {
-    kept.filter(|kept| *kept != target).map_or(Ok(()), fs::remove_file)
+/// Removes the kept file if `target` has taken its place under another extension.
+fn remove_earlier_form(kept: Option<&Path>, target: &Path) -> io::Result<()> {
+    match kept {
+        Some(kept) if kept != target => fs::remove_file(kept),
+        _ => Ok(()),
+    }
 }
 
 fn copy_the_rest(original: &Path, kept: &Path) -> io::Result<()> {
@@ -82,11 +108,17 @@ fn copy_the_rest(original: &Path, kept: &Path) -> io::Result<()> {
 /// Whether the file at `path` begins with the content of `start`, judging by that one's two ends.
 fn starts_with(path: &Path, start: &Path) -> io::Result<bool> {
     let len = start.metadata()?.len();
-    let sample = |path: &Path, offset: u64| {
-        let (mut file, _) = files::open(path, Symlinks::Follow)?;
-        file.seek(SeekFrom::Start(offset))?;
-        files::read_next(file, len.min(SAMPLE))
-    };
-    let agree_at = |offset| io::Result::Ok(sample(path, offset)? == sample(start, offset)?);
-    Ok(agree_at(0)? && agree_at(len.saturating_sub(SAMPLE))?)
+    let sample_len = len.min(SAMPLE_BYTES);
+    for offset in [0, len - sample_len] {
+        if read_at(path, offset, sample_len)? != read_at(start, offset, sample_len)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn read_at(path: &Path, offset: u64, len: u64) -> io::Result<Vec<u8>> {
+    let (mut file, _) = files::open(path, Symlinks::Follow)?;
+    file.seek(SeekFrom::Start(offset))?;
+    files::read_next(file, len)
 }

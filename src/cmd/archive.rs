@@ -1,6 +1,5 @@
-//! `sessnote archive`.
+//! Runs `sessnote archive`, which shows the archive's size or deletes from it.
 
-use std::cell::LazyCell;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -8,7 +7,7 @@ use indicatif::DecimalBytes;
 use rayon::prelude::*;
 
 use super::output::{self, safe};
-use crate::archive::{Archive, Kept, Size};
+use crate::archive::{Archive, ArchivedSession, DiskUsage};
 use crate::cli::{Archive as Args, ArchiveAction};
 use crate::config::{Extras, Settings};
 use crate::query::find;
@@ -19,36 +18,37 @@ use crate::{files, source};
 
 pub fn run(args: &Args, settings: &Settings) -> Result<ExitCode> {
     let archive = Archive::new(settings);
-    let vault = Vault::new(settings);
-    let notes = LazyCell::new(|| Catalog::new(&vault));
-    let name = |kept: &Kept| match notes.get(kept.id.as_str()) {
-        Some(note) => find::describe(&note),
-        None => kept.id.to_string(),
-    };
+    let catalog = Catalog::new(&Vault::new(settings));
     match &args.action {
-        None => describe(&archive, settings)?,
+        None => show_size(&archive, settings)?,
         Some(ArchiveAction::Remove { ids }) => {
-            let sessions = ids.iter().map(|id| one_session(&archive, id, name));
-            let mut sessions = sessions.collect::<Result<Vec<_>>>()?;
+            let mut sessions = Vec::new();
+            for id in ids {
+                sessions.push(one_session(&archive, id, &catalog)?);
+            }
             sessions.sort_by(|a, b| a.id.cmp(&b.id));
             sessions.dedup_by(|a, b| a.id == b.id);
-            remove(&archive, &sessions, name, args.dry_run)?;
+            remove(&archive, &sessions, &catalog, args.dry_run)?;
         }
         Some(ArchiveAction::Prune { before }) => {
             let before = super::when::start("--before", before, settings.style.zone)?;
-            let is_old = |kept: &Kept| last_active(kept).is_some_and(|time| time < before);
-            let sessions: Vec<_> = archive.all().into_par_iter().filter(is_old).collect();
-            remove(&archive, &sessions, name, args.dry_run)?;
+            let all = archive.all().into_par_iter();
+            let old: Vec<_> = all.filter(|session| ended_before(session, before)).collect();
+            remove(&archive, &old, &catalog, args.dry_run)?;
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
+fn show_size(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
     let sessions = archive.all();
-    let Size { total, shared } = Size::of(&sessions);
-    let (number, folder) = (count(sessions.len(), "session"), settings.archive_dir.display());
-    output::say(safe(format_args!("{number}, {}, in {folder}", DecimalBytes(total))))?;
+    let DiskUsage { total, shared } = DiskUsage::of(&sessions);
+    output::say(safe(format_args!(
+        "{}, {}, in {}",
+        count(sessions.len(), "session"),
+        DecimalBytes(total),
+        settings.archive_dir.display()
+    )))?;
     if shared > 0 {
         let shared = DecimalBytes(shared);
         output::say(format_args!(
@@ -58,44 +58,57 @@ fn describe(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
     if settings.archive {
         return archive.check_place();
     }
-    Ok(output::say("The archive is off. `sessnote install --archive` turns it on.")?)
+    output::say("The archive is off. `sessnote install --archive` turns it on.")?;
+    Ok(())
 }
 
-fn one_session(archive: &Archive<'_>, start: &str, name: impl Fn(&Kept) -> String) -> Result<Kept> {
+fn one_session(archive: &Archive<'_>, start: &str, catalog: &Catalog) -> Result<ArchivedSession> {
     let mut sessions = archive.matching(start);
     if sessions.len() > 1 {
-        let candidates = sessions.iter().map(name).collect();
+        let candidates = sessions.iter().map(|session| describe(session, catalog)).collect();
         bail!(find::Ambiguous { start: start.into(), candidates });
     }
-    let Some(kept) = sessions.pop() else {
+    let Some(session) = sessions.pop() else {
         bail!("the archive has no session {start:?}; `sessnote log` lists the ids");
     };
-    Ok(kept)
+    Ok(session)
 }
 
-/// By its records, because a file's time changes when it is copied or resumed.
-fn last_active(kept: &Kept) -> Option<Time> {
-    let loaded = source::load(&kept.found, Extras::default()).ok().flatten();
-    let updated = loaded.and_then(|loaded| loaded.transcript.session.updated());
-    updated.or_else(|| files::modified(&kept.found.path).map(Time::from))
+fn describe(session: &ArchivedSession, catalog: &Catalog) -> String {
+    match catalog.get(session.id.as_str()) {
+        Some(note) => find::describe(&note),
+        None => session.id.to_string(),
+    }
+}
+
+fn ended_before(session: &ArchivedSession, limit: Time) -> bool {
+    // The records come first, because a file's time changes when it is copied or resumed.
+    if let Ok(Some(loaded)) = source::load(&session.found, Extras::default())
+        && let Some(updated) = loaded.transcript.session.updated()
+    {
+        return updated < limit;
+    }
+    files::modified(&session.found.path).is_some_and(|modified| Time::from(modified) < limit)
 }
 
 fn remove(
     archive: &Archive<'_>,
-    sessions: &[Kept],
-    name: impl Fn(&Kept) -> String,
+    sessions: &[ArchivedSession],
+    catalog: &Catalog,
     dry_run: bool,
 ) -> Result<()> {
-    let Size { total, shared } = Size::of(sessions);
-    let verb = if dry_run { "Would remove" } else { "Removed" };
-    for kept in sessions {
+    let DiskUsage { total, shared } = DiskUsage::of(sessions);
+    for session in sessions {
         if !dry_run {
-            archive.remove(kept)?;
+            archive.forget(&session.id)?;
         }
-        output::say(safe(name(kept)))?;
+        output::say(safe(describe(session, catalog)))?;
     }
-    let (number, freed) = (count(sessions.len(), "session"), DecimalBytes(total - shared));
-    Ok(output::say(format_args!(
-        "{verb} {number} from the archive, freeing {freed}. Notes and the agents' own files stay."
-    ))?)
+    output::say(format_args!(
+        "{} {} from the archive, freeing {}. Notes and the agents' own files stay.",
+        if dry_run { "Would remove" } else { "Removed" },
+        count(sessions.len(), "session"),
+        DecimalBytes(total - shared)
+    ))?;
+    Ok(())
 }

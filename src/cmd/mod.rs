@@ -13,6 +13,7 @@ mod output;
 mod pager;
 mod refile;
 mod resume;
+mod scheduled;
 mod search;
 mod show;
 mod size;
@@ -61,6 +62,9 @@ fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
     match command {
         Some(Command::Install(args)) => install::run(&args, flags),
         Some(Command::Uninstall(args)) => uninstall::run(&args, &flags),
+        Some(Command::Backfill(args)) if args.quiet && !args.dry_run => {
+            scheduled::run(&args, &flags)
+        }
         Some(Command::Backfill(args)) => backfill::run(&args, &settings()?),
         Some(Command::Export(args)) => export::run(&args, &settings()?),
         Some(Command::Search(args)) => search::run(args, &settings()?),

@@ -48,8 +48,13 @@ fn as_glob(path: &Path) -> Option<String> {
 
 fn by_id(start: &str, settings: &Settings) -> Result<Found> {
     let mut found = discover::matching(start, settings);
-    found.extend(Archive::new(settings).matching(start).into_iter().map(|kept| kept.found));
-    let mut found = discover::once_each(found);
+    let archived = Archive::new(settings).matching(start);
+    // The agent's own transcript wins, because the user may have cleaned it.
+    for session in archived {
+        if !found.iter().any(|found| found.id.as_ref() == Some(&session.id)) {
+            found.push(session.into_transcript());
+        }
+    }
     if found.len() > 1 {
         let ids: Vec<_> =
             found.iter().take(5).filter_map(|found| Some(found.id.as_ref()?.as_str())).collect();

@@ -27,8 +27,7 @@ pub fn apply(export: &Export<'_>, mut plan: Plan, transcript: &Path) -> Result<R
         attempts += 1;
         plan = plan.revise(export)?;
     }
-    plan.record.archived =
-        archive::keep_transcript(export, plan.source, transcript, &mut plan.report);
+    plan.record.archived = archive::keep_transcript(export, &mut plan, transcript);
     update_ledger(export, &mut plan);
     Ok(plan.report)
 }

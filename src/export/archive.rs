@@ -1,53 +1,74 @@
-//! The archive's part in an export. It comes after the note, and its failure costs no note.
+//! Does the archive's part of an export. It comes after the note, and its failure costs no note.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result};
 use rayon::prelude::*;
 
+use super::plan::Plan;
 use super::record::LastExport;
-use super::{Export, Mode, Outcome, Report, Skip};
+use super::{Export, Mode, Outcome, Skip, Trigger};
+use crate::archive::{ArchivedSession, LostLines, Original};
 use crate::session::SessionId;
-use crate::source::{Found, Source};
+use crate::source::Found;
 
 /// Returns whether the archive is now up to date with the session.
-pub fn keep_transcript(
-    export: &Export<'_>,
-    source: &'static dyn Source,
-    transcript: &Path,
-    report: &mut Report,
-) -> bool {
-    if !export.settings.archive {
-        return false;
-    }
-    match update(export, source, transcript, report) {
-        Ok(()) => report.outcome.has_note(),
+pub fn keep_transcript(export: &Export<'_>, plan: &mut Plan, transcript: &Path) -> bool {
+    match update(export, plan, transcript) {
+        Ok(()) => export.settings.archive && plan.report.outcome.has_note(),
         Err(error) => {
-            report.warnings.push(format!("{error:#}"));
+            plan.report.warnings.push(format!("{error:#}"));
             false
         }
     }
 }
 
-fn update(
-    export: &Export<'_>,
-    source: &dyn Source,
-    transcript: &Path,
-    report: &Report,
-) -> Result<()> {
-    let id = &report.session;
-    if report.outcome == Outcome::Skipped(Skip::Excluded) {
-        // A hard link from before the exclusion would go on recording.
-        return export.archive.unlink(source, id);
+fn update(export: &Export<'_>, plan: &Plan, transcript: &Path) -> Result<()> {
+    let archive = &export.archive;
+    let source = plan.source;
+    let id = &plan.report.session;
+    if plan.report.outcome == Outcome::Skipped(Skip::Excluded) {
+        return archive.exclude(source, id);
     }
-    if !report.outcome.has_note() {
+    // `resume` needs to know the profile even while the archive is off.
+    let profile = profile_of(export, plan, transcript);
+    if let Some(profile) = &profile {
+        export.profiles.remember(source.agent(), profile);
+    }
+    if !export.settings.archive {
+        // A backfill has already done this for every session.
+        let is_done = matches!(export.trigger, Trigger::Backfill { .. });
+        return if is_done { Ok(()) } else { archive.stop_recording(source, id) };
+    }
+    if !plan.report.outcome.has_note() {
         return Ok(());
     }
     // Like a deleted note, a removed session returns when it goes on or is exported by name.
-    if !export.trigger.restores_deleted_notes() && export.archive.was_removed(source, id) {
+    if !export.trigger.restores_deleted_notes() && archive.was_removed(source, id) {
         return Ok(());
     }
-    export.archive.keep(source, id, transcript)
+    let original = Original { source, id, transcript, profile: profile.as_deref() };
+    if matches!(export.trigger, Trigger::Stop) && archive.keep_if_linked(original, &plan.files) {
+        return Ok(());
+    }
+    // A forced export of the agent's own transcript is how the user purges what they cut from it.
+    let is_purge = matches!(export.trigger, Trigger::Named { force: true })
+        && profile.is_some()
+        && !plan.report.outlives_transcript;
+    archive.keep(original, if is_purge { LostLines::SetAside } else { LostLines::Keep })
+}
+
+/// Returns the agent's folder that a transcript lies in.
+fn profile_of(export: &Export<'_>, plan: &Plan, transcript: &Path) -> Option<PathBuf> {
+    if let Some(known) = export.profiles.holding(plan.source.agent(), transcript) {
+        return Some(known);
+    }
+    // Only an agent's own word makes an unknown folder a profile. The user may export a backup.
+    let within = plan.source.usual_place(transcript, &plan.report.session);
+    if !export.trigger.is_hook() || !transcript.is_absolute() || !transcript.ends_with(&within) {
+        return None;
+    }
+    transcript.ancestors().nth(within.components().count()).map(Path::to_owned)
 }
 
 /// Whether an unchanged session must be exported again because the archive lacks it.
@@ -57,14 +78,24 @@ pub fn lacks(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
         && !(record.archived && export.archive.knows(id))
 }
 
-/// The sessions that are in the archive and not among `found`, after compressing them.
+/// Returns the sessions that are in the archive and not among `found`, after compressing them.
 pub fn expired_sessions(export: &Export<'_>, found: &[Found]) -> (Vec<Found>, Option<Error>) {
     let mut sessions = export.archive.other_than(found);
     let mut error = None;
-    if export.mode == Mode::Apply && !sessions.is_empty() {
-        let results: Vec<Result<()>> =
-            sessions.par_iter_mut().map(|kept| export.archive.compress(kept)).collect();
-        error = results.into_iter().find_map(Result::err);
+    if export.mode == Mode::Apply {
+        error = maintain(export, &mut sessions).err();
     }
-    (sessions.into_iter().map(|kept| kept.found).collect(), error)
+    (sessions.into_iter().map(ArchivedSession::into_transcript).collect(), error)
+}
+
+fn maintain(export: &Export<'_>, expired: &mut [ArchivedSession]) -> Result<()> {
+    if !export.settings.archive {
+        export.archive.stop_recording_all()?;
+    }
+    if expired.is_empty() {
+        return Ok(());
+    }
+    let results: Vec<_> =
+        expired.par_iter_mut().map(|session| export.archive.compress(session)).collect();
+    results.into_iter().collect()
 }

@@ -36,7 +36,7 @@ use crate::project_note::ProjectNotes;
 use crate::redact::Redactor;
 use crate::session::Session;
 use crate::source::{self, Found, Loaded};
-use crate::store::Store;
+use crate::store::{Profiles, Store};
 use crate::vault::{Links, Vault};
 use crate::{migrate, project_note};
 
@@ -66,6 +66,7 @@ pub struct Export<'a> {
     links: Links,
     store: Store,
     archive: Archive<'a>,
+    profiles: Profiles<'a>,
 }
 
 impl<'a> Export<'a> {
@@ -87,6 +88,7 @@ impl<'a> Export<'a> {
             links: Links::new(project_note::users_text),
             store,
             archive: Archive::new(settings),
+            profiles: Profiles::new(settings),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Works out what an export will do. It reads the vault and the store, and writes nothing.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 
 use super::change::{self, Decision, NoteChange};
@@ -17,6 +19,8 @@ pub const KEPT_CHANGING: &str =
 
 pub struct Plan {
     pub source: &'static dyn Source,
+    /// The files of records that the session was read from.
+    pub files: Vec<PathBuf>,
     pub action: Action,
     /// What the export will report, unless applying the plan has more to tell.
     pub report: Report,
@@ -108,6 +112,7 @@ impl Plan {
         };
         Self {
             source: loaded.source,
+            files: loaded.transcript.files.clone(),
             action: Action::Skip,
             report: Report::new(&loaded.transcript),
             record,

@@ -248,7 +248,6 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// A path inside WSL as a Windows program reaches it: `/mnt/c/Notes` is `C:\Notes`, and
 /// `/home/dev` is `\\wsl.localhost\Ubuntu\home\dev`. The latter needs the distribution's name.
-#[allow(dead_code)]
 pub fn for_windows(path: &str, distribution: Option<&str>) -> Option<String> {
     let parsed = AnyPath::new(path);
     let names = parsed.names().collect::<Vec<_>>().join(r"\");

@@ -67,7 +67,14 @@ fn keep_first_per_session<T>(items: &mut Vec<T>, session_id: impl Fn(&T) -> &str
 
 /// A link that opens a note, or a vault, in Obsidian.
 pub fn obsidian_url(path: &Path) -> String {
-    format!("obsidian://open?path={}", encode(&path.to_string_lossy()))
+    let mut path = path.to_string_lossy().into_owned();
+    // Under WSL, Obsidian runs on Windows and knows the vault by its path there.
+    if let Ok(distribution) = std::env::var("WSL_DISTRO_NAME")
+        && let Some(on_windows) = crate::path::for_windows(&path, Some(&distribution))
+    {
+        path = on_windows;
+    }
+    format!("obsidian://open?path={}", encode(&path))
 }
 
 fn encode(text: &str) -> String {

@@ -15,6 +15,7 @@ mod json;
 mod jsonl;
 pub mod payload;
 pub mod raw;
+pub mod resuming;
 mod spans;
 mod values;
 pub mod zstd;
@@ -29,6 +30,7 @@ pub use self::discover::{Found, Revision};
 use self::hooks::Hooks;
 use self::json::Json;
 pub use self::jsonl::Damage;
+use self::resuming::Resuming;
 use crate::config::Extras;
 use crate::files;
 use crate::session::{Agent, Session, SessionId, Time};
@@ -46,6 +48,10 @@ pub trait Source: Sync {
     fn agent(&self) -> &'static Agent;
 
     fn hooks(&self) -> &'static Hooks;
+
+    fn resuming(&self) -> &'static Resuming {
+        &Resuming::BY_ID
+    }
 
     /// The sessions in the agent's folder, found without opening them.
     fn discover(&self, home: &Path) -> Vec<Found>;

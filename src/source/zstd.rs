@@ -1,4 +1,5 @@
-//! Reads a zstd file to its end. The library's own reader stops after the first frame.
+//! Reads a zstd file to its end. The library's own reader stops after the first frame, and
+//! verifies no checksum.
 
 use std::io::{self, BufRead, Read};
 
@@ -10,6 +11,12 @@ pub fn is_compressed(head: &[u8]) -> bool {
     matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
 }
 
+/// Whether the frame that a file opens with will end in a checksum of its content.
+pub fn has_checksum(head: &[u8]) -> bool {
+    const CHECKSUM_FLAG: u8 = 0b100;
+    head.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)
+}
+
 pub struct Frames<R> {
     input: R,
     decoder: FrameDecoder,
@@ -18,6 +25,15 @@ pub struct Frames<R> {
 impl<R: BufRead> Frames<R> {
     pub fn new(input: R) -> Self {
         Self { input, decoder: FrameDecoder::new() }
+    }
+
+    /// Fails if the frame that has just been read has a checksum, and its content has another.
+    fn verify_frame(&self) -> io::Result<()> {
+        let stored = self.decoder.get_checksum_from_data();
+        if stored.is_some() && stored != self.decoder.get_calculated_checksum() {
+            return Err(io::Error::other("it is damaged: its checksum is wrong"));
+        }
+        Ok(())
     }
 
     fn start_frame(&mut self) -> io::Result<()> {
@@ -39,11 +55,13 @@ impl<R: BufRead> Read for Frames<R> {
             if !self.decoder.is_finished() {
                 let amount = BlockDecodingStrategy::UptoBytes(buffer.len());
                 self.decoder.decode_blocks(&mut self.input, amount).map_err(io::Error::other)?;
-            } else if self.input.fill_buf()?.is_empty() {
-                return Ok(0);
-            } else {
-                self.start_frame()?;
+                continue;
             }
+            self.verify_frame()?;
+            if self.input.fill_buf()?.is_empty() {
+                return Ok(0);
+            }
+            self.start_frame()?;
         }
         self.decoder.read(buffer)
     }

@@ -10,8 +10,11 @@
 //! | state | `<vault>/*.done` | When each [`Milestone`] was last reached |
 //! | state | `<vault>/cache/` | Results that would be slow to work out again |
 //! | state | `hook.log`, `warned` | The hook's runs, and the warnings that it has shown |
+//! | state | `program-names`, `skill-offered-to-*` | What `install` ran as, and has asked |
 //! | data | `<vault>/` | Which sessions have had a note in the vault |
 //! | data | `forgotten` | The sessions that the user has told sessnote to forget |
+//! | data | `profiles` | The agents' folders, besides the usual ones, that have had sessions |
+//! | data | `archive/`, `removed-from-archive` | Transcripts, and the sessions that were taken out |
 //! | data | `backups/` | Copies of files that were replaced or removed |
 //! | data | `machine` | This machine's random name |
 
@@ -24,6 +27,7 @@ pub mod log;
 mod machine;
 mod milestone;
 mod noted;
+mod profiles;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -38,6 +42,7 @@ pub use self::ledger::Ledger;
 pub use self::lock::Lock;
 pub use self::milestone::Milestone;
 pub use self::noted::Noted;
+pub use self::profiles::{Profiles, is_same_profile};
 use crate::config::Settings;
 use crate::files;
 use crate::session::SessionId;

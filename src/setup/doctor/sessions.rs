@@ -1,12 +1,12 @@
-//! Which sessions have no note, found by a backfill that changes nothing.
+//! Finds the sessions that have no note, by a backfill that changes nothing.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
 use super::Check;
 use crate::config::Settings;
-use crate::export::batch::Item;
-use crate::export::{Export, Filter, Mode, Outcome, Skip, Trigger, batch};
+use crate::export::batch::{self, Item};
+use crate::export::{Export, Filter, Mode, Outcome, Skip, Trigger};
 use crate::files;
 use crate::session::SessionId;
 use crate::setup::agent;
@@ -18,44 +18,56 @@ const DAY: Duration = Duration::from_hours(24);
 
 pub fn dry_backfill(settings: &Settings) -> Vec<Item> {
     let trigger = Trigger::Backfill { force: false, filter: Filter::default() };
-    batch::backfill(&Export::new(settings, trigger, Mode::DryRun), discover::all(settings), &())
-        .items
+    let export = Export::new(settings, trigger, Mode::DryRun);
+    batch::backfill(&export, discover::all(settings), &()).items
 }
 
-/// The sessions that have a transcript, whether or not it can be exported.
+/// Returns the sessions that have a transcript, whether or not it can be exported.
 pub fn ids(items: &[Item]) -> HashSet<SessionId> {
-    let id = |item: &Item| match &item.result {
+    items.iter().filter_map(id_of).collect()
+}
+
+fn id_of(item: &Item) -> Option<SessionId> {
+    match &item.result {
         Ok(report) => Some(report.session.clone()),
         Err(_) => Found::at(item.transcript.clone()).id,
-    };
-    items.iter().filter_map(id).collect()
+    }
 }
 
 pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
-    let with = |wanted: &[Outcome]| -> Vec<&Item> {
-        let has_it = |item: &&Item| item.result.as_ref().is_ok_and(|r| wanted.contains(&r.outcome));
-        items.iter().filter(has_it).collect()
-    };
+    let mut without_note = Vec::new();
+    let mut failures = Vec::new();
+    let mut with_our_note = 0;
+    let mut with_script_note = 0;
+    for item in items {
+        match item.result.as_ref().map(|report| report.outcome) {
+            Ok(Outcome::Created) => without_note.push(item),
+            Ok(Outcome::Updated | Outcome::Unchanged) => with_our_note += 1,
+            Ok(Outcome::Skipped(Skip::Legacy)) => with_script_note += 1,
+            Ok(Outcome::Skipped(_)) => {}
+            Err(error) => failures.push(format!("{}: {error:#}", item.transcript.display())),
+        }
+    }
+
     let mut checks = Vec::new();
-    if let missing @ [_, ..] = &*with(&[Outcome::Created]) {
-        let (all, expiring) = (count(missing.len(), "session"), expiring(missing, settings));
-        let detail = format!("{all} with no note, {expiring} of them expiring within a week");
+    if !without_note.is_empty() {
+        let detail = format!(
+            "{} with no note, {} of them expiring within a week",
+            count(without_note.len(), "session"),
+            expiring(&without_note, settings)
+        );
         checks.push(Check::fail(NAME, detail, "run `sessnote backfill`"));
     }
-    let mut failures = items
-        .iter()
-        .filter_map(|item| Some((item.transcript.display(), item.result.as_ref().err()?)));
-    if let Some((path, error)) = failures.next() {
-        let all = count(failures.count() + 1, "file");
-        let detail = format!("{all} cannot be exported, such as {path}: {error:#}");
+    if let Some(first) = failures.first() {
+        let detail =
+            format!("{} cannot be exported, such as {first}", count(failures.len(), "file"));
         checks.push(Check::fail(NAME, detail, "fix that; `sessnote backfill` names each file"));
     }
     if checks.is_empty() {
-        let noted = with(&[Outcome::Updated, Outcome::Unchanged]).len();
-        let legacy = with(&[Outcome::Skipped(Skip::Legacy)]).len();
-        let mut detail = format!("{} with a note", count(noted + legacy, "session"));
-        if legacy > 0 {
-            detail += &format!(" ({legacy} from the original script)");
+        let mut detail =
+            format!("{} with a note", count(with_our_note + with_script_note, "session"));
+        if with_script_note > 0 {
+            detail += &format!(" ({with_script_note} from the original script)");
         }
         checks.push(Check::ok(NAME, detail + ", none without"));
     }

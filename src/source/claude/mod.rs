@@ -13,6 +13,7 @@ mod metadata;
 mod queue;
 mod record;
 mod result;
+mod resuming;
 mod sender;
 mod subagents;
 mod tools;
@@ -26,6 +27,7 @@ use walkdir::WalkDir;
 
 pub use self::hooks::sample_turn;
 use super::json::Json;
+use super::resuming::Resuming;
 use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
 
@@ -57,6 +59,10 @@ impl Source for Claude {
 
     fn hooks(&self) -> &'static Hooks {
         &hooks::HOOKS
+    }
+
+    fn resuming(&self) -> &'static Resuming {
+        &resuming::RESUMING
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

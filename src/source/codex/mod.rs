@@ -11,6 +11,7 @@ mod output;
 mod patch;
 mod record;
 mod reply;
+mod resuming;
 mod script;
 mod subagents;
 mod tools;
@@ -24,6 +25,7 @@ use walkdir::WalkDir;
 
 use self::header::RolloutHeader;
 use super::json::Json;
+use super::resuming::Resuming;
 use super::{Extras, Found, Hooks, Revision, Source, Transcript, discover};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
 
@@ -50,6 +52,10 @@ impl Source for Codex {
 
     fn hooks(&self) -> &'static Hooks {
         &hooks::HOOKS
+    }
+
+    fn resuming(&self) -> &'static Resuming {
+        &resuming::RESUMING
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

@@ -1,13 +1,20 @@
 //! What the archive keeps, and that it serves as a source once the agent's own files are gone.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
 use crate::sandbox::*;
 use crate::transcript::Session;
+
+/// Lists an archive's files, without the manifests.
+fn transcripts_in(archive: &Path) -> Vec<PathBuf> {
+    let mut paths = files(archive);
+    paths.retain(|path| !path.ends_with("sessnote.json"));
+    paths
+}
 
 impl Sandbox {
     pub fn with_archive() -> Self {
@@ -17,11 +24,11 @@ impl Sandbox {
     }
 
     pub fn archived(&self) -> Vec<PathBuf> {
-        files(&self.data().join("archive"))
+        transcripts_in(&self.data().join("archive"))
     }
 
     #[track_caller]
-    fn only_archived(&self) -> PathBuf {
+    pub fn only_archived(&self) -> PathBuf {
         let [path] = self.archived().try_into().unwrap();
         path
     }
@@ -170,6 +177,7 @@ fn a_shortened_or_replaced_transcript_shrinks_nothing() {
         session.turn(n).stop(0);
     }
     assert!(read(sandbox.only_archived()).starts_with(&whole));
+    session.expire();
     fs::remove_file(session.note().path).unwrap();
     sandbox.ok(&["export", &session.id]);
     session.note().has_once(&["Answer 1.", "Answer 3.", "Answer 4.", "Answer 5."]);
@@ -261,7 +269,7 @@ fn without_links_only_what_is_new_is_copied_and_a_full_disk_spoils_nothing() {
     let (sandbox, elsewhere) = (Sandbox::new(), tempfile::tempdir_in("/dev/shm").unwrap());
     sandbox.configure(&format!("archive = true\narchive_dir = '{}'", elsewhere.path().display()));
     let mut session = sandbox.started();
-    let [kept] = files(elsewhere.path()).try_into().unwrap();
+    let [kept] = transcripts_in(elsewhere.path()).try_into().unwrap();
     let inode = kept.metadata().unwrap().ino();
     session.turn(2).stop(0);
     let whole = read(session.path());

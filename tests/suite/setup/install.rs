@@ -268,3 +268,12 @@ fn a_path_in_a_package_runners_cache_is_refused() {
     assert_has(&refusal, &["the cache of `npx`", "install sessnote for good"]);
     assert!(!sandbox.home.join(".claude/settings.json").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn under_wsl_the_link_to_obsidian_has_the_windows_path() {
+    let mut sandbox = unconfigured();
+    sandbox.set("WSL_DISTRO_NAME", "Ubuntu");
+    let link = "obsidian://open?path=%5C%5Cwsl.localhost%5CUbuntu%5C";
+    assert_has(&install(&sandbox, &[]), &[link, "%5CMy%20Vault"]);
+}

@@ -2,9 +2,11 @@
 
 mod approval;
 mod archive;
+mod archive_safety;
 pub mod doctor;
 mod hook_commands;
 pub mod install;
+mod profiles;
 mod resume;
 mod schedule;
 #[cfg(unix)]

@@ -1,7 +1,10 @@
 //! `resume`, against stand-ins for the agents.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
+
+use serde_json::json;
 
 use crate::sandbox::*;
 
@@ -98,6 +101,77 @@ fn every_file_of_a_codex_session_returns_to_its_own_path() {
     let line = sandbox.ok(&["resume", "000000aa", "--print"]);
     assert_has(&line, &["codex resume 019f3140-0000-7000-8000-0000000000aa"]);
     assert_eq!((before.len(), contents()), (2, before));
+}
+
+/// Writes a Codex rollout with one turn, which is a fork if it has a parent.
+fn codex_rollout(sandbox: &Sandbox, id: &str, parent: Option<&str>) -> PathBuf {
+    let mut meta = json!({ "id": id, "cwd": sandbox.home, "source": "cli" });
+    if let Some(parent) = parent {
+        meta["forked_from_id"] = parent.into();
+        meta["history_base"] = json!({ "thread_id": parent, "end_ordinal_exclusive": 3 });
+    }
+    let records = [
+        ("session_meta", meta),
+        ("event_msg", json!({ "type": "user_message", "message": "Rename the cart." })),
+        ("event_msg", json!({ "type": "agent_message", "message": "Renamed." })),
+    ];
+    let lines = records.map(|(kind, payload)| {
+        format!(
+            "{}\n",
+            json!({ "timestamp": "2026-07-05T08:00:00Z", "type": kind, "payload": payload })
+        )
+    });
+    let name = format!(".codex/sessions/2026/07/05/rollout-2026-07-05T08-00-00-{id}.jsonl");
+    write(sandbox.home.join(&name), lines.concat());
+    sandbox.home.join(name)
+}
+
+#[test]
+fn a_codex_fork_gets_back_every_session_that_it_descends_from() {
+    let sandbox = Sandbox::with_archive();
+    let [first, second, fork] =
+        ["aa", "bb", "cc"].map(|end| format!("019f3140-0000-7000-8000-0000000000{end}"));
+    let paths = [
+        codex_rollout(&sandbox, &first, None),
+        codex_rollout(&sandbox, &second, Some(&first)),
+        codex_rollout(&sandbox, &fork, Some(&second)),
+    ];
+    let originals = paths.each_ref().map(read);
+    // Only the fork gets a note.
+    sandbox.ok(&["export", &fork]);
+    fs::remove_dir_all(sandbox.home.join(".codex/sessions")).unwrap();
+    sandbox.ok(&["resume", &fork, "--print"]);
+    assert_eq!(paths.each_ref().map(read), originals);
+
+    fs::remove_file(&paths[0]).unwrap();
+    sandbox.ok(&["archive", "remove", &first]);
+    let refusal = sandbox.run(&["resume", &fork, "--print"]).failure();
+    assert_has(&refusal, &["cannot continue this fork", &first]);
+}
+
+#[test]
+fn of_two_copies_it_opens_the_one_that_went_furthest() {
+    let sandbox = Sandbox::new();
+    let [trial, checkout] = ["trial", "checkout"].map(|name| sandbox.root.join(name));
+    let mut session = sandbox.session();
+    let mut copies = Vec::new();
+    for (turn, folder) in [(1, &trial), (2, &checkout)] {
+        fs::create_dir(folder).unwrap();
+        session.cwd = text(folder).into();
+        session.turn(turn).save(0);
+        let filed_under = text(folder).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let copy =
+            sandbox.home.join(format!(".claude/projects/{filed_under}/{}.jsonl", session.id));
+        write(&copy, session.expire());
+        copies.push(copy);
+    }
+    let line = sandbox.ok(&["resume", &session.id, "--print"]);
+    assert_has(&line, &["checkout", &format!("claude --resume {}", session.id)]);
+
+    // Started anywhere else, the client would take the stale copy or find none.
+    fs::remove_dir(&checkout).unwrap();
+    let line = sandbox.ok(&["resume", &session.id, "--print"]);
+    assert_has(&line, &["-checkout", ".jsonl"]);
 }
 
 #[test]

@@ -98,6 +98,21 @@ fn doctor_says_when_the_scheduled_backfill_last_succeeded() {
     assert_has(&problems(&sandbox), &["last succeeded at 1970-01-02"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_scheduled_backfill_that_fails_reaches_the_log_and_doctor() {
+    let sandbox = unconfigured();
+    install(&sandbox, &["--schedule"]);
+    let away = sandbox.root.join("unmounted");
+    std::fs::rename(&sandbox.vault, &away).unwrap();
+    sandbox.run(&["backfill", "--quiet"]).failure();
+    std::fs::rename(&away, &sandbox.vault).unwrap();
+    assert_has(&read(sandbox.state().join("hook.log")), &["Backfill", "is not a folder"]);
+    assert_has(&problems(&sandbox), &["schedule", "and failed at 20", "is not a folder"]);
+    sandbox.ok(&["backfill", "--quiet"]);
+    assert_eq!(problems(&sandbox), "");
+}
+
 #[cfg(windows)]
 #[test]
 fn a_task_is_made_from_its_definition_and_deleted_again() {

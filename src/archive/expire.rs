@@ -1,0 +1,44 @@
+//! Compresses a session that its agent has deleted, and records the checksums of its files.
+
+use std::io;
+
+use anyhow::Result;
+
+use super::manifest::Manifest;
+use super::{Archive, ArchivedSession, file};
+
+impl Archive<'_> {
+    /// Does nothing while the agent still has the session, or if the work is done.
+    pub fn compress(&self, session: &mut ArchivedSession) -> Result<()> {
+        let transcript = &session.found.path;
+        if session.has_checksums || file::is_shared(transcript) || session.original().is_some() {
+            return Ok(());
+        }
+        // Another process is compressing it too, or is adding to it because it was resumed.
+        let Ok(_lock) = session.folder.lock() else { return Ok(()) };
+        let compressed = compress_files(session);
+        if let Some(renamed) = self.get(session.source, &session.id) {
+            *session = renamed;
+        }
+        compressed.map_err(|error| self.failure("compress a transcript", &error))
+    }
+}
+
+fn compress_files(session: &ArchivedSession) -> io::Result<()> {
+    let folder = &session.folder;
+    for path in folder.files() {
+        let needs_compressing = file::is_plain_log(&path) || file::lacks_checksum(&path);
+        if needs_compressing && !file::is_shared(&path) {
+            file::compress(&path)?;
+        }
+    }
+    let mut manifest = Manifest::read(folder).unwrap_or_default();
+    for path in folder.files() {
+        // The agent can still change a file that it shares with us.
+        if !file::is_shared(&path) {
+            manifest.checksums.insert(folder.key_of(&path), file::checksum(&path)?);
+        }
+    }
+    // The manifest comes last, since it tells the next run that all is done.
+    manifest.write(folder)
+}

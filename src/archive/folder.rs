@@ -1,0 +1,59 @@
+//! Locks, lists and deletes the folder that holds one session in the archive.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use walkdir::WalkDir;
+
+use crate::path;
+use crate::store::Lock;
+
+/// The wait is short, because a hook may be the one that waits.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
+
+pub struct SessionFolder {
+    pub path: PathBuf,
+}
+
+impl SessionFolder {
+    /// An export's own lock is not enough, because two vaults can share an archive.
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::acquire(self.path.with_added_extension("lock"), LOCK_TIMEOUT)
+            .map_err(|_| anyhow!("another sessnote is archiving this session; try again"))
+    }
+
+    pub fn manifest_path(&self) -> PathBuf {
+        self.path.join("sessnote.json")
+    }
+
+    /// Lists the session's files. They are sorted, so that a plain file comes before a compressed
+    /// one that a killed process left beside it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let manifest = self.manifest_path();
+        let mut files = Vec::new();
+        for entry in WalkDir::new(&self.path).sort_by_file_name().into_iter().flatten() {
+            if entry.file_type().is_file() && entry.path() != manifest {
+                files.push(entry.into_path());
+            }
+        }
+        files
+    }
+
+    /// Returns a file's path within this folder, which is also its path within the agent's.
+    pub fn relative<'a>(&self, file: &'a Path) -> &'a Path {
+        file.strip_prefix(&self.path).unwrap_or(file)
+    }
+
+    /// Returns the name under which the manifest lists a file.
+    pub fn key_of(&self, file: &Path) -> String {
+        path::with_forward_slashes(&self.relative(file).to_string_lossy())
+    }
+
+    pub fn delete(&self) -> Result<()> {
+        let _lock = self.lock()?;
+        fs::remove_dir_all(&self.path)
+            .with_context(|| format!("cannot remove {}", self.path.display()))
+    }
+}

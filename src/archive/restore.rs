@@ -1,0 +1,61 @@
+//! Copies a session back to the profile that it came from, if its files are undamaged.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Error, Result, anyhow};
+
+use super::manifest::Manifest;
+use super::{ArchivedSession, file};
+use crate::files;
+
+impl ArchivedSession {
+    /// Returns the path of the restored transcript. A file that the agent still has is left alone.
+    pub fn restore(&self) -> Result<PathBuf> {
+        let _lock = self.folder.lock()?;
+        let manifest = Manifest::read(&self.folder)
+            .map_err(|error| damaged(&self.folder.manifest_path(), &error))?;
+        // Every file is verified before any appears, and the transcript appears last, so the agent
+        // never sees a part of the session.
+        let mut drafts = Vec::new();
+        for path in self.source.files(&self.found.path).into_iter().rev() {
+            let target = self.original_of(&path);
+            if !path.is_file() || target.symlink_metadata().is_ok() {
+                continue;
+            }
+            let content =
+                self.verified_content(&path, &manifest).map_err(|error| damaged(&path, &error))?;
+            // The file gets a new time, or the agent's next cleanup would delete it again.
+            let draft = file::draft(&target, &content[..], SystemTime::now())
+                .map_err(|error| not_written(&target, &error))?;
+            drafts.push((draft, target));
+        }
+        for (draft, target) in drafts {
+            draft.create(&target).map_err(|error| not_written(&target, &error))?;
+        }
+        Ok(self.original_of(&self.found.path))
+    }
+
+    fn verified_content(&self, path: &Path, manifest: &Manifest) -> io::Result<Vec<u8>> {
+        if let Some(&checksum) = manifest.checksums.get(&self.folder.key_of(path))
+            && checksum != file::checksum(path)?
+        {
+            return Err(io::Error::other("its checksum is wrong"));
+        }
+        file::content(path)
+    }
+}
+
+fn damaged(path: &Path, error: &io::Error) -> Error {
+    anyhow!(
+        "{} is damaged or cannot be read ({}), so nothing was restored; put it back from a backup, \
+         or read the session's note with `sessnote show`",
+        path.display(),
+        files::cause(error)
+    )
+}
+
+fn not_written(target: &Path, error: &io::Error) -> Error {
+    anyhow!("cannot restore {}: {}", target.display(), files::cause_and_remedy(error))
+}

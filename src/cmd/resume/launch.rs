@@ -1,0 +1,104 @@
+//! Starts an agent, or prints the shell line that would.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, io};
+
+use anyhow::{Context, Result};
+
+use crate::cmd::output;
+use crate::config::Settings;
+use crate::path::shell;
+use crate::session::Agent;
+use crate::setup::programs;
+use crate::store::is_same_profile;
+
+/// A program to start. No shell is involved unless the user runs its printed form.
+pub struct Launch {
+    pub folder: Option<PathBuf>,
+    pub variable: Option<ProfileVariable>,
+    /// The program's name, and then its arguments.
+    pub words: Vec<String>,
+}
+
+/// The change to the environment that makes an agent use a session's own profile.
+pub enum ProfileVariable {
+    Set(&'static str, PathBuf),
+    /// The session is in the usual profile, and this terminal's variable names another.
+    Unset(&'static str),
+}
+
+impl ProfileVariable {
+    pub fn for_profile(agent: &Agent, profile: &Path, settings: &Settings) -> Option<Self> {
+        let name = agent.home.variable;
+        if !is_same_profile(profile, &settings.usual_home_of(agent)) {
+            return Some(Self::Set(name, profile.to_owned()));
+        }
+        let value = env::var_os(name).filter(|value| !value.is_empty())?;
+        if is_same_profile(profile, Path::new(&value)) { None } else { Some(Self::Unset(name)) }
+    }
+}
+
+impl Launch {
+    pub fn print(&self) -> io::Result<()> {
+        let mut words = Vec::new();
+        match &self.variable {
+            // The shells of Windows have no common way to set or unset a variable.
+            Some(ProfileVariable::Set(name, profile)) if cfg!(windows) => {
+                output::complain(format_args!("{name} must be set to {}", profile.display()));
+            }
+            Some(ProfileVariable::Unset(name)) if cfg!(windows) => {
+                output::complain(format_args!("{name} must be unset"));
+            }
+            Some(ProfileVariable::Set(name, profile)) => {
+                words.push(format!("{name}={}", quote(&profile.to_string_lossy())));
+            }
+            Some(ProfileVariable::Unset(name)) => words.push(format!("env -u {name}")),
+            None => {}
+        }
+        words.extend(self.words.iter().map(|word| quote(word)));
+        let mut line = words.join(" ");
+        if let Some(folder) = &self.folder {
+            line = shell::in_folder(&folder.to_string_lossy(), &line);
+        }
+        output::say(output::safe(line))
+    }
+
+    pub fn run(&self, agent: &Agent) -> Result<ExitCode> {
+        let (name, arguments) = self.words.split_first().context("this agent cannot resume")?;
+        let program = programs::find(name).with_context(|| {
+            format!("found no `{name}` on your PATH; install {}, or use --print", agent.name)
+        })?;
+        let mut command = Command::new(std::path::absolute(&program)?);
+        command.args(arguments);
+        match &self.variable {
+            Some(ProfileVariable::Set(name, profile)) => {
+                command.env(name, profile);
+            }
+            Some(ProfileVariable::Unset(name)) => {
+                command.env_remove(name);
+            }
+            None => {}
+        }
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder).env("PWD", folder);
+        }
+        hand_over(&mut command).with_context(|| format!("cannot start {}", program.display()))
+    }
+}
+
+fn quote(word: &str) -> String {
+    shell_escape::unix::escape(word.into()).into_owned()
+}
+
+/// Replaces this process with the agent, so that signals and the exit code are the agent's own.
+#[cfg(unix)]
+fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(command))
+}
+
+#[cfg(not(unix))]
+fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
+    let code = command.status()?.code().and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}

@@ -1,0 +1,31 @@
+//! Describes how Claude Code finds the session to resume.
+//!
+//! Of two copies of a session it takes the one that is filed under the folder it starts in. If
+//! neither is, it finds none.
+
+use std::path::{Path, PathBuf};
+
+use crate::source::jsonl;
+use crate::source::resuming::Resuming;
+
+pub const RESUMING: Resuming = Resuming {
+    by_path: Some(&["claude", "--resume", "{path}"]),
+    folder_of_copy,
+    ..Resuming::BY_ID
+};
+
+/// Finds the working directory that a transcript is filed under. The name of its folder cannot be
+/// decoded, so it is compared with the directories in the records.
+fn folder_of_copy(transcript: &Path) -> Option<PathBuf> {
+    let filed_under = transcript.parent()?.file_name()?.to_str()?;
+    let search = jsonl::find_map(transcript, |record| {
+        record.get("cwd").text().filter(|cwd| encoded(cwd) == encoded(filed_under))
+    });
+    let (cwd, _) = search.ok()?;
+    cwd.map(PathBuf::from)
+}
+
+/// Turns `/home/dev/my.shop` into `-home-dev-my-shop`.
+fn encoded(folder: &str) -> String {
+    folder.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+}

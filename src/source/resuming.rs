@@ -1,0 +1,23 @@
+//! Describes what an agent needs, beyond a session's id, in order to continue that session.
+
+use std::path::{Path, PathBuf};
+
+use crate::session::SessionId;
+
+pub struct Resuming {
+    /// The command line that continues one given transcript, with `{path}` for its path.
+    pub by_path: Option<&'static [&'static str]>,
+    /// The agent finds a session by its id only when it starts in that session's folder.
+    pub needs_own_folder: bool,
+    /// Returns the folder to start in so that the agent takes this transcript, and not another
+    /// copy of its session.
+    pub folder_of_copy: fn(&Path) -> Option<PathBuf>,
+    /// Returns the session whose files the agent also reads when it continues this transcript.
+    pub parent: fn(&Path) -> Option<SessionId>,
+}
+
+impl Resuming {
+    /// An agent that needs only the id, for a description to start from.
+    pub const BY_ID: Self =
+        Self { by_path: None, needs_own_folder: false, folder_of_copy: |_| None, parent: |_| None };
+}

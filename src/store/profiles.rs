@@ -1,0 +1,93 @@
+//! Remembers the profiles in which sessions have run.
+//!
+//! A profile is one folder of an agent's, such as `~/.claude` or the `~/.claude-work` that
+//! `CLAUDE_CONFIG_DIR` names in some terminals. Each has its own account, so a session must stay
+//! in its own. The file has a line for each profile besides the usual one: `claude /a/folder`.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::config::Settings;
+use crate::files::{self, Draft};
+use crate::session::Agent;
+
+pub struct Profiles<'a> {
+    settings: &'a Settings,
+    /// Each agent's key with a folder, read when they are first needed.
+    remembered: OnceLock<Mutex<Vec<(String, PathBuf)>>>,
+}
+
+impl<'a> Profiles<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        Self { settings, remembered: OnceLock::new() }
+    }
+
+    /// Lists an agent's profiles, starting with the one in force.
+    pub fn all(&self, agent: &Agent) -> Vec<PathBuf> {
+        let mut candidates = vec![self.settings.usual_home_of(agent)];
+        for (key, folder) in self.remembered().iter() {
+            if key == agent.key {
+                candidates.push(folder.clone());
+            }
+        }
+        let mut profiles = vec![self.settings.home_of(agent).to_owned()];
+        for candidate in candidates {
+            if !profiles.iter().any(|profile| is_same_profile(profile, &candidate)) {
+                profiles.push(candidate);
+            }
+        }
+        profiles
+    }
+
+    /// Returns the profile that a transcript lies in, if it is a known one.
+    pub fn holding(&self, agent: &Agent, transcript: &Path) -> Option<PathBuf> {
+        // The usual case needs no file.
+        let in_force = self.settings.home_of(agent);
+        if transcript.starts_with(in_force) {
+            return Some(in_force.to_owned());
+        }
+        self.all(agent).into_iter().find(|profile| transcript.starts_with(profile))
+    }
+
+    /// Adds a profile to the file. If that fails, `resume` only needs the variable to be set.
+    pub fn remember(&self, agent: &Agent, profile: &Path) {
+        if profile == self.settings.usual_home_of(agent) {
+            return;
+        }
+        let entry = (agent.key.to_owned(), profile.to_owned());
+        let mut remembered = self.remembered();
+        if remembered.contains(&entry) {
+            return;
+        }
+        // A script may give every run a temporary profile, and those must not pile up.
+        remembered.retain(|(_, folder)| folder.exists());
+        remembered.push(entry);
+        let mut text = String::new();
+        for (key, folder) in remembered.iter() {
+            text += &format!("{key} {}\n", folder.display());
+        }
+        if let Ok(draft) = Draft::write_private(&self.path(), "profiles", text.as_bytes()) {
+            let _ = draft.replace(&self.path());
+        }
+    }
+
+    fn remembered(&self) -> MutexGuard<'_, Vec<(String, PathBuf)>> {
+        let remembered = self.remembered.get_or_init(|| Mutex::new(self.read()));
+        remembered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read(&self) -> Vec<(String, PathBuf)> {
+        let Ok(Some(text)) = files::read_settings(&self.path()) else { return Vec::new() };
+        let pairs = text.lines().filter_map(|line| line.split_once(' '));
+        pairs.map(|(key, folder)| (key.to_owned(), PathBuf::from(folder))).collect()
+    }
+
+    fn path(&self) -> PathBuf {
+        self.settings.dirs.data.join("profiles")
+    }
+}
+
+/// Whether two paths name one folder, perhaps through a symbolic link.
+pub fn is_same_profile(a: &Path, b: &Path) -> bool {
+    a == b || same_file::is_same_file(a, b).unwrap_or(false)
+}
