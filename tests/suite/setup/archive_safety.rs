@@ -51,7 +51,7 @@ fn no_flipped_bit_is_restored_or_exported() {
 #[test]
 fn a_damaged_side_file_keeps_the_whole_session_from_being_restored() {
     let sandbox = Sandbox::with_archive();
-    let mut session = sandbox.started();
+    let session = sandbox.started();
     let subagents = session.path().with_extension("").join("subagents");
     write(subagents.join("agent-a1.jsonl"), read(session.path()));
     write(subagents.join("agent-a1.meta.json"), json!({ "toolUseId": "toolu_1" }).to_string());
