@@ -16,6 +16,7 @@
 
 mod api;
 mod archive;
+mod browse;
 mod cli;
 mod cmd;
 mod config;

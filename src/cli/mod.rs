@@ -38,7 +38,7 @@ fn overview() -> String {
 Examples:
   sessnote install                 Choose a vault, register the hooks, export your history
   sessnote why src/retry.rs:42     Find the turn that wrote a line, and its reason
-  sessnote search webhook retry    Find the turns that hold both words
+  sessnote search webhook retry    Find a session by what you remember of it
   sessnote log --since 7d          List the week's sessions
   sessnote doctor                  See whether it all works
 
@@ -84,7 +84,9 @@ pub enum Command {
     Export(Export),
     /// Find sessions and turns in your notes, the most relevant first
     Search(Search),
-    /// Print a session's note, its outline or one of its turns
+    /// Look through your sessions full-screen: type, read, resume
+    Browse(Browse),
+    /// Print a session's note, its outline or some of its turns
     Show(Show),
     /// List sessions by day, with their outcomes, commits and pull requests
     Log(Log),

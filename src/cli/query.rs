@@ -1,4 +1,6 @@
-//! The flags of `search`, `show` and `log`.
+//! The flags of `search`, `browse`, `show` and `log`.
+
+use std::str::FromStr;
 
 use clap::Args;
 
@@ -6,13 +8,16 @@ use clap::Args;
 #[command(after_help = "\
 Examples:
   sessnote search webhook retry
-  sessnote search --any that flaky test about time zones
-  sessnote search \"idempotency key\" --project shop-api --since 4w
+  sessnote search that flaky test about time zones
+  sessnote search \"idempotency key\" --here --since 4w
   sessnote search '#255'")]
 pub struct Search {
-    /// Words that must all be in one turn; quote a phrase. Or a session's id, or #255
+    /// What you remember; a quoted phrase must be there. Or a session's id, or #255
     pub words: Vec<String>,
-    /// Also rank turns that have only some of the words
+    /// Only turns that have every word
+    #[arg(long, conflicts_with = "any")]
+    pub all: bool,
+    /// Every session that has any word, however little it is relevant
     #[arg(long)]
     pub any: bool,
     #[command(flatten)]
@@ -27,6 +32,18 @@ pub struct Search {
     pub json: bool,
 }
 
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  sessnote browse
+  sessnote browse --here webhook retry")]
+pub struct Browse {
+    /// The words to start with
+    pub words: Vec<String>,
+    #[command(flatten)]
+    pub filters: Filters,
+}
+
 #[derive(Args, Clone, Copy)]
 pub struct Size {
     /// Leave out the least relevant items until the answer is no longer than this
@@ -36,6 +53,9 @@ pub struct Size {
 
 #[derive(Args)]
 pub struct Filters {
+    /// Only the repository that you are in, with its worktrees and clones
+    #[arg(long)]
+    pub here: bool,
     /// Only this project
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
@@ -57,19 +77,52 @@ pub struct Filters {
 #[command(after_help = "\
 Examples:
   sessnote show 7c1e9a42 --outline
-  sessnote show 7c1e9a42 --turn 2")]
+  sessnote show 7c1e9a42 --turn 2
+  sessnote show last --turn 3-5")]
 pub struct Show {
-    /// The start of a session id
+    /// The start of a session id, or `last` for the latest session, of this repository if it has any
     pub id: String,
-    /// Only this prompt and what followed it
-    #[arg(long, value_name = "N")]
-    pub turn: Option<usize>,
+    /// Only these turns: 2, 2-5, 2- or last
+    #[arg(long, value_name = "TURNS")]
+    pub turn: Option<TurnRange>,
     /// Only how it ended, and a line for each turn
     #[arg(long, conflicts_with_all = ["turn", "full"])]
     pub outline: bool,
     /// Open the folded tool calls and subagents' reports
     #[arg(long)]
     pub full: bool,
+    #[command(flatten)]
+    pub size: Size,
+}
+
+/// Both ends are included. `None` stands for the session's last turn.
+#[derive(Clone, Copy)]
+pub struct TurnRange {
+    pub first: Option<usize>,
+    pub last: Option<usize>,
+}
+
+impl FromStr for TurnRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (first, last) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
+        let first = parse_turn(first)?;
+        let last = if last.is_empty() { None } else { parse_turn(last)? };
+        if last.is_some_and(|last| first.is_none_or(|first| first > last)) {
+            return Err("a range starts with its earlier turn".to_owned());
+        }
+        Ok(Self { first, last })
+    }
+}
+
+fn parse_turn(text: &str) -> Result<Option<usize>, String> {
+    if text == "last" {
+        return Ok(None);
+    }
+    text.parse()
+        .map(Some)
+        .map_err(|_| "give a turn's number, a range such as 2-5, or last".to_owned())
 }
 
 #[derive(Args)]

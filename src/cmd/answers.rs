@@ -1,53 +1,81 @@
 //! What `search`, `why`, `show` and `log` share: their filters, and how they cite a session.
 
-use anyhow::Result;
+use std::env;
+
+use anyhow::{Context, Result};
 
 use super::output::{self, BOLD, DIM, ID, safe, styled};
 use super::when;
 use crate::cli::Filters;
 use crate::config::Settings;
 use crate::note::name;
+use crate::project::Repository;
 use crate::query::{Citation, FileFilter, Filter, Turn};
-use crate::text;
 use crate::vault::{self, Vault};
+use crate::{source, text};
 
 pub fn filter(flags: Filters, settings: &Settings) -> Result<Filter> {
-    let Filters { project, branch, since, until, file } = flags;
     let zone = settings.style.zone;
-    let since = since.map(|since| when::start("--since", &since, zone)).transpose()?;
-    let until = until.map(|until| when::end("--until", &until, zone)).transpose()?;
-    let [since, until] = [since, until].map(|time| time.map(|time| zone.local(time).naive_local()));
-    let file = file.map(|file| FileFilter::new(&file, settings));
-    Ok(Filter { project, branch, file, since, until })
+    let mut filter = Filter { project: flags.project, branch: flags.branch, ..Filter::default() };
+    if let Some(since) = flags.since {
+        filter.since = Some(zone.local(when::start("--since", &since, zone)?).naive_local());
+    }
+    if let Some(until) = flags.until {
+        filter.until = Some(zone.local(when::end("--until", &until, zone)?).naive_local());
+    }
+    if let Some(file) = flags.file {
+        filter.file = Some(FileFilter::new(&file, settings));
+    }
+    if flags.here {
+        filter.repository = Some(current_repository(settings)?);
+    }
+    Ok(filter)
 }
 
-/// Says that nothing was found, and which projects there are if the one asked for is none of them.
+/// The repository that the user stands in.
+pub fn current_repository(settings: &Settings) -> Result<Repository> {
+    let folder = env::current_dir().context("cannot tell the current folder")?;
+    Ok(Repository::at(&folder, settings))
+}
+
+/// The ids of the sessions whose agent runs this command. One agent may have started another.
+pub fn calling_sessions() -> Vec<String> {
+    let variables = source::agents().into_iter().filter_map(|agent| agent.session_variable);
+    variables.filter_map(|variable| env::var(variable).ok()).collect()
+}
+
+/// Says that nothing was found, with a hint if the cause is plain.
 pub fn say_nothing_found(what: &str, filter: &Filter, vault: &Vault) {
     let mut projects: Vec<_> =
         vault.project_folders().map(|folder| vault::file_name(&folder).into_owned()).collect();
     projects.sort();
-    let is_unknown = |wanted: &&String| projects.iter().all(|p| !name::is_same_project(p, wanted));
-    let hint = match filter.project.as_ref().filter(is_unknown) {
-        _ if projects.is_empty() => "; `sessnote backfill` exports your sessions".to_owned(),
-        Some(_) => format!("; --project takes {}", text::any_of(&projects)),
-        None => String::new(),
-    };
-    output::complain(format_args!("no session note in {} {what}{hint}", vault.root.display()));
+    let mut message = format!("no session note in {} {what}", vault.root.display());
+    if projects.is_empty() {
+        message.push_str("; `sessnote backfill` exports your sessions");
+    } else if let Some(wanted) = &filter.project
+        && !projects.iter().any(|project| name::is_same_project(project, wanted))
+    {
+        message.push_str(&format!("; --project takes {}", text::any_of(&projects)));
+    } else if let Some(repository) = &filter.repository {
+        message.push_str(&format!("; --here keeps to {}", repository.root.display()));
+    }
+    output::complain(message);
 }
 
 /// A session's short id, some words about it, and its title as a link.
 pub fn heading(session: &Citation, about: &[&str], turn: Option<&Turn>) -> String {
-    let title = output::linked(&session.url(turn), styled(BOLD, &session.title));
-    let about = about.iter().filter(|words| !words.is_empty()).map(safe);
-    let parts: Vec<_> =
-        [styled(ID, &session.short_id)].into_iter().chain(about).chain([title]).collect();
+    let mut parts = vec![styled(ID, &session.short_id)];
+    parts.extend(about.iter().filter(|words| !words.is_empty()).map(safe));
+    parts.push(output::linked(&session.url(turn), styled(BOLD, &session.title)));
     parts.join("  ")
 }
 
 /// The command that shows a turn, and a link to it where the title could not be one.
 pub fn read_on(session: &Citation, turn: Option<&Turn>) -> Vec<String> {
     let flag = turn.map_or("--outline".to_owned(), |turn| format!("--turn {}", turn.number));
-    let command = format!("sessnote show {} {flag}", session.short_id);
-    let url = (!output::has_hyperlinks()).then(|| session.url(turn));
-    [command].into_iter().chain(url).map(|line| styled(DIM, line)).collect()
+    let mut lines = vec![styled(DIM, format_args!("sessnote show {} {flag}", session.short_id))];
+    if !output::has_hyperlinks() {
+        lines.push(styled(DIM, session.url(turn)));
+    }
+    lines
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod archive;
 mod backfill;
+mod browse;
 mod changes;
 mod doctor;
 mod export;
@@ -68,6 +69,7 @@ fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
         Some(Command::Backfill(args)) => backfill::run(&args, &settings()?),
         Some(Command::Export(args)) => export::run(&args, &settings()?),
         Some(Command::Search(args)) => search::run(args, &settings()?),
+        Some(Command::Browse(args)) => browse::run(args, &settings()?),
         Some(Command::Show(args)) => show::run(&args, &settings()?),
         Some(Command::Log(args)) => log::run(args, &settings()?),
         Some(Command::Why(args)) => why::run(&args, &settings()?),

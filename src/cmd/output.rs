@@ -65,7 +65,12 @@ pub fn json_within(
     if fitted.kept < items.len() {
         complain(size::notice(items.len() - fitted.kept, noun));
     }
-    writeln!(io::stdout(), "{}", fitted.text)
+    verbatim(&fitted.text)
+}
+
+/// Prints text that must not be changed on its way, such as JSON.
+pub fn verbatim(text: &str) -> io::Result<()> {
+    writeln!(io::stdout(), "{text}")
 }
 
 pub fn json(value: &serde_json::Value) -> io::Result<()> {
@@ -77,11 +82,13 @@ pub fn complain(message: impl Display) {
 }
 
 /// Follows a complaint with the sessions to choose from, one to a line.
-pub fn candidates(Ambiguous { candidates, .. }: &Ambiguous) {
+pub fn candidates(ambiguous: &Ambiguous) {
     const MOST_LISTED: usize = 10;
-    let listed = candidates.iter().take(MOST_LISTED).map(safe);
-    for line in listed.chain((candidates.len() > MOST_LISTED).then(|| "…".to_owned())) {
-        let _ = writeln!(io::stderr(), "  {line}");
+    for candidate in ambiguous.candidates.iter().take(MOST_LISTED) {
+        let _ = writeln!(io::stderr(), "  {}", safe(candidate));
+    }
+    if ambiguous.candidates.len() > MOST_LISTED {
+        let _ = writeln!(io::stderr(), "  …");
     }
 }
 

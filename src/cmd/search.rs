@@ -5,96 +5,158 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::answers;
 use super::output::{self, DIM, FOUND, safe, styled};
+use super::{answers, size};
 use crate::config::Settings;
-use crate::query::search::{Hit, Needs, Results, Role, Search, SessionHits, Snippet};
+use crate::query::search::{self, Hit, HitKind, Mode, Query, Results, SessionHits, Snippet};
+use crate::query::{Citation, Filter};
 use crate::vault::Vault;
 use crate::{cli, text};
 
 /// A reader wants to see other sessions before more of this one.
 const MOST_HITS_PER_SESSION: usize = 3;
-/// With fewer sessions that have all the words, the closest ones fill up the list.
-const FEWEST_SESSIONS: usize = 5;
 
 pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let cli::Search { words, any, filters, limit, size, json } = args;
-    let filter = answers::filter(filters, settings)?;
     let vault = Vault::new(settings);
-    let search = Search::new(&vault, &words, &filter)?;
-    let needs = if any { Needs::AnyWord } else { Needs::AllWords };
-    let results = search.results(needs, limit, if json { limit } else { MOST_HITS_PER_SESSION });
-    let is_found = !results.sessions.is_empty();
-    if json {
-        let hits = results.sessions.iter().flat_map(|s| s.hits.iter().map(|hit| to_json(s, hit)));
-        output::json_within(size.max_bytes, &hits.collect::<Vec<_>>(), "hit")?;
-        return Ok(super::exit_code(is_found));
-    }
+    let mut filter = answers::filter(args.filters, settings)?;
+    filter.excluded_sessions = answers::calling_sessions();
+    let mode = if args.all {
+        Mode::AllWords
+    } else if args.any {
+        Mode::AnyWord
+    } else {
+        Mode::Ranked
+    };
+    let query = Query {
+        words: &args.words,
+        mode,
+        filter: &filter,
+        limit: args.limit,
+        limit_per_session: if args.json { args.limit } else { MOST_HITS_PER_SESSION },
+    };
+    let results = search::search(&vault, &query)?;
+    let hit_count = results.sessions.iter().map(|session| session.hits.len()).sum();
+    let max_bytes = args.size.max_bytes;
 
-    let mut closest = Vec::new();
-    let wanted = FEWEST_SESSIONS.min(limit);
-    if !any && results.sessions.len() < wanted && results.more == 0 {
-        closest = search.results(Needs::AnyWord, wanted, 1).sessions;
-        closest
-            .retain(|close| results.sessions.iter().all(|s| s.session.path != close.session.path));
-        closest.truncate(wanted - results.sessions.len());
-        closest.iter_mut().for_each(|close| close.more = 0);
+    if args.json {
+        print_json(&results, hit_count, max_bytes)?;
+    } else if hit_count == 0 {
+        say_nothing_found(&query, &filter, &vault);
+    } else {
+        output::page(
+            size::fit(max_bytes, hit_count, |kept| to_text(&results, kept, hit_count)).text,
+        )?;
     }
-    if !is_found {
-        let how = if closest.is_empty() { "matches" } else { "has all the words in one turn" };
-        answers::say_nothing_found(how, &filter, &vault);
-    }
-    if let Some(best) = results.sessions.first().or(closest.first()) {
-        let mut parts: Vec<_> = results.sessions.iter().map(describe).collect();
-        parts.extend(remainder(&results));
-        parts.extend(
-            (!closest.is_empty()).then(|| "Closest matches, without all the words:".into()),
-        );
-        parts.extend(closest.iter().map(describe));
-        let turn = best.hits.iter().find_map(|hit| hit.turn.as_ref());
-        parts.push(answers::read_on(&best.session, turn).join("\n"));
-        output::page(parts.join("\n\n"))?;
-    }
-    Ok(super::exit_code(is_found))
+    Ok(super::exit_code(hit_count > 0))
 }
 
-fn describe(SessionHits { session, updated, hits, more }: &SessionHits) -> String {
-    let date = hits.first().map_or(*updated, |best| best.time).date().to_string();
+fn say_nothing_found(query: &Query<'_>, filter: &Filter, vault: &Vault) {
+    let has_phrase = query.words.iter().any(|words| words.trim().contains([' ', '"']));
+    let what = match query.mode {
+        _ if has_phrase => "matches; quoted words must stand together, so try without the quotes",
+        Mode::AllWords => "has all the words in one turn",
+        Mode::Ranked if query.words.len() > 1 => {
+            "matches well; --any lists those with any of the words"
+        }
+        Mode::Ranked | Mode::AnyWord => "matches",
+    };
+    answers::say_nothing_found(what, filter, vault);
+}
+
+/// Each session with as many of its hits as it gets out of `kept`.
+fn best_hits(results: &Results, kept: usize) -> Vec<(&SessionHits, &[Hit])> {
+    let available: Vec<_> = results.sessions.iter().map(|session| session.hits.len()).collect();
+    let mut best = Vec::new();
+    for (session, share) in results.sessions.iter().zip(search::share_out(&available, kept)) {
+        if share > 0 {
+            best.push((session, &session.hits[..share]));
+        }
+    }
+    best
+}
+
+fn to_text(results: &Results, kept: usize, hit_count: usize) -> String {
+    let mut paragraphs = Vec::new();
+    if let Some(notice) = results.respelling_notice() {
+        paragraphs.push(format!("Also {}", safe(notice)));
+    }
+    for (session, hits) in best_hits(results, kept) {
+        paragraphs.push(describe_session(session, hits));
+    }
+    if kept < hit_count {
+        paragraphs.push(size::notice(hit_count - kept, "hit"));
+    } else if results.more > 0 {
+        let up_to = if results.more_is_estimate { "Up to " } else { "" };
+        paragraphs
+            .push(format!("{up_to}{}; -n shows more", text::count(results.more, "more session")));
+    }
+    if kept > 0
+        && let Some(best) = results.sessions.first()
+    {
+        let turn = best.hits.iter().find_map(|hit| hit.turn.as_ref());
+        paragraphs.push(answers::read_on(&best.session, turn).join("\n"));
+    }
+    paragraphs.join("\n\n")
+}
+
+fn describe_session(found: &SessionHits, hits: &[Hit]) -> String {
+    let session = &found.session;
+    let date = hits.first().map_or(found.updated, |best| best.time).date().to_string();
     let mut lines = vec![answers::heading(session, &[&date, &session.project], None)];
     // The heading has already shown the title.
-    for hit in hits.iter().filter(|hit| hit.role != Role::Title) {
-        let place = match (&hit.turn, hit.role) {
-            (Some(turn), role) => {
-                let place = styled(DIM, format_args!("turn {}, {role}:", turn.number));
-                output::linked(&session.url(Some(turn)), place) + " "
-            }
-            (None, Role::Session) => String::new(),
-            (None, role) => styled(DIM, format_args!("{role}:")) + " ",
-        };
-        lines.push(format!("  {place}{}", highlighted(&hit.snippet)));
+    for hit in hits.iter().filter(|hit| hit.kind != HitKind::Title) {
+        lines.push(format!("  {}{}", label(session, hit), highlighted(&hit.snippet)));
     }
-    lines.extend(
-        (*more > 0).then(|| styled(DIM, format_args!("  {}", text::count(*more, "more hit")))),
-    );
+    let more = found.more + found.hits.len() - hits.len();
+    if more > 0 {
+        lines.push(styled(DIM, format_args!("  {}", text::count(more, "more hit"))));
+    }
     lines.join("\n")
 }
 
-fn remainder(Results { more, more_is_estimate, .. }: &Results) -> Option<String> {
-    let about = if *more_is_estimate { "Up to " } else { "" };
-    (*more > 0).then(|| format!("{about}{}; -n shows more", text::count(*more, "more session")))
+/// Says where a hit is, as in "turn 2, user: ".
+fn label(session: &Citation, hit: &Hit) -> String {
+    match (&hit.turn, hit.kind) {
+        (Some(turn), kind) => {
+            let place = styled(DIM, format_args!("turn {}, {kind}:", turn.number));
+            output::linked(&session.url(Some(turn)), place) + " "
+        }
+        (None, HitKind::Session) => String::new(),
+        (None, kind) => styled(DIM, format_args!("{kind}:")) + " ",
+    }
 }
 
-fn highlighted(Snippet { text, highlights }: &Snippet) -> String {
-    let (mut line, mut copied) = (String::new(), 0);
-    for range in highlights {
-        line.extend([safe(&text[copied..range.start]), styled(FOUND, &text[range.clone()])]);
+fn highlighted(snippet: &Snippet) -> String {
+    let mut line = String::new();
+    let mut copied = 0;
+    for range in &snippet.highlights {
+        line.push_str(&safe(&snippet.text[copied..range.start]));
+        line.push_str(&styled(FOUND, &snippet.text[range.clone()]));
         copied = range.end;
     }
-    line + &safe(&text[copied..])
+    line + &safe(&snippet.text[copied..])
 }
 
-fn to_json(SessionHits { session, .. }: &SessionHits, hit: &Hit) -> Value {
+/// Notices go to stderr, so that the output stays an array of hits.
+fn print_json(results: &Results, hit_count: usize, max_bytes: Option<usize>) -> Result<()> {
+    if let Some(notice) = results.respelling_notice() {
+        output::complain(format_args!("also {notice}"));
+    }
+    let fitted = size::fit(max_bytes, hit_count, |kept| {
+        let mut objects = Vec::new();
+        for (found, hits) in best_hits(results, kept) {
+            objects.extend(hits.iter().map(|hit| to_json(&found.session, hit)));
+        }
+        format!("{:#}", Value::from(objects))
+    });
+    if fitted.kept < hit_count {
+        output::complain(size::notice(hit_count - fitted.kept, "hit"));
+    }
+    Ok(output::verbatim(&fitted.text)?)
+}
+
+fn to_json(session: &Citation, hit: &Hit) -> Value {
     json!({
         "session_id": session.session_id,
         "title": session.title,
@@ -102,7 +164,7 @@ fn to_json(SessionHits { session, .. }: &SessionHits, hit: &Hit) -> Value {
         "path": session.path.to_string_lossy(),
         "time": format!("{:?}", hit.time),
         "turn": hit.turn.as_ref().map(|turn| turn.number),
-        "role": hit.role.to_string(),
+        "role": hit.kind.to_string(),
         "snippet": hit.snippet.text,
         "url": session.url(hit.turn.as_ref()),
     })

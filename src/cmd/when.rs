@@ -8,49 +8,54 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use crate::config::Zone;
 use crate::session::Time;
 
-/// A span back from now, or the start of a day in the notes' zone.
+/// The moment that a period starts: a span back from now, or the start of a day in the notes' zone.
 pub fn start(flag: &str, text: &str, zone: Zone) -> Result<Time> {
-    parse(flag, text, zone, Some)
+    let time = span_ago(text).or_else(|| midnight(day(text, zone)?, zone));
+    time.with_context(|| usage(flag, text))
 }
 
-/// Like [`start`], but a day is included.
+/// The first moment after a period. A day is included, so that is the start of the next one.
 pub fn end(flag: &str, text: &str, zone: Zone) -> Result<Time> {
-    parse(flag, text, zone, |day| day.succ_opt())
+    let time = span_ago(text).or_else(|| midnight(day(text, zone)?.succ_opt()?, zone));
+    time.with_context(|| usage(flag, text))
 }
 
-fn parse(
-    flag: &str,
-    text: &str,
-    zone: Zone,
-    boundary: fn(NaiveDate) -> Option<NaiveDate>,
-) -> Result<Time> {
-    let now = Time::from(SystemTime::now());
-    let span = || {
-        let hours = match text.chars().last()? {
-            'h' => 1,
-            'd' => 24,
-            'w' => 24 * 7,
-            _ => return None,
-        };
-        let count: u32 = text[..text.len() - 1].parse().ok()?;
-        now.checked_sub_signed(TimeDelta::try_hours(i64::from(count) * hours)?)
+fn usage(flag: &str, text: &str) -> String {
+    format!(
+        "{flag} {text}: use a span such as 12h, 7d or 4w, a date such as 2026-07-03, \
+         today or yesterday"
+    )
+}
+
+fn span_ago(text: &str) -> Option<Time> {
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let hours_per_unit = match unit {
+        "h" => 1,
+        "d" => 24,
+        "w" => 24 * 7,
+        _ => return None,
     };
-    let day = match &*text.to_ascii_lowercase() {
-        "today" => Some(zone.local(now).date_naive()),
-        "yesterday" => zone.local(now).date_naive().pred_opt(),
+    let count: u32 = count.parse().ok()?;
+    let span = TimeDelta::try_hours(i64::from(count) * hours_per_unit)?;
+    Time::from(SystemTime::now()).checked_sub_signed(span)
+}
+
+fn day(text: &str, zone: Zone) -> Option<NaiveDate> {
+    let today = zone.local(SystemTime::now().into()).date_naive();
+    match text.to_ascii_lowercase().as_str() {
+        "today" => Some(today),
+        "yesterday" => today.pred_opt(),
         date => date.parse().ok(),
-    };
-    span().or_else(|| midnight(boundary(day?)?, zone)).with_context(|| {
-        format!(
-            "{flag} {text}: use a span such as 12h, 7d or 4w, a date such as 2026-07-03, \
-             today or yesterday"
-        )
-    })
+    }
 }
 
 fn midnight(day: NaiveDate, zone: Zone) -> Option<Time> {
     let in_utc = day.and_time(NaiveTime::MIN).and_utc();
-    let offset_at = |time| TimeDelta::seconds(zone.local(time).offset().local_minus_utc().into());
-    // Twice, because the offset at local midnight may not be the one at UTC's.
-    in_utc.checked_sub_signed(offset_at(in_utc.checked_sub_signed(offset_at(in_utc))?))
+    // It takes two steps, because the offset at local midnight may not be the one at UTC's.
+    let estimate = in_utc.checked_sub_signed(offset_at(in_utc, zone))?;
+    in_utc.checked_sub_signed(offset_at(estimate, zone))
+}
+
+fn offset_at(time: Time, zone: Zone) -> TimeDelta {
+    TimeDelta::seconds(zone.local(time).offset().local_minus_utc().into())
 }

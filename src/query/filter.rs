@@ -13,9 +13,13 @@ use crate::text::folded;
 #[derive(Default)]
 pub struct Filter {
     pub project: Option<String>,
-    /// Any part of the name of any branch that the session was on.
+    /// This may be any part of the name of any branch that the session was on.
     pub branch: Option<String>,
     pub file: Option<FileFilter>,
+    /// Only sessions in this repository, its worktrees and its clones.
+    pub repository: Option<Repository>,
+    /// The ids of sessions to leave out.
+    pub excluded_sessions: Vec<String>,
     pub since: Option<NaiveDateTime>,
     /// The first moment that is too late.
     pub until: Option<NaiveDateTime>,
@@ -31,34 +35,45 @@ pub enum FileFilter {
 
 impl Filter {
     pub fn admits(&self, note: &SessionNote) -> bool {
-        let is_on = |wanted: &String| {
-            note.branches().iter().any(|branch| folded(branch).contains(&folded(wanted)))
-        };
-        let is_in = |project: &String| name::is_same_project(project, note.property(Key::Project));
-        self.project.as_ref().is_none_or(is_in)
-            && self.branch.as_ref().is_none_or(is_on)
+        let id = note.property(Key::SessionId);
+        let project = note.property(Key::Project);
+        self.excluded_sessions.iter().all(|excluded| excluded != id)
+            && self.project.as_ref().is_none_or(|wanted| name::is_same_project(wanted, project))
+            && self.branch.as_ref().is_none_or(|wanted| was_on_branch(note, wanted))
             && self.since.is_none_or(|since| note.updated() >= since)
             && self.until.is_none_or(|until| note.created() < until)
             && self.file.as_ref().is_none_or(|file| !file.changed_by(note).is_empty())
+            && self.repository.as_ref().is_none_or(|here| here.probably_owns(&note.front))
     }
 
     pub fn covers(&self, time: NaiveDateTime) -> bool {
-        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
+        self.overlaps(time, time)
     }
+
+    /// Whether any moment from `first` to `last` lies in the period that was asked for.
+    pub fn overlaps(&self, first: NaiveDateTime, last: NaiveDateTime) -> bool {
+        self.since.is_none_or(|since| last >= since) && self.until.is_none_or(|until| first < until)
+    }
+}
+
+fn was_on_branch(note: &SessionNote, part_of_name: &str) -> bool {
+    let wanted = folded(part_of_name);
+    note.branches().iter().any(|branch| folded(branch).contains(&wanted))
 }
 
 impl FileFilter {
     pub fn new(path: &str, settings: &Settings) -> Self {
-        match settings.dirs.expand_home(Path::new(path)) {
-            absolute if absolute.is_absolute() => Self::exact(&absolute, settings),
-            _ => Self::Part(
-                path.replace('\\', "/").trim_start_matches("./").trim_matches('/').into(),
-            ),
+        let expanded = settings.dirs.expand_home(Path::new(path));
+        if expanded.is_absolute() {
+            return Self::exact(&expanded, settings);
         }
+        let part = path.replace('\\', "/");
+        Self::Part(part.trim_start_matches("./").trim_matches('/').to_owned())
     }
 
     pub fn exact(absolute: &Path, settings: &Settings) -> Self {
-        let folder = absolute.parent().filter(|_| !absolute.is_dir()).unwrap_or(absolute);
+        let folder =
+            if absolute.is_dir() { absolute } else { absolute.parent().unwrap_or(absolute) };
         let repository = Box::new(Repository::at(folder, settings));
         let is_top = repository.checkout.as_deref() == Some(absolute);
         let relative = if is_top { Some(String::new()) } else { repository.relative(absolute) };
@@ -68,25 +83,27 @@ impl FileFilter {
     /// The files at this place that a session changed, as its note spells them.
     pub fn changed_by<'a>(&self, note: &'a SessionNote) -> Vec<&'a str> {
         let files = note.front.list(Key::FilesChanged).iter().map(String::as_str);
-        let root = note.front.text(Key::Repository).unwrap_or(note.property(Key::Cwd));
+        files.filter(|file| self.matches(file, note)).collect()
+    }
+
+    fn matches(&self, file: &str, note: &SessionNote) -> bool {
         match self {
-            Self::Part(part) => {
-                let part = format!("/{part}/");
-                files.filter(|file| format!("/{file}/").contains(&part)).collect()
-            }
+            Self::Part(part) => format!("/{file}/").contains(&format!("/{part}/")),
             Self::Exact { absolute, relative, repository } => {
-                let place = AnyPath::new(absolute);
-                let is_at_place = |file: &str| {
-                    let joined = format!("{root}/{file}");
-                    [file, &joined].iter().any(|path| AnyPath::new(path).starts_with(&place))
-                };
-                let is_in_a_checkout = |file: &str| {
-                    relative.as_ref().is_some_and(|relative| Path::new(file).starts_with(relative))
+                let is_in_a_checkout =
+                    relative.as_ref().is_some_and(|it| Path::new(file).starts_with(it))
                         && !AnyPath::new(file).is_absolute()
-                        && repository.probably_owns(&note.front)
-                };
-                files.filter(|file| is_in_a_checkout(file) || is_at_place(file)).collect()
+                        && repository.probably_owns(&note.front);
+                is_in_a_checkout || is_at(absolute, file, note)
             }
         }
     }
+}
+
+/// Whether a note's file lies at or below an absolute path.
+fn is_at(absolute: &str, file: &str, note: &SessionNote) -> bool {
+    let place = AnyPath::new(absolute);
+    let root = note.front.text(Key::Repository).unwrap_or(note.property(Key::Cwd));
+    AnyPath::new(file).starts_with(&place)
+        || AnyPath::new(&format!("{root}/{file}")).starts_with(&place)
 }

@@ -4,16 +4,15 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::keep_first_per_session;
 use crate::config::Settings;
 use crate::note::name::FileName;
 use crate::note::{Frontmatter, Key, SessionNote};
 use crate::project::Repository;
 use crate::session::{Agent, SessionId};
-use crate::vault::{self, Vault};
+use crate::vault::{self, Catalog, Vault};
 use crate::{source, text};
 
 const SHORT_ID_LEN: usize = 8;
@@ -53,57 +52,89 @@ pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
 /// One note for each session that `start` may mean, the latest first.
 pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     let start = start.trim();
-    let read = |path: &PathBuf| {
-        vault::read_properties(path).filter(|front| answers_to(front, start))?;
-        vault::read_note(path)
-    };
-    let (named, others): (Vec<_>, Vec<_>) =
-        vault.markdown_files().partition(|path| is_named_for(path, start));
-    let mut notes: Vec<_> = named.iter().filter_map(read).collect();
+    let catalog = Catalog::new(vault);
+    let named = catalog.paths().iter().filter(|path| is_named_for(path, start));
+    let mut notes: Vec<_> = named.filter_map(|path| vault::read_note(path)).collect();
+    notes.retain(|note| answers_to(&note.front, start));
+    catalog.keep_one_per_session(&mut notes, |note| (note.property(Key::SessionId), &note.path));
     // The user may have renamed the note, and less than a short id may well fit a second one.
     if notes.is_empty() || start.len() < SHORT_ID_LEN {
-        notes.par_extend(others.par_iter().filter_map(read));
+        notes = catalog.notes_where(|front| answers_to(front, start));
     }
     notes.sort_by_cached_key(|note| (Reverse(note.updated()), note.path.clone()));
-    keep_first_per_session(&mut notes, |note| note.property(Key::SessionId));
     notes
+}
+
+/// The note of the latest session of a repository, or of the whole vault if the repository has none.
+pub fn last_note(vault: &Vault, here: &Repository, excluded_ids: &[String]) -> Result<SessionNote> {
+    let mut sessions = latest_first(vault);
+    sessions
+        .retain(|(_, front)| !excluded_ids.iter().any(|id| front.text(Key::SessionId) == Some(id)));
+    let of_repository = sessions.iter().filter(|(_, front)| here.probably_owns(front));
+    let note = of_repository.chain(&sessions).find_map(|(path, _)| vault::read_note(path));
+    note.with_context(|| {
+        format!(
+            "{} has no session note; `sessnote backfill` exports your sessions",
+            vault.root.display()
+        )
+    })
 }
 
 /// The id of the latest session of the repository and the branch that `folder` is in.
 pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<String> {
     let repository = Repository::at(folder, settings);
-    let root = repository.root.display();
-    let read = |path: PathBuf| {
-        let front = vault::read_properties(&path).filter(|front| repository.owns(front))?;
-        Some((front.time(Key::Updated), front.text(Key::SessionId)?.to_owned(), front))
-    };
-    let mut sessions: Vec<_> = vault.markdown_files().par_bridge().filter_map(read).collect();
-    sessions.sort_by(|a, b| (b.0, &b.1).cmp(&(a.0, &a.1)));
-    let Some((_, latest, _)) = sessions.first() else {
-        bail!("no session in {root} has a note; give an id from `sessnote log`");
-    };
-    let Some(branch) = repository.branch() else { return Ok(latest.clone()) };
-    let was_on_branch = |front: &Frontmatter| front.branches().iter().any(|name| name == branch);
-    match sessions.iter().find(|(.., front)| was_on_branch(front)) {
-        Some((_, id, _)) => Ok(id.clone()),
-        None => bail!(
-            "no session of this repository was on the branch {branch}; \
-             `sessnote resume {}` continues the latest on any branch",
-            SessionId::new(latest)
-        ),
+    let mut latest_on_any_branch = None;
+    for (_, front) in latest_first(vault).iter().filter(|(_, front)| repository.owns(front)) {
+        let id = front.text(Key::SessionId).unwrap_or_default();
+        if repository.branch().is_none_or(|branch| front.branches().iter().any(|it| it == branch)) {
+            return Ok(id.to_owned());
+        }
+        latest_on_any_branch.get_or_insert(SessionId::new(id));
     }
+    let Some(latest) = latest_on_any_branch else {
+        bail!(
+            "no session in {} has a note; give an id from `sessnote log`",
+            repository.root.display()
+        );
+    };
+    bail!(
+        "no session of this repository was on the branch {}; \
+         `sessnote resume {latest}` continues the latest on any branch",
+        repository.branch().unwrap_or_default()
+    )
+}
+
+/// The path and the properties of every file that names a session.
+fn latest_first(vault: &Vault) -> Vec<(PathBuf, Frontmatter)> {
+    let paths = vault.markdown_files().par_bridge();
+    let mut sessions: Vec<_> = paths.filter_map(with_session_properties).collect();
+    sessions.sort_by_cached_key(|(path, front)| {
+        Reverse((
+            front.time(Key::Updated),
+            front.text(Key::SessionId).map(str::to_owned),
+            path.clone(),
+        ))
+    });
+    sessions
+}
+
+fn with_session_properties(path: PathBuf) -> Option<(PathBuf, Frontmatter)> {
+    let front = vault::read_properties(&path)?;
+    if front.text(Key::SessionId).is_some() { Some((path, front)) } else { None }
 }
 
 /// The agent that a note names. One that only a later release knows is read as the default agent.
 pub fn agent_of(front: &Frontmatter) -> &'static Agent {
     let named = front.text(Key::Agent);
-    let is_named = |agent: &&Agent| agent.property == named || Some(agent.key) == named;
-    source::agents().into_iter().find(is_named).unwrap_or(source::DEFAULT.agent())
+    let agent =
+        source::agents().into_iter().find(|it| it.property == named || Some(it.key) == named);
+    agent.unwrap_or(source::DEFAULT.agent())
 }
 
 /// A session as the list of candidates shows it.
 pub fn describe(note: &SessionNote) -> String {
-    let (id, title) = (note.property(Key::SessionId), text::shorten(&note.title(), 50));
+    let id = note.property(Key::SessionId);
+    let title = text::shorten(&note.title(), 50);
     format!("{id}  {}  {title}", note.updated().date())
 }
 

@@ -6,6 +6,7 @@ pub mod find;
 pub mod log;
 pub mod recall;
 pub mod search;
+pub mod show;
 pub mod why;
 
 use std::path::{Path, PathBuf};

@@ -1,80 +1,66 @@
 //! Cuts a note into the passages that a search can point to, and counts the terms in each.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use chrono::NaiveDateTime;
-
-use super::Role;
-use super::rank::{Count, Tally};
-use super::terms::{self, Haystack, Match, Term};
+use super::HitKind;
+use super::fold::Folded;
+use super::pattern::Match;
+use super::rank::Counts;
+use super::terms::{self, Term, TermKind};
 use crate::note::labels::ENGLISH;
 use crate::note::{self, Body, Exchange, Key, SessionNote, Speaker, ToolLine};
 use crate::query::find;
 use crate::session::{self, SessionId};
 
-/// Two words with no more bytes between them stand together.
-const LONGEST_GAP: usize = 2;
+/// Two words are near each other if no more words than this stand between them.
+const MOST_WORDS_BETWEEN: usize = 2;
+const MOST_BYTES_BETWEEN: usize = 40;
 /// A shorter word or number could start an id by chance. A mix of letters and digits is neither.
 const SHORTEST_ID: usize = 6;
 const SHORTEST_MIXED_ID: usize = 4;
 
 pub struct Passage<'a> {
-    pub role: Role,
+    pub kind: HitKind,
     pub text: Cow<'a, str>,
+    /// The title and the user's annotations belong to no exchange.
     pub exchange: Option<Exchange<'a>>,
-    pub time: NaiveDateTime,
-    pub tally: Tally,
+    pub counts: Counts,
 }
 
-impl Role {
-    /// What a match counts for.
+impl HitKind {
+    /// How many matches in a reply one match in such a passage counts for.
     pub(super) fn weight(self) -> f32 {
-        match self {
-            Self::Session => 20.0,
-            Self::Title => 4.0,
-            Self::Decision | Self::Commit => 3.0,
-            Self::User | Self::Annotation => 1.75,
-            Self::Assistant => 1.0,
-        }
+        if self == Self::Assistant { 1.0 } else { 2.0 }
     }
 }
 
 /// The passages that hold any of the terms.
 pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> Vec<Passage<'a>> {
-    let updated = note.updated();
-    let passage = |role: Role, text: Cow<'a, str>, exchange: Option<&Exchange<'a>>| {
-        let tally = tally(terms, &Haystack::new(&text), role);
-        let time = exchange.map_or(updated, |exchange| exchange.time);
-        (!tally.is_empty()).then_some(Passage {
-            role,
-            text,
-            exchange: exchange.copied(),
-            time,
-            tally,
-        })
-    };
-    let identity = terms.iter().filter_map(|term| identity(note, term)).collect::<Vec<_>>();
-    let mut passages = vec![
-        passage(Role::Session, identity.join(" ").into(), None),
-        passage(Role::Title, note.title().into(), None),
-    ];
+    let mut passages = Vec::new();
+    passages.extend(identity_passage(note, terms));
+    passages.extend(Passage::new(HitKind::Title, note.title().into(), None, terms));
     for exchange in &body.exchanges {
-        passages.push(passage(Role::User, exchange.prompt.into(), Some(exchange)));
-        passages.push(passage(Role::Assistant, exchange.response.into(), Some(exchange)));
+        for (kind, text) in
+            [(HitKind::User, exchange.prompt), (HitKind::Assistant, exchange.response)]
+        {
+            passages.extend(Passage::new(kind, text.into(), Some(*exchange), terms));
+        }
     }
     let commits = note.front.list(Key::Commits);
     for commit in commits {
-        let found = passage(Role::Commit, commit.into(), None);
-        passages.push(found.map(|found| match body.exchange_of_commit(commit, commits) {
-            Some(exchange) => Passage { exchange: Some(*exchange), time: exchange.time, ..found },
-            None => found,
-        }));
+        if let Some(mut passage) = Passage::new(HitKind::Commit, commit.into(), None, terms) {
+            passage.exchange = body.exchange_of_commit(commit, commits).copied();
+            passages.push(passage);
+        }
     }
-    passages.extend(body.annotations().map(|text| passage(Role::Annotation, text.into(), None)));
-    passages.into_iter().flatten().collect()
+    for annotation in body.annotations() {
+        passages.extend(Passage::new(HitKind::Annotation, annotation.into(), None, terms));
+    }
+    passages
 }
 
-/// The session's id or pull request, if the term names it.
+/// The session's id or the address of its pull request, if the term names that.
 pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     if let Some(number) = terms::pull_request_number(&term.text) {
         let mut urls = note.front.list(Key::PullRequests).iter().map(String::as_str);
@@ -82,92 +68,161 @@ pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     }
     let is_mixed = term.text.contains(char::is_alphabetic) && term.text.contains(char::is_numeric);
     let shortest = if is_mixed { SHORTEST_MIXED_ID } else { SHORTEST_ID };
-    let could_be_an_id = term.is_required && term.text.len() >= shortest;
-    let names = |id: &&str| {
-        could_be_an_id
-            && id.contains(&term.text)
-            && find::agent_of(&note.front).id_starts_with(&SessionId::new(id), &term.text)
-    };
-    note.front.text(Key::SessionId).filter(names)
+    if term.kind != TermKind::Word || term.text.len() < shortest {
+        return None;
+    }
+    let id = note.front.text(Key::SessionId).filter(|id| id.contains(&term.text))?;
+    let is_named = find::agent_of(&note.front).id_starts_with(&SessionId::new(id), &term.text);
+    if is_named { Some(id) } else { None }
 }
 
-fn tally(terms: &[Term], haystack: &Haystack<'_>, role: Role) -> Tally {
-    let mut ends_of_last_term = Vec::new();
-    Tally::of(terms, |term| {
-        let (mut count, mut ends) = (Count::default(), Vec::new());
-        for Match { range, is_whole } in own_matches(term, haystack) {
-            let before = ends_of_last_term.partition_point(|end| *end <= range.start);
-            if ends_of_last_term[..before]
-                .last()
-                .is_some_and(|end| range.start - end <= LONGEST_GAP)
-            {
-                count.add_pair(role.weight());
-            }
-            ends.push(range.end);
-            count.add(is_whole || role == Role::Session, role.weight());
+fn identity_passage<'a>(note: &'a SessionNote, terms: &[Term]) -> Option<Passage<'a>> {
+    let mut counts = Counts::zero(terms.len());
+    let mut names = Vec::new();
+    for (term, count) in terms.iter().zip(&mut counts.0) {
+        if let Some(name) = identity(note, term) {
+            count.add_match(true, HitKind::Session.weight());
+            names.push(name);
         }
-        ends_of_last_term = ends;
-        count
-    })
+    }
+    if names.is_empty() {
+        return None;
+    }
+    Some(Passage { kind: HitKind::Session, text: names.join(" ").into(), exchange: None, counts })
 }
 
-/// Each match that is in someone's words, and not in our markup.
-fn own_matches(term: &Term, haystack: &Haystack<'_>) -> impl Iterator<Item = Match> {
-    let (text, mut line, mut words_start) = (haystack.text, 0..0, 0);
-    term.find_all(haystack).filter(move |found| {
-        let at = found.range.start;
-        if !line.contains(&at) {
-            let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-            line = start..text[at..].find('\n').map_or(text.len(), |len| at + len);
-            words_start = line.end - note::own_words(&text[line.clone()]).len();
+impl<'a> Passage<'a> {
+    /// `None` if the text has none of the terms.
+    fn new(
+        kind: HitKind,
+        text: Cow<'a, str>,
+        exchange: Option<Exchange<'a>>,
+        terms: &[Term],
+    ) -> Option<Self> {
+        let counts = count_terms(terms, &own_words(&text), kind.weight());
+        if !counts.0.iter().any(|count| count.is_present()) {
+            return None;
         }
-        at >= words_start
-    })
-}
+        Some(Self { kind, text, exchange, counts })
+    }
 
-impl Passage<'_> {
+    pub fn turn_number(&self) -> Option<usize> {
+        self.exchange.map(|exchange| exchange.number)
+    }
+
     /// Who says the matching words, and the plain text to quote them from.
-    pub fn source(&self, body: &Body<'_>, terms: &[Term]) -> (Role, String) {
-        let plain = || quotable(&self.text, terms);
-        if !matches!(self.role, Role::User | Role::Assistant) {
-            return (self.role, plain());
+    pub fn quote(&self, body: &Body<'_>, terms: &[Term]) -> (HitKind, String) {
+        if let Some(decision) = self.matching_decision(body, terms) {
+            return (HitKind::Decision, decision);
         }
-        if let Some(decision) = self.decision(body, terms) {
-            return (Role::Decision, decision);
-        }
-        let haystack = Haystack::new(&self.text);
-        let first = terms.iter().find_map(|term| own_matches(term, &haystack).next());
-        match first.and_then(|found| Exchange::speaker_in_fold(&self.text, found.range.start)) {
-            Some(Speaker::User) => (Role::User, plain()),
-            Some(Speaker::Assistant) => (Role::Assistant, plain()),
-            None => (self.role, plain()),
-        }
+        let kind = match self.speaker_in_fold(terms) {
+            Some(Speaker::User) => HitKind::User,
+            Some(Speaker::Assistant) => HitKind::Assistant,
+            None => self.kind,
+        };
+        (kind, quotable(&self.text, terms))
     }
 
-    /// For a reply, a decision of its exchange that holds all the terms.
-    pub fn decision(&self, body: &Body<'_>, terms: &[Term]) -> Option<String> {
-        let exchange = self.exchange.filter(|_| self.role == Role::Assistant)?;
-        let has_all = |line: &String| {
-            let haystack = Haystack::new(line);
-            let mut required = terms.iter().filter(|term| term.is_required);
-            required.all(|term| term.find_all(&haystack).next().is_some())
-        };
-        let decisions = exchange.decisions(&body.exchanges);
-        decisions.iter().map(|decision| decision.describe(&ENGLISH)).find(has_all)
+    /// For a reply, a decision of its exchange that holds every term which the reply holds.
+    pub fn matching_decision(&self, body: &Body<'_>, terms: &[Term]) -> Option<String> {
+        if self.kind != HitKind::Assistant {
+            return None;
+        }
+        let mut wanted = Vec::new();
+        for (term, count) in terms.iter().zip(&self.counts.0) {
+            if count.is_present() && !term.is_stop_word {
+                wanted.push(term);
+            }
+        }
+        for decision in self.exchange?.decisions(&body.exchanges) {
+            let line = decision.describe(&ENGLISH);
+            let folded = Folded::new(&line);
+            if wanted.iter().all(|term| term.pattern.is_in(&folded)) {
+                return Some(line);
+            }
+        }
+        None
     }
+
+    /// Who speaks the first matching line, if that is in a fold of rewound turns.
+    fn speaker_in_fold(&self, terms: &[Term]) -> Option<Speaker> {
+        let mut offset = 0;
+        for line in self.text.split_inclusive('\n') {
+            let words = own_words(line);
+            if terms.iter().any(|term| !term.is_stop_word && term.pattern.is_in(&words)) {
+                return Exchange::speaker_in_fold(&self.text, offset);
+            }
+            offset += line.len();
+        }
+        None
+    }
+}
+
+/// A passage without the labels and the callout syntax that we put among people's words.
+fn own_words(markdown: &str) -> Folded {
+    let mut words = String::with_capacity(markdown.len() + 1);
+    for line in markdown.lines() {
+        words.push_str(note::own_words(line));
+        words.push('\n');
+    }
+    Folded::new(&words)
+}
+
+fn count_terms(terms: &[Term], text: &Folded, weight: f32) -> Counts {
+    let mut counts = Counts::zero(terms.len());
+    let mut whole_matches: Vec<(Range<usize>, usize)> = Vec::new();
+    for (index, term) in terms.iter().enumerate() {
+        for Match { range, is_whole } in term.pattern.find_all(text) {
+            counts.0[index].add_match(is_whole, weight);
+            if is_whole && !term.is_stop_word {
+                whole_matches.push((range, index));
+            }
+        }
+    }
+    whole_matches.sort_by_key(|(range, _)| range.start);
+    for pair in whole_matches.windows(2) {
+        let [(first, first_term), (second, second_term)] = pair else { continue };
+        // Matches that overlap, such as an identifier and its part, have no text between them.
+        let between = text.lower.get(first.end..second.start);
+        if first_term != second_term && between.is_some_and(is_short_gap) {
+            counts.0[*first_term].near += weight;
+            counts.0[*second_term].near += weight;
+        }
+    }
+    counts
+}
+
+fn is_short_gap(between: &str) -> bool {
+    between.len() <= MOST_BYTES_BETWEEN && between.split_whitespace().count() <= MOST_WORDS_BETWEEN
 }
 
 /// A passage as plain text. A tool call stays only for a word that nobody said in it.
-fn quotable(text: &str, terms: &[Term]) -> String {
-    let lines: Vec<_> = text.lines().map(plain_words).collect();
-    let is_said = |line: &&String| ToolLine::parse(line).is_none();
-    let has = |line: &str, term: &Term| term.find_all(&Haystack::new(line)).next().is_some();
-    let mut unsaid = terms::telling(terms);
-    unsaid.retain(|term| !lines.iter().filter(is_said).any(|line| has(line, term)));
-    let kept = lines.iter().filter(|it| is_said(it) || unsaid.iter().any(|term| has(it, term)));
-    kept.flat_map(|line| [line, "\n"]).collect()
+fn quotable(markdown: &str, terms: &[Term]) -> String {
+    let mut lines = Vec::new();
+    let mut said = String::new();
+    for line in markdown.lines() {
+        let line = note::own_words(line).trim_start_matches(['>', ' ']);
+        let is_call = ToolLine::parse(line).is_some();
+        let plain = note::plain_line(line) + "\n";
+        if !is_call {
+            said.push_str(&plain);
+        }
+        lines.push((plain, is_call));
+    }
+    let said = Folded::new(&said);
+    let unsaid: Vec<_> =
+        terms.iter().filter(|term| !term.is_stop_word && !term.pattern.is_in(&said)).collect();
+
+    let mut quote = String::new();
+    for (line, is_call) in lines {
+        if !is_call || has_any(&line, &unsaid) {
+            quote.push_str(&line);
+        }
+    }
+    quote
 }
 
-fn plain_words(line: &str) -> String {
-    note::plain_line(note::own_words(line).trim_start_matches(['>', ' ']))
+fn has_any(line: &str, terms: &[&Term]) -> bool {
+    let folded = Folded::new(line);
+    terms.iter().any(|term| term.pattern.is_in(&folded))
 }

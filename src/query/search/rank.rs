@@ -1,121 +1,189 @@
-//! Scores texts by BM25, with statistics that the scan of the vault gathers as it goes.
+//! Scores texts by BM25, with statistics that the scan of the vault has gathered.
 
-use chrono::NaiveDateTime;
+use super::fold;
+use super::terms::{Term, TermKind};
 
-use super::terms::Term;
-use crate::text;
+/// Rarity is judged by stretches of this many bytes, about one turn, since a long note holds
+/// nearly every word.
+pub const STRETCH: usize = 2000;
 
-/// How fast repeats of a word stop counting, and how much a long text is held against them.
+/// BM25's `k1` and `b`: how soon repeats stop counting, and how much length is held against a text.
 const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.85;
-/// What a whole word is worth in a text of any length. No number of partial words reaches it.
-const WHOLE_WORD: f32 = 0.15;
-const PART_OF_A_WORD: f32 = 0.1;
-/// The bonus for two words that stand next to each other in the order of the search.
-const PAIR: f32 = 0.35;
-/// Rarity is judged by stretches of this many bytes, since a long note holds nearly every word.
-const STRETCH: f32 = 1000.0;
-/// A word's repeats in a note cluster: n of them lie in about n to this power of its stretches.
-const CLUSTERING: f32 = 0.6;
-/// The bonus for the newest session, and the days after which half of it is left.
-const RECENCY_BONUS: f32 = 0.05;
-const RECENCY_DAYS: f32 = 30.0;
+const LENGTH_PENALTY: f32 = 0.9;
+/// What a stop word counts for, and a match inside another word.
+const WEAK_MATCH: f32 = 0.1;
+/// What the parts of an identifier count for, beside the identifier itself.
+const PART: f32 = 0.5;
+/// The bonus for a word that stands close to another word of the query.
+const NEARNESS: f32 = 0.3;
 
-/// How often one term is in a text. A match may count for more or less than one.
+/// How often one term is in a text. A match may count for more than one.
 #[derive(Clone, Copy, Default)]
-pub struct Count {
-    whole: f32,
-    inside: f32,
-    /// Straight after the term before it.
-    paired: f32,
+pub struct TermCount {
+    pub whole: f32,
+    /// These matches are inside longer words.
+    pub inside: f32,
+    /// These matches stand close to another term.
+    pub near: f32,
 }
 
-/// A count for each term.
+/// A count for each term of the query.
 #[derive(Clone)]
-pub struct Tally(Vec<Count>);
+pub struct Counts(pub Vec<TermCount>);
 
 pub struct Ranker {
-    /// For each term: the rarer, the higher.
-    rarity: Vec<f32>,
-    newest: NaiveDateTime,
+    /// What each term is worth: the rarer, the more.
+    weights: Vec<f32>,
+    /// What a text would be worth that held everything that the query asks for.
+    full_weight: f32,
 }
 
-impl Count {
-    pub fn add(&mut self, is_whole: bool, weight: f32) {
-        *(if is_whole { &mut self.whole } else { &mut self.inside }) += weight;
+impl TermCount {
+    pub fn add_match(&mut self, is_whole: bool, weight: f32) {
+        if is_whole {
+            self.whole += weight;
+        } else {
+            self.inside += weight;
+        }
     }
 
-    fn is_present(self) -> bool {
+    pub fn is_present(self) -> bool {
         self.whole + self.inside > 0.0
     }
-
-    pub fn add_pair(&mut self, weight: f32) {
-        self.paired += weight;
-    }
 }
 
-impl Tally {
-    pub fn of(terms: &[Term], count: impl FnMut(&Term) -> Count) -> Self {
-        Self(terms.iter().map(count).collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        !self.0.iter().any(|count| count.is_present())
-    }
-
-    pub fn has_all(&self, terms: &[Term]) -> bool {
-        terms.iter().zip(&self.0).all(|(term, count)| !term.is_required || count.is_present())
-    }
-
-    /// Whether it has more than the likes of "the" or "so".
-    pub fn has_uncommon(&self, terms: &[Term]) -> bool {
-        terms.iter().zip(&self.0).any(|(term, n)| n.is_present() && !text::is_common(&term.text))
+impl Counts {
+    pub fn zero(terms: usize) -> Self {
+        Self(vec![TermCount::default(); terms])
     }
 
     pub fn add(&mut self, other: &Self) {
         for (count, other) in self.0.iter_mut().zip(&other.0) {
             count.whole += other.whole;
             count.inside += other.inside;
-            count.paired += other.paired;
+            count.near += other.near;
         }
+    }
+
+    /// Whether the text holds any term that is no stop word.
+    pub fn has_any(&self, terms: &[Term]) -> bool {
+        terms.iter().zip(&self.0).any(|(term, count)| count.is_present() && !term.is_stop_word)
+    }
+
+    /// Whether the text holds a typed word or phrase, or a synonym of it. Its parts are not enough.
+    pub fn has_typed(&self, typed: &Term, terms: &[Term]) -> bool {
+        terms.iter().zip(&self.0).any(|(term, count)| {
+            term.origin == typed.origin && term.kind != TermKind::Part && count.is_present()
+        })
     }
 }
 
 impl Ranker {
-    /// `matching` has the tally of each note that holds any term, out of `bytes` of notes in all.
-    pub fn new<'a>(
-        terms: &[Term],
-        matching: impl Iterator<Item = &'a Tally> + Clone,
-        bytes: usize,
-        newest: NaiveDateTime,
-    ) -> Self {
-        let rarity = |(index, term): (usize, &Term)| {
-            let holders: f32 =
-                matching.clone().map(|tally| tally.0[index].whole.powf(CLUSTERING)).sum();
-            // A small vault cannot show that "the" is common.
-            let weight = if text::is_common(&term.text) { 0.1 } else { 1.0 };
-            weight * (bytes as f32 / STRETCH / (holders + 0.5)).ln_1p()
-        };
-        Self { rarity: terms.iter().enumerate().map(rarity).collect(), newest }
+    /// `stretches` says for each term how many of the vault's stretches hold it.
+    pub fn new(terms: &[Term], stretches: &[usize], total_bytes: usize) -> Self {
+        let total_stretches = total_bytes.div_ceil(STRETCH) as f32;
+        let mut weights = Vec::new();
+        let mut full_weight = 0.0;
+        for (term, &stretches) in terms.iter().zip(stretches) {
+            let rarity = (total_stretches / stretches.max(1) as f32).ln_1p();
+            let weight = match term.kind {
+                _ if term.is_stop_word => WEAK_MATCH,
+                TermKind::Part => PART * rarity,
+                _ => rarity,
+            };
+            weights.push(weight);
+            if !term.is_stop_word && (stretches > 0 || is_missed_if_absent(term, terms)) {
+                full_weight += weight;
+            }
+        }
+        Self { weights, full_weight }
     }
 
     /// `length` is the text's, as a multiple of the usual one for its kind.
-    pub fn score(&self, tally: &Tally, length: f32) -> f32 {
+    pub fn score(&self, counts: &Counts, length: f32) -> f32 {
         let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
-        let saturated = |count: f32| count / (count + damping);
-        let of_word = |(rarity, count): (&f32, &Count)| match count.whole > 0.0 {
-            true => rarity * (WHOLE_WORD + saturated(count.whole)),
-            false => rarity * PART_OF_A_WORD * saturated(count.inside),
-        };
-        let of_pair = |(rarities, count): (&[f32], &Count)| {
-            PAIR * (rarities[0] * rarities[1]).sqrt() * saturated(count.paired)
-        };
-        let pairs = self.rarity.windows(2).zip(tally.0.iter().skip(1)).map(of_pair);
-        self.rarity.iter().zip(&tally.0).map(of_word).chain(pairs).sum()
+        let mut score = 0.0;
+        for (weight, count) in self.weights.iter().zip(&counts.0) {
+            let presence = if count.whole > 0.0 {
+                saturated(count.whole, damping)
+            } else {
+                WEAK_MATCH * saturated(count.inside, damping)
+            };
+            score += weight * (presence + NEARNESS * saturated(count.near, damping));
+        }
+        score
     }
 
-    pub fn with_recency(&self, score: f32, updated: NaiveDateTime) -> f32 {
-        let days = (self.newest - updated).as_seconds_f32() / 86_400.0;
-        score * (1.0 + RECENCY_BONUS * RECENCY_DAYS / (RECENCY_DAYS + days.max(0.0)))
+    /// How much of the query a text holds, from 0 to 1. Rare words count for more.
+    pub fn coverage(&self, counts: &Counts) -> f32 {
+        let present = self.weights.iter().zip(&counts.0).filter(|(_, count)| count.is_present());
+        let weight: f32 = present.map(|(weight, _)| weight).sum();
+        (weight / self.full_weight).min(1.0)
+    }
+}
+
+fn saturated(count: f32, damping: f32) -> f32 {
+    count / (count + damping)
+}
+
+/// Whether a term that no note holds is a gap in every answer. A typo is not, since its usual
+/// spelling stands for it, nor is a pair of Chinese characters that may be no word at all.
+fn is_missed_if_absent(term: &Term, terms: &[Term]) -> bool {
+    match term.kind {
+        TermKind::Word | TermKind::Phrase => {
+            terms.iter().filter(|other| other.origin == term.origin).count() == 1
+        }
+        TermKind::Part => !term.text.contains(fold::is_spaceless),
+        TermKind::Synonym => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::query::search::terms;
+
+    /// A ranker for "the webhook timeout" in a vault where "timeout" is the commoner word.
+    fn ranker() -> Ranker {
+        let terms = terms::parse(&terms::split_line("the webhook timeout")).unwrap();
+        Ranker::new(&terms, &[0, 5, 400], 1000 * STRETCH)
+    }
+
+    fn counts(whole: [f32; 3]) -> Counts {
+        Counts(whole.map(|whole| TermCount { whole, ..TermCount::default() }).into())
+    }
+
+    fn score(whole: [f32; 3]) -> f32 {
+        ranker().score(&counts(whole), 1.0)
+    }
+
+    #[test]
+    fn one_rare_word_outweighs_many_common_ones() {
+        assert!(score([0.0, 1.0, 0.0]) > score([50.0, 0.0, 50.0]));
+        assert!(score([0.0, 0.0, 1.0]) > score([50.0, 0.0, 0.0]));
+    }
+
+    #[test]
+    fn repeats_add_less_and_less_and_a_long_text_needs_more_of_them() {
+        let [once, twice, thrice] = [1.0, 2.0, 3.0].map(|times| score([0.0, times, 0.0]));
+        assert!(twice > once && thrice - twice < twice - once);
+        assert!(ranker().score(&counts([0.0, 1.0, 0.0]), 5.0) < once);
+    }
+
+    #[test]
+    fn words_that_stand_together_score_higher_and_parts_of_words_lower() {
+        let mut together = counts([0.0, 1.0, 1.0]);
+        together.0[1].near = 1.0;
+        assert!(ranker().score(&together, 1.0) > score([0.0, 1.0, 1.0]));
+        let mut inside = counts([0.0; 3]);
+        inside.0[1].inside = 50.0;
+        assert!(ranker().score(&inside, 1.0) < score([0.0, 1.0, 0.0]));
+    }
+
+    #[test]
+    fn coverage_follows_rarity() {
+        assert_eq!(ranker().coverage(&counts([0.0, 1.0, 1.0])), 1.0);
+        assert!(ranker().coverage(&counts([0.0, 1.0, 0.0])) > 0.75);
+        assert!(ranker().coverage(&counts([9.0, 0.0, 9.0])) < 0.25);
     }
 }

@@ -1,13 +1,15 @@
-//! Picks the stretch of a passage that shows the most of the words.
+//! Picks the stretch of a passage that shows the most of the query's words.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::terms::{self, Haystack, Term};
+use super::fold::{Folded, Origins};
+use super::terms::Term;
 use crate::text;
 
+/// In characters.
 pub const LENGTH: usize = 200;
-/// How many characters may come before the match.
+/// This many characters may come before the first match.
 const LEAD: usize = 60;
 const MOST_TRIED_PER_TERM: usize = 20;
 
@@ -21,21 +23,57 @@ pub struct Snippet {
 impl Snippet {
     pub fn of(source: &str, terms: &[Term]) -> Self {
         let source = text::printable(source);
-        let haystack = Haystack::new(&source);
-        let terms = terms::telling(terms);
-        let starts =
-            terms.iter().flat_map(|term| term.find_all(&haystack).take(MOST_TRIED_PER_TERM));
-        let worth = |at: &usize| {
-            let excerpt = excerpt(&source, *at);
-            let excerpt = Haystack::new(&excerpt);
-            let best =
-                |term: &&Term| term.find_all(&excerpt).map(|m| 1 + u32::from(m.is_whole)).max();
-            (terms.iter().filter_map(best).sum::<u32>(), Reverse(*at))
-        };
-        let start = starts.map(|found| found.range.start).max_by_key(worth);
-        let text = excerpt(&source, start.unwrap_or(0));
-        Self { highlights: highlights(&text, &terms), text }
+        let folded = Folded::new(&source);
+        let origins = Origins::of(&source);
+        let mut starts = Vec::new();
+        for term in terms.iter().filter(|term| !term.is_stop_word) {
+            for found in term.pattern.find_all(&folded).iter().take(MOST_TRIED_PER_TERM) {
+                starts.push(origins.range(&found.range).start);
+            }
+        }
+        let best =
+            starts.into_iter().max_by_key(|&at| (worth(&excerpt(&source, at), terms), Reverse(at)));
+        let text = excerpt(&source, best.unwrap_or(0));
+        Self { highlights: highlights(&text, terms), text }
     }
+}
+
+/// Where the terms are in a text, in order and without overlap.
+pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
+    let folded = Folded::new(text);
+    let mut ranges = Vec::new();
+    for term in terms.iter().filter(|term| !term.is_stop_word) {
+        ranges.extend(term.pattern.find_all(&folded).into_iter().map(|found| found.range));
+    }
+    if ranges.is_empty() {
+        return ranges;
+    }
+    ranges.sort_by_key(|range| range.start);
+
+    let origins = Origins::of(text);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for range in ranges.iter().map(|range| origins.range(range)) {
+        match merged.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => merged.push(range),
+        }
+    }
+    merged
+}
+
+/// Two points for each term that an excerpt holds whole, and one for each inside a longer word.
+fn worth(excerpt: &str, terms: &[Term]) -> usize {
+    let folded = Folded::new(excerpt);
+    let mut points = 0;
+    for term in terms.iter().filter(|term| !term.is_stop_word) {
+        let matches = term.pattern.find_all(&folded);
+        if matches.iter().any(|found| found.is_whole) {
+            points += 2;
+        } else if !matches.is_empty() {
+            points += 1;
+        }
+    }
+    points
 }
 
 /// The text from the start of the line that holds `at`, or from a few words before it.
@@ -44,15 +82,7 @@ fn excerpt(source: &str, at: usize) -> String {
     let Some((cut, _)) = source[line..at].char_indices().rev().nth(LEAD) else {
         return text::shorten(&source[line..], LENGTH);
     };
-    let start = line + cut + source[line + cut..at].find(' ').unwrap_or(0);
+    let earliest = line + cut;
+    let start = earliest + source[earliest..at].find(' ').unwrap_or(0);
     format!("…{}", text::shorten(&source[start..], LENGTH))
-}
-
-fn highlights(snippet: &str, terms: &[&Term]) -> Vec<Range<usize>> {
-    let haystack = Haystack::new(snippet);
-    let found = terms.iter().flat_map(|term| term.find_all(&haystack));
-    let mut ranges: Vec<_> = found.map(|found| found.range).collect();
-    ranges.sort_by_key(|range| (range.start, Reverse(range.end)));
-    ranges.dedup_by(|next, kept| next.start < kept.end);
-    ranges
 }

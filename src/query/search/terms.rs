@@ -1,124 +1,73 @@
-//! The words of a search, and where they are in a text.
+//! Turns the words that were typed into the terms that are searched for.
 
-use std::ops::Range;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result};
-use regex::Regex;
-use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::UnicodeNormalization;
-
-use crate::note::escape::JOINER;
+use super::fold::{self, Folded};
+use super::pattern::Pattern;
 use crate::text;
 
-/// A shorter root would be found in too many other words.
-const SHORTEST_ROOT: usize = 3;
+/// Every term costs a pass over every note.
+const LONGEST_QUERY: usize = 1000;
+/// These marks end a sentence or a clause, and are no part of the word before them.
+const CLOSING_MARKS: [char; 8] = ['?', '!', '.', ',', ';', ':', '。', '、'];
 
 pub struct Term {
-    /// In lower case.
+    /// The folded text, in lower case.
     pub text: String,
-    /// It was typed as it is, rather than being a part of a phrase.
-    pub is_required: bool,
-    /// What its forms have in common, if it is an English word.
-    stem: Option<String>,
-    /// Finds the start of each form, in text whose ASCII letters are in lower case.
-    pattern: Regex,
+    pub kind: TermKind,
+    /// Which of the typed words or phrases it comes from.
+    pub origin: usize,
+    pub pattern: Pattern,
+    /// It is a word such as "the", in a query that has better ones.
+    pub is_stop_word: bool,
 }
 
-pub struct Match {
-    pub range: Range<usize>,
-    /// The word or one of its forms, and not a part of another word.
-    pub is_whole: bool,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TermKind {
+    /// A word as it was typed.
+    Word,
+    /// A quoted phrase, which a hit must hold.
+    Phrase,
+    /// A word within an identifier, a phrase or a run of Chinese or Japanese.
+    Part,
+    /// Another way to write a typed word: its usual spelling, or a pull request's address.
+    Synonym,
 }
 
-/// A text made ready for searching.
-pub struct Haystack<'a> {
-    pub text: &'a str,
-    /// Plain letters are found much faster than letters of either case, at the same offsets.
-    lower: String,
-}
-
-impl<'a> Haystack<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, lower: text.to_ascii_lowercase() }
-    }
-
-    /// Whether a word starts or ends here. The humps of `camelCase` count, and so does every
-    /// character of a script that has no spaces.
-    fn is_boundary(&self, at: usize) -> bool {
-        let (before, after) = self.text.split_at(at);
-        let mut after = after.chars();
-        let (Some(last), Some(next)) = (before.chars().next_back(), after.next()) else {
-            return true;
-        };
-        let is_letter = |c: char| (c.is_alphanumeric() || is_accent(c)) && !is_spaceless(c);
-        let is_hump = next.is_uppercase()
-            && (!last.is_uppercase() || after.next().is_some_and(char::is_lowercase));
-        !is_letter(last) || !is_letter(next) || is_hump
-    }
-
-    fn end_of_word(&self, from: usize) -> usize {
-        let offsets = self.text[from..].char_indices().map(|(offset, _)| from + offset);
-        offsets.into_iter().find(|at| self.is_boundary(*at)).unwrap_or(self.text.len())
-    }
-}
-
-/// Each word or phrase, and then the words within the phrases, which make partial matches.
+/// An argument with a space in it was quoted in the shell, and so is a phrase.
 pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
-    let typed: Vec<_> = arguments.iter().flat_map(|argument| split_argument(argument)).collect();
-    let parts = typed.iter().flat_map(|phrase| words_of(phrase)).map(|word| (word, false));
-    let mut terms: Vec<Term> = Vec::new();
-    for (words, is_required) in typed.iter().map(|words| (*words, true)).chain(parts) {
-        let text: String = text::one_line(words).to_lowercase().nfc().collect();
-        if !text.is_empty() && terms.iter().all(|term| term.text != text) {
-            terms.push(Term::new(text, is_required)?);
+    let len: usize = arguments.iter().map(|argument| argument.chars().count()).sum();
+    ensure!(
+        len <= LONGEST_QUERY,
+        "the search is longer than {LONGEST_QUERY} characters; use fewer words"
+    );
+
+    let mut terms = Vec::new();
+    let typed = arguments.iter().flat_map(|argument| split_argument(argument));
+    for (origin, (words, kind)) in typed.enumerate() {
+        add_typed(&mut terms, words, kind, origin);
+    }
+    // Stop words count in full if the query has nothing else.
+    if terms.iter().all(|term| term.is_stop_word) {
+        for term in &mut terms {
+            term.is_stop_word = false;
         }
     }
     Ok(terms)
 }
 
-/// The terms less the likes of "the" or "so", unless there are no others.
-pub fn telling(terms: &[Term]) -> Vec<&Term> {
-    let telling: Vec<_> = terms.iter().filter(|term| !text::is_common(&term.text)).collect();
-    if telling.is_empty() { terms.iter().collect() } else { telling }
-}
-
-impl Term {
-    fn new(text: String, is_required: bool) -> Result<Self> {
-        let is_english =
-            text.len() >= SHORTEST_ROOT && text.bytes().all(|b| b.is_ascii_lowercase());
-        let stem = is_english.then(|| stem(&text));
-        let pattern = match (&stem, pull_request_number(&text)) {
-            (Some(stem), _) => root(&text, stem).to_owned(),
-            (_, Some(number)) => format!(r"(?:#|/pull/|/merge_requests/){number}(?-u:\b)"),
-            _ => pattern(&text),
-        };
-        let pattern = Regex::new(&pattern).context("the search is too long; use fewer words")?;
-        Ok(Self { text, is_required, stem, pattern })
-    }
-
-    pub fn find_all(&self, haystack: &Haystack<'_>) -> impl Iterator<Item = Match> {
-        self.pattern
-            .find_iter(&haystack.lower)
-            .filter_map(|found| self.judge(haystack, found.range()))
-    }
-
-    fn judge(&self, haystack: &Haystack<'_>, found: Range<usize>) -> Option<Match> {
-        let (start, opens_word) = (found.start, haystack.is_boundary(found.start));
-        let Some(own_stem) = &self.stem else {
-            let is_whole = opens_word && haystack.is_boundary(found.end);
-            return Some(Match { range: found, is_whole });
-        };
-        let as_typed = start..start + self.text.len();
-        let is_as_typed = haystack.lower[start..].starts_with(&self.text);
-        if opens_word && is_as_typed && haystack.is_boundary(as_typed.end) {
-            return Some(Match { range: as_typed, is_whole: true });
-        }
-        let word = opens_word.then(|| start..haystack.end_of_word(found.end));
-        match word.filter(|word| stem(&haystack.lower[word.clone()]) == *own_stem) {
-            Some(form) => Some(Match { range: form, is_whole: true }),
-            None => is_as_typed.then_some(Match { range: as_typed, is_whole: false }),
+/// Splits a line that no shell has seen, such as the browser's, into arguments.
+pub fn split_line(line: &str) -> Vec<String> {
+    let mut arguments = Vec::new();
+    for (index, piece) in line.split('"').enumerate() {
+        let is_quoted = index % 2 == 1;
+        if is_quoted {
+            arguments.push(format!("\"{piece}\""));
+        } else {
+            arguments.extend(piece.split_whitespace().map(str::to_owned));
         }
     }
+    arguments
 }
 
 /// The number in `#255`.
@@ -126,67 +75,172 @@ pub fn pull_request_number(word: &str) -> Option<u64> {
     word.strip_prefix('#').filter(|digits| !digits.starts_with('+'))?.parse().ok()
 }
 
-fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
-}
-
-/// The letters that every form starts with: `retr` for `retries`, and `cach` for `cache`.
-fn root<'a>(word: &'a str, stem: &str) -> &'a str {
-    let stem = stem.strip_suffix(['e', 'i']).unwrap_or(stem);
-    let shared = word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
-    &word[..shared.max(SHORTEST_ROOT)]
-}
-
-/// Matches in any case and normal form, through our escapes, and across a line end, bold or code.
-fn pattern(term: &str) -> String {
-    let piece = |(at, c): (usize, char)| {
-        let literal = regex::escape(&c.to_string());
-        match c {
-            ' ' => r"[*`]*\s[\s>*`]*".to_owned(),
-            _ if at > 0 && c.is_ascii_punctuation() => format!(r"[\\{JOINER}]{{0,3}}{literal}"),
-            _ if c.is_ascii() => literal,
-            _ => format!("(?i:{literal}|{})", regex::escape(&c.nfd().collect::<String>())),
-        }
-    };
-    term.char_indices().map(piece).collect()
-}
-
-/// An argument is one phrase, unless it has quotes of its own or a Japanese space.
-fn split_argument(argument: &str) -> Vec<&str> {
-    let parts: Vec<&str> = argument.split('"').collect();
-    if parts.len() < 3 || parts.len().is_multiple_of(2) {
-        return argument.split('\u{3000}').collect();
+impl Term {
+    pub fn word(text: &str, kind: TermKind, origin: usize) -> Self {
+        Self::new(text, Pattern::word(text), kind, origin)
     }
-    let phrases = parts.iter().skip(1).step_by(2).copied();
-    parts.iter().step_by(2).flat_map(|loose| loose.split_whitespace()).chain(phrases).collect()
-}
 
-/// In Japanese, a run of kanji or of katakana is a word, and hiragana joins them.
-fn words_of(phrase: &str) -> Vec<&str> {
-    let script = |c: char| match c {
-        '\u{3040}'..='\u{309f}' => None,
-        '\u{30a0}'..='\u{30ff}' => Some("katakana"),
-        _ if !c.is_alphanumeric() && !is_accent(c) => None,
-        _ => Some(if is_spaceless(c) { "kanji" } else { "letters" }),
-    };
-    if pull_request_number(phrase).is_some() {
-        return Vec::new();
+    fn new(text: &str, pattern: Pattern, kind: TermKind, origin: usize) -> Self {
+        let is_stop_word = kind != TermKind::Phrase && text::is_common(text);
+        Self { text: text.to_owned(), kind, origin, pattern, is_stop_word }
     }
-    let characters: Vec<_> = phrase.char_indices().collect();
-    let runs = characters.chunk_by(|(_, a), (_, b)| script(*a) == script(*b));
-    let word = |run: &[(usize, char)]| match run {
-        [(start, first), .., (end, last)] if script(*first).is_some() => {
-            Some(&phrase[*start..end + last.len_utf8()])
+}
+
+fn split_argument(argument: &str) -> Vec<(&str, TermKind)> {
+    let quotes = argument.matches('"').count();
+    let mut pieces = Vec::new();
+    if quotes > 0 && quotes.is_multiple_of(2) {
+        for (index, piece) in argument.split('"').enumerate() {
+            if index % 2 == 1 {
+                pieces.push((piece, TermKind::Phrase));
+            } else {
+                pieces.extend(piece.split_whitespace().map(|word| (word, TermKind::Word)));
+            }
         }
-        _ => None,
-    };
-    runs.filter_map(word).collect()
+        return pieces;
+    }
+    // A shell does not split at the Japanese space.
+    for piece in argument.split('\u{3000}').map(str::trim) {
+        let is_phrase = piece.contains(char::is_whitespace);
+        pieces.push((piece, if is_phrase { TermKind::Phrase } else { TermKind::Word }));
+    }
+    pieces
 }
 
-fn is_spaceless(c: char) -> bool {
-    matches!(c, '\u{3040}'..='\u{9fff}' | '\u{ff66}'..='\u{ff9f}')
+fn add_typed(terms: &mut Vec<Term>, typed: &str, kind: TermKind, origin: usize) {
+    let folded = Folded::new(&text::one_line(typed));
+    let mut text = folded.lower.as_str();
+    if kind == TermKind::Word && text.contains(char::is_alphanumeric) {
+        text = text.trim_end_matches(CLOSING_MARKS);
+    }
+    let is_repeated = terms.iter().any(|term| term.text == text && term.kind == kind);
+    if text.is_empty() || is_repeated {
+        return;
+    }
+    if let Some(number) = pull_request_number(text) {
+        add_pull_request(terms, number, origin);
+        return;
+    }
+    let words = words_of(&folded);
+    if words == [text] && kind == TermKind::Word {
+        terms.push(Term::word(text, kind, origin));
+    } else {
+        let longest = words.iter().copied().max_by_key(|word| word.len()).unwrap_or_default();
+        terms.push(Term::new(text, Pattern::phrase(text, longest), kind, origin));
+    }
+    // A phrase is found whole, and the pieces of "doesn't" mean nothing.
+    if kind == TermKind::Phrase || text::is_common(text) {
+        return;
+    }
+    for part in words.into_iter().flat_map(parts_of) {
+        if terms.iter().all(|term| term.text != part) {
+            terms.push(Term::word(part, TermKind::Part, origin));
+        }
+    }
 }
 
-fn is_accent(c: char) -> bool {
-    !c.is_ascii() && unicode_normalization::char::is_combining_mark(c)
+fn add_pull_request(terms: &mut Vec<Term>, number: u64, origin: usize) {
+    let number = number.to_string();
+    let spellings = [
+        ("#", TermKind::Word),
+        ("/pull/", TermKind::Synonym),
+        ("/merge_requests/", TermKind::Synonym),
+    ];
+    for (prefix, kind) in spellings {
+        let text = format!("{prefix}{number}");
+        let pattern = Pattern::phrase(&text, &number).whole_words_only();
+        terms.push(Term::new(&text, pattern, kind, origin));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Script {
+    Spaced,
+    Hiragana,
+    Katakana,
+    /// Chinese characters, Korean and Thai.
+    Spaceless,
+}
+
+fn script_of(character: char) -> Option<Script> {
+    match character {
+        _ if fold::is_letter(character) => Some(Script::Spaced),
+        _ if !fold::is_spaceless(character) => None,
+        '\u{3041}'..='\u{309f}' => Some(Script::Hiragana),
+        '\u{30a0}'..='\u{30ff}' => Some(Script::Katakana),
+        _ => Some(Script::Spaceless),
+    }
+}
+
+/// Splits at punctuation, at the humps of `camelCase`, and where the script changes.
+fn words_of(text: &Folded) -> Vec<&str> {
+    let mut words = Vec::new();
+    let mut start = 0;
+    let mut current = None;
+    for (at, character) in text.lower.char_indices() {
+        let script = script_of(character);
+        let is_hump = script == Some(Script::Spaced) && text.is_boundary(at);
+        if script != current || is_hump {
+            if current.is_some() {
+                words.push(&text.lower[start..at]);
+            }
+            start = at;
+            current = script;
+        }
+    }
+    if current.is_some() {
+        words.push(&text.lower[start..]);
+    }
+    words
+}
+
+/// What of a word is worth searching for by itself. Without a dictionary, every two neighbouring
+/// Chinese characters may be a word. Hiragana only joins the words of Japanese.
+fn parts_of(word: &str) -> Vec<&str> {
+    match word.chars().next().and_then(script_of) {
+        Some(Script::Spaceless) if word.chars().count() > 2 => {
+            let mut starts: Vec<_> = word.char_indices().map(|(at, _)| at).collect();
+            starts.push(word.len());
+            starts.windows(3).map(|three| &word[three[0]..three[2]]).collect()
+        }
+        Some(Script::Spaced | Script::Katakana | Script::Spaceless) if word.len() > 1 => vec![word],
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(line: &str) -> Vec<String> {
+        parse(&split_line(line)).unwrap().into_iter().map(|term| term.text).collect()
+    }
+
+    #[test]
+    fn identifiers_and_spaceless_text_are_also_searched_in_parts() {
+        assert_eq!(texts("maxRetry twice?"), ["maxretry", "max", "retry", "twice"]);
+        assert_eq!(
+            texts("認証処理のエラー"),
+            ["認証処理のエラー", "認証", "証処", "処理", "エラー"]
+        );
+        assert_eq!(texts("doesn’t \"same  webhook\""), ["doesn't", "same webhook"]);
+    }
+
+    #[test]
+    fn stop_words_count_only_when_there_are_no_others() {
+        assert!(parse(&split_line("why zebra")).unwrap()[0].is_stop_word);
+        assert!(!parse(&split_line("why not")).unwrap()[0].is_stop_word);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_text_finds_itself(line in "[a-cA-C0-1 _'#<\\-\\\\İßéＡ認証のデﾞ\u{301}\"]{1,12}") {
+            let text = Folded::new(&line);
+            for term in parse(&split_line(&line)).unwrap() {
+                let is_cut_out = term.text.starts_with(['#', '\u{3099}']) || term.kind == TermKind::Synonym;
+                proptest::prop_assert!(is_cut_out || term.pattern.is_in(&text), "{}", term.text);
+            }
+        }
+    }
 }

@@ -42,7 +42,7 @@ fn a_snippet_shows_what_was_said_and_a_common_word_makes_no_further_hit() {
         |words: &[&str]| column(&sandbox.json(&[&["search", "--any"], words].concat()), "snippet");
     assert_eq!(snippets(&["the", "lock"]), ["It is the lock. Freed it."]);
     assert_has(&snippets(&["lock.rs"])[0], &["`Edit` `lock.rs`"]);
-    assert!(!snippets(&["the", "unheard"]).is_empty());
+    assert!(snippets(&["the", "unheard"]).is_empty());
 }
 
 #[test]

@@ -17,6 +17,7 @@ fn search() {
         "search webhook -n 1",
         "search duplicate webhook zeppelin",
         "search --any idempotency --json -n 1",
+        "search idempotancy --max-bytes 700",
         "search zeppelin",
         "search --since soon",
     ]));
@@ -44,6 +45,9 @@ fn show() {
         "show 7c1e",
         "show 7c1e --outline",
         "show 7c1e --turn 2 --full",
+        "show last --turn last",
+        "show 7c1e --turn 2-9 --max-bytes 600",
+        "show 7c1e --turn 3-2",
         "show 7c1e --turn 9",
         "show ffff",
     ]));
@@ -61,5 +65,11 @@ fn log() {
 
 #[test]
 fn help() {
-    insta::assert_snapshot!(screens(&["search --help", "why --help", "show --help", "log --help"]));
+    insta::assert_snapshot!(screens(&[
+        "search --help",
+        "browse --help",
+        "why --help",
+        "show --help",
+        "log --help"
+    ]));
 }

@@ -20,20 +20,19 @@ fn search_sees_through_case_escapes_and_scripts() {
         &["\"same webhook\" log"],
         &["機種依存"],
     ] {
-        assert_eq!(search(&sandbox, words, "role").len(), 1, "{words:?}");
+        assert_eq!(search(&sandbox, &[&["--all"], words].concat(), "role").len(), 1, "{words:?}");
     }
     assert_has(&search(&sandbox, &["Vec<Delivery>"], "snippet")[0], &["returns Vec<Delivery>."]);
-    for words in
-        [&["search", "twice webhook"][..], &["search", "twice", "deploy"], &["search", "resume"]]
-    {
-        assert_has(&sandbox.run(words).failure(), &["no session note"]);
+    for words in [&["twice webhook"][..], &["--all", "twice", "deploy"], &["resume"]] {
+        assert_has(&sandbox.run(&[&["search"], words].concat()).failure(), &["no session note"]);
     }
 }
 
 #[test]
 fn search_ranks_and_filters() {
     let sandbox = Sandbox::with_demo();
-    assert_eq!(search(&sandbox, &["cents"], "role"), ["title", "user", "decision", "assistant"]);
+    let roles = search(&sandbox, &["cents"], "role");
+    assert_eq!((&*roles[0], &*roles[roles.len() - 1]), ("decision", "assistant"), "{roles:?}");
     assert_eq!(search(&sandbox, &[], "project"), ["shop-api", "shop-api", "kakeibo", "shop-api"]);
     for (filter, hits) in [
         (["--project", "Kakeibo"], 1),
@@ -101,22 +100,119 @@ fn whole_words_and_the_users_own_rank_above_newer_matches() {
             ("Fix the catalog.", "The catalog, the blog and the dialog are fixed."),
         ],
     );
-    let mut found = search(&sandbox, &["log"], "session_id");
+    let mut found = search(&sandbox, &["--any", "log"], "session_id");
     found.dedup();
     assert_eq!(found, ids);
+    assert!(!search(&sandbox, &["log"], "session_id").contains(&ids[2]), "it is not cut off");
 }
 
 #[test]
-fn partial_matches_need_any_in_json_and_are_marked_for_a_reader() {
+fn a_description_is_ranked_and_all_and_any_change_what_counts() {
     let sandbox = Sandbox::new();
-    let [both, one] = sessions(&sandbox, [("Retry the webhook.", "Ok."), ("A webhook.", "Ok.")]);
-    let words = ["webhook", "retries", "zeppelin"];
-    let strict = sandbox.run(&[&["search", "--json"], &words[..]].concat());
-    assert_eq!((strict.code, strict.stdout.trim()), (Some(1), "[]"));
+    let [both, one, _] = sessions(
+        &sandbox,
+        [
+            ("The webhook comes twice.", "Ok."),
+            ("Name a webhook.", "Ok."),
+            ("Why is the sky blue?", "Ok."),
+        ],
+    );
+    let words: Vec<_> = "why did customers get the same webhook twice?".split(' ').collect();
+    assert_eq!(search(&sandbox, &words, "session_id"), [&*both]);
+    assert_has(&sandbox.ok(&[&["search"], &words[..]].concat()), &[&both[..8], "turn 1"]);
     assert_eq!(search(&sandbox, &[&["--any"], &words[..]].concat(), "session_id"), [&*both, &one]);
-    let read = sandbox.run(&[&["search"], &words[..]].concat());
-    assert_eq!(read.code, Some(1));
-    assert_has(&read.stdout, &["Closest matches", &both[..8], "turn 1"]);
+    assert_eq!(search(&sandbox, &["--all", "webhook", "twice"], "session_id"), [both]);
+    for miss in [
+        &["--all", "webhook", "zeppelin"][..],
+        &["why", "is", "the", "zeppelin"],
+        &["--any", "why", "is", "the", "zeppelin"],
+        &["--any", "webhook", "comes thrice"],
+    ] {
+        let outcome = sandbox.run(&[&["search", "--json"], miss].concat());
+        assert_eq!((outcome.code, outcome.stdout.trim()), (Some(1), "[]"), "{miss:?}");
+    }
+}
+
+#[test]
+fn a_word_is_found_however_it_was_spelt() {
+    let cases = [
+        ("The cache doesn’t expire.", &["doesn't", "doesnt"][..]),
+        ("決済APIの再試行を直して", &["ＡＰＩ", "再試行"]),
+        ("İptal düğmesi çalışmıyor", &["İptal", "iptal", "calismiyor"]),
+        ("Lower max_retry_count to three.", &["maxRetryCount", "max-retry-count", "maxretrycount"]),
+        ("Rename parseHTTPHeader.", &["parse_http_header"]),
+        ("Skip the pre-commit step.", &["precommit", "pre‑commit"]),
+        ("Use a subagent.", &["sub-agent"]),
+    ];
+    let sandbox = Sandbox::new();
+    let ids = sessions(&sandbox, cases.map(|(prompt, _)| (prompt, "Ok.")));
+    for ((_, spellings), id) in cases.iter().zip(&ids) {
+        for word in *spellings {
+            assert_eq!(search(&sandbox, &["--all", word], "session_id"), [id.as_str()], "{word}");
+        }
+    }
+}
+
+#[test]
+fn chinese_and_japanese_need_no_spaces() {
+    let sandbox = Sandbox::new();
+    let prompts =
+        ["認証の処理で例外が出るので直して", "数据库连接池在高峰期超时了", "修改首页的颜色"];
+    let [japanese, chinese, _] = sessions(&sandbox, prompts.map(|prompt| (prompt, "Ok.")));
+    assert_eq!(search(&sandbox, &["認証処理"], "session_id"), [japanese]);
+    assert_eq!(search(&sandbox, &["为什么数据库的连接会超时"], "session_id"), [chinese]);
+}
+
+#[test]
+fn a_typo_also_stands_for_the_usual_spelling_and_the_output_says_so() {
+    let sandbox = Sandbox::new();
+    let [id, _] = sessions(&sandbox, [("The webhook is late.", "Ok."), ("Tidy up.", "Ok.")]);
+    assert_has(
+        &sandbox.ok(&["search", "wehbook"]),
+        &["Also searched \"webhook\" for \"wehbook\"", &id[..8]],
+    );
+    let outcome = sandbox.run(&["search", "--json", "webhok"]);
+    assert_has(&outcome.stdout, &[&id]);
+    assert_has(&outcome.stderr, &["also searched \"webhook\" for \"webhok\""]);
+    assert_lacks(&sandbox.ok(&["search", "webhook"]), &["Also"]);
+    assert_has(&sandbox.run(&["search", "\"wehbook\""]).failure(), &["without the quotes"]);
+}
+
+#[test]
+fn the_calling_agents_own_session_is_left_out() {
+    let mut sandbox = Sandbox::new();
+    let [earlier, own] =
+        sessions(&sandbox, [("Feed the zebra.", "Ok."), ("Find the zebra.", "Ok.")]);
+    sandbox.set("CLAUDE_CODE_SESSION_ID", &own);
+    assert_eq!(search(&sandbox, &["zebra"], "session_id"), [&*earlier]);
+    assert_has(&sandbox.ok(&["show", "last"]), &[&earlier[..8]]);
+}
+
+#[test]
+fn a_size_limit_drops_whole_hits_from_the_end() {
+    let sandbox = Sandbox::with_demo();
+    let all = sandbox.json(&["search", "--any", "webhook", "cents"]);
+    let limited =
+        sandbox.run(&["search", "--any", "webhook", "cents", "--json", "--max-bytes", "1500"]);
+    let kept: Vec<serde_json::Value> = serde_json::from_str(&limited.stdout).unwrap();
+    assert!(limited.stdout.len() <= 1500 && kept[0] == all[0], "{}", limited.stdout);
+    assert!(kept.iter().all(|hit| all.as_array().unwrap().contains(hit)));
+    assert_has(&limited.stderr, &["left out; a larger --max-bytes"]);
+    for command in [
+        &["search", "--any", "webhook", "cents"][..],
+        &["show", "7c1e"],
+        &["show", "7c1e", "--outline"],
+    ] {
+        let text = sandbox.ok(&[command, &["--max-bytes", "700"]].concat());
+        assert!(text.len() <= 700, "{text}");
+        assert_has(&text, &["left out; ", "--max-bytes"]);
+    }
+}
+
+#[test]
+fn an_endless_query_is_refused() {
+    let sandbox = Sandbox::with_demo();
+    assert_has(&sandbox.run(&["search", &"word ".repeat(300)]).failure(), &["use fewer words"]);
 }
 
 #[test]

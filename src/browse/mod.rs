@@ -1,0 +1,106 @@
+//! The terminal browser: a list of sessions that ranks as the user types, and a reader for one.
+//!
+//! One thread holds the `state` and draws it (`view`). Keys, searches and pages all reach it as
+//! messages from other threads, so typing never waits for the vault.
+
+mod input;
+mod keys;
+mod page;
+mod screen;
+mod state;
+mod view;
+mod workers;
+mod wrap;
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use ratatui::crossterm::event::Event;
+
+use self::page::Page;
+use self::screen::Screen;
+use self::state::{Action, State};
+use self::workers::{PageRequest, SearchRequest, Workers};
+use crate::config::Settings;
+use crate::project::Repository;
+use crate::query::Filter;
+use crate::query::search::Results;
+
+/// How often the browser looks whether a signal has asked it to end.
+const SIGNAL_CHECK: Duration = Duration::from_millis(100);
+
+pub struct Start {
+    pub query: String,
+    pub filter: Filter,
+    /// The repository that the user stands in.
+    pub repository: Repository,
+    /// The list starts with only that repository's sessions.
+    pub only_here: bool,
+    pub has_colour: bool,
+}
+
+/// How the user left the browser.
+pub enum Ending {
+    Quit,
+    /// The session with this id is to be resumed.
+    Resume(String),
+    Killed,
+}
+
+enum Message {
+    Input(Event),
+    Found(SearchRequest, Result<Results>),
+    Loaded(PageRequest, Page),
+    /// Opening a note in Obsidian has failed, for this reason.
+    NotOpened(String),
+    /// A thread has panicked, or the terminal is gone.
+    Broken,
+}
+
+/// Runs the browser until the user leaves it. The terminal is as it was when this returns.
+pub fn run(start: Start, settings: &Settings) -> Result<Ending> {
+    let (sender, messages) = mpsc::channel();
+    let mut state =
+        State::new(&start.query, start.only_here, start.repository.project.name.clone());
+    let mut workers = Workers::start(start.filter, start.repository, settings, &sender);
+    let mut screen = Screen::open(sender)?;
+    loop {
+        workers.search(state.wanted_search());
+        if let Some(request) = state.wanted_page() {
+            workers.load(request);
+        }
+        screen.terminal.draw(|frame| view::draw(frame, &mut state, start.has_colour))?;
+
+        let first = loop {
+            if screen.is_signalled() {
+                return Ok(Ending::Killed);
+            }
+            match messages.recv_timeout(SIGNAL_CHECK) {
+                Ok(message) => break message,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break Message::Broken,
+            }
+        };
+        // Whatever else has arrived is handled before the next drawing.
+        for message in [first].into_iter().chain(messages.try_iter()) {
+            match message {
+                Message::Input(event) => match keys::handle(&mut state, &event) {
+                    Some(Action::Quit) => return Ok(Ending::Quit),
+                    Some(Action::Resume(id)) => return Ok(Ending::Resume(id)),
+                    Some(Action::Open(url)) => workers.open(url),
+                    None => {}
+                },
+                Message::Found(request, results) => state.show_results(request, results),
+                Message::Loaded(request, page) => state.show_page(request, page),
+                Message::NotOpened(reason) => state.notice = Some(reason),
+                Message::Broken => {
+                    bail!("the browser has stopped; `sessnote search` may still work")
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

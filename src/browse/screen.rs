@@ -1,0 +1,82 @@
+//! Takes the terminal over, and gives it back however the browser ends.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::cursor::Show;
+use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
+use ratatui::crossterm::execute;
+
+use super::Message;
+
+/// How often the thread that reads keys looks whether it should stop.
+const STOP_CHECK: Duration = Duration::from_millis(50);
+
+pub struct Screen {
+    pub terminal: DefaultTerminal,
+    is_signalled: Arc<AtomicBool>,
+    is_closing: Arc<AtomicBool>,
+    key_reader: Option<JoinHandle<()>>,
+}
+
+impl Screen {
+    /// Sends each key, paste and resize to `messages`.
+    pub fn open(messages: Sender<Message>) -> Result<Self> {
+        let is_signalled = Arc::new(AtomicBool::new(false));
+        #[cfg(unix)]
+        {
+            use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+            for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+                signal_hook::flag::register(signal, Arc::clone(&is_signalled))?;
+            }
+        }
+        // This also sets a panic hook, which restores the terminal before the message is printed.
+        let terminal = ratatui::try_init().inspect_err(|_| ratatui::restore());
+        let terminal = terminal.context("cannot take over the terminal; use `sessnote search`")?;
+        // A pasted line end must not act as Enter. An old Windows console lacks this mode.
+        let _ = execute!(io::stdout(), EnableBracketedPaste);
+
+        let is_closing = Arc::new(AtomicBool::new(false));
+        let should_stop = Arc::clone(&is_closing);
+        let key_reader = thread::spawn(move || {
+            if forward_events(&messages, &should_stop).is_err() {
+                let _ = messages.send(Message::Broken);
+            }
+        });
+        Ok(Self { terminal, is_signalled, is_closing, key_reader: Some(key_reader) })
+    }
+
+    pub fn is_signalled(&self) -> bool {
+        self.is_signalled.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.is_closing.store(true, Ordering::Relaxed);
+        // The reader must not take keys from a resumed agent. After a hang-up it may never return.
+        if let Some(key_reader) = self.key_reader.take()
+            && !self.is_signalled()
+        {
+            let _ = key_reader.join();
+        }
+        let _ = execute!(io::stdout(), DisableBracketedPaste);
+        let _ = ratatui::try_restore();
+        let _ = execute!(io::stdout(), Show);
+    }
+}
+
+fn forward_events(messages: &Sender<Message>, should_stop: &AtomicBool) -> io::Result<()> {
+    while !should_stop.load(Ordering::Relaxed) {
+        if event::poll(STOP_CHECK)? {
+            let _ = messages.send(Message::Input(event::read()?));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! What the browser shows, and what it wants the workers to fetch. It touches no file or terminal.
+
+use anyhow::Result;
+
+use super::input::QueryLine;
+use super::page::Page;
+use super::workers::{PageRequest, SearchRequest};
+use super::wrap::{self, ScreenRow};
+use crate::query::search::{self, Results, SessionHits};
+
+/// When a page opens at a match, this many rows above it stay in view.
+const ROWS_ABOVE_A_MATCH: usize = 2;
+
+/// What a key asks for beyond a change of the state.
+#[derive(Debug, PartialEq)]
+pub enum Action {
+    Quit,
+    /// Resume the session with this id.
+    Resume(String),
+    /// Open this address.
+    Open(String),
+}
+
+#[derive(Default)]
+pub struct State {
+    pub query: QueryLine,
+    pub only_here: bool,
+    /// The project that the user stands in.
+    pub project: String,
+    pub results: Results,
+    /// The search that `results` answer.
+    answered: Option<SearchRequest>,
+    pub selected: usize,
+    /// The index of the first session in view, and how many fit. Drawing sets both.
+    pub list_top: usize,
+    pub list_height: usize,
+    /// One session fills the screen.
+    pub is_reading: bool,
+    /// The turn that is wanted of the selected session. `None` is its outline.
+    turn: Option<usize>,
+    unfold: Option<bool>,
+    pub pane: Pane,
+    /// This is shown in place of the keys until the next one is pressed.
+    pub notice: Option<String>,
+}
+
+/// The page, as it is laid out in the preview or the reader.
+#[derive(Default)]
+pub struct Pane {
+    pub page: Page,
+    pub rows: Vec<ScreenRow>,
+    /// The index of the first row in view.
+    pub top: usize,
+    pub height: usize,
+    /// The width that `rows` were wrapped for. It is `None` for a new page.
+    width: Option<usize>,
+}
+
+impl State {
+    pub fn new(query: &str, only_here: bool, project: String) -> Self {
+        let mut state = Self { only_here, project, ..Self::default() };
+        state.query.insert(query);
+        state
+    }
+
+    pub fn wanted_search(&self) -> SearchRequest {
+        SearchRequest { words: search::split_line(&self.query.text()), only_here: self.only_here }
+    }
+
+    pub fn wanted_page(&self) -> Option<PageRequest> {
+        Some(PageRequest {
+            path: self.selection()?.session.path.clone(),
+            turn: self.turn,
+            unfold: self.unfold,
+            words: self.answered.as_ref()?.words.clone(),
+            respellings: self.results.respellings.clone(),
+        })
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.answered != Some(self.wanted_search())
+    }
+
+    /// Results for an earlier state of the query are shown too, until better ones come.
+    pub fn show_results(&mut self, request: SearchRequest, results: Result<Results>) {
+        self.answered = Some(request);
+        match results {
+            Ok(results) => self.results = results,
+            Err(error) => {
+                self.results = Results::default();
+                self.notice = Some(error.to_string());
+            }
+        }
+        self.is_reading = self.is_reading && !self.results.sessions.is_empty();
+        self.select(0);
+    }
+
+    pub fn show_page(&mut self, request: PageRequest, page: Page) {
+        if self.wanted_page() == Some(request) {
+            self.pane = Pane { page, ..Pane::default() };
+        }
+    }
+
+    pub fn selection(&self) -> Option<&SessionHits> {
+        self.results.sessions.get(self.selected)
+    }
+
+    pub fn move_selection(&mut self, by: isize) {
+        let last = self.results.sessions.len().saturating_sub(1);
+        self.select(self.selected.saturating_add_signed(by).min(last));
+    }
+
+    /// Selects a session, at its matching turn.
+    pub fn select(&mut self, index: usize) {
+        self.selected = index;
+        let hit = self.selection().and_then(|session| session.hits.first());
+        self.turn = hit.and_then(|hit| hit.turn.as_ref()).map(|turn| turn.number);
+        self.unfold = None;
+    }
+
+    /// The outline comes before the first turn.
+    pub fn move_turn(&mut self, by: isize) {
+        let number =
+            self.turn.unwrap_or(0).saturating_add_signed(by).min(self.pane.page.turn_count);
+        self.turn = if number == 0 { None } else { Some(number) };
+    }
+
+    pub fn toggle_folds(&mut self) {
+        self.unfold = Some(!self.unfold.unwrap_or(self.pane.page.is_unfolded));
+    }
+
+    pub fn resume(&self) -> Option<Action> {
+        Some(Action::Resume(self.selection()?.session.session_id.clone()))
+    }
+
+    pub fn open_in_obsidian(&self) -> Option<Action> {
+        let turn = self.pane.page.turn.as_ref().filter(|turn| Some(turn.number) == self.turn);
+        Some(Action::Open(self.selection()?.session.url(turn)))
+    }
+}
+
+impl Pane {
+    /// Wraps the page for a size. A new page opens at its match, and an old one keeps its place.
+    pub fn lay_out(&mut self, width: usize, height: usize) {
+        self.height = height;
+        if self.width != Some(width) {
+            let top_line = self.rows.get(self.top).map(|row| row.line);
+            self.rows = wrap::rows(&self.page, width);
+            self.width = Some(width);
+            self.top = match top_line {
+                Some(line) => self.rows.partition_point(|row| row.line < line),
+                None => self.opening_row(),
+            };
+        }
+        self.scroll(0);
+    }
+
+    fn opening_row(&self) -> usize {
+        let Some(line) = self.page.lines.get(self.page.focus) else { return 0 };
+        let offset = line.highlights.first().map_or(0, |range| range.start);
+        let place = (self.page.focus, offset);
+        let rows_to_match = self.rows.partition_point(|row| (row.line, row.range.start) <= place);
+        if rows_to_match < self.height {
+            0
+        } else {
+            rows_to_match.saturating_sub(1 + ROWS_ABOVE_A_MATCH)
+        }
+    }
+
+    pub fn scroll(&mut self, by: isize) {
+        let lowest_top = self.rows.len().saturating_sub(self.height);
+        self.top = self.top.saturating_add_signed(by).min(lowest_top);
+    }
+}

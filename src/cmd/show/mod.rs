@@ -1,0 +1,116 @@
+//! `sessnote show`.
+
+mod paragraphs;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use self::paragraphs::Paragraphs;
+use super::output::{self, BOLD, DIM, safe, styled};
+use super::{answers, size};
+use crate::cli::{self, TurnRange};
+use crate::config::Settings;
+use crate::note::labels::{self, Labels};
+use crate::note::{Exchange, Key, SessionNote};
+use crate::query::show::{Outline, OutlineTurn};
+use crate::query::{Citation, Turn, find};
+use crate::text;
+use crate::vault::Vault;
+
+pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
+    settings.require_vault()?;
+    let vault = Vault::new(settings);
+    let note = if args.id == "last" {
+        let here = answers::current_repository(settings)?;
+        find::last_note(&vault, &here, &answers::calling_sessions())?
+    } else {
+        find::note_by_id(&vault, &args.id)?
+    };
+    let body = note.body();
+    let labels = labels::of(settings.style.language);
+    let max_bytes = args.size.max_bytes;
+
+    let text = if args.outline {
+        let header = header(&note, None, &vault, labels);
+        outline(&header, &Outline::of(&note, &body, labels), max_bytes, labels)
+    } else if let Some(range) = args.turn {
+        let exchanges = select(&body.exchanges, range)?;
+        let header = header(&note, exchanges.first().map(Turn::of).as_ref(), &vault, labels);
+        let mut paragraphs = Paragraphs::default();
+        paragraphs.add_turns(exchanges, args.full, labels);
+        paragraphs.fit(&header, max_bytes)
+    } else {
+        let mut paragraphs = Paragraphs::default();
+        for annotation in body.annotations_above() {
+            paragraphs.add_annotation(annotation);
+        }
+        paragraphs.add_turns(&body.exchanges, args.full, labels);
+        paragraphs.add_annotation(body.below);
+        paragraphs.fit(&header(&note, None, &vault, labels), max_bytes)
+    };
+    output::page(text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A range may run past the last turn, but not start there.
+fn select<'e, 'n>(exchanges: &'e [Exchange<'n>], range: TurnRange) -> Result<&'e [Exchange<'n>]> {
+    let count = exchanges.len();
+    let first = range.first.unwrap_or(count);
+    let last = range.last.unwrap_or(count).min(count);
+    if first == 0 || first > last {
+        let turns = text::count(count, "turn");
+        bail!("there is no turn {first}: the note has {turns}, which --outline lists");
+    }
+    Ok(&exchanges[first - 1..last])
+}
+
+fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Labels) -> String {
+    let session = Citation::of(note);
+    let started = note.created().format("%Y-%m-%d %H:%M").to_string();
+    let mut lines = vec![answers::heading(&session, &[&started, &session.project], turn)];
+    let branches = note.branches();
+    if !branches.is_empty() {
+        lines.push(format!("{}: {}", labels.branch, safe(branches.join(", "))));
+    }
+    if let Some(id) = note.front.text(Key::Continues) {
+        let earlier = match find::notes_by_id(vault, id).first().map(Citation::of) {
+            Some(earlier) => format!("{} {}", earlier.short_id, earlier.title),
+            None => id.to_owned(),
+        };
+        lines.push(format!("{}: {}", labels.continues, safe(earlier)));
+    }
+    lines.join("\n")
+}
+
+/// Under a size limit, the turns that decided or changed nothing are the first to go.
+fn outline(header: &str, outline: &Outline, max_bytes: Option<usize>, labels: &Labels) -> String {
+    let mut by_relevance: Vec<_> = outline.turns.iter().collect();
+    by_relevance.sort_by_key(|turn| turn.details.is_empty());
+    let fitted = size::fit(max_bytes, by_relevance.len(), |kept| {
+        let mut paragraphs = vec![header.to_owned()];
+        if let Some(outcome) = &outline.outcome {
+            paragraphs.push(format!("{}: {}", labels.ended, safe(outcome)));
+        }
+        let mut turns = by_relevance[..kept].to_vec();
+        turns.sort_by_key(|turn| turn.number);
+        if !turns.is_empty() {
+            paragraphs.push(turns.into_iter().map(outline_entry).collect::<Vec<_>>().join("\n"));
+        }
+        if kept < by_relevance.len() {
+            paragraphs.push(size::notice(by_relevance.len() - kept, "turn"));
+        }
+        paragraphs.join("\n\n")
+    });
+    fitted.text
+}
+
+fn outline_entry(turn: &OutlineTurn) -> String {
+    let number = styled(BOLD, format_args!("{:3}", turn.number));
+    let time = styled(DIM, turn.time.format("%m-%d %H:%M"));
+    let mut entry = format!("{number}  {time}  {}", safe(&turn.subject));
+    for detail in &turn.details {
+        entry.push_str(&format!("\n       {}", safe(detail)));
+    }
+    entry
+}

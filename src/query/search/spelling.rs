@@ -1,0 +1,141 @@
+//! Finds the usual spelling of a word that the vault lacks.
+//!
+//! The vault is its own dictionary. While it is scanned for a word, the words that are a slip away
+//! from that one are counted too, until the word has turned up in enough notes to be no typo.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldhash::HashMap;
+use memchr::memmem::Finder;
+
+use super::fold::{self, Folded};
+use super::terms::{Term, TermKind};
+
+/// A shorter word is a slip away from too many others.
+const SHORTEST_WORD: usize = 5;
+/// A word of this length may have two slips.
+const LONG_WORD: usize = 9;
+/// A word that is in no more notes than this may be a typo that was also made at the time.
+const MOST_NOTES_WITH_A_TYPO: usize = 2;
+/// The usual spelling of such a word is in at least this many times as many notes.
+const USUAL_RATIO: usize = 5;
+
+/// Watches one term during a scan.
+pub struct Speller {
+    word: String,
+    most_slips: usize,
+    /// The start and the end of the word. One slip cannot change both.
+    head: Finder<'static>,
+    tail: Finder<'static>,
+    notes_with_word: AtomicUsize,
+}
+
+impl Speller {
+    /// `None` if the term is not a plain word that could be misspelt.
+    pub fn of(term: &Term) -> Option<Self> {
+        let word = &term.text;
+        let letters: Vec<char> = word.chars().collect();
+        let is_plain = letters.iter().all(|c| c.is_alphabetic() && fold::is_letter(*c));
+        let is_exact = term.kind == TermKind::Phrase || term.is_stop_word;
+        if is_exact || !is_plain || letters.len() < SHORTEST_WORD {
+            return None;
+        }
+        let piece_len = ((letters.len() - 1) / 2).min(4);
+        let head: String = letters[..piece_len].iter().collect();
+        let tail: String = letters[letters.len() - piece_len..].iter().collect();
+        Some(Self {
+            word: word.clone(),
+            most_slips: if letters.len() >= LONG_WORD { 2 } else { 1 },
+            head: Finder::new(&head).into_owned(),
+            tail: Finder::new(&tail).into_owned(),
+            notes_with_word: AtomicUsize::new(0),
+        })
+    }
+
+    pub fn record_note_with_word(&self) {
+        self.notes_with_word.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// The words of a text that ours may be a typo for, each with its offsets in order.
+    pub fn similar_words<'t>(&self, text: &'t Folded) -> HashMap<&'t str, Vec<usize>> {
+        let mut words: HashMap<&str, Vec<usize>> = HashMap::default();
+        if self.notes_with_word.load(Ordering::Relaxed) > MOST_NOTES_WITH_A_TYPO {
+            return words;
+        }
+        let bytes = text.lower.as_bytes();
+        let mut starts: Vec<_> =
+            self.head.find_iter(bytes).filter(|at| text.is_boundary(*at)).collect();
+        for at in self.tail.find_iter(bytes) {
+            let end = at + self.tail.needle().len();
+            if text.is_boundary(end) || bytes.get(end) == Some(&b's') && text.is_boundary(end + 1) {
+                starts.push(text.start_of_word(at));
+            }
+        }
+        starts.sort_unstable();
+        starts.dedup();
+        for start in starts {
+            let word = &text.lower[start..text.end_of_word(start + 1)];
+            if word.len().abs_diff(self.word.len()) <= self.most_slips + 1 {
+                words.entry(word).or_default().push(start);
+            }
+        }
+        words.retain(|word, _| (1..=self.most_slips).contains(&self.slips_to(word)));
+        words
+    }
+
+    /// The nearest spelling, and among those the commonest. `notes_by_word` counts the notes that
+    /// hold each of the [`Self::similar_words`].
+    pub fn usual_spelling<'w>(&self, notes_by_word: &HashMap<&'w str, usize>) -> Option<&'w str> {
+        let own_notes = self.notes_with_word.load(Ordering::Relaxed);
+        if own_notes > MOST_NOTES_WITH_A_TYPO {
+            return None;
+        }
+        let usual = notes_by_word.iter().filter(|(_, notes)| **notes >= own_notes * USUAL_RATIO);
+        let best =
+            usual.min_by_key(|(word, notes)| (self.slips_to(word), Reverse(**notes), **word));
+        best.map(|(word, _)| *word)
+    }
+
+    pub fn is_in_no_note(&self) -> bool {
+        self.notes_with_word.load(Ordering::Relaxed) == 0
+    }
+
+    /// A slip is a letter added, dropped or changed, or two letters swapped. A plural's `s` is free.
+    fn slips_to(&self, other: &str) -> usize {
+        let slips = strsim::osa_distance(&self.word, other);
+        match other.strip_suffix('s') {
+            Some(singular) => slips.min(strsim::osa_distance(&self.word, singular)),
+            None => slips,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn speller(word: &str) -> Speller {
+        Speller::of(&Term::word(word, TermKind::Word, 0)).unwrap()
+    }
+
+    #[test]
+    fn a_slip_anywhere_in_the_word_is_found() {
+        let text = Folded::new("The sendWebhooks call is no website.");
+        for typo in ["ebhook", "ewbhook", "wehbook", "webhok", "webhoko", "webbhook"] {
+            let similar: Vec<_> = speller(typo).similar_words(&text).into_keys().collect();
+            assert_eq!(similar, ["webhooks"], "{typo}");
+        }
+        assert!(speller("wabhaak").similar_words(&text).is_empty());
+    }
+
+    #[test]
+    fn a_word_that_the_vault_has_gives_way_only_to_a_much_commoner_one() {
+        let speller = speller("grape");
+        let few = HashMap::from_iter([("graph", 4), ("grace", 2)]);
+        assert_eq!(speller.usual_spelling(&few), Some("graph"));
+        speller.record_note_with_word();
+        assert_eq!(speller.usual_spelling(&few), None);
+        assert_eq!(speller.usual_spelling(&HashMap::from_iter([("graph", 5)])), Some("graph"));
+    }
+}
