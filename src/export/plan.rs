@@ -166,11 +166,13 @@ impl Plan {
             return self;
         }
         if let Some(parent) = &redacted.session().continues {
-            renderer.continued_note =
-                threads::note_of_parent(export, parent, agent, &redacted.project().name);
-            if renderer.continued_note.is_none() {
+            let path = threads::note_of_parent(export, parent, agent, &redacted.project().name);
+            if path.is_none() {
                 self.record.missing_parent = Some(parent.to_string());
             }
+            let continues =
+                path.map(|path| crate::note::NoteLink { session: parent.clone(), path });
+            renderer.links = Some(crate::note::SessionLinks { continues, follows: None });
         }
         match change::decide(export, &renderer, located, &mut self.report) {
             Decision::LeaveScriptNote(path) => {

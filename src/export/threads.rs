@@ -82,7 +82,8 @@ fn fix_link(export: &Export<'_>, path: &Path, id: &SessionId, parent: &str) -> R
     let timeout = export.trigger.lock_timeout();
     let Some(mut open) = OpenNote::lock(&export.store, path, id, timeout)? else { return Ok(()) };
     let before = open.note.above.clone();
-    open.note.follow_move(parent);
+    let continued = SessionId::new(open.note.front.text(Key::Continues).unwrap_or_default());
+    open.note.relink(&continued, Some(parent));
     if open.note.above == before { Ok(()) } else { open.save(&export.vault, path) }
 }
 

@@ -30,6 +30,7 @@ pub enum Key {
     Remote,
     RepositoryCommit,
     Outcome,
+    Follows,
 }
 
 /// The type of a property's value, which decides how it is spelt in YAML.
@@ -42,7 +43,7 @@ pub enum Form {
     Dates,
 }
 
-const KEYS: [(Key, &str, Form); 24] = [
+const KEYS: [(Key, &str, Form); 25] = [
     (Key::Title, "title", Form::Text),
     (Key::SessionId, "session_id", Form::Text),
     (Key::Agent, "agent", Form::Text),
@@ -67,6 +68,7 @@ const KEYS: [(Key, &str, Form); 24] = [
     (Key::Remote, "remote", Form::Text),
     (Key::RepositoryCommit, "repository_commit", Form::Text),
     (Key::Outcome, "outcome", Form::Text),
+    (Key::Follows, "follows", Form::Text),
 ];
 
 impl Key {

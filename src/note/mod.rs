@@ -14,6 +14,7 @@ pub mod escape;
 mod frontmatter;
 mod key;
 pub mod labels;
+mod link;
 mod merge;
 mod model;
 pub mod name;
@@ -25,6 +26,7 @@ pub mod yaml;
 pub use self::document::{Existing, Note};
 pub use self::frontmatter::{Frontmatter, Property};
 pub use self::key::{Form, Key};
+pub use self::link::{NoteLink, SessionLinks};
 pub use self::merge::{Merger, Rebuild};
 pub use self::model::{
     Arrival, Body, CallPosition, Exchange, Message, SessionNote, Step, Voice, has_marker, has_turns,

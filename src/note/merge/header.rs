@@ -1,96 +1,153 @@
-//! Updates the heading, the info callout and the overview, each only while it is as we wrote it.
+//! Updates the title line, the info callout and the overview, each only while it is as we wrote it.
 
 use std::ops::Range;
 
 use super::Merger;
 use crate::note::labels::{INFO_CALLOUT, OVERVIEW_CALLOUT};
 use crate::note::syntax::marker::Hash;
-use crate::note::{Key, Note, Overview, model, outcome};
+use crate::note::syntax::{InfoCallout, InfoRow};
+use crate::note::{Key, Note, Overview, model};
+use crate::text;
 
 /// A session with fewer exchanges needs no overview.
 const FEWEST_EXCHANGES: usize = 3;
 
 impl Merger<'_> {
-    pub(super) fn update_title_line(&self, Note { above, marker, .. }: &mut Note) {
-        if let Some(range) = find_title_line(above, marker.title_line) {
-            marker.title_line = replace(above, range, &self.renderer.title_line());
+    pub(super) fn update_title_line(&self, note: &mut Note) {
+        if let Some(range) = note.find_our_title_line() {
+            note.marker.title_line = replace(&mut note.above, range, &self.renderer.title_line());
         }
     }
 
-    pub(super) fn update_callout(&self, Note { above, marker, .. }: &mut Note) {
-        if let Some(range) = find_callout(above, INFO_CALLOUT, marker.info_callout) {
-            marker.info_callout = replace(above, range, &self.renderer.info_callout());
+    pub(super) fn update_info_callout(&self, note: &mut Note) {
+        let Some(old) = note.our_info_callout() else { return };
+        let mut callout = self.renderer.info_callout();
+        if self.renderer.links.is_none() {
+            for row in [InfoRow::Continues, InfoRow::Follows] {
+                if let Some(link) = old.rows.get(&row) {
+                    callout.set(row, link.clone());
+                }
+            }
         }
+        note.replace_info_callout(&callout);
     }
 
     /// Sums up the conversation as it stands in the note, so what the user deleted stays away.
-    pub(super) fn update_overview(&self, note: &mut Note) {
-        let Note { front, above, conversation, marker, .. } = note;
-        let exchanges = model::exchanges(conversation, self.renderer.started());
-        let old = marker.overview.map(|hash| find_callout(above, OVERVIEW_CALLOUT, hash));
-        let glance = || {
-            let overview = Overview::of(&exchanges, front.list(Key::Commits), self.renderer.agent);
-            let outcome = outcome(&exchanges, front.list(Key::Commits), self.renderer.labels);
-            self.renderer.overview(&overview, outcome.as_deref())
-        };
-        match (old, exchanges.len() >= FEWEST_EXCHANGES) {
-            (Some(Some(old)), true) => marker.overview = Some(replace(above, old, &glance())),
-            (Some(Some(old)), false) => {
-                above.replace_range(above[..old.start].trim_end().len()..old.end, "");
-                marker.overview = None;
+    pub(super) fn update_overview(&self, note: &mut Note, outcome: Option<&str>) {
+        let old = note.find_our_overview();
+        if old.is_none() && note.marker.overview.is_some() {
+            // The user has edited or deleted it.
+            return;
+        }
+        let exchanges = model::exchanges(&note.conversation, self.renderer.started());
+        if exchanges.len() < FEWEST_EXCHANGES {
+            if let Some(old) = old {
+                let before_gap = note.above[..old.start].trim_end().len();
+                note.above.replace_range(before_gap..old.end, "");
+                note.marker.overview = None;
             }
-            (None, true) => {
-                let info = callouts(above, INFO_CALLOUT).next();
-                let (at, glance) = (info.map_or(above.trim_end().len(), |info| info.end), glance());
-                let ending = if above[at..].starts_with("\n\n") { "" } else { "\n\n" };
-                above.insert_str(at, &format!("\n\n{glance}{ending}"));
-                marker.overview = Some(hash(&glance));
-            }
-            (Some(None), _) | (None, false) => {}
+            return;
+        }
+        let overview = Overview::of(&exchanges, note.front.list(Key::Commits), self.renderer.agent);
+        let overview = self.renderer.overview(&overview, outcome);
+        note.marker.overview = Some(match old {
+            Some(old) => replace(&mut note.above, old, &overview),
+            None => insert_below_info_callout(&mut note.above, &overview),
+        });
+    }
+}
+
+impl Note {
+    /// Tells whether our header, and nothing else, stands above the conversation.
+    pub(super) fn has_only_our_header(&self) -> bool {
+        let mut ranges = vec![self.find_our_title_line(), self.find_our_info_callout()];
+        if self.marker.overview.is_some() {
+            ranges.push(self.find_our_overview());
+        }
+        let mut parts = Vec::new();
+        for range in ranges {
+            let Some(range) = range else { return false };
+            parts.push(&self.above[range]);
+        }
+        self.above.trim() == parts.join("\n\n")
+    }
+
+    /// Returns the info callout, unless the user has edited it.
+    pub(super) fn our_info_callout(&self) -> Option<InfoCallout> {
+        InfoCallout::parse(&self.above[self.find_our_info_callout()?])
+    }
+
+    /// Replaces the info callout if that is ours, and tells whether this changed it.
+    pub(super) fn replace_info_callout(&mut self, callout: &InfoCallout) -> bool {
+        let Some(range) = self.find_our_info_callout() else { return false };
+        let old_hash = hash(&self.above[range.clone()]);
+        self.marker.info_callout = replace(&mut self.above, range, &callout.print());
+        self.marker.info_callout != old_hash
+    }
+
+    /// Replaces the link in a row of the info callout, and tells whether this changed it. All else
+    /// in the callout stays, and so does whether it counts as ours.
+    pub(super) fn replace_link_in_row(&mut self, row: InfoRow, link: &str) -> bool {
+        let Some(old) = self.find_link_in_row(row) else { return false };
+        if self.above[old.clone()] == *link {
+            return false;
+        }
+        let ours = self.find_our_info_callout().filter(|callout| callout.contains(&old.start));
+        self.above.replace_range(old.clone(), link);
+        if let Some(callout) = ours {
+            let end = callout.end - old.len() + link.len();
+            self.marker.info_callout = hash(&self.above[callout.start..end]);
+        }
+        true
+    }
+
+    fn find_link_in_row(&self, wanted: InfoRow) -> Option<Range<usize>> {
+        let line = line_ranges(&self.above).find(|line| {
+            InfoRow::parse(&self.above[line.clone()]).is_some_and(|(row, _)| row == wanted)
+        })?;
+        let start = line.start + self.above[line.clone()].find("[[")?;
+        let len = self.above[start..line.end].find("]]")? + "]]".len();
+        Some(start..start + len)
+    }
+
+    /// Removes the info callout, if that is ours. Any link that is left in the note is the user's.
+    pub fn drop_callout(&mut self) {
+        if let Some(range) = self.find_our_info_callout() {
+            self.above.replace_range(range, "");
         }
     }
-}
 
-/// Changes the info callout, if that is still ours.
-pub fn edit_callout(Note { above, marker, .. }: &mut Note, edit: impl Fn(&str) -> Option<String>) {
-    if let Some(range) = find_callout(above, INFO_CALLOUT, marker.info_callout)
-        && let Some(edited) = edit(&above[range.clone()])
-    {
-        marker.info_callout = replace(above, range, &edited);
+    fn find_our_title_line(&self) -> Option<Range<usize>> {
+        line_ranges(&self.above).find(|range| {
+            let line = &self.above[range.clone()];
+            line.starts_with("# ") && is_ours(line, self.marker.title_line)
+        })
+    }
+
+    fn find_our_info_callout(&self) -> Option<Range<usize>> {
+        self.find_our_callout(INFO_CALLOUT, self.marker.info_callout)
+    }
+
+    fn find_our_overview(&self) -> Option<Range<usize>> {
+        self.find_our_callout(OVERVIEW_CALLOUT, self.marker.overview?)
+    }
+
+    fn find_our_callout(&self, opening: &str, recorded: Hash) -> Option<Range<usize>> {
+        callout_ranges(&self.above, opening)
+            .find(|range| is_ours(&self.above[range.clone()], recorded))
     }
 }
 
-/// Whether our header, and nothing else, stands above the conversation.
-pub fn is_untouched(Note { above, marker, .. }: &Note) -> bool {
-    let parts = [
-        find_title_line(above, marker.title_line),
-        find_callout(above, INFO_CALLOUT, marker.info_callout),
-    ];
-    let glance = marker.overview.map(|hash| find_callout(above, OVERVIEW_CALLOUT, hash));
-    let parts: Option<Vec<_>> =
-        parts.into_iter().chain(glance).map(|part| Some(&above[part?])).collect();
-    parts.is_some_and(|parts| above.trim() == parts.join("\n\n"))
-}
-
-/// Leaves out what a formatter changes: white space, escapes, and quote and list marks.
+/// Hashes a part of the header without what a formatter changes: white space, escapes, and the
+/// marks of quotes and lists.
 pub fn hash(part: &str) -> Hash {
-    let lines = part.lines().map(|line| line.trim_start_matches(['>', ' ', '\t']));
-    let items = lines.map(|line| {
-        line.strip_prefix(['-', '*', '+'])
-            .filter(|rest| rest.starts_with([' ', '\t']))
-            .unwrap_or(line)
-    });
-    Hash::of(&items.flat_map(|line| line.split([' ', '\t', '\\'])).collect::<String>())
-}
-
-/// Replaces a part, and returns its new hash. A difference in formatting alone is kept, since the
-/// user's formatter would only restore it.
-fn replace(above: &mut String, range: Range<usize>, new: &str) -> Hash {
-    let new_hash = hash(new);
-    if &above[range.clone()] != new && hash(&above[range.clone()]) != new_hash {
-        above.replace_range(range, new);
+    let mut bare = String::with_capacity(part.len());
+    for line in part.lines() {
+        let line = line.trim_start_matches(['>', ' ', '\t']);
+        let item = line.strip_prefix(['-', '*', '+']).filter(|rest| rest.starts_with([' ', '\t']));
+        bare.extend(item.unwrap_or(line).split([' ', '\t', '\\']));
     }
-    new_hash
+    Hash::of(&bare)
 }
 
 /// Format v1 hashed a part's exact text.
@@ -98,28 +155,45 @@ fn is_ours(part: &str, recorded: Hash) -> bool {
     hash(part) == recorded || Hash::of(part) == recorded
 }
 
-fn line_starts(text: &str) -> impl Iterator<Item = usize> {
-    [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1))
+/// Replaces a part, and returns its new hash. A difference in formatting alone is kept, since the
+/// user's formatter would only restore it.
+fn replace(above: &mut String, range: Range<usize>, new: &str) -> Hash {
+    let old = &above[range.clone()];
+    let new_hash = hash(new);
+    if old != new && hash(old) != new_hash {
+        above.replace_range(range, new);
+    }
+    new_hash
 }
 
-fn find_title_line(above: &str, recorded: Hash) -> Option<Range<usize>> {
-    let lines = line_starts(above).filter(|&start| above[start..].starts_with("# "));
-    let mut lines =
-        lines.map(|start| start..start + above[start..].lines().next().map_or(0, str::len));
-    lines.find(|line| is_ours(&above[line.clone()], recorded))
+/// Inserts a part, and returns its hash.
+fn insert_below_info_callout(above: &mut String, part: &str) -> Hash {
+    let info_callout = callout_ranges(above, INFO_CALLOUT).next();
+    let at = info_callout.map_or(above.trim_end().len(), |callout| callout.end);
+    let gap_after = if above[at..].starts_with("\n\n") { "" } else { "\n\n" };
+    above.insert_str(at, &format!("\n\n{part}{gap_after}"));
+    hash(part)
 }
 
-fn find_callout(above: &str, head: &str, recorded: Hash) -> Option<Range<usize>> {
-    callouts(above, head).find(|callout| is_ours(&above[callout.clone()], recorded))
+/// Returns the range of each line, without its line end.
+fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut next_start = 0;
+    text::whole_lines(text).map(move |line| {
+        let start = next_start;
+        next_start += line.len();
+        start..start + line.trim_end_matches('\n').len()
+    })
 }
 
-fn callouts(above: &str, head: &str) -> impl Iterator<Item = Range<usize>> {
-    let opens = move |start: &usize| {
-        above[*start..].strip_prefix("> ").is_some_and(|rest| rest.starts_with(head))
-    };
-    line_starts(above).filter(opens).map(|start| {
-        let lines = above[start..].split_inclusive('\n').take_while(|line| line.starts_with('>'));
-        let end = start + lines.map(str::len).sum::<usize>();
-        start..above[..end].trim_end_matches('\n').len()
+/// Returns the range of each callout that has this opening, without its last line end.
+fn callout_ranges(text: &str, opening: &str) -> impl Iterator<Item = Range<usize>> {
+    line_ranges(text).filter_map(move |first_line| {
+        let rest = &text[first_line.start..];
+        if !rest.strip_prefix("> ")?.starts_with(opening) {
+            return None;
+        }
+        let last_line =
+            line_ranges(rest).take_while(|line| rest[line.start..].starts_with('>')).last()?;
+        Some(first_line.start..first_line.start + last_line.end)
     })
 }

@@ -1,22 +1,25 @@
-//! Brings a note up to date. What is provably ours is rewritten; anything else is only added to.
+//! Brings a note up to date. What is provably ours is rewritten, and all else is only added to.
 
 mod append;
 mod header;
+mod links;
 mod properties;
 mod purge;
-mod refile;
 
-use super::document::Note;
 use super::render::{Conversation, Renderer};
 use super::syntax::marker::{Anchor, Hash, VERSION};
-use crate::note::Key;
+use super::{Key, Note, model, summary};
 use crate::session::{Event, RecordId, Session};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// When a merge may write the whole conversation afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rebuild {
+    /// The transcript lacks something that the note may show, such as the work of its subagents.
+    /// New turns are only added.
+    Never,
     IfUnedited,
-    /// Rebuild even an edited conversation, and redact the rest of the note. The caller keeps a
-    /// backup.
+    /// Even an edited conversation is rebuilt, and the rest of the note is redacted again. The
+    /// caller keeps a backup.
     Always,
 }
 
@@ -32,8 +35,16 @@ pub struct Merged {
 struct Overlap {
     /// Events up to this position are in the note.
     known: usize,
-    /// The transcript still has everything that the note was made from.
+    /// The transcript has lost some of the records that the note was made from.
+    lacks_records: bool,
+    /// The transcript has everything that the note was made from.
     is_complete: bool,
+}
+
+impl Overlap {
+    fn new(known: usize, lacks_records: bool) -> Self {
+        Self { known, lacks_records, is_complete: !lacks_records }
+    }
 }
 
 /// Combines what a renderer gives with a note that the user may have edited.
@@ -47,47 +58,56 @@ impl<'a> Merger<'a> {
         Self { renderer, session: renderer.session }
     }
 
-    /// The note of a session that has none yet.
+    /// Makes the note of a session that has none yet.
     pub fn fresh(&self) -> Note {
-        let (title_line, callout) = (self.renderer.title_line(), self.renderer.info_callout());
+        let title_line = self.renderer.title_line();
+        let info_callout = self.renderer.info_callout().print();
         let mut note = Note {
-            above: format!("\n{title_line}\n\n{callout}\n\n"),
+            above: format!("\n{title_line}\n\n{info_callout}\n\n"),
             below: "\n".to_owned(),
             ..Note::default()
         };
+        note.marker.version = VERSION;
         note.marker.session = Hash::of(self.session.id.as_str());
+        note.marker.digest = Some(self.digest());
         note.marker.title_line = header::hash(&title_line);
-        note.marker.info_callout = header::hash(&callout);
+        note.marker.info_callout = header::hash(&info_callout);
         self.rebuild(&mut note);
-        self.update_around(&mut note, &Overlap { known: 0, is_complete: true });
+        self.update_properties_and_overview(&mut note, &Overlap::new(0, false));
         note
     }
 
     pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
-        let purges = rebuild == Rebuild::Always;
-        let Some(overlap) = self.overlap(&note) else {
-            let needs_backup = purges && self.scrub(&mut note, true);
+        let is_forced = rebuild == Rebuild::Always;
+        let Some(mut overlap) = self.overlap(&note) else {
+            let needs_backup = is_forced && self.scrub(&mut note, true);
             return Merged { note, needs_backup, outlives_transcript: true };
         };
+        if rebuild == Rebuild::Never {
+            overlap.is_complete = false;
+        }
         let is_all_ours = is_unedited(&note) && self.has_pending_replies_of(&note, &overlap);
-        let rebuilds = overlap.is_complete && (is_all_ours || purges);
-        let before = note.marker.clone();
-        let mut needs_backup = rebuilds && !is_all_ours;
-        if needs_backup {
-            let old = std::mem::take(&mut note.conversation);
-            self.rebuild(&mut note);
-            self.drop_turns_from_header(&mut note, old);
-        } else if rebuilds {
+        let rebuilds = overlap.is_complete && (is_all_ours || is_forced);
+        let old_marker = note.marker.clone();
+        let mut needs_backup = false;
+        if !rebuilds {
+            self.append(&mut note, &overlap);
+        } else if is_all_ours {
             self.rebuild(&mut note);
         } else {
-            self.append(&mut note, &overlap);
+            let edited = std::mem::take(&mut note.conversation);
+            self.rebuild(&mut note);
+            self.drop_turns_from_header(&mut note, edited);
+            needs_backup = true;
         }
-        if rebuilds || note.marker != before || before.version == VERSION {
+        if rebuilds || note.marker != old_marker || old_marker.version == VERSION {
             self.update_around(&mut note, &overlap);
         } else {
             self.update_edited_v1(&mut note, &overlap);
         }
-        needs_backup |= purges && self.scrub(&mut note, !rebuilds);
+        if is_forced && self.scrub(&mut note, !rebuilds) {
+            needs_backup = true;
+        }
         Merged { note, needs_backup, outlives_transcript: !overlap.is_complete }
     }
 
@@ -97,60 +117,77 @@ impl<'a> Merger<'a> {
         if overlap.is_complete {
             note.marker.digest = Some(self.digest());
             self.update_title_line(note);
-            self.update_callout(note);
+            self.update_info_callout(note);
         }
+        self.update_properties_and_overview(note, overlap);
+    }
+
+    fn update_properties_and_overview(&self, note: &mut Note, overlap: &Overlap) {
         self.update_properties(note, overlap, Key::all());
-        self.update_overview(note);
+        // The outcome comes from the conversation as it stands, so what the user deleted stays away.
+        let exchanges = model::exchanges(&note.conversation, self.renderer.started());
+        let outcome =
+            summary::outcome(&exchanges, note.front.list(Key::Commits), self.renderer.labels);
+        // Markdown is not rendered in a property.
+        note.replace_if_ours(
+            Key::Outcome,
+            &outcome.as_deref().unwrap_or_default().replace('`', ""),
+        );
+        self.update_overview(note, outcome.as_deref());
     }
 
-    /// An upgrade alone changes no byte of an edited v1 note. It takes only a new title or new
-    /// tags.
+    /// An upgrade alone changes no byte of an edited v1 note. Only a new title or new tags do.
     fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
-        let is_named = self.session.title.is_some() && overlap.is_complete;
-        if is_named && note.front.text(Key::Title) != Some(&self.renderer.title) {
-            self.update_title_line(note);
+        if self.session.title.is_some() && overlap.is_complete {
+            if note.front.text(Key::Title) != Some(&self.renderer.title) {
+                self.update_title_line(note);
+            }
+            self.update_properties(note, overlap, [Key::Title]);
         }
-        let keys: &[Key] = if is_named { &[Key::Title, Key::Tags] } else { &[Key::Tags] };
-        self.update_properties(note, overlap, keys.iter().copied());
+        self.update_properties(note, overlap, [Key::Tags]);
     }
 
-    /// Whether a note holds all that the transcript does, under whatever settings it was written.
+    /// Tells whether a note holds all that the transcript does, whatever settings it was written with.
     pub fn is_up_to_date(&self, note: &Note) -> bool {
         note.marker.digest == Some(self.digest())
             && note.marker.last == self.anchor()
             && note.marker.pending.is_empty()
     }
 
-    /// Whether a copy holds nothing that this transcript could not give again.
+    /// Tells whether a copy holds nothing that this transcript could not give again.
     pub fn could_regenerate(&self, copy: &Note) -> bool {
-        header::is_untouched(copy)
+        let Some(overlap) = self.overlap(copy) else { return false };
+        copy.has_only_our_header()
             && copy.has_only_our_properties()
             && copy.below.trim().is_empty()
             && is_unedited(copy)
-            && self.overlap(copy).is_some_and(|overlap| {
-                overlap.is_complete && self.has_pending_replies_of(copy, &overlap)
-            })
+            && overlap.is_complete
+            && self.has_pending_replies_of(copy, &overlap)
     }
 
-    /// `None` if the transcript is an older copy, with nothing that the note lacks.
+    /// Returns `None` if the transcript is an older copy, with nothing that the note lacks.
     fn overlap(&self, note: &Note) -> Option<Overlap> {
-        let Anchor { record, count, millis } = note.marker.last;
-        let records = &self.session.records;
-        if count.checked_sub(1).and_then(|index| records.get(index)) == Some(&record) {
-            return Some(Overlap { known: count, is_complete: true });
+        let last = note.marker.last;
+        if self.record_at(last.count) == Some(last.record) {
+            return Some(Overlap::new(last.count, false));
         }
-        if let Some(known) = self.position_of(record) {
-            return Some(Overlap { known, is_complete: known >= count });
+        if let Some(known) = self.position_of(last.record) {
+            return Some(Overlap::new(known, known < last.count));
         }
         // The session went on from another copy of its transcript.
-        let is_later =
-            |event: &&Event| event.time.is_some_and(|time| time.timestamp_millis() > millis);
-        let first_new = self.session.events.iter().find(is_later)?;
-        Some(Overlap { known: first_new.position.saturating_sub(1), is_complete: false })
+        let mut events = self.session.events.iter();
+        let first_new = events
+            .find(|event| event.time.is_some_and(|time| time.timestamp_millis() > last.millis))?;
+        Some(Overlap::new(first_new.position.saturating_sub(1), true))
     }
 
     fn digest(&self) -> Hash<6> {
         Hash::of_number(self.renderer.redacted.digest())
+    }
+
+    /// Positions count from 1.
+    fn record_at(&self, position: usize) -> Option<RecordId> {
+        self.session.records.get(position.checked_sub(1)?).copied()
     }
 
     fn position_of(&self, record: RecordId) -> Option<usize> {
@@ -163,13 +200,12 @@ impl<'a> Merger<'a> {
 
     fn anchor(&self) -> Anchor {
         let count = self.session.events.iter().map(|event| event.position).max().unwrap_or(0);
-        let record = count.checked_sub(1).and_then(|index| self.session.records.get(index));
         let millis = self.session.updated().map_or(0, |time| time.timestamp_millis());
-        Anchor { record: record.copied().unwrap_or_default(), count, millis }
+        Anchor { record: self.record_at(count).unwrap_or_default(), count, millis }
     }
 
     fn rebuild(&self, note: &mut Note) {
-        // Freed first, so that two whole conversations are never in memory.
+        // The old conversation is freed first, so that two whole ones are never in memory.
         note.conversation = String::new();
         note.conversation = Conversation::new(self.renderer)
             .write(&self.events_after(0), self.session.pending_reply.as_ref());

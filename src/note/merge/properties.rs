@@ -2,7 +2,7 @@
 
 use super::{Merger, Overlap};
 use crate::note::syntax::marker::Hash;
-use crate::note::{Form, Key, Note, Renderer, model, summary};
+use crate::note::{Form, Key, Note, Renderer};
 use crate::session::Event;
 use crate::text::distinct;
 
@@ -15,16 +15,12 @@ impl Merger<'_> {
     ) {
         let events = self.events_after(0);
         for key in keys {
+            // The outcome is made from the other properties, and links may not have been looked up.
+            if key == Key::Outcome || (key == Key::Follows && self.renderer.links.is_none()) {
+                continue;
+            }
             let is_ours = note.has_our(key);
-            let values = if is_ours && key == Key::Outcome {
-                let exchanges = model::exchanges(&note.conversation, self.renderer.started());
-                let commits = note.front.list(Key::Commits);
-                Some(Vec::from_iter(summary::outcome_property(
-                    &exchanges,
-                    commits,
-                    self.renderer.labels,
-                )))
-            } else if is_ours && overlap.is_complete {
+            let values = if is_ours && overlap.is_complete {
                 Some(self.renderer.values(key, &events))
             } else if !is_ours && note.front.list(key).is_empty() {
                 // What the user deleted stays deleted.
@@ -105,10 +101,15 @@ impl Note {
             && Key::all().all(|key| self.has_our(key))
     }
 
-    pub(super) fn replace_if_ours(&mut self, key: Key, value: &str) {
-        if self.has_our(key) {
-            self.update_property(key, &distinct([value]), true);
+    /// Sets a property unless the user has changed it, and tells whether its value is now another.
+    /// An empty value removes it.
+    pub(super) fn replace_if_ours(&mut self, key: Key, value: &str) -> bool {
+        let values = distinct([value]);
+        if !self.has_our(key) || self.front.list(key) == values {
+            return false;
         }
+        self.update_property(key, &values, true);
+        true
     }
 
     /// Writes a property only if its values have changed, so that the user's spelling of it stays.

@@ -6,7 +6,7 @@ use chrono::NaiveDateTime;
 
 use super::{Body, Sections, has_turns};
 use crate::note::frontmatter::parse_time;
-use crate::note::syntax::{first_turn, marker};
+use crate::note::syntax::{InfoRow, first_turn, marker};
 use crate::note::{Frontmatter, Key, labels, name, summary};
 use crate::text;
 
@@ -60,12 +60,9 @@ impl SessionNote {
 
     fn start_in_header(&self) -> Option<NaiveDateTime> {
         let header = &self.body_text()[..first_turn(self.body_text())];
-        for labels in labels::ALL {
-            if let Some((_, value)) = header.split_once(&format!("**{}**: ", labels.started)) {
-                return parse_time(value);
-            }
-        }
-        None
+        let mut rows = header.lines().filter_map(InfoRow::parse);
+        let (_, started) = rows.find(|(row, _)| *row == InfoRow::Started)?;
+        parse_time(started)
     }
 
     pub fn updated(&self) -> NaiveDateTime {

@@ -1,64 +1,45 @@
-//! The heading and the info callout above the conversation.
+//! Renders the title line and the info callout above the conversation.
+
+use std::collections::BTreeMap;
 
 use super::Renderer;
-use crate::note::labels::INFO_CALLOUT;
-use crate::note::name::FileName;
-
-use crate::note::syntax::quote;
-use crate::note::{escape, name};
-use crate::text::distinct;
+use crate::note::name;
+use crate::note::syntax::{InfoCallout, InfoRow};
+use crate::session::SessionId;
+use crate::{path, text};
 
 impl Renderer<'_> {
     pub(in crate::note) fn title_line(&self) -> String {
-        // A closing run of hashes is not part of a heading.
         let title = self.escaper().inline(&self.title);
-        let bare = title.trim_end_matches('#');
-        let guard = if bare.len() < title.len() && (bare.is_empty() || bare.ends_with(' ')) {
-            "\\"
-        } else {
-            ""
-        };
-        format!("# {bare}{guard}{}", &title[bare.len()..])
+        // Markdown drops hashes that end a heading after a space, unless they are escaped.
+        let (words, hashes) = title.split_at(title.trim_end_matches('#').len());
+        let is_closing_run = !hashes.is_empty() && (words.is_empty() || words.ends_with(' '));
+        let escape = if is_closing_run { "\\" } else { "" };
+        format!("# {words}{escape}{hashes}")
     }
 
-    pub(in crate::note) fn info_callout(&self) -> String {
-        let (session, labels, escaper) = (self.session, self.labels, self.escaper());
-        let link = name::project_link(&self.style.folder, &self.project.name);
-        let started = session
-            .started()
-            .map(|time| self.style.zone.local(time).format("%Y-%m-%d %H:%M (UTC%:z)").to_string());
-        let branches: Vec<_> =
-            distinct(&session.branches).iter().map(|b| escaper.span(b)).collect();
-        let rows = [
-            (labels.project, Some(link)),
-            (labels.branch, Some(branches.join(", ")).filter(|all| !all.is_empty())),
-            (labels.started, started),
-            (labels.continues, self.continued()),
-            (labels.resume, Some(escaper.span(&self.resume_command()))),
-        ];
-        let rows = rows
-            .iter()
-            .filter_map(|(label, value)| Some(format!("\n- **{label}**: {}", value.as_ref()?)));
-        quote(&format!("{INFO_CALLOUT}{}{}", labels.session, rows.collect::<String>()))
-    }
-
-    /// A link to the note that this one continues, or else its session's id.
-    fn continued(&self) -> Option<String> {
-        let id = self.session.continues.as_ref()?;
-        let Some(path) = &self.continued_note else {
-            return Some(self.escaper().span(id.as_str()));
-        };
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let title = FileName::parse(name, self.agent.short_id(id)).map(|name| name.title);
-        let alias = title.as_deref().unwrap_or(name.trim_end_matches(".md"));
-        Some(escape::wikilink(path.trim_end_matches(".md"), alias))
+    pub(in crate::note) fn info_callout(&self) -> InfoCallout {
+        let escaper = self.escaper();
+        let mut callout = InfoCallout { language: self.style.language, rows: BTreeMap::new() };
+        callout.set(InfoRow::Project, name::project_link(&self.style.folder, &self.project.name));
+        let branches = text::distinct(&self.session.branches);
+        let branches: Vec<_> = branches.iter().map(|branch| escaper.span(branch)).collect();
+        callout.set(InfoRow::Branch, branches.join(", "));
+        if let Some(started) = self.session.started() {
+            let local = self.style.zone.local(started);
+            callout.set(InfoRow::Started, local.format("%Y-%m-%d %H:%M (UTC%:z)").to_string());
+        }
+        let continued_id = self.session.continues.as_ref().map(SessionId::as_str);
+        self.links.clone().unwrap_or_default().write_into(&mut callout, continued_id);
+        callout.set(InfoRow::Resume, escaper.span(&self.resume_command()));
+        callout
     }
 
     fn resume_command(&self) -> String {
         let resume = self.agent.resume_command(&self.session.id).join(" ");
-        match &*self.project.cwd {
-            "" => resume,
-            cwd => crate::path::shell::in_folder(cwd, &resume),
+        if self.project.cwd.is_empty() {
+            return resume;
         }
+        path::shell::in_folder(&self.project.cwd, &resume)
     }
 }

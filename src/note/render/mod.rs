@@ -8,6 +8,7 @@ mod values;
 use chrono::NaiveDateTime;
 
 pub(super) use self::conversation::Conversation;
+use super::SessionLinks;
 use super::escape::Escaper;
 use super::labels::{self, Labels};
 use super::name::FileName;
@@ -25,8 +26,8 @@ pub struct Renderer<'a> {
     pub(super) agent: &'static Agent,
     pub(super) labels: &'static Labels,
     pub(super) title: String,
-    /// The path, within the vault, of the note that this session continues.
-    pub continued_note: Option<String>,
+    /// With `None`, a note keeps the links that it has, so nobody needs to look them up.
+    pub links: Option<SessionLinks>,
 }
 
 impl<'a> Renderer<'a> {
@@ -35,7 +36,7 @@ impl<'a> Renderer<'a> {
         let labels = labels::of(style.language);
         let title = title::of_session(session).unwrap_or_else(|| labels.untitled.to_owned());
         let project = redacted.project();
-        Self { redacted, session, style, project, agent, labels, title, continued_note: None }
+        Self { redacted, session, style, project, agent, labels, title, links: None }
     }
 
     pub fn redacted(&self) -> &'a Redacted {

@@ -1,7 +1,7 @@
 //! Gives the values of a note's properties.
 
 use super::Renderer;
-use crate::note::Key;
+use crate::note::{Key, SessionLinks};
 use crate::session::{Event, Kind, SessionId, Time, ToolCall};
 use crate::text::distinct;
 
@@ -53,6 +53,10 @@ impl Renderer<'_> {
             Key::PullRequests => distinct(
                 all_calls.flat_map(|call| &call.pull_requests).chain(&session.pull_requests),
             ),
+            Key::Follows => {
+                let followed = self.links.as_ref().and_then(SessionLinks::followed);
+                distinct(followed.map(|link| link.session.as_str()))
+            }
             // A merge reads the outcome from the conversation as it stands in the note.
             Key::Outcome => Vec::new(),
         }

@@ -9,6 +9,7 @@ mod block;
 mod callout;
 mod fence;
 mod heading;
+mod info_callout;
 mod mark_line;
 pub mod marker;
 mod plain;
@@ -23,6 +24,7 @@ pub use self::fence::Fence;
 pub use self::heading::{
     FoundHeading, Speaker, TurnHeading, find_headings, first_turn, speaker_label,
 };
+pub use self::info_callout::{InfoCallout, InfoRow};
 pub use self::mark_line::MarkLine;
 pub use self::plain::{
     is_prose, message_heading, plain_line, plain_text, prose_lines, without_links,

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use chrono::{NaiveDate, NaiveTime};
-use proptest::collection::vec;
+use proptest::collection::{btree_map, vec};
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::marker::{self, Anchor, Hash, Marker, PendingReply};
 use super::*;
+use crate::config::Language;
 use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels, PASTE_CALLOUT};
 use crate::session::{Lines, RecordId, Status, Verdict};
@@ -218,6 +219,17 @@ proptest! {
         let text = prompt.print(escaper, labels_of(language));
         prop_assert_ne!(only_block(&text).kind, BlockKind::Words);
         prop_assert_eq!(AutomaticPrompt::parse(&text), Some(prompt), "{}", text);
+    }
+
+    #[test]
+    fn an_info_callout_reads_back(
+        language in select(&[Language::English, Language::Japanese][..]),
+        rows in btree_map(select(&InfoRow::ALL[..]), words(), 0..6),
+    ) {
+        let callout = InfoCallout { language, rows };
+        let text = callout.print();
+        prop_assert_eq!(only_block(&text).kind, BlockKind::Header);
+        prop_assert_eq!(InfoCallout::parse(&text), Some(callout));
     }
 
     #[test]
