@@ -2,6 +2,8 @@
 
 use clap::Args;
 
+use super::Size;
+
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -10,18 +12,24 @@ Examples:
   sessnote why --blame src/retry.rs
   sessnote why src/webhook
   sessnote why 3f9a1c2
+  sessnote why main..HEAD --markdown
   sessnote why '#255'")]
 pub struct Why {
-    /// FILE:LINE, FILE:FIRST-LAST, a file, a folder, a commit, or #255 for a pull request
+    /// FILE:LINE, FILE:FIRST-LAST, a file, a folder, a commit, a range of commits, or #255 for a pull request
     #[arg(value_name = "WHAT")]
     pub place: String,
     /// Print the file with the session and turn beside each run of lines
     #[arg(long)]
     pub blame: bool,
-    /// Show at most this many turns [default: 10, or all for lines and with --json]
+    /// Tell the work in order of time, as Markdown to paste into a pull request
+    #[arg(long, conflicts_with_all = ["blame", "json"])]
+    pub markdown: bool,
+    /// Show at most this many turns, or pieces of work [default: 10 for a file or a commit]
     #[arg(short = 'n', long, value_name = "COUNT", conflicts_with = "blame")]
     pub limit: Option<usize>,
-    /// Print the sessions as JSON
+    #[command(flatten)]
+    pub size: Size,
+    /// Print the turns as JSON
     #[arg(long)]
     pub json: bool,
 }

@@ -92,6 +92,11 @@ pub fn candidates(ambiguous: &Ambiguous) {
     }
 }
 
+/// Follows a complaint with one of several things that it offers.
+pub fn list_item(item: impl Display) {
+    let _ = writeln!(io::stderr(), "  {}", safe(item));
+}
+
 pub fn debug(message: impl Display) {
     if config::switch("SESSNOTE_DEBUG") {
         complain(message);

@@ -34,6 +34,7 @@ pub use self::model::{
 pub use self::render::Renderer;
 pub use self::summary::{Decision, Overview, TurnSummary, gist, is_made_from, outcome};
 pub use self::syntax::{
-    Block, BlockKind, MarkLine, PlanCallout, QuestionCallout, Speaker, Target, ToolLine, blocks,
-    first_turn, message_heading, own_words, plain_line, plain_text, prose_lines, without_links,
+    Block, BlockKind, Fence, MarkLine, PlanCallout, QuestionCallout, Speaker, Target, ToolLine,
+    blocks, first_turn, message_heading, own_words, plain_line, plain_text, prose_lines,
+    without_links,
 };

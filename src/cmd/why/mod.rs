@@ -1,157 +1,213 @@
-//! `sessnote why`.
+//! `sessnote why`: works out what is being asked, has it traced, and prints the answer.
 
-mod print;
+mod answer;
+mod blame;
+mod json;
+mod location;
+mod nothing;
+mod publish;
+mod question;
+mod rows;
+mod runs;
+mod story;
 
-use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::cmp::Reverse;
+use std::io;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
 
-use super::output;
+use self::blame::BlamedFile;
+use self::publish::Publisher;
+use self::question::{Asked, Inquiry};
+use self::story::StoryView;
+use super::output::{self, safe};
+use super::size;
+use crate::cli;
 use crate::config::Settings;
-use crate::files::{self, Symlinks};
-use crate::query::why::trace::PullRequest;
-use crate::query::why::{Answer, Why};
-use crate::{cli, text};
+use crate::note::labels;
+use crate::query::why::trace::{Finding, Tracer};
+use crate::query::why::{self, Explanation, Story};
 
-const LARGEST_FILE: u64 = 256 << 20;
-/// How many answers a reader gets without `-n`, unless the question is about lines.
+/// A reader gets this many turns without `-n`, unless the question is about a range of lines.
 const USUAL_LIMIT: usize = 10;
-
-/// An answer, with the words for it.
-struct Reply {
-    answer: Answer,
-    /// Comes before the reasons.
-    opening: Option<String>,
-    /// Is said when there is none.
-    failure: String,
-}
 
 pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let (name, range) = split_place(&args.place);
-    let wants_all = range.is_some() || args.blame || args.json;
-    let limit = args.limit.unwrap_or(if wants_all { usize::MAX } else { USUAL_LIMIT });
-    let why = Why::new(settings, limit);
-    let path: PathBuf =
-        crate::path::normalize(&std::path::absolute(settings.dirs.expand_home(Path::new(name)))?);
-    let Reply { answer, opening, failure } = if range.is_some() || args.blame {
-        let content = read(&path, name)?;
-        let lines: Vec<_> = content.lines().collect();
-        let range = within(range.unwrap_or(1..=lines.len().max(1)), lines.len(), name)?;
-        let reply = of_lines(
-            why.answer(why.tracer.lines(&path, &lines, range.clone())?),
-            &args.place,
-            range.start() == range.end(),
-        );
-        if args.blame && !args.json {
-            output::say(print::blame(&lines, range, &reply.answer.reasons))?;
-            return Ok(super::exit_code(!reply.answer.reasons.is_empty()));
-        }
-        reply
-    } else {
-        of_name(&why, &path, name)?
-    };
+    let tracer = Tracer::new(settings);
+    let inquiry = question::ask(&tracer, args, settings)?;
+    let file_lines: Vec<&str> = inquiry.file_text.lines().collect();
+    let printer = Printer { args, settings, tracer: &tracer, inquiry: &inquiry, file_lines };
+    let has_answer = !inquiry.trace.findings.is_empty();
 
     if args.json {
-        output::json(&answer.reasons.iter().map(print::to_json).collect())?;
-    } else if !answer.reasons.is_empty() {
-        output::say(print::answer(opening, &answer))?;
+        printer.json()?;
+    } else if args.blame {
+        printer.blame()?;
+    } else if has_answer && args.markdown {
+        printer.markdown()?;
+    } else if has_answer && inquiry.trace.is_series {
+        printer.story()?;
+    } else if has_answer {
+        printer.turns()?;
     }
-    if answer.reasons.is_empty() {
-        output::complain(failure);
+    if !has_answer {
+        nothing::report(&inquiry, &args.place, &tracer);
     }
-    Ok(super::exit_code(!answer.reasons.is_empty()))
+    if tracer.missed_git() {
+        output::complain("git is not installed, so commits were not looked at");
+    }
+    Ok(super::exit_code(has_answer))
 }
 
-fn of_lines(answer: Answer, place: &str, is_one_line: bool) -> Reply {
-    let origin = answer.commit.as_ref().map(|commit| match commit.is_boundary {
-        true => "is older than this shallow clone's history".to_owned(),
-        false => format!("comes from {:.7} {}", commit.hash, commit.subject()),
-    });
-    let mut failure = format!("no session in the vault is known to have written {place}");
-    failure.extend(origin.iter().map(|origin| format!(", which {origin}")));
-    failure.extend(answer.committer.iter().map(|session| {
-        format!(
-            "; session {} made that commit, but none of its recorded edits added the line",
-            session.short_id
-        )
-    }));
-    let opening = origin.filter(|_| is_one_line).map(|origin| format!("{place} {origin}"));
-    Reply { answer, opening, failure }
+/// Prints one inquiry in any of the forms that `why` has.
+struct Printer<'a> {
+    args: &'a cli::Why,
+    settings: &'a Settings,
+    tracer: &'a Tracer<'a>,
+    inquiry: &'a Inquiry,
+    file_lines: Vec<&'a str>,
 }
 
-/// A name is a path if there is one. Otherwise it is a pull request, a commit or a deleted file.
-fn of_name(why: &Why<'_>, path: &Path, name: &str) -> Result<Reply> {
-    let here = || std::env::current_dir().context("cannot tell the current folder");
-    let reply = |answer: Answer, failure: String| {
-        let opening = answer.commit.as_ref().map(|it| format!("{:.7} {}", it.hash, it.subject()));
-        Ok(Reply { answer, opening, failure })
-    };
-    if !path.exists() {
-        if let Some(request) = PullRequest::parse(name) {
-            let number = request.number;
-            let failure = format!(
-                "no session of this repository has pull request #{number}; \
-                 `sessnote search '#{number}'` looks in all projects"
-            );
-            return reply(why.answer(why.tracer.pull_request(&here()?, &request)?), failure);
+impl Printer<'_> {
+    fn json(&self) -> io::Result<()> {
+        let labels = labels::of(self.settings.style.language);
+        let explanations = self.explain_first(self.args.limit.unwrap_or(usize::MAX));
+        let items: Vec<_> = explanations.iter().map(|it| json::of(it, labels)).collect();
+        let Some(max_bytes) = self.args.size.max_bytes else {
+            return output::json(&items.into());
+        };
+        let ranks = self.ranks(&explanations);
+        let fitted = size::fit(Some(max_bytes), items.len(), |kept| {
+            format!(
+                "{:#}",
+                serde_json::Value::from_iter(most_relevant(&items, &ranks, kept).cloned())
+            )
+        });
+        output::say(fitted.text)?;
+        if fitted.kept < items.len() {
+            output::complain(size::notice(items.len() - fitted.kept, "turn"));
         }
-        if let Some(trace) = why.tracer.revision(&here()?, name)? {
-            let answer = why.answer(trace);
-            return reply(answer, format!("no session in the vault wrote or made commit {name}"));
+        Ok(())
+    }
+
+    fn turns(&self) -> io::Result<()> {
+        let is_range = matches!(self.inquiry.asked, Asked::Lines(_));
+        let usual_limit = if is_range { usize::MAX } else { USUAL_LIMIT };
+        let explanations = self.explain_first(self.args.limit.unwrap_or(usual_limit));
+        let beyond_limit = self.findings().len() - explanations.len();
+        let items = self.describe(&explanations);
+        let ranks = self.ranks(&explanations);
+        self.page(items.len(), "turn", |kept| {
+            let mut parts = Vec::from_iter(self.inquiry.opening(&self.args.place).map(safe));
+            parts.extend(most_relevant(&items, &ranks, kept).cloned());
+            if beyond_limit > 0 {
+                parts.push(format!("{beyond_limit} more; -n shows them"));
+            }
+            parts.join("\n\n")
+        })
+    }
+
+    fn describe(&self, explanations: &[Explanation]) -> Vec<String> {
+        match &self.inquiry.asked {
+            Asked::Line(_) => answer::origin_and_history(explanations),
+            Asked::Lines(range) => {
+                let runs = runs::runs(&self.file_lines, range.clone(), self.findings());
+                answer::for_range(explanations, &runs)
+            }
+            _ => answer::for_turns(explanations, self.inquiry.trace.added_lines),
         }
     }
-    let failure = match path.exists() {
-        true => format!(
-            "no session in the vault changed {name} in this project; \
-             `sessnote search --file` looks in all of them"
-        ),
-        false if name.parse::<u32>().is_ok() => {
-            format!("{name} does not exist, and names no commit; a pull request is '#{name}'")
-        }
-        false => format!("{name} does not exist, and names no commit; check the path"),
-    };
-    let opening = (!path.exists()).then(|| format!("{name} does not exist now"));
-    Ok(Reply { answer: why.answer(why.tracer.path(path)?), opening, failure })
-}
 
-fn read(path: &Path, name: &str) -> Result<String> {
-    let bytes = files::read(path, Symlinks::Follow, LARGEST_FILE).map_err(|error| match () {
-        () if path.is_dir() => anyhow!("{name} is a folder, which has no lines; name a file in it"),
-        () if !path.exists() => anyhow!("{name} does not exist; check the path"),
-        () => anyhow!("cannot read {name}: {}", files::cause(&error)),
-    })?;
-    Ok(files::decode_lossy(&bytes).into_owned())
-}
+    fn blame(&self) -> io::Result<()> {
+        let Some(range) = self.inquiry.asked.lines() else { return Ok(()) };
+        let explanations = self.explain_first(usize::MAX);
+        let file = BlamedFile { lines: &self.file_lines, explanations: &explanations };
+        let runs = runs::runs(&self.file_lines, range.clone(), self.findings());
+        let fitted = size::fit(self.args.size.max_bytes, runs.len(), |kept| {
+            let printed = file.print(&runs[..kept]);
+            let Some(next) = runs.get(kept) else { return printed };
+            let rest = format!("{}-{}", next.lines.start(), range.end());
+            format!(
+                "{printed}\n\nLines {rest} left out; FILE:{rest} or a larger --max-bytes shows them"
+            )
+        });
+        output::page(fitted.text.trim_start_matches('\n'))
+    }
 
-/// A range may run past the end of the file, but not start there.
-fn within(range: RangeInclusive<usize>, lines: usize, name: &str) -> Result<RangeInclusive<usize>> {
-    match range.into_inner() {
-        (0, _) => bail!("line numbers start at 1"),
-        (first, last) if first > last => {
-            bail!("a range starts with its lower line: {last}-{first}")
+    fn story(&self) -> io::Result<()> {
+        let story = Story::of(self.explain_first(usize::MAX));
+        let trace = &self.inquiry.trace;
+        self.page(self.pieces_to_tell(&story), "piece", |kept| {
+            StoryView { story: &story, trace, kept }.for_terminal(&self.args.place)
+        })
+    }
+
+    /// The notes are redacted again before anything is quoted, since a clipped secret would no
+    /// longer match its rule. The notice of a size limit is no part of what is pasted.
+    fn markdown(&self) -> io::Result<()> {
+        let publisher = Publisher::new(self.findings(), self.settings);
+        let story = Story::of(why::explain_redacted(
+            self.tracer.notes(),
+            self.findings(),
+            &publisher.redactor,
+        ));
+        let trace = &self.inquiry.trace;
+        let count = self.pieces_to_tell(&story);
+        let fitted = size::fit(self.args.size.max_bytes, count, |kept| {
+            StoryView { story: &story, trace, kept }.as_markdown(&publisher)
+        });
+        output::say(fitted.text)?;
+        if fitted.kept < count {
+            output::complain(size::notice(count - fitted.kept, "piece"));
         }
-        (first, _) if first > lines => bail!("{name} has only {}", text::count(lines, "line")),
-        (first, last) => Ok(first..=last.min(lines)),
+        Ok(())
+    }
+
+    fn pieces_to_tell(&self, story: &Story) -> usize {
+        self.args.limit.unwrap_or(story.worth_telling).min(story.pieces.len())
+    }
+
+    fn findings(&self) -> &[Finding] {
+        &self.inquiry.trace.findings
+    }
+
+    fn explain_first(&self, count: usize) -> Vec<Explanation> {
+        let findings = &self.findings()[..count.min(self.findings().len())];
+        why::explain(self.tracer.notes(), findings, &self.file_lines)
+    }
+
+    /// Ranks the turns for a size limit, from 0. Where they are in the order of the file or of
+    /// time, those that wrote the most lines matter most. Otherwise they are ranked already.
+    fn ranks(&self, explanations: &[Explanation]) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..explanations.len()).collect();
+        if self.inquiry.trace.is_series || matches!(self.inquiry.asked, Asked::Lines(_)) {
+            order.sort_by_key(|&index| Reverse(explanations[index].finding.written));
+        }
+        let mut ranks = vec![0; order.len()];
+        for (rank, index) in order.into_iter().enumerate() {
+            ranks[index] = rank;
+        }
+        ranks
+    }
+
+    /// Pages as many of `count` items as the size limit allows. `render` prints that many.
+    fn page(&self, count: usize, noun: &str, render: impl Fn(usize) -> String) -> io::Result<()> {
+        let fitted = size::fit(self.args.size.max_bytes, count, |kept| {
+            if kept == count {
+                return render(kept);
+            }
+            format!("{}\n\n{}", render(kept), size::notice(count - kept, noun))
+        });
+        output::page(fitted.text.trim_start_matches('\n'))
     }
 }
 
-/// Takes `file:line`, `file:first-last`, the `file:line:column` that compilers print, and the
-/// `file#L10-L40` of editors and code hosts.
-fn split_place(place: &str) -> (&str, Option<RangeInclusive<usize>>) {
-    let parse = |numbers: &str| {
-        let (first, last) = numbers.split_once('-').unwrap_or((numbers, numbers));
-        let number = |text: &str| text.trim_start_matches('L').parse().ok();
-        Some(number(first)?..=number(last)?)
-    };
-    let (mut file, mut range) = (place, None);
-    while let Some((rest, numbers)) =
-        file.rsplit_once("#L").or(file.rsplit_once(':')).filter(|_| !Path::new(file).exists())
-        && let Some(lines) = parse(numbers)
-    {
-        (file, range) = (rest, Some(lines));
-    }
-    (file, range)
+/// Returns the `kept` items of the lowest ranks, in their own order.
+fn most_relevant<'a, T>(
+    items: &'a [T],
+    ranks: &'a [usize],
+    kept: usize,
+) -> impl Iterator<Item = &'a T> {
+    items.iter().zip(ranks).filter(move |(_, rank)| **rank < kept).map(|(item, _)| item)
 }

@@ -20,6 +20,11 @@ impl<'a> Body<'a> {
         Self { above: sections.above, exchanges, below: sections.below }
     }
 
+    /// Returns the exchange with this number, which counts from 1.
+    pub fn exchange(&self, number: usize) -> Option<&Exchange<'a>> {
+        self.exchanges.get(number.checked_sub(1)?)
+    }
+
     /// Returns what the user wrote around the conversation, without our header.
     pub fn annotations(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let below = Some(self.below.trim()).filter(|below| !below.is_empty());

@@ -10,6 +10,14 @@ const WORDS_OF_A_REQUEST: usize = 2;
 /// A prompt that opens as an answer needs more specific words to be a request of its own.
 const WORDS_OF_A_REQUEST_IN_AN_ANSWER: usize = 7;
 
+const WORDS_TO_STAND_ALONE: usize = 4;
+const WORDS_TO_STAND_ALONE_IN_A_REPLY: usize = 15;
+/// A back reference further into a prompt points to something within the prompt.
+const WORDS_OF_AN_OPENING: usize = 7;
+
+/// Words with which a prompt goes on from the one before.
+const CONNECTIVES: &str = "actually also and but hmm instead oh or really then um";
+const BACK_REFERENCES: &str = "both it same that them those";
 const ANSWER_OPENINGS: &str = "yes yeah yep yup no nope nah sure both neither option";
 /// Slash commands that steer the client or the repository, and ask for no work.
 const CHORE_COMMANDS: &str =
@@ -99,6 +107,35 @@ pub fn intent(prompt: &str) -> Intent {
     } else {
         Intent::FollowUp
     }
+}
+
+/// Tells whether a request can be understood without the prompts before it. "Now do the same in
+/// the cart" is a request, but cannot.
+pub fn stands_alone(request: &str) -> bool {
+    if slash_command(request.trim_start_matches('`')).is_some() {
+        return true;
+    }
+    let words = request.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let opening: Vec<&str> = words.take(WORDS_OF_AN_OPENING).collect();
+    let goes_on = opening.first().is_some_and(|first| text::is_one_of(first, CONNECTIVES));
+    let points_back = opening.iter().any(|word| is_back_reference(word));
+    let specific = WordCounts::of(request).specific;
+    if opens_as_answer(request) || goes_on || points_back {
+        specific >= WORDS_TO_STAND_ALONE_IN_A_REPLY
+    } else {
+        specific >= WORDS_TO_STAND_ALONE
+    }
+}
+
+/// A small number picks from a list that the assistant has given.
+fn is_back_reference(word: &str) -> bool {
+    text::is_one_of(word, BACK_REFERENCES) || word.parse::<u8>().is_ok()
+}
+
+/// Tells whether a chore is about reviews, checks or conflicts, and so may call for edits.
+pub fn is_upkeep(chore: &str) -> bool {
+    let words = WordCounts::of(chore);
+    words.check + words.review > 0
 }
 
 /// Returns how many specific words make this prompt a request.

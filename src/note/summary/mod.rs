@@ -17,7 +17,8 @@ mod vocabulary;
 
 pub use self::decision::Decision;
 pub use self::gist::gist;
-pub use self::intent::{Intent, intent};
+pub use self::intent::{Intent, intent, is_upkeep, stands_alone};
 pub use self::outcome::{is_remark, outcome, outcome_property};
 pub use self::overview::{Overview, TurnSummary};
+pub use self::plan::announces_reason;
 pub use self::request::is_made_from;

@@ -6,7 +6,7 @@ use crate::text;
 
 /// A plan says why it is needed under a heading with one of these words.
 const REASON_HEADINGS: &str =
-    "context background problem motivation why goal summary overview 背景 目的 概要";
+    "context background problem motivation why goal summary overview cause 背景 目的 概要";
 
 impl PlanCallout {
     /// Returns the plan's heading, or else its first line.
@@ -46,7 +46,8 @@ fn reason_section(plan: &str) -> Vec<&str> {
     section
 }
 
-fn announces_reason(heading: &str) -> bool {
+/// Tells whether a plan says under this heading why it is needed.
+pub fn announces_reason(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     REASON_HEADINGS.split(' ').any(|word| heading.contains(word))
 }

@@ -1,46 +1,137 @@
-//! Finds the exchanges behind lines, a file, a commit or a pull request, and reads their reasons.
+//! Says why lines, a file, a commit or a pull request are as they are.
+//!
+//! `trace` finds the turns that did the work, `reason` reads the task and the reason out of each,
+//! and `story` puts those of a whole branch in order.
 
+mod decision;
 mod reason;
+mod story;
 pub mod trace;
+mod turn_details;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::reason::Reason;
-pub use self::trace::Evidence;
-use self::trace::{Finding, Trace, Tracer};
-use super::Citation;
-use crate::config::Settings;
-use crate::git::Commit;
+use foldhash::HashMap;
+use rayon::prelude::*;
 
-pub struct Answer {
-    pub reasons: Vec<Reason>,
-    /// How many were left out for the limit.
-    pub more: usize,
-    /// The commit in question, or that of the one line in question.
-    pub commit: Option<Arc<Commit>>,
-    /// The session that committed a line which no session is known to have written.
-    pub committer: Option<Citation>,
+pub use self::reason::{Author, Quote, Reasoning, Task};
+use self::reason::{EditInNote, EditedCode};
+pub use self::story::{PieceOfWork, Story};
+use self::trace::Finding;
+pub use self::turn_details::TurnDetails;
+use super::{Citation, Turn, find};
+use crate::note::{Body, Key, SessionNote};
+use crate::redact::Redactor;
+use crate::vault::Catalog;
+
+const LONGEST_REQUEST: usize = 300;
+/// This many lines on each side of a line tell what it is about.
+const SURROUNDING_LINES: usize = 6;
+
+/// A turn that did some of the work, with what it was for.
+pub struct Explanation {
+    pub finding: Finding,
+    pub session: Citation,
+    /// This is `None` if the note no longer shows the turn.
+    pub turn: Option<Turn>,
+    /// The earlier session that wrote the plan which this one carries out.
+    pub planner: Option<Arc<SessionNote>>,
+    pub reasoning: Reasoning,
 }
 
-pub struct Why<'a> {
-    settings: &'a Settings,
-    pub tracer: Tracer<'a>,
-    limit: usize,
+/// Explains each finding. `file_lines` are the lines of the file, if the question is about some.
+pub fn explain(notes: &Catalog, findings: &[Finding], file_lines: &[&str]) -> Vec<Explanation> {
+    let findings = findings.par_iter().cloned();
+    findings.map(|it| Explanation::new(find_planner(notes, &it.note), it, file_lines)).collect()
 }
 
-impl<'a> Why<'a> {
-    pub fn new(settings: &'a Settings, limit: usize) -> Self {
-        Self { settings, tracer: Tracer::new(settings), limit }
+/// Explains each finding from a copy of its note that the `redactor` has cleaned.
+pub fn explain_redacted(
+    notes: &Catalog,
+    findings: &[Finding],
+    redactor: &Redactor,
+) -> Vec<Explanation> {
+    let mut copies = RedactedCopies { redactor, by_path: HashMap::default() };
+    let mut explanations = Vec::new();
+    for finding in findings {
+        let Some(note) = copies.of(&finding.note) else { continue };
+        let planner = find_planner(notes, &finding.note).and_then(|planner| copies.of(&planner));
+        explanations.push(Explanation::new(planner, Finding { note, ..finding.clone() }, &[]));
     }
+    explanations
+}
 
-    pub fn answer(&self, mut trace: Trace) -> Answer {
-        let more = trace.findings.len().saturating_sub(self.limit);
-        let findings = trace.findings.into_iter().take(self.limit);
-        Answer {
-            reasons: findings.map(|finding| self.explain(finding)).collect(),
-            more,
-            commit: if trace.commits.len() == 1 { trace.commits.pop() } else { None },
-            committer: trace.committer.map(|note| Citation::of(&note)),
-        }
+/// Redacts each note once, however many findings it has.
+struct RedactedCopies<'a> {
+    redactor: &'a Redactor,
+    by_path: HashMap<PathBuf, Option<Arc<SessionNote>>>,
+}
+
+impl RedactedCopies<'_> {
+    fn of(&mut self, note: &SessionNote) -> Option<Arc<SessionNote>> {
+        let copy = self.by_path.entry(note.path.clone()).or_insert_with(|| {
+            let mut text = note.text().to_owned();
+            self.redactor.clean(&mut text);
+            SessionNote::parse(&note.path, text).map(Arc::new)
+        });
+        copy.clone()
     }
+}
+
+impl Explanation {
+    fn new(planner: Option<Arc<SessionNote>>, finding: Finding, file_lines: &[&str]) -> Self {
+        let body = finding.note.body();
+        let turn = finding.turn.and_then(|turn| body.exchange(turn)).map(Turn::of);
+        let reasoning = reasoning_for(&finding, &body, planner.as_deref(), file_lines);
+        Self { session: Citation::of(&finding.note), finding, turn, planner, reasoning }
+    }
+}
+
+fn find_planner(notes: &Catalog, note: &SessionNote) -> Option<Arc<SessionNote>> {
+    let continued = note.front.text(Key::Continues)?;
+    let has_plan = note.body().exchanges.iter().any(|it| it.handed_over_plan().is_some());
+    if has_plan { notes.get(continued) } else { None }
+}
+
+fn reasoning_for(
+    finding: &Finding,
+    body: &Body<'_>,
+    planner: Option<&SessionNote>,
+    file_lines: &[&str],
+) -> Reasoning {
+    let Some(exchange) = finding.turn.and_then(|turn| body.exchange(turn)) else {
+        return Reasoning::of_request(body.opening_request(LONGEST_REQUEST));
+    };
+    if finding.is_rewound
+        && let Some(request) = exchange.rewound_request(&finding.file, LONGEST_REQUEST)
+    {
+        return Reasoning::of_request(request);
+    }
+    let planning = planner.map(|planner| planner.body().exchanges).unwrap_or_default();
+    let edit = EditInNote {
+        agent: find::agent_of(&finding.note.front),
+        exchanges: &body.exchanges,
+        exchange,
+        call: finding.call,
+        file: &finding.file,
+        planning: &planning,
+    };
+    let line = finding.code.join("\n");
+    let surroundings = surroundings(finding, file_lines).unwrap_or_else(|| line.clone());
+    Reasoning::of(
+        &edit,
+        &EditedCode { file: &finding.file, line: &line, surroundings: &surroundings },
+    )
+}
+
+/// One line seldom says what it is about, so its neighbours in the file are read with it.
+fn surroundings(finding: &Finding, file_lines: &[&str]) -> Option<String> {
+    let [lines] = finding.lines.as_slice() else { return None };
+    if lines.start() != lines.end() {
+        return None;
+    }
+    let first = lines.start().saturating_sub(SURROUNDING_LINES + 1);
+    let end = file_lines.len().min(lines.end() + SURROUNDING_LINES);
+    Some(file_lines.get(first..end)?.join("\n"))
 }

@@ -2,3 +2,5 @@
 
 pub mod fingerprints;
 mod history;
+mod reasons;
+mod stories;

@@ -3,7 +3,6 @@
 //! The fingerprints say which edit added a line, git says which commit has it, and the notes say
 //! which session changed a file, made a commit or opened a pull request. Each finding carries its
 //! [`Evidence`]. What was asked for and why is not read here.
-#![allow(dead_code)]
 
 mod commits;
 mod excerpt;

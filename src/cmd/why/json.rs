@@ -1,0 +1,58 @@
+//! The JSON form of an answer. `docs/commands.md` lists its keys.
+
+use serde_json::{Value, json};
+
+use crate::note::Key;
+use crate::note::labels::Labels;
+use crate::query::why::{Explanation, Quote, Task, TurnDetails};
+
+pub fn of(explanation: &Explanation, labels: &Labels) -> Value {
+    let Explanation { finding, session, turn, reasoning, .. } = explanation;
+    let details = TurnDetails::of(explanation, labels);
+    let lines: Vec<_> = finding.lines.iter().map(|lines| [lines.start(), lines.end()]).collect();
+    json!({
+        "session_id": session.session_id,
+        "title": session.title,
+        "path": session.path.to_string_lossy(),
+        "time": format!("{:?}", finding.time),
+        "turn": turn.as_ref().map(|turn| turn.number),
+        "evidence": finding.evidence,
+        "lines": lines,
+        "lines_written": finding.written,
+        "commit": finding.commit.as_ref().map(|commit| &commit.hash),
+        "task": task_text(&reasoning.task),
+        "task_turn": reasoning.task.turn,
+        "follow_ups": quotes(reasoning.task.follow_ups.iter().collect(), explanation),
+        "reasons": quotes(reasoning.quotes(), explanation),
+        "request": details.request,
+        "earlier_request": details.earlier_request,
+        "planned_in": details.planned_in,
+        "decisions": details.decisions,
+        "reply": details.reply,
+        "url": session.url(turn.as_ref()),
+    })
+}
+
+fn task_text(task: &Task) -> String {
+    match &task.context {
+        Some(context) => format!("{}: {context}", task.text),
+        None => task.text.clone(),
+    }
+}
+
+fn quotes(quotes: Vec<&Quote>, explanation: &Explanation) -> Vec<Value> {
+    let mut values = Vec::new();
+    for quote in quotes {
+        let session_id = match &explanation.planner {
+            Some(planner) if quote.is_in_planning_session => planner.property(Key::SessionId),
+            _ => &explanation.session.session_id,
+        };
+        values.push(json!({
+            "text": quote.text,
+            "author": quote.author.name(),
+            "turn": quote.turn,
+            "session_id": session_id,
+        }));
+    }
+    values
+}

@@ -1,0 +1,192 @@
+//! Makes words from a note fit to paste into a pull request.
+//!
+//! They lose their secrets, this machine's paths and the ids of sessions. What a code host would
+//! act on, such as `@name` or `fixes #12`, goes into a code span, where it is only text.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::cmd::output;
+use crate::config::Settings;
+use crate::note::Key;
+use crate::path::AnyPath;
+use crate::query::Citation;
+use crate::query::why::trace::Finding;
+use crate::redact::Redactor;
+use crate::text;
+
+/// A path in a home or temporary folder, on a drive or on a share, or a link to a local file. A
+/// settings file such as `~/.zshrc` means the same to everybody, and is no match.
+const LOCAL_PATH: &str = r#"(?x)
+    (?<before> ^ | [^A-Za-z0-9_./\\~-] )
+    (?<path>
+        (?: file:// | obsidian:// | vscode://
+          | /(?: Users | home | root | tmp | private | var | mnt | media | Volumes | workspaces? )/
+          | ~[/\\][^.\s] | ~[/\\]\.(?: claude | codex | copilot | pi )[/\\]
+          | [A-Za-z]:[/\\] | \\\\[A-Za-z0-9] )
+        [^\s`"'()<>\[\],;“”、。]* )"#;
+
+const UUID: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
+
+/// A word that a code host would turn into a mention or a link, and might close an issue for:
+/// `@name`, `#12`, `acme/shop#12`, `!12`, `GH-12`, `SHOP-12` or an address.
+const REFERENCE: &str = r"(?x)
+    [A-Za-z0-9_./+-]*
+    (?: @[A-Za-z0-9_] | [\#!][0-9] | (?: [A-Z][A-Z0-9_]+ | [Gg][Hh] )-[0-9] | :// | www\. )
+    (?: [A-Za-z0-9_./:@\#!?&=%~+-]* [A-Za-z0-9_/] )?";
+
+static LOCAL_PATHS: LazyLock<Regex> = LazyLock::new(|| compile(LOCAL_PATH));
+static UUIDS: LazyLock<Regex> = LazyLock::new(|| compile(UUID));
+static REFERENCES: LazyLock<Regex> = LazyLock::new(|| compile(REFERENCE));
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+pub struct Publisher {
+    pub redactor: Redactor,
+    /// The folders that the sessions worked in, the longest first. Paths in them become relative.
+    folders: Vec<String>,
+    /// The short ids of the sessions.
+    session_ids: Vec<String>,
+}
+
+impl Publisher {
+    /// It redacts even if notes are written without redaction, because this text is for others.
+    pub fn new(findings: &[Finding], settings: &Settings) -> Self {
+        let mut folders = Vec::new();
+        let mut session_ids = Vec::new();
+        for Finding { note, .. } in findings {
+            folders.extend([note.property(Key::Cwd), note.property(Key::Repository)]);
+            session_ids.push(Citation::of(note).short_id);
+        }
+        // A shorter folder, such as `/app`, is also the start of ordinary words and routes.
+        folders.retain(|folder| AnyPath::new(folder).depth() >= 2);
+        folders.sort_by_key(|folder| Reverse(folder.len()));
+        Self {
+            redactor: Redactor::new(&settings.redaction).switched_on(),
+            folders: text::distinct(folders),
+            session_ids: text::distinct(session_ids),
+        }
+    }
+
+    /// Turns one line of plain text, which may have code spans, into Markdown.
+    pub fn text(&self, words: &str) -> String {
+        let mut words = output::safe(words);
+        self.redactor.clean(&mut words);
+        as_inert_markdown(&self.without_local_names(words))
+    }
+
+    fn without_local_names(&self, mut words: String) -> String {
+        for folder in &self.folders {
+            for separator in ['/', '\\'] {
+                words = words.replace(&format!("{folder}{separator}"), "");
+            }
+            words = words.replace(folder, "…");
+        }
+        let words = LOCAL_PATHS.replace_all(&words, last_name_of_path);
+        let mut words = UUIDS.replace_all(&words, "…").into_owned();
+        for id in &self.session_ids {
+            words = words.replace(id, "…");
+        }
+        words
+    }
+}
+
+/// The file's own name may still tell a reviewer something. A home folder's name is the user's.
+fn last_name_of_path(found: &Captures<'_>) -> String {
+    let before = &found["before"];
+    let path = &found["path"];
+    let names: Vec<_> = path.split(['/', '\\']).filter(|name| !name.is_empty()).collect();
+    match names.as_slice() {
+        [.., "Users" | "home", _] | ["obsidian:", ..] => format!("{before}…"),
+        [.., name] => format!("{before}…/{name}"),
+        [] => before.to_owned(),
+    }
+}
+
+fn as_inert_markdown(words: &str) -> String {
+    let parts: Vec<&str> = words.split('`').collect();
+    let mut markdown = String::new();
+    for (index, part) in parts.iter().enumerate() {
+        // A last backtick without a partner opens no span.
+        let is_code = index % 2 == 1 && index + 1 < parts.len();
+        let push_other = if is_code { push_code } else { push_escaped };
+        let mut end_of_last = 0;
+        // A reference gets a span of its own even within code. A squash copies the description
+        // into a commit message, where only the backtick after "fixes" keeps the issue open.
+        for reference in REFERENCES.find_iter(part) {
+            push_other(&mut markdown, &part[end_of_last..reference.start()]);
+            push_code(&mut markdown, reference.as_str());
+            end_of_last = reference.end();
+        }
+        push_other(&mut markdown, &part[end_of_last..]);
+    }
+    markdown
+}
+
+fn push_code(markdown: &mut String, code: &str) {
+    let code = code.trim();
+    if code.is_empty() {
+        return;
+    }
+    // Two spans that touch would read as one with a double backtick.
+    if markdown.ends_with('`') {
+        markdown.push(' ');
+    }
+    markdown.extend(["`", code, "`"]);
+}
+
+fn push_escaped(markdown: &mut String, words: &str) {
+    for c in words.chars() {
+        if matches!(c, '\\' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '|' | '$') {
+            markdown.push('\\');
+        }
+        markdown.push(c);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mentions_and_references_in_every_spelling_become_code() {
+        for (words, markdown) in [
+            ("Ask @ann, or @acme/team.", "Ask `@ann`, or `@acme/team`."),
+            ("This fixes #12.", "This fixes `#12`."),
+            ("Closes:#12 and acme/shop#3", "Closes:`#12` and `acme/shop#3`"),
+            ("resolves GH-12, gh-13, !4, SHOP-9", "resolves `GH-12`, `gh-13`, `!4`, `SHOP-9`"),
+            ("Fixed https://github.com/a/b/issues/1.", "Fixed `https://github.com/a/b/issues/1`."),
+            ("Commit `fixes #12 now`", "Commit `fixes` `#12` `now`"),
+            ("これは#12を直す@annさん", "これは`#12`を直す`@ann`さん"),
+            ("An open ` and @ann", "An open  and `@ann`"),
+        ] {
+            assert_eq!(as_inert_markdown(words), markdown);
+        }
+    }
+
+    #[test]
+    fn markup_stays_text() {
+        let markdown = as_inert_markdown("<img src=x> ![a](b) &commat;ann `a_b<c>`");
+        assert_eq!(markdown, r"\<img src=x\> !\[a\](b) \&commat;ann `a_b<c>`");
+    }
+
+    #[test]
+    fn a_local_path_keeps_only_its_last_name() {
+        for (words, shortened) in [
+            ("See /Users/ann/notes/plan.md, then", "See …/plan.md, then"),
+            (r"in `C:\Users\ann\a.txt`", "in `…/a.txt`"),
+            ("under /home/ann now", "under … now"),
+            ("~/.claude/plans/x.md or ~/.zshrc", "…/x.md or ~/.zshrc"),
+            (
+                "POST /api/home/x at https://a.test/tmp/x",
+                "POST /api/home/x at https://a.test/tmp/x",
+            ),
+        ] {
+            assert_eq!(LOCAL_PATHS.replace_all(words, last_name_of_path), shortened);
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Recognises the phrases that mark a sentence as a reason, a guess or a chore.
+//!
+//! The tables are English, Japanese and Chinese. In any other language no sentence has a cue, and
+//! the choice rests on where a sentence stands and on the words that it shares with the edit.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use crate::text;
+
+#[derive(Clone, Copy)]
+enum Cue {
+    Cause,
+    Fault,
+    Guess,
+    Chore,
+    Contradiction,
+}
+
+/// Phrases that give a cause or a purpose.
+const CAUSES: &str = "\
+    because|since|so|otherwise|instead of|rather than|in order to|due to|that way|that's why|\
+    to avoid|to prevent|to keep|to ensure|to match|to help|to stop|prevents|avoids|ensures|\
+    cause|causes|caused|causing|which means|this means|this makes|this keeps|this lets|\
+    the issue|the problem|the bug|real issue|real problem|the reason|the fix is|goal|\
+    we want|wants|\
+    ため|ので|だから|ですから|ますから|原因|理由|によって|により|せいで|ように|代わりに|ではなく|防ぐ|防止|避け|目的|\
+    因为|因為|由于|由於|所以|因此|为了|為了|导致|導致|避免|以免|以便|确保|確保|而不是|否则|否則";
+
+/// Phrases that say what is wrong, lacking or required.
+const FAULTS: &str = "\
+    fail|fails|failing|failed|break|breaks|broken|bug|wrong|invalid|missing|stale|outdated|unused|\
+    duplicate|duplicated|confusing|brittle|deprecated|hard to|no way|silently|currently|still|\
+    never|no longer|but|only|without|doesn't|does not|don't|do not|isn't|is not|aren't|are not|\
+    can't|cannot|won't|wasn't|weren't|didn't|expects|requires|should|must|needs|\
+    問題|失敗|エラー|不具合|バグ|できない|できません|ていない|ていません|しまう|しまい|必要|不要|重複|現状|\
+    问题|失败|错误|錯誤|无法|無法|不能|没有|沒有|缺少|需要|必须|必須|重复|目前";
+
+/// Phrases of a guess, which the session may well have dropped.
+const GUESSES: &str = "\
+    might|may be|maybe|perhaps|probably|possibly|likely|could be|i suspect|suspicion|i wonder|\
+    my guess|hypothesis|not sure|don't know|i think the issue|i think the problem|\
+    かもしれ|おそらく|恐らく|たぶん|多分|可能性|\
+    可能是|也许|也許|或许|或許|大概|估计|怀疑|懷疑";
+
+/// Phrases about the routine of the work, and not about the code.
+const CHORES: &str = "\
+    tests pass|test passes|tests passed|test passed|tests are passing|tests still pass|all pass|\
+    all passing|now pass|now passes|checks pass|lint passes|build passes|build succeeds|is clean|\
+    are clean|all green|compiles cleanly|fail as expected|fails as expected|failing test first|\
+    here's a summary|here's the summary|want me to|let me know|\
+    clear picture|full picture|complete picture|good understanding|complete understanding|\
+    i'm checking|i'm reading|i'm running|i'm looking|i'm inspecting|i'm rerunning|i'm verifying|\
+    確認します|確認しましょう|見てみ|実行します|テストが通|テストは通|テストが成功|\
+    让我看|讓我看|让我检查|讓我檢查|我来检查|我来看|先看|测试通过|測試通過";
+
+/// Verbs that make an announcement a chore, as in "Let me check why it fails".
+const CHORE_VERBS: &str = "\
+    check commit confirm examine explore find inspect investigate look mark push read rerun run \
+    search see start think trace try understand verify";
+
+/// Openings with which the assistant takes back what it has just said.
+const SECOND_THOUGHTS: &str =
+    "wait|but wait|oh wait|no wait|actually|scratch that|いや|待って|等等";
+
+/// Phrases with which anybody says that the last explanation was wrong.
+const CONTRADICTIONS: &str = "\
+    i was wrong|you're wrong|you are wrong|that's wrong|not correct|that's not it|that wasn't it|\
+    not the cause|not the problem|not the issue|isn't the cause|wasn't the cause|red herring|\
+    ruled out|rules out|that didn't work|that didn't help|didn't fix|\
+    the real cause|the real issue|the real problem|the actual cause|the actual issue|\
+    the actual problem|\
+    違います|違いました|間違いでした|本当の原因|不对|不對|我错了|真正的原因";
+
+const TABLES: [(Cue, &str); 5] = [
+    (Cue::Cause, CAUSES),
+    (Cue::Fault, FAULTS),
+    (Cue::Guess, GUESSES),
+    (Cue::Chore, CHORES),
+    (Cue::Contradiction, CONTRADICTIONS),
+];
+
+/// Finds the phrases of all tables in one pass.
+struct CueFinder {
+    phrases: AhoCorasick,
+    cue_of_phrase: Vec<Cue>,
+}
+
+static CUE_FINDER: LazyLock<CueFinder> = LazyLock::new(|| {
+    let mut phrases = Vec::new();
+    let mut cue_of_phrase = Vec::new();
+    for (cue, table) in TABLES {
+        for phrase in table.split('|') {
+            phrases.push(phrase);
+            cue_of_phrase.push(cue);
+        }
+    }
+    let phrases = AhoCorasick::new(phrases).expect("the tables are small");
+    CueFinder { phrases, cue_of_phrase }
+});
+
+/// What the wording of one sentence says about it.
+#[derive(Clone, Copy, Default)]
+pub struct Cues {
+    /// It gives a cause or a purpose: "because", "so that".
+    pub gives_cause: bool,
+    /// It names a fault or a need: "fails", "doesn't", "requires".
+    pub names_fault: bool,
+    pub is_guess: bool,
+    /// It is about reading, testing or committing: "All tests pass."
+    pub is_chore: bool,
+    /// It announces the next step: "Now update the callers."
+    pub is_announcement: bool,
+    /// It takes back what came before it: "Wait, that is not it."
+    pub has_second_thoughts: bool,
+    /// It says that an explanation was wrong: "That is not the cause."
+    pub contradicts: bool,
+}
+
+impl Cues {
+    pub fn of(sentence: &str) -> Self {
+        let words = without_code(sentence).to_lowercase().replace('’', "'");
+        let mut cues = Self {
+            is_announcement: text::is_narration(sentence) || words.starts_with("now "),
+            has_second_thoughts: SECOND_THOUGHTS.split('|').any(|it| opens_with(&words, it)),
+            ..Self::default()
+        };
+        cues.is_chore = cues.is_announcement && opens_with_chore_verb(&words);
+        for found in CUE_FINDER.phrases.find_overlapping_iter(&words) {
+            if !is_whole_phrase(&words, found.start(), found.end()) {
+                continue;
+            }
+            match CUE_FINDER.cue_of_phrase[found.pattern()] {
+                Cue::Cause => cues.gives_cause = true,
+                Cue::Fault => cues.names_fault = true,
+                Cue::Guess => cues.is_guess = true,
+                Cue::Chore => cues.is_chore = true,
+                Cue::Contradiction => cues.contradicts = true,
+            }
+        }
+        cues
+    }
+
+    /// Whether the sentence says why, and not only what.
+    pub fn explains(self) -> bool {
+        self.gives_cause || self.names_fault
+    }
+}
+
+/// A name in a code span, such as `fail_fast`, is no cue.
+fn without_code(sentence: &str) -> String {
+    let outside_spans: Vec<&str> = sentence.split('`').step_by(2).collect();
+    outside_spans.join("`")
+}
+
+fn opens_with(words: &str, opening: &str) -> bool {
+    words.starts_with(opening) && is_whole_phrase(words, 0, opening.len())
+}
+
+fn opens_with_chore_verb(words: &str) -> bool {
+    let mut first_words = words.split_whitespace().take(5);
+    first_words.any(|word| text::is_one_of(word, CHORE_VERBS))
+}
+
+/// An English phrase must not be part of a longer word, as "so" is of "also" and of "libc.so".
+fn is_whole_phrase(words: &str, start: usize, end: usize) -> bool {
+    if !words[start..end].is_ascii() {
+        return true;
+    }
+    let goes_on_before = words[..start].ends_with(|c: char| joins_words(c) || c == '.');
+    let goes_on_after = words[end..].starts_with(joins_words);
+    !goes_on_before && !goes_on_after
+}
+
+fn joins_words(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cause_is_found_in_three_languages_but_not_inside_a_word_or_code() {
+        for sentence in
+            ["It locks, so two can’t race.", "競合するため、ロックします。", "因为会冲突。"]
+        {
+            assert!(Cues::of(sentence).gives_cause, "{sentence}");
+        }
+        for sentence in ["It also links libc.so now.", "Call `because` first.", "A read-only view."]
+        {
+            assert!(!Cues::of(sentence).explains(), "{sentence}");
+        }
+    }
+
+    #[test]
+    fn an_announcement_is_a_chore_only_if_it_is_about_looking_or_running() {
+        assert!(Cues::of("Let me check why it fails.").is_chore);
+        assert!(Cues::of("All 12 tests pass.").is_chore);
+        assert!(!Cues::of("I'll take the lock first, so that the check cannot race.").is_chore);
+    }
+}

@@ -1,0 +1,273 @@
+//! Says what an edit was for: the task that it served, and the sentences that give its reason.
+//!
+//! Everything is quoted from the note, and no model is called. `from_note` reads the `timeline`
+//! around the edit, `task` finds the request in it, `sentence` cuts it up, and `choice` picks.
+
+mod choice;
+mod cues;
+mod from_note;
+mod sentence;
+mod task;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod vocabulary;
+
+use self::choice::{Judge, Topic};
+pub use self::from_note::EditInNote;
+use self::sentence::Sentence;
+use self::task::Requests;
+use self::timeline::{Happening, Timeline};
+use self::vocabulary::{Keywords, Rarity};
+use crate::note::summary::Intent;
+use crate::text;
+
+// Lengths are in characters.
+const LONGEST_TASK: usize = 240;
+const LONGEST_OTHER_PROMPT: usize = 130;
+const LONGEST_QUOTE: usize = 340;
+/// The task and the reason have this much of a reader's first screen.
+const ROOM: usize = 860;
+/// Each row's label and attribution take about this much of it.
+const ROW_MARGIN: usize = 32;
+/// A reason may also stand in this many turns before the task.
+const TURNS_BEFORE_TASK: usize = 2;
+/// A prompt between the first and the last is shown only if it overlaps this much with the edit.
+const BEARS_ON_EDIT: f32 = 0.7;
+/// The very last remark before the edit may be what caused it, so less is asked of that one.
+const BONUS_OF_LAST_REMARK: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    User,
+    Assistant,
+    Subagent,
+    Plan,
+    /// The assistant asked, and the user chose.
+    Decision,
+}
+
+/// Words from a note, on one plain line.
+#[derive(Clone)]
+pub struct Quote {
+    pub text: String,
+    pub author: Author,
+    pub turn: usize,
+    /// The turn is one of the earlier session that wrote the plan.
+    pub is_in_planning_session: bool,
+}
+
+/// The request that began a piece of work.
+#[derive(Clone, Default)]
+pub struct Task {
+    /// The prompt, or the plan's title.
+    pub text: String,
+    /// This is `None` if the note no longer shows the turn.
+    pub turn: Option<usize>,
+    pub is_plan: bool,
+    /// The reason that the plan states.
+    pub context: Option<String>,
+    /// The prompt that asked for the plan.
+    pub before_plan: Option<Quote>,
+    /// Later prompts that steered the work to this edit, in their order.
+    pub follow_ups: Vec<Quote>,
+}
+
+#[derive(Default)]
+pub struct Reasoning {
+    pub task: Task,
+    /// The quotes of the reason, the best first, each with its place in the order of speaking.
+    ranked: Vec<(usize, Quote)>,
+}
+
+/// The code that an edit wrote.
+pub struct EditedCode<'a> {
+    pub file: &'a str,
+    /// The line that was asked about, or some of the lines.
+    pub line: &'a str,
+    pub surroundings: &'a str,
+}
+
+impl Author {
+    /// JSON output uses these names too.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Subagent => "subagent",
+            Self::Plan => "plan",
+            Self::Decision => "decision",
+        }
+    }
+}
+
+impl Reasoning {
+    pub fn of(edit: &EditInNote<'_>, code: &EditedCode<'_>) -> Self {
+        Self::from_timeline(&edit.timeline(), code)
+    }
+
+    /// This is all that is known of an edit whose turn was rewound, or deleted from the note.
+    pub fn of_request(text: String) -> Self {
+        Self { task: Task { text, ..Task::default() }, ranked: Vec::new() }
+    }
+
+    /// Returns the best `count` quotes of the reason, in the order in which they were said.
+    pub fn best_quotes(&self, count: usize) -> Vec<&Quote> {
+        self.best_quotes_where(count, |_| true)
+    }
+
+    pub fn best_quotes_where(&self, count: usize, is_wanted: fn(&Quote) -> bool) -> Vec<&Quote> {
+        let wanted = self.ranked.iter().filter(|(_, quote)| is_wanted(quote));
+        let mut best: Vec<_> = wanted.take(count).collect();
+        best.sort_by_key(|(place, _)| *place);
+        best.into_iter().map(|(_, quote)| quote).collect()
+    }
+
+    pub fn quotes(&self) -> Vec<&Quote> {
+        self.best_quotes(usize::MAX)
+    }
+
+    fn from_timeline(timeline: &Timeline, code: &EditedCode<'_>) -> Self {
+        let requests = task::requests_behind(timeline, code.file);
+        let task_start = requests.chain.first().copied().unwrap_or(0);
+        let planning_start = requests.before_plan.unwrap_or(task_start);
+        let lead_up = timeline.prompts_before(task_start).take(TURNS_BEFORE_TASK).last();
+        let first_message = lead_up.map_or(task_start, |(index, _)| index).min(planning_start);
+        let sentences = sentence::sentences_in(timeline, first_message..timeline.moments().len());
+        let judge = Judge {
+            timeline,
+            topic: &Topic::new(timeline, code.line, code.surroundings, code.file),
+            rarity: &Rarity::among(sentences.iter().map(|sentence| &sentence.keywords)),
+            task_start,
+            planning_start,
+            follows_plan: follows_plan(timeline, &requests.chain),
+            files_in_turn: timeline.count_files_in_turn(),
+        };
+        let task = describe_task(&judge, &requests);
+
+        let shown = task.rows();
+        let used: usize = shown.iter().map(|row| row.chars().count() + ROW_MARGIN).sum();
+        let shown = text::letters(&shown.join(" "));
+        let mut candidates = judge.rank(&sentences);
+        candidates.retain(|scored| !is_shown(scored.sentence, &shown));
+
+        let mut ranked = Vec::new();
+        for scored in choice::take_best(candidates, ROOM.saturating_sub(used), room_for) {
+            let Sentence { message, author, text, .. } = scored.sentence;
+            let words = text::shorten(text, LONGEST_QUOTE);
+            ranked.push((scored.index, quote(timeline, *message, *author, words)));
+        }
+        Self { task, ranked }
+    }
+}
+
+impl Task {
+    fn rows(&self) -> Vec<&str> {
+        let mut rows = vec![self.text.as_str()];
+        rows.extend(self.context.as_deref());
+        for prompt in self.before_plan.iter().chain(&self.follow_ups) {
+            rows.push(&prompt.text);
+        }
+        rows
+    }
+}
+
+/// A plan's context explains an edit only until the user asks for something else.
+fn follows_plan(timeline: &Timeline, requests: &[usize]) -> bool {
+    let mut has_plan = false;
+    for &index in requests {
+        match timeline.happening(index) {
+            Happening::Plan(_) => has_plan = true,
+            Happening::Prompt(prompt) if prompt.intent == Intent::Request => return false,
+            _ => {}
+        }
+    }
+    has_plan
+}
+
+fn describe_task(judge: &Judge<'_>, requests: &Requests) -> Task {
+    let Some((&first, later)) = requests.chain.split_first() else { return Task::default() };
+    let timeline = judge.timeline;
+    let mut task = Task { turn: Some(timeline.moments()[first].turn), ..Task::default() };
+    match timeline.happening(first) {
+        Happening::Plan(plan) => {
+            task.text = plan.name.clone();
+            task.is_plan = true;
+            task.context = Some(plan.context.clone()).filter(|context| !context.is_empty());
+        }
+        Happening::Prompt(prompt) => task.text = head_and_tail(&prompt.words, LONGEST_TASK),
+        _ => {}
+    }
+    if let Some(index) = requests.before_plan
+        && let Happening::Prompt(prompt) = timeline.happening(index)
+    {
+        let words = head_and_tail(&prompt.words, LONGEST_OTHER_PROMPT);
+        task.before_plan = Some(quote(timeline, index, Author::User, words));
+    }
+    for index in follow_ups_to_show(judge, first, later) {
+        let Happening::Prompt(prompt) = timeline.happening(index) else { continue };
+        let limit = if later.last() == Some(&index) { LONGEST_TASK } else { LONGEST_OTHER_PROMPT };
+        let words = head_and_tail(&prompt.words, limit);
+        let is_repeated = task.rows().contains(&words.as_str());
+        if !is_repeated {
+            task.follow_ups.push(quote(timeline, index, Author::User, words));
+        }
+    }
+    task
+}
+
+/// Returns the last request, and of the other prompts since the `first` request the one that
+/// bears most on the edit, if any does. That may be a remark which was typed meanwhile.
+fn follow_ups_to_show(judge: &Judge<'_>, first: usize, later: &[usize]) -> Vec<usize> {
+    let last = later.last().copied();
+    let mut best = None;
+    let mut best_overlap = BEARS_ON_EDIT;
+    let mut bonus = BONUS_OF_LAST_REMARK;
+    for (index, prompt) in judge.timeline.prompts_before(judge.timeline.edit) {
+        if index <= first {
+            break;
+        }
+        let overlap = bonus + judge.overlap_with_edit(&Keywords::of(&prompt.words));
+        bonus = 0.0;
+        if Some(index) != last && prompt.intent != Intent::Chore && overlap > best_overlap {
+            best = Some(index);
+            best_overlap = overlap;
+        }
+    }
+    let mut shown: Vec<_> = best.into_iter().chain(last).collect();
+    shown.sort_unstable();
+    shown
+}
+
+fn quote(timeline: &Timeline, message: usize, author: Author, text: String) -> Quote {
+    let moment = &timeline.moments()[message];
+    Quote { text, author, turn: moment.turn, is_in_planning_session: moment.is_in_planning_session }
+}
+
+/// `shown` holds the letters of the task's rows.
+fn is_shown(sentence: &Sentence, shown: &str) -> bool {
+    let letters = text::letters(&sentence.text);
+    shown.contains(&letters[..letters.floor_char_boundary(100)])
+}
+
+fn room_for(sentence: &Sentence) -> usize {
+    sentence.text.chars().count().min(LONGEST_QUOTE) + ROW_MARGIN
+}
+
+/// Shortens a prompt in its middle, because the wish often comes last, after a pasted log.
+fn head_and_tail(words: &str, limit: usize) -> String {
+    if words.chars().count() <= limit {
+        return words.to_owned();
+    }
+    let head = text::shorten(words, limit * 3 / 5);
+    let tail_start = words.char_indices().nth_back(limit * 2 / 5).map_or(0, |(at, _)| at);
+    let tail = &words[tail_start..];
+    // The tail starts with a whole sentence if it can, and else with a whole word.
+    let first_sentence = text::sentences(tail).next().unwrap_or_default();
+    let rest = tail.trim_start().strip_prefix(first_sentence).unwrap_or_default().trim_start();
+    if rest.len() >= tail.len() / 2 {
+        return format!("{head} {rest}");
+    }
+    let whole_words = tail.split_once(' ').map_or(tail, |(_, rest)| rest);
+    format!("{head} {whole_words}")
+}

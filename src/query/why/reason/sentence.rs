@@ -1,0 +1,153 @@
+//! Cuts what was said around an edit into sentences that could be quoted.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::Author;
+use super::cues::Cues;
+use super::timeline::{Happening, Timeline};
+use super::vocabulary::Keywords;
+use crate::note::{self, Fence, summary};
+use crate::text;
+
+/// A longer line is pasted data, and not prose.
+const LONGEST_PARAGRAPH: usize = 4000;
+
+pub struct Sentence {
+    /// The index, in the timeline, of the message that has it.
+    pub message: usize,
+    pub author: Author,
+    pub text: String,
+    pub keywords: Keywords,
+    pub cues: Cues,
+    pub paragraph: Rc<Paragraph>,
+    /// The assistant took it back, or the user contradicted it.
+    pub is_retracted: bool,
+}
+
+/// One line of Markdown: a paragraph, an item of a list or a row of a table.
+pub struct Paragraph {
+    /// Its own words and those of its heading. "This avoids the race" has its subject there.
+    pub keywords: Keywords,
+    /// It is one of several, such as one of ten review comments, and each has its own subject.
+    pub is_item: bool,
+    /// It stands in the section of a plan that says why the plan is needed.
+    pub is_plan_context: bool,
+}
+
+/// The sentences of these messages, in their order.
+pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence> {
+    let mut sentences = Vec::new();
+    for message in messages {
+        let (author, markdown) = match timeline.happening(message) {
+            Happening::Prompt(prompt) => (Author::User, &prompt.markdown),
+            Happening::Reply(markdown) => (Author::Assistant, markdown),
+            Happening::Report(markdown) => (Author::Subagent, markdown),
+            Happening::Plan(plan) if timeline.landmarks.plan == Some(message) => {
+                (Author::Plan, &plan.markdown)
+            }
+            Happening::Decision(words) => {
+                sentences.push(decision(message, words));
+                continue;
+            }
+            Happening::Plan(_) | Happening::Edit(_) => continue,
+        };
+        sentences.extend(split_message(message, author, markdown));
+    }
+    mark_retracted(&mut sentences);
+    sentences
+}
+
+/// A question and its answer are quoted together. The choice is itself a cause of what followed.
+fn decision(message: usize, words: &str) -> Sentence {
+    let keywords = Keywords::of(words);
+    let paragraph =
+        Paragraph { keywords: keywords.clone(), is_item: false, is_plan_context: false };
+    Sentence {
+        message,
+        author: Author::Decision,
+        text: words.to_owned(),
+        keywords,
+        cues: Cues { gives_cause: true, names_fault: true, ..Cues::default() },
+        paragraph: Rc::new(paragraph),
+        is_retracted: false,
+    }
+}
+
+fn split_message(message: usize, author: Author, markdown: &str) -> Vec<Sentence> {
+    let mut sentences = Vec::new();
+    let mut heading_keywords = Keywords::default();
+    let mut is_plan_context = false;
+    let mut fence = Fence::default();
+    for line in markdown.lines() {
+        let line = line.trim_start_matches(['>', ' ']).trim();
+        if fence.is_code(line) || line.is_empty() || line.len() > LONGEST_PARAGRAPH {
+            continue;
+        }
+        if is_heading(line) {
+            heading_keywords = Keywords::of(line);
+            is_plan_context = author == Author::Plan && summary::announces_reason(line);
+            continue;
+        }
+        // A paragraph that opens in bold, as "**Issue 2:** …" does, is an item too.
+        let is_item = after_list_marker(line).is_some() || line.starts_with(['|', '*']);
+        let mut keywords = Keywords::of(line);
+        keywords.add_all(&heading_keywords);
+        let paragraph = Rc::new(Paragraph { keywords, is_item, is_plan_context });
+        let words = note::without_links(&note::plain_line(quotable_part(line)));
+        for sentence in text::sentences(&words) {
+            sentences.push(Sentence {
+                message,
+                author,
+                text: sentence.to_owned(),
+                keywords: Keywords::of(sentence),
+                cues: Cues::of(sentence),
+                paragraph: paragraph.clone(),
+                is_retracted: false,
+            });
+        }
+    }
+    sentences
+}
+
+/// A retraction takes back what the assistant said just before it: the earlier part of the same
+/// reply, or else the whole reply before.
+fn mark_retracted(sentences: &mut [Sentence]) {
+    let mut retracted_message = None;
+    let mut follows_retraction = false;
+    for sentence in sentences.iter_mut().rev() {
+        if sentence.author == Author::Assistant {
+            if follows_retraction {
+                retracted_message = Some(sentence.message);
+                follows_retraction = false;
+            }
+            sentence.is_retracted = retracted_message == Some(sentence.message);
+        }
+        follows_retraction |= match sentence.author {
+            Author::Assistant => sentence.cues.has_second_thoughts || sentence.cues.contradicts,
+            Author::User => sentence.cues.contradicts,
+            _ => false,
+        };
+    }
+}
+
+/// A note escapes the headings of a prompt, so a backslash may come first.
+fn is_heading(line: &str) -> bool {
+    let marks = line.trim_start_matches('\\');
+    marks.starts_with('#') && marks.trim_start_matches('#').starts_with(' ')
+}
+
+fn after_list_marker(line: &str) -> Option<&str> {
+    let (marker, words) = line.split_once(' ')?;
+    let is_number = marker.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u32>().is_ok());
+    if is_number || marker == "-" || marker == "*" { Some(words) } else { None }
+}
+
+/// Returns a line without its list marker. Of a table's row, only the longest cell is a sentence.
+fn quotable_part(line: &str) -> &str {
+    if !line.starts_with('|') {
+        return after_list_marker(line).unwrap_or(line);
+    }
+    let cells = line.trim_matches('|').split(" | ");
+    cells.max_by_key(|cell| cell.len()).unwrap_or_default().trim()
+}

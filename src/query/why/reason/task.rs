@@ -1,0 +1,144 @@
+//! Finds the request that began the work which an edit belongs to.
+//!
+//! The prompt just before an edit is often "yes" or "fix 2 and 3". So the search goes back from
+//! it, one request at a time, for as long as each one carries on from the one before.
+
+use super::timeline::{Happening, Prompt, Timeline};
+use super::vocabulary::Keywords;
+use crate::note::summary::Intent;
+use crate::path;
+
+/// A request that lies further back is seldom still what the work is about.
+const MOST_REQUESTS: usize = 7;
+/// Work drifts too as the agent hands in one round of edits after another.
+const MOST_ROUNDS_OF_EDITS: usize = 2;
+
+/// The prompts and plans that led to an edit, as indices in the timeline.
+pub struct Requests {
+    /// The one that began the work, and then those that carried it on.
+    pub chain: Vec<usize>,
+    /// If the work began with a plan, this prompt asked for the plan.
+    pub before_plan: Option<usize>,
+}
+
+pub fn requests_behind(timeline: &Timeline, file: &str) -> Requests {
+    let mut chain = chain_before(timeline, timeline.edit, file);
+    let mut before_plan = None;
+    if let Some(&first) = chain.first()
+        && is_plan(timeline, first)
+    {
+        let earlier = chain_before(timeline, first, file);
+        before_plan = earlier.into_iter().find(|&index| !is_plan(timeline, index));
+    }
+    // "Commit it" is a chore, but if a hook then asked for this edit, it is what led here.
+    if let Some((index, prompt)) = timeline.opening_prompt()
+        && chain.last().is_none_or(|&last| last < index && prompt.intent == Intent::Chore)
+    {
+        chain.push(index);
+    }
+    Requests { chain, before_plan }
+}
+
+fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
+    let mut chain = Vec::new();
+    let mut rounds_of_edits = 0;
+    for index in (0..end).rev() {
+        if !is_request(timeline.happening(index)) {
+            continue;
+        }
+        if let Some(&later) = chain.last() {
+            let between = Interval::between(timeline, index, later, file);
+            rounds_of_edits += usize::from(between.has_edits);
+            let is_too_far = rounds_of_edits > MOST_ROUNDS_OF_EDITS && !is_plan(timeline, index);
+            if is_too_far || !carries_on(timeline, index, later, &between, file) {
+                break;
+            }
+        }
+        chain.push(index);
+        if is_plan(timeline, index) || chain.len() == MOST_REQUESTS {
+            break;
+        }
+    }
+    chain.reverse();
+    chain
+}
+
+fn is_plan(timeline: &Timeline, index: usize) -> bool {
+    matches!(timeline.happening(index), Happening::Plan(_))
+}
+
+/// A remark that was typed while the agent worked never replaces the request.
+fn is_request(happening: &Happening) -> bool {
+    match happening {
+        Happening::Plan(_) => true,
+        Happening::Prompt(prompt) => {
+            !prompt.is_mid_turn && matches!(prompt.intent, Intent::Request | Intent::FollowUp)
+        }
+        _ => false,
+    }
+}
+
+/// What happened between two requests.
+#[derive(Default)]
+struct Interval {
+    has_edits: bool,
+    has_edit_to_file: bool,
+    /// A chore such as "commit and push" followed the edits, and closed that piece of work.
+    is_closed: bool,
+}
+
+impl Interval {
+    fn between(timeline: &Timeline, earlier: usize, later: usize, file: &str) -> Self {
+        let mut interval = Self::default();
+        for moment in &timeline.moments()[earlier..later] {
+            match &moment.happening {
+                Happening::Prompt(prompt) if prompt.intent == Intent::Chore => {
+                    interval.is_closed |= interval.has_edits;
+                }
+                Happening::Edit(files) => {
+                    interval.has_edits = true;
+                    interval.has_edit_to_file |= files.iter().any(|edited| edited == file);
+                }
+                _ => {}
+            }
+        }
+        interval
+    }
+}
+
+/// Whether the `later` request belongs to the same piece of work as the `earlier` one.
+fn carries_on(
+    timeline: &Timeline,
+    earlier: usize,
+    later: usize,
+    between: &Interval,
+    file: &str,
+) -> bool {
+    let Happening::Prompt(prompt) = timeline.happening(later) else { return false };
+    if between.is_closed {
+        return false;
+    }
+    if prompt.intent == Intent::FollowUp {
+        return true;
+    }
+    match timeline.happening(earlier) {
+        Happening::Plan(plan) => {
+            let file_name = path::file_name(file);
+            !between.has_edits || (!file_name.is_empty() && plan.markdown.contains(file_name))
+        }
+        Happening::Prompt(before) if between.has_edits => {
+            between.has_edit_to_file && shares_topic(before, prompt)
+        }
+        // After a discussion, a bare command such as `/write-plan` acts on what was discussed.
+        Happening::Prompt(before) => is_bare_command(prompt) || shares_topic(before, prompt),
+        _ => false,
+    }
+}
+
+fn shares_topic(earlier: &Prompt, later: &Prompt) -> bool {
+    Keywords::of(&earlier.words).count_shared(&Keywords::of(&later.words)) > 0
+}
+
+fn is_bare_command(prompt: &Prompt) -> bool {
+    prompt.words.starts_with("`/") && !prompt.words.contains(' ')
+}
