@@ -135,6 +135,7 @@ impl Project {
     pub const UNKNOWN: &str = "unknown-project";
 }
 
+/// A count of 0 is one that is not known.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tokens {
     pub input: u64,

@@ -9,13 +9,13 @@ mod codex;
 mod copilot;
 mod diff;
 pub mod discover;
-mod git;
 pub mod hooks;
 mod json;
 mod jsonl;
 pub mod payload;
 pub mod raw;
 pub mod resuming;
+mod shell;
 mod spans;
 mod values;
 pub mod zstd;
@@ -101,6 +101,8 @@ pub struct Transcript {
     turn_ids: Vec<u64>,
     /// The latest reply is known to have ended its turn.
     turn_ended: bool,
+    /// The agent records an interruption only once its hook has returned.
+    records_interruption_late: bool,
     /// The time of the latest record, from an agent that logs each hook as it starts it.
     written_until: Option<Time>,
 }

@@ -92,6 +92,9 @@ impl Payload {
         if self.event == HookEvent::SessionEnd || transcript.is_subagent {
             return false;
         }
+        if self.interruption_is_pending(transcript) {
+            return false;
+        }
         if let Some((sent, written)) = self.time.zip(transcript.written_until) {
             return written < sent;
         }
@@ -109,8 +112,11 @@ impl Payload {
         prompt_is_missing || (self.last_words.is_none() && last.is_some() && !is_answered)
     }
 
-    /// The turn's last words, unless the transcript has them already.
+    /// The turn's last words or its interruption, unless the transcript has that already.
     pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
+        if self.interruption_is_pending(transcript) {
+            return Some(Kind::Mark(Mark::Interrupted));
+        }
         let clean = transcript.clean_reply.unwrap_or(spans::without_injected);
         let words = clean(self.last_words.as_deref()?);
         if words.is_empty() {
@@ -130,6 +136,12 @@ impl Payload {
             (HookEvent::StopFailure, _) => Some(Kind::Mark(Mark::ApiError(words))),
             _ => None,
         }
+    }
+
+    fn interruption_is_pending(&self, transcript: &Transcript) -> bool {
+        self.event == HookEvent::Interrupt
+            && transcript.records_interruption_late
+            && !matches!(transcript.session.last_kind(), Some(Kind::Mark(Mark::Interrupted)))
     }
 
     /// Whether the transcript names its turns, and the payload's is not yet among them.

@@ -1,4 +1,4 @@
-//! Values that every agent records alike: times, images, questions and to-do lists.
+//! Values that every agent records alike: times, images, tool names, questions and to-do lists.
 
 use base64::Engine;
 use xxhash_rust::xxh3::xxh3_128;
@@ -22,6 +22,14 @@ pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
     };
     let bytes = base64::engine::general_purpose::STANDARD.decode(base64).ok()?;
     Some(Image { file_name: format!("{:032x}.{extension}", xxh3_128(&bytes)), bytes })
+}
+
+/// `mcp__github__create_issue` reads better as `github: create_issue`.
+pub fn tool_name(name: &str) -> String {
+    match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
+        Some((server, tool)) => format!("{server}: {tool}"),
+        None => name.to_owned(),
+    }
 }
 
 /// A question put to the user, with the labels of its options.

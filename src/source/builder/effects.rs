@@ -1,28 +1,40 @@
 //! Credits a call with the edits, commits and pull requests that its result confirms.
 //!
-//! A slow command returns before it has ended, and later calls poll it. What it goes on to print
-//! still belongs to the call that started it.
+//! A slow command returns before it has ended, and later calls ask how it went. What it goes on to
+//! print still belongs to the call that started it.
 
 use foldhash::{HashMap, HashSet};
 
-use super::{CallId, Changes, Effect, ProcessId};
-use crate::session::{Edit, Status, Subject, ToolCall};
-use crate::source::git::{CommandOutcome, Intent, Repositories};
+use super::{CallId, Changes, CommandState, Effect, ProcessId};
+use crate::path::AnyPath;
+use crate::session::{Commit, Edit, Lines, Status, Subject, ToolCall};
+use crate::source::shell::{CommandOutcome, Intent, Repositories};
 use crate::text::whole_lines;
 
 #[derive(Default)]
 pub struct Effects {
     pub repositories: Repositories,
-    running: HashMap<ProcessId, StartedCommand>,
+    /// The commands that outlasted their call. They stay after they end, to have their output read.
+    slow_commands: HashMap<ProcessId, StartedCommand>,
 }
 
-pub struct StartedCommand {
-    pub call: Option<CallId>,
+struct StartedCommand {
+    call: Option<CallId>,
     intent: Box<Intent>,
+    state: CommandState,
     /// What it has printed so far.
     output: String,
-    /// The commits and pull requests that this output has already been credited with.
+    /// The commits and pull requests that its call has been credited with so far.
     credited: Vec<String>,
+}
+
+/// What a later record says of a slow command.
+pub struct CommandNews {
+    pub process: ProcessId,
+    /// `None` if the record does not tell.
+    pub state: Option<CommandState>,
+    /// `None` if the record tells only that the command has ended.
+    pub output: Option<String>,
 }
 
 impl Effects {
@@ -35,109 +47,157 @@ impl Effects {
         effect: Effect,
         mut changes: Changes,
     ) -> Option<String> {
-        let intent = match effect {
+        match effect {
             Effect::Edit(requested) => {
-                tool.side_effects.append(&mut changes.side_effects);
                 if tool.status == Status::Done && !requested.path.is_empty() {
                     tool.subject = Subject::Edits(vec![as_applied(*requested, changes.applied)]);
                 }
-                return None;
+                None
             }
             Effect::Command(intent) => {
-                if changes.exited_badly {
+                if changes.exited_badly && tool.status == Status::Done {
                     tool.status = Status::Failed;
                 }
-                intent
+                self.apply_command(tool, call, intent, changes)
             }
-            _ if changes == Changes::default() => return None,
-            _ => Box::default(),
-        };
-        if let Subject::Edits(edits) = &mut tool.subject
-            && let [edit] = &mut edits[..]
-            && let Some(applied) = changes.applied.take()
-        {
-            *edit = Edit { path: std::mem::take(&mut edit.path), ..applied };
+            _ if changes == Changes::default() => None,
+            _ => {
+                if let Subject::Edits(edits) = &mut tool.subject
+                    && let [edit] = &mut edits[..]
+                    && let Some(applied) = changes.applied.take()
+                {
+                    *edit = Edit { path: std::mem::take(&mut edit.path), ..applied };
+                }
+                // The client may have noticed changes that the call did not announce.
+                self.apply_command(tool, call, Box::default(), changes)
+            }
         }
-        let command = StartedCommand { call, intent, output: String::new(), credited: Vec::new() };
-        self.add_output(tool, command, changes)
     }
 
-    /// The command that a poll's result is about, unless the poll itself went wrong.
-    pub fn take_polled(
-        &mut self,
-        process: ProcessId,
-        status: Status,
-        changes: &mut Changes,
-    ) -> Option<StartedCommand> {
-        if status != Status::Done && !changes.exited_badly {
-            return None;
-        }
-        if changes.running_as.is_some() {
-            // A poll's result need not name the command again.
-            changes.running_as = Some(process);
-        }
-        self.running.remove(&process)
-    }
-
-    /// Applies a poll's result to `tool`, the call that started the command.
-    pub fn apply_poll(
+    fn apply_command(
         &mut self,
         tool: &mut ToolCall,
-        command: StartedCommand,
-        changes: Changes,
-    ) -> Option<String> {
-        tool.status = if changes.exited_badly { Status::Failed } else { Status::Done };
-        self.add_output(tool, command, changes)
-    }
-
-    fn add_output(
-        &mut self,
-        tool: &mut ToolCall,
-        mut command: StartedCommand,
+        call: Option<CallId>,
+        mut intent: Box<Intent>,
         mut changes: Changes,
     ) -> Option<String> {
-        if command.intent.restores_files {
+        if intent.restores_files {
             for edit in &mut changes.side_effects {
                 edit.disown_lines();
             }
         }
+        // In `cat > test.py <<EOF … EOF; pytest`, a bad exit code is not that of `cat`.
+        let has_written = tool.status == Status::Done || (changes.exited_badly && intent.goes_on);
+        let documents = std::mem::take(&mut intent.written);
+        if has_written {
+            add_here_documents(&mut changes.side_effects, documents);
+        }
         tool.side_effects.append(&mut changes.side_effects);
 
-        if command.intent.needs_output() || changes.commit.is_some() {
-            command.output.extend([&changes.output, "\n"]);
-        }
-        let outcome = CommandOutcome {
-            output: &command.output,
-            commit: changes.commit.as_deref(),
-            has_succeeded: tool.status == Status::Done && changes.running_as.is_none(),
+        let mut command = StartedCommand {
+            call,
+            intent,
+            state: changes.state(tool.status),
+            output: changes.output,
+            credited: Vec::new(),
         };
-        let work = self.repositories.work_of(&command.intent, &outcome);
-        let credited_before = std::mem::take(&mut command.credited);
-        for commit in work.commits {
-            command.credited.push(commit.hash.clone());
-            if !credited_before.contains(&commit.hash) {
-                tool.commits.push(commit);
-            }
+        let branch = command.credit(tool, &mut self.repositories, changes.commit.as_deref());
+        if tool.pull_requests.is_empty() {
+            tool.pull_requests.extend(changes.pull_request);
         }
-        if let Some(url) = work.pull_request.or(changes.pull_request) {
-            command.credited.push(url.clone());
-            if !credited_before.contains(&url) {
-                tool.pull_requests.push(url);
-            }
-        }
-
         if let Some(process) = changes.running_as {
-            self.running.insert(process, command);
+            self.slow_commands.insert(process, command);
         }
-        work.branch
+        branch
+    }
+
+    /// The call that started a slow command.
+    pub fn starter_of(&self, process: ProcessId) -> Option<CallId> {
+        self.slow_commands.get(&process)?.call
+    }
+
+    /// Applies news of a slow command to `tool`, the call that started it. Returns the branch of
+    /// the last commit that it made.
+    pub fn apply_news(&mut self, tool: &mut ToolCall, news: CommandNews) -> Option<String> {
+        let command = self.slow_commands.get_mut(&news.process)?;
+        if command.state == CommandState::Running
+            && let Some(state) = news.state
+        {
+            command.state = state;
+            tool.status = if state == CommandState::Failed { Status::Failed } else { Status::Done };
+            if news.output.is_none() {
+                command.intent.expect_no_announcement();
+            }
+        }
+        if !command.intent.needs_output() {
+            return None;
+        }
+        command.output.extend(["\n", &news.output.unwrap_or_default()]);
+        command.credit(tool, &mut self.repositories, None)
     }
 
     pub fn is_running(&self, call: CallId) -> bool {
-        self.running.values().any(|command| command.call == Some(call))
+        let mut commands = self.slow_commands.values();
+        commands.any(|command| command.call == Some(call) && command.state == CommandState::Running)
     }
 
     pub fn stop_following(&mut self, call: CallId) {
-        self.running.retain(|_, command| command.call != Some(call));
+        self.slow_commands.retain(|_, command| command.call != Some(call));
+    }
+}
+
+impl StartedCommand {
+    /// Gives `tool` the commits and the pull request that the output so far shows, unless it was
+    /// given them before. Returns the branch of the last commit.
+    fn credit(
+        &mut self,
+        tool: &mut ToolCall,
+        repositories: &mut Repositories,
+        noticed_commit: Option<&str>,
+    ) -> Option<String> {
+        let outcome = CommandOutcome {
+            output: &self.output,
+            commit: noticed_commit,
+            has_succeeded: self.state == CommandState::Succeeded,
+        };
+        let work = repositories.work_of(&self.intent, &outcome);
+        let credited_before = self.credited.clone();
+        if !credited_before.is_empty() && !work.commits.iter().any(lacks_hash) {
+            // The output has now shown the hash of a commit that was known only by its subject.
+            tool.commits.retain(|commit| !lacks_hash(commit));
+        }
+        for commit in work.commits {
+            if !credited_before.contains(&commit.hash) {
+                self.credited.push(commit.hash.clone());
+                tool.commits.push(commit);
+            }
+        }
+        if let Some(url) = work.pull_request
+            && !credited_before.contains(&url)
+        {
+            self.credited.push(url.clone());
+            tool.pull_requests.push(url);
+        }
+        work.branch
+    }
+}
+
+fn lacks_hash(commit: &Commit) -> bool {
+    commit.hash == Commit::UNKNOWN_HASH
+}
+
+/// Adds the files that a command wrote from here-documents to those that the client saw it change.
+/// Where the client has a file's diff, that is the better account.
+fn add_here_documents(seen_by_client: &mut Vec<Edit>, documents: Vec<Edit>) {
+    let seen_count = seen_by_client.len();
+    for document in documents {
+        let path = AnyPath::new(&document.path).standard();
+        let mut seen = seen_by_client[..seen_count].iter_mut();
+        match seen.find(|edit| AnyPath::new(&edit.path).standard() == path) {
+            Some(edit) if edit.lines == Lines::default() => *edit = document,
+            Some(_) => {}
+            None => seen_by_client.push(document),
+        }
     }
 }
 

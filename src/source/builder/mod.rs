@@ -15,9 +15,10 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use self::effects::Effects;
+pub use self::rewinds::{Parent, TreeLink, abandoned};
 pub use self::tool_use::*;
-use super::git::Repositories;
-use crate::session::{Event, Kind, Origin, Part, RecordId, Session, Time, ToolCall};
+use super::shell::Repositories;
+use crate::session::{Event, Kind, Origin, Part, RecordId, Session, Status, Time, ToolCall};
 
 /// Stands in for a withdrawn event until the end, so that the other events keep their indexes.
 const WITHDRAWN: Kind = Kind::Questions(Vec::new());
@@ -57,6 +58,11 @@ impl SessionBuilder {
     /// Whether a record with this id has come before. Clients repeat records when they resume.
     pub fn is_repeat(&mut self, id: RecordId) -> bool {
         !self.seen_records.insert(id)
+    }
+
+    /// An id for the next record, if that has none of its own.
+    pub fn id_by_place(&self) -> RecordId {
+        RecordId::of(&self.session.records.len().to_le_bytes())
     }
 
     /// Starts the record that the next events come from.
@@ -129,7 +135,8 @@ impl SessionBuilder {
 
     /// Credits a call that is recorded together with its output, and so needs no pairing.
     pub fn credit_finished(&mut self, tool: &mut ToolCall, effect: Effect, output: String) {
-        let changes = Changes { output, ..Changes::default() };
+        let exited_badly = tool.status == Status::Failed;
+        let changes = Changes { output, exited_badly, ..Changes::default() };
         let branch = self.effects.apply(tool, None, effect, changes);
         self.note_commit_on(branch);
     }

@@ -1,6 +1,9 @@
 //! Pairs a result with its call, and applies it to the tool line, the questions or the plan.
 
-use super::{CallId, Changes, Effect, ProcessId, ResultDetails, SessionBuilder, ToolResult};
+use super::effects::CommandNews;
+use super::{
+    CallId, Changes, CommandState, Effect, ProcessId, ResultDetails, SessionBuilder, ToolResult,
+};
 use crate::session::{Kind, Plan, Question, Status, Subject, ToolCall, Verdict};
 
 impl SessionBuilder {
@@ -11,12 +14,13 @@ impl SessionBuilder {
         let feedback = details.feedback.clone();
 
         let effect = self.take_effect(call);
-        if let Effect::Poll(process) = effect {
-            let changes = std::mem::take(&mut details.changes);
+        let is_poll = matches!(effect, Effect::Poll(_));
+        if let Some(news) = take_news(&effect, status, &mut details.changes) {
+            self.continue_command(news);
+        }
+        if is_poll && std::mem::take(&mut details.changes).exited_badly {
             // A bad exit code is the failure of the command, and not of the poll.
-            let poll_status = if changes.exited_badly { Status::Done } else { status };
-            self.continue_command(process, status, changes);
-            status = poll_status;
+            status = Status::Done;
         }
         match call.and_then(|call| self.event_of(call)) {
             Some(event) => self.complete(event, call, effect, status, details),
@@ -34,12 +38,17 @@ impl SessionBuilder {
         }
     }
 
-    /// Gives what a poll has learnt to the call that started the command.
-    fn continue_command(&mut self, process: ProcessId, status: Status, mut changes: Changes) {
-        let Some(command) = self.effects.take_polled(process, status, &mut changes) else { return };
-        let Some(event) = command.call.and_then(|call| self.event_of(call)) else { return };
-        if let Kind::Tool(tool) = &mut self.session.events[event].kind {
-            let branch = self.effects.apply_poll(tool, command, changes);
+    /// Takes a notice that a slow command has ended, which does not say what it printed.
+    pub fn command_ended(&mut self, process: ProcessId, state: CommandState) {
+        self.continue_command(CommandNews { process, state: Some(state), output: None });
+    }
+
+    fn continue_command(&mut self, news: CommandNews) {
+        if let Some(call) = self.effects.starter_of(news.process)
+            && let Some(event) = self.event_of(call)
+            && let Kind::Tool(tool) = &mut self.session.events[event].kind
+        {
+            let branch = self.effects.apply_news(tool, news);
             self.note_commit_on(branch);
         }
     }
@@ -116,6 +125,22 @@ impl SessionBuilder {
             self.push(Kind::Questions(answers));
         }
     }
+}
+
+/// What a result says of a slow command, if its call asked about one and did not itself go wrong.
+pub(super) fn take_news(
+    effect: &Effect,
+    status: Status,
+    changes: &mut Changes,
+) -> Option<CommandNews> {
+    let (process, state) = match *effect {
+        Effect::Poll(process) if status == Status::Done || changes.exited_badly => {
+            (process, Some(changes.state(status)))
+        }
+        Effect::ReadOutput(process) => (process, None),
+        _ => return None,
+    };
+    Some(CommandNews { process, state, output: Some(std::mem::take(&mut changes.output)) })
 }
 
 fn undelivered(tool_name: String, status: Status) -> Kind {

@@ -1,8 +1,52 @@
 //! Marks what a session holds but does not own: turns that the user rewound, and a fork's copy of
 //! its parent.
 
+use foldhash::HashMap;
+
 use super::SessionBuilder;
 use crate::session::{Kind, RecordId};
+
+/// A record's place in a transcript whose records form a tree.
+#[derive(Clone, Copy)]
+pub struct TreeLink {
+    pub id: Option<RecordId>,
+    pub parent: Parent,
+}
+
+#[derive(Clone, Copy)]
+pub enum Parent {
+    /// The record is a root.
+    None,
+    Record(RecordId),
+    /// The record does not say, and follows the one before it.
+    Previous,
+}
+
+/// For each record, whether it lies off the path from the last record to its root.
+pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
+    let mut index_of = HashMap::default();
+    let mut parents = Vec::with_capacity(links.len());
+    let mut previous = None;
+    for (index, link) in links.iter().enumerate() {
+        parents.push(match link.parent {
+            Parent::None => None,
+            // A parent that a damaged line has taken must not cut off all that came before it.
+            Parent::Record(id) => index_of.get(&id).copied().or(previous),
+            Parent::Previous => previous,
+        });
+        // A repeated record is passed over, as the builder's callers do.
+        if link.id.is_none_or(|id| *index_of.entry(id).or_insert(index) == index) {
+            previous = Some(index);
+        }
+    }
+    let mut is_abandoned = vec![true; links.len()];
+    let mut on_path = previous;
+    while let Some(index) = on_path {
+        is_abandoned[index] = false;
+        on_path = parents[index];
+    }
+    is_abandoned
+}
 
 impl SessionBuilder {
     /// Says whether the coming records lie in turns that the user has rewound.

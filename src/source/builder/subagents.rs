@@ -1,5 +1,6 @@
 //! Puts what a subagent changed on the line of the call that gave it the work.
 
+use super::results::take_news;
 use super::{Effect, SessionBuilder, ToolResult, ToolUse};
 use crate::session::{Edit, Event, Kind, Status, Subject, Time, ToolCall};
 
@@ -31,9 +32,8 @@ impl SessionBuilder {
         let mut work = tool.unwrap_or_default();
         work.status = result.status;
         let mut changes = result.into_details().changes;
-        if let Effect::Poll(process) = effect {
-            let command = self.effects.take_polled(process, work.status, &mut changes)?;
-            self.effects.apply_poll(&mut work, command, changes);
+        if let Some(news) = take_news(&effect, work.status, &mut changes) {
+            self.effects.apply_news(&mut work, news);
         } else {
             self.effects.apply(&mut work, Some(id), effect, changes);
         }

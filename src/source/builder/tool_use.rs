@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::session::{Edit, Kind, Question, Status, ToolCall, Verdict};
-use crate::source::git::Intent;
 use crate::source::json::Json;
+use crate::source::shell::Intent;
 
 /// A hash of the id that pairs a call with its result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,6 +30,13 @@ impl ProcessId {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum CommandState {
+    Running,
+    Succeeded,
+    Failed,
+}
+
 /// A call as the model made it.
 pub struct ToolUse {
     pub id: Option<CallId>,
@@ -47,8 +54,10 @@ pub enum Effect {
     Edit(Box<Edit>),
     /// It runs a shell command, or a tool that opens a pull request.
     Command(Box<Intent>),
-    /// It asks for more output of a command that is still running.
+    /// It asks how a slow command is doing, and what that has printed.
     Poll(ProcessId),
+    /// It reads a slow command's output from a file, which does not tell whether that has ended.
+    ReadOutput(ProcessId),
     /// It starts a subagent.
     Subagent,
     /// It shows the user a reply or a question, through the tool of this name.
@@ -73,7 +82,7 @@ impl Effect {
     pub fn needs_output(&self) -> bool {
         match self {
             Self::Command(intent) => intent.needs_output(),
-            Self::Poll(_) => true,
+            Self::Poll(_) | Self::ReadOutput(_) => true,
             _ => false,
         }
     }
@@ -130,6 +139,19 @@ pub struct Changes {
     pub running_as: Option<ProcessId>,
     /// The command's exit code is not 0. Some clients still report the call as a success.
     pub exited_badly: bool,
+}
+
+impl Changes {
+    /// The state of a command whose result has these changes and this status.
+    pub(super) fn state(&self, status: Status) -> CommandState {
+        if self.running_as.is_some() {
+            CommandState::Running
+        } else if self.exited_badly || status != Status::Done {
+            CommandState::Failed
+        } else {
+            CommandState::Succeeded
+        }
+    }
 }
 
 impl ToolResult {

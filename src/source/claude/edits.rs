@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::fields::ResultFields;
 use crate::session::{Edit, Lines};
 use crate::source::diff::Diff;
 use crate::source::json::{Cursor, Json, Parsed};
@@ -39,6 +40,13 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
     let mut diff = Diff::of_file(String::new());
     read_hunks(patch, &mut diff);
     diff.finish().pop().filter(|edit| edit.lines != Lines::default())
+}
+
+/// The edit of a notebook's cell, if the result has the source that it replaced.
+pub fn of_cell(result: &ResultFields<'_>) -> Option<Edit> {
+    let mut diff = Diff::of_file(String::new());
+    diff.replace(&result.old_cell.text()?, &result.new_cell.string());
+    diff.finish().pop()
 }
 
 /// The files that a shell command changed. The client keeps hunks for the first few only.

@@ -96,6 +96,9 @@ json_fields!(ResultFields {
     shell_edits: b"bashEditDiff",
     git: b"gitOperation",
     agent: b"agentId",
+    background_task: b"backgroundTaskId",
+    old_cell: b"old_source",
+    new_cell: b"new_source",
     resumed_agent: b"resumedAgentId",
 });
 

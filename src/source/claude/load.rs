@@ -26,12 +26,12 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
     for record in parts.into_iter().flat_map(|part| part.records) {
         translator.record(record);
     }
-    translator.count_tokens();
-    let ClaudeTranslator { mut builder, turns, turn_ended, .. } = translator;
+    let ClaudeTranslator { mut builder, usage, turns, turn_ended, .. } = translator;
 
     builder.session.id = session_id(found, &metadata, &builder.session);
+    builder.session.tokens = usage.total();
     metadata.describe(&mut builder.session);
-    add_background_reports(&mut builder, &mut metadata);
+    apply_task_notices(&mut builder, &mut metadata);
     disown_copied_edits(&mut builder, &metadata, found);
 
     let mut files = subagents::files(&found.path);
@@ -65,9 +65,13 @@ fn session_id(found: &Found, metadata: &SessionMetadata, session: &Session) -> S
     SessionId::new(&format!("{first_record:012x}"))
 }
 
-fn add_background_reports(builder: &mut SessionBuilder, metadata: &mut SessionMetadata) {
-    for (call, report) in metadata.reports.drain(..) {
-        if let Some(event) = builder.event_of(call)
+fn apply_task_notices(builder: &mut SessionBuilder, metadata: &mut SessionMetadata) {
+    for notice in metadata.task_notices.drain(..) {
+        if let Some(state) = notice.state {
+            builder.command_ended(notice.process, state);
+        }
+        if let Some((call, report)) = notice.report
+            && let Some(event) = builder.event_of(call)
             && tools::starts_subagent(&builder.events()[event].kind)
         {
             builder.set_report(event, report);

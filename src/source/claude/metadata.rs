@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::background::TaskNotice;
 use super::fields::{RecordFields, record_id};
 use crate::session::{RecordId, Session, SessionId};
-use crate::source::builder::CallId;
 use crate::source::json::Json;
 
 #[derive(Default)]
@@ -28,8 +28,7 @@ pub struct SessionMetadata {
     pull_requests: Vec<String>,
     models: Vec<String>,
     pub uuids: Vec<RecordId>,
-    /// What background subagents sent back, each with the call that started the subagent.
-    pub reports: Vec<(CallId, String)>,
+    pub task_notices: Vec<TaskNotice>,
     pub turn_ids: Vec<u64>,
     ran_from_script: bool,
     ran_interactively: bool,
@@ -107,7 +106,7 @@ impl SessionMetadata {
         self.pull_requests.extend(later.pull_requests);
         self.models.extend(later.models);
         self.uuids.extend(later.uuids);
-        self.reports.extend(later.reports);
+        self.task_notices.extend(later.task_notices);
         self.turn_ids.extend(later.turn_ids);
         self.ran_from_script |= later.ran_from_script;
         self.ran_interactively |= later.ran_interactively;

@@ -4,6 +4,7 @@
 //! to the session builder in file order. Walking back along parent links instead would lose
 //! parallel tool calls.
 
+mod background;
 mod copies;
 mod edits;
 mod fields;
@@ -18,6 +19,7 @@ mod sender;
 mod subagents;
 mod tools;
 mod translate;
+mod usage;
 mod user_content;
 
 use std::io;

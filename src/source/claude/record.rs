@@ -3,13 +3,15 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::background::TaskNotice;
 use super::fields::{ContentBlock, RawRecord, RecordFields, record_id};
 use super::metadata::SessionMetadata;
 use super::result::{self, ToolReader};
 use super::sender::Sender;
 use super::subagents::SubagentSteps;
+use super::usage::MessageUsage;
 use super::user_content::UserContent;
-use crate::session::{Kind, Mark, Origin, RecordId, Time, Tokens};
+use crate::session::{Kind, Mark, Origin, RecordId, Time};
 use crate::source::builder::{ToolResult, ToolUse};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
@@ -64,7 +66,7 @@ pub struct UserRecord {
 
 pub struct AssistantRecord {
     pub message_id: Option<u64>,
-    pub tokens: Tokens,
+    pub usage: MessageUsage,
     pub ends_turn: bool,
     pub blocks: Vec<AssistantBlock>,
 }
@@ -112,9 +114,7 @@ impl Sink for ClaudePart {
         if let Some(nested) = &raw.nested {
             self.subagent_steps.read(nested, fields);
         }
-        if self.extras.subagent_reports {
-            self.read_background_reports(&raw);
-        }
+
         if let Some(content) = self.content(&raw) {
             self.records.push(ClaudeRecord { uuid, time: values::time(fields.timestamp), content });
         }
@@ -143,11 +143,10 @@ impl ClaudePart {
         }
     }
 
-    /// The notice of a background subagent's end may be a prompt, a queued message or an attachment.
-    fn read_background_reports(&mut self, raw: &RawRecord<'_>) {
-        let in_blocks = raw.blocks.iter().map(|block| block.text);
-        for text in in_blocks.chain([raw.fields.content, raw.fields.attachment.get("prompt")]) {
-            self.metadata.reports.extend(result::background_report(text));
+    /// The notice of a background task's end may be a prompt, a queued message or an attachment.
+    fn read_task_notices(&mut self, blocks: &[ContentBlock<'_>]) {
+        for block in blocks {
+            self.metadata.task_notices.extend(TaskNotice::read(block.text, self.extras));
         }
     }
 
@@ -155,6 +154,7 @@ impl ClaudePart {
         let fields = &raw.fields;
         let sender = sender(fields);
         let is_meta = fields.is_meta.is_true();
+        self.read_task_notices(&raw.blocks);
         let content = UserContent::read(&raw.blocks, &sender, self.extras);
         let has_prompt = !content.prompts.is_empty();
 
@@ -187,13 +187,16 @@ impl ClaudePart {
         let message = &raw.message;
         self.metadata.read_model(message.model);
         let mut blocks = Vec::with_capacity(raw.blocks.len());
+        let has_stop_reason = message.stop_reason.is_present();
+        let mut usage = MessageUsage { tokens: raw.tokens, bytes_written: 0, has_stop_reason };
         for block in &raw.blocks {
+            usage.bytes_written += (block.text.raw().len() + block.input.raw().len()) as u64;
             blocks.extend(self.assistant_block(block, &raw.fields));
         }
         let has_id = message.id.is_present();
         AssistantRecord {
             message_id: if has_id { Some(xxh3_64(&message.id.bytes())) } else { None },
-            tokens: raw.tokens,
+            usage,
             ends_turn: message.stop_reason.is("end_turn"),
             blocks,
         }
@@ -220,7 +223,7 @@ impl ClaudePart {
         }
     }
 
-    fn system(&self, fields: &RecordFields<'_>) -> Option<ClaudeContent> {
+    fn system(&mut self, fields: &RecordFields<'_>) -> Option<ClaudeContent> {
         match &*fields.subtype.bytes() {
             b"compact_boundary" => Some(ClaudeContent::Compacted),
             b"scheduled_task_fire" => Some(ClaudeContent::ScheduleFired),
@@ -233,7 +236,7 @@ impl ClaudePart {
         }
     }
 
-    fn attachment(&self, attachment: Json<'_>) -> Option<QueueOperation> {
+    fn attachment(&mut self, attachment: Json<'_>) -> Option<QueueOperation> {
         let [kind, mode, prompt, origin, is_meta] =
             attachment.pick(["type", "commandMode", "prompt", "origin", "isMeta"]);
         if !kind.is("queued_command") {
@@ -247,7 +250,7 @@ impl ClaudePart {
         Some(QueueOperation::Attached(self.message(prompt, &sender)))
     }
 
-    fn queue_operation(&self, fields: &RecordFields<'_>) -> Option<QueueOperation> {
+    fn queue_operation(&mut self, fields: &RecordFields<'_>) -> Option<QueueOperation> {
         let content = fields.content;
         match &*fields.operation.bytes() {
             b"enqueue" => {
@@ -269,8 +272,9 @@ impl ClaudePart {
         }
     }
 
-    fn message(&self, content: Json<'_>, sender: &Sender) -> UserMessage {
+    fn message(&mut self, content: Json<'_>, sender: &Sender) -> UserMessage {
         let blocks = ContentBlock::list(content);
+        self.read_task_notices(&blocks);
         let content = UserContent::read(&blocks, sender, self.extras);
         UserMessage { text_hash: text_hash(&blocks), content }
     }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::fields::{ContentBlock, RawRecord, RecordFields, ResultFields};
-use super::{edits, tools};
+use super::{background, edits, tools};
 use crate::session::{Question, Status};
 use crate::source::builder::{CallId, Changes, ResultDetails, ToolResult, ToolUse};
 use crate::source::json::Json;
@@ -91,7 +91,12 @@ fn status(fields: &RecordFields<'_>, is_error: bool, text: &str) -> Status {
 }
 
 fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bool) -> Changes {
-    let mut changes = Changes { applied: edits::applied(result.patch), ..Changes::default() };
+    let mut changes = Changes {
+        applied: edits::applied(result.patch).or_else(|| edits::of_cell(result)),
+        running_as: background::started(result.background_task, block.content),
+        exited_badly: block.is_error.is_true() && block.content.starts_with("Exit code "),
+        ..Changes::default()
+    };
     if result.shell_edits.is_present() {
         changes.side_effects = edits::of_shell(result.shell_edits);
     }
@@ -103,9 +108,16 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
             changes.pull_request = url.text();
         }
     }
-    let is_file_content = result.file.is_present();
-    if (needs_output && !is_file_content) || changes.commit.is_some() {
+    if result.file.is_present() {
+        // The text of a file that was read has line numbers, and this copy does not.
+        if needs_output
+            && background::output_file_in(&result.file.get("filePath").string()).is_some()
+        {
+            changes.output = result.file.get("content").string();
+        }
+    } else if needs_output || changes.commit.is_some() {
         changes.output = block.content.prose();
+        background::read_poll_result(&mut changes);
     }
     changes
 }
@@ -178,17 +190,4 @@ fn report(block: &ContentBlock<'_>, result: &ResultFields<'_>) -> Option<String>
     }
     let text = spans::without_injected(&result.content.prose());
     if text.is_empty() { None } else { Some(text) }
-}
-
-/// The call and the report in the notice that a background subagent has finished.
-pub fn background_report(notice: Json<'_>) -> Option<(CallId, String)> {
-    if !notice.starts_with("<task-notification>") {
-        return None;
-    }
-    let text = notice.string();
-    // The report may quote the tag, so only its first occurrence counts.
-    let head = text.split_inclusive("</tool-use-id>").next()?;
-    let call = spans::inside(head, "tool-use-id")?;
-    let report = spans::inside(&text, "result")?;
-    Some((CallId::of(call.as_bytes()), spans::without_injected(report)))
 }

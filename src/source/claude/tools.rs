@@ -1,14 +1,15 @@
 //! Translates a tool's call: what to show of its input, and what it sets out to do.
 
-use super::edits;
 use super::fields::ContentBlock;
+use super::{background, edits};
 use crate::session::{Edit, Kind, Plan, Subject, ToolCall};
-use crate::source::builder::{CallId, Effect, ToolUse};
-use crate::source::git::Intent;
+use crate::source::builder::{CallId, Effect, ProcessId, ToolUse};
 use crate::source::json::Json;
+use crate::source::shell::Intent;
 use crate::source::{spans, values};
 
 const SUBAGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
+const TASK_KEYS: [&str; 4] = ["bash_id", "shell_id", "task_id", "taskId"];
 const PATH_KEYS: [&str; 3] = ["file_path", "notebook_path", "path"];
 
 pub fn starts_subagent(kind: &Kind) -> bool {
@@ -30,12 +31,12 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
             if let Some(words) = input.first_text(&["message", "text"]) {
                 shown_as = Some(Kind::Reply(spans::without_injected(&words)));
             }
-            effect = Effect::Delivery(display_name(name));
+            effect = Effect::Delivery(values::tool_name(name));
         }
         "Bash" | "PowerShell" => {
             let [description, command] = input.pick(["description", "command"]);
             let command = command.string();
-            effect = Effect::command(Intent::of_command(&command, &cwd.string()));
+            effect = command_effect(&command, &cwd.string());
             shown_as = Some(tool_line(&name, Subject::shell(command, description.text())));
         }
         name if edits::TOOLS.contains(&name) => {
@@ -45,6 +46,15 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
                 shown_as = Some(tool_line(name, Subject::Edits(vec![file])));
             }
             effect = Effect::Edit(Box::new(edit));
+        }
+        "TaskOutput" | "BashOutput" => {
+            let id = input.first_text(&TASK_KEYS).unwrap_or_default();
+            effect = Effect::Poll(ProcessId::of(&id));
+        }
+        "Read" => {
+            if let Some(process) = background::output_file_in(&input.get("file_path").string()) {
+                effect = Effect::ReadOutput(process);
+            }
         }
         name if SUBAGENT_TOOLS.contains(&name) => effect = Effect::Subagent,
         name => effect = Effect::of_tool(name),
@@ -56,14 +66,16 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
 }
 
 fn tool_line(name: &str, subject: Subject) -> Kind {
-    Kind::tool(ToolCall::new(display_name(name), subject))
+    Kind::tool(ToolCall::new(values::tool_name(name), subject))
 }
 
-/// `mcp__github__create_issue` reads better as `github: create_issue`.
-fn display_name(name: &str) -> String {
-    match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
-        Some((server, tool)) => format!("{server}: {tool}"),
-        None => name.to_owned(),
+fn command_effect(command: &str, cwd: &str) -> Effect {
+    let intent = Intent::of_command(command, cwd);
+    match background::output_file_in(command) {
+        Some(process) if !intent.needs_output() && intent.written.is_empty() => {
+            Effect::ReadOutput(process)
+        }
+        _ => Effect::command(intent),
     }
 }
 
@@ -86,7 +98,7 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
             joined(input, &[addressee, "summary"], ": ").map(Subject::Words)
         }
         "BashOutput" | "KillBash" | "KillShell" | "TaskOutput" | "TaskStop" | "TaskGet" => {
-            input.first_text(&["bash_id", "shell_id", "task_id", "taskId"]).map(Subject::Code)
+            input.first_text(&TASK_KEYS).map(Subject::Code)
         }
         "CronCreate" | "ScheduleWakeup" | "ProposeGoal" | "PushNotification" => {
             input.first_text(&["reason", "prompt", "condition", "message"]).map(Subject::Words)

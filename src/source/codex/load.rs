@@ -66,6 +66,7 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
         files: rollouts.files,
         is_subagent: header.is_subagent,
         copy_of: if is_only_a_copy { original } else { None },
+        records_interruption_late: true,
         clean_reply: Some(reply::clean),
         ..Transcript::default()
     })

@@ -3,8 +3,8 @@
 use super::{patch, script};
 use crate::session::{Question, SessionId, Status, Subject, ToolCall};
 use crate::source::builder::{CallId, Effect, ProcessId};
-use crate::source::git::Intent;
 use crate::source::json::Json;
+use crate::source::shell::Intent;
 use crate::source::{diff, values};
 
 const SHELL: &str = "Shell";

@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI's sessions, from 1.0 on.
+//! GitHub Copilot CLI's sessions.
 //!
 //! A session is a folder with an event log and a small YAML file that holds its name. Subagents
 //! write to the same log. A rewind deletes events from it, and leaves only a notice.
@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use self::record::LogPart;
+use self::record::{LogEvent, LogPart};
 use self::translate::CopilotTranslator;
 use self::workspace::Workspace;
 use super::json::Json;
@@ -58,8 +58,9 @@ impl Source for Copilot {
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {
-        let walk = WalkDir::new(home.join(SESSIONS)).min_depth(2).max_depth(2).follow_links(true);
-        let logs = discover::transcripts(walk).filter(|path| jsonl::stem(path) == Some(LOG));
+        let walk = WalkDir::new(home.join(SESSIONS)).max_depth(2).follow_links(true);
+        let logs = discover::transcripts(walk)
+            .filter(|path| jsonl::stem(path) == Some(LOG) || is_unmigrated_log(path));
         logs.map(Found::at).collect()
     }
 
@@ -88,6 +89,10 @@ impl Source for Copilot {
         let (parts, damage) = jsonl::read(&found.path, || LogPart::new(extras))?;
         let written_until = parts.iter().filter_map(|part| part.latest).max();
         let mut translator = CopilotTranslator::default();
+        let workspace = Workspace::read(&found.path);
+        if !parts.iter().flat_map(|part| &part.events).any(LogEvent::names_folder) {
+            translator.context(workspace.context());
+        }
         for event in parts.into_iter().flat_map(|part| part.events) {
             translator.record(event);
         }
@@ -97,8 +102,16 @@ impl Source for Copilot {
             let path = found.path.to_string_lossy();
             session.id = found.id.clone().unwrap_or_else(|| SessionId::new(&path));
         }
-        session.title = Workspace::read(&found.path).title(&session);
+        session.title = workspace.title(&session);
         let files = self.files(&found.path);
         Ok(Transcript { session, damage, files, written_until, ..Transcript::default() })
     }
+}
+
+/// The oldest clients keep a session as `session-state/<id>.jsonl`, which later ones may have copied
+/// into a folder.
+fn is_unmigrated_log(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(SESSIONS))
+        && jsonl::stem(path).and_then(SessionId::from_uuid).is_some()
+        && !path.with_extension("").join(format!("{LOG}.jsonl")).exists()
 }

@@ -3,16 +3,32 @@
 use crate::session::{Kind, Origin, Part};
 use crate::source::json::Json;
 use crate::source::{Extras, spans, values};
+use crate::text::element::{Element, opening_tag};
+
+/// The client and VS Code add elements with these tags to a prompt, each starting on its own line.
+const ADDED_TAGS: [&str; 5] =
+    ["current_datetime", "reminder", "system_reminder", "attachments", "tagged_files"];
+/// VS Code repeats the user's words in an element with one of these tags.
+const REQUEST_TAGS: [&str; 2] = ["userRequest", "user_query"];
 
 /// Reads a `user.message`. `None` for one that the client hides too, such as a skill's text.
 pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
-    let [content, source, continues, attachments] =
-        data.pick(["content", "source", "isAutopilotContinuation", "attachments"]);
+    let [content, sent_to_model, source, continues, attachments] = data.pick([
+        "content",
+        "transformedContent",
+        "source",
+        "isAutopilotContinuation",
+        "attachments",
+    ]);
     if continues.is_true() {
         return Some(Kind::Prompt(Origin::Schedule("autopilot".to_owned()), Vec::new()));
     }
     let origin = origin(&source.string())?;
-    let text = spans::without_injected(&content.prose());
+    let mut text = content.prose();
+    if text.trim().is_empty() {
+        text = sent_to_model.prose();
+    }
+    let text = typed_words(&text);
     let mut parts = Vec::new();
     for json in attachments.items() {
         parts.extend(attachment(json, &text, extras));
@@ -21,6 +37,44 @@ pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
         parts.insert(0, Part::Text(text));
     }
     if parts.is_empty() { None } else { Some(Kind::Prompt(origin, parts)) }
+}
+
+/// What the user typed, once, without what was added for the model.
+fn typed_words(message: &str) -> String {
+    let mut text = spans::without_injected(message);
+    while let Some((element, rest)) = Element::split(&text)
+        && element.tag == "skill-context"
+    {
+        text = rest.trim_start().to_owned();
+    }
+    for tag in ADDED_TAGS {
+        if opens_line(&text, tag) {
+            text = spans::without_tag(&text, tag);
+        }
+    }
+    for tag in REQUEST_TAGS {
+        if opens_line(&text, tag) {
+            text = with_request_once(&text, tag);
+        }
+    }
+    text.trim().to_owned()
+}
+
+fn opens_line(text: &str, tag: &str) -> bool {
+    text.lines().any(|line| opening_tag(line) == Some(tag))
+}
+
+fn with_request_once(text: &str, tag: &str) -> String {
+    let request = spans::inside(text, tag).unwrap_or_default().trim();
+    let rest = spans::without_tag(text, tag);
+    let rest = rest.trim();
+    if rest.contains(request) {
+        rest.to_owned()
+    } else if request.contains(rest) {
+        request.to_owned()
+    } else {
+        format!("{rest}\n\n{request}")
+    }
 }
 
 /// A message's source is a word, which may be followed by a hyphen and an id.

@@ -17,6 +17,12 @@ pub struct LogEvent {
     pub content: LogContent,
 }
 
+impl LogEvent {
+    pub fn names_folder(&self) -> bool {
+        matches!(&self.content, LogContent::Context(_, context) if context.cwd.is_some())
+    }
+}
+
 pub enum LogContent {
     /// The session starts, is resumed or changes its folder.
     Context(Option<SessionId>, Box<WorkingContext>),

@@ -7,7 +7,7 @@ use memchr::{memmem, memrchr};
 use crate::session::{Status, Verdict};
 use crate::source::builder::{CallId, Changes, ProcessId, ResultDetails, ToolResult};
 use crate::source::json::Json;
-use crate::source::{diff, git};
+use crate::source::{diff, shell};
 
 const ANSWERED: [&str; 2] = ["User responded:", "User selected:"];
 const APPROVED: &str = "Plan approved";
@@ -96,7 +96,7 @@ fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
         changes.running_as = Some(ProcessId::of(shell));
     }
     if is_command || memmem::find(content.raw(), b"/pull/").is_some() {
-        changes.output = git::relevant_lines(&content.prose());
+        changes.output = shell::relevant_lines(&content.prose());
     }
     changes
 }

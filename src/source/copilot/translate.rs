@@ -6,9 +6,9 @@ use super::form::Form;
 use super::record::{LogContent, LogEvent, WorkingContext};
 use super::result::CopilotResult;
 use super::tools::CopilotCall;
-use crate::session::{Kind, Origin, RecordId, Session, Subject, Time, Tokens};
+use crate::session::{Kind, Origin, Session, Subject, Time, Tokens};
 use crate::source::builder::{CallId, Effect, SessionBuilder};
-use crate::source::git::Intent;
+use crate::source::shell::Intent;
 
 #[derive(Default)]
 pub struct CopilotTranslator {
@@ -27,8 +27,7 @@ impl CopilotTranslator {
         if event.id.is_some_and(|id| self.builder.is_repeat(id)) {
             return;
         }
-        let place = self.builder.session.records.len();
-        let id = event.id.unwrap_or_else(|| RecordId::of(&place.to_le_bytes()));
+        let id = event.id.unwrap_or_else(|| self.builder.id_by_place());
         self.builder.start_record(id, event.time);
         match (event.content, event.subagent) {
             (LogContent::Usage(tokens), _) => {
@@ -124,6 +123,9 @@ impl CopilotTranslator {
         let session = &mut self.builder.session;
         if let Some(branch) = branch {
             session.add_branch(branch);
+        }
+        if cwd.is_none() {
+            return;
         }
         let became_repository = session.cwd == cwd && session.git.checkout.is_none();
         if session.cwd.is_some() && !became_repository {

@@ -1,12 +1,13 @@
-//! Reads `workspace.yaml`, the small file beside a session's log that holds its name.
+//! Reads `workspace.yaml`, the small file beside a session's log that holds its name and its folder.
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::LOG;
+use super::record::WorkingContext;
 use crate::files;
-use crate::session::{Kind, Part, Session};
+use crate::session::{Kind, Part, RecordedGit, Session};
 use crate::source::jsonl;
 use crate::text::letters;
 
@@ -15,6 +16,11 @@ use crate::text::letters;
 pub struct Workspace {
     name: Option<String>,
     user_named: bool,
+    /// Older clients keep the session's name here.
+    summary: Option<String>,
+    cwd: Option<String>,
+    git_root: Option<String>,
+    branch: Option<String>,
 }
 
 pub fn file_beside(log: &Path) -> Option<PathBuf> {
@@ -29,10 +35,20 @@ impl Workspace {
         serde_saphyr::from_str(&yaml).unwrap_or_default()
     }
 
+    /// Where the session works, for a log of an older client that does not say.
+    pub fn context(&self) -> WorkingContext {
+        WorkingContext {
+            cwd: self.cwd.clone(),
+            branch: self.branch.clone().filter(|branch| branch != "HEAD"),
+            git: RecordedGit { checkout: self.git_root.clone(), ..RecordedGit::default() },
+        }
+    }
+
     /// The session's name, unless it is only the start of the first prompt. The client cuts that
     /// before we could redact it, and the note makes a better title of the whole prompt.
     pub fn title(self, session: &Session) -> Option<String> {
-        let name = self.name.filter(|name| !name.trim().is_empty())?;
+        let name =
+            [self.name, self.summary].into_iter().flatten().find(|it| !it.trim().is_empty())?;
         let own_letters = letters(name.trim_end_matches(" (fork)"));
         let repeats_prompt =
             first_words(session).is_some_and(|words| letters(words).starts_with(&own_letters));

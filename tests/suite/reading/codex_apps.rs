@@ -218,3 +218,16 @@ fn a_compressed_file_is_read_and_restored_past_its_first_frame() {
     sandbox.ok(&["resume", &rollout.id, "--print"]);
     assert_eq!(read(plain), rollout.lines.concat());
 }
+
+#[test]
+fn an_interruption_is_marked_once_although_its_hook_comes_before_its_record() {
+    let sandbox = Sandbox::new();
+    let mut rollout = Rollout::typed_in(&sandbox);
+    let path = rollout.user("Run the slow tests.").save();
+    let payload = json!({ "hook_event_name": "Interrupt", "transcript_path": path });
+    sandbox.pipe(&["hook"], payload.to_string()).success();
+    let early = sandbox.notes().remove(0);
+    early.has_once(&["Interrupted"]);
+    rollout.add("event_msg", json!({ "type": "turn_aborted" }));
+    rollout.exported().has_once(&["Interrupted"]);
+}

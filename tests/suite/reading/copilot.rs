@@ -209,3 +209,57 @@ fn install_owns_one_hook_file_which_doctor_checks_and_uninstall_removes() {
     sandbox.ok(&["uninstall"]);
     assert!(!ours.exists() && theirs.exists());
 }
+
+fn note_of_log(events: &str) -> Note {
+    let sandbox = Sandbox::new();
+    write(log(&sandbox), opening() + events);
+    sandbox.ok(&["backfill"]);
+    note(&sandbox)
+}
+
+#[test]
+fn a_prompt_is_shown_once_without_what_was_added_for_the_model() {
+    for data in [
+        json!({ "content": "", "transformedContent":
+            "<current_datetime>Added</current_datetime>\n\nShip it.\n\n<reminder>\nAdded\n</reminder>" }),
+        json!({ "content": "Ship it.\n<attachments>\nAdded\n</attachments>\n<userRequest>\nShip it.\n</userRequest>" }),
+        json!({ "content": "<reminder>Added</reminder>\n<user_query>Ship it.</user_query>" }),
+    ] {
+        let skill = json!({ "content": "<skill-context name=\"x\">\nAdded\n</skill-context>" });
+        let note =
+            note_of_log(&(event(1, "user.message", data) + &event(2, "user.message", skill)));
+        note.has_once(&["Ship it."]);
+        assert_has(&note.text, &["\nprompts: 1\n"]);
+        assert_lacks(&note.text, &["Added", "userRequest", "user_query"]);
+    }
+}
+
+#[test]
+fn a_tag_that_the_user_asks_about_stays() {
+    let words = "Is <reminder>soon</reminder> valid?\n```\n<attachments>later</attachments>\n```";
+    note_of_log(&event(1, "user.message", json!({ "content": words })))
+        .has_once(&["soon", "later"]);
+}
+
+#[test]
+fn an_older_session_has_its_title_and_folder_beside_the_log() {
+    let sandbox = Sandbox::new();
+    write(log(&sandbox), event(0, "session.start", json!({ "sessionId": ID })) + &turn(1));
+    write(
+        log(&sandbox).with_file_name("workspace.yaml"),
+        "cwd: /home/dev/till\nsummary: Mend it\n",
+    );
+    sandbox.ok(&["backfill"]);
+    assert_has(&note(&sandbox).text, &["\ntitle: Mend it\n", "\nproject: till\n"]);
+}
+
+#[test]
+fn a_flat_file_is_a_session_until_a_folder_replaces_it() {
+    let sandbox = Sandbox::new();
+    write(sandbox.home.join(format!(".copilot/session-state/{ID}.jsonl")), opening() + &turn(1));
+    sandbox.ok(&["backfill"]);
+    assert_has(&note(&sandbox).text, &["\nagent: copilot\n", "Answer 1."]);
+    write(log(&sandbox), opening() + &turn(1) + &turn(2));
+    assert_has(&sandbox.ok(&["backfill"]), &["1 session:"]);
+    note(&sandbox).has_once(&["Answer 1.", "Answer 2."]);
+}

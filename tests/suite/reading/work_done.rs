@@ -88,3 +88,104 @@ fn a_server_tool_that_failed_is_marked() {
     session.prompt("Ask around.").add("assistant", blocks).end();
     session.note().has_once(&["`advisor` ❌"]);
 }
+
+const ANNOUNCEMENT: &str = "[main 1a2b3c4] Tax\n 1 file changed";
+const OUTPUT_FILE: &str = "/tmp/claude/shop/tasks/b1.output";
+
+fn committing_in_the_background(sandbox: &Sandbox) -> Session<'_> {
+    let mut session = sandbox.session();
+    session.prompt("Commit it.").tool("Bash", json!({ "command": "git commit -m Tax" }), "Started");
+    session.with("toolUseResult", json!({ "backgroundTaskId": "b1" }));
+    session
+}
+
+fn notice(status: &str) -> String {
+    format!(
+        "<task-notification>\n<task-id>b1</task-id>\n<status>{status}</status>\n</task-notification>"
+    )
+}
+
+/// The entries of the note's `commits` property.
+fn commits(session: &Session<'_>) -> Vec<String> {
+    session.end();
+    let text = session.note().text;
+    let list = text.lines().skip_while(|line| *line != "commits:").skip(1);
+    let entries = list.map_while(|line| line.strip_prefix("  - "));
+    entries.map(|entry| entry.trim_matches('"').to_owned()).collect()
+}
+
+#[test]
+fn a_commit_in_the_background_is_listed_once_however_its_output_is_read() {
+    let poll = format!("<status>completed</status>\n\n<output>\n{ANNOUNCEMENT}\n</output>");
+    let file = json!({ "file": { "filePath": OUTPUT_FILE, "content": ANNOUNCEMENT } });
+    for (tool, input, result, details) in [
+        ("TaskOutput", json!({ "task_id": "b1" }), poll.as_str(), Value::Null),
+        ("BashOutput", json!({ "bash_id": "b1" }), poll.as_str(), Value::Null),
+        ("Bash", json!({ "command": format!("tail {OUTPUT_FILE}") }), ANNOUNCEMENT, Value::Null),
+        ("Read", json!({ "file_path": OUTPUT_FILE }), "1→[main", file),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut session = committing_in_the_background(&sandbox);
+        session.prompt(&notice("completed"));
+        for _ in 0..2 {
+            session.tool(tool, input.clone(), result).with("toolUseResult", details.clone());
+        }
+        assert_eq!(commits(&session), ["1a2b3c4 Tax"], "{tool}");
+    }
+}
+
+#[test]
+fn a_commit_whose_output_is_never_read_counts_only_if_its_command_succeeded() {
+    for (status, expected) in
+        [("completed", &["(quiet) Tax"][..]), ("failed", &[]), ("killed", &[])]
+    {
+        let sandbox = Sandbox::new();
+        let mut session = committing_in_the_background(&sandbox);
+        session.prompt(&notice(status));
+        assert_eq!(commits(&session), expected, "{status}");
+    }
+}
+
+#[test]
+fn a_here_document_counts_once_and_only_if_it_was_written() {
+    let script = "cat > tax.py <<'EOF'\nrate = 19\nnet = 100\nEOF";
+    let diff = json!({ "files": [{ "filePath": "/home/dev/shop/tax.py", "hunks": [{ "lines": ["+net = 100"] }] }] });
+    for (rest, error, client_diff, counts) in [
+        ("", None, Value::Null, Some("+2")),
+        ("", None, json!({ "changedFiles": ["/home/dev/shop/tax.py"] }), Some("+2")),
+        ("", None, diff, Some("+1")),
+        ("\npytest", Some("Exit code 1"), Value::Null, Some("+2")),
+        ("", Some("Exit code 1"), Value::Null, None),
+        ("\npytest", Some("A hook blocked it"), Value::Null, None),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.session();
+        let input = json!({ "command": format!("{script}{rest}") });
+        session.prompt("Add the tax.").tool("Bash", input, error.unwrap_or("ok"));
+        session.with("toolUseResult", json!({ "bashEditDiff": client_diff }));
+        session.records[2]["message"]["content"][0]["is_error"] = error.is_some().into();
+        session.end();
+        match counts {
+            Some(counts) => session.note().has_once(&[&format!("`tax.py` {counts}")]),
+            None => assert_lacks(&session.note().text, &["`tax.py`"]),
+        }
+    }
+}
+
+#[test]
+fn a_count_of_tokens_that_was_never_completed_is_left_out() {
+    for (tokens, stop_reason, is_known) in
+        [(2, Value::Null, false), (300, Value::Null, true), (2, json!("end_turn"), true)]
+    {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.session();
+        session.prompt("Explain it.").reply(&"Some words. ".repeat(100));
+        let message = &mut session.records[1]["message"];
+        message["usage"] = json!({ "input_tokens": 50, "output_tokens": tokens });
+        message["stop_reason"] = stop_reason;
+        session.end();
+        let text = session.note().text;
+        assert_has(&text, &["\ntokens_in: 50\n"]);
+        assert_eq!(text.contains("\ntokens_out:"), is_known, "{text}");
+    }
+}

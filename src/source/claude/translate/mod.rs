@@ -13,8 +13,9 @@ use super::record::{
     AssistantBlock, AssistantRecord, ClaudeContent, ClaudeRecord, UserMessage, UserRecord,
 };
 use super::subagents::TurnStart;
+use super::usage::SessionUsage;
 use super::user_content::UserContent;
-use crate::session::{Command, Event, Kind, Mark, Origin, Part, RecordId, Tokens};
+use crate::session::{Command, Event, Kind, Mark, Origin, Part, RecordId};
 use crate::source::builder::{SessionBuilder, ToolUse};
 
 /// Built-in commands whose words go to the model, although the client prints something too.
@@ -23,13 +24,12 @@ const STARTS_TURN: [&str; 2] = ["/goal", "/plan"];
 #[derive(Default)]
 pub struct ClaudeTranslator {
     pub builder: SessionBuilder,
+    pub usage: SessionUsage,
     pub turns: Vec<TurnStart>,
     /// Whether the latest reply is known to have ended its turn.
     pub turn_ended: bool,
     /// The records that the client hides from the conversation.
     meta_records: HashSet<RecordId>,
-    /// The tokens of each message. Every record of a message repeats them, so the largest counts.
-    usage: HashMap<u64, Tokens>,
     /// The latest prompt under each parent record. A second one there is a rewind.
     prompt_under: HashMap<RecordId, usize>,
     first_prompt: Option<usize>,
@@ -83,14 +83,6 @@ impl ClaudeTranslator {
                 self.first_prompt = None;
                 self.builder.push(Kind::Mark(Mark::Compacted));
             }
-        }
-    }
-
-    /// Adds up the tokens of all messages. It comes after the last record.
-    pub fn count_tokens(&mut self) {
-        let session = &mut self.builder.session;
-        for tokens in self.usage.values() {
-            session.tokens = session.tokens.plus(*tokens);
         }
     }
 
@@ -188,17 +180,7 @@ impl ClaudeTranslator {
     }
 
     fn assistant(&mut self, assistant: AssistantRecord) {
-        match assistant.message_id {
-            Some(id) => {
-                let most = self.usage.entry(id).or_default();
-                most.input = most.input.max(assistant.tokens.input);
-                most.output = most.output.max(assistant.tokens.output);
-            }
-            None => {
-                let session = &mut self.builder.session;
-                session.tokens = session.tokens.plus(assistant.tokens);
-            }
-        }
+        self.usage.add(assistant.message_id, assistant.usage);
         self.turn_ended = assistant.ends_turn;
         self.fired_schedule = None;
         for block in assistant.blocks {

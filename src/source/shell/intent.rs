@@ -1,7 +1,9 @@
-//! What a tool call sets out to do with git, as far as its command tells.
+//! What a tool call sets out to do with git and with files, as far as its command tells.
 
-use super::shell::{self, ShellCommand};
+use super::here_document;
+use super::split::{self, ShellCommand};
 use crate::path::SEPARATORS;
+use crate::session::Edit;
 
 /// These subcommands bring in lines that were written earlier, or by someone else.
 const RESTORING: [&str; 10] = [
@@ -29,6 +31,10 @@ pub struct Intent {
     pub(super) opens_pull_request: bool,
     /// The files that it changes get lines that the session did not write.
     pub restores_files: bool,
+    /// The files that it writes from here-documents.
+    pub written: Vec<Edit>,
+    /// Another command follows the last of those.
+    pub goes_on: bool,
     pub(super) commits: Vec<PlannedCommit>,
     /// The folders in which it starts a repository.
     pub(super) new_repositories: Vec<String>,
@@ -52,7 +58,7 @@ impl Intent {
             opens_pull_request: mentions_pull_request(script),
             ..Self::default()
         };
-        if runs_git {
+        if runs_git || script.contains("<<") {
             intent.read_script(script, cwd);
         }
         intent
@@ -73,11 +79,20 @@ impl Intent {
         (script.contains("git") && mentions_commit(script)) || mentions_pull_request(script)
     }
 
+    /// Takes note that the command's output may never be seen, as if git had been told to be quiet.
+    pub fn expect_no_announcement(&mut self) {
+        for commit in &mut self.commits {
+            commit.is_quiet = true;
+        }
+    }
+
     fn read_script(&mut self, script: &str, cwd: &str) {
+        let start = resolve_folder("", cwd);
         // This holds the folder of the shell, and that of each subshell within it.
-        let mut folders = vec![resolve_folder("", cwd)];
-        let mut previous_folder = resolve_folder("", cwd);
-        for command in shell::split(script) {
+        let mut folders = vec![start.clone()];
+        let mut previous_folder = start.clone();
+        for command in split::commands(script) {
+            self.goes_on = true;
             let depth = command.depth.min(DEEPEST_SUBSHELL);
             let innermost = folders.last().cloned().unwrap_or_default();
             folders.resize(depth + 1, innermost);
@@ -92,6 +107,11 @@ impl Intent {
                     previous_folder = std::mem::replace(folder, resolve_folder(folder, to));
                 }
                 ["git", ref arguments @ ..] => self.read_git(arguments, folder.clone(), &command),
+                _ if !command.input.is_empty() => {
+                    let edits = here_document::edits(&words, &command, folder, &start);
+                    self.goes_on = edits.is_empty();
+                    self.written.extend(edits);
+                }
                 _ => {}
             }
         }

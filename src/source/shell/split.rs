@@ -1,4 +1,6 @@
-//! Splits a shell script into its commands, just well enough to follow `cd` and `git`.
+//! Splits a shell script into its commands, just well enough to follow `cd`, `git` and here-documents.
+
+use std::borrow::Cow;
 
 /// A `$(…)` is kept as one word only up to this length, which bounds the search for its end.
 const LONGEST_SUBSTITUTION: usize = 256;
@@ -9,13 +11,27 @@ pub struct ShellCommand<'a> {
     pub words: Vec<String>,
     /// The body of its here-document.
     pub input: &'a str,
+    /// The here-document's delimiter is quoted, so the shell leaves the body as it is.
+    input_is_literal: bool,
     /// Its output goes to the next command.
     pub is_piped: bool,
     /// How many subshells it runs in.
     pub depth: usize,
 }
 
-pub fn split(script: &str) -> Vec<ShellCommand<'_>> {
+impl ShellCommand<'_> {
+    /// The here-document as the command gets it, except that no variable is expanded.
+    pub fn input_as_written(&self) -> Cow<'_, str> {
+        if self.input_is_literal {
+            return Cow::Borrowed(self.input);
+        }
+        let pieces =
+            self.input.split(r"\\").map(|piece| piece.replace(r"\$", "$").replace(r"\`", "`"));
+        Cow::Owned(pieces.collect::<Vec<_>>().join(r"\"))
+    }
+}
+
+pub fn commands(script: &str) -> Vec<ShellCommand<'_>> {
     let mut splitter = Splitter { rest: script, ..Splitter::default() };
     while let Some(c) = splitter.next_char() {
         splitter.take(c);
@@ -136,11 +152,12 @@ impl Splitter<'_> {
         if is_here_string || self.after_document.is_some() {
             return;
         }
-        let from_name = self.rest.trim_start_matches(['-', ' ', '\'', '"']);
+        let from_name = self.rest.trim_start_matches(['-', ' ', '\'', '"', '\\']);
         let before_name = &self.rest[..self.rest.len() - from_name.len()];
         let name_length = from_name.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(0);
         let (delimiter, rest) = from_name.split_at(name_length);
         self.rest = rest;
+        self.command.input_is_literal = before_name.contains(['\'', '"', '\\']);
         if let Some(quote) = before_name.chars().find(|c| matches!(c, '\'' | '"')) {
             self.skip(quote);
         }
@@ -160,6 +177,14 @@ impl Splitter<'_> {
         self.end_word();
         let mut command = std::mem::take(&mut self.command);
         command.depth = self.depth;
+        // In `cat <<EOF | tee file`, the here-document passes through to the next command.
+        if let Some(previous) = self.commands.last()
+            && previous.is_piped
+            && previous.words == ["cat"]
+        {
+            command.input = previous.input;
+            command.input_is_literal = previous.input_is_literal;
+        }
         if !command.words.is_empty() {
             self.commands.push(command);
         }

@@ -1,8 +1,10 @@
-//! Finds the commits and pull requests that a tool call made, from its command and its output.
+//! Finds what a shell command did, from its text and its output: the commits and pull requests that
+//! it made, and the files that it wrote from here-documents.
 
+mod here_document;
 mod intent;
 mod output;
-mod shell;
+mod split;
 #[cfg(test)]
 mod tests;
 

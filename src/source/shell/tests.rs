@@ -74,3 +74,39 @@ proptest! {
         prop_assert!(commits_of(&[(&script, "")]).len() <= script.matches("commit").count());
     }
 }
+
+fn written_by(command: &str, cwd: &str) -> Vec<String> {
+    let edits = Intent::of_command(command, cwd).written;
+    edits.iter().map(|edit| format!("{}: {}", edit.path, edit.added)).collect()
+}
+
+#[test]
+fn a_here_document_is_written_to_its_file() {
+    for start in [
+        "cat > src/a.py <<'EOF'",
+        "cat >>src/a.py << \"EOF\"",
+        "cat <<-\\EOF 2>&1 >'src/a.py'",
+        "cat>/shop/src/a.py<<'EOF'",
+        "mkdir src && cd src && tee -a a.py > /dev/null <<'EOF'",
+        "cat <<'EOF' | sudo tee src/a.py",
+    ] {
+        let written = written_by(&format!("{start}\nprice = \\$1\nEOF\nls"), "/shop");
+        assert_eq!(written, ["/shop/src/a.py: price = \\$1\n"], "{start}");
+    }
+    let two = "cat > a <<EOF\n\\$1\nEOF\ncat > b <<END\nEOF\nEND";
+    assert_eq!(written_by(two, r"C:\shop"), ["C:/shop/a: $1\n", "C:/shop/b: EOF\n"]);
+}
+
+#[test]
+fn a_here_document_that_is_only_input_or_scratch_writes_no_file() {
+    for start in [
+        "python3 - > out.txt <<EOF",
+        "cat header.txt > out.txt <<EOF",
+        "cat <<EOF | sort > out.txt",
+        "cat <<EOF >&2",
+        "cat > /tmp/body.md <<EOF",
+        "cat > \"$FILE\" <<EOF",
+    ] {
+        assert_eq!(written_by(&format!("{start}\ntext\nEOF"), "/shop"), [""; 0], "{start}");
+    }
+}
