@@ -1,4 +1,4 @@
-//! Keeps one clean Obsidian note per Claude Code, Codex or Copilot CLI session.
+//! Keeps one clean Obsidian note per Claude Code, Codex, Copilot CLI or Pi session.
 //!
 //! This is the library behind the `sessnote` command. [`Exporter`] does what `sessnote export`
 //! does, with the same care for the user's edits and the same redaction of secrets.

@@ -18,7 +18,7 @@ pub use self::why::*;
 use crate::session::Agent;
 use crate::source;
 
-/// Keeps one clean Obsidian note per Claude Code, Codex or Copilot CLI session.
+/// Keeps one clean Obsidian note per Claude Code, Codex, Copilot CLI or Pi session.
 #[derive(Parser)]
 #[command(version, after_help = overview())]
 pub struct Cli {

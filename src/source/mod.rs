@@ -13,6 +13,7 @@ pub mod hooks;
 mod json;
 mod jsonl;
 pub mod payload;
+mod pi;
 pub mod raw;
 pub mod resuming;
 mod shell;
@@ -36,7 +37,7 @@ use crate::files;
 use crate::session::{Agent, Session, SessionId, Time};
 
 /// Every agent.
-pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &copilot::Copilot];
+pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &copilot::Copilot, &pi::Pi];
 
 /// The agent that `install` sets up without being asked.
 pub static DEFAULT: &dyn Source = ALL[0];

@@ -7,8 +7,8 @@ use crate::session::SessionId;
 pub struct Resuming {
     /// The command line that continues one given transcript, with `{path}` for its path.
     pub by_path: Option<&'static [&'static str]>,
-    /// The agent finds a session by its id only when it starts in that session's folder.
-    pub needs_own_folder: bool,
+    /// The agent finds a session by its id only in some places, so the path is always the safer.
+    pub prefers_path: bool,
     /// Returns the folder to start in so that the agent takes this transcript, and not another
     /// copy of its session.
     pub folder_of_copy: fn(&Path) -> Option<PathBuf>,
@@ -19,5 +19,5 @@ pub struct Resuming {
 impl Resuming {
     /// An agent that needs only the id, for a description to start from.
     pub const BY_ID: Self =
-        Self { by_path: None, needs_own_folder: false, folder_of_copy: |_| None, parent: |_| None };
+        Self { by_path: None, prefers_path: false, folder_of_copy: |_| None, parent: |_| None };
 }

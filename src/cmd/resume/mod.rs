@@ -58,7 +58,7 @@ fn plan_launch(
     }
     let own_folder = own_folder.filter(|folder| is_usable(folder));
     // Started in another folder, the agent would find the wrong copy by the id, or none.
-    let needs_path = own_folder.is_none() && (*has_copies || resuming.needs_own_folder);
+    let needs_path = resuming.prefers_path || (*has_copies && own_folder.is_none());
     let words = match resuming.by_path {
         Some(words) if needs_path => {
             let path = found.path.to_string_lossy();

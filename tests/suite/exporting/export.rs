@@ -33,7 +33,7 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
     assert_has(
         &stderr,
         &[
-            "notes.txt: not a Claude Code, Codex or Copilot CLI transcript",
+            "notes.txt: not a Claude Code, Codex, Copilot CLI or Pi transcript",
             "log.jsonl: not a",
             "gone.jsonl: no such file",
         ],

@@ -185,6 +185,6 @@ fn a_first_line_that_is_still_being_written_is_no_fault() {
     write(session.path(), "one\ntwo\n");
     assert_has(
         &session.send(&session.payload("Stop")),
-        &["not a Claude Code, Codex or Copilot CLI transcript"],
+        &["not a Claude Code, Codex, Copilot CLI or Pi transcript"],
     );
 }

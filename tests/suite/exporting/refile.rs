@@ -102,7 +102,9 @@ fn a_threads_link_follows_the_move_unless_the_user_has_edited_it() {
 fn an_emptied_project_goes_unless_the_user_wrote_in_its_note() {
     for (edits, stays) in [
         // The live table of release 0.1.
-        (&[(", \"copilot\"", ""), ("      - outcome\n", "")][..], false),
+        (&[(", \"copilot\", \"pi\"", ""), ("      - outcome\n", "")][..], false),
+        // That of release 0.2.
+        (&[(", \"pi\"", "")], false),
         (&[("\"copilot\"", "\"mine\"")], true),
         (&[("## Live table", "Mine.\n\n## Live table")], true),
     ] {

@@ -30,6 +30,7 @@ cases! {
     damaged,
     markup,
     older_client,
+    pi,
     rewind_fork_worktree,
     settings,
 }

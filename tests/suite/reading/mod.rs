@@ -2,5 +2,6 @@
 
 mod codex_apps;
 mod copilot;
+mod pi;
 mod speakers;
 mod work_done;

@@ -1,0 +1,48 @@
+//! Where Pi keeps its sessions, and how it names their files.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::session::SessionId;
+use crate::source::{hooks, jsonl};
+
+const SESSIONS: &str = "sessions";
+/// A file's name starts with a time in this form.
+const EARLIEST_TIME: &str = "1970-01-01T00-00-00-000Z";
+
+/// The usual folder, and those that a variable and `settings.json` name in its place. A relative
+/// one lies in each project, where only the hook can find it.
+pub fn session_folders(home: &Path) -> Vec<PathBuf> {
+    let settings = hooks::read_json(&home.join("settings.json"));
+    let from_variable = env::var("PI_CODING_AGENT_SESSION_DIR").ok();
+    let chosen = [from_variable.as_deref(), settings["sessionDir"].as_str()];
+    let mut folders = vec![home.join(SESSIONS)];
+    for folder in chosen.into_iter().flatten().map(Path::new) {
+        if let Ok(below_home) = folder.strip_prefix("~") {
+            folders.extend(env::home_dir().map(|user_home| user_home.join(below_home)));
+        } else if folder.is_absolute() {
+            folders.push(folder.to_owned());
+        }
+    }
+    folders
+}
+
+/// The id in `2026-01-31T09-30-00-000Z_<id>`. The user may choose one that is no UUID.
+pub fn id_in_stem(stem: &str) -> Option<SessionId> {
+    let (time, id) = stem.split_once('_')?;
+    let mut pairs = time.bytes().zip(EARLIEST_TIME.bytes());
+    let is_time = time.len() == EARLIEST_TIME.len()
+        && pairs
+            .all(|(byte, form)| byte == form || (byte.is_ascii_digit() && form.is_ascii_digit()));
+    if is_time && !id.is_empty() { Some(SessionId::new(id)) } else { None }
+}
+
+/// Pi lists a session under the folder that is named for its project, so that name is kept.
+pub fn usual_place(transcript: &Path, id: &SessionId) -> PathBuf {
+    let project = transcript.parent().and_then(Path::file_name).unwrap_or("restored".as_ref());
+    let name = match jsonl::stem(transcript) {
+        Some(stem) if id_in_stem(stem).as_ref() == Some(id) => format!("{stem}.jsonl"),
+        _ => format!("{EARLIEST_TIME}_{id}.jsonl"),
+    };
+    Path::new(SESSIONS).join(project).join(name)
+}

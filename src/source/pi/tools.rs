@@ -1,0 +1,161 @@
+//! Translates the calls of Pi's tools, and their results.
+
+use foldhash::HashSet;
+
+use crate::session::{Edit, Kind, Status, Subject, ToolCall};
+use crate::source::builder::{CallId, Changes, Effect, ResultDetails, ToolResult, ToolUse};
+use crate::source::diff::{self, Diff};
+use crate::source::json::Json;
+use crate::source::shell::Intent;
+use crate::source::values;
+
+pub const EDIT_TOOLS: [&str; 2] = ["edit", "write"];
+const SHELL_TOOLS: [&str; 2] = ["bash", "powershell"];
+
+/// A call whose effect may still depend on the session's folder.
+pub struct PiCall {
+    id: Option<CallId>,
+    tool: ToolCall,
+    edit: Option<Box<Edit>>,
+}
+
+/// A call that another tool made, as a `codemode` script does, with its result.
+pub struct NestedCall {
+    pub call: PiCall,
+    pub result: ToolResult,
+}
+
+impl PiCall {
+    pub fn read(json: Json<'_>) -> Self {
+        let [id, name, arguments] = json.pick(["id", "name", "arguments"]);
+        let name = name.string();
+        let mut edit = None;
+        let subject = match name.as_str() {
+            name if SHELL_TOOLS.contains(&name) => Subject::Code(arguments.get("command").string()),
+            name if EDIT_TOOLS.contains(&name)
+                && let Some(path) = path(arguments) =>
+            {
+                edit = Some(Box::new(requested_edit(path.clone(), arguments)));
+                Subject::Edits(vec![Edit { path, ..Edit::default() }])
+            }
+            _ => subject(arguments),
+        };
+        // A call gets no result if its message was cut short, so it counts as interrupted till then.
+        let mut tool = ToolCall::new(values::tool_name(&name), subject);
+        tool.status = Status::Interrupted;
+        Self { id: CallId::read(id), tool, edit }
+    }
+
+    pub fn id(&self) -> Option<CallId> {
+        self.id
+    }
+
+    pub fn needs_output(&self) -> bool {
+        match self.command() {
+            Some(command) => Intent::command_needs_output(command),
+            None => Effect::of_tool(&self.tool.name).needs_output(),
+        }
+    }
+
+    /// Each command of Pi's starts afresh in the session's folder, `cwd`.
+    pub fn into_tool_use(mut self, cwd: &str) -> ToolUse {
+        let effect = if let Some(edit) = self.edit.take() {
+            Effect::Edit(edit)
+        } else if let Some(command) = self.command() {
+            Effect::command(Intent::of_command(command, cwd))
+        } else {
+            Effect::of_tool(&self.tool.name)
+        };
+        ToolUse { id: self.id, shown_as: Some(Kind::tool(self.tool)), effect }
+    }
+
+    fn command(&self) -> Option<&str> {
+        match &self.tool.subject {
+            Subject::Code(command) if SHELL_TOOLS.contains(&self.tool.name.as_str()) => {
+                Some(command)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Pi ignores an `@` before a path, which models copy from the user's prompt.
+fn path(arguments: Json<'_>) -> Option<String> {
+    let path = arguments.first_text(&["path", "file_path"])?;
+    Some(path.strip_prefix('@').unwrap_or(&path).to_owned())
+}
+
+fn subject(arguments: Json<'_>) -> Subject {
+    let prose_keys = ["description", "title", "query", "question", "task"];
+    if let Some(words) = arguments.first_text(&prose_keys) {
+        Subject::Words(words)
+    } else if let Some(code) = arguments.first_text(&["pattern", "url", "command", "code"]) {
+        Subject::Code(code)
+    } else {
+        path(arguments).map(Subject::Path).unwrap_or_default()
+    }
+}
+
+/// `write` has the whole `content`. `edit` has a list of replacements, which some models encode as
+/// a string, or else one replacement among its arguments.
+fn requested_edit(path: String, arguments: Json<'_>) -> Edit {
+    let [content, list] = arguments.pick(["content", "edits"]);
+    let encoded = list.bytes();
+    let mut replacements =
+        if list.is_array() { list.items() } else { Json::parse(&encoded).items() };
+    replacements.push(arguments);
+
+    let mut diff = Diff::of_file(path);
+    diff.replace("", &content.string());
+    for replacement in replacements {
+        let [old, new] = replacement.pick(["oldText", "newText"]);
+        diff.replace(&old.string(), &new.string());
+    }
+    diff.finish().pop().unwrap_or_default()
+}
+
+/// Reads a `toolResult` message. Its text is kept unless the call is one of `output_is_unneeded`.
+pub fn read_result(
+    message: Json<'_>,
+    output_is_unneeded: &mut HashSet<CallId>,
+) -> (ToolResult, Vec<NestedCall>) {
+    let [call, content, is_error, details, nested] =
+        message.pick(["toolCallId", "content", "isError", "details", "nestedCalls"]);
+    let call = CallId::read(call);
+    let mut changes = Changes::default();
+    if call.is_some_and(|call| !output_is_unneeded.remove(&call)) {
+        changes.output = content.prose();
+    }
+    changes.applied = diff::of_unified(&details.get("patch").string());
+
+    let mut status = Status::Done;
+    if is_error.is_true() {
+        // Only the last line of the text says what went wrong.
+        let text = content.prose();
+        let last_line = text.lines().next_back().unwrap_or_default();
+        changes.exited_badly = last_line.starts_with("Command exited with code");
+        status = match last_line {
+            "Command aborted" | "Operation aborted" => Status::Interrupted,
+            "Tool execution was blocked" => Status::Refused,
+            _ => Status::Failed,
+        };
+    }
+    let details = ResultDetails { changes, ..ResultDetails::default() };
+    (ToolResult::new(call, status, details), nested_calls(nested, content))
+}
+
+/// Nested calls have no output of their own. What the outer call printed goes to the last of them
+/// that may have announced a commit or a pull request.
+fn nested_calls(nested: Json<'_>, outer_output: Json<'_>) -> Vec<NestedCall> {
+    let mut calls = Vec::new();
+    for json in nested.get("calls").items() {
+        let call = PiCall::read(json);
+        let status = if json.get("status").is("ok") { Status::Done } else { Status::Failed };
+        let result = ToolResult::new(call.id, status, ResultDetails::default());
+        calls.push(NestedCall { call, result });
+    }
+    if let Some(last) = calls.iter_mut().rfind(|nested| nested.call.needs_output()) {
+        last.result.details_mut().changes.output = outer_output.prose();
+    }
+    calls
+}
