@@ -128,15 +128,17 @@ fn parse_turn(text: &str) -> Result<Option<usize>, String> {
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  sessnote log --since yesterday
-  sessnote log --since 7d --project shop-api --markdown")]
+  sessnote log --here --since 7d
+  sessnote log --since yesterday --markdown")]
 pub struct Log {
     #[command(flatten)]
     pub filters: Filters,
-    /// Show at most this many sessions
+    /// Show at most this many entries; a session has one for each of its days
     #[arg(short = 'n', long, value_name = "COUNT")]
     pub limit: Option<usize>,
-    /// Print a report in Markdown, with links to the notes
+    #[command(flatten)]
+    pub size: Size,
+    /// Print a stand-up in Markdown: a line for each piece of work, by project and branch
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
     /// Print the sessions as JSON

@@ -47,6 +47,12 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
         Store::new(settings).reach(Milestone::QuietBackfill, SystemTime::now());
     }
     batch.warnings.extend(relinked.err());
+    // The scheduled backfill is quiet, and must not bring back a file that the user deleted.
+    if !args.quiet && !args.dry_run {
+        batch
+            .warnings
+            .extend(crate::project_note::write_base(&crate::vault::Vault::new(settings)).err());
+    }
     refile::print_failures(&misfiled);
     print_problems(&batch, args.quiet);
 

@@ -1,99 +1,150 @@
 //! `sessnote log`.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::answers;
 use super::output::{self, BOLD, DIM, safe, styled};
+use super::{answers, size};
 use crate::config::Settings;
 use crate::note::escape::Escaper;
-use crate::query::log::{self, Entry};
+use crate::note::labels;
+use crate::query::log::{self, SessionDay};
+use crate::query::standup::{self, WorkItem};
 use crate::session::Commit;
 use crate::vault::Vault;
 use crate::{cli, text};
 
 pub fn run(args: cli::Log, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let cli::Log { filters, limit, markdown, json } = args;
-    let (vault, filter) = (Vault::new(settings), answers::filter(filters, settings)?);
-    let mut entries = log::log(&vault, &filter);
-    entries.truncate(limit.unwrap_or(usize::MAX));
-    let days = entries.chunk_by(|a, b| a.time.date() == b.time.date());
-    if json {
-        output::json(&entries.iter().map(to_json).collect())?;
+    let vault = Vault::new(settings);
+    let filter = answers::filter(args.filters, settings)?;
+    let labels = labels::of(settings.style.language);
+    let mut entries = log::log(&vault, &filter, labels);
+    entries.truncate(args.limit.unwrap_or(usize::MAX));
+
+    // The newest entry comes first, so a size limit leaves out the oldest.
+    let max_bytes = args.size.max_bytes;
+    if args.json {
+        output::json_within(
+            max_bytes,
+            &entries.iter().map(to_json).collect::<Vec<_>>(),
+            "older session",
+        )?;
     } else if entries.is_empty() {
         answers::say_nothing_found("matches", &filter, &vault);
-    } else if markdown {
+    } else if args.markdown {
         let escaper = Escaper::new(&settings.style);
-        // A report is read from its first day on.
-        let days: Vec<_> = days.rev().map(|day| day_in_markdown(day, escaper)).collect();
-        output::say(text::printable(&days.join("\n\n")))?;
+        let work: Vec<_> =
+            entries.par_iter().map(|entry| (entry, standup::work_items(entry, labels))).collect();
+        page_within(max_bytes, work.len(), |kept| standup(&work[..kept], escaper))?;
     } else {
-        output::say(days.map(day_in_text).collect::<Vec<_>>().join("\n\n"))?;
+        page_within(max_bytes, entries.len(), |kept| to_text(&entries[..kept]))?;
     }
     Ok(super::exit_code(!entries.is_empty()))
 }
 
-fn day_in_text(entries: &[Entry]) -> String {
-    let describe =
-        |Entry { session, time, branches, outcome, commits, pull_requests, .. }: &Entry| {
-            let branches = if branches.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", branches.join(", "))
-            };
-            let (time, place) =
-                (time.format("%H:%M").to_string(), session.project.clone() + &branches);
-            let commits =
-                by_subject(commits).map(|(hashes, subject)| hashes.join(" ") + " " + subject);
-            let deeds = commits.chain(pull_requests.clone()).map(|it| styled(DIM, it.trim_end()));
-            let details: String =
-                outcome.iter().map(safe).chain(deeds).map(|l| format!("\n    {l}")).collect();
-            format!("\n  {}{details}", answers::heading(session, &[&time, &place], None))
-        };
-    styled(BOLD, day_of(entries)) + &entries.iter().map(describe).collect::<String>()
+fn page_within(
+    max_bytes: Option<usize>,
+    count: usize,
+    render: impl Fn(usize) -> Vec<String>,
+) -> Result<()> {
+    let fitted = size::fit(max_bytes, count, |kept| {
+        let mut paragraphs = render(kept);
+        if kept < count {
+            paragraphs.push(size::notice(count - kept, "older session"));
+        }
+        paragraphs.join("\n\n")
+    });
+    Ok(output::page(fitted.text)?)
 }
 
-fn day_in_markdown(entries: &[Entry], escaper: Escaper) -> String {
-    let commit = |(hashes, subject): (Vec<&str>, &str)| {
-        let parts = hashes.iter().map(|hash| escaper.span(hash)).chain([escaper.inline(subject)]);
-        parts.collect::<Vec<_>>().join(" ").trim_end().to_owned()
-    };
-    let describe = |Entry { session, branches, outcome, commits, pull_requests, .. }: &Entry| {
-        let mut head = vec![
-            escaper.link(&session.title, &session.url(None)),
-            escaper.inline(&session.project),
-        ];
-        head.extend(branches.iter().map(|branch| escaper.span(branch)));
-        let details = (outcome.iter().map(|outcome| escaper.inline(outcome)))
-            .chain(by_subject(commits).map(commit))
-            .chain(pull_requests.iter().map(|url| escaper.pull_request(url)));
-        details
-            .fold(format!("\n- {}", head.join(" · ")), |entry, detail| entry + "\n  - " + &detail)
-    };
-    format!("## {}\n{}", day_of(entries), entries.iter().rev().map(describe).collect::<String>())
+/// A paragraph for each day.
+fn to_text(entries: &[SessionDay]) -> Vec<String> {
+    let mut days = Vec::new();
+    for day in entries.chunk_by(|a, b| a.time.date() == b.time.date()) {
+        let mut lines = vec![styled(BOLD, day_heading(&day[0]))];
+        for entry in day {
+            lines.extend(entry_lines(entry));
+        }
+        days.push(lines.join("\n"));
+    }
+    days
+}
+
+fn entry_lines(entry: &SessionDay) -> Vec<String> {
+    let time = entry.time.format("%H:%M").to_string();
+    let mut place = entry.session.project.clone();
+    if !entry.branches.is_empty() {
+        place.push_str(&format!(" ({})", entry.branches.join(", ")));
+    }
+    let mut lines = vec![format!("  {}", answers::heading(&entry.session, &[&time, &place], None))];
+    if let Some(outcome) = &entry.outcome {
+        lines.push(format!("    {}", safe(outcome)));
+    }
+    for result in commit_lines(&entry.commits).iter().chain(&entry.pull_requests) {
+        lines.push(format!("    {}", styled(DIM, result)));
+    }
+    if entry.is_unfinished {
+        lines.push(format!("    {}", styled(DIM, "The last turn went on past midnight.")));
+    }
+    lines
 }
 
 /// An amended commit is recorded again with a new hash, and its subject is worth reading once.
-fn by_subject(commits: &[String]) -> impl Iterator<Item = (Vec<&str>, &str)> {
-    let mut groups: Vec<(Vec<&str>, &str)> = Vec::new();
-    for commit in commits {
-        let (hash, subject) = Commit::split_entry(commit);
-        match groups.last_mut().filter(|(_, last)| *last == subject) {
-            Some((hashes, _)) => hashes.push(hash),
-            None => groups.push((vec![hash], subject)),
+fn commit_lines(commits: &[String]) -> Vec<String> {
+    let commits: Vec<_> = commits.iter().map(|commit| Commit::split_entry(commit)).collect();
+    let mut lines = Vec::new();
+    for amended in commits.chunk_by(|(_, subject), (_, next)| subject == next) {
+        let mut words: Vec<_> = amended.iter().map(|(hash, _)| *hash).collect();
+        words.push(amended[0].1);
+        lines.push(words.join(" ").trim_end().to_owned());
+    }
+    lines
+}
+
+/// Markdown paragraphs: the days from the first on, and in each the work by project and branch.
+fn standup(work: &[(&SessionDay, Vec<WorkItem>)], escaper: Escaper) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    for day in work.chunk_by(|(a, _), (b, _)| a.time.date() == b.time.date()).rev() {
+        paragraphs.push(format!("## {}", day_heading(day[0].0)));
+        let mut lines_by_place: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for (entry, items) in day.iter().rev() {
+            let lines = lines_by_place.entry(place_heading(entry, escaper)).or_default();
+            lines.extend(items.iter().map(|item| bullet(item, escaper)));
+        }
+        for (heading, lines) in lines_by_place {
+            paragraphs.push(heading);
+            paragraphs.push(text::distinct(lines).join("\n"));
         }
     }
-    groups.into_iter()
+    paragraphs.iter().map(|paragraph| text::printable(paragraph).into_owned()).collect()
 }
 
-fn day_of(entries: &[Entry]) -> String {
-    entries[0].time.format("%Y-%m-%d %A").to_string()
+/// A session that was on several branches stands under the last one that is not the default.
+fn place_heading(entry: &SessionDay, escaper: Escaper) -> String {
+    let project = escaper.inline(&entry.session.project);
+    let topic_branch = entry.branches.iter().rfind(|branch| !text::is_default_branch(branch));
+    match topic_branch.or(entry.branches.last()) {
+        Some(branch) => format!("### {project} · {}", escaper.span(branch)),
+        None => format!("### {project}"),
+    }
 }
 
-fn to_json(entry: &Entry) -> Value {
+fn bullet(item: &WorkItem, escaper: Escaper) -> String {
+    let mut parts = vec![escaper.inline(&item.text)];
+    parts.extend(item.pull_requests.iter().map(|url| escaper.pull_request(url)));
+    format!("- {}", parts.join(" · "))
+}
+
+fn day_heading(entry: &SessionDay) -> String {
+    entry.time.format("%Y-%m-%d %A").to_string()
+}
+
+fn to_json(entry: &SessionDay) -> Value {
     json!({
         "session_id": entry.session.session_id,
         "title": entry.session.title,

@@ -107,10 +107,8 @@ pub fn debug(message: impl Display) {
 pub fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = report.damage.describe();
     remarks.extend(report.warnings.iter().cloned());
-    remarks.extend(
-        report
-            .outlives_transcript
-            .then(|| "the note holds more than this transcript, so it was not rebuilt".to_owned()),
-    );
+    if report.outlives_transcript {
+        remarks.push("the note holds more than this transcript, so it was not rebuilt".to_owned());
+    }
     remarks
 }

@@ -2,6 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::text;
+
 /// No line of ours is so long that a formatter would wrap it into more.
 const MOST_WRAPPED_LINES: usize = 20;
 
@@ -15,68 +17,127 @@ pub enum Subject {
     Words(String),
 }
 
-/// Leaves out what a formatter changes, and the target of a link, which Obsidian changes.
+/// A line that the user wrote, which may be one of ours that they have edited.
+pub struct UsersLine {
+    /// The session, if the line has the shape of an entry.
+    session: Option<Subject>,
+    is_item: bool,
+    is_heading: bool,
+    letters: String,
+}
+
+/// Hashes a line without what a formatter changes, and without its link's target, which Obsidian
+/// changes. Markers store these hashes, so the rule must stay as it is.
 pub fn hash(line: &str) -> Hash {
     let line = item(line).unwrap_or(line);
     let (before, _, after) = split_link(line).unwrap_or((line, "", ""));
-    let kept = before.chars().chain(after.chars());
-    let kept: String = kept.filter(|c| !c.is_whitespace() && !matches!(c, '\\' | '>')).collect();
-    let [hash @ .., _, _] = xxh3_64(kept.to_lowercase().replace('_', "*").as_bytes()).to_be_bytes();
+    let mut kept = String::with_capacity(before.len() + after.len());
+    let mut has_other_capitals = false;
+    for character in before.chars().chain(after.chars()) {
+        match character {
+            '\\' | '>' => {}
+            '_' => kept.push('*'),
+            _ if character.is_whitespace() => {}
+            _ if character.is_ascii() || character == '·' => kept.push(character),
+            _ => {
+                has_other_capitals = has_other_capitals || character.to_lowercase().ne([character]);
+                kept.push(character);
+            }
+        }
+    }
+    // A page may have thousands of lines, and the general rule is many times slower.
+    if has_other_capitals {
+        kept = kept.to_lowercase();
+    } else {
+        kept.make_ascii_lowercase();
+    }
+    let [hash @ .., _, _] = xxh3_64(kept.as_bytes()).to_be_bytes();
     hash
 }
 
 /// Format v1's hash. It is short enough to collide, so the line must look like one of ours too.
 pub fn hash_v1(line: &str) -> Option<[u8; 3]> {
     let line = line.trim_end();
-    let without_target = || {
-        let (before, link) = line.split_once("[[")?;
-        Some([before, link.split_once('|')?.1].concat())
-    };
-    let stable = without_target().unwrap_or_else(|| line.to_owned());
-    let [a, b, c, ..] = xxh3_64(stable.as_bytes()).to_be_bytes();
     let is_dated = item(line).is_some_and(|item| item.starts_with(|c: char| c.is_ascii_digit()));
-    (is_dated || line.starts_with("## ") || line.contains(" · ")).then_some([a, b, c])
+    if !is_dated && !line.starts_with("## ") && !line.contains(" · ") {
+        return None;
+    }
+    let mut without_target = line.to_owned();
+    if let Some((before, link)) = line.split_once("[[")
+        && let Some((_, after)) = link.split_once('|')
+    {
+        without_target = [before, after].concat();
+    }
+    let [a, b, c, ..] = xxh3_64(without_target.as_bytes()).to_be_bytes();
+    Some([a, b, c])
 }
 
 pub fn subject(line: &str) -> Subject {
     match link(line) {
-        Some(target) => {
-            let name = target.rsplit('/').next().unwrap_or(target);
-            Subject::Session(name.rsplit('(').next().unwrap_or(name).to_owned())
-        }
+        Some(target) => session_of(target),
         None => Subject::Words(letters(line.rsplit_once('·').map_or(line, |(start, _)| start))),
     }
 }
 
-/// Whether the user's line is one of ours that they have highlighted, reworded or added to.
-pub fn stands_for(theirs: &str, ours: &str) -> bool {
-    if link(ours).is_some() {
-        return is_entry(theirs) && subject(theirs) == subject(ours);
+/// The subject of an entry whose link has this target.
+pub fn session_of(target: &str) -> Subject {
+    let name = target.rsplit('/').next().unwrap_or(target);
+    Subject::Session(name.rsplit('(').next().unwrap_or(name).to_owned())
+}
+
+impl UsersLine {
+    pub fn new(line: &str) -> Self {
+        Self {
+            session: entry_link(line).map(session_of),
+            is_item: item(line).is_some(),
+            is_heading: line.starts_with('#'),
+            letters: letters(line),
+        }
     }
-    let is_same_kind = item(theirs).is_some() == item(ours).is_some()
-        && theirs.starts_with('#') == ours.starts_with('#');
-    let (theirs_said, ours_said) = (letters(theirs), letters(ours));
-    let is_added_to = item(ours).is_some() && theirs_said.starts_with(&ours_said);
-    is_same_kind && !ours_said.is_empty() && (theirs_said == ours_said || is_added_to)
+
+    /// Whether this is that line of ours, which the user has highlighted, reworded or added to.
+    pub fn stands_for(&self, ours: &str) -> bool {
+        if self.is_item != item(ours).is_some() || self.is_heading != ours.starts_with('#') {
+            return false;
+        }
+        if let Some(target) = link(ours) {
+            return self.session.as_ref().is_some_and(|session| *session == session_of(target));
+        }
+        let our_letters = letters(ours);
+        let is_added_to = self.is_item && self.letters.starts_with(&our_letters);
+        !our_letters.is_empty() && (self.letters == our_letters || is_added_to)
+    }
 }
 
 /// The first line of a text, and then that with one more line each time, for as long as these could
 /// be parts of one line that a formatter has wrapped.
-pub fn wrappings(text: &str) -> impl Iterator<Item = &str> {
-    let continues = |line: &str| !is_blank(line) && item(line).is_none() && !line.starts_with('#');
-    let is_wrappable = text.lines().next().is_some_and(|first| !is_blank(first));
-    let lines = text.split_inclusive('\n').take(MOST_WRAPPED_LINES).enumerate();
-    let lines = lines.take_while(move |(n, line)| *n == 0 || (is_wrappable && continues(line)));
-    lines.scan(0, |end, (_, line)| {
-        *end += line.len();
-        Some(text[..*end].trim_end_matches(['\r', '\n']))
-    })
+pub fn wrappings(text: &str) -> Vec<&str> {
+    let mut wrappings = Vec::new();
+    let mut end = 0;
+    for line in text::whole_lines(text).take(MOST_WRAPPED_LINES) {
+        let starts_a_block = is_blank(line) || item(line).is_some() || line.starts_with('#');
+        if end > 0 && (starts_a_block || is_blank(&text[..end])) {
+            break;
+        }
+        end += line.len();
+        wrappings.push(text[..end].trim_end_matches(['\r', '\n']));
+    }
+    wrappings
 }
 
 /// Whether this is one list item, with all its further lines indented below its bullet.
 pub fn is_whole_item(lines: &str) -> bool {
-    let is_indented = |line: &str| line.trim_start_matches('>').starts_with("  ");
     item(lines).is_some() && lines.lines().skip(1).all(is_indented)
+}
+
+/// Whether a line is indented below a list item, in a fold or not.
+pub fn is_indented(line: &str) -> bool {
+    let unquoted = line.trim_start_matches('>');
+    unquoted.starts_with("  ") || unquoted.trim_start_matches(' ').starts_with('\t')
+}
+
+pub fn without_quote_mark(line: &str) -> &str {
+    line.strip_prefix("> ").or(line.strip_prefix('>')).unwrap_or(line)
 }
 
 /// Also the bare quote mark that a formatter puts under a callout's title.
@@ -84,13 +145,18 @@ pub fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c == '>' || c.is_whitespace())
 }
 
-/// A list item with a date and then a link, whatever marks stand around them.
-pub fn is_entry(line: &str) -> bool {
-    let before_link = item(line).and_then(split_link).map(|(before, ..)| before);
-    before_link.is_some_and(|before| {
-        let before = letters(before.trim_start_matches("[x]"));
-        before.len() == 8 && before.bytes().all(|b| b.is_ascii_digit())
-    })
+/// The target of an entry's link. An entry is a list item with a date and then a link, whatever
+/// marks stand around them.
+pub fn entry_link(line: &str) -> Option<&str> {
+    const DIGITS_IN_A_DATE: usize = 8;
+    let (before, target, _) = split_link(item(line)?)?;
+    let before = before.trim_start_matches("[x]");
+    let digits = before.bytes().filter(u8::is_ascii_digit).count();
+    if digits == DIGITS_IN_A_DATE && !before.contains(char::is_alphabetic) {
+        Some(target)
+    } else {
+        None
+    }
 }
 
 pub fn link(line: &str) -> Option<&str> {
@@ -105,8 +171,15 @@ pub fn item(line: &str) -> Option<&str> {
 
 /// The text before a line's link, the link's target, and the text from its alias on.
 fn split_link(line: &str) -> Option<(&str, &str, &str)> {
-    let is_in_code = |before: &str| before.replace("\\`", "").matches('`').count() % 2 == 1;
-    let (before, rest) = line.split_once("[[").filter(|(before, _)| !is_in_code(before))?;
+    let start =
+        memchr::memchr_iter(b'[', line.as_bytes()).find(|&at| line[at..].starts_with("[["))?;
+    let before = &line[..start];
+    let rest = &line[start + 2..];
+    let is_in_code =
+        before.contains('`') && before.replace("\\`", "").matches('`').count() % 2 == 1;
+    if is_in_code {
+        return None;
+    }
     let (target, after) = rest.split_once('|')?;
     Some((before, target, after))
 }
@@ -119,11 +192,21 @@ fn letters(text: &str) -> String {
 mod tests {
     use super::*;
 
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn the_hash_is_the_one_that_markers_have_stored(line in "[aZ_>\\\\ ·→ÉΣİǅ在\u{3000}]{0,12}") {
+            let kept = line.replace(|c: char| c.is_whitespace() || c == '\\' || c == '>', "");
+            let stored = xxh3_64(kept.to_lowercase().replace('_', "*").as_bytes()).to_be_bytes();
+            proptest::prop_assert_eq!(&hash(&line), &stored[..6]);
+        }
+    }
+
     #[test]
     fn an_escaped_backtick_hides_no_link() {
-        let line = |target| format!(r"- 2026-07-03 Use \`\`\` → yes · [[{target}|A]]");
-        assert_eq!(link(&line("A (1)")), Some("A (1)"));
-        assert_eq!(hash_v1(&line("A (1)")), hash_v1(&line("B (1)")));
+        let line = r"- 2026-07-03 Use \`\`\` → yes · [[A (1)|A]]";
+        assert_eq!(link(line), Some("A (1)"));
+        assert_eq!(hash_v1(line), hash_v1(&line.replace("A (1)", "B (1)")));
         assert_eq!(link("- 2026-07-03 `[[x|y]]`"), None);
     }
 }

@@ -52,15 +52,29 @@ impl Markers {
     }
 
     pub fn claims(&self, text: &str) -> bool {
-        let in_v1 = || line::hash_v1(text).is_some_and(|hash| self.lines_v1.contains(&hash));
-        self.lines.contains(&line::hash(text)) || (!self.lines_v1.is_empty() && in_v1())
+        if self.lists(&line::hash(text)) {
+            return true;
+        }
+        !self.lines_v1.is_empty()
+            && line::hash_v1(text).is_some_and(|it| self.lines_v1.contains(&it))
     }
+
+    pub fn lists(&self, hash: &line::Hash) -> bool {
+        self.lines.contains(hash)
+    }
+}
+
+/// Whether a text has the marker of a format that a later release introduced.
+pub fn is_of_later_format(text: &str) -> bool {
+    let Some((_, marker)) = text.split_once(START) else { return false };
+    let version = marker.split_whitespace().next().and_then(|version| version.parse::<u32>().ok());
+    version.is_some_and(|version| version > 2)
 }
 
 impl fmt::Display for Marker<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Writer { machine, seen }, lines) =
-            (self.writer, BASE64.encode(self.lines.as_flattened()));
+        let Writer { machine, seen } = self.writer;
+        let lines = BASE64.encode(self.lines.as_flattened());
         write!(f, "{START}2 writer={machine} seen={seen} lines={lines} {END}")
     }
 }

@@ -1,33 +1,41 @@
 //! Keeps each project's note in step with its sessions.
 //!
-//! Only one machine writes a given note, so that no sync has to merge two versions of it.
+//! Each session's note gives a `brief`, `layout` turns the briefs into lines, and `page` puts
+//! those among the lines that the user wrote. Only one machine writes a given project note, so
+//! that no sync has to merge two versions of it.
 
+mod brief;
+mod cache;
+mod file;
 mod layout;
 mod line;
 mod marker;
 mod page;
+mod placement;
+mod remarks;
+mod template;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
-use chrono::TimeDelta;
+use chrono::{NaiveDate, TimeDelta};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use self::layout::Brief;
+use self::brief::Brief;
+use self::cache::BriefCache;
+use self::file::PageFile;
 use self::marker::Writer;
 use self::page::Page;
+use self::remarks::MovedRemarks;
+use self::template::Template;
 use crate::config::Style;
-use crate::note::escape::Escaper;
-use crate::note::labels::{self, Labels};
-use crate::note::{Frontmatter, Key, name, yaml};
+use crate::files;
 use crate::store::{Milestone, Store};
-use crate::vault::{self, Links, Snapshot, Vault};
-use crate::{files, source};
+use crate::vault::{self, Catalog, Links, Vault};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// Another machine takes a note over when its writer has left a session out for this long.
@@ -38,7 +46,7 @@ pub struct ProjectNotes<'a> {
     pub links: &'a Links,
     pub store: &'a Store,
     pub style: &'a Style,
-    /// Become the writer at once, as a purge must.
+    /// This machine becomes the writer at once, as it must for a purge.
     pub takes_over: bool,
 }
 
@@ -46,7 +54,7 @@ pub struct ProjectNotes<'a> {
 pub struct Changed {
     pub project: String,
     pub note: Option<PathBuf>,
-    /// Files that were renamed or removed, perhaps in another project's folder.
+    /// These files were renamed or removed, perhaps in another project's folder.
     pub gone: Vec<PathBuf>,
 }
 
@@ -64,167 +72,260 @@ impl ProjectNotes<'_> {
             }
         }
         for (folder, changes) in projects {
-            let mut paths = files_of_project(self.vault, &folder);
-            paths.retain(|path| !changes.iter().any(|c| c.gone.contains(path)));
-            // Only when a listed note has gone is it worth opening the rest of the vault.
-            if paths.iter().any(|path| !path.exists()) {
-                paths = self.vault.markdown_files().collect();
-            }
-            paths.extend(changes.iter().filter_map(|change| change.note.clone()));
-            let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
-            let brief = |path: &PathBuf| {
-                let note = (!is_late()).then(|| vault::read_note(path))??;
-                let is_listed =
-                    name::is_same_project(note.property(Key::Project), &vault::file_name(&folder));
-                is_listed.then(|| Brief::of(&note, self.vault))
-            };
-            // A few notes are read sooner than threads are started.
-            let briefs = match paths.len() {
-                ..50 => paths.iter().filter_map(brief).collect(),
-                _ => paths.par_iter().filter_map(brief).collect(),
-            };
-            if is_late() {
-                return Ok(());
-            }
-            self.write(&folder, briefs)?;
+            let file = PageFile::read(&folder)?;
+            self.refresh_project(&file, file.page(), &changes, deadline)?;
         }
         Ok(())
     }
 
+    /// Removes a deleted note's entry, even if the user has edited it. Remarks below it stay.
+    pub fn forget(&self, project: &str, note: &Path) -> Result<()> {
+        let _lock = self.store.lock_project_notes(LOCK_TIMEOUT)?;
+        let file = PageFile::read(&self.vault.project_folder(project))?;
+        let mut page = file.page();
+        if let Some(page) = &mut page {
+            page.claim_entry(&line::session_of(&brief::link_to(note, self.vault)));
+        }
+        let change =
+            Changed { project: project.to_owned(), note: None, gone: vec![note.to_owned()] };
+        self.refresh_project(&file, page, &[&change], None)
+    }
+
+    fn refresh_project(
+        &self,
+        file: &PageFile,
+        page: Option<Page<'_>>,
+        changes: &[&Changed],
+        deadline: Option<Instant>,
+    ) -> Result<()> {
+        let mut links = self.links_of_project(&file.folder, page.as_ref(), changes);
+        links.remove(&brief::link_to(&file.path, self.vault));
+        let exported = changes.iter().filter_map(|change| change.note.as_deref());
+        let exported: HashSet<_> = exported.map(|note| brief::link_to(note, self.vault)).collect();
+        links.extend(exported.iter().cloned());
+
+        let cache = BriefCache::new(&file.folder, self.vault, self.store, self.style);
+        let cached = cache.read();
+        if let Some(briefs) = cache.briefs(&cached, links, &exported, deadline) {
+            self.write(file, page, briefs)?;
+        }
+        Ok(())
+    }
+
+    /// The links to the files that may be a project's session notes.
+    fn links_of_project(
+        &self,
+        folder: &Path,
+        page: Option<&Page<'_>>,
+        changes: &[&Changed],
+    ) -> HashSet<String> {
+        let mut links = links_in_folder(folder, self.vault);
+        let gone = changes.iter().flat_map(|change| &change.gone);
+        let gone: HashSet<_> = gone.map(|path| brief::link_to(path, self.vault)).collect();
+        for listed in page.into_iter().flat_map(Page::links) {
+            if links.contains(listed) || gone.contains(listed) {
+                continue;
+            }
+            // Only when a listed note has moved is it worth opening the rest of the vault.
+            if brief::path_of(listed, self.vault).is_some_and(|path| !path.exists()) {
+                return self
+                    .vault
+                    .markdown_files()
+                    .map(|path| brief::link_to(&path, self.vault))
+                    .collect();
+            }
+            links.insert(listed.to_owned());
+        }
+        links
+    }
+
+    /// Reads the whole vault, and refreshes every project's note.
     pub fn refresh_all(&self) -> Result<()> {
         let _lock = self.store.lock_project_notes(LOCK_TIMEOUT)?;
         let began = files::now_for_file_times();
-        let mut projects: BTreeMap<PathBuf, Vec<Brief>> =
+        let mut projects: BTreeMap<PathBuf, Vec<Brief<'_>>> =
             self.vault.project_folders().map(|folder| (folder, Vec::new())).collect();
-        for brief in self.vault.scan(|note| Some(Brief::of(&note, self.vault))) {
-            projects.entry(self.vault.project_folder(&brief.project)).or_default().push(brief);
+        let paths = self.vault.markdown_files().par_bridge();
+        let briefs: Vec<_> =
+            paths.filter_map(|path| Brief::read(&path, self.vault, self.style)).collect();
+        let mut by_project: BTreeMap<String, Vec<Brief<'_>>> = BTreeMap::new();
+        for brief in briefs {
+            by_project.entry(brief.project.to_string()).or_default().push(brief);
         }
-        let results: Vec<_> =
-            projects.into_iter().map(|(folder, briefs)| self.write(&folder, briefs)).collect();
+        for (project, briefs) in by_project {
+            projects.entry(self.vault.project_folder(&project)).or_default().extend(briefs);
+        }
+
+        let moved = remarks::of_moved_sessions(&projects);
+        let mut projects = Vec::from_iter(projects);
+        // A remark leaves its old page only after the new one has been written with it.
+        projects.sort_by_key(|(folder, _)| !moved.iter().any(|remarks| remarks.to == *folder));
+        let mut written = HashSet::default();
+        let mut result = Ok(());
+        for (folder, briefs) in projects {
+            BriefCache::new(&folder, self.vault, self.store, self.style).replace(&briefs);
+            match self.write_with_remarks(&folder, briefs, &moved, &written) {
+                Ok(true) => {
+                    written.insert(folder);
+                }
+                Ok(false) => {}
+                Err(error) => result = result.and(Err(error)),
+            }
+        }
         self.store.reach(Milestone::AllProjectNotes, began);
-        results.into_iter().collect()
+        result
     }
 
-    fn write(&self, folder: &Path, mut briefs: Vec<Brief>) -> Result<()> {
-        let cannot = |cause: String| {
-            anyhow!("cannot update the project note in {}: {cause}", folder.display())
+    fn write_with_remarks(
+        &self,
+        folder: &Path,
+        briefs: Vec<Brief<'_>>,
+        moved: &[MovedRemarks],
+        written: &HashSet<PathBuf>,
+    ) -> Result<bool> {
+        let file = PageFile::read(folder)?;
+        let template = Template::new(folder, &briefs, self.style);
+        let mut page = if file.exists() { file.page() } else { Some(template.page()) };
+        if let Some(page) = &mut page {
+            for remarks in moved {
+                if remarks.to == folder {
+                    page.insert_lines(remarks.lines());
+                } else if remarks.from == folder && written.contains(&remarks.to) {
+                    page.remove_entry_with_remarks(&remarks.session);
+                }
+            }
+        }
+        self.write(&file, page, briefs)
+    }
+
+    /// Returns whether the file now lists these sessions. `page` is what the file holds.
+    fn write(
+        &self,
+        file: &PageFile,
+        page: Option<Page<'_>>,
+        mut briefs: Vec<Brief<'_>>,
+    ) -> Result<bool> {
+        let template = Template::new(&file.folder, &briefs, self.style);
+        let mut page = match page {
+            _ if !file.exists() && briefs.is_empty() => return Ok(false),
+            Some(page) => page,
+            None if !file.exists() => template.page(),
+            // The file is all the user's, or a later release wrote it.
+            None => return Ok(false),
         };
-        let path = path_in(folder);
-        let old = Snapshot::take(&path).map_err(cannot)?;
-        let old_text = old.as_ref().map(|old| old.text.replace("\r\n", "\n"));
-        briefs.sort_by(|a, b| {
-            (b.created, &a.id, b.updated, &a.link).cmp(&(a.created, &b.id, a.updated, &b.link))
-        });
-        briefs.dedup_by(|a, b| a.id == b.id);
-        let project =
-            briefs.last().map_or(vault::file_name(folder), |oldest| (&*oldest.project).into());
-        let title = Escaper::new(self.style).inline(&project);
-        let top = format!("---\nproject: {}\n---\n\n# {title}\n\n", yaml::scalar(&project));
-        let bottom = live_table(labels::of(self.style.language));
-        let page = match &old_text {
-            Some(text) => Page::parse(text),
-            None => (!briefs.is_empty()).then(|| Page::new(&top, &bottom)),
-        };
-        let now = self.style.zone.local(SystemTime::now().into()).naive_local();
-        let us = Writer { machine: self.store.machine(), seen: now.date() };
-        let Some(page) = page.filter(|page| self.may_write(page, &us, &briefs)) else {
-            return Ok(());
-        };
-        if let Some(old) = &old
-            && briefs.is_empty()
-            && is_untouched(&page, &project)
-            && !self.links.lead_to(&path, self.vault)
+        self.keep_one_per_session(&mut briefs);
+        briefs.sort_by(|a, b| b.created.cmp(&a.created).then_with(|| a.id.cmp(&b.id)));
+
+        let today = self.style.zone.local(SystemTime::now().into()).date_naive();
+        let us = Writer { machine: self.store.machine(), seen: today };
+        if !self.may_write(&page, &us, &briefs) {
+            return Ok(false);
+        }
+        if briefs.is_empty()
+            && template.is_all_of(&page)
+            && !self.links.lead_to(&file.path, self.vault)
         {
-            self.vault.remove(old);
-            return Ok(());
+            file.remove(self.vault);
+            return Ok(true);
         }
-        let text = page.render(&layout::render(&briefs, self.style), &us);
-        if page.is_same_as(&text) {
-            return Ok(());
-        }
-        let has_crlf = old.as_ref().is_some_and(|old| old.text.contains("\r\n"));
-        let text = if has_crlf { text.replace('\n', "\r\n") } else { text };
-        let mut written =
-            self.vault.write(text.as_bytes(), old.as_ref(), &path, "project").map(drop);
-        if old.is_none() && self.store.reached(Milestone::BaseWritten).is_none() {
-            written = written
-                .and_then(|()| self.vault.write_base(&with_tags(include_str!("sessions.base"))));
+        let Some(text) = page.update(&layout::render(&briefs, self.style), &us) else {
+            return Ok(true);
+        };
+        let is_written = file.write(text, self.vault)?;
+        if !file.exists() && self.store.reached(Milestone::BaseWritten).is_none() {
             self.store.reach(Milestone::BaseWritten, SystemTime::now());
+            write_base(self.vault)?;
         }
-        written.map_err(|error| cannot(files::cause(&error)))
+        Ok(is_written)
+    }
+
+    fn keep_one_per_session(&self, briefs: &mut Vec<Brief<'_>>) {
+        let ids: HashSet<&str> = briefs.iter().map(|brief| brief.id.as_ref()).collect();
+        if ids.len() == briefs.len() {
+            return;
+        }
+        let mut with_paths = Vec::new();
+        for brief in briefs.drain(..) {
+            with_paths.push((brief::path_of(&brief.link, self.vault).unwrap_or_default(), brief));
+        }
+        Catalog::new(self.vault)
+            .keep_one_per_session(&mut with_paths, |(path, brief)| (&brief.id, path));
+        briefs.extend(with_paths.into_iter().map(|(_, brief)| brief));
     }
 
     /// Whether this machine may write the page. It takes over only from a writer that has missed a
     /// session for days. If idleness were enough, both machines would write after every weekend.
-    fn may_write(&self, page: &Page<'_>, us: &Writer, briefs: &[Brief]) -> bool {
-        let is_overdue = || {
-            let listed: HashSet<_> = page.links().collect();
-            let mut left_out = briefs.iter().filter(|brief| !listed.contains(&*brief.link));
-            left_out.any(|brief| us.seen - brief.created.date() > TAKEOVER_AFTER)
-        };
-        page.writer().is_none_or(|writer| {
-            writer.machine == us.machine
-                || self.takes_over
-                || (us.seen - writer.seen > TAKEOVER_AFTER && is_overdue())
-        })
+    fn may_write(&self, page: &Page<'_>, us: &Writer, briefs: &[Brief<'_>]) -> bool {
+        let Some(writer) = page.writer() else { return true };
+        if writer.machine == us.machine || self.takes_over {
+            return true;
+        }
+        let listed: HashSet<_> = page.links().collect();
+        let left_out = briefs.iter().filter(|brief| !listed.contains(brief.link.as_ref()));
+        let mut start_dates =
+            left_out.filter_map(|brief| brief.start_date().parse::<NaiveDate>().ok());
+        us.seen - writer.seen > TAKEOVER_AFTER
+            && start_dates.any(|date| us.seen - date > TAKEOVER_AFTER)
     }
 }
 
-fn path_in(folder: &Path) -> PathBuf {
-    folder.join(name::summary_stem(&vault::file_name(folder)) + ".md")
-}
-
-/// Below the marker, because Obsidian saves column widths and sorting into it.
-fn live_table(labels: &Labels) -> String {
-    format!("\n\n## {}\n\n{}", labels.summary.live_table, with_tags(include_str!("live-table.md")))
-}
-
-fn with_tags(base: &str) -> String {
-    let tags: Vec<_> = source::agents().iter().map(|agent| format!("\"{}\"", agent.tag)).collect();
-    base.replace("{tags}", &tags.join(", "))
-}
-
-fn is_untouched(page: &Page<'_>, project: &str) -> bool {
-    let users_text = page.users_text();
-    let (front, rest) = Frontmatter::split(&users_text);
-    let title = rest.trim_start().strip_prefix("# ").and_then(|rest| rest.split_once('\n'));
-    let rest = title
-        .filter(|(title, _)| name::is_same_project(title, project))
-        .map_or(rest, |(_, rest)| rest);
-    front.properties().iter().all(|property| property.key() == Some(Key::Project))
-        && !front.has_comments()
-        && labels::ALL.iter().any(|labels| adds_nothing_to(&live_table(labels), rest))
-}
-
-/// An earlier release's table has fewer columns, and fewer tags in its filter.
-fn adds_nothing_to(table: &str, text: &str) -> bool {
-    let mut ours = table.lines();
-    text.lines().filter(|line| !line.trim().is_empty()).all(|line| {
-        let has_more_tags = |own: &str| line.strip_suffix(')').is_some_and(|l| own.starts_with(l));
-        ours.any(|own| own == line || has_more_tags(own))
+/// Writes the Bases views, unless the vault has them somewhere or has no project yet.
+pub fn write_base(vault: &Vault) -> Result<()> {
+    if vault.project_folders().next().is_none() {
+        return Ok(());
+    }
+    vault.write_base(&template::base()).map_err(|error| {
+        anyhow!(
+            "cannot write the Bases file in {}: {}",
+            vault.folder.display(),
+            files::cause(&error)
+        )
     })
 }
 
 /// All of a file's text, unless it is a project note: then only what the user wrote.
 pub fn users_text(text: &str) -> Cow<'_, str> {
-    Page::parse(text).map_or(Cow::Borrowed(text), |page| Cow::Owned(page.users_text()))
+    match Page::parse(text) {
+        Some(page) => Cow::Owned(page.users_text()),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// Changes a project note's text with `clean`, such that our lines are still ours afterwards.
+/// `None` if the text is no project note.
+pub fn rewrite(text: &str, clean: impl FnMut(&str) -> String) -> Option<String> {
+    let unix_text = text.replace("\r\n", "\n");
+    let Some(cleaned) = Page::parse(&unix_text)?.rewrite(clean) else {
+        return Some(text.to_owned());
+    };
+    Some(file::with_line_ends_of(text, cleaned))
 }
 
 /// The files in a project's folder, and those elsewhere that its project note lists.
 pub fn files_of_project(vault: &Vault, folder: &Path) -> Vec<PathBuf> {
-    let page = vault::read(&path_in(folder)).unwrap_or_default();
-    let page = files::decode_lossy(&page);
-    let page = Page::parse(&page);
-    let listed = page
-        .iter()
-        .flat_map(Page::links)
-        .filter_map(|target| vault.resolve(&format!("{target}.md")));
-    let in_folder = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> = in_folder
-        .filter(|path| path.extension().is_some_and(|e| e == "md"))
-        .chain(listed)
-        .collect();
-    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    files.dedup();
-    files
+    let mut links = links_in_folder(folder, vault);
+    if let Ok(file) = PageFile::read(folder)
+        && let Some(page) = file.page()
+    {
+        links.extend(page.links().map(str::to_owned));
+    }
+    let mut paths: Vec<_> = links.iter().filter_map(|link| brief::path_of(link, vault)).collect();
+    paths.sort_unstable();
+    paths
+}
+
+fn links_in_folder(folder: &Path, vault: &Vault) -> HashSet<String> {
+    let folder_link = vault.relative(folder);
+    let mut links = HashSet::default();
+    for entry in files::entries(folder) {
+        if let Some(stem) = entry.file_name().to_string_lossy().strip_suffix(".md") {
+            links.insert([&folder_link, "/", stem].concat());
+        }
+    }
+    links
+}
+
+/// A project's name, as far as its folder tells it.
+fn project_of(folder: &Path) -> Cow<'_, str> {
+    vault::file_name(folder)
 }

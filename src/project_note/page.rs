@@ -3,188 +3,223 @@
 //! A line is ours only if the marker lists its hash. Every other line is the user's, and stays
 //! behind the line that it followed. One of ours that they have edited takes that line's place.
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use super::line::{self, Subject, is_blank};
-use super::marker::{END, Marker, Markers, START, Writer};
+use super::marker::{self, END, Marker, Markers, START, Writer};
+use super::{layout, placement};
+use crate::note::labels;
 
 pub struct Page<'a> {
     markers: Markers,
-    /// All above the marker, each with whether it is ours. A wrapped line counts as one.
-    lines: Vec<(&'a str, bool)>,
-    /// Everything after the marker.
+    /// These are all the lines above the marker. A wrapped line counts as one.
+    lines: Vec<PageLine<'a>>,
+    /// This is everything after the marker.
     bottom: &'a str,
+    /// The marker was lost, so some of our lines may pass for the user's.
+    is_recovered: bool,
+    /// `lines` are no longer what the file holds.
+    is_altered: bool,
 }
 
-/// A line of the new page, and the user's lines after it.
-struct Row<'a> {
-    text: &'a str,
-    edited: Option<&'a str>,
-    remarks: Vec<&'a str>,
+#[derive(Clone, Copy)]
+pub struct PageLine<'a> {
+    pub text: &'a str,
+    pub is_ours: bool,
+}
+
+impl PageLine<'_> {
+    fn is_entry_of(&self, session: &Subject) -> bool {
+        line::entry_link(self.text).is_some_and(|target| line::session_of(target) == *session)
+    }
 }
 
 impl<'a> Page<'a> {
     /// A page that has only the parts which are written once and are the user's from then on.
     pub fn new(top: &'a str, bottom: &'a str) -> Self {
-        let lines = top.lines().map(|line| (line, false)).collect();
-        Self { markers: Markers::default(), lines, bottom }
+        let lines = top.lines().map(|text| PageLine { text, is_ours: false }).collect();
+        Self::with_lines(lines, Markers::default(), bottom)
     }
 
-    /// `None` if the text has no marker that we can read, and so is not ours to change.
+    fn with_lines(lines: Vec<PageLine<'a>>, markers: Markers, bottom: &'a str) -> Self {
+        Self { markers, lines, bottom, is_recovered: false, is_altered: false }
+    }
+
+    /// `None` if the text has no marker that we can read.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let (mut markers, mut above, mut rest) = (Markers::default(), Vec::new(), text);
-        while let Some((before, marker)) = rest.split_once(START) {
-            let (marker, after) = marker.split_once(END)?;
+        let mut markers = Markers::default();
+        let mut parts_above = Vec::new();
+        let mut rest = text;
+        while let Some(start) = memchr::memmem::find(rest.as_bytes(), START.as_bytes()) {
+            let (marker, after) = rest[start + START.len()..].split_once(END)?;
             markers.add(marker)?;
-            above.push(before);
+            parts_above.push(&rest[..start]);
             rest = after;
         }
-        let lines = above.iter().flat_map(|text| split_lines(text, &markers)).collect();
-        (!above.is_empty()).then_some(Self { markers, lines, bottom: rest })
+        if parts_above.is_empty() {
+            return None;
+        }
+        let lines = parts_above.iter().flat_map(|part| split_lines(part, &markers)).collect();
+        Some(Self::with_lines(lines, markers, rest))
+    }
+
+    /// Reads a page whose marker was deleted or damaged. Only the lines that we would write again,
+    /// and the counts, are taken for ours. `None` if it lacks our totals and our list, and so is
+    /// the user's own.
+    pub fn recover(text: &'a str) -> Option<Self> {
+        if marker::is_of_later_format(text) {
+            return None;
+        }
+        let mut headings =
+            labels::ALL.iter().map(|it| format!("\n\n## {}\n", it.summary.live_table));
+        let table = headings.find_map(|heading| text.find(&heading));
+        let (above, bottom) = text.split_at(table.unwrap_or(text.trim_end().len()));
+
+        let mut lines = split_lines(above, &Markers::default());
+        lines.retain(|line| !(line.text.starts_with(START) && is_only_a_marker(line.text)));
+        for line in &mut lines {
+            line.is_ours = layout::is_count_line(line.text) && line::link(line.text).is_none();
+        }
+        let page =
+            Self { is_recovered: true, ..Self::with_lines(lines, Markers::default(), bottom) };
+        let has_marker_left =
+            page.lines.iter().any(|line| line.text.contains(START)) || bottom.contains(START);
+        let has_our_shape =
+            page.lines.iter().any(|line| line.is_ours) && page.links().next().is_some();
+        if has_our_shape && !has_marker_left { Some(page) } else { None }
     }
 
     pub fn writer(&self) -> Option<&Writer> {
         self.markers.writer.as_ref()
     }
 
+    pub fn lines(&self) -> &[PageLine<'a>] {
+        &self.lines
+    }
+
     /// All that the user wrote, or was given once to keep.
     pub fn users_text(&self) -> String {
-        let theirs = self.lines.iter().filter(|(_, is_ours)| !is_ours);
-        theirs.flat_map(|(line, _)| [line, "\n"]).chain([self.bottom]).collect()
+        let theirs = self.lines.iter().filter(|line| !line.is_ours);
+        theirs.flat_map(|line| [line.text, "\n"]).chain([self.bottom]).collect()
     }
 
     /// The targets of the links in its entries.
     pub fn links(&self) -> impl Iterator<Item = &'a str> {
-        let entries = self.lines.iter().filter(|(line, _)| line::is_entry(line));
-        entries.filter_map(|(line, _)| line::link(line))
+        self.lines.iter().filter_map(|line| line::entry_link(line.text))
     }
 
-    /// Whether it already says what `text` does, in whatever spelling a formatter gave it.
-    pub fn is_same_as(&self, text: &str) -> bool {
-        let says = |page: &Page<'_>| {
-            let lines = page.lines.iter().filter(|(line, _)| !is_blank(line));
-            let said = lines.map(|(text, is_ours)| {
-                (line::hash(text), line::link(text).map(str::to_owned), *is_ours)
-            });
-            said.collect::<Vec<_>>()
-        };
-        self.writer().is_some() && Page::parse(text).is_some_and(|new| says(&new) == says(self))
+    /// Treats a session's entry as ours even if it is edited, so that it goes with the session.
+    pub fn claim_entry(&mut self, session: &Subject) {
+        for line in &mut self.lines {
+            if !line.is_ours && line.is_entry_of(session) {
+                line.is_ours = true;
+                self.is_altered = true;
+            }
+        }
     }
 
-    /// The page with `generated` in place of our lines.
-    pub fn render(&self, generated: &str, writer: &Writer) -> String {
-        let row = |text| Row { text, edited: None, remarks: Vec::new() };
-        let mut rows: Vec<_> = generated.lines().map(row).collect();
-        let top = self.place_users_lines(&mut rows);
+    /// Removes a session's entry, and the lines that are indented below it.
+    pub fn remove_entry_with_remarks(&mut self, session: &Subject) {
+        if let Some(start) = self.lines.iter().position(|line| line.is_entry_of(session)) {
+            let below = self.lines_below_entry(start).len();
+            self.lines.drain(start..=start + below);
+            self.is_altered = true;
+        }
+    }
 
+    /// The decisions and the remarks that belong to the entry at this index.
+    pub fn lines_below_entry(&self, index: usize) -> &[PageLine<'a>] {
+        let rest = &self.lines[index + 1..];
+        let end = rest
+            .iter()
+            .position(|it| !line::is_indented(it.text) || line::entry_link(it.text).is_some());
+        &rest[..end.unwrap_or(rest.len())]
+    }
+
+    /// Adds an entry from another page. [`Self::update`] takes it to its place.
+    pub fn insert_lines(&mut self, lines: Vec<PageLine<'a>>) {
+        let at = self.lines.iter().position(|line| line.is_ours).unwrap_or(self.lines.len());
+        self.lines.splice(at..at, lines);
+        self.is_altered = true;
+    }
+
+    /// The page with `generated` in place of our lines. `None` if it already says the same, in
+    /// whatever spelling a formatter gave it.
+    pub fn update(&mut self, generated: &str, writer: &Writer) -> Option<String> {
+        let hashes: Vec<_> =
+            generated.lines().filter(|it| !it.is_empty()).map(line::hash).collect();
+        if self.is_recovered {
+            self.claim(&hashes);
+        }
+        let may_be_same = !self.is_altered && hashes.iter().all(|hash| self.markers.lists(hash));
+        let mut text = placement::merge(generated, &self.lines);
+        if !text.ends_with("\n\n") {
+            text.push('\n');
+        }
+        text.push_str(&Marker { writer, lines: hashes }.to_string());
+        text.push_str(self.bottom);
+        if may_be_same && Page::parse(&text).is_some_and(|new| new.meaning() == self.meaning()) {
+            return None;
+        }
+        Some(text)
+    }
+
+    fn claim(&mut self, hashes: &[line::Hash]) {
+        let hashes: HashSet<_> = hashes.iter().collect();
+        for line in &mut self.lines {
+            line.is_ours = line.is_ours || hashes.contains(&line::hash(line.text));
+        }
+    }
+
+    /// What is left of each line when its spelling is set aside.
+    fn meaning(&self) -> Vec<(line::Hash, Option<&'a str>, bool)> {
+        let lines = self.lines.iter().filter(|line| !is_blank(line.text));
+        lines.map(|it| (line::hash(it.text), line::link(it.text), it.is_ours)).collect()
+    }
+
+    /// The page after `clean`, with a marker that fits our changed lines. `None` if nothing changes.
+    pub fn rewrite(&self, mut clean: impl FnMut(&str) -> String) -> Option<String> {
         let mut text = String::new();
-        top.iter().for_each(|line| text.extend([line, "\n"]));
-        for (index, Row { text: ours, edited, remarks }) in rows.iter().enumerate() {
-            if !ours.is_empty() || !text.ends_with("\n\n") {
-                text.extend([
-                    &*edited.map_or((*ours).into(), |theirs| respelt(ours, theirs)),
-                    "\n",
-                ]);
+        let mut hashes = Vec::new();
+        let mut is_changed = false;
+        // The user's lines are cleaned in runs, since a secret may span several.
+        for run in self.lines.chunk_by(|a, b| !a.is_ours && !b.is_ours) {
+            let original = run.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
+            let cleaned = clean(&original);
+            is_changed = is_changed || cleaned != original;
+            if run[0].is_ours {
+                hashes.push(line::hash(&cleaned));
             }
-            let is_in_fold = rows.get(index + 1).is_some_and(|next| next.text.starts_with('>'));
-            for remark in remarks.iter().flat_map(|remark| remark.split('\n')) {
-                let quote = if is_in_fold && !remark.starts_with('>') { "> " } else { "" };
-                text.extend([quote, remark, "\n"]);
-            }
+            text.extend([&cleaned, "\n"]);
         }
-        let lines = rows.iter().filter(|row| !row.text.is_empty()).map(|row| line::hash(row.text));
-        let gap = if text.ends_with("\n\n") { "" } else { "\n" };
-        format!("{text}{gap}{}{}", Marker { writer, lines: lines.collect() }, self.bottom)
-    }
-
-    /// Gives each of the user's lines to a row, and returns those that stand above all rows.
-    fn place_users_lines<'r>(&self, rows: &mut [Row<'r>]) -> Vec<&'r str>
-    where
-        'a: 'r,
-    {
-        let mut places: HashMap<Subject, Vec<usize>> = HashMap::default();
-        for (at, row) in rows.iter().enumerate().filter(|(_, row)| !row.text.is_empty()) {
-            places.entry(line::subject(row.text)).or_default().push(at);
+        let bottom = clean(self.bottom);
+        if !is_changed && bottom == self.bottom {
+            return None;
         }
-        let (mut top, mut place) = (Vec::new(), None);
-        let mut lines = self.lines.iter().peekable();
-        while let Some(&(text, is_ours)) = lines.next() {
-            if is_ours {
-                // Two sessions may have the same decision, so the nearest one below is meant.
-                let found = places.get(&line::subject(text)).and_then(|all| {
-                    all.iter().find(|at| Some(**at) >= place).or(all.first()).copied()
-                });
-                place = found.or(place).or(Some(0));
-                continue;
-            }
-            let mut remarks = vec![text];
-            remarks.extend(std::iter::from_fn(|| Some(lines.next_if(|(_, is_ours)| !is_ours)?.0)));
-            let is_last = lines.peek().is_none();
-            let mut pending = Vec::new();
-            for remark in remarks {
-                let is_free =
-                    |row: &Row<'_>| row.edited.is_none() && line::stands_for(remark, row.text);
-                let replaced = (!is_blank(remark)).then(|| rows.iter().position(is_free)).flatten();
-                let Some(at) = replaced else {
-                    pending.push(remark);
-                    continue;
-                };
-                attach(std::mem::take(&mut pending), place, &mut top, rows);
-                (rows[at].edited, place) = (Some(remark), Some(at));
-            }
-            // An indented remark is about its line. Any other text at the end stays there.
-            let is_closing = is_last
-                && place.is_some()
-                && !pending.first().is_some_and(|l| l.starts_with([' ', '\t', '>']));
-            attach(
-                pending,
-                if is_closing { rows.len().checked_sub(1) } else { place },
-                &mut top,
-                rows,
-            );
-        }
-        top
+        // Format v1 names no writer. Any machine soon takes over from one that was never seen.
+        let nobody = Writer { machine: "none".to_owned(), seen: chrono::NaiveDate::default() };
+        let marker = Marker { writer: self.writer().unwrap_or(&nobody), lines: hashes };
+        Some(format!("{text}{marker}{bottom}"))
     }
 }
 
-/// The user's spelling of an item moves with it, into a fold or a thread.
-fn respelt(ours: &str, theirs: &str) -> String {
-    let Some((our_words, words)) = line::item(ours).zip(line::item(theirs)) else {
-        return theirs.to_owned();
-    };
-    let bullet = &ours[..ours.len() - our_words.len()];
-    let (first, further) = words.split_once('\n').unwrap_or((words, ""));
-    let indent = bullet.replace('-', " ");
-    further.lines().fold(format!("{bullet}{first}"), |item, line| {
-        format!("{item}\n{indent}{}", line.trim_start_matches(['>', ' ']))
-    })
+fn is_only_a_marker(line: &str) -> bool {
+    line.split_once(END).is_none_or(|(_, after)| after.trim().is_empty())
 }
 
-/// Each line with whether it is ours. A line of ours, or any list item, stays whole if wrapped.
-fn split_lines<'a>(mut rest: &'a str, markers: &Markers) -> Vec<(&'a str, bool)> {
+/// A line of ours, or any list item, stays whole if a formatter has wrapped it.
+fn split_lines<'a>(mut rest: &'a str, markers: &Markers) -> Vec<PageLine<'a>> {
     let mut lines = Vec::new();
-    while let Some(first) = rest.lines().next() {
-        let ours = line::wrappings(rest).filter(|text| !is_blank(text) && markers.claims(text));
-        let item = || line::wrappings(rest).take_while(|text| line::is_whole_item(text)).last();
-        let ours = ours.last();
-        let text = ours.or_else(item).unwrap_or(first);
-        lines.push((text, ours.is_some()));
+    while !rest.is_empty() {
+        let wrappings = line::wrappings(rest);
+        let ours = wrappings.iter().rfind(|text| !is_blank(text) && markers.claims(text));
+        let whole_item =
+            wrappings.iter().skip(1).take_while(|text| line::is_whole_item(text)).last();
+        let Some(text) = ours.or(whole_item).or(wrappings.first()) else { break };
+        lines.push(PageLine { text, is_ours: ours.is_some() });
         rest = rest[text.len()..].split_once('\n').map_or("", |(_, after)| after);
     }
     lines
-}
-
-fn attach<'r>(
-    remarks: Vec<&'r str>,
-    place: Option<usize>,
-    top: &mut Vec<&'r str>,
-    rows: &mut [Row<'r>],
-) {
-    match place.and_then(|at| rows.get_mut(at)) {
-        None => top.extend(remarks),
-        Some(row) if !remarks.iter().all(|line| is_blank(line)) => row.remarks.extend(remarks),
-        Some(_) => {}
-    }
 }
 
 #[cfg(test)]
@@ -197,9 +232,9 @@ mod tests {
     /// Renders over `old`, checks that doing so again changes nothing, and cuts off the marker.
     fn refresh(old: &str, generated: &str) -> (String, String) {
         let writer = Writer { machine: "m".into(), seen: chrono::NaiveDate::default() };
-        let page = Page::parse(old).unwrap_or(Page::new("top\n\n", "\nbottom\n"));
-        let new = page.render(generated, &writer);
-        assert_eq!(Page::parse(&new).unwrap().render(generated, &writer), new);
+        let mut page = Page::parse(old).unwrap_or(Page::new("top\n\n", "\nbottom\n"));
+        let new = page.update(generated, &writer).unwrap_or(old.to_owned());
+        assert_eq!(Page::parse(&new).unwrap().update(generated, &writer), None);
         (new.split_once("<!--").unwrap().0.to_owned(), new)
     }
 
@@ -236,6 +271,14 @@ mod tests {
             second,
             format!("top\n\n## S\n\n{B}\n{marked}\n  - Round? → Half even, for now\n\n")
         );
+    }
+
+    #[test]
+    fn a_rewritten_line_is_still_ours() {
+        let (_, first) = refresh("", &format!("{A} · hunter2"));
+        let cleaned = Page::parse(&first).unwrap().rewrite(|text| text.replace("hunter2", "x"));
+        assert_eq!(refresh(&cleaned.unwrap(), B).0, format!("top\n\n{B}\n\n"));
+        assert_eq!(Page::parse(&first).unwrap().rewrite(str::to_owned), None);
     }
 
     #[test]

@@ -7,11 +7,11 @@ pub mod log;
 pub mod recall;
 pub mod search;
 pub mod show;
+pub mod standup;
 pub mod why;
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub use self::filter::{FileFilter, Filter};
@@ -58,12 +58,6 @@ impl Turn {
     pub fn of(exchange: &Exchange<'_>) -> Self {
         Self { number: exchange.number, heading: exchange.heading.to_owned() }
     }
-}
-
-/// A session can have several notes, such as a copy that the user made. The first one counts.
-fn keep_first_per_session<T>(items: &mut Vec<T>, session_id: impl Fn(&T) -> &str) {
-    let mut seen = HashSet::default();
-    items.retain(|item| seen.insert(session_id(item).to_owned()));
 }
 
 /// A link that opens a note, or a vault, in Obsidian.

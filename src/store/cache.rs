@@ -31,6 +31,10 @@ impl Cache {
         }
     }
 
+    pub fn remove(&self, name: &str) {
+        let _ = fs::remove_file(self.folder.join(name));
+    }
+
     /// Removes every cache file, since any of them may quote a note.
     pub fn clear(&self) {
         let _ = fs::remove_dir_all(&self.folder);

@@ -12,10 +12,11 @@ pub const FOLDER: &str = "_attachments";
 impl Vault {
     /// Writes the Bases views, unless they are anywhere in the vault.
     pub fn write_base(&self, text: &str) -> io::Result<()> {
-        if self.files(&["base"]).any(|path| path.ends_with(BASE_NAME)) {
+        let usual_path = self.folder.join(BASE_NAME);
+        if usual_path.exists() || self.files(&["base"]).any(|path| path.ends_with(BASE_NAME)) {
             return Ok(());
         }
-        self.create(&self.folder.join(BASE_NAME), "base", text.as_bytes())
+        self.create(&usual_path, "base", text.as_bytes())
     }
 
     /// Saves the images that `note` embeds. A name is a hash, so a file that exists is right.

@@ -55,7 +55,7 @@ fn log_gives_an_amended_commits_subject_once() {
     }
     session.end();
     assert_has(&sandbox.ok(&["log"]), &["1111aaa 2222bbb Use cents\n    3333ccc Test\n"]);
-    assert_has(&sandbox.ok(&["log", "--markdown"]), &["`1111aaa` `2222bbb` Use cents\n"]);
+    assert_has(&sandbox.ok(&["log", "--markdown"]), &["- Use cents; Test\n"]);
 }
 
 #[test]

@@ -22,16 +22,15 @@ fn it_sums_up_a_project_the_same_on_any_machine() {
         &pages[0],
         &[
             "3 sessions · 6 prompts · ",
-            "(7c1e9a42)|Fix duplicate webhook deliveries]] · `fix/webhook-retry` · Customers get",
+            "(7c1e9a42)|Fix duplicate webhook deliveries]] · `fix/webhook-retry` · [#483](",
             "Which fix do you want? → Idempotency key",
             "Plan, approved: Idempotency key for deliveries",
             "Refused: `Bash` Drop the attempts table → Keep that table",
-            "`3f9a1c2` Send an idempotency key",
             "/pull/483",
             "`src/webhook/retry.rs` · 2 sessions",
         ],
     );
-    assert_lacks(&pages[0], &["session_id:"]);
+    assert_lacks(&pages[0], &["session_id:", "3f9a1c2"]);
 }
 
 #[test]
@@ -135,7 +134,7 @@ fn a_wrapped_list_is_still_ours_and_a_wrapped_remark_still_the_users() {
 #[test]
 fn each_session_is_listed_once_after_a_formatter_a_highlight_or_a_merge() {
     let highlighted = |page: &str| {
-        page.replace("- 2025-07-03 [[", "- ==2025-07-03 [[").replace("Question 1.", "Question 1.==")
+        page.replace("- 2025-07-03 [[", "- ==2025-07-03 [[").replace("Answer 1.", "Answer 1.==")
     };
     let merged = |page: &str| {
         let ours = &page[page.find("1 session").unwrap()..page.find("-->").unwrap() + 3];
@@ -164,13 +163,13 @@ fn a_remark_stays_under_its_session_and_an_edited_entry_stays_as_it_is() {
     let mut first = sandbox.started();
     write(
         page(&sandbox),
-        read(page(&sandbox)).replace("Question 1.\n", "Question 1. ★\n  - Good one.\n"),
+        read(page(&sandbox)).replace("Answer 1.\n", "Answer 1. ★\n  - Good one.\n"),
     );
     first.title("Second title").end();
     let mut later = sandbox.session();
     later.now += 86_400;
     later.turn(7).end();
-    assert_has(&read(page(&sandbox)), &["Question 1. ★\n  - Good one.\n", "2 sessions"]);
+    assert_has(&read(page(&sandbox)), &["Answer 1. ★\n  - Good one.\n", "2 sessions"]);
     assert_eq!(read(page(&sandbox)).matches(&first.id[..8]).count(), 1);
 }
 
@@ -197,4 +196,100 @@ fn one_that_is_linked_to_outlasts_its_last_session() {
     fs::remove_file(session.note().path).unwrap();
     session.end();
     assert!(page(&sandbox).exists());
+}
+
+#[test]
+fn an_entry_has_the_outcome_and_only_the_decisions_that_last() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.started();
+    session.decide("More questions?", "Next area").decide("How are totals rounded?", "Half even");
+    session.turn(2).end();
+    assert_has(&read(page(&sandbox)), &["|First title]] · ", "Answer 2.", "rounded? → Half even"]);
+    assert_lacks(&read(page(&sandbox)), &["Next area"]);
+}
+
+#[test]
+fn it_goes_on_after_its_marker_is_lost_or_damaged() {
+    for leftover in ["", "<!-- sessnote-project v2 writer= -->"] {
+        let sandbox = Sandbox::new();
+        let first = sandbox.started();
+        let text = read(page(&sandbox)).replace("Answer 1.\n", "Answer 1.\n  - Mine.\n");
+        let marker = text.lines().find(|line| line.starts_with("<!--")).unwrap();
+        write(page(&sandbox), text.replace(marker, leftover));
+        let mut second = sandbox.session();
+        second.turn(2).end();
+        let text = read(page(&sandbox));
+        for once in
+            [&first.id[..8], &second.id[..8], "## Sessions", " prompts ·", "<!--", "## Live table"]
+        {
+            assert_eq!(text.matches(once).count(), 1, "{once} in\n{text}");
+        }
+        assert_has(&text, &["2 sessions", "Answer 1.\n  - Mine.\n"]);
+        assert_lacks(&text, &["1 session ·"]);
+    }
+}
+
+#[test]
+fn a_backfill_by_hand_brings_the_base_back_and_a_scheduled_one_does_not() {
+    let sandbox = Sandbox::new();
+    sandbox.started();
+    let base = sandbox.folder.join("Claude Code Sessions.base");
+    fs::remove_file(&base).unwrap();
+    sandbox.ok(&["backfill", "--quiet"]);
+    sandbox.ok(&["backfill", "--dry-run"]);
+    assert!(!base.exists());
+    sandbox.ok(&["backfill"]);
+    assert_has(&read(&base), &["name: Recent"]);
+}
+
+#[test]
+fn a_remark_follows_its_session_into_another_project() {
+    let sandbox = Sandbox::new();
+    sandbox.started().end();
+    write(
+        page(&sandbox),
+        read(page(&sandbox)).replace("Answer 1.\n", "Answer 1.\n  - This settled it.\n"),
+    );
+    sandbox.configure("[projects]\n\"shop\" = \"Store\"\n");
+    sandbox.ok(&["backfill", "--refile"]);
+    assert_has(
+        &read(sandbox.folder.join("Store/Store sessions.md")),
+        &["Answer 1.\n  - This settled it.\n"],
+    );
+    assert!(!page(&sandbox).exists());
+}
+
+#[test]
+fn a_hook_in_a_large_project_gives_the_page_that_reading_every_note_does() {
+    let sandbox = Sandbox::new();
+    let mut sessions: Vec<_> = (0..40).map(|_| sandbox.session()).collect();
+    for (number, session) in sessions.iter_mut().enumerate() {
+        session.turn(number).save(0);
+    }
+    sandbox.ok(&["backfill"]);
+    fs::remove_file(sessions[0].note().path).unwrap();
+    let edited = sessions[1].note();
+    write(&edited.path, edited.text.replace("\noutcome: ", "\noutcome: Shipped. "));
+    sessions[2].turn(77).end();
+    sandbox.session().turn(88).end();
+    let after_hooks = read(page(&sandbox));
+    assert_has(&after_hooks, &["40 sessions", "Shipped.", "Answer 77.", "Answer 88."]);
+    assert_lacks(&after_hooks, &[&sessions[0].id[..8]]);
+    sandbox.ok(&["backfill"]);
+    assert_eq!(read(page(&sandbox)), after_hooks);
+}
+
+#[test]
+fn a_page_of_the_last_release_loses_its_commit_lines_and_keeps_the_users() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.folder.join("shop-api/shop-api sessions.md");
+    let released = read(source("testdata/format-v2/shop-api sessions.md"));
+    assert_has(&released, &["  - `3f9a1c2` Send an idempotency key with every delivery\n"]);
+    write(&path, released.replace("every delivery\n", "every delivery\n  - Deployed on Monday.\n"));
+    // A named export takes the page over from the machine that wrote it.
+    sandbox.ok(&["export", "--force", &source("testdata/demo")]);
+    let text = read(&path);
+    assert_lacks(&text, &["3f9a1c2"]);
+    assert_eq!(text.matches("(7c1e9a42)|").count(), 1, "{text}");
+    assert!(text.find("(7c1e9a42)|") < text.find("\n  - Deployed on Monday.\n"), "{text}");
 }

@@ -1,0 +1,65 @@
+//! Reads and writes the file of one project's note.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, anyhow};
+
+use super::page::Page;
+use crate::files;
+use crate::note::name;
+use crate::vault::{Snapshot, Vault};
+
+pub struct PageFile {
+    pub folder: PathBuf,
+    pub path: PathBuf,
+    snapshot: Option<Snapshot>,
+    /// The text with Unix line ends, if the file has others.
+    unix_text: Option<String>,
+}
+
+impl PageFile {
+    /// The file need not exist.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(name::summary_stem(&super::project_of(folder)) + ".md");
+        let mut file = Self { folder: folder.to_owned(), path, snapshot: None, unix_text: None };
+        file.snapshot = Snapshot::take(&file.path).map_err(|cause| file.error(&cause))?;
+        if let Some(snapshot) = file.snapshot.as_ref().filter(|it| it.text.contains('\r')) {
+            file.unix_text = Some(snapshot.text.replace("\r\n", "\n"));
+        }
+        Ok(file)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.snapshot.is_some()
+    }
+
+    /// `None` if there is no file, or it is not ours to change.
+    pub fn page(&self) -> Option<Page<'_>> {
+        let text = self.unix_text.as_ref().unwrap_or(&self.snapshot.as_ref()?.text);
+        Page::parse(text).or_else(|| Page::recover(text))
+    }
+
+    /// Returns false if someone has changed the file since it was read.
+    pub fn write(&self, mut text: String, vault: &Vault) -> Result<bool> {
+        if let Some(snapshot) = &self.snapshot {
+            text = with_line_ends_of(&snapshot.text, text);
+        }
+        let written = vault.write(text.as_bytes(), self.snapshot.as_ref(), &self.path, "project");
+        written.map_err(|error| self.error(&files::cause(&error)))
+    }
+
+    pub fn remove(&self, vault: &Vault) {
+        if let Some(snapshot) = &self.snapshot {
+            vault.remove(snapshot);
+        }
+    }
+
+    fn error(&self, cause: &str) -> Error {
+        anyhow!("cannot update the project note in {}: {cause}", self.folder.display())
+    }
+}
+
+pub fn with_line_ends_of(original: &str, unix_text: String) -> String {
+    let has_crlf = original.contains('\r') && original.contains("\r\n");
+    if has_crlf { unix_text.replace('\n', "\r\n") } else { unix_text }
+}

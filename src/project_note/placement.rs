@@ -1,0 +1,133 @@
+//! Puts the lines that the user wrote on a page among the lines that we generate now.
+
+use foldhash::HashMap;
+
+use super::line::{self, Subject, UsersLine, is_blank};
+use super::page::PageLine;
+
+/// A generated line, and what the user wrote in its place and after it.
+struct Row<'a> {
+    ours: &'a str,
+    edited: Option<&'a str>,
+    remarks: Vec<&'a str>,
+}
+
+struct Rows<'a> {
+    /// These lines of the user's stand above all rows.
+    top: Vec<&'a str>,
+    rows: Vec<Row<'a>>,
+    /// The row that the user's next lines follow. It is `None` above all rows.
+    current: Option<usize>,
+    /// The rows with each subject. It is built on first use, which most pages never reach.
+    by_subject: Option<HashMap<Subject, Vec<usize>>>,
+}
+
+/// `generated`, with the user's lines from the `old` page.
+pub fn merge(generated: &str, old: &[PageLine<'_>]) -> String {
+    let rows = generated.lines().map(|ours| Row { ours, edited: None, remarks: Vec::new() });
+    let mut rows = Rows { top: Vec::new(), rows: rows.collect(), current: None, by_subject: None };
+
+    let runs: Vec<_> = old.chunk_by(|a, b| !a.is_ours && !b.is_ours).collect();
+    let last_remark =
+        runs.iter().rposition(|run| run.iter().any(|it| !it.is_ours && !is_blank(it.text)));
+    for (index, run) in runs.iter().enumerate().take(last_remark.unwrap_or(0) + 1) {
+        if run[0].is_ours {
+            rows.move_to(run[0].text);
+        } else {
+            rows.place(run, index + 1 == runs.len());
+        }
+    }
+    rows.to_text(generated.len())
+}
+
+impl<'a> Rows<'a> {
+    /// Moves on to the row that an old line of ours has become.
+    fn move_to(&mut self, old_line: &str) {
+        let by_subject = self.by_subject.get_or_insert_with(|| index_by_subject(&self.rows));
+        let candidates = by_subject.get(&line::subject(old_line)).map_or(&[][..], Vec::as_slice);
+        // Two sessions may have the same decision, so the nearest one below is meant.
+        let below = candidates.iter().find(|&&row| Some(row) >= self.current);
+        self.current = below.or(candidates.first()).copied().or(self.current).or(Some(0));
+    }
+
+    /// Places a run of the user's lines. One that is an edited line of ours takes over its row.
+    fn place(&mut self, run: &[PageLine<'a>], ends_the_page: bool) {
+        let mut remarks = Vec::new();
+        for line in run {
+            match self.row_edited_as(line.text) {
+                Some(row) => {
+                    self.attach(std::mem::take(&mut remarks));
+                    self.rows[row].edited = Some(line.text);
+                    self.current = Some(row);
+                }
+                None => remarks.push(line.text),
+            }
+        }
+        // An indented remark is about its line. Any other text at the end stays there.
+        let is_indented = remarks.first().is_some_and(|first| first.starts_with([' ', '\t', '>']));
+        if ends_the_page && !is_indented && self.current.is_some() {
+            self.current = self.rows.len().checked_sub(1);
+        }
+        self.attach(remarks);
+    }
+
+    fn row_edited_as(&self, text: &str) -> Option<usize> {
+        if is_blank(text) {
+            return None;
+        }
+        let theirs = UsersLine::new(text);
+        self.rows.iter().position(|row| row.edited.is_none() && theirs.stands_for(row.ours))
+    }
+
+    fn attach(&mut self, remarks: Vec<&'a str>) {
+        let has_words = !remarks.iter().all(|line| is_blank(line));
+        match self.current.and_then(|row| self.rows.get_mut(row)) {
+            None => self.top.extend(remarks),
+            Some(row) if has_words => row.remarks.extend(remarks),
+            Some(_) => {}
+        }
+    }
+
+    fn to_text(&self, generated_len: usize) -> String {
+        // The room to spare is for the user's lines and the marker.
+        let mut text = String::with_capacity(generated_len + generated_len / 4);
+        for line in &self.top {
+            text.extend([line, "\n"]);
+        }
+        for (index, row) in self.rows.iter().enumerate() {
+            if let Some(edited) = row.edited {
+                text.extend([&with_our_indent(row.ours, edited), "\n"]);
+            } else if !row.ours.is_empty() || !text.ends_with("\n\n") {
+                text.extend([row.ours, "\n"]);
+            }
+            let is_in_fold =
+                self.rows.get(index + 1).is_some_and(|next| next.ours.starts_with('>'));
+            for remark in row.remarks.iter().flat_map(|remark| remark.split('\n')) {
+                let quote_mark = if is_in_fold && !remark.starts_with('>') { "> " } else { "" };
+                text.extend([quote_mark, remark, "\n"]);
+            }
+        }
+        text
+    }
+}
+
+fn index_by_subject(rows: &[Row<'_>]) -> HashMap<Subject, Vec<usize>> {
+    let mut by_subject: HashMap<Subject, Vec<usize>> = HashMap::default();
+    for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.ours.is_empty()) {
+        by_subject.entry(line::subject(row.ours)).or_default().push(index);
+    }
+    by_subject
+}
+
+/// The user's wording of an item moves with it, into a fold or a thread.
+fn with_our_indent(ours: &str, theirs: &str) -> String {
+    let Some(our_words) = line::item(ours) else { return theirs.to_owned() };
+    let Some(their_words) = line::item(theirs) else { return theirs.to_owned() };
+    let bullet = &ours[..ours.len() - our_words.len()];
+    let (first_line, further_lines) = their_words.split_once('\n').unwrap_or((their_words, ""));
+    let mut item = format!("{bullet}{first_line}");
+    for line in further_lines.lines() {
+        item.extend(["\n", &bullet.replace('-', " "), line.trim_start_matches(['>', ' '])]);
+    }
+    item
+}

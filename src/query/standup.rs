@@ -1,0 +1,141 @@
+//! Sums up a session's day as a stand-up would: by the pieces of work that were done.
+//!
+//! A piece of work begins with a request. It takes in the assents, follow-ups and chores after
+//! that, and once it has changed something, all that comes until the change is committed.
+
+use super::find;
+use super::log::SessionDay;
+use crate::note::labels::Labels;
+use crate::note::summary::{self, Intent};
+use crate::note::{Exchange, Key, Overview, SessionNote, TurnSummary};
+use crate::session::Commit;
+use crate::{text, vault};
+
+const LONGEST_TASK: usize = 90;
+const LONGEST_SUBJECT: usize = 100;
+const LONGEST_RESULT: usize = 150;
+const MOST_SUBJECTS: usize = 3;
+
+/// One line of a stand-up.
+pub struct WorkItem {
+    /// Plain text, without any commit's hash.
+    pub text: String,
+    pub pull_requests: Vec<String>,
+}
+
+/// The turns of one piece of work.
+struct Piece<'s, 'n> {
+    /// What was asked for, if the first turn says.
+    task: Option<String>,
+    turns: Vec<&'s TurnSummary<'n>>,
+}
+
+/// A session that changed nothing on the day gives one item, on what it found out.
+pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<WorkItem> {
+    let Some(note) = vault::read_note(&day.session.path) else { return Vec::new() };
+    let body = note.body();
+    let commits = note.front.list(Key::Commits);
+    let summaries = Overview::of(&body.exchanges, commits, find::agent_of(&note.front)).turns;
+    let finished = day.finished_turns();
+    let turns = summaries.iter().filter(|turn| finished.contains(&turn.exchange.number));
+
+    let mut items: Vec<WorkItem> = Vec::new();
+    for piece in pieces(turns) {
+        items.push(piece.item(&note, labels));
+    }
+    if day.is_unfinished {
+        let running =
+            body.exchanges.get(day.turns.end - 2).filter(|it| it.intent() == Intent::Request);
+        let task = running.map_or_else(|| note.title(), |turn| turn.subject(LONGEST_TASK));
+        items.push(WorkItem::new(&format!("{task} (went on past midnight)"), Vec::new()));
+    }
+    if items.is_empty() {
+        let result = commit_subjects(&day.commits).or_else(|| day.outcome.clone());
+        items.push(WorkItem::new(
+            &task_and_result(&note.title(), result),
+            day.pull_requests.clone(),
+        ));
+    }
+    items
+}
+
+fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<Piece<'s, 'n>> {
+    let mut pieces: Vec<Piece<'_, '_>> = Vec::new();
+    for turn in turns {
+        let is_request = turn.exchange.intent() == Intent::Request;
+        match pieces.last_mut() {
+            Some(piece) if !is_request || piece.has_uncommitted_changes() => piece.turns.push(turn),
+            _ => {
+                let task =
+                    if is_request { Some(turn.exchange.subject(LONGEST_TASK)) } else { None };
+                pieces.push(Piece { task, turns: vec![turn] });
+            }
+        }
+    }
+    // A pull request that is asked for by itself belongs to the work before it.
+    let mut merged: Vec<Piece<'_, '_>> = Vec::new();
+    for piece in pieces {
+        let changes_code =
+            piece.turns.iter().any(|it| !it.files.is_empty() || !it.commits.is_empty());
+        match merged.last_mut() {
+            Some(earlier) if !changes_code => {
+                earlier.turns.extend(piece.turns.iter().filter(|turn| turn.has_changes()));
+            }
+            None if !piece.turns.iter().any(|turn| turn.has_changes()) => {}
+            _ => merged.push(piece),
+        }
+    }
+    merged
+}
+
+impl Piece<'_, '_> {
+    fn has_uncommitted_changes(&self) -> bool {
+        let last_change =
+            self.turns.iter().rfind(|it| !it.files.is_empty() || !it.commits.is_empty());
+        last_change.is_some_and(|turn| turn.commits.is_empty())
+    }
+
+    /// Commit subjects say best what was done. Failing those, it is the task and its outcome.
+    fn item(&self, note: &SessionNote, labels: &Labels) -> WorkItem {
+        let commits: Vec<_> = self.turns.iter().flat_map(|turn| turn.commits.clone()).collect();
+        let pull_requests = text::distinct(self.turns.iter().flat_map(|turn| &turn.pull_requests));
+        if let Some(subjects) = commit_subjects(&commits) {
+            return WorkItem::new(&subjects, pull_requests);
+        }
+        let exchanges: Vec<Exchange<'_>> = self.turns.iter().map(|turn| turn.exchange).collect();
+        let outcome = summary::outcome(&exchanges, &[], labels);
+        let task = self.task.clone().unwrap_or_else(|| note.title());
+        WorkItem::new(&task_and_result(&task, outcome), pull_requests)
+    }
+}
+
+impl WorkItem {
+    fn new(text: &str, pull_requests: Vec<String>) -> Self {
+        let words: Vec<_> = text.split_whitespace().filter(|word| !is_hash(word)).collect();
+        Self { text: words.join(" "), pull_requests }
+    }
+}
+
+fn is_hash(word: &str) -> bool {
+    let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
+    Commit::is_hash(word) && word.contains(char::is_numeric)
+}
+
+fn task_and_result(task: &str, result: Option<String>) -> String {
+    match result {
+        Some(result) => format!("{task} → {}", text::shorten(&result, LONGEST_RESULT)),
+        None => task.to_owned(),
+    }
+}
+
+/// The first subjects on one line. `None` if no commit's subject is known.
+fn commit_subjects(commits: &[String]) -> Option<String> {
+    let subjects = commits.iter().map(|commit| Commit::split_entry(commit).1);
+    let subjects = text::distinct(subjects.filter(|subject| !subject.is_empty()));
+    let named = subjects.iter().take(MOST_SUBJECTS).map(|it| text::shorten(it, LONGEST_SUBJECT));
+    let mut line = named.collect::<Vec<_>>().join("; ");
+    if subjects.len() > MOST_SUBJECTS {
+        line.push_str(&format!("; {}", text::count(subjects.len() - MOST_SUBJECTS, "more commit")));
+    }
+    if line.is_empty() { None } else { Some(line) }
+}
