@@ -139,7 +139,7 @@ fn remove_copies(
 fn holds_a_secret(export: &Export<'_>, note: &Path, redacted: &Redacted) -> bool {
     let path = export.vault.relative(note);
     let mut scrubbed = path.clone();
-    redacted.scrub(&mut scrubbed);
+    redacted.scrubber().scrub(&mut scrubbed);
     scrubbed != path
 }
 

@@ -10,6 +10,7 @@ use super::{Export, Mode, Outcome, Report, Skip, skip, threads};
 use crate::note::{Frontmatter, Key, Merger, Renderer};
 use crate::redact::{Redacted, Searched};
 use crate::session::Project;
+use crate::source::raw::SessionFiles;
 use crate::source::{Loaded, Source, Transcript};
 use crate::vault::{Located, Wanted};
 use crate::{files, project};
@@ -213,7 +214,7 @@ fn redact(
 ) -> Redacted {
     let mut session = transcript.session;
     project::make_paths_relative(&mut session, &project, export.settings);
-    export.redactor.session_after(earlier, session, project)
+    export.redactor.transcript(session, project, &SessionFiles(&transcript.files), earlier)
 }
 
 /// Keeps the project that a note was filed under, even after its repository has gone.

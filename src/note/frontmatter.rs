@@ -77,6 +77,10 @@ impl Property {
         self.text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'))
     }
 
+    pub fn has_comments(&self) -> bool {
+        self.comments().next().is_some()
+    }
+
     fn comments(&self) -> impl Iterator<Item = &str> {
         self.text.lines().filter_map(comment_in)
     }
@@ -192,7 +196,7 @@ impl Frontmatter {
     }
 
     pub fn has_comments(&self) -> bool {
-        self.properties.iter().any(|property| property.comments().next().is_some())
+        self.properties.iter().any(Property::has_comments)
     }
 
     fn lines(&self) -> String {

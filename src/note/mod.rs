@@ -27,7 +27,7 @@ pub use self::document::{Existing, Note};
 pub use self::frontmatter::{Frontmatter, Property};
 pub use self::key::{Form, Key};
 pub use self::link::{NoteLink, SessionLinks};
-pub use self::merge::{Merger, Rebuild};
+pub use self::merge::{Merger, Rebuild, Scope};
 pub use self::model::{
     Arrival, Body, CallPosition, Exchange, Message, SessionNote, Step, Voice, has_marker, has_turns,
 };

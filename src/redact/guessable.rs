@@ -3,9 +3,11 @@
 //! A fingerprint is the hash of a line, and whoever has it can try a million guesses a second. So
 //! a line that may hold a secret gets none, however harmless its value looks.
 
-use super::hints::Hints;
+use std::ops::Range;
+
 use super::named::{Certainty, Name};
-use super::window;
+use super::value::{self, Strength};
+use super::{Secret, window};
 use crate::text::is_one_of;
 
 /// Files that hold credentials, by their whole name in lower case.
@@ -26,7 +28,7 @@ const DATA_EXTENSIONS: &str = "cfg conf csv dat ini json properties toml txt xml
 const EXAMPLE_WORDS: &str = "dist example examples pub sample schema template tmpl tpl";
 
 /// How far after a name its operator may stand, as in `password string = …`.
-const OPERATOR_REACH: usize = 24;
+const OPERATOR_REACH: usize = 40;
 
 /// Whether a file's job is to hold secrets: `.env.local`, `server.key` or `db_password.txt`.
 pub fn is_secret_file(path: &str) -> bool {
@@ -55,25 +57,53 @@ fn ends_with_secret_word(name: &str) -> bool {
     is_one_of(last_word, SECRET_WORDS) || name.ends_with("api_key") || name.ends_with("api-key")
 }
 
-/// Whether a line gives a value to a secret's name, as `ADMIN_PIN=4829` does.
-pub fn assigns_to_secret(line: &str) -> bool {
-    Hints::in_text(line).names.iter().any(|name| is_assigned(line, name))
-}
-
-/// Whether a value follows the name on its line.
-pub fn is_assigned(text: &str, name: &Name) -> bool {
-    if name.certainty == Certainty::Key {
+/// Whether a file's whole content is one value that can be told from an ordinary word.
+pub fn is_bare_value(content: &str) -> bool {
+    if content.contains(char::is_whitespace) || value::is_setting(content) {
         return false;
     }
+    Strength::at_least(Strength::Mixed, content)
+        .is_some_and(|strength| value::is_distinctive(content, strength))
+}
+
+/// Marks each of the names that is given a value, as in `ADMIN_PIN=4829`, so that its line is
+/// emptied.
+pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
+    let mut found = Vec::new();
+    for name in names.iter().filter(|name| name.certainty > Certainty::Key) {
+        if let Some(range) = assignment(text, name) {
+            found.push(Secret { range, kind: name.kind, is_distinctive: false });
+        }
+    }
+    found
+}
+
+/// A range within the line that holds the name's value.
+fn assignment(text: &str, name: &Name) -> Option<Range<usize>> {
+    if has_value_on_its_line(text, name) {
+        return Some(name.range.clone());
+    }
+    // Kubernetes has `name: DB_PASSWORD` on one line, and `value: x` on the next.
+    let after = window(text, name.range.end, OPERATOR_REACH * 2);
+    let next_line = after.trim_start_matches(['"', '\'', ',']).strip_prefix('\n')?;
+    let from_key = next_line.trim_start_matches([' ', '\t', '"']);
+    if !from_key.starts_with("value") {
+        return None;
+    }
+    let start = name.range.end + after.len() - from_key.len();
+    Some(start..start + "value".len())
+}
+
+fn has_value_on_its_line(text: &str, name: &Name) -> bool {
     let rest = window(text, name.range.end, OPERATOR_REACH);
     let rest = rest.split('\n').next().unwrap_or(rest);
-    let rest = rest.trim_start_matches(['"', '\'', '`', ']', '?', '*']);
-    let operator = rest.trim_start();
+    let operator = rest.trim_start_matches(['"', '\'', '`', ']', '?', '*']).trim_start();
     if operator.starts_with("::") {
         return false;
     }
     if let Some(value) = operator.strip_prefix(['=', ':', '：']) {
-        return !value.trim().is_empty() || rest.len() >= OPERATOR_REACH - 4;
+        let may_be_cut_off = rest.len() == OPERATOR_REACH;
+        return may_be_cut_off || !value.trim().is_empty();
     }
     if let Some((type_name, _)) = operator.split_once(" = ") {
         return type_name.chars().all(|c| c.is_ascii_alphanumeric() || "[]*_".contains(c));
@@ -82,5 +112,6 @@ pub fn is_assigned(text: &str, name: &Name) -> bool {
     let literal = operator.trim_start_matches(['(', ',', ' ']);
     literal.starts_with(['"', '\''])
         || literal.starts_with(|c: char| c.is_ascii_digit())
+        || text[..name.range.start].ends_with("ENV ")
         || (rest.starts_with('>') && text[..name.range.start].ends_with('<'))
 }

@@ -1,33 +1,45 @@
 //! Remembers the values that were found once, because they are secrets wherever else they appear.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use percent_encoding::percent_decode_str;
 
-use super::{Secret, mask};
+use super::{Secret, mask, value};
 
 /// Each value, with the kind that it was first found as.
 pub type Values = BTreeMap<String, &'static str>;
 
-/// A shorter value could be part of anything. The upper bound limits the cost of searching.
-const LENGTHS: RangeInclusive<usize> = 8..=1024;
+/// A shorter value could be anything.
+pub const MIN_LEN: usize = 6;
+/// This limits the cost of searching.
+const MAX_LEN: usize = 1024;
+/// A shorter value is masked only where it is a whole word.
+const MIN_LEN_INSIDE_A_WORD: usize = 8;
 
 /// Adds the distinctive ones among a text's secrets to `values`.
 pub fn collect(text: &str, secrets: &[Secret], values: &mut Values) {
     for secret in secrets.iter().filter(|secret| secret.is_distinctive) {
-        let value = &text[secret.range.clone()];
-        // A password from a URL is often repeated with its percent escapes decoded.
-        for spelling in [value, &percent_decode_str(value).decode_utf8_lossy()] {
-            if LENGTHS.contains(&spelling.len()) {
-                values.entry(spelling.to_owned()).or_insert(secret.kind);
-            }
+        add(values, &text[secret.range.clone()], secret.kind);
+    }
+}
+
+pub fn add(values: &mut Values, value: &str, kind: &'static str) {
+    // A password from a URL is often repeated with its percent escapes decoded.
+    for spelling in [value, &percent_decode_str(value).decode_utf8_lossy()] {
+        if (MIN_LEN..=MAX_LEN).contains(&spelling.len()) {
+            values.entry(spelling.to_owned()).or_insert(kind);
         }
     }
 }
 
-#[derive(Default)]
+/// Drops the values that are part of `name`. A generated value is a secret even there.
+pub fn spare(values: &mut Values, name: &str) {
+    values.retain(|value, _| !name.contains(value) || value::is_random(value));
+}
+
+#[derive(Clone, Default)]
 pub struct KnownValues {
     /// Most sessions have no secret, and do not pay for a searcher.
     searcher: Option<AhoCorasick>,
@@ -47,15 +59,30 @@ impl KnownValues {
         Self { searcher: Some(searcher), kinds: values.into_values().collect() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.searcher.is_none()
+    }
+
     pub fn find(&self, text: &str) -> Vec<Secret> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         mask::search_between(text, |part| {
             let mut secrets = Vec::new();
             for found in searcher.find_iter(part) {
+                if is_chance_match(part, found.range()) {
+                    continue;
+                }
                 let kind = self.kinds[found.pattern()];
                 secrets.push(Secret { range: found.range(), kind, is_distinctive: true });
             }
             secrets
         })
     }
+}
+
+/// Whether a short value, a number or a plain word merely occurs inside a longer one.
+fn is_chance_match(text: &str, range: Range<usize>) -> bool {
+    let is_inside_a_word = text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric())
+        || text[range.end..].starts_with(|c: char| c.is_ascii_alphanumeric());
+    let value = &text[range];
+    is_inside_a_word && (value.len() < MIN_LEN_INSIDE_A_WORD || value::words(value).count() == 1)
 }

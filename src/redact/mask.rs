@@ -5,14 +5,17 @@ use std::ops::Range;
 use super::{Secret, window};
 
 const OPEN: &str = "⟨redacted: ";
+/// A file name cannot hold a colon, so a mask opens like this in a name and in a link to it.
+const OPEN_IN_NAME: &str = "⟨redacted ";
 const CLOSE: &str = "⟩";
 const MAX_KIND_LEN: usize = 32;
 
 /// Replaces the secrets with masks. Overlapping secrets share one mask, which gets the kind of the
-/// one that starts first, or else of the one that is listed first.
-pub fn replace(text: &mut String, mut secrets: Vec<Secret>) {
+/// one that starts first, or else of the one that is listed first. Returns the masks' kinds.
+pub fn replace(text: &mut String, mut secrets: Vec<Secret>) -> Vec<&'static str> {
+    let mut kinds = Vec::new();
     if secrets.is_empty() {
-        return;
+        return kinds;
     }
     secrets.sort_by_key(|secret| secret.range.start);
     let mut masked = String::with_capacity(text.len());
@@ -20,11 +23,30 @@ pub fn replace(text: &mut String, mut secrets: Vec<Secret>) {
     for Secret { range, kind, .. } in secrets {
         if range.start >= position {
             masked.extend([&text[position..range.start], OPEN, kind, CLOSE]);
+            kinds.push(kind);
         }
         position = position.max(range.end);
     }
     masked.push_str(&text[position..]);
     *text = masked;
+    kinds
+}
+
+/// Drops the colon from each mask in a text, for a file name or unquoted YAML.
+pub fn without_colons(text: &str) -> String {
+    text.replace(OPEN, OPEN_IN_NAME)
+}
+
+/// Drops the colon from each mask in the path of a link such as `[[folder/name|title]]`, so that
+/// the link leads to the file once that is renamed.
+pub fn respell_in_links(text: &mut String) {
+    let mut pieces: Vec<String> = Vec::new();
+    for (index, piece) in text.split("[[").enumerate() {
+        let (target, rest) = piece.split_at(piece.find(['|', ']', '\n']).unwrap_or(0));
+        let is_link = index > 0 && target.contains('/') && !target.starts_with(' ');
+        pieces.push(if is_link { without_colons(target) + rest } else { piece.to_owned() });
+    }
+    *text = pieces.join("[[");
 }
 
 /// Searches each stretch between masks on its own, so that redacting again leaves the masks alone.
@@ -48,10 +70,11 @@ fn find_all(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn mask_at(text: &str, start: usize) -> Option<Range<usize>> {
-    let rest = text[start..].strip_prefix(OPEN)?;
+    let open = [OPEN, OPEN_IN_NAME].into_iter().find(|open| text[start..].starts_with(open))?;
+    let rest = &text[start + open.len()..];
     let (kind, _) = window(rest, 0, MAX_KIND_LEN).split_once(CLOSE)?;
-    if !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ') {
+    if !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ' || c == '-') {
         return None;
     }
-    Some(start..start + OPEN.len() + kind.len() + CLOSE.len())
+    Some(start..start + open.len() + kind.len() + CLOSE.len())
 }

@@ -3,15 +3,17 @@
 //! Notes are rendered only from a [`Redacted`], so skipping this step does not compile. The module
 //! is pure, and its time is linear in the length of the text.
 //!
-//! A secret is recognised in one of three ways:
+//! A secret is recognised in one of four ways:
 //!
 //! - by its format or its place, such as a provider's prefix or a URL's password ([`rules`]);
 //! - by a name such as `password` next to it ([`named`]);
-//! - because the session has shown it elsewhere in one of those ways ([`known`]).
+//! - as the answer to a request for a password or key ([`asked`]);
+//! - because the session has shown it elsewhere in one of those ways, in a text of the note
+//!   ([`known`]) or in a tool's result ([`revealed`]).
 //!
 //! The less certain the surroundings are, the more the [`value`] has to look like a secret.
 
-#[allow(dead_code)]
+mod asked;
 mod guessable;
 mod hints;
 mod known;
@@ -20,7 +22,9 @@ mod named;
 mod pattern;
 mod prefilter;
 mod redacted;
+mod revealed;
 mod rules;
+mod scrubber;
 mod searched;
 mod unescaped;
 mod value;
@@ -32,15 +36,19 @@ use std::ops::Range;
 use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
-#[allow(unused_imports)]
 pub use self::guessable::is_secret_file;
 use self::hints::Hints;
 use self::known::KnownValues;
+pub use self::mask::without_colons as masks_without_colons;
 pub use self::redacted::Redacted;
+pub use self::scrubber::{Kinds, Revealed, Scrubber};
 pub use self::searched::Searched;
-use self::unescaped::Unescaped;
+use self::walk::Purpose;
 use crate::config::Redaction;
 use crate::text;
+
+/// What the mask calls a match of the user's own patterns.
+const CUSTOM_KIND: &str = "custom";
 
 #[derive(Clone, Default)]
 pub struct Redactor {
@@ -76,6 +84,11 @@ impl Redactor {
         Self { enabled: true, ..self.clone() }
     }
 
+    /// The same settings, but with the built-in rules alone.
+    pub fn without_patterns(&self) -> Self {
+        Self { patterns: Vec::new(), ..self.clone() }
+    }
+
     /// Removes the control codes and secrets from a plain text that belongs to no session.
     pub fn clean(&self, text: &mut String) {
         drop_control_codes(text);
@@ -88,7 +101,7 @@ impl Redactor {
 
     /// Whether a line gets no fingerprint, because it holds a secret or assigns to a secret's name.
     pub fn hides_line(&self, line: &str) -> bool {
-        guessable::assigns_to_secret(line) || !self.find(line).is_empty()
+        !self.find_for(Purpose::Hashed, line).is_empty()
     }
 
     /// A hash of the built-in rules and the user's settings.
@@ -98,40 +111,28 @@ impl Redactor {
         xxh3_64(rules.as_bytes())
     }
 
-    /// Redacts Markdown, and sees through its escapes. It changes nothing but secrets, so masks,
-    /// line ends and control codes stay. A second call changes nothing.
-    fn scrub(&self, text: &mut String, known: &KnownValues) {
-        // A new mask can bring a secret to the start of a word, where it becomes recognisable.
-        loop {
-            let secrets = mask::search_between(text, |part| self.find_in_markdown(part, known));
-            if secrets.is_empty() {
-                return;
-            }
-            mask::replace(text, secrets);
-        }
-    }
-
-    fn find_in_markdown(&self, markdown: &str, known: &KnownValues) -> Vec<Secret> {
-        let unescaped = Unescaped::new(markdown);
-        let mut secrets = self.find(unescaped.text());
-        secrets.extend(known.find(unescaped.text()));
-        for secret in &mut secrets {
-            secret.range = unescaped.source_range(&secret.range);
-        }
-        // In code a backslash is no escape, and may be part of a value.
-        secrets.extend(known.find(markdown));
-        secrets
-    }
-
     /// Finds what the user's patterns and the built-in rules match, less what the user allows.
     fn find(&self, text: &str) -> Vec<Secret> {
-        if !self.enabled {
+        self.find_for(Purpose::Shown, text)
+    }
+
+    /// In a text that is hashed, this also finds each name that is given a value, whatever the
+    /// value is and even if redaction is off.
+    fn find_for(&self, purpose: Purpose, text: &str) -> Vec<Secret> {
+        if text.is_empty() || (!self.enabled && purpose == Purpose::Shown) {
             return Vec::new();
         }
         mask::search_between(text, |part| {
-            let mut secrets = self.find_custom(part);
-            secrets.extend(Hints::in_text(part).secrets(part));
-            secrets.retain(|secret| !self.allows(&part[secret.range.clone()]));
+            let hints = Hints::in_text(part);
+            let mut secrets = Vec::new();
+            if self.enabled {
+                secrets.extend(self.find_custom(part));
+                secrets.extend(hints.secrets(part));
+                secrets.retain(|secret| !self.allows(&part[secret.range.clone()]));
+            }
+            if purpose == Purpose::Hashed {
+                secrets.extend(guessable::assignments(part, &hints.names));
+            }
             secrets
         })
     }
@@ -141,7 +142,7 @@ impl Redactor {
         for pattern in &self.patterns {
             for found in pattern.find_iter(text).filter(|found| !found.is_empty()) {
                 let range = found.range();
-                secrets.push(Secret { range, kind: "custom", is_distinctive: false });
+                secrets.push(Secret { range, kind: CUSTOM_KIND, is_distinctive: false });
             }
         }
         secrets

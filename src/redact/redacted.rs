@@ -2,64 +2,159 @@
 
 use std::collections::BTreeMap;
 
-use super::known::{self, KnownValues};
+use super::known::{self, KnownValues, Values};
+use super::revealed::{LookedUp, Suspects};
 use super::walk::{self, Purpose};
-use super::{Redactor, Searched, Secret, drop_control_codes, mask};
-use crate::session::{Project, Session};
+use super::{Redactor, Scrubber, Searched, Secret, drop_control_codes, guessable, mask};
+use crate::session::{Edit, Kind, Origin, Part, Project, Question, RawText, Session};
 
 /// A session in which no text holds a known secret or a control code.
 pub struct Redacted {
     session: Session,
     project: Project,
-    redactor: Redactor,
-    known: KnownValues,
+    scrubber: Scrubber,
     searched: Searched,
     digest: u64,
 }
 
 impl Redactor {
+    /// Redacts a session by its own texts alone.
     pub fn session(&self, session: Session, project: Project) -> Redacted {
-        self.session_after(None, session, project)
+        self.redact(session, project, None, None)
     }
 
-    /// Gives the same result as [`Self::session`], without searching what was clean `earlier`.
-    pub fn session_after(
+    /// Redacts a session, also of the values that only its `raw` text reveals. What was searched
+    /// `earlier` is not searched again, which does not change the result.
+    pub fn transcript(
         &self,
+        session: Session,
+        project: Project,
+        raw: &dyn RawText,
         earlier: Option<&Searched>,
+    ) -> Redacted {
+        self.redact(session, project, Some(raw), earlier)
+    }
+
+    fn redact(
+        &self,
         mut session: Session,
         mut project: Project,
+        raw: Option<&dyn RawText>,
+        earlier: Option<&Searched>,
     ) -> Redacted {
         let digest = session.digest();
+        let mut values = Values::new();
+        self.mask_answers(&mut session, &mut values);
         let (mut searched, earlier) = Searched::of(&mut session.events, self.digest(), earlier);
 
         // Every text is searched before any is changed: a later one may reveal an earlier secret.
-        let mut values = known::Values::new();
         let mut secrets_by_text = BTreeMap::new();
-        walk::numbered(&mut session, &mut project, |number, text, _| {
+        let mut suspects = Suspects::default();
+        walk::numbered(&mut session, &mut project, |number, text, purpose| {
             drop_control_codes(text);
-            if earlier.is_some_and(|earlier| earlier.is_clean(number)) {
-                return;
-            }
-            let secrets = self.find(text);
+            let secrets = match earlier.and_then(|earlier| earlier.recall(number, text)) {
+                Some(secrets) => secrets,
+                None => self.find_for(purpose, text),
+            };
             if !secrets.is_empty() {
                 known::collect(text, &secrets, &mut values);
-                searched.with_secrets.insert(number);
+                searched.remember(number, &secrets);
                 secrets_by_text.insert(number, secrets);
             }
+            if purpose == Purpose::Shown && self.enabled {
+                suspects.collect_from(text);
+            }
         });
+        self.empty_secret_files(&mut session, &mut values);
+
         // An id can pass for a token, and masking it would part the note from its session.
+        suspects.remove(session.id.as_str());
+        if let Some(raw) = raw {
+            let nothing = LookedUp::default();
+            let looked_up = earlier.map_or(&nothing, |earlier| &earlier.looked_up);
+            searched.looked_up = suspects.look_up(raw, looked_up, self, &mut values);
+        }
         values.remove(session.id.as_str());
+        spare_project(&project, &mut values);
         let known = KnownValues::new(values);
 
         walk::numbered(&mut session, &mut project, |number, text, purpose| {
             let mut secrets = secrets_by_text.remove(&number).unwrap_or_default();
             secrets.extend(known.find(text));
             match purpose {
-                Purpose::Shown => mask::replace(text, secrets),
+                Purpose::Shown => _ = mask::replace(text, secrets),
                 Purpose::Hashed => blank_lines(text, secrets),
             }
         });
-        Redacted { session, project, redactor: self.clone(), known, searched, digest }
+        let scrubber = Scrubber::with_known(self.clone(), known);
+        Redacted { session, project, scrubber, searched, digest }
+    }
+
+    /// Masks each value that the user gave when the assistant asked for a secret.
+    fn mask_answers(&self, session: &mut Session, values: &mut Values) {
+        let mut request = "";
+        for event in &mut session.events {
+            match &mut event.kind {
+                Kind::Reply(text) => request = text,
+                Kind::Prompt(Origin::User, parts) => {
+                    for part in parts {
+                        if let Part::Text(answer) | Part::Paste(answer) = part {
+                            self.mask_answer(request, answer, values);
+                        }
+                    }
+                    request = "";
+                }
+                Kind::Questions(questions) => {
+                    for Question { text, options, answer, remark } in questions {
+                        for answer in [answer, remark].into_iter().flatten() {
+                            if !options.contains(answer) {
+                                self.mask_answer(text, answer, values);
+                            }
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn mask_answer(&self, request: &str, answer: &mut String, values: &mut Values) {
+        drop_control_codes(answer);
+        let Some(secret) = self.find_answer(request, answer) else { return };
+        // A rule that matches too knows the kind better, and may match more of the text.
+        let mut secrets = self.find(answer);
+        secrets.push(secret);
+        known::collect(answer, &secrets, values);
+        mask::replace(answer, secrets);
+    }
+
+    /// Drops the lines that were written to files of secrets, so that they get no fingerprints.
+    fn empty_secret_files(&self, session: &mut Session, values: &mut Values) {
+        for event in &mut session.events {
+            let Kind::Tool(call) = &mut event.kind else { continue };
+            for edit in call.edits_mut().filter(|edit| guessable::is_secret_file(&edit.path)) {
+                self.collect_whole_file(edit, values);
+                edit.disown_lines();
+            }
+        }
+    }
+
+    /// A file such as `.vault_pass` holds one value and no name.
+    fn collect_whole_file(&self, edit: &Edit, values: &mut Values) {
+        let content = edit.added.trim();
+        if self.enabled && guessable::is_bare_value(content) && !self.allows(content) {
+            known::add(values, content, "secret");
+        }
+    }
+}
+
+/// Keeps a development password that equals the project's name from masking that name.
+fn spare_project(project: &Project, values: &mut Values) {
+    let Project { name, cwd, repository, checkout, remote, known_commit: _ } = project;
+    known::spare(values, name);
+    known::spare(values, cwd);
+    for place in [repository, checkout, remote].into_iter().flatten() {
+        known::spare(values, place);
     }
 }
 
@@ -81,9 +176,9 @@ impl Redacted {
         self.digest
     }
 
-    /// Redacts Markdown that is already in a note, also of the values that this session revealed.
-    pub fn scrub(&self, text: &mut String) {
-        self.redactor.scrub(text, &self.known);
+    /// Redacts text that is already in a note, also of the values that this session revealed.
+    pub fn scrubber(&self) -> &Scrubber {
+        &self.scrubber
     }
 }
 

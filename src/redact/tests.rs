@@ -127,6 +127,79 @@ fn tokens_go_in_every_form() {
 }
 
 #[test]
+fn codes_and_phrases_go_in_every_form() {
+    let codes = [
+        "The verification code is {secret}.",
+        "ADMIN_PIN={secret}",
+        "{\"otp\": \"{secret}\"}",
+        "Your one-time code: `{secret}`",
+        "認証コードは{secret}です",
+    ];
+    assert_caught(codes.map(str::to_owned).into_iter(), &["7{d5}", "4{d2}1"]);
+    let phrases = ["the passphrase is {secret}", "password: {secret}", "my password's {secret} ok"];
+    let values = ["walnut-heron-ledger-canyon", "Maple-Otter-Piano-Quartz"];
+    assert_caught(phrases.map(str::to_owned).into_iter(), &values);
+    let words =
+        "anchor bamboo candle change engine forest garlic harbor insect jacket kidney lemon";
+    let seeds =
+        ["mnemonic: '{secret}'", "My seed phrase is {secret}.", "passphrase = \"{secret}\""];
+    assert_caught(seeds.map(str::to_owned).into_iter(), &[&words.replace("change", "cherry")]);
+    assert_caught(["MNEMONIC={secret}".to_owned()].into_iter(), &[words]);
+}
+
+#[test]
+fn an_answer_is_a_secret_only_if_one_was_asked_for() {
+    for (request, answer, expected) in [
+        ("I need the database password to go on. What is it?", "swordfish", Some("swordfish")),
+        (
+            "Please paste your API key.",
+            " `9f2c4e6a8b0d1f3a5c7e9b2d`\n",
+            Some("9f2c4e6a8b0d1f3a5c7e9b2d"),
+        ),
+        ("sudo is waiting for your password.", "sure, it's heron417 thanks", Some("heron417")),
+        ("Password?", "Walnut2931!", Some("Walnut2931!")),
+        ("Enter the code from your authenticator app:", "482913", Some("482913")),
+        ("パスワードを教えてください。", "heron417です", Some("heron417")),
+        ("What is the passphrase?", "maple otter piano quartz", Some("maple otter piano quartz")),
+        ("What is the password?", "continue", None),
+        ("What is the password?", "it is in the vault", None),
+        ("What is the password?", "~/secrets/db1.txt", None),
+        ("What password library do you want?", "passlib", None),
+        ("Should I hash the password with bcrypt or argon2?", "argon2", None),
+        ("I reset the password. Which ticket is next?", "ENT-1088", None),
+        ("What should hold the token?", "localStorage", None),
+        ("What exit code do you see?", "4096", None),
+        ("Which commit?", "9f2c4e6a8b0d1f3a5c7e9b2d", None),
+    ] {
+        let found = asked::find(request, answer).map(|secret| &answer[secret.range]);
+        assert_eq!(found, expected, "{request} {answer}");
+    }
+}
+
+#[test]
+fn files_of_secrets_are_told_from_code_and_examples() {
+    let secret =
+        [".env", "api/.env.local", "prod.env", r"C:\a\server.key", ".vault_pass", "id_rsa"];
+    for path in secret.into_iter().chain(["secrets/db", "db_password.txt", "config/secrets.yml"]) {
+        assert!(is_secret_file(path), "{path}");
+    }
+    for path in [".env.example", "id_rsa.pub", "src/secrets.rs", "password.html", "bypass.txt"] {
+        assert!(!is_secret_file(path), "{path}");
+    }
+}
+
+#[test]
+fn a_line_that_assigns_to_a_secret_is_hidden_whatever_the_value() {
+    let off = Redactor::default();
+    for line in ["ADMIN_PIN=12", "password: abc", "var apiKey string = x", "db.setPassword('a')"] {
+        assert!(off.hides_line(line), "{line}");
+    }
+    for line in ["if password.is_empty() {", "let key = 1;", "Token::new(1)", "max_tokens = 9"] {
+        assert!(!off.hides_line(line), "{line}");
+    }
+}
+
+#[test]
 fn look_alikes_stay() {
     let texts = forms(include_str!("../../testdata/secrets/harmless.txt"));
     let changed = |text: String| {
@@ -216,7 +289,7 @@ fn scrubbing_uses_the_sessions_values_and_changes_nothing_else() {
     let escaped = password.replace('_', r"\_").replace('#', r"\#");
     let mut note =
         format!("title: {password}\r\n\x1b\\*a {escaped}\\* `{password}` ghp\\_{token}\r\n");
-    redacted.scrub(&mut note);
+    redacted.scrubber().scrub(&mut note);
     let mask = "⟨redacted: password⟩";
     assert_eq!(
         note,
@@ -237,9 +310,9 @@ fn scrubbing_twice_is_scrubbing_once_whatever_the_text() {
         let mut dice = Rng::with_seed(seed);
         let template: String = (0..8).map(|_| *dice.choice(&pieces).unwrap()).collect();
         let mut once = generate(&template.replace(SECRET, "{16}"), seed);
-        redacted.scrub(&mut once);
+        redacted.scrubber().scrub(&mut once);
         let mut twice = once.clone();
-        redacted.scrub(&mut twice);
+        redacted.scrubber().scrub(&mut twice);
         assert_eq!(twice, once, "{template}");
     }
 }

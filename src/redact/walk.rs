@@ -11,13 +11,15 @@ use crate::session::{
 pub type Visit<'a> = dyn FnMut(&mut String, Purpose) + 'a;
 
 /// What a note does with a text.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
+    /// The note shows the text.
     Shown,
-    /// It keeps only a hash of each line.
+    /// The fingerprints keep a hash of each line.
     Hashed,
 }
 
+/// A part of the session model that holds texts.
 pub trait Texts {
     fn visit_texts(&mut self, visit: &mut Visit<'_>);
 }
@@ -38,7 +40,7 @@ pub fn numbered(
     project.visit_texts(&mut visit_next);
 }
 
-/// Visits each of some fields.
+/// Calls `visit_texts` on each of the listed fields.
 macro_rules! visit {
     ($visit:ident: $($field:ident),+) => {{ $($field.visit_texts($visit);)+ }};
 }
@@ -51,13 +53,17 @@ impl Texts for String {
 
 impl<T: Texts> Texts for Option<T> {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        self.iter_mut().for_each(|item| item.visit_texts(visit));
+        if let Some(item) = self {
+            item.visit_texts(visit);
+        }
     }
 }
 
 impl<T: Texts> Texts for Vec<T> {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        self.iter_mut().for_each(|item| item.visit_texts(visit));
+        for item in self {
+            item.visit_texts(visit);
+        }
     }
 }
 

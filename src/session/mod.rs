@@ -5,6 +5,7 @@
 mod agent;
 mod event;
 mod id;
+mod raw;
 
 use chrono::{DateTime, Utc};
 use xxhash_rust::xxh3::xxh3_64;
@@ -12,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use self::agent::*;
 pub use self::event::*;
 pub use self::id::*;
+pub use self::raw::*;
 
 pub type Time = DateTime<Utc>;
 

@@ -72,6 +72,34 @@ impl Note {
         self.above.trim() == parts.join("\n\n")
     }
 
+    /// Changes the title line, the info callout and the overview, each only if it is still ours.
+    pub(super) fn edit_our_header(&mut self, mut edit: impl FnMut(&mut String)) {
+        if let Some(hash) = self.edit_part(self.find_our_title_line(), &mut edit) {
+            self.marker.title_line = hash;
+        }
+        if let Some(hash) = self.edit_part(self.find_our_info_callout(), &mut edit) {
+            self.marker.info_callout = hash;
+        }
+        if let Some(hash) = self.edit_part(self.find_our_overview(), &mut edit) {
+            self.marker.overview = Some(hash);
+        }
+    }
+
+    /// Returns the part's new hash, if the edit changed it.
+    fn edit_part(
+        &mut self,
+        range: Option<Range<usize>>,
+        edit: &mut impl FnMut(&mut String),
+    ) -> Option<Hash> {
+        let range = range?;
+        let mut part = self.above[range.clone()].to_owned();
+        edit(&mut part);
+        if part == self.above[range.clone()] {
+            return None;
+        }
+        Some(replace(&mut self.above, range, &part))
+    }
+
     /// Returns the info callout, unless the user has edited it.
     pub(super) fn our_info_callout(&self) -> Option<InfoCallout> {
         InfoCallout::parse(&self.above[self.find_our_info_callout()?])

@@ -5,7 +5,9 @@ mod header;
 mod links;
 mod properties;
 mod purge;
+mod scrub;
 
+pub use self::scrub::Scope;
 use super::render::{Conversation, Renderer};
 use super::syntax::marker::{Anchor, Hash, VERSION};
 use super::{Key, Note, model, summary};
@@ -80,7 +82,7 @@ impl<'a> Merger<'a> {
     pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
         let is_forced = rebuild == Rebuild::Always;
         let Some(mut overlap) = self.overlap(&note) else {
-            let needs_backup = is_forced && self.scrub(&mut note, true);
+            let needs_backup = is_forced && self.scrub_everything(&mut note);
             return Merged { note, needs_backup, outlives_transcript: true };
         };
         if rebuild == Rebuild::Never {
@@ -91,6 +93,7 @@ impl<'a> Merger<'a> {
         let old_marker = note.marker.clone();
         let mut needs_backup = false;
         if !rebuilds {
+            needs_backup = self.scrub_known_values(&mut note);
             self.append(&mut note, &overlap);
         } else if is_all_ours {
             self.rebuild(&mut note);
@@ -105,7 +108,7 @@ impl<'a> Merger<'a> {
         } else {
             self.update_edited_v1(&mut note, &overlap);
         }
-        if is_forced && self.scrub(&mut note, !rebuilds) {
+        if is_forced && self.scrub_everything(&mut note) {
             needs_backup = true;
         }
         Merged { note, needs_backup, outlives_transcript: !overlap.is_complete }

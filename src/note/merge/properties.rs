@@ -113,7 +113,7 @@ impl Note {
     }
 
     /// Writes a property only if its values have changed, so that the user's spelling of it stays.
-    fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
+    pub(super) fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
         let hash = hash_of(key, values);
         // A sync that merges two versions leaves a count or a time twice, which Obsidian rejects.
         let is_doubled_by_sync = is_ours

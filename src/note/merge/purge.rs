@@ -1,65 +1,66 @@
-//! What a forced export does beyond rebuilding, so that a leaked secret leaves the whole note.
+//! What a merge does so that a secret leaves a note that is not simply rebuilt.
 
 use foldhash::HashMap;
 
-use super::Merger;
-use crate::note::Note;
-use crate::note::{Form, Key, Property, model};
+use super::{Merger, Scope};
+use crate::note::{Note, model};
 
 impl Merger<'_> {
-    /// Redacts the parts that a rebuild does not replace. Returns whether that changed any.
-    pub(super) fn scrub(&self, note: &mut Note, with_conversation: bool) -> bool {
-        let scrub = |text: &mut String| {
-            let before = text.clone();
-            self.renderer.redacted.scrub(text);
-            *text != before
+    /// Redacts the whole note, for a forced export. Returns whether that changed it.
+    pub(super) fn scrub_everything(&self, note: &mut Note) -> bool {
+        !note.scrub(self.renderer.redacted.scrubber(), Scope::Everything).is_empty()
+    }
+
+    /// Masks the session's secrets in the turns that the note already had, since a later turn may
+    /// have shown a value to be one. Returns whether that changed the note.
+    pub(super) fn scrub_known_values(&self, note: &mut Note) -> bool {
+        let Some(scrubber) = self.renderer.redacted.scrubber().for_known_values_only() else {
+            return false;
         };
-        let mut has_changed = scrub(&mut note.above) | scrub(&mut note.below);
-        has_changed |= with_conversation && scrub(&mut note.conversation);
-        // An id can pass for a token, and the note would be lost without it.
-        for entry in note.front.properties_mut().filter(|entry| entry.key() != Some(Key::SessionId))
-        {
-            let (mut text, mut values) = (entry.text().to_owned(), entry.list().to_vec());
-            let is_in_values = values.iter_mut().map(scrub).filter(|found| *found).count() > 0;
-            if scrub(&mut text) || is_in_values {
-                has_changed = true;
-                *entry = Property::from_text(&entry.name, text);
-            }
-            // The marker may need quotes, and YAML's escapes may have hidden the secret.
-            if is_in_values && entry.list() != values {
-                let is_list = values.len() > 1 || entry.text().contains("\n  - ");
-                *entry = Property::from_values(
-                    &entry.name,
-                    if is_list { Form::List } else { Form::Text },
-                    &values,
-                );
-            }
-        }
-        has_changed
+        !note.scrub(&scrubber, Scope::OurText).is_empty()
     }
 
     /// Removes the turns that passed for part of the header because the user reworded their
     /// headings. They are known by their first lines, which the `old` conversation lacks.
     pub(super) fn drop_turns_from_header(&self, note: &mut Note, old: String) {
-        let lines = |text: &str| -> Vec<String> {
-            let mut text = text.to_owned();
-            self.renderer.redacted.scrub(&mut text);
-            text.lines().map(str::to_owned).collect()
+        let old = self.scrubbed(old);
+        let above = self.scrubbed(note.above.clone());
+        let lost = self.first_lines_missing_from(&old, &note.conversation);
+        let lines: Vec<&str> = above.lines().collect();
+        let Some(first_lost) = lines.iter().position(|line| lost.contains_key(line)) else {
+            return;
         };
-        let exchanges = model::exchanges(&note.conversation, self.renderer.started());
-        let turns = exchanges.iter().flat_map(|exchange| [exchange.prompt, exchange.response]);
-        let mut lost: HashMap<&str, isize> =
-            turns.filter_map(|turn| Some((turn.lines().next()?, 0))).collect();
-        let old = lines(&old);
-        let counted = note.conversation.lines().map(|line| (line, 1));
-        for (line, step) in counted.chain(old.iter().map(|line| (&**line, -1))) {
-            lost.get_mut(line).into_iter().for_each(|count| *count += step);
+        let mut kept = first_lost;
+        if let Some(previous) = lines[..first_lost].iter().rposition(|line| !line.trim().is_empty())
+            && lines[previous].starts_with(['#', '*'])
+        {
+            // That line is the reworded heading.
+            kept = previous;
         }
-        let above = lines(&note.above);
-        let is_lost = |line: &String| lost.get(&**line).is_some_and(|count| *count > 0);
-        let Some(first) = above.iter().position(is_lost) else { return };
-        let before = above[..first].iter().rposition(|line| !line.trim().is_empty());
-        let heading = before.filter(|at| above[*at].starts_with(['#', '*']));
-        note.above = note.above.split_inclusive('\n').take(heading.unwrap_or(first)).collect();
+        note.above = note.above.split_inclusive('\n').take(kept).collect();
+    }
+
+    /// The first lines of turns that stand more often in `new` than in `old`, with the difference.
+    fn first_lines_missing_from<'t>(&self, old: &str, new: &'t str) -> HashMap<&'t str, isize> {
+        let mut surplus = HashMap::default();
+        for exchange in model::exchanges(new, self.renderer.started()) {
+            for turn in [exchange.prompt, exchange.response] {
+                surplus.extend(turn.lines().next().map(|line| (line, 0)));
+            }
+        }
+        for (text, step) in [(new, 1), (old, -1)] {
+            for line in text.lines() {
+                if let Some(count) = surplus.get_mut(line) {
+                    *count += step;
+                }
+            }
+        }
+        surplus.retain(|_, count| *count > 0);
+        surplus
+    }
+
+    fn scrubbed(&self, mut text: String) -> String {
+        self.renderer.redacted.scrubber().scrub(&mut text);
+        text
     }
 }

@@ -39,6 +39,9 @@ impl Candidate {
         let can_start = match previous {
             // `==` and `=>` are still the operator, and in `={x}` the value starts after the brace.
             '=' => !matches!(first, '=' | '>' | '{'),
+            // A bracket after a space opens a remark, and any other opens a call.
+            '(' => before.ends_with(" (") && !is_punctuation,
+            ' ' if first == '(' => !before.trim_end().ends_with(char::is_alphanumeric),
             // A shell's default value follows `:-`.
             '-' => before.ends_with(":-"),
             ':' => !matches!(first, '=' | ':' | '-' | '*'),

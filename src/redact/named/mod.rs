@@ -18,6 +18,7 @@ pub use self::name::{Certainty, KEYWORDS, Name};
 use self::syntax::Context;
 use super::Secret;
 use super::value::{self, Strength};
+use crate::text::is_one_of;
 
 /// A value may start this many bytes after its name.
 const MAX_DISTANCE: usize = 100;
@@ -25,9 +26,26 @@ const MAX_DISTANCE: usize = 100;
 const MAX_OPERATOR_LEN: usize = 3;
 /// The search of a column stops at this many cells without a secret.
 const MAX_HARMLESS_CELLS: usize = 3;
-/// These words lead from a value to a name that follows it, as in "use x as the password".
-const WORDS_AFTER_VALUE: [&str; 9] =
-    [" as the ", " as my ", " as ", " is the ", " is my ", " for the ", "が", "を", "という"];
+/// These words say that the value before them is what the name after them stands for, as in "x is
+/// the password".
+const STATING_WORDS: &[&str] = &[
+    " is the ",
+    " is my ",
+    " is our ",
+    " is your ",
+    " as the ",
+    " as my ",
+    " as our ",
+    " as your ",
+];
+/// These words also lead from a value to a name, but say less.
+const HINTING_WORDS: &[&str] = &[" as ", " for the ", "が", "を", "という"];
+/// A name may have this many words before it, as "staging API key" has.
+const MAX_QUALIFYING_WORDS: usize = 2;
+/// If any other word follows a name, the name only describes that word: "password reset".
+const WORDS_AFTER_A_NOUN: &str = "\
+    again and are as at before but by first for from here i if in is it now of on or please should \
+    so that then to too value was we when which with you";
 
 pub fn find(text: &str, names: &[Name]) -> Vec<Secret> {
     // A name such as `secret_key` was found once for each of its keywords. The most certain one
@@ -117,17 +135,39 @@ fn is_plausible(
 
 /// Finds a value that comes before its name, as in "use x as the password".
 fn find_before(text: &str, name: &Name) -> Option<Secret> {
-    let before = &text[..name.range.start];
-    let before = strip_any_suffix(before, &["API ", "api ", "access "]).unwrap_or(before);
-    let before = strip_any_suffix(before, &WORDS_AFTER_VALUE)?;
+    let (before, binding) = text_up_to_value(text, name)?;
     let before = before.trim_end_matches([' ', '`', '"', '\'', '」']);
     let last_bytes = before.bytes().rev().take(value::JUDGED_BYTES);
     let len = last_bytes.take_while(|&byte| !candidate::ends_a_word(byte.into())).count();
-    judge_in_prose(text, before.len() - len..before.len(), name, Binding::Near)
+    judge_in_prose(text, before.len() - len..before.len(), name, binding)
+}
+
+/// The text before the words that lead to the name, and how firmly those words bind.
+fn text_up_to_value<'a>(text: &'a str, name: &Name) -> Option<(&'a str, Binding)> {
+    let mut before = &text[..name.range.start];
+    for _ in 0..=MAX_QUALIFYING_WORDS {
+        if let Some(rest) = strip_any_suffix(before, STATING_WORDS) {
+            let binding = if ends_its_phrase(text, name) { Binding::Prose } else { Binding::Near };
+            return Some((rest, binding));
+        }
+        if let Some(rest) = strip_any_suffix(before, HINTING_WORDS) {
+            return Some((rest, Binding::Near));
+        }
+        before = before.strip_suffix(' ')?.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    }
+    None
 }
 
 fn strip_any_suffix<'a>(text: &'a str, suffixes: &[&str]) -> Option<&'a str> {
     suffixes.iter().find_map(|suffix| text.strip_suffix(suffix))
+}
+
+/// Whether a name is the noun of its phrase, as in "the password for it" but not "password reset".
+pub fn ends_its_phrase(text: &str, name: &Name) -> bool {
+    let after = text[name.range.end..].trim_start_matches(['`', '*', '"']);
+    let Some(next) = after.strip_prefix(' ') else { return true };
+    let word = next.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    word.is_empty() || is_one_of(word, WORDS_AFTER_A_NOUN)
 }
 
 /// Finds the values below a name that is the heading of a table's column.
@@ -169,11 +209,23 @@ fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Str
     if name.certainty < Certainty::Password && value::is_number(value) {
         return None;
     }
-    let strength = Strength::at_least(binding.minimum_strength(name.certainty)?, value)?;
+    let minimum = binding.minimum_strength(name.certainty)?;
+    let strength = if is_passphrase_of(name, value) && minimum <= Strength::Mixed {
+        // Beside a password's name, several joined words count as much as `hunter2` does.
+        Strength::at_least(Strength::Word, value)?.max(Strength::Mixed)
+    } else {
+        Strength::at_least(minimum, value)?
+    };
     if value::is_location(value) {
         return None;
     }
     Some(strength)
+}
+
+fn is_passphrase_of(name: &Name, value: &str) -> bool {
+    // "Must contain eight characters" may follow `password`, so spaces count only for a phrase.
+    let separators = if name.is_phrase { &[' ', '-'] } else { value::PASSPHRASE_SEPARATORS };
+    name.certainty == Certainty::Password && value::is_passphrase(value, separators)
 }
 
 /// Rules out the code, settings and versions that sentences mention.
@@ -183,5 +235,8 @@ fn is_plausible_in_prose(value: &str, strength: Strength) -> bool {
     }
     let is_like_a_chosen_password =
         value.contains(|c: char| c.is_ascii_digit()) && !value.contains([':', '.', '/']);
-    strength > Strength::Mixed || is_like_a_chosen_password || value.contains(' ')
+    strength > Strength::Mixed
+        || is_like_a_chosen_password
+        || value.contains(' ')
+        || value::is_passphrase(value, value::PASSPHRASE_SEPARATORS)
 }

@@ -45,7 +45,7 @@ impl Certainty {
 /// A word that makes a name a credential's.
 pub struct Keyword {
     /// What the mask calls the value.
-    kind: &'static str,
+    pub kind: &'static str,
     /// The certainty of the keyword on its own.
     alone: Certainty,
     /// Its certainty after one of [`SECRET_PREFIXES`], or in the name of an environment variable.
@@ -73,7 +73,8 @@ pub const KEYWORDS: &[Keyword] = {
         keyword("password", Password, Password, &["passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "пароль"]),
         keyword("password", Password, Password, &["pw"]),
         keyword("password", Secret, Password, &["pass", "パス"]),
-        keyword("secret", Secret, Secret, &["secret", "credential", "credentials", "creds", "シークレット", "秘密鍵", "認証情報", "密钥"]),
+        keyword("password", Key, Token, &["pin", "otp", "totp"]),
+        keyword("secret", Secret, Secret, &["secret", "mnemonic", "credential", "credentials", "creds", "シークレット", "秘密鍵", "認証情報", "密钥"]),
         keyword("secret", Token, Secret, &["auth", "salt", "pepper", "cookie"]),
         keyword("token", Token, Secret, &["token", "トークン", "令牌"]),
         keyword("token", Secret, Secret, &["アクセストークン", "APIトークン", "認証トークン"]),
@@ -118,6 +119,8 @@ pub struct Name {
     pub range: Range<usize>,
     pub kind: &'static str,
     pub certainty: Certainty,
+    /// The keyword is "passphrase", so the value may have spaces.
+    pub is_phrase: bool,
 }
 
 impl Name {
@@ -143,6 +146,10 @@ impl Name {
             return None;
         }
 
+        if prefix.is_empty() && is_verb_or_verdict(text, &found, is_qualified) {
+            return None;
+        }
+
         let is_variable = prefix.contains('_') && is_upper_case(&text[start..end]);
         let mut certainty =
             if is_qualified || is_variable { keyword.qualified } else { keyword.alone };
@@ -152,7 +159,8 @@ impl Name {
             certainty = certainty.lower()?;
         }
         let kind = if keyword.kind == "key" && is_qualified { "API key" } else { keyword.kind };
-        Some(Self { range: start..end, kind, certainty })
+        let is_phrase = spelling.eq_ignore_ascii_case("passphrase");
+        Some(Self { range: start..end, kind, certainty, is_phrase })
     }
 
     /// Japanese has no spaces, so Latin letters after the keyword are already the value.
@@ -161,7 +169,7 @@ impl Name {
         if text[found.end..].starts_with(|c| ('ァ'..='ヺ').contains(&c)) {
             return None;
         }
-        Some(Self { range: found, kind: keyword.kind, certainty: keyword.alone })
+        Some(Self { range: found, kind: keyword.kind, certainty: keyword.alone, is_phrase: false })
     }
 }
 
@@ -171,6 +179,32 @@ pub fn is_attribute(word: &str) -> bool {
 
 pub fn is_upper_case(name: &str) -> bool {
     name.is_ascii() && !name.contains(|c: char| c.is_ascii_lowercase())
+}
+
+/// Whether a bare "pass" is the verb or a test's verdict, as in "pass `--all`" or "PASS: …".
+fn is_verb_or_verdict(text: &str, found: &Range<usize>, is_qualified: bool) -> bool {
+    let word = &text[found.clone()];
+    let after = &text[found.end..];
+    if !word.eq_ignore_ascii_case("pass")
+        || after.starts_with(|c: char| c == '_' || c.is_ascii_alphanumeric())
+    {
+        return false;
+    }
+    let operator = after.trim_start_matches(['"', '\'', '`', ']', '*', ' ']);
+    if operator.starts_with('=') || (operator.starts_with([':', '：']) && word != "PASS") {
+        return false;
+    }
+    // In "let the user pass `--all`" it is the verb, although a user is mentioned.
+    let next_word = operator.trim_start_matches("is ").split(' ').next().unwrap_or_default();
+    let is_before_a_value = operator.starts_with([':', '|', ',', '\t', '\n'])
+        || (next_word.contains(|c: char| c.is_ascii_digit()) && !next_word.starts_with('-'));
+    !(is_before_a_value && (is_qualified || follows_a_user_name(&text[..found.start])))
+}
+
+/// Recognises the start of "user ann pass x", "ID/PASS: …" or a table's "| User | Pass |".
+fn follows_a_user_name(before: &str) -> bool {
+    let start = before.floor_char_boundary(before.len().saturating_sub(MAX_AFFIX_LEN));
+    words(&before[start..]).any(|word| is_one_of(word, "email id login user username"))
 }
 
 fn count_name_bytes(bytes: impl Iterator<Item = u8>) -> usize {

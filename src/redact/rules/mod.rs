@@ -62,6 +62,8 @@ pub enum Capture {
     Token,
     /// The whole match, whatever it holds.
     Block,
+    /// The captured group, unless it is a made-up example such as `123456`.
+    Group,
     /// The captured value, if it has at least this strength.
     Value(Strength),
     /// Each item of the captured list that has at least this strength.
@@ -102,7 +104,6 @@ pub const fn get(index: usize) -> &'static Rule {
     }
 }
 
-#[cfg(test)]
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     (0..COUNT).map(get)
 }
@@ -152,7 +153,8 @@ impl Rule {
         let whole = 0..captured.len();
         let (ranges, minimum) = match self.capture {
             Capture::Token if value::is_sample(captured) => return Vec::new(),
-            Capture::Token | Capture::Block => {
+            Capture::Group if value::is_trivial(captured) => return Vec::new(),
+            Capture::Token | Capture::Block | Capture::Group => {
                 return vec![Secret { range: whole, kind: self.kind, is_distinctive: true }];
             }
             Capture::Value(minimum) => (vec![whole], minimum),

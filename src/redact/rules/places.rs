@@ -3,7 +3,7 @@
 //! A value that follows a name, as in `--password x` or `?token=x`, needs no row here, because
 //! `named` finds it. [`super::PLACEHOLDERS`] explains `{arguments}` and the like.
 
-use super::Capture::{self, Block, Items, Strings, Value};
+use super::Capture::{self, Block, Group, Items, Strings, Value};
 use super::Rule;
 use crate::redact::value::Strength::{Hash, Mixed, Random, Strong, Word};
 
@@ -209,7 +209,19 @@ pub const RULES: &[Rule] = &[
         &["secret set", "secret put", "secrets set", "put-parameter"],
         "(?:secrets? (?:set|put)|put-parameter){arguments} (?:-b|--body|--value)[ =]{secret_argument}",
         "gh secret set DEPLOY --body {secret}"),
-    // Passwords piped into a command.
+    password(
+        &["-pass{gap}pass:"],
+        r#"-pass(?:in|out|word|certs)? +["']?pass:([!-~&&[^"'`;]]{3,})"#,
+        "openssl pkcs12 -in a.p12 -passin pass:{secret} -nodes"),
+    place("secret", Value(Mixed),
+        &["env add{gap}<<<", "secret set{gap}<<<", "secret put{gap}<<<"],
+        r"(?:env add|secret (?:set|put)) \w*(?:KEY|SECRET|TOKEN|PASS){arguments} <<< ?{secret_argument}",
+        "vercel env add API_KEY production <<< '{secret}'"),
+    // Secrets that are piped into a command.
+    place("secret", Value(Mixed),
+        &["env add", "env update", "env set", "env:set", "secret set", "secrets set", "variable set", "versions add"],
+        r"(?:echo|printf)(?: -\w+| '?%s(?:\\n)?'?| \x22%s(?:\\n)?\x22)* {secret_argument} *\|{arguments}(?:(?:env[ :](?:add|update|set)|variable set) \w*(?:KEY|SECRET|TOKEN|PASS|PWD)|secrets? set|secrets versions add)",
+        "echo '{secret}' | vercel env add STRIPE_WEBHOOK_SECRET production"),
     password(
         &["-stdin", "sudo -S", "passwd", "kinit", "secret put", "secret create", "secrets create", "--with-token"],
         r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* {secret_argument} *\|{arguments}(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token)",
@@ -266,10 +278,27 @@ pub const RULES: &[Rule] = &[
         &["login", "log in", "sign in", "account", "creds", "credentials", "/pass", "/pw", "/ pass", "/ pw", "ログイン", "アカウント", "認証情報"],
         r"(?i:\b(?:log ?in|sign in|account|creds|credentials)\b|/ ?(?:pass\w*|pw)\b|ログイン|アカウント|認証情報)[^\n/]{0,40}?[\s\x80-\xff]`?(?:[\w@.+-]+`?(?: ?/ ?|:)|[\w.+-]+@[\w.-]+`? and ){secret_word}",
         "The login is ann / {secret} for now."),
+    place("password", Value(Mixed),
+        &["login{gap}/", "log in{gap}/", "logged in{gap}/", "sign in{gap}/", "account{gap}/", "creds{gap}/", "credentials{gap}/", "user{gap}` / `"],
+        r"(?i:\b(?:log ?in|logged in|sign in|account|creds|credentials|user)\b)[^\n/]{0,40}?(?:[\w.+-]+@[\w-]+\.[\w.-]+[`*]* ?/ ?\**|(?:with|as|:\**) `[\w.-]+` / `)`?([[:alpha:]][\w!@#$%^&*+=]{3,}\d{2,}[!@#$%&*]*)(?:[^!-~]|[`*]|[.,;)]+(?:\s|$)|$)",
+        "Log in with `admin@shop.dev` / `osakahill{d3}`."),
+    place("password", Value(Mixed),
+        &[" p:", "\np:", "/p:", " p=", "p/w"],
+        r"(?i:\b(?:u|un|usr|user|username|id|login|email|e)) ?[:=] ?[^\s,]+(?:[ /|\n]+(?i:p) ?[:=] ?{secret_word}|, (?i:p) ?[:=] ?([\w!@#$%^&*+]{4,}(?:\d\d|[!@#$%])[\w!@#$%^&*+]*))|\b(?i:p/w)[:= ]+{secret_word}",
+        "staging login u: admin p: {secret}"),
     strong_password(
         &["admin:", "admin/", "admin /", "root:", "root /"],
         r"(?:^|[^!-~]|`)(?:admin|root)(?::|/| / ){secret_word}",
         "Use admin:{secret} there."),
+    // Short codes and recovery phrases, which look like nothing special.
+    place("one-time code", Group,
+        &["otp", "2fa", "mfa", "_pin", "pin ", "pin=", "pin:", "pin\"", "time code", "time pass", "tion code", "tion_code", "tionCode", "very code", "very_code", "ckup code", "user_code", "device code", "access code", "access_code", "security code", "login code", "sms code", "認証コード", "確認コード"],
+        r#"(?:(?:\b|_)(?i:t?otp|2fa|mfa|one[- ]time[ _-]?(?:code|pass\w*)|(?:verification|confirmation|authentication|activation|recovery|backup|device|access|security|login|sms)[ _]?code|user_code)(?i:[ _-]?(?:code|token))?(?:["'`*]* ?[:=]| is| was)?|(?:\b|_)(?i:pin)(?:["'`*]* ?[:=]| is)|\bPIN|(?:認証|確認)コード(?:は|：|:)?) *["'`*]*(\d{4,10}|[A-Z\d]{4,5}-[A-Z\d]{4,5})(?:[^\w.:/%-]|\.\s|\.?$)"#,
+        "npm publish --otp={d6}"),
+    place("seed phrase", Group,
+        &["mnemonic", "seed phrase", "seed_phrase", "seedphrase", "recovery phrase", "recovery_phrase", "secret phrase", "seed words"],
+        r#"(?i:mnemonic|(?:seed|recovery|secret)[ _]?(?:phrase|words))\w*(?:\.from\w*)?["'`*]*(?: is)?[:=(\s"'`*]+([a-z]{3,8}(?: [a-z]{3,8}){11}(?:(?: [a-z]{3,8}){3}){0,4})(?:[^\w ]| [^a-z]|$)"#,
+        "MNEMONIC=\"anchor bamboo candle desert engine forest garlic harbor insect jacket kidney lemon\""),
     // Tokens that need more than their prefix to be told from words.
     place("AWS key", Value(Random),
         &["ASIA"],

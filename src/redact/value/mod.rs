@@ -7,12 +7,16 @@ pub use self::harmless::{is_call, is_code, is_location, is_lookup, is_sample, is
 pub use self::random::is_random;
 use self::random::{is_symbol, randomness};
 use super::window;
+use crate::text::is_one_of;
 
 /// However long a value is, only this many bytes are judged.
 pub const JUDGED_BYTES: usize = 160;
 /// Letters alone count as a phrase from this length, since few words are as long.
 const MIN_PHRASE_LEN: usize = 16;
 const MIN_HASH_DIGITS: usize = 16;
+/// Password managers join the words of a passphrase with one of these.
+pub const PASSPHRASE_SEPARATORS: &[char] = &['-'];
+const MIN_PASSPHRASE_WORDS: usize = 4;
 
 /// How much a value looks like a secret, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,6 +80,9 @@ impl Strength {
 
 /// Whether a value can be told from an ordinary word or identifier wherever it appears.
 pub fn is_distinctive(value: &str, strength: Strength) -> bool {
+    if is_one_time_code(value) || is_passphrase(value, PASSPHRASE_SEPARATORS) {
+        return true;
+    }
     match strength {
         Strength::Word => false,
         Strength::Phrase => {
@@ -86,6 +93,43 @@ pub fn is_distinctive(value: &str, strength: Strength) -> bool {
         Strength::Mixed => value.contains(char::is_alphabetic) && !is_code(value),
         Strength::Hash | Strength::Strong | Strength::Random => true,
     }
+}
+
+/// Recognises `482913` and `WDJB-MJHT`, but not a round number or a sample such as `123456`.
+fn is_one_time_code(value: &str) -> bool {
+    let has_form = match value.split_once('-') {
+        Some((first, second)) => is_code_group(first) && is_code_group(second),
+        None => (6..=10).contains(&value.len()) && is_number(value) && !value.ends_with("000"),
+    };
+    has_form && !is_trivial(value)
+}
+
+fn is_code_group(group: &str) -> bool {
+    (4..=5).contains(&group.len())
+        && group.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+}
+
+/// Recognises the codes that people make up as examples: `0000`, `123456`, `XXXX-XXXX`.
+pub fn is_trivial(value: &str) -> bool {
+    value.split('-').all(|group| {
+        "01234567890 9876543210 ABCDEFGH".contains(group)
+            || group.as_bytes().array_windows().all(|[first, second]| first == second)
+    })
+}
+
+/// Recognises `walnut-heron-ledger-canyon`: several words, and none that only grammar needs.
+pub fn is_passphrase(value: &str, separators: &[char]) -> bool {
+    let mut count = 0;
+    for word in value.split(separators) {
+        let is_word = (3..=9).contains(&word.len())
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+        if !is_word || is_one_of(word, "and are for from not the with your") {
+            return false;
+        }
+        count += 1;
+    }
+    count >= MIN_PASSPHRASE_WORDS
 }
 
 /// Splits at punctuation and between the words of `camelCase`. Numbers are words of their own.
@@ -112,7 +156,7 @@ pub fn has_long_number(value: &str) -> bool {
     words(value).any(|word| word.len() >= 3 && is_number(word))
 }
 
-fn is_hex(text: &str) -> bool {
+pub fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

@@ -2,3 +2,4 @@
 
 pub mod privacy;
 mod purge;
+mod revealed;

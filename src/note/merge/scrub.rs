@@ -1,0 +1,133 @@
+//! Masks the secrets in a note as it stands, which needs no transcript.
+//!
+//! A part that was ours stays ours, because its hash in the marker is updated with it.
+
+use super::is_unedited;
+use crate::note::syntax::marker::Hash;
+use crate::note::{
+    Exchange, Form, Key, Note, Property, QuestionCallout, Step, Voice, model, plain_text,
+};
+use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
+
+/// The parts of a note that are scrubbed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The conversation, and the properties and header parts that the user has not edited.
+    OurText,
+    /// Also what the user wrote.
+    Everything,
+}
+
+impl Note {
+    /// Returns the kinds of the secrets that it masked.
+    pub fn scrub(&mut self, scrubber: &Scrubber, scope: Scope) -> Kinds {
+        let was_unedited = is_unedited(self);
+        let mut kinds = scrubber.scrub(&mut self.conversation);
+        if was_unedited && !kinds.is_empty() {
+            self.marker.conversation = Some(Hash::of(&self.conversation));
+        }
+        self.edit_our_header(|part| kinds.extend(scrubber.scrub(part)));
+        for key in Key::all().filter(|&key| holds_text(key)) {
+            kinds.extend(self.scrub_values(key, scrubber, scope));
+        }
+        if scope == Scope::Everything {
+            kinds.extend(scrubber.scrub(&mut self.above));
+            kinds.extend(scrubber.scrub(&mut self.below));
+            for property in self.front.properties_mut() {
+                // One of our properties may carry a comment of the user's.
+                if property.key().is_none_or(|key| holds_text(key) && property.has_comments()) {
+                    kinds.extend(scrub_property(property, scrubber));
+                }
+            }
+        }
+        kinds
+    }
+
+    fn scrub_values(&mut self, key: Key, scrubber: &Scrubber, scope: Scope) -> Kinds {
+        let mut kinds = Kinds::new();
+        let is_ours = self.has_our(key);
+        if !is_ours && scope == Scope::OurText {
+            return kinds;
+        }
+        let mut values = self.front.list(key).to_vec();
+        for value in &mut values {
+            kinds.extend(scrubber.scrub(value));
+        }
+        if !kinds.is_empty() {
+            self.update_property(key, &values, is_ours);
+        }
+        kinds
+    }
+
+    /// Finds the values that this note shows to be secrets.
+    pub fn revealed_values(&self, redactor: &Redactor, scope: Scope) -> Revealed {
+        let mut revealed = Revealed::default();
+        revealed.read_markdown(redactor, &self.conversation);
+        if scope == Scope::Everything {
+            revealed.read_markdown(redactor, &self.above);
+            revealed.read_markdown(redactor, &self.below);
+        }
+        let started = self.front.time(Key::Created).unwrap_or_default();
+        let exchanges = model::exchanges(&self.conversation, started);
+        read_answers(&exchanges, redactor, &mut revealed);
+        for key in [Key::Project, Key::Cwd, Key::Repository, Key::Remote] {
+            revealed.spare(self.front.text(key).unwrap_or_default());
+        }
+        revealed.spare_id(self.front.text(Key::SessionId).unwrap_or_default());
+        revealed
+    }
+}
+
+/// An id can pass for a token, and a note that lost one would be parted from its session.
+fn holds_text(key: Key) -> bool {
+    let is_id = matches!(key, Key::SessionId | Key::Agent | Key::Continues | Key::Follows);
+    !is_id && matches!(key.form(), Form::Text | Form::List)
+}
+
+/// Scrubs a property's lines, so that its name can show its value to be a secret.
+fn scrub_property(property: &mut Property, scrubber: &Scrubber) -> Kinds {
+    let mut kinds = Kinds::new();
+    let mut values = property.list().to_vec();
+    for value in &mut values {
+        kinds.extend(scrubber.scrub(value));
+    }
+    let is_in_values = !kinds.is_empty();
+    let mut text = property.text().to_owned();
+    kinds.extend(scrubber.scrub(&mut text));
+    if kinds.is_empty() {
+        return kinds;
+    }
+    let had_values = !values.is_empty();
+    let is_list = values.len() > 1 || text.contains("\n  - ");
+    let mut scrubbed = Property::from_text(&property.name, text.clone());
+    if had_values && scrubbed.list().is_empty() && !is_in_values {
+        // An unquoted value cannot hold the colon of a mask.
+        scrubbed = Property::from_text(&property.name, masks_without_colons(&text));
+    } else if is_in_values && scrubbed.list() != values {
+        // The mask needs quotes, or YAML's escapes hid the secret.
+        let form = if is_list { Form::List } else { Form::Text };
+        scrubbed = Property::from_values(&property.name, form, &values);
+    }
+    *property = scrubbed;
+    kinds
+}
+
+/// Takes in each value that the user gave when the assistant asked for a secret.
+fn read_answers(exchanges: &[Exchange<'_>], redactor: &Redactor, revealed: &mut Revealed) {
+    let mut request = String::new();
+    for step in exchanges.iter().flat_map(Exchange::steps) {
+        match step {
+            Step::Message(message) if message.voice == Voice::Assistant => {
+                request = message.text.into_owned();
+            }
+            Step::Message(message) if message.voice == Voice::User => {
+                revealed.read_answer(redactor, &request, &plain_text(&message.text));
+                request.clear();
+            }
+            Step::Question(QuestionCallout { question, answer: Some(answer), .. }) => {
+                revealed.read_answer(redactor, &question, &answer);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Finds the values that a note would show without a label, but that a tool's result reveals.
+//!
+//! A reply may say "it connects with `x`" after a tool has printed `DB_PASSWORD=x`. Tool results
+//! are most of a transcript, so they are not searched for secrets. Instead, the few words of the
+//! shown texts that could be secrets are looked up in them, and only their surroundings are judged.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::known::{self, Values};
+use super::value::{self, Strength};
+use super::{Redactor, drop_control_codes};
+use crate::session::{Offsets, RawText};
+
+/// A word is split at the first of these sets, and each piece at the second. So the suspect in
+/// `postgres://app:hunter2024@db` is `hunter2024`, while `Test@2024xyz` stays whole.
+const DELIMITERS: &[&[char]] =
+    &[&['=', ':', ',', ';', '/', '|', '(', ')', '[', ']', '{', '}', '<', '>'], &['@', '&', '?']];
+/// Git abbreviates a commit to this many hex digits.
+const SHORT_COMMIT_LEN: usize = 7;
+
+/// The words of a session's shown texts that could be secrets.
+#[derive(Default)]
+pub struct Suspects(BTreeSet<String>);
+
+/// What an earlier export looked up. The next one looks up those words only in what was added.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct LookedUp {
+    /// The hashes of the suspects that nothing revealed. The note shows these words anyway.
+    harmless: BTreeSet<u32>,
+    offsets: Offsets,
+}
+
+impl Suspects {
+    pub fn collect_from(&mut self, text: &str) {
+        for word in text.as_bytes().split(|&byte| ends_a_word(byte)) {
+            // Most words are short, or are plain lower-case letters.
+            if word.len() >= known::MIN_LEN
+                && !word.iter().skip(1).all(u8::is_ascii_lowercase)
+                && let Ok(word) = str::from_utf8(word)
+            {
+                self.add_word(word, DELIMITERS);
+            }
+        }
+    }
+
+    /// Adds the suspects among a word's pieces, or else the word itself. Returns whether it did.
+    fn add_word(&mut self, word: &str, delimiters: &[&[char]]) -> bool {
+        let word = word.trim_matches(['.', ',', ':', ';', '?', '*', '(', ')']);
+        if word.len() < known::MIN_LEN || !has_unusual_characters(word) {
+            return false;
+        }
+        if let [first, later @ ..] = delimiters {
+            if !word.contains(*first) {
+                return self.add_word(word, later);
+            }
+            let mut has_added = false;
+            for piece in word.split(*first) {
+                has_added |= self.add_word(piece, later);
+            }
+            // Only a strong password has delimiters in it. Anything else with them is code.
+            return has_added || self.add_if_at_least(Strength::Strong, word);
+        }
+        self.add_if_at_least(Strength::Word, word)
+    }
+
+    fn add_if_at_least(&mut self, minimum: Strength, word: &str) -> bool {
+        // A long value is looked up by its start, and is then masked whole.
+        let word = super::window(word, 0, value::JUDGED_BYTES);
+        if self.0.contains(word) {
+            return true;
+        }
+        let is_commit = word.len() == SHORT_COMMIT_LEN && value::is_hex(word);
+        let Some(strength) = Strength::at_least(minimum, word) else { return false };
+        if is_commit || !value::is_distinctive(word, strength) || value::is_location(word) {
+            return false;
+        }
+        self.0.insert(word.to_owned())
+    }
+
+    pub fn remove(&mut self, word: &str) {
+        self.0.remove(word);
+    }
+
+    /// Looks the suspects up in the raw text, and adds those that it reveals to `values`.
+    pub fn look_up(
+        &self,
+        raw: &dyn RawText,
+        earlier: &LookedUp,
+        redactor: &Redactor,
+        values: &mut Values,
+    ) -> LookedUp {
+        let mut old = Vec::new();
+        let mut new = Vec::new();
+        for word in self.0.iter().filter(|word| !values.contains_key(*word)) {
+            let list = if earlier.harmless.contains(&hash(word)) { &mut old } else { &mut new };
+            list.push(word.as_str());
+        }
+        let after_old = raw.search(&old, &earlier.offsets, &mut |index, surroundings| {
+            judge(old[index], surroundings, redactor, values);
+        });
+        let after_new = raw.search(&new, &Offsets::new(), &mut |index, surroundings| {
+            judge(new[index], surroundings, redactor, values);
+        });
+        let harmless = self.0.iter().filter(|word| !values.contains_key(*word));
+        LookedUp {
+            harmless: harmless.map(|word| hash(word)).collect(),
+            // The files may have grown between the two searches, so the first one's end counts.
+            offsets: if old.is_empty() { after_new } else { after_old },
+        }
+    }
+}
+
+/// Adds the suspect to `values` if its surroundings show it to be a secret, or part of one.
+fn judge(suspect: &str, surroundings: &str, redactor: &Redactor, values: &mut Values) {
+    if values.contains_key(suspect) {
+        return;
+    }
+    let mut text = surroundings.to_owned();
+    drop_control_codes(&mut text);
+    for secret in redactor.find(&text) {
+        let value = &text[secret.range.clone()];
+        // `db-main-01` is a host, even if a password happens to be `db-main-01-Xk29!`.
+        let is_most_of_it = suspect.len() * 4 >= value.len() * 3 || value::is_random(suspect);
+        if secret.is_distinctive && value.contains(suspect) && is_most_of_it {
+            known::add(values, value, secret.kind);
+            known::add(values, suspect, secret.kind);
+        }
+    }
+}
+
+fn ends_a_word(byte: u8) -> bool {
+    !byte.is_ascii_graphic() || matches!(byte, b'"' | b'\'' | b'`' | b'\\')
+}
+
+/// A quick test that rules out most identifiers and paths, before their strength is judged.
+fn has_unusual_characters(word: &str) -> bool {
+    let mut hyphens = 0;
+    let mut capitals = 0;
+    for byte in word.bytes() {
+        match byte {
+            b'0'..=b'9' | b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'+' => return true,
+            b'-' => hyphens += 1,
+            b'A'..=b'Z' => capitals += 1,
+            _ => {}
+        }
+    }
+    // A passphrase has several hyphens, and generated letters have many capitals.
+    hyphens >= 2 || (word.len() >= 12 && capitals * 4 >= word.len() && capitals < word.len())
+}
+
+fn hash(word: &str) -> u32 {
+    xxh3_64(word.as_bytes()) as u32
+}
