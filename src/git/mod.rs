@@ -120,8 +120,7 @@ impl Git {
         if said.contains("promisor") || said.contains("lazy fetch") {
             return anyhow!(
                 "this partial clone lacks the old versions that `git {subcommand}` needs, and \
-                 sessnote never fetches; run `git log -p --follow -- FILE` or `git show COMMIT` \
-                 once to get them"
+                 sessnote never fetches; run `git blame FILE` or `git log -p COMMIT` once to get them"
             );
         }
         anyhow!("git {subcommand} failed in {root}: {}", said.trim())
