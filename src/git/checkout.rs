@@ -89,21 +89,19 @@ impl Checkout {
     pub fn branch(&self) -> Option<String> {
         let branch = symbolic_ref(&self.git_dir.join("HEAD"), "refs/heads/")?;
         if branch == REFTABLE_PLACEHOLDER {
-            return self.ask_symbolic_ref("HEAD", "refs/heads/");
+            return self.ask_for_branch();
         }
         Some(branch)
     }
 
-    /// The branch that `origin` had checked out at the time of cloning. It is not known in a
-    /// reftable repository.
     pub fn default_branch(&self) -> Option<String> {
-        symbolic_ref(&self.common_dir.join("refs/remotes/origin/HEAD"), "refs/remotes/origin/")
+        default_branch(&self.common_dir)
     }
 
-    fn ask_symbolic_ref(&self, name: &str, prefix: &str) -> Option<String> {
+    fn ask_for_branch(&self) -> Option<String> {
         let git = Git::open(&self.root).ok()??;
-        let target = git.run(&["symbolic-ref", "--quiet", name]).ok()?;
-        Some(target.trim_end().strip_prefix(prefix)?.to_owned())
+        let target = git.run(&["symbolic-ref", "--quiet", "HEAD"]).ok()?;
+        Some(target.trim_end().strip_prefix("refs/heads/")?.to_owned())
     }
 
     /// The oldest commit in the reflog, usually the one that the repository was cloned or started
@@ -115,6 +113,12 @@ impl Checkout {
     pub fn is_shallow(&self) -> bool {
         self.common_dir.join("shallow").exists()
     }
+}
+
+/// The branch that `origin` had checked out when the repository with this git folder was cloned.
+/// It is not known in a reftable repository.
+pub fn default_branch(git_dir: &Path) -> Option<String> {
+    symbolic_ref(&git_dir.join("refs/remotes/origin/HEAD"), "refs/remotes/origin/")
 }
 
 /// The name that follows `prefix` in a file such as `HEAD`.

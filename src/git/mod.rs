@@ -19,7 +19,7 @@ use std::thread;
 use anyhow::{Context, Error, Result, anyhow};
 
 pub use self::blame::Blame;
-pub use self::checkout::Checkout;
+pub use self::checkout::{Checkout, default_branch};
 pub use self::commit::Commit;
 pub use self::diff::AddedLines;
 pub use self::objects::CommitLookup;

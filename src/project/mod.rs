@@ -19,6 +19,9 @@ use crate::note::{Frontmatter, Key};
 use crate::path::{self, AnyPath};
 use crate::session::{Project, Session};
 
+/// A checkout that is on no branch is recorded as being on `HEAD`.
+const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop", "HEAD"];
+
 /// The project of the folder that a session started in.
 pub fn of_session(session: &Session, settings: &Settings) -> Project {
     let cwd = session.cwd.as_deref().unwrap_or_default();
@@ -87,6 +90,17 @@ fn holds_another_repository(folder: &str, note: &Frontmatter, settings: &Setting
 /// The project that a session started in this folder would have.
 fn of_folder(folder: &str, settings: &Settings) -> Project {
     with_configured_name(locate(folder, &[], settings), settings)
+}
+
+/// Whether a branch has a name such as `main`, or git records it as the project's default one.
+#[allow(dead_code)]
+pub fn is_default_branch(project: &Project, branch: &str) -> bool {
+    if USUAL_DEFAULT_BRANCHES.contains(&branch) {
+        return true;
+    }
+    let Some(repository) = project.repository.as_deref().map(Path::new) else { return false };
+    repository.is_absolute()
+        && git::default_branch(&repository.join(".git")).as_deref() == Some(branch)
 }
 
 /// Whether a session worked in an excluded project at any time.

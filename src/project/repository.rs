@@ -9,15 +9,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use super::is_local_folder;
+use super::{USUAL_DEFAULT_BRANCHES, is_local_folder};
 use crate::config::Settings;
 use crate::git::{self, Checkout, CommitLookup};
 use crate::note::{Frontmatter, Key, name};
 use crate::path::{self, AnyPath};
 use crate::session::{Commit, Project};
-
-/// A checkout that is on no branch is recorded as being on `HEAD`.
-const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop", "HEAD"];
 
 pub struct Repository {
     /// The top of the main repository, or the folder itself outside git.

@@ -9,7 +9,9 @@ use crate::transcript::Session;
 const ADDRESS: &str = "https://example.com/acme/shop/pull/12";
 
 fn typed_lines(count: usize) -> String {
-    (0..count).map(|n| format!("audit_field_{n} = read_audit_column(row, {n}, strict=True)\n")).collect()
+    (0..count)
+        .map(|n| format!("audit_field_{n} = read_audit_column(row, {n}, strict=True)\n"))
+        .collect()
 }
 
 fn on_branch(session: &mut Session<'_>, branch: &str) {
@@ -84,7 +86,11 @@ fn a_range_covers_every_commit_in_order_of_time() {
 
 #[test]
 fn a_pull_request_is_its_whole_work_however_it_was_merged() {
-    for merge in [None, Some(("--squash", "Totals (#12)")), Some(("--no-ff", "Merge pull request #12 from acme/topic"))] {
+    for merge in [
+        None,
+        Some(("--squash", "Totals (#12)")),
+        Some(("--no-ff", "Merge pull request #12 from acme/topic")),
+    ] {
         let sandbox = Sandbox::new();
         let shop = Repository::new(&sandbox, "shop");
         let writers = pull_request(&shop);

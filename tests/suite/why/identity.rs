@@ -15,8 +15,12 @@ fn two_projects_from_one_starter_stay_apart() {
     let own_remote = ["remote", "add", "origin", "https://example.com/acme/NAME"];
     let starter_remote = ["remote", "add", "upstream", "https://example.com/acme/starter"];
     let no_origin = ["remote", "remove", "origin"];
-    let set_ups: [&[&[&str]]; 4] =
-        [&[], &[&no_origin], &[&no_origin, &own_remote], &[&no_origin, &starter_remote, &own_remote]];
+    let set_ups: [&[&[&str]]; 4] = [
+        &[],
+        &[&no_origin],
+        &[&no_origin, &own_remote],
+        &[&no_origin, &starter_remote, &own_remote],
+    ];
     for set_up in set_ups {
         let sandbox = Sandbox::new();
         Repository::new(&sandbox, "starter");

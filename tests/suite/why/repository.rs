@@ -54,7 +54,8 @@ impl<'a> Repository<'a> {
         self.git(&["add", "--all"]);
         let date = format!("2025-07-{:02}T12:00:00Z", 3 + day);
         let mut git = self.sandbox.command("git");
-        git.current_dir(&self.root).envs([("GIT_AUTHOR_DATE", &date), ("GIT_COMMITTER_DATE", &date)]);
+        git.current_dir(&self.root)
+            .envs([("GIT_AUTHOR_DATE", &date), ("GIT_COMMITTER_DATE", &date)]);
         git.args(["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]);
         finish(start(git.args(["commit", "--allow-empty", "-m", message]), "")).success()
     }
