@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result};
 
 pub use self::blame::Blame;
 pub use self::checkout::{Checkout, default_branch};
@@ -117,13 +117,18 @@ impl Git {
         let subcommand = arguments.first().unwrap_or(&"");
         let said = String::from_utf8_lossy(&output.stderr);
         let root = self.root.display();
-        if said.contains("promisor") || said.contains("lazy fetch") {
-            return anyhow!(
-                "this partial clone lacks the old versions that `git {subcommand}` needs, and \
-                 sessnote never fetches; run `git blame FILE` or `git log -p COMMIT` once to get them"
-            );
+        let mut message = format!("git {subcommand} failed in {root}: {}", said.trim());
+        if self.is_partial_clone() {
+            message += "; this is a partial clone, and sessnote never fetches what it lacks, so \
+                        run `git blame FILE` or `git log -p COMMIT` once";
         }
-        anyhow!("git {subcommand} failed in {root}: {}", said.trim())
+        Error::msg(message)
+    }
+
+    fn is_partial_clone(&self) -> bool {
+        let answer =
+            self.output(&["config", "--local", "--get-regexp", r"^remote\..*\.promisor$"], "");
+        answer.is_ok_and(|answer| answer.status.success())
     }
 }
 

@@ -73,6 +73,20 @@ fn a_common_subject_alone_does_not_make_a_commit_a_sessions() {
 }
 
 #[test]
+fn a_commit_gets_a_guess_only_where_fingerprints_could_not_know() {
+    for (file, expected) in [(".env", &["file_and_time"][..]), ("cart.py", &[])] {
+        let sandbox = Sandbox::new();
+        let shop = Repository::new(&sandbox, "shop");
+        shop.written(0, file, DISCOUNT);
+        write(shop.root.join(file), TOTAL);
+        shop.commit(0, "Set up");
+        for place in ["HEAD", &format!("{file}:1")] {
+            assert_eq!(column(&shop.why(place), "evidence"), expected, "{place}");
+        }
+    }
+}
+
+#[test]
 fn a_range_covers_every_commit_in_order_of_time() {
     let sandbox = Sandbox::new();
     let shop = Repository::new(&sandbox, "shop");

@@ -1,5 +1,6 @@
 //! Traces a commit or a range of commits, by the lines that they added and by who made them.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,10 +13,12 @@ use super::excerpt::{self, Excerpt};
 use super::findings::{Collector, EditNotes};
 use super::index::EditIndex;
 use super::matcher::{Matcher, Writer};
+use super::unrecorded::UntracedLines;
 use super::{Evidence, Finding, Trace, Tracer};
 use crate::git::{AddedLines, Commit, Git};
 use crate::note::{Key, SessionNote};
 use crate::project::Repository;
+use crate::{path, redact};
 
 const MOST_COMMITS: usize = 2000;
 /// This many distinctive lines are a real share of a commit of any size.
@@ -112,6 +115,7 @@ impl Tracer<'_> {
         }
 
         let candidates = self.notes_naming(&commits);
+        let changers = OnceCell::new();
         let mut tally = Tally::default();
         for (commit, lines) in commits.iter().zip(&lines_by_commit) {
             let makers = self.makers_of(commit, lines, repository, &candidates);
@@ -119,11 +123,15 @@ impl Tracer<'_> {
             known.extend(involved.iter().map(|note| note.property(Key::SessionId)));
             let has_writer = tally.add_lines(commit, lines, &known, &notes);
             if !has_writer && makers.is_empty() {
-                tally.unattributed_commits.push(commit.clone());
+                let changers = changers.get_or_init(|| self.notes_changing(&files));
+                match self.guess_by_files(commit, lines, repository, changers) {
+                    Some(guess) => tally.without_lines.push(guess),
+                    None => tally.unattributed_commits.push(commit.clone()),
+                }
             }
             // In a series, a session that only committed the work of others is no part of the story.
             if !has_writer || commits.len() == 1 {
-                tally.makers.extend(makers);
+                tally.without_lines.extend(makers);
             }
         }
         Ok(tally.into_trace(commits))
@@ -160,11 +168,72 @@ impl Tracer<'_> {
         for note in candidates {
             let Some(made) = self.made_commit(repository, note, commit) else { continue };
             // Many commits are called "Fix lint", so a subject needs a file in common too.
-            if made.evidence == Evidence::Hash || lines.is_empty() || changed_any(note, lines) {
+            if made.evidence == Evidence::Hash
+                || lines.is_empty()
+                || Overlap::of(note, lines).lines > 0
+            {
                 makers.push(Finding { commit: Some(commit.clone()), ..made.finding(note) });
             }
         }
         makers
+    }
+
+    /// The notes of sessions that changed a file with the name of one of these.
+    fn notes_changing(&self, files: &[AddedLines]) -> Vec<Arc<SessionNote>> {
+        let names: HashSet<_> = files.iter().map(|file| path::file_name(&file.path)).collect();
+        self.notes_where(|note| {
+            note.list(Key::FilesChanged).iter().any(|file| names.contains(path::file_name(file)))
+        })
+    }
+
+    /// The last session that changed the files with most of a commit's lines shortly before it, in
+    /// a way that left no fingerprints.
+    fn guess_by_files(
+        &self,
+        commit: &Arc<Commit>,
+        lines: &[AddedLine<'_>],
+        repository: &Repository,
+        candidates: &[Arc<SessionNote>],
+    ) -> Option<Finding> {
+        let mut guesses = Vec::new();
+        for note in candidates {
+            let overlap = Overlap::of(note, lines);
+            if overlap.lines == 0
+                || overlap.lines * 2 < lines.len()
+                || !repository.probably_owns(&note.front)
+            {
+                continue;
+            }
+            let is_hidden = overlap.files.iter().all(|file| redact::is_secret_file(file));
+            let untraced =
+                UntracedLines { repository, commit: None, written: commit.authored, is_hidden };
+            guesses.extend(self.unrecorded_change(note, &overlap.files, &untraced));
+        }
+        let last = guesses.into_iter().max_by_key(|guess| guess.time)?;
+        Some(Finding { commit: Some(commit.clone()), ..last })
+    }
+}
+
+/// The files that both a session and a commit changed.
+#[derive(Default)]
+struct Overlap<'a> {
+    /// Their paths, as the session's note spells them.
+    files: Vec<&'a str>,
+    /// How many lines the commit added to them.
+    lines: usize,
+}
+
+impl<'a> Overlap<'a> {
+    fn of(note: &'a SessionNote, lines: &[AddedLine<'_>]) -> Self {
+        let changed = note.front.list(Key::FilesChanged);
+        let mut overlap = Self::default();
+        for file in lines.chunk_by(|a, b| a.path == b.path) {
+            if let Some(own) = changed.iter().find(|own| excerpt::is_same_file(own, file[0].path)) {
+                overlap.files.push(own);
+                overlap.lines += file.len();
+            }
+        }
+        overlap
     }
 }
 
@@ -172,7 +241,8 @@ impl Tracer<'_> {
 #[derive(Default)]
 struct Tally {
     writers: Collector,
-    makers: Vec<Finding>,
+    /// The sessions that made a commit, or are guessed to be behind it, with no line to show for it.
+    without_lines: Vec<Finding>,
     added_lines: usize,
     unattributed: BTreeMap<String, usize>,
     unattributed_commits: Vec<Arc<Commit>>,
@@ -209,14 +279,14 @@ impl Tally {
 
     fn into_trace(self, commits: Vec<Arc<Commit>>) -> Trace {
         let mut findings = self.writers.finish();
-        for maker in self.makers {
+        for finding in self.without_lines {
             // One commit names each session once. A series names each exchange once.
             let is_known = findings.iter().any(|known| {
-                known.session_id() == maker.session_id()
-                    && (commits.len() == 1 || known.turn == maker.turn)
+                known.session_id() == finding.session_id()
+                    && (commits.len() == 1 || known.turn == finding.turn)
             });
             if !is_known {
-                findings.push(maker);
+                findings.push(finding);
             }
         }
         let mut unattributed = Vec::from_iter(self.unattributed);
@@ -252,19 +322,13 @@ fn excerpt_of(file: &AddedLines, repository: &Repository, commits: &[Arc<Commit>
     let mut names = vec![file.path.clone()];
     names.extend(file.old_path.clone());
     if let Some(top) = &repository.project.checkout {
-        names.push(format!("{}/{}", crate::path::with_forward_slashes(top), file.path));
+        names.push(format!("{}/{}", path::with_forward_slashes(top), file.path));
     }
     let mut excerpt = Excerpt::new(names, file.lines.iter().map(String::as_str));
     for line in &mut excerpt.lines {
         line.commit = commits.get(file.commit).cloned();
     }
     excerpt
-}
-
-fn changed_any(note: &SessionNote, lines: &[AddedLine<'_>]) -> bool {
-    let mut files = lines.chunk_by(|a, b| a.path == b.path).map(|file| file[0].path);
-    let changed = note.front.list(Key::FilesChanged);
-    files.any(|file| changed.iter().any(|own| excerpt::is_same_file(own, file)))
 }
 
 pub fn sort_by_time(findings: &mut [Finding]) {

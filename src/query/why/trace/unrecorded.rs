@@ -14,14 +14,14 @@ use foldhash::{HashMap, HashSet};
 use super::excerpt::{CodeLine, Excerpt};
 use super::findings::{EditNotes, last_change};
 use super::matcher::{Matcher, TIME_TO_COMMIT};
-use super::{Evidence, Finding, files, makers, place};
+use super::{Evidence, Finding, Tracer, files, makers, place};
 use crate::fingerprints::EditState;
 use crate::git::Commit;
 use crate::note::{Exchange, Frontmatter, Key, SessionNote};
-use crate::project::Relation;
+use crate::project::{Relation, Repository};
 use crate::query::find;
 use crate::redact;
-use crate::session::{Lines, SessionId};
+use crate::session::{Lines, SessionId, Time};
 
 const MOST_GUESSES: usize = 3;
 /// A note's times may lack their seconds.
@@ -103,57 +103,22 @@ impl<'a> Fallback<'a> {
     }
 
     fn unrecorded_changes(&self, commit: Option<&Commit>, is_hidden: bool) -> Vec<Finding> {
+        let Some(written) = commit.map(|commit| commit.authored).or(self.excerpt.saved) else {
+            return Vec::new();
+        };
+        let lines = UntracedLines { repository: self.notes.repository, commit, written, is_hidden };
         let mut found = Vec::new();
         for note in self.related() {
             let files = self.changed_by(note);
             let has_fingerprints = !self.matcher.edits_by(note.property(Key::SessionId)).is_empty();
             if !files.is_empty() && (is_hidden || !has_fingerprints) {
-                found.extend(self.unrecorded_change(note, &files, commit, is_hidden));
+                found.extend(self.notes.tracer.unrecorded_change(note, &files, &lines));
             }
         }
         found.sort_by_key(|finding| (finding.evidence, Reverse(finding.time)));
         let known = found.partition_point(|finding| !finding.evidence.is_guess());
         found.truncate(if known > 0 { known } else { MOST_GUESSES });
         found
-    }
-
-    /// A session's last unrecorded change of the file before it made the commit, or else shortly
-    /// before the line was committed or saved.
-    fn unrecorded_change(
-        &self,
-        note: &Arc<SessionNote>,
-        files: &[&str],
-        commit: Option<&Commit>,
-        is_hidden: bool,
-    ) -> Option<Finding> {
-        let tracer = self.notes.tracer;
-        let written = commit.map(|commit| commit.authored).or(self.excerpt.saved)?;
-        let written = tracer.local(written);
-        let made =
-            commit.and_then(|commit| tracer.made_commit(self.notes.repository, note, commit));
-        let may_be_in_time =
-            note.created() <= written + ROUNDING && written - note.updated() <= TIME_TO_COMMIT;
-        if made.is_none() && !may_be_in_time {
-            return None;
-        }
-        let id = SessionId::new(note.property(Key::SessionId));
-        let keeps_fingerprints = tracer.vault.has_sound_fingerprints(&id);
-        let exchange = last_change(note, files, |exchange| {
-            let is_in_time = match &made {
-                Some(made) => made.turn.is_none_or(|turn| exchange.number <= turn),
-                None => is_shortly_before(exchange.time, written),
-            };
-            is_in_time && (is_hidden || is_unrecorded(note, exchange, files, keeps_fingerprints))
-        });
-        if exchange.is_none() {
-            // With `tools = false` a note does not show which exchange changed what.
-            let is_in_time = made.is_some() || is_shortly_before(note.created(), written);
-            if shows_changes(note) || !is_in_time || (keeps_fingerprints && !is_hidden) {
-                return None;
-            }
-        }
-        let evidence = made.map_or(Evidence::FileAndTime, |made| made.evidence);
-        Some(Finding::of_change(note, exchange, evidence, files))
     }
 
     /// The paths under which a note's session changed this file.
@@ -186,6 +151,52 @@ impl<'a> Fallback<'a> {
     }
 }
 
+/// Lines that came into a file without a fingerprint.
+pub struct UntracedLines<'a> {
+    pub repository: &'a Repository,
+    pub commit: Option<&'a Commit>,
+    /// When they were committed, or else saved.
+    pub written: Time,
+    /// They may hold a secret, so no edit would have left their fingerprints.
+    pub is_hidden: bool,
+}
+
+impl Tracer<'_> {
+    /// A session's last unrecorded change of `files` before it made the lines' commit, or else
+    /// shortly before they were written.
+    pub(super) fn unrecorded_change(
+        &self,
+        note: &Arc<SessionNote>,
+        files: &[&str],
+        lines: &UntracedLines<'_>,
+    ) -> Option<Finding> {
+        let written = self.local(lines.written);
+        let made = lines.commit.and_then(|commit| self.made_commit(lines.repository, note, commit));
+        let was_active =
+            note.created() <= written + ROUNDING && written - note.updated() <= TIME_TO_COMMIT;
+        if made.is_none() && !was_active {
+            return None;
+        }
+        let id = SessionId::new(note.property(Key::SessionId));
+        let has_fingerprints = self.vault.has_sound_fingerprints(&id);
+        let exchange = last_change(note, files, |exchange| {
+            let is_in_time = match &made {
+                Some(made) => made.turn.is_none_or(|turn| exchange.number <= turn),
+                None => is_shortly_before(exchange.time, written),
+            };
+            is_in_time
+                && (lines.is_hidden || is_unrecorded(note, exchange, files, has_fingerprints))
+        });
+        // With `tools = false` a note does not show which exchange changed what, so the whole
+        // session is the answer.
+        if exchange.is_none() && (shows_changes(note) || (has_fingerprints && !lines.is_hidden)) {
+            return None;
+        }
+        let evidence = made.map_or(Evidence::FileAndTime, |made| made.evidence);
+        Some(Finding::of_change(note, exchange, evidence, files))
+    }
+}
+
 fn is_related(note: &Frontmatter, excerpt: &Excerpt, short_hashes: &HashSet<&str>) -> bool {
     let mut made = note.list(Key::Commits).iter().filter_map(|entry| makers::short_hash(entry));
     note.list(Key::FilesChanged).iter().any(|file| excerpt.is_named(file))
@@ -197,7 +208,7 @@ fn is_unrecorded(
     note: &SessionNote,
     exchange: &Exchange<'_>,
     files: &[&str],
-    keeps_fingerprints: bool,
+    has_fingerprints: bool,
 ) -> bool {
     let agent = find::agent_of(&note.front);
     for call in exchange.tool_lines() {
@@ -208,7 +219,7 @@ fn is_unrecorded(
             }
             // A tool line has no counts if the agent did not record what changed.
             let is_uncounted = target.lines == Lines::default();
-            if is_uncounted || (target.lines.added > 0 && !keeps_fingerprints) {
+            if is_uncounted || (target.lines.added > 0 && !has_fingerprints) {
                 return true;
             }
         }
