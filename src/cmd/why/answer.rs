@@ -136,6 +136,7 @@ fn evidence(finding: &Finding) -> &'static str {
         Evidence::Reformatted => {
             "likely: an edit in this turn wrote it, and it was reformatted since"
         }
+        Evidence::Repeated => "a guess: this turn moved it or wrote it out again",
         Evidence::Elsewhere => "a guess: this turn wrote the same in another file or repository",
         Evidence::Hash if is_about_lines => {
             "certain: this session changed the file and made that commit"
@@ -157,7 +158,7 @@ fn share_of_commit(finding: &Finding, added_lines: usize) -> String {
     match finding.evidence {
         Evidence::Line | Evidence::Hash => format!("certain: this turn {share}"),
         Evidence::Elsewhere => format!("a guess: this turn {share}, but elsewhere"),
-        Evidence::FileAndTime => format!("a guess: this turn {share}"),
+        Evidence::Repeated | Evidence::FileAndTime => format!("a guess: this turn {share}"),
         _ => format!("likely: this turn {share}"),
     }
 }

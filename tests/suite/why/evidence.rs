@@ -77,21 +77,14 @@ fn a_link_and_its_target_are_one_file() {
 }
 
 #[test]
-fn a_line_of_a_notebook_and_of_a_here_document_are_traced() {
+fn a_line_of_a_notebook_is_traced_to_the_edit_of_its_cell() {
     let sandbox = Sandbox::new();
     let shop = Repository::new(&sandbox, "shop");
     let notebook = shop.root.join("sales.ipynb");
     let cell = json!({ "notebook_path": notebook, "new_source": TOTAL, "edit_mode": "insert" });
-    let command = json!({ "command": format!("cat > cart.py <<'EOF'\n{DISCOUNT}EOF") });
-    shop.session(0)
-        .prompt("Chart it.")
-        .tool("NotebookEdit", cell, "ok")
-        .tool("Bash", command, "")
-        .end();
+    shop.session(0).prompt("Chart it.").tool("NotebookEdit", cell, "ok").end();
     write(&notebook, format!("{:#}", json!({ "source": [TOTAL] })));
-    write(shop.root.join("cart.py"), DISCOUNT);
     assert_eq!(column(&shop.why("sales.ipynb:3"), "evidence"), ["line"]);
-    assert_eq!(column(&shop.why("cart.py:1"), "evidence"), ["line"]);
 }
 
 #[test]

@@ -119,8 +119,8 @@ fn a_line_that_no_session_wrote_gets_no_guess() {
 
 #[test]
 #[cfg_attr(wine, ignore = "needs git.exe")]
-fn a_line_that_a_rewrite_only_repeats_is_not_the_sessions() {
-    for committed in ["2025-07-01", "2025-07-03"] {
+fn a_line_that_a_rewrite_only_repeats_is_at_most_a_guess() {
+    for (committed, expected) in [("2025-07-01", &[][..]), ("2025-07-03", &["repeated"])] {
         let sandbox = Sandbox::new();
         let shop = Shop::new(&sandbox);
         shop.commit("a.rs", ROUND, committed);
@@ -134,7 +134,7 @@ fn a_line_that_a_rewrite_only_repeats_is_not_the_sessions() {
             .with("toolUseResult", patch)
             .end();
         shop.commit("a.rs", &content, "2025-07-04");
-        assert_eq!(shop.why("a.rs:1"), json!([]));
+        assert_eq!(column(&shop.why("a.rs:1"), "evidence"), expected);
         assert_eq!(shop.answers("a.rs:2"), ["line: Charge sales tax."]);
     }
 }

@@ -8,9 +8,9 @@ pub mod fingerprints;
 #[cfg(unix)]
 mod git;
 mod history;
-mod reasons;
-mod stories;
 #[cfg(unix)]
 mod identity;
+mod reasons;
 #[cfg(unix)]
 mod repository;
+mod stories;

@@ -90,26 +90,31 @@ impl<'a> Matcher<'a> {
     /// Who wrote the line at `at`: its origin first, and then the other sessions that wrote it.
     pub fn writers(&self, at: usize) -> Vec<Writer> {
         let mut writers = self.exact_writers(at);
-        let Some(author) = self.author_before_reformatting(at) else { return writers };
-        match writers.first() {
-            Some(first) if first.evidence.is_guess() => writers.clear(),
-            Some(first) if !self.is_from_earlier_exchange(author.edit, first.edit) => {
-                return writers;
-            }
-            _ => {}
+        writers.retain(|writer| !writer.evidence.is_guess());
+        if let Some(author) = self.author_before_reformatting(at)
+            && writers.first().is_none_or(|it| self.is_from_earlier_exchange(author.edit, it.edit))
+        {
+            writers.insert(0, author);
         }
-        writers.insert(0, author);
+        if writers.is_empty() {
+            writers.extend(self.guess(at));
+        }
         writers
     }
 
     /// The edit that brought a line into its commit. Unlike the line's origin, that may be an edit
     /// which only reformatted the line, or moved it here from another file.
     pub fn writer_for_commit(&self, at: usize) -> Option<Writer> {
-        let origin = self.exact_writers(at).first().copied();
-        if origin.is_some_and(|origin| self.same_path.contains(&origin.edit)) {
-            return origin;
+        let Some(origin) = self.exact_writers(at).into_iter().find(|it| !it.evidence.is_guess())
+        else {
+            return self.author_before_reformatting(at).or_else(|| self.guess(at));
+        };
+        if !self.same_path.contains(&origin.edit)
+            && let Some(repeater) = self.repeater(at)
+        {
+            return Some(Writer { evidence: Evidence::Neighbours, ..repeater });
         }
-        self.mover(at).or_else(|| self.author_before_reformatting(at)).or(origin)
+        Some(origin)
     }
 
     /// The exchange that wrote the lines on both sides of one that has no fingerprint.
@@ -144,6 +149,12 @@ impl<'a> Matcher<'a> {
         !occurrences.is_in_many_files && !occurrences.is_by_many_sessions
     }
 
+    /// The likeliest writer of a line that no edit is known to have written.
+    fn guess(&self, at: usize) -> Option<Writer> {
+        self.repeater(at).or_else(|| self.exact_writers(at).first().copied())
+    }
+
+    /// The edits that added this very line, the origin first.
     fn exact_writers(&self, at: usize) -> Vec<Writer> {
         let line = &self.excerpt.lines[at];
         let mut writers = Vec::new();
@@ -259,8 +270,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// An edit that wrote the line out again in this file, shortly before the line's commit.
-    fn mover(&self, at: usize) -> Option<Writer> {
+    fn repeater(&self, at: usize) -> Option<Writer> {
         let line = &self.excerpt.lines[at];
+        // Only a commit can show that the line was new at about that time.
+        if line.commit.as_ref().is_none_or(|commit| commit.is_boundary) {
+            return None;
+        }
+        let mut repeaters = Vec::new();
         for Occurrence { edit, at: at_in_edit } in self.candidates(at) {
             if !self.same_path.contains(&edit) || !self.is_shortly_before(edit, line) {
                 continue;
@@ -269,10 +285,10 @@ impl<'a> Matcher<'a> {
                 support(&self.excerpt.lines, at, &self.index.edit(edit).lines, at_in_edit);
             let is_placed = line.is_significant() || support >= SOME_SUPPORT;
             if is_placed && self.relation(edit) == Relation::Same {
-                return Some(Writer { edit, evidence: Evidence::Neighbours, support });
+                repeaters.push(Writer { edit, evidence: Evidence::Repeated, support });
             }
         }
-        None
+        repeaters.into_iter().min_by_key(|repeater| self.rank(line, repeater))
     }
 
     fn relation(&self, edit: EditId) -> Relation {

@@ -53,6 +53,9 @@ pub enum Evidence {
     Subject,
     /// The session opened the pull request, was linked to it, or worked on its branch.
     PullRequest,
+    /// An edit moved the line or wrote it out again, shortly before its commit. Its first writer is
+    /// not known, so this is a guess.
+    Repeated,
     /// An edit added the same line to another file or repository. This is a guess.
     #[serde(rename = "same_line_elsewhere")]
     Elsewhere,
@@ -65,7 +68,7 @@ pub enum Evidence {
 
 impl Evidence {
     pub fn is_guess(self) -> bool {
-        matches!(self, Self::Elsewhere | Self::FileAndTime)
+        matches!(self, Self::Repeated | Self::Elsewhere | Self::FileAndTime)
     }
 }
 

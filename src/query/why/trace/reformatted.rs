@@ -20,7 +20,7 @@ const MOST_LINES: usize = 24;
 /// Up to this many strings in a piece may each have been requoted or not.
 const MOST_MIXED_STRINGS: usize = 3;
 /// A formatter adds or drops these at the end of a line.
-const ENDINGS: &[&[u8]] = &[b"", b",", b";", b"(", b"{"];
+const ENDINGS: &[&[u8]] = &[b"", b",", b";", b"(", b"{", b"\\"];
 /// The extensions of languages in which `'a'` and `"a"` mean the same. In a shell script or in C,
 /// whoever changes the quotes changes the code.
 const SAME_QUOTES: &[&str] = &[
@@ -114,18 +114,23 @@ impl Reformatting {
         for piece in pieces.iter().filter(|piece| excerpt.count(piece.hash) == 0) {
             authors.extend(&self.edits[&piece.hash]);
         }
-        let line = &self.code.lines[at - self.code.first].range;
-        authors.into_iter().filter(|edit| self.wrote_all_of(*edit, line, pieces)).collect()
+        authors.into_iter().filter(|edit| self.wrote(*edit, at)).collect()
     }
 
-    /// Whether an edit's pieces hold every letter and digit of a line, and are too long for chance.
-    fn wrote_all_of(&self, edit: EditId, line: &Range<usize>, pieces: &[Piece]) -> bool {
+    /// Whether an edit's pieces hold every letter and digit of the line at `at`. Together with its
+    /// pieces in two lines on each side, they must also be too long for chance.
+    fn wrote(&self, edit: EditId, at: usize) -> bool {
         let mut covered = HashSet::default();
-        for piece in pieces.iter().filter(|piece| self.edits[&piece.hash].contains(&edit)) {
-            covered.extend(piece.range.clone());
+        for line in at.saturating_sub(2)..=at + 2 {
+            for piece in self.pieces.get(&line).into_iter().flatten() {
+                if self.edits[&piece.hash].contains(&edit) {
+                    covered.extend(piece.range.clone());
+                }
+            }
         }
-        let mut words = line.clone().filter(|at| !self.code.bytes[*at].is_ascii_punctuation());
-        excerpt::is_significant(covered.len()) && words.all(|at| covered.contains(&at))
+        let line = self.code.lines[at - self.code.first].range.clone();
+        let mut letters = line.filter(|offset| !self.code.bytes[*offset].is_ascii_punctuation());
+        excerpt::is_significant(covered.len()) && letters.all(|offset| covered.contains(&offset))
     }
 }
 
@@ -223,8 +228,9 @@ fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
     Some(kept.map(|at| piece[at]).collect())
 }
 
+/// Whether `rest` starts with a comma before a closing bracket or a comment.
 fn is_trailing_comma(rest: &[u8]) -> bool {
-    matches!(rest, [b',', b')' | b']' | b'}' | b'>', ..])
+    matches!(rest, [b',', b')' | b']' | b'}' | b'>' | b'#' | b'/', ..])
 }
 
 /// `x=>x+1` for `(x)=>x+1`. `None` if the piece has no arrow function with one plain parameter.

@@ -161,6 +161,14 @@ fn every_line_that_a_formatter_made_leads_to_the_edit() {
 }
 
 #[test]
+fn a_short_requoted_line_needs_a_neighbour_from_the_same_edit() {
+    let formatted = "status: \"fail\",\nstartedAt: Date.now(),";
+    let both = wrote("ours", 1, "a.ts", &formatted.replace('"', "'"));
+    assert_eq!(evidence(both, "a.ts", formatted, 0), Some(Reformatted));
+    assert_eq!(evidence(wrote("ours", 1, "a.ts", "status: 'fail',"), "a.ts", formatted, 0), None);
+}
+
+#[test]
 fn a_change_of_meaning_is_no_reformatting() {
     for (path, written, changed) in [
         ("a.py", "total = sum_up(lines, rate)", "total = sum_up(lines, rate) + shipping"),
