@@ -86,7 +86,7 @@ pub fn read_next(file: File, len: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Bytes as text. A byte-order mark picks the encoding, as after PowerShell or Notepad.
+/// Turns bytes into text. A byte-order mark picks the encoding, as after PowerShell or Notepad.
 pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
@@ -125,6 +125,13 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
+/// Sets a file's modification time, where the file system allows that.
+pub fn set_modified(path: &Path, time: SystemTime) {
+    if let Ok(file) = File::options().write(true).open(path) {
+        let _ = file.set_modified(time);
+    }
+}
+
 /// How long ago a file was last changed.
 pub fn age(path: &Path) -> Option<Duration> {
     modified(path)?.elapsed().ok()
@@ -152,7 +159,8 @@ pub fn remedy(error: &io::Error) -> &'static str {
     const SHARING_VIOLATION: i32 = 32;
     const LOCK_VIOLATION: i32 = 33;
     const USER_MAPPED_FILE: i32 = 1224;
-    match error.raw_os_error().filter(|_| cfg!(windows)) {
+    let windows_code = if cfg!(windows) { error.raw_os_error() } else { None };
+    match windows_code {
         Some(SHARING_VIOLATION | LOCK_VIOLATION | USER_MAPPED_FILE) => {
             "another program holds the file open; close it there"
         }
@@ -204,13 +212,6 @@ impl Draft {
     fn of(file: NamedTempFile) -> Self {
         let (file, path) = file.into_parts();
         Self { path, file: Some(file) }
-    }
-
-    /// Gives the draft a modification time, where the file system allows that.
-    pub fn set_modified(&self, time: SystemTime) {
-        if let Some(file) = &self.file {
-            let _ = file.set_modified(time);
-        }
     }
 
     pub fn sync(&self) -> io::Result<()> {
@@ -278,16 +279,24 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Makes a new or renamed file's name survive a power cut, where the system allows that.
 pub fn sync_name(path: &Path) {
-    let _ = path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
+    if let Some(folder) = path.parent()
+        && let Ok(folder) = File::open(folder)
+    {
+        let _ = folder.sync_all();
+    }
 }
 
 /// Replaces a settings file, through a symlink if it is one, and creates its folder if need be.
 pub fn write_settings(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let target = fs::canonicalize(path)
-        .or_else(|_| fs::read_link(path).map(|dangling| folder.join(dangling)))
-        .unwrap_or_else(|_| path.to_owned());
+    let target = if let Ok(real) = fs::canonicalize(path) {
+        real
+    } else if let Ok(dangling) = fs::read_link(path) {
+        folder.join(dangling)
+    } else {
+        path.to_owned()
+    };
     Draft::write(&target, "settings", content)?.replace(&target)
 }
 
@@ -321,6 +330,12 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 
 /// A path with its symbolic links resolved, as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
-    let resolve = |start| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+    for start in path.ancestors() {
+        if let Ok(real_start) = fs::canonicalize(start)
+            && let Ok(rest) = path.strip_prefix(start)
+        {
+            return real_start.join(rest);
+        }
+    }
+    path.to_owned()
 }

@@ -158,6 +158,9 @@ fn summary(batch: &Batch, dry_run: bool) -> String {
         let notes = text::count(count, "deleted note");
         sentences.push(format!("{notes} not brought back; `sessnote export ID` restores one."));
     }
+    if let count @ 1.. = count_skipped(items, &[Skip::Forgotten]) {
+        sentences.push(format!("{count} forgotten at your request."));
+    }
     if let count @ 1.. = count_skipped(items, &[Skip::Legacy]) {
         let notes = text::count(count, "note");
         sentences.push(format!(

@@ -37,7 +37,8 @@ pub fn run(args: &cli::Export, settings: &Settings) -> Result<ExitCode> {
 }
 
 fn print_notes(sessions: &[Found], settings: &Settings, printer: &mut ReportPrinter) -> Result<()> {
-    let export = Export::new(settings, Trigger::Named { force: false }, Mode::DryRun);
+    let trigger = Trigger::Named { force: false, one_by_one: printer.named.clone() };
+    let export = Export::new(settings, trigger, Mode::DryRun);
     for found in sessions {
         match export.preview(found) {
             Ok((note, report)) => {
@@ -57,7 +58,7 @@ fn write_notes(
     printer: &mut ReportPrinter,
 ) -> Result<()> {
     prepare_vault(settings, args.dry_run)?;
-    let trigger = Trigger::Named { force: args.force };
+    let trigger = Trigger::Named { force: args.force, one_by_one: printer.named.clone() };
     let export = Export::new(settings, trigger, Mode::from_flag(args.dry_run));
     let batch = batch::export_all(&export, sessions);
     for warning in &batch.warnings {

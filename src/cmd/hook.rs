@@ -1,4 +1,6 @@
-//! `sessnote hook`. It exits 0 whatever happens, because exit 2 makes the model run another turn.
+//! `sessnote hook`: exports the session that an agent names, and tells the user of any failure.
+//!
+//! It exits 0 whatever happens, because exit 2 makes the model run another turn.
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -14,27 +16,37 @@ use crate::export::{self, Outcome};
 use crate::query::recall;
 use crate::redact::Redactor;
 use crate::session::Time;
-use crate::source::Damage;
 use crate::source::payload::{HookEvent, Payload};
+use crate::source::{self, Damage};
 use crate::store::log;
 use crate::text;
 
 /// Even if every character needs a JSON escape, the message stays within 4 KB.
 const LONGEST_MESSAGE: usize = 1500;
 
-/// How a run ended, and what the user should fix.
-type Ending = (String, Vec<String>);
+const BUG: &str =
+    "sessnote has a bug; please report what `sessnote export` prints for this session";
+
+/// How a run ended.
+struct Ending {
+    /// One word, for the log.
+    outcome: &'static str,
+    /// What the user should fix.
+    problems: Vec<String>,
+}
 
 /// `flags` is the parser's complaint if the command line was wrong.
 pub fn run(flags: Result<Flags, &str>, input: &[u8]) -> ExitCode {
     // A panic's own message may quote the conversation.
-    panic::set_hook(Box::new(|panic| panic.location().into_iter().for_each(output::debug)));
+    panic::set_hook(Box::new(|panic| {
+        if let Some(location) = panic.location() {
+            output::debug(location);
+        }
+    }));
+    // Past a file size limit, a write should fail rather than kill us.
     #[cfg(unix)]
-    {
-        // Past a file size limit, a write should fail rather than kill us.
-        let _ =
-            signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
-    }
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+
     let _ = panic::catch_unwind(AssertUnwindSafe(|| run_and_report(flags, input)));
     ExitCode::SUCCESS
 }
@@ -42,55 +54,69 @@ pub fn run(flags: Result<Flags, &str>, input: &[u8]) -> ExitCode {
 fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
     let began = Instant::now();
     let payload = panic::catch_unwind(|| Payload::parse(input)).unwrap_or_default();
-    let event = payload.as_ref().map(|payload| payload.event);
-    if config::switch("SESSNOTE_DISABLE") {
-        return output::debug("skipped: SESSNOTE_DISABLE is set");
-    } else if event == Some(HookEvent::Other) {
-        return output::debug(
-            "skipped: only Stop, StopFailure, Interrupt and SessionEnd are exported",
-        );
-    } else if input.trim_ascii().is_empty() && flags.is_ok() {
-        return output::debug("skipped: no payload came on stdin");
+    let payload = payload.as_ref();
+    if let Some(reason) = reason_to_do_nothing(payload, input, flags.is_ok()) {
+        output::debug(format_args!("skipped: {reason}"));
+        return;
     }
-    let ending = panic::catch_unwind(AssertUnwindSafe(|| handle(flags, payload.as_ref())));
-    let ending = ending.unwrap_or_else(|_| {
-        Err(anyhow!(
-            "sessnote has a bug; please report what `sessnote export` prints for this session"
-        ))
-    });
-    let (outcome, problems) =
-        ending.unwrap_or_else(|error| ("failed".to_owned(), vec![format!("{error:#}")]));
-    let message = (!problems.is_empty()).then(|| {
-        let mut message = problems.join("; ");
-        Redactor::default().switched_on().clean(&mut message);
-        text::cut_to_bytes(&text::one_line(&message), LONGEST_MESSAGE).to_owned()
-    });
+    let ending = match panic::catch_unwind(AssertUnwindSafe(|| handle(flags, payload))) {
+        Ok(Ok(ending)) => ending,
+        Ok(Err(error)) => Ending { outcome: "failed", problems: vec![format!("{error:#}")] },
+        Err(_) => Ending { outcome: "failed", problems: vec![BUG.to_owned()] },
+    };
 
-    let session = payload
-        .as_ref()
-        .and_then(|payload| payload.session_id.as_ref())
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    let state = Dirs::locate().ok().map(|dirs| dirs.state);
-    if let Some(message) = &message {
-        output::debug(message);
-        if state.as_ref().is_none_or(|state| log::is_first_warning(state, &session, message)) {
-            let _ = writeln!(
-                io::stdout(),
-                "{}",
-                serde_json::json!({ "systemMessage": format!("sessnote: {message}") })
-            );
-        }
-    }
+    let session_id = payload.and_then(|payload| payload.session_id.as_ref());
     let run = log::Run {
         time: Time::from(SystemTime::now()).to_rfc3339_opts(SecondsFormat::Secs, true),
-        event: event.map(|event| format!("{event:?}")).unwrap_or_default(),
-        session,
-        outcome,
+        event: payload.map(|payload| format!("{:?}", payload.event)).unwrap_or_default(),
+        session: session_id.map(ToString::to_string).unwrap_or_default(),
+        outcome: ending.outcome.to_owned(),
         millis: (began.elapsed().as_secs_f64() * 1e4).round() / 10.0,
-        error: message,
+        error: message_for(&ending.problems),
     };
-    let _ = state.map(|state| log::record(&state, &run));
+    let state = Dirs::locate().ok().map(|dirs| dirs.state);
+    if let Some(message) = &run.error {
+        output::debug(message);
+        if state.as_ref().is_none_or(|state| log::is_first_warning(state, &run.session, message)) {
+            show(message, payload);
+        }
+    }
+    if let Some(state) = &state {
+        let _ = log::record(state, &run);
+    }
+}
+
+fn reason_to_do_nothing(
+    payload: Option<&Payload>,
+    input: &[u8],
+    has_valid_flags: bool,
+) -> Option<&'static str> {
+    if config::switch("SESSNOTE_DISABLE") {
+        Some("SESSNOTE_DISABLE is set")
+    } else if payload.is_some_and(|payload| payload.event == HookEvent::Other) {
+        Some("only Stop, StopFailure, Interrupt and SessionEnd are exported")
+    } else if input.trim_ascii().is_empty() && has_valid_flags {
+        Some("no payload came on stdin")
+    } else {
+        None
+    }
+}
+
+/// The problems as one short line, without secrets.
+fn message_for(problems: &[String]) -> Option<String> {
+    if problems.is_empty() {
+        return None;
+    }
+    let mut message = problems.join("; ");
+    Redactor::default().switched_on().clean(&mut message);
+    Some(text::cut_to_bytes(&text::one_line(&message), LONGEST_MESSAGE).to_owned())
+}
+
+/// Prints a message in the form that the calling agent shows to the user.
+fn show(message: &str, payload: Option<&Payload>) {
+    let sender = payload.and_then(Payload::sender).unwrap_or(source::DEFAULT);
+    let line = (sender.hooks().user_message)(&format!("sessnote: {message}"));
+    let _ = writeln!(io::stdout(), "{line}");
 }
 
 fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Ending> {
@@ -99,28 +125,41 @@ fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Endin
     })?;
     let Some(payload) = payload else {
         bail!(
-            "the hook's input is not a whole JSON object in UTF-8; to export a file, use `sessnote export`"
+            "the hook's input is not a whole JSON object in UTF-8; \
+             to export a file, use `sessnote export`"
         );
     };
-    let settings = Settings::load(&flags, &crate::source::agents())?;
+    let settings = Settings::load(&flags, &source::agents())?;
     if payload.event == HookEvent::SessionStart {
-        let digest = payload
-            .cwd
-            .as_ref()
-            .and_then(|cwd| recall::digest(cwd, payload.session_id.as_ref(), &settings));
-        let _ = digest.as_ref().map(|digest| writeln!(io::stdout(), "{digest}"));
-        return Ok((if digest.is_some() { "recalled" } else { "skipped" }.to_owned(), Vec::new()));
+        Ok(print_recall(payload, &settings))
+    } else {
+        export_session(payload, &settings)
     }
-    let report = export::hook::export(payload, &settings)?;
-    if let Outcome::Skipped(skip) = report.outcome {
-        output::debug(format_args!("skipped: {}", skip.describe()));
+}
+
+fn print_recall(payload: &Payload, settings: &Settings) -> Ending {
+    if let Some(cwd) = &payload.cwd
+        && let Some(digest) = recall::digest(cwd, payload.session_id.as_ref(), settings)
+    {
+        let _ = writeln!(io::stdout(), "{digest}");
+        return Ending { outcome: "recalled", problems: Vec::new() };
     }
-    output::remarks(&report).into_iter().for_each(output::debug);
-    report
-        .backups
-        .iter()
-        .for_each(|backup| output::debug(format_args!("saved a backup as {}", backup.display())));
+    Ending { outcome: "skipped", problems: Vec::new() }
+}
+
+fn export_session(payload: &Payload, settings: &Settings) -> Result<Ending> {
+    let report = export::hook::export(payload, settings)?;
+    if let Outcome::Skipped(reason) = report.outcome {
+        output::debug(format_args!("skipped: {}", reason.describe()));
+    }
+    for remark in output::remarks(&report) {
+        output::debug(remark);
+    }
+    for backup in &report.backups {
+        output::debug(format_args!("saved a backup as {}", backup.display()));
+    }
     // A cut last line is normal while the agent is writing, and nothing that the user can fix.
-    let oversized = Damage { broken: 0, ..report.damage }.describe();
-    Ok((report.outcome.to_string(), [oversized, report.warnings].concat()))
+    let mut problems = Damage { broken: 0, ..report.damage }.describe();
+    problems.extend(report.warnings);
+    Ok(Ending { outcome: report.outcome.name(), problems })
 }

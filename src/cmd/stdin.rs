@@ -1,4 +1,4 @@
-//! Reads a hook's payload without ever hanging on it.
+//! Reads a hook's payload from standard input, without ever hanging on it.
 
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use crate::source::payload::Payload;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
-const LONGEST: usize = 64 << 20;
+const LONGEST_PAYLOAD: usize = 64 << 20;
+const CHUNK_SIZE: usize = 64 << 10;
 
 /// Returns as soon as a whole payload is there, because the pipe may never be closed.
 pub fn read_payload() -> Vec<u8> {
@@ -15,49 +16,69 @@ pub fn read_payload() -> Vec<u8> {
         return bytes;
     }
     let deadline = Instant::now() + TIMEOUT;
-    let mut next_chunk = chunks();
-    while let Some(chunk) = next_chunk(deadline.saturating_duration_since(Instant::now())) {
+    let reader = ChunkReader::new();
+    while let Some(chunk) = reader.read(deadline.saturating_duration_since(Instant::now())) {
         bytes.extend_from_slice(&chunk);
-        let may_be_whole = chunk.iter().rev().take(8).any(|&b| b == b'}');
-        if chunk.is_empty()
-            || bytes.len() > LONGEST
-            || Instant::now() > deadline
-            || (may_be_whole && Payload::parse(&bytes).is_some())
-        {
+        let is_over_limit = bytes.len() > LONGEST_PAYLOAD || Instant::now() > deadline;
+        if chunk.is_empty() || is_over_limit || is_whole(&bytes) {
             break;
         }
     }
     bytes
 }
 
+fn is_whole(bytes: &[u8]) -> bool {
+    // A line break may follow the closing brace, and in UTF-16 each character has two bytes.
+    let ends_with_brace = bytes.iter().rev().take(8).any(|&byte| byte == b'}');
+    ends_with_brace && Payload::parse(bytes).is_some()
+}
+
 #[cfg(unix)]
-fn chunks() -> impl FnMut(Duration) -> Option<Vec<u8>> {
-    use rustix::event::{PollFd, PollFlags, poll};
-    let stdin = io::stdin();
-    move |time_left| {
-        let timeout = time_left.try_into().ok()?;
-        let ready = rustix::io::retry_on_intr(|| {
-            poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&timeout))
-        });
-        ready.ok().filter(|&count| count > 0)?;
-        let mut chunk = Vec::with_capacity(64 << 10);
-        rustix::io::read(&stdin, rustix::buffer::spare_capacity(&mut chunk)).ok()?;
+struct ChunkReader(io::Stdin);
+
+#[cfg(unix)]
+impl ChunkReader {
+    fn new() -> Self {
+        Self(io::stdin())
+    }
+
+    /// Returns `None` if nothing comes in time, and an empty chunk at the end of the input.
+    fn read(&self, timeout: Duration) -> Option<Vec<u8>> {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let timeout = timeout.try_into().ok()?;
+        let mut watched = [PollFd::new(&self.0, PollFlags::IN)];
+        let ready = rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout))).ok()?;
+        if ready == 0 {
+            return None;
+        }
+        let mut chunk = Vec::with_capacity(CHUNK_SIZE);
+        rustix::io::read(&self.0, rustix::buffer::spare_capacity(&mut chunk)).ok()?;
         Some(chunk)
     }
 }
 
 /// Windows cannot poll a pipe, so a thread does the waiting.
 #[cfg(not(unix))]
-fn chunks() -> impl FnMut(Duration) -> Option<Vec<u8>> {
-    use std::io::Read;
-    let (sender, receiver) = std::sync::mpsc::sync_channel(1);
-    let _ = std::thread::Builder::new().spawn(move || {
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
-            if sender.send(buffer[..count].to_vec()).is_err() {
-                break;
+struct ChunkReader(std::sync::mpsc::Receiver<Vec<u8>>);
+
+#[cfg(not(unix))]
+impl ChunkReader {
+    fn new() -> Self {
+        use std::io::Read;
+        let (sender, receiver) = std::sync::mpsc::sync_channel(1);
+        let _ = std::thread::Builder::new().spawn(move || {
+            let mut buffer = vec![0; CHUNK_SIZE];
+            while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
+                if sender.send(buffer[..count].to_vec()).is_err() {
+                    break;
+                }
             }
-        }
-    });
-    move |time_left| receiver.recv_timeout(time_left).ok()
+        });
+        Self(receiver)
+    }
+
+    /// Returns `None` if nothing comes in time, or the input has ended.
+    fn read(&self, timeout: Duration) -> Option<Vec<u8>> {
+        self.0.recv_timeout(timeout).ok()
+    }
 }

@@ -10,7 +10,7 @@ use anyhow::{Error, Result, anyhow, bail};
 
 use super::change::NoteChange;
 use super::plan::{Action, KEPT_CHANGING, Plan};
-use super::{Export, Outcome, Report, Skip, archive};
+use super::{Export, Outcome, Report, Skip, archive, upkeep};
 use crate::files::{self, Stamp};
 use crate::fingerprints::Fingerprints;
 use crate::redact::Redacted;
@@ -36,6 +36,9 @@ pub fn apply(export: &Export<'_>, mut plan: Plan, transcript: &Path) -> Result<R
 fn update_vault(export: &Export<'_>, plan: &mut Plan) -> Result<bool> {
     let report = &mut plan.report;
     match &plan.action {
+        Action::Skip if report.outcome == Outcome::Skipped(Skip::Deleted) => {
+            upkeep::retire(export, &report.session)?;
+        }
         Action::Skip => {}
         Action::Keep(redacted) => {
             export.store.noted.insert(&report.session);
@@ -45,7 +48,13 @@ fn update_vault(export: &Export<'_>, plan: &mut Plan) -> Result<bool> {
             if !write_note(export, redacted, change, report)? {
                 return Ok(false);
             }
-            export.store.noted.insert(&report.session);
+            // A usual Stop spares itself reading the list, which has had the session since the first.
+            let is_listed = export.trigger.trusts_last_export()
+                && plan.record.note.is_some()
+                && export.store.noted.is_up_to_date();
+            if !is_listed {
+                export.store.noted.insert(&report.session);
+            }
             // A shortened transcript must not cost the lines that an earlier export recorded.
             if let Err(error) = save_fingerprints(export, redacted, !report.outlives_transcript) {
                 report.warnings.push(error.to_string());

@@ -52,7 +52,7 @@ fn update(export: &Export<'_>, plan: &Plan, transcript: &Path) -> Result<()> {
         return Ok(());
     }
     // A forced export of the agent's own transcript is how the user purges what they cut from it.
-    let is_purge = matches!(export.trigger, Trigger::Named { force: true })
+    let is_purge = matches!(export.trigger, Trigger::Named { force: true, .. })
         && profile.is_some()
         && !plan.report.outlives_transcript;
     archive.keep(original, if is_purge { LostLines::SetAside } else { LostLines::Keep })

@@ -9,7 +9,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::record::LastExport;
-use super::{Export, Mode, Report, Skip, archive, threads};
+use super::{Export, Mode, Report, Skip, archive, threads, upkeep};
 use crate::files::{self, Stamp};
 use crate::session::SessionId;
 use crate::source::Found;
@@ -61,21 +61,16 @@ pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
 /// Exports what is new or has changed, among `sessions` and those that only the archive still has.
 /// The other transcripts are not even opened.
 pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl Progress) -> Batch {
+    let began = files::now_for_file_times();
     let mut batch = Batch::default();
     let (expired, archive_error) = archive::expired_sessions(export, &sessions);
     sessions.extend(expired);
     batch.warnings.extend(archive_error);
 
-    let last_refresh = export.store.reached(Milestone::AllProjectNotes);
-    // Renaming a note whose transcript has expired changes nothing but its folder's time.
-    let mut notes_changed =
-        export.vault.project_folders().any(|folder| files::modified(&folder) >= last_refresh);
+    let last_upkeep = export.store.reached(Milestone::Upkeep);
+    let mut needs_upkeep = upkeep::is_due(export, last_upkeep);
     let mut records = export.store.ledger.all::<LastExport>();
-    // Deleting a fingerprints file changes its folder's time, so an idle backfill checks only that.
-    let fingerprints_changed = files::modified(&export.vault.fingerprints_folder());
-    if fingerprints_changed.is_none() || fingerprints_changed >= last_refresh {
-        records.retain(|id, record| !has_lost_fingerprints(export, id, record));
-    }
+    records.retain(|id, record| !has_lost_fingerprints(export, id, record, last_upkeep));
 
     let mut pending = Vec::new();
     for found in sessions {
@@ -84,24 +79,35 @@ pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl P
             pending.push(found);
             continue;
         };
-        notes_changed |= unchanged.note_modified.is_some_and(|time| Some(time) >= last_refresh);
+        needs_upkeep |= unchanged.note_modified.is_some_and(|time| Some(time) >= last_upkeep);
         batch.items.push(Item { transcript: found.path, result: Ok(unchanged.report) });
     }
     for item in in_parallel(export, pending, progress) {
-        notes_changed |= item.result.as_ref().is_ok_and(|report| report.note.is_some());
+        needs_upkeep |= item.result.as_ref().is_ok_and(|report| report.note.is_some());
         batch.items.push(item);
     }
-    if notes_changed && export.mode == Mode::Apply {
-        batch.warnings.extend(export.project_notes().refresh_all().err());
+    if needs_upkeep && export.mode == Mode::Apply {
+        upkeep::run(export, &mut batch, began);
     }
     batch.sort();
     batch
 }
 
-fn has_lost_fingerprints(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
-    record.has_fingerprints
-        && record.skipped.is_none()
-        && !export.vault.fingerprints_of(id).exists()
+/// Fingerprints are not synced when they are written, so a power cut can leave their file damaged.
+/// Each file is therefore read by the first backfill after it has changed.
+fn has_lost_fingerprints(
+    export: &Export<'_>,
+    id: &SessionId,
+    record: &LastExport,
+    last_upkeep: Option<SystemTime>,
+) -> bool {
+    if !record.has_fingerprints || record.skipped.is_some() {
+        return false;
+    }
+    match files::modified(&export.vault.fingerprints_of(id)) {
+        Some(modified) => Some(modified) >= last_upkeep && !export.vault.has_sound_fingerprints(id),
+        None => true,
+    }
 }
 
 /// A session that a backfill need not open.
@@ -117,6 +123,9 @@ fn unchanged(export: &Export<'_>, found: &Found, record: Option<LastExport>) -> 
     let mut report = Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
     if filter.since.is_some_and(|since| files::modified(&found.path) < Some(since.into())) {
         return Some(Unchanged { report: report.skipped(Skip::Filtered), note_modified: None });
+    }
+    if export.store.forgotten.contains(&report.session) {
+        return Some(Unchanged { report: report.skipped(Skip::Forgotten), note_modified: None });
     }
     let record = record?;
     let is_current = !export.trigger.is_forced()
@@ -193,7 +202,7 @@ fn export_item(
 pub(super) fn export_one(export: &Export<'_>, found: &Found, is_alone: bool) -> Result<Report> {
     let Some(loaded) = export.load(found)? else { return Ok(Report::empty()) };
     if is_alone {
-        export.search_only_since_start_of(&loaded.transcript.session);
+        export.narrow_to(&loaded);
     }
-    export.session(found, loaded, || export.load(found))
+    export.session(found, loaded, |found| export.load(found))
 }

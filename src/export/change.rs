@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Export, Outcome, Report};
+use super::{Export, Outcome, Report, subagents};
 use crate::migrate::Takeover;
 use crate::note::{Key, Merger, Note, Renderer};
 use crate::vault::{Located, Snapshot};
@@ -125,7 +125,11 @@ fn continue_note(
     report: &mut Report,
 ) -> Candidate {
     let old_title = note.front.text(Key::Title).map(str::to_owned);
-    let merged = Merger::new(renderer).merge(note, export.trigger.rebuild());
+    let is_partial =
+        report.lacks_subagents && subagents::note_has_more_work(&file, &note, renderer.session());
+    let merger =
+        if is_partial { Merger::for_partial_transcript(renderer) } else { Merger::new(renderer) };
+    let merged = merger.merge(note, export.trigger.rebuild());
     report.outlives_transcript = merged.outlives_transcript;
 
     let mut note = merged.note;

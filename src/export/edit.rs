@@ -41,6 +41,11 @@ impl OpenNote {
         Ok(Self::read(path, id)?.map(|open| Self { lock: Some(lock), ..open }))
     }
 
+    /// The file's text, without any change that has been made to the note since.
+    pub fn old_text(&self) -> &str {
+        &self.file.text
+    }
+
     /// Writes the note to `target`, which is where it was read from unless it is to move.
     pub fn save(self, vault: &Vault, target: &Path) -> Result<()> {
         let text = self.note.into_text();

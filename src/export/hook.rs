@@ -30,10 +30,10 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let ends_session = payload.event == HookEvent::SessionEnd;
     let trigger = if ends_session { Trigger::SessionEnd } else { Trigger::Stop };
     let mut export = Export::new(settings, trigger, Mode::Apply);
-    export.search_only_since_start_of(&loaded.transcript.session);
+    export.narrow_to(&loaded);
     export.vault.stop_searching_at(began + SEARCH_DEADLINE);
     let mut report =
-        export.session(&found, loaded, || load_with_pending_reply(&found, payload, extras))?;
+        export.session(&found, loaded, |found| load_with_pending_reply(found, payload, extras))?;
 
     // A usual turn changes too little of the project's note to be worth the wait.
     let changes_project_note = ends_session

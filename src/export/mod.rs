@@ -12,33 +12,36 @@ mod apply;
 mod archive;
 pub mod batch;
 mod change;
+mod copies;
 mod edit;
+mod history;
 pub mod hook;
 mod plan;
 mod record;
 pub mod refile;
 mod report;
 mod skip;
+mod subagents;
 pub mod threads;
 mod trigger;
+mod upkeep;
 
 use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::plan::Plan;
+use self::record::LastExport;
 pub use self::report::{Outcome, Report, Skip};
 pub use self::trigger::{Filter, Trigger};
 use crate::archive::Archive;
 use crate::config::Settings;
-use crate::project_note::ProjectNotes;
+use crate::project_note::{self, ProjectNotes};
 use crate::redact::Redactor;
-use crate::session::Session;
 use crate::source::{self, Found, Loaded};
 use crate::store::{Profiles, Store};
 use crate::vault::{Links, Vault};
-use crate::{migrate, project_note};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -72,9 +75,8 @@ pub struct Export<'a> {
 impl<'a> Export<'a> {
     pub fn new(settings: &'a Settings, trigger: Trigger, mode: Mode) -> Self {
         let store = Store::new(settings);
-        if mode == Mode::Apply && settings.vault.is_dir() {
-            store.noted.prepare(|| migrate::sessions_noted_by_v1(&store));
-        }
+        let vault = Vault::new(settings);
+        history::prepare(&store, &vault, mode);
         let redactor = Redactor::new(&settings.redaction);
         let format = env!("SESSNOTE_FORMAT_HASH");
         let inputs = format!("{} {} {format}", settings.digest(), redactor.digest());
@@ -84,7 +86,7 @@ impl<'a> Export<'a> {
             mode,
             redactor,
             digest: xxh3_64(inputs.as_bytes()),
-            vault: Vault::new(settings),
+            vault,
             links: Links::new(project_note::users_text),
             store,
             archive: Archive::new(settings),
@@ -109,31 +111,46 @@ impl<'a> Export<'a> {
         &self,
         found: &Found,
         mut loaded: Loaded,
-        reload: impl Fn() -> Result<Option<Loaded>>,
+        reload: impl Fn(&Found) -> Result<Option<Loaded>>,
     ) -> Result<Report> {
         let id = &loaded.transcript.session.id;
         if loaded.transcript.is_subagent && found.id.as_ref() != Some(id) {
             // An old subagent file carries its parent's id, and must not touch the parent's record.
             return Ok(Report::new(&loaded.transcript).skipped(Skip::Subagent));
         }
-        if self.mode == Mode::DryRun {
-            return Ok(Plan::new(self, loaded)?.into_forecast(self));
+        let _lock = match self.mode {
+            Mode::Apply => Some(self.store.lock_session(id, self.trigger.lock_timeout())?),
+            Mode::DryRun => None,
+        };
+        let is_forgotten = self.store.forgotten.contains(id);
+        if is_forgotten && !self.trigger.names(&found.path) {
+            return Ok(Report::new(&loaded.transcript).skipped(Skip::Forgotten));
         }
-        let _lock = self.store.lock_session(id, self.trigger.lock_timeout())?;
+        let previous: LastExport = self.store.ledger.get(id).unwrap_or_default();
+        let found = copies::with_copies(self, found, loaded.source, &previous);
         // Whoever holds the lock last must have seen the newest transcript.
         if found.revision() != loaded.revision
-            && let Some(newer) = reload()?
+            && let Some(newer) = reload(&found)?
         {
             loaded = newer;
         }
-        let plan = Plan::new(self, loaded)?;
+
+        let plan = Plan::new(self, &found, loaded, previous)?;
+        if self.mode == Mode::DryRun {
+            return Ok(plan.into_forecast(self));
+        }
+        if is_forgotten {
+            let id = &plan.report.session;
+            self.store.forgotten.remove(id).context("cannot update the forgotten sessions")?;
+        }
         apply::apply(self, plan, &found.path)
     }
 
-    /// Limits searches of the vault to the files that have changed since a session started.
-    fn search_only_since_start_of(&self, session: &Session) {
+    /// Narrows the searches of the vault, in a run that exports only this session.
+    fn narrow_to(&self, loaded: &Loaded) {
+        let session = &loaded.transcript.session;
         let started = session.started().map_or(SystemTime::UNIX_EPOCH, SystemTime::from);
-        self.vault.ignore_files_before(started);
+        self.vault.narrow_to_session(loaded.source.agent().short_id(&session.id), started);
     }
 
     fn project_notes(&self) -> ProjectNotes<'_> {

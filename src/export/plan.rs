@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 
 use super::change::{self, Decision, NoteChange};
 use super::record::LastExport;
-use super::{Export, Mode, Outcome, Report, Skip, skip, threads};
+use super::{Export, Mode, Outcome, Report, Skip, copies, skip, threads};
 use crate::note::{Frontmatter, Key, Merger, Renderer};
 use crate::redact::{Redacted, Searched};
 use crate::session::Project;
 use crate::source::raw::SessionFiles;
-use crate::source::{Loaded, Source, Transcript};
+use crate::source::{Found, Loaded, Source, Transcript};
 use crate::vault::{Located, Wanted};
 use crate::{files, project};
 
@@ -41,8 +41,8 @@ pub enum Action {
 }
 
 impl Plan {
-    pub fn new(export: &Export<'_>, loaded: Loaded) -> Result<Self> {
-        let mut plan = Self::start(export, &loaded);
+    pub fn new(export: &Export<'_>, found: &Found, loaded: Loaded, previous: LastExport) -> Result<Self> {
+        let mut plan = Self::start(export, found, &loaded, previous);
         let transcript = loaded.transcript;
         let project = project::of_session(&transcript.session, export.settings);
         if let Some(reason) = skip::reason_for_no_note(export, &transcript, &project) {
@@ -97,9 +97,8 @@ impl Plan {
         self.report
     }
 
-    fn start(export: &Export<'_>, loaded: &Loaded) -> Self {
+    fn start(export: &Export<'_>, found: &Found, loaded: &Loaded, previous: LastExport) -> Self {
         let session = &loaded.transcript.session;
-        let previous: LastExport = export.store.ledger.get(&session.id).unwrap_or_default();
         // A reply that only the hook's payload has is still to be read from the transcript.
         let revision = if session.pending_reply.is_some() { None } else { Some(loaded.revision) };
         let record = LastExport {
@@ -107,6 +106,8 @@ impl Plan {
             digest: export.digest,
             updated: session.updated().map_or(0, |time| time.timestamp()),
             searched: Some(files::now_for_file_times()),
+            transcript: Some(copies::hash_of(&found.path)),
+            had_copies: !found.copies.is_empty(),
             searched_texts: None,
             missing_parent: None,
             ..previous.clone()
@@ -232,5 +233,9 @@ fn keep_filing(mut project: Project, located: &Located) -> Project {
 /// A property's value, unless a part of it is redacted. Such a value names no real place.
 pub fn unredacted(front: &Frontmatter, key: Key) -> Option<String> {
     let value = front.text(key)?;
-    if value.contains("⟨redacted") { None } else { Some(value.to_owned()) }
+    if has_redaction(value) { None } else { Some(value.to_owned()) }
+}
+
+pub fn has_redaction(text: &str) -> bool {
+    text.contains("⟨redacted")
 }

@@ -28,6 +28,9 @@ pub struct LastExport {
     pub marker_hash: Option<u64>,
     /// The session that this one continues, if that had no note to link to.
     pub missing_parent: Option<String>,
+    /// A hash of the transcript's path. Another path next time may mean that there are two copies.
+    pub transcript: Option<u64>,
+    pub had_copies: bool,
     pub project: String,
     /// When the session was last active, in Unix seconds.
     pub updated: i64,

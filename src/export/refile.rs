@@ -9,14 +9,14 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::edit::OpenNote;
-use super::plan::unredacted;
+use super::plan::{has_redaction, unredacted};
 use super::{Export, Mode, threads};
-use crate::note::{Frontmatter, Key, Note, SessionNote, name};
+use crate::note::{Frontmatter, Key, SessionNote, name};
 use crate::project;
 use crate::redact::Redacted;
 use crate::session::{Session, SessionId};
 use crate::source::Found;
-use crate::vault::{Links, file_name};
+use crate::vault::{Links, file_name, relative_links};
 
 /// A note that belongs to another project than the one that it is filed under.
 pub struct Misfiled {
@@ -39,6 +39,7 @@ pub enum Reason {
     MovedByUser,
     ProjectEdited,
     Linked,
+    RelativeLinks,
     NameTaken,
     Unrecognised,
 }
@@ -81,8 +82,12 @@ fn plan_move(
 ) -> Option<Move> {
     let session = SessionId::new(note.property(Key::SessionId));
     let filing = filing_today(export, &note.front, transcripts.get(&session).copied())?;
-    let old_project = note.property(Key::Project);
     let new_project = &filing.project().name;
+    let folder_name = note.path.parent().map(file_name).unwrap_or_default();
+    // Once a value is no longer redacted, an export mends the property and leaves the note in place.
+    let is_in_redacted_folder =
+        export.vault.is_in_project_folder(&note.path) && has_redaction(&folder_name);
+    let old_project = if is_in_redacted_folder { &folder_name } else { note.property(Key::Project) };
     if name::is_same_project(old_project, new_project) {
         return None;
     }
@@ -140,7 +145,7 @@ fn move_note(export: &Export<'_>, planned: &Move, links: &Links) -> Result<Refil
     };
     let Some(mut open) = open else { return Ok(Refiled::Left(Reason::Unrecognised)) };
     let target = vault.project_folder(&filing.project().name).join(&*file_name(path));
-    if let Some(reason) = reason_to_stay(export, &open.note, path, &target, links) {
+    if let Some(reason) = reason_to_stay(export, &open, path, &target, links) {
         return Ok(Refiled::Left(reason));
     }
     if export.mode == Mode::Apply {
@@ -156,11 +161,12 @@ fn move_note(export: &Export<'_>, planned: &Move, links: &Links) -> Result<Refil
 
 fn reason_to_stay(
     export: &Export<'_>,
-    note: &Note,
+    open: &OpenNote,
     path: &Path,
     target: &Path,
     links: &Links,
 ) -> Option<Reason> {
+    let note = &open.note;
     if !note.has_our_project() {
         Some(Reason::ProjectEdited)
     } else if path == target {
@@ -172,6 +178,8 @@ fn reason_to_stay(
         Some(Reason::NameTaken)
     } else if links.lead_to(path, &export.vault) {
         Some(Reason::Linked)
+    } else if relative_links::would_break(open.old_text(), path, target) {
+        Some(Reason::RelativeLinks)
     } else {
         None
     }
@@ -183,6 +191,7 @@ impl Reason {
             Self::MovedByUser => "you moved or renamed it",
             Self::ProjectEdited => "you set its project",
             Self::Linked => "something links to it",
+            Self::RelativeLinks => "it links to a file in its folder",
             Self::NameTaken => "a file of its name is there already",
             Self::Unrecognised => "it is damaged, or this release did not write it",
         }

@@ -29,6 +29,7 @@ pub enum Skip {
     Headless,
     Legacy,
     Deleted,
+    Forgotten,
     Filtered,
 }
 
@@ -44,6 +45,8 @@ pub struct Report {
     pub damage: Damage,
     /// Things that the user should fix.
     pub warnings: Vec<String>,
+    /// The session started a subagent whose transcript was not found.
+    pub(super) lacks_subagents: bool,
     /// The note holds more than the transcript does.
     pub outlives_transcript: bool,
 }
@@ -53,6 +56,7 @@ impl Report {
         Self {
             session: transcript.session.id.clone(),
             damage: transcript.damage,
+            lacks_subagents: transcript.lacks_subagents,
             ..Self::default()
         }
     }
@@ -106,6 +110,7 @@ impl Skip {
             Self::Headless => "it ran headless, and `headless` is off",
             Self::Legacy => "its note is from the original script; --force takes it over",
             Self::Deleted => "its note was deleted; `sessnote export` restores it",
+            Self::Forgotten => "you had it forgotten; `sessnote export ID` brings it back",
             Self::Filtered => "it is outside --since or --project",
         }
     }

@@ -1,5 +1,6 @@
 //! What started an export. That alone decides what the export may do.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::note::{Rebuild, name};
@@ -11,18 +12,32 @@ pub enum Trigger {
     /// The agent is closing the session. There is no new turn.
     SessionEnd,
     /// The user has named the sessions to `sessnote export`.
-    Named { force: bool },
+    Named {
+        force: bool,
+        /// The transcripts that were named one by one, and not through a folder or a glob.
+        one_by_one: Vec<PathBuf>,
+    },
     /// `sessnote backfill` is going through every session.
     Backfill { force: bool, filter: Filter },
 }
 
 impl Trigger {
+    /// The trigger for one transcript that the user has named, without `--force`.
+    pub fn for_transcript(path: &Path) -> Self {
+        Self::Named { force: false, one_by_one: vec![path.to_owned()] }
+    }
+
     pub fn is_hook(&self) -> bool {
         matches!(self, Self::Stop | Self::SessionEnd)
     }
 
     pub fn is_forced(&self) -> bool {
-        matches!(self, Self::Named { force: true } | Self::Backfill { force: true, .. })
+        matches!(self, Self::Named { force: true, .. } | Self::Backfill { force: true, .. })
+    }
+
+    /// Whether the user has asked for this very transcript.
+    pub fn names(&self, transcript: &Path) -> bool {
+        matches!(self, Self::Named { one_by_one, .. } if one_by_one.iter().any(|it| it == transcript))
     }
 
     pub fn rebuild(&self) -> Rebuild {

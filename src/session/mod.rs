@@ -3,6 +3,7 @@
 //! Sources build this model and everything downstream reads it. It imports no sibling.
 
 mod agent;
+mod copies;
 mod event;
 mod id;
 mod raw;

@@ -24,6 +24,8 @@ pub struct Found {
     pub id: Option<SessionId>,
     /// A title that the agent keeps outside the session's files.
     pub title: Option<String>,
+    /// Transcripts of the same name in other folders, which may have turns of their own.
+    pub copies: Vec<PathBuf>,
 }
 
 /// Changes whenever a session's files do.
@@ -45,9 +47,9 @@ impl Revision {
 impl Found {
     pub fn at(path: PathBuf) -> Self {
         let Some((source, id)) = named_by(&path) else {
-            return Self { path, id: None, title: None };
+            return Self { path, id: None, title: None, copies: Vec::new() };
         };
-        Self { title: source.outside_title(&path, &id), id: Some(id), path }
+        Self { title: source.outside_title(&path, &id), id: Some(id), path, copies: Vec::new() }
     }
 
     pub fn revision(&self) -> Revision {
@@ -55,11 +57,27 @@ impl Found {
             Some((source, _)) => source.revision(&self.path),
             None => Revision::of_files(std::slice::from_ref(&self.path)),
         };
-        Revision::of(&(files, &self.title))
+        if self.copies.is_empty() {
+            return Revision::of(&(files, &self.title));
+        }
+        Revision::of(&(files, &self.title, Revision::of_files(&self.copies)))
+    }
+
+    /// Takes another transcript of the session, and its copies, as copies of this one.
+    pub fn add_copy(&mut self, other: Self) {
+        for path in other.copies.into_iter().chain([other.path]) {
+            // A file with another name is an earlier part of the session, and not a copy.
+            if path != self.path && jsonl::stem(&path) == jsonl::stem(&self.path) {
+                self.copies.push(path);
+            }
+        }
+        self.copies.sort();
+        self.copies.dedup();
     }
 }
 
-fn named_by(path: &Path) -> Option<(&'static dyn Source, SessionId)> {
+/// The agent and the session that a transcript's path names.
+pub(super) fn named_by(path: &Path) -> Option<(&'static dyn Source, SessionId)> {
     ALL.iter().find_map(|source| Some((*source, source.id_in_path(path)?)))
 }
 
@@ -88,15 +106,20 @@ pub fn below(folder: &Path) -> Vec<Found> {
     transcripts(WalkDir::new(folder)).map(Found::at).collect()
 }
 
-/// Keeps the file that holds the most of each session, and sorts by path.
+/// Gives each session once, sorted by path. Of several transcripts, the one that went furthest is
+/// the main one and the others are its copies.
 pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     let mut kept: BTreeMap<_, Found> = BTreeMap::new();
-    for found in all {
+    for mut found in all {
         // A session with no known id is told apart by its path.
         let key = found.id.clone().ok_or_else(|| found.path.clone());
-        if kept.get(&key).is_none_or(|other| is_newer_copy(&found.path, &other.path)) {
-            kept.insert(key, found);
+        if let Some(mut other) = kept.remove(&key) {
+            if !is_newer_copy(&found.path, &other.path) {
+                std::mem::swap(&mut found, &mut other);
+            }
+            found.add_copy(other);
         }
+        kept.insert(key, found);
     }
     let mut kept: Vec<Found> = kept.into_values().collect();
     kept.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));

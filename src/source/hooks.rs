@@ -21,6 +21,10 @@ pub struct Hooks {
     /// Finds what makes the agent skip a hook that is registered. It is given the agent's folder
     /// and our entries in its hook file, of which there are none under a plugin or an extension.
     pub obstacle: fn(&Path, &[ListedHook]) -> Option<Obstacle>,
+    /// Builds the line of JSON that a hook prints to have the agent show a message to the user.
+    pub user_message: fn(&str) -> Value,
+    /// The agent's payloads have a `timestamp`, which identifies one that names no transcript.
+    pub payloads_have_time: bool,
 }
 
 impl Hooks {
@@ -31,6 +35,8 @@ impl Hooks {
         skills_folder: "skills",
         has_plugin: |_| false,
         obstacle: |_, _| None,
+        user_message: |text| serde_json::json!({ "systemMessage": text }),
+        payloads_have_time: false,
     };
 
     /// How long the agent keeps a transcript. `None` means that it deletes none.

@@ -92,6 +92,8 @@ pub struct Transcript {
     pub damage: Damage,
     /// The files that were read, as [`Source::files`] lists them.
     pub files: Vec<PathBuf>,
+    /// The session started a subagent whose own transcript was not found.
+    pub lacks_subagents: bool,
     /// It is a subagent's own file, which gets no note.
     pub is_subagent: bool,
     /// The file of another agent's session, if this one is a copy of it and holds nothing else.
@@ -129,6 +131,14 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
         return Ok(None);
     };
     let mut transcript = source.load(found, extras).context(UNREADABLE)?;
+    for path in &found.copies {
+        let copy = Found { path: path.clone(), copies: Vec::new(), ..found.clone() };
+        // A copy that cannot be read does not cost the session its note.
+        if let Ok(copy) = source.load(&copy, extras) {
+            transcript.session.join(copy.session);
+            transcript.files.extend(copy.files);
+        }
+    }
     let session = &mut transcript.session;
     session.title = found.title.clone().or(session.title.take());
     // A note needs a date, and the file's is the best that is left.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::json::{Cursor, Json};
-use super::{ALL, Transcript, spans, values};
+use super::{ALL, Source, Transcript, discover, spans, values};
 use crate::config::Settings;
 use crate::files;
 use crate::session::{Kind, Mark, SessionId, Time};
@@ -80,6 +80,15 @@ impl Payload {
             }
         }
         None
+    }
+
+    /// The agent that sent the payload, if anything in the payload tells.
+    pub fn sender(&self) -> Option<&'static dyn Source> {
+        if let Some((source, _)) = self.transcript.as_deref().and_then(discover::named_by) {
+            return Some(source);
+        }
+        let has_time = self.time.is_some();
+        ALL.iter().copied().find(|source| has_time && source.hooks().payloads_have_time)
     }
 
     /// The agent has named a turn, so a transcript that is missing may be about to appear.

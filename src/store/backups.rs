@@ -1,6 +1,7 @@
 //! Copies of the vault's files, taken before anything of the user's is replaced or removed.
 //!
-//! A backup is named `<session id>.<hash of its content>.<extension>`.
+//! A note's backup is named `<session id>.<hash of its content>.md`. The fingerprints of a deleted
+//! note are kept as `<session id>.lines`.
 
 use std::cmp::Reverse;
 use std::fs::{self, OpenOptions};
@@ -13,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::files::{self, Stamp};
 use crate::session::SessionId;
 
+const FINGERPRINTS: &str = "lines";
 const MOST_PER_SESSION: usize = 20;
 const MOST_BYTES: u64 = 512 << 20;
 
@@ -34,6 +36,25 @@ impl Backups {
         })?;
         self.remove_oldest(id, &path);
         Ok(path)
+    }
+
+    /// Saves the fingerprints of a note that the user has deleted.
+    pub fn save_fingerprints(&self, id: &SessionId, content: &[u8]) -> Result<()> {
+        let path = self.folder.join(format!("{id}.{FINGERPRINTS}"));
+        write_synced(&path, content).with_context(|| format!("cannot save {}", path.display()))
+    }
+
+    /// The fingerprints that are saved here, each with its session.
+    pub fn fingerprints(&self) -> Vec<(SessionId, PathBuf)> {
+        let mut saved = Vec::new();
+        for path in files::list(&self.folder) {
+            if path.extension().is_some_and(|extension| extension == FINGERPRINTS)
+                && let Some(id) = path.file_stem()
+            {
+                saved.push((SessionId::new(&id.to_string_lossy()), path));
+            }
+        }
+        saved
     }
 
     /// Every backup of a session.
@@ -80,5 +101,6 @@ fn belongs_to(backup: &Path, id: &SessionId) -> bool {
 fn write_synced(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = files::open_private(path, OpenOptions::new().write(true))?;
     file.write_all(content)?;
+    file.set_len(content.len() as u64)?;
     file.sync_all()
 }

@@ -29,6 +29,11 @@ impl IdList {
         hashes.contains(&hash(id.as_str()))
     }
 
+    /// Makes this run see these ids in place of the file's.
+    pub fn assume(&self, ids: &[SessionId]) {
+        let _ = self.hashes.set(ids.iter().map(|id| hash(id.as_str())).collect());
+    }
+
     /// The ids that are in the file now.
     pub fn ids(&self) -> Vec<SessionId> {
         self.read().lines().map(SessionId::new).collect()

@@ -41,7 +41,8 @@ impl Drop for Lock {
     }
 }
 
-/// `None` if the state folder cannot be written. Work then goes on without the lock.
+/// Opens a file and waits for its lock. Returns `None` if the state folder cannot be written, and
+/// work then goes on without the lock.
 pub(super) fn open_locked(path: &Path, timeout: Duration) -> Result<Option<File>> {
     let Ok(file) = files::open_private(path, OpenOptions::new().read(true).write(true)) else {
         return Ok(None);

@@ -31,7 +31,7 @@ pub fn record(state: &Path, run: &Run) -> io::Result<()> {
     append(&path(state), serde_json::to_string(run)?)
 }
 
-/// Oldest first.
+/// The logged runs, the oldest first.
 pub fn runs(state: &Path) -> Vec<Run> {
     read(&path(state)).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
@@ -56,8 +56,11 @@ fn append(path: &Path, line: String) -> io::Result<()> {
     Ok(())
 }
 
+/// Reads a file together with the older part that was renamed away from it.
 fn read(path: &Path) -> String {
-    let read = |path: &Path| files::read(path, Symlinks::Follow, 4 * LONGEST).unwrap_or_default();
-    String::from_utf8_lossy(&[read(&path.with_added_extension("old")), read(path)].concat())
-        .into_owned()
+    let mut bytes = Vec::new();
+    for part in [&path.with_added_extension("old"), path] {
+        bytes.extend(files::read(part, Symlinks::Follow, 4 * LONGEST).unwrap_or_default());
+    }
+    files::decode_lossy(&bytes).into_owned()
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 pub enum Milestone {
     /// Every project note was refreshed.
     AllProjectNotes,
+    /// A backfill began that went on to look after the vault as a whole.
+    Upkeep,
     /// The Bases file was written. If the user deletes it, it stays deleted.
     BaseWritten,
     /// `install` gave the backfill to a scheduler.
@@ -20,6 +22,7 @@ impl Milestone {
     pub(super) fn path_in(self, folder: &Path) -> PathBuf {
         folder.join(match self {
             Self::AllProjectNotes => "projects.done",
+            Self::Upkeep => "upkeep.done",
             Self::BaseWritten => "base.done",
             Self::Scheduled => "scheduled",
             Self::QuietBackfill => "backfill.done",

@@ -29,6 +29,7 @@ mod milestone;
 mod noted;
 mod profiles;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -41,8 +42,8 @@ pub use self::id_list::IdList;
 pub use self::ledger::Ledger;
 pub use self::lock::Lock;
 pub use self::milestone::Milestone;
-pub use self::noted::Noted;
 pub use self::profiles::{Profiles, is_same_profile};
+pub use self::noted::{KnownVault, Noted};
 use crate::config::Settings;
 use crate::files;
 use crate::session::SessionId;
@@ -97,6 +98,22 @@ impl Store {
     /// Records when a milestone was reached. A failure only means that some work is done again.
     pub fn reach(&self, milestone: Milestone, time: SystemTime) {
         let _ = files::touch_private(&milestone.path_in(&self.state), time);
+    }
+
+    /// The vaults that this machine has written notes to, other than this one.
+    pub fn other_vaults(&self) -> Vec<KnownVault> {
+        let mut folders = files::list(&self.data);
+        folders.retain(|folder| folder.file_name() != self.state.file_name());
+        folders.sort();
+        folders.into_iter().filter_map(KnownVault::read).collect()
+    }
+
+    /// Takes the ledger of a vault that has moved here, and drops what is kept under its old path.
+    pub fn take_over_from(&self, moved: &KnownVault) {
+        if let Some(name) = moved.home.file_name() {
+            let _ = fs::rename(self.state.with_file_name(name), &self.state);
+        }
+        let _ = fs::remove_dir_all(&moved.home);
     }
 
     /// A name that tells this machine from the others that share a vault.

@@ -10,8 +10,9 @@ use crate::files;
 use crate::session::SessionId;
 
 const LIST_FILE: &str = "noted";
-/// This file names the sessions folder that was last in use.
-const FOLDER_FILE: &str = "folder";
+/// This file has two lines: the sessions folder that was last in use, and the vault's path.
+/// Release 0.2 wrote only the first.
+const PLACE_FILE: &str = "folder";
 
 pub struct Noted {
     /// The vault's own folder within the data folder.
@@ -25,13 +26,36 @@ pub struct Noted {
 /// How the sessions folder stood when this run first looked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FolderStatus {
-    Unchanged,
-    /// The `folder` setting has changed.
+    AsRecorded,
+    /// The `folder` setting has changed, or an earlier release wrote the record.
     Changed,
     /// The folder is there, and this machine has no list for it yet.
     Unlisted,
     /// The whole folder is gone. That means starting over, and not deleting single notes.
     Missing,
+}
+
+/// Another vault that this machine has written notes to.
+pub struct KnownVault {
+    pub(super) home: PathBuf,
+    /// It is unknown if only release 0.2 has written to the vault.
+    pub path: Option<PathBuf>,
+    pub sessions_folder: String,
+    pub noted: Vec<SessionId>,
+}
+
+impl KnownVault {
+    /// Reads a vault's own folder within the data folder.
+    pub(super) fn read(home: PathBuf) -> Option<Self> {
+        let place = read_place(&home)?;
+        let mut lines = place.lines();
+        Some(Self {
+            sessions_folder: lines.next()?.to_owned(),
+            path: lines.next().map(PathBuf::from),
+            noted: IdList::new(home.join(LIST_FILE)).ids(),
+            home,
+        })
+    }
 }
 
 impl Noted {
@@ -45,16 +69,27 @@ impl Noted {
         }
     }
 
-    /// Prepares the list for a run that writes. If there is none yet, `earlier` supplies the
-    /// sessions that had a note before.
-    pub fn prepare(&self, earlier: impl FnOnce() -> Vec<SessionId>) {
-        match self.status() {
-            FolderStatus::Missing => self.list.clear(),
-            FolderStatus::Unlisted => {
-                let _ = self.list.append(&earlier());
-                self.remember_folder();
-            }
-            FolderStatus::Unchanged | FolderStatus::Changed => {}
+    /// Whether the vault has a sessions folder that this machine has not seen at this path.
+    pub fn is_unlisted(&self) -> bool {
+        self.status() == FolderStatus::Unlisted
+    }
+
+    /// Starts the list with the sessions that had a note before there was one.
+    pub fn start_with(&self, earlier: &[SessionId]) {
+        if self.list.append(earlier).is_ok() {
+            self.record_place();
+        }
+    }
+
+    /// Like [`Self::start_with`], for a run that writes nothing.
+    pub fn assume(&self, earlier: &[SessionId]) {
+        self.list.assume(earlier);
+    }
+
+    /// Empties the list if the sessions folder is gone. A run does this before it writes a note.
+    pub fn clear_if_starting_over(&self) {
+        if self.status() == FolderStatus::Missing {
+            self.list.clear();
         }
     }
 
@@ -64,9 +99,14 @@ impl Noted {
 
     pub fn insert(&self, id: &SessionId) {
         let _ = self.list.insert(id);
-        if self.status() != FolderStatus::Unchanged {
-            self.remember_folder();
+        if self.status() != FolderStatus::AsRecorded {
+            self.record_place();
         }
+    }
+
+    /// Whether [`Self::insert`] has nothing to do for a session that is known to be in the list.
+    pub fn is_up_to_date(&self) -> bool {
+        self.status() == FolderStatus::AsRecorded
     }
 
     fn status(&self) -> FolderStatus {
@@ -74,18 +114,33 @@ impl Noted {
     }
 
     fn read_status(&self) -> FolderStatus {
-        let last_folder = files::read_settings(&self.home.join(FOLDER_FILE)).ok().flatten();
         let exists = self.vault.join(&self.sessions_folder).is_dir();
-        match last_folder {
-            None if exists => FolderStatus::Unlisted,
-            Some(last) if exists && last == self.sessions_folder => FolderStatus::Unchanged,
+        let Some(recorded) = read_place(&self.home) else {
+            return if exists { FolderStatus::Unlisted } else { FolderStatus::Missing };
+        };
+        let last_folder = recorded.lines().next().unwrap_or(&self.sessions_folder);
+        if exists && recorded == self.place() {
+            FolderStatus::AsRecorded
+        } else if exists || self.vault.join(last_folder).is_dir() {
             // After a change of the setting, the new folder may not have been made yet.
-            Some(last) if exists || self.vault.join(&last).is_dir() => FolderStatus::Changed,
-            _ => FolderStatus::Missing,
+            FolderStatus::Changed
+        } else {
+            FolderStatus::Missing
         }
     }
 
-    fn remember_folder(&self) {
-        let _ = files::write_private(&self.home.join(FOLDER_FILE), self.sessions_folder.as_bytes());
+    fn place(&self) -> String {
+        format!("{}\n{}", self.sessions_folder, self.vault.display())
     }
+
+    fn record_place(&self) {
+        let place = self.place();
+        if read_place(&self.home).as_ref() != Some(&place) {
+            let _ = files::write_private(&self.home.join(PLACE_FILE), place.as_bytes());
+        }
+    }
+}
+
+fn read_place(home: &Path) -> Option<String> {
+    files::read_settings(&home.join(PLACE_FILE)).ok()?
 }

@@ -39,7 +39,9 @@ impl Vault {
     }
 
     fn create(&self, path: &Path, owner: &str, content: &[u8]) -> io::Result<()> {
-        let is_there = path.symlink_metadata().is_ok();
-        if is_there { Ok(()) } else { self.write(content, None, path, owner).map(drop) }
+        if path.symlink_metadata().is_err() {
+            self.write(content, None, path, owner)?;
+        }
+        Ok(())
     }
 }

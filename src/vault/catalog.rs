@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::copies::Claim;
+use super::listing::without_number;
 use super::read::session_id_of;
 use super::{Vault, file_name, read_note, read_properties};
 use crate::note::name::FileName;
@@ -157,7 +158,7 @@ fn id_and_path(note: &SessionNote) -> (&str, &Path) {
 fn is_named_for(path: &Path, id: &str) -> bool {
     let name = file_name(path);
     let Some(numbered) = FileName::short_id_in(&name) else { return false };
-    let short_id = numbered.split('-').next().unwrap_or(numbered);
+    let short_id = without_number(numbered);
     id.starts_with(short_id) || id.ends_with(short_id)
 }
 

@@ -1,6 +1,7 @@
 //! Keeps each session's fingerprints in a file of its own, which Obsidian does not index.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use rayon::prelude::*;
@@ -35,20 +36,20 @@ impl Vault {
     }
 
     /// Drops what earlier releases stored for files of secrets, such as `.env`. It needs no
-    /// transcript, and gives the number of sessions that had any.
-    #[allow(dead_code)]
-    pub fn drop_secret_fingerprints(&self) -> io::Result<usize> {
-        let mut changed = 0;
+    /// transcript. With `since`, it looks only at the files that have changed since then.
+    pub fn drop_secret_fingerprints(&self, since: Option<SystemTime>) -> io::Result<()> {
         for path in self.files(&[EXTENSION]) {
+            if since.is_some() && files::modified(&path) < since {
+                continue;
+            }
             let Some(stored) = read_text(&path) else { continue };
             if let Some(mut fingerprints) = Fingerprints::parse(&stored)
                 && fingerprints.drop_secret_files()
             {
                 write_if_changed(&path, &fingerprints, Some(&stored))?;
-                changed += 1;
             }
         }
-        Ok(changed)
+        Ok(())
     }
 
     /// Whether a session has a fingerprints file that is not damaged.

@@ -1,19 +1,20 @@
-//! Which files may be which session's note. A run reads each folder's names at most once.
+//! Which files may be which session's note, judging by their names.
+//!
+//! A run lists each folder at most once, however many sessions it exports.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::read::session_id_of;
+use super::walk::{files_below, is_visible};
 use super::{Vault, file_name};
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
 use crate::note::name::{self, FileName};
 use crate::session::SessionId;
 
-/// The names in the project folders.
+/// The names in some of the project folders.
 #[derive(Default)]
 pub struct Listing {
     folders: Vec<PathBuf>,
@@ -28,83 +29,81 @@ pub struct Listing {
 pub struct MovedNotes {
     named: ByShortId,
     by_property: HashMap<String, Vec<PathBuf>>,
-    /// Files whose properties do not name a session, or not yet.
+    /// The files whose properties do not name a session, or not yet.
     pub unidentified: Vec<PathBuf>,
 }
 
-/// Files that have a session note's name, by the hash of the short id in it.
+/// The files that have a session note's name, by the short id in that name.
 #[derive(Default)]
-pub struct ByShortId(HashMap<u64, Vec<PathBuf>>);
+pub struct ByShortId(HashMap<String, Vec<PathBuf>>);
 
 impl Vault {
-    /// Leaves out the folders that have not changed since `since`.
+    /// Lists the project folders, less those that have not changed since `since`.
     pub(super) fn listing(&self, since: Option<SystemTime>) -> &Listing {
         self.listing.get_or_init(|| {
+            let only = self.only_short_id.get().map(String::as_str);
             let mut listing = Listing::default();
-            let has_changed =
-                |folder: &PathBuf| since.is_none() || files::modified(folder) >= since;
-            self.project_folders()
-                .filter(has_changed)
-                .for_each(|folder| listing.add_folder(&folder));
+            for folder in self.project_folders() {
+                if since.is_none() || files::modified(&folder) >= since {
+                    listing.add_folder(&folder, only);
+                }
+            }
             listing
         })
     }
 
     /// A session's note in a project's folder, if it still has the name that we gave it.
-    pub fn note_in_project(
-        &self,
-        id: &SessionId,
-        short_id: &str,
-        project: &str,
-    ) -> Option<PathBuf> {
-        let (folder, mut own) = (self.project_folder(project), Listing::default());
-        let listing = self.listing.get().filter(|listing| listing.folders.contains(&folder));
-        let listing = listing.unwrap_or_else(|| {
-            own.add_folder(&folder);
-            &own
-        });
-        let is_its = |path: &&PathBuf| session_id_of(path).as_deref() == Some(id.as_str());
-        listing.named.get(short_id).filter(is_its).min().cloned()
+    pub fn note_in_project(&self, id: &SessionId, short_id: &str, project: &str) -> Option<PathBuf> {
+        let mut listing = Listing::default();
+        listing.add_folder(&self.project_folder(project), Some(short_id));
+        let named = listing.named.get(short_id);
+        named.filter(|path| session_id_of(path).as_deref() == Some(id.as_str())).min().cloned()
     }
 
-    /// Searches the whole vault, opening only the files whose name has no short id. That stops at
-    /// the deadline, unless `is_expected` says that the session has had a note.
+    /// Searches the whole vault, and opens only the files whose name has no short id. It stops
+    /// opening them at the deadline, unless `is_expected` says that the session has had a note.
     pub(super) fn moved_notes(&self, is_expected: bool) -> &MovedNotes {
         self.moved_notes.get_or_init(|| {
-            let Listing { folders, others, .. } = self.listing(None);
-            let outside = self.roots().flat_map(|root| super::files_below(root, &["md"], folders));
-            let inside = others.iter().filter(|path| super::is_visible(path) && !path.is_symlink());
-            let inside = inside.flat_map(|path| super::files_below(path, &["md"], &[]));
             let mut moved = MovedNotes::default();
-            for (index, path) in outside.chain(inside).enumerate() {
-                let name = file_name(&path);
+            for (index, path) in self.files_outside_listing().enumerate() {
+                let name = file_name(&path).into_owned();
                 if let Some(short_id) = FileName::short_id_in(&name) {
-                    moved.named.insert(short_id, path.clone());
-                } else if (is_expected || !self.is_out_of_time(index))
-                    && self.is_recent(&path)
-                    && !name::is_conflict_copy(&name)
-                {
-                    match session_id_of(&path) {
-                        Some(id) => moved.by_property.entry(id).or_default().push(path.clone()),
-                        None => moved.unidentified.push(path.clone()),
-                    }
+                    moved.named.insert(short_id, path);
+                    continue;
+                }
+                let is_in_time = is_expected || !self.is_out_of_time(index);
+                if !is_in_time || !self.is_recent(&path) || name::is_conflict_copy(&name) {
+                    continue;
+                }
+                match session_id_of(&path) {
+                    Some(id) => moved.by_property.entry(id).or_default().push(path),
+                    None => moved.unidentified.push(path),
                 }
             }
             moved
         })
     }
+
+    /// Every Markdown file but those that lie in a project folder under a session note's name.
+    fn files_outside_listing(&self) -> impl Iterator<Item = PathBuf> {
+        let Listing { folders, others, .. } = self.listing(None);
+        let outside = self.roots().flat_map(|root| files_below(root, &["md"], folders));
+        let others = others.iter().filter(|path| is_visible(path) && !path.is_symlink());
+        outside.chain(others.flat_map(|path| files_below(path, &["md"], &[])))
+    }
 }
 
 impl Listing {
-    pub fn add_folder(&mut self, folder: &Path) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+    /// Adds a folder's names. With `only`, the notes that have another short id are left out.
+    pub fn add_folder(&mut self, folder: &Path, only: Option<&str>) {
+        for entry in files::entries(folder) {
             let name = entry.file_name();
             let name = name.to_string_lossy();
-            // iCloud leaves this placeholder for a file that it has evicted.
-            let evicted = name.strip_prefix('.').and_then(|name| name.strip_suffix(".icloud"));
-            let name = evicted.unwrap_or(&name);
-            if let Some(short_id) = FileName::short_id_in(name) {
-                self.named.insert(short_id, folder.join(name));
+            let real_name = without_icloud_placeholder(&name);
+            if let Some(short_id) = FileName::short_id_in(real_name) {
+                if only.is_none_or(|only| short_id.starts_with(only)) {
+                    self.named.insert(short_id, folder.join(real_name));
+                }
             } else if name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX) {
                 self.drafts.push(entry.path());
             } else {
@@ -115,28 +114,30 @@ impl Listing {
     }
 }
 
+/// iCloud leaves `.Note.md.icloud` in the place of a `Note.md` that it has evicted.
+fn without_icloud_placeholder(name: &str) -> &str {
+    name.strip_prefix('.').and_then(|name| name.strip_suffix(".icloud")).unwrap_or(name)
+}
+
 impl MovedNotes {
-    pub fn of<'a>(
-        &'a self,
-        id: &SessionId,
-        short_id: &'a str,
-    ) -> impl Iterator<Item = &'a PathBuf> {
-        self.named.get(short_id).chain(self.by_property.get(id.as_str()).into_iter().flatten())
+    pub fn of<'a>(&'a self, id: &SessionId, short_id: &'a str) -> impl Iterator<Item = &'a PathBuf> {
+        let by_property = self.by_property.get(id.as_str()).into_iter().flatten();
+        self.named.get(short_id).chain(by_property)
     }
 }
 
 impl ByShortId {
     fn insert(&mut self, short_id: &str, path: PathBuf) {
-        self.0.entry(Self::key(short_id)).or_insert_with(|| Vec::with_capacity(1)).push(path);
+        self.0.entry(without_number(short_id).to_owned()).or_default().push(path);
     }
 
     pub fn get<'a>(&'a self, short_id: &'a str) -> impl Iterator<Item = &'a PathBuf> {
-        let paths = self.0.get(&Self::key(short_id)).into_iter().flatten();
+        let paths = self.0.get(without_number(short_id)).into_iter().flatten();
         paths.filter(move |path| FileName::parse(&file_name(path), short_id).is_some())
     }
+}
 
-    /// Leaves out the `-2` that tells apart notes of the same name.
-    fn key(short_id: &str) -> u64 {
-        xxh3_64(short_id.split('-').next().unwrap_or(short_id).as_bytes())
-    }
+/// Leaves out the `-2` that tells apart notes of the same name, as in `7c1e9a42-2`.
+pub fn without_number(short_id: &str) -> &str {
+    short_id.split('-').next().unwrap_or(short_id)
 }

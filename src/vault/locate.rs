@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, anyhow};
 
 use super::copies::Claim;
+use super::listing::MovedNotes;
 use super::{Snapshot, Vault, file_name};
 use crate::files;
 use crate::note::name::FileName;
@@ -30,8 +31,9 @@ pub struct Wanted<'a> {
     pub short_id: &'a str,
     /// This machine has seen a note of it.
     pub had_note: bool,
-    /// Within the vault.
+    /// Where the last export left the note, within the vault.
     pub last_path: Option<&'a str>,
+    /// How long the note was then.
     pub last_len: u64,
     /// When the vault was last searched. Folders that have not changed since are skipped.
     pub searched: Option<SystemTime>,
@@ -40,9 +42,10 @@ pub struct Wanted<'a> {
 /// A file that names the session, and why it cannot be merged into.
 pub type Damaged = (Snapshot, &'static str);
 
+/// The files that were found for a session.
 #[derive(Default)]
 pub struct Located {
-    /// The best first.
+    /// The notes that can be merged into, the best first.
     pub notes: Vec<(Snapshot, Note)>,
     pub damaged: Vec<Damaged>,
 }
@@ -57,28 +60,27 @@ impl Vault {
     /// Fails if a file that may be the note cannot be used now, since writing would double it.
     pub fn locate(&self, wanted: &Wanted<'_>) -> Result<Located> {
         let last_path = wanted.last_path.and_then(|path| self.resolve(path));
-        let mut search = Search {
+        let mut search = Locator {
             wanted,
             last_path: last_path.as_deref(),
             seen: Vec::new(),
             located: Located::default(),
         };
-        last_path.iter().try_for_each(|path| search.look_at(path))?;
-        // A partial listing will do only while the note is where we left it.
+        if let Some(path) = &last_path {
+            search.look_at(path)?;
+        }
         let is_in_place = !search.located.notes.is_empty();
-        let listing = self.listing(wanted.searched.filter(|_| is_in_place));
+        // A partial listing will do only while the note is where we left it.
+        let listing = self.listing(if is_in_place { wanted.searched } else { None });
         for path in listing.named.get(wanted.short_id) {
-            search.look_at(path).or_else(|error| if is_in_place { Ok(()) } else { Err(error) })?;
+            let result = search.look_at(path);
+            // A copy that cannot be read does not stop the note itself from being updated.
+            if !is_in_place {
+                result?;
+            }
         }
         if search.located.notes.is_empty() {
-            let moved = self.moved_notes(wanted.had_note);
-            moved.of(wanted.id, wanted.short_id).try_for_each(|path| search.look_at(path))?;
-            if wanted.had_note && search.located.notes.is_empty() {
-                let mut others = moved.of(wanted.id, wanted.short_id).chain(&moved.unidentified);
-                if let Some(path) = others.find(|path| may_be_the_start_of_a_note(path)) {
-                    return Err(search.refusal(path, BEING_SAVED));
-                }
-            }
+            search.look_among(self.moved_notes(wanted.had_note))?;
         }
         search.located.notes.sort_by_cached_key(|(file, note)| {
             let is_last = Some(&file.path) == last_path.as_ref();
@@ -88,37 +90,54 @@ impl Vault {
     }
 }
 
-struct Search<'a> {
+/// One search for a session's notes.
+struct Locator<'a> {
     wanted: &'a Wanted<'a>,
     last_path: Option<&'a Path>,
     seen: Vec<PathBuf>,
     located: Located,
 }
 
-impl Search<'_> {
+impl Locator<'_> {
+    fn look_among(&mut self, moved: &MovedNotes) -> Result<()> {
+        let Wanted { id, short_id, had_note, .. } = *self.wanted;
+        for path in moved.of(id, short_id) {
+            self.look_at(path)?;
+        }
+        if had_note && self.located.notes.is_empty() {
+            let mut candidates = moved.of(id, short_id).chain(&moved.unidentified);
+            if let Some(path) = candidates.find(|path| may_be_the_start_of_a_note(path)) {
+                return Err(self.refusal(path, BEING_SAVED));
+            }
+        }
+        Ok(())
+    }
+
     fn look_at(&mut self, path: &Path) -> Result<()> {
         if self.seen.iter().any(|seen| seen == path) {
             return Ok(());
         }
         self.seen.push(path.to_owned());
-        let refusal = |fault: &str| self.refusal(path, fault);
-        let unreadable =
-            |cause| refusal(&format!("cannot be read ({cause}); it will be updated once it can"));
-        let Some(file) = take_once_saved(path).map_err(unreadable)? else {
-            return Ok(());
+        let file = match take_once_saved(path) {
+            Ok(Some(file)) => file,
+            Ok(None) => return Ok(()),
+            Err(cause) => {
+                let fault = format!("cannot be read ({cause}); it will be updated once it can");
+                return Err(self.refusal(path, &fault));
+            }
         };
         match Existing::parse(&file.text, self.wanted.id) {
             Existing::Ours(_) if self.is_cut_below_its_marker(&file) => {
-                return Err(refusal(BEING_SAVED));
+                return Err(self.refusal(path, BEING_SAVED));
             }
             Existing::Ours(note) => self.located.notes.push((file, *note)),
             Existing::Newer(version) => {
-                return Err(refusal(&format!(
+                return Err(self.refusal(path, &format!(
                     "has the newer format v{version} and was left alone; upgrade sessnote"
                 )));
             }
             Existing::Damaged(_) | Existing::Unrelated if self.is_being_saved(&file) => {
-                return Err(refusal(BEING_SAVED));
+                return Err(self.refusal(path, BEING_SAVED));
             }
             Existing::Damaged(reason) => self.located.damaged.push((file, reason)),
             Existing::Unrelated if file.text.is_empty() => {
@@ -133,11 +152,12 @@ impl Search<'_> {
     }
 
     fn refusal(&self, path: &Path, fault: &str) -> anyhow::Error {
-        let (id, folder) = (self.wanted.short_id, path.parent().unwrap_or(path));
+        let id = self.wanted.short_id;
+        let folder = path.parent().unwrap_or(path);
         anyhow!("the note of session {id} in {} {fault}", folder.display())
     }
 
-    /// An editor that saves in place empties the file, and then fills it piece by piece.
+    /// Whether a file without a marker is half saved. An editor that saves in place empties the file, and then fills it piece by piece.
     fn is_being_saved(&self, file: &Snapshot) -> bool {
         let text = &file.text;
         let is_cut_short = !text.ends_with('\n')
@@ -151,7 +171,8 @@ impl Search<'_> {
                 || has_turns_or_our_name(file, self.wanted.short_id))
     }
 
-    /// Replacing such a note would lose the rest of what the user wrote below the conversation.
+    /// Whether a note is saved only as far as its marker or a little further. Replacing it would
+    /// lose the rest of what the user wrote below the conversation.
     fn is_cut_below_its_marker(&self, file: &Snapshot) -> bool {
         self.last_path == Some(&file.path)
             && (file.text.len() as u64) < self.wanted.last_len
@@ -167,16 +188,14 @@ fn starts_like_a_note(text: &str) -> bool {
 /// Whether a file may be a note that the user has just renamed and is now saving in place. Neither
 /// its name nor its text would then identify it.
 fn may_be_the_start_of_a_note(path: &Path) -> bool {
-    let age = files::modified(path).and_then(|time| time.elapsed().ok());
-    let is_cut_early = |text: &str| {
-        let (front, body) = Frontmatter::split(text);
-        front.properties().is_empty() || (front.has(Key::SessionId) && !body.ends_with('\n'))
-    };
-    age.is_some_and(|age| age < SLOW_SAVE)
-        && Snapshot::take(path)
-            .ok()
-            .flatten()
-            .is_some_and(|file| starts_like_a_note(&file.text) && is_cut_early(&file.text))
+    if files::age(path).is_none_or(|age| age >= SLOW_SAVE) {
+        return false;
+    }
+    let Ok(Some(file)) = Snapshot::take(path) else { return false };
+    let (front, body) = Frontmatter::split(&file.text);
+    let is_cut_early =
+        front.properties().is_empty() || (front.has(Key::SessionId) && !body.ends_with('\n'));
+    starts_like_a_note(&file.text) && is_cut_early
 }
 
 /// Tells a damaged session note from a note of the user's own that merely names the session.
@@ -188,7 +207,6 @@ pub fn has_turns_or_our_name(file: &Snapshot, short_id: &str) -> bool {
 
 /// Like [`Snapshot::take`], but waits a moment if the file has just changed and seems incomplete.
 fn take_once_saved(path: &Path) -> Result<Option<Snapshot>, String> {
-    let seems_whole = |text: &str| text.ends_with('\n') && note::has_marker(text);
     match Snapshot::take(path)? {
         Some(file) if file.age() < USUAL_SAVE && !seems_whole(&file.text) => {
             std::thread::sleep(USUAL_SAVE);
@@ -196,4 +214,8 @@ fn take_once_saved(path: &Path) -> Result<Option<Snapshot>, String> {
         }
         file => Ok(file),
     }
+}
+
+fn seems_whole(text: &str) -> bool {
+    text.ends_with('\n') && note::has_marker(text)
 }

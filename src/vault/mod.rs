@@ -14,15 +14,15 @@ mod locate;
 mod place;
 mod prune;
 mod read;
+pub mod relative_links;
 mod snapshot;
+mod walk;
 mod write;
 
-use std::fs;
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant, SystemTime};
-
-use walkdir::WalkDir;
 
 pub use self::catalog::Catalog;
 pub use self::links::Links;
@@ -43,8 +43,10 @@ pub struct Vault {
     pub root: PathBuf,
     /// The sessions folder.
     pub folder: PathBuf,
-    /// Searches skip files that are older than this. They can neither be the note nor link to it.
+    /// Searches skip files that are older than this. Such a file cannot be the note or link to it.
     cutoff: OnceLock<SystemTime>,
+    /// The short id of the run's only session. Listings then leave out the other sessions' notes.
+    only_short_id: OnceLock<String>,
     /// When to abandon a search that the export can do without.
     deadline: Option<Instant>,
     // Each is read at most once, however many sessions a batch has.
@@ -67,15 +69,17 @@ impl Vault {
             root,
             folder,
             cutoff: OnceLock::new(),
+            only_short_id: OnceLock::new(),
             deadline: None,
             listing: OnceLock::new(),
             moved_notes: OnceLock::new(),
         }
     }
 
-    /// Makes searches skip the files that were last changed before `time`.
-    pub fn ignore_files_before(&self, time: SystemTime) {
-        if let Some(cutoff) = time.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
+    /// Narrows every search to what matters for one session, which began at `started`.
+    pub fn narrow_to_session(&self, short_id: &str, started: SystemTime) {
+        let _ = self.only_short_id.set(short_id.to_owned());
+        if let Some(cutoff) = started.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
             let _ = self.cutoff.set(cutoff);
         }
     }
@@ -92,12 +96,15 @@ impl Vault {
 
     /// The reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
     pub fn resolve(&self, relative: &str) -> Option<PathBuf> {
-        let is_inside =
-            Path::new(relative).components().all(|part| matches!(part, Component::Normal(_)));
-        is_inside.then(|| relative.split('/').fold(self.root.clone(), |path, part| path.join(part)))
+        if !Path::new(relative).components().all(|part| matches!(part, Component::Normal(_))) {
+            return None;
+        }
+        let mut path = self.root.clone();
+        path.extend(relative.split('/'));
+        Some(path)
     }
 
-    /// A project's folder. One that differs only in case or normal form is reused.
+    /// A project's folder. One that differs only in case or in Unicode normal form is reused.
     pub fn project_folder(&self, project: &str) -> PathBuf {
         let wanted = name::folder(project);
         let exact = self.folder.join(&wanted);
@@ -105,74 +112,39 @@ impl Vault {
             return exact;
         }
         let wanted = folded(&wanted);
-        let mut entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        entries
-            .find(|entry| folded(&entry.file_name().to_string_lossy()) == wanted)
-            .map_or(exact, |entry| entry.path())
+        let mut folders = files::list(&self.folder).into_iter();
+        folders.find(|folder| folded(&file_name(folder)) == wanted).unwrap_or(exact)
     }
 
     pub fn project_folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let is_a_project = |name: &str| {
-            !name.starts_with('.') && ![attachments::FOLDER, fingerprints::FOLDER].contains(&name)
-        };
-        entries
-            .map(|entry| entry.path())
-            .filter(move |path| is_a_project(&file_name(path)) && path.is_dir())
+        files::entries(&self.folder).filter(is_project_folder).map(|entry| entry.path())
     }
 
     pub fn is_in_project_folder(&self, path: &Path) -> bool {
         path.parent().and_then(Path::parent) == Some(&self.folder)
     }
 
-    /// Every Markdown file that Obsidian shows, conflict copies included. No symlink is followed.
-    pub fn markdown_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.files(&["md"])
-    }
-
-    fn files(&self, extensions: &'static [&str]) -> impl Iterator<Item = PathBuf> {
-        self.roots().flat_map(|root| files_below(root, extensions, &[]))
-    }
-
-    /// The sessions folder may itself be a link, which a walk of the vault would pass over.
-    fn roots(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.root].into_iter().chain(self.folder.is_symlink().then_some(&self.folder))
-    }
-
     fn is_out_of_time(&self, files_searched: usize) -> bool {
         files_searched >= ALWAYS_SEARCHED && self.deadline.is_some_and(|at| Instant::now() > at)
     }
 
+    /// Whether a file has changed since the cutoff, or may have.
     fn is_recent(&self, path: &Path) -> bool {
-        let is_after = |cutoff: &_| files::modified(path).is_none_or(|time| time >= *cutoff);
-        self.cutoff.get().is_none_or(is_after)
+        let Some(cutoff) = self.cutoff.get() else { return true };
+        files::modified(path).is_none_or(|time| time >= *cutoff)
     }
 }
 
-fn files_below<'a>(
-    root: &Path,
-    extensions: &'static [&str],
-    skipped_folders: &'a [PathBuf],
-) -> impl Iterator<Item = PathBuf> + use<'a> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_skipped =
-            entry.file_type().is_dir() && skipped_folders.iter().any(|f| f == entry.path());
-        entry.depth() == 0 || (is_visible(entry.path()) && !is_skipped)
-    };
-    let entries = WalkDir::new(root).into_iter().filter_entry(is_wanted).flatten();
-    let files =
-        entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
-    files.filter(move |path| {
-        path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
-    })
+fn is_project_folder(entry: &std::fs::DirEntry) -> bool {
+    let name = entry.file_name();
+    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+    if is_hidden || name == attachments::FOLDER || name == fingerprints::FOLDER {
+        return false;
+    }
+    // The listing itself gives an entry's type, so only a symbolic link costs a system call.
+    entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
 }
 
-/// Whether Obsidian shows a file or folder of this name.
-fn is_visible(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
-}
-
-pub fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }

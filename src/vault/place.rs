@@ -22,13 +22,16 @@ impl Vault {
         path: &Path,
     ) -> Option<PathBuf> {
         let wanted = renderer.file_name();
-        let (current, folder) =
-            (FileName::parse(&file_name(path), &wanted.short_id)?, path.parent()?);
+        let current = FileName::parse(&file_name(path), &wanted.short_id)?;
+        let folder = path.parent()?;
         let is_placed_by_us = note.was_put_at(&self.relative(path));
         if current.title != wanted.title {
+            if !is_placed_by_us {
+                return None;
+            }
             // The date stays, so that a change of time zone renames nothing.
             let name = FileName { date: current.date, ..wanted };
-            return is_placed_by_us.then(|| free_path(folder, name, Some(path)));
+            return Some(free_path(folder, name, Some(path)));
         }
         if !is_placed_by_us && folder == self.project_folder(&renderer.project().name) {
             // A killed run renamed the note but did not get to record that in its marker.
@@ -43,7 +46,7 @@ impl Vault {
     }
 }
 
-/// The first numbering of `name` that no file other than `own` has, in any case.
+/// The path for `name`, numbered as in `(7c1e9a42-2)` if a file other than `own` has that name.
 fn free_path(folder: &Path, mut name: FileName, own: Option<&Path>) -> PathBuf {
     loop {
         let path = folder.join(name.to_string());
@@ -57,5 +60,8 @@ fn free_path(folder: &Path, mut name: FileName, own: Option<&Path>) -> PathBuf {
 
 /// On macOS and Windows, a name that differs only in case is the same file.
 fn is_same_file(a: &Path, b: &Path) -> bool {
-    fs::canonicalize(a).is_ok_and(|a| !b.is_symlink() && fs::canonicalize(b).is_ok_and(|b| a == b))
+    match (fs::canonicalize(a), fs::canonicalize(b)) {
+        (Ok(real_a), Ok(real_b)) => real_a == real_b && !b.is_symlink(),
+        _ => false,
+    }
 }

@@ -47,7 +47,7 @@ impl Vault {
         if !self.is_in_project_folder(note)
             && let Some(folder) = note.parent()
         {
-            beside_note.add_folder(folder);
+            beside_note.add_folder(folder, None);
         }
         let listed = self.listing.get().map_or(&[][..], |listing| &listing.drafts);
         let own_prefix = format!("{DRAFT_PREFIX}{id}-");

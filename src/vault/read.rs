@@ -13,6 +13,7 @@ const LARGEST_NOTE: u64 = 512 << 20;
 
 impl Vault {
     /// Reads every session note in the vault, in parallel, and keeps what `take` makes of each.
+    /// Unlike [`Catalog::scan`](super::Catalog::scan), it gives every copy of a note.
     pub fn scan<T: Send>(&self, take: impl Fn(SessionNote) -> Option<T> + Sync) -> Vec<T> {
         self.markdown_files().par_bridge().filter_map(|path| take(read_note(&path)?)).collect()
     }
@@ -32,7 +33,7 @@ pub fn read_properties(path: &Path) -> Option<Frontmatter> {
     Some(Frontmatter::split(&read_head(path)?).0)
 }
 
-/// Parses no YAML for a file that cannot be a session note.
+/// The session that a file's properties name. No YAML is parsed for a file that names none.
 pub fn session_id_of(path: &Path) -> Option<String> {
     let head = read_head(path).filter(|head| head.contains("session_id"))?;
     Frontmatter::split(&head).0.text(Key::SessionId).map(str::to_owned)
@@ -43,7 +44,10 @@ fn read_head(path: &Path) -> Option<String> {
     for limit in [4 << 10, 1 << 20] {
         let start = files::read_start(path, Symlinks::Refuse, limit).ok()?;
         let is_whole = (start.len() as u64) < limit;
-        let start = Some(files::decode_lossy(&start)).filter(|text| text.starts_with("---"))?;
+        let start = files::decode_lossy(&start);
+        if !start.starts_with("---") {
+            return None;
+        }
         if is_whole || start.contains("\n---\n") || start.contains("\n---\r\n") {
             return Some(start.into_owned());
         }

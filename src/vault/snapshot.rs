@@ -15,7 +15,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// `None` only if the file is really absent: one that a sync has evicted is not.
+    /// Returns `None` only if the file is really absent. One that iCloud has evicted is an error.
     pub fn take(path: &Path) -> Result<Option<Self>, String> {
         let stamp = Stamp::of(path);
         match super::read(path).and_then(|bytes| files::decode(&bytes)) {
@@ -41,6 +41,7 @@ impl Snapshot {
         self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
     }
 
+    /// Whether the file has not changed since it was read.
     pub fn is_current(&self) -> bool {
         Stamp::of(&self.path) == self.stamp
     }

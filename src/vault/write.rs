@@ -1,6 +1,6 @@
 //! Puts files into the vault, whole or not at all.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::Path;
 use std::time::SystemTime;
@@ -20,24 +20,10 @@ impl Vault {
         target: &Path,
         owner: &str,
     ) -> io::Result<bool> {
-        if let Some(folder) = target.parent().filter(|folder| !folder.is_dir()) {
-            fs::create_dir_all(folder)?;
+        match old {
+            Some(old) => replace(old, target, content, owner),
+            None => create(target, content, owner),
         }
-        let Some(old) = old else {
-            return match Draft::write(target, owner, content)?.create(target) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-                result => result.map(|()| true),
-            };
-        };
-        let draft = Draft::write(&old.path, owner, content)?;
-        if !old.is_current() {
-            return Ok(false);
-        }
-        // Moved first, so that at no moment are there two notes or none.
-        if old.path != target {
-            files::rename(&old.path, target)?;
-        }
-        draft.replace(target).map(|()| true)
     }
 
     /// Like [`Self::write`]. A new note is dated like its session, so a backfill sorts well by time.
@@ -48,11 +34,17 @@ impl Vault {
         target: &Path,
         session: &Session,
     ) -> io::Result<bool> {
-        let is_written = self.write(text.as_bytes(), old, target, session.id.as_str())?;
-        let time = session.updated().map(SystemTime::from).filter(|time| *time < SystemTime::now());
-        if let Some(time) = time.filter(|_| is_written && old.is_none()) {
-            let _ =
-                File::options().write(true).open(target).and_then(|file| file.set_modified(time));
+        let owner = session.id.as_str();
+        if let Some(old) = old {
+            return replace(old, target, text.as_bytes(), owner);
+        }
+        let is_written = create(target, text.as_bytes(), owner)?;
+        // The draft cannot be dated instead, because another process would take it for abandoned.
+        if is_written
+            && let Some(updated) = session.updated().map(SystemTime::from)
+            && updated < SystemTime::now()
+        {
+            files::set_modified(target, updated);
         }
         Ok(is_written)
     }
@@ -64,4 +56,55 @@ impl Vault {
         note.put_at(&self.relative(to));
         self.write(note.into_text().as_bytes(), Some(&file), to, id.as_str())
     }
+}
+
+fn create(
+    target: &Path,
+    content: &[u8],
+    owner: &str,
+) -> io::Result<bool> {
+    create_folder_of(target)?;
+    match Draft::write(target, owner, content)?.create(target) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+fn replace(old: &Snapshot, target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
+    let is_move = old.path != target;
+    if is_move {
+        create_folder_of(target)?;
+    }
+    let draft = Draft::write(&old.path, owner, content)?;
+    if !old.is_current() {
+        return Ok(false);
+    }
+    // The old file moves first, so that at no moment are there two notes or none.
+    if is_move {
+        files::rename(&old.path, target)?;
+    }
+    draft.replace(target)?;
+    Ok(true)
+}
+
+fn create_folder_of(file: &Path) -> io::Result<()> {
+    match file.parent() {
+        Some(folder) if !folder.is_dir() => fs::create_dir_all(folder),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_file_that_has_changed_since_it_was_read_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("note.md");
+    fs::write(&path, "Ours.").unwrap();
+    let old = Snapshot::take(&path).unwrap().unwrap();
+    fs::write(&path, "Ours. The user's.").unwrap();
+    assert!(!replace(&old, &path, b"New.", "test").unwrap());
+    assert!(!create(&path, b"New.", "test").unwrap());
+    assert_eq!(fs::read_to_string(&path).unwrap(), "Ours. The user's.");
+    assert_eq!(files::list(folder.path()), [path]);
 }

@@ -1,8 +1,11 @@
 //! Puts what a subagent changed on the line of the call that gave it the work.
 
+use std::path::PathBuf;
+
 use super::results::take_news;
 use super::{Effect, SessionBuilder, ToolResult, ToolUse};
 use crate::session::{Edit, Event, Kind, Status, Subject, Time, ToolCall};
+use crate::source::jsonl;
 
 impl SessionBuilder {
     /// Notes that the call at `event` started or continued a subagent.
@@ -13,6 +16,13 @@ impl SessionBuilder {
     /// Each subagent's id, with the event of a call that started or continued it.
     pub fn subagents(&self) -> &[(String, usize)] {
         &self.subagents
+    }
+
+    /// Whether the session started a subagent that has no transcript among `files`. Every agent
+    /// names such a transcript after the subagent's id.
+    pub fn lacks_subagents(&self, files: &[PathBuf]) -> bool {
+        let names: Vec<_> = files.iter().filter_map(|file| jsonl::stem(file)).collect();
+        self.subagents.iter().any(|(id, _)| !names.iter().any(|name| name.contains(id.as_str())))
     }
 
     /// Takes a call that a subagent made. It gets no event.

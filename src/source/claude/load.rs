@@ -41,12 +41,14 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
     damage.add(credit.credit_all(&files, inline_steps, &metadata.copied_from));
     files.insert(0, found.path.clone());
 
+    let lacks_subagents = builder.lacks_subagents(&files);
     let session = builder.finish();
     Ok(Transcript {
         is_subagent: metadata.has_sidechain && !session.has_conversation(),
         session,
         damage,
         files,
+        lacks_subagents,
         turn_ids: metadata.turn_ids,
         turn_ended,
         ..Transcript::default()

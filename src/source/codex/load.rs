@@ -61,6 +61,7 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
 
     subagents::credit(&mut rollouts, &found.path);
     Ok(Transcript {
+        lacks_subagents: rollouts.translator.builder.lacks_subagents(&rollouts.files),
         session: rollouts.translator.builder.finish(),
         damage: rollouts.damage,
         files: rollouts.files,

@@ -65,7 +65,7 @@ impl Source for Codex {
             for path in discover::transcripts(WalkDir::new(home.join(folder))) {
                 let id = self.id_in_path(&path);
                 let title = id.as_ref().and_then(|id| titles.get(id)).cloned();
-                found.push(Found { path, id, title });
+                found.push(Found { path, id, title, copies: Vec::new() });
             }
         }
         found

@@ -23,6 +23,9 @@ pub const HOOKS: Hooks = Hooks {
     }),
     has_plugin: hooks::settings_enable_our_plugin,
     obstacle,
+    // Copilot drops a `systemMessage`.
+    user_message: |text| serde_json::json!({ "type": "progress", "message": text }),
+    payloads_have_time: true,
     ..Hooks::BASIC
 };
 

@@ -188,3 +188,20 @@ fn a_first_line_that_is_still_being_written_is_no_fault() {
         &["not a Claude Code, Codex, Copilot CLI or Pi transcript"],
     );
 }
+
+#[test]
+fn a_failure_is_told_to_copilot_in_the_form_that_it_shows() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("vault = [");
+    let id = "5309e79f-0000-4000-8000-000000000000";
+    let transcript = sandbox.home.join(format!(".copilot/session-state/{id}/events.jsonl"));
+    for payload in [
+        json!({ "hook_event_name": "Stop", "session_id": id, "transcript_path": transcript }),
+        json!({ "hook_event_name": "SessionEnd", "session_id": "b", "timestamp": "2026-07-03T05:00:00Z" }),
+    ] {
+        let line = sandbox.pipe(&["hook"], payload.to_string()).success();
+        let line: serde_json::Value = serde_json::from_str(&line).unwrap();
+        assert_eq!(line["type"], "progress");
+        assert_has(line["message"].as_str().unwrap(), &["sessnote: ", "config.toml"]);
+    }
+}

@@ -1,7 +1,9 @@
 //! The hook, `export` and `backfill`, and where their notes go.
 
 mod backfill;
+mod copies;
 mod daily;
+mod deleted;
 mod export;
 mod faults;
 mod hook;

@@ -62,31 +62,40 @@ fn wait_for_draft(sandbox: &Sandbox, session: &Session<'_>, hook: &mut Child) ->
 fn a_kill_in_the_middle_of_a_write_leaves_a_whole_note() {
     let sandbox = Sandbox::new();
     let mut session = long_session(&sandbox);
-    let hits = (2..TRIES).filter(|&n| {
+    let mut hits = 0;
+    for n in 2..TRIES {
         let mut hook = start_hook(&sandbox, session.turn(n).title(&format!("Title {n}")));
         let draft = wait_for_draft(&sandbox, &session, &mut hook);
         hook.kill().unwrap();
         hook.wait().unwrap();
-        let is_hit = draft.is_some_and(|draft| draft.exists());
+        if draft.is_some_and(|draft| draft.exists()) {
+            hits += 1;
+        }
         session.note().has_once(&[&format!("Answer {}.", n - 1), "<!-- sessnote"]);
         assert_eq!(session.note().text.matches("My own words.").count(), 100_000);
 
         session.title(&format!("Later title {n}")).end();
         session.note().has_once(&[&format!("Answer {n}.")]);
         assert_eq!(drafts(&sandbox, &session), [] as [PathBuf; 0]);
-        is_hit
-    });
-    assert_eq!(hits.take(3).count(), 3);
+        if hits == 3 {
+            return;
+        }
+    }
+    panic!("only {hits} kills came in the middle of a write");
 }
 
+/// No system can check and replace a file in one step, so an edit in the microseconds between the
+/// two is lost. That may happen to one edit here. A hook without the check loses them all.
 #[test]
 fn an_edit_during_a_write_makes_the_hook_start_again() {
+    const HITS: usize = 10;
     let sandbox = Sandbox::new();
     let mut session = long_session(&sandbox);
     let path = session.note().path;
-    let started_again = (2..TRIES).any(|n| {
-        let (mut editor, edit) =
-            (File::options().append(true).open(&path).unwrap(), format!("Edit {n}."));
+    let mut was_kept = Vec::new();
+    for n in 2..TRIES {
+        let mut editor = File::options().append(true).open(&path).unwrap();
+        let edit = format!("Edit {n}.\n");
         let mut hook = start_hook(&sandbox, session.turn(n));
         let draft = wait_for_draft(&sandbox, &session, &mut hook);
         editor.write_all(edit.as_bytes()).unwrap();
@@ -94,9 +103,15 @@ fn an_edit_during_a_write_makes_the_hook_start_again() {
         drop(editor);
         assert_eq!(finish(hook).success(), "");
         session.note().has_once(&[&format!("Answer {n}.")]);
-        is_hit && session.note().text.contains(&edit)
-    });
-    assert!(started_again);
+        if is_hit {
+            was_kept.push(session.note().text.contains(&edit));
+        }
+        if was_kept.len() == HITS {
+            break;
+        }
+    }
+    let kept = was_kept.iter().filter(|kept| **kept).count();
+    assert!(was_kept.len() == HITS && kept >= HITS - 1, "{was_kept:?}");
 }
 
 #[test]
@@ -108,7 +123,9 @@ fn a_held_lock_times_out_and_stops_no_other_session() {
     assert_lacks(&session.note().text, &["Answer 2."]);
 
     // More sessions than the ledger has files, so that some share one with the locked session.
-    (0..200).for_each(|_| _ = sandbox.session().turn(1).save(0));
+    for _ in 0..200 {
+        sandbox.session().turn(1).save(0);
+    }
     fs::remove_file(session.path()).unwrap();
     assert_has(&sandbox.ok(&["backfill"]), &["200 created"]);
 
@@ -132,7 +149,9 @@ fn the_hook_waits_for_a_missing_transcript_and_then_gives_up_quietly() {
 fn a_late_hook_writes_the_note_and_leaves_its_name_to_a_backfill() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.started();
-    (0..300).for_each(|n| write(sandbox.vault.join(format!("{n}.md")), ""));
+    for n in 0..300 {
+        write(sandbox.vault.join(format!("{n}.md")), "");
+    }
     let late = (2..20).find(|&n| {
         let lock = hold_lock(&sandbox, &session);
         session.turn(n).title(&format!("Title {n}")).save(0);
@@ -161,7 +180,11 @@ fn hooks_and_backfills_at_once_leave_one_complete_note_and_archive() {
             session.payload("SessionEnd").to_string(),
         ));
     }
-    crowd.into_iter().for_each(|child| _ = finish(child).success());
-    (1..=8).for_each(|n| session.note().has_once(&[&format!("Answer {n}.")]));
+    for child in crowd {
+        finish(child).success();
+    }
+    for n in 1..=8 {
+        session.note().has_once(&[&format!("Answer {n}.")]);
+    }
     assert_eq!(sandbox.archived().iter().map(read).collect::<Vec<_>>(), [read(session.path())]);
 }

@@ -159,3 +159,43 @@ fn a_dry_run_shows_the_moves_and_what_the_user_has_claimed_stays() {
     sandbox.ok(&REFILE);
     assert_has(&linked.note().text, &["\nproject: Store\n"]);
 }
+
+#[test]
+fn a_note_stays_beside_the_files_that_it_links_to() {
+    for (link, stays) in [
+        ("![](sketch%201.png)", true),
+        ("[the sketch](<./sketch 1.png>)", true),
+        ("![[./sketch 1.png|200]]", true),
+        ("<img src=\"sketch 1.png\">", true),
+        ("![[sketch 1.png]]", false),
+        ("![](../shop/sketch%201.png)", false),
+        ("[gone](other.png), `![](sketch%201.png)`", false),
+    ] {
+        let sandbox = Sandbox::new();
+        let session = misfiled(&sandbox);
+        write(sandbox.folder.join("shop/sketch 1.png"), "");
+        session.note().append(&format!("\n{link}\n"));
+        let report = sandbox.json(&REFILE);
+        assert_eq!(report["refiled"][0]["reason"] == "relative_links", stays, "{link}");
+        assert_eq!(session.note().path.starts_with(sandbox.folder.join("shop")), stays, "{link}");
+    }
+}
+
+#[test]
+fn a_note_that_was_filed_under_a_redaction_is_mended() {
+    for is_exported_first in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.configure("[redact]\npatterns = ['shop']\n");
+        let session = sandbox.started();
+        assert_has(text(&session.note().path), &["redacted"]);
+        sandbox.configure("");
+        if is_exported_first {
+            sandbox.ok(&["backfill"]);
+        }
+        assert_has(&sandbox.ok(&REFILE), &["1 note refiled"]);
+        let note = session.note();
+        assert!(note.path.starts_with(sandbox.folder.join("shop")));
+        assert_has(&note.text, &["\nproject: shop\n", "\ncwd: /home/dev/shop\n"]);
+        assert_lacks(&format!("{:?}{}", files(&sandbox.vault), note.text), &["redacted"]);
+    }
+}

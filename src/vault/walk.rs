@@ -1,0 +1,59 @@
+//! Walks the vault as Obsidian sees it: without hidden folders, and without following links.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Vault;
+
+impl Vault {
+    /// Every Markdown file that Obsidian shows, conflict copies included.
+    pub fn markdown_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files(&["md"])
+    }
+
+    pub(super) fn files(&self, extensions: &'static [&str]) -> impl Iterator<Item = PathBuf> {
+        self.roots().flat_map(|root| files_below(root, extensions, &[]))
+    }
+
+    /// Where a walk starts. The sessions folder may itself be a link, which it would pass over.
+    pub(super) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        let mut roots = vec![&self.root];
+        if self.folder.is_symlink() {
+            roots.push(&self.folder);
+        }
+        roots.into_iter()
+    }
+}
+
+pub fn files_below<'a>(
+    root: &Path,
+    extensions: &'static [&str],
+    skipped_folders: &'a [PathBuf],
+) -> impl Iterator<Item = PathBuf> + use<'a> {
+    WalkDir::new(root)
+        .into_iter()
+        .filter_entry(|entry| is_walked(entry, skipped_folders))
+        .flatten()
+        .filter(|entry| entry.file_type().is_file() && has_extension(entry.path(), extensions))
+        .map(DirEntry::into_path)
+}
+
+fn is_walked(entry: &DirEntry, skipped_folders: &[PathBuf]) -> bool {
+    if entry.depth() == 0 {
+        return true;
+    }
+    let is_skipped =
+        entry.file_type().is_dir() && skipped_folders.iter().any(|folder| folder == entry.path());
+    is_visible(entry.path()) && !is_skipped
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
+}
+
+/// Whether Obsidian shows a file or folder of this name.
+pub fn is_visible(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
+}
