@@ -40,7 +40,8 @@ impl Exporter {
     ///
     /// If the file is not a readable transcript, or the vault is missing or cannot be written to.
     pub fn export(&self, transcript: impl AsRef<Path>) -> Result<Option<PathBuf>, Error> {
-        let export = Export::new(&self.settings, Trigger::for_transcript(transcript.as_ref()), Mode::Apply);
+        let export =
+            Export::new(&self.settings, Trigger::for_transcript(transcript.as_ref()), Mode::Apply);
         let found = Found::at(transcript.as_ref().to_owned());
         let Some(item) = batch::export_all(&export, vec![found]).items.pop() else {
             return Ok(None);
@@ -57,7 +58,8 @@ impl Exporter {
     ///
     /// If the file is not a readable transcript.
     pub fn render(&self, transcript: impl AsRef<Path>) -> Result<Option<String>, Error> {
-        let export = Export::new(&self.settings, Trigger::for_transcript(transcript.as_ref()), Mode::DryRun);
+        let export =
+            Export::new(&self.settings, Trigger::for_transcript(transcript.as_ref()), Mode::DryRun);
         let found = Found::at(transcript.as_ref().to_owned());
         let (note, _) = export.preview(&found).map_err(Error)?;
         Ok(note)

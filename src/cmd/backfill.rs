@@ -17,7 +17,8 @@ use crate::export::refile::Misfiled;
 use crate::export::{self, Export, Filter, Mode, Skip, Trigger};
 use crate::source::discover;
 use crate::store::{Milestone, Store};
-use crate::text;
+use crate::vault::Vault;
+use crate::{project_note, text};
 
 /// The names of the outcomes, in the order in which they are counted.
 const OUTCOMES: [&str; 5] = ["created", "updated", "unchanged", "skipped", "failed"];
@@ -28,30 +29,20 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let export = Export::new(settings, trigger, Mode::from_flag(args.dry_run));
     let sessions = discover::all(settings);
 
-    let mut misfiled = Vec::new();
-    let mut relinked = Ok(());
-    if args.refile {
-        misfiled = export::refile::refile(&export, &sessions);
-        if !args.dry_run {
-            relinked = export::threads::follow_moves(&export);
-        }
-    }
+    let misfiled =
+        if args.refile { export::refile::refile(&export, &sessions) } else { Vec::new() };
     let bar = progress_bar(args.quiet);
     let mut batch = batch::backfill(&export, sessions, &bar);
     bar.finish_and_clear();
 
     let succeeded = batch.items.iter().all(|item| item.result.is_ok())
-        && misfiled.iter().all(|note| note.result.is_ok())
-        && relinked.is_ok();
+        && misfiled.iter().all(|note| note.result.is_ok());
     if succeeded && args.quiet && !args.dry_run {
         Store::new(settings).reach(Milestone::QuietBackfill, SystemTime::now());
     }
-    batch.warnings.extend(relinked.err());
     // The scheduled backfill is quiet, and must not bring back a file that the user deleted.
     if !args.quiet && !args.dry_run {
-        batch
-            .warnings
-            .extend(crate::project_note::write_base(&crate::vault::Vault::new(settings)).err());
+        batch.warnings.extend(project_note::write_base(&Vault::new(settings)).err());
     }
     refile::print_failures(&misfiled);
     print_problems(&batch, args.quiet);

@@ -9,11 +9,12 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::record::LastExport;
-use super::{Export, Mode, Report, Skip, archive, threads, upkeep};
+use super::{Export, Mode, Report, Skip, archive, relink, upkeep};
 use crate::files::{self, Stamp};
 use crate::session::SessionId;
 use crate::source::Found;
 use crate::store::Milestone;
+use crate::vault::Catalog;
 
 /// One transcript of a batch, and what became of it.
 pub struct Item {
@@ -51,6 +52,12 @@ impl Progress for () {}
 pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
     let mut batch = Batch { items: in_parallel(export, sessions, &()), warnings: Vec::new() };
     if export.mode == Mode::Apply {
+        if batch.items.len() > 1 {
+            let linked = relink::after_batch(export, &Catalog::new(&export.vault), &mut batch);
+            batch.warnings.extend(linked.err());
+        } else if let Some(report) = batch.reports().next() {
+            relink::after_rename(export, report);
+        }
         let changes: Vec<_> = batch.reports().filter_map(Report::change).collect();
         batch.warnings.extend(export.project_notes().refresh(&changes, None).err());
     }
@@ -131,7 +138,6 @@ fn unchanged(export: &Export<'_>, found: &Found, record: Option<LastExport>) -> 
     let is_current = !export.trigger.is_forced()
         && record.digest == export.digest
         && record.revision == Some(found.revision())
-        && !threads::parent_has_arrived(export, &record)
         && !archive::lacks(export, &report.session, &record);
     if !is_current {
         return None;
@@ -161,7 +167,7 @@ fn in_parallel(export: &Export<'_>, sessions: Vec<Found>, progress: &impl Progre
     progress.start(sessions.len());
     let is_alone = sessions.len() == 1;
     let pool = worker_pool(sessions.len());
-    let mut items: Vec<_> = match pool {
+    match pool {
         Some(pool) => pool.install(|| {
             let sessions = sessions.into_par_iter().with_max_len(1);
             sessions.map(|found| export_item(export, found, is_alone, progress)).collect()
@@ -170,9 +176,7 @@ fn in_parallel(export: &Export<'_>, sessions: Vec<Found>, progress: &impl Progre
             .into_iter()
             .map(|found| export_item(export, found, is_alone, progress))
             .collect(),
-    };
-    threads::link_late_parents(export, &mut items);
-    items
+    }
 }
 
 /// Returns `None` if the sessions are to be exported on this thread.
@@ -199,7 +203,7 @@ fn export_item(
 }
 
 /// `is_alone` says that the run has no other session, so its searches can be narrowed.
-pub(super) fn export_one(export: &Export<'_>, found: &Found, is_alone: bool) -> Result<Report> {
+fn export_one(export: &Export<'_>, found: &Found, is_alone: bool) -> Result<Report> {
     let Some(loaded) = export.load(found)? else { return Ok(Report::empty()) };
     if is_alone {
         export.narrow_to(&loaded);

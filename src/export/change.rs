@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Export, Outcome, Report, subagents};
+use super::{Export, Outcome, Report, subagents, threads};
 use crate::migrate::Takeover;
 use crate::note::{Key, Merger, Note, Renderer};
 use crate::vault::{Located, Snapshot};
@@ -67,6 +67,7 @@ pub fn decide(
     report: &mut Report,
 ) -> Decision {
     let continues_note = !located.notes.is_empty();
+    let old_branches = located.notes.first().map(|(_, note)| note.front.branches());
     let mut notes = located.notes.into_iter();
     let (mut takeover, damaged) =
         Takeover::among(located.damaged, renderer, &export.vault, &export.links);
@@ -93,6 +94,12 @@ pub fn decide(
         start_note(export, renderer)
     };
 
+    // A batch links its notes afterwards, and a usual turn leaves the links as they are.
+    let may_have_new_links =
+        !export.trigger.is_hook() || old_branches != Some(candidate.note.front.branches());
+    if export.vault.is_narrowed() && may_have_new_links {
+        threads::link_one(export, &mut candidate.note, &candidate.target);
+    }
     let mut absorbed = Vec::new();
     if export.trigger.replaces_script_notes() {
         absorbed = takeover.absorb_duplicates(&mut candidate.note, &candidate.target);
@@ -127,9 +134,7 @@ fn continue_note(
     let old_title = note.front.text(Key::Title).map(str::to_owned);
     let is_partial =
         report.lacks_subagents && subagents::note_has_more_work(&file, &note, renderer.session());
-    let merger =
-        if is_partial { Merger::for_partial_transcript(renderer) } else { Merger::new(renderer) };
-    let merged = merger.merge(note, export.trigger.rebuild());
+    let merged = Merger::new(renderer).merge(note, export.trigger.rebuild(is_partial));
     report.outlives_transcript = merged.outlives_transcript;
 
     let mut note = merged.note;

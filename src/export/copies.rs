@@ -25,7 +25,8 @@ pub fn with_copies(
     let has_moved = previous.transcript.is_some_and(|hash| hash != hash_of(&found.path));
     let home = export.settings.home_of(source.agent());
     // A file from outside the agent's folder is exported as it is. It may be a cleaned copy.
-    if (has_moved || previous.had_copies) && found.copies.is_empty() && found.path.starts_with(home) {
+    if (has_moved || previous.had_copies) && found.copies.is_empty() && found.path.starts_with(home)
+    {
         for other in source.discover(home) {
             if other.id == found.id {
                 found.add_copy(other);

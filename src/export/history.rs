@@ -49,7 +49,8 @@ fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
         let was_in_use = files::entries(&vault.folder).next().is_some();
         return others.into_iter().find(|other| was_in_use && is_gone(other));
     }
-    let best = others.into_iter().max_by_key(|other| (count_shared(other, &here), is_gone(other)))?;
+    let best =
+        others.into_iter().max_by_key(|other| (count_shared(other, &here), is_gone(other)))?;
     if count_shared(&best, &here) > 0 { Some(best) } else { None }
 }
 

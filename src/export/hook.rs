@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Export, Mode, Outcome, Report, Trigger};
+use super::{Export, Mode, Outcome, Report, Trigger, relink};
 use crate::config::{Extras, Settings};
 use crate::source::payload::{HookEvent, Payload};
 use crate::source::{self, Found, Loaded, Unrecognised};
@@ -34,6 +34,8 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     export.vault.stop_searching_at(began + SEARCH_DEADLINE);
     let mut report =
         export.session(&found, loaded, |found| load_with_pending_reply(found, payload, extras))?;
+
+    relink::after_rename(&export, &report);
 
     // A usual turn changes too little of the project's note to be worth the wait.
     let changes_project_note = ends_session

@@ -19,10 +19,11 @@ pub mod hook;
 mod plan;
 mod record;
 pub mod refile;
+mod relink;
 mod report;
 mod skip;
 mod subagents;
-pub mod threads;
+mod threads;
 mod trigger;
 mod upkeep;
 
@@ -37,7 +38,7 @@ pub use self::report::{Outcome, Report, Skip};
 pub use self::trigger::{Filter, Trigger};
 use crate::archive::Archive;
 use crate::config::Settings;
-use crate::project_note::{self, ProjectNotes};
+use crate::project_note::ProjectNotes;
 use crate::redact::Redactor;
 use crate::source::{self, Found, Loaded};
 use crate::store::{Profiles, Store};
@@ -87,7 +88,7 @@ impl<'a> Export<'a> {
             redactor,
             digest: xxh3_64(inputs.as_bytes()),
             vault,
-            links: Links::new(project_note::users_text),
+            links: Links::new(relink::users_text),
             store,
             archive: Archive::new(settings),
             profiles: Profiles::new(settings),

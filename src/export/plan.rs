@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::change::{self, Decision, NoteChange};
 use super::record::LastExport;
-use super::{Export, Mode, Outcome, Report, Skip, copies, skip, threads};
+use super::{Export, Mode, Outcome, Report, Skip, copies, skip};
 use crate::note::{Frontmatter, Key, Merger, Renderer};
 use crate::redact::{Redacted, Searched};
 use crate::session::Project;
@@ -41,7 +41,12 @@ pub enum Action {
 }
 
 impl Plan {
-    pub fn new(export: &Export<'_>, found: &Found, loaded: Loaded, previous: LastExport) -> Result<Self> {
+    pub fn new(
+        export: &Export<'_>,
+        found: &Found,
+        loaded: Loaded,
+        previous: LastExport,
+    ) -> Result<Self> {
         let mut plan = Self::start(export, found, &loaded, previous);
         let transcript = loaded.transcript;
         let project = project::of_session(&transcript.session, export.settings);
@@ -109,7 +114,6 @@ impl Plan {
             transcript: Some(copies::hash_of(&found.path)),
             had_copies: !found.copies.is_empty(),
             searched_texts: None,
-            missing_parent: None,
             ..previous.clone()
         };
         Self {
@@ -158,7 +162,7 @@ impl Plan {
     /// Chooses the action for a session that is to have a note.
     fn decide(mut self, export: &Export<'_>, redacted: Box<Redacted>, located: Located) -> Self {
         let agent = self.source.agent();
-        let mut renderer = Renderer::new(&redacted, agent, &export.settings.style);
+        let renderer = Renderer::new(&redacted, agent, &export.settings.style);
         if let Some((file, note)) = located.notes.first()
             && skip::was_updated_elsewhere(export, note, &renderer, &self.previous)
         {
@@ -166,15 +170,6 @@ impl Plan {
             self.report.note = Some(file.path.clone());
             self.action = Action::Keep(redacted);
             return self;
-        }
-        if let Some(parent) = &redacted.session().continues {
-            let path = threads::note_of_parent(export, parent, agent, &redacted.project().name);
-            if path.is_none() {
-                self.record.missing_parent = Some(parent.to_string());
-            }
-            let continues =
-                path.map(|path| crate::note::NoteLink { session: parent.clone(), path });
-            renderer.links = Some(crate::note::SessionLinks { continues, follows: None });
         }
         match change::decide(export, &renderer, located, &mut self.report) {
             Decision::LeaveScriptNote(path) => {

@@ -26,8 +26,6 @@ pub struct LastExport {
     /// The hash of the note's marker when this machine last merged into the note.
     #[serde(rename = "seal")]
     pub marker_hash: Option<u64>,
-    /// The session that this one continues, if that had no note to link to.
-    pub missing_parent: Option<String>,
     /// A hash of the transcript's path. Another path next time may mean that there are two copies.
     pub transcript: Option<u64>,
     pub had_copies: bool,

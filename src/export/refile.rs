@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::edit::OpenNote;
 use super::plan::{has_redaction, unredacted};
-use super::{Export, Mode, threads};
+use super::{Export, Mode, relink};
 use crate::note::{Frontmatter, Key, SessionNote, name};
 use crate::project;
 use crate::redact::Redacted;
@@ -60,7 +60,7 @@ pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
     let mut moves = export.vault.scan(|note| plan_move(export, &note, &transcripts));
     moves.sort_by(|a, b| a.path.cmp(&b.path));
 
-    let links = Links::new(threads::users_text);
+    let links = Links::new(relink::users_text);
     let mut misfiled = Vec::new();
     for planned in moves {
         misfiled.push(Misfiled {
@@ -87,7 +87,8 @@ fn plan_move(
     // Once a value is no longer redacted, an export mends the property and leaves the note in place.
     let is_in_redacted_folder =
         export.vault.is_in_project_folder(&note.path) && has_redaction(&folder_name);
-    let old_project = if is_in_redacted_folder { &folder_name } else { note.property(Key::Project) };
+    let old_project =
+        if is_in_redacted_folder { &folder_name } else { note.property(Key::Project) };
     if name::is_same_project(old_project, new_project) {
         return None;
     }

@@ -40,8 +40,14 @@ impl Trigger {
         matches!(self, Self::Named { one_by_one, .. } if one_by_one.iter().any(|it| it == transcript))
     }
 
-    pub fn rebuild(&self) -> Rebuild {
-        if self.is_forced() { Rebuild::Always } else { Rebuild::IfUnedited }
+    /// `is_partial` says that the transcript lacks work that the note shows.
+    pub fn rebuild(&self, is_partial: bool) -> Rebuild {
+        match (self.is_forced(), is_partial) {
+            (true, true) => Rebuild::RedactOnly,
+            (true, false) => Rebuild::Always,
+            (false, true) => Rebuild::Never,
+            (false, false) => Rebuild::IfUnedited,
+        }
     }
 
     /// Whether a note from the original script is replaced with one of ours.

@@ -11,8 +11,8 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use foldhash::HashSet;
 
-use super::Export;
 use super::batch::Batch;
+use super::{Export, relink};
 use crate::files;
 use crate::session::SessionId;
 use crate::source;
@@ -37,7 +37,9 @@ pub fn is_due(export: &Export<'_>, last_upkeep: Option<SystemTime>) -> bool {
     folders.extend(vault.project_folders());
     folders.extend(files::decode_lossy(&others).lines().filter_map(|path| vault.resolve(path)));
     // Renaming or deleting a note changes nothing but the time of its folder.
-    folders.iter().any(|folder| files::modified(folder).is_none_or(|time| Some(time) >= last_upkeep))
+    folders
+        .iter()
+        .any(|folder| files::modified(folder).is_none_or(|time| Some(time) >= last_upkeep))
 }
 
 /// `began` is when the backfill began. Failures go into the batch's warnings.
@@ -50,6 +52,7 @@ pub fn run(export: &Export<'_>, batch: &mut Batch, began: SystemTime) {
         reinstate_fingerprints(export, &with_note),
         apply_rules(export),
         retire_fingerprints(export, &with_note),
+        relink::after_batch(export, &catalog, batch),
         export.project_notes().refresh_all(),
     ];
 

@@ -93,7 +93,6 @@ fn of_folder(folder: &str, settings: &Settings) -> Project {
 }
 
 /// Whether a branch has a name such as `main`, or git records it as the project's default one.
-#[allow(dead_code)]
 pub fn is_default_branch(project: &Project, branch: &str) -> bool {
     if USUAL_DEFAULT_BRANCHES.contains(&branch) {
         return true;

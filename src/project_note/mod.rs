@@ -142,7 +142,6 @@ impl ProjectNotes<'_> {
     /// Reads the whole vault, and refreshes every project's note.
     pub fn refresh_all(&self) -> Result<()> {
         let _lock = self.store.lock_project_notes(LOCK_TIMEOUT)?;
-        let began = files::now_for_file_times();
         let mut projects: BTreeMap<PathBuf, Vec<Brief<'_>>> =
             self.vault.project_folders().map(|folder| (folder, Vec::new())).collect();
         let paths = self.vault.markdown_files().par_bridge();
@@ -172,7 +171,6 @@ impl ProjectNotes<'_> {
                 Err(error) => result = result.and(Err(error)),
             }
         }
-        self.store.reach(Milestone::AllProjectNotes, began);
         result
     }
 

@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy)]
 pub enum Milestone {
-    /// Every project note was refreshed.
-    AllProjectNotes,
     /// A backfill began that went on to look after the vault as a whole.
     Upkeep,
     /// The Bases file was written. If the user deletes it, it stays deleted.
@@ -21,7 +19,6 @@ pub enum Milestone {
 impl Milestone {
     pub(super) fn path_in(self, folder: &Path) -> PathBuf {
         folder.join(match self {
-            Self::AllProjectNotes => "projects.done",
             Self::Upkeep => "upkeep.done",
             Self::BaseWritten => "base.done",
             Self::Scheduled => "scheduled",

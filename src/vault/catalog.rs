@@ -115,7 +115,7 @@ impl Catalog {
     }
 
     fn find(&self, id: &str) -> Option<SessionNote> {
-        let named = self.paths().iter().filter(|path| is_named_for(path, id));
+        let named = self.paths().iter().filter(|path| has_short_id_of(&file_name(path), id));
         if let Some(note) = self.best_among(named, id) {
             return Some(note);
         }
@@ -154,10 +154,9 @@ fn id_and_path(note: &SessionNote) -> (&str, &Path) {
     (note.property(Key::SessionId), &note.path)
 }
 
-/// Some agents' short ids are the start of the id, and others' the end.
-fn is_named_for(path: &Path, id: &str) -> bool {
-    let name = file_name(path);
-    let Some(numbered) = FileName::short_id_in(&name) else { return false };
+/// Whether a file's name has a short form of this id. That is its start or its end, by the agent.
+pub fn has_short_id_of(name: &str, id: &str) -> bool {
+    let Some(numbered) = FileName::short_id_in(name) else { return false };
     let short_id = without_number(numbered);
     id.starts_with(short_id) || id.ends_with(short_id)
 }

@@ -4,7 +4,6 @@
 //! name. So any mention of a name counts as a link.
 
 use std::borrow::Cow;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
@@ -16,39 +15,58 @@ use super::{Vault, file_name};
 use crate::files;
 use crate::text::folded;
 
-/// Bytes that a name can take up when every one of them is percent-encoded.
+/// A name can take up this many bytes when every one of them is percent-encoded.
 const LONGEST_NAME: usize = 600;
 
-/// `None` if the search ran out of time, in which case every note counts as linked.
-type Names = Option<HashSet<String>>;
-
-/// The names that a vault mentions, read when they are first needed.
+/// The names that a vault mentions. It is searched when they are first needed.
 pub struct Links {
-    /// The part of a file whose links count. Generated lists follow a rename by themselves.
-    counted: fn(&str) -> Cow<'_, str>,
-    session_notes: OnceLock<Names>,
-    project_notes: OnceLock<Names>,
+    /// Gives the part of a file that the user wrote. Our own links follow a rename by themselves.
+    users_text: fn(&str) -> Cow<'_, str>,
+    to_session_notes: OnceLock<Mentions>,
+    to_project_notes: OnceLock<Mentions>,
+}
+
+/// What one search of the vault found.
+#[derive(Default)]
+struct Mentions {
+    names: HashSet<String>,
+    /// The files of which a part was left out, because we wrote it.
+    files_with_our_links: Vec<PathBuf>,
+    /// The search was cut short, so every note counts as linked.
+    ran_out_of_time: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NoteKind {
+    Session,
+    Project,
 }
 
 impl Links {
-    pub fn new(counted: fn(&str) -> Cow<'_, str>) -> Self {
-        Self { counted, session_notes: OnceLock::new(), project_notes: OnceLock::new() }
+    pub fn new(users_text: fn(&str) -> Cow<'_, str>) -> Self {
+        Self { users_text, to_session_notes: OnceLock::new(), to_project_notes: OnceLock::new() }
     }
 
     pub fn ran_out_of_time(&self) -> bool {
-        self.session_notes.get().is_some_and(Option::is_none)
+        self.to_session_notes.get().is_some_and(|mentions| mentions.ran_out_of_time)
     }
 
+    /// The files with links of our own, among those that were searched for links to session notes.
+    pub fn files_with_our_links(&self) -> &[PathBuf] {
+        self.to_session_notes.get().map_or(&[], |mentions| &mentions.files_with_our_links)
+    }
+
+    /// Whether any link of the user's leads to a note.
     pub fn lead_to(&self, note: &Path, vault: &Vault) -> bool {
         let name = file_name(note);
         let stem = name.strip_suffix(".md").unwrap_or(&name);
-        let names = if stem.ends_with(')') {
-            let is_recent = |path: &Path| vault.is_recent(path);
-            self.session_notes.get_or_init(|| self.search(vault, is_recent, session_notes_in))
+        // A session note's name ends in its short id, as in `(7c1e9a42)`.
+        let mentions = if stem.ends_with(')') {
+            self.to_session_notes.get_or_init(|| self.search(vault, NoteKind::Session))
         } else {
-            self.project_notes.get_or_init(|| self.search(vault, |_| true, project_notes_in))
+            self.to_project_notes.get_or_init(|| self.search(vault, NoteKind::Project))
         };
-        names.as_ref().is_none_or(|names| names.contains(&plain(stem)))
+        mentions.ran_out_of_time || mentions.names.contains(&unescaped(stem))
     }
 
     /// Whether every link would still work with a note at `to` and none at `from`.
@@ -56,62 +74,75 @@ impl Links {
         from.file_name() == to.file_name() || !self.lead_to(from, vault)
     }
 
-    fn search(
-        &self,
-        vault: &Vault,
-        may_link: impl Fn(&Path) -> bool,
-        names_in: fn(&str) -> Vec<String>,
-    ) -> Names {
-        let mut names = HashSet::default();
+    fn search(&self, vault: &Vault, kind: NoteKind) -> Mentions {
+        let mut mentions = Mentions::default();
         let paths = bookmarks(vault).chain(vault.files(&["md", "canvas", "base"]));
         for (index, path) in paths.enumerate() {
             if vault.is_out_of_time(index) {
-                return None;
+                mentions.ran_out_of_time = true;
+                break;
             }
-            if may_link(&path)
-                && let Ok(bytes) = super::read(&path)
-            {
-                let text = files::decode_lossy(&bytes);
-                names.extend(names_in(&without_json_escapes((self.counted)(&text))));
+            // A file that is older than a session cannot link to its note.
+            if kind == NoteKind::Session && !vault.is_recent(&path) {
+                continue;
             }
+            let Ok(bytes) = super::read(&path) else { continue };
+            let text = files::decode_lossy(&bytes);
+            let users_text = (self.users_text)(&text);
+            if users_text.len() < text.len() {
+                mentions.files_with_our_links.push(path);
+            }
+            let users_text = without_json_escapes(users_text);
+            mentions.names.extend(match kind {
+                NoteKind::Session => session_notes_in(&users_text),
+                NoteKind::Project => project_notes_in(&users_text),
+            });
         }
-        Some(names)
+        mentions
     }
 }
 
 /// Each device may have a config folder of its own, such as `.obsidian-mobile`.
 fn bookmarks(vault: &Vault) -> impl Iterator<Item = PathBuf> {
-    let entries = fs::read_dir(&vault.root).into_iter().flatten().flatten();
-    let hidden = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
-    hidden.map(|entry| entry.path().join("bookmarks.json"))
+    files::entries(&vault.root)
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .map(|entry| entry.path().join("bookmarks.json"))
 }
 
+/// Canvases and bookmarks are JSON, in which a name may be spelt with `\u00c9` or `\/`.
 fn without_json_escapes(text: Cow<'_, str>) -> Cow<'_, str> {
-    serde_json::from_str::<serde_json::Value>(&text).map_or(text, |json| json.to_string().into())
+    match serde_json::from_str::<serde_json::Value>(&text) {
+        Ok(json) => json.to_string().into(),
+        Err(_) => text,
+    }
 }
 
-/// Whatever starts with a date and ends in a bracket.
+/// Finds each text that starts with a date and ends in a bracket, as a session note's name does.
 fn session_notes_in(text: &str) -> Vec<String> {
     static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d{4}-\d\d-\d\d[ %+]"));
     let mut names = Vec::new();
     for date in DATE.find_iter(text) {
         let rest = &text[date.start()..];
-        let rest = rest[..rest.floor_char_boundary(LONGEST_NAME)].split(['\n', ']', '|']).next();
-        let rest = plain(rest.unwrap_or_default());
-        names.extend(rest.match_indices(')').map(|(end, _)| rest[..=end].to_owned()));
+        let rest = &rest[..rest.floor_char_boundary(LONGEST_NAME)];
+        let target = unescaped(rest.split(['\n', ']', '|']).next().unwrap_or_default());
+        for (end, _) in target.match_indices(')') {
+            names.push(target[..=end].to_owned());
+        }
     }
     names
 }
 
-/// Whatever starts a link's target or follows a slash, and ends in ` sessions`.
+/// Finds each text that starts a link's target or follows a slash, and ends in ` sessions`.
 fn project_notes_in(text: &str) -> Vec<String> {
     static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)( |%20|\+)sessions"));
     let mut names = Vec::new();
     for end in END.find_iter(text) {
         let start = text.ceil_char_boundary(end.start().saturating_sub(LONGEST_NAME));
-        let before = plain(text[start..end.end()].rsplit(['\n', ']']).next().unwrap_or_default());
-        let openers = before.match_indices(['[', '/', '(', '<', '"', '=']);
-        names.extend(openers.map(|(at, _)| before[at + 1..].trim_start().to_owned()));
+        let before = text[start..end.end()].rsplit(['\n', ']']).next().unwrap_or_default();
+        let before = unescaped(before);
+        for (opener, _) in before.match_indices(['[', '/', '(', '<', '"', '=']) {
+            names.push(before[opener + 1..].trim_start().to_owned());
+        }
     }
     names
 }
@@ -121,11 +152,12 @@ fn pattern(ascii: &str) -> Regex {
     Regex::new(&format!("(?-u){ascii}")).unwrap()
 }
 
-/// One spelling for all the ways in which a URL, Markdown or YAML may escape a name.
-fn plain(text: &str) -> String {
-    let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    // Twice, since the name itself may hold what looks like an escape.
-    folded(&decoded(&decoded(text)).replace(['\\', '\''], "").replace('+', " "))
+/// Gives one spelling for all the ways in which a URL, Markdown or YAML may escape a name.
+fn unescaped(text: &str) -> String {
+    // It is decoded twice, since the name itself may hold what looks like an escape.
+    let once = percent_decode_str(text).decode_utf8_lossy();
+    let twice = percent_decode_str(&once).decode_utf8_lossy();
+    folded(&twice.replace(['\\', '\''], "").replace('+', " "))
 }
 
 #[cfg(test)]
@@ -134,7 +166,7 @@ mod tests {
 
     #[test]
     fn every_way_to_link_to_a_session_is_seen() {
-        let name = plain("2026-07-03 É's A.md (b) 5%20 (7c1e9a42)");
+        let name = unescaped("2026-07-03 É's A.md (b) 5%20 (7c1e9a42)");
         let encoded = "2026-07-03%20%C3%89's%20A.md%20(b)%205%2520%20(7c1e9a42)";
         let links = [
             "[[NAME]]",
@@ -168,7 +200,11 @@ mod tests {
             ("[[workshop sessions]]", false),
             ("All shop sessions are short.", false),
         ] {
-            assert_eq!(project_notes_in(text).contains(&plain("shop sessions")), is_link, "{text}");
+            assert_eq!(
+                project_notes_in(text).contains(&unescaped("shop sessions")),
+                is_link,
+                "{text}"
+            );
         }
     }
 }

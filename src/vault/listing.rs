@@ -52,14 +52,6 @@ impl Vault {
         })
     }
 
-    /// A session's note in a project's folder, if it still has the name that we gave it.
-    pub fn note_in_project(&self, id: &SessionId, short_id: &str, project: &str) -> Option<PathBuf> {
-        let mut listing = Listing::default();
-        listing.add_folder(&self.project_folder(project), Some(short_id));
-        let named = listing.named.get(short_id);
-        named.filter(|path| session_id_of(path).as_deref() == Some(id.as_str())).min().cloned()
-    }
-
     /// Searches the whole vault, and opens only the files whose name has no short id. It stops
     /// opening them at the deadline, unless `is_expected` says that the session has had a note.
     pub(super) fn moved_notes(&self, is_expected: bool) -> &MovedNotes {
@@ -114,13 +106,23 @@ impl Listing {
     }
 }
 
+/// The names of the files in a folder that are named like a session's note.
+pub fn note_names_in(folder: &Path) -> Vec<String> {
+    let names = files::entries(folder).filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| FileName::short_id_in(name).is_some()).collect()
+}
+
 /// iCloud leaves `.Note.md.icloud` in the place of a `Note.md` that it has evicted.
 fn without_icloud_placeholder(name: &str) -> &str {
     name.strip_prefix('.').and_then(|name| name.strip_suffix(".icloud")).unwrap_or(name)
 }
 
 impl MovedNotes {
-    pub fn of<'a>(&'a self, id: &SessionId, short_id: &'a str) -> impl Iterator<Item = &'a PathBuf> {
+    pub fn of<'a>(
+        &'a self,
+        id: &SessionId,
+        short_id: &'a str,
+    ) -> impl Iterator<Item = &'a PathBuf> {
         let by_property = self.by_property.get(id.as_str()).into_iter().flatten();
         self.named.get(short_id).chain(by_property)
     }

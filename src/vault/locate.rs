@@ -132,9 +132,12 @@ impl Locator<'_> {
             }
             Existing::Ours(note) => self.located.notes.push((file, *note)),
             Existing::Newer(version) => {
-                return Err(self.refusal(path, &format!(
-                    "has the newer format v{version} and was left alone; upgrade sessnote"
-                )));
+                return Err(self.refusal(
+                    path,
+                    &format!(
+                        "has the newer format v{version} and was left alone; upgrade sessnote"
+                    ),
+                ));
             }
             Existing::Damaged(_) | Existing::Unrelated if self.is_being_saved(&file) => {
                 return Err(self.refusal(path, BEING_SAVED));

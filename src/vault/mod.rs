@@ -24,8 +24,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant, SystemTime};
 
-pub use self::catalog::Catalog;
+pub use self::catalog::{Catalog, has_short_id_of};
 pub use self::links::Links;
+pub use self::listing::note_names_in;
 pub use self::locate::{Damaged, Located, Wanted, has_turns_or_our_name};
 pub use self::read::{read, read_note, read_properties};
 pub use self::snapshot::Snapshot;
@@ -82,6 +83,10 @@ impl Vault {
         if let Some(cutoff) = started.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
             let _ = self.cutoff.set(cutoff);
         }
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        self.only_short_id.get().is_some()
     }
 
     pub fn stop_searching_at(&mut self, deadline: Instant) {
@@ -142,7 +147,9 @@ fn is_project_folder(entry: &std::fs::DirEntry) -> bool {
         return false;
     }
     // The listing itself gives an entry's type, so only a symbolic link costs a system call.
-    entry.file_type().is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
+    entry
+        .file_type()
+        .is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
 }
 
 pub fn file_name(path: &Path) -> Cow<'_, str> {

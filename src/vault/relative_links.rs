@@ -19,7 +19,9 @@ fn is_left_behind(target: &str, from: &Path, to: &Path) -> bool {
         return false;
     }
     let spellings = [file.to_string(), format!("{file}.md")];
-    spellings.iter().any(|name| from.with_file_name(name).exists() && !to.with_file_name(name).exists())
+    spellings
+        .iter()
+        .any(|name| from.with_file_name(name).exists() && !to.with_file_name(name).exists())
 }
 
 fn targets(text: &str) -> Vec<String> {

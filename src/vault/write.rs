@@ -58,11 +58,7 @@ impl Vault {
     }
 }
 
-fn create(
-    target: &Path,
-    content: &[u8],
-    owner: &str,
-) -> io::Result<bool> {
+fn create(target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
     create_folder_of(target)?;
     match Draft::write(target, owner, content)?.create(target) {
         Ok(()) => Ok(true),

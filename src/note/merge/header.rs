@@ -138,6 +138,11 @@ impl Note {
         Some(start..start + len)
     }
 
+    /// Tells whether the info callout is as we wrote it.
+    pub fn has_our_info_callout(&self) -> bool {
+        self.find_our_info_callout().is_some()
+    }
+
     /// Removes the info callout, if that is ours. Any link that is left in the note is the user's.
     pub fn drop_callout(&mut self) {
         if let Some(range) = self.find_our_info_callout() {

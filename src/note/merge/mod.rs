@@ -19,6 +19,8 @@ pub enum Rebuild {
     /// The transcript lacks something that the note may show, such as the work of its subagents.
     /// New turns are only added.
     Never,
+    /// Like `Never`, but the whole note is redacted again. The caller keeps a backup.
+    RedactOnly,
     IfUnedited,
     /// Even an edited conversation is rebuilt, and the rest of the note is redacted again. The
     /// caller keeps a backup.
@@ -80,12 +82,12 @@ impl<'a> Merger<'a> {
     }
 
     pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
-        let is_forced = rebuild == Rebuild::Always;
+        let is_forced = matches!(rebuild, Rebuild::Always | Rebuild::RedactOnly);
         let Some(mut overlap) = self.overlap(&note) else {
             let needs_backup = is_forced && self.scrub_everything(&mut note);
             return Merged { note, needs_backup, outlives_transcript: true };
         };
-        if rebuild == Rebuild::Never {
+        if matches!(rebuild, Rebuild::Never | Rebuild::RedactOnly) {
             overlap.is_complete = false;
         }
         let is_all_ours = is_unedited(&note) && self.has_pending_replies_of(&note, &overlap);

@@ -24,7 +24,10 @@ impl<'a> Fork<'a> {
     }
 
     fn save(&self) {
-        write(&self.path, self.session.records.iter().map(|it| format!("{it}\n")).collect::<String>());
+        write(
+            &self.path,
+            self.session.records.iter().map(|it| format!("{it}\n")).collect::<String>(),
+        );
     }
 
     fn stop(&self) {

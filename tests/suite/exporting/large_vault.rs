@@ -42,3 +42,16 @@ fn exporting_one_session_opens_no_note_of_another_project() {
     // This shows that the watch works.
     assert_ne!(notes_opened(&blog, || _ = sandbox.ok(&["search", "Answer"])), [""; 0]);
 }
+
+#[test]
+fn a_usual_turn_on_a_branch_opens_no_other_note() {
+    let sandbox = Sandbox::new();
+    let [mut first, mut second] = [sandbox.session(), sandbox.session()];
+    for session in [&mut first, &mut second] {
+        session.turn(1).with("gitBranch", "vat".into()).title("VAT").stop(0);
+    }
+    assert_has(&second.note().text, &[&format!("follows: {}", first.id)]);
+    second.turn(2).with("gitBranch", "vat".into());
+    let opened = notes_opened(&sandbox.folder.join("shop"), || _ = second.stop(0));
+    assert!(opened.iter().all(|name| name.contains(&second.id[..8])), "{opened:?}");
+}

@@ -10,6 +10,7 @@ mod hook;
 #[cfg(target_os = "linux")]
 mod large_vault;
 mod legacy;
+mod links;
 mod placement;
 mod projects;
 mod races;
