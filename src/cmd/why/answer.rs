@@ -64,7 +64,10 @@ fn in_full(explanation: &Explanation) -> String {
     }
     rows.add("task", &task.text, &source_of_task(task));
     rows.add("context", task.context.as_deref().unwrap_or_default(), "");
-    for prompt in &task.follow_ups {
+    for (index, prompt) in task.follow_ups.iter().enumerate() {
+        if index + 1 == task.follow_ups.len() {
+            rows.add("refused", task.refused.as_deref().unwrap_or_default(), "");
+        }
         rows.add("then", &prompt.text, &turn_of(prompt, explanation));
     }
     let quotes = explanation.reasoning.quotes();
@@ -95,6 +98,7 @@ fn in_brief(
     let task = &explanation.reasoning.task;
     rows.add("task", &text::shorten(&task.text, BRIEF_TASK), &source_of_task(task));
     if let Some(prompt) = task.follow_ups.last() {
+        rows.add("refused", task.refused.as_deref().unwrap_or_default(), "");
         rows.add("then", &text::shorten(&prompt.text, BRIEF_TASK), &turn_of(prompt, explanation));
     }
     let mut quotes = explanation.reasoning.best_quotes(QUOTES_IN_BRIEF);

@@ -136,7 +136,7 @@ impl Printer<'_> {
     }
 
     fn story(&self) -> io::Result<()> {
-        let story = Story::of(self.explain_first(usize::MAX));
+        let story = why::story(self.tracer.notes(), self.findings());
         let trace = &self.inquiry.trace;
         self.page(self.pieces_to_tell(&story), "piece", |kept| {
             StoryView { story: &story, trace, kept }.for_terminal(&self.args.place)
@@ -147,11 +147,7 @@ impl Printer<'_> {
     /// longer match its rule. The notice of a size limit is no part of what is pasted.
     fn markdown(&self) -> io::Result<()> {
         let publisher = Publisher::new(self.findings(), self.settings);
-        let story = Story::of(why::explain_redacted(
-            self.tracer.notes(),
-            self.findings(),
-            &publisher.redactor,
-        ));
+        let story = why::redacted_story(self.tracer.notes(), self.findings(), &publisher.redactor);
         let trace = &self.inquiry.trace;
         let count = self.pieces_to_tell(&story);
         let fitted = size::fit(self.args.size.max_bytes, count, |kept| {

@@ -10,7 +10,7 @@ use crate::text;
 
 /// A story with more pieces gives each of them less room.
 const PIECES_OF_A_SHORT_STORY: usize = 5;
-const MOST_DECISIONS: usize = 4;
+const LONGEST_DECISION: usize = 300;
 const MOST_FILES: usize = 3;
 const MOST_COMMITS: usize = 3;
 
@@ -19,10 +19,11 @@ struct Room {
     task: usize,
     reason: usize,
     reasons: usize,
+    decisions: usize,
 }
 
-const ROOMY: Room = Room { task: 200, reason: 340, reasons: 2 };
-const TIGHT: Room = Room { task: 100, reason: 220, reasons: 1 };
+const ROOMY: Room = Room { task: 250, reason: 340, reasons: 2, decisions: 6 };
+const TIGHT: Room = Room { task: 140, reason: 220, reasons: 1, decisions: 3 };
 
 /// One row about a piece, as plain text.
 struct Fact {
@@ -51,7 +52,7 @@ impl StoryView<'_> {
             parts.push(rows.finish());
         }
         let mut closing: Vec<_> = self.remainder().iter().map(safe).collect();
-        closing.push(styled(DIM, "sessnote show ID --turn N shows a turn"));
+        closing.push(styled(DIM, "To read a turn: sessnote show ID --turn N"));
         parts.push(closing.join("\n"));
         parts.join("\n\n")
     }
@@ -130,7 +131,7 @@ impl StoryView<'_> {
 
     fn facts(&self, piece: &PieceOfWork) -> Vec<Fact> {
         let room = if self.kept <= PIECES_OF_A_SHORT_STORY { ROOMY } else { TIGHT };
-        let task = &piece.main.reasoning.task;
+        let task = &piece.task;
         let mut facts = Vec::new();
         if task.text != self.story.opening_request() {
             let label = if task.is_plan { "plan" } else { "task" };
@@ -143,18 +144,20 @@ impl StoryView<'_> {
         }
         let quotes = piece.reasons(reasons);
         // Where nobody gave a reason, the prompt that led to the edit is the next best thing.
-        if let Some(prompt) = task.follow_ups.last().filter(|_| quotes.is_empty() && reasons > 0) {
+        let is_unexplained =
+            quotes.is_empty() && task.context.is_none() && piece.decisions.is_empty();
+        if is_unexplained && let Some(prompt) = task.follow_ups.last() {
             facts.push(Fact::new("then", text::shorten(&prompt.text, room.task)));
         }
         for quote in quotes {
             let words = rows::quoted(quote, &text::shorten(&quote.text, room.reason));
             facts.push(Fact { label: "reason", words, author: Some(quote.author) });
         }
-        for decision in piece.decisions.iter().take(MOST_DECISIONS) {
-            facts.push(Fact::new("decided", decision.clone()));
+        for decision in piece.decisions.iter().take(room.decisions) {
+            facts.push(Fact::new("decided", text::shorten(decision, LONGEST_DECISION)));
         }
-        if piece.decisions.len() > MOST_DECISIONS {
-            let more = piece.decisions.len() - MOST_DECISIONS;
+        if piece.decisions.len() > room.decisions {
+            let more = piece.decisions.len() - room.decisions;
             facts.push(Fact::new("decided", format!("and {more} more")));
         }
         facts
@@ -167,8 +170,8 @@ impl StoryView<'_> {
         if !untold.is_empty() {
             let pieces = text::count(untold.len(), "smaller piece");
             match self.share(untold.iter().map(|piece| piece.written).sum()) {
-                Some(share) => sentences.push(format!("Not told: {pieces} of work, with {share}.")),
-                None => sentences.push(format!("Not told: {pieces} of work.")),
+                Some(share) => sentences.push(format!("Left out: {pieces} of work, with {share}.")),
+                None => sentences.push(format!("Left out: {pieces} of work.")),
             }
         }
         let unattributed = &self.trace.unattributed;

@@ -64,11 +64,11 @@ pub fn message_heading(line: &str) -> Option<&str> {
     line.strip_prefix("###")?.trim_start_matches('#').strip_prefix(' ')
 }
 
-/// Replaces each web link with its label.
+/// Replaces each link to the web, or to a file by its absolute path, with its label.
 pub fn without_links(line: &str) -> String {
     let mut plain = String::with_capacity(line.len());
     let mut rest = line;
-    while let Some((before, after)) = rest.split_once("](http")
+    while let Some((before, after)) = split_at_link_target(rest)
         && let Some((before, label)) = before.rsplit_once('[')
         && let Some((_, tail)) = after.split_once(')')
     {
@@ -76,6 +76,12 @@ pub fn without_links(line: &str) -> String {
         rest = tail;
     }
     plain + rest
+}
+
+fn split_at_link_target(text: &str) -> Option<(&str, &str)> {
+    let mut splits =
+        text.match_indices("](").map(|(at, mark)| (&text[..at], &text[at + mark.len()..]));
+    splits.find(|(_, target)| target.starts_with("http") || target.starts_with('/'))
 }
 
 /// Removes bold marks. Only a pair that opens a word is bold, so `2**8` and `**/*.rs` stay.

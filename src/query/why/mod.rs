@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 pub use self::reason::{Author, Quote, Reasoning, Task};
-use self::reason::{EditInNote, EditedCode};
+use self::reason::{EditInNote, EditedCode, Scope};
 pub use self::story::{PieceOfWork, Story};
 use self::trace::Finding;
 pub use self::turn_details::TurnDetails;
@@ -42,24 +42,38 @@ pub struct Explanation {
 
 /// Explains each finding. `file_lines` are the lines of the file, if the question is about some.
 pub fn explain(notes: &Catalog, findings: &[Finding], file_lines: &[&str]) -> Vec<Explanation> {
-    let findings = findings.par_iter().cloned();
-    findings.map(|it| Explanation::new(find_planner(notes, &it.note), it, file_lines)).collect()
+    explain_within(Scope::Edit, notes, findings, file_lines)
 }
 
-/// Explains each finding from a copy of its note that the `redactor` has cleaned.
-pub fn explain_redacted(
-    notes: &Catalog,
-    findings: &[Finding],
-    redactor: &Redactor,
-) -> Vec<Explanation> {
+/// Tells the findings as a story.
+pub fn story(notes: &Catalog, findings: &[Finding]) -> Story {
+    Story::of(explain_within(Scope::Turn, notes, findings, &[]))
+}
+
+/// Tells the findings as a story, from copies of their notes that the `redactor` has cleaned.
+pub fn redacted_story(notes: &Catalog, findings: &[Finding], redactor: &Redactor) -> Story {
     let mut copies = RedactedCopies { redactor, by_path: HashMap::default() };
     let mut explanations = Vec::new();
     for finding in findings {
         let Some(note) = copies.of(&finding.note) else { continue };
         let planner = find_planner(notes, &finding.note).and_then(|planner| copies.of(&planner));
-        explanations.push(Explanation::new(planner, Finding { note, ..finding.clone() }, &[]));
+        let finding = Finding { note, ..finding.clone() };
+        explanations.push(Explanation::new(finding, planner, Scope::Turn, &[]));
     }
-    explanations
+    Story::of(explanations)
+}
+
+fn explain_within(
+    scope: Scope,
+    notes: &Catalog,
+    findings: &[Finding],
+    file_lines: &[&str],
+) -> Vec<Explanation> {
+    let explanations = findings.par_iter().map(|finding| {
+        let planner = find_planner(notes, &finding.note);
+        Explanation::new(finding.clone(), planner, scope, file_lines)
+    });
+    explanations.collect()
 }
 
 /// Redacts each note once, however many findings it has.
@@ -80,10 +94,15 @@ impl RedactedCopies<'_> {
 }
 
 impl Explanation {
-    fn new(planner: Option<Arc<SessionNote>>, finding: Finding, file_lines: &[&str]) -> Self {
+    fn new(
+        finding: Finding,
+        planner: Option<Arc<SessionNote>>,
+        scope: Scope,
+        file_lines: &[&str],
+    ) -> Self {
         let body = finding.note.body();
         let turn = finding.turn.and_then(|turn| body.exchange(turn)).map(Turn::of);
-        let reasoning = reasoning_for(&finding, &body, planner.as_deref(), file_lines);
+        let reasoning = reasoning_for(&finding, &body, planner.as_deref(), scope, file_lines);
         Self { session: Citation::of(&finding.note), finding, turn, planner, reasoning }
     }
 }
@@ -98,6 +117,7 @@ fn reasoning_for(
     finding: &Finding,
     body: &Body<'_>,
     planner: Option<&SessionNote>,
+    scope: Scope,
     file_lines: &[&str],
 ) -> Reasoning {
     let Some(exchange) = finding.turn.and_then(|turn| body.exchange(turn)) else {
@@ -113,15 +133,17 @@ fn reasoning_for(
         agent: find::agent_of(&finding.note.front),
         exchanges: &body.exchanges,
         exchange,
-        call: finding.call,
+        // The purpose of a whole turn is stated before its first edit.
+        call: finding.call.filter(|_| scope == Scope::Edit),
         file: &finding.file,
+        files: &finding.files,
         planning: &planning,
     };
     let line = finding.code.join("\n");
     let surroundings = surroundings(finding, file_lines).unwrap_or_else(|| line.clone());
     Reasoning::of(
         &edit,
-        &EditedCode { file: &finding.file, line: &line, surroundings: &surroundings },
+        &EditedCode { scope, file: &finding.file, line: &line, surroundings: &surroundings },
     )
 }
 

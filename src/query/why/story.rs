@@ -1,13 +1,14 @@
 //! Tells the work behind a branch or a pull request in order of time, one piece of work at a time.
 //!
-//! A piece of work is all the turns of one session that served the same task.
+//! A piece of work is all the turns of one session that served the same task, or carried on
+//! from one another.
 
 use std::cmp::Reverse;
 
 use chrono::NaiveDateTime;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::{Author, Explanation, Quote, decision};
+use super::{Author, Explanation, Quote, Task, decision};
 use crate::note::Decision;
 use crate::note::summary::{self, Intent};
 use crate::text;
@@ -28,13 +29,15 @@ pub struct Story {
 }
 
 pub struct PieceOfWork {
-    /// The turn that wrote the most, whose reason stands for the whole piece.
+    /// The request that the first of its turns served.
+    pub task: Task,
+    /// The first turn that wrote much of it, whose reason stands for the whole piece.
     pub main: Explanation,
     pub began: NaiveDateTime,
     pub last_turn: Option<usize>,
     /// How many of the lines in question it wrote.
     pub written: usize,
-    /// The files that it wrote, those of the main turn first.
+    /// The files that it wrote, with any tests last.
     pub files: Vec<String>,
     /// Each has the options that were turned down.
     pub decisions: Vec<String>,
@@ -43,7 +46,7 @@ pub struct PieceOfWork {
 }
 
 impl Story {
-    pub fn of(explanations: Vec<Explanation>) -> Self {
+    pub(super) fn of(explanations: Vec<Explanation>) -> Self {
         let mut pieces = group_by_task(explanations);
         pieces.sort_by_key(|piece| piece.began);
         let mut told = HashSet::default();
@@ -61,29 +64,24 @@ impl Story {
     pub fn opening_request(&self) -> &str {
         let mut real_work = self.pieces.iter().filter(|piece| piece.rank < self.worth_telling);
         let Some(first) = real_work.next() else { return "" };
-        let task = &first.main.reasoning.task;
+        let task = &first.task;
         task.before_plan.as_ref().map_or(&task.text, |prompt| &prompt.text)
     }
 }
 
 impl PieceOfWork {
-    fn new(main: Explanation) -> Self {
-        Self {
-            began: main.finding.time,
-            last_turn: main.finding.turn,
-            written: main.finding.written,
-            files: files_of(&main),
-            decisions: Vec::new(),
-            rank: 0,
-            main,
-        }
-    }
-
-    fn add(&mut self, turn: &Explanation) {
-        self.began = self.began.min(turn.finding.time);
-        self.last_turn = self.last_turn.max(turn.finding.turn);
-        self.written += turn.finding.written;
-        self.files = text::distinct(self.files.iter().chain(&files_of(turn)));
+    /// `turns` are in order. There is no piece without one.
+    fn of(turns: Vec<Explanation>) -> Option<Self> {
+        let first = turns.first()?;
+        let task = first.reasoning.task.clone();
+        let began = first.finding.time;
+        let last_turn = turns.last()?.finding.turn;
+        let written = turns.iter().map(|turn| turn.finding.written).sum();
+        let most = turns.iter().map(|turn| turn.finding.written).max()?;
+        let mut files = text::distinct(turns.iter().flat_map(|turn| &turn.finding.files));
+        files.sort_by_key(|file| is_test(file));
+        let main = turns.into_iter().find(|turn| turn.finding.written * 4 >= most)?;
+        Some(Self { task, main, began, last_turn, written, files, decisions: Vec::new(), rank: 0 })
     }
 
     fn session_id(&self) -> &str {
@@ -91,8 +89,7 @@ impl PieceOfWork {
     }
 
     fn is_chore(&self) -> bool {
-        let task = &self.main.reasoning.task;
-        !task.is_plan && summary::intent(&task.text) == Intent::Chore
+        !self.task.is_plan && summary::intent(&self.task.text) == Intent::Chore
     }
 
     /// Returns the best `count` sentences of the reason. Decisions are left out, because a story
@@ -102,32 +99,33 @@ impl PieceOfWork {
     }
 }
 
-fn files_of(turn: &Explanation) -> Vec<String> {
-    let finding = &turn.finding;
-    let files = [&finding.file].into_iter().chain(&finding.files);
-    text::distinct(files.filter(|file| !file.is_empty()))
+fn is_test(file: &str) -> bool {
+    file.split(['/', '_', '.', '-']).any(|part| text::is_one_of(part, "test tests spec"))
 }
 
-fn group_by_task(mut explanations: Vec<Explanation>) -> Vec<PieceOfWork> {
-    explanations.sort_by_key(|turn| Reverse((turn.finding.written, turn.finding.files.len())));
-    let mut pieces: Vec<PieceOfWork> = Vec::new();
-    let mut piece_of_task = HashMap::default();
-    for explanation in explanations {
-        let task = (explanation.session.session_id.clone(), explanation.reasoning.task.turn);
-        match piece_of_task.get(&task) {
-            Some(&index) => PieceOfWork::add(&mut pieces[index], &explanation),
-            None => {
-                piece_of_task.insert(task, pieces.len());
-                pieces.push(PieceOfWork::new(explanation));
+fn group_by_task(mut turns: Vec<Explanation>) -> Vec<PieceOfWork> {
+    turns.sort_by_cached_key(|turn| (turn.session.session_id.clone(), turn.finding.turn));
+    let mut groups: Vec<Vec<Explanation>> = Vec::new();
+    for turn in turns {
+        match groups.last_mut() {
+            Some(group) if group.last().is_some_and(|last| carries_on(last, &turn)) => {
+                group.push(turn)
             }
+            _ => groups.push(vec![turn]),
         }
     }
-    pieces
+    groups.into_iter().filter_map(PieceOfWork::of).collect()
+}
+
+/// A turn carries on from an earlier one if its task was set no later than that.
+fn carries_on(earlier: &Explanation, later: &Explanation) -> bool {
+    earlier.session.session_id == later.session.session_id
+        && later.reasoning.task.turn <= earlier.finding.turn
 }
 
 /// Returns what the user decided from the piece's first request to its last turn.
 fn decisions_of(piece: &PieceOfWork) -> Vec<String> {
-    let task = &piece.main.reasoning.task;
+    let task = &piece.task;
     let mut first_turn = task.turn.unwrap_or(usize::MAX);
     let mut decisions: Vec<Decision> = Vec::new();
     match (&task.before_plan, &piece.main.planner) {
@@ -145,6 +143,8 @@ fn decisions_of(piece: &PieceOfWork) -> Vec<String> {
     for exchange in exchanges.iter().filter(|exchange| turns.contains(&exchange.number)) {
         decisions.extend(exchange.decisions(&exchanges));
     }
+    // A choice among options says more than a refused call does.
+    decisions.sort_by_key(|decision| !matches!(decision, Decision::Answered { .. }));
     decisions.iter().filter_map(decision::describe).collect()
 }
 

@@ -128,3 +128,18 @@ fn twelve_sessions_fit_on_two_screens() {
     assert_eq!(story.matches("reason:").count(), 12, "{story}");
     assert!(story.lines().count() <= 56, "{story}");
 }
+
+#[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
+fn a_piece_of_work_spans_its_follow_ups_and_is_explained_by_its_purpose() {
+    let sandbox = Sandbox::new();
+    let shop = on_branch(&sandbox);
+    let mut session = shop.session(0);
+    work(&shop, session.prompt(FIRST_REQUEST), 0, FIRST_REASON);
+    session.prompt("and the same for vouchers");
+    work(&shop, &mut session, 1, "The import is missing, so the voucher module fails to load.");
+    session.end();
+    let story = ask(&sandbox, &shop, &["main..HEAD"]).success();
+    assert_has(&story, &["2 lines (100%)  part0.py, part1.py", FIRST_REASON]);
+    assert_lacks(&story, &["import is missing"]);
+}

@@ -4,10 +4,10 @@
 //! Those that qualify are scored by where they stand, by the words that they share with the
 //! edit, and by their wording. The best are taken until the room is used up.
 
-use super::Author;
 use super::sentence::Sentence;
 use super::timeline::{Happening, Timeline};
 use super::vocabulary::{Keywords, Rarity};
+use super::{Author, EditedCode, Scope};
 use crate::path;
 
 const MOST_SENTENCES: usize = 4;
@@ -38,6 +38,7 @@ pub struct Topic {
 pub struct Judge<'a> {
     pub timeline: &'a Timeline,
     pub topic: &'a Topic,
+    pub scope: Scope,
     pub rarity: &'a Rarity,
     /// Where the piece of work begins in the timeline.
     pub task_start: usize,
@@ -76,17 +77,25 @@ impl Judge<'_> {
         if sentence.message >= self.timeline.edit && !self.looks_back(sentence) {
             return false;
         }
+        if sentence.cues.is_tentative && !self.is_lead_in(sentence) {
+            return false;
+        }
         let explains = sentence.cues.explains();
+        if self.scope == Scope::Turn && !could_stand_for_turn(sentence) {
+            return false;
+        }
         if !self.is_within_task(sentence) {
             let overlap = self.overlap_with_code(&sentence.paragraph.keywords);
             return explains && overlap >= CLOSELY_ON_TOPIC;
         }
-        let overlap = self.paragraph_overlap(sentence);
-        match (explains, self.is_tied_by_place(sentence)) {
-            (true, true) => true,
-            (true, false) | (false, true) => overlap >= ON_TOPIC,
-            (false, false) => overlap >= CLOSELY_ON_TOPIC,
+        let is_tied_by_place = self.is_tied_by_place(sentence);
+        if explains {
+            return is_tied_by_place || self.paragraph_overlap(sentence) >= ON_TOPIC;
         }
+        // A sentence that only describes must itself be on the topic, and not just its paragraph.
+        let needed = if is_tied_by_place { ON_TOPIC } else { CLOSELY_ON_TOPIC };
+        self.paragraph_overlap(sentence) >= needed
+            && self.overlap_of(sentence, &sentence.keywords) > 0.0
     }
 
     /// Whether a sentence's place alone shows that it is about this edit.
@@ -95,13 +104,19 @@ impl Judge<'_> {
             return false;
         }
         match sentence.author {
-            Author::User | Author::Decision => true,
+            Author::Decision => true,
+            Author::User => {
+                sentence.message == self.task_start
+                    || sentence.message >= self.timeline.landmarks.fresh_start
+            }
             Author::Plan | Author::Subagent => false,
             Author::Assistant if sentence.message < self.timeline.edit => {
                 self.timeline.distance(sentence.message).other_edits == 0
             }
             Author::Assistant => {
-                sentence.cues.gives_cause && self.files_in_turn <= FILES_OF_A_SMALL_TURN
+                let has_one_subject =
+                    self.scope == Scope::Turn || self.files_in_turn <= FILES_OF_A_SMALL_TURN;
+                sentence.cues.gives_cause && has_one_subject
             }
         }
     }
@@ -139,10 +154,15 @@ impl Judge<'_> {
     }
 
     fn paragraph_overlap(&self, sentence: &Sentence) -> f32 {
+        self.overlap_of(sentence, &sentence.paragraph.keywords)
+    }
+
+    /// The lead-in would share every word with itself, so it is compared with the code alone.
+    fn overlap_of(&self, sentence: &Sentence, keywords: &Keywords) -> f32 {
         if self.is_lead_in(sentence) {
-            return self.overlap_with_code(&sentence.paragraph.keywords);
+            return self.overlap_with_code(keywords);
         }
-        self.overlap_with_edit(&sentence.paragraph.keywords)
+        self.overlap_with_edit(keywords)
     }
 
     fn is_lead_in(&self, sentence: &Sentence) -> bool {
@@ -182,7 +202,7 @@ impl Judge<'_> {
         let mut score = 1.5 * self.rarity.overlap(keywords, &self.topic.line);
         score += 0.5 * self.rarity.overlap(keywords, &self.topic.surroundings);
         score += 0.5 * self.paragraph_overlap(sentence);
-        // The lead-in would share every word with itself, so it gets a middling value.
+        // The lead-in gets a middling value in place of its overlap with itself.
         if self.is_lead_in(sentence) {
             score += 0.4;
         } else {
@@ -204,6 +224,13 @@ fn score_for_wording(sentence: &Sentence) -> f32 {
         score -= 0.7;
     }
     score
+}
+
+/// A story quotes one sentence for a whole turn. It must explain, and must not lead into a step or
+/// a list that the reader will not see.
+fn could_stand_for_turn(sentence: &Sentence) -> bool {
+    let leads_on = sentence.cues.is_announcement || sentence.text.ends_with([':', '：']);
+    sentence.cues.explains() && !leads_on
 }
 
 /// Whether a sentence could be anybody's reason for anything.
@@ -266,9 +293,9 @@ impl Topic {
     /// The last words of a long message are those that lead to the edit.
     const LEAD_IN_BYTES: usize = 400;
 
-    pub fn new(timeline: &Timeline, line: &str, surroundings: &str, file: &str) -> Self {
-        let mut surroundings = Keywords::of(surroundings);
-        let file_name = path::file_name(file);
+    pub fn new(timeline: &Timeline, code: &EditedCode<'_>) -> Self {
+        let mut surroundings = Keywords::of(code.surroundings);
+        let file_name = path::file_name(code.file);
         let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
         surroundings.add_all(&Keywords::of(stem));
 
@@ -279,6 +306,11 @@ impl Topic {
             let start = reply.ceil_char_boundary(reply.len().saturating_sub(Self::LEAD_IN_BYTES));
             lead_in = Keywords::of(&reply[start..]);
         }
+        // What a whole turn is about is said best by its prompt.
+        let line = match timeline.opening_prompt() {
+            Some((_, prompt)) if code.scope == Scope::Turn && !prompt.is_filler() => &prompt.words,
+            _ => code.line,
+        };
         Self { line: Keywords::of(line), surroundings, lead_in }
     }
 }

@@ -14,6 +14,7 @@ enum Cue {
     Cause,
     Fault,
     Guess,
+    Tentative,
     Chore,
     Contradiction,
 }
@@ -40,15 +41,19 @@ const FAULTS: &str = "\
 /// Phrases of a guess, which the session may well have dropped.
 const GUESSES: &str = "\
     might|may be|maybe|perhaps|probably|possibly|likely|could be|i suspect|suspicion|i wonder|\
-    my guess|hypothesis|not sure|don't know|i think the issue|i think the problem|\
+    my guess|hypothesis|not sure|don't know|don't actually know|i think the issue|i think the problem|\
     かもしれ|おそらく|恐らく|たぶん|多分|可能性|\
     可能是|也许|也許|或许|或許|大概|估计|怀疑|懷疑";
+
+/// Phrases of an impression. It is a reason only if the assistant acted on it at once.
+const IMPRESSIONS: &str =
+    "looks like|it seems|seems to|seems like|appears to|ようです|みたいです|似乎|看起来";
 
 /// Phrases about the routine of the work, and not about the code.
 const CHORES: &str = "\
     tests pass|test passes|tests passed|test passed|tests are passing|tests still pass|all pass|\
     all passing|now pass|now passes|checks pass|lint passes|build passes|build succeeds|is clean|\
-    are clean|all green|compiles cleanly|fail as expected|fails as expected|failing test first|\
+    are clean|all green|compiles cleanly|fail as expected|fails as expected|test first|tests first|\
     here's a summary|here's the summary|want me to|let me know|\
     clear picture|full picture|complete picture|good understanding|complete understanding|\
     i'm checking|i'm reading|i'm running|i'm looking|i'm inspecting|i'm rerunning|i'm verifying|\
@@ -59,6 +64,10 @@ const CHORES: &str = "\
 const CHORE_VERBS: &str = "\
     check commit confirm examine explore find inspect investigate look mark push read rerun run \
     search see start think trace try understand verify";
+
+/// Some agents report a chore without a subject: "Reading the config, then patching it."
+const CHORE_OPENINGS: &str =
+    "checking fetching inspecting reading rerunning running scanning searching";
 
 /// Openings with which the assistant takes back what it has just said.
 const SECOND_THOUGHTS: &str =
@@ -73,10 +82,11 @@ const CONTRADICTIONS: &str = "\
     the actual problem|\
     違います|違いました|間違いでした|本当の原因|不对|不對|我错了|真正的原因";
 
-const TABLES: [(Cue, &str); 5] = [
+const TABLES: [(Cue, &str); 6] = [
     (Cue::Cause, CAUSES),
     (Cue::Fault, FAULTS),
     (Cue::Guess, GUESSES),
+    (Cue::Tentative, IMPRESSIONS),
     (Cue::Chore, CHORES),
     (Cue::Contradiction, CONTRADICTIONS),
 ];
@@ -108,6 +118,8 @@ pub struct Cues {
     /// It names a fault or a need: "fails", "doesn't", "requires".
     pub names_fault: bool,
     pub is_guess: bool,
+    /// It gives an impression: "It looks like the cache is empty."
+    pub is_tentative: bool,
     /// It is about reading, testing or committing: "All tests pass."
     pub is_chore: bool,
     /// It announces the next step: "Now update the callers."
@@ -126,7 +138,9 @@ impl Cues {
             has_second_thoughts: SECOND_THOUGHTS.split('|').any(|it| opens_with(&words, it)),
             ..Self::default()
         };
-        cues.is_chore = cues.is_announcement && opens_with_chore_verb(&words);
+        let first_word = words.split(' ').next().unwrap_or_default();
+        cues.is_chore = (cues.is_announcement && opens_with_chore_verb(&words))
+            || (text::is_one_of(first_word, CHORE_OPENINGS) && words.contains(", then "));
         for found in CUE_FINDER.phrases.find_overlapping_iter(&words) {
             if !is_whole_phrase(&words, found.start(), found.end()) {
                 continue;
@@ -135,6 +149,7 @@ impl Cues {
                 Cue::Cause => cues.gives_cause = true,
                 Cue::Fault => cues.names_fault = true,
                 Cue::Guess => cues.is_guess = true,
+                Cue::Tentative => cues.is_tentative = true,
                 Cue::Chore => cues.is_chore = true,
                 Cue::Contradiction => cues.contradicts = true,
             }

@@ -11,7 +11,7 @@ use crate::text::{self, element};
 
 /// Turns further from the edit are not read, so that a long session costs no more than a short one.
 const MOST_TURNS: usize = 24;
-const LONGEST_PLAN_NAME: usize = 120;
+const LONGEST_NAME: usize = 120;
 const LONGEST_CONTEXT: usize = 240;
 const LONGEST_UNTYPED_PROMPT: usize = 1000;
 
@@ -22,7 +22,10 @@ pub struct EditInNote<'a> {
     pub exchanges: &'a [Exchange<'a>],
     pub exchange: &'a Exchange<'a>,
     pub call: Option<CallPosition>,
+    /// The file that the call changed.
     pub file: &'a str,
+    /// Without a `call`, the turn's first change to any of these stands in for it.
+    pub files: &'a [String],
     /// The exchanges of the session that wrote the plan which this one carries out, if any.
     pub planning: &'a [Exchange<'a>],
 }
@@ -55,8 +58,7 @@ impl EditInNote<'_> {
         Timeline::new(moments, edit)
     }
 
-    /// Returns the steps of the edit's exchange, and the index of its call among them. Where the
-    /// call is not known, the turn's first change to the file stands in for it.
+    /// Returns the steps of the edit's exchange, and the index of its call among them.
     fn steps_and_call(&self) -> (Vec<Step<'_>>, usize) {
         if let Some(position) = self.call
             && let Some(found) = self.exchange.steps_around(position, self.file)
@@ -74,13 +76,15 @@ impl EditInNote<'_> {
     fn changes_file(&self, step: &Step<'_>) -> bool {
         let Step::Call(call) = step else { return false };
         let files = call.files(self.agent);
-        files.contains(&self.file) || (self.file.is_empty() && !files.is_empty())
+        files.iter().any(|file| self.files.is_empty() || self.files.iter().any(|it| it == file))
     }
 
     /// Adds the prompt. For a plan that it hands over, it adds what led to the plan instead.
     fn push_opening(&self, moments: &mut Vec<Moment>, exchange: &Exchange<'_>) {
         if exchange.handed_over_plan().is_none() {
-            moments.push(Moment::new(Happening::Prompt(prompt_of(exchange)), exchange.number));
+            let prompt =
+                Prompt { refused: self.call_refused_before(exchange), ..prompt_of(exchange) };
+            moments.push(Moment::new(Happening::Prompt(prompt), exchange.number));
             return;
         }
         let mut planning = Vec::new();
@@ -94,6 +98,16 @@ impl EditInNote<'_> {
                 moments.push(Moment { is_in_planning_session: true, ..moment });
             }
         }
+    }
+
+    fn call_refused_before(&self, exchange: &Exchange<'_>) -> Option<String> {
+        let previous = self.exchanges.get(exchange.number.checked_sub(2)?)?;
+        let Step::Call(call) = previous.closing_refusal()? else { return None };
+        if !call.description.is_empty() {
+            return Some(text::shorten(&call.description, LONGEST_NAME));
+        }
+        let target = call.targets.first().map_or("", |target| &target.text);
+        Some(text::shorten(&format!("{} {target}", call.tool), LONGEST_NAME))
     }
 
     fn push_steps(&self, moments: &mut Vec<Moment>, exchange: &Exchange<'_>, steps: Vec<Step<'_>>) {
@@ -149,7 +163,7 @@ fn plan_text(plan: PlanCallout) -> PlanText {
     let clipped = text::sentences(&context).skip(1).last().filter(|last| last.ends_with('…'));
     let whole = context.strip_suffix(clipped.unwrap_or_default()).unwrap_or(&context);
     PlanText {
-        name: plan.name(LONGEST_PLAN_NAME),
+        name: plan.name(LONGEST_NAME),
         context: whole.trim_end().to_owned(),
         markdown: plan.text,
     }

@@ -24,6 +24,7 @@ use crate::text;
 
 // Lengths are in characters.
 const LONGEST_TASK: usize = 240;
+const LONGEST_BEFORE_PLAN: usize = 200;
 const LONGEST_OTHER_PROMPT: usize = 130;
 const LONGEST_QUOTE: usize = 340;
 /// The task and the reason have this much of a reader's first screen.
@@ -69,6 +70,8 @@ pub struct Task {
     pub context: Option<String>,
     /// The prompt that asked for the plan.
     pub before_plan: Option<Quote>,
+    /// The call that the user refused with the last of the `follow_ups`.
+    pub refused: Option<String>,
     /// Later prompts that steered the work to this edit, in their order.
     pub follow_ups: Vec<Quote>,
 }
@@ -80,8 +83,18 @@ pub struct Reasoning {
     ranked: Vec<(usize, Quote)>,
 }
 
+/// How much work a reason has to explain.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// One call. A remark about a compiler error can be all the reason that there is.
+    Edit,
+    /// A whole turn, as a reviewer sees it. Only its purpose is of interest.
+    Turn,
+}
+
 /// The code that an edit wrote.
 pub struct EditedCode<'a> {
+    pub scope: Scope,
     pub file: &'a str,
     /// The line that was asked about, or some of the lines.
     pub line: &'a str,
@@ -129,14 +142,20 @@ impl Reasoning {
 
     fn from_timeline(timeline: &Timeline, code: &EditedCode<'_>) -> Self {
         let requests = task::requests_behind(timeline, code.file);
-        let task_start = requests.chain.first().copied().unwrap_or(0);
-        let planning_start = requests.before_plan.unwrap_or(task_start);
+        let first_request = requests.chain.first().copied().unwrap_or(0);
+        let planning_start = requests.before_plan.unwrap_or(first_request);
+        // A plan that states no reason leaves it where it was given, in the talk before the plan.
+        let task_start = match timeline.moments().get(first_request).map(|it| &it.happening) {
+            Some(Happening::Plan(plan)) if plan.context.is_empty() => planning_start,
+            _ => first_request,
+        };
         let lead_up = timeline.prompts_before(task_start).take(TURNS_BEFORE_TASK).last();
         let first_message = lead_up.map_or(task_start, |(index, _)| index).min(planning_start);
         let sentences = sentence::sentences_in(timeline, first_message..timeline.moments().len());
         let judge = Judge {
             timeline,
-            topic: &Topic::new(timeline, code.line, code.surroundings, code.file),
+            topic: &Topic::new(timeline, code),
+            scope: code.scope,
             rarity: &Rarity::among(sentences.iter().map(|sentence| &sentence.keywords)),
             task_start,
             planning_start,
@@ -165,6 +184,7 @@ impl Task {
     fn rows(&self) -> Vec<&str> {
         let mut rows = vec![self.text.as_str()];
         rows.extend(self.context.as_deref());
+        rows.extend(self.refused.as_deref());
         for prompt in self.before_plan.iter().chain(&self.follow_ups) {
             rows.push(&prompt.text);
         }
@@ -201,7 +221,7 @@ fn describe_task(judge: &Judge<'_>, requests: &Requests) -> Task {
     if let Some(index) = requests.before_plan
         && let Happening::Prompt(prompt) = timeline.happening(index)
     {
-        let words = head_and_tail(&prompt.words, LONGEST_OTHER_PROMPT);
+        let words = head_and_tail(&prompt.words, LONGEST_BEFORE_PLAN);
         task.before_plan = Some(quote(timeline, index, Author::User, words));
     }
     for index in follow_ups_to_show(judge, first, later) {
@@ -210,6 +230,7 @@ fn describe_task(judge: &Judge<'_>, requests: &Requests) -> Task {
         let words = head_and_tail(&prompt.words, limit);
         let is_repeated = task.rows().contains(&words.as_str());
         if !is_repeated {
+            task.refused.clone_from(&prompt.refused);
             task.follow_ups.push(quote(timeline, index, Author::User, words));
         }
     }

@@ -12,6 +12,8 @@ use crate::path;
 const MOST_REQUESTS: usize = 7;
 /// Work drifts too as the agent hands in one round of edits after another.
 const MOST_ROUNDS_OF_EDITS: usize = 2;
+/// Of the follow-ups that have this many keywords, the earliest is the best.
+const ENOUGH_KEYWORDS: usize = 4;
 
 /// The prompts and plans that led to an edit, as indices in the timeline.
 pub struct Requests {
@@ -60,7 +62,32 @@ fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
         }
     }
     chain.reverse();
-    chain
+    chain.split_off(best_start(timeline, &chain))
+}
+
+/// The search may end before it reaches a request that stands alone. The follow-up that says the
+/// most then stands in for it, and not one such as "can you try again?".
+fn best_start(timeline: &Timeline, chain: &[usize]) -> usize {
+    // A short request that opens the session has nothing before it to lean on.
+    let opens_session =
+        chain.first().is_some_and(|&it| timeline.prompts_before(it).next().is_none());
+    if opens_session {
+        return 0;
+    }
+    let mut best = 0;
+    let mut most_keywords = 0;
+    for (place, &index) in chain.iter().enumerate() {
+        let Happening::Prompt(prompt) = timeline.happening(index) else { return place };
+        if place == 0 && prompt.intent == Intent::Request {
+            return 0;
+        }
+        let keywords = Keywords::of(&prompt.words).len().min(ENOUGH_KEYWORDS);
+        if keywords > most_keywords {
+            best = place;
+            most_keywords = keywords;
+        }
+    }
+    best
 }
 
 fn is_plan(timeline: &Timeline, index: usize) -> bool {

@@ -1,7 +1,7 @@
 //! The choice of task and reason, on small invented sessions.
 
 use super::timeline::{Happening, Moment, PlanText, Prompt, Timeline};
-use super::{EditedCode, Reasoning};
+use super::{EditedCode, Reasoning, Scope};
 
 /// Builds a timeline from a script. Each line starts with who speaks or what happens, and the line
 /// `EDIT` is the edit in question, which is to `src/webhook.rs`.
@@ -18,7 +18,7 @@ fn explain(line: &str, script: &str) -> Reasoning {
         let happening = happening(label, words.replace(" / ", "\n"));
         moments.push(Moment::new(happening, turn));
     }
-    let code = EditedCode { file: "src/webhook.rs", line, surroundings: line };
+    let code = EditedCode { scope: Scope::Edit, file: "src/webhook.rs", line, surroundings: line };
     Reasoning::from_timeline(&Timeline::new(moments, edit), &code)
 }
 
@@ -210,4 +210,25 @@ fn a_language_without_cues_is_served_by_place_and_shared_words() {
          EDIT";
     let expected = ["Der delivery_key enthält den Endpoint, damit nichts kollidiert."];
     assert_eq!(quotes(&explain(KEY, script)), expected);
+}
+
+#[test]
+fn what_was_said_about_the_edits_of_an_earlier_turn_is_done_with() {
+    let script = format!(
+        "user: {REQUEST}
+         edited: src/webhook.rs
+         reply: The old logger is unused now, because its only callers were removed.
+         user: and make that work for refunds
+         reply: Refunds have no event of their own, so their number stands in for it.
+         EDIT"
+    );
+    let expected = ["Refunds have no event of their own, so their number stands in for it."];
+    assert_eq!(quotes(&explain(KEY, &script)), expected);
+}
+
+#[test]
+fn a_link_to_a_file_is_quoted_by_its_label() {
+    let reply = "I changed [webhook.rs](/home/dev/shop/webhook.rs:4) so retries share a key.";
+    let reasoning = explain(KEY, &format!("user: {REQUEST}\nreply: {reply}\nEDIT"));
+    assert_eq!(quotes(&reasoning), ["I changed webhook.rs so retries share a key."]);
 }

@@ -26,6 +26,8 @@ pub struct Prompt {
     pub intent: Intent,
     /// The user typed it while the agent was at work.
     pub is_mid_turn: bool,
+    /// The call that the user had just refused. Without it, "No, keep it" would be a riddle.
+    pub refused: Option<String>,
 }
 
 pub struct PlanText {
@@ -58,7 +60,7 @@ impl Prompt {
             Intent::Chore if summary::is_upkeep(&words) => Intent::Request,
             intent => intent,
         };
-        Self { markdown, words, intent, is_mid_turn }
+        Self { markdown, words, intent, is_mid_turn, refused: None }
     }
 
     /// Whether the prompt only agrees, or asks the agent to go on.
