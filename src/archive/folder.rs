@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use walkdir::WalkDir;
 
 use crate::path;
+use crate::session::SessionId;
 use crate::store::Lock;
 
 /// The wait is short, because a hook may be the one that waits.
@@ -49,6 +50,12 @@ impl SessionFolder {
     /// Returns the name under which the manifest lists a file.
     pub fn key_of(&self, file: &Path) -> String {
         path::with_forward_slashes(&self.relative(file).to_string_lossy())
+    }
+
+    /// Whether a file lies in this folder and is named for the session. `archive_dir` may hold
+    /// other things too, which must never be taken for ours and changed.
+    pub fn is_file_of(&self, file: &Path, id: &SessionId) -> bool {
+        file.starts_with(&self.path) && self.key_of(file).contains(id.as_str())
     }
 
     pub fn delete(&self) -> Result<()> {

@@ -42,17 +42,12 @@ impl Original<'_> {
 impl Archive<'_> {
     /// Brings the archive up to date with a session, and with those that resuming it needs.
     pub fn keep(&self, original: Original<'_>, lost_lines: LostLines) -> Result<()> {
-        if original.transcript.starts_with(self.root) {
+        if files::real_path(original.transcript).starts_with(self.real_root()) {
             return Ok(());
         }
+        self.check_place()?;
         let folder = self.folder_of(original.source, original.id);
         let is_new = !folder.manifest_path().exists();
-        if is_new {
-            self.check_place()?;
-            if files::real_path(original.transcript).starts_with(self.real_root()) {
-                return Ok(());
-            }
-        }
         let lock = folder.lock()?;
         self.update(&folder, original, lost_lines)
             .map_err(|error| self.failure("keep the transcript", &error))?;
@@ -161,8 +156,7 @@ impl Archive<'_> {
 /// Lists the files that are still linked or have grown unasked, each with the length to keep.
 fn files_to_detach(folder: &SessionFolder, id: &SessionId) -> Vec<(PathBuf, u64)> {
     let mut files = folder.files();
-    // `archive_dir` may hold other things too, whose paths do not name their folder again.
-    if !files.iter().any(|path| folder.key_of(path).contains(id.as_str())) {
+    if !files.iter().any(|path| folder.is_file_of(path, id)) {
         return Vec::new();
     }
     let manifest = Manifest::read(folder).unwrap_or_default();

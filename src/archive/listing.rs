@@ -73,8 +73,7 @@ impl Archive<'_> {
     pub fn get(&self, source: &'static dyn Source, id: &SessionId) -> Option<ArchivedSession> {
         let folder = self.folder_of(source, id);
         let mut transcripts = source.discover(&folder.path);
-        // `archive_dir` may hold other things too, which must never be taken for ours and pruned.
-        transcripts.retain(|found| folder.key_of(&found.path).contains(id.as_str()));
+        transcripts.retain(|found| folder.is_file_of(&found.path, id));
         let manifest = Manifest::read(&folder).unwrap_or_default();
         let profile = match &manifest.profile {
             Some(profile) => self.settings.dirs.expand_home(profile),

@@ -1,4 +1,4 @@
-//! The flags of `resume` and `archive`.
+//! Defines the flags of `resume` and `archive`.
 
 use clap::{Args, Subcommand};
 

@@ -1,7 +1,8 @@
 //! Checks that each agent will call us, once, and says which have the skill.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::Check;
 use super::hook_faults::{self, Fault};
@@ -132,10 +133,14 @@ fn check_obstacle(name: &str, obstacle: Obstacle, setup: &AgentSetup<'_>) -> Che
 /// Whether the agent has begun a session since its hook file was written.
 fn has_run_since_registration(setup: &AgentSetup<'_>) -> bool {
     let Some(registered) = files::modified(setup.path()) else { return false };
-    setup.source.discover(setup.home).iter().any(|found| {
-        let created = found.path.metadata().and_then(|metadata| metadata.created());
-        created.is_ok_and(|created| created > registered)
-    })
+    let sessions = setup.source.discover(setup.home);
+    sessions.iter().any(|found| created(&found.path) > Some(registered))
+}
+
+fn created(file: &Path) -> Option<SystemTime> {
+    let metadata = file.metadata().ok()?;
+    // Some file systems do not record when a file was created.
+    metadata.created().or(metadata.modified()).ok()
 }
 
 fn plugin_faults(setup: &AgentSetup<'_>, settings: &Settings) -> Vec<Fault> {

@@ -1,6 +1,8 @@
 //! `doctor` knows when Codex or Copilot skips a registered hook, and when the plugin runs it.
 
+use std::fs::File;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -54,6 +56,18 @@ fn a_changed_or_shifted_entry_has_lost_its_approval() {
         write(codex_file(&sandbox, "hooks.json"), hooks.to_string());
         assert_has(&problems(&sandbox), &["changed or moved since you approved", "start Codex"]);
     }
+}
+
+#[test]
+fn a_missing_approval_is_a_fault_once_codex_has_run_without_it() {
+    let sandbox = unconfigured();
+    install(&sandbox, &["--codex"]);
+    assert_eq!(problems(&sandbox), "");
+    let hooks = File::options().write(true).open(codex_file(&sandbox, "hooks.json")).unwrap();
+    hooks.set_modified(SystemTime::now() - Duration::from_hours(1)).unwrap();
+    let rollout = "sessions/rollout-2026-07-05T08-00-00-019f3140-0000-7000-8000-0000000000aa.jsonl";
+    write(codex_file(&sandbox, rollout), "");
+    assert_has(&problems(&sandbox), &["Codex has run without your approval"]);
 }
 
 #[test]

@@ -122,15 +122,21 @@ fn once_it_is_off_a_hard_link_records_nothing_more() {
 
 #[test]
 fn a_cleaned_transcript_purges_the_note_and_the_archive_does_not_bring_the_text_back() {
-    let sandbox = Sandbox::with_archive();
-    let mut session = sandbox.started();
-    session.prompt("The door code is zebra.").reply("Noted.").turn(3).end();
-    session.records =
-        serde_json::from_str(&json!(session.records).to_string().replace("zebra", "X")).unwrap();
-    session.save(0);
-    sandbox.ok(&["export", "--force", &session.id]);
-    assert_lacks(&session.note().text, &["zebra"]);
-    session.expire();
-    sandbox.ok(&["backfill", "--force"]);
-    assert_lacks(&session.note().text, &["zebra"]);
+    for cuts_the_line in [false, true] {
+        let sandbox = Sandbox::with_archive();
+        let mut session = sandbox.started();
+        session.prompt("The door code is zebra.").reply("Noted.").turn(3).end();
+        let mut cleaned = session.expire();
+        if cuts_the_line {
+            cleaned = cleaned.split_inclusive('\n').filter(|line| !line.contains("zebra")).collect();
+            // A note that holds more than its transcript is never rebuilt.
+            fs::remove_file(session.note().path).unwrap();
+        }
+        write(session.path(), cleaned.replace("zebra", "X"));
+        sandbox.ok(&["export", "--force", &session.id]);
+        assert_lacks(&session.note().text, &["zebra"]);
+        session.expire();
+        sandbox.ok(&["backfill", "--force"]);
+        assert_lacks(&session.note().text, &["zebra"]);
+    }
 }

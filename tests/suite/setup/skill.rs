@@ -58,3 +58,17 @@ fn the_users_edits_and_the_users_own_skill_are_not_lost() {
     assert_eq!(read(edited.with_added_extension("sessnote-backup")), text);
     assert_eq!(read(own), "Mine.\n");
 }
+
+#[test]
+fn every_command_in_it_is_valid_and_has_a_size_limit() {
+    let sandbox = Sandbox::with_demo();
+    let skill = read(source(PLUGINS_SKILL)).replace("--turn N", "--turn 1");
+    let command = regex::Regex::new("sessnote ((?:why|search|log|show) [^`\n]+)").unwrap();
+    let commands: Vec<_> = command.captures_iter(&skill).map(|found| found[1].to_owned()).collect();
+    assert!(commands.len() > 4);
+    for command in commands {
+        let output = sandbox.run(&command.split(' ').collect::<Vec<_>>());
+        assert!(matches!(output.code, Some(0 | 1)), "{command}: {output:?}");
+        assert_has(&command, &["--max-bytes"]);
+    }
+}
