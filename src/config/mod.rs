@@ -3,8 +3,9 @@
 mod dirs;
 mod file;
 mod layers;
-mod patterns;
+mod path_pattern;
 mod style;
+mod text_pattern;
 mod values;
 mod zone;
 
@@ -12,15 +13,15 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use anyhow::{Error, Result, anyhow, bail};
-use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::dirs::Dirs;
 use self::file::ConfigFile;
 use self::layers::Layers;
 pub use self::layers::{InForce, Origin};
-pub use self::patterns::PathPattern;
+pub use self::path_pattern::PathPattern;
 pub use self::style::{Language, Style};
+pub use self::text_pattern::TextPattern;
 pub use self::zone::Zone;
 use crate::session::{Agent, AgentHome};
 
@@ -69,8 +70,8 @@ pub struct Extras {
 #[derive(Debug)]
 pub struct Redaction {
     pub enabled: bool,
-    pub patterns: Vec<Regex>,
-    pub allow: Vec<Regex>,
+    pub patterns: Vec<TextPattern>,
+    pub allow: Vec<TextPattern>,
 }
 
 impl Settings {
@@ -111,8 +112,8 @@ impl Settings {
             },
             redaction: Redaction {
                 enabled: layers.switch("redact.enabled", true)?,
-                patterns: layers.secret_list("redact.patterns", values::regex)?,
-                allow: layers.secret_list("redact.allow", values::regex)?,
+                patterns: layers.secret_list("redact.patterns", TextPattern::parse)?,
+                allow: layers.secret_list("redact.allow", TextPattern::parse)?,
             },
             projects: layers.named_globs("projects")?,
             exclude: layers.globs("exclude")?,

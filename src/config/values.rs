@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use regex::Regex;
-
 pub fn path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     // A hook runs in the project's folder and cron in the home folder, so they would disagree.
@@ -36,13 +34,4 @@ pub fn tag(text: &str) -> Result<String, String> {
         return Err(format!("{text:?} is not a tag; write it as one word"));
     }
     Ok(tag.to_owned())
-}
-
-/// The error leaves the pattern out, since it may spell out a secret.
-pub fn regex(text: &str) -> Result<Regex, String> {
-    Regex::new(text).map_err(|error| {
-        let cause = error.to_string();
-        let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("not a regular expression: {cause}")
-    })
 }

@@ -33,7 +33,6 @@ mod walk;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::guessable::is_secret_file;
@@ -44,7 +43,7 @@ pub use self::redacted::Redacted;
 pub use self::scrubber::{Kinds, Revealed, Scrubber};
 pub use self::searched::Searched;
 use self::walk::Purpose;
-use crate::config::Redaction;
+use crate::config::{Redaction, TextPattern};
 use crate::text;
 
 /// What the mask calls a match of the user's own patterns.
@@ -54,9 +53,9 @@ const CUSTOM_KIND: &str = "custom";
 pub struct Redactor {
     pub enabled: bool,
     /// The user's own patterns for secrets.
-    pub patterns: Vec<Regex>,
+    pub patterns: Vec<TextPattern>,
     /// A secret that matches one of these is left in place.
-    pub allow: Vec<Regex>,
+    pub allow: Vec<TextPattern>,
 }
 
 /// A secret that was found in a text.
@@ -139,8 +138,8 @@ impl Redactor {
 
     fn find_custom(&self, text: &str) -> Vec<Secret> {
         let mut secrets = Vec::new();
-        for pattern in &self.patterns {
-            for found in pattern.find_iter(text).filter(|found| !found.is_empty()) {
+        for regex in self.patterns.iter().filter_map(|pattern| pattern.regex_for(text)) {
+            for found in regex.find_iter(text).filter(|found| !found.is_empty()) {
                 let range = found.range();
                 secrets.push(Secret { range, kind: CUSTOM_KIND, is_distinctive: false });
             }

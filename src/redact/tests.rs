@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use regex::Captures;
+use regex::{Captures, Regex};
 
 use super::hints::Hints;
 use super::named::syntax::{Context, SYNTAXES};
@@ -304,7 +304,8 @@ fn scrubbing_twice_is_scrubbing_once_whatever_the_text() {
     let mut pieces: Vec<_> = examples.flat_map(|example| example.split_inclusive(' ')).collect();
     pieces.extend(["\n", "\r\n", "\\", "\"", "é", "⟨redacted: ", "⟩", "⟨redacted: token⟩"]);
     // This pattern also matches a mask.
-    let redactor = Redactor { patterns: vec![Regex::new("^red|acted").unwrap()], ..redactor() };
+    let redactor =
+        Redactor { patterns: vec![TextPattern::parse("^red|acted").unwrap()], ..redactor() };
     let redacted = redactor.session(Session::default(), Project::default());
     for seed in 0..2000 {
         let mut dice = Rng::with_seed(seed);

@@ -128,7 +128,8 @@ fn a_cleaned_transcript_purges_the_note_and_the_archive_does_not_bring_the_text_
         session.prompt("The door code is zebra.").reply("Noted.").turn(3).end();
         let mut cleaned = session.expire();
         if cuts_the_line {
-            cleaned = cleaned.split_inclusive('\n').filter(|line| !line.contains("zebra")).collect();
+            cleaned =
+                cleaned.split_inclusive('\n').filter(|line| !line.contains("zebra")).collect();
             // A note that holds more than its transcript is never rebuilt.
             fs::remove_file(session.note().path).unwrap();
         }
