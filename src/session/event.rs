@@ -155,6 +155,11 @@ pub struct Edit {
 }
 
 impl Edit {
+    /// An edit whose lines are not known yet.
+    pub fn of_file(path: String) -> Self {
+        Self { path, ..Self::default() }
+    }
+
     /// Keeps the file and its counts, but drops the lines, so that `why` credits their real writer.
     pub fn disown_lines(&mut self) {
         self.added = String::new();

@@ -24,7 +24,7 @@ impl Diff {
     }
 
     pub fn start_file(&mut self, path: String) {
-        self.edits.push(Edit { path, ..Edit::default() });
+        self.edits.push(Edit::of_file(path));
     }
 
     /// Gives the current file a new name. The old one stays, as a change with no lines.

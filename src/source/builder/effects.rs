@@ -204,11 +204,14 @@ fn add_here_documents(seen_by_client: &mut Vec<Edit>, documents: Vec<Edit>) {
 /// An edit as it was applied. Whatever else the call asked to write was already in the file.
 fn as_applied(requested: Edit, applied: Option<Edit>) -> Edit {
     let Some(mut edit) = applied else { return requested };
+    edit.path = requested.path;
+    if requested.added.is_empty() {
+        return edit;
+    }
     let in_patch: HashSet<_> =
         whole_lines(&edit.added).chain(whole_lines(&edit.repeated)).collect();
     let unchanged: String =
         whole_lines(&requested.added).filter(|line| !in_patch.contains(line)).collect();
     edit.repeated += &unchanged;
-    edit.path = requested.path;
     edit
 }

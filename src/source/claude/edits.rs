@@ -9,6 +9,12 @@ use crate::source::json::{Cursor, Json, Parsed};
 
 pub const TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
+/// Whether a tool replaces pieces of a file. The others write a whole file or cell, whose unchanged
+/// lines no patch shows.
+pub fn is_replacement(tool_name: Json<'_>) -> bool {
+    tool_name.is("Edit") || tool_name.is("MultiEdit")
+}
+
 /// The edit that a call asks for. It serves where the result has no patch.
 pub fn requested(input: Json<'_>) -> Edit {
     let [file, notebook, path, old, new, content, cell, several] = input.pick([
@@ -87,7 +93,7 @@ fn read_hunk_line(cursor: &mut Cursor<'_>, diff: &mut Diff) -> Parsed {
     let line = cursor.value()?;
     let is_context = line.starts_with(" ");
     if !is_context {
-        diff.hunk_line(&line.string());
+        diff.hunk_line(&line.as_str());
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
     let mut translator = ClaudeTranslator::default();
     let cwd = metadata.cwds.first().map_or("", String::as_str);
     translator.builder.start_in(cwd, !metadata.branches.is_empty());
-    for record in parts.into_iter().flat_map(|part| part.records) {
+    for record in parts.into_iter().flat_map(ClaudePart::into_records) {
         translator.record(record);
     }
     let ClaudeTranslator { mut builder, usage, turns, turn_ended, .. } = translator;

@@ -25,7 +25,7 @@ const FILLER: [&str; 3] = ["No response requested.", "(no content)", ""];
 pub struct ClaudePart {
     extras: Extras,
     tools: ToolReader,
-    pub records: Vec<ClaudeRecord>,
+    records: Vec<ClaudeRecord>,
     pub metadata: SessionMetadata,
     /// What subagents did, where the client files that among the session's own records.
     pub subagent_steps: SubagentSteps,
@@ -125,6 +125,19 @@ impl Sink for ClaudePart {
 impl ClaudePart {
     pub fn new(extras: Extras) -> Self {
         Self { extras, ..Self::default() }
+    }
+
+    /// The part's records, once all of it has been read.
+    pub fn into_records(mut self) -> Vec<ClaudeRecord> {
+        for record in &mut self.records {
+            let ClaudeContent::Assistant(assistant) = &mut record.content else { continue };
+            for block in &mut assistant.blocks {
+                if let AssistantBlock::Call(call) = block {
+                    self.tools.complete(call);
+                }
+            }
+        }
+        self.records
     }
 
     fn content(&mut self, raw: &RawRecord<'_>) -> Option<ClaudeContent> {

@@ -1,11 +1,11 @@
 //! Translates a tool's result. What matters most in it is the user's words: feedback and answers.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::fields::{ContentBlock, RawRecord, RecordFields, ResultFields};
 use super::{background, edits, tools};
 use crate::session::{Question, Status};
-use crate::source::builder::{CallId, Changes, ResultDetails, ToolResult, ToolUse};
+use crate::source::builder::{CallId, Changes, Effect, ResultDetails, ToolResult, ToolUse};
 use crate::source::json::Json;
 use crate::source::{Extras, spans};
 
@@ -23,20 +23,40 @@ const ANSWERED: [&str; 2] = ["User has answered your question", "The user answer
 /// A result that is no error can hold the user's words only if it starts in one of these ways.
 const ABOUT_THE_USER: [&str; 2] = ["The user", ANSWERED[0]];
 
-/// Reads calls and their results, and skips the output of those that cannot have made a commit.
+/// Reads the calls and results in one part of a file, and decodes as little of them as it can.
 #[derive(Default)]
 pub struct ToolReader {
     /// A call in an earlier part of the file is not listed, so its output is kept to be safe.
     output_is_unneeded: HashSet<CallId>,
+    /// The arguments of the replacements that have no result yet. A result usually has the patch,
+    /// and then these are never decoded.
+    pending_replacements: HashMap<CallId, Vec<u8>>,
 }
 
 impl ToolReader {
     pub fn call(&mut self, block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
-        let call = tools::read_call(block, cwd);
+        let mut call = tools::read_call(block, cwd);
+        if let Effect::Edit(edit) = &mut call.effect {
+            match call.id {
+                Some(id) if edits::is_replacement(block.name) => {
+                    self.pending_replacements.insert(id, block.input.raw().to_vec());
+                }
+                _ => **edit = edits::requested(block.input),
+            }
+        }
         if !call.effect.needs_output() {
             self.output_is_unneeded.extend(call.id);
         }
         call
+    }
+
+    /// Decodes a call's replacement after all if its result is in a later part of the file.
+    pub fn complete(&self, call: &mut ToolUse) {
+        if let Effect::Edit(edit) = &mut call.effect
+            && let Some(input) = call.id.and_then(|id| self.pending_replacements.get(&id))
+        {
+            **edit = edits::requested(Json::parse(input));
+        }
     }
 
     pub fn result(
@@ -53,6 +73,13 @@ impl ToolReader {
         let text = if is_worth_decoding { block.content.prose() } else { String::new() };
 
         let result = &raw.result;
+        let mut changes = changes(block, result, needs_output);
+        if let Some(input) = call.and_then(|id| self.pending_replacements.remove(&id))
+            && changes.applied.is_none()
+            && !is_error
+        {
+            changes.applied = Some(edits::requested(Json::parse(&input)));
+        }
         let details = ResultDetails {
             feedback: feedback(raw.fields.user_feedback, &text).or_else(|| free_response(result)),
             answers: answers(result, &text),
@@ -60,7 +87,7 @@ impl ToolReader {
             plan: result.plan.text(),
             subagent: result.agent.text().or_else(|| result.resumed_agent.text()),
             report: if extras.subagent_reports { report(block, result) } else { None },
-            changes: changes(block, result, needs_output),
+            changes,
         };
         ToolResult::new(call, status(&raw.fields, is_error, &text), details)
     }

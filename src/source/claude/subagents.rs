@@ -91,7 +91,11 @@ impl SubagentSteps {
         }
     }
 
-    pub fn extend(&mut self, later: Self) {
+    /// Adds the steps of a later part of the file.
+    pub fn extend(&mut self, mut later: Self) {
+        for call in &mut later.calls {
+            later.tools.complete(call);
+        }
         self.calls.extend(later.calls);
         self.results.extend(later.results);
     }

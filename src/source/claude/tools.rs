@@ -36,23 +36,23 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
         "Bash" | "PowerShell" => {
             let [description, command] = input.pick(["description", "command"]);
             let command = command.string();
-            effect = command_effect(&command, &cwd.string());
+            effect = command_effect(&command, &cwd.as_str());
             shown_as = Some(tool_line(&name, Subject::shell(command, description.text())));
         }
         name if edits::TOOLS.contains(&name) => {
-            let edit = edits::requested(input);
-            if !edit.path.is_empty() {
-                let file = Edit { path: edit.path.clone(), ..Edit::default() };
-                shown_as = Some(tool_line(name, Subject::Edits(vec![file])));
+            let path = input.first_text(&PATH_KEYS).unwrap_or_default();
+            if !path.is_empty() {
+                shown_as = Some(tool_line(name, Subject::Edits(vec![Edit::of_file(path.clone())])));
             }
-            effect = Effect::Edit(Box::new(edit));
+            // The lines are left to the `ToolReader`, which may not need to decode them.
+            effect = Effect::Edit(Box::new(Edit::of_file(path)));
         }
         "TaskOutput" | "BashOutput" => {
             let id = input.first_text(&TASK_KEYS).unwrap_or_default();
             effect = Effect::Poll(ProcessId::of(&id));
         }
         "Read" => {
-            if let Some(process) = background::output_file_in(&input.get("file_path").string()) {
+            if let Some(process) = background::output_file_in(&input.get("file_path").as_str()) {
                 effect = Effect::ReadOutput(process);
             }
         }

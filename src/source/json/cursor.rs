@@ -104,6 +104,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// Calls `item` at each member of the array or object that starts here and ends with `close`.
     #[inline]
     fn sequence(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
         self.at += 1;
@@ -139,7 +140,8 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    /// Most strings are short, so an inlined loop beats a call to `memchr` for each.
+    /// Finds the string's closing quote, a block at a time. Most strings are short, so this inlined
+    /// loop beats a call to `memchr` for each.
     #[inline(always)]
     fn string(&mut self) -> Parsed<Json<'a>> {
         let start = self.at;
@@ -148,16 +150,19 @@ impl<'a> Cursor<'a> {
         while at < self.bytes.len() {
             let block = block_at(self.bytes, at);
             let mut quotes = mask(block, b'"');
-            // Only for short strings, which are compared and hashed, is it worth knowing for sure.
+            // A long string is assumed to have escapes. A short one is worth checking, since it is
+            // likely to be compared or hashed.
             let backslashes = if at - start < 2 * BLOCK { mask(block, b'\\') } else { u32::MAX };
             while quotes != 0 {
                 let offset = quotes.trailing_zeros();
                 let end = at + offset as usize;
                 if self.bytes[end - 1] != b'\\' || !is_escaped(self.bytes, end) {
                     self.at = end + 1;
-                    may_have_escapes |= backslashes & ((1 << offset) - 1) != 0;
+                    let before_quote = (1 << offset) - 1;
+                    may_have_escapes |= backslashes & before_quote != 0;
                     return Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes });
                 }
+                // This quote is escaped, so clear its bit and try the next.
                 quotes &= quotes - 1;
             }
             may_have_escapes |= backslashes != 0;
@@ -169,15 +174,22 @@ impl<'a> Cursor<'a> {
 
     fn skip_literal(&mut self) -> Parsed {
         let rest = &self.bytes[self.at..];
-        let in_number = |b: &&u8| matches!(b, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
         self.at += match rest {
             [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
             [b'f', b'a', b'l', b's', b'e', ..] => 5,
-            [b'0'..=b'9' | b'-', ..] => rest.iter().take_while(in_number).count(),
+            // Python writes these for numbers that JSON cannot hold.
+            [b'N', ..] if rest.starts_with(b"NaN") => 3,
+            [b'I', ..] if rest.starts_with(b"Infinity") => 8,
+            [b'-', b'I', ..] if rest.starts_with(b"-Infinity") => 9,
+            [b'0'..=b'9' | b'-', ..] => rest.iter().take_while(|byte| is_in_number(**byte)).count(),
             _ => return Err(Malformed),
         };
         Ok(())
     }
+}
+
+fn is_in_number(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')
 }
 
 /// Whether an odd number of backslashes stands before `at`.
@@ -186,6 +198,7 @@ fn is_escaped(bytes: &[u8], at: usize) -> bool {
     bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1
 }
 
+/// The bytes from `at` on, padded with zeros at the end of the input.
 #[inline(always)]
 fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
     let rest = &bytes[at..];
@@ -199,6 +212,9 @@ fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
 /// A bit for each place in the block that holds `byte`.
 #[inline(always)]
 fn mask(block: [u8; BLOCK], byte: u8) -> u32 {
-    let half = |lanes: &[u8; 16]| u8x16::from(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask();
-    block.as_chunks().0.iter().rev().fold(0, |mask, lanes| mask << 16 | half(lanes))
+    let mut mask = 0;
+    for lanes in block.as_chunks::<16>().0.iter().rev() {
+        mask = mask << 16 | u8x16::from(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask();
+    }
+    mask
 }

@@ -2,7 +2,7 @@
 //!
 //! Conversation is about 1% of a transcript. [`Cursor`] checks a record's structure in one pass,
 //! jumps over strings with SIMD, and hands out undecoded [`Json`] spans. Only a string that is
-//! wanted gets decoded, by serde_json. A field of an unexpected type reads as absent, so it never
+//! wanted gets decoded. A field of an unexpected type reads as absent, so it never
 //! costs its record. A property test holds this reader equal to serde_json.
 
 mod cursor;
@@ -10,6 +10,7 @@ mod cursor;
 use std::borrow::Cow;
 use std::fmt;
 
+use memchr::memchr;
 use serde::Deserializer as _;
 
 pub use self::cursor::{Cursor, Parsed};
@@ -59,8 +60,11 @@ impl<'a> Json<'a> {
 
     /// A whole number, also where another program has quoted it or added `.0`.
     pub fn number(self) -> Option<u64> {
-        let number = str::from_utf8(self.raw).ok()?.trim_matches('"');
-        number.strip_suffix(".0").unwrap_or(number).parse().ok()
+        let number = match self.raw {
+            [b'"', quoted @ .., b'"'] => quoted,
+            bare => bare,
+        };
+        str::from_utf8(number.strip_suffix(b".0").unwrap_or(number)).ok()?.parse().ok()
     }
 
     /// The value as it stands in the file, for a search that need not decode it.
@@ -76,8 +80,11 @@ impl<'a> Json<'a> {
     }
 
     fn unescaped(self, inner: &'a [u8]) -> Cow<'a, [u8]> {
-        if memchr::memchr(b'\\', inner).is_none() {
+        if memchr(b'\\', inner).is_none() {
             return Cow::Borrowed(inner);
+        }
+        if let Some(text) = without_common_escapes(inner) {
+            return Cow::Owned(text);
         }
         // Read as bytes, a lone surrogate or bad UTF-8 is no error.
         let decoded = serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(Unescaped);
@@ -86,11 +93,26 @@ impl<'a> Json<'a> {
 
     /// A string's text, with U+FFFD for any damaged bytes. Otherwise empty.
     pub fn string(self) -> String {
+        // Most of the fields that are asked for are absent.
+        if !self.is_string() {
+            return String::new();
+        }
         String::from_utf8(self.bytes().into_owned()).unwrap_or_else(|error| {
             // A lone surrogate is three bad bytes, and only one lost character.
             String::from_utf8_lossy(error.as_bytes())
                 .replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}")
         })
+    }
+
+    /// The same as [`Self::string`], but borrowed where nothing needs decoding.
+    pub fn as_str(self) -> Cow<'a, str> {
+        if let [b'"', inner @ .., b'"'] = self.raw
+            && memchr(b'\\', inner).is_none()
+            && let Ok(text) = str::from_utf8(inner)
+        {
+            return Cow::Borrowed(text);
+        }
+        Cow::Owned(self.string())
     }
 
     /// A string's text, unless it is blank.
@@ -147,6 +169,32 @@ impl<'a> Json<'a> {
         let texts: Vec<_> = self.items().iter().filter_map(|b| b.get("text").text()).collect();
         texts.join("\n")
     }
+}
+
+/// Undoes the escapes that code is full of, in less than half of serde_json's time. `None` if the
+/// text has any other.
+fn without_common_escapes(mut rest: &[u8]) -> Option<Vec<u8>> {
+    let mut text = Vec::with_capacity(rest.len());
+    while let Some(backslash) = memchr(b'\\', rest) {
+        text.extend_from_slice(&rest[..backslash]);
+        rest = &rest[backslash..];
+        // Escapes come in runs, such as a line end and the next line's tabs.
+        while let [b'\\', letter, after @ ..] = rest {
+            text.push(match letter {
+                b'n' => b'\n',
+                b't' => b'\t',
+                b'r' => b'\r',
+                b'"' | b'\\' => *letter,
+                _ => return None,
+            });
+            rest = after;
+        }
+        if rest == b"\\" {
+            return None;
+        }
+    }
+    text.extend_from_slice(rest);
+    Some(text)
 }
 
 struct Unescaped;

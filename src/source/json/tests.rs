@@ -58,3 +58,9 @@ fn a_whole_number_may_be_respelt() {
         ["120", "120.0", "\"120\"", "1.5"].map(|text| Json::parse(text.as_bytes()).number());
     assert_eq!(numbers, [Some(120), Some(120), Some(120), None]);
 }
+
+#[test]
+fn a_number_that_json_cannot_hold_costs_only_itself() {
+    let record = Json::parse(br#"{"a": NaN, "b": [Infinity, -Infinity], "c": 1}"#);
+    assert_eq!(record.pick(["a", "c"]).map(Json::number), [None, Some(1)]);
+}

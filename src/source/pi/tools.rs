@@ -36,7 +36,7 @@ impl PiCall {
                 && let Some(path) = path(arguments) =>
             {
                 edit = Some(Box::new(requested_edit(path.clone(), arguments)));
-                Subject::Edits(vec![Edit { path, ..Edit::default() }])
+                Subject::Edits(vec![Edit::of_file(path)])
             }
             _ => subject(arguments),
         };

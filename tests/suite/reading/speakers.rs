@@ -111,7 +111,7 @@ fn other_agents_are_named_and_are_no_prompts() {
 }
 
 #[test]
-fn an_envelope_that_the_user_pasted_stays_theirs() {
+fn a_client_tag_that_the_user_pasted_stays_theirs() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.session();
     session.prompt(&format!("{NOTICE}\nWhat is this?")).with("origin", json!({ "kind": "human" }));
@@ -120,7 +120,7 @@ fn an_envelope_that_the_user_pasted_stays_theirs() {
 }
 
 #[test]
-fn words_after_an_envelope_are_kept_where_no_origin_is_recorded() {
+fn words_after_a_client_tag_are_kept_where_no_origin_is_recorded() {
     for (tag, attributes) in [
         ("channel", " source=\"discord\""),
         ("agent-message", ""),
@@ -167,7 +167,7 @@ fn each_firing_of_a_loop_is_marked_and_its_words_are_shown_once() {
 }
 
 #[test]
-fn known_context_stays_out_and_an_unknown_envelope_is_kept_but_is_no_title() {
+fn known_context_stays_out_and_an_unknown_tag_is_kept_but_is_no_title() {
     let sandbox = Sandbox::new();
     let texts = [
         "<browser tabGroupId=\"1\">Secret tab.</browser>",

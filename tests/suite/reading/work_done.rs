@@ -189,3 +189,13 @@ fn a_count_of_tokens_that_was_never_completed_is_left_out() {
         assert_eq!(text.contains("\ntokens_out:"), is_known, "{text}");
     }
 }
+
+#[test]
+fn an_edit_whose_result_lies_in_another_part_of_a_large_file_keeps_its_lines() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Add the tax.").replace("tax.rs", "a", "b\nc");
+    session.records[1]["padding"] = "x".repeat(5 << 20).into();
+    session.end();
+    session.note().has_once(&["`tax.rs` +2 −1"]);
+}
