@@ -105,7 +105,7 @@ pub fn decide(
         absorbed = takeover.absorb_duplicates(&mut candidate.note, &candidate.target);
     }
     Decision::Change(Box::new(NoteChange {
-        marker_hash: candidate.note.seal(),
+        marker_hash: candidate.note.marker_hash(),
         text: candidate.note.into_text(),
         target: candidate.target,
         rename_to: candidate.rename_to,

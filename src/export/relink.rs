@@ -157,7 +157,7 @@ fn edit(
     }
     // Most notes need no change, so the lock is taken only now. Saving fails if the file is newer.
     let _lock = export.store.lock_session(id, lock_timeout)?;
-    let marker_hash = open.note.seal();
+    let marker_hash = open.note.marker_hash();
     open.save(&export.vault, path)?;
     update_ledger(export, id, path, stamp, marker_hash);
     Ok(true)

@@ -62,6 +62,6 @@ pub fn was_updated_elsewhere(
     let has_new_settings = previous.note.is_some() && previous.digest != export.digest;
     export.trigger.defers_to_other_machines()
         && !has_new_settings
-        && previous.marker_hash != Some(note.seal())
+        && previous.marker_hash != Some(note.marker_hash())
         && Merger::new(renderer).is_up_to_date(note)
 }

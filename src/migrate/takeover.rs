@@ -7,18 +7,19 @@ use crate::note::name::FileName;
 use crate::note::{Merger, Note, Renderer};
 use crate::vault::{self, Damaged, Links, Snapshot, Vault};
 
+/// The script's notes of one session. It wrote a new one whenever the title changed.
 pub struct Takeover<'a> {
     renderer: &'a Renderer<'a>,
     vault: &'a Vault,
     links: &'a Links,
-    /// The best candidate last.
+    /// The best note to continue comes last.
     notes: Vec<ScriptNote>,
 }
 
 /// Who gave a script's note its name and folder. The last variant is the best to continue.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Placement {
-    /// It may be a copy that has become something else.
+    /// The user moved or renamed it. It may be a copy that has become something else.
     ByUser,
     /// It has a name and a place like the script's, but not the ones that the script gave.
     AmongSessions,
@@ -26,14 +27,16 @@ enum Placement {
 }
 
 impl<'a> Takeover<'a> {
-    /// Picks the script's notes from the files that name a session but are no notes of ours.
+    /// Picks the script's notes from the files that name a session but are no notes of ours,
+    /// and returns the other files too.
     pub fn among(
         files: Vec<Damaged>,
         renderer: &'a Renderer<'a>,
         vault: &'a Vault,
         links: &'a Links,
     ) -> (Self, Vec<Damaged>) {
-        let (mut notes, mut others) = (Vec::new(), Vec::new());
+        let mut notes = Vec::new();
+        let mut others = Vec::new();
         for (file, reason) in files {
             match ScriptNote::parse(file) {
                 Ok(note) => notes.push(note),
@@ -57,9 +60,10 @@ impl<'a> Takeover<'a> {
         self.notes.pop()
     }
 
-    /// Our note in the place of the script's, and where it goes.
+    /// Returns our note in the place of the script's, and the path at which it goes.
     pub fn replace(&self, old: &ScriptNote) -> (Note, PathBuf) {
-        let (mut note, path) = (Merger::new(self.renderer).fresh(), &old.file.path);
+        let mut note = Merger::new(self.renderer).fresh();
+        let path = &old.file.path;
         let ours = self.vault.place_for(self.renderer, Some(path));
         let is_the_scripts = self.placement(old) == Placement::ByScript;
         let moves = is_the_scripts && self.links.survive_move(path, &ours, self.vault);
@@ -77,12 +81,15 @@ impl<'a> Takeover<'a> {
             self.placement(duplicate) != Placement::ByUser
                 && self.links.survive_move(&duplicate.file.path, target, self.vault)
         });
-        duplicates.iter().for_each(|duplicate| duplicate.carry_into(note));
+        for duplicate in &duplicates {
+            duplicate.carry_into(note);
+        }
         duplicates.into_iter().map(|duplicate| duplicate.file).collect()
     }
 
     fn placement(&self, note: &ScriptNote) -> Placement {
-        let (path, sessions) = (&note.file.path, &self.vault.folder);
+        let path = &note.file.path;
+        let sessions = &self.vault.folder;
         let folder = path.parent().unwrap_or(path);
         let is_in_sessions = self.vault.is_in_project_folder(path)
             || note.project().is_some_and(|project| folder == sessions.join(project));

@@ -79,7 +79,7 @@ impl Note {
 
     /// Returns a hash that changes when sessnote on any machine updates the note, but not when the
     /// user edits or moves it.
-    pub fn seal(&self) -> u64 {
+    pub fn marker_hash(&self) -> u64 {
         let marker = Marker { path: Hash::default(), ..self.marker.clone() };
         xxh3_64(marker.to_string().as_bytes())
     }

@@ -1,4 +1,4 @@
-//! The words that sessnote itself puts into notes.
+//! Holds the words that sessnote itself puts into notes.
 
 use crate::config::Language;
 use crate::text;
@@ -64,7 +64,7 @@ pub struct Labels {
     pub summary: SummaryLabels,
 }
 
-/// For project notes.
+/// These labels are for project notes.
 pub struct SummaryLabels {
     pub sessions: &'static str,
     pub continued: &'static str,

@@ -11,11 +11,17 @@ use crate::text::{self, folded};
 const LONGEST_TITLE: usize = 120;
 const LONGEST_FOLDER: usize = 80;
 
-/// What Windows and macOS put into a computer's name unless it is given another.
+const FORBIDDEN: &str = "\\/:*?\"<>|#^[]`";
+const INVISIBLE: [char; 5] = ['\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
+
+/// Syncthing, Dropbox, Obsidian Sync and others put one of these into a conflict copy's name.
+const CONFLICT_MARKS: [&str; 4] =
+    [".sync-conflict-", "conflicted copy", "(conflict 2", "の競合コピー"];
+/// Windows and macOS put one of these into a computer's name, unless it is given another.
 const COMPUTER_NAMES: [&str; 8] =
     ["-desktop-", "-laptop-", "-win-", "-surface", "macbook", "imac", "mac-mini", "mac mini"];
 
-/// `<date> <title> (<short id>).md`.
+/// A session note's name, `<date> <title> (<short id>).md`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileName {
     pub date: String,
@@ -27,16 +33,19 @@ pub struct FileName {
 
 impl FileName {
     pub fn new(date: &str, title: &str, short_id: &str) -> Self {
-        let title = Some(legal(title, LONGEST_TITLE)).filter(|title| !title.is_empty());
-        let title = title.unwrap_or_else(|| "Session".to_owned());
+        let mut title = legal_name(title, LONGEST_TITLE);
+        if title.is_empty() {
+            title.push_str("Session");
+        }
         Self { date: date.to_owned(), title, short_id: short_id.to_owned(), number: 1 }
     }
 
-    /// The short id in a name of this form, with any number after it.
+    /// Returns the short id in a name of this form, with any number after it.
     pub fn short_id_in(name: &str) -> Option<&str> {
         let (start, id) = name.strip_suffix(").md")?.rsplit_once(" (")?;
+        let (date, _) = start.split_once(' ')?;
         let is_id = id.len() >= 8 && id.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-');
-        (is_id && start.split_once(' ').is_some_and(|(date, _)| is_date(date))).then_some(id)
+        if is_id && is_date(date) { Some(id) } else { None }
     }
 
     /// Reads a name that sessnote, or the script before it, could have given to this session.
@@ -47,7 +56,10 @@ impl FileName {
             suffix => suffix.strip_prefix('-')?.parse().ok()?,
         };
         let (date, title) = start.split_once(' ')?;
-        is_date(date).then(|| Self {
+        if !is_date(date) {
+            return None;
+        }
+        Some(Self {
             date: date.to_owned(),
             title: title.nfc().collect(),
             short_id: short_id.to_owned(),
@@ -70,27 +82,34 @@ impl fmt::Display for FileName {
     }
 }
 
+/// Returns the name of a project's folder.
 pub fn folder(project: &str) -> String {
-    let name = legal(project, LONGEST_FOLDER);
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
-    let is_device = matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL")
-        || port.is_some_and(|number| {
-            number.chars().count() == 1 && number.starts_with(char::is_numeric)
-        });
-    match name {
-        _ if name.is_empty() => Project::UNKNOWN.to_owned(),
-        _ if is_device => format!("_{name}"),
-        _ => name,
+    let name = legal_name(project, LONGEST_FOLDER);
+    if name.is_empty() {
+        Project::UNKNOWN.to_owned()
+    } else if is_windows_device(&name) {
+        format!("_{name}")
+    } else {
+        name
     }
 }
 
-/// A project note is not called `<project>.md`, which would make the user's own links ambiguous.
+/// Windows allows no file to be called `CON` or `COM1`, whatever its extension.
+fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    match stem.strip_prefix("COM").or(stem.strip_prefix("LPT")) {
+        Some(port) => port.chars().count() == 1 && port.starts_with(char::is_numeric),
+        None => matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL"),
+    }
+}
+
+/// Returns the name of a project's note. It is not just the project's name, which would make the
+/// user's own links ambiguous.
 pub fn summary_stem(folder: &str) -> String {
     format!("{folder} sessions")
 }
 
-/// A link to a project's note.
+/// Returns a link to a project's note.
 pub fn project_link(sessions_folder: &str, project: &str) -> String {
     let folder = folder(project);
     format!("[[{sessions_folder}/{folder}/{}|{folder}]]", summary_stem(&folder))
@@ -100,41 +119,42 @@ pub fn is_same_project(a: &str, b: &str) -> bool {
     a == b || folded(&folder(a)) == folded(&folder(b))
 }
 
-/// Whether a sync service made this file to keep a version that it could not merge.
+/// Tells whether a sync service made this file to keep a version that it could not merge.
 pub fn is_conflict_copy(name: &str) -> bool {
-    let stem = name.strip_suffix(".md").unwrap_or(name);
-    let lower = stem.to_lowercase();
-    // iCloud adds a number and OneDrive the computer's name, both after our closing bracket.
-    let has_suffix = stem.rsplit_once(')').is_some_and(|(start, suffix)| {
-        let is_ours = start
-            .rsplit_once(" (")
-            .is_some_and(|(_, id)| (8..12).contains(&id.len()) && !id.contains(' '));
-        let is_number = suffix
-            .strip_prefix(' ')
-            .is_some_and(|n| n.trim_matches(['(', ')']).parse::<u8>().is_ok());
-        // Any other word is more likely the user's, as in `-Q3`.
-        let is_computer = suffix.starts_with('-')
-            && COMPUTER_NAMES.iter().any(|usual| suffix.to_lowercase().contains(usual));
-        is_ours && (is_number || is_computer)
-    });
-    has_suffix
-        || [".sync-conflict-", "conflicted copy", "(conflict 2", "の競合コピー"]
-            .iter()
-            .any(|mark| lower.contains(mark) && !is_in_title(&lower, mark))
+    let stem = name.strip_suffix(".md").unwrap_or(name).to_lowercase();
+    has_conflict_suffix(&stem)
+        || CONFLICT_MARKS.iter().any(|mark| stem.contains(mark) && !is_in_title(&stem, mark))
 }
 
-/// A session about sync conflicts may have such words in its title, which ends at our id.
+/// iCloud adds a number after our closing bracket, and OneDrive adds the computer's name. Any other
+/// suffix, such as `-Q3`, is more likely the user's.
+fn has_conflict_suffix(stem: &str) -> bool {
+    let Some((start, suffix)) = stem.rsplit_once(')') else { return false };
+    let Some((_, id)) = start.rsplit_once(" (") else { return false };
+    if !(8..12).contains(&id.len()) || id.contains(' ') {
+        return false;
+    }
+    match suffix.strip_prefix(' ') {
+        Some(number) => number.trim_matches(['(', ')']).parse::<u8>().is_ok(),
+        None => {
+            suffix.starts_with('-') && COMPUTER_NAMES.iter().any(|usual| suffix.contains(usual))
+        }
+    }
+}
+
+/// A session about sync conflicts may have such a mark in its title. The name then still ends with
+/// our id.
 fn is_in_title(stem: &str, mark: &str) -> bool {
     let id = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map(|(_, id)| id);
     id.is_some_and(|id| !id.contains(' ') && !id.contains(mark))
 }
 
-fn legal(text: &str, longest: usize) -> String {
-    let is_invisible =
-        |c: &char| matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}');
-    let to_space = |c: char| if c.is_control() || "\\/:*?\"<>|#^[]`".contains(c) { ' ' } else { c };
-    let mut name: String =
-        text.chars().take(longest * 4).filter(|c| !is_invisible(c)).map(to_space).nfc().collect();
+/// Removes what a file system or an Obsidian link forbids, and cuts the rest to `longest` bytes.
+fn legal_name(text: &str, longest: usize) -> String {
+    let visible = text.chars().take(longest * 4).filter(|c| !INVISIBLE.contains(c));
+    let allowed = visible.map(|c| if c.is_control() || FORBIDDEN.contains(c) { ' ' } else { c });
+    let mut name: String = allowed.nfc().collect();
+    // Within a link, `%%` would open an Obsidian comment.
     while name.contains("%%") {
         name = name.replace("%%", "%");
     }

@@ -1,25 +1,27 @@
-//! YAML values, written so that YAML 1.1 and 1.2 both read them as text, and read however spelt.
+//! Writes YAML values so that YAML 1.1 and 1.2 both take them for text, and reads any spelling.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use serde_json::Value;
 
 use crate::session::SessionId;
 
+/// Spells a text as a YAML value, in quotes if it needs them.
 pub fn scalar(text: &str) -> Cow<'_, str> {
     if is_safe_unquoted(text) {
         return Cow::Borrowed(text);
     }
     let mut quoted = String::from('"');
     for c in text.chars() {
+        // Templater would run `<%`, and `<!-- sessnote` could pass for our marker.
+        let would_act = matches!(c, '%' | '!') && quoted.ends_with('<');
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' => quoted.push_str("\\n"),
-            // Templater would run `<%`, and `<!-- sessnote` could pass for our marker.
-            '%' | '!' if quoted.ends_with('<') => _ = write!(quoted, "\\u{:04X}", u32::from(c)),
-            _ if needs_escape(c) => _ = write!(quoted, "\\u{:04X}", u32::from(c)),
+            _ if would_act || needs_escape(c) => {
+                quoted.push_str(&format!("\\u{:04X}", u32::from(c)))
+            }
             _ => quoted.push(c),
         }
     }
@@ -34,7 +36,7 @@ fn is_safe_unquoted(text: &str) -> bool {
     const KEYWORDS: [&str; 11] =
         ["true", "false", "null", "yes", "no", "on", "off", "y", "n", ".inf", ".nan"];
     let starts_like_text = match text.as_bytes() {
-        // A UUID, or a commit's hash and subject.
+        // A UUID, or a commit's hash and subject, starts with a digit but is no number.
         [b'0'..=b'9', ..] => {
             SessionId::from_uuid(text).is_some()
                 || text
@@ -51,7 +53,7 @@ fn is_safe_unquoted(text: &str) -> bool {
         && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
 }
 
-/// Whether unquoted text stands for itself.
+/// Tells whether unquoted text stands for itself.
 fn is_plain(text: &str) -> bool {
     !text.starts_with(|c| "-?:,[]{}#&*!|>'\"%@`~ ".contains(c))
         && !text.ends_with(':')
@@ -60,35 +62,50 @@ fn is_plain(text: &str) -> bool {
         && !text.contains('\t')
 }
 
-/// The scalars of one `key: value` entry, as text. `None` means that it is not valid YAML.
-pub fn read(entry: &str) -> Option<Vec<String>> {
-    read_simple(entry).or_else(|| {
-        let mapping: BTreeMap<String, Value> = serde_saphyr::from_str(entry).ok()?;
-        let items = mapping.into_values().flat_map(|value| match value {
-            Value::Array(items) => items,
-            Value::Null => Vec::new(),
-            value => vec![value],
-        });
-        Some(
-            items
-                .map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned))
-                .collect(),
-        )
-    })
+/// Reads the values of one `key: value` property as text. Returns `None` if it is not valid YAML.
+pub fn read(property: &str) -> Option<Vec<String>> {
+    read_simple(property).or_else(|| read_with_parser(property))
 }
 
-/// The spellings that sessnote and Obsidian write, which need no YAML parser.
-fn read_simple(entry: &str) -> Option<Vec<String>> {
-    let scalar = |text: &str| match text.trim_matches(' ') {
-        quoted if quoted.starts_with('"') => serde_json::from_str(quoted).ok(),
-        plain => (is_plain(plain) && !matches!(plain, "" | "null")).then(|| plain.to_owned()),
-    };
-    let mut lines = entry.lines();
+/// Reads the spellings that sessnote and Obsidian write, which need no YAML parser.
+fn read_simple(property: &str) -> Option<Vec<String>> {
+    let mut lines = property.lines();
     let (_, value) = lines.next()?.split_once(':')?;
-    if !value.is_empty() {
-        return lines.next().is_none().then(|| Some(vec![scalar(value.strip_prefix(' ')?)?]))?;
+    if value.is_empty() {
+        return lines.map(|line| read_scalar(line.strip_prefix("  - ")?)).collect();
     }
-    lines.map(|line| scalar(line.strip_prefix("  - ")?)).collect()
+    if lines.next().is_some() {
+        return None;
+    }
+    Some(vec![read_scalar(value.strip_prefix(' ')?)?])
+}
+
+fn read_scalar(text: &str) -> Option<String> {
+    let text = text.trim_matches(' ');
+    if text.starts_with('"') {
+        return serde_json::from_str(text).ok();
+    }
+    if is_plain(text) && !matches!(text, "" | "null") { Some(text.to_owned()) } else { None }
+}
+
+fn read_with_parser(property: &str) -> Option<Vec<String>> {
+    let mapping: BTreeMap<String, Value> = serde_saphyr::from_str(property).ok()?;
+    let mut values = Vec::new();
+    for value in mapping.into_values() {
+        match value {
+            Value::Null => {}
+            Value::Array(items) => values.extend(items.into_iter().map(as_text)),
+            value => values.push(as_text(value)),
+        }
+    }
+    Some(values)
+}
+
+fn as_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
 }
 
 pub fn is_valid(document: &str) -> bool {

@@ -11,7 +11,7 @@ pub fn folded(name: &str) -> String {
     }
 }
 
-/// Only the letters and digits, which survive escaping and formatting.
+/// Keeps only the letters and digits, which survive escaping and formatting.
 pub fn letters(text: &str) -> String {
     text.replace(|c: char| !c.is_alphanumeric(), "")
 }

@@ -1,4 +1,4 @@
-//! The `<tag name="value">…</tag>` elements that clients wrap their own text in. They are not XML:
+//! Reads the `<tag name="value">…</tag>` elements that clients wrap their own text in. They are not XML:
 //! nothing inside is escaped, and a closing tag may repeat the attributes.
 
 pub struct Element<'a> {
@@ -8,15 +8,10 @@ pub struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    /// The element that `text` opens with, if it is closed, and the text after it.
+    /// Splits off the element that `text` opens with, if that is closed.
     pub fn split(text: &'a str) -> Option<(Self, &'a str)> {
         let tag = opening_tag(text)?;
-        let rest = &text[1 + tag.len()..];
-        let mut is_quoted = false;
-        let (attributes, rest) = rest.split_once(|c| {
-            is_quoted ^= c == '"';
-            c == '>' && !is_quoted
-        })?;
+        let (attributes, rest) = split_at_tag_end(&text["<".len() + tag.len()..])?;
         if attributes.ends_with('/') {
             return Some((Self { tag, attributes, body: "" }, rest));
         }
@@ -27,35 +22,57 @@ impl<'a> Element<'a> {
         Some((Self { tag, attributes, body: rest[..end].trim() }, after))
     }
 
-    /// The first element with this tag anywhere in `text`, between what precedes and follows it.
+    /// Finds the first element with this tag, and returns it between the texts around it.
     pub fn find(text: &'a str, tag: &str) -> Option<(&'a str, Self, &'a str)> {
         let opening = format!("<{tag}");
         let mut starts = text.match_indices(&opening).map(|(at, _)| at);
         let start = starts.find(|&at| opening_tag(&text[at..]) == Some(tag))?;
-        Self::split(&text[start..]).map(|(element, after)| (&text[..start], element, after))
+        let (element, after) = Self::split(&text[start..])?;
+        Some((&text[..start], element, after))
     }
 
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         let mut pieces = self.attributes.split('"');
-        std::iter::from_fn(|| pieces.next().zip(pieces.next()))
-            .find(|(key, _)| key.trim().strip_suffix('=') == Some(name))
-            .map(|(_, value)| value)
+        loop {
+            let key = pieces.next()?;
+            let value = pieces.next()?;
+            if key.trim().strip_suffix('=') == Some(name) {
+                return Some(value);
+            }
+        }
     }
 
-    /// A value that is given either as an attribute or as an element within this one.
+    /// Returns a value that is given either as an attribute or as an element within this one.
     pub fn field(&self, name: &str) -> Option<&'a str> {
-        self.attribute(name).or_else(|| Some(Self::find(self.body, name)?.1.body))
+        if let Some(value) = self.attribute(name) {
+            return Some(value);
+        }
+        let (_, inner, _) = Self::find(self.body, name)?;
+        Some(inner.body)
     }
 }
 
-/// The name of the tag that `text` opens with.
+/// Splits a text around its first `>` that stands outside quotes.
+fn split_at_tag_end(text: &str) -> Option<(&str, &str)> {
+    let mut is_quoted = false;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'>' if !is_quoted => return Some((&text[..at], &text[at + 1..])),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Returns the name of the tag that `text` opens with.
 pub fn opening_tag(text: &str) -> Option<&str> {
     let rest = text.strip_prefix('<').filter(|rest| rest.starts_with(char::is_alphabetic))?;
     let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?;
-    rest[end..].starts_with(['>', ' ', '\n']).then(|| &rest[..end])
+    if rest[end..].starts_with(['>', ' ', '\n']) { Some(&rest[..end]) } else { None }
 }
 
-/// What follows the elements that fill the first lines of `text`.
+/// Returns what follows the elements that fill the first lines of `text`.
 pub fn after_elements(mut text: &str) -> &str {
     while let Some((_, rest)) = Element::split(text)
         && rest.lines().next().is_none_or(|line| line.trim().is_empty() || line.starts_with('<'))
@@ -65,7 +82,7 @@ pub fn after_elements(mut text: &str) -> &str {
     text
 }
 
-/// A client puts `[Image #1]` where the user pasted one.
+/// Removes the leading `[Image #1]` that a client puts where the user pasted an image.
 pub fn without_image_references(text: &str) -> &str {
     let mut rest = text.trim_start();
     while let Some((_, after)) = rest.strip_prefix("[Image #").and_then(|r| r.split_once(']')) {

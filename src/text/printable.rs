@@ -1,7 +1,6 @@
 //! Keeps text from acting on a terminal or an editor.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 /// Drops terminal escape sequences and control characters, turns every line end into `\n`, and
 /// spells out the characters that would reorder the text.
@@ -16,7 +15,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             '\x1b' => chars = after_escape_sequence(chars.as_str()).chars(),
             '\r' if chars.as_str().starts_with('\n') => {}
             '\r' => out.push('\n'),
-            _ if reorders(c) => _ = write!(out, "⟨U+{:04X}⟩", u32::from(c)),
+            _ if reorders(c) => out.push_str(&format!("⟨U+{:04X}⟩", u32::from(c))),
             _ if is_unprintable(c) => {}
             _ => out.push(c),
         }
@@ -26,13 +25,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 fn has_unprintable(text: &str) -> bool {
     // Without an early exit this loop is vectorised.
-    let is_control = |b: u8| (b < 0x20) & (b != b'\n') & (b != b'\t') | (b == 0x7f);
+    if text.bytes().fold(false, |found, byte| found | is_ascii_control(byte)) {
+        return true;
+    }
     // The other unprintable characters all start with one of these bytes.
     let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xf3, text.as_bytes());
-    text.bytes().fold(false, |any, b| any | is_control(b))
-        || others.any(|at| text[at..].starts_with(is_unprintable))
+    others.any(|at| text[at..].starts_with(is_unprintable))
 }
 
+fn is_ascii_control(byte: u8) -> bool {
+    ((byte < 0x20) & (byte != b'\n') & (byte != b'\t')) | (byte == 0x7f)
+}
+
+/// Tells whether a character overrides the direction of the text after it.
 fn reorders(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -41,7 +46,7 @@ fn is_unprintable(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t') || reorders(c) || c == '\u{e0001}'
 }
 
-/// What follows the sequence whose ESC came just before `text`. An unfinished one costs no text.
+/// Skips the escape sequence whose ESC came just before `text`. An unfinished one is kept as text.
 fn after_escape_sequence(text: &str) -> &str {
     if let Some(csi) = text.strip_prefix('[') {
         let end = csi.trim_start_matches(|c| matches!(c, '0'..='?'));

@@ -2,6 +2,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
+/// Replaces each run of white space with one space.
 pub fn one_line(text: &str) -> String {
     join_words(text, usize::MAX)
 }
@@ -20,7 +21,7 @@ fn join_words(text: &str, enough_bytes: usize) -> String {
     line
 }
 
-/// One line of at most `limit` characters and an ellipsis, cut between words where it can be.
+/// Returns one line of at most `limit` characters and an ellipsis, cut between words if it can be.
 pub fn shorten(text: &str, limit: usize) -> String {
     let line = join_words(text, limit * 4);
     let Some((end, _)) = line.char_indices().nth(limit) else { return line };
@@ -29,7 +30,7 @@ pub fn shorten(text: &str, limit: usize) -> String {
     format!("{}…", cut[..between_words.unwrap_or(cut.len())].trim_end_matches([' ', ',', ';', ':']))
 }
 
-/// The longest start of `text` that fits in `limit` bytes and ends between graphemes.
+/// Returns the longest start of `text` that fits in `limit` bytes and ends between graphemes.
 pub fn cut_to_bytes(text: &str, limit: usize) -> &str {
     if text.len() <= limit {
         return text;

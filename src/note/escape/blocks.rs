@@ -1,289 +1,247 @@
-//! Repairs a message's block structure, and finds its code and links.
+//! Repairs a message's block structure, so that it cannot run into the note around it.
 //!
-//! A repair can change how the next lines parse, so the message is parsed again until none is left.
+//! A repair inserts a few characters, such as a missing closing fence. It can change how the next
+//! lines parse, so the message is parsed again until no repair is left.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{Headings, code, names_a_speaker};
+use super::layout::{Code, LONGEST_PARSED, Layout, Link, hide_html_and_definitions};
+use super::{Headings, code, line_start, names_a_speaker, tabs};
 use crate::note::labels::TOOL;
 
-const MAX_ROUNDS: usize = 8;
+const MOST_ROUNDS: usize = 8;
 /// Renderers give up on deeper nesting, and show nothing of what follows.
-const MAX_NESTING: usize = 16;
-/// The parser can need 70 bytes of memory for each byte of text.
-const MAX_BYTES: usize = 2 << 20;
+const DEEPEST_NESTING: usize = 16;
+const LONGEST_LINK: usize = 2048;
+/// The note's title has level 1, and its turns level 2.
+const TOP_HEADING_LEVEL: usize = 3;
+const LOWEST_HEADING_LEVEL: usize = 6;
 
-/// The parts of a message that are not plain prose, in order.
-#[derive(Default)]
-pub struct Layout {
-    pub code: Vec<Code>,
-    pub links: Vec<Link>,
-}
-
-pub struct Code {
-    pub range: Range<usize>,
-    pub is_block: bool,
-    /// Where a block's first visible character is.
-    pub first: Option<usize>,
-}
-
-/// `[label](destination)`.
-pub struct Link {
-    pub range: Range<usize>,
-    /// Where `](` is.
-    pub middle: usize,
-}
-
-/// The repaired message, or `None` if it is too long or tangled to be shown as Markdown.
+/// Returns the repaired message, or `None` if it is too long or tangled to be shown as Markdown.
 pub fn repair(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, str>, Layout)> {
-    if text.len() > MAX_BYTES {
+    if text.len() > LONGEST_PARSED {
         return None;
     }
     let mut text = Cow::Borrowed(text);
     if quoted && text.contains('\t') {
-        text = Cow::Owned(expand_indentation(&text));
+        text = Cow::Owned(tabs::expand_indentation(&text));
     }
-    for _ in 0..MAX_ROUNDS {
-        let mut survey = Survey::of(&text, headings)?;
-        if survey.repairs.is_empty() {
-            let layout = survey.layout;
+    for _ in 0..MOST_ROUNDS {
+        let Inspection { layout, insertions, .. } = Inspection::of(&text, headings)?;
+        if insertions.is_empty() {
             return Some((text, layout));
         }
-        survey.repairs.sort_by_key(|(at, _)| *at);
-        let (mut repaired, mut copied) = (String::with_capacity(text.len() + 16), 0);
-        for (at, insertion) in &survey.repairs {
-            repaired.extend([&text[copied..*at], insertion]);
-            copied = *at;
-        }
-        text = Cow::Owned(repaired + &text[copied..]);
+        text = Cow::Owned(insert_all(&text, insertions));
     }
     None
 }
 
-/// The code spans of one line of prose.
-pub fn inline_layout(text: &str) -> Layout {
-    if text.len() > MAX_BYTES {
-        return Layout::default();
+struct Insertion {
+    at: usize,
+    text: String,
+}
+
+fn insert_all(text: &str, mut insertions: Vec<Insertion>) -> String {
+    insertions.sort_by_key(|insertion| insertion.at);
+    let mut repaired = String::with_capacity(text.len() + 16);
+    let mut copied = 0;
+    for insertion in &insertions {
+        repaired.extend([&text[copied..insertion.at], &insertion.text]);
+        copied = insertion.at;
     }
-    let masked = mask(text).replace('[', "(");
-    let spans = Parser::new(&masked)
-        .into_offset_iter()
-        .filter(|(event, _)| matches!(event, Event::Code(_)));
-    let code = spans.map(|(_, range)| Code { range, is_block: false, first: None }).collect();
-    Layout { code, links: Vec::new() }
+    repaired + &text[copied..]
 }
 
-/// Hides HTML and link definitions from the parser, as escaping will from Obsidian. Offsets hold.
-fn mask(text: &str) -> Cow<'_, str> {
-    if !text.contains('<') && !text.contains("]:") {
-        return Cow::Borrowed(text);
-    }
-    Cow::Owned(text.replace('<', ",").replace("]:", "];"))
-}
-
-/// Turns tabs into spaces wherever they could decide the structure.
-fn expand_indentation(text: &str) -> String {
-    let masked = mask(text);
-    let mut fences = Parser::new(&masked)
-        .into_offset_iter()
-        .filter(|(event, _)| {
-            matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))))
-        })
-        .map(|(_, range)| range)
-        .filter(|range| line_start(text, range.start) == range.start)
-        .peekable();
-    let (mut out, mut offset) = (String::with_capacity(text.len()), 0);
-    for line in text.split_inclusive('\n') {
-        while fences.next_if(|fence| fence.end <= offset).is_some() {}
-        let rest =
-            line.trim_start_matches(|c: char| c.is_ascii() && super::opens_container(c as u8));
-        let is_code = fences.peek().is_some_and(|fence| fence.start < offset)
-            && !rest.starts_with(['`', '~']);
-        let rest = if is_code { line } else { rest };
-        let start = out.len();
-        for c in line[..line.len() - rest.len()].chars() {
-            match c {
-                '\t' => out.push_str(&"    "[(out.len() - start) % 4..]),
-                _ => out.push(c),
-            }
-        }
-        out.push_str(rest);
-        offset += line.len();
-    }
-    out
-}
-
-fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
-}
-
-struct Survey<'a> {
+/// What one parse of a message finds.
+struct Inspection<'a> {
     text: &'a str,
     layout: Layout,
-    /// What to insert where.
-    repairs: Vec<(usize, Cow<'static, str>)>,
-    /// Where each heading that is to stay one starts, and its level.
+    insertions: Vec<Insertion>,
+    /// The offset and the level of each heading that is to stay a heading.
     headings: Vec<(usize, usize)>,
+    /// The end of the last link, so that a link within it is passed over.
+    link_end: usize,
 }
 
-impl<'a> Survey<'a> {
-    fn of(text: &'a str, policy: Headings) -> Option<Self> {
-        let mut survey =
-            Self { text, layout: Layout::default(), repairs: Vec::new(), headings: Vec::new() };
-        let masked = mask(text);
+impl<'a> Inspection<'a> {
+    fn of(text: &'a str, headings: Headings) -> Option<Self> {
+        let mut inspection = Self {
+            text,
+            layout: Layout::default(),
+            insertions: Vec::new(),
+            headings: Vec::new(),
+            link_end: 0,
+        };
+        let parsed_text = hide_html_and_definitions(text);
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-        let (mut depth, mut content_end, mut code_kind) = (0, 0, None);
-        let mut links = Vec::new();
-        for (event, range) in Parser::new_ext(&masked, options).into_offset_iter() {
+        let mut events = Parser::new_ext(&parsed_text, options).into_offset_iter();
+        let mut depth = 0;
+        while let Some((event, range)) = events.next() {
             match event {
                 Event::Start(tag @ (Tag::BlockQuote(_) | Tag::List(_) | Tag::Item)) => {
                     depth += 1;
-                    if depth > MAX_NESTING {
+                    if depth > DEEPEST_NESTING {
                         return None;
                     }
                     if matches!(tag, Tag::BlockQuote(_)) {
-                        survey.quote(range.start);
+                        inspection.check_quote(range.start);
                     }
                 }
                 Event::End(TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::Item) => depth -= 1,
                 Event::Start(Tag::Heading { level, .. }) => {
-                    survey.heading(range, level as usize, policy)
+                    inspection.check_heading(range, level as usize, headings);
                 }
-                Event::Rule | Event::Text(_) if code_kind.is_none() => {
-                    survey.underline(range, depth)
-                }
+                Event::Rule | Event::Text(_) => inspection.check_underline(range, depth),
                 Event::Start(Tag::CodeBlock(kind)) => {
-                    (code_kind, content_end) = (Some(kind), range.start);
-                    survey.layout.code.push(Code { range, is_block: true, first: None });
-                }
-                Event::Text(_) if code_kind.is_some() => {
-                    let visible = text[range.clone()].find(|c: char| !c.is_whitespace());
-                    let block = survey.layout.code.last_mut()?;
-                    block.first = block.first.or(visible.map(|at| range.start + at));
-                    content_end = content_end.max(range.end);
-                }
-                Event::End(TagEnd::CodeBlock) => {
-                    if matches!(code_kind.take(), Some(CodeBlockKind::Fenced(_))) {
-                        survey.fence(range, content_end);
-                    }
+                    let content =
+                        events.by_ref().take_while(|(event, _)| matches!(event, Event::Text(_)));
+                    inspection.add_code_block(range, &kind, content.map(|(_, range)| range));
                 }
                 // Obsidian's editor knows no span across lines, so its content is escaped as prose.
                 Event::Code(_) if !text[range.clone()].contains('\n') => {
-                    survey.layout.code.push(Code { range, is_block: false, first: None })
+                    inspection.layout.code.push(Code::span(range));
                 }
                 Event::Start(Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { .. }) => {
-                    links.push(range);
+                    inspection.add_link(range);
                 }
                 _ => {}
             }
         }
-        survey.links(links);
-        survey.demote_headings();
-        Some(survey)
+        inspection.demote_headings();
+        Some(inspection)
     }
 
-    /// Keeps the outermost links whose destination is a single plain word.
-    fn links(&mut self, ranges: Vec<Range<usize>>) {
-        let mut end = 0;
-        for range in ranges {
-            let source = &self.text[range.clone()];
-            if range.start < end || source.len() > 2048 {
-                continue;
+    fn insert(&mut self, at: usize, text: &str) {
+        self.insertions.push(Insertion { at, text: text.to_owned() });
+    }
+
+    fn add_code_block(
+        &mut self,
+        range: Range<usize>,
+        kind: &CodeBlockKind<'_>,
+        content: impl Iterator<Item = Range<usize>>,
+    ) {
+        let mut content_start = None;
+        let mut content_end = range.start;
+        for piece in content {
+            if content_start.is_none() {
+                let visible = self.text[piece.clone()].find(|c: char| !c.is_whitespace());
+                content_start = visible.map(|at| piece.start + at);
             }
-            end = range.end;
-            let start = range.start + usize::from(source.starts_with('!'));
-            let Some(middle) = source.rfind("](").filter(|_| source.ends_with(')')) else {
-                continue;
-            };
-            let (label, destination) = source.split_at(middle);
-            let is_odd = |c: char| c.is_whitespace() || "`<>|\\".contains(c);
-            if !destination.contains(is_odd)
-                && !destination.contains("%%")
-                && label.contains("](") == label[1..].contains("![")
-            {
-                self.layout.links.push(Link { range: start..end, middle: range.start + middle });
-            }
+            content_end = content_end.max(piece.end);
+        }
+        if kind.is_fenced() {
+            self.check_fence(range.clone(), content_end);
+        }
+        self.layout.code.push(Code { range, is_block: true, content_start });
+    }
+
+    /// Records a link if it lies in no other, and its destination is one plain word. Any other link
+    /// is escaped as prose.
+    fn add_link(&mut self, range: Range<usize>) {
+        let source = &self.text[range.clone()];
+        if range.start < self.link_end || source.len() > LONGEST_LINK {
+            return;
+        }
+        self.link_end = range.end;
+        let Some(label_end) = source.rfind("](").filter(|_| source.ends_with(')')) else { return };
+        let (label, destination) = source.split_at(label_end);
+        let is_plain_word = !destination
+            .contains(|c: char| c.is_whitespace() || "`<>|\\".contains(c))
+            && !destination.contains("%%");
+        // Only an image, as in a badge, may bring another destination into the label.
+        if is_plain_word && label.contains("](") == label[1..].contains("![") {
+            let bracket = range.start + usize::from(source.starts_with('!'));
+            self.layout
+                .links
+                .push(Link { range: bracket..range.end, label_end: range.start + label_end });
         }
     }
 
-    fn quote(&mut self, start: usize) {
+    /// Escapes a quote that would pass for one of our tool lines.
+    fn check_quote(&mut self, start: usize) {
         let quote = self.text[start..].trim_start_matches([' ', '\t']);
-        if quote
-            .strip_prefix('>')
-            .is_some_and(|rest| rest.trim_start_matches(' ').starts_with(TOOL))
-        {
-            self.repairs.push((self.text.len() - quote.len(), "\\".into()));
+        let Some(quoted) = quote.strip_prefix('>') else { return };
+        if quoted.trim_start_matches(' ').starts_with(TOOL) {
+            self.insert(self.text.len() - quote.len(), "\\");
         }
     }
 
-    fn heading(&mut self, range: Range<usize>, level: usize, policy: Headings) {
+    fn check_heading(&mut self, range: Range<usize>, level: usize, headings: Headings) {
         let source = self.text[range.clone()].trim_end();
+        // An underlined heading can have only level 1 or 2, so its underline is escaped.
         if let Some((_, underline)) = source.rsplit_once('\n') {
             let at = source.len() - underline.len() + underline.find(['-', '=']).unwrap_or(0);
-            return self.repairs.push((range.start + at, "\\".into()));
+            self.insert(range.start + at, "\\");
+            return;
         }
         let start = range.start + source.find('#').unwrap_or(0);
-        if policy == Headings::Escape
+        if headings == Headings::Escape
             || names_a_speaker(source.trim_start_matches(['#', ' ', '\t']))
         {
-            self.repairs.push((start, "\\".into()));
+            self.insert(start, "\\");
         } else {
             self.headings.push((start, level));
         }
     }
 
-    /// A line that continues a quote or a list without its mark cannot be underlined in CommonMark,
-    /// but Obsidian's parser makes a heading of it.
-    fn underline(&mut self, range: Range<usize>, depth: usize) {
+    /// A line may continue a quote or a list without its mark. In CommonMark a `---` or `===` below
+    /// such a line is no underline, but Obsidian's parser makes a heading of the two.
+    fn check_underline(&mut self, range: Range<usize>, depth: usize) {
         let line = self.text[range.clone()].trim_end();
-        let is_made_of = |mark| !line.is_empty() && line.bytes().all(|b| b == mark);
+        let mark = if depth == 0 { b'-' } else { b'=' };
+        if line.is_empty() || line.bytes().any(|byte| byte != mark) {
+            return;
+        }
         let Some(above) = self.text[..range.start].trim_end_matches(' ').strip_suffix('\n') else {
             return;
         };
-        let is_lazy = |last: &str| last.trim_start().starts_with(|c: char| !"#`~|".contains(c));
-        if is_lazy(&above[line_start(above, above.len())..]) {
-            match depth {
-                0 if is_made_of(b'-') => self.repairs.push((above.len(), "\n".into())),
-                1.. if is_made_of(b'=') => self.repairs.push((range.start, "\\".into())),
-                _ => {}
-            }
+        let line_above = above[line_start(above, above.len())..].trim_start();
+        if line_above.is_empty() || line_above.starts_with(['#', '`', '~', '|']) {
+            return;
+        }
+        if depth == 0 {
+            self.insert(above.len(), "\n");
+        } else {
+            self.insert(range.start, "\\");
         }
     }
 
-    /// Moves the top heading to level 3, and the others with it.
+    /// Moves the top heading below the note's own, and the others down with it.
     fn demote_headings(&mut self) {
-        let shift = self
-            .headings
-            .iter()
-            .map(|(_, level)| 3_usize.saturating_sub(*level))
-            .max()
-            .unwrap_or(0);
-        for &(start, level) in &self.headings {
-            if shift > 0 && level < 6 {
-                self.repairs.push((start, "##"[..shift.min(6 - level)].into()));
+        let headings = std::mem::take(&mut self.headings);
+        let Some(top_level) = headings.iter().map(|(_, level)| *level).min() else { return };
+        let shift = TOP_HEADING_LEVEL.saturating_sub(top_level);
+        for (start, level) in headings {
+            let added = shift.min(LOWEST_HEADING_LEVEL - level);
+            if added > 0 {
+                self.insert(start, &"#".repeat(added));
             }
         }
     }
 
-    /// Closes an open fence, and disarms a language that a plugin may run.
-    fn fence(&mut self, range: Range<usize>, content_end: usize) {
-        let source = &self.text[range.clone()];
-        let opening = source.lines().next().unwrap_or_default();
-        let info = opening.trim_start_matches(if opening.starts_with('~') { '~' } else { '`' });
-        let marker = &opening[..opening.len() - info.len()];
-        if !code::is_inert_language(info.trim()) {
-            let space = if info.starts_with(' ') { "text" } else { "text " };
-            self.repairs.push((range.start + marker.len(), space.into()));
+    /// Closes an open fence, and puts `text` before a language that a plugin may run.
+    fn check_fence(&mut self, range: Range<usize>, content_end: usize) {
+        let text = self.text;
+        let first_line = text[range.clone()].lines().next().unwrap_or_default();
+        let mark = if first_line.starts_with('~') { '~' } else { '`' };
+        let language = first_line.trim_start_matches(mark);
+        let fence = &first_line[..first_line.len() - language.len()];
+        if !code::is_inert_language(language.trim()) {
+            let prefix = if language.starts_with(' ') { "text" } else { "text " };
+            self.insert(range.start + fence.len(), prefix);
         }
-        let content_end = content_end.max(range.start + opening.len());
-        if !self.text[content_end.min(range.end)..range.end].contains(marker) {
-            let container = &self.text[line_start(self.text, range.start)..range.start];
-            let indent = container.replace(|c| c != '>' && c != '\t', " ");
-            let end = self.text[..content_end].strip_suffix('\n').map_or(content_end, str::len);
-            self.repairs.push((end, format!("\n{indent}{marker}").into()));
+        let content_end = content_end.max(range.start + first_line.len());
+        if text[content_end.min(range.end)..range.end].contains(fence) {
+            return;
         }
+        // The closing fence must stand in the same quote or list item as the opening one.
+        let containers = &text[line_start(text, range.start)..range.start];
+        let indent = containers.replace(|c| c != '>' && c != '\t', " ");
+        let end = text[..content_end].strip_suffix('\n').map_or(content_end, str::len);
+        self.insert(end, &format!("\n{indent}{fence}"));
     }
 }

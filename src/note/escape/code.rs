@@ -1,10 +1,10 @@
-//! Syntax that plugins or our own parser see even inside code. Only an invisible character stops
-//! it.
+//! Breaks the syntax that plugins or our own parser see even inside code. Code has no escapes, so
+//! an invisible character goes into it.
 
 use super::{JOINER, names_a_speaker};
 use crate::text::is_one_of;
 
-/// Fence languages that only colour their content. Any plugin may claim any other name.
+/// These fence languages only colour their content. Any plugin may claim any other name.
 const LANGUAGES: &str = "\
     apache asm astro awk bash bat batch c c# c++ cc clj clojure cmake cmd conf console cpp cs \
     csharp css csv cuda dart diff docker dockerfile dotenv eex elixir elm env erb erlang ex exs \
@@ -34,7 +34,8 @@ pub fn push_span(out: &mut String, span: &str, dataview: bool, in_brackets: bool
         out.push(JOINER);
     }
     if !dataview || !(in_brackets || span.contains(['(', '['])) {
-        return out.push_str(content);
+        out.push_str(content);
+        return;
     }
     for c in content.chars() {
         if c == ':' && out.ends_with(':') {
@@ -44,36 +45,47 @@ pub fn push_span(out: &mut String, span: &str, dataview: bool, in_brackets: bool
     }
 }
 
-/// Copies a code block whose content starts at `first`.
-pub fn push_block(out: &mut String, block: &str, first: Option<usize>, dataview: bool) {
-    let query = first.filter(|&first| starts_a_query(&block[first..], dataview));
-    let headings =
-        block.match_indices("## ").map(|(at, _)| at).filter(|at| names_a_speaker(&block[at + 3..]));
-    let mut copied = 0;
-    for at in query.into_iter().chain(headings) {
-        out.push_str(&block[copied..at]);
-        out.push(JOINER);
-        copied = at;
+/// Copies a code block, whose first visible character is at `content_start`.
+pub fn push_block(out: &mut String, block: &str, content_start: Option<usize>, dataview: bool) {
+    let mut places = Vec::new();
+    if let Some(start) = content_start
+        && starts_a_query(&block[start..], dataview)
+    {
+        places.push(start);
     }
-    out.push_str(&block[copied..]);
+    for (at, hashes) in block.match_indices("## ") {
+        if names_a_speaker(&block[at + hashes.len()..]) {
+            places.push(at);
+        }
+    }
+    push_with_joiners(out, block, &places);
 }
 
-/// Breaks Templater's `<%`, also where markup between the two would vanish, and our own marker.
+/// Breaks Templater's `<%`, and our own marker.
 pub fn defuse(text: String) -> String {
-    let acts = |rest: &str| {
-        rest.starts_with("!-- sessnote")
-            || rest.trim_start_matches(['\\', '*', '_', '~', '`', '[']).starts_with('%')
-    };
-    let mut places =
-        text.match_indices('<').map(|(at, _)| at + 1).filter(|&at| acts(&text[at..])).peekable();
-    if places.peek().is_none() {
+    let after_brackets = memchr::memchr_iter(b'<', text.as_bytes()).map(|at| at + 1);
+    let places: Vec<_> =
+        after_brackets.filter(|&at| opens_template_or_marker(&text[at..])).collect();
+    if places.is_empty() {
         return text;
     }
-    let (mut out, mut copied) = (String::with_capacity(text.len() + 16), 0);
-    for at in places {
+    let mut defused = String::with_capacity(text.len() + 16);
+    push_with_joiners(&mut defused, &text, &places);
+    defused
+}
+
+/// Templater also sees `<*%`, because the markup between the two characters vanishes when rendered.
+fn opens_template_or_marker(after_bracket: &str) -> bool {
+    after_bracket.starts_with("!-- sessnote")
+        || after_bracket.trim_start_matches(['\\', '*', '_', '~', '`', '[']).starts_with('%')
+}
+
+fn push_with_joiners(out: &mut String, text: &str, places: &[usize]) {
+    let mut copied = 0;
+    for &at in places {
         out.push_str(&text[copied..at]);
         out.push(JOINER);
         copied = at;
     }
-    out + &text[copied..]
+    out.push_str(&text[copied..]);
 }

@@ -7,12 +7,15 @@
 
 mod blocks;
 mod code;
+mod layout;
+mod lookahead;
 mod prose;
+mod tabs;
 mod undo;
 
 use std::borrow::Cow;
 
-use self::blocks::Layout;
+use self::layout::Layout;
 use self::prose::Scope;
 pub use self::undo::{split_code_span, unescape};
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
@@ -20,7 +23,7 @@ use crate::config::Style;
 use crate::session::{Commit, pull_request_number};
 use crate::text;
 
-/// U+2060 WORD JOINER: invisible, and the only defence where there is no escape.
+/// U+2060 WORD JOINER is invisible. It breaks up syntax where Markdown has no escape, as in code.
 pub const JOINER: char = '\u{2060}';
 
 /// What becomes of a message's headings.
@@ -34,6 +37,7 @@ pub enum Headings {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Escaper {
+    /// The vault uses the Dataview plugin, which gives more text a meaning.
     pub dataview: bool,
     /// The result goes into a blockquote, whose `> ` shifts the tab stops.
     pub quoted: bool,
@@ -49,7 +53,7 @@ impl Escaper {
         Self { quoted: true, ..self }
     }
 
-    /// A whole message, as one or more closed blocks.
+    /// Escapes a whole message, as one or more closed blocks.
     pub fn message(self, text: &str, headings: Headings) -> String {
         let text = text.trim();
         if is_plain(text) {
@@ -63,7 +67,8 @@ impl Escaper {
         }
     }
 
-    /// Words that share a paragraph with others, on one line. Only code spans keep their meaning.
+    /// Escapes words that share a paragraph with others, and puts them on one line. Only their code
+    /// spans keep their meaning.
     pub fn inline(self, text: &str) -> String {
         let mut text = text::one_line(text);
         // An address that was cut short must not become a link.
@@ -77,12 +82,12 @@ impl Escaper {
         }
         // The leading word keeps the parser from seeing any block syntax.
         let text = format!("x {text}");
-        let layout =
-            if text.contains('`') { blocks::inline_layout(&text) } else { Layout::default() };
-        code::defuse(prose::escape(&text, &layout, Scope::Fragment, self.dataview).split_off(2))
+        let mut escaped =
+            prose::escape(&text, &Layout::of_line(&text), Scope::Fragment, self.dataview);
+        code::defuse(escaped.split_off("x ".len()))
     }
 
-    /// A hash and its subject.
+    /// Escapes a commit's hash and subject.
     pub fn commit(self, commit: &str) -> String {
         let (hash, subject) = Commit::split_entry(commit);
         self.code_and_words(hash, subject)
@@ -93,13 +98,13 @@ impl Escaper {
         format!("{} {}", self.span(code), self.inline(words)).trim_end().to_owned()
     }
 
-    /// A link whose label stays text. `url` is percent-encoded.
+    /// Makes a link whose label stays text. `url` must be percent-encoded.
     pub fn link(self, label: &str, url: &str) -> String {
         let label = label.replace('[', "(").replace(']', ")").replace(['`', '\\'], "");
         format!("[{}]({url})", self.inline(&label))
     }
 
-    /// A link that shows only a pull request's number, if its address is a plain one.
+    /// Makes a link that shows only a pull request's number, if its address is a plain one.
     pub fn pull_request(self, url: &str) -> String {
         let is_plain = url.starts_with("https://")
             && url.bytes().all(|b| b.is_ascii_alphanumeric() || b":/._-".contains(&b));
@@ -109,6 +114,7 @@ impl Escaper {
         }
     }
 
+    /// Makes a code span, on one line.
     pub fn span(self, text: &str) -> String {
         let text = if text.contains('\n') {
             Cow::Owned(text::one_line(text))
@@ -130,46 +136,58 @@ impl Escaper {
         code::defuse(span)
     }
 
+    /// Makes a code block, whose fence is longer than any run of backticks in the text.
     pub fn fenced(self, text: &str, language: &str) -> String {
         let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
         let mut block = format!("{fence}{language}\n");
-        let first = text.len() - text.trim_start().len();
-        code::push_block(&mut block, text, Some(first), self.dataview);
+        let content_start = text.len() - text.trim_start().len();
+        code::push_block(&mut block, text, Some(content_start), self.dataview);
         code::defuse(format!("{block}\n{fence}"))
     }
 }
 
-/// A link with an alias. Nothing can be escaped within one, so what would act becomes a space.
+/// Makes a link with an alias. Nothing can be escaped within one, so what would act becomes a space.
 pub fn wikilink(target: &str, alias: &str) -> String {
-    match &*text::one_line(&alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " ")) {
-        "" => format!("[[{target}]]"),
-        alias => format!("[[{target}|{alias}]]"),
-    }
+    let alias = text::one_line(&alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " "));
+    if alias.is_empty() { format!("[[{target}]]") } else { format!("[[{target}|{alias}]]") }
 }
 
-/// Text that no Markdown rule can act on needs no parser.
+/// Tells whether nothing in a text can act, so that it needs no parser.
 fn is_plain(text: &str) -> bool {
-    let is_special = |b: u8| {
-        matches!(
-            b,
-            b'`' | b'~' | b'<' | b'>' | b'[' | b'#' | b'$' | b'%' | b'=' | b'^' | b'&' | b'\t'
-        )
-    };
-    !text.bytes().fold(false, |any, b| any | is_special(b))
+    // Without an early exit this loop is vectorised.
+    let has_special_byte = text.bytes().fold(false, |found, byte| found | needs_the_parser(byte));
+    // A line that ends in a hyphen may underline the one above it.
+    !has_special_byte
         && !text.contains("::")
         && !text.lines().any(|line| line.trim_end().ends_with('-'))
 }
 
-/// Bytes that can stand before a block's first word: indentation, quote and list markers.
-fn opens_container(byte: u8) -> bool {
+fn needs_the_parser(byte: u8) -> bool {
+    matches!(
+        byte,
+        b'`' | b'~' | b'<' | b'>' | b'[' | b'#' | b'$' | b'%' | b'=' | b'^' | b'&' | b'\t'
+    )
+}
+
+/// Returns the offset at which the line that holds `at` starts.
+fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+/// Tells whether a byte can stand before a block's first word: as indentation, or in the mark of a
+/// quote or a list.
+fn is_container_mark(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'*' | b'+' | b'.' | b')' | b'0'..=b'9')
 }
 
 fn longest_run_of_backticks(text: &str) -> usize {
+    if !text.contains('`') {
+        return 0;
+    }
     text.as_bytes().split(|&b| b != b'`').map(<[u8]>::len).max().unwrap_or(0)
 }
 
-/// Whether a heading with this text would pass for a turn's.
+/// Tells whether a heading with this text would pass for a turn's.
 fn names_a_speaker(text: &str) -> bool {
     [USER_HEADING, ASSISTANT_HEADING]
         .iter()

@@ -17,3 +17,6 @@ pub use self::exchange::{Arrival, Exchange};
 pub use self::sections::{Sections, has_marker, has_turns};
 pub use self::session_note::SessionNote;
 pub use self::step::{Message, Step, Voice};
+
+#[cfg(test)]
+mod tests;

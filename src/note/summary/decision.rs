@@ -69,7 +69,7 @@ impl Exchange<'_> {
     fn explained_refusal(&self, next: &Exchange<'_>) -> Option<Decision> {
         let refused = self.closing_refusal()?;
         let reason = next.subject(LONGEST);
-        if !text::has_content(&reason, WORDS_OF_A_REASON) {
+        if WordCounts::of(&reason).all_but_filler() < WORDS_OF_A_REASON {
             return None;
         }
         match refused {

@@ -18,7 +18,13 @@ pub fn gist(markdown: &str, limit: usize) -> String {
 /// Returns the [`gist`] from the first sentence that says something specific. It is empty for a
 /// reply such as "Done. All tests pass."
 pub(super) fn gist_of_substance(markdown: &str, limit: usize) -> String {
-    gist_from(markdown, limit, has_substance)
+    let from_substance = gist_from(markdown, limit, has_substance);
+    if !from_substance.is_empty() {
+        return from_substance;
+    }
+    // Short sentences may say something together: "The discount is in. The push was denied."
+    let whole = gist(markdown, limit);
+    if has_substance(&whole) { whole } else { String::new() }
 }
 
 fn has_substance(sentence: &str) -> bool {

@@ -5,9 +5,9 @@
 
 use super::commits::CommitSubjects;
 use super::gist::{gist, gist_of_substance};
-use super::intent::{Intent, intent, without_lead_ins};
+use super::intent::{Intent, intent, stands_alone, without_lead_ins};
 use super::stop::Stop;
-use super::vocabulary::{names_work, starts_with_action};
+use super::vocabulary::{WordCounts, names_work, starts_with_action};
 use crate::note::labels::Labels;
 use crate::note::{
     Arrival, Block, BlockKind, Exchange, Message, Step, Target, ToolLine, Voice, blocks,
@@ -23,6 +23,7 @@ const LONGEST_BEFORE_A_COMMIT: usize = 140;
 const LONGEST_SUBJECT: usize = 100;
 /// A change is a touch-up if the session has another that is more than this many times as large.
 const TOUCH_UP_RATIO: usize = 3;
+const WORDS_OF_AN_ACCOUNT: usize = 8;
 const LONGEST_REMARK: usize = 280;
 const LONGEST_ANNOUNCEMENT: usize = 500;
 
@@ -176,13 +177,21 @@ impl Exchange<'_> {
             || size_of_changes(&self.tool_lines()) > 0
     }
 
-    /// Tells whether the prompt gave an order of its own, such as "Migrate the staging database",
-    /// and something came of it.
+    /// Tells whether the prompt began a task of its own, however small, and something came of it.
+    /// An order such as "Migrate the staging database" may change no file.
     fn carries_out_a_task(&self, size_of_changes: usize) -> bool {
         let request = self.request(LONGEST);
-        starts_with_action(without_lead_ins(&request))
-            && intent(&request) == Intent::Request
-            && (size_of_changes > 0 || self.work_summary(LONGEST).is_some())
+        if intent(&request) != Intent::Request {
+            return false;
+        }
+        if starts_with_action(without_lead_ins(&request)) {
+            return size_of_changes > 0 || self.work_summary(LONGEST).is_some();
+        }
+        let words = WordCounts::of(&request);
+        size_of_changes > 0
+            && self.arrival() == Arrival::NewTurn
+            && stands_alone(&request)
+            && words.chore + words.review == 0
     }
 
     /// Returns what the assistant said about a file that it changed, or else in closing.
@@ -194,10 +203,13 @@ impl Exchange<'_> {
         }
         let replies = blocks(self.response).filter(|block| block.kind == BlockKind::Words);
         for line in replies.flat_map(|reply| prose_lines(reply.text)) {
+            if !line.contains(name) {
+                continue;
+            }
+            // A bare list of the files that changed explains none of them.
             let words = gist(line, limit);
-            if line.contains(name)
-                && words.split_whitespace().filter(|word| !word.contains(name)).count() >= 8
-            {
+            let other_words = words.split_whitespace().filter(|word| !word.contains(name));
+            if other_words.count() >= WORDS_OF_AN_ACCOUNT {
                 account = Some(words);
             }
         }

@@ -111,6 +111,7 @@ fn stand_in(events: &[&Event], branches: &[String]) -> Option<String> {
                 text::shorten(topic, LONGEST)
             ))
         }
+        (Some(prompt), None) if WordCounts::of(&prompt).specific > 0 => Some(prompt),
         (Some(prompt), None) => prompts(events, true).find_map(request_in).or(Some(prompt)),
         (None, Some(branch)) => opening(branch),
         (None, None) => first_prompt(events),
@@ -239,10 +240,15 @@ fn fit(sentence: &str, from_sentence: &str) -> String {
     let words = if is_short { from_sentence } else { sentence };
     let request = without_lead_ins(words);
     let mut title = text::shorten(request, LONGEST).replace(".…", ".");
-    if request.len() < words.len()
-        && let Some(first_letter) = title.get_mut(..1)
-    {
+    if request.len() == words.len() {
+        return title;
+    }
+    if let Some(first_letter) = title.get_mut(..1) {
         first_letter.make_ascii_uppercase();
+    }
+    // Without "Can you", the request is no longer a question.
+    if starts_with_action(request) && sentence.ends_with('?') {
+        title = title.replacen("? ", ". ", 1).trim_end_matches('?').to_owned();
     }
     title
 }

@@ -32,7 +32,7 @@ const NUDGE: &str = "\
 
 /// Verbs that open a request for work.
 const ACTION: &str = "\
-    add adjust allow change convert create debug delete deploy document drop extract fix \
+    add adjust allow change clean convert create debug delete deploy document drop extract fix \
     implement improve investigate make migrate move refactor remove rename replace rewrite run \
     support update upgrade write";
 
@@ -101,6 +101,7 @@ pub struct WordCounts {
     pub check: usize,
     pub review: usize,
     pub nudge: usize,
+    pub generic: usize,
 }
 
 impl WordCounts {
@@ -126,7 +127,7 @@ impl WordCounts {
             Some(Class::Check) => self.check += 1,
             Some(Class::Review) => self.review += 1,
             Some(Class::Nudge) => self.nudge += 1,
-            Some(Class::Generic) => {}
+            Some(Class::Generic) => self.generic += 1,
             None if text::is_common(&word) || text::is_assent_word(&word) => {}
             None if word.contains(is_ideograph_or_kana) => self.add_unspaced(&word),
             None => self.specific += 1,
@@ -151,6 +152,11 @@ impl WordCounts {
     /// Returns how many words are about git, checks or reviews.
     pub fn routine(&self) -> usize {
         self.chore + self.check + self.review
+    }
+
+    /// Counts every word except assents and the words that nearly every text has.
+    pub fn all_but_filler(&self) -> usize {
+        self.specific + self.routine() + self.nudge + self.generic
     }
 
     /// Tells whether the text is about routine more than about anything specific.

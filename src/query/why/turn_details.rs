@@ -2,11 +2,8 @@
 
 use super::{Explanation, LONGEST_REQUEST};
 use crate::note::labels::Labels;
+use crate::note::summary::Intent;
 use crate::note::{Arrival, Decision, Exchange, Key};
-use crate::text;
-
-/// A request with fewer informative words, such as "yes, fix it", depends on the one before.
-const WORDS_OF_A_REQUEST: usize = 2;
 
 #[derive(Default)]
 pub struct TurnDetails {
@@ -80,6 +77,5 @@ fn start_of_thread(exchanges: &[Exchange<'_>]) -> usize {
 }
 
 fn opens_thread(exchange: &Exchange<'_>) -> bool {
-    text::has_content(&exchange.request(LONGEST_REQUEST), WORDS_OF_A_REQUEST)
-        && exchange.arrival() != Arrival::AfterRefusal
+    exchange.intent() == Intent::Request && exchange.arrival() != Arrival::AfterRefusal
 }

@@ -1,7 +1,8 @@
 //! What a note looks like, and how the user's edits are kept.
 
 mod edits;
-mod glance;
 pub mod golden;
 mod look;
+mod overview;
 mod random_play;
+mod summaries;

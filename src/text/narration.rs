@@ -1,0 +1,90 @@
+//! Tells narration, such as "Let me look" or "Perfect!", from sentences that say something.
+
+use super::{is_assent, is_one_of};
+
+/// A sentence that opens like this only announces the next step.
+const ANNOUNCEMENTS: [&str; 9] = [
+    "let me ",
+    "let's ",
+    "i'll ",
+    "i will ",
+    "i'm going to ",
+    "i need to ",
+    "i should ",
+    "i'm now ",
+    "time to ",
+];
+/// A short sentence that opens like this only shows understanding, or flatters the question.
+const REACTIONS: [&str; 12] = [
+    "i see the ",
+    "i understand",
+    "i think i see",
+    "i think i understand",
+    "i found the ",
+    "got it",
+    "good catch",
+    "good point",
+    "good question",
+    "great question",
+    "you're absolutely right",
+    "you raise a ",
+];
+const LONGEST_REACTION: usize = 40;
+/// A line that opens like this, and ends in a colon, only points to the list below it.
+const SIGNPOSTS: [&str; 4] = ["here's ", "here is ", "here are ", "summary"];
+/// These words may come before any such opening.
+const LEAD_INS: &str = "actually also and but finally first good great next now ok okay so then";
+
+/// Japanese announces the next step at the end of a sentence.
+const JAPANESE_ANNOUNCEMENTS: [&str; 4] =
+    ["してみます。", "ていきます。", "ましょう。", "確認します。"];
+/// An opening is looked for within this many bytes.
+const LONGEST_OPENING: usize = 64;
+
+/// Tells whether a sentence only exclaims ("Perfect!"), reacts ("Got it.") or announces a step.
+pub fn is_narration(sentence: &str) -> bool {
+    let start = &sentence[..sentence.floor_char_boundary(LONGEST_OPENING)];
+    let start = start.to_lowercase().replace('’', "'");
+    let opening = without_lead_ins(&start);
+    let leads_on = sentence.ends_with(':');
+
+    let announces = starts_with_any(opening, &ANNOUNCEMENTS) && !opening.starts_with("let me know");
+    let moves_on = start.starts_with("now ") && (leads_on || opening.starts_with("i have "));
+    let points_below = leads_on && starts_with_any(opening, &SIGNPOSTS);
+    let cheers = sentence.ends_with('!') && is_assent(sentence);
+    // "I found the bug: a stale lock" goes on to say something.
+    let reacts = sentence.len() <= LONGEST_REACTION
+        && !sentence.contains([':', '`', '—', '-'])
+        && (starts_with_any(&start, &REACTIONS) || starts_with_any(opening, &REACTIONS));
+    announces
+        || moves_on
+        || points_below
+        || cheers
+        || reacts
+        || JAPANESE_ANNOUNCEMENTS.iter().any(|ending| sentence.ends_with(ending))
+}
+
+fn without_lead_ins(sentence: &str) -> &str {
+    let mut rest = sentence;
+    while let Some((word, after)) = rest.split_once(' ')
+        && is_one_of(word.trim_end_matches(','), LEAD_INS)
+    {
+        rest = after;
+    }
+    rest
+}
+
+fn starts_with_any(text: &str, openings: &[&str]) -> bool {
+    openings.iter().any(|opening| text.starts_with(opening))
+}
+
+#[cfg(test)]
+#[test]
+fn narration_announces_or_cheers() {
+    for sentence in ["Let me look.", "Now I’ll run it.", "Perfect!", "Now the tests:"] {
+        assert!(is_narration(sentence), "{sentence}");
+    }
+    for sentence in ["Let me know if it fails.", "Now it retries twice.", "It was the lock!"] {
+        assert!(!is_narration(sentence), "{sentence}");
+    }
+}
