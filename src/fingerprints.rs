@@ -101,6 +101,13 @@ impl LineHash {
         Some(Self(hash))
     }
 
+    /// The hash as a file spells it.
+    pub fn to_hex(self) -> String {
+        let mut hex = String::new();
+        self.push_hex(&mut hex);
+        hex
+    }
+
     /// Appends the digits directly. A session has thousands of hashes, and `write!` is slow.
     fn push_hex(self, text: &mut String) {
         for place in (0..HEX_DIGITS).rev() {
@@ -118,6 +125,7 @@ pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
 }
 
 impl Fingerprints {
+    /// An edit that has no line to hash is listed too, so that it replaces what was stored for it.
     pub fn of(redacted: &Redacted) -> Self {
         let session = redacted.session();
         let started = session.started().unwrap_or_default();
@@ -136,8 +144,7 @@ impl Fingerprints {
             for edit in call.changes() {
                 let parts = [(own_state, &edit.added), (EditState::Repeated, &edit.repeated)];
                 for (state, text) in parts {
-                    let lines = LineHash::of_lines(text);
-                    if lines.is_empty() {
+                    if state == EditState::Repeated && text.is_empty() {
                         continue;
                     }
                     edits.push(Addition {
@@ -147,14 +154,12 @@ impl Fingerprints {
                         time: edit.time.or(event.time).unwrap_or(asked),
                         state,
                         path: edit.path.replace(['\n', '\r', '\0'], " "),
-                        lines,
+                        lines: LineHash::of_lines(text),
                     });
                 }
             }
         }
-        let mut fingerprints = Self { session: session.id.clone(), started, edits };
-        fingerprints.drop_secret_files();
-        fingerprints
+        Self { session: session.id.clone(), started, edits }
     }
 
     /// Adds the `stored` edits that these fingerprints lack, such as those of a subagent whose own
@@ -197,7 +202,7 @@ impl Fingerprints {
     /// `None` if the text is damaged, or of a later version.
     pub fn parse(text: &str) -> Option<Self> {
         // The file is not synced to disk, so a crash can leave it cut short or with a run of zeros.
-        if text.contains('\0') {
+        if memchr::memchr(0, text.as_bytes()).is_some() {
             return None;
         }
         let mut lines = text.trim_end().strip_suffix(END)?.lines();
@@ -312,6 +317,16 @@ mod tests {
         assert_eq!(fingerprints.earlier_edits_of_file(3), 1);
         fingerprints.edits[3].call = Some(CallPosition { calls_before: 4, lines_before: 7 });
         assert_eq!(Fingerprints::parse(&fingerprints.to_string()), Some(fingerprints));
+    }
+
+    #[test]
+    fn stored_edits_are_kept_only_where_the_session_lacks_them() {
+        let mut current = Fingerprints::parse(VERSION_1).unwrap();
+        current.edits.truncate(1);
+        current.edits[0].lines.clear();
+        current.keep_missing(Fingerprints::parse(VERSION_1).unwrap());
+        let hashes: Vec<_> = current.edits.into_iter().flat_map(|edit| edit.lines).collect();
+        assert_eq!(hashes, [LineHash(0xcc)]);
     }
 
     #[test]

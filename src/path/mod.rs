@@ -14,6 +14,9 @@ use crate::text::folded;
 /// The characters that separate names in a path whose system is not known.
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 
+/// Few paths have more names than this.
+const USUAL_DEPTH: usize = 16;
+
 /// A path of Linux, macOS, Windows or WSL, with `.` and `..` resolved.
 #[derive(Clone)]
 pub struct AnyPath<'a> {
@@ -41,15 +44,14 @@ impl<'a> AnyPath<'a> {
         let (root, rest) = split_root(text, &parts);
         let parts_in_root = parts.len() - rest.len();
 
-        let mut names: Vec<Range<usize>> = Vec::new();
-        for range in ranges.into_iter().skip(parts_in_root) {
-            let can_go_up = names.last().is_some_and(|last| &text[last.clone()] != "..");
-            match &text[range.clone()] {
+        let mut names: Vec<Range<usize>> = Vec::with_capacity(rest.len());
+        for (&name, range) in rest.iter().zip(&ranges[parts_in_root..]) {
+            match name {
                 "." => {}
-                ".." if can_go_up => {
+                ".." if names.last().is_some_and(|last| &text[last.clone()] != "..") => {
                     names.pop();
                 }
-                _ => names.push(range),
+                _ => names.push(range.clone()),
             }
         }
         Self { text, root, names }
@@ -124,14 +126,15 @@ impl PartialEq for AnyPath<'_> {
 /// Where each part between two separators lies in a path.
 fn part_ranges(text: &str) -> Vec<Range<usize>> {
     // On Unix a backslash is part of a name.
-    let separators: &[char] = if text.starts_with('/') { &['/'] } else { &SEPARATORS };
-    let mut ranges = Vec::new();
+    let other_separator = if text.starts_with('/') { b'/' } else { b'\\' };
+    let separators = memchr::memchr2_iter(b'/', other_separator, text.as_bytes());
+    let mut ranges = Vec::with_capacity(USUAL_DEPTH);
     let mut start = 0;
-    for part in text.split(separators) {
-        if !part.is_empty() {
-            ranges.push(start..start + part.len());
+    for end in separators.chain([text.len()]) {
+        if start < end {
+            ranges.push(start..end);
         }
-        start += part.len() + 1;
+        start = end + 1;
     }
     ranges
 }

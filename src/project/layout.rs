@@ -51,6 +51,7 @@ pub struct Worktree<'a> {
 
 /// A path that may lead through a worktree.
 struct Candidate<'a, 'b> {
+    lower_case: String,
     path: AnyPath<'a>,
     names: Vec<&'a str>,
     is_file: bool,
@@ -92,13 +93,19 @@ impl<'a> Worktree<'a> {
 impl<'a, 'b> Candidate<'a, 'b> {
     fn new(text: &'a str, branches: &'b [String]) -> Self {
         let path = AnyPath::new(text);
-        Self { names: path.names().collect(), path, is_file: false, branches }
+        Self {
+            lower_case: text.to_ascii_lowercase(),
+            names: path.names().collect(),
+            path,
+            is_file: false,
+            branches,
+        }
     }
 
     /// Takes the first layout that fits, at the deepest place where it does.
     fn find_worktree(&self, settings: &Settings) -> Option<Worktree<'a>> {
         let agents_own = settings.agents.iter().flat_map(|(agent, _)| agent.worktree_folders);
-        for layout in agents_own.chain(USUAL) {
+        for layout in agents_own.chain(USUAL).filter(|layout| self.may_fit(layout)) {
             let is_guess = USUAL.contains(layout);
             let layout: Vec<_> = layout.split('/').collect();
             for start in (0..self.names.len()).rev() {
@@ -108,6 +115,13 @@ impl<'a, 'b> Candidate<'a, 'b> {
             }
         }
         None
+    }
+
+    /// Rules most layouts out quickly, by the first fixed text in them.
+    fn may_fit(&self, layout: &str) -> bool {
+        let start = layout.trim_start_matches("{repo}").trim_start_matches('/');
+        let fixed = &start[..start.find(['/', '{', '*']).unwrap_or(start.len())];
+        self.lower_case.contains(&fixed.to_ascii_lowercase())
     }
 
     /// The worktree, if `layout` fits the names from `start` on.

@@ -18,9 +18,7 @@ use crate::git::{self, Checkout};
 use crate::note::{Frontmatter, Key};
 use crate::path::{self, AnyPath};
 use crate::session::{Project, Session};
-
-/// A checkout that is on no branch is recorded as being on `HEAD`.
-const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop", "HEAD"];
+use crate::text;
 
 /// The project of the folder that a session started in.
 pub fn of_session(session: &Session, settings: &Settings) -> Project {
@@ -94,7 +92,7 @@ fn of_folder(folder: &str, settings: &Settings) -> Project {
 
 /// Whether a branch has a name such as `main`, or git records it as the project's default one.
 pub fn is_default_branch(project: &Project, branch: &str) -> bool {
-    if USUAL_DEFAULT_BRANCHES.contains(&branch) {
+    if text::is_default_branch(branch) {
         return true;
     }
     let Some(repository) = project.repository.as_deref().map(Path::new) else { return false };

@@ -9,12 +9,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use super::{USUAL_DEFAULT_BRANCHES, is_local_folder};
+use super::is_local_folder;
 use crate::config::Settings;
 use crate::git::{self, Checkout, CommitLookup};
 use crate::note::{Frontmatter, Key, name};
 use crate::path::{self, AnyPath};
 use crate::session::{Commit, Project};
+use crate::text;
 
 pub struct Repository {
     /// The top of the main repository, or the folder itself outside git.
@@ -86,7 +87,7 @@ impl Repository {
 
     /// Whether a branch is the recorded default one, or has a name such as `main`.
     pub fn is_default_branch(&self, branch: &str) -> bool {
-        USUAL_DEFAULT_BRANCHES.contains(&branch) || self.default_branch() == Some(branch)
+        text::is_default_branch(branch) || self.default_branch() == Some(branch)
     }
 
     /// Each remote as `host/path`, with `origin` first.

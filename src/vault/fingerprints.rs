@@ -32,6 +32,7 @@ impl Vault {
                 fingerprints.keep_missing(stored);
             }
         }
+        fingerprints.edits.retain(|edit| !edit.lines.is_empty());
         write_if_changed(&path, &fingerprints, stored.as_deref())
     }
 
@@ -66,20 +67,27 @@ impl Vault {
         self.fingerprints_folder().join(format!("{session}.{EXTENSION}"))
     }
 
-    /// Reads every sound file, also those that an earlier `folder` setting left elsewhere.
+    /// Reads every sound file, also those that an earlier `folder` setting left elsewhere. Only a
+    /// text that `may_matter` is parsed.
     pub fn scan_fingerprints<T: Send>(
         &self,
+        may_matter: impl Fn(&str) -> bool + Sync,
         take: impl Fn(Fingerprints) -> Option<T> + Sync,
     ) -> Vec<T> {
-        let paths = self.files(&[EXTENSION]).par_bridge();
-        paths.filter_map(|path| take(Fingerprints::parse(&read_text(&path)?)?)).collect()
+        let texts = self.files(&[EXTENSION]).par_bridge().filter_map(|path| read_text(&path));
+        let wanted = texts.filter(|text| may_matter(text));
+        wanted.filter_map(|text| take(Fingerprints::parse(&text)?)).collect()
     }
 }
 
 /// A sync service or an editor may have changed the line ends.
 fn read_text(path: &Path) -> Option<String> {
     let text = files::decode_lossy(&read(path).ok()?).into_owned();
-    Some(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
+    Some(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n")
+    } else {
+        text
+    })
 }
 
 /// A session that added no line has no file.

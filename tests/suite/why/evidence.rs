@@ -88,6 +88,37 @@ fn a_line_of_a_notebook_is_traced_to_the_edit_of_its_cell() {
 }
 
 #[test]
+fn a_line_of_a_here_document_is_traced() {
+    let sandbox = Sandbox::new();
+    let shop = Repository::new(&sandbox, "shop");
+    let command = json!({ "command": format!("cat > cart.py <<'EOF'\n{DISCOUNT}EOF") });
+    shop.session(0).prompt("Add a discount.").tool("Bash", command, "").end();
+    write(shop.root.join("cart.py"), DISCOUNT);
+    assert_eq!(column(&shop.why("cart.py:1"), "evidence"), ["line"]);
+}
+
+#[test]
+fn fingerprints_of_version_1_answer_as_the_new_ones_do() {
+    let sandbox = Sandbox::new();
+    let shop = Repository::new(&sandbox, "shop");
+    let mut session = shop.session(0);
+    session.prompt("Price the cart.").reply("Totals round half to even, because the bank does.");
+    session
+        .replace("cart.py", "", TOTAL)
+        .reply("A rate is a fraction, because the shop sends it so.");
+    session.replace("cart.py", "", DISCOUNT).reply("Done.").end();
+    write(shop.root.join("cart.py"), [TOTAL, DISCOUNT].concat());
+    let answers = ["cart.py:1", "cart.py:2"].map(|place| shop.why(place));
+
+    let file = &files(&sandbox.folder.join("_fingerprints"))[0];
+    let old =
+        read(file).replace(" v2 ", " v1 ").replace("\n1 0,1 ", "\n1 ").replace("\n1 1,2 ", "\n1 ");
+    assert_lacks(&old, &[","]);
+    write(file, old);
+    assert_eq!(["cart.py:1", "cart.py:2"].map(|place| shop.why(place)), answers);
+}
+
+#[test]
 fn a_short_line_belongs_to_the_session_that_wrote_and_committed_it() {
     let sandbox = Sandbox::new();
     let shop = Repository::new(&sandbox, "shop");

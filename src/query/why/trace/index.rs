@@ -1,5 +1,6 @@
 //! Loads the edits that bear on some excerpts, and looks up where they have each line.
 
+use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 
 use super::excerpt::Excerpt;
@@ -11,6 +12,7 @@ use crate::vault::Vault;
 pub const NEIGHBOURS: usize = 4;
 /// A line that was added to more files than this, or by more sessions, is boilerplate.
 const MOST_ORIGINS: usize = 2;
+const MOST_SEARCHED_TEXTS: usize = 32;
 
 pub struct EditIndex {
     sessions: Vec<Fingerprints>,
@@ -43,32 +45,12 @@ pub struct Occurrences {
 }
 
 impl EditIndex {
-    /// Keeps the edits of files that have an excerpt's name, and those of any other file that was
-    /// given a significant line in question.
     pub fn load(vault: &Vault, excerpts: &[Excerpt]) -> Self {
-        let mut file_names = HashSet::default();
-        let mut significant = HashSet::default();
-        for excerpt in excerpts {
-            file_names.extend(excerpt.names.iter().map(|name| path::file_name(name)));
-            let lines = &excerpt.lines[excerpt.around_asked(NEIGHBOURS + 1)];
-            significant.extend(lines.iter().filter(|it| it.is_significant()).map(|it| it.hash));
-        }
-        let sessions = vault.scan_fingerprints(|mut session| {
-            let mut wanted_paths = HashSet::default();
-            for edit in &session.edits {
-                if file_names.contains(path::file_name(&edit.path))
-                    || edit.lines.iter().any(|hash| significant.contains(hash))
-                {
-                    wanted_paths.insert(edit.path.clone());
-                }
-            }
-            if wanted_paths.is_empty() {
-                return None;
-            }
-            // A file keeps all its edits, because version 1 tells their calls by their order.
-            session.edits.retain(|edit| wanted_paths.contains(&edit.path));
-            Some(session)
-        });
+        let wanted = Wanted::new(excerpts);
+        let sessions = vault.scan_fingerprints(
+            |text| wanted.may_be_in(text),
+            |session| wanted.edits_among(session),
+        );
         Self::new(sessions, excerpts)
     }
 
@@ -120,6 +102,55 @@ impl EditIndex {
             edits.extend(namesakes.filter(|id| excerpt.is_named(&self.edit(**id).path)));
         }
         edits
+    }
+}
+
+/// What makes an edit bear on the excerpts: the name of its file, or a significant line in question.
+struct Wanted<'a> {
+    file_names: HashSet<&'a str>,
+    lines: HashSet<LineHash>,
+    /// Finds the names and the hashes in a file's text. That is faster than parsing the file, unless
+    /// there are too many of them.
+    searcher: Option<AhoCorasick>,
+}
+
+impl<'a> Wanted<'a> {
+    fn new(excerpts: &'a [Excerpt]) -> Self {
+        let mut file_names = HashSet::default();
+        let mut lines = HashSet::default();
+        for excerpt in excerpts {
+            file_names.extend(excerpt.names.iter().map(|name| path::file_name(name)));
+            let nearby = &excerpt.lines[excerpt.around_asked(NEIGHBOURS + 1)];
+            lines.extend(nearby.iter().filter(|line| line.is_significant()).map(|line| line.hash));
+        }
+        let mut searcher = None;
+        if file_names.len() + lines.len() <= MOST_SEARCHED_TEXTS {
+            let names = file_names.iter().map(ToString::to_string);
+            searcher = AhoCorasick::new(names.chain(lines.iter().map(|hash| hash.to_hex()))).ok();
+        }
+        Self { file_names, lines, searcher }
+    }
+
+    fn may_be_in(&self, text: &str) -> bool {
+        self.searcher.as_ref().is_none_or(|searcher| searcher.is_match(text))
+    }
+
+    /// A session with only its edits of the wanted files, if it has any. Such a file keeps all its
+    /// edits, because version 1 tells their calls by their order.
+    fn edits_among(&self, mut session: Fingerprints) -> Option<Fingerprints> {
+        let mut paths = HashSet::default();
+        for edit in &session.edits {
+            if self.file_names.contains(path::file_name(&edit.path))
+                || edit.lines.iter().any(|hash| self.lines.contains(hash))
+            {
+                paths.insert(edit.path.clone());
+            }
+        }
+        if paths.is_empty() {
+            return None;
+        }
+        session.edits.retain(|edit| paths.contains(&edit.path));
+        Some(session)
     }
 }
 

@@ -213,20 +213,17 @@ impl<'a> Matcher<'a> {
 
     /// How strong an edit's claim to a line is, given that it added the same text.
     fn evidence(&self, line: &CodeLine, edit: EditId, support: usize) -> Option<Evidence> {
-        let is_same_path = self.same_path.contains(&edit);
         let is_rare = !self.index.occurrences(line.hash).is_in_many_files;
-        let is_unique = self.excerpt.count(line.hash) == 1;
-        let is_distinctive = line.is_long() && is_rare && is_unique;
-        // This spares reading the notes of all the sessions that wrote a common line elsewhere.
-        if !is_same_path && !is_distinctive && support < STRONG_SUPPORT {
-            return None;
-        }
+        let is_distinctive = line.is_long() && is_rare && self.excerpt.count(line.hash) == 1;
+        let in_own_repository = if self.same_path.contains(&edit) {
+            self.evidence_in_own_file(line, edit, support)?
+        } else {
+            evidence_in_other_file(is_distinctive, support)?
+        };
+        // The repository is asked for last, because that reads the session's note.
         match self.relation(edit) {
-            Relation::Same if is_same_path => self.evidence_in_own_file(line, edit, support),
-            // The code has moved to another file.
-            Relation::Same if is_distinctive && support >= SOME_SUPPORT => Some(Evidence::Line),
-            Relation::Same if support >= STRONG_SUPPORT => Some(Evidence::Neighbours),
-            Relation::Same | Relation::Unknown if is_distinctive => Some(Evidence::Elsewhere),
+            Relation::Same => Some(in_own_repository),
+            Relation::Unknown if is_distinctive => Some(Evidence::Elsewhere),
             _ if support >= STRONG_SUPPORT => Some(Evidence::Elsewhere),
             _ => None,
         }
@@ -330,6 +327,20 @@ impl<'a> Matcher<'a> {
             distance_to_commit: since_commit.abs(),
             latest: Reverse(edit.time),
         }
+    }
+}
+
+/// Code that moves to another file takes its neighbours along. A line that is there alone may as
+/// well have been typed again.
+fn evidence_in_other_file(is_distinctive: bool, support: usize) -> Option<Evidence> {
+    if is_distinctive && support >= SOME_SUPPORT {
+        Some(Evidence::Line)
+    } else if support >= STRONG_SUPPORT {
+        Some(Evidence::Neighbours)
+    } else if is_distinctive {
+        Some(Evidence::Elsewhere)
+    } else {
+        None
     }
 }
 

@@ -62,9 +62,10 @@ impl Place {
 
 fn links_to(target: &Path, folder: &Path) -> Vec<PathBuf> {
     let mut links = Vec::new();
+    let Ok(target) = fs::canonicalize(target) else { return links };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_link = entry.file_type().is_ok_and(|file_type| file_type.is_symlink());
-        if is_link && fs::canonicalize(entry.path()).ok() == fs::canonicalize(target).ok() {
+        if is_link && fs::canonicalize(entry.path()).is_ok_and(|real| real == target) {
             links.push(entry.path());
         }
     }

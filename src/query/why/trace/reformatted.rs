@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use memchr::memchr_iter;
 
 use super::excerpt::{self, Excerpt};
 use super::index::{EditId, EditIndex};
@@ -221,7 +222,7 @@ fn spellings(mut all: Vec<Vec<u8>>, may_requote: bool) -> Vec<Vec<u8>> {
 
 /// `f(a,b)` for `f(a,b,)`. `None` if the piece has no such comma.
 fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
-    if !piece.windows(2).any(is_trailing_comma) {
+    if !memchr_iter(b',', piece).any(|at| is_trailing_comma(&piece[at..])) {
         return None;
     }
     let kept = (0..piece.len()).filter(|at| !is_trailing_comma(&piece[*at..]));
@@ -236,7 +237,7 @@ fn is_trailing_comma(rest: &[u8]) -> bool {
 /// `x=>x+1` for `(x)=>x+1`. `None` if the piece has no arrow function with one plain parameter.
 fn without_arrow_parentheses(piece: &[u8]) -> Option<Vec<u8>> {
     let mut parentheses = Vec::new();
-    for closing in (0..piece.len()).filter(|at| piece[*at..].starts_with(b")=>")) {
+    for closing in memchr_iter(b')', piece).filter(|at| piece[*at..].starts_with(b")=>")) {
         let before_name = piece[..closing].iter().rposition(|byte| !is_in_name(*byte));
         if let Some(opening) = before_name.filter(|at| piece[*at] == b'(' && at + 1 < closing) {
             parentheses.extend([opening, closing]);
