@@ -3,18 +3,20 @@
 //! The tables are built at compile time. Building an Aho-Corasick automaton instead would cost the
 //! hook more than all of its searching, since a turn adds only a few kilobytes.
 //!
-//! A search has two steps. A hash of the three bytes at each position rules out nearly all
-//! positions. At the others, the literals that share their first two bytes are compared.
+//! A search has two steps. A table look-up with the four bytes at each position rules out nearly
+//! all positions. At the others, the literals that share their first two bytes are compared.
 
 use std::ops::Range;
 
 const MAX_LITERALS: usize = 512;
 const TRIGRAM_BITS: u32 = 15;
 const BUCKETS: usize = 32 * 32;
+const ANY_BYTE: u8 = u8::MAX;
 
 pub struct Prefilter<T> {
-    /// For the hash of any three bytes, this says whether a literal may start with them.
-    may_start: [bool; 1 << TRIGRAM_BITS],
+    /// For the hash of any three bytes, this has a [`bit`] for each byte that follows them at the
+    /// start of a literal.
+    fourth_bytes: [u8; 1 << TRIGRAM_BITS],
     /// Each bucket is a linked list of `literals`, and this is the index of its first one.
     buckets: [Option<u16>; BUCKETS],
     literals: [Option<Literal<T>>; MAX_LITERALS],
@@ -30,18 +32,21 @@ struct Literal<T> {
 
 impl<T: Copy> Prefilter<T> {
     pub const fn new() -> Self {
-        Self { may_start: [false; _], buckets: [None; _], literals: [None; _], len: 0 }
+        Self { fourth_bytes: [0; _], buckets: [None; _], literals: [None; _], len: 0 }
     }
 
     /// Adds a literal of at least two bytes. A search reports it by its `meaning`.
     pub const fn insert(&mut self, literal: &'static str, meaning: T) {
         let bytes = literal.as_bytes();
         match *bytes {
-            [first, second, third, ..] => self.may_start[hash([first, second, third, 0])] = true,
+            [first, second, third, fourth, ..] => {
+                self.fourth_bytes[hash([first, second, third, 0])] |= bit(fourth);
+            }
+            [first, second, third] => self.fourth_bytes[hash([first, second, third, 0])] = ANY_BYTE,
             [first, second] => {
                 let mut third = 0;
                 while third <= u8::MAX as usize {
-                    self.may_start[hash([first, second, third as u8, 0])] = true;
+                    self.fourth_bytes[hash([first, second, third as u8, 0])] = ANY_BYTE;
                     third += 1;
                 }
             }
@@ -55,9 +60,9 @@ impl<T: Copy> Prefilter<T> {
     /// Reports each occurrence with its range, in the order of their starts. They may overlap.
     pub fn search(&self, text: &str, mut report: impl FnMut(T, Range<usize>)) {
         let text = text.as_bytes();
-        // Reading four bytes takes one instruction, and reading three takes several.
         for (start, &bytes) in text.array_windows::<4>().enumerate() {
-            if self.may_start[hash(bytes)] {
+            let fourth_bytes = self.fourth_bytes[hash(bytes)];
+            if fourth_bytes != 0 && fourth_bytes & bit(bytes[3]) != 0 {
                 self.search_at(text, start, &mut report);
             }
         }
@@ -91,6 +96,11 @@ const fn hash(bytes: [u8; 4]) -> usize {
     const GOLDEN_RATIO: u32 = 0x9e37_79b1;
     let trigram = u32::from_le_bytes(bytes) & 0x00df_dfdf;
     (trigram.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - TRIGRAM_BITS)) as usize
+}
+
+/// Picks one of eight bits for a byte, the same for both cases of a letter.
+const fn bit(byte: u8) -> u8 {
+    1 << (byte % 8)
 }
 
 /// Both cases of a letter have the same lowest five bits, and so the same bucket.

@@ -73,6 +73,17 @@ impl Candidate {
     }
 }
 
+/// Whether a value of `min_len` bytes may start here. This quick test rules out most positions.
+pub fn has_room_at(text: &[u8], start: usize, min_len: usize) -> bool {
+    let Some([previous, value @ ..]) = text.get(start - 1..start + min_len) else { return false };
+    if previous.is_ascii_alphanumeric() {
+        return false;
+    }
+    // Only a quoted value can have spaces. Some quotes are not ASCII.
+    let may_be_quoted = matches!(previous, b'"' | b'\'' | b'`') || !previous.is_ascii();
+    may_be_quoted || value.iter().all(u8::is_ascii_graphic)
+}
+
 fn closing_quote(opening: char) -> Option<char> {
     match opening {
         '"' | '\'' | '`' => Some(opening),

@@ -75,8 +75,10 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Secret> {
 
 /// Finds the first secret that starts between the name and `limit`.
 fn find_after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
-    for start in name.range.end + 1..=limit {
-        if let Some(candidate) = Candidate::at(text, start)
+    let min_len = name.certainty.min_value_len();
+    for start in name.range.end + 1..limit + 1 {
+        if candidate::has_room_at(text.as_bytes(), start, min_len)
+            && let Some(candidate) = Candidate::at(text, start)
             && let Some(secret) = judge_candidate(text, name, &candidate)
         {
             return Some(secret);
