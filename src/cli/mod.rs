@@ -2,6 +2,7 @@
 
 mod archive;
 mod export;
+mod purge;
 mod query;
 mod setup;
 mod why;
@@ -12,6 +13,7 @@ use clap::{Args, Parser, Subcommand};
 
 pub use self::archive::*;
 pub use self::export::*;
+pub use self::purge::*;
 pub use self::query::*;
 pub use self::setup::*;
 pub use self::why::*;
@@ -96,6 +98,10 @@ pub enum Command {
     Resume(Resume),
     /// Show the size of the transcript archive, or delete from it
     Archive(Archive),
+    /// Mask secrets in existing notes, by today's rules and your patterns
+    Redact(Redact),
+    /// Remove all that sessnote holds of a session
+    Forget(Forget),
     /// Check the settings, the vault and the hooks
     Doctor(Doctor),
     /// Export the session in a hook payload on stdin; always exits 0

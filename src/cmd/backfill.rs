@@ -159,7 +159,12 @@ fn summary(batch: &Batch, dry_run: bool) -> String {
              `sessnote backfill --force` takes them over."
         ));
     }
-    let backups: Vec<_> = batch.reports().flat_map(|report| &report.backups).collect();
+    if !batch.redaction_backups.is_empty() {
+        let notes = text::count(batch.redaction_backups.len(), "note");
+        sentences.push(format!("New rules found secrets in {notes}."));
+    }
+    let mut backups: Vec<_> = batch.reports().flat_map(|report| &report.backups).collect();
+    backups.extend(&batch.redaction_backups);
     if let Some(folder) = backups.first().and_then(|backup| backup.parent()) {
         let backups = text::count(backups.len(), "backup");
         sentences.push(format!("{backups} saved in {}.", folder.display()));

@@ -12,6 +12,7 @@ mod install;
 mod log;
 mod output;
 mod pager;
+mod purge;
 mod refile;
 mod resume;
 mod scheduled;
@@ -75,6 +76,8 @@ fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
         Some(Command::Why(args)) => why::run(&args, &settings()?),
         Some(Command::Resume(args)) => resume::run(&args, &settings()?),
         Some(Command::Archive(args)) => archive::run(&args, &settings()?),
+        Some(Command::Redact(args)) => purge::redact(&args, &settings()?),
+        Some(Command::Forget(args)) => purge::forget(&args, &settings()?),
         Some(Command::Doctor(args)) => doctor::run(&args, &flags),
         Some(Command::Hook) => Ok(hook::run(Ok(flags), &stdin::read_payload())),
         Some(Command::Completions { shell }) => {

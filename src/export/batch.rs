@@ -28,6 +28,8 @@ pub struct Batch {
     pub items: Vec<Item>,
     /// What went wrong beside the notes, such as with the project notes or the archive.
     pub warnings: Vec<Error>,
+    /// The backups of the notes in which new rules have found a secret.
+    pub redaction_backups: Vec<PathBuf>,
 }
 
 impl Batch {
@@ -50,7 +52,7 @@ impl Progress for () {}
 
 /// Exports each session, whatever the ledger says of it.
 pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
-    let mut batch = Batch { items: in_parallel(export, sessions, &()), warnings: Vec::new() };
+    let mut batch = Batch { items: in_parallel(export, sessions, &()), ..Batch::default() };
     if export.mode == Mode::Apply {
         if batch.items.len() > 1 {
             let linked = relink::after_batch(export, &Catalog::new(&export.vault), &mut batch);

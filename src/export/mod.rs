@@ -17,6 +17,7 @@ mod edit;
 mod history;
 pub mod hook;
 mod plan;
+pub mod purge;
 mod record;
 pub mod refile;
 mod relink;

@@ -57,6 +57,25 @@ pub fn after_rename(export: &Export<'_>, report: &Report) {
     }
 }
 
+/// Points our links to these sessions at their notes' new paths, or removes them where the path is
+/// `None`. This also reaches a callout that the user has edited, because a link holds a title.
+pub fn after_purge(export: &Export<'_>, paths: &HashMap<SessionId, Option<String>>) -> Result<()> {
+    let catalog = Catalog::new(&export.vault);
+    let members: Vec<_> =
+        catalog.paths().par_iter().filter_map(|path| Member::read(path)).collect();
+    let mut first_error = Ok(());
+    for member in &members {
+        for id in member.continues.iter().chain(&member.follows) {
+            let Some(path) = paths.get(id) else { continue };
+            let timeout = export.trigger.lock_timeout();
+            let result = edit(export, member, timeout, |note| note.relink(id, path.as_deref()))
+                .with_context(|| format!("cannot update the links in the note of {}", member.id));
+            first_error = first_error.and(result.map(drop));
+        }
+    }
+    first_error
+}
+
 /// Links the notes of a batch's sessions, and makes every other note's links follow moves.
 ///
 /// It goes by the vault and not by this run's moves, so it also completes a run that was killed.

@@ -3,7 +3,7 @@
 //! It reaches the notes whose transcripts are gone. It reads the whole vault, so it runs only when
 //! something may have changed, which the times of a few folders tell.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use foldhash::HashSet;
 
 use super::batch::Batch;
-use super::{Export, relink};
+use super::{Export, Outcome, purge, relink};
 use crate::files;
 use crate::session::SessionId;
 use crate::source;
@@ -50,7 +50,7 @@ pub fn run(export: &Export<'_>, batch: &mut Batch, began: SystemTime) {
     remember_other_folders(export, notes.values().flatten());
     let results = [
         reinstate_fingerprints(export, &with_note),
-        apply_rules(export),
+        apply_rules(export, notes, batch),
         retire_fingerprints(export, &with_note),
         relink::after_batch(export, &catalog, batch),
         export.project_notes().refresh_all(),
@@ -68,7 +68,11 @@ fn has_run_under(export: &Export<'_>, cache_name: &str, digest: u64) -> bool {
 }
 
 /// Applies the rules for secrets to what is already stored.
-fn apply_rules(export: &Export<'_>) -> Result<()> {
+fn apply_rules(
+    export: &Export<'_>,
+    mut notes: BTreeMap<String, Vec<PathBuf>>,
+    batch: &mut Batch,
+) -> Result<()> {
     let digest = export.redactor.digest();
     let are_new = !has_run_under(export, RULES_DIGEST, digest);
     // A machine with an earlier release may have synced more fingerprints since the last upkeep.
@@ -76,6 +80,10 @@ fn apply_rules(export: &Export<'_>) -> Result<()> {
     let dropped = export.vault.drop_secret_fingerprints(since);
     dropped.context("cannot drop the fingerprints of files of secrets")?;
     if are_new {
+        for report in batch.reports().filter(|report| report.outcome == Outcome::Created) {
+            notes.remove(report.session.as_str());
+        }
+        batch.redaction_backups = purge::apply_new_rules(export, notes)?;
         export.store.cache.write(RULES_DIGEST, &digest.to_le_bytes());
     }
     Ok(())

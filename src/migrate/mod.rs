@@ -3,11 +3,14 @@
 mod script_note;
 mod takeover;
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::Deserialize;
 
 pub use self::takeover::Takeover;
+use crate::config::Settings;
+use crate::files;
 use crate::session::SessionId;
 use crate::store::{Milestone, Store};
 
@@ -29,4 +32,9 @@ pub fn sessions_noted_by_v1(store: &Store) -> Vec<SessionId> {
         }
     }
     sessions
+}
+
+/// The backups of release 0.1, which kept them in the state folder.
+pub fn backups_of_v1(settings: &Settings) -> Vec<PathBuf> {
+    files::list(&settings.dirs.state.join("backups"))
 }

@@ -57,12 +57,8 @@ impl Backups {
         saved
     }
 
-    /// Every backup of a session.
-    pub fn of_session(&self, id: &SessionId) -> Vec<PathBuf> {
-        let mut paths = files::list(&self.folder);
-        paths.retain(|path| belongs_to(path, id));
-        paths.sort();
-        paths
+    pub fn all(&self) -> Vec<PathBuf> {
+        files::list(&self.folder)
     }
 
     /// Keeps the backups within their limits. The one that was just saved always stays.

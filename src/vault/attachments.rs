@@ -1,7 +1,7 @@
 //! What lies beside the notes and is written only once: the Bases file and pasted images.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Vault;
 use crate::session::{Kind, Part, Session};
@@ -19,6 +19,15 @@ impl Vault {
         self.create(&usual_path, "base", text.as_bytes())
     }
 
+    pub fn attachments_folder(&self) -> PathBuf {
+        self.folder.join(FOLDER)
+    }
+
+    /// Every file in the vault that can show an image.
+    pub fn files_that_embed(&self) -> impl Iterator<Item = PathBuf> {
+        self.files(&["md", "canvas"])
+    }
+
     /// Saves the images that `note` embeds. A name is a hash, so a file that exists is right.
     pub fn save_images(&self, session: &Session, note: &str) -> io::Result<()> {
         for event in &session.events {
@@ -28,7 +37,7 @@ impl Vault {
                     && note.contains(&image.file_name)
                 {
                     self.create(
-                        &self.folder.join(FOLDER).join(&image.file_name),
+                        &self.attachments_folder().join(&image.file_name),
                         session.id.as_str(),
                         &image.bytes,
                     )?;

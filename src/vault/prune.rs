@@ -31,6 +31,13 @@ impl Vault {
         }
     }
 
+    /// Removes a file that the user has asked to be rid of, whatever it holds by now.
+    pub fn remove_file(&self, path: &Path) -> std::io::Result<()> {
+        fs::remove_file(path)?;
+        self.remove_folder_if_empty(path);
+        Ok(())
+    }
+
     /// Removes the project folder that a file has left, if nothing else is in it.
     pub fn remove_folder_if_empty(&self, departed: &Path) {
         if self.is_in_project_folder(departed)

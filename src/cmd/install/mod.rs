@@ -2,7 +2,7 @@
 
 mod agents;
 mod plan;
-mod questions;
+pub mod questions;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

@@ -151,7 +151,7 @@ pub fn confirm(question: &str) -> Result<bool> {
 }
 
 /// Asks a question to which Enter means no.
-fn opt_in(question: &str) -> Result<bool> {
+pub fn opt_in(question: &str) -> Result<bool> {
     Ok(is_yes(&ask(&format!("{question} [y/N]"))?))
 }
 

@@ -1,4 +1,4 @@
-//! The documented purge: a new pattern, and `export --force`.
+//! Purging a leak while the transcript exists: a new pattern, and `export --force`.
 
 use crate::sandbox::*;
 use crate::transcript::Session;

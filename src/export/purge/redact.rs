@@ -1,0 +1,421 @@
+//! Applies the rules for secrets to the vault's files as they stand.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::export::record::LastExport;
+use crate::export::{Export, relink};
+use crate::fingerprints::Fingerprints;
+use crate::note::name::{self, FileName};
+use crate::note::{self, Existing, Frontmatter, Key, Note, Scope};
+use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
+use crate::session::SessionId;
+use crate::vault::{Catalog, Links, Snapshot, Vault, file_name};
+use crate::{files, project_note};
+
+/// A file that holds a secret, with what it will become.
+pub struct Rewrite {
+    /// The session whose file it is. A project note has none.
+    session: Option<SessionId>,
+    file: Snapshot,
+    text: String,
+    /// Where the file will lie. Unlike its present path, this holds no secret.
+    pub target: PathBuf,
+    pub kinds: Kinds,
+}
+
+/// What a redaction would change, and the files that it could not read.
+#[derive(Default)]
+pub struct RedactionPlan {
+    pub rewrites: Vec<Rewrite>,
+    pub failures: Vec<anyhow::Error>,
+}
+
+/// How the notes of one run are redacted.
+struct Planner<'a> {
+    vault: &'a Vault,
+    redactor: Redactor,
+    scope: Scope,
+    /// If this is set, a note that the user has linked to keeps its name.
+    links: Option<&'a Links>,
+}
+
+/// What one session's files gave.
+#[derive(Default)]
+struct SessionResult {
+    rewrites: Vec<Rewrite>,
+    revealed: Revealed,
+    /// The folders whose project note may list the session.
+    project_folders: Vec<PathBuf>,
+}
+
+/// Plans the redaction of these sessions, or of the whole vault if there are none.
+pub fn plan_redaction(export: &Export<'_>, ids: &[SessionId]) -> RedactionPlan {
+    let vault = &export.vault;
+    let redactor = export.redactor.switched_on();
+    let planner = Planner { vault, redactor, scope: Scope::Everything, links: None };
+    let mut sessions = Catalog::new(vault).files_by_session();
+    sessions.retain(|id, _| ids.is_empty() || ids.contains(&SessionId::new(id)));
+
+    let (mut all, failures) = planner.plan_sessions(&sessions);
+    if ids.is_empty() {
+        all.project_folders.extend(vault.project_folders());
+    }
+    all.project_folders.sort();
+    all.project_folders.dedup();
+    let scrubber = Scrubber::new(&planner.redactor, &all.revealed);
+    let renames = renamed_paths(vault, &all.rewrites);
+    for path in all.project_folders.iter().flat_map(|folder| files::list(folder)) {
+        all.rewrites.extend(planner.plan_project_note(&path, &scrubber, &renames));
+    }
+    RedactionPlan { rewrites: all.rewrites, failures }
+}
+
+/// Carries out a plan. Returns the backups' paths, and an error for each file that stays as it was.
+pub fn redact(export: &Export<'_>, rewrites: &[Rewrite]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
+    let mut backups = Vec::new();
+    let mut failures = Vec::new();
+    let mut new_paths = HashMap::default();
+    for rewrite in rewrites {
+        match rewrite.apply(export) {
+            Ok(backup) => {
+                backups.push(backup);
+                if let Some(id) = &rewrite.session
+                    && rewrite.is_move()
+                    && !name::is_conflict_copy(&file_name(&rewrite.target))
+                {
+                    new_paths.insert(id.clone(), Some(export.vault.relative(&rewrite.target)));
+                }
+            }
+            Err(error) => {
+                let path = export.vault.relative(&rewrite.target);
+                failures.push(error.context(format!("cannot redact {path}")));
+            }
+        }
+    }
+    export.store.cache.clear();
+    if !new_paths.is_empty() {
+        failures.extend(relink::after_purge(export, &new_paths).err());
+    }
+    (backups, failures)
+}
+
+/// Applies the built-in rules to the text that we wrote in these notes, and returns the backups.
+///
+/// Nobody is asked first, so the user's own text and patterns are left out, and no link is broken.
+pub fn apply_new_rules(
+    export: &Export<'_>,
+    mut sessions: BTreeMap<String, Vec<PathBuf>>,
+) -> Result<Vec<PathBuf>> {
+    for paths in sessions.values_mut() {
+        paths.retain(|path| !name::is_conflict_copy(&file_name(path)));
+    }
+    let planner = Planner {
+        vault: &export.vault,
+        redactor: export.redactor.without_patterns(),
+        scope: Scope::OurText,
+        links: Some(&export.links),
+    };
+    // A note that cannot be read is left to `doctor`, since it would be reported at every backfill.
+    let (all, _) = planner.plan_sessions(&sessions);
+    if all.rewrites.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (backups, failures) = redact(export, &all.rewrites);
+    failures.into_iter().next().map_or(Ok(backups), Err)
+}
+
+impl Planner<'_> {
+    fn plan_sessions(
+        &self,
+        sessions: &BTreeMap<String, Vec<PathBuf>>,
+    ) -> (SessionResult, Vec<anyhow::Error>) {
+        let mut notes = Vec::new();
+        for (id, paths) in sessions {
+            notes.extend(paths.iter().map(|path| (SessionId::new(id), path)));
+        }
+        let results: Vec<_> = notes.par_iter().map(|(id, path)| self.plan_note(id, path)).collect();
+        let mut all = SessionResult::default();
+        let mut failures = Vec::new();
+        for ((id, _), result) in notes.iter().zip(results) {
+            match result {
+                Ok(result) => {
+                    all.rewrites.extend(result.rewrites);
+                    all.revealed.extend(&result.revealed);
+                    all.project_folders.extend(result.project_folders);
+                }
+                Err(error) => failures.push(error.context(format!("cannot redact a note of {id}"))),
+            }
+        }
+        // Each copy of a note has planned the same rewrite of the session's fingerprints.
+        all.rewrites.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+        all.rewrites.dedup_by(|a, b| a.file.path == b.file.path);
+        (all, failures)
+    }
+
+    fn plan_note(&self, id: &SessionId, path: &Path) -> Result<SessionResult> {
+        let mut result = SessionResult::default();
+        let Some(file) = Snapshot::take(path).map_err(|cause| anyhow!(cause))? else {
+            return Ok(result);
+        };
+        let (front, _) = Frontmatter::split(&file.text);
+        if self.scope == Scope::Everything {
+            let project = front.text(Key::Project);
+            result.project_folders.extend(project.map(|name| self.vault.project_folder(name)));
+        }
+        let rewrite = match Existing::parse(&file.text, id) {
+            Existing::Ours(note) => {
+                result.revealed = note.revealed_values(&self.redactor, self.scope);
+                self.rewrite_note(id, file, *note, &result.revealed)
+            }
+            Existing::Newer(_) => bail!("a later release of sessnote wrote it; upgrade"),
+            _ if self.scope == Scope::Everything && note::has_turns(&file.text) => {
+                result.revealed.read_markdown(&self.redactor, &file.text);
+                result.revealed.spare_id(id.as_str());
+                self.rewrite_unmarked_note(id, file, &result.revealed)
+            }
+            _ => return Ok(result),
+        };
+        result.rewrites.extend(Some(rewrite).filter(|rewrite| !rewrite.kinds.is_empty()));
+        if self.scope == Scope::Everything {
+            result.rewrites.extend(self.plan_fingerprints(id, &result.revealed));
+        }
+        Ok(result)
+    }
+
+    fn rewrite_note(
+        &self,
+        id: &SessionId,
+        file: Snapshot,
+        mut note: Note,
+        revealed: &Revealed,
+    ) -> Rewrite {
+        let scrubber = Scrubber::new(&self.redactor, revealed);
+        let old_title = note.front.text(Key::Title).unwrap_or_default().to_owned();
+        let mut kinds = note.scrub(&scrubber, self.scope);
+        let new_title = note.front.text(Key::Title).unwrap_or_default();
+
+        let is_where_we_put_it = note.was_put_at(&self.vault.relative(&file.path));
+        let mut target = file.path.clone();
+        if is_where_we_put_it || self.scope == Scope::Everything {
+            let retitled = retitled(&file.path, &old_title, new_title);
+            let mut kinds_in_name = Kinds::new();
+            let scrubbed = self.scrub_path(&retitled, &scrubber, &mut kinds_in_name);
+            if scrubbed != file.path && !self.must_keep_name(&file.path) {
+                target = free_path(scrubbed);
+                kinds.extend(kinds_in_name);
+            }
+        }
+        if is_where_we_put_it {
+            note.put_at(&self.vault.relative(&target));
+        }
+        let text = if kinds.is_empty() { String::new() } else { note.into_text() };
+        Rewrite { session: Some(id.clone()), file, text, target, kinds }
+    }
+
+    fn must_keep_name(&self, note: &Path) -> bool {
+        self.links.is_some_and(|links| links.lead_to(note, self.vault))
+    }
+
+    /// Redacts a note that has lost its marker, or is the original script's, as plain Markdown.
+    fn rewrite_unmarked_note(
+        &self,
+        id: &SessionId,
+        file: Snapshot,
+        revealed: &Revealed,
+    ) -> Rewrite {
+        let scrubber = Scrubber::new(&self.redactor, revealed);
+        let (_, body) = Frontmatter::split(&file.text);
+        let mut properties = file.text[..file.text.len() - body.len()].to_owned();
+        let mut body = body.to_owned();
+        let mut kinds = scrubber.scrub(&mut properties);
+        if !kinds.is_empty() {
+            properties = masks_without_colons(&properties);
+        }
+        kinds.extend(scrubber.scrub(&mut body));
+        let mut target = self.scrub_path(&file.path, &scrubber, &mut kinds);
+        if target != file.path {
+            target = free_path(target);
+        }
+        Rewrite { session: Some(id.clone()), file, text: properties + &body, target, kinds }
+    }
+
+    /// Fingerprints hold no text but the paths of the changed files.
+    fn plan_fingerprints(&self, id: &SessionId, revealed: &Revealed) -> Option<Rewrite> {
+        let file = Snapshot::take(&self.vault.fingerprints_of(id)).ok()??;
+        let mut fingerprints = Fingerprints::parse(&file.text.replace("\r\n", "\n"))?;
+        let scrubber = Scrubber::new(&self.redactor, revealed);
+        let mut kinds = Kinds::new();
+        for edit in &mut fingerprints.edits {
+            kinds.extend(scrubber.scrub(&mut edit.path));
+        }
+        if kinds.is_empty() {
+            return None;
+        }
+        let target = file.path.clone();
+        Some(Rewrite {
+            session: Some(id.clone()),
+            file,
+            text: fingerprints.to_string(),
+            target,
+            kinds,
+        })
+    }
+
+    fn plan_project_note(
+        &self,
+        path: &Path,
+        scrubber: &Scrubber,
+        renames: &[(String, String)],
+    ) -> Option<Rewrite> {
+        if FileName::short_id_in(&file_name(path)).is_some() || path.extension()? != "md" {
+            return None;
+        }
+        let file = Snapshot::take(path).ok()??;
+        let mut kinds = Kinds::new();
+        let text = project_note::rewrite(&file.text, |line| {
+            let mut line = line.to_owned();
+            for (old, new) in renames {
+                if line.contains(old) {
+                    line = line.replace(old, new);
+                    kinds.insert("file name");
+                }
+            }
+            kinds.extend(scrubber.scrub(&mut line));
+            line
+        })?;
+        let mut target = self.scrub_path(path, scrubber, &mut kinds);
+        if target != path {
+            target = free_path(target);
+        }
+        if kinds.is_empty() {
+            return None;
+        }
+        Some(Rewrite { session: None, file, text, target, kinds })
+    }
+
+    /// Masks the secrets in a file's name, and in the name of the project folder that it lies in.
+    fn scrub_path(&self, path: &Path, scrubber: &Scrubber, kinds: &mut Kinds) -> PathBuf {
+        let mut folder = path.parent().unwrap_or(path).to_owned();
+        if self.scope == Scope::Everything && self.vault.is_in_project_folder(path) {
+            let name = scrub_name(&file_name(&folder), scrubber, kinds);
+            folder.set_file_name(name);
+        }
+        let name = file_name(path);
+        // The date and the short id stay, whatever the patterns match.
+        let new_name = match parse_name(&name) {
+            Some(parts) => {
+                FileName { title: scrub_name(&parts.title, scrubber, kinds), ..parts }.to_string()
+            }
+            None => scrub_name(name.trim_end_matches(".md"), scrubber, kinds) + ".md",
+        };
+        // Parsing normalises a name, which alone must not rename the file.
+        folder.join(if new_name.contains("⟨redacted") { &new_name } else { &*name })
+    }
+}
+
+fn scrub_name(name: &str, scrubber: &Scrubber, kinds: &mut Kinds) -> String {
+    let mut name = name.to_owned();
+    kinds.extend(scrubber.scrub(&mut name));
+    masks_without_colons(&name)
+}
+
+fn parse_name(name: &str) -> Option<FileName> {
+    let numbered_id = FileName::short_id_in(name)?;
+    FileName::parse(name, numbered_id.split('-').next().unwrap_or(numbered_id))
+}
+
+/// Gives a note that is named after its title the name for the new title. Scrubbing the name would
+/// not be enough, because it lacks some of the title's characters and may be cut within a secret.
+fn retitled(path: &Path, old_title: &str, new_title: &str) -> PathBuf {
+    if old_title != new_title
+        && let Some(name) = parse_name(&file_name(path))
+        && FileName::new(&name.date, old_title, &name.short_id).title == name.title
+    {
+        let title = FileName::new(&name.date, new_title, &name.short_id).title;
+        return path.with_file_name(FileName { title, ..name }.to_string());
+    }
+    path.to_owned()
+}
+
+/// Adds a number to a name that another file has already.
+fn free_path(wanted: PathBuf) -> PathBuf {
+    let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut path = wanted;
+    let mut number = 1;
+    while path.symlink_metadata().is_ok() {
+        number += 1;
+        path.set_file_name(format!("{stem} {number}.md"));
+    }
+    path
+}
+
+/// The old and the new path of each note that moves, as links spell them.
+fn renamed_paths(vault: &Vault, rewrites: &[Rewrite]) -> Vec<(String, String)> {
+    let mut renames = Vec::new();
+    for rewrite in rewrites.iter().filter(|rewrite| rewrite.is_move()) {
+        let old = vault.relative(&rewrite.file.path.with_extension(""));
+        renames.push((old, vault.relative(&rewrite.target.with_extension(""))));
+    }
+    renames
+}
+
+impl Rewrite {
+    pub fn is_move(&self) -> bool {
+        self.target != self.file.path
+    }
+
+    /// Whether the move will break a link of the user's, which then still holds the old name.
+    pub fn breaks_a_link(&self, export: &Export<'_>) -> bool {
+        self.is_move() && export.links.lead_to(&self.file.path, &export.vault)
+    }
+
+    fn apply(&self, export: &Export<'_>) -> Result<PathBuf> {
+        let timeout = export.trigger.lock_timeout();
+        let (owner, _lock) = match &self.session {
+            Some(id) => (id.clone(), export.store.lock_session(id, timeout)?),
+            None => (project_note_owner(&self.target), export.store.lock_project_notes(timeout)?),
+        };
+        if self.is_move() && self.target.symlink_metadata().is_ok() {
+            bail!("another file has taken that name; run the command again");
+        }
+        let backup = export.store.backups.save(&owner, self.file.text.as_bytes())?;
+        let is_written = export
+            .vault
+            .write(self.text.as_bytes(), Some(&self.file), &self.target, owner.as_str())
+            .map_err(|error| anyhow!(files::cause_and_remedy(&error)))?;
+        if !is_written {
+            bail!("it changed meanwhile; run the command again");
+        }
+        if self.is_move() {
+            export.vault.remove_folder_if_empty(&self.file.path);
+            self.record_move(export, &owner).context("cannot update the ledger")?;
+        }
+        Ok(backup)
+    }
+
+    /// The ledger must find the note, and must not keep the old name with its secret.
+    fn record_move(&self, export: &Export<'_>, id: &SessionId) -> Result<()> {
+        let Some(mut record) = export.store.ledger.get::<LastExport>(id) else { return Ok(()) };
+        if record.note != Some(export.vault.relative(&self.file.path)) {
+            return Ok(());
+        }
+        record.note = Some(export.vault.relative(&self.target));
+        let (front, _) = Frontmatter::split(&self.text);
+        front.text(Key::Project).unwrap_or_default().clone_into(&mut record.project);
+        export.store.ledger.insert(id, &record)
+    }
+}
+
+/// The names of a project note's backups start with this, where others have a session's id.
+pub const PROJECT_BACKUP_PREFIX: &str = "project-";
+
+fn project_note_owner(path: &Path) -> SessionId {
+    let hash = xxh3_64(file_name(path).as_bytes());
+    SessionId::new(&format!("{PROJECT_BACKUP_PREFIX}{hash:016x}"))
+}
