@@ -106,7 +106,11 @@ fn show_paths(label: &str, paths: &[PathBuf]) -> Result<()> {
 }
 
 fn start<'a>(settings: &'a Settings, consent: &Consent) -> Export<'a> {
-    Export::new(settings, Trigger::Named { force: false }, Mode::from_flag(consent.dry_run))
+    Export::new(
+        settings,
+        Trigger::Named { force: false, one_by_one: Vec::new() },
+        Mode::from_flag(consent.dry_run),
+    )
 }
 
 fn has_consent(consent: &Consent, question: &str) -> Result<bool> {

@@ -77,8 +77,7 @@ fn kind_of_answer(word: &str, is_alone: bool, request: &str) -> Option<&'static 
         let minimum = match name.certainty {
             Certainty::Password if is_alone => Strength::Word,
             Certainty::Password | Certainty::Secret => Strength::Mixed,
-            Certainty::Token => Strength::Hash,
-            Certainty::Key => Strength::Random,
+            Certainty::Token | Certainty::Key => Strength::Hash,
         };
         strength >= minimum
             && word.len() >= name.certainty.min_value_len()
@@ -94,8 +93,26 @@ fn is_asked_for(request: &str, name: &Name, answer_strength: Strength) -> bool {
         return false;
     }
     let sentence = sentence_around(request, &name.range);
-    // A strong value is no answer to anything else, so any question will do.
-    is_request(sentence) || (answer_strength > Strength::Hash && request.contains(['?', '？']))
+    if is_request(sentence) {
+        return true;
+    }
+    match answer_strength {
+        // "Should I hash the password?" may well get a plain word.
+        Strength::Word | Strength::Phrase => false,
+        Strength::Mixed | Strength::Hash => {
+            sentence.ends_with('?') || asks_by_pronoun(&request[name.range.end..])
+        }
+        // A strong value is no answer to anything else, so any question will do.
+        Strength::Strong | Strength::Random => request.contains(['?', '？']),
+    }
+}
+
+/// Recognises the second sentence of "I lack the password. Can you paste it?".
+fn asks_by_pronoun(text: &str) -> bool {
+    text.split_inclusive(['.', '?', '\n']).any(|sentence| {
+        (sentence.ends_with('?') || is_request(sentence))
+            && value::words(sentence).any(|word| is_one_of(word, "it one"))
+    })
 }
 
 fn is_request(sentence: &str) -> bool {
@@ -117,7 +134,7 @@ fn asks_for_a_code(request: &str) -> bool {
 /// The whole answer, if it is several plain words and the request asked for a phrase.
 fn seed_phrase(answer: &str, request: &str) -> Option<Range<usize>> {
     let phrase = answer.trim();
-    if !value::is_passphrase(phrase, &[' ']) {
+    if value::count_plain_words(phrase, &[' ']) < value::MIN_PASSPHRASE_WORDS {
         return None;
     }
     let request = request.to_ascii_lowercase();

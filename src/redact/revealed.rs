@@ -36,9 +36,8 @@ pub struct LookedUp {
 impl Suspects {
     pub fn collect_from(&mut self, text: &str) {
         for word in text.as_bytes().split(|&byte| ends_a_word(byte)) {
-            // Most words are short, or are plain lower-case letters.
             if word.len() >= known::MIN_LEN
-                && !word.iter().skip(1).all(u8::is_ascii_lowercase)
+                && !is_ordinary_word(word)
                 && let Ok(word) = str::from_utf8(word)
             {
                 self.add_word(word, DELIMITERS);
@@ -135,6 +134,10 @@ fn ends_a_word(byte: u8) -> bool {
     !byte.is_ascii_graphic() || matches!(byte, b'"' | b'\'' | b'`' | b'\\')
 }
 
+fn is_ordinary_word(word: &[u8]) -> bool {
+    word.len() < value::MIN_PHRASE_LEN && word.iter().skip(1).all(u8::is_ascii_lowercase)
+}
+
 /// A quick test that rules out most identifiers and paths, before their strength is judged.
 fn has_unusual_characters(word: &str) -> bool {
     let mut hyphens = 0;
@@ -147,8 +150,10 @@ fn has_unusual_characters(word: &str) -> bool {
             _ => {}
         }
     }
-    // A passphrase has several hyphens, and generated letters have many capitals.
-    hyphens >= 2 || (word.len() >= 12 && capitals * 4 >= word.len() && capitals < word.len())
+    let is_passphrase = hyphens >= 2
+        || (word.len() >= value::MIN_PHRASE_LEN && word.bytes().all(|b| b.is_ascii_lowercase()));
+    let has_many_capitals = word.len() >= 8 && capitals * 4 >= word.len() && capitals < word.len();
+    is_passphrase || has_many_capitals
 }
 
 fn hash(word: &str) -> u32 {

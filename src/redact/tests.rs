@@ -161,6 +161,8 @@ fn an_answer_is_a_secret_only_if_one_was_asked_for() {
         ("Enter the code from your authenticator app:", "482913", Some("482913")),
         ("パスワードを教えてください。", "heron417です", Some("heron417")),
         ("What is the passphrase?", "maple otter piano quartz", Some("maple otter piano quartz")),
+        ("I lack the password for staging. Can you paste it?", "heron417", Some("heron417")),
+        ("Which password should I use?", "heron417", Some("heron417")),
         ("What is the password?", "continue", None),
         ("What is the password?", "it is in the vault", None),
         ("What is the password?", "~/secrets/db1.txt", None),

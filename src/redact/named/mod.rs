@@ -29,6 +29,12 @@ const MAX_HARMLESS_CELLS: usize = 3;
 /// These words say that the value before them is what the name after them stands for, as in "x is
 /// the password".
 const STATING_WORDS: &[&str] = &[
+    " - this is the ",
+    " (this is the ",
+    " (that's the ",
+    ", that's the ",
+    " <- ",
+    " ← ",
     " is the ",
     " is my ",
     " is our ",
@@ -130,7 +136,8 @@ fn is_plausible(
         Binding::NextLine if !candidate.is_last_on_its_line(text) => false,
         Binding::Prose | Binding::NextLine | Binding::Adjacent | Binding::Near => {
             let between = &text[name.range.end..candidate.range.start];
-            is_plausible_in_prose(value, strength) && !value::words(between).any(name::is_attribute)
+            is_plausible_in_prose(name, value, strength)
+                && !value::words(between).any(name::is_attribute)
         }
     }
 }
@@ -196,7 +203,7 @@ fn judge_in_prose(
 ) -> Option<Secret> {
     let value = &text[range.clone()];
     let strength = sufficient_strength(value, name, binding)?;
-    if !is_plausible_in_prose(value, strength) {
+    if !is_plausible_in_prose(name, value, strength) {
         return None;
     }
     Some(Secret { range, kind: name.kind, is_distinctive: value::is_distinctive(value, strength) })
@@ -225,13 +232,16 @@ fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Str
 }
 
 fn is_passphrase_of(name: &Name, value: &str) -> bool {
-    // "Must contain eight characters" may follow `password`, so spaces count only for a phrase.
-    let separators = if name.is_phrase { &[' ', '-'] } else { value::PASSPHRASE_SEPARATORS };
-    name.certainty == Certainty::Password && value::is_passphrase(value, separators)
+    if name.certainty != Certainty::Password {
+        return false;
+    }
+    // "Must contain eight characters" may follow `password`, so this needs the name "passphrase".
+    (name.is_phrase && value::count_plain_words(value, &[' ', '-']) >= 3)
+        || value::is_passphrase(value)
 }
 
 /// Rules out the code, settings and versions that sentences mention.
-fn is_plausible_in_prose(value: &str, strength: Strength) -> bool {
+fn is_plausible_in_prose(name: &Name, value: &str, strength: Strength) -> bool {
     if value::is_setting(value) || value::is_code(value) {
         return false;
     }
@@ -240,5 +250,5 @@ fn is_plausible_in_prose(value: &str, strength: Strength) -> bool {
     strength > Strength::Mixed
         || is_like_a_chosen_password
         || value.contains(' ')
-        || value::is_passphrase(value, value::PASSPHRASE_SEPARATORS)
+        || is_passphrase_of(name, value)
 }

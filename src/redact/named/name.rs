@@ -92,7 +92,7 @@ const SECRET_PREFIXES: &str = "\
     access account admin api app application auth bearer bind bot client consumer db deploy \
     encryption hmac jwt key licence license mail master personal preshared private proxy refresh \
     require role root secret security server service session shared signing smtp ssh store \
-    subscription user webhook wifi";
+    deststore keystore srcstore subscription truststore user webhook wifi";
 /// Prefixes that mark a name as harmless: `page_token`, `sort_key`, `first_pass`.
 const HARMLESS_PREFIXES: &str = "\
     bos cache cancellation continuation dedup eos first foreign gpg host idempotency last lookup \

@@ -177,7 +177,7 @@ impl Rule {
 fn list_items(list: &str) -> Vec<Range<usize>> {
     let mut items = Vec::new();
     let mut start = 0;
-    for item in list.split([' ', '\n', ',', ';', '=', '\'', '"']) {
+    for item in list.split([' ', '\n', ',', ';', '=', '\'', '"', '`']) {
         items.push(start..start + item.len());
         start += item.len() + 1;
     }

@@ -5,7 +5,7 @@
 
 use super::Capture::{self, Block, Group, Items, Strings, Value};
 use super::Rule;
-use crate::redact::value::Strength::{Hash, Mixed, Random, Strong, Word};
+use crate::redact::value::Strength::{Hash, Mixed, Phrase, Random, Strong, Word};
 
 type Clues = &'static [&'static str];
 
@@ -217,14 +217,26 @@ pub const RULES: &[Rule] = &[
         &["env add{gap}<<<", "secret set{gap}<<<", "secret put{gap}<<<"],
         r"(?:env add|secret (?:set|put)) \w*(?:KEY|SECRET|TOKEN|PASS){arguments} <<< ?{secret_argument}",
         "vercel env add API_KEY production <<< '{secret}'"),
-    // Secrets that are piped into a command.
+    place("secret", Value(Strong),
+        &["secrets set "],
+        r#"secrets set (?:\w+=\S+ )*?\w+=["']?([\w!@#$%^&*+/=-]{12,})(?:["'\s]|$)"#,
+        "fly secrets set DB={32}"),
+    password(
+        &["security import{gap} -P"],
+        "security import{arguments} -P {secret_argument}",
+        "security import a.p12 -P {secret}"),
+    // Secrets that are piped into a command, or written to a file of their own.
+    place("secret", Value(Mixed),
+        &["echo {gap}_pass", "echo {gap}password.txt", "echo {gap}secrets/", "printf {gap}secrets/"],
+        r"(?:echo|printf)(?: -\w+| '%s')* {secret_argument} *> *\S*(?:_pass(?:word)?(?:\.txt)?|password\.txt|secrets/[\w-]+(?:\.txt)?)(?:[\s;]|$)",
+        "echo '{secret}' > ~/.vault_pass"),
     place("secret", Value(Mixed),
         &["env add", "env update", "env set", "env:set", "secret set", "secrets set", "variable set", "versions add"],
         r"(?:echo|printf)(?: -\w+| '?%s(?:\\n)?'?| \x22%s(?:\\n)?\x22)* {secret_argument} *\|{arguments}(?:(?:env[ :](?:add|update|set)|variable set) \w*(?:KEY|SECRET|TOKEN|PASS|PWD)|secrets? set|secrets versions add)",
         "echo '{secret}' | vercel env add STRIPE_WEBHOOK_SECRET production"),
     password(
-        &["-stdin", "sudo -S", "passwd", "kinit", "secret put", "secret create", "secrets create", "--with-token"],
-        r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* {secret_argument} *\|{arguments}(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token)",
+        &["-stdin", "sudo -S", "passwd", "kinit", "secret put", "secret create", "secrets create", "--with-token", "passphrase-fd", "cryptsetup"],
+        r"(?:echo|printf)(?: -\w+| '%s(?:\\n)?')* {secret_argument} *\|{arguments}(?:password-stdin|sudo -S|passwd --stdin|kinit|secrets? (?:put|create)|--with-token|passphrase-fd|cryptsetup)",
         "echo '{secret}' | sudo -S apt update"),
     strong_password(
         &[" passwd", "smbpasswd"],
@@ -286,18 +298,30 @@ pub const RULES: &[Rule] = &[
         &[" p:", "\np:", "/p:", " p=", "p/w"],
         r"(?i:\b(?:u|un|usr|user|username|id|login|email|e)) ?[:=] ?[^\s,]+(?:[ /|\n]+(?i:p) ?[:=] ?{secret_word}|, (?i:p) ?[:=] ?([\w!@#$%^&*+]{4,}(?:\d\d|[!@#$%])[\w!@#$%^&*+]*))|\b(?i:p/w)[:= ]+{secret_word}",
         "staging login u: admin p: {secret}"),
+    place("password", Value(Mixed),
+        &["` / `{gap} to log", "` / `{gap} to sign", "log in{gap}` and `", "login{gap}` and `", "sign in{gap}` and `"],
+        r"`[\w.@+-]+` / `([\w!@#$%^&*+]{4,}\d\d[!@#$%&*]*)` to (?:log|sign)|(?i:log ?in|sign in) (?:with|as) `[\w.@+-]+` and `([\w!@#$%^&*+]{4,}\d\d[!@#$%&*]*)`",
+        "Use `admin` / `osakahill{d3}` to log in."),
+    strong_password(
+        &[".com / ", ".dev / ", ".org / ", ".net / ", ".io / ", ".test / ", ".local / "],
+        r"[\w.+-]+@[\w.-]+ / {secret_word}",
+        "ann@shop.dev / {secret}"),
     strong_password(
         &["admin:", "admin/", "admin /", "root:", "root /"],
         r"(?:^|[^!-~]|`)(?:admin|root)(?::|/| / ){secret_word}",
         "Use admin:{secret} there."),
     // Short codes and recovery phrases, which look like nothing special.
     place("one-time code", Group,
-        &["otp", "2fa", "mfa", "_pin", "pin ", "pin=", "pin:", "pin\"", "time code", "time pass", "tion code", "tion_code", "tionCode", "very code", "very_code", "ckup code", "user_code", "device code", "access code", "access_code", "security code", "login code", "sms code", "認証コード", "確認コード"],
-        r#"(?:(?:\b|_)(?i:t?otp|2fa|mfa|one[- ]time[ _-]?(?:code|pass\w*)|(?:verification|confirmation|authentication|activation|recovery|backup|device|access|security|login|sms)[ _]?code|user_code)(?i:[ _-]?(?:code|token))?(?:["'`*]* ?[:=]| is| was)?|(?:\b|_)(?i:pin)(?:["'`*]* ?[:=]| is)|\bPIN|(?:認証|確認)コード(?:は|：|:)?) *["'`*]*(\d{4,10}|[A-Z\d]{4,5}-[A-Z\d]{4,5})(?:[^\w.:/%-]|\.\s|\.?$)"#,
+        &["otp", "2fa", "mfa", "_pin", "pin ", "pin=", "pin:", "pin\"", "time code", "time pass", "tion code", "tion_code", "tionCode", "very code", "very_code", "ckup code", "user_code", "device code", "access code", "access_code", "security code", "login code", "sms code", "enter code", "enter the code", "enter this code", "認証コード", "確認コード"],
+        r#"(?:(?:\b|_)(?i:t?otp|2fa|mfa|one[- ]time[ _-]?(?:code|pass\w*)|(?:verification|confirmation|authentication|activation|recovery|backup|sms)[ _]?code|user_code|enter (?:the |this )?code)(?i:[ _-]?(?:code|token))?(?:["'`*]* ?[:=]| is| was)?|(?:\b|_)(?i:pin|(?:access|device|login|security)[ _]?code)(?:["'`*]* ?[:=]| is)|\bPIN|(?:認証|確認)コード(?:は|：|:)?) *["'`*]*(\d{4,10}|[A-Z\d]{4,5}-[A-Z\d]{4,5})(?:[^\w.:/%-]|\.\s|\.?$)"#,
         "npm publish --otp={d6}"),
+    place("one-time code", Items(Phrase),
+        &["recovery codes", "backup codes", "one-time codes", "scratch codes"],
+        r"(?i:recovery|backup|one-time|scratch) codes[\w *]{0,20}:?((?:(?:[\s,*`-]|\d+\. )+(?:[[:alnum:]]{4,6}(?:-[[:alnum:]]{4,6})+|\d{8,12})\b)+)",
+        "Recovery codes:\n1. 7{x4}-{x5}\n2. 3{x4}-{x5}"),
     place("seed phrase", Group,
-        &["mnemonic", "seed phrase", "seed_phrase", "seedphrase", "recovery phrase", "recovery_phrase", "secret phrase", "seed words"],
-        r#"(?i:mnemonic|(?:seed|recovery|secret)[ _]?(?:phrase|words))\w*(?:\.from\w*)?["'`*]*(?: is)?[:=(\s"'`*]+([a-z]{3,8}(?: [a-z]{3,8}){11}(?:(?: [a-z]{3,8}){3}){0,4})(?:[^\w ]| [^a-z]|$)"#,
+        &["mnemonic", "seed phrase", "seed_phrase", "seedphrase", "recovery phrase", "recovery_phrase", "secret phrase", "seed words", "fromPhrase"],
+        r#"(?i:mnemonic|fromPhrase|(?:seed|recovery|secret)[ _]?(?:phrase|words))\w*(?:\.from\w*)?["'`*]*(?: is)?[:=(\s"'`*]+([a-z]{3,8}(?: [a-z]{3,8}){11}(?:(?: [a-z]{3,8}){3}){0,4})(?:[^\w ]| [^a-z]|$)"#,
         "MNEMONIC=\"anchor bamboo candle desert engine forest garlic harbor insect jacket kidney lemon\""),
     // Tokens that need more than their prefix to be told from words.
     place("AWS key", Value(Random),

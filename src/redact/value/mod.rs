@@ -12,11 +12,10 @@ use crate::text::is_one_of;
 /// However long a value is, only this many bytes are judged.
 pub const JUDGED_BYTES: usize = 160;
 /// Letters alone count as a phrase from this length, since few words are as long.
-const MIN_PHRASE_LEN: usize = 16;
+pub const MIN_PHRASE_LEN: usize = 16;
 const MIN_HASH_DIGITS: usize = 16;
-/// Password managers join the words of a passphrase with one of these.
-pub const PASSPHRASE_SEPARATORS: &[char] = &['-'];
-const MIN_PASSPHRASE_WORDS: usize = 4;
+pub const MIN_PASSPHRASE_WORDS: usize = 4;
+const JOINING_WORDS: &str = "and are for from not per the using via with your";
 
 /// How much a value looks like a secret, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +79,7 @@ impl Strength {
 
 /// Whether a value can be told from an ordinary word or identifier wherever it appears.
 pub fn is_distinctive(value: &str, strength: Strength) -> bool {
-    if is_one_time_code(value) || is_passphrase(value, PASSPHRASE_SEPARATORS) {
+    if is_one_time_code(value) || is_passphrase(value) {
         return true;
     }
     match strength {
@@ -117,19 +116,24 @@ pub fn is_trivial(value: &str) -> bool {
     })
 }
 
-/// Recognises `walnut-heron-ledger-canyon`: several words, and none that only grammar needs.
-pub fn is_passphrase(value: &str, separators: &[char]) -> bool {
+/// Recognises `walnut-heron-ledger-canyon`, as password managers make it.
+pub fn is_passphrase(value: &str) -> bool {
+    count_plain_words(value, &['-']) >= MIN_PASSPHRASE_WORDS
+}
+
+/// Counts a value's words. It gives 0 if any is no plain word, or is one that joins a sentence.
+pub fn count_plain_words(value: &str, separators: &[char]) -> usize {
     let mut count = 0;
     for word in value.split(separators) {
         let is_word = (3..=9).contains(&word.len())
             && word.bytes().all(|byte| byte.is_ascii_alphabetic())
             && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
-        if !is_word || is_one_of(word, "and are for from not the with your") {
-            return false;
+        if !is_word || is_one_of(word, JOINING_WORDS) {
+            return 0;
         }
         count += 1;
     }
-    count >= MIN_PASSPHRASE_WORDS
+    count
 }
 
 /// Splits at punctuation and between the words of `camelCase`. Numbers are words of their own.

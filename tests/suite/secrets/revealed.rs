@@ -20,6 +20,7 @@ fn a_value_that_a_tool_printed_is_masked_in_the_reply() {
         ("url: postgres://app:{}@db/shop", "Heron@2931x"),
         ("\u{1b}[1mpassword\u{1b}[0m: {}", "birchlamp417"),
         ("Your verification code is {}", "730418"),
+        ("Recovery codes:\n4f2a1-9bc3e\n{}", "8d7e6-1a2b3"),
         ("passphrase = '{}'", "maple-otter-piano-quartz"),
     ] {
         let sandbox = Sandbox::new();
