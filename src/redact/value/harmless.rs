@@ -114,8 +114,14 @@ fn is_description(value: &str) -> bool {
         || is_port_mapping
         || is_sentence
         || is_one_of(first_word, JARGON)
-        || words(value).all(|word| word.len() == 1 || is_one_of(word, LABEL_WORDS))
+        || is_label(value)
         || words(value).any(|word| is_one_of(word, SAMPLE_WORDS))
+}
+
+/// Recognises `my_password`, `root1` and `x`. Many single characters, as in `8d7e6a`, are no label.
+fn is_label(value: &str) -> bool {
+    let mut others = words(value).filter(|word| !is_one_of(word, LABEL_WORDS));
+    others.by_ref().take(4).all(|word| word.len() == 1) && others.next().is_none()
 }
 
 fn mentions_a_credential(value: &str) -> bool {
