@@ -13,6 +13,7 @@ use super::redact::PROJECT_BACKUP_PREFIX;
 use crate::export::record::LastExport;
 use crate::export::{Export, relink};
 use crate::note::Key;
+use crate::project_note::ProjectNotes;
 use crate::session::{Kind, Part, SessionId};
 use crate::source::{self, Found, discover};
 use crate::vault::{self, Catalog, file_name};
@@ -66,22 +67,26 @@ impl Holdings {
         // This comes first, so that no hook brings back what is removed.
         store.forgotten.insert(&self.session).context("cannot record the session as forgotten")?;
 
+        // A hook may have renamed the note or added to it while the user was being asked.
+        let holdings = Self::of(export, self.session.clone());
         let mut results = Vec::new();
         // The notes go last, since they lead a second attempt to the images.
-        for path in self.images.iter().chain(&self.fingerprints).chain(&self.notes) {
+        for path in holdings.images.iter().chain(&holdings.fingerprints).chain(&holdings.notes) {
             results.push(removed(path, export.vault.remove_file(path)));
         }
-        for path in &self.backups {
+        for path in &holdings.backups {
             results.push(removed(path, fs::remove_file(path)));
         }
-        if !self.archive_folders.is_empty() {
+        if !holdings.archive_folders.is_empty() {
             results.push(export.archive.forget(&self.session));
         }
         results.push(store.ledger.remove(&self.session));
         drop(lock);
 
-        for (project, note) in &self.entries {
-            results.push(export.project_notes().forget(project, note));
+        // The entry must go even if another machine is the project note's writer.
+        let project_notes = ProjectNotes { takes_over: true, ..export.project_notes() };
+        for (project, note) in &holdings.entries {
+            results.push(project_notes.forget(project, note));
         }
         results
             .push(relink::after_purge(export, &HashMap::from_iter([(self.session.clone(), None)])));

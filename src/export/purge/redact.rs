@@ -372,7 +372,9 @@ impl Rewrite {
 
     /// Whether the move will break a link of the user's, which then still holds the old name.
     pub fn breaks_a_link(&self, export: &Export<'_>) -> bool {
-        self.is_move() && export.links.lead_to(&self.file.path, &export.vault)
+        self.is_move()
+            && self.session.is_some()
+            && export.links.lead_to(&self.file.path, &export.vault)
     }
 
     fn apply(&self, export: &Export<'_>) -> Result<PathBuf> {

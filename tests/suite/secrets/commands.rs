@@ -117,6 +117,9 @@ fn a_forgotten_session_leaves_nothing_and_stays_away_until_it_is_exported() {
     sandbox.ok(&["export", "--force", &session.id]);
     assert!(files(&sandbox.vault).iter().any(|path| text(path).ends_with(".png")));
 
+    // With a new name, this machine is not the project note's writer.
+    fs::remove_file(sandbox.data().join("machine")).unwrap();
+
     let listed = sandbox.ok(&["forget", &session.id[..8], "--dry-run"]);
     assert_has(&listed, &["note ", "fingerprints ", "image ", "archive ", "backup ", "stays: "]);
     assert_has(&sandbox.run(&["forget", &session.id]).failure(), &["--yes"]);
