@@ -65,9 +65,7 @@ impl Member {
         let project = Project { repository: self.repository.clone(), ..Project::default() };
         let mut branches: Vec<_> = self.branches.iter().map(String::as_str).collect();
         branches.retain(|branch| {
-            !text::is_default_branch(branch)
-                && !has_redaction(branch)
-                && !project::is_default_branch(&project, branch)
+            !has_redaction(branch) && !project::is_default_branch(&project, branch)
         });
         branches
     }

@@ -66,7 +66,7 @@ impl Git {
             return Ok(Vec::new());
         }
         let only_renames = ["--follow", "--find-renames", "--diff-filter=R", "--name-status"];
-        let format = ["-z", "--format=%ct", "--no-ext-diff", "--no-textconv", "--", file];
+        let format = ["-z", "--format=%ct", "--no-textconv", "--", file];
         let printed = self.run(&[&["log"], &only_renames[..], &format].concat())?;
         // A rename has four fields: the time, the status, the old path and the new one.
         let fields: Vec<_> = printed.split('\0').collect();

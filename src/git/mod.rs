@@ -35,6 +35,7 @@ const FIXED_SETTINGS: &[&str] = &[
     "core.quotePath=false",
     "diff.algorithm=myers",
     "diff.indentHeuristic=true",
+    "diff.orderFile=/dev/null",
     "diff.renameLimit=1000",
     "i18n.logOutputEncoding=UTF-8",
     "log.follow=false",

@@ -18,6 +18,15 @@ fn a_stock_line_from_another_repository_is_no_answer() {
 }
 
 #[test]
+fn a_namesake_in_another_package_is_another_file() {
+    let sandbox = Sandbox::new();
+    let shop = Repository::new(&sandbox, "shop");
+    shop.written(0, "src/total.py", TOTAL);
+    write(shop.root.join("web/src/total.py"), TOTAL);
+    assert_eq!(column(&shop.why("web/src/total.py:1"), "evidence"), ["same_line_elsewhere"]);
+}
+
+#[test]
 fn a_session_in_the_folder_above_wrote_the_line_for_certain() {
     let sandbox = Sandbox::new();
     let shop = Repository::new(&sandbox, "code/shop");

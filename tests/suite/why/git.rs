@@ -6,7 +6,7 @@ use crate::sandbox::*;
 const UNUSUAL_SETTINGS: &str = "\
 [blame]\nignoreRevsFile = .git-blame-ignore-revs\n\
 [color]\nui = always\n\
-[diff]\nnoprefix = false\nmnemonicPrefix = true\nrenames = false\nexternal = false\n\
+[diff]\nnoprefix = false\nmnemonicPrefix = true\nrenames = false\nexternal = false\norderFile = missing\n\
 [diff \"banner\"]\ntextconv = sed 1ibanner\n\
 [format]\npretty = oneline\n\
 [grep]\npatternType = perl\n\

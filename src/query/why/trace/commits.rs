@@ -143,8 +143,7 @@ impl Tracer<'_> {
         excerpt: &'e Excerpt,
         notes: &EditNotes<'_>,
     ) -> Vec<AddedLine<'e>> {
-        let relation_of = &|session: &_, edit: &_| notes.relation_of(session, edit);
-        let matcher = Matcher::new(notes.index, excerpt, relation_of);
+        let matcher = Matcher::new(notes.index, excerpt, notes);
         let mut lines = Vec::new();
         for (at, line) in excerpt.lines.iter().enumerate() {
             let writer = matcher.writer_for_commit(at);
@@ -325,6 +324,7 @@ fn excerpt_of(file: &AddedLines, repository: &Repository, commits: &[Arc<Commit>
         names.push(format!("{}/{}", path::with_forward_slashes(top), file.path));
     }
     let mut excerpt = Excerpt::new(names, file.lines.iter().map(String::as_str));
+    excerpt.checkout = repository.checkout.clone();
     for line in &mut excerpt.lines {
         line.commit = commits.get(file.commit).cloned();
     }

@@ -1,6 +1,7 @@
 //! The lines of one file that are being traced, prepared for comparing with fingerprints.
 
 use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -25,6 +26,8 @@ pub struct Excerpt {
     pub asked: Range<usize>,
     /// When the file was last saved, which dates a line that is not committed.
     pub saved: Option<Time>,
+    /// The top of the checkout that holds the file.
+    pub checkout: Option<PathBuf>,
     counts: HashMap<LineHash, usize>,
 }
 
@@ -60,7 +63,7 @@ impl Excerpt {
                 commit: None,
             });
         }
-        Self { names, asked: 0..lines.len(), lines, saved: None, counts }
+        Self { names, asked: 0..lines.len(), lines, saved: None, checkout: None, counts }
     }
 
     /// Narrows the question to the lines with these numbers.
@@ -82,7 +85,12 @@ impl Excerpt {
 
     /// Whether a session that wrote to `path` wrote to this file.
     pub fn is_named(&self, path: &str) -> bool {
+        if self.names.iter().any(|name| name == path) {
+            return true;
+        }
+        // `src/index.ts` is not `web/src/index.ts` where the checkout has both.
         self.names.iter().any(|name| is_same_file(name, path))
+            && !self.checkout.as_ref().is_some_and(|top| is_file_in(top, path))
     }
 }
 
@@ -116,6 +124,10 @@ pub fn is_same_file(a: &str, b: &str) -> bool {
         Some(folder) => folder.ends_with('/') && short.contains('/'),
         None => false,
     }
+}
+
+fn is_file_in(top: &Path, path: &str) -> bool {
+    Path::new(path).is_relative() && top.join(path).is_file()
 }
 
 /// A notebook keeps each line of a cell as a JSON string, such as `"x = 1\n",`. An edit of a cell

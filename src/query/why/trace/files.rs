@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use chrono::NaiveDateTime;
 use foldhash::HashSet;
 
 use super::excerpt::Excerpt;
-use super::findings::last_change;
+use super::findings::{EditNotes, last_change};
 use super::index::EditIndex;
 use super::matcher::Matcher;
 use super::place::{self, Place};
@@ -26,7 +27,7 @@ const LARGEST_FILE_COMPARED: u64 = 1 << 20;
 struct Name {
     path: String,
     /// When the file was renamed, in the note's zone. A later session changed another file.
-    until: Option<chrono::NaiveDateTime>,
+    until: Option<NaiveDateTime>,
 }
 
 impl Tracer<'_> {
@@ -90,8 +91,9 @@ impl Tracer<'_> {
             return identified;
         }
         let index = EditIndex::load(&self.vault, &excerpts);
+        let edit_notes = EditNotes::new(self, &place.repository, &index);
         for excerpt in &excerpts {
-            let matcher = Matcher::new(&index, excerpt, &|_, _| Relation::Unknown);
+            let matcher = Matcher::new(&index, excerpt, &edit_notes);
             identified.extend(
                 unknown.iter().filter(|id| matcher.identifies(id)).map(ToString::to_string),
             );

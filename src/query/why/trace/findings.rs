@@ -7,7 +7,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use foldhash::HashMap;
 
 use super::index::{EditId, EditIndex};
-use super::matcher::Writer;
+use super::matcher::{Relations, Writer};
 use super::{Evidence, Finding, Tracer, place};
 use crate::fingerprints::{Addition, EditState, Fingerprints};
 use crate::git::Commit;
@@ -39,19 +39,6 @@ impl<'a> EditNotes<'a> {
         }
     }
 
-    /// Whether an edit was made in the repository. One whose note the user deleted counts as
-    /// another repository's.
-    pub fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation {
-        let id = session.session.as_str();
-        let mut relations = self.relations.borrow_mut();
-        *relations.entry((id.to_owned(), edit.path.clone())).or_insert_with(|| {
-            match self.tracer.notes.get(id) {
-                Some(note) => place::relation_of_file(self.repository, &note.front, &edit.path),
-                None => Relation::Other,
-            }
-        })
-    }
-
     /// `None` if the writer's note has been deleted.
     pub fn finding_of(&self, writer: &Writer) -> Option<Finding> {
         self.finding_of_edit(writer.edit, writer.evidence)
@@ -80,6 +67,21 @@ impl<'a> EditNotes<'a> {
             });
         }
         Some(finding)
+    }
+}
+
+impl Relations for EditNotes<'_> {
+    /// Whether an edit was made in the repository. One whose note the user deleted counts as
+    /// another repository's.
+    fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation {
+        let id = session.session.as_str();
+        let mut relations = self.relations.borrow_mut();
+        *relations.entry((id.to_owned(), edit.path.clone())).or_insert_with(|| {
+            match self.tracer.notes.get(id) {
+                Some(note) => place::relation_of_file(self.repository, &note.front, &edit.path),
+                None => Relation::Other,
+            }
+        })
     }
 }
 

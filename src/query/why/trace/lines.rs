@@ -36,8 +36,7 @@ impl Tracer<'_> {
         let excerpt = excerpt_of(&place, text, &numbers, &blames);
         let index = EditIndex::load(&self.vault, slice::from_ref(&excerpt));
         let notes = EditNotes::new(self, &place.repository, &index);
-        let relation_of = &|session: &_, edit: &_| notes.relation_of(session, edit);
-        let matcher = Matcher::new(&index, &excerpt, relation_of);
+        let matcher = Matcher::new(&index, &excerpt, &notes);
         let mut fallback = Fallback::new(&notes, &matcher, &excerpt);
 
         let is_one_line = numbers.start() == numbers.end();
@@ -123,6 +122,7 @@ fn excerpt_of(
     names.dedup();
     let mut excerpt = Excerpt::new(names, text.iter().copied());
     excerpt.ask_about(numbers);
+    excerpt.checkout = place.repository.checkout.clone();
     excerpt.saved = files::modified(&place.path).map(Time::from);
     for line in &mut excerpt.lines {
         line.commit = commit_of(blames, line.number);

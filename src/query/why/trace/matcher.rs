@@ -33,12 +33,14 @@ const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
 pub const TIME_TO_COMMIT: TimeDelta = TimeDelta::hours(36);
 
 /// Tells from a session's note whether its edit was made in the repository in question.
-pub type RelationOf<'a> = &'a dyn Fn(&Fingerprints, &Addition) -> Relation;
+pub trait Relations {
+    fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation;
+}
 
 pub struct Matcher<'a> {
     index: &'a EditIndex,
     excerpt: &'a Excerpt,
-    relation_of: RelationOf<'a>,
+    relations: &'a dyn Relations,
     /// The edits of a file with the excerpt's path, in any repository.
     same_path: HashSet<EditId>,
     /// The sessions that wrote so much of the file that it must be theirs, by index.
@@ -81,10 +83,10 @@ struct Rank {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(index: &'a EditIndex, excerpt: &'a Excerpt, relation_of: RelationOf<'a>) -> Self {
+    pub fn new(index: &'a EditIndex, excerpt: &'a Excerpt, relations: &'a dyn Relations) -> Self {
         let same_path = index.edits_of(excerpt);
         let identified = identified_sessions(index, excerpt, &same_path);
-        Self { index, excerpt, relation_of, same_path, identified, reformatting: OnceCell::new() }
+        Self { index, excerpt, relations, same_path, identified, reformatting: OnceCell::new() }
     }
 
     /// Who wrote the line at `at`: its origin first, and then the other sessions that wrote it.
@@ -289,7 +291,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn relation(&self, edit: EditId) -> Relation {
-        match (self.relation_of)(self.index.session(edit), self.index.edit(edit)) {
+        match self.relations.relation_of(self.index.session(edit), self.index.edit(edit)) {
             Relation::Unknown if self.identified.contains(&edit.session) => Relation::Same,
             relation => relation,
         }

@@ -14,8 +14,10 @@ use super::excerpt::{self, Excerpt};
 use super::index::{EditId, EditIndex};
 use crate::fingerprints::{EditState, LineHash};
 
-/// A piece is at most this many bytes long, and so is a line that is cut into pieces.
+/// A piece is at most this many bytes long.
 const LONGEST_PIECE: usize = 400;
+/// A line with more cuts, such as a row of data, is only tried whole.
+const MOST_CUTS: usize = 48;
 /// A formatter wraps one line into at most this many.
 const MOST_LINES: usize = 24;
 /// Up to this many strings in a piece may each have been requoted or not.
@@ -161,8 +163,8 @@ impl JoinedCode {
         let range = start..self.bytes.len();
         cuts.push(range.end);
         cuts.dedup();
-        if range.len() > LONGEST_PIECE {
-            cuts.clear();
+        if cuts.len() > MOST_CUTS {
+            cuts = vec![range.start, range.end];
         }
         self.lines.push(JoinedLine { range, cuts });
     }

@@ -1,4 +1,4 @@
-//! The rules that tie a line to an edit, tried without a vault or git.
+//! The rules that match a line with an edit, tried without a vault or git.
 
 use std::slice;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Evidence::{self, Elsewhere, Line, Neighbours, Reformatted};
 use super::excerpt::Excerpt;
 use super::index::EditIndex;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, Relations};
 use crate::fingerprints::{Addition, EditState, Fingerprints, LineHash};
 use crate::git::Commit;
 use crate::project::Relation;
@@ -29,11 +29,15 @@ fn wrote(id: &str, at_hour: i64, path: &str, text: &str) -> Fingerprints {
     Fingerprints { session: SessionId::new(id), started: time, edits: vec![edit] }
 }
 
-fn relation_by_id(session: &Fingerprints, _: &Addition) -> Relation {
-    match session.session.as_str() {
-        "other" => Relation::Other,
-        "unknown" => Relation::Unknown,
-        _ => Relation::Same,
+struct RelationById;
+
+impl Relations for RelationById {
+    fn relation_of(&self, session: &Fingerprints, _: &Addition) -> Relation {
+        match session.session.as_str() {
+            "other" => Relation::Other,
+            "unknown" => Relation::Unknown,
+            _ => Relation::Same,
+        }
     }
 }
 
@@ -51,7 +55,7 @@ fn writers(
         line.commit = Some(commit.clone());
     }
     let index = EditIndex::new(sessions, slice::from_ref(&excerpt));
-    let found = Matcher::new(&index, &excerpt, &relation_by_id).writers(at);
+    let found = Matcher::new(&index, &excerpt, &RelationById).writers(at);
     found.iter().map(|it| (index.session(it.edit).session.to_string(), it.evidence)).collect()
 }
 
