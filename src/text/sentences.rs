@@ -1,6 +1,6 @@
 //! Splits a line into sentences.
 
-const ABBREVIATIONS: [&str; 3] = ["e.g.", "i.e.", "vs."];
+const ABBREVIATIONS: [&str; 4] = ["e.g.", "etc.", "i.e.", "vs."];
 
 /// Returns the sentences of one line, each with its closing mark.
 pub fn sentences(line: &str) -> impl Iterator<Item = &str> {

@@ -27,7 +27,10 @@ pub fn shorten(text: &str, limit: usize) -> String {
     let Some((end, _)) = line.char_indices().nth(limit) else { return line };
     let cut = cut_to_bytes(&line, end);
     let between_words = cut.rfind(' ').filter(|&space| space >= cut.len() * 2 / 3);
-    format!("{}…", cut[..between_words.unwrap_or(cut.len())].trim_end_matches([' ', ',', ';', ':']))
+    format!(
+        "{}…",
+        cut[..between_words.unwrap_or(cut.len())].trim_end_matches([' ', ',', ';', ':', '…'])
+    )
 }
 
 /// Returns the longest start of `text` that fits in `limit` bytes and ends between graphemes.

@@ -42,7 +42,7 @@ pub struct StoryView<'a> {
 impl StoryView<'_> {
     pub fn for_terminal(&self, name: &str) -> String {
         let mut opening = Rows::under(format!("{}  {}", styled(BOLD, name), self.size()));
-        opening.add("request", self.story.opening_request(), "");
+        opening.add("request", &self.story.opening_request, "");
         let mut parts = vec![opening.finish()];
         for piece in self.told() {
             let mut rows = Rows::under(self.heading_for_terminal(piece));
@@ -60,7 +60,7 @@ impl StoryView<'_> {
     /// Every text that came from a note or from git passes through the `publisher`.
     pub fn as_markdown(&self, publisher: &Publisher) -> String {
         let mut lines = vec!["## Why".to_owned(), String::new()];
-        lines.push(format!("**Request:** {}", publisher.text(self.story.opening_request())));
+        lines.push(format!("**Request:** {}", publisher.text(&self.story.opening_request)));
         lines.push(String::new());
         for (index, piece) in self.told().enumerate() {
             let marker = format!("{}. ", index + 1);
@@ -133,7 +133,7 @@ impl StoryView<'_> {
         let room = if self.kept <= PIECES_OF_A_SHORT_STORY { ROOMY } else { TIGHT };
         let task = &piece.task;
         let mut facts = Vec::new();
-        if task.text != self.story.opening_request() {
+        if task.text != self.story.opening_request {
             let label = if task.is_plan { "plan" } else { "task" };
             facts.push(Fact::new(label, text::shorten(&task.text, room.task)));
         }

@@ -11,7 +11,7 @@ const WORDS_OF_A_REQUEST: usize = 2;
 const WORDS_OF_A_REQUEST_IN_AN_ANSWER: usize = 7;
 
 const WORDS_TO_STAND_ALONE: usize = 4;
-const WORDS_TO_STAND_ALONE_IN_A_REPLY: usize = 15;
+const WORDS_TO_STAND_ALONE_IN_A_REPLY: usize = 20;
 /// A back reference further into a prompt points to something within the prompt.
 const WORDS_OF_AN_OPENING: usize = 7;
 

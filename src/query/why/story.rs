@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use chrono::NaiveDateTime;
 use foldhash::HashSet;
 
-use super::{Author, Explanation, Quote, Task, decision};
+use super::{Author, Explanation, LONGEST_REQUEST, Quote, Task, decision};
 use crate::note::Decision;
 use crate::note::summary::{self, Intent};
 use crate::text;
@@ -21,6 +21,8 @@ const SMALLEST_PERCENT: usize = 2;
 const SMALLEST_PERCENT_OF_CHORE: usize = 10;
 
 pub struct Story {
+    /// The words with which the work began.
+    pub opening_request: String,
     /// The pieces, in order of time.
     pub pieces: Vec<PieceOfWork>,
     /// How many of them are worth telling unasked. They are those of the lowest ranks.
@@ -57,15 +59,9 @@ impl Story {
         let sessions: HashSet<_> = pieces.iter().map(PieceOfWork::session_id).collect();
         let sessions = sessions.len();
         let worth_telling = assign_ranks(&mut pieces).clamp(1, MOST_PIECES);
-        Self { pieces, worth_telling, sessions }
-    }
-
-    /// Returns the words with which the work began.
-    pub fn opening_request(&self) -> &str {
-        let mut real_work = self.pieces.iter().filter(|piece| piece.rank < self.worth_telling);
-        let Some(first) = real_work.next() else { return "" };
-        let task = &first.task;
-        task.before_plan.as_ref().map_or(&task.text, |prompt| &prompt.text)
+        let first = pieces.iter().find(|piece| piece.rank < worth_telling);
+        let opening_request = first.map(PieceOfWork::opening_request).unwrap_or_default();
+        Self { opening_request, pieces, worth_telling, sessions }
     }
 }
 
@@ -86,6 +82,17 @@ impl PieceOfWork {
 
     fn session_id(&self) -> &str {
         &self.main.session.session_id
+    }
+
+    /// A task such as "yes, that one too" means nothing to a reviewer. The session's first
+    /// request then says better what the work is about.
+    fn opening_request(&self) -> String {
+        let request = self.task.before_plan.as_ref().map_or(&self.task.text, |prompt| &prompt.text);
+        let is_plan_title = self.task.is_plan && self.task.before_plan.is_none();
+        if is_plan_title || summary::intent(request) == Intent::Request {
+            return request.clone();
+        }
+        self.main.finding.note.body().opening_request(LONGEST_REQUEST)
     }
 
     fn is_chore(&self) -> bool {

@@ -21,8 +21,10 @@ const CLOSELY_ON_TOPIC: f32 = 0.9;
 const LOWEST_SCORE: f32 = 2.8;
 /// A sentence far behind the best one only distracts from it.
 const LOWEST_SHARE_OF_BEST: f32 = 0.45;
-/// A turn that changed no more files than this has one subject, which its summary explains.
-const FILES_OF_A_SMALL_TURN: usize = 3;
+/// A turn with no more other edits than this has one subject, which its summary explains.
+const EDITS_OF_A_SMALL_TURN: usize = 4;
+/// Further back than this many replies, the assistant was often on another track.
+const REPLIES_OF_ONE_THOUGHT: usize = 4;
 
 /// What an edit is about.
 pub struct Topic {
@@ -46,7 +48,7 @@ pub struct Judge<'a> {
     pub planning_start: usize,
     /// Whether the edit carries out the plan, and not a later request.
     pub follows_plan: bool,
-    pub files_in_turn: usize,
+    pub edits_in_turn: usize,
 }
 
 /// A sentence with its score. `index` is its place among all sentences.
@@ -86,11 +88,15 @@ impl Judge<'_> {
         }
         if !self.is_within_task(sentence) {
             let overlap = self.overlap_with_code(&sentence.paragraph.keywords);
-            return explains && overlap >= CLOSELY_ON_TOPIC;
+            let is_of_finished_task =
+                sentence.message < self.planning_start.min(self.timeline.landmarks.fresh_start);
+            return explains && !is_of_finished_task && overlap >= CLOSELY_ON_TOPIC;
         }
         let is_tied_by_place = self.is_tied_by_place(sentence);
         if explains {
-            return is_tied_by_place || self.paragraph_overlap(sentence) >= ON_TOPIC;
+            // A summary lists every edit of the turn, and most of them share a word with this one.
+            let needed = if self.looks_back(sentence) { CLOSELY_ON_TOPIC } else { ON_TOPIC };
+            return is_tied_by_place || self.paragraph_overlap(sentence) >= needed;
         }
         // A sentence that only describes must itself be on the topic, and not just its paragraph.
         let needed = if is_tied_by_place { ON_TOPIC } else { CLOSELY_ON_TOPIC };
@@ -111,12 +117,11 @@ impl Judge<'_> {
             }
             Author::Plan | Author::Subagent => false,
             Author::Assistant if sentence.message < self.timeline.edit => {
-                self.timeline.distance(sentence.message).other_edits == 0
+                let distance = self.timeline.distance(sentence.message);
+                distance.other_edits == 0 && distance.replies <= REPLIES_OF_ONE_THOUGHT
             }
             Author::Assistant => {
-                let has_one_subject =
-                    self.scope == Scope::Turn || self.files_in_turn <= FILES_OF_A_SMALL_TURN;
-                sentence.cues.gives_cause && has_one_subject
+                sentence.cues.gives_cause && self.edits_in_turn <= EDITS_OF_A_SMALL_TURN
             }
         }
     }
@@ -237,6 +242,10 @@ fn could_stand_for_turn(sentence: &Sentence) -> bool {
 fn is_quotable(sentence: &Sentence) -> bool {
     let cues = sentence.cues;
     if sentence.keywords.len() < FEWEST_KEYWORDS || sentence.is_retracted {
+        return false;
+    }
+    // Any option may be one that was turned down. The choice itself is quoted as a decision.
+    if sentence.paragraph.is_option && sentence.author != Author::User {
         return false;
     }
     match sentence.author {

@@ -32,16 +32,17 @@ const CAUSES: &str = "\
 /// Phrases that say what is wrong, lacking or required.
 const FAULTS: &str = "\
     fail|fails|failing|failed|break|breaks|broken|bug|wrong|invalid|missing|stale|outdated|unused|\
-    duplicate|duplicated|confusing|brittle|deprecated|hard to|no way|silently|currently|still|\
-    never|no longer|but|only|without|doesn't|does not|don't|do not|isn't|is not|aren't|are not|\
-    can't|cannot|won't|wasn't|weren't|didn't|expects|requires|should|must|needs|\
+    duplicate|duplicated|redundant|unnecessary|confusing|brittle|deprecated|crash|crashes|race|\
+    leak|leaks|lacks|hard to|too slow|silently|currently|still|but|only|without|\
+    no|not|never|nothing|doesn't|don't|isn't|aren't|can't|cannot|won't|wasn't|weren't|didn't|\
+    expects|requires|should|must|needs|\
     問題|失敗|エラー|不具合|バグ|できない|できません|ていない|ていません|しまう|しまい|必要|不要|重複|現状|\
     问题|失败|错误|錯誤|无法|無法|不能|没有|沒有|缺少|需要|必须|必須|重复|目前";
 
 /// Phrases of a guess, which the session may well have dropped.
 const GUESSES: &str = "\
     might|may be|maybe|perhaps|probably|possibly|likely|could be|i suspect|suspicion|i wonder|\
-    my guess|hypothesis|not sure|don't know|don't actually know|i think the issue|i think the problem|\
+    my guess|no wait|hypothesis|not sure|don't know|don't actually know|i think the issue|i think the problem|\
     かもしれ|おそらく|恐らく|たぶん|多分|可能性|\
     可能是|也许|也許|或许|或許|大概|估计|怀疑|懷疑";
 
@@ -54,7 +55,7 @@ const CHORES: &str = "\
     tests pass|test passes|tests passed|test passed|tests are passing|tests still pass|all pass|\
     all passing|now pass|now passes|checks pass|lint passes|build passes|build succeeds|is clean|\
     are clean|all green|compiles cleanly|fail as expected|fails as expected|test first|tests first|\
-    here's a summary|here's the summary|want me to|let me know|\
+    here's a summary|here's the summary|want me to|the user wants me|let me know|\
     clear picture|full picture|complete picture|good understanding|complete understanding|\
     i'm checking|i'm reading|i'm running|i'm looking|i'm inspecting|i'm rerunning|i'm verifying|\
     確認します|確認しましょう|見てみ|実行します|テストが通|テストは通|テストが成功|\
@@ -75,12 +76,19 @@ const SECOND_THOUGHTS: &str =
 
 /// Phrases with which anybody says that the last explanation was wrong.
 const CONTRADICTIONS: &str = "\
-    i was wrong|you're wrong|you are wrong|that's wrong|not correct|that's not it|that wasn't it|\
+    i was wrong|no wait|i actually do|you're wrong|you are wrong|that's wrong|not correct|that's not it|that wasn't it|\
     not the cause|not the problem|not the issue|isn't the cause|wasn't the cause|red herring|\
     ruled out|rules out|that didn't work|that didn't help|didn't fix|\
     the real cause|the real issue|the real problem|the actual cause|the actual issue|\
     the actual problem|\
     違います|違いました|間違いでした|本当の原因|不对|不對|我错了|真正的原因";
+
+/// How a line ends that introduces alternatives, and how one of them may start.
+const OPTION_LISTS: &str =
+    "options|alternatives|alternatives considered|approaches|選択肢|选项|選項";
+const OPTION_LABELS: &str = "\
+    option 1|option 2|option 3|option 4|option a|option b|option c|option d|alternatively|\
+    案1|案2|案3|方案一|方案二|方案三";
 
 const TABLES: [(Cue, &str); 6] = [
     (Cue::Cause, CAUSES),
@@ -161,6 +169,18 @@ impl Cues {
     pub fn explains(self) -> bool {
         self.gives_cause || self.names_fault
     }
+}
+
+/// Tells whether a line introduces a list of alternatives: "There are two options:".
+pub fn announces_options(line: &str) -> bool {
+    let words = line.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    OPTION_LISTS.split('|').any(|ending| words.ends_with(ending))
+}
+
+/// Tells whether a line is one alternative by its own label: "Option B: …".
+pub fn names_option(line: &str) -> bool {
+    let words = line.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    OPTION_LABELS.split('|').any(|label| opens_with(&words, label))
 }
 
 /// A name in a code span, such as `fail_fast`, is no cue.

@@ -25,18 +25,20 @@ use crate::text;
 // Lengths are in characters.
 const LONGEST_TASK: usize = 240;
 const LONGEST_BEFORE_PLAN: usize = 200;
-const LONGEST_OTHER_PROMPT: usize = 130;
+const LONGEST_OTHER_PROMPT: usize = 160;
 const LONGEST_QUOTE: usize = 340;
 /// The task and the reason have this much of a reader's first screen.
 const ROOM: usize = 860;
+/// A long task does not crowd the reason out.
+const LEAST_ROOM_FOR_REASON: usize = 560;
 /// Each row's label and attribution take about this much of it.
 const ROW_MARGIN: usize = 32;
 /// A reason may also stand in this many turns before the task.
 const TURNS_BEFORE_TASK: usize = 2;
 /// A prompt between the first and the last is shown only if it overlaps this much with the edit.
 const BEARS_ON_EDIT: f32 = 0.7;
-/// The very last remark before the edit may be what caused it, so less is asked of that one.
-const BONUS_OF_LAST_REMARK: f32 = 0.3;
+/// A remark during the edit's own turn may be what caused it, so less is asked of that.
+const BONUS_OF_REMARK: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
@@ -160,7 +162,7 @@ impl Reasoning {
             task_start,
             planning_start,
             follows_plan: follows_plan(timeline, &requests.chain),
-            files_in_turn: timeline.count_files_in_turn(),
+            edits_in_turn: timeline.count_edits_in_turn(),
         };
         let task = describe_task(&judge, &requests);
 
@@ -171,7 +173,11 @@ impl Reasoning {
         candidates.retain(|scored| !is_shown(scored.sentence, &shown));
 
         let mut ranked = Vec::new();
-        for scored in choice::take_best(candidates, ROOM.saturating_sub(used), room_for) {
+        for scored in choice::take_best(
+            candidates,
+            ROOM.saturating_sub(used).max(LEAST_ROOM_FOR_REASON),
+            room_for,
+        ) {
             let Sentence { message, author, text, .. } = scored.sentence;
             let words = text::shorten(text, LONGEST_QUOTE);
             ranked.push((scored.index, quote(timeline, *message, *author, words)));
@@ -226,10 +232,15 @@ fn describe_task(judge: &Judge<'_>, requests: &Requests) -> Task {
     }
     for index in follow_ups_to_show(judge, first, later) {
         let Happening::Prompt(prompt) = timeline.happening(index) else { continue };
-        let limit = if later.last() == Some(&index) { LONGEST_TASK } else { LONGEST_OTHER_PROMPT };
-        let words = head_and_tail(&prompt.words, limit);
+        let words = if later.last() == Some(&index) {
+            head_and_tail(&prompt.words, LONGEST_TASK)
+        } else {
+            text::shorten(&prompt.words, LONGEST_OTHER_PROMPT)
+        };
         let is_repeated = task.rows().contains(&words.as_str());
-        if !is_repeated {
+        // An answer such as "2" or "all four" would tell the reader nothing.
+        let says_something = !Keywords::of(&words).is_empty() || prompt.intent == Intent::Chore;
+        if says_something && !is_repeated {
             task.refused.clone_from(&prompt.refused);
             task.follow_ups.push(quote(timeline, index, Author::User, words));
         }
@@ -243,13 +254,13 @@ fn follow_ups_to_show(judge: &Judge<'_>, first: usize, later: &[usize]) -> Vec<u
     let last = later.last().copied();
     let mut best = None;
     let mut best_overlap = BEARS_ON_EDIT;
-    let mut bonus = BONUS_OF_LAST_REMARK;
+    let turn_start = judge.timeline.opening_prompt().map_or(0, |(index, _)| index);
     for (index, prompt) in judge.timeline.prompts_before(judge.timeline.edit) {
         if index <= first {
             break;
         }
+        let bonus = if index > turn_start { BONUS_OF_REMARK } else { 0.0 };
         let overlap = bonus + judge.overlap_with_edit(&Keywords::of(&prompt.words));
-        bonus = 0.0;
         if Some(index) != last && prompt.intent != Intent::Chore && overlap > best_overlap {
             best = Some(index);
             best_overlap = overlap;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Author;
-use super::cues::Cues;
+use super::cues::{self, Cues};
 use super::timeline::{Happening, Timeline};
 use super::vocabulary::Keywords;
 use crate::note::{self, Fence, summary};
@@ -26,11 +26,14 @@ pub struct Sentence {
 }
 
 /// One line of Markdown: a paragraph, an item of a list or a row of a table.
+#[derive(Default)]
 pub struct Paragraph {
     /// Its own words and those of its heading. "This avoids the race" has its subject there.
     pub keywords: Keywords,
     /// It is one of several, such as one of ten review comments, and each has its own subject.
     pub is_item: bool,
+    /// It is one of the alternatives that were offered.
+    pub is_option: bool,
     /// It stands in the section of a plan that says why the plan is needed.
     pub is_plan_context: bool,
 }
@@ -61,8 +64,7 @@ pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence
 /// A question and its answer are quoted together. The choice is itself a cause of what followed.
 fn decision(message: usize, words: &str) -> Sentence {
     let keywords = Keywords::of(words);
-    let paragraph =
-        Paragraph { keywords: keywords.clone(), is_item: false, is_plan_context: false };
+    let paragraph = Paragraph { keywords: keywords.clone(), ..Paragraph::default() };
     Sentence {
         message,
         author: Author::Decision,
@@ -76,8 +78,7 @@ fn decision(message: usize, words: &str) -> Sentence {
 
 fn split_message(message: usize, author: Author, markdown: &str) -> Vec<Sentence> {
     let mut sentences = Vec::new();
-    let mut heading_keywords = Keywords::default();
-    let mut is_plan_context = false;
+    let mut section = Section::default();
     let mut fence = Fence::default();
     for line in markdown.lines() {
         let line = line.trim_start_matches(['>', ' ']).trim();
@@ -85,15 +86,10 @@ fn split_message(message: usize, author: Author, markdown: &str) -> Vec<Sentence
             continue;
         }
         if is_heading(line) {
-            heading_keywords = Keywords::of(line);
-            is_plan_context = author == Author::Plan && summary::announces_reason(line);
+            section = Section::under(line, author);
             continue;
         }
-        // A paragraph that opens in bold, as "**Issue 2:** …" does, is an item too.
-        let is_item = after_list_marker(line).is_some() || line.starts_with(['|', '*']);
-        let mut keywords = Keywords::of(line);
-        keywords.add_all(&heading_keywords);
-        let paragraph = Rc::new(Paragraph { keywords, is_item, is_plan_context });
+        let paragraph = Rc::new(section.read_paragraph(line));
         let words = note::without_links(&note::plain_line(quotable_part(line)));
         for sentence in text::sentences(&words) {
             sentences.push(Sentence {
@@ -108,6 +104,37 @@ fn split_message(message: usize, author: Author, markdown: &str) -> Vec<Sentence
         }
     }
     sentences
+}
+
+/// What a paragraph takes over from the heading and the lines above it.
+#[derive(Default)]
+struct Section {
+    keywords: Keywords,
+    is_plan_context: bool,
+    /// The last heading or plain paragraph announced options, so the items under it are those.
+    lists_options: bool,
+}
+
+impl Section {
+    fn under(heading: &str, author: Author) -> Self {
+        Self {
+            keywords: Keywords::of(heading),
+            is_plan_context: author == Author::Plan && summary::announces_reason(heading),
+            lists_options: cues::announces_options(heading) || cues::names_option(heading),
+        }
+    }
+
+    fn read_paragraph(&mut self, line: &str) -> Paragraph {
+        // A paragraph that opens in bold, as "**Issue 2:** …" does, is an item too.
+        let is_item = after_list_marker(line).is_some() || line.starts_with(['|', '*']);
+        let is_option = cues::names_option(line) || (is_item && self.lists_options);
+        if !is_item || cues::announces_options(line) || cues::names_option(line) {
+            self.lists_options = is_option || cues::announces_options(line);
+        }
+        let mut keywords = Keywords::of(line);
+        keywords.add_all(&self.keywords);
+        Paragraph { keywords, is_item, is_option, is_plan_context: self.is_plan_context }
+    }
 }
 
 /// A retraction takes back what the assistant said just before it: the earlier part of the same

@@ -14,6 +14,7 @@ const MOST_REQUESTS: usize = 7;
 const MOST_ROUNDS_OF_EDITS: usize = 2;
 /// Of the follow-ups that have this many keywords, the earliest is the best.
 const ENOUGH_KEYWORDS: usize = 4;
+const KEYWORDS_OF_A_LONG_PROMPT: usize = 10;
 
 /// The prompts and plans that led to an edit, as indices in the timeline.
 pub struct Requests {
@@ -162,8 +163,12 @@ fn carries_on(
     }
 }
 
+/// Two long prompts share one word by chance.
 fn shares_topic(earlier: &Prompt, later: &Prompt) -> bool {
-    Keywords::of(&earlier.words).count_shared(&Keywords::of(&later.words)) > 0
+    let earlier = Keywords::of(&earlier.words);
+    let later = Keywords::of(&later.words);
+    let are_long = earlier.len().min(later.len()) >= KEYWORDS_OF_A_LONG_PROMPT;
+    earlier.count_shared(&later) > usize::from(are_long)
 }
 
 fn is_bare_command(prompt: &Prompt) -> bool {

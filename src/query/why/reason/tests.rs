@@ -232,3 +232,14 @@ fn a_link_to_a_file_is_quoted_by_its_label() {
     let reasoning = explain(KEY, &format!("user: {REQUEST}\nreply: {reply}\nEDIT"));
     assert_eq!(quotes(&reasoning), ["I changed webhook.rs so retries share a key."]);
 }
+
+#[test]
+fn an_option_that_was_only_offered_is_no_reason() {
+    let script = format!(
+        "user: {REQUEST}
+         reply: A delivery repeats because its key changes. There are two options: / - Drop the delivery key, so that each endpoint filters for itself. / - Keep one.
+         user: the second
+         EDIT"
+    );
+    assert_eq!(quotes(&explain(KEY, &script)), ["A delivery repeats because its key changes."]);
+}

@@ -144,18 +144,10 @@ impl Timeline {
         })
     }
 
-    /// Counts the different files that the edit's turn changed.
-    pub fn count_files_in_turn(&self) -> usize {
+    /// Counts the other edits of the edit's turn.
+    pub fn count_edits_in_turn(&self) -> usize {
         let start = self.opening_prompt().map_or(0, |(index, _)| index);
-        let mut files = Vec::new();
-        for moment in &self.moments[start..] {
-            if let Happening::Edit(edited) = &moment.happening {
-                files.extend(edited);
-            }
-        }
-        files.sort();
-        files.dedup();
-        files.len()
+        self.moments[start..].iter().filter(|it| matches!(it.happening, Happening::Edit(_))).count()
     }
 }
 

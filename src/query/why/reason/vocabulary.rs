@@ -39,6 +39,10 @@ impl Keywords {
         self.0.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn add_all(&mut self, other: &Self) {
         self.0.extend(other.0.iter().cloned());
     }
