@@ -6,9 +6,9 @@ use super::output::{self, BOLD, safe, styled};
 use crate::setup::Change;
 
 #[derive(Default)]
-pub struct Changes(Vec<Box<dyn Change>>);
+pub struct PlannedChanges(Vec<Box<dyn Change>>);
 
-impl Changes {
+impl PlannedChanges {
     pub fn add(&mut self, change: Box<dyn Change>) {
         if !change.steps().is_empty() {
             self.0.push(change);
@@ -29,7 +29,7 @@ impl Changes {
         Ok(())
     }
 
-    /// Makes each change as it is asked for, so the caller decides whether a failure ends it.
+    /// Makes one change each time the iterator advances, so the caller can stop at a failure.
     pub fn apply(&self) -> impl Iterator<Item = Result<()>> {
         self.0.iter().map(|change| {
             if let Some(backup) = change.apply()? {

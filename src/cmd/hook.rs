@@ -28,7 +28,7 @@ const BUG: &str =
     "sessnote has a bug; please report what `sessnote export` prints for this session";
 
 /// How a run ended.
-struct Ending {
+struct RunResult {
     /// One word, for the log.
     outcome: &'static str,
     /// What the user should fix.
@@ -59,10 +59,10 @@ fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
         output::debug(format_args!("skipped: {reason}"));
         return;
     }
-    let ending = match panic::catch_unwind(AssertUnwindSafe(|| handle(flags, payload))) {
-        Ok(Ok(ending)) => ending,
-        Ok(Err(error)) => Ending { outcome: "failed", problems: vec![format!("{error:#}")] },
-        Err(_) => Ending { outcome: "failed", problems: vec![BUG.to_owned()] },
+    let result = match panic::catch_unwind(AssertUnwindSafe(|| handle(flags, payload))) {
+        Ok(Ok(result)) => result,
+        Ok(Err(error)) => RunResult { outcome: "failed", problems: vec![format!("{error:#}")] },
+        Err(_) => RunResult { outcome: "failed", problems: vec![BUG.to_owned()] },
     };
 
     let session_id = payload.and_then(|payload| payload.session_id.as_ref());
@@ -70,9 +70,9 @@ fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
         time: Time::from(SystemTime::now()).to_rfc3339_opts(SecondsFormat::Secs, true),
         event: payload.map(|payload| format!("{:?}", payload.event)).unwrap_or_default(),
         session: session_id.map(ToString::to_string).unwrap_or_default(),
-        outcome: ending.outcome.to_owned(),
+        outcome: result.outcome.to_owned(),
         millis: (began.elapsed().as_secs_f64() * 1e4).round() / 10.0,
-        error: message_for(&ending.problems),
+        error: message_for(&result.problems),
     };
     let state = Dirs::locate().ok().map(|dirs| dirs.state);
     if let Some(message) = &run.error {
@@ -119,7 +119,7 @@ fn show(message: &str, payload: Option<&Payload>) {
     let _ = writeln!(io::stdout(), "{line}");
 }
 
-fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Ending> {
+fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<RunResult> {
     let flags = flags.map_err(|cause| {
         anyhow!("{cause} in the hook's command; `sessnote install` registers a correct one")
     })?;
@@ -137,17 +137,17 @@ fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<Endin
     }
 }
 
-fn print_recall(payload: &Payload, settings: &Settings) -> Ending {
+fn print_recall(payload: &Payload, settings: &Settings) -> RunResult {
     if let Some(cwd) = &payload.cwd
         && let Some(digest) = recall::digest(cwd, payload.session_id.as_ref(), settings)
     {
         let _ = writeln!(io::stdout(), "{digest}");
-        return Ending { outcome: "recalled", problems: Vec::new() };
+        return RunResult { outcome: "recalled", problems: Vec::new() };
     }
-    Ending { outcome: "skipped", problems: Vec::new() }
+    RunResult { outcome: "skipped", problems: Vec::new() }
 }
 
-fn export_session(payload: &Payload, settings: &Settings) -> Result<Ending> {
+fn export_session(payload: &Payload, settings: &Settings) -> Result<RunResult> {
     let report = export::hook::export(payload, settings)?;
     if let Outcome::Skipped(reason) = report.outcome {
         output::debug(format_args!("skipped: {}", reason.describe()));
@@ -161,5 +161,5 @@ fn export_session(payload: &Payload, settings: &Settings) -> Result<Ending> {
     // A cut last line is normal while the agent is writing, and nothing that the user can fix.
     let mut problems = Damage { broken: 0, ..report.damage }.describe();
     problems.extend(report.warnings);
-    Ok(Ending { outcome: report.outcome.name(), problems })
+    Ok(RunResult { outcome: report.outcome.name(), problems })
 }

@@ -1,24 +1,26 @@
-//! What `sessnote backfill --refile` prints of its moves.
+//! Prints the moves of `sessnote backfill --refile`.
 
 use std::io;
 
 use serde_json::{Value, json};
 
 use super::output;
-use crate::export::refile::{Misfiled, Reason, Refiled};
+use crate::export::refile::{Misfiled, Refiled};
 use crate::{text, vault};
 
 pub fn print_failures(notes: &[Misfiled]) {
     for note in notes {
         if let Err(error) = &note.result {
-            let (id, project) = (&note.session, &note.new_project);
+            let id = &note.session;
+            let project = &note.new_project;
             output::complain(format_args!("cannot move the note of {id} to {project}: {error:#}"));
         }
     }
 }
 
 pub fn print(notes: &[Misfiled], dry_run: bool) -> io::Result<()> {
-    let (mut moved, mut left) = (0, 0);
+    let mut moved = 0;
+    let mut left = 0;
     for Misfiled { path, old_project, new_project, result, .. } in notes {
         let name = vault::file_name(path);
         let line = match result {
@@ -42,10 +44,13 @@ pub fn print(notes: &[Misfiled], dry_run: bool) -> io::Result<()> {
 }
 
 pub fn to_json(note: &Misfiled) -> Value {
-    let (new_path, reason): (_, Option<Reason>) = match &note.result {
-        Ok(Refiled::MovedTo(path)) => (Some(path.to_string_lossy()), None),
-        Ok(Refiled::Left(reason)) => (None, Some(*reason)),
-        Err(_) => (None, None),
+    let new_path = match &note.result {
+        Ok(Refiled::MovedTo(path)) => Some(path.to_string_lossy()),
+        _ => None,
+    };
+    let reason = match &note.result {
+        Ok(Refiled::Left(reason)) => Some(reason),
+        _ => None,
     };
     json!({
         "session_id": note.session.as_str(),

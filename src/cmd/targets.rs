@@ -1,4 +1,4 @@
-//! The transcripts that an argument of `export` stands for.
+//! Finds the transcripts that an argument of `export` stands for: a file, a folder, a glob or an id.
 
 use std::path::Path;
 
@@ -9,7 +9,9 @@ use crate::config::Settings;
 use crate::source::discover::{self, Found};
 
 pub enum Resolved {
+    /// The argument is a file or an id.
     One(Found),
+    /// The argument is a folder or a glob.
     Many(Vec<Found>),
 }
 
@@ -21,12 +23,7 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
     } else if path.exists() {
         return Ok(Resolved::One(Found::at(path)));
     } else if let Some(glob) = as_glob(&path) {
-        let matches = glob::glob(&glob).context("not a valid glob")?.flatten();
-        matches
-            .flat_map(
-                |path| if path.is_dir() { discover::below(&path) } else { vec![Found::at(path)] },
-            )
-            .collect()
+        matching(&glob)?
     } else if text.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-') {
         return by_id(&text.to_ascii_lowercase(), settings).map(Resolved::One);
     } else {
@@ -38,12 +35,28 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
     Ok(Resolved::Many(many))
 }
 
-/// The part of a path that exists is no pattern, even if a folder there has `[` in its name.
+/// Returns the path as a glob if it has wildcards. The part of it that exists is taken literally,
+/// even if a folder there has `[` in its name.
 fn as_glob(path: &Path) -> Option<String> {
     let existing = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
-    let (text, existing) = (path.to_str()?, existing.to_str()?);
-    let rest = text.strip_prefix(existing).filter(|rest| rest.contains(['*', '?', '[']))?;
+    let existing = existing.to_str()?;
+    let rest = path.to_str()?.strip_prefix(existing)?;
+    if !rest.contains(['*', '?', '[']) {
+        return None;
+    }
     Some(glob::Pattern::escape(existing) + rest)
+}
+
+fn matching(glob: &str) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    for path in glob::glob(glob).context("not a valid glob")?.flatten() {
+        if path.is_dir() {
+            found.extend(discover::below(&path));
+        } else {
+            found.push(Found::at(path));
+        }
+    }
+    Ok(found)
 }
 
 fn by_id(start: &str, settings: &Settings) -> Result<Found> {

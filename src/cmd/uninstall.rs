@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result};
 
-use super::changes::Changes;
+use super::changes::PlannedChanges;
 use super::output::{self, safe};
 use crate::archive::Archive;
 use crate::cli::Uninstall;
@@ -17,7 +17,7 @@ use crate::text::count;
 
 #[derive(Default)]
 struct UninstallPlan {
-    changes: Changes,
+    changes: PlannedChanges,
     /// The ways in which an agent will go on calling sessnote.
     leftovers: Vec<String>,
     failures: Vec<Error>,

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Error, Result, anyhow, bail};
 
 use super::change::NoteChange;
-use super::plan::{Action, KEPT_CHANGING, Plan};
+use super::plan::{ExportPlan, KEPT_CHANGING, NoteAction};
 use super::{Export, Outcome, Report, Skip, archive, upkeep};
 use crate::files::{self, Stamp};
 use crate::fingerprints::Fingerprints;
@@ -18,7 +18,7 @@ use crate::redact::Redacted;
 /// Obsidian takes no lock, so a note can change between our reading and replacing it.
 const ATTEMPTS: usize = 4;
 
-pub fn apply(export: &Export<'_>, mut plan: Plan, transcript: &Path) -> Result<Report> {
+pub fn apply(export: &Export<'_>, mut plan: ExportPlan, transcript: &Path) -> Result<Report> {
     let mut attempts = 1;
     while !update_vault(export, &mut plan)? {
         if attempts == ATTEMPTS {
@@ -33,18 +33,18 @@ pub fn apply(export: &Export<'_>, mut plan: Plan, transcript: &Path) -> Result<R
 }
 
 /// Returns false, and leaves the note as it is, if the note has changed since the plan read it.
-fn update_vault(export: &Export<'_>, plan: &mut Plan) -> Result<bool> {
+fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
     let report = &mut plan.report;
     match &plan.action {
-        Action::Skip if report.outcome == Outcome::Skipped(Skip::Deleted) => {
+        NoteAction::Skip if report.outcome == Outcome::Skipped(Skip::Deleted) => {
             upkeep::retire(export, &report.session)?;
         }
-        Action::Skip => {}
-        Action::Keep(redacted) => {
+        NoteAction::Skip => {}
+        NoteAction::Keep(redacted) => {
             export.store.noted.insert(&report.session);
             save_fingerprints(export, redacted, false)?;
         }
-        Action::Write(redacted, change) => {
+        NoteAction::Write(redacted, change) => {
             if !write_note(export, redacted, change, report)? {
                 return Ok(false);
             }
@@ -152,8 +152,8 @@ fn holds_a_secret(export: &Export<'_>, note: &Path, redacted: &Redacted) -> bool
     scrubbed != path
 }
 
-fn update_ledger(export: &Export<'_>, plan: &mut Plan) {
-    let Plan { record, report, turns, .. } = plan;
+fn update_ledger(export: &Export<'_>, plan: &mut ExportPlan) {
+    let ExportPlan { record, report, turns, .. } = plan;
     record.skipped = report.outcome.skip();
     if export.links.ran_out_of_time() {
         // The next backfill then gives the note its new name.

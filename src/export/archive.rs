@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result};
 use rayon::prelude::*;
 
-use super::plan::Plan;
+use super::plan::ExportPlan;
 use super::record::LastExport;
 use super::{Export, Mode, Outcome, Skip, Trigger};
 use crate::archive::{ArchivedSession, LostLines, Original};
@@ -13,7 +13,7 @@ use crate::session::SessionId;
 use crate::source::Found;
 
 /// Returns whether the archive is now up to date with the session.
-pub fn keep_transcript(export: &Export<'_>, plan: &mut Plan, transcript: &Path) -> bool {
+pub fn keep_transcript(export: &Export<'_>, plan: &mut ExportPlan, transcript: &Path) -> bool {
     match update(export, plan, transcript) {
         Ok(()) => export.settings.archive && plan.report.outcome.has_note(),
         Err(error) => {
@@ -23,7 +23,7 @@ pub fn keep_transcript(export: &Export<'_>, plan: &mut Plan, transcript: &Path) 
     }
 }
 
-fn update(export: &Export<'_>, plan: &Plan, transcript: &Path) -> Result<()> {
+fn update(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Result<()> {
     let archive = &export.archive;
     let source = plan.source;
     let id = &plan.report.session;
@@ -59,7 +59,7 @@ fn update(export: &Export<'_>, plan: &Plan, transcript: &Path) -> Result<()> {
 }
 
 /// Returns the agent's folder that a transcript lies in.
-fn profile_of(export: &Export<'_>, plan: &Plan, transcript: &Path) -> Option<PathBuf> {
+fn profile_of(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Option<PathBuf> {
     if let Some(known) = export.profiles.holding(plan.source.agent(), transcript) {
         return Some(known);
     }

@@ -26,7 +26,7 @@ pub struct NoteChange {
     pub stale_copies: Vec<Snapshot>,
 }
 
-pub enum Decision {
+pub enum MergeResult {
     Change(Box<NoteChange>),
     /// The session has a note from the original script at this path, which is not to be replaced.
     LeaveScriptNote(PathBuf),
@@ -51,7 +51,7 @@ impl NoteChange {
 }
 
 /// A change whose note can still take in more.
-struct Candidate {
+struct PendingNote {
     note: Note,
     target: PathBuf,
     rename_to: Option<PathBuf>,
@@ -65,14 +65,14 @@ pub fn decide(
     renderer: &Renderer<'_>,
     located: Located,
     report: &mut Report,
-) -> Decision {
+) -> MergeResult {
     let continues_note = !located.notes.is_empty();
     let old_branches = located.notes.first().map(|(_, note)| note.front.branches());
     let mut notes = located.notes.into_iter();
     let (mut takeover, damaged) =
         Takeover::among(located.damaged, renderer, &export.vault, &export.links);
 
-    let mut candidate = if let Some((file, note)) = notes.next() {
+    let mut pending = if let Some((file, note)) = notes.next() {
         continue_note(export, renderer, file, note, report)
     } else if let Some(script_note) = takeover.best() {
         // `--force` spares a script's note that is ahead of its transcript. The hook does not, or
@@ -80,10 +80,16 @@ pub fn decide(
         report.outlives_transcript =
             export.trigger.is_forced() && script_note.is_ahead_of(renderer);
         if !export.trigger.replaces_script_notes() || report.outlives_transcript {
-            return Decision::LeaveScriptNote(script_note.file.path);
+            return MergeResult::LeaveScriptNote(script_note.file.path);
         }
         let (note, target) = takeover.replace(&script_note);
-        Candidate { note, target, rename_to: None, old: Some(script_note.file), needs_backup: true }
+        PendingNote {
+            note,
+            target,
+            rename_to: None,
+            old: Some(script_note.file),
+            needs_backup: true,
+        }
     } else {
         if let Some((_, reason)) = damaged.first() {
             let id = renderer.file_name().short_id;
@@ -96,32 +102,32 @@ pub fn decide(
 
     // A batch links its notes afterwards, and a usual turn leaves the links as they are.
     let may_have_new_links =
-        !export.trigger.is_hook() || old_branches != Some(candidate.note.front.branches());
+        !export.trigger.is_hook() || old_branches != Some(pending.note.front.branches());
     if export.vault.is_narrowed() && may_have_new_links {
-        threads::link_one(export, &mut candidate.note, &candidate.target);
+        threads::link_one(export, &mut pending.note, &pending.target);
     }
     let mut absorbed = Vec::new();
     if export.trigger.replaces_script_notes() {
-        absorbed = takeover.absorb_duplicates(&mut candidate.note, &candidate.target);
+        absorbed = takeover.absorb_duplicates(&mut pending.note, &pending.target);
     }
-    Decision::Change(Box::new(NoteChange {
-        marker_hash: candidate.note.marker_hash(),
-        text: candidate.note.into_text(),
-        target: candidate.target,
-        rename_to: candidate.rename_to,
-        old: candidate.old,
+    MergeResult::Change(Box::new(NoteChange {
+        marker_hash: pending.note.marker_hash(),
+        text: pending.note.into_text(),
+        target: pending.target,
+        rename_to: pending.rename_to,
+        old: pending.old,
         continues_note,
-        needs_backup: candidate.needs_backup,
+        needs_backup: pending.needs_backup,
         absorbed,
         stale_copies: stale_copies(export, renderer, notes, report),
     }))
 }
 
-fn start_note(export: &Export<'_>, renderer: &Renderer<'_>) -> Candidate {
+fn start_note(export: &Export<'_>, renderer: &Renderer<'_>) -> PendingNote {
     let target = export.vault.place_for(renderer, None);
     let mut note = Merger::new(renderer).fresh();
     note.put_at(&export.vault.relative(&target));
-    Candidate { note, target, rename_to: None, old: None, needs_backup: false }
+    PendingNote { note, target, rename_to: None, old: None, needs_backup: false }
 }
 
 fn continue_note(
@@ -130,7 +136,7 @@ fn continue_note(
     file: Snapshot,
     note: Note,
     report: &mut Report,
-) -> Candidate {
+) -> PendingNote {
     let old_title = note.front.text(Key::Title).map(str::to_owned);
     let is_partial =
         report.lacks_subagents && subagents::note_has_more_work(&file, &note, renderer.session());
@@ -144,7 +150,7 @@ fn continue_note(
     let may_rename =
         is_time_to_rename && note.has_title_of(renderer) && !merged.outlives_transcript;
     let path_for_title = export.vault.follow_title(renderer, &mut note, &file.path);
-    Candidate {
+    PendingNote {
         note,
         target: file.path.clone(),
         rename_to: if may_rename { path_for_title } else { None },

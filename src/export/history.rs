@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::Mode;
 use crate::session::SessionId;
 use crate::store::{KnownVault, Store};
-use crate::vault::{Catalog, Vault};
+use crate::vault::{self, Catalog, Vault};
 use crate::{files, migrate};
 
 /// Makes the store's list of noted sessions ready for a run.
@@ -46,7 +46,7 @@ fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
     let here = sessions_in(vault);
     if here.is_empty() {
         // The user may have deleted every note. An empty folder, though, is a new start.
-        let was_in_use = files::entries(&vault.folder).next().is_some();
+        let was_in_use = files::list(&vault.folder).iter().any(|path| vault::is_visible(path));
         return others.into_iter().find(|other| was_in_use && is_gone(other));
     }
     let best =

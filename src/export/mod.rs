@@ -3,7 +3,7 @@
 //! One session's export has three steps:
 //!
 //! 1. Its transcript is loaded, and the session is locked against other processes.
-//! 2. A [`Plan`] works out what the note will hold and where it will lie. That writes nothing.
+//! 2. An [`ExportPlan`] works out what the note will hold and where it will lie. That writes nothing.
 //! 3. The plan is applied. A dry run leaves out this step, and the lock.
 //!
 //! [`hook`] exports one session while its agent waits, and [`batch`] exports many.
@@ -33,7 +33,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::plan::Plan;
+use self::plan::ExportPlan;
 use self::record::LastExport;
 pub use self::report::{Outcome, Report, Skip};
 pub use self::trigger::{Filter, Trigger};
@@ -137,7 +137,7 @@ impl<'a> Export<'a> {
             loaded = newer;
         }
 
-        let plan = Plan::new(self, &found, loaded, previous)?;
+        let plan = ExportPlan::new(self, &found, loaded, previous)?;
         if self.mode == Mode::DryRun {
             return Ok(plan.into_forecast(self));
         }

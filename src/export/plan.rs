@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::change::{self, Decision, NoteChange};
+use super::change::{self, MergeResult, NoteChange};
 use super::record::LastExport;
 use super::{Export, Mode, Outcome, Report, Skip, copies, skip};
 use crate::note::{Frontmatter, Key, Merger, Renderer};
@@ -18,11 +18,11 @@ use crate::{files, project};
 pub const KEPT_CHANGING: &str =
     "the note kept changing while it was being updated; the next export will catch up";
 
-pub struct Plan {
+pub struct ExportPlan {
     pub source: &'static dyn Source,
     /// The files of records that the session was read from.
     pub files: Vec<PathBuf>,
-    pub action: Action,
+    pub action: NoteAction,
     /// What the export will report, unless applying the plan has more to tell.
     pub report: Report,
     /// What the ledger will remember, as far as it is known before anything is written.
@@ -32,7 +32,7 @@ pub struct Plan {
     previous: LastExport,
 }
 
-pub enum Action {
+pub enum NoteAction {
     /// The report says why nothing is written.
     Skip,
     /// Another machine has brought the note up to date, so only missing fingerprints are added.
@@ -40,7 +40,7 @@ pub enum Action {
     Write(Box<Redacted>, Box<NoteChange>),
 }
 
-impl Plan {
+impl ExportPlan {
     pub fn new(
         export: &Export<'_>,
         found: &Found,
@@ -78,7 +78,8 @@ impl Plan {
 
     /// Plans again, after the note has changed under this plan. The transcript is not read again.
     pub fn revise(mut self, export: &Export<'_>) -> Result<Self> {
-        let Action::Write(redacted, change) = std::mem::replace(&mut self.action, Action::Skip)
+        let NoteAction::Write(redacted, change) =
+            std::mem::replace(&mut self.action, NoteAction::Skip)
         else {
             bail!(KEPT_CHANGING);
         };
@@ -93,7 +94,7 @@ impl Plan {
 
     /// What applying the plan would report.
     pub fn into_forecast(mut self, export: &Export<'_>) -> Report {
-        if let Action::Write(_, change) = &self.action
+        if let NoteAction::Write(_, change) = &self.action
             && let Some(new_path) = change.allowed_rename(export)
         {
             self.report.outcome = Outcome::Updated;
@@ -119,7 +120,7 @@ impl Plan {
         Self {
             source: loaded.source,
             files: loaded.transcript.files.clone(),
-            action: Action::Skip,
+            action: NoteAction::Skip,
             report: Report::new(&loaded.transcript),
             record,
             turns: session.turns(),
@@ -168,19 +169,19 @@ impl Plan {
         {
             self.report.outcome = Outcome::Unchanged;
             self.report.note = Some(file.path.clone());
-            self.action = Action::Keep(redacted);
+            self.action = NoteAction::Keep(redacted);
             return self;
         }
         match change::decide(export, &renderer, located, &mut self.report) {
-            Decision::LeaveScriptNote(path) => {
+            MergeResult::LeaveScriptNote(path) => {
                 self.report.note = Some(path);
                 self.skip(Skip::Legacy)
             }
-            Decision::Change(change) => {
+            MergeResult::Change(change) => {
                 self.report.outcome = change.outcome();
                 self.report.note = Some(change.target.clone());
                 self.record.marker_hash = Some(change.marker_hash);
-                self.action = Action::Write(redacted, change);
+                self.action = NoteAction::Write(redacted, change);
                 self
             }
         }

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::edit::OpenNote;
 use super::plan::{has_redaction, unredacted};
 use super::{Export, Mode, relink};
+use crate::archive::ArchivedSession;
 use crate::note::{Frontmatter, Key, SessionNote, name};
 use crate::project;
 use crate::redact::Redacted;
@@ -27,6 +28,7 @@ pub struct Misfiled {
     pub result: Result<Refiled>,
 }
 
+/// What became of a misfiled note.
 pub enum Refiled {
     MovedTo(PathBuf),
     Left(Reason),
@@ -55,8 +57,11 @@ struct Move {
 
 /// Refiles every note in the vault, whether or not its transcript is among `transcripts`.
 pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
+    let archived = export.archive.other_than(transcripts).into_iter();
+    let archived: Vec<_> = archived.map(ArchivedSession::into_transcript).collect();
+    let transcripts = transcripts.iter().chain(&archived);
     let transcripts: HashMap<_, _> =
-        transcripts.iter().filter_map(|found| Some((found.id.as_ref()?, found))).collect();
+        transcripts.filter_map(|found| Some((found.id.as_ref()?, found))).collect();
     let mut moves = export.vault.scan(|note| plan_move(export, &note, &transcripts));
     moves.sort_by(|a, b| a.path.cmp(&b.path));
 

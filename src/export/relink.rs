@@ -101,19 +101,28 @@ pub fn after_batch(export: &Export<'_>, catalog: &Catalog, batch: &mut Batch) ->
         })
         .collect();
 
-    let mut first_error = Ok(());
+    let mut failures = Vec::new();
     for (member, result) in members.iter().zip(results) {
-        if let Ok(true) = result
-            && let Some(report) = reports.get_mut(&member.id)
-            && report.outcome == Outcome::Unchanged
-        {
-            report.outcome = Outcome::Updated;
-        }
         let id = &member.id;
-        let result = result.with_context(|| format!("cannot update the links in the note of {id}"));
-        first_error = first_error.and(result.map(drop));
+        match result {
+            Ok(false) => {}
+            Ok(true) => {
+                if let Some(report) = reports.get_mut(id)
+                    && report.outcome == Outcome::Unchanged
+                {
+                    report.outcome = Outcome::Updated;
+                }
+            }
+            Err(error) => {
+                failures
+                    .push(error.context(format!("cannot update the links in the note of {id}")));
+            }
+        }
     }
-    first_error
+    match failures.into_iter().next() {
+        Some(first) => Err(first),
+        None => Ok(()),
+    }
 }
 
 /// `outcome` is `None` for a session outside the batch. Returns whether the note has changed.

@@ -33,7 +33,9 @@ pub fn is_due(export: &Export<'_>, last_upkeep: Option<SystemTime>) -> bool {
     let vault = &export.vault;
     let others = export.store.cache.read(OTHER_FOLDERS).unwrap_or_default();
     let mut folders = vec![vault.folder.clone()];
-    folders.extend(Some(vault.fingerprints_folder()).filter(|folder| folder.exists()));
+    if vault.fingerprints_folder().exists() {
+        folders.push(vault.fingerprints_folder());
+    }
     folders.extend(vault.project_folders());
     folders.extend(files::decode_lossy(&others).lines().filter_map(|path| vault.resolve(path)));
     // Renaming or deleting a note changes nothing but the time of its folder.

@@ -84,6 +84,7 @@ impl Texts for Session {
             tokens: _,
             pull_requests,
             records: _,
+            records_by_copy: _,
             events,
             pending_reply,
         } = self;

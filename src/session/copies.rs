@@ -17,6 +17,11 @@ impl Session {
         if copy.records.iter().all(|record| known.contains(record)) {
             return;
         }
+        if self.records_by_copy.is_empty() {
+            self.records_by_copy.push(self.records.clone());
+        }
+        self.records_by_copy.push(copy.records.clone());
+
         let own_records = records_by_turn(self);
         let mut new_records = records_by_turn(&copy);
         new_records.retain(|(_, record)| !known.contains(&record.id));

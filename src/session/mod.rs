@@ -43,6 +43,8 @@ pub struct Session {
     pub pull_requests: Vec<String>,
     /// The conversation's records in file order, whether or not they gave an event.
     pub records: Vec<RecordId>,
+    /// If several transcripts were [joined](Self::join), the records that each of them has.
+    pub records_by_copy: Vec<Vec<RecordId>>,
     pub events: Vec<Event>,
     /// The turn's last reply, while only the hook's payload has it and the transcript does not.
     pub pending_reply: Option<Kind>,

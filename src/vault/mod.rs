@@ -30,6 +30,7 @@ pub use self::listing::note_names_in;
 pub use self::locate::{Damaged, Located, Wanted, has_turns_or_our_name};
 pub use self::read::{read, read_note, read_properties};
 pub use self::snapshot::Snapshot;
+pub use self::walk::is_visible;
 use crate::config::Settings;
 use crate::files;
 use crate::note::name;

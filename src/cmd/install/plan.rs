@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::questions::SkillOffer;
 use crate::archive::Archive;
 use crate::cli::Install;
-use crate::cmd::changes::Changes;
+use crate::cmd::changes::PlannedChanges;
 use crate::config::{Origin, Settings, VAULT_VARIABLE};
 use crate::setup::agent::{AgentSetup, Registration};
 use crate::setup::hook_file::{HookFile, OLD_SCRIPT};
@@ -32,7 +32,7 @@ pub struct Choices {
 }
 
 pub struct InstallPlan<'a> {
-    pub changes: Changes,
+    pub changes: PlannedChanges,
     pub notices: Vec<String>,
     args: &'a Install,
     settings: &'a Settings,
@@ -43,7 +43,7 @@ pub struct InstallPlan<'a> {
 impl<'a> InstallPlan<'a> {
     pub fn new(args: &'a Install, choices: &Choices, settings: &'a Settings) -> Result<Self> {
         let mut plan = Self {
-            changes: Changes::default(),
+            changes: PlannedChanges::default(),
             notices: Vec::new(),
             args,
             settings,

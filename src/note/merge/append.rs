@@ -4,6 +4,8 @@
 //! record arrives, so that the record is not shown again, and so that no rebuild drops the reply if
 //! the record never comes.
 
+use foldhash::HashSet;
+
 use super::{Merger, Overlap, is_unedited};
 use crate::note::Note;
 use crate::note::labels::ASSISTANT_HEADING;
@@ -18,7 +20,11 @@ impl<'a> Merger<'a> {
     /// Keeps every byte of the conversation, and adds what is newer.
     pub(super) fn append(&self, note: &mut Note, overlap: &Overlap) {
         let was_unedited = is_unedited(note);
-        let mut new_events = self.events_after(overlap.known);
+        let mut new_events = self.events_of_other_copies(note.marker.last, overlap);
+        if !new_events.is_empty() {
+            note.marker.last.count = overlap.known;
+        }
+        new_events.extend(self.events_after(overlap.known));
         self.match_pending_replies(note, &mut new_events);
 
         let mut pending_reply = None;
@@ -43,6 +49,21 @@ impl<'a> Merger<'a> {
             note.marker.conversation = Some(Hash::of(&note.conversation));
         }
         self.advance_anchor(&mut note.marker.last, overlap);
+    }
+
+    /// Returns the earlier events that a note lacks, if it was written from only one of the
+    /// session's transcripts.
+    fn events_of_other_copies(&self, last: Anchor, overlap: &Overlap) -> Vec<&'a Event> {
+        let copies = self.session.records_by_copy.iter();
+        let mut starts = copies.filter_map(|records| records.get(..last.count));
+        let Some(in_note) = starts.find(|start| start.last() == Some(&last.record)) else {
+            return Vec::new();
+        };
+        let in_note: HashSet<_> = in_note.iter().copied().collect();
+        let earlier = self.session.events.iter().filter(|event| event.position <= overlap.known);
+        earlier
+            .filter(|event| self.record_at(event.position).is_some_and(|id| !in_note.contains(&id)))
+            .collect()
     }
 
     /// Takes the replies whose records have arrived off the marker, and keeps each from standing twice.

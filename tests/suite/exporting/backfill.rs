@@ -102,7 +102,8 @@ fn a_deleted_note_returns_only_for_a_reason() {
 #[test]
 fn a_wiped_folder_is_refilled_although_a_hook_came_first() {
     let sandbox = Sandbox::new();
-    let (mut active, idle) = (sandbox.started(), sandbox.started());
+    let mut active = sandbox.started();
+    let idle = sandbox.started();
     fs::remove_dir_all(&sandbox.folder).unwrap();
     active.turn(2).stop(0);
     assert_eq!(counts(&sandbox, &[]), [1, 0, 1, 0, 0]);

@@ -67,6 +67,24 @@ fn a_backfill_keeps_the_turns_of_both_copies_in_order_of_time() {
 }
 
 #[test]
+fn an_edited_note_gains_the_earlier_turns_of_a_copy_once() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let mut fork = Fork::of(&sandbox, session.turn(1));
+    fork.session.now = session.now;
+    fork.session.turn(2);
+    fork.save();
+    session.now = fork.session.now;
+    session.turn(3).stop(0);
+    session.note().edit("Question 3.", "Question 3. ==Mine==");
+    sandbox.ok(&["backfill"]);
+    session.turn(4).stop(0);
+    sandbox.ok(&["export", &session.id]);
+    assert_eq!(answers(&session), "1324");
+    session.note().has_once(&["==Mine=="]);
+}
+
+#[test]
 fn hooks_that_take_turns_between_two_copies_keep_the_work_of_both() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.started();

@@ -148,7 +148,8 @@ fn a_note_keeps_its_date_however_a_plugin_respells_it() {
 #[test]
 fn a_new_folder_setting_revives_no_note_and_breaks_no_link() {
     let sandbox = Sandbox::new();
-    let (mut kept, deleted) = (sandbox.started(), sandbox.started());
+    let mut kept = sandbox.started();
+    let deleted = sandbox.started();
     fs::remove_file(deleted.note().path).unwrap();
     sandbox.configure("folder = 'AI'");
     assert_has(&sandbox.ok(&["backfill"]), &["0 created", "1 deleted note"]);

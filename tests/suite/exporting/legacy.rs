@@ -68,7 +68,8 @@ fn a_copy_elsewhere_is_the_users_and_duplicates_share_their_aliases() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.session();
     scripts_note(&sandbox, &session, "shop", "aliases: [one]", "");
-    let (original, essay) = (session.note(), sandbox.vault.join("Essay.md"));
+    let original = session.note();
+    let essay = sandbox.vault.join("Essay.md");
     write(&essay, &original.text);
     scripts_note(&sandbox, &session, "src", "aliases: [two]", "");
     session.turn(1).title("Old").stop(0);

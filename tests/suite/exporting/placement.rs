@@ -14,7 +14,8 @@ fn project_of(note: &Note) -> &str {
 #[cfg_attr(wine, ignore = "needs git.exe")]
 fn subfolders_and_worktrees_file_under_their_repository_for_good() {
     let sandbox = Sandbox::new();
-    let (repository, worktree) = (sandbox.root.join("billing"), sandbox.root.join("hotfix"));
+    let repository = sandbox.root.join("billing");
+    let worktree = sandbox.root.join("hotfix");
     sandbox.git(&repository, &["init"]);
     sandbox.git(&repository, &["commit", "--allow-empty", "-m", "Start"]);
     sandbox.git(&repository, &["worktree", "add", text(&worktree)]);
@@ -134,11 +135,15 @@ fn only_unedited_copies_are_pruned() {
             "The user's own.\n".to_owned(),
         ),
     ];
-    kept.iter().for_each(|(path, text)| write(sandbox.folder.join(path), text));
+    for (path, text) in &kept {
+        write(sandbox.folder.join(path), text);
+    }
     session.turn(2).title("Second title").stop(0);
     session.end();
     assert!(!sandbox.folder.join("stale").exists() && !note.path.exists());
-    kept.iter().for_each(|(path, text)| assert_eq!(read(sandbox.folder.join(path)), *text));
+    for (path, text) in &kept {
+        assert_eq!(read(sandbox.folder.join(path)), *text);
+    }
     assert_eq!(session.notes().iter().filter(|note| note.text.contains("Answer 2.")).count(), 1);
 }
 
@@ -173,7 +178,8 @@ fn an_evicted_note_is_not_an_absent_one() {
 fn no_write_follows_a_symlinked_note() {
     let sandbox = Sandbox::new();
     let mut session = sandbox.started();
-    let (note, outside) = (session.note(), sandbox.root.join("outside.md"));
+    let note = session.note();
+    let outside = sandbox.root.join("outside.md");
     fs::rename(&note.path, &outside).unwrap();
     std::os::unix::fs::symlink(&outside, &note.path).unwrap();
     assert_has(&session.turn(2).stop(0), &["symbolic link"]);

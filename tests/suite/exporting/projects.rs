@@ -16,7 +16,9 @@ fn note_of(sandbox: &Sandbox, cwd: &str, file: &str) -> Note {
     let mut session = sandbox.session();
     session.cwd = cwd.into();
     session.prompt("Fix it.").tool("Edit", json!({ "file_path": file }), "ok").reply("Done.");
-    session.records.iter_mut().for_each(|record| record["gitBranch"] = "fix/vat".into());
+    for record in &mut session.records {
+        record["gitBranch"] = "fix/vat".into();
+    }
     session.stop(0);
     session.note()
 }
@@ -147,7 +149,9 @@ fn a_repository_finds_its_sessions_after_a_rename_and_in_another_clone() {
     let sandbox = Sandbox::new();
     let [shop, store, clone, fresh, namesake] =
         ["shop", "store", "clone", "fresh", "other/shop"].map(|name| sandbox.root.join(name));
-    [&shop, &fresh, &namesake].into_iter().for_each(|path| repository(&sandbox, path));
+    for path in [&shop, &fresh, &namesake] {
+        repository(&sandbox, path);
+    }
     sandbox.git(&shop, &["remote", "add", "origin", "https://dev:hunter2@example.com/a/shop.git"]);
     sandbox.git(&fresh, &["remote", "add", "upstream", "git@example.com:a/shop"]);
     sandbox.git(&namesake, &["remote", "add", "origin", "git@example.com:b/shop"]);

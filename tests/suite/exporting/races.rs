@@ -159,7 +159,8 @@ fn a_late_hook_writes_the_note_and_leaves_its_name_to_a_backfill() {
         std::thread::sleep(Duration::from_millis(800));
         drop(lock);
         finish(hook).success();
-        let (note, title) = (session.note(), format!("Title {n}"));
+        let note = session.note();
+        let title = format!("Title {n}");
         note.text.contains(&title) && !note.name().contains(&title)
     });
     sandbox.ok(&["backfill"]);

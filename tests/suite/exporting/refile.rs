@@ -82,7 +82,8 @@ fn a_redacted_folder_is_looked_up_in_the_transcript_and_stays_redacted() {
 fn a_threads_link_follows_the_move_unless_the_user_has_edited_it() {
     for is_edited in [false, true] {
         let sandbox = Sandbox::new();
-        let (parent, mut child) = (sandbox.started(), sandbox.session());
+        let parent = sandbox.started();
+        let mut child = sandbox.session();
         child.prompt("Go on.").with("forkedFrom", json!({ "sessionId": parent.id }));
         child.reply("Done.").stop(0);
         if is_edited {
@@ -147,7 +148,8 @@ fn a_dry_run_shows_the_moves_and_what_the_user_has_claimed_stays() {
     write(&namesake, "Mine.");
     fs::remove_dir_all(sandbox.home.join(".claude/projects")).unwrap();
     let claimed = || [&linked, &moved, &edited, &damaged].map(|s| (s.note().path, s.note().text));
-    let (stored, before) = (sandbox.stored(), claimed());
+    let stored = sandbox.stored();
+    let before = claimed();
 
     let dry_run = sandbox.screen(&["backfill", "--refile", "--dry-run"]);
     assert_eq!(sandbox.stored(), stored);

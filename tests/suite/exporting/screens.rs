@@ -63,7 +63,8 @@ fn export_errors() {
 fn backfilling() {
     let sandbox = Sandbox::new();
     let mut shown = screens(&sandbox, &[&["backfill"]]);
-    let (mut continued, deleted) = (sandbox.started(), sandbox.started());
+    let mut continued = sandbox.started();
+    let deleted = sandbox.started();
     continued.turn(2).save(0);
     fs::remove_file(deleted.note().path).unwrap();
     sandbox.session().turn(1).save(0);

@@ -28,12 +28,15 @@ fn contents(sandbox: &Sandbox) -> Vec<String> {
 #[test]
 fn a_backfill_leaves_alone_what_the_other_machine_brought_up_to_date() {
     let desktop = Sandbox::new();
-    let (laptop, mut session) = (laptop_beside(&desktop), desktop.started());
+    let laptop = laptop_beside(&desktop);
+    let mut session = desktop.started();
     for turn in 2..4 {
         session.turn(turn).end();
         copy_to(&laptop, &session);
         let settled = contents(&desktop);
-        [&laptop, &desktop, &laptop].iter().for_each(|machine| _ = machine.ok(&["backfill"]));
+        for machine in &[&laptop, &desktop, &laptop] {
+            machine.ok(&["backfill"]);
+        }
         assert_eq!(contents(&desktop), settled);
     }
 
@@ -48,7 +51,8 @@ fn a_backfill_leaves_alone_what_the_other_machine_brought_up_to_date() {
 #[test]
 fn a_purged_secret_is_not_written_back() {
     let desktop = Sandbox::new();
-    let (laptop, mut session) = (laptop_beside(&desktop), desktop.session());
+    let laptop = laptop_beside(&desktop);
+    let mut session = desktop.session();
     session.prompt("The code is swordfish").reply("Seen.").title("Door").save(0);
     copy_to(&laptop, &session);
     laptop.ok(&["backfill"]);
