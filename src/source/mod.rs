@@ -46,13 +46,7 @@ pub static OPTIONAL: &[&dyn Source] = ALL.split_at(1).1;
 
 /// Where an agent keeps its sessions, and how to read one.
 pub trait Source: Sync {
-    fn agent(&self) -> &'static Agent;
-
-    fn hooks(&self) -> &'static Hooks;
-
-    fn resuming(&self) -> &'static Resuming {
-        &Resuming::BY_ID
-    }
+    fn description(&self) -> &'static Description;
 
     /// The sessions in the agent's folder, found without opening them.
     fn discover(&self, home: &Path) -> Vec<Found>;
@@ -83,6 +77,27 @@ pub trait Source: Sync {
 
     /// Reads a session, by translating its records for a [`builder::SessionBuilder`].
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript>;
+}
+
+/// What the rest of the program knows of an agent without opening a session.
+pub struct Description {
+    agent: Agent,
+    hooks: Hooks,
+    resuming: Resuming,
+}
+
+impl dyn Source + '_ {
+    pub fn agent(&self) -> &'static Agent {
+        &self.description().agent
+    }
+
+    pub fn hooks(&self) -> &'static Hooks {
+        &self.description().hooks
+    }
+
+    pub fn resuming(&self) -> &'static Resuming {
+        &self.description().resuming
+    }
 }
 
 /// What a source reads from a session's files.

@@ -8,13 +8,14 @@ use foldhash::{HashMap, HashSet};
 use super::{CallId, Changes, CommandState, Effect, ProcessId};
 use crate::path::AnyPath;
 use crate::session::{Commit, Edit, Lines, Status, Subject, ToolCall};
-use crate::source::shell::{CommandOutcome, Intent, Repositories};
+use crate::source::shell::{self, CommandOutcome, Intent, Repositories};
 use crate::text::whole_lines;
 
 #[derive(Default)]
 pub struct Effects {
     pub repositories: Repositories,
-    /// The commands that outlasted their call. They stay after they end, to have their output read.
+    /// The commands that outlasted their call. One that may have made a commit stays after it
+    /// ends, since its output may be read later.
     slow_commands: HashMap<ProcessId, StartedCommand>,
 }
 
@@ -130,9 +131,12 @@ impl Effects {
             }
         }
         if !command.intent.needs_output() {
+            if command.state != CommandState::Running {
+                self.slow_commands.remove(&news.process);
+            }
             return None;
         }
-        command.output.extend(["\n", &news.output.unwrap_or_default()]);
+        command.output.extend(["\n", &shell::relevant_lines(&news.output.unwrap_or_default())]);
         command.credit(tool, &mut self.repositories, None)
     }
 

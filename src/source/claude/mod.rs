@@ -29,42 +29,31 @@ use walkdir::WalkDir;
 
 pub use self::hooks::sample_turn;
 use super::json::Json;
-use super::resuming::Resuming;
-use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
+use super::{Description, Extras, Found, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
+
+const AGENT: Agent = Agent {
+    name: "Claude Code",
+    key: "claude",
+    tag: "claude-code",
+    property: None,
+    short_id: ShortId::Start,
+    home: AgentHome { config_key: "claude_dir", variable: "CLAUDE_CONFIG_DIR", default: ".claude" },
+    resume: &["claude", "--resume", "{id}"],
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    // Cowork repeats each session in an `audit.jsonl`.
+    other_files: &["agent-", "history.", "audit."],
+    worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
+    chat_folders: &["local-agent-mode-sessions/*"],
+    draft_folders: &[".claude/plans"],
+    edit_tools: &edits::TOOLS,
+};
 
 pub struct Claude;
 
 impl Source for Claude {
-    fn agent(&self) -> &'static Agent {
-        &Agent {
-            name: "Claude Code",
-            key: "claude",
-            tag: "claude-code",
-            property: None,
-            short_id: ShortId::Start,
-            home: AgentHome {
-                config_key: "claude_dir",
-                variable: "CLAUDE_CONFIG_DIR",
-                default: ".claude",
-            },
-            resume: &["claude", "--resume", "{id}"],
-            session_variable: Some("CLAUDE_CODE_SESSION_ID"),
-            // Cowork repeats each session in an `audit.jsonl`.
-            other_files: &["agent-", "history.", "audit."],
-            worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
-            chat_folders: &["local-agent-mode-sessions/*"],
-            draft_folders: &[".claude/plans"],
-            edit_tools: &edits::TOOLS,
-        }
-    }
-
-    fn hooks(&self) -> &'static Hooks {
-        &hooks::HOOKS
-    }
-
-    fn resuming(&self) -> &'static Resuming {
-        &resuming::RESUMING
+    fn description(&self) -> &'static Description {
+        &Description { agent: AGENT, hooks: hooks::HOOKS, resuming: resuming::RESUMING }
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

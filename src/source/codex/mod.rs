@@ -25,37 +25,30 @@ use walkdir::WalkDir;
 
 use self::header::RolloutHeader;
 use super::json::Json;
-use super::resuming::Resuming;
-use super::{Extras, Found, Hooks, Revision, Source, Transcript, discover};
+use super::{Description, Extras, Found, Revision, Source, Transcript, discover};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
+
+const AGENT: Agent = Agent {
+    name: "Codex",
+    key: "codex",
+    tag: "codex",
+    property: Some("codex"),
+    short_id: ShortId::End,
+    home: AgentHome { config_key: "codex_dir", variable: "CODEX_HOME", default: ".codex" },
+    resume: &["codex", "resume", "{id}"],
+    session_variable: Some("CODEX_THREAD_ID"),
+    other_files: &[history::INDEX],
+    worktree_folders: &[".codex/worktrees/*/{repo}"],
+    chat_folders: &["Documents/Codex/{date}"],
+    draft_folders: &[],
+    edit_tools: &[tools::PATCH],
+};
 
 pub struct Codex;
 
 impl Source for Codex {
-    fn agent(&self) -> &'static Agent {
-        &Agent {
-            name: "Codex",
-            key: "codex",
-            tag: "codex",
-            property: Some("codex"),
-            short_id: ShortId::End,
-            home: AgentHome { config_key: "codex_dir", variable: "CODEX_HOME", default: ".codex" },
-            resume: &["codex", "resume", "{id}"],
-            session_variable: Some("CODEX_THREAD_ID"),
-            other_files: &[history::INDEX],
-            worktree_folders: &[".codex/worktrees/*/{repo}"],
-            chat_folders: &["Documents/Codex/{date}"],
-            draft_folders: &[],
-            edit_tools: &[tools::PATCH],
-        }
-    }
-
-    fn hooks(&self) -> &'static Hooks {
-        &hooks::HOOKS
-    }
-
-    fn resuming(&self) -> &'static Resuming {
-        &resuming::RESUMING
+    fn description(&self) -> &'static Description {
+        &Description { agent: AGENT, hooks: hooks::HOOKS, resuming: resuming::RESUMING }
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

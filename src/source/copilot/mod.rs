@@ -22,39 +22,34 @@ use self::record::{LogEvent, LogPart};
 use self::translate::CopilotTranslator;
 use self::workspace::Workspace;
 use super::json::Json;
-use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
+use super::resuming::Resuming;
+use super::{Description, Extras, Found, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
 
 const SESSIONS: &str = "session-state";
 const LOG: &str = "events";
 
+const AGENT: Agent = Agent {
+    name: "Copilot CLI",
+    key: "copilot",
+    tag: "copilot",
+    property: Some("copilot"),
+    short_id: ShortId::Start,
+    home: AgentHome { config_key: "copilot_dir", variable: "COPILOT_HOME", default: ".copilot" },
+    resume: &["copilot", "--resume={id}"],
+    session_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    other_files: &[],
+    worktree_folders: &["copilot-worktrees/{repo}/*"],
+    chat_folders: &[],
+    draft_folders: &["session-state/{id}"],
+    edit_tools: &edits::TOOLS,
+};
+
 pub struct Copilot;
 
 impl Source for Copilot {
-    fn agent(&self) -> &'static Agent {
-        &Agent {
-            name: "Copilot CLI",
-            key: "copilot",
-            tag: "copilot",
-            property: Some("copilot"),
-            short_id: ShortId::Start,
-            home: AgentHome {
-                config_key: "copilot_dir",
-                variable: "COPILOT_HOME",
-                default: ".copilot",
-            },
-            resume: &["copilot", "--resume={id}"],
-            session_variable: Some("COPILOT_AGENT_SESSION_ID"),
-            other_files: &[],
-            worktree_folders: &["copilot-worktrees/{repo}/*"],
-            chat_folders: &[],
-            draft_folders: &["session-state/{id}"],
-            edit_tools: &edits::TOOLS,
-        }
-    }
-
-    fn hooks(&self) -> &'static Hooks {
-        &hooks::HOOKS
+    fn description(&self) -> &'static Description {
+        &Description { agent: AGENT, hooks: hooks::HOOKS, resuming: Resuming::BY_ID }
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

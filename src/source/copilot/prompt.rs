@@ -41,12 +41,14 @@ pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
 
 /// What the user typed, once, without what was added for the model.
 fn typed_words(message: &str) -> String {
-    let mut text = spans::without_injected(message);
-    while let Some((element, rest)) = Element::split(&text)
+    let message = spans::without_injected(message);
+    let mut after_skills = message.as_str();
+    while let Some((element, rest)) = Element::split(after_skills)
         && element.tag == "skill-context"
     {
-        text = rest.trim_start().to_owned();
+        after_skills = rest.trim_start();
     }
+    let mut text = after_skills.to_owned();
     for tag in ADDED_TAGS {
         if opens_line(&text, tag) {
             text = spans::without_tag(&text, tag);

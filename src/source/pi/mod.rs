@@ -18,45 +18,37 @@ use walkdir::WalkDir;
 use self::entry::PiPart;
 use super::json::Json;
 use super::resuming::Resuming;
-use super::{Extras, Found, Hooks, Source, Transcript, discover, jsonl};
+use super::{Description, Extras, Found, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
+
+const AGENT: Agent = Agent {
+    name: "Pi",
+    key: "pi",
+    tag: "pi",
+    property: Some("pi"),
+    short_id: ShortId::End,
+    home: AgentHome { config_key: "pi_dir", variable: "PI_CODING_AGENT_DIR", default: ".pi/agent" },
+    resume: &["pi", "--session", "{id}"],
+    session_variable: Some("PI_SESSION_ID"),
+    other_files: &[],
+    worktree_folders: &[],
+    chat_folders: &[],
+    draft_folders: &[],
+    edit_tools: &tools::EDIT_TOOLS,
+};
+
+/// Given the id of a session that it keeps elsewhere, Pi asks whether to fork that.
+const RESUMING: Resuming = Resuming {
+    by_path: Some(&["pi", "--session", "{path}"]),
+    prefers_path: true,
+    ..Resuming::BY_ID
+};
 
 pub struct Pi;
 
 impl Source for Pi {
-    fn agent(&self) -> &'static Agent {
-        &Agent {
-            name: "Pi",
-            key: "pi",
-            tag: "pi",
-            property: Some("pi"),
-            short_id: ShortId::End,
-            home: AgentHome {
-                config_key: "pi_dir",
-                variable: "PI_CODING_AGENT_DIR",
-                default: ".pi/agent",
-            },
-            resume: &["pi", "--session", "{id}"],
-            session_variable: Some("PI_SESSION_ID"),
-            other_files: &[],
-            worktree_folders: &[],
-            chat_folders: &[],
-            draft_folders: &[],
-            edit_tools: &tools::EDIT_TOOLS,
-        }
-    }
-
-    fn hooks(&self) -> &'static Hooks {
-        &hooks::HOOKS
-    }
-
-    /// Given the id of a session that it keeps elsewhere, Pi asks whether to fork that.
-    fn resuming(&self) -> &'static Resuming {
-        &Resuming {
-            by_path: Some(&["pi", "--session", "{path}"]),
-            prefers_path: true,
-            ..Resuming::BY_ID
-        }
+    fn description(&self) -> &'static Description {
+        &Description { agent: AGENT, hooks: hooks::HOOKS, resuming: RESUMING }
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {

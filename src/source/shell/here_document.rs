@@ -6,6 +6,9 @@ use super::split::ShellCommand;
 use crate::session::Edit;
 use crate::source::diff::Diff;
 
+/// `tee` can name any number of files, and each costs a copy of the text.
+const MOST_TARGETS: usize = 16;
+
 /// The edits of one command, whose `words` start with its name. It runs in `folder`, as part of a
 /// script that started in `script_folder`.
 pub fn edits(
@@ -15,7 +18,7 @@ pub fn edits(
     script_folder: &str,
 ) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for target in targets(words) {
+    for target in targets(words).into_iter().take(MOST_TARGETS) {
         let resolved = resolve_folder(folder, target);
         let is_unknown = resolved.contains(['$', '`']);
         let is_scratch = is_temporary(&resolved) && !is_temporary(script_folder);
