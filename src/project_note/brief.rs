@@ -14,7 +14,7 @@ use crate::text;
 use crate::vault::{self, Vault};
 
 const LONGEST_TITLE: usize = 120;
-const LONGEST_OUTCOME: usize = 200;
+const LONGEST_OUTCOME: usize = 260;
 const LONGEST_DECISION: usize = 220;
 
 /// The texts are Markdown already, so that a cached brief costs little more than copying it.
@@ -67,7 +67,7 @@ impl Brief<'_> {
             created: format!("{:?}", note.created()).into(),
             updated: format!("{:?}", note.updated()).into(),
             alias: alias.to_owned().into(),
-            details: details(&note, Escaper::new(style)).into(),
+            details: details(&note, style).into(),
             prompts: note.front.number(Key::Prompts),
             tool_calls: note.front.number(Key::ToolCalls),
             continues: note.front.text(Key::Continues).map(str::to_owned),
@@ -102,13 +102,17 @@ fn date_of(time: &str) -> &str {
     time.split_once('T').map_or(time, |(date, _)| date)
 }
 
-fn details(note: &SessionNote, escaper: Escaper) -> String {
+fn details(note: &SessionNote, style: &Style) -> String {
+    let escaper = Escaper::new(style);
     let mut parts: Vec<_> = note.branches().iter().map(|branch| escaper.span(branch)).collect();
     for url in note.front.list(Key::PullRequests) {
         parts.push(escaper.pull_request(url));
     }
     if let Some(outcome) = note.outcome() {
-        parts.push(escaper.inline(&text::shorten(&outcome, LONGEST_OUTCOME)));
+        // A session is often titled by its commit, which the outcome then need not name again.
+        let repeated = format!(" — {}: {}", labels::of(style.language).committed, note.title());
+        parts
+            .push(escaper.inline(&text::shorten(&outcome.replace(&repeated, ""), LONGEST_OUTCOME)));
     }
     parts.iter().flat_map(|part| [" · ", part]).collect()
 }
@@ -119,6 +123,8 @@ fn decisions(note: &SessionNote, style: &Style) -> Vec<String> {
     for decision in note.body().decisions() {
         let is_passing = match &decision {
             Decision::Refused { reason, .. } => !is_instruction(reason),
+            // An answer that ends in a colon only introduces a paste.
+            Decision::Answered { answer, .. } if answer.ends_with(':') => true,
             _ => decision.is_procedural(),
         };
         if !is_passing {
@@ -129,7 +135,11 @@ fn decisions(note: &SessionNote, style: &Style) -> Vec<String> {
     text::distinct(lines)
 }
 
-/// Whether the words after a refusal decide something, and neither ask nor set a chore.
+/// Whether the words after a refusal decide something. A question, a chore or a pasted error
+/// does not.
 fn is_instruction(reason: &str) -> bool {
-    !reason.contains(['?', '？']) && intent(reason) == Intent::Request
+    const LONGEST_INSTRUCTION: usize = 150;
+    reason.chars().count() <= LONGEST_INSTRUCTION
+        && !reason.contains(['?', '？'])
+        && intent(reason) == Intent::Request
 }

@@ -1,37 +1,42 @@
 //! Folds text for searching, so that case, accents, character width and the shape of an apostrophe
 //! or a hyphen make no difference: `İptal`, `ＡＰＩ` and `doesn’t` read as `iptal`, `api` and `doesn't`.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use encoding_rs::Encoding;
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
 
 /// A text that is ready to be searched. All offsets are into the folded text.
-pub struct Folded {
+pub struct Folded<'a> {
     /// ASCII capitals are kept here, because they show where the words of `camelCase` start.
-    pub cased: String,
+    pub cased: Cow<'a, str>,
     /// The same text in lower case.
     pub lower: String,
 }
 
-impl Folded {
-    pub fn new(text: &str) -> Self {
-        let mut cased = String::with_capacity(text.len());
-        let mut rest = text;
-        loop {
-            let (ascii, other) = rest.split_at(Encoding::ascii_valid_up_to(rest.as_bytes()));
-            cased.push_str(ascii);
-            let mut characters = other.chars();
-            let Some(character) = characters.next() else { break };
-            push_folded(&mut cased, character);
-            rest = characters.as_str();
+impl<'a> Folded<'a> {
+    pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
+        let mut cased = text.into();
+        if may_change(&cased) {
+            cased = fold(&cased).into();
         }
         Self { lower: cased.to_ascii_lowercase(), cased }
     }
 
     /// Whether a word starts or ends here. The humps of `camelCase` count, and so does every
     /// character of a script that has no spaces.
+    #[inline]
     pub fn is_boundary(&self, at: usize) -> bool {
+        // Most places are in the middle of a plain word.
+        let around = self.cased.as_bytes().get(at.wrapping_sub(1)..=at);
+        if let Some([b'a'..=b'z', b'a'..=b'z']) = around {
+            return false;
+        }
+        self.separates_words(at)
+    }
+
+    fn separates_words(&self, at: usize) -> bool {
         let Some((before, after)) = self.cased.split_at_checked(at) else { return false };
         let mut after = after.chars();
         let Some(last) = before.chars().next_back() else { return true };
@@ -92,7 +97,9 @@ pub fn is_letter(character: char) -> bool {
     if character.is_ascii() {
         return character.is_ascii_alphanumeric();
     }
-    !is_spaceless(character) && (character.is_alphanumeric() || is_combining_mark(character))
+    // U+FE0F only picks how the emoji before it looks.
+    let is_accent = is_combining_mark(character) && character != '\u{fe0f}';
+    !is_spaceless(character) && (character.is_alphanumeric() || is_accent)
 }
 
 /// Kana, Chinese characters and Thai have no spaces. Korean has, but attaches its particles.
@@ -108,27 +115,65 @@ pub fn is_spaceless(character: char) -> bool {
     )
 }
 
+/// A quick test, which spares most English notes the folding: beside ASCII, they hold only symbols.
+fn may_change(text: &str) -> bool {
+    // In UTF-8, these bytes start the letters of other scripts. With no early exit, the compiler
+    // tests many bytes at once.
+    let mut has_letters = false;
+    for byte in text.bytes() {
+        has_letters |= (0xc3..=0xee).contains(&byte) & (byte != 0xe2);
+    }
+    // These three start both symbols and characters that are folded.
+    let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
+    has_letters || others.any(|at| !text[at..].starts_with(stays_as_it_is))
+}
+
+fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    let mut rest = text;
+    loop {
+        let (ascii, other) = rest.split_at(Encoding::ascii_valid_up_to(rest.as_bytes()));
+        folded.push_str(ascii);
+        let mut characters = other.chars();
+        let Some(character) = characters.next() else { return folded };
+        push_folded(&mut folded, character);
+        rest = characters.as_str();
+    }
+}
+
+/// Dashes, arrows, symbols and emoji need no folding, nor do whole kana, Chinese and Korean.
+fn stays_as_it_is(character: char) -> bool {
+    matches!(
+        character,
+        '·' | '–'
+            | '—'
+            | '•'
+            | '…'
+            | '\u{2190}'..='\u{2bff}'
+            | '\u{3041}'..='\u{3096}'
+            | '\u{30a1}'..='\u{30fe}'
+            | '\u{4e00}'..='\u{9fff}'
+            | '\u{ac00}'..='\u{d7a3}'
+            | '\u{fe0f}'
+            | '\u{10000}'..
+    )
+}
+
 fn push_folded(folded: &mut String, character: char) {
     match character {
+        _ if character.is_ascii() || stays_as_it_is(character) => folded.push(character),
         '‘' | '’' | 'ʼ' | '´' | '′' => folded.push('\''),
         '“' | '”' => folded.push('"'),
-        '\u{2010}'..='\u{2013}' | '−' => folded.push('-'),
+        '\u{2010}'..='\u{2012}' => folded.push('-'),
         // These are invisible: the soft hyphen, the zero-width space and the word joiner.
         '\u{ad}' | '\u{200b}' | '\u{2060}' => {}
-        '\u{3099}' | '\u{309a}' => push_composed(folded, character),
-        // These need no tables: arrows, symbols, kana, Chinese, Korean and emoji.
-        '\u{2190}'..='\u{2bff}'
-        | '\u{3041}'..='\u{30fe}'
-        | '\u{4e00}'..='\u{9fff}'
-        | '\u{ac00}'..='\u{d7a3}'
-        | '\u{1f300}'..='\u{1faff}' => folded.push(character),
         _ => decompose_compatible(character, |part| push_decomposed(folded, part)),
     }
 }
 
 fn push_decomposed(folded: &mut String, part: char) {
     match part {
-        '\u{0300}'..='\u{036f}' | '\u{fe0f}' => {}
+        '\u{0300}'..='\u{036f}' => {}
         // Unicode does not take these apart, but people type them without the stroke.
         'ı' => folded.push('i'),
         'ø' | 'Ø' => folded.push('o'),

@@ -30,8 +30,8 @@ pub struct Passage<'a> {
 
 impl HitKind {
     /// How many matches in a reply one match in such a passage counts for.
-    pub(super) fn weight(self) -> f32 {
-        if self == Self::Assistant { 1.0 } else { 2.0 }
+    fn weight(self) -> f32 {
+        if self == Self::Assistant { 1.0 } else { 1.5 }
     }
 }
 
@@ -159,16 +159,19 @@ impl<'a> Passage<'a> {
 }
 
 /// A passage without the labels and the callout syntax that we put among people's words.
-fn own_words(markdown: &str) -> Folded {
+fn own_words(markdown: &str) -> Folded<'static> {
     let mut words = String::with_capacity(markdown.len() + 1);
     for line in markdown.lines() {
-        words.push_str(note::own_words(line));
+        // All our markup starts with a mark, and most lines do not.
+        let bare = line.trim_start_matches(['>', ' ']);
+        let may_have_markup = bare.starts_with(|c: char| c.is_ascii_punctuation() && c != '-');
+        words.push_str(if may_have_markup { note::own_words(line) } else { line });
         words.push('\n');
     }
-    Folded::new(&words)
+    Folded::new(words)
 }
 
-fn count_terms(terms: &[Term], text: &Folded, weight: f32) -> Counts {
+fn count_terms(terms: &[Term], text: &Folded<'_>, weight: f32) -> Counts {
     let mut counts = Counts::zero(terms.len());
     let mut whole_matches: Vec<(Range<usize>, usize)> = Vec::new();
     for (index, term) in terms.iter().enumerate() {

@@ -90,7 +90,7 @@ impl Pattern {
     }
 
     /// The matches in order.
-    pub fn find_all(&self, text: &Folded) -> Vec<Match> {
+    pub fn find_all(&self, text: &Folded<'_>) -> Vec<Match> {
         let mut ranges = Vec::new();
         for anchor in &self.anchors {
             for at in anchor.finder.find_iter(text.lower.as_bytes()) {
@@ -102,7 +102,7 @@ impl Pattern {
         ranges.into_iter().filter_map(|range| self.classify(text, range)).collect()
     }
 
-    pub fn is_in(&self, text: &Folded) -> bool {
+    pub fn is_in(&self, text: &Folded<'_>) -> bool {
         !self.find_all(text).is_empty()
     }
 
@@ -144,7 +144,7 @@ impl Pattern {
     }
 
     /// Decides whether the needle at `found` is the word, a part of another word, or neither.
-    fn classify(&self, text: &Folded, found: Range<usize>) -> Option<Match> {
+    fn classify(&self, text: &Folded<'_>, found: Range<usize>) -> Option<Match> {
         let start = found.start;
         let rest_as_typed = &self.letters.as_bytes()[self.needle.len()..];
         let following = &text.lower.as_bytes()[found.end..];
@@ -168,7 +168,7 @@ impl Pattern {
     }
 
     /// The word that starts with the root at `found`, if it has our stem.
-    fn other_form(&self, text: &Folded, found: &Range<usize>) -> Option<Range<usize>> {
+    fn other_form(&self, text: &Folded<'_>, found: &Range<usize>) -> Option<Range<usize>> {
         const LONGEST_ENDING: usize = 10;
         let own_stem = self.stem.as_ref()?;
         let end = text.end_of_word(found.end);

@@ -8,8 +8,8 @@ use super::terms::{Term, TermKind};
 pub const STRETCH: usize = 2000;
 
 /// BM25's `k1` and `b`: how soon repeats stop counting, and how much length is held against a text.
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.9;
+const SATURATION: f32 = 1.5;
+const LENGTH_PENALTY: f32 = 0.85;
 /// What a stop word counts for, and a match inside another word.
 const WEAK_MATCH: f32 = 0.1;
 /// What the parts of an identifier count for, beside the identifier itself.

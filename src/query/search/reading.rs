@@ -20,6 +20,8 @@ const WHOLE_SESSION: f32 = 0.5;
 const LEAST_COVERAGE: f32 = 0.2;
 /// Within a session, a relevant hit scores at least this share of the best one.
 const CUT_OFF_IN_SESSION: f32 = 0.3;
+/// A decision is the likeliest answer, so it goes before the talk that led to it.
+const DECISION_BONUS: f32 = 2.5;
 
 pub struct Reader<'a> {
     pub terms: &'a [Term],
@@ -91,9 +93,8 @@ impl Reader<'_> {
         let passages = self.passages(note, &body);
         let mut ranked = Vec::new();
         for passage in self.hits(note, &self.groups_with_hits(&passages)) {
-            // A decision is the likeliest answer, so it goes before the talk that led to it.
             let is_decision = passage.matching_decision(&body, self.terms).is_some();
-            let weight = if is_decision { HitKind::Decision.weight() } else { 1.0 };
+            let weight = if is_decision { DECISION_BONUS } else { 1.0 };
             ranked.push((weight * self.passage_score(passage), passage));
         }
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));

@@ -133,7 +133,7 @@ impl Scanner<'_> {
         self.total_notes.fetch_add(1, Ordering::Relaxed);
         self.total_bytes.fetch_add(text.len(), Ordering::Relaxed);
 
-        let folded = Folded::new(&text);
+        let folded = Folded::new(text.as_ref());
         let occurrences: Vec<_> =
             self.terms.iter().map(|term| Occurrences::of(term, &folded)).collect();
         let similar_words = self.similar_words(&folded);
@@ -160,7 +160,7 @@ impl Scanner<'_> {
         })
     }
 
-    fn similar_words(&self, text: &Folded) -> Vec<SimilarWord> {
+    fn similar_words(&self, text: &Folded<'_>) -> Vec<SimilarWord> {
         let mut similar_words = Vec::new();
         for (term, speller) in self.spellers.iter().enumerate() {
             let Some(speller) = speller else { continue };
@@ -176,7 +176,7 @@ impl Scanner<'_> {
 
 impl Occurrences {
     /// Stop words are not counted, since they are everywhere and make no hit.
-    fn of(term: &Term, text: &Folded) -> Self {
+    fn of(term: &Term, text: &Folded<'_>) -> Self {
         if term.is_stop_word {
             return Self::default();
         }

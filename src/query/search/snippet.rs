@@ -23,7 +23,7 @@ pub struct Snippet {
 impl Snippet {
     pub fn of(source: &str, terms: &[Term]) -> Self {
         let source = text::printable(source);
-        let folded = Folded::new(&source);
+        let folded = Folded::new(source.as_ref());
         let origins = Origins::of(&source);
         let mut starts = Vec::new();
         for term in terms.iter().filter(|term| !term.is_stop_word) {

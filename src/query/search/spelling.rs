@@ -58,7 +58,7 @@ impl Speller {
     }
 
     /// The words of a text that ours may be a typo for, each with its offsets in order.
-    pub fn similar_words<'t>(&self, text: &'t Folded) -> HashMap<&'t str, Vec<usize>> {
+    pub fn similar_words<'t>(&self, text: &'t Folded<'_>) -> HashMap<&'t str, Vec<usize>> {
         let mut words: HashMap<&str, Vec<usize>> = HashMap::default();
         if self.notes_with_word.load(Ordering::Relaxed) > MOST_NOTES_WITH_A_TYPO {
             return words;

@@ -108,7 +108,7 @@ fn split_argument(argument: &str) -> Vec<(&str, TermKind)> {
 }
 
 fn add_typed(terms: &mut Vec<Term>, typed: &str, kind: TermKind, origin: usize) {
-    let folded = Folded::new(&text::one_line(typed));
+    let folded = Folded::new(text::one_line(typed));
     let mut text = folded.lower.as_str();
     if kind == TermKind::Word && text.contains(char::is_alphanumeric) {
         text = text.trim_end_matches(CLOSING_MARKS);
@@ -173,7 +173,7 @@ fn script_of(character: char) -> Option<Script> {
 }
 
 /// Splits at punctuation, at the humps of `camelCase`, and where the script changes.
-fn words_of(text: &Folded) -> Vec<&str> {
+fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
     let mut words = Vec::new();
     let mut start = 0;
     let mut current = None;
