@@ -6,7 +6,9 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
 use crate::config::{Extras, Language, Style, Zone};
 use crate::note::escape::{Escaper, Headings};
+use crate::note::labels::ENGLISH;
 use crate::note::{self, Existing, Key, Merger, Overview, Rebuild, Renderer, SessionNote};
+use crate::note::{CallPosition, Exchange, NoteLink, SessionLinks};
 use crate::project_note;
 use crate::redact::{Redacted, Redactor};
 use crate::session::{Agent, Project, Session, SessionId};
@@ -88,12 +90,29 @@ pub fn note(text: &str) {
         let body = note.body();
         drop(Overview::of(&body.exchanges, note.front.list(Key::Commits), agent));
         drop((body.opening_request(50), body.annotations().count(), note.updated()));
+        drop(note::outcome(&body.exchanges, note.front.list(Key::Commits), &ENGLISH));
+        for exchange in &body.exchanges {
+            read_exchange(exchange);
+        }
     }
     let style = style();
     let renderer = Renderer::new(&redacted, agent, &style);
-    if let Existing::Ours(note) = Existing::parse(text, &SessionId::new(ID)) {
+    if let Existing::Ours(mut note) = Existing::parse(text, &SessionId::new(ID)) {
+        let earlier = NoteLink { session: SessionId::new("earlier"), path: "p/Earlier.md".into() };
+        note.set_links(&SessionLinks { continues: None, follows: Some(earlier.clone()) });
+        note.relink(&earlier.session, Some("q/Moved.md"));
+        note.relink(&earlier.session, None);
         let merged = Merger::new(&renderer).merge(*note, Rebuild::IfUnedited).note.into_text();
         let below = text.rsplit("-->").next().unwrap_or_default();
         assert!(merged.replace('\r', "").ends_with(&below.replace('\r', "")), "{merged}");
     }
+}
+
+fn read_exchange(exchange: &Exchange<'_>) {
+    let position = CallPosition { calls_before: 1, lines_before: 1 };
+    drop(exchange.steps_around(position, "a.rs"));
+    drop(exchange.rewound_request("a.rs", 50));
+    drop(exchange.account_of("a.rs", 50));
+    let _ = exchange.arrival();
+    let _ = exchange.intent();
 }

@@ -7,7 +7,6 @@
 //!
 //! This module touches no file and no clock. Its only outside input is the system's time zone,
 //! where the settings name none. `docs/note-format.md` describes the format.
-#![allow(dead_code, unused_imports)]
 
 mod document;
 pub mod escape;
@@ -32,7 +31,7 @@ pub use self::model::{
     Arrival, Body, CallPosition, Exchange, Message, SessionNote, Step, Voice, has_marker, has_turns,
 };
 pub use self::render::Renderer;
-pub use self::summary::{Decision, Overview, TurnSummary, gist, is_made_from, outcome};
+pub use self::summary::{Decision, Overview, TurnSummary, is_made_from, outcome};
 pub use self::syntax::{
     Block, BlockKind, Fence, MarkLine, PlanCallout, QuestionCallout, Speaker, Target, ToolLine,
     blocks, first_turn, message_heading, own_words, plain_line, plain_text, prose_lines,

@@ -7,7 +7,11 @@ pub fn one_line(text: &str) -> String {
     join_words(text, usize::MAX)
 }
 
+/// Joins the words with spaces, and stops once the line has more than `enough_bytes`.
 fn join_words(text: &str, enough_bytes: usize) -> String {
+    if text.len() <= enough_bytes && is_one_ascii_line(text) {
+        return text.to_owned();
+    }
     let mut line = String::with_capacity(text.len().min(enough_bytes));
     for word in text.split_whitespace() {
         if line.len() > enough_bytes {
@@ -21,9 +25,19 @@ fn join_words(text: &str, enough_bytes: usize) -> String {
     line
 }
 
+/// Tells quickly whether joining the words of a text would change nothing.
+fn is_one_ascii_line(text: &str) -> bool {
+    // Without an early exit this loop is vectorised.
+    let is_printable = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    is_printable && !text.starts_with(' ') && !text.ends_with(' ') && !text.contains("  ")
+}
+
 /// Returns one line of at most `limit` characters and an ellipsis, cut between words if it can be.
 pub fn shorten(text: &str, limit: usize) -> String {
     let line = join_words(text, limit * 4);
+    if line.len() <= limit {
+        return line;
+    }
     let Some((end, _)) = line.char_indices().nth(limit) else { return line };
     let cut = cut_to_bytes(&line, end);
     let between_words = cut.rfind(' ').filter(|&space| space >= cut.len() * 2 / 3);

@@ -98,12 +98,6 @@ impl Escaper {
         format!("{} {}", self.span(code), self.inline(words)).trim_end().to_owned()
     }
 
-    /// Makes a link whose label stays text. `url` must be percent-encoded.
-    pub fn link(self, label: &str, url: &str) -> String {
-        let label = label.replace('[', "(").replace(']', ")").replace(['`', '\\'], "");
-        format!("[{}]({url})", self.inline(&label))
-    }
-
     /// Makes a link that shows only a pull request's number, if its address is a plain one.
     pub fn pull_request(self, url: &str) -> String {
         let is_plain = url.starts_with("https://")
@@ -123,6 +117,10 @@ impl Escaper {
         };
         if text.is_empty() {
             return String::new();
+        }
+        // Most spans are paths and names, in which nothing needs escaping.
+        if !self.dataview && memchr::memchr3(b'`', b'<', b'$', text.as_bytes()).is_none() {
+            return ["`", &text, "`"].concat();
         }
         let ticks = "`".repeat(longest_run_of_backticks(&text) + 1);
         let pad = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };

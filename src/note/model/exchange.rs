@@ -108,7 +108,10 @@ fn closing_refusal(response: &str) -> Option<Step<'_>> {
     if let Some(plan) = block.plan().filter(|plan| plan.verdict == Verdict::Rejected) {
         return Some(Step::Plan(plan));
     }
-    let call = block.tool_lines().pop()?;
+    if !block.is_work() {
+        return None;
+    }
+    let call = block.lines().rev().find_map(ToolLine::parse)?;
     if call.status == Status::Refused { Some(Step::Call(call)) } else { None }
 }
 

@@ -39,10 +39,6 @@ impl<'a> Renderer<'a> {
         Self { redacted, session, style, project, agent, labels, title, links: None }
     }
 
-    pub fn redacted(&self) -> &'a Redacted {
-        self.redacted
-    }
-
     pub fn session(&self) -> &'a Session {
         self.session
     }

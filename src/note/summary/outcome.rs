@@ -10,8 +10,7 @@ use super::stop::Stop;
 use super::vocabulary::{WordCounts, names_work, starts_with_action};
 use crate::note::labels::Labels;
 use crate::note::{
-    Arrival, Block, BlockKind, Exchange, Message, Step, Target, ToolLine, Voice, blocks,
-    prose_lines,
+    Arrival, BlockKind, Exchange, Message, Step, Target, ToolLine, Voice, blocks, prose_lines,
 };
 use crate::path::{self, AnyPath};
 use crate::session::{Commit, Lines};

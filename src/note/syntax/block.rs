@@ -135,7 +135,7 @@ impl<'a> Block<'a> {
     }
 
     /// Returns each line without one quote mark.
-    pub fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
         self.text.lines().map(unquote)
     }
 

@@ -51,7 +51,8 @@ pub struct Target<'a> {
 
 impl<'a> ToolLine<'a> {
     pub fn print(&self, escaper: Escaper) -> String {
-        let mut line = format!("{TOOL} {}", escaper.span(&self.tool));
+        let mut line = String::with_capacity(128);
+        line.extend([TOOL, " ", &escaper.span(&self.tool)]);
         let description = print_description(&self.description, escaper);
         push_part(&mut line, " ", &description);
         let before_targets = if description.is_empty() { " " } else { BEFORE_COMMAND };
@@ -78,6 +79,9 @@ impl<'a> ToolLine<'a> {
         let (tool, rest) = split_code_span(line)?;
         let mut call = Self { tool, status, ..Self::default() };
         let mut rest = call.read_subject(rest);
+        if rest.is_empty() {
+            return Some(call);
+        }
         if let Some(files) = rest.strip_prefix(BEFORE_SIDE_EFFECTS) {
             rest = read_targets(files, &mut call.side_effects);
             call.is_clipped = rest.starts_with(CLIPPED);
@@ -108,7 +112,7 @@ impl<'a> ToolLine<'a> {
     /// Returns the project's files that the call changed.
     pub fn files(&self, agent: &Agent) -> Vec<&str> {
         let mut files = Vec::new();
-        if self.is_edit(agent) && self.status == Status::Done {
+        if agent.edit_tools.contains(&&*self.tool) && self.status == Status::Done {
             files.extend(self.targets.iter().map(|file| &*file.text));
             // A remark that the user added to the line makes its files read as a description.
             files.extend(self.description.split('`').skip(1).step_by(2));
@@ -116,18 +120,6 @@ impl<'a> ToolLine<'a> {
         files.extend(self.side_effects.iter().map(|file| &*file.text));
         files.retain(|file| !agent.draft_folders.iter().any(|folder| leads_through(file, folder)));
         files
-    }
-
-    /// Returns what a tool that is no editor was given: a command, a pattern or a file to read.
-    pub fn command(&self, agent: &Agent) -> Option<&str> {
-        if self.is_edit(agent) {
-            return None;
-        }
-        self.targets.first().map(|target| &*target.text)
-    }
-
-    fn is_edit(&self, agent: &Agent) -> bool {
-        agent.edit_tools.contains(&&*self.tool)
     }
 }
 
