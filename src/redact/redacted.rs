@@ -69,6 +69,7 @@ impl Redactor {
 
         // An id can pass for a token, and masking it would part the note from its session.
         suspects.remove(session.id.as_str());
+        suspects.spare(&project.cwd);
         if let Some(raw) = raw {
             let nothing = LookedUp::default();
             let looked_up = earlier.map_or(&nothing, |earlier| &earlier.looked_up);

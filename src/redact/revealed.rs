@@ -83,6 +83,11 @@ impl Suspects {
         self.0.remove(word);
     }
 
+    /// Drops the words of a path that has to stay. Nearly every record repeats them.
+    pub fn spare(&mut self, path: &str) {
+        self.0.retain(|word| !path.contains(word.as_str()) || value::is_random(word));
+    }
+
     /// Looks the suspects up in the raw text, and adds those that it reveals to `values`.
     pub fn look_up(
         &self,
