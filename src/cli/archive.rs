@@ -25,7 +25,7 @@ Examples:
   sessnote archive
   sessnote archive remove 7c1e9a42
   sessnote archive prune --before 2026-01-01 --dry-run")]
-pub struct Archive {
+pub struct ArchiveArgs {
     #[command(subcommand)]
     pub action: Option<ArchiveAction>,
     /// Say what would be deleted, and delete nothing

@@ -97,7 +97,7 @@ pub enum Command {
     /// Continue a session in its agent, even after its transcript has expired
     Resume(Resume),
     /// Show the size of the transcript archive, or delete from it
-    Archive(Archive),
+    Archive(ArchiveArgs),
     /// Mask secrets in existing notes, by today's rules and your patterns
     Redact(Redact),
     /// Remove all that sessnote holds of a session

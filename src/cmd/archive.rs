@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::output::{self, safe};
 use crate::archive::{Archive, ArchivedSession, DiskUsage};
-use crate::cli::{Archive as Args, ArchiveAction};
+use crate::cli::{ArchiveAction, ArchiveArgs};
 use crate::config::{Extras, Settings};
 use crate::query::find;
 use crate::session::Time;
@@ -16,7 +16,7 @@ use crate::text::count;
 use crate::vault::{Catalog, Vault};
 use crate::{files, source};
 
-pub fn run(args: &Args, settings: &Settings) -> Result<ExitCode> {
+pub fn run(args: &ArchiveArgs, settings: &Settings) -> Result<ExitCode> {
     let archive = Archive::new(settings);
     let catalog = Catalog::new(&Vault::new(settings));
     match &args.action {

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::output::{self, BAD, DIM, FOUND, GOOD, safe, styled};
 use crate::cli::Doctor;
-use crate::config::{Flags, InForce, Origin};
-use crate::setup::doctor::{self, Check, Diagnosis, Verdict};
+use crate::config::{Flags, InForce, SettingOrigin};
+use crate::setup::doctor::{self, Check, CheckStatus, Diagnosis};
 
 pub fn run(args: &Doctor, flags: &Flags) -> Result<ExitCode> {
     let Diagnosis { settings, checks } = doctor::examine(flags);
@@ -39,12 +39,12 @@ fn print_settings(in_force: &[InForce]) -> io::Result<()> {
 
 fn print_checks(checks: &[Check]) -> io::Result<()> {
     for check in checks {
-        let verdict = match check.verdict {
-            Verdict::Ok => styled(GOOD, "ok  "),
-            Verdict::Todo => styled(FOUND, "todo"),
-            Verdict::Fail => styled(BAD, "FAIL"),
+        let status = match check.status {
+            CheckStatus::Ok => styled(GOOD, "ok  "),
+            CheckStatus::Todo => styled(FOUND, "todo"),
+            CheckStatus::Fail => styled(BAD, "FAIL"),
         };
-        output::say(format_args!("{verdict} {:13} {}", check.name, safe(&check.detail)))?;
+        output::say(format_args!("{status} {:13} {}", check.name, safe(&check.detail)))?;
         if let Some(remedy) = &check.remedy {
             output::say(format_args!("{:18} → {}", "", safe(remedy)))?;
         }
@@ -60,17 +60,17 @@ fn check_to_json(check: &Check) -> Value {
     json!({
         "name": check.name,
         "ok": !check.has_failed(),
-        "status": check.verdict,
+        "status": check.status,
         "detail": check.detail,
         "remedy": check.remedy,
     })
 }
 
-fn name_of(origin: Origin) -> &'static str {
+fn name_of(origin: SettingOrigin) -> &'static str {
     match origin {
-        Origin::Flag => "flag",
-        Origin::Variable(name) => name,
-        Origin::File => "config",
-        Origin::Default => "default",
+        SettingOrigin::Flag => "flag",
+        SettingOrigin::Variable(name) => name,
+        SettingOrigin::File => "config",
+        SettingOrigin::Default => "default",
     }
 }

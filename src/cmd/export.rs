@@ -10,7 +10,7 @@ use anyhow::{Context, Error, Result};
 use super::output::{self, safe};
 use super::targets::{Resolved, resolve};
 use crate::cli;
-use crate::config::{Origin, Settings};
+use crate::config::{SettingOrigin, Settings};
 use crate::export::{Export, Mode, Outcome, Report, Skip, Trigger, batch};
 use crate::source::discover::{self, Found};
 
@@ -79,8 +79,8 @@ fn write_notes(
 /// Only a vault that is named on this command line is created.
 fn prepare_vault(settings: &Settings, dry_run: bool) -> Result<()> {
     match settings.origin("vault") {
-        Origin::Flag if dry_run => Ok(()),
-        Origin::Flag => fs::create_dir_all(&settings.vault)
+        SettingOrigin::Flag if dry_run => Ok(()),
+        SettingOrigin::Flag => fs::create_dir_all(&settings.vault)
             .with_context(|| format!("cannot create the vault {}", settings.vault.display())),
         _ => settings.require_vault(),
     }

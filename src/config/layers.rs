@@ -11,7 +11,7 @@ use super::file::{ConfigFile, Parse};
 use super::{PathPattern, dirs, values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum SettingOrigin {
     Flag,
     Variable(&'static str),
     File,
@@ -22,7 +22,7 @@ pub enum Origin {
 pub struct InForce {
     pub key: &'static str,
     pub value: String,
-    pub origin: Origin,
+    pub origin: SettingOrigin,
 }
 
 pub struct Layers<'a> {
@@ -62,15 +62,15 @@ impl<'a> Layers<'a> {
     ) -> Result<PathBuf> {
         let in_file = self.file.value(key, values::path)?;
         let (path, origin) = if let Some(path) = flag {
-            (path.clone(), Origin::Flag)
+            (path.clone(), SettingOrigin::Flag)
         } else if let Some(name) = variable
             && let Some(value) = env::var_os(name).filter(|value| !value.is_empty())
         {
-            (PathBuf::from(value), Origin::Variable(name))
+            (PathBuf::from(value), SettingOrigin::Variable(name))
         } else if let Some(path) = in_file {
-            (path, Origin::File)
+            (path, SettingOrigin::File)
         } else {
-            (self.home.join(default), Origin::Default)
+            (self.home.join(default), SettingOrigin::Default)
         };
         let path = std::path::absolute(dirs::expand_home(&path, self.home))
             .with_context(|| format!("cannot resolve the path given for {key}"))?;
@@ -124,9 +124,9 @@ impl<'a> Layers<'a> {
         default: T,
     ) -> T {
         let (value, origin) = match (flag, file) {
-            (Some(value), _) => (value, Origin::Flag),
-            (None, Some(value)) => (value, Origin::File),
-            (None, None) => (default, Origin::Default),
+            (Some(value), _) => (value, SettingOrigin::Flag),
+            (None, Some(value)) => (value, SettingOrigin::File),
+            (None, None) => (default, SettingOrigin::Default),
         };
         self.in_force.push(InForce { key, value: value.to_string(), origin });
         value

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use self::dirs::Dirs;
 use self::file::ConfigFile;
 use self::layers::Layers;
-pub use self::layers::{InForce, Origin};
+pub use self::layers::{InForce, SettingOrigin};
 pub use self::path_pattern::PathPattern;
 pub use self::style::{Language, Style};
 pub use self::text_pattern::TextPattern;
@@ -146,9 +146,9 @@ impl Settings {
         !path.as_os_str().is_empty() && self.dirs.expand_home(path) != self.vault
     }
 
-    pub fn origin(&self, key: &str) -> Origin {
+    pub fn origin(&self, key: &str) -> SettingOrigin {
         let setting = self.in_force.iter().find(|setting| setting.key == key);
-        setting.map_or(Origin::Default, |setting| setting.origin)
+        setting.map_or(SettingOrigin::Default, |setting| setting.origin)
     }
 
     /// A hash of the release and of every setting that can change a note.
@@ -169,10 +169,10 @@ impl Settings {
             _ => {}
         }
         let remedy = match self.origin("vault") {
-            Origin::Flag => "check the --vault flag".to_owned(),
-            Origin::Variable(name) => format!("check {name}"),
-            Origin::File => format!("check `vault` in {}", self.dirs.config_file.display()),
-            Origin::Default => "run `sessnote install` to choose one".to_owned(),
+            SettingOrigin::Flag => "check the --vault flag".to_owned(),
+            SettingOrigin::Variable(name) => format!("check {name}"),
+            SettingOrigin::File => format!("check `vault` in {}", self.dirs.config_file.display()),
+            SettingOrigin::Default => "run `sessnote install` to choose one".to_owned(),
         };
         bail!("the vault {} is not a folder; mount its drive, or {remedy}", self.vault.display())
     }

@@ -9,7 +9,7 @@ use super::questions::SkillOffer;
 use crate::archive::Archive;
 use crate::cli::Install;
 use crate::cmd::changes::PlannedChanges;
-use crate::config::{Origin, Settings, VAULT_VARIABLE};
+use crate::config::{SettingOrigin, Settings, VAULT_VARIABLE};
 use crate::setup::agent::{AgentSetup, Registration};
 use crate::setup::hook_file::{HookFile, OLD_SCRIPT};
 use crate::setup::schedule::{Schedule, Scheduler};
@@ -198,15 +198,17 @@ fn config_changes(args: &Install, archive: Option<bool>, settings: &Settings) ->
     let vault = settings.vault.to_str().context("the vault's path is not UTF-8; rename it")?;
     let mut values = vec![("vault", vault.into())];
     for setting in &settings.in_force {
-        if setting.origin == Origin::Flag && setting.key != "vault" {
+        if setting.origin == SettingOrigin::Flag && setting.key != "vault" {
             values.push((setting.key, setting.value.as_str().into()));
         }
     }
-    if settings.origin("language") == Origin::Default {
+    if settings.origin("language") == SettingOrigin::Default {
         let is_japanese = sys_locale::get_locale().is_some_and(|locale| locale.starts_with("ja"));
         values.push(("language", if is_japanese { "ja" } else { "en" }.into()));
     }
-    if vaults::has_dataview(&settings.vault) && settings.origin("dataview") == Origin::Default {
+    if vaults::has_dataview(&settings.vault)
+        && settings.origin("dataview") == SettingOrigin::Default
+    {
         values.push(("dataview", true.into()));
     }
     if args.recall {

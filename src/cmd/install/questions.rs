@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use crate::cmd::output::{self, safe};
-use crate::config::{Origin, Settings};
+use crate::config::{SettingOrigin, Settings};
 use crate::session::Agent;
 use crate::setup::skill::{self, Skill};
 use crate::setup::{Condition, vaults};
@@ -15,9 +15,9 @@ use crate::source::{self, Source};
 /// With `may_assume`, the only vault that Obsidian knows is taken without a question.
 pub fn choose_vault(settings: &Settings, can_ask: bool, may_assume: bool) -> Result<PathBuf> {
     let is_given = match settings.origin("vault") {
-        Origin::Flag | Origin::Variable(_) => true,
-        Origin::File => settings.vault.is_dir() || !can_ask,
-        Origin::Default => false,
+        SettingOrigin::Flag | SettingOrigin::Variable(_) => true,
+        SettingOrigin::File => settings.vault.is_dir() || !can_ask,
+        SettingOrigin::Default => false,
     };
     if is_given {
         return Ok(settings.vault.clone());
@@ -125,7 +125,7 @@ pub fn choose_archive(has_flag: bool, settings: &Settings, can_ask: bool) -> Res
     if has_flag {
         return Ok(Some(true));
     }
-    if !can_ask || settings.origin("archive") != Origin::Default {
+    if !can_ask || settings.origin("archive") != SettingOrigin::Default {
         return Ok(None);
     }
     let mut expiries = String::new();

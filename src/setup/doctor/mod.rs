@@ -11,20 +11,20 @@ mod sessions;
 
 use serde::Serialize;
 
-use crate::config::{Flags, Origin, Settings};
+use crate::config::{Flags, SettingOrigin, Settings};
 use crate::files;
 use crate::vault::Vault;
 
 pub struct Check {
     pub name: String,
-    pub verdict: Verdict,
+    pub status: CheckStatus,
     pub detail: String,
     pub remedy: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum CheckStatus {
     Ok,
     /// Nothing is broken, but the set-up has a step that only the user can take.
     Todo,
@@ -33,19 +33,19 @@ pub enum Verdict {
 
 impl Check {
     fn ok(name: &str, detail: impl Into<String>) -> Self {
-        Self { name: name.to_owned(), verdict: Verdict::Ok, detail: detail.into(), remedy: None }
+        Self { name: name.to_owned(), status: CheckStatus::Ok, detail: detail.into(), remedy: None }
     }
 
     fn todo(name: &str, detail: impl Into<String>, step: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Todo, remedy: Some(step.into()), ..Self::ok(name, detail) }
+        Self { status: CheckStatus::Todo, remedy: Some(step.into()), ..Self::ok(name, detail) }
     }
 
     fn fail(name: &str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Fail, remedy: Some(remedy.into()), ..Self::ok(name, detail) }
+        Self { status: CheckStatus::Fail, remedy: Some(remedy.into()), ..Self::ok(name, detail) }
     }
 
     pub fn has_failed(&self) -> bool {
-        self.verdict == Verdict::Fail
+        self.status == CheckStatus::Fail
     }
 }
 
@@ -87,7 +87,7 @@ fn check_vault(settings: &Settings) -> Check {
     let path = settings.vault.display();
     if !settings.vault.is_dir() {
         let remedy = match settings.origin("vault") {
-            Origin::Variable(name) => format!("mount its drive, or correct {name}"),
+            SettingOrigin::Variable(name) => format!("mount its drive, or correct {name}"),
             _ => "mount its drive, or run `sessnote install` to choose a vault".to_owned(),
         };
         return Check::fail("vault", format!("{path} is not a folder"), remedy);
