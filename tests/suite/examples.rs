@@ -85,6 +85,6 @@ fn the_readmes_show_real_output() {
         let console = readme.split_once("\n$ sessnote ").unwrap().1.split("```").next().unwrap();
         let (command, shown) = console.split_once('\n').unwrap();
         let printed = sandbox.ok(&command.split(' ').collect::<Vec<_>>());
-        assert_eq!(printed.split("?path=").next(), shown.split("?path=").next());
+        assert_eq!(printed, shown);
     }
 }
