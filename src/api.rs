@@ -20,7 +20,7 @@ pub struct Exporter {
 }
 
 impl Exporter {
-    /// An exporter for `vault`, with every other setting from the user's `config.toml`.
+    /// Returns an exporter for `vault`, with every other setting from the user's `config.toml`.
     ///
     /// # Errors
     ///

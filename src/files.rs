@@ -91,7 +91,7 @@ pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Like [`decode_lossy`], for a file that will be written back and so must not lose a byte.
+/// Works like [`decode_lossy`], for a file that will be written back and so must not lose a byte.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
@@ -111,12 +111,12 @@ pub fn read_settings(path: &Path) -> io::Result<Option<String>> {
     Ok(Some(text))
 }
 
-/// The entries of a folder, in no order. A folder that cannot be read has none.
+/// Returns the entries of a folder, in no order. A folder that cannot be read has none.
 pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
-/// The paths of a folder's [entries].
+/// Returns the paths of a folder's [entries].
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     entries(folder).map(|entry| entry.path()).collect()
 }
@@ -132,18 +132,18 @@ pub fn set_modified(path: &Path, time: SystemTime) {
     }
 }
 
-/// How long ago a file was last changed.
+/// Returns how long ago a file was last changed.
 pub fn age(path: &Path) -> Option<Duration> {
     modified(path)?.elapsed().ok()
 }
 
-/// The present, less a margin: file times come from a coarser clock than ours, and a file that
-/// changes from now on must not look older.
+/// Returns the present, less a margin: file times come from a coarser clock than ours, and a file
+/// that changes from now on must not look older.
 pub fn now_for_file_times() -> SystemTime {
     SystemTime::now() - Duration::from_millis(20)
 }
 
-/// An error's cause without the path in it, which may be random or hold a session's title.
+/// Returns an error's cause without the path in it, which may be random or hold a session's title.
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" at path ").next().unwrap_or_default().to_owned()
@@ -188,7 +188,7 @@ impl Draft {
         Ok(draft)
     }
 
-    /// Like [`Self::write`], for a file that can be rebuilt if a power cut damages it.
+    /// Works like [`Self::write`], for a file that can be rebuilt if a power cut damages it.
     pub fn write_unsynced(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
         // A file that we create ourselves has the usual mode, and not tempfile's 0600.
         let mut file = temporary_beside(target, owner, |path| File::create_new(path))?;
@@ -200,7 +200,7 @@ impl Draft {
         Ok(Self::of(file))
     }
 
-    /// Like [`Self::write_unsynced`], for a file that only its owner may read.
+    /// Works like [`Self::write_unsynced`], for a file that only its owner may read.
     pub fn write_private(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
         let mut file = temporary_beside(target, owner, |path| {
             open_private(path, OpenOptions::new().write(true).create_new(true))
@@ -328,7 +328,7 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     folders.recursive(true).create(path)
 }
 
-/// A path with its symbolic links resolved, as far as it exists.
+/// Returns a path with its symbolic links resolved, as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
     for start in path.ancestors() {
         if let Ok(real_start) = fs::canonicalize(start)

@@ -75,12 +75,12 @@ impl EditState {
 }
 
 impl LineHash {
-    /// The hash of a line that has no white space left in it.
+    /// Returns the hash of a line that has no white space left in it.
     pub fn of_stripped(line: &[u8]) -> Self {
         Self(xxh3_64(line) >> 24)
     }
 
-    /// The hash of each line of a text that is not blank.
+    /// Returns the hash of each line of a text that is not blank.
     pub fn of_lines(text: &str) -> Vec<Self> {
         let mut hashes = Vec::new();
         let mut stripped = Vec::new();
@@ -101,7 +101,7 @@ impl LineHash {
         Some(Self(hash))
     }
 
-    /// The hash as a file spells it.
+    /// Returns the hash as a file spells it.
     pub fn to_hex(self) -> String {
         let mut hex = String::new();
         self.push_hex(&mut hex);
@@ -183,8 +183,8 @@ impl Fingerprints {
         self.edits.len() < before
     }
 
-    /// How many edits of the same file came before this one in its exchange. That is all that
-    /// version 1 tells of an edit's call.
+    /// Returns how many edits of the same file came before this one in its exchange. That is all
+    /// that version 1 tells of an edit's call.
     pub fn earlier_edits_of_file(&self, index: usize) -> usize {
         let edit = &self.edits[index];
         let mut times = Vec::new();
@@ -199,7 +199,7 @@ impl Fingerprints {
         times.len()
     }
 
-    /// `None` if the text is damaged, or of a later version.
+    /// Returns `None` if the text is damaged, or of a later version.
     pub fn parse(text: &str) -> Option<Self> {
         // The file is not synced to disk, so a crash can leave it cut short or with a run of zeros.
         if memchr::memchr(0, text.as_bytes()).is_some() {
@@ -217,7 +217,7 @@ impl Fingerprints {
         Some(Self { session, started, edits })
     }
 
-    /// Whether a later release wrote this file, which must then be left alone.
+    /// Tells whether a later release wrote this file, which must then be left alone.
     pub fn is_newer(text: &str) -> bool {
         version_of(text).is_some_and(|version| version > VERSION)
     }

@@ -17,7 +17,7 @@ use crate::source::{self, Found};
 const ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
 const TRANSCRIPT: &[u8] = include_bytes!("../testdata/format-v1/transcript.jsonl");
 
-/// The session in a transcript of any agent. `None` if it would get no note.
+/// Returns the session in a transcript of any agent. Returns `None` if it would get no note.
 fn load(bytes: &[u8]) -> Option<(Redacted, &'static Agent)> {
     // A source may look at a transcript's neighbours, so it gets a folder to itself.
     let folder = tempfile::tempdir().expect("a temporary folder");
@@ -45,7 +45,8 @@ fn style() -> Style {
 
 /// Any bytes give a note that reads back as ours and unedited.
 pub fn transcript(bytes: &[u8]) {
-    let (Some((redacted, agent)), style) = (load(bytes), style()) else { return };
+    let Some((redacted, agent)) = load(bytes) else { return };
+    let style = style();
     let renderer = Renderer::new(&redacted, agent, &style);
     let merger = Merger::new(&renderer);
     let text = merger.fresh().into_text();
@@ -57,7 +58,8 @@ pub fn transcript(bytes: &[u8]) {
 
 /// No message opens a block that swallows the next turn, or holds HTML, an embed or a template.
 pub fn escaper(message: &str, dataview: bool, demote: bool) {
-    let (escaper, mut message) = (Escaper { dataview, quoted: false }, message.to_owned());
+    let escaper = Escaper { dataview, quoted: false };
+    let mut message = message.to_owned();
     Redactor::default().switched_on().clean(&mut message);
     let block = escaper.message(&message, if demote { Headings::Demote } else { Headings::Escape });
     let note = format!(

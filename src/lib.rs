@@ -43,7 +43,7 @@ mod vault;
 
 pub use self::api::{Error, Exporter, run};
 
-/// The same cases on every run, and no regression files.
+/// Makes a property test try the same cases on every run, and write no regression files.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};

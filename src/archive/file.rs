@@ -34,8 +34,8 @@ pub fn compressed_path(path: &Path) -> PathBuf {
     plain_path(path).with_added_extension(COMPRESSED)
 }
 
-/// Whether a file has a second hard link, which means that the agent still has it. A file that
-/// cannot be asked counts as shared, since that keeps us from changing it.
+/// Tells whether a file has a second hard link, which means that the agent still has it. A file
+/// that cannot be asked counts as shared, since that keeps us from changing it.
 pub fn is_shared(path: &Path) -> bool {
     !matches!(number_of_links(path), Ok(1))
 }
@@ -64,7 +64,8 @@ pub fn checksum(path: &Path) -> io::Result<u64> {
     Ok(xxh3_64(&files::read(path, Symlinks::Follow, LARGEST_FILE)?))
 }
 
-/// Whether a file is compressed as release 0.2 did it, with no checksum for a reader to verify.
+/// Tells whether a file is compressed as release 0.2 did it, with no checksum for a reader to
+/// verify.
 pub fn lacks_checksum(path: &Path) -> bool {
     let head = files::read_start(path, Symlinks::Follow, 8).unwrap_or_default();
     is_compressed(path) && !zstd::has_checksum(&head)

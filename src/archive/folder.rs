@@ -52,8 +52,8 @@ impl SessionFolder {
         path::with_forward_slashes(&self.relative(file).to_string_lossy())
     }
 
-    /// Whether a file lies in this folder and is named for the session. `archive_dir` may hold
-    /// other things too, which must never be taken for ours and changed.
+    /// Tells whether a file lies in this folder and is named for the session. `archive_dir` may
+    /// hold other things too, which must never be taken for ours and changed.
     pub fn is_file_of(&self, file: &Path, id: &SessionId) -> bool {
         file.starts_with(&self.path) && self.key_of(file).contains(id.as_str())
     }

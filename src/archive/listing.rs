@@ -65,7 +65,7 @@ impl Archive<'_> {
         self.sessions_where(|_, id| !known.contains(id))
     }
 
-    /// Whether a session is kept, or the user has removed it.
+    /// Tells whether a session is kept, or the user has removed it.
     pub fn knows(&self, id: &SessionId) -> bool {
         self.listing().iter().any(|agent| agent.ids.contains(id)) || self.removed.contains(id)
     }

@@ -100,7 +100,7 @@ impl<'a> Archive<'a> {
         Ok(())
     }
 
-    /// Whether the user has taken a session out, and it has not been kept again since.
+    /// Tells whether the user has taken a session out, and it has not been kept again since.
     pub fn was_removed(&self, source: &dyn Source, id: &SessionId) -> bool {
         self.removed.contains(id) && !self.folder_of(source, id).path.exists()
     }

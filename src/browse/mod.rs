@@ -18,7 +18,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use ratatui::crossterm::event::Event;
 
-use self::page::Page;
+use self::page::PreviewPage;
 use self::screen::Screen;
 use self::state::{Action, State};
 use self::workers::{PageRequest, SearchRequest, Workers};
@@ -48,10 +48,10 @@ pub enum Ending {
     Killed,
 }
 
-enum Message {
+enum BrowserEvent {
     Input(Event),
     Found(SearchRequest, Result<Results>),
-    Loaded(PageRequest, Page),
+    Loaded(PageRequest, PreviewPage),
     /// Opening a note in Obsidian has failed, for this reason.
     NotOpened(String),
     /// A thread has panicked, or the terminal is gone.
@@ -79,22 +79,22 @@ pub fn run(start: Start, settings: &Settings) -> Result<Ending> {
             match messages.recv_timeout(SIGNAL_CHECK) {
                 Ok(message) => break message,
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break Message::Broken,
+                Err(RecvTimeoutError::Disconnected) => break BrowserEvent::Broken,
             }
         };
         // Whatever else has arrived is handled before the next drawing.
         for message in [first].into_iter().chain(messages.try_iter()) {
             match message {
-                Message::Input(event) => match keys::handle(&mut state, &event) {
+                BrowserEvent::Input(event) => match keys::handle(&mut state, &event) {
                     Some(Action::Quit) => return Ok(Ending::Quit),
                     Some(Action::Resume(id)) => return Ok(Ending::Resume(id)),
                     Some(Action::Open(url)) => workers.open(url),
                     None => {}
                 },
-                Message::Found(request, results) => state.show_results(request, results),
-                Message::Loaded(request, page) => state.show_page(request, page),
-                Message::NotOpened(reason) => state.notice = Some(reason),
-                Message::Broken => {
+                BrowserEvent::Found(request, results) => state.show_results(request, results),
+                BrowserEvent::Loaded(request, page) => state.show_page(request, page),
+                BrowserEvent::NotOpened(reason) => state.notice = Some(reason),
+                BrowserEvent::Broken => {
                     bail!("the browser has stopped; `sessnote search` may still work")
                 }
             }

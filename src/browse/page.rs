@@ -11,8 +11,8 @@ use crate::query::show::{self, Outline};
 use crate::text;
 
 #[derive(Default)]
-pub struct Page {
-    pub lines: Vec<PageLine>,
+pub struct PreviewPage {
+    pub lines: Vec<PreviewLine>,
     /// The index of the line that matches the query best.
     pub focus: usize,
     /// `None` for the outline.
@@ -21,7 +21,7 @@ pub struct Page {
     pub is_unfolded: bool,
 }
 
-pub struct PageLine {
+pub struct PreviewLine {
     /// It has no control characters.
     pub text: String,
     pub tone: Tone,
@@ -36,7 +36,7 @@ pub enum Tone {
     Faint,
 }
 
-impl Page {
+impl PreviewPage {
     pub fn of(note: &SessionNote, request: &PageRequest, labels: &Labels) -> Self {
         let body = note.body();
         let highlighter = Highlighter::new(&request.words, &request.respellings);
@@ -101,7 +101,7 @@ impl Page {
 
     fn push(&mut self, text: &str, tone: Tone) {
         for line in text::printable(text).split('\n') {
-            self.lines.push(PageLine {
+            self.lines.push(PreviewLine {
                 text: line.replace('\t', "    "),
                 tone,
                 highlights: Vec::new(),

@@ -13,7 +13,7 @@ use ratatui::crossterm::cursor::Show;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::execute;
 
-use super::Message;
+use super::BrowserEvent;
 
 /// How often the thread that reads keys looks whether it should stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
@@ -27,7 +27,7 @@ pub struct Screen {
 
 impl Screen {
     /// Sends each key, paste and resize to `messages`.
-    pub fn open(messages: Sender<Message>) -> Result<Self> {
+    pub fn open(messages: Sender<BrowserEvent>) -> Result<Self> {
         let is_signalled = Arc::new(AtomicBool::new(false));
         #[cfg(unix)]
         {
@@ -46,7 +46,7 @@ impl Screen {
         let should_stop = Arc::clone(&is_closing);
         let key_reader = thread::spawn(move || {
             if forward_events(&messages, &should_stop).is_err() {
-                let _ = messages.send(Message::Broken);
+                let _ = messages.send(BrowserEvent::Broken);
             }
         });
         Ok(Self { terminal, is_signalled, is_closing, key_reader: Some(key_reader) })
@@ -72,10 +72,10 @@ impl Drop for Screen {
     }
 }
 
-fn forward_events(messages: &Sender<Message>, should_stop: &AtomicBool) -> io::Result<()> {
+fn forward_events(messages: &Sender<BrowserEvent>, should_stop: &AtomicBool) -> io::Result<()> {
     while !should_stop.load(Ordering::Relaxed) {
         if event::poll(STOP_CHECK)? {
-            let _ = messages.send(Message::Input(event::read()?));
+            let _ = messages.send(BrowserEvent::Input(event::read()?));
         }
     }
     Ok(())

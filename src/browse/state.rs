@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::input::QueryLine;
-use super::page::Page;
+use super::page::PreviewPage;
 use super::workers::{PageRequest, SearchRequest};
 use super::wrap::{self, ScreenRow};
 use crate::query::search::{self, Results, SessionHits};
@@ -47,7 +47,7 @@ pub struct State {
 /// The page, as it is laid out in the preview or the reader.
 #[derive(Default)]
 pub struct Pane {
-    pub page: Page,
+    pub page: PreviewPage,
     pub rows: Vec<ScreenRow>,
     /// The index of the first row in view.
     pub top: usize,
@@ -95,7 +95,7 @@ impl State {
         self.select(0);
     }
 
-    pub fn show_page(&mut self, request: PageRequest, page: Page) {
+    pub fn show_page(&mut self, request: PageRequest, page: PreviewPage) {
         if self.wanted_page() == Some(request) {
             self.pane = Pane { page, ..Pane::default() };
         }

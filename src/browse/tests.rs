@@ -7,7 +7,7 @@ use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::style::Color;
 
-use super::page::Page;
+use super::page::PreviewPage;
 use super::state::{Action, State};
 use super::{keys, view};
 use crate::note::SessionNote;
@@ -101,7 +101,7 @@ impl Browser {
     fn load_page(&mut self) {
         let request = self.state.wanted_page().unwrap();
         let note = self.notes.iter().find(|note| note.path == request.path).unwrap();
-        let page = Page::of(note, &request, &ENGLISH);
+        let page = PreviewPage::of(note, &request, &ENGLISH);
         self.state.show_page(request, page);
     }
 
@@ -123,7 +123,7 @@ impl Browser {
         terminal.backend().clone()
     }
 
-    /// The rows without the backend's remarks on wide characters.
+    /// Returns the rows without the backend's remarks on wide characters.
     fn screen(&mut self, width: u16, height: u16) -> String {
         let screen = self.draw(width, height, false).to_string();
         let rows =
@@ -205,7 +205,7 @@ fn a_page_for_another_session_is_ignored() {
     let mut browser = Browser::new();
     let mut request = browser.state.wanted_page().unwrap();
     request.path = PathBuf::from("earlier.md");
-    browser.state.show_page(request, Page::missing());
+    browser.state.show_page(request, PreviewPage::missing());
     assert!(!browser.screen(80, 24).contains("deleted"));
 }
 

@@ -11,7 +11,7 @@ use ratatui::widgets::{Block, Borders, Padding, Paragraph};
 use unicode_width::UnicodeWidthStr;
 
 use super::keys::{LIST_HELP, READER_HELP};
-use super::page::{PageLine, Tone};
+use super::page::{PreviewLine, Tone};
 use super::state::State;
 use super::wrap::{self, ScreenRow};
 use crate::query::search::SessionHits;
@@ -178,7 +178,7 @@ fn draw_page(frame: &mut Frame<'_>, area: Rect, state: &mut State, theme: &Theme
     frame.render_widget(Paragraph::new(lines).block(block), area);
 }
 
-fn page_row<'a>(row: &ScreenRow, line: &'a PageLine, theme: &Theme) -> Line<'a> {
+fn page_row<'a>(row: &ScreenRow, line: &'a PreviewLine, theme: &Theme) -> Line<'a> {
     let style = match line.tone {
         Tone::Heading => theme.accent.bold(),
         Tone::Plain => Style::new(),

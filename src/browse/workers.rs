@@ -8,13 +8,13 @@ use std::thread;
 
 use anyhow::Result;
 
-use super::Message;
-use super::page::Page;
+use super::BrowserEvent;
+use super::page::PreviewPage;
 use crate::config::Settings;
 use crate::note::labels;
 use crate::project::Repository;
 use crate::query::Filter;
-use crate::query::search::{self, Mode, Query, Respelling, Results};
+use crate::query::search::{self, MatchMode, Query, Respelling, Results};
 use crate::vault::{self, Vault};
 
 const MOST_RANKED_SESSIONS: usize = 100;
@@ -39,7 +39,7 @@ pub struct PageRequest {
 pub struct Workers {
     searcher: Worker<SearchRequest>,
     loader: Worker<PageRequest>,
-    messages: Sender<Message>,
+    messages: Sender<BrowserEvent>,
 }
 
 /// A thread that answers the latest request, and skips those that it had no time for.
@@ -60,7 +60,7 @@ impl Workers {
         filter: Filter,
         here: Repository,
         settings: &Settings,
-        messages: &Sender<Message>,
+        messages: &Sender<BrowserEvent>,
     ) -> Self {
         let mut searcher =
             Searcher { vault: Vault::new(settings), filter, unused_repository: Some(here) };
@@ -68,14 +68,14 @@ impl Workers {
         Self {
             searcher: Worker::spawn(messages.clone(), move |request| {
                 let results = searcher.search(&request);
-                Message::Found(request, results)
+                BrowserEvent::Found(request, results)
             }),
             loader: Worker::spawn(messages.clone(), move |request: PageRequest| {
                 let page = match vault::read_note(&request.path) {
-                    Some(note) => Page::of(&note, &request, labels),
-                    None => Page::missing(),
+                    Some(note) => PreviewPage::of(&note, &request, labels),
+                    None => PreviewPage::missing(),
                 };
-                Message::Loaded(request, page)
+                BrowserEvent::Loaded(request, page)
             }),
             messages: messages.clone(),
         }
@@ -99,13 +99,13 @@ impl Workers {
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             if !command.status().is_ok_and(|status| status.success()) {
                 let reason = format!("{program} could not open Obsidian; is it installed here?");
-                let _ = messages.send(Message::NotOpened(reason));
+                let _ = messages.send(BrowserEvent::NotOpened(reason));
             }
         });
     }
 }
 
-/// The program that opens an address, with its first arguments. No shell sees the address.
+/// Returns the program that opens an address, with its first arguments. No shell sees the address.
 fn opener() -> (&'static str, &'static [&'static str]) {
     if cfg!(target_os = "macos") {
         ("open", &[])
@@ -118,15 +118,15 @@ fn opener() -> (&'static str, &'static [&'static str]) {
 
 impl<R: Clone + PartialEq + Send + 'static> Worker<R> {
     fn spawn(
-        messages: Sender<Message>,
-        mut answer: impl FnMut(R) -> Message + Send + 'static,
+        messages: Sender<BrowserEvent>,
+        mut answer: impl FnMut(R) -> BrowserEvent + Send + 'static,
     ) -> Self {
         let (requests, received) = mpsc::channel();
         thread::spawn(move || {
             while let Ok(request) = received.recv() {
                 let latest = received.try_iter().last().unwrap_or(request);
                 let message = panic::catch_unwind(AssertUnwindSafe(|| answer(latest)));
-                let _ = messages.send(message.unwrap_or(Message::Broken));
+                let _ = messages.send(message.unwrap_or(BrowserEvent::Broken));
             }
         });
         Self { requests, latest: None }
@@ -153,7 +153,7 @@ impl Searcher {
         }
         let query = Query {
             words: &request.words,
-            mode: Mode::Ranked,
+            mode: MatchMode::Ranked,
             filter: &self.filter,
             limit: MOST_RANKED_SESSIONS,
             limit_per_session: 1,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::page::Page;
+use super::page::PreviewPage;
 use crate::text;
 
 /// One row of the screen: a piece of a page's line.
@@ -16,7 +16,7 @@ pub struct ScreenRow {
     pub indent: usize,
 }
 
-pub fn rows(page: &Page, width: usize) -> Vec<ScreenRow> {
+pub fn rows(page: &PreviewPage, width: usize) -> Vec<ScreenRow> {
     let mut rows = Vec::new();
     for (line, page_line) in page.lines.iter().enumerate() {
         let text = &page_line.text;
@@ -36,7 +36,8 @@ pub fn rows(page: &Page, width: usize) -> Vec<ScreenRow> {
     rows
 }
 
-/// How many bytes go on a row. It ends between words if it can, and takes at least one character.
+/// Returns how many bytes go on a row. It ends between words if it can, and takes at least one
+/// character.
 fn row_len(text: &str, width: usize) -> usize {
     let mut columns = 0;
     let mut last_break = 0;
@@ -55,7 +56,7 @@ fn row_len(text: &str, width: usize) -> usize {
     text.len()
 }
 
-/// A note's text on one safe line of exactly `width` columns, cut or padded as needed.
+/// Returns a note's text on one safe line of exactly `width` columns, cut or padded as needed.
 pub fn cell(text: &str, width: usize) -> String {
     let line = text::printable(text).replace(['\n', '\t'], " ");
     let mut cell = String::new();

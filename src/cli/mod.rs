@@ -30,11 +30,12 @@ pub struct Cli {
     pub settings: SettingFlags,
 }
 
+fn home_variable_line(agent: &Agent) -> String {
+    format!("  {:20} {}'s folder (~/{})\n", agent.home.variable, agent.name, agent.home.default)
+}
+
 fn overview() -> String {
-    let folder = |agent: &&Agent| {
-        format!("  {:20} {}'s folder (~/{})\n", agent.home.variable, agent.name, agent.home.default)
-    };
-    let agents: String = source::agents().iter().map(folder).collect();
+    let agents: String = source::agents().into_iter().map(home_variable_line).collect();
     format!(
         "\
 Examples:

@@ -32,13 +32,14 @@ pub fn filter(flags: Filters, settings: &Settings) -> Result<Filter> {
     Ok(filter)
 }
 
-/// The repository that the user stands in.
+/// Returns the repository that the user stands in.
 pub fn current_repository(settings: &Settings) -> Result<Repository> {
     let folder = env::current_dir().context("cannot tell the current folder")?;
     Ok(Repository::at(&folder, settings))
 }
 
-/// The ids of the sessions whose agent runs this command. One agent may have started another.
+/// Returns the ids of the sessions whose agent runs this command. One agent may have started
+/// another.
 pub fn calling_sessions() -> Vec<String> {
     let variables = source::agents().into_iter().filter_map(|agent| agent.session_variable);
     variables.filter_map(|variable| env::var(variable).ok()).collect()
@@ -62,7 +63,7 @@ pub fn say_nothing_found(what: &str, filter: &Filter, vault: &Vault) {
     output::complain(message);
 }
 
-/// A session's short id, some words about it, and its title as a link.
+/// Returns a session's short id, some words about it, and its title as a link.
 pub fn heading(session: &Citation, about: &[&str], turn: Option<&Turn>) -> String {
     let mut parts = vec![styled(ID, &session.short_id)];
     parts.extend(about.iter().filter(|words| !words.is_empty()).map(safe));
@@ -70,7 +71,7 @@ pub fn heading(session: &Citation, about: &[&str], turn: Option<&Turn>) -> Strin
     parts.join("  ")
 }
 
-/// The command that shows a turn, and a link to it where the title could not be one.
+/// Returns the command that shows a turn, and a link to it where the title could not be one.
 pub fn read_on(session: &Citation, turn: Option<&Turn>) -> Vec<String> {
     let flag = turn.map_or("--outline".to_owned(), |turn| format!("--turn {}", turn.number));
     let mut lines = vec![styled(DIM, format_args!("sessnote show {} {flag}", session.short_id))];

@@ -14,7 +14,7 @@ use crate::cli::Backfill;
 use crate::config::Settings;
 use crate::export::batch::{self, Batch, Item, Progress};
 use crate::export::refile::Misfiled;
-use crate::export::{self, Export, Filter, Mode, Skip, Trigger};
+use crate::export::{self, BackfillFilter, Export, Mode, Skip, Trigger};
 use crate::source::discover;
 use crate::store::{Milestone, Store};
 use crate::vault::Vault;
@@ -64,12 +64,12 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     Ok(super::exit_code(succeeded))
 }
 
-fn filter(args: &Backfill, settings: &Settings) -> Result<Filter> {
+fn filter(args: &Backfill, settings: &Settings) -> Result<BackfillFilter> {
     let since = match &args.since {
         Some(since) => Some(when::start("--since", since, settings.style.zone)?),
         None => None,
     };
-    Ok(Filter { since, project: args.project.clone() })
+    Ok(BackfillFilter { since, project: args.project.clone() })
 }
 
 fn progress_bar(quiet: bool) -> ProgressBar {

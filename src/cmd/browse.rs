@@ -37,7 +37,8 @@ pub fn run(args: cli::Browse, settings: &Settings) -> Result<ExitCode> {
     }
 }
 
-/// The arguments as they would be typed in the browser, where a phrase needs its quotes back.
+/// Returns the arguments as they would be typed in the browser, where a phrase needs its quotes
+/// back.
 fn query_line(arguments: &[String]) -> String {
     let mut words = Vec::new();
     for argument in arguments {

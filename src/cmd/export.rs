@@ -117,7 +117,8 @@ impl ReportPrinter {
         Ok(())
     }
 
-    /// A folder of transcripts always has some without a conversation, which is not worth saying.
+    /// Says why a transcript was skipped. Every folder has empty transcripts and copies, so those
+    /// are reported only if the user named them.
     fn skip(&self, transcript: &Path, reason: Skip) {
         let message = format!("skipped {}: {}", transcript.display(), reason.describe());
         let is_routine = matches!(reason, Skip::Empty | Skip::Subagent | Skip::Copy);

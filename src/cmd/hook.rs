@@ -102,7 +102,7 @@ fn reason_to_do_nothing(
     }
 }
 
-/// The problems as one short line, without secrets.
+/// Returns the problems as one short line, without secrets.
 fn message_for(problems: &[String]) -> Option<String> {
     if problems.is_empty() {
         return None;

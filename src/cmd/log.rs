@@ -13,8 +13,8 @@ use crate::config::Settings;
 use crate::note::escape::Escaper;
 use crate::note::labels;
 use crate::query::log::{self, SessionDay};
-use crate::query::standup::{self, WorkItem};
-use crate::session::Commit;
+use crate::query::standup::{self, StandupItem};
+use crate::session::SessionCommit;
 use crate::vault::Vault;
 use crate::{cli, text};
 
@@ -62,7 +62,7 @@ fn page_within(
     Ok(output::page(fitted.text)?)
 }
 
-/// A paragraph for each day.
+/// Returns a paragraph for each day.
 fn to_text(entries: &[SessionDay]) -> Vec<String> {
     let mut days = Vec::new();
     for day in entries.chunk_by(|a, b| a.time.date() == b.time.date()) {
@@ -96,7 +96,7 @@ fn entry_lines(entry: &SessionDay) -> Vec<String> {
 
 /// An amended commit is recorded again with a new hash, and its subject is worth reading once.
 fn commit_lines(commits: &[String]) -> Vec<String> {
-    let commits: Vec<_> = commits.iter().map(|commit| Commit::split_entry(commit)).collect();
+    let commits: Vec<_> = commits.iter().map(|commit| SessionCommit::split_entry(commit)).collect();
     let mut lines = Vec::new();
     for amended in commits.chunk_by(|(_, subject), (_, next)| subject == next) {
         let mut words: Vec<_> = amended.iter().map(|(hash, _)| *hash).collect();
@@ -107,7 +107,7 @@ fn commit_lines(commits: &[String]) -> Vec<String> {
 }
 
 /// Markdown paragraphs: the days from the first on, and in each the work by project and branch.
-fn standup(work: &[(&SessionDay, Vec<WorkItem>)], escaper: Escaper) -> Vec<String> {
+fn standup(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) -> Vec<String> {
     let mut paragraphs = Vec::new();
     for day in work.chunk_by(|(a, _), (b, _)| a.time.date() == b.time.date()).rev() {
         paragraphs.push(format!("## {}", day_heading(day[0].0)));
@@ -134,7 +134,7 @@ fn place_heading(entry: &SessionDay, escaper: Escaper) -> String {
     }
 }
 
-fn bullet(item: &WorkItem, escaper: Escaper) -> String {
+fn bullet(item: &StandupItem, escaper: Escaper) -> String {
     let mut parts = vec![escaper.inline(&item.text)];
     parts.extend(item.pull_requests.iter().map(|url| escaper.pull_request(url)));
     format!("- {}", parts.join(" · "))

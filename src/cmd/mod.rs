@@ -48,7 +48,9 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         Err(error) if is_closed_output(&*error) => ExitCode::SUCCESS,
         Err(error) => {
             output::complain(format_args!("{error:#}"));
-            error.downcast_ref().into_iter().for_each(output::candidates);
+            if let Some(ambiguous) = error.downcast_ref() {
+                output::candidates(ambiguous);
+            }
             ExitCode::FAILURE
         }
     }
@@ -59,25 +61,28 @@ fn is_closed_output(error: &(dyn std::error::Error + 'static)) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
 }
 
+fn load_settings(flags: &Flags) -> Result<Settings> {
+    Settings::load(flags, &crate::source::agents())
+}
+
 fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
-    let settings = || Settings::load(&flags, &crate::source::agents());
     match command {
         Some(Command::Install(args)) => install::run(&args, flags),
         Some(Command::Uninstall(args)) => uninstall::run(&args, &flags),
         Some(Command::Backfill(args)) if args.quiet && !args.dry_run => {
             scheduled::run(&args, &flags)
         }
-        Some(Command::Backfill(args)) => backfill::run(&args, &settings()?),
-        Some(Command::Export(args)) => export::run(&args, &settings()?),
-        Some(Command::Search(args)) => search::run(args, &settings()?),
-        Some(Command::Browse(args)) => browse::run(args, &settings()?),
-        Some(Command::Show(args)) => show::run(&args, &settings()?),
-        Some(Command::Log(args)) => log::run(args, &settings()?),
-        Some(Command::Why(args)) => why::run(&args, &settings()?),
-        Some(Command::Resume(args)) => resume::run(&args, &settings()?),
-        Some(Command::Archive(args)) => archive::run(&args, &settings()?),
-        Some(Command::Redact(args)) => purge::redact(&args, &settings()?),
-        Some(Command::Forget(args)) => purge::forget(&args, &settings()?),
+        Some(Command::Backfill(args)) => backfill::run(&args, &load_settings(&flags)?),
+        Some(Command::Export(args)) => export::run(&args, &load_settings(&flags)?),
+        Some(Command::Search(args)) => search::run(args, &load_settings(&flags)?),
+        Some(Command::Browse(args)) => browse::run(args, &load_settings(&flags)?),
+        Some(Command::Show(args)) => show::run(&args, &load_settings(&flags)?),
+        Some(Command::Log(args)) => log::run(args, &load_settings(&flags)?),
+        Some(Command::Why(args)) => why::run(&args, &load_settings(&flags)?),
+        Some(Command::Resume(args)) => resume::run(&args, &load_settings(&flags)?),
+        Some(Command::Archive(args)) => archive::run(&args, &load_settings(&flags)?),
+        Some(Command::Redact(args)) => purge::redact(&args, &load_settings(&flags)?),
+        Some(Command::Forget(args)) => purge::forget(&args, &load_settings(&flags)?),
         Some(Command::Doctor(args)) => doctor::run(&args, &flags),
         Some(Command::Hook) => Ok(hook::run(Ok(flags), &stdin::read_payload())),
         Some(Command::Completions { shell }) => {
@@ -121,7 +126,7 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     if error.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
 }
 
-/// The folders that sessions are looked for in, for a message.
+/// Returns the folders that sessions are looked for in, for a message.
 fn agent_folders(settings: &Settings) -> String {
     let folders = settings.agents.iter().map(|(_, home)| home.display().to_string());
     crate::text::any_of(&folders.collect::<Vec<_>>())

@@ -28,7 +28,7 @@ pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", safe(text))
 }
 
-/// Whether the terminal lets text carry a link, so that no address has to be printed.
+/// Tells whether the terminal lets text carry a link, so that no address has to be printed.
 pub fn has_hyperlinks() -> bool {
     static HAS_THEM: LazyLock<bool> = LazyLock::new(|| {
         anstream::stdout().current_choice() != anstream::ColorChoice::Never
@@ -47,7 +47,7 @@ pub fn say(line: impl Display) -> io::Result<()> {
     writeln!(anstream::stdout(), "{line}")
 }
 
-/// Like [`say`], but a long text on a terminal goes through the pager.
+/// Works like [`say`], but a long text on a terminal goes through the pager.
 pub fn page(text: impl Display) -> io::Result<()> {
     let text = text.to_string();
     if super::pager::show(&text) { Ok(()) } else { say(text) }
@@ -103,7 +103,7 @@ pub fn debug(message: impl Display) {
     }
 }
 
-/// What else there is to say about an export, beyond its outcome.
+/// Returns what else there is to say about an export, beyond its outcome.
 pub fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = report.damage.describe();
     remarks.extend(report.warnings.iter().cloned());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::output::{self, DIM, FOUND, safe, styled};
 use super::{answers, size};
 use crate::config::Settings;
-use crate::query::search::{self, Hit, HitKind, Mode, Query, Results, SessionHits, Snippet};
+use crate::query::search::{self, Hit, HitKind, MatchMode, Query, Results, SessionHits, Snippet};
 use crate::query::{Citation, Filter};
 use crate::vault::Vault;
 use crate::{cli, text};
@@ -22,11 +22,11 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     let mut filter = answers::filter(args.filters, settings)?;
     filter.excluded_sessions = answers::calling_sessions();
     let mode = if args.all {
-        Mode::AllWords
+        MatchMode::AllWords
     } else if args.any {
-        Mode::AnyWord
+        MatchMode::AnyWord
     } else {
-        Mode::Ranked
+        MatchMode::Ranked
     };
     let query = Query {
         words: &args.words,
@@ -55,16 +55,16 @@ fn say_nothing_found(query: &Query<'_>, filter: &Filter, vault: &Vault) {
     let has_phrase = query.words.iter().any(|words| words.trim().contains([' ', '"']));
     let what = match query.mode {
         _ if has_phrase => "matches; quoted words must stand together, so try without the quotes",
-        Mode::AllWords => "has all the words in one turn",
-        Mode::Ranked if query.words.len() > 1 => {
+        MatchMode::AllWords => "has all the words in one turn",
+        MatchMode::Ranked if query.words.len() > 1 => {
             "matches well; --any lists those with any of the words"
         }
-        Mode::Ranked | Mode::AnyWord => "matches",
+        MatchMode::Ranked | MatchMode::AnyWord => "matches",
     };
     answers::say_nothing_found(what, filter, vault);
 }
 
-/// Each session with as many of its hits as it gets out of `kept`.
+/// Returns each session with as many of its hits as it gets out of `kept`.
 fn best_hits(results: &Results, kept: usize) -> Vec<(&SessionHits, &[Hit])> {
     let available: Vec<_> = results.sessions.iter().map(|session| session.hits.len()).collect();
     let mut best = Vec::new();

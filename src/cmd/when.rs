@@ -8,13 +8,15 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use crate::config::Zone;
 use crate::session::Time;
 
-/// The moment that a period starts: a span back from now, or the start of a day in the notes' zone.
+/// Returns the moment that a period starts: a span back from now, or the start of a day in the
+/// notes' zone.
 pub fn start(flag: &str, text: &str, zone: Zone) -> Result<Time> {
     let time = span_ago(text).or_else(|| midnight(day(text, zone)?, zone));
     time.with_context(|| usage(flag, text))
 }
 
-/// The first moment after a period. A day is included, so that is the start of the next one.
+/// Returns the first moment after a period. A day is included, so that is the start of the next
+/// one.
 pub fn end(flag: &str, text: &str, zone: Zone) -> Result<Time> {
     let time = span_ago(text).or_else(|| midnight(day(text, zone)?.succ_opt()?, zone));
     time.with_context(|| usage(flag, text))

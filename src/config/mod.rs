@@ -141,7 +141,8 @@ impl Settings {
         self.vault.join(&self.style.folder)
     }
 
-    /// Whether [`VAULT_VARIABLE`] with this value would name another vault than the one in force.
+    /// Tells whether [`VAULT_VARIABLE`] with this value would name another vault than the one in
+    /// force.
     pub fn is_another_vault(&self, path: &Path) -> bool {
         !path.as_os_str().is_empty() && self.dirs.expand_home(path) != self.vault
     }
@@ -151,7 +152,7 @@ impl Settings {
         setting.map_or(SettingOrigin::Default, |setting| setting.origin)
     }
 
-    /// A hash of the release and of every setting that can change a note.
+    /// Returns a hash of the release and of every setting that can change a note.
     pub fn digest(&self) -> u64 {
         let Self { style, extras, redaction, projects, exclude, headless, .. } = self;
         let inputs =
@@ -216,7 +217,7 @@ fn resolve_style(layers: &mut Layers<'_>, flags: &Flags) -> Result<Style> {
     })
 }
 
-/// Whether a switch such as `SESSNOTE_DEBUG` is set in the environment.
+/// Tells whether a switch such as `SESSNOTE_DEBUG` is set in the environment.
 pub fn switch(name: &str) -> bool {
     env::var(name).is_ok_and(|value| is_on(&value))
 }

@@ -47,7 +47,7 @@ impl PathPattern {
         })
     }
 
-    /// Whether it could match a repository of which only the name is known.
+    /// Tells whether it could match a repository of which only the name is known.
     pub fn may_cover(&self, name: &str) -> bool {
         let glob = Path::new(&self.glob);
         if is_named(glob, name) {
@@ -65,7 +65,7 @@ fn is_named(folder: &Path, name: &str) -> bool {
     folder.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name))
 }
 
-/// Whether the glob matches any run of whole names in the folder's path. In `/srv/a/b` those
+/// Tells whether the glob matches any run of whole names in the folder's path. In `/srv/a/b` those
 /// include `/srv/a`, `a` and `a/b`, so a relative glob matches at any depth.
 fn covers(glob: &str, folder: &str) -> bool {
     // The limit bounds the time that an absurdly deep path in a transcript can take.

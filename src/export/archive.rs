@@ -71,7 +71,7 @@ fn profile_of(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Opti
     transcript.ancestors().nth(within.components().count()).map(Path::to_owned)
 }
 
-/// Whether an unchanged session must be exported again because the archive lacks it.
+/// Tells whether an unchanged session must be exported again because the archive lacks it.
 pub fn lacks(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
     export.settings.archive
         && record.outcome().has_note()

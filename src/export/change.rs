@@ -41,7 +41,7 @@ impl NoteChange {
         }
     }
 
-    /// The path for the note's new title, unless one of the user's links would break.
+    /// Returns the path for the note's new title, unless one of the user's links would break.
     ///
     /// Looking for links can take long, so an export asks this only after it has written the note.
     pub fn allowed_rename(&self, export: &Export<'_>) -> Option<&Path> {
@@ -159,7 +159,7 @@ fn continue_note(
     }
 }
 
-/// The copies that the transcript could give again. A copy with edits in it gets a warning.
+/// Returns the copies that the transcript could give again. A copy with edits in it gets a warning.
 fn stale_copies(
     export: &Export<'_>,
     renderer: &Renderer<'_>,

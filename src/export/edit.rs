@@ -30,7 +30,7 @@ impl OpenNote {
         Ok(Some(Self { note: *note, id: id.clone(), file, lock: None }))
     }
 
-    /// Like [`Self::read`], with the session locked against exports until the note is saved.
+    /// Works like [`Self::read`], with the session locked against exports until the note is saved.
     pub fn lock(
         store: &Store,
         path: &Path,
@@ -41,7 +41,7 @@ impl OpenNote {
         Ok(Self::read(path, id)?.map(|open| Self { lock: Some(lock), ..open }))
     }
 
-    /// The file's text, without any change that has been made to the note since.
+    /// Returns the file's text, without any change that has been made to the note since.
     pub fn old_text(&self) -> &str {
         &self.file.text
     }

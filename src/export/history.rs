@@ -37,7 +37,8 @@ pub fn prepare(store: &Store, vault: &Vault, mode: Mode) {
     }
 }
 
-/// The known vault that this one was moved or copied from: the one that shares most notes with it.
+/// Returns the known vault that this one was moved or copied from: the one that shares most notes
+/// with it.
 fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
     let others = store.other_vaults();
     if others.is_empty() {

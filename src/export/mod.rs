@@ -36,7 +36,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::plan::ExportPlan;
 use self::record::LastExport;
 pub use self::report::{Outcome, Report, Skip};
-pub use self::trigger::{Filter, Trigger};
+pub use self::trigger::{BackfillFilter, Trigger};
 use crate::archive::Archive;
 use crate::config::Settings;
 use crate::project_note::ProjectNotes;
@@ -96,7 +96,7 @@ impl<'a> Export<'a> {
         }
     }
 
-    /// The note that a session would get in an empty vault, if it gets one.
+    /// Returns the note that a session would get in an empty vault, if it gets one.
     pub fn preview(&self, found: &Found) -> Result<(Option<String>, Report)> {
         match self.load(found)? {
             Some(loaded) => Ok(plan::preview(self, loaded)),

@@ -92,7 +92,7 @@ impl ExportPlan {
         Ok(self.decide(export, redacted, located))
     }
 
-    /// What applying the plan would report.
+    /// Returns what applying the plan would report.
     pub fn into_forecast(mut self, export: &Export<'_>) -> Report {
         if let NoteAction::Write(_, change) = &self.action
             && let Some(new_path) = change.allowed_rename(export)
@@ -188,7 +188,7 @@ impl ExportPlan {
     }
 }
 
-/// The text of the note that a session would get in an empty vault, if it gets one.
+/// Returns the text of the note that a session would get in an empty vault, if it gets one.
 pub fn preview(export: &Export<'_>, loaded: Loaded) -> (Option<String>, Report) {
     let report = Report::new(&loaded.transcript);
     if let Some(reason) = skip::reason_for_no_conversation(&loaded.transcript) {
@@ -226,7 +226,7 @@ fn keep_filing(mut project: Project, located: &Located) -> Project {
     project
 }
 
-/// A property's value, unless a part of it is redacted. Such a value names no real place.
+/// Returns a property's value, unless a part of it is redacted. Such a value names no real place.
 pub fn unredacted(front: &Frontmatter, key: Key) -> Option<String> {
     let value = front.text(key)?;
     if has_redaction(value) { None } else { Some(value.to_owned()) }

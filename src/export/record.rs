@@ -44,7 +44,7 @@ pub struct LastExport {
 }
 
 impl LastExport {
-    /// What exporting the same revision again would do.
+    /// Returns what exporting the same revision again would do.
     pub fn outcome(&self) -> Outcome {
         self.skipped.map_or(Outcome::Unchanged, Outcome::Skipped)
     }

@@ -105,7 +105,8 @@ fn plan_move(
     Some(Move { session, path: note.path.clone(), old_project: old_project.to_owned(), filing })
 }
 
-/// The project that a note would get now. Returns `None` if nothing tells where its session ran.
+/// Returns the project that a note would get now. Returns `None` if nothing tells where its session
+/// ran.
 fn filing_today(
     export: &Export<'_>,
     front: &Frontmatter,
@@ -121,7 +122,7 @@ fn filing_today(
     Some(export.redactor.session(Session::default(), project))
 }
 
-/// Where a note says that its session ran, unless redaction has broken those paths.
+/// Returns where a note says that its session ran, unless redaction has broken those paths.
 fn session_in_note(front: &Frontmatter) -> Option<Session> {
     if front.has(Key::Repository) && unredacted(front, Key::Repository).is_none() {
         return None;
@@ -135,7 +136,7 @@ fn session_in_transcript(export: &Export<'_>, transcript: Option<&Found>) -> Opt
     Some(loaded.transcript.session)
 }
 
-/// When a note's session was last active, in Unix seconds.
+/// Returns when a note's session was last active, in Unix seconds.
 fn last_active(export: &Export<'_>, note: &SessionNote) -> i64 {
     let as_if_utc = note.updated().and_utc();
     let offset = export.settings.style.zone.local(as_if_utc).offset().local_minus_utc();

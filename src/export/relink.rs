@@ -24,7 +24,8 @@ use crate::vault::Catalog;
 /// The wait is short, because a hook may be the one that waits. A backfill catches up.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// A file's text without the links that we keep up to date: a project note's, and a session note's.
+/// Returns a file's text without the links that we keep up to date: a project note's, and a session
+/// note's.
 pub fn users_text(text: &str) -> Cow<'_, str> {
     let (front, _) = Frontmatter::split(text);
     if (front.has(Key::Continues) || front.has(Key::Follows))

@@ -61,12 +61,12 @@ impl Report {
         }
     }
 
-    /// The report for a transcript that has no records, or does not exist.
+    /// Returns the report for a transcript that has no records, or does not exist.
     pub(super) fn empty() -> Self {
         Self::default().skipped(Skip::Empty)
     }
 
-    /// What the project's note needs to know of this export.
+    /// Returns what the project's note needs to know of this export.
     pub(super) fn change(&self) -> Option<Changed> {
         let project = self.project.clone()?;
         Some(Changed { project, note: self.note.clone(), gone: self.gone.clone() })
@@ -78,7 +78,7 @@ impl Report {
 }
 
 impl Outcome {
-    /// Whether the session has a note. One from the original script counts.
+    /// Tells whether the session has a note. One from the original script counts.
     pub fn has_note(self) -> bool {
         matches!(self.skip(), None | Some(Skip::Legacy))
     }

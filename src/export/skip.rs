@@ -36,14 +36,16 @@ pub fn reason_for_no_note(
     }
 }
 
-/// Whether the session was imported from another agent, and its original has or will get a note.
+/// Tells whether the session was imported from another agent, and its original has or will get a
+/// note.
 fn repeats_another_session(export: &Export<'_>, transcript: &Transcript) -> bool {
     let Some(original) = &transcript.copy_of else { return false };
     let original_id = transcript.session.continues.as_ref();
     source::is_transcript(original) || original_id.is_some_and(|id| export.store.noted.contains(id))
 }
 
-/// Whether a session without a note lost it because the user deleted it, and has not gone on since.
+/// Tells whether a session without a note lost it because the user deleted it, and has not gone on
+/// since.
 pub fn stays_deleted(export: &Export<'_>, session: &Session, previous: &LastExport) -> bool {
     let has_gone_on = previous.turns.is_some_and(|turns| session.turns() > turns);
     !export.trigger.restores_deleted_notes()

@@ -9,7 +9,8 @@ use crate::note::{Key, Note, SessionNote};
 use crate::session::{Kind, Session, ToolCall};
 use crate::vault::Snapshot;
 
-/// Whether the note in `file` credits the session with changes that its transcript no longer shows.
+/// Tells whether the note in `file` credits the session with changes that its transcript no longer
+/// shows.
 pub fn note_has_more_work(file: &Snapshot, note: &Note, session: &Session) -> bool {
     // Calls after the note's last record cannot make up for lost ones.
     let mut calls: Vec<&ToolCall> = Vec::new();

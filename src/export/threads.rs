@@ -93,7 +93,7 @@ impl<'a> Threads<'a> {
         Self { vault, by_id: members.iter().map(|it| (&it.id, it)).collect(), by_branch }
     }
 
-    /// The links that a note should have.
+    /// Returns the links that a note should have.
     pub fn links_of(&self, note: &Member) -> SessionLinks {
         SessionLinks {
             continues: note.continues.as_ref().and_then(|id| self.link_to(id)),
@@ -106,7 +106,7 @@ impl<'a> Threads<'a> {
         Some(NoteLink { session: id.clone(), path: self.vault.relative(&member.path) })
     }
 
-    /// The latest session that began before this one on any of its topic branches.
+    /// Returns the latest session that began before this one on any of its topic branches.
     fn predecessor_of(&self, note: &Member) -> Option<&'a Member> {
         let mut candidates = Vec::new();
         for branch in note.topic_branches() {
@@ -157,7 +157,8 @@ fn find_by_id(
     recorded.into_iter().chain(named).filter_map(|path| Member::read(&path)).find(|it| it.id == *id)
 }
 
-/// The notes that share a branch with `own` and began before it, from the latest day that has any.
+/// Returns the notes that share a branch with `own` and began before it, from the latest day that
+/// has any.
 fn latest_on_branches_of(own: &Member, folder: &Path, names: &[String]) -> Vec<Member> {
     let branches: HashSet<_> = own.topic_branches().into_iter().collect();
     let own_day = own.created.date().to_string();

@@ -18,11 +18,11 @@ pub enum Trigger {
         one_by_one: Vec<PathBuf>,
     },
     /// `sessnote backfill` is going through every session.
-    Backfill { force: bool, filter: Filter },
+    Backfill { force: bool, filter: BackfillFilter },
 }
 
 impl Trigger {
-    /// The trigger for one transcript that the user has named, without `--force`.
+    /// Returns the trigger for one transcript that the user has named, without `--force`.
     pub fn for_transcript(path: &Path) -> Self {
         Self::Named { force: false, one_by_one: vec![path.to_owned()] }
     }
@@ -35,7 +35,7 @@ impl Trigger {
         matches!(self, Self::Named { force: true, .. } | Self::Backfill { force: true, .. })
     }
 
-    /// Whether the user has asked for this very transcript.
+    /// Tells whether the user has asked for this very transcript.
     pub fn names(&self, transcript: &Path) -> bool {
         matches!(self, Self::Named { one_by_one, .. } if one_by_one.iter().any(|it| it == transcript))
     }
@@ -50,17 +50,18 @@ impl Trigger {
         }
     }
 
-    /// Whether a note from the original script is replaced with one of ours.
+    /// Tells whether a note from the original script is replaced with one of ours.
     pub fn replaces_script_notes(&self) -> bool {
         self.is_hook() || self.is_forced()
     }
 
-    /// Whether a note is written again although the user deleted it.
+    /// Tells whether a note is written again although the user deleted it.
     pub fn restores_deleted_notes(&self) -> bool {
         matches!(self, Self::Stop | Self::Named { .. })
     }
 
-    /// Whether a note that another machine has brought up to date is left in that machine's style.
+    /// Tells whether a note that another machine has brought up to date is left in that machine's
+    /// style.
     pub fn defers_to_other_machines(&self) -> bool {
         matches!(self, Self::Backfill { force: false, .. })
     }
@@ -71,28 +72,28 @@ impl Trigger {
         matches!(self, Self::Stop)
     }
 
-    /// How long to wait for another process that is exporting the same session.
+    /// Returns how long to wait for another process that is exporting the same session.
     pub fn lock_timeout(&self) -> Duration {
         // An agent may kill a SessionEnd hook after 1.5 s.
         if self.is_hook() { Duration::from_millis(1200) } else { Duration::from_secs(10) }
     }
 
-    pub fn filter(&self) -> &Filter {
+    pub fn filter(&self) -> &BackfillFilter {
         match self {
             Self::Backfill { filter, .. } => filter,
-            _ => &Filter { since: None, project: None },
+            _ => &BackfillFilter { since: None, project: None },
         }
     }
 }
 
 /// Which sessions a backfill is about.
 #[derive(Default)]
-pub struct Filter {
+pub struct BackfillFilter {
     pub since: Option<Time>,
     pub project: Option<String>,
 }
 
-impl Filter {
+impl BackfillFilter {
     /// `updated` is when the session was last active, in Unix seconds.
     pub fn admits(&self, project: &str, updated: i64) -> bool {
         self.since.is_none_or(|since| updated >= since.timestamp())

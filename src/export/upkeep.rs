@@ -25,7 +25,7 @@ const EXPORT_DIGEST: &str = "export-digest";
 /// This cache file lists the folders that hold notes which the user has moved.
 const OTHER_FOLDERS: &str = "other-folders";
 
-/// Whether anything but a transcript has changed since `last_upkeep`.
+/// Tells whether anything but a transcript has changed since `last_upkeep`.
 pub fn is_due(export: &Export<'_>, last_upkeep: Option<SystemTime>) -> bool {
     if export.trigger.is_forced() || !has_run_under(export, EXPORT_DIGEST, export.digest) {
         return true;

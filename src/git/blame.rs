@@ -23,7 +23,7 @@ struct BlamedLine<'a> {
 }
 
 impl Git {
-    /// The blame of each line, by its number. A line that is not committed has none.
+    /// Returns the blame of each line, by its number. A line that is not committed has none.
     pub fn blame(
         &self,
         file: &str,
@@ -70,7 +70,7 @@ fn parse_porcelain(porcelain: &str) -> Vec<BlamedLine<'_>> {
     blamed
 }
 
-/// The commit's hash and the line's number.
+/// Returns the commit's hash and the line's number.
 fn parse_opening(line: &str) -> Option<(&str, usize)> {
     let mut fields = line.split(' ');
     let hash = fields.next().filter(|word| is_full_hash(word))?;

@@ -33,7 +33,7 @@ struct ConfigValue {
 }
 
 impl Checkout {
-    /// The checkout that holds `folder`, which need not exist any more.
+    /// Returns the checkout that holds `folder`, which need not exist any more.
     pub fn around(folder: &Path, home: &Path) -> Option<Self> {
         // Another system's path is relative here, and would be looked up from our own folder.
         if !folder.is_absolute() {
@@ -64,14 +64,14 @@ impl Checkout {
         Some(Self { root, repository, git_dir, common_dir })
     }
 
-    /// Each remote on a server, as [`remote_name`] spells it, with `origin` first.
+    /// Returns each remote on a server, as [`remote_name`] spells it, with `origin` first.
     pub fn remotes(&self) -> Vec<String> {
         let mut urls = config_values(&self.common_dir, "remote", "url");
         urls.sort_by_key(|url| url.subsection != "origin");
         urls.iter().filter_map(|url| remote_name(&url.value)).collect()
     }
 
-    /// The folder that the repository was cloned from, if its `origin` is one.
+    /// Returns the folder that the repository was cloned from, if its `origin` is one.
     pub fn origin_folder(&self) -> Option<PathBuf> {
         let urls = config_values(&self.common_dir, "remote", "url");
         let url = urls.into_iter().find(|url| url.subsection == "origin")?.value;
@@ -85,7 +85,7 @@ impl Checkout {
         }
     }
 
-    /// The branch that is checked out. Only in a reftable repository does this start git.
+    /// Returns the branch that is checked out. Only in a reftable repository does this start git.
     pub fn branch(&self) -> Option<String> {
         let branch = symbolic_ref(&self.git_dir.join("HEAD"), "refs/heads/")?;
         if branch == REFTABLE_PLACEHOLDER {
@@ -104,8 +104,9 @@ impl Checkout {
         Some(target.trim_end().strip_prefix("refs/heads/")?.to_owned())
     }
 
-    /// The oldest commit in the reflog, usually the one that the repository was cloned or started
-    /// with. Other clones hold it too, unlike a session's own commits, which a squash replaces.
+    /// Returns the oldest commit in the reflog, usually the one that the repository was cloned or
+    /// started with. Other clones hold it too, unlike a session's own commits, which a squash
+    /// replaces.
     pub fn early_commit(&self) -> Option<String> {
         oldest_in_reflog(&self.common_dir).or_else(|| oldest_in_reflog(&self.git_dir))
     }
@@ -115,13 +116,13 @@ impl Checkout {
     }
 }
 
-/// The branch that `origin` had checked out when the repository with this git folder was cloned.
-/// It is not known in a reftable repository.
+/// Returns the branch that `origin` had checked out when the repository with this git folder was
+/// cloned. It is not known in a reftable repository.
 pub fn default_branch(git_dir: &Path) -> Option<String> {
     symbolic_ref(&git_dir.join("refs/remotes/origin/HEAD"), "refs/remotes/origin/")
 }
 
-/// The name that follows `prefix` in a file such as `HEAD`.
+/// Returns the name that follows `prefix` in a file such as `HEAD`.
 fn symbolic_ref(file: &Path, prefix: &str) -> Option<String> {
     let text = start_of(file, FIRST_LINES)?;
     Some(text.trim_end().strip_prefix("ref: ")?.strip_prefix(prefix)?.to_owned())
@@ -134,7 +135,7 @@ fn oldest_in_reflog(git_dir: &Path) -> Option<String> {
     hashes.find(|hash| is_full_hash(hash)).map(str::to_owned)
 }
 
-/// The top of the repository that has this git folder.
+/// Returns the top of the repository that has this git folder.
 fn top_of(common_dir: &Path) -> PathBuf {
     // A submodule's git folder lies in its parent's, and names its checkout.
     if let Some(checkout) = config_values(common_dir, "core", "worktree").first() {
@@ -148,7 +149,7 @@ fn top_of(common_dir: &Path) -> PathBuf {
     }
 }
 
-/// A key's values in the repository's own config.
+/// Returns a key's values in the repository's own config.
 fn config_values(git_dir: &Path, section: &str, key: &str) -> Vec<ConfigValue> {
     let config = start_of(&git_dir.join("config"), LARGEST_CONFIG).unwrap_or_default();
     let mut values = Vec::new();

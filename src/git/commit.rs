@@ -26,7 +26,7 @@ impl Commit {
 }
 
 impl Git {
-    /// The commit that a hash, a branch or the like names.
+    /// Returns the commit that a hash, a branch or the like names.
     pub fn commit(&self, name: &str) -> Result<Option<Commit>> {
         let Some(hash) = self.resolve_commit(name)? else { return Ok(None) };
         Ok(self.commits(&[&hash])?.pop())
@@ -40,8 +40,8 @@ impl Git {
         self.log(&["--no-walk", "--stdin"], &(hashes.join("\n") + "\n"))
     }
 
-    /// The commits of `base..tip` without the merges, the oldest first. `None` if either name is
-    /// no commit's.
+    /// Returns the commits of `base..tip` without the merges, the oldest first. Returns `None` if
+    /// either name is no commit's.
     pub fn commits_between(&self, base: &str, tip: &str) -> Result<Option<Vec<Commit>>> {
         let Some(base) = self.resolve_commit(base)? else { return Ok(None) };
         let Some(tip) = self.resolve_commit(tip)? else { return Ok(None) };
@@ -49,7 +49,7 @@ impl Git {
         Ok(Some(self.log(&["--no-merges", "--topo-order", "--reverse", &range], "")?))
     }
 
-    /// The commits on any branch whose message holds one of `phrases`, the oldest first.
+    /// Returns the commits on any branch whose message holds one of `phrases`, the oldest first.
     pub fn commits_mentioning(&self, phrases: &[String]) -> Result<Vec<Commit>> {
         let patterns: Vec<_> = phrases.iter().map(|phrase| format!("--grep={phrase}")).collect();
         let mut arguments = vec!["--reverse", "--branches", "--remotes", "--fixed-strings"];
@@ -59,8 +59,8 @@ impl Git {
         self.log(&arguments, "")
     }
 
-    /// The paths that a file had before it was renamed, the latest first, each with the time of
-    /// the rename.
+    /// Returns the paths that a file had before it was renamed, the latest first, each with the
+    /// time of the rename.
     pub fn earlier_paths(&self, file: &str) -> Result<Vec<(String, Time)>> {
         if self.resolve_commit("HEAD")?.is_none() {
             return Ok(Vec::new());

@@ -34,7 +34,8 @@ const DIFF_TREE: &[&str] = &[
 ];
 
 impl Git {
-    /// What each commit added to its first parent. The boundary of a shallow clone adds nothing.
+    /// Returns what each commit added to its first parent. The boundary of a shallow clone adds
+    /// nothing.
     pub fn added_lines(&self, commits: &[Arc<Commit>]) -> Result<Vec<AddedLines>> {
         let mut input = String::new();
         for commit in commits {

@@ -64,7 +64,7 @@ pub struct Git {
 }
 
 impl Git {
-    /// Checks that git accepts the checkout at `root`. `None` if git is not installed.
+    /// Checks that git accepts the checkout at `root`. Returns `None` if git is not installed.
     pub fn open(root: &Path) -> Result<Option<Self>> {
         let mut git = Self { root: root.to_owned(), is_shallow: false };
         match git.run(&["rev-parse", "--is-shallow-repository"]) {
@@ -75,7 +75,7 @@ impl Git {
         Ok(Some(git))
     }
 
-    /// The full hash of the object that a name such as `HEAD~2` stands for, if there is one.
+    /// Does the reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
     fn resolve(&self, name: &str) -> Result<Option<String>> {
         let arguments = ["rev-parse", "--verify", "--quiet", "--end-of-options", name];
         let output = self.output(&arguments, "")?;
@@ -156,15 +156,15 @@ fn is_not_found(error: &Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound)
 }
 
-/// Whether a word is a commit's whole hash. Git writes zeros where there is no commit.
+/// Tells whether a word is a commit's whole hash. Git writes zeros where there is no commit.
 fn is_full_hash(word: &str) -> bool {
     matches!(word.len(), 40 | 64)
         && word.bytes().all(|digit| digit.is_ascii_hexdigit())
         && word.bytes().any(|digit| digit != b'0')
 }
 
-/// A path as git prints it, which is in quotes with C's escapes if it holds a quote, a backslash or
-/// a control character.
+/// Decodes a path as git prints it, which is in quotes with C's escapes if it holds a quote, a
+/// backslash or a control character.
 fn unquote_path(printed: &str) -> String {
     if !printed.starts_with('"') {
         return printed.to_owned();

@@ -6,7 +6,7 @@ use std::process::Child;
 
 use foldhash::HashMap;
 
-use crate::session::Commit;
+use crate::session::SessionCommit;
 
 /// Starts `git cat-file` at the first question, and remembers each answer.
 pub struct CommitLookup {
@@ -20,10 +20,10 @@ impl CommitLookup {
         Self { root, process: None, answers: HashMap::default() }
     }
 
-    /// Whether the repository holds the commit with this hash, which may be abbreviated. `None` if
-    /// it is no hash, or git cannot be asked.
+    /// Tells whether the repository holds the commit with this hash, which may be abbreviated.
+    /// Returns `None` if it is no hash, or git cannot be asked.
     pub fn holds(&mut self, hash: &str) -> Option<bool> {
-        if !Commit::is_hash(hash) {
+        if !SessionCommit::is_hash(hash) {
             return None;
         }
         if let Some(&answer) = self.answers.get(hash) {

@@ -1,7 +1,7 @@
 //! Names a remote in one way, however its URL is spelt.
 
-/// A remote as `host/path`, which is the same over HTTPS and SSH and holds no credentials.
-/// `None` for a remote that is a folder.
+/// Returns a remote as `host/path`, which is the same over HTTPS and SSH and holds no credentials.
+/// Returns `None` for a remote that is a folder.
 pub fn remote_name(url: &str) -> Option<String> {
     // The path follows a slash in `https://host/path`, and a colon in `git@host:path`.
     let (rest, separator) = match url.split_once("://") {

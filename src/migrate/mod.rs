@@ -34,7 +34,7 @@ pub fn sessions_noted_by_v1(store: &Store) -> Vec<SessionId> {
     sessions
 }
 
-/// The backups of release 0.1, which kept them in the state folder.
+/// Returns the backups of release 0.1, which kept them in the state folder.
 pub fn backups_of_v1(settings: &Settings) -> Vec<PathBuf> {
     files::list(&settings.dirs.state.join("backups"))
 }

@@ -26,7 +26,7 @@ pub use self::document::{Existing, Note};
 pub use self::frontmatter::{Frontmatter, Property};
 pub use self::key::{Form, Key};
 pub use self::link::{NoteLink, SessionLinks};
-pub use self::merge::{Merger, Rebuild, Scope};
+pub use self::merge::{Merger, Rebuild, ScrubScope};
 pub use self::model::{
     Arrival, Body, CallPosition, Exchange, Message, SessionNote, Step, Voice, has_marker, has_turns,
 };

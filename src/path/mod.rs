@@ -61,22 +61,22 @@ impl<'a> AnyPath<'a> {
         self.root != Root::Relative
     }
 
-    /// The names below the root.
+    /// Returns the names below the root.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a, '_> {
         self.names.iter().map(|range| &self.text[range.clone()])
     }
 
-    /// How many names the path has below its root.
+    /// Returns how many names the path has below its root.
     pub fn depth(&self) -> usize {
         self.names.len()
     }
 
-    /// The path up to and including the name at `index`, spelt as it was given.
+    /// Returns the path up to and including the name at `index`, spelt as it was given.
     pub fn through(&self, index: usize) -> &'a str {
         &self.text[..self.names[index].end]
     }
 
-    /// Whether the path's own system ignores case in names.
+    /// Tells whether the path's own system ignores case in names.
     pub fn ignores_case(&self) -> bool {
         match (self.root, self.names().next()) {
             (Root::Drive(_) | Root::Network, _) | (Root::Unix, Some("Users" | "Volumes")) => true,
@@ -86,7 +86,7 @@ impl<'a> AnyPath<'a> {
         }
     }
 
-    /// Whether the path is `folder` or lies inside it.
+    /// Tells whether the path is `folder` or lies inside it.
     pub fn starts_with(&self, folder: &AnyPath<'_>) -> bool {
         if self.root != folder.root || self.depth() < folder.depth() {
             return false;
@@ -96,7 +96,7 @@ impl<'a> AnyPath<'a> {
         pairs.all(|(a, b)| a == b || (ignores_case && folded(a) == folded(b)))
     }
 
-    /// The rest of the path with forward slashes, if it lies inside `folder`.
+    /// Returns the rest of the path with forward slashes, if it lies inside `folder`.
     pub fn below(&self, folder: &AnyPath<'_>) -> Option<String> {
         if self.depth() == folder.depth() || !self.starts_with(folder) {
             return None;
@@ -105,7 +105,7 @@ impl<'a> AnyPath<'a> {
         Some(rest.join("/"))
     }
 
-    /// A canonical spelling: one form of the root, and forward slashes. Case is kept.
+    /// Returns a canonical spelling: one form of the root, and forward slashes. Case is kept.
     pub fn standard(&self) -> String {
         let root = match self.root {
             Root::Unix => "/".to_owned(),
@@ -123,7 +123,7 @@ impl PartialEq for AnyPath<'_> {
     }
 }
 
-/// Where each part between two separators lies in a path.
+/// Returns where each part between two separators lies in a path.
 fn part_ranges(text: &str) -> Vec<Range<usize>> {
     // On Unix a backslash is part of a name.
     let other_separator = if text.starts_with('/') { b'/' } else { b'\\' };
@@ -142,7 +142,7 @@ fn part_ranges(text: &str) -> Vec<Range<usize>> {
 /// The parts of a path between its separators.
 type Parts<'a> = &'a [&'a str];
 
-/// A path's root, and the parts that follow it.
+/// Returns a path's root, and the parts that follow it.
 fn split_root<'a>(text: &str, parts: Parts<'a>) -> (Root, Parts<'a>) {
     if text.starts_with(r"\\") || text.starts_with("//") {
         match parts {
@@ -188,13 +188,13 @@ fn is_wsl_host(host: &str) -> bool {
     host.eq_ignore_ascii_case("wsl$") || host.eq_ignore_ascii_case("wsl.localhost")
 }
 
-/// The letter in lower case, if the name is just one letter.
+/// Returns the letter in lower case, if the name is just one letter.
 fn drive_letter(name: &str) -> Option<char> {
     let letter = name.parse().ok().filter(char::is_ascii_alphabetic)?;
     Some(letter.to_ascii_lowercase())
 }
 
-/// Whether a path starts with a drive or a server.
+/// Tells whether a path starts with a drive or a server.
 pub fn is_windows_path(path: &str) -> bool {
     match path.as_bytes() {
         [letter, b':', b'\\' | b'/', ..] => letter.is_ascii_alphabetic(),
@@ -206,12 +206,13 @@ pub fn with_forward_slashes(path: &str) -> String {
     path.replace('\\', "/")
 }
 
-/// What follows the last separator of either kind.
+/// Returns what follows the last separator of either kind.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
-/// A path as people write it, without the `\\?\` that Windows programs put before long ones.
+/// Returns a path as people write it, without the `\\?\` that Windows programs put before long
+/// ones.
 pub fn without_verbatim_prefix(text: &str) -> String {
     if let Some(network_path) = text.strip_prefix(r"\\?\UNC\") {
         return format!(r"\\{network_path}");
@@ -219,7 +220,7 @@ pub fn without_verbatim_prefix(text: &str) -> String {
     text.strip_prefix(r"\\?\").unwrap_or(text).to_owned()
 }
 
-/// A path that a Windows program may have written, as this system reaches it. Under WSL,
+/// Spells a path that a Windows program may have written, as this system reaches it. Under WSL,
 /// `C:\Notes` is `/mnt/c/Notes`.
 pub fn on_this_system(path: &str) -> PathBuf {
     if !cfg!(windows)
@@ -231,7 +232,7 @@ pub fn on_this_system(path: &str) -> PathBuf {
     path.into()
 }
 
-/// A path of this machine as text, in the spelling that notes use.
+/// Returns a path of this machine as text, in the spelling that notes use.
 pub fn to_text(path: &Path) -> String {
     without_verbatim_prefix(&path.to_string_lossy())
 }
@@ -249,7 +250,7 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
-/// A path inside WSL as a Windows program reaches it: `/mnt/c/Notes` is `C:\Notes`, and
+/// Spells a path inside WSL as a Windows program reaches it: `/mnt/c/Notes` is `C:\Notes`, and
 /// `/home/dev` is `\\wsl.localhost\Ubuntu\home\dev`. The latter needs the distribution's name.
 pub fn for_windows(path: &str, distribution: Option<&str>) -> Option<String> {
     let parsed = AnyPath::new(path);

@@ -4,7 +4,7 @@
 
 use super::{is_windows_path, with_forward_slashes, without_verbatim_prefix};
 
-/// An absolute path as the first word of a command.
+/// Returns an absolute path as the first word of a command.
 pub fn program(path: &str) -> String {
     if is_windows_path(path) {
         portable(path)
@@ -13,7 +13,7 @@ pub fn program(path: &str) -> String {
     }
 }
 
-/// The line that runs `command` in `folder`.
+/// Returns the line that runs `command` in `folder`.
 pub fn in_folder(folder: &str, command: &str) -> String {
     if !is_windows_path(folder) {
         return format!("cd {} && {command}", shell_escape::unix::escape(folder.into()));
@@ -24,7 +24,7 @@ pub fn in_folder(folder: &str, command: &str) -> String {
     format!("cd {literally}{}; {command}", portable(folder))
 }
 
-/// An absolute path that bash and PowerShell read alike, such as `C:/'My Tools/a.exe'`.
+/// Returns an absolute path that bash and PowerShell read alike, such as `C:/'My Tools/a.exe'`.
 ///
 /// PowerShell takes a word that starts with a quote for a string and not for a command, so the
 /// root stays outside the quotes.

@@ -50,7 +50,7 @@ pub struct Worktree<'a> {
 }
 
 /// A path that may lead through a worktree.
-struct Candidate<'a, 'b> {
+struct WorktreePath<'a, 'b> {
     lower_case: String,
     path: AnyPath<'a>,
     names: Vec<&'a str>,
@@ -60,17 +60,18 @@ struct Candidate<'a, 'b> {
 }
 
 impl<'a> Worktree<'a> {
-    /// The worktree that a session ran in, if it started in `folder` and was on `branches`.
+    /// Returns the worktree that a session ran in, if it started in `folder` and was on `branches`.
     pub fn around(folder: &'a str, branches: &[String], settings: &Settings) -> Option<Self> {
-        Candidate::new(folder, branches).find_worktree(settings)
+        WorktreePath::new(folder, branches).find_worktree(settings)
     }
 
-    /// The worktree that holds a file, which need not be the one that its session ran in.
+    /// Returns the worktree that holds a file, which need not be the one that its session ran in.
     pub fn around_file(file: &'a str, branches: &[String], settings: &Settings) -> Option<Self> {
-        Candidate { is_file: true, ..Candidate::new(file, branches) }.find_worktree(settings)
+        WorktreePath { is_file: true, ..WorktreePath::new(file, branches) }.find_worktree(settings)
     }
 
-    /// The worktree in a folder such as `shop-fix-vat` or `shop.fix-vat`, on the branch `fix/vat`.
+    /// Returns the worktree in a folder such as `shop-fix-vat` or `shop.fix-vat`, on the branch
+    /// `fix/vat`.
     pub fn beside_repository(folder: &'a str, branches: &[String]) -> Option<Self> {
         let branch = branches.first()?;
         if TRUNKS.contains(&branch.as_str()) {
@@ -90,7 +91,7 @@ impl<'a> Worktree<'a> {
     }
 }
 
-impl<'a, 'b> Candidate<'a, 'b> {
+impl<'a, 'b> WorktreePath<'a, 'b> {
     fn new(text: &'a str, branches: &'b [String]) -> Self {
         let path = AnyPath::new(text);
         Self {
@@ -124,7 +125,7 @@ impl<'a, 'b> Candidate<'a, 'b> {
         self.lower_case.contains(&fixed.to_ascii_lowercase())
     }
 
-    /// The worktree, if `layout` fits the names from `start` on.
+    /// Returns the worktree, if `layout` fits the names from `start` on.
     fn worktree_at(&self, start: usize, layout: &[&str], is_guess: bool) -> Option<Worktree<'a>> {
         let (offset, repository_name) = repository_in(layout, &self.names[start..])?;
         let index = start + offset;
@@ -145,7 +146,7 @@ impl<'a, 'b> Candidate<'a, 'b> {
         Some(Worktree { root, repository_name, repository, parent_depth })
     }
 
-    /// How many of `names`, from the first on, make up a `{branch}`.
+    /// Returns how many of `names`, from the first on, make up a `{branch}`.
     fn branch_len(&self, names: &[&str]) -> usize {
         let folders = if self.is_file { &names[..names.len() - 1] } else { names };
         if let Some(index) = folders.iter().take(3).position(|name| self.ends_a_branch(name)) {
@@ -158,7 +159,7 @@ impl<'a, 'b> Candidate<'a, 'b> {
         if folders.len() > 1 && self.is_branch_prefix(folders[0]) { 2 } else { 1 }
     }
 
-    /// Whether a folder is numbered, or named after the last part of one of the branches.
+    /// Tells whether a folder is numbered, or named after the last part of one of the branches.
     fn ends_a_branch(&self, name: &str) -> bool {
         let mut last_parts = self.branches.iter().filter_map(|branch| branch.rsplit('/').next());
         name.bytes().all(|byte| byte.is_ascii_digit()) || last_parts.any(|it| name.ends_with(it))
@@ -170,13 +171,13 @@ impl<'a, 'b> Candidate<'a, 'b> {
     }
 }
 
-/// The agent that made this folder for a chat without a project.
+/// Returns the agent that made this folder for a chat without a project.
 pub fn agent_of_chat(folder: &str, settings: &Settings) -> Option<&'static Agent> {
     let mut agents = settings.agents.iter().map(|(agent, _)| *agent);
     agents.find(|agent| agent.chat_folders.iter().any(|layout| leads_through(folder, layout)))
 }
 
-/// Whether a layout fits anywhere in a path.
+/// Tells whether a layout fits anywhere in a path.
 pub fn leads_through(path: &str, layout: &str) -> bool {
     let names: Vec<_> = AnyPath::new(path).names().collect();
     let layout: Vec<_> = layout.split('/').collect();
@@ -187,7 +188,7 @@ fn starts_with_layout(names: &[&str], layout: &[&str]) -> bool {
     names.len() >= layout.len() && names.iter().zip(layout).all(|(name, part)| fits(name, part))
 }
 
-/// Whether a folder's name fits one part of a layout.
+/// Tells whether a folder's name fits one part of a layout.
 fn fits(name: &str, part: &str) -> bool {
     if let Some(suffix) = part.strip_prefix("{repo}") {
         return name.len() > suffix.len() && name.ends_with(suffix);
@@ -217,7 +218,8 @@ fn could_be_repository(parents: &[&str], name: &str) -> bool {
     !is_home && !name.starts_with('.') && !COLLECTIONS.contains(&&*name.to_ascii_lowercase())
 }
 
-/// A path with its last name cut down to `start_of_name`: `/code/shop` for `/code/shop-worktrees`.
+/// Returns a path with its last name cut down to `start_of_name`: `/code/shop` for
+/// `/code/shop-worktrees`.
 fn with_last_name_cut<'a>(path: &'a str, name: &str, start_of_name: &str) -> &'a str {
     &path[..path.len() - name.len() + start_of_name.len()]
 }

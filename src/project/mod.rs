@@ -20,7 +20,7 @@ use crate::path::{self, AnyPath};
 use crate::session::{Project, Session};
 use crate::text;
 
-/// The project of the folder that a session started in.
+/// Returns the project of the folder that a session started in.
 pub fn of_session(session: &Session, settings: &Settings) -> Project {
     let cwd = session.cwd.as_deref().unwrap_or_default();
     let mut project = locate(cwd, &session.branches, settings);
@@ -42,8 +42,8 @@ pub fn of_session(session: &Session, settings: &Settings) -> Project {
     with_configured_name(project, settings)
 }
 
-/// The project that a session with a note would get today. `repository` is the one that the note
-/// names. It counts for more than a guess from the path, but for less than what git says now,
+/// Returns the project that a session with a note would get today. `repository` is the one that the
+/// note names. It counts for more than a guess from the path, but for less than what git says now,
 /// unless the folder has since been given to another repository.
 pub fn recompute(
     mut session: Session,
@@ -76,7 +76,7 @@ pub fn recompute(
     }
 }
 
-/// Whether the repository in a folder is not the one whose remote or commit a note recorded.
+/// Tells whether the repository in a folder is not the one whose remote or commit a note recorded.
 fn holds_another_repository(folder: &str, note: &Frontmatter, settings: &Settings) -> bool {
     if !note.has(Key::Remote) && !note.has(Key::RepositoryCommit) {
         return false;
@@ -85,12 +85,13 @@ fn holds_another_repository(folder: &str, note: &Frontmatter, settings: &Setting
     repository.checkout.is_some() && repository.contradicts(note)
 }
 
-/// The project that a session started in this folder would have.
+/// Returns the project that a session started in this folder would have.
 fn of_folder(folder: &str, settings: &Settings) -> Project {
     with_configured_name(locate(folder, &[], settings), settings)
 }
 
-/// Whether a branch has a name such as `main`, or git records it as the project's default one.
+/// Tells whether a branch has a name such as `main`, or git records it as the project's default
+/// one.
 pub fn is_default_branch(project: &Project, branch: &str) -> bool {
     if text::is_default_branch(branch) {
         return true;
@@ -100,7 +101,7 @@ pub fn is_default_branch(project: &Project, branch: &str) -> bool {
         && git::default_branch(&repository.join(".git")).as_deref() == Some(branch)
 }
 
-/// Whether a session worked in an excluded project at any time.
+/// Tells whether a session worked in an excluded project at any time.
 pub fn is_excluded(project: &Project, later_cwds: &[String], settings: &Settings) -> bool {
     if settings.exclude.is_empty() {
         return false;
@@ -117,7 +118,8 @@ fn matches_exclusion(project: &Project, settings: &Settings) -> bool {
     })
 }
 
-/// The name of a worktree's repository, when nothing tells any more where that repository lies.
+/// Returns the name of a worktree's repository, when nothing tells any more where that repository
+/// lies.
 fn lost_repository<'a>(project: &'a Project, settings: &Settings) -> Option<&'a str> {
     if project.repository.is_some() {
         return None;
@@ -134,12 +136,12 @@ fn with_configured_name(project: Project, settings: &Settings) -> Project {
     project
 }
 
-/// The folders that the patterns in the settings are matched against.
+/// Returns the folders that the patterns in the settings are matched against.
 fn folders(project: &Project) -> impl Iterator<Item = &str> {
     [&*project.cwd].into_iter().chain(project.repository.as_deref())
 }
 
-/// A folder's project, before the `[projects]` setting renames it.
+/// Returns a folder's project, before the `[projects]` setting renames it.
 fn locate(folder: &str, branches: &[String], settings: &Settings) -> Project {
     let folder = path::without_verbatim_prefix(folder);
     let checkout = Checkout::around(Path::new(&folder), &settings.dirs.home);
@@ -161,7 +163,7 @@ fn locate(folder: &str, branches: &[String], settings: &Settings) -> Project {
     Project { cwd: folder, ..project }
 }
 
-/// Like [`locate`], for a folder that is known to be the top of a checkout.
+/// Works like [`locate`], for a folder that is known to be the top of a checkout.
 fn locate_checkout(top: &str, branches: &[String], settings: &Settings) -> Project {
     let project = locate(top, branches, settings);
     if project.checkout.is_some() {
@@ -171,8 +173,8 @@ fn locate_checkout(top: &str, branches: &[String], settings: &Settings) -> Proje
     Project { repository: top.clone(), checkout: top, ..project }
 }
 
-/// Whether to trust git over the path. For a deleted worktree, git finds only whatever repository
-/// lies further up.
+/// Tells whether to trust git over the path. For a deleted worktree, git finds only whatever
+/// repository lies further up.
 fn git_knows_better(checkout: &Checkout, worktree: &Worktree<'_>, folder: &str) -> bool {
     let root = path::to_text(&checkout.root);
     is_local_folder(folder) || AnyPath::new(&root).depth() >= worktree.parent_depth
@@ -197,8 +199,8 @@ fn of_worktree(worktree: &Worktree<'_>, settings: &Settings) -> Project {
     Project { checkout: Some(worktree.root.to_owned()), ..main }
 }
 
-/// A project that is named after a folder of any system. A bare clone's `.git` is no part of its
-/// name, and a drive such as `C:` is no name.
+/// Returns a project that is named after a folder of any system. A bare clone's `.git` is no part
+/// of its name, and a drive such as `C:` is no name.
 fn named_after(folder: &str) -> Project {
     let mut names = folder.rsplit(path::SEPARATORS);
     let last = names.find(|name| !name.trim().is_empty()).unwrap_or_default();
@@ -210,8 +212,8 @@ fn named_after(folder: &str) -> Project {
     Project { name: name.to_owned(), ..Project::default() }
 }
 
-/// Whether a folder exists on this machine. Another system's path is relative here, and would be
-/// looked up from our own working directory.
+/// Tells whether a folder exists on this machine. Another system's path is relative here, and would
+/// be looked up from our own working directory.
 fn is_local_folder(folder: impl AsRef<Path>) -> bool {
     folder.as_ref().is_absolute() && folder.as_ref().is_dir()
 }

@@ -87,8 +87,8 @@ impl PathResolver<'_> {
         whole
     }
 
-    /// The top of another checkout of the same repository, if one holds the file. That may lie
-    /// within the session's own checkout, whose top is `own_root`.
+    /// Returns the top of another checkout of the same repository, if one holds the file. That may
+    /// lie within the session's own checkout, whose top is `own_root`.
     fn other_worktree(&mut self, file: &str, own_root: &str) -> Option<String> {
         let is_in_own = path_below(&AnyPath::new(file), own_root).is_some();
         let mut by_path = Worktree::around_file(file, self.branches, self.settings)
@@ -119,7 +119,7 @@ impl PathResolver<'_> {
         }
     }
 
-    /// The checkout around a folder, if it is one of the session's own repository.
+    /// Returns the checkout around a folder, if it is one of the session's own repository.
     fn own_checkout_around(&mut self, folder: &Path) -> Option<Checkout> {
         let home = &self.settings.dirs.home;
         let known = self.checkouts.entry(folder.to_owned());
@@ -135,7 +135,7 @@ impl PathResolver<'_> {
     }
 }
 
-/// The rest of a file's path below `root`. An empty root is unknown, and holds nothing.
+/// Returns the rest of a file's path below `root`. An empty root is unknown, and holds nothing.
 fn path_below(file: &AnyPath<'_>, root: &str) -> Option<String> {
     if root.is_empty() {
         return None;

@@ -14,7 +14,7 @@ use crate::config::Settings;
 use crate::git::{self, Checkout, CommitLookup};
 use crate::note::{Frontmatter, Key, name};
 use crate::path::{self, AnyPath};
-use crate::session::{Commit, Project};
+use crate::session::{Project, SessionCommit};
 use crate::text;
 
 pub struct Repository {
@@ -54,7 +54,7 @@ struct LocalClone {
 }
 
 impl Repository {
-    /// The repository around an absolute path, which need not exist.
+    /// Returns the repository around an absolute path, which need not exist.
     pub fn at(folder: &Path, settings: &Settings) -> Self {
         let project = super::of_folder(&path::to_text(folder), settings);
         let root = PathBuf::from(project.repository.as_ref().unwrap_or(&project.cwd));
@@ -75,41 +75,42 @@ impl Repository {
         }
     }
 
-    /// The branch that is checked out.
+    /// Returns the branch that is checked out.
     pub fn branch(&self) -> Option<&str> {
         self.branch.get_or_init(|| self.own.as_ref()?.checkout.branch()).as_deref()
     }
 
-    /// The branch that pull requests are merged into, if git has recorded it.
+    /// Returns the branch that pull requests are merged into, if git has recorded it.
     pub fn default_branch(&self) -> Option<&str> {
         self.default_branch.get_or_init(|| self.own.as_ref()?.checkout.default_branch()).as_deref()
     }
 
-    /// Whether a branch is the recorded default one, or has a name such as `main`.
+    /// Tells whether a branch is the recorded default one, or has a name such as `main`.
     pub fn is_default_branch(&self, branch: &str) -> bool {
         text::is_default_branch(branch) || self.default_branch() == Some(branch)
     }
 
-    /// Each remote as `host/path`, with `origin` first.
+    /// Returns each remote as `host/path`, with `origin` first.
     pub fn remotes(&self) -> &[String] {
         self.own.as_ref().map_or(&[], |own| &own.remotes)
     }
 
-    /// A file's path from the top of the checkout with forward slashes, as notes and git spell it.
+    /// Returns a file's path from the top of the checkout with forward slashes, as notes and git
+    /// spell it.
     pub fn relative(&self, file: &Path) -> Option<String> {
         let top = path::to_text(self.checkout.as_ref().unwrap_or(&self.root));
         AnyPath::new(&path::to_text(file)).below(&AnyPath::new(&top))
     }
 
-    /// Whether an absolute path lies in this checkout or in the main one.
+    /// Tells whether an absolute path lies in this checkout or in the main one.
     pub fn contains(&self, file: &str) -> bool {
         let file = AnyPath::new(file);
         let mut tops = self.spellings.iter().chain(&self.project.checkout);
         tops.any(|top| file.starts_with(&AnyPath::new(top)))
     }
 
-    /// Whether the note's session worked in this repository: in this folder, in a clone of it, or
-    /// before a rename.
+    /// Tells whether the note's session worked in this repository: in this folder, in a clone of
+    /// it, or before a rename.
     pub fn owns(&self, note: &Frontmatter) -> bool {
         if root_of(note).is_some_and(|root| self.is_at(root)) {
             return !self.contradicts(note);
@@ -126,8 +127,8 @@ impl Repository {
         is_same_project || self.holds_work_of(note)
     }
 
-    /// Like [`Self::owns`], but also accepts a note that has only the project's name to go by, as
-    /// in a history that was exported without its checkouts.
+    /// Works like [`Self::owns`], but also accepts a note that has only the project's name to go
+    /// by, as in a history that was exported without its checkouts.
     pub fn probably_owns(&self, note: &Frontmatter) -> bool {
         self.relation_to(note) == Relation::Same
     }
@@ -149,7 +150,7 @@ impl Repository {
         Relation::Unknown
     }
 
-    /// Whether the remote and the commit that a note recorded show that it is about another
+    /// Tells whether the remote and the commit that a note recorded show that it is about another
     /// repository, whichever folder it names.
     pub(super) fn contradicts(&self, note: &Frontmatter) -> bool {
         let Some(own) = &self.own else { return false };
@@ -174,13 +175,13 @@ impl Repository {
         self.remotes().iter().any(|own| own.eq_ignore_ascii_case(remote))
     }
 
-    /// Whether both have a remote, and none of ours is even a fork of the note's.
+    /// Tells whether both have a remote, and none of ours is even a fork of the note's.
     fn has_other_name_than_remote_of(&self, note: &Frontmatter) -> bool {
         let Some(remote) = note.text(Key::Remote) else { return false };
         !self.remotes().is_empty() && !has_namesake(self.remotes(), remote)
     }
 
-    /// `None` if the note names no such commit, or git cannot be asked.
+    /// Returns `None` if the note names no such commit, or git cannot be asked.
     fn holds_early_commit_of(&self, note: &Frontmatter) -> Option<bool> {
         let commit = note.text(Key::RepositoryCommit)?;
         if self.project.known_commit.as_deref() == Some(commit) {
@@ -189,9 +190,10 @@ impl Repository {
         self.holds(commit)
     }
 
-    /// Whether this repository holds a commit that the note's session made.
+    /// Tells whether this repository holds a commit that the note's session made.
     fn holds_work_of(&self, note: &Frontmatter) -> bool {
-        let mut hashes = note.list(Key::Commits).iter().map(|entry| Commit::split_entry(entry).0);
+        let mut hashes =
+            note.list(Key::Commits).iter().map(|entry| SessionCommit::split_entry(entry).0);
         hashes.any(|hash| self.holds(hash) == Some(true))
     }
 
@@ -199,7 +201,8 @@ impl Repository {
         self.commits.lock().ok()?.holds(commit)
     }
 
-    /// The clone that a note's session worked in, if it still lies in the folder that the note names.
+    /// Returns the clone that a note's session worked in, if it still lies in the folder that the
+    /// note names.
     fn clone_of(&self, note: &Frontmatter) -> Option<Arc<LocalClone>> {
         let root = root_of(note)?;
         let mut clones = self.clones.lock().ok()?;
@@ -228,8 +231,8 @@ impl LocalClone {
         })
     }
 
-    /// Whether two clones with a common beginning are still one project. Two that have each moved
-    /// on to a remote of their own are not, even if both still list the starter.
+    /// Tells whether two clones with a common beginning are still one project. Two that have each
+    /// moved on to a remote of their own are not, even if both still list the starter.
     fn is_same_project(&self, other: &Self) -> bool {
         is_same_folder(&self.checkout.repository, &other.checkout.repository)
             || self.follows(other)
@@ -237,7 +240,7 @@ impl LocalClone {
             || self.shares_bare_origin_with(other)
     }
 
-    /// Whether this clone fetches from the other one, or from the other's main remote.
+    /// Tells whether this clone fetches from the other one, or from the other's main remote.
     fn follows(&self, other: &Self) -> bool {
         if let Some(origin) = &self.origin_folder
             && is_same_folder(origin, &other.checkout.repository)
@@ -258,7 +261,7 @@ fn root_of(note: &Frontmatter) -> Option<&str> {
     note.text(Key::Repository).or(note.text(Key::Cwd))
 }
 
-/// Whether one of `remotes` has the same last name as `remote`, as a fork or a mirror does.
+/// Tells whether one of `remotes` has the same last name as `remote`, as a fork or a mirror does.
 fn has_namesake(remotes: &[String], remote: &str) -> bool {
     let name = git::repository_name(remote);
     remotes.iter().any(|own| git::repository_name(own).eq_ignore_ascii_case(name))

@@ -53,7 +53,7 @@ pub struct Brief<'a> {
 }
 
 impl Brief<'_> {
-    /// `None` if the file is no session note.
+    /// Returns `None` if the file is no session note.
     pub fn read(path: &Path, vault: &Vault, style: &Style) -> Option<Self> {
         let stamp = Stamp::of(path)?;
         let note = vault::read_note(path)?;
@@ -93,7 +93,7 @@ pub fn link_to(path: &Path, vault: &Vault) -> String {
     vault.relative(&path.with_extension(""))
 }
 
-/// `None` if the link would lead out of the vault.
+/// Returns `None` if the link would lead out of the vault.
 pub fn path_of(link: &str, vault: &Vault) -> Option<PathBuf> {
     vault.resolve(&format!("{link}.md"))
 }
@@ -117,7 +117,7 @@ fn details(note: &SessionNote, style: &Style) -> String {
     parts.iter().flat_map(|part| [" · ", part]).collect()
 }
 
-/// The decisions that last. An answer such as "Next area" only moved the session on.
+/// Returns the decisions that last. An answer such as "Next area" only moved the session on.
 fn decisions(note: &SessionNote, style: &Style) -> Vec<String> {
     let mut lines = Vec::new();
     for decision in note.body().decisions() {
@@ -135,7 +135,7 @@ fn decisions(note: &SessionNote, style: &Style) -> Vec<String> {
     text::distinct(lines)
 }
 
-/// Whether the words after a refusal decide something. A question, a chore or a pasted error
+/// Tells whether the words after a refusal decide something. A question, a chore or a pasted error
 /// does not.
 fn is_instruction(reason: &str) -> bool {
     const LONGEST_INSTRUCTION: usize = 150;

@@ -40,14 +40,15 @@ impl<'a> BriefCache<'a> {
         Self { folder, vault, store, style, name, header }
     }
 
-    /// The file's text, which is empty if there is none.
+    /// Returns the file's text, which is empty if there is none.
     pub fn read(&self) -> String {
         let bytes = self.store.cache.read(&self.name).unwrap_or_default();
         String::from_utf8(bytes).unwrap_or_default()
     }
 
-    /// The briefs of the project's notes among `links`, or `None` if the deadline has passed.
-    /// `cached` is what [`Self::read`] gave, and the `exported` notes are known to have changed.
+    /// Returns the briefs of the project's notes among `links`, or `None` if the deadline has
+    /// passed. `cached` is what [`Self::read`] gave, and the `exported` notes are known to have
+    /// changed.
     pub fn briefs<'c>(
         &self,
         cached: &'c str,
@@ -101,7 +102,7 @@ impl<'a> BriefCache<'a> {
         path.and_then(|path| Stamp::of(&path)) == Some(brief.stamp)
     }
 
-    /// `None` if the file is no session note of this project.
+    /// Returns `None` if the file is no session note of this project.
     fn read_note(&self, link: &str, deadline: Option<Instant>) -> Option<Brief<'static>> {
         if has_passed(deadline) {
             return None;

@@ -33,7 +33,7 @@ impl PageFile {
         self.snapshot.is_some()
     }
 
-    /// `None` if there is no file, or it is not ours to change.
+    /// Returns `None` if there is no file, or it is not ours to change.
     pub fn page(&self) -> Option<Page<'_>> {
         let text = self.unix_text.as_ref().unwrap_or(&self.snapshot.as_ref()?.text);
         Page::parse(text).or_else(|| Page::recover(text))

@@ -38,8 +38,8 @@ pub fn render(briefs: &[Brief<'_>], style: &Style) -> String {
     page
 }
 
-/// Whether a line is one of the three kinds that hold a count of sessions: the totals, the title of
-/// a month's fold, or a most-changed file.
+/// Tells whether a line is one of the three kinds that hold a count of sessions: the totals, the
+/// title of a month's fold, or a most-changed file.
 pub fn is_count_line(line: &str) -> bool {
     let Some((first, _)) = line.split_once(" · ") else { return false };
     let last = line.rsplit(" · ").next().unwrap_or_default();
@@ -149,7 +149,7 @@ fn push_entry(page: &mut String, brief: &Brief<'_>, alias: &str, line_start: &st
     ]);
 }
 
-/// Each with the number of sessions that changed it.
+/// Returns the files that changed most, each with the number of sessions that changed it.
 fn most_changed_files<'a>(briefs: &'a [Brief<'_>]) -> Vec<(&'a str, usize)> {
     let mut sessions: HashMap<&str, usize> = HashMap::default();
     for file in briefs.iter().flat_map(|brief| &brief.files) {

@@ -7,11 +7,11 @@ use crate::text;
 /// No line of ours is so long that a formatter would wrap it into more.
 const MOST_WRAPPED_LINES: usize = 20;
 
-pub type Hash = [u8; 6];
+pub type ShortLineHash = [u8; 6];
 
 /// What a line is about. It outlasts a new title, a new count and being folded.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Subject {
+pub enum LineSubject {
     /// The session that it links to: the short id in the note's name, or else the whole name.
     Session(String),
     Words(String),
@@ -20,7 +20,7 @@ pub enum Subject {
 /// A line that the user wrote, which may be one of ours that they have edited.
 pub struct UsersLine {
     /// The session, if the line has the shape of an entry.
-    session: Option<Subject>,
+    session: Option<LineSubject>,
     is_item: bool,
     is_heading: bool,
     letters: String,
@@ -28,7 +28,7 @@ pub struct UsersLine {
 
 /// Hashes a line without what a formatter changes, and without its link's target, which Obsidian
 /// changes. Markers store these hashes, so the rule must stay as it is.
-pub fn hash(line: &str) -> Hash {
+pub fn hash(line: &str) -> ShortLineHash {
     let line = item(line).unwrap_or(line);
     let (before, _, after) = split_link(line).unwrap_or((line, "", ""));
     let mut kept = String::with_capacity(before.len() + after.len());
@@ -72,17 +72,17 @@ pub fn hash_v1(line: &str) -> Option<[u8; 3]> {
     Some([a, b, c])
 }
 
-pub fn subject(line: &str) -> Subject {
+pub fn subject(line: &str) -> LineSubject {
     match link(line) {
         Some(target) => session_of(target),
-        None => Subject::Words(letters(line.rsplit_once('·').map_or(line, |(start, _)| start))),
+        None => LineSubject::Words(letters(line.rsplit_once('·').map_or(line, |(start, _)| start))),
     }
 }
 
-/// The subject of an entry whose link has this target.
-pub fn session_of(target: &str) -> Subject {
+/// Returns the subject of an entry whose link has this target.
+pub fn session_of(target: &str) -> LineSubject {
     let name = target.rsplit('/').next().unwrap_or(target);
-    Subject::Session(name.rsplit('(').next().unwrap_or(name).to_owned())
+    LineSubject::Session(name.rsplit('(').next().unwrap_or(name).to_owned())
 }
 
 impl UsersLine {
@@ -95,7 +95,8 @@ impl UsersLine {
         }
     }
 
-    /// Whether this is that line of ours, which the user has highlighted, reworded or added to.
+    /// Tells whether this is that line of ours, which the user has highlighted, reworded or added
+    /// to.
     pub fn stands_for(&self, ours: &str) -> bool {
         if self.is_item != item(ours).is_some() || self.is_heading != ours.starts_with('#') {
             return false;
@@ -109,8 +110,8 @@ impl UsersLine {
     }
 }
 
-/// The first line of a text, and then that with one more line each time, for as long as these could
-/// be parts of one line that a formatter has wrapped.
+/// Returns the first line of a text, and then that with one more line each time, for as long as
+/// these could be parts of one line that a formatter has wrapped.
 pub fn wrappings(text: &str) -> Vec<&str> {
     let mut wrappings = Vec::new();
     let mut end = 0;
@@ -125,12 +126,12 @@ pub fn wrappings(text: &str) -> Vec<&str> {
     wrappings
 }
 
-/// Whether this is one list item, with all its further lines indented below its bullet.
+/// Tells whether this is one list item, with all its further lines indented below its bullet.
 pub fn is_whole_item(lines: &str) -> bool {
     item(lines).is_some() && lines.lines().skip(1).all(is_indented)
 }
 
-/// Whether a line is indented below a list item, in a fold or not.
+/// Tells whether a line is indented below a list item, in a fold or not.
 pub fn is_indented(line: &str) -> bool {
     let unquoted = line.trim_start_matches('>');
     unquoted.starts_with("  ") || unquoted.trim_start_matches(' ').starts_with('\t')
@@ -140,13 +141,14 @@ pub fn without_quote_mark(line: &str) -> &str {
     line.strip_prefix("> ").or(line.strip_prefix('>')).unwrap_or(line)
 }
 
-/// Also the bare quote mark that a formatter puts under a callout's title.
+/// Tells whether a line is blank, or is the bare quote mark that a formatter puts under a callout's
+/// title.
 pub fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c == '>' || c.is_whitespace())
 }
 
-/// The target of an entry's link. An entry is a list item with a date and then a link, whatever
-/// marks stand around them.
+/// Returns the target of an entry's link. An entry is a list item with a date and then a link,
+/// whatever marks stand around them.
 pub fn entry_link(line: &str) -> Option<&str> {
     const DIGITS_IN_A_DATE: usize = 8;
     let (before, target, _) = split_link(item(line)?)?;
@@ -163,13 +165,13 @@ pub fn link(line: &str) -> Option<&str> {
     split_link(line).map(|(_, target, _)| target)
 }
 
-/// The text of a list item, with any of Markdown's bullets, in a fold or not.
+/// Returns the text of a list item, with any of Markdown's bullets, in a fold or not.
 pub fn item(line: &str) -> Option<&str> {
     let rest = line.trim_start_matches(['>', ' ', '\t']).strip_prefix(['-', '*', '+'])?;
     rest.strip_prefix([' ', '\t']).map(str::trim_start)
 }
 
-/// The text before a line's link, the link's target, and the text from its alias on.
+/// Returns the text before a line's link, the link's target, and the text from its alias on.
 fn split_link(line: &str) -> Option<(&str, &str, &str)> {
     let start =
         memchr::memchr_iter(b'[', line.as_bytes()).find(|&at| line[at..].starts_with("[["))?;

@@ -28,7 +28,7 @@ use rayon::prelude::*;
 use self::brief::Brief;
 use self::cache::BriefCache;
 use self::file::PageFile;
-use self::marker::Writer;
+use self::marker::WritingMachine;
 use self::page::Page;
 use self::remarks::MovedRemarks;
 use self::template::Template;
@@ -112,7 +112,7 @@ impl ProjectNotes<'_> {
         Ok(())
     }
 
-    /// The links to the files that may be a project's session notes.
+    /// Returns the links to the files that may be a project's session notes.
     fn links_of_project(
         &self,
         folder: &Path,
@@ -215,7 +215,7 @@ impl ProjectNotes<'_> {
         briefs.sort_by(|a, b| b.created.cmp(&a.created).then_with(|| a.id.cmp(&b.id)));
 
         let today = self.style.zone.local(SystemTime::now().into()).date_naive();
-        let us = Writer { machine: self.store.machine(), seen: today };
+        let us = WritingMachine { machine: self.store.machine(), seen: today };
         if !self.may_write(&page, &us, &briefs) {
             return Ok(false);
         }
@@ -251,9 +251,10 @@ impl ProjectNotes<'_> {
         briefs.extend(with_paths.into_iter().map(|(_, brief)| brief));
     }
 
-    /// Whether this machine may write the page. It takes over only from a writer that has missed a
-    /// session for days. If idleness were enough, both machines would write after every weekend.
-    fn may_write(&self, page: &Page<'_>, us: &Writer, briefs: &[Brief<'_>]) -> bool {
+    /// Tells whether this machine may write the page. It takes over only from a writer that has
+    /// missed a session for days. If idleness were enough, both machines would write after every
+    /// weekend.
+    fn may_write(&self, page: &Page<'_>, us: &WritingMachine, briefs: &[Brief<'_>]) -> bool {
         let Some(writer) = page.writer() else { return true };
         if writer.machine == us.machine || self.takes_over {
             return true;
@@ -281,7 +282,7 @@ pub fn write_base(vault: &Vault) -> Result<()> {
     })
 }
 
-/// All of a file's text, unless it is a project note: then only what the user wrote.
+/// Returns all of a file's text, unless it is a project note: then only what the user wrote.
 pub fn users_text(text: &str) -> Cow<'_, str> {
     match Page::parse(text) {
         Some(page) => Cow::Owned(page.users_text()),
@@ -290,7 +291,7 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
 }
 
 /// Changes a project note's text with `clean`, such that our lines are still ours afterwards.
-/// `None` if the text is no project note.
+/// Returns `None` if the text is no project note.
 pub fn rewrite(text: &str, clean: impl FnMut(&str) -> String) -> Option<String> {
     let unix_text = text.replace("\r\n", "\n");
     let Some(cleaned) = Page::parse(&unix_text)?.rewrite(clean) else {
@@ -299,7 +300,7 @@ pub fn rewrite(text: &str, clean: impl FnMut(&str) -> String) -> Option<String> 
     Some(file::with_line_ends_of(text, cleaned))
 }
 
-/// The files in a project's folder, and those elsewhere that its project note lists.
+/// Returns the files in a project's folder, and those elsewhere that its project note lists.
 pub fn files_of_project(vault: &Vault, folder: &Path) -> Vec<PathBuf> {
     let mut links = links_in_folder(folder, vault);
     if let Ok(file) = PageFile::read(folder)
@@ -323,7 +324,7 @@ fn links_in_folder(folder: &Path, vault: &Vault) -> HashSet<String> {
     links
 }
 
-/// A project's name, as far as its folder tells it.
+/// Returns a project's name, as far as its folder tells it.
 fn project_of(folder: &Path) -> Cow<'_, str> {
     vault::file_name(folder)
 }

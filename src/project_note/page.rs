@@ -5,8 +5,8 @@
 
 use foldhash::HashSet;
 
-use super::line::{self, Subject, is_blank};
-use super::marker::{self, END, Marker, Markers, START, Writer};
+use super::line::{self, LineSubject, is_blank};
+use super::marker::{self, END, Markers, PageMarker, START, WritingMachine};
 use super::{layout, placement};
 use crate::note::labels;
 
@@ -29,13 +29,14 @@ pub struct PageLine<'a> {
 }
 
 impl PageLine<'_> {
-    fn is_entry_of(&self, session: &Subject) -> bool {
+    fn is_entry_of(&self, session: &LineSubject) -> bool {
         line::entry_link(self.text).is_some_and(|target| line::session_of(target) == *session)
     }
 }
 
 impl<'a> Page<'a> {
-    /// A page that has only the parts which are written once and are the user's from then on.
+    /// Returns a page that has only the parts which are written once and are the user's from then
+    /// on.
     pub fn new(top: &'a str, bottom: &'a str) -> Self {
         let lines = top.lines().map(|text| PageLine { text, is_ours: false }).collect();
         Self::with_lines(lines, Markers::default(), bottom)
@@ -45,7 +46,7 @@ impl<'a> Page<'a> {
         Self { markers, lines, bottom, is_recovered: false, is_altered: false }
     }
 
-    /// `None` if the text has no marker that we can read.
+    /// Returns `None` if the text has no marker that we can read.
     pub fn parse(text: &'a str) -> Option<Self> {
         let mut markers = Markers::default();
         let mut parts_above = Vec::new();
@@ -64,8 +65,8 @@ impl<'a> Page<'a> {
     }
 
     /// Reads a page whose marker was deleted or damaged. Only the lines that we would write again,
-    /// and the counts, are taken for ours. `None` if it lacks our totals and our list, and so is
-    /// the user's own.
+    /// and the counts, are taken for ours. Returns `None` if it lacks our totals and our list, and
+    /// so is the user's own.
     pub fn recover(text: &'a str) -> Option<Self> {
         if marker::is_of_later_format(text) {
             return None;
@@ -89,7 +90,7 @@ impl<'a> Page<'a> {
         if has_our_shape && !has_marker_left { Some(page) } else { None }
     }
 
-    pub fn writer(&self) -> Option<&Writer> {
+    pub fn writer(&self) -> Option<&WritingMachine> {
         self.markers.writer.as_ref()
     }
 
@@ -97,19 +98,19 @@ impl<'a> Page<'a> {
         &self.lines
     }
 
-    /// All that the user wrote, or was given once to keep.
+    /// Returns all that the user wrote, or was given once to keep.
     pub fn users_text(&self) -> String {
         let theirs = self.lines.iter().filter(|line| !line.is_ours);
         theirs.flat_map(|line| [line.text, "\n"]).chain([self.bottom]).collect()
     }
 
-    /// The targets of the links in its entries.
+    /// Returns the targets of the links in its entries.
     pub fn links(&self) -> impl Iterator<Item = &'a str> {
         self.lines.iter().filter_map(|line| line::entry_link(line.text))
     }
 
     /// Treats a session's entry as ours even if it is edited, so that it goes with the session.
-    pub fn claim_entry(&mut self, session: &Subject) {
+    pub fn claim_entry(&mut self, session: &LineSubject) {
         for line in &mut self.lines {
             if !line.is_ours && line.is_entry_of(session) {
                 line.is_ours = true;
@@ -119,7 +120,7 @@ impl<'a> Page<'a> {
     }
 
     /// Removes a session's entry, and the lines that are indented below it.
-    pub fn remove_entry_with_remarks(&mut self, session: &Subject) {
+    pub fn remove_entry_with_remarks(&mut self, session: &LineSubject) {
         if let Some(start) = self.lines.iter().position(|line| line.is_entry_of(session)) {
             let below = self.lines_below_entry(start).len();
             self.lines.drain(start..=start + below);
@@ -127,7 +128,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The decisions and the remarks that belong to the entry at this index.
+    /// Returns the decisions and the remarks that belong to the entry at this index.
     pub fn lines_below_entry(&self, index: usize) -> &[PageLine<'a>] {
         let rest = &self.lines[index + 1..];
         let end = rest
@@ -143,9 +144,9 @@ impl<'a> Page<'a> {
         self.is_altered = true;
     }
 
-    /// The page with `generated` in place of our lines. `None` if it already says the same, in
-    /// whatever spelling a formatter gave it.
-    pub fn update(&mut self, generated: &str, writer: &Writer) -> Option<String> {
+    /// Returns the page with `generated` in place of our lines. Returns `None` if it already says
+    /// the same, in whatever spelling a formatter gave it.
+    pub fn update(&mut self, generated: &str, writer: &WritingMachine) -> Option<String> {
         let hashes: Vec<_> =
             generated.lines().filter(|it| !it.is_empty()).map(line::hash).collect();
         if self.is_recovered {
@@ -156,7 +157,7 @@ impl<'a> Page<'a> {
         if !text.ends_with("\n\n") {
             text.push('\n');
         }
-        text.push_str(&Marker { writer, lines: hashes }.to_string());
+        text.push_str(&PageMarker { writer, lines: hashes }.to_string());
         text.push_str(self.bottom);
         if may_be_same && Page::parse(&text).is_some_and(|new| new.meaning() == self.meaning()) {
             return None;
@@ -164,20 +165,21 @@ impl<'a> Page<'a> {
         Some(text)
     }
 
-    fn claim(&mut self, hashes: &[line::Hash]) {
+    fn claim(&mut self, hashes: &[line::ShortLineHash]) {
         let hashes: HashSet<_> = hashes.iter().collect();
         for line in &mut self.lines {
             line.is_ours = line.is_ours || hashes.contains(&line::hash(line.text));
         }
     }
 
-    /// What is left of each line when its spelling is set aside.
-    fn meaning(&self) -> Vec<(line::Hash, Option<&'a str>, bool)> {
+    /// Returns what is left of each line when its spelling is set aside.
+    fn meaning(&self) -> Vec<(line::ShortLineHash, Option<&'a str>, bool)> {
         let lines = self.lines.iter().filter(|line| !is_blank(line.text));
         lines.map(|it| (line::hash(it.text), line::link(it.text), it.is_ours)).collect()
     }
 
-    /// The page after `clean`, with a marker that fits our changed lines. `None` if nothing changes.
+    /// Returns the page after `clean`, with a marker that fits our changed lines. Returns `None` if
+    /// nothing changes.
     pub fn rewrite(&self, mut clean: impl FnMut(&str) -> String) -> Option<String> {
         let mut text = String::new();
         let mut hashes = Vec::new();
@@ -197,8 +199,9 @@ impl<'a> Page<'a> {
             return None;
         }
         // Format v1 names no writer. Any machine soon takes over from one that was never seen.
-        let nobody = Writer { machine: "none".to_owned(), seen: chrono::NaiveDate::default() };
-        let marker = Marker { writer: self.writer().unwrap_or(&nobody), lines: hashes };
+        let nobody =
+            WritingMachine { machine: "none".to_owned(), seen: chrono::NaiveDate::default() };
+        let marker = PageMarker { writer: self.writer().unwrap_or(&nobody), lines: hashes };
         Some(format!("{text}{marker}{bottom}"))
     }
 }
@@ -231,7 +234,7 @@ mod tests {
 
     /// Renders over `old`, checks that doing so again changes nothing, and cuts off the marker.
     fn refresh(old: &str, generated: &str) -> (String, String) {
-        let writer = Writer { machine: "m".into(), seen: chrono::NaiveDate::default() };
+        let writer = WritingMachine { machine: "m".into(), seen: chrono::NaiveDate::default() };
         let mut page = Page::parse(old).unwrap_or(Page::new("top\n\n", "\nbottom\n"));
         let new = page.update(generated, &writer).unwrap_or(old.to_owned());
         assert_eq!(Page::parse(&new).unwrap().update(generated, &writer), None);
@@ -283,7 +286,8 @@ mod tests {
 
     #[test]
     fn a_merge_that_kept_both_versions_lists_each_session_once() {
-        let (one, other) = (refresh("", A).1, refresh("", &format!("{B}\n{A}")).1);
+        let one = refresh("", A).1;
+        let other = refresh("", &format!("{B}\n{A}")).1;
         let merged = one.replace("\nbottom\n", "\n") + other.trim_start_matches("top\n");
         assert_eq!(refresh(&merged, &format!("{B}\n{A}")).0, format!("top\n\n{B}\n{A}\n\n"));
     }

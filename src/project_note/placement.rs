@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::line::{self, Subject, UsersLine, is_blank};
+use super::line::{self, LineSubject, UsersLine, is_blank};
 use super::page::PageLine;
 
 /// A generated line, and what the user wrote in its place and after it.
@@ -12,20 +12,21 @@ struct Row<'a> {
     remarks: Vec<&'a str>,
 }
 
-struct Rows<'a> {
+struct PlacedLines<'a> {
     /// These lines of the user's stand above all rows.
     top: Vec<&'a str>,
     rows: Vec<Row<'a>>,
     /// The row that the user's next lines follow. It is `None` above all rows.
     current: Option<usize>,
     /// The rows with each subject. It is built on first use, which most pages never reach.
-    by_subject: Option<HashMap<Subject, Vec<usize>>>,
+    by_subject: Option<HashMap<LineSubject, Vec<usize>>>,
 }
 
 /// `generated`, with the user's lines from the `old` page.
 pub fn merge(generated: &str, old: &[PageLine<'_>]) -> String {
     let rows = generated.lines().map(|ours| Row { ours, edited: None, remarks: Vec::new() });
-    let mut rows = Rows { top: Vec::new(), rows: rows.collect(), current: None, by_subject: None };
+    let mut rows =
+        PlacedLines { top: Vec::new(), rows: rows.collect(), current: None, by_subject: None };
 
     let runs: Vec<_> = old.chunk_by(|a, b| !a.is_ours && !b.is_ours).collect();
     let last_remark =
@@ -40,7 +41,7 @@ pub fn merge(generated: &str, old: &[PageLine<'_>]) -> String {
     rows.to_text(generated.len())
 }
 
-impl<'a> Rows<'a> {
+impl<'a> PlacedLines<'a> {
     /// Moves on to the row that an old line of ours has become.
     fn move_to(&mut self, old_line: &str) {
         let by_subject = self.by_subject.get_or_insert_with(|| index_by_subject(&self.rows));
@@ -111,8 +112,8 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn index_by_subject(rows: &[Row<'_>]) -> HashMap<Subject, Vec<usize>> {
-    let mut by_subject: HashMap<Subject, Vec<usize>> = HashMap::default();
+fn index_by_subject(rows: &[Row<'_>]) -> HashMap<LineSubject, Vec<usize>> {
+    let mut by_subject: HashMap<LineSubject, Vec<usize>> = HashMap::default();
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.ours.is_empty()) {
         by_subject.entry(line::subject(row.ours)).or_default().push(index);
     }

@@ -7,12 +7,12 @@ use foldhash::HashMap;
 
 use super::brief::Brief;
 use super::file::PageFile;
-use super::line::{self, Subject};
+use super::line::{self, LineSubject};
 use super::page::{Page, PageLine};
 
 /// An entry with what the user wrote in it or below it, on its way to another project's page.
 pub struct MovedRemarks {
-    pub session: Subject,
+    pub session: LineSubject,
     /// The folders of the two projects.
     pub from: PathBuf,
     pub to: PathBuf,
@@ -34,7 +34,7 @@ impl MovedRemarks {
 
 /// `projects` has each project's folder with its sessions.
 pub fn of_moved_sessions(projects: &BTreeMap<PathBuf, Vec<Brief<'_>>>) -> Vec<MovedRemarks> {
-    let mut homes: HashMap<Subject, Vec<Home<'_>>> = HashMap::default();
+    let mut homes: HashMap<LineSubject, Vec<Home<'_>>> = HashMap::default();
     for (folder, briefs) in projects {
         for brief in briefs {
             homes
@@ -71,7 +71,7 @@ pub fn of_moved_sessions(projects: &BTreeMap<PathBuf, Vec<Brief<'_>>>) -> Vec<Mo
     moved
 }
 
-/// Whether a link's target lies directly in a folder of this name.
+/// Tells whether a link's target lies directly in a folder of this name.
 fn leads_into(link: &str, folder: &Path) -> bool {
     link.rsplit('/').nth(1) == Some(&super::project_of(folder))
 }

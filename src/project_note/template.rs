@@ -33,7 +33,7 @@ impl Template {
         Page::new(&self.top, &self.bottom)
     }
 
-    /// Whether the user has added nothing to what this or an earlier release gave them.
+    /// Tells whether the user has added nothing to what this or an earlier release gave them.
     pub fn is_all_of(&self, page: &Page<'_>) -> bool {
         let users_text = page.users_text();
         let (front, mut rest) = Frontmatter::split(&users_text);
@@ -63,8 +63,8 @@ fn with_tags(base: &str) -> String {
     base.replace("{tags}", &tags.join(", "))
 }
 
-/// Whether each line of `text` is in the table, in order. An earlier release's table has fewer
-/// columns, and fewer tags in its filter.
+/// Tells whether each line of `text` is in the table, in order. An earlier release's table has
+/// fewer columns, and fewer tags in its filter.
 fn adds_nothing_to(table: &str, text: &str) -> bool {
     let mut ours = table.lines();
     for line in text.lines().filter(|line| !line.trim().is_empty()) {

@@ -50,7 +50,7 @@ impl Filter {
         self.overlaps(time, time)
     }
 
-    /// Whether any moment from `first` to `last` lies in the period that was asked for.
+    /// Tells whether any moment from `first` to `last` lies in the period that was asked for.
     pub fn overlaps(&self, first: NaiveDateTime, last: NaiveDateTime) -> bool {
         self.since.is_none_or(|since| last >= since) && self.until.is_none_or(|until| first < until)
     }
@@ -80,7 +80,7 @@ impl FileFilter {
         Self::Exact { absolute: absolute.to_string_lossy().into_owned(), relative, repository }
     }
 
-    /// The files at this place that a session changed, as its note spells them.
+    /// Returns the files at this place that a session changed, as its note spells them.
     pub fn changed_by<'a>(&self, note: &'a SessionNote) -> Vec<&'a str> {
         let files = note.front.list(Key::FilesChanged).iter().map(String::as_str);
         files.filter(|file| self.matches(file, note)).collect()
@@ -100,7 +100,7 @@ impl FileFilter {
     }
 }
 
-/// Whether a note's file lies at or below an absolute path.
+/// Tells whether a note's file lies at or below an absolute path.
 fn is_at(absolute: &str, file: &str, note: &SessionNote) -> bool {
     let place = AnyPath::new(absolute);
     let root = note.front.text(Key::Repository).unwrap_or(note.property(Key::Cwd));

@@ -33,7 +33,7 @@ impl fmt::Display for Ambiguous {
 
 impl std::error::Error for Ambiguous {}
 
-/// The note of the one session whose id, or short id, starts with `start`.
+/// Returns the note of the one session whose id, or short id, starts with `start`.
 pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
     let mut notes = notes_by_id(vault, start);
     match notes.len() {
@@ -49,7 +49,7 @@ pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
     }
 }
 
-/// One note for each session that `start` may mean, the latest first.
+/// Returns one note for each session that `start` may mean, the latest first.
 pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     let start = start.trim();
     let catalog = Catalog::new(vault);
@@ -65,7 +65,8 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     notes
 }
 
-/// The note of the latest session of a repository, or of the whole vault if the repository has none.
+/// Returns the note of the latest session of a repository, or of the whole vault if the repository
+/// has none.
 pub fn last_note(vault: &Vault, here: &Repository, excluded_ids: &[String]) -> Result<SessionNote> {
     let mut sessions = latest_first(vault);
     sessions
@@ -80,7 +81,7 @@ pub fn last_note(vault: &Vault, here: &Repository, excluded_ids: &[String]) -> R
     })
 }
 
-/// The id of the latest session of the repository and the branch that `folder` is in.
+/// Returns the id of the latest session of the repository and the branch that `folder` is in.
 pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<String> {
     let repository = Repository::at(folder, settings);
     let mut latest_on_any_branch = None;
@@ -104,7 +105,7 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
     )
 }
 
-/// The path and the properties of every file that names a session.
+/// Returns the path and the properties of every file that names a session.
 fn latest_first(vault: &Vault) -> Vec<(PathBuf, Frontmatter)> {
     let paths = vault.markdown_files().par_bridge();
     let mut sessions: Vec<_> = paths.filter_map(with_session_properties).collect();
@@ -123,7 +124,8 @@ fn with_session_properties(path: PathBuf) -> Option<(PathBuf, Frontmatter)> {
     if front.text(Key::SessionId).is_some() { Some((path, front)) } else { None }
 }
 
-/// The agent that a note names. One that only a later release knows is read as the default agent.
+/// Returns the agent that a note names. One that only a later release knows is read as the default
+/// agent.
 pub fn agent_of(front: &Frontmatter) -> &'static Agent {
     let named = front.text(Key::Agent);
     let agent =
@@ -131,7 +133,7 @@ pub fn agent_of(front: &Frontmatter) -> &'static Agent {
     agent.unwrap_or(source::DEFAULT.agent())
 }
 
-/// A session as the list of candidates shows it.
+/// Returns a session as the list of candidates shows it.
 pub fn describe(note: &SessionNote) -> String {
     let id = note.property(Key::SessionId);
     let title = text::shorten(&note.title(), 50);

@@ -170,7 +170,7 @@ impl SessionDay {
         }
     }
 
-    /// The numbers of the turns that ended on this day.
+    /// Returns the numbers of the turns that ended on this day.
     pub fn finished_turns(&self) -> Range<usize> {
         self.turns.start..self.turns.end - usize::from(self.is_unfinished)
     }

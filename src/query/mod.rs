@@ -47,7 +47,7 @@ impl Citation {
         }
     }
 
-    /// A link that opens the note in Obsidian, at a turn if one is given.
+    /// Returns a link that opens the note in Obsidian, at a turn if one is given.
     pub fn url(&self, turn: Option<&Turn>) -> String {
         let heading = turn.map(|turn| encode(&format!("#{}", turn.heading)));
         obsidian_url(&self.path) + &heading.unwrap_or_default()
@@ -60,7 +60,7 @@ impl Turn {
     }
 }
 
-/// A link that opens a note, or a vault, in Obsidian.
+/// Returns a link that opens a note, or a vault, in Obsidian.
 pub fn obsidian_url(path: &Path) -> String {
     let mut path = path.to_string_lossy().into_owned();
     // Under WSL, Obsidian runs on Windows and knows the vault by its path there.

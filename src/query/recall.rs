@@ -31,7 +31,7 @@ const MOST_DECISIONS: usize = 5;
 const MOST_FILES: usize = 200;
 const MOST_BYTES_PER_NOTE: u64 = 4 << 20;
 
-/// `None` if recall is off or there is nothing to recall.
+/// Returns `None` if recall is off or there is nothing to recall.
 pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Option<String> {
     let repository = Repository::at(Path::new(cwd), settings);
     let project = &repository.project;
@@ -58,7 +58,8 @@ pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Op
     Some(digest + CLOSE)
 }
 
-/// The notes of the repository's other sessions: those of the current branch, then the newest.
+/// Returns the notes of the repository's other sessions: those of the current branch, then the
+/// newest.
 fn best_notes_first(
     vault: &Vault,
     repository: &Repository,

@@ -38,7 +38,8 @@ pub struct OutlineTurn {
     pub details: Vec<String>,
 }
 
-/// A turn's prompt and its response. `unfold` opens the tool calls and the subagents' reports.
+/// Returns a turn's prompt and its response. `unfold` opens the tool calls and the subagents'
+/// reports.
 pub fn speeches(exchange: &Exchange<'_>, unfold: bool, labels: &Labels) -> Vec<Speech> {
     let mut speeches = Vec::new();
     for (speaker, markdown) in

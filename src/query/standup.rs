@@ -8,7 +8,7 @@ use super::log::SessionDay;
 use crate::note::labels::Labels;
 use crate::note::summary::{self, Intent};
 use crate::note::{Exchange, Key, Overview, SessionNote, TurnSummary};
-use crate::session::Commit;
+use crate::session::SessionCommit;
 use crate::{text, vault};
 
 const LONGEST_TASK: usize = 90;
@@ -17,21 +17,21 @@ const LONGEST_RESULT: usize = 150;
 const MOST_SUBJECTS: usize = 3;
 
 /// One line of a stand-up.
-pub struct WorkItem {
+pub struct StandupItem {
     /// Plain text, without any commit's hash.
     pub text: String,
     pub pull_requests: Vec<String>,
 }
 
 /// The turns of one piece of work.
-struct Piece<'s, 'n> {
+struct WorkTurns<'s, 'n> {
     /// What was asked for, if the first turn says.
     task: Option<String>,
     turns: Vec<&'s TurnSummary<'n>>,
 }
 
 /// A session that changed nothing on the day gives one item, on what it found out.
-pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<WorkItem> {
+pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let Some(note) = vault::read_note(&day.session.path) else { return Vec::new() };
     let body = note.body();
     let commits = note.front.list(Key::Commits);
@@ -39,7 +39,7 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<WorkItem> {
     let finished = day.finished_turns();
     let turns = summaries.iter().filter(|turn| finished.contains(&turn.exchange.number));
 
-    let mut items: Vec<WorkItem> = Vec::new();
+    let mut items: Vec<StandupItem> = Vec::new();
     for piece in pieces(turns) {
         items.push(piece.item(&note, labels));
     }
@@ -47,11 +47,11 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<WorkItem> {
         let running =
             body.exchanges.get(day.turns.end - 2).filter(|it| it.intent() == Intent::Request);
         let task = running.map_or_else(|| note.title(), |turn| turn.subject(LONGEST_TASK));
-        items.push(WorkItem::new(&format!("{task} (went on past midnight)"), Vec::new()));
+        items.push(StandupItem::new(&format!("{task} (went on past midnight)"), Vec::new()));
     }
     if items.is_empty() {
         let result = commit_subjects(&day.commits).or_else(|| day.outcome.clone());
-        items.push(WorkItem::new(
+        items.push(StandupItem::new(
             &task_and_result(&note.title(), result),
             day.pull_requests.clone(),
         ));
@@ -59,8 +59,8 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<WorkItem> {
     items
 }
 
-fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<Piece<'s, 'n>> {
-    let mut pieces: Vec<Piece<'_, '_>> = Vec::new();
+fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<WorkTurns<'s, 'n>> {
+    let mut pieces: Vec<WorkTurns<'_, '_>> = Vec::new();
     for turn in turns {
         let is_request = turn.exchange.intent() == Intent::Request;
         match pieces.last_mut() {
@@ -68,12 +68,12 @@ fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<Piece
             _ => {
                 let task =
                     if is_request { Some(turn.exchange.subject(LONGEST_TASK)) } else { None };
-                pieces.push(Piece { task, turns: vec![turn] });
+                pieces.push(WorkTurns { task, turns: vec![turn] });
             }
         }
     }
     // A pull request that is asked for by itself belongs to the work before it.
-    let mut merged: Vec<Piece<'_, '_>> = Vec::new();
+    let mut merged: Vec<WorkTurns<'_, '_>> = Vec::new();
     for piece in pieces {
         let changes_code =
             piece.turns.iter().any(|it| !it.files.is_empty() || !it.commits.is_empty());
@@ -88,7 +88,7 @@ fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<Piece
     merged
 }
 
-impl Piece<'_, '_> {
+impl WorkTurns<'_, '_> {
     fn has_uncommitted_changes(&self) -> bool {
         let last_change =
             self.turns.iter().rfind(|it| !it.files.is_empty() || !it.commits.is_empty());
@@ -96,20 +96,20 @@ impl Piece<'_, '_> {
     }
 
     /// Commit subjects say best what was done. Failing those, it is the task and its outcome.
-    fn item(&self, note: &SessionNote, labels: &Labels) -> WorkItem {
+    fn item(&self, note: &SessionNote, labels: &Labels) -> StandupItem {
         let commits: Vec<_> = self.turns.iter().flat_map(|turn| turn.commits.clone()).collect();
         let pull_requests = text::distinct(self.turns.iter().flat_map(|turn| &turn.pull_requests));
         if let Some(subjects) = commit_subjects(&commits) {
-            return WorkItem::new(&subjects, pull_requests);
+            return StandupItem::new(&subjects, pull_requests);
         }
         let exchanges: Vec<Exchange<'_>> = self.turns.iter().map(|turn| turn.exchange).collect();
         let outcome = summary::outcome(&exchanges, &[], labels);
         let task = self.task.clone().unwrap_or_else(|| note.title());
-        WorkItem::new(&task_and_result(&task, outcome), pull_requests)
+        StandupItem::new(&task_and_result(&task, outcome), pull_requests)
     }
 }
 
-impl WorkItem {
+impl StandupItem {
     fn new(text: &str, pull_requests: Vec<String>) -> Self {
         let words: Vec<_> = text.split_whitespace().filter(|word| !is_hash(word)).collect();
         Self { text: words.join(" "), pull_requests }
@@ -118,7 +118,7 @@ impl WorkItem {
 
 fn is_hash(word: &str) -> bool {
     let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
-    Commit::is_hash(word) && word.contains(char::is_numeric)
+    SessionCommit::is_hash(word) && word.contains(char::is_numeric)
 }
 
 fn task_and_result(task: &str, result: Option<String>) -> String {
@@ -128,9 +128,9 @@ fn task_and_result(task: &str, result: Option<String>) -> String {
     }
 }
 
-/// The first subjects on one line. `None` if no commit's subject is known.
+/// Returns the first subjects on one line. Returns `None` if no commit's subject is known.
 fn commit_subjects(commits: &[String]) -> Option<String> {
-    let subjects = commits.iter().map(|commit| Commit::split_entry(commit).1);
+    let subjects = commits.iter().map(|commit| SessionCommit::split_entry(commit).1);
     let subjects = text::distinct(subjects.filter(|subject| !subject.is_empty()));
     let named = subjects.iter().take(MOST_SUBJECTS).map(|it| text::shorten(it, LONGEST_SUBJECT));
     let mut line = named.collect::<Vec<_>>().join("; ");

@@ -56,7 +56,7 @@ pub fn find(request: &str, answer: &str) -> Option<Secret> {
     None
 }
 
-/// What kind of secret a word is, if the request asks for one that may look like it.
+/// Returns what kind of secret a word is, if the request asks for one that may look like it.
 fn kind_of_answer(word: &str, is_alone: bool, request: &str) -> Option<&'static str> {
     if word.len() < MIN_PIN_LEN || word.starts_with(['/', '-']) || is_one_of(word, OTHER_ANSWERS) {
         return None;
@@ -86,7 +86,7 @@ fn kind_of_answer(word: &str, is_alone: bool, request: &str) -> Option<&'static 
     Some(name.kind)
 }
 
-/// Whether the request asks for this name's value, and does not merely mention the name.
+/// Tells whether the request asks for this name's value, and does not merely mention the name.
 fn is_asked_for(request: &str, name: &Name, answer_strength: Strength) -> bool {
     // "Which password library do you use?" asks for a library.
     if !named::ends_its_phrase(request, name) {
@@ -131,7 +131,7 @@ fn asks_for_a_code(request: &str) -> bool {
     })
 }
 
-/// The whole answer, if it is several plain words and the request asked for a phrase.
+/// Returns the whole answer, if it is several plain words and the request asked for a phrase.
 fn seed_phrase(answer: &str, request: &str) -> Option<Range<usize>> {
     let phrase = answer.trim();
     if value::count_plain_words(phrase, &[' ']) < value::MIN_PASSPHRASE_WORDS {

@@ -30,7 +30,7 @@ const EXAMPLE_WORDS: &str = "dist example examples pub sample schema template tm
 /// How far after a name its operator may stand, as in `password string = …`.
 const OPERATOR_REACH: usize = 40;
 
-/// Whether a file's job is to hold secrets: `.env.local`, `server.key` or `db_password.txt`.
+/// Tells whether a file's job is to hold secrets: `.env.local`, `server.key` or `db_password.txt`.
 pub fn is_secret_file(path: &str) -> bool {
     let mut parts = path.rsplit(['/', '\\']);
     let name = parts.next().unwrap_or(path).to_ascii_lowercase();
@@ -57,7 +57,7 @@ fn ends_with_secret_word(name: &str) -> bool {
     is_one_of(last_word, SECRET_WORDS) || name.ends_with("api_key") || name.ends_with("api-key")
 }
 
-/// Whether a file's whole content is one value that can be told from an ordinary word.
+/// Tells whether a file's whole content is one value that can be told from an ordinary word.
 pub fn is_bare_value(content: &str) -> bool {
     if content.contains(char::is_whitespace) || value::is_setting(content) {
         return false;
@@ -78,7 +78,7 @@ pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
     found
 }
 
-/// A range within the line that holds the name's value.
+/// Returns a range within the line that holds the name's value.
 fn assignment(text: &str, name: &Name) -> Option<Range<usize>> {
     if has_value_on_its_line(text, name) {
         return Some(name.range.clone());

@@ -79,7 +79,7 @@ impl KnownValues {
     }
 }
 
-/// Whether a short value, a number or a plain word merely occurs inside a longer one.
+/// Tells whether a short value, a number or a plain word merely occurs inside a longer one.
 fn is_chance_match(text: &str, range: Range<usize>) -> bool {
     let is_inside_a_word = text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric())
         || text[range.end..].starts_with(|c: char| c.is_ascii_alphanumeric());

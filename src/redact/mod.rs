@@ -83,7 +83,7 @@ impl Redactor {
         Self { enabled: true, ..self.clone() }
     }
 
-    /// The same settings, but with the built-in rules alone.
+    /// Returns the same settings, but with the built-in rules alone.
     pub fn without_patterns(&self) -> Self {
         Self { patterns: Vec::new(), ..self.clone() }
     }
@@ -98,12 +98,13 @@ impl Redactor {
         mask::replace(text, secrets);
     }
 
-    /// Whether a line gets no fingerprint, because it holds a secret or assigns to a secret's name.
+    /// Tells whether a line's hash must not be stored, as it holds a secret or sets a secret's
+    /// name.
     pub fn hides_line(&self, line: &str) -> bool {
         !self.find_for(Purpose::Hashed, line).is_empty()
     }
 
-    /// A hash of the built-in rules and the user's settings.
+    /// Returns a hash of the built-in rules and the user's settings.
     pub fn digest(&self) -> u64 {
         let Self { enabled, patterns, allow } = self;
         let rules = format!("{} {enabled} {patterns:?} {allow:?}", env!("SESSNOTE_RULES_HASH"));
@@ -115,7 +116,7 @@ impl Redactor {
         self.find_for(Purpose::Shown, text)
     }
 
-    /// In a text that is hashed, this also finds each name that is given a value, whatever the
+    /// For a line whose hash is stored, this also finds each name that is given a value, whatever the
     /// value is and even if redaction is off.
     fn find_for(&self, purpose: Purpose, text: &str) -> Vec<Secret> {
         if text.is_empty() || (!self.enabled && purpose == Purpose::Shown) {
@@ -159,7 +160,7 @@ fn drop_control_codes(text: &mut String) {
     }
 }
 
-/// At most `limit` bytes from `start`. Looking only this far from a clue keeps the time linear.
+/// Returns at most `limit` bytes from `start`. Looking no further ahead keeps the time linear.
 fn window(text: &str, start: usize, limit: usize) -> &str {
     &text[start..text.floor_char_boundary(start + limit)]
 }

@@ -172,7 +172,8 @@ impl Redacted {
         &self.searched
     }
 
-    /// The session's digest from before redaction. Machines with different patterns agree on it.
+    /// Returns the session's digest from before redaction. Machines with different patterns agree
+    /// on it.
     pub fn digest(&self) -> u64 {
         self.digest
     }

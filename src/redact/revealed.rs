@@ -143,7 +143,7 @@ fn is_ordinary_word(word: &[u8]) -> bool {
     word.len() < value::MIN_PHRASE_LEN && word.iter().skip(1).all(u8::is_ascii_lowercase)
 }
 
-/// A quick test that rules out most identifiers and paths, before their strength is judged.
+/// This quick test rules out most identifiers and paths, before their strength is judged.
 fn has_unusual_characters(word: &str) -> bool {
     let mut hyphens = 0;
     let mut capitals = 0;

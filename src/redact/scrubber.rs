@@ -56,7 +56,7 @@ impl Scrubber {
         Self { redactor, known }
     }
 
-    /// A scrubber that runs no rules, which is quick. `None` means that no value is known.
+    /// Returns a scrubber that runs no rules, which is quick. `None` means that no value is known.
     pub fn for_known_values_only(&self) -> Option<Self> {
         if self.known.is_empty() {
             return None;

@@ -59,7 +59,7 @@ impl Searched {
         }
     }
 
-    /// The secrets of a text, or `None` if the text has to be searched.
+    /// Returns the secrets of a text, or `None` if the text has to be searched.
     pub(super) fn recall(&self, number: usize, text: &str) -> Option<Vec<Secret>> {
         if number > self.count {
             return None;

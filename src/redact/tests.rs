@@ -87,7 +87,8 @@ fn each_rule_finds_the_secret_in_its_example() {
 #[test]
 fn each_token_format_goes_whole_also_inside_japanese_text() {
     for rule in rules::all().filter(|rule| rule.capture == Capture::Token) {
-        let (token, mask) = (generate(rule.example, 1), format!("⟨redacted: {}⟩", rule.kind));
+        let token = generate(rule.example, 1);
+        let mask = format!("⟨redacted: {}⟩", rule.kind);
         for form in [
             "{secret}",
             "鍵は{secret}です",
@@ -227,7 +228,9 @@ fn key_edge(which: &str) -> String {
 
 #[test]
 fn a_key_block_goes_whole_or_cut() {
-    let (begin, end, line) = (key_edge("BEGIN"), key_edge("END"), generate("{64}", 1));
+    let begin = key_edge("BEGIN");
+    let end = key_edge("END");
+    let line = generate("{64}", 1);
     for block in [
         format!("{begin}\n{line}\nAb==\n{end}"),
         format!(r"{begin}\n{line}\n{end}"),
@@ -272,8 +275,10 @@ fn session_of(kinds: impl IntoIterator<Item = Kind>) -> Redacted {
 
 #[test]
 fn an_edits_lines_are_blank_where_they_held_a_secret() {
-    let (password, key_line) = (generate("{16}", 1), generate("{64}", 2));
-    let (begin, end) = (key_edge("BEGIN"), key_edge("END"));
+    let password = generate("{16}", 1);
+    let key_line = generate("{64}", 2);
+    let begin = key_edge("BEGIN");
+    let end = key_edge("END");
     let added = format!("one\nopen({password})\n{begin}\n{key_line}\nAb==\n{end}\ntwo\n");
     let side_effects = vec![Edit { added, ..Edit::default() }];
     let redacted = session_of([
@@ -286,7 +291,8 @@ fn an_edits_lines_are_blank_where_they_held_a_secret() {
 
 #[test]
 fn scrubbing_uses_the_sessions_values_and_changes_nothing_else() {
-    let (password, token) = (generate("{6}_{6}#{6}", 1), generate("{36}", 2));
+    let password = generate("{6}_{6}#{6}", 1);
+    let token = generate("{36}", 2);
     let redacted = session_of([Kind::Reply(format!("DB_PASSWORD={password}"))]);
     let escaped = password.replace('_', r"\_").replace('#', r"\#");
     let mut note =

@@ -4,8 +4,8 @@
 //! A field that is bound to `_` holds no text from the transcript.
 
 use crate::session::{
-    Command, Commit, Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question,
-    RecordedGit, Session, Subject, ToolCall,
+    Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question, RecordedGit, Session,
+    SessionCommit, SlashCommand, Subject, ToolCall,
 };
 
 pub type Visit<'a> = dyn FnMut(&mut String, Purpose) + 'a;
@@ -148,7 +148,7 @@ impl Texts for Part {
     }
 }
 
-impl Texts for Command {
+impl Texts for SlashCommand {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         let Self { name, arguments } = self;
         visit!(visit: name, arguments);
@@ -189,7 +189,7 @@ impl Texts for Edit {
     }
 }
 
-impl Texts for Commit {
+impl Texts for SessionCommit {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
         let Self { hash: _, subject } = self;
         visit!(visit: subject);

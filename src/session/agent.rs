@@ -53,7 +53,8 @@ impl Agent {
         }
     }
 
-    /// Whether the user may mean this session by `start`: the start of its id or of its short id.
+    /// Tells whether the user may mean this session by `start`: the start of its id or of its short
+    /// id.
     pub fn id_starts_with(&self, id: &SessionId, start: &str) -> bool {
         !start.is_empty()
             && [id.as_str(), self.short_id(id)]
@@ -62,7 +63,7 @@ impl Agent {
                 .any(|own_start| own_start.eq_ignore_ascii_case(start))
     }
 
-    /// The program and the arguments that continue this session.
+    /// Returns the program and the arguments that continue this session.
     pub fn resume_command(&self, id: &SessionId) -> Vec<String> {
         self.resume.iter().map(|word| word.replace("{id}", id.as_str())).collect()
     }

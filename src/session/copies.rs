@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::{Event, Kind, RecordId, Session, Time};
 
 /// When the turn began that a record or an event belongs to.
-type TurnStart = Option<Time>;
+type TurnStartTime = Option<Time>;
 
 impl Session {
     /// Adds what only `copy` holds.
@@ -59,7 +59,7 @@ struct NumberedRecord {
     position: usize,
 }
 
-fn records_by_turn(session: &Session) -> Vec<(TurnStart, NumberedRecord)> {
+fn records_by_turn(session: &Session) -> Vec<(TurnStartTime, NumberedRecord)> {
     let mut prompts = session.events.iter().filter(|event| starts_turn(event)).peekable();
     let mut turn_start = None;
     let mut records = Vec::new();
@@ -74,7 +74,7 @@ fn records_by_turn(session: &Session) -> Vec<(TurnStart, NumberedRecord)> {
 }
 
 /// Also moves each event to its new position.
-fn events_by_turn(events: Vec<Event>, positions: &[usize]) -> Vec<(TurnStart, Event)> {
+fn events_by_turn(events: Vec<Event>, positions: &[usize]) -> Vec<(TurnStartTime, Event)> {
     let mut turn_start = None;
     let mut dated = Vec::new();
     for mut event in events {
@@ -92,7 +92,7 @@ fn starts_turn(event: &Event) -> bool {
 }
 
 /// Merges two lists by the start of each item's turn, so that no turn is split.
-fn interleave<T>(mut own: Vec<(TurnStart, T)>, new: Vec<(TurnStart, T)>) -> Vec<T> {
+fn interleave<T>(mut own: Vec<(TurnStartTime, T)>, new: Vec<(TurnStartTime, T)>) -> Vec<T> {
     own.extend(new);
     own.sort_by_key(|(turn_start, _)| *turn_start);
     own.into_iter().map(|(_, item)| item).collect()

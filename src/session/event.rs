@@ -27,7 +27,7 @@ impl Kind {
         Self::Tool(Box::new(call))
     }
 
-    /// A prompt of the user's own.
+    /// Returns a prompt of the user's own.
     pub fn typed(parts: Vec<Part>) -> Self {
         Self::Prompt(Origin::User, parts)
     }
@@ -56,7 +56,7 @@ pub enum Part {
     Paste(String),
     /// A plan that the user handed over for implementation.
     Plan(String),
-    Command(Command),
+    Command(SlashCommand),
     Shell(String),
     /// The content is read only when images are to be saved.
     Image(Option<Image>),
@@ -66,7 +66,7 @@ pub enum Part {
 
 /// A slash command. Its name includes the slash.
 #[derive(Clone, Debug)]
-pub struct Command {
+pub struct SlashCommand {
     pub name: String,
     pub arguments: String,
 }
@@ -85,7 +85,7 @@ pub struct ToolCall {
     pub status: Status,
     /// Files that it changed along the way, as a shell command or a subagent does.
     pub side_effects: Vec<Edit>,
-    pub commits: Vec<Commit>,
+    pub commits: Vec<SessionCommit>,
     pub pull_requests: Vec<String>,
     /// A subagent's final report.
     pub report: Option<String>,
@@ -96,7 +96,7 @@ impl ToolCall {
         Self { name: name.into(), subject, ..Self::default() }
     }
 
-    /// The changes to the project that really happened.
+    /// Returns the changes to the project that really happened.
     pub fn changes(&self) -> impl Iterator<Item = &Edit> {
         let own = match &self.subject {
             Subject::Edits(edits) if self.status == Status::Done => &edits[..],
@@ -105,7 +105,7 @@ impl ToolCall {
         own.iter().chain(&self.side_effects).filter(|edit| !edit.is_draft)
     }
 
-    /// Every edit that it holds, whether or not that was applied.
+    /// Returns every edit that it holds, whether or not that was applied.
     pub fn edits_mut(&mut self) -> impl Iterator<Item = &mut Edit> {
         let own = match &mut self.subject {
             Subject::Edits(edits) => &mut edits[..],
@@ -155,7 +155,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// An edit whose lines are not known yet.
+    /// Returns an edit whose lines are not known yet.
     pub fn of_file(path: String) -> Self {
         Self { path, ..Self::default() }
     }
@@ -189,21 +189,21 @@ pub enum Status {
 }
 
 #[derive(Debug)]
-pub struct Commit {
+pub struct SessionCommit {
     pub hash: String,
     pub subject: String,
 }
 
-impl Commit {
+impl SessionCommit {
     /// Shown in place of the hash when git printed none, as under `--quiet`.
     pub const UNKNOWN_HASH: &str = "(quiet)";
 
-    /// The hash and the subject in an entry of a note's `commits` property.
+    /// Returns the hash and the subject in an entry of a note's `commits` property.
     pub fn split_entry(entry: &str) -> (&str, &str) {
         entry.split_once(' ').unwrap_or((entry, ""))
     }
 
-    /// Whether a word is a commit's hash, whole or abbreviated.
+    /// Tells whether a word is a commit's hash, whole or abbreviated.
     pub fn is_hash(word: &str) -> bool {
         (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
@@ -251,10 +251,10 @@ pub enum Mark {
     Rewound,
     ApiError(String),
     /// A slash command that the client handled without asking the model.
-    Command(Command),
+    Command(SlashCommand),
 }
 
-/// The number at the end of a pull request's address.
+/// Returns the number at the end of a pull request's address.
 pub fn pull_request_number(url: &str) -> Option<u64> {
     url.trim_end_matches('/').rsplit('/').next()?.parse().ok()
 }

@@ -19,7 +19,7 @@ impl SessionId {
         Self(if is_plain { raw.to_owned() } else { format!("{:016x}", xxh3_64(raw.as_bytes())) })
     }
 
-    /// `None` unless the text is a UUID, with its hyphens.
+    /// Returns `None` unless the text is a UUID, with its hyphens.
     pub fn from_uuid(text: &str) -> Option<Self> {
         let is_uuid = text.len() == Self::UUID_LENGTH
             && text.bytes().enumerate().all(|(index, byte)| match index {

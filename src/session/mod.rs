@@ -104,7 +104,7 @@ impl Session {
         xxh3_64(format!("{changes} {rewound} {linked} {title}").as_bytes())
     }
 
-    /// The user's turns, rewound ones included, so that the count never falls.
+    /// Returns the user's turns, rewound ones included, so that the count never falls.
     pub fn turns(&self) -> usize {
         self.events.iter().filter(|event| event.kind.is_typed()).count()
     }

@@ -47,7 +47,7 @@ impl<'a> AgentSetup<'a> {
         }
     }
 
-    /// Whether that file runs our hook. The plugin does not count.
+    /// Tells whether that file runs our hook. The plugin does not count.
     pub fn is_registered(&self) -> bool {
         match &self.registration {
             Registration::Commands(file) => !file.our_entries().is_empty(),

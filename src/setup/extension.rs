@@ -38,7 +38,7 @@ impl ExtensionFile {
         serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
     }
 
-    /// Whether another version of sessnote wrote the file.
+    /// Tells whether another version of sessnote wrote the file.
     pub fn is_outdated(&self) -> bool {
         let program = self.program().unwrap_or_default();
         self.file.condition() == Condition::Intact && !self.file.holds(&self.code_for(&program))

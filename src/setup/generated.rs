@@ -62,12 +62,12 @@ impl GeneratedFile {
         if self.holds(body) { Condition::Intact } else { Condition::Edited }
     }
 
-    /// Whether sessnote wrote the file, even if the user has changed it since.
+    /// Tells whether sessnote wrote the file, even if the user has changed it since.
     pub fn is_ours(&self) -> bool {
         matches!(self.condition(), Condition::Intact | Condition::Edited)
     }
 
-    /// Whether the file is just what writing `body` would give.
+    /// Tells whether the file is just what writing `body` would give.
     pub fn holds(&self, body: &str) -> bool {
         self.text() == self.signed(body)
     }

@@ -79,12 +79,13 @@ fn absolute(path: &Path) -> Option<PathBuf> {
     Some(files::real_path(path.parent()?).join(path.file_name()?))
 }
 
-/// Whether `path` leads to the file `real` by way of a symbolic link.
+/// Tells whether `path` leads to the file `real` by way of a symbolic link.
 fn leads_through_link(path: &Path, real: &Path) -> bool {
     path.ancestors().any(Path::is_symlink) && files::real_path(path) == real
 }
 
-/// Whether `file` is the target of the link `program`, named directly and not through any link.
+/// Tells whether `file` is the target of the link `program`, named directly and not through any
+/// link.
 pub fn is_target_of(file: &Path, program: &str) -> bool {
     leads_through_link(Path::new(program), file)
 }
@@ -115,7 +116,8 @@ pub fn name(path: &str) -> String {
     name.trim_end_matches(".exe").to_owned()
 }
 
-/// Whether a path ends in our usual name, in this copy's, or in one that `install` has run under.
+/// Tells whether a path ends in our usual name, in this copy's, or in one that `install` has run
+/// under.
 pub fn has_our_name(path: &str, dirs: &Dirs) -> bool {
     let wanted = name(path);
     is_known_name(&wanted, dirs) || own_path().is_ok_and(|own| name(&own) == wanted)
@@ -149,7 +151,7 @@ pub fn is_this_program(file: &Path) -> bool {
     env::current_exe().and_then(|own| same_file::is_same_file(own, file)).unwrap_or(false)
 }
 
-/// Whether a file is a copy of sessnote, of any version.
+/// Tells whether a file is a copy of sessnote, of any version.
 pub fn is_sessnote(file: &Path) -> bool {
     is_this_program(file) || has_signature(file)
 }

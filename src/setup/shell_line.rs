@@ -77,7 +77,7 @@ impl ShellLine {
         Self { text: text.to_owned(), commands }
     }
 
-    /// Whether it runs one command, apart from guards such as `|| true`.
+    /// Tells whether it runs one command, apart from guards such as `|| true`.
     pub fn does_one_thing(&self) -> bool {
         self.commands.iter().filter(|command| !command.is_guard()).count() == 1
     }
@@ -114,7 +114,7 @@ impl ShellLine {
         }
     }
 
-    /// Whether only `;`, `&&` and line ends stand between its commands.
+    /// Tells whether only `;`, `&&` and line ends stand between its commands.
     fn is_plain_list(&self) -> bool {
         let mut gaps = Vec::new();
         let mut end = 0;
@@ -214,7 +214,7 @@ fn position_of_program(words: &[ShellWord]) -> Option<usize> {
     None
 }
 
-/// Whether the two words are `command -v`, which finds a program without starting it.
+/// Tells whether the two words are `command -v`, which finds a program without starting it.
 fn only_looks_up(first: &ShellWord, second: Option<&ShellWord>) -> bool {
     first.text == "command" && second.is_some_and(|flag| flag.text == "-v")
 }
@@ -257,7 +257,7 @@ impl ShellWord {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
-    /// Whether the shell would put a variable or a command's output into it.
+    /// Tells whether the shell would put a variable or a command's output into it.
     pub fn expands(&self) -> bool {
         static PIECES: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(PIECE).expect("a valid pattern"));

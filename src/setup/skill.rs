@@ -38,7 +38,7 @@ impl Skill {
         self.file.condition()
     }
 
-    /// Whether another version of sessnote wrote it.
+    /// Tells whether another version of sessnote wrote it.
     pub fn is_outdated(&self) -> bool {
         self.condition() == Condition::Intact && !self.file.holds(TEXT)
     }
@@ -58,7 +58,7 @@ impl Skill {
     }
 }
 
-/// Whether `install` has already offered this agent the skill, so that it does not ask again.
+/// Tells whether `install` has already offered this agent the skill, so that it does not ask again.
 pub fn was_offered(agent: &Agent, dirs: &Dirs) -> bool {
     offer_file(agent, dirs).exists()
 }

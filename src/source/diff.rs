@@ -120,7 +120,8 @@ impl Diff {
     }
 }
 
-/// The edit in a unified diff of one file, without its path. `None` if the diff has no hunk.
+/// Returns the edit in a unified diff of one file, without its path. Returns `None` if the diff has
+/// no hunk.
 pub fn of_unified(unified: &str) -> Option<Edit> {
     if !unified.contains("\n@@") {
         return None;
@@ -130,7 +131,7 @@ pub fn of_unified(unified: &str) -> Option<Edit> {
     diff.finish().pop()
 }
 
-/// The edits in a text for `apply_patch`, a tool that several agents have.
+/// Returns the edits in a text for `apply_patch`, a tool that several agents have.
 pub fn of_patch(patch: &str) -> Vec<Edit> {
     let mut diff = Diff::default();
     for line in patch.lines().take_while(|line| !line.starts_with("*** End Patch")) {
@@ -154,7 +155,7 @@ fn take_one(count: Option<&mut usize>) -> bool {
     }
 }
 
-/// The FNV-1a hash of a line without its white space.
+/// Returns the FNV-1a hash of a line without its white space.
 fn key(line: &str) -> u64 {
     let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {

@@ -76,18 +76,18 @@ impl Found {
     }
 }
 
-/// The agent and the session that a transcript's path names.
+/// Returns the agent and the session that a transcript's path names.
 pub(super) fn named_by(path: &Path) -> Option<(&'static dyn Source, SessionId)> {
     ALL.iter().find_map(|source| Some((*source, source.id_in_path(path)?)))
 }
 
-/// Every session that the agents keep, once each.
+/// Returns every session that the agents keep, once each.
 pub fn all(settings: &Settings) -> Vec<Found> {
     let found = ALL.iter().flat_map(|source| source.discover(settings.home_of(source.agent())));
     once_each(found.collect())
 }
 
-/// The agents' sessions that the user may mean by `start`.
+/// Returns the agents' sessions that the user may mean by `start`.
 pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
     let mut matches = Vec::new();
     for source in ALL {
@@ -101,7 +101,7 @@ pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
     once_each(matches)
 }
 
-/// The transcripts anywhere below a folder.
+/// Returns the transcripts anywhere below a folder.
 pub fn below(folder: &Path) -> Vec<Found> {
     transcripts(WalkDir::new(folder)).map(Found::at).collect()
 }
@@ -139,7 +139,7 @@ fn is_newer_copy(path: &Path, other: &Path) -> bool {
     }
 }
 
-/// The latest time among a file's last records.
+/// Returns the latest time among a file's last records.
 fn last_time(path: &Path) -> Option<Time> {
     let mut latest = None;
     jsonl::read_last(path, &mut latest).ok()?;
@@ -154,7 +154,7 @@ impl Sink for Option<Time> {
     }
 }
 
-/// The files of a walk that may be sessions.
+/// Returns the files of a walk that may be sessions.
 pub(super) fn transcripts(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
     let files = walk.into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
     files.map(walkdir::DirEntry::into_path).filter(|path| may_be_session(path))

@@ -39,7 +39,7 @@ impl Hooks {
         payloads_have_time: false,
     };
 
-    /// How long the agent keeps a transcript. `None` means that it deletes none.
+    /// Returns how long the agent keeps a transcript. `None` means that it deletes none.
     pub fn retention(&self) -> Option<&'static Retention> {
         match self.kind {
             HookKind::Commands(commands) => commands.retention.as_ref(),
@@ -157,12 +157,12 @@ pub enum Obstacle {
     ApprovalVoided,
 }
 
-/// Whether a plugin's name, such as `sessnote@marketplace`, is ours.
+/// Tells whether a plugin's name, such as `sessnote@marketplace`, is ours.
 pub fn is_our_plugin(name: &str) -> bool {
     name.split('@').next() == Some("sessnote")
 }
 
-/// Whether `enabledPlugins` in the agent's `settings.json` enables our plugin.
+/// Tells whether `enabledPlugins` in the agent's `settings.json` enables our plugin.
 pub fn settings_enable_our_plugin(home: &Path) -> bool {
     let settings = read_json(&home.join("settings.json"));
     let Some(plugins) = settings["enabledPlugins"].as_object() else { return false };

@@ -48,29 +48,30 @@ pub static OPTIONAL: &[&dyn Source] = ALL.split_at(1).1;
 pub trait Source: Sync {
     fn description(&self) -> &'static Description;
 
-    /// The sessions in the agent's folder, found without opening them.
+    /// Returns the sessions in the agent's folder, found without opening them.
     fn discover(&self, home: &Path) -> Vec<Found>;
 
-    /// The session that a transcript's path names, if the agent names its files that way.
+    /// Returns the session that a transcript's path names, if the agent names its files that way.
     fn id_in_path(&self, path: &Path) -> Option<SessionId>;
 
-    /// Where in its own folder the agent looks for this transcript, which may now lie anywhere.
+    /// Returns where in its own folder the agent looks for this transcript, which may now lie
+    /// anywhere.
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf;
 
-    /// Whether this agent, and no other, writes such a record.
+    /// Tells whether this agent, and no other, writes such a record.
     fn recognises(&self, record: Json<'_>) -> bool;
 
-    /// A title that the agent keeps outside the session's own files.
+    /// Returns a title that the agent keeps outside the session's own files.
     fn outside_title(&self, _path: &Path, _id: &SessionId) -> Option<String> {
         None
     }
 
-    /// Every file of the session whose transcript is at `path`, that one first.
+    /// Returns every file of the session whose transcript is at `path`, that one first.
     fn files(&self, path: &Path) -> Vec<PathBuf> {
         vec![path.to_owned()]
     }
 
-    /// A value that changes whenever the session does.
+    /// Returns a value that changes whenever the session does.
     fn revision(&self, path: &Path) -> Revision {
         Revision::of_files(&self.files(path))
     }
@@ -136,7 +137,8 @@ pub fn agents() -> Vec<&'static Agent> {
     ALL.iter().map(|source| source.agent()).collect()
 }
 
-/// Reads a session of any agent, told apart by content. `None` if the file has no records yet.
+/// Reads a session of any agent, told apart by content. Returns `None` if the file has no records
+/// yet.
 pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     const UNREADABLE: &str = "cannot read the transcript";
     let revision = found.revision();
@@ -165,12 +167,12 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     Ok(Some(Loaded { source, revision, transcript }))
 }
 
-/// Whether there is a file at `path` that one of the agents wrote.
+/// Tells whether there is a file at `path` that one of the agents wrote.
 pub fn is_transcript(path: &Path) -> bool {
     matches!(jsonl::find_map(path, writer), Ok((Some(_), _)))
 }
 
-/// The agent that wrote a record.
+/// Returns the agent that wrote a record.
 fn writer(record: Json<'_>) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.recognises(record))
 }

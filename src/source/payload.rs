@@ -67,7 +67,8 @@ impl Payload {
         })
     }
 
-    /// The transcript that it names. If it names none, one that its session's id alone leads to.
+    /// Returns the transcript that it names. If it names none, one that its session's id alone
+    /// leads to.
     pub fn transcript(&self, settings: &Settings) -> Option<PathBuf> {
         if let Some(path) = &self.transcript {
             return Some(settings.dirs.expand_home(path));
@@ -82,7 +83,7 @@ impl Payload {
         None
     }
 
-    /// The agent that sent the payload, if anything in the payload tells.
+    /// Returns the agent that sent the payload, if anything in the payload tells.
     pub fn sender(&self) -> Option<&'static dyn Source> {
         if let Some((source, _)) = self.transcript.as_deref().and_then(discover::named_by) {
             return Some(source);
@@ -96,7 +97,7 @@ impl Payload {
         self.event != HookEvent::SessionEnd && self.turn_id.is_some()
     }
 
-    /// Whether the transcript lacks something of this turn that the payload cannot supply.
+    /// Tells whether the transcript lacks something of this turn that the payload cannot supply.
     pub fn is_ahead_of(&self, transcript: &Transcript) -> bool {
         if self.event == HookEvent::SessionEnd || transcript.is_subagent {
             return false;
@@ -121,7 +122,7 @@ impl Payload {
         prompt_is_missing || (self.last_words.is_none() && last.is_some() && !is_answered)
     }
 
-    /// The turn's last words or its interruption, unless the transcript has that already.
+    /// Returns the turn's last words or its interruption, unless the transcript has that already.
     pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
         if self.interruption_is_pending(transcript) {
             return Some(Kind::Mark(Mark::Interrupted));
@@ -153,14 +154,14 @@ impl Payload {
             && !matches!(transcript.session.last_kind(), Some(Kind::Mark(Mark::Interrupted)))
     }
 
-    /// Whether the transcript names its turns, and the payload's is not yet among them.
+    /// Tells whether the transcript names its turns, and the payload's is not yet among them.
     fn turn_is_missing_from(&self, transcript: &Transcript) -> bool {
         let on_disk = &transcript.turn_ids;
         self.turn_id.is_some_and(|id| !on_disk.is_empty() && !on_disk.contains(&id))
     }
 }
 
-/// A hash of the id that a payload and a transcript both give to a turn.
+/// Returns a hash of the id that a payload and a transcript both give to a turn.
 pub(super) fn turn_id(json: Json<'_>) -> Option<u64> {
     let id = json.bytes();
     if id.is_empty() { None } else { Some(xxh3_64(&id)) }

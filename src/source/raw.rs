@@ -116,7 +116,7 @@ impl NeedleSearch {
     }
 }
 
-/// The range with up to `margin` bytes on each side, as far as they are on the same line.
+/// Returns the range with up to `margin` bytes on each side, as far as they are on the same line.
 fn bytes_around<'a>(bytes: &'a [u8], range: &Range<usize>, margin: usize) -> &'a [u8] {
     let mut start = range.start.saturating_sub(margin);
     if let Some(line_end) = memrchr(b'\n', &bytes[start..range.start]) {

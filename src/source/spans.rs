@@ -12,13 +12,14 @@ const MOST_IDS: usize = 64;
 /// How far a code span is followed in search of its end.
 const LONGEST_SPAN: usize = 2048;
 
-/// The text between the first `<tag>` and the last `</tag>`.
+/// Returns the text between the first `<tag>` and the last `</tag>`.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
     Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
 }
 
-/// A message without what the client put into it, trimmed. A span that is quoted as code stays.
+/// Returns a message without what the client put into it, trimmed. A span that is quoted as code
+/// stays.
 pub fn without_injected(text: &str) -> String {
     let mut kept = Cow::Borrowed(text);
     if text.contains('<') {
@@ -31,7 +32,8 @@ pub fn without_injected(text: &str) -> String {
     kept.trim().to_owned()
 }
 
-/// A text without its `<tag>…</tag>` spans. Some clients add an id, to the opening tag or to both.
+/// Returns a text without its `<tag>…</tag>` spans. Some clients add an id, to the opening tag or
+/// to both.
 pub fn without_tag(text: &str, tag: &str) -> String {
     let plain_closing = format!("</{tag}>");
     let mut kept = text.to_owned();

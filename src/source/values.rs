@@ -32,7 +32,7 @@ pub fn tool_name(name: &str) -> String {
     }
 }
 
-/// A question put to the user, with the labels of its options.
+/// Returns a question put to the user, with the labels of its options.
 pub fn question(json: Json<'_>) -> Option<Question> {
     let [text, title, options] = json.pick(["question", "title", "options"]);
     let options = options.items().into_iter().filter_map(option_label).collect();
@@ -43,7 +43,7 @@ fn option_label(option: Json<'_>) -> Option<String> {
     option.text().or_else(|| option.get("label").text())
 }
 
-/// How far a to-do list has come, and the item in hand, whose text is under `text_key`.
+/// Returns how far a to-do list has come, and the item in hand, whose text is under `text_key`.
 pub fn progress(list: Json<'_>, text_key: &str) -> Subject {
     let items: Vec<_> = list.items().iter().map(|item| item.pick(["status", text_key])).collect();
     if items.is_empty() {

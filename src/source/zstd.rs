@@ -6,12 +6,12 @@ use std::io::{self, BufRead, Read};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-/// Whether a file opens with a frame of data, or with a skippable one as `pzstd` writes.
+/// Tells whether a file opens with a frame of data, or with a skippable one as `pzstd` writes.
 pub fn is_compressed(head: &[u8]) -> bool {
     matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
 }
 
-/// Whether the frame that a file opens with will end in a checksum of its content.
+/// Tells whether the frame that a file opens with will end in a checksum of its content.
 pub fn has_checksum(head: &[u8]) -> bool {
     const CHECKSUM_FLAG: u8 = 0b100;
     head.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)

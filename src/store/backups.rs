@@ -44,7 +44,7 @@ impl Backups {
         write_synced(&path, content).with_context(|| format!("cannot save {}", path.display()))
     }
 
-    /// The fingerprints that are saved here, each with its session.
+    /// Returns the fingerprints that are saved here, each with its session.
     pub fn fingerprints(&self) -> Vec<(SessionId, PathBuf)> {
         let mut saved = Vec::new();
         for path in files::list(&self.folder) {

@@ -34,7 +34,7 @@ impl IdList {
         let _ = self.hashes.set(ids.iter().map(|id| hash(id.as_str())).collect());
     }
 
-    /// The ids that are in the file now.
+    /// Returns the ids that are in the file now.
     pub fn ids(&self) -> Vec<SessionId> {
         self.read().lines().map(SessionId::new).collect()
     }

@@ -93,7 +93,7 @@ fn read_shard(path: &Path) -> Vec<u8> {
     files::read(path, Symlinks::Follow, LARGEST_SHARD).unwrap_or_default()
 }
 
-/// Each line with its line break.
+/// Returns each line with its line break.
 fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', shard).map(move |end| {
@@ -112,7 +112,7 @@ fn parse_line<T: DeserializeOwned>(line: &[u8]) -> Option<(SessionId, T)> {
     Some((SessionId::new(id), serde_json::from_str(json).ok()?))
 }
 
-/// The JSON of a line, if the line is this session's.
+/// Returns the JSON of a line, if the line is this session's.
 fn json_for<'a>(id: &SessionId, line: &'a [u8]) -> Option<&'a [u8]> {
     line.strip_prefix(id.as_str().as_bytes())?.strip_prefix(b" ")
 }

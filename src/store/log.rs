@@ -31,12 +31,12 @@ pub fn record(state: &Path, run: &Run) -> io::Result<()> {
     append(&path(state), serde_json::to_string(run)?)
 }
 
-/// The logged runs, the oldest first.
+/// Returns the logged runs, the oldest first.
 pub fn runs(state: &Path) -> Vec<Run> {
     read(&path(state)).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
 
-/// Whether this session has not been shown this message before. Records that it now has.
+/// Tells whether this session has not been shown this message before. Records that it now has.
 pub fn is_first_warning(state: &Path, session: &str, message: &str) -> bool {
     let path = state.join("warned");
     let key = format!("{:016x}", xxh3_64(format!("{session} {message}").as_bytes()));

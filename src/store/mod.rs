@@ -90,7 +90,7 @@ impl Store {
         Lock::acquire(self.state.join("projects.lock"), timeout)
     }
 
-    /// When a milestone was last reached, if ever.
+    /// Returns when a milestone was last reached, if ever.
     pub fn reached(&self, milestone: Milestone) -> Option<SystemTime> {
         files::modified(&milestone.path_in(&self.state))
     }
@@ -100,7 +100,7 @@ impl Store {
         let _ = files::touch_private(&milestone.path_in(&self.state), time);
     }
 
-    /// The vaults that this machine has written notes to, other than this one.
+    /// Returns the vaults that this machine has written notes to, other than this one.
     pub fn other_vaults(&self) -> Vec<KnownVault> {
         let mut folders = files::list(&self.data);
         folders.retain(|folder| folder.file_name() != self.state.file_name());
@@ -116,7 +116,7 @@ impl Store {
         let _ = fs::remove_dir_all(&moved.home);
     }
 
-    /// A name that tells this machine from the others that share a vault.
+    /// Returns a name that tells this machine from the others that share a vault.
     pub fn machine(&self) -> String {
         machine::name(&self.data.join("machine"))
     }

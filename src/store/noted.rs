@@ -69,7 +69,7 @@ impl Noted {
         }
     }
 
-    /// Whether the vault has a sessions folder that this machine has not seen at this path.
+    /// Tells whether the vault has a sessions folder that this machine has not seen at this path.
     pub fn is_unlisted(&self) -> bool {
         self.status() == FolderStatus::Unlisted
     }
@@ -81,7 +81,7 @@ impl Noted {
         }
     }
 
-    /// Like [`Self::start_with`], for a run that writes nothing.
+    /// Works like [`Self::start_with`], for a run that writes nothing.
     pub fn assume(&self, earlier: &[SessionId]) {
         self.list.assume(earlier);
     }
@@ -104,7 +104,8 @@ impl Noted {
         }
     }
 
-    /// Whether [`Self::insert`] has nothing to do for a session that is known to be in the list.
+    /// Tells whether [`Self::insert`] has nothing to do for a session that is known to be in the
+    /// list.
     pub fn is_up_to_date(&self) -> bool {
         self.status() == FolderStatus::AsRecorded
     }

@@ -87,7 +87,7 @@ impl<'a> Profiles<'a> {
     }
 }
 
-/// Whether two paths name one folder, perhaps through a symbolic link.
+/// Tells whether two paths name one folder, perhaps through a symbolic link.
 pub fn is_same_profile(a: &Path, b: &Path) -> bool {
     a == b || same_file::is_same_file(a, b).unwrap_or(false)
 }

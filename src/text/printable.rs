@@ -1,4 +1,4 @@
-//! Keeps text from acting on a terminal or an editor.
+//! Removes the control codes that a terminal or an editor would obey instead of showing.
 
 use std::borrow::Cow;
 

@@ -23,7 +23,7 @@ impl Vault {
         self.folder.join(FOLDER)
     }
 
-    /// Every file in the vault that can show an image.
+    /// Returns every file in the vault that can show an image.
     pub fn files_that_embed(&self) -> impl Iterator<Item = PathBuf> {
         self.files(&["md", "canvas"])
     }

@@ -36,12 +36,12 @@ impl Catalog {
         }
     }
 
-    /// Every Markdown file in the vault.
+    /// Returns every Markdown file in the vault.
     pub fn paths(&self) -> &[PathBuf] {
         self.paths.get_or_init(|| self.vault.markdown_files().collect())
     }
 
-    /// The note of the session with this id.
+    /// Returns the note of the session with this id.
     pub fn get(&self, id: &str) -> Option<Arc<SessionNote>> {
         if let Some(known) = self.opened().get(id) {
             return known.clone();
@@ -63,7 +63,7 @@ impl Catalog {
         taken.into_iter().map(|(_, _, value)| value).collect()
     }
 
-    /// One note for each session whose properties pass. Only those notes are read in full.
+    /// Returns one note for each session whose properties pass. Only those notes are read in full.
     pub fn notes_where(&self, passes: impl Fn(&Frontmatter) -> bool + Sync) -> Vec<SessionNote> {
         let paths = self.paths().par_iter();
         let mut notes: Vec<_> = paths
@@ -74,8 +74,8 @@ impl Catalog {
         notes
     }
 
-    /// Every file that names a session in its properties, by that session, with the best first.
-    /// That includes conflict copies, and notes of the user's own that name a session.
+    /// Returns every file that names a session in its properties, by that session, with the best
+    /// first. That includes conflict copies, and notes of the user's own that name a session.
     pub fn files_by_session(&self) -> BTreeMap<String, Vec<PathBuf>> {
         let mut sessions = group_by_session(self.paths().par_iter());
         for (id, paths) in &mut sessions {
@@ -154,7 +154,8 @@ fn id_and_path(note: &SessionNote) -> (&str, &Path) {
     (note.property(Key::SessionId), &note.path)
 }
 
-/// Whether a file's name has a short form of this id. That is its start or its end, by the agent.
+/// Tells whether a file's name has a short form of this id. That is its start or its end, by the
+/// agent.
 pub fn has_short_id_of(name: &str, id: &str) -> bool {
     let Some(numbered) = FileName::short_id_in(name) else { return false };
     let short_id = without_number(numbered);

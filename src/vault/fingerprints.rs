@@ -53,7 +53,7 @@ impl Vault {
         Ok(())
     }
 
-    /// Whether a session has a fingerprints file that is not damaged.
+    /// Tells whether a session has a fingerprints file that is not damaged.
     pub fn has_sound_fingerprints(&self, session: &SessionId) -> bool {
         let Some(text) = read_text(&self.fingerprints_of(session)) else { return false };
         Fingerprints::is_newer(&text) || Fingerprints::parse(&text).is_some()

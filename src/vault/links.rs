@@ -51,12 +51,13 @@ impl Links {
         self.to_session_notes.get().is_some_and(|mentions| mentions.ran_out_of_time)
     }
 
-    /// The files with links of our own, among those that were searched for links to session notes.
+    /// Returns the files with links of our own, among those that were searched for links to session
+    /// notes.
     pub fn files_with_our_links(&self) -> &[PathBuf] {
         self.to_session_notes.get().map_or(&[], |mentions| &mentions.files_with_our_links)
     }
 
-    /// Whether any link of the user's leads to a note.
+    /// Tells whether any link of the user's leads to a note.
     pub fn lead_to(&self, note: &Path, vault: &Vault) -> bool {
         let name = file_name(note);
         let stem = name.strip_suffix(".md").unwrap_or(&name);
@@ -69,7 +70,7 @@ impl Links {
         mentions.ran_out_of_time || mentions.names.contains(&unescaped(stem))
     }
 
-    /// Whether every link would still work with a note at `to` and none at `from`.
+    /// Tells whether every link would still work with a note at `to` and none at `from`.
     pub fn survive_move(&self, from: &Path, to: &Path, vault: &Vault) -> bool {
         from.file_name() == to.file_name() || !self.lead_to(from, vault)
     }

@@ -76,7 +76,8 @@ impl Vault {
         })
     }
 
-    /// Every Markdown file but those that lie in a project folder under a session note's name.
+    /// Returns every Markdown file but those that lie in a project folder under a session note's
+    /// name.
     fn files_outside_listing(&self) -> impl Iterator<Item = PathBuf> {
         let Listing { folders, others, .. } = self.listing(None);
         let outside = self.roots().flat_map(|root| files_below(root, &["md"], folders));
@@ -106,7 +107,7 @@ impl Listing {
     }
 }
 
-/// The names of the files in a folder that are named like a session's note.
+/// Returns the names of the files in a folder that are named like a session's note.
 pub fn note_names_in(folder: &Path) -> Vec<String> {
     let names = files::entries(folder).filter_map(|entry| entry.file_name().into_string().ok());
     names.filter(|name| FileName::short_id_in(name).is_some()).collect()

@@ -160,7 +160,8 @@ impl Locator<'_> {
         anyhow!("the note of session {id} in {} {fault}", folder.display())
     }
 
-    /// Whether a file without a marker is half saved. An editor that saves in place empties the file, and then fills it piece by piece.
+    /// Tells whether a file without a marker is half saved. An editor that saves in place empties
+    /// the file, and then fills it piece by piece.
     fn is_being_saved(&self, file: &Snapshot) -> bool {
         let text = &file.text;
         let is_cut_short = !text.ends_with('\n')
@@ -174,8 +175,8 @@ impl Locator<'_> {
                 || has_turns_or_our_name(file, self.wanted.short_id))
     }
 
-    /// Whether a note is saved only as far as its marker or a little further. Replacing it would
-    /// lose the rest of what the user wrote below the conversation.
+    /// Tells whether a note is saved only as far as its marker or a little further. Replacing it
+    /// would lose the rest of what the user wrote below the conversation.
     fn is_cut_below_its_marker(&self, file: &Snapshot) -> bool {
         self.last_path == Some(&file.path)
             && (file.text.len() as u64) < self.wanted.last_len
@@ -188,8 +189,8 @@ fn starts_like_a_note(text: &str) -> bool {
     text.starts_with(&"---"[..text.len().min(3)])
 }
 
-/// Whether a file may be a note that the user has just renamed and is now saving in place. Neither
-/// its name nor its text would then identify it.
+/// Tells whether a file may be a note that the user has just renamed and is now saving in place.
+/// Neither its name nor its text would then identify it.
 fn may_be_the_start_of_a_note(path: &Path) -> bool {
     if files::age(path).is_none_or(|age| age >= SLOW_SAVE) {
         return false;
@@ -208,7 +209,8 @@ pub fn has_turns_or_our_name(file: &Snapshot, short_id: &str) -> bool {
         || FileName::parse(&file_name(&file.path), short_id).is_some()
 }
 
-/// Like [`Snapshot::take`], but waits a moment if the file has just changed and seems incomplete.
+/// Works like [`Snapshot::take`], but waits a moment if the file has just changed and seems
+/// incomplete.
 fn take_once_saved(path: &Path) -> Result<Option<Snapshot>, String> {
     match Snapshot::take(path)? {
         Some(file) if file.age() < USUAL_SAVE && !seems_whole(&file.text) => {

@@ -61,7 +61,7 @@ impl Vault {
         Self::at(settings.vault.clone(), settings.sessions_folder())
     }
 
-    /// The same vault, without the listings and the limits of this run so far.
+    /// Returns the same vault, without the listings and the limits of this run so far.
     pub fn reopened(&self) -> Self {
         Self::at(self.root.clone(), self.folder.clone())
     }
@@ -94,13 +94,13 @@ impl Vault {
         self.deadline = Some(deadline);
     }
 
-    /// A path as Obsidian spells it: from the vault's root, with forward slashes.
+    /// Returns a path as Obsidian spells it: from the vault's root, with forward slashes.
     pub fn relative(&self, path: &Path) -> String {
         let inside = path.strip_prefix(&self.root).unwrap_or(path);
         inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
-    /// The reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
+    /// Does the reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
     pub fn resolve(&self, relative: &str) -> Option<PathBuf> {
         if !Path::new(relative).components().all(|part| matches!(part, Component::Normal(_))) {
             return None;
@@ -110,7 +110,8 @@ impl Vault {
         Some(path)
     }
 
-    /// A project's folder. One that differs only in case or in Unicode normal form is reused.
+    /// Returns a project's folder. One that differs only in case or in Unicode normal form is
+    /// reused.
     pub fn project_folder(&self, project: &str) -> PathBuf {
         let wanted = name::folder(project);
         let exact = self.folder.join(&wanted);
@@ -134,7 +135,7 @@ impl Vault {
         files_searched >= ALWAYS_SEARCHED && self.deadline.is_some_and(|at| Instant::now() > at)
     }
 
-    /// Whether a file has changed since the cutoff, or may have.
+    /// Tells whether a file has changed since the cutoff, or may have.
     fn is_recent(&self, path: &Path) -> bool {
         let Some(cutoff) = self.cutoff.get() else { return true };
         files::modified(path).is_none_or(|time| time >= *cutoff)

@@ -8,13 +8,13 @@ use crate::note::name::FileName;
 use crate::note::{Note, Renderer};
 
 impl Vault {
-    /// A free path for a session's note. `own` is the file that the note will replace.
+    /// Returns a free path for a session's note. `own` is the file that the note will replace.
     pub fn place_for(&self, renderer: &Renderer<'_>, own: Option<&Path>) -> PathBuf {
         free_path(&self.project_folder(&renderer.project().name), renderer.file_name(), own)
     }
 
-    /// The path that the note at `path` should have, if its title has changed. A name or a folder
-    /// that the user chose stays.
+    /// Returns the path that the note at `path` should have, if its title has changed. A name or a
+    /// folder that the user chose stays.
     pub fn follow_title(
         &self,
         renderer: &Renderer<'_>,
@@ -40,13 +40,14 @@ impl Vault {
         None
     }
 
-    /// Whether a file has the name and the place that we give to this session's notes.
+    /// Tells whether a file has the name and the place that we give to this session's notes.
     pub fn is_named_for(&self, path: &Path, short_id: &str) -> bool {
         self.is_in_project_folder(path) && FileName::parse(&file_name(path), short_id).is_some()
     }
 }
 
-/// The path for `name`, numbered as in `(7c1e9a42-2)` if a file other than `own` has that name.
+/// Returns the path for `name`, numbered as in `(7c1e9a42-2)` if a file other than `own` has that
+/// name.
 fn free_path(folder: &Path, mut name: FileName, own: Option<&Path>) -> PathBuf {
     loop {
         let path = folder.join(name.to_string());

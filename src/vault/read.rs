@@ -19,7 +19,7 @@ impl Vault {
     }
 }
 
-/// A regular file's bytes. A symlink is not followed.
+/// Returns a regular file's bytes. A symlink is not followed.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     files::read(path, Symlinks::Refuse, LARGEST_NOTE)
 }
@@ -28,12 +28,12 @@ pub fn read_note(path: &Path) -> Option<SessionNote> {
     SessionNote::parse(path, files::decode_lossy(&read(path).ok()?).into_owned())
 }
 
-/// A file's properties, for which only its start is read.
+/// Returns a file's properties, for which only its start is read.
 pub fn read_properties(path: &Path) -> Option<Frontmatter> {
     Some(Frontmatter::split(&read_head(path)?).0)
 }
 
-/// The session that a file's properties name. No YAML is parsed for a file that names none.
+/// Returns the session that a file's properties name. No YAML is parsed for a file that names none.
 pub fn session_id_of(path: &Path) -> Option<String> {
     let head = read_head(path).filter(|head| head.contains("session_id"))?;
     Frontmatter::split(&head).0.text(Key::SessionId).map(str::to_owned)

@@ -5,8 +5,8 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-/// Whether a note has a relative link that works at the path `from`, and would not at `to`. An
-/// example is `![](sketch.png)`, with that file beside the note.
+/// Tells whether a note has a relative link that works at the path `from`, and would not at `to`.
+/// An example is `![](sketch.png)`, with that file beside the note.
 pub fn would_break(text: &str, from: &Path, to: &Path) -> bool {
     targets(text).iter().any(|target| is_left_behind(target, from, to))
 }
@@ -47,7 +47,7 @@ fn targets(text: &str) -> Vec<String> {
     targets
 }
 
-/// The values of a tag's attributes, such as its `src` or `href`.
+/// Returns the values of a tag's attributes, such as its `src` or `href`.
 fn quoted_values(html: &str) -> impl Iterator<Item = &str> {
     html.split(['"', '\'']).skip(1).step_by(2)
 }

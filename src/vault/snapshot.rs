@@ -41,7 +41,7 @@ impl Snapshot {
         self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
     }
 
-    /// Whether the file has not changed since it was read.
+    /// Tells whether the file has not changed since it was read.
     pub fn is_current(&self) -> bool {
         Stamp::of(&self.path) == self.stamp
     }

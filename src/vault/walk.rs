@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::Vault;
 
 impl Vault {
-    /// Every Markdown file that Obsidian shows, conflict copies included.
+    /// Returns every Markdown file that Obsidian shows, conflict copies included.
     pub fn markdown_files(&self) -> impl Iterator<Item = PathBuf> {
         self.files(&["md"])
     }
@@ -16,7 +16,8 @@ impl Vault {
         self.roots().flat_map(|root| files_below(root, extensions, &[]))
     }
 
-    /// Where a walk starts. The sessions folder may itself be a link, which it would pass over.
+    /// Returns where a walk starts. The sessions folder may itself be a link, which it would pass
+    /// over.
     pub(super) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         let mut roots = vec![&self.root];
         if self.folder.is_symlink() {
@@ -52,7 +53,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
 }
 
-/// Whether Obsidian shows a file or folder of this name.
+/// Tells whether Obsidian shows a file or folder of this name.
 pub fn is_visible(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"

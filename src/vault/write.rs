@@ -26,7 +26,8 @@ impl Vault {
         }
     }
 
-    /// Like [`Self::write`]. A new note is dated like its session, so a backfill sorts well by time.
+    /// Works like [`Self::write`]. A new note is dated like its session, so a backfill sorts well
+    /// by time.
     pub fn write_note(
         &self,
         text: &str,

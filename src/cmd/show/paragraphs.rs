@@ -17,10 +17,10 @@ const RANK_OF_AN_ASIDE: usize = 10;
 pub struct Paragraphs {
     /// Each is a speaker's heading. An annotation's is empty.
     headings: Vec<String>,
-    paragraphs: Vec<Paragraph>,
+    paragraphs: Vec<ShownParagraph>,
 }
 
-struct Paragraph {
+struct ShownParagraph {
     /// The index of its heading.
     heading: usize,
     text: String,
@@ -63,11 +63,11 @@ impl Paragraphs {
     fn add_text(&mut self, text: &str, first_rank: usize) {
         let heading = self.headings.len() - 1;
         for (index, text) in split_paragraphs(text).into_iter().enumerate() {
-            self.paragraphs.push(Paragraph { heading, text, rank: first_rank + index });
+            self.paragraphs.push(ShownParagraph { heading, text, rank: first_rank + index });
         }
     }
 
-    /// The header and as many paragraphs as fit, in their own order.
+    /// Returns the header and as many paragraphs as fit, in their own order.
     pub fn fit(&self, header: &str, max_bytes: Option<usize>) -> String {
         let count = self.paragraphs.len();
         let mut by_relevance: Vec<usize> = (0..count).collect();

@@ -29,7 +29,7 @@ use crate::note::labels;
 use crate::query::why::trace::{Finding, Tracer};
 use crate::query::why::{self, Explanation, Story};
 
-/// A reader gets this many turns without `-n`, unless the question is about a range of lines.
+/// This many turns are printed without `-n`, unless the question is about a range of lines.
 const USUAL_LIMIT: usize = 10;
 
 pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
@@ -54,7 +54,7 @@ pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
     if !has_answer {
         nothing::report(&inquiry, &args.place, &tracer);
     }
-    if tracer.missed_git() {
+    if tracer.is_git_missing() {
         output::complain("git is not installed, so commits were not looked at");
     }
     Ok(super::exit_code(has_answer))
@@ -138,18 +138,19 @@ impl Printer<'_> {
     fn story(&self) -> io::Result<()> {
         let story = why::story(self.tracer.notes(), self.findings());
         let trace = &self.inquiry.trace;
-        self.page(self.pieces_to_tell(&story), "piece", |kept| {
+        self.page(self.piece_limit(&story), "piece", |kept| {
             StoryView { story: &story, trace, kept }.for_terminal(&self.args.place)
         })
     }
 
-    /// The notes are redacted again before anything is quoted, since a clipped secret would no
-    /// longer match its rule. The notice of a size limit is no part of what is pasted.
+    /// Prints the story as Markdown that can be pasted elsewhere. The notes are redacted again
+    /// before anything is quoted, since a clipped secret would no longer match its rule. The notice
+    /// of a size limit goes to standard error, so that it is not pasted too.
     fn markdown(&self) -> io::Result<()> {
         let publisher = Publisher::new(self.findings(), self.settings);
         let story = why::redacted_story(self.tracer.notes(), self.findings(), &publisher.redactor);
         let trace = &self.inquiry.trace;
-        let count = self.pieces_to_tell(&story);
+        let count = self.piece_limit(&story);
         let fitted = size::fit(self.args.size.max_bytes, count, |kept| {
             StoryView { story: &story, trace, kept }.as_markdown(&publisher)
         });
@@ -160,8 +161,8 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn pieces_to_tell(&self, story: &Story) -> usize {
-        self.args.limit.unwrap_or(story.worth_telling).min(story.pieces.len())
+    fn piece_limit(&self, story: &Story) -> usize {
+        self.args.limit.unwrap_or(story.default_limit).min(story.pieces.len())
     }
 
     fn findings(&self) -> &[Finding] {
@@ -173,8 +174,8 @@ impl Printer<'_> {
         why::explain(self.tracer.notes(), findings, &self.file_lines)
     }
 
-    /// Ranks the turns for a size limit, from 0. Where they are in the order of the file or of
-    /// time, those that wrote the most lines matter most. Otherwise they are ranked already.
+    /// Returns each turn's rank, from 0. A size limit drops the highest ranks first. Turns that are
+    /// listed by line or by time rank by how many lines they wrote, and others keep their order.
     fn ranks(&self, explanations: &[Explanation]) -> Vec<usize> {
         let mut order: Vec<usize> = (0..explanations.len()).collect();
         if self.inquiry.trace.is_series || matches!(self.inquiry.asked, Asked::Lines(_)) {

@@ -114,7 +114,8 @@ impl Holdings {
         images
     }
 
-    /// The names of the session's images, which are needed if the user has deleted the note.
+    /// Returns the names of the session's images, which are needed if the user has deleted the
+    /// note.
     fn images_in_transcripts(&self, export: &Export<'_>) -> String {
         let mut names = String::new();
         for found in &self.transcripts {
@@ -132,7 +133,7 @@ impl Holdings {
     }
 }
 
-/// The session's own backups, and those of the project notes that list it.
+/// Returns the session's own backups, and those of the project notes that list it.
 fn backups_of(export: &Export<'_>, session: &SessionId) -> Vec<PathBuf> {
     let mut backups = export.store.backups.all();
     backups.extend(migrate::backups_of_v1(export.settings));

@@ -18,7 +18,8 @@ use crate::source::{self, discover};
 use crate::vault::{self, Catalog};
 use crate::{files, note};
 
-/// The one session whose id or short id starts with `start`, among all that have left a trace.
+/// Returns the one session whose id or short id starts with `start`, among all that have left a
+/// trace.
 ///
 /// An error names ids alone, because a title may hold the secret that is to be removed.
 pub fn find_session(export: &Export<'_>, start: &str) -> Result<SessionId> {
@@ -49,7 +50,8 @@ pub fn find_session(export: &Export<'_>, start: &str) -> Result<SessionId> {
     }
 }
 
-/// Whether a file that names a session is that session's note, and not a note of the user's about it.
+/// Tells whether a file that names a session is that session's note, and not a note of the user's
+/// about it.
 fn is_session_note(path: &Path) -> bool {
     vault::read(path).is_ok_and(|bytes| note::has_turns(&files::decode_lossy(&bytes)))
 }

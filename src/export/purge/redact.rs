@@ -12,7 +12,7 @@ use crate::export::record::LastExport;
 use crate::export::{Export, relink};
 use crate::fingerprints::Fingerprints;
 use crate::note::name::{self, FileName};
-use crate::note::{self, Existing, Frontmatter, Key, Note, Scope};
+use crate::note::{self, Existing, Frontmatter, Key, Note, ScrubScope};
 use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
 use crate::session::SessionId;
 use crate::vault::{Catalog, Links, Snapshot, Vault, file_name};
@@ -40,7 +40,7 @@ pub struct RedactionPlan {
 struct Planner<'a> {
     vault: &'a Vault,
     redactor: Redactor,
-    scope: Scope,
+    scope: ScrubScope,
     /// If this is set, a note that the user has linked to keeps its name.
     links: Option<&'a Links>,
 }
@@ -58,7 +58,7 @@ struct SessionResult {
 pub fn plan_redaction(export: &Export<'_>, ids: &[SessionId]) -> RedactionPlan {
     let vault = &export.vault;
     let redactor = export.redactor.switched_on();
-    let planner = Planner { vault, redactor, scope: Scope::Everything, links: None };
+    let planner = Planner { vault, redactor, scope: ScrubScope::Everything, links: None };
     let mut sessions = Catalog::new(vault).files_by_session();
     sessions.retain(|id, _| ids.is_empty() || ids.contains(&SessionId::new(id)));
 
@@ -118,7 +118,7 @@ pub fn apply_new_rules(
     let planner = Planner {
         vault: &export.vault,
         redactor: export.redactor.without_patterns(),
-        scope: Scope::OurText,
+        scope: ScrubScope::OurText,
         links: Some(&export.links),
     };
     // A note that cannot be read is left to `doctor`, since it would be reported at every backfill.
@@ -164,7 +164,7 @@ impl Planner<'_> {
             return Ok(result);
         };
         let (front, _) = Frontmatter::split(&file.text);
-        if self.scope == Scope::Everything {
+        if self.scope == ScrubScope::Everything {
             let project = front.text(Key::Project);
             result.project_folders.extend(project.map(|name| self.vault.project_folder(name)));
         }
@@ -174,7 +174,7 @@ impl Planner<'_> {
                 self.rewrite_note(id, file, *note, &result.revealed)
             }
             Existing::Newer(_) => bail!("a later release of sessnote wrote it; upgrade"),
-            _ if self.scope == Scope::Everything && note::has_turns(&file.text) => {
+            _ if self.scope == ScrubScope::Everything && note::has_turns(&file.text) => {
                 result.revealed.read_markdown(&self.redactor, &file.text);
                 result.revealed.spare_id(id.as_str());
                 self.rewrite_unmarked_note(id, file, &result.revealed)
@@ -182,7 +182,7 @@ impl Planner<'_> {
             _ => return Ok(result),
         };
         result.rewrites.extend(Some(rewrite).filter(|rewrite| !rewrite.kinds.is_empty()));
-        if self.scope == Scope::Everything {
+        if self.scope == ScrubScope::Everything {
             result.rewrites.extend(self.plan_fingerprints(id, &result.revealed));
         }
         Ok(result)
@@ -202,7 +202,7 @@ impl Planner<'_> {
 
         let is_where_we_put_it = note.was_put_at(&self.vault.relative(&file.path));
         let mut target = file.path.clone();
-        if is_where_we_put_it || self.scope == Scope::Everything {
+        if is_where_we_put_it || self.scope == ScrubScope::Everything {
             let retitled = retitled(&file.path, &old_title, new_title);
             let mut kinds_in_name = Kinds::new();
             let scrubbed = self.scrub_path(&retitled, &scrubber, &mut kinds_in_name);
@@ -302,7 +302,7 @@ impl Planner<'_> {
     /// Masks the secrets in a file's name, and in the name of the project folder that it lies in.
     fn scrub_path(&self, path: &Path, scrubber: &Scrubber, kinds: &mut Kinds) -> PathBuf {
         let mut folder = path.parent().unwrap_or(path).to_owned();
-        if self.scope == Scope::Everything && self.vault.is_in_project_folder(path) {
+        if self.scope == ScrubScope::Everything && self.vault.is_in_project_folder(path) {
             let name = scrub_name(&file_name(&folder), scrubber, kinds);
             folder.set_file_name(name);
         }
@@ -355,7 +355,7 @@ fn free_path(wanted: PathBuf) -> PathBuf {
     path
 }
 
-/// The old and the new path of each note that moves, as links spell them.
+/// Returns the old and the new path of each note that moves, as links spell them.
 fn renamed_paths(vault: &Vault, rewrites: &[Rewrite]) -> Vec<(String, String)> {
     let mut renames = Vec::new();
     for rewrite in rewrites.iter().filter(|rewrite| rewrite.is_move()) {
@@ -370,7 +370,7 @@ impl Rewrite {
         self.target != self.file.path
     }
 
-    /// Whether the move will break a link of the user's, which then still holds the old name.
+    /// Tells whether the move will break a link of the user's, which then still holds the old name.
     pub fn breaks_a_link(&self, export: &Export<'_>) -> bool {
         self.is_move()
             && self.session.is_some()

@@ -16,11 +16,11 @@ mod undo;
 use std::borrow::Cow;
 
 use self::layout::Layout;
-use self::prose::Scope;
+use self::prose::TextExtent;
 pub use self::undo::{split_code_span, unescape};
 use super::labels::{ASSISTANT_HEADING, USER_HEADING};
 use crate::config::Style;
-use crate::session::{Commit, pull_request_number};
+use crate::session::{SessionCommit, pull_request_number};
 use crate::text;
 
 /// U+2060 WORD JOINER is invisible. It breaks up syntax where Markdown has no escape, as in code.
@@ -61,7 +61,7 @@ impl Escaper {
         }
         match blocks::repair(text, headings, self.quoted) {
             Some((text, layout)) => {
-                code::defuse(prose::escape(&text, &layout, Scope::Message, self.dataview))
+                code::defuse(prose::escape(&text, &layout, TextExtent::Message, self.dataview))
             }
             None => self.fenced(text, "text"),
         }
@@ -83,13 +83,13 @@ impl Escaper {
         // The leading word keeps the parser from seeing any block syntax.
         let text = format!("x {text}");
         let mut escaped =
-            prose::escape(&text, &Layout::of_line(&text), Scope::Fragment, self.dataview);
+            prose::escape(&text, &Layout::of_line(&text), TextExtent::Fragment, self.dataview);
         code::defuse(escaped.split_off("x ".len()))
     }
 
     /// Escapes a commit's hash and subject.
     pub fn commit(self, commit: &str) -> String {
-        let (hash, subject) = Commit::split_entry(commit);
+        let (hash, subject) = SessionCommit::split_entry(commit);
         self.code_and_words(hash, subject)
     }
 

@@ -9,14 +9,14 @@ use super::{JOINER, code, is_container_mark, line_start};
 const WEB_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum TextExtent {
     Message,
     /// The text is a part of a paragraph. A lone `*` or `$` in it could pair with one in another part.
     Fragment,
 }
 
-pub fn escape(text: &str, layout: &Layout, scope: Scope, dataview: bool) -> String {
-    let mut writer = Writer {
+pub fn escape(text: &str, layout: &Layout, scope: TextExtent, dataview: bool) -> String {
+    let mut writer = ProseEscaper {
         text,
         scope,
         dataview,
@@ -28,7 +28,7 @@ pub fn escape(text: &str, layout: &Layout, scope: Scope, dataview: bool) -> Stri
         in_table_rule: false,
         paragraph_end: 0,
         has_maths: false,
-        in_brackets: scope == Scope::Fragment,
+        in_brackets: scope == TextExtent::Fragment,
     };
     writer.start_line();
     for code in &layout.code {
@@ -43,9 +43,9 @@ pub fn escape(text: &str, layout: &Layout, scope: Scope, dataview: bool) -> Stri
 }
 
 /// Copies a text from front to back, and escapes what would act on the way.
-struct Writer<'a> {
+struct ProseEscaper<'a> {
     text: &'a str,
-    scope: Scope,
+    scope: TextExtent,
     dataview: bool,
     out: String,
     /// The offset in `text` up to which it has been written.
@@ -64,7 +64,7 @@ struct Writer<'a> {
     in_brackets: bool,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ProseEscaper<'a> {
     fn before(&self) -> &'a str {
         &self.text[..self.at]
     }
@@ -103,8 +103,8 @@ impl<'a> Writer<'a> {
         let paragraph = &rest[..blank_line.unwrap_or(rest.len())];
         let has_two_dollars = memchr::memchr_iter(b'$', paragraph).nth(1).is_some();
         self.paragraph_end = self.at + paragraph.len() + 1;
-        self.has_maths = has_two_dollars || self.scope == Scope::Fragment;
-        self.in_brackets = self.scope == Scope::Fragment;
+        self.has_maths = has_two_dollars || self.scope == TextExtent::Fragment;
+        self.in_brackets = self.scope == TextExtent::Fragment;
     }
 
     fn write_prose_until(&mut self, end: usize) {
@@ -138,7 +138,7 @@ impl<'a> Writer<'a> {
         let next = &self.rest()[1..];
         let previous = self.before().chars().next_back();
         let follows_word = previous.is_some_and(char::is_alphanumeric);
-        let is_fragment = self.scope == Scope::Fragment;
+        let is_fragment = self.scope == TextExtent::Fragment;
         match self.text.as_bytes()[self.at] {
             b'\n' => {
                 self.copy(1);
@@ -250,7 +250,7 @@ impl<'a> Writer<'a> {
             }
         }
         self.in_brackets = true;
-        let starts_block = self.at == self.block_start && self.scope == Scope::Message;
+        let starts_block = self.at == self.block_start && self.scope == TextExtent::Message;
         if starts_block {
             let container_marks = &before[line_start(before, before.len())..];
             if !container_marks.is_empty() && is_task_box(next) {

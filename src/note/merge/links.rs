@@ -52,7 +52,7 @@ impl Note {
 
     /// Tells whether the user has neither changed nor removed the `project` property.
     pub fn has_our_project(&self) -> bool {
-        self.has_our(Key::Project)
+        self.is_property_ours(Key::Project)
     }
 
     /// Files the note under another project, in its properties and in its link to the project note.

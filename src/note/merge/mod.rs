@@ -7,7 +7,7 @@ mod properties;
 mod purge;
 mod scrub;
 
-pub use self::scrub::Scope;
+pub use self::scrub::ScrubScope;
 use super::render::{Conversation, Renderer};
 use super::syntax::marker::{Anchor, Hash, VERSION};
 use super::{Key, Note, model, summary};

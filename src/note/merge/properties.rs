@@ -15,11 +15,12 @@ impl Merger<'_> {
     ) {
         let events = self.events_after(0);
         for key in keys {
-            // The outcome is made from the other properties, and links may not have been looked up.
+            // `outcome` is derived from the other properties, so it is not set here. `follows` can
+            // be set only if the links to other notes were looked up.
             if key == Key::Outcome || (key == Key::Follows && self.renderer.links.is_none()) {
                 continue;
             }
-            let is_ours = note.has_our(key);
+            let is_ours = note.is_property_ours(key);
             let values = if is_ours && overlap.is_complete {
                 Some(self.renderer.values(key, &events))
             } else if !is_ours && note.front.list(key).is_empty() {
@@ -49,7 +50,7 @@ impl Merger<'_> {
         let old = note.front.list(key);
         let (known, new): (Vec<&Event>, Vec<&Event>) =
             events.iter().partition(|event| event.position <= overlap.known);
-        // Times and counts are updated even after an edit. They are no text of the user's, and
+        // Times and counts are updated even after an edit. They are not the user's own words, and
         // timestamp plugins write `updated` too.
         match key.form() {
             Form::Time if key == Key::Updated && !new.is_empty() => {
@@ -62,7 +63,7 @@ impl Merger<'_> {
                 if is_a_number && count > note.front.number(key) { Some(values) } else { None }
             }
             Form::List | Form::Dates if !new.is_empty() => {
-                // A value that the known events gave, and that the note lacks, was deleted.
+                // If the events already in the note gave a value that it lacks, the user deleted it.
                 let given_before = self.renderer.values(key, &known);
                 let mut added = self.renderer.values(key, &new);
                 added.retain(|value| !given_before.contains(value));
@@ -85,27 +86,27 @@ impl Merger<'_> {
 
 impl Note {
     /// Tells whether a property is as we left it. One that we never wrote is ours while it is absent.
-    pub fn has_our(&self, key: Key) -> bool {
+    pub fn is_property_ours(&self, key: Key) -> bool {
         hash_of(key, self.front.list(key)) == self.marker.property(key)
     }
 
     /// Tells whether the `title` property is this renderer's, and not one that the user typed.
     pub fn has_title_of(&self, renderer: &Renderer<'_>) -> bool {
-        self.has_our(Key::Title) && self.front.text(Key::Title) == Some(&renderer.title)
+        self.is_property_ours(Key::Title) && self.front.text(Key::Title) == Some(&renderer.title)
     }
 
     /// Tells whether the user has neither added nor changed any property or comment.
     pub(super) fn has_only_our_properties(&self) -> bool {
         self.front.properties().iter().all(|property| property.key().is_some())
             && !self.front.has_comments()
-            && Key::all().all(|key| self.has_our(key))
+            && Key::all().all(|key| self.is_property_ours(key))
     }
 
     /// Sets a property unless the user has changed it, and tells whether its value is now another.
     /// An empty value removes it.
     pub(super) fn replace_if_ours(&mut self, key: Key, value: &str) -> bool {
         let values = distinct([value]);
-        if !self.has_our(key) || self.front.list(key) == values {
+        if !self.is_property_ours(key) || self.front.list(key) == values {
             return false;
         }
         self.update_property(key, &values, true);
@@ -115,7 +116,7 @@ impl Note {
     /// Writes a property only if its values have changed, so that the user's spelling of it stays.
     pub(super) fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
         let hash = hash_of(key, values);
-        // A sync that merges two versions leaves a count or a time twice, which Obsidian rejects.
+        // A sync service that merges two versions may repeat a key, which Obsidian rejects.
         let is_doubled_by_sync = is_ours
             && matches!(key.form(), Form::Count | Form::Time)
             && self.front.is_repeated(key);

@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::{Merger, Scope};
+use super::{Merger, ScrubScope};
 use crate::note::{Note, model};
 
 impl Merger<'_> {
     /// Redacts the whole note, for a forced export. Returns whether that changed it.
     pub(super) fn scrub_everything(&self, note: &mut Note) -> bool {
-        !note.scrub(self.renderer.redacted.scrubber(), Scope::Everything).is_empty()
+        !note.scrub(self.renderer.redacted.scrubber(), ScrubScope::Everything).is_empty()
     }
 
     /// Masks the session's secrets in the turns that the note already had, since a later turn may
@@ -17,7 +17,7 @@ impl Merger<'_> {
         let Some(scrubber) = self.renderer.redacted.scrubber().for_known_values_only() else {
             return false;
         };
-        !note.scrub(&scrubber, Scope::OurText).is_empty()
+        !note.scrub(&scrubber, ScrubScope::OurText).is_empty()
     }
 
     /// Removes the turns that passed for part of the header because the user reworded their
@@ -40,7 +40,8 @@ impl Merger<'_> {
         note.above = note.above.split_inclusive('\n').take(kept).collect();
     }
 
-    /// The first lines of turns that stand more often in `new` than in `old`, with the difference.
+    /// Returns the first lines of turns that stand more often in `new` than in `old`, with the
+    /// difference.
     fn first_lines_missing_from<'t>(&self, old: &str, new: &'t str) -> HashMap<&'t str, isize> {
         let mut surplus = HashMap::default();
         for exchange in model::exchanges(new, self.renderer.started()) {

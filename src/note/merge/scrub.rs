@@ -11,7 +11,7 @@ use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
 
 /// The parts of a note that are scrubbed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum ScrubScope {
     /// The conversation, and the properties and header parts that the user has not edited.
     OurText,
     /// Also what the user wrote.
@@ -20,7 +20,7 @@ pub enum Scope {
 
 impl Note {
     /// Returns the kinds of the secrets that it masked.
-    pub fn scrub(&mut self, scrubber: &Scrubber, scope: Scope) -> Kinds {
+    pub fn scrub(&mut self, scrubber: &Scrubber, scope: ScrubScope) -> Kinds {
         let was_unedited = is_unedited(self);
         let mut kinds = scrubber.scrub(&mut self.conversation);
         if was_unedited && !kinds.is_empty() {
@@ -30,7 +30,7 @@ impl Note {
         for key in Key::all().filter(|&key| holds_text(key)) {
             kinds.extend(self.scrub_values(key, scrubber, scope));
         }
-        if scope == Scope::Everything {
+        if scope == ScrubScope::Everything {
             kinds.extend(scrubber.scrub(&mut self.above));
             kinds.extend(scrubber.scrub(&mut self.below));
             for property in self.front.properties_mut() {
@@ -43,10 +43,10 @@ impl Note {
         kinds
     }
 
-    fn scrub_values(&mut self, key: Key, scrubber: &Scrubber, scope: Scope) -> Kinds {
+    fn scrub_values(&mut self, key: Key, scrubber: &Scrubber, scope: ScrubScope) -> Kinds {
         let mut kinds = Kinds::new();
-        let is_ours = self.has_our(key);
-        if !is_ours && scope == Scope::OurText {
+        let is_ours = self.is_property_ours(key);
+        if !is_ours && scope == ScrubScope::OurText {
             return kinds;
         }
         let mut values = self.front.list(key).to_vec();
@@ -60,10 +60,10 @@ impl Note {
     }
 
     /// Finds the values that this note shows to be secrets.
-    pub fn revealed_values(&self, redactor: &Redactor, scope: Scope) -> Revealed {
+    pub fn revealed_values(&self, redactor: &Redactor, scope: ScrubScope) -> Revealed {
         let mut revealed = Revealed::default();
         revealed.read_markdown(redactor, &self.conversation);
-        if scope == Scope::Everything {
+        if scope == ScrubScope::Everything {
             revealed.read_markdown(redactor, &self.above);
             revealed.read_markdown(redactor, &self.below);
         }

@@ -1,7 +1,7 @@
 //! Matches the hashes on tool lines with the `commits` property, which adds their subjects.
 
 use crate::note::{Body, Exchange};
-use crate::session::Commit;
+use crate::session::SessionCommit;
 
 /// Looks up the commits of a conversation, in their order.
 pub(super) struct CommitSubjects<'a> {
@@ -19,7 +19,7 @@ impl<'a> CommitSubjects<'a> {
     pub fn next_entry(&mut self, hash: &str) -> String {
         let mut matching = self.entries.iter().filter(|entry| entry.starts_with(hash));
         let mut skipped = 0;
-        if hash == Commit::UNKNOWN_HASH {
+        if hash == SessionCommit::UNKNOWN_HASH {
             skipped = self.unnamed_seen;
             self.unnamed_seen += 1;
         }

@@ -13,7 +13,7 @@ use crate::note::{
     Arrival, BlockKind, Exchange, Message, Step, Target, ToolLine, Voice, blocks, prose_lines,
 };
 use crate::path::{self, AnyPath};
-use crate::session::{Commit, Lines};
+use crate::session::{Lines, SessionCommit};
 use crate::text;
 
 const LONGEST: usize = 200;
@@ -100,7 +100,7 @@ fn first_commit(calls: &[&ToolLine<'_>], commits: &[String]) -> Option<String> {
     let mut first = None;
     for hash in calls.iter().flat_map(|call| &call.commits).rev() {
         let entry = subjects.next_entry(hash);
-        let (_, subject) = Commit::split_entry(&entry);
+        let (_, subject) = SessionCommit::split_entry(&entry);
         if names_work(subject) {
             first = Some(text::shorten(subject, LONGEST_SUBJECT));
         }

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use crate::note::escape::{Escaper, JOINER, split_code_span, unescape};
 use crate::note::labels::{REFUSED, TOOL};
 use crate::path::AnyPath;
-use crate::session::{Agent, Commit, Lines, Status, pull_request_number};
+use crate::session::{Agent, Lines, SessionCommit, Status, pull_request_number};
 
 /// This stands between a description and its command.
 const BEFORE_COMMAND: &str = " · ";
@@ -209,7 +209,11 @@ fn starts_with_effect(text: &str) -> bool {
 
 fn leading_commit(text: &str) -> Option<Cow<'_, str>> {
     let (hash, _) = split_code_span(text)?;
-    if Commit::is_hash(&hash) || hash == Commit::UNKNOWN_HASH { Some(hash) } else { None }
+    if SessionCommit::is_hash(&hash) || hash == SessionCommit::UNKNOWN_HASH {
+        Some(hash)
+    } else {
+        None
+    }
 }
 
 fn leading_pull_request(text: &str) -> Option<String> {

@@ -24,7 +24,7 @@ impl<'a> Folded<'a> {
         Self { lower: cased.to_ascii_lowercase(), cased }
     }
 
-    /// Whether a word starts or ends here. The humps of `camelCase` count, and so does every
+    /// Tells whether a word starts or ends here. The humps of `camelCase` count, and so does every
     /// character of a script that has no spaces.
     #[inline]
     pub fn is_boundary(&self, at: usize) -> bool {
@@ -49,12 +49,12 @@ impl<'a> Folded<'a> {
             && (!last.is_uppercase() || after.next().is_some_and(char::is_lowercase))
     }
 
-    /// The first boundary at or after `from`.
+    /// Returns the first boundary at or after `from`.
     pub fn end_of_word(&self, from: usize) -> usize {
         (from..self.lower.len()).find(|at| self.is_boundary(*at)).unwrap_or(self.lower.len())
     }
 
-    /// The last boundary at or before `from`.
+    /// Returns the last boundary at or before `from`.
     pub fn start_of_word(&self, from: usize) -> usize {
         (0..=from).rfind(|at| self.is_boundary(*at)).unwrap_or(0)
     }
@@ -92,7 +92,7 @@ impl Origins {
     }
 }
 
-/// Whether a character belongs to a word of a script that puts spaces between its words.
+/// Tells whether a character belongs to a word of a script that puts spaces between its words.
 pub fn is_letter(character: char) -> bool {
     if character.is_ascii() {
         return character.is_ascii_alphanumeric();
@@ -115,7 +115,8 @@ pub fn is_spaceless(character: char) -> bool {
     )
 }
 
-/// A quick test, which spares most English notes the folding: beside ASCII, they hold only symbols.
+/// Tests quickly whether folding may change a text. Most English notes are spared it, because
+/// beside ASCII they hold only symbols.
 fn may_change(text: &str) -> bool {
     // In UTF-8, these bytes start the letters of other scripts. With no early exit, the compiler
     // tests many bytes at once.

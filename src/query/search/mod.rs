@@ -23,7 +23,7 @@ use rayon::prelude::*;
 use self::rank::{Counts, Ranker};
 use self::reading::{Reader, ScoredNote};
 pub use self::results::{Hit, HitKind, Respelling, Results, SessionHits, share_out};
-use self::scan::{Candidate, Scan};
+use self::scan::{Scan, ScannedNote};
 pub use self::snippet::Snippet;
 pub use self::terms::split_line;
 use self::terms::{Term, TermKind};
@@ -40,7 +40,7 @@ const LONGEST_NOTE: f32 = 2.0;
 
 /// Which turns count as hits. In every mode, a hit holds the query's quoted phrases.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum MatchMode {
     /// Those that are relevant.
     Ranked,
     AllWords,
@@ -50,7 +50,7 @@ pub enum Mode {
 pub struct Query<'a> {
     /// Each is a word or a phrase. With none, every session matches.
     pub words: &'a [String],
-    pub mode: Mode,
+    pub mode: MatchMode,
     pub filter: &'a Filter,
     /// The most hits in all. Every session gets one before any gets two.
     pub limit: usize,
@@ -72,7 +72,7 @@ impl Highlighter {
         Self { terms }
     }
 
-    /// The matches in order, without overlap.
+    /// Returns the matches in order, without overlap.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         snippet::highlights(text, &self.terms)
     }
@@ -93,7 +93,7 @@ pub fn search(vault: &Vault, query: &Query<'_>) -> Result<Results> {
     };
     let candidates = most_promising_first(&scan.candidates, &reader);
     let (mut notes, mut unread) = read_closely(&candidates, &reader, query.limit);
-    if query.mode == Mode::Ranked && cut_off(&mut notes) {
+    if query.mode == MatchMode::Ranked && cut_off(&mut notes) {
         // The notes that were not read promised even less than those that were cut off.
         unread = 0;
     }
@@ -118,11 +118,11 @@ fn ranker_for(scan: &Scan) -> Ranker {
     Ranker::new(&scan.terms, &stretches, scan.total_bytes)
 }
 
-/// The candidates that may have a hit, by what the quick pass makes of them.
+/// Returns the candidates that may have a hit, by what the quick pass makes of them.
 fn most_promising_first<'c>(
-    candidates: &'c [Candidate],
+    candidates: &'c [ScannedNote],
     reader: &Reader<'_>,
-) -> Vec<&'c Candidate> {
+) -> Vec<&'c ScannedNote> {
     let mut scored = Vec::new();
     for candidate in candidates.iter().filter(|candidate| candidate.is_admitted) {
         let counts = Counts(candidate.occurrences.iter().map(|found| found.count).collect());
@@ -141,7 +141,7 @@ fn most_promising_first<'c>(
 /// Reads candidates until `limit` of them have a hit. Returns those, the best first, and how many
 /// candidates were left unread.
 fn read_closely(
-    candidates: &[&Candidate],
+    candidates: &[&ScannedNote],
     reader: &Reader<'_>,
     limit: usize,
 ) -> (Vec<ScoredNote>, usize) {
@@ -152,8 +152,8 @@ fn read_closely(
         unread -= batch.len();
         // Where few notes are relevant, those few are among the most promising.
         let has_enough = match reader.mode {
-            Mode::Ranked => !notes.is_empty(),
-            Mode::AllWords | Mode::AnyWord => notes.len() >= limit,
+            MatchMode::Ranked => !notes.is_empty(),
+            MatchMode::AllWords | MatchMode::AnyWord => notes.len() >= limit,
         };
         if has_enough {
             break;
@@ -171,7 +171,7 @@ fn cut_off(notes: &mut Vec<ScoredNote>) -> bool {
     notes.len() < count
 }
 
-/// The answer to a query without words: each session with its opening request.
+/// Returns the answer to a query without words: each session with its opening request.
 fn newest_sessions(vault: &Vault, query: &Query<'_>) -> Results {
     let listed = sessions(vault, query.filter);
     let more = listed.len().saturating_sub(query.limit);
@@ -185,7 +185,7 @@ fn newest_sessions(vault: &Vault, query: &Query<'_>) -> Results {
     Results { sessions, more, ..Results::default() }
 }
 
-/// Every session that the filter admits, the newest first and without hits.
+/// Returns every session that the filter admits, the newest first and without hits.
 pub fn sessions(vault: &Vault, filter: &Filter) -> Vec<SessionHits> {
     let mut sessions = Catalog::new(vault).scan(|note| {
         if !filter.admits(&note) {

@@ -29,13 +29,13 @@ pub struct Passage<'a> {
 }
 
 impl HitKind {
-    /// How many matches in a reply one match in such a passage counts for.
+    /// Returns how many matches in a reply one match in such a passage counts for.
     fn weight(self) -> f32 {
         if self == Self::Assistant { 1.0 } else { 1.5 }
     }
 }
 
-/// The passages that hold any of the terms.
+/// Returns the passages that hold any of the terms.
 pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> Vec<Passage<'a>> {
     let mut passages = Vec::new();
     passages.extend(identity_passage(note, terms));
@@ -60,7 +60,7 @@ pub fn matching<'a>(note: &'a SessionNote, body: &Body<'a>, terms: &[Term]) -> V
     passages
 }
 
-/// The session's id or the address of its pull request, if the term names that.
+/// Returns the session's id or the address of its pull request, if the term names that.
 pub fn identity<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     if let Some(number) = terms::pull_request_number(&term.text) {
         let mut urls = note.front.list(Key::PullRequests).iter().map(String::as_str);
@@ -92,7 +92,7 @@ fn identity_passage<'a>(note: &'a SessionNote, terms: &[Term]) -> Option<Passage
 }
 
 impl<'a> Passage<'a> {
-    /// `None` if the text has none of the terms.
+    /// Returns `None` if the text has none of the terms.
     fn new(
         kind: HitKind,
         text: Cow<'a, str>,
@@ -110,7 +110,7 @@ impl<'a> Passage<'a> {
         self.exchange.map(|exchange| exchange.number)
     }
 
-    /// Who says the matching words, and the plain text to quote them from.
+    /// Returns who says the matching words, and the plain text to quote them from.
     pub fn quote(&self, body: &Body<'_>, terms: &[Term]) -> (HitKind, String) {
         if let Some(decision) = self.matching_decision(body, terms) {
             return (HitKind::Decision, decision);
@@ -123,7 +123,7 @@ impl<'a> Passage<'a> {
         (kind, quotable(&self.text, terms))
     }
 
-    /// For a reply, a decision of its exchange that holds every term which the reply holds.
+    /// Returns a decision of the reply's exchange that holds every term which the reply holds.
     pub fn matching_decision(&self, body: &Body<'_>, terms: &[Term]) -> Option<String> {
         if self.kind != HitKind::Assistant {
             return None;
@@ -144,7 +144,7 @@ impl<'a> Passage<'a> {
         None
     }
 
-    /// Who speaks the first matching line, if that is in a fold of rewound turns.
+    /// Returns who speaks the first matching line, if that is in a fold of rewound turns.
     fn speaker_in_fold(&self, terms: &[Term]) -> Option<Speaker> {
         let mut offset = 0;
         for line in self.text.split_inclusive('\n') {
@@ -158,7 +158,7 @@ impl<'a> Passage<'a> {
     }
 }
 
-/// A passage without the labels and the callout syntax that we put among people's words.
+/// Returns a passage without the labels and the callout syntax that we put among people's words.
 fn own_words(markdown: &str) -> Folded<'static> {
     let mut words = String::with_capacity(markdown.len() + 1);
     for line in markdown.lines() {
@@ -199,7 +199,7 @@ fn is_short_gap(between: &str) -> bool {
     between.len() <= MOST_BYTES_BETWEEN && between.split_whitespace().count() <= MOST_WORDS_BETWEEN
 }
 
-/// A passage as plain text. A tool call stays only for a word that nobody said in it.
+/// Returns a passage as plain text. A tool call stays only for a word that nobody said in it.
 fn quotable(markdown: &str, terms: &[Term]) -> String {
     let mut lines = Vec::new();
     let mut said = String::new();

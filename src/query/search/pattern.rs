@@ -30,11 +30,11 @@ pub struct Pattern {
     stem: Option<String>,
     is_phrase: bool,
     matches_inside_words: bool,
-    anchors: Vec<Anchor>,
+    anchors: Vec<NeedlePiece>,
 }
 
 /// A piece of the needle that a match is likely to hold unbroken.
-struct Anchor {
+struct NeedlePiece {
     finder: Finder<'static>,
     /// Where it is in the needle.
     offset: usize,
@@ -47,7 +47,7 @@ pub struct Match {
 }
 
 impl Pattern {
-    /// A pattern for one word in lower case, which also matches the word's other forms.
+    /// Returns a pattern for one word in lower case, which also matches the word's other forms.
     pub fn word(word: &str) -> Self {
         let is_english =
             word.len() >= SHORTEST_ROOT && word.bytes().all(|b| b.is_ascii_lowercase());
@@ -63,8 +63,8 @@ impl Pattern {
         }
     }
 
-    /// A pattern for several words in a row, with any punctuation, such as `Vec<T>` or `maxRetry`.
-    /// `longest_word` is the longest of them.
+    /// Returns a pattern for several words in a row, with any punctuation, such as `Vec<T>` or
+    /// `maxRetry`. `longest_word` is the longest of them.
     pub fn phrase(phrase: &str, longest_word: &str) -> Self {
         let mut letters = phrase.replace(|c: char| c.is_whitespace() || is_joiner(c), "");
         if longest_word.is_empty() {
@@ -73,7 +73,7 @@ impl Pattern {
         }
         let anchors = match letters.find(longest_word) {
             Some(offset) if !longest_word.is_empty() => anchors(longest_word, offset),
-            _ => vec![Anchor::new(&letters, 0)],
+            _ => vec![NeedlePiece::new(&letters, 0)],
         };
         Self {
             needle: letters.clone(),
@@ -89,7 +89,7 @@ impl Pattern {
         Self { matches_inside_words: false, ..self }
     }
 
-    /// The matches in order.
+    /// Returns the matches in order.
     pub fn find_all(&self, text: &Folded<'_>) -> Vec<Match> {
         let mut ranges = Vec::new();
         for anchor in &self.anchors {
@@ -106,7 +106,7 @@ impl Pattern {
         !self.find_all(text).is_empty()
     }
 
-    /// Where the needle is, if its byte at `offset` is the text's byte at `at`.
+    /// Returns where the needle is, if its byte at `offset` is the text's byte at `at`.
     fn needle_around(&self, text: &[u8], at: usize, offset: usize) -> Option<Range<usize>> {
         let (head, tail) = self.needle.as_bytes().split_at(offset);
         let (before, after) = text.split_at(at);
@@ -115,7 +115,7 @@ impl Pattern {
         Some(at - len_before..at + len_after)
     }
 
-    /// How many bytes of `text` it takes to spell `wanted`.
+    /// Returns how many bytes of `text` it takes to spell `wanted`.
     fn matched_len<'a>(
         &self,
         wanted: impl Iterator<Item = &'a u8>,
@@ -167,7 +167,7 @@ impl Pattern {
         Some(Match { range, is_whole: false })
     }
 
-    /// The word that starts with the root at `found`, if it has our stem.
+    /// Returns the word that starts with the root at `found`, if it has our stem.
     fn other_form(&self, text: &Folded<'_>, found: &Range<usize>) -> Option<Range<usize>> {
         const LONGEST_ENDING: usize = 10;
         let own_stem = self.stem.as_ref()?;
@@ -180,23 +180,23 @@ impl Pattern {
     }
 }
 
-impl Anchor {
+impl NeedlePiece {
     fn new(piece: &str, offset: usize) -> Self {
         Self { finder: Finder::new(piece).into_owned(), offset }
     }
 }
 
-/// The start and the end of a word, since one hyphen cannot break both.
-fn anchors(word: &str, offset: usize) -> Vec<Anchor> {
+/// Returns the start and the end of a word, since one hyphen cannot break both.
+fn anchors(word: &str, offset: usize) -> Vec<NeedlePiece> {
     let len = (word.len() / 2).min(LONGEST_ANCHOR);
     if len < 2 || word.contains(fold::is_spaceless) {
-        return vec![Anchor::new(word, offset)];
+        return vec![NeedlePiece::new(word, offset)];
     }
     let head_end = word.ceil_char_boundary(len);
     let tail_start = word.floor_char_boundary(word.len() - len);
     vec![
-        Anchor::new(&word[..head_end], offset),
-        Anchor::new(&word[tail_start..], offset + tail_start),
+        NeedlePiece::new(&word[..head_end], offset),
+        NeedlePiece::new(&word[tail_start..], offset + tail_start),
     ]
 }
 
@@ -208,7 +208,7 @@ fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
-/// The letters that every form starts with: `retr` for `retries`, and `cach` for `cache`.
+/// Returns the letters that every form starts with: `retr` for `retries`, and `cach` for `cache`.
 fn root<'a>(word: &'a str, stem: &str) -> &'a str {
     let stem = stem.strip_suffix(['e', 'i']).unwrap_or(stem);
     let shared = word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
@@ -219,7 +219,7 @@ fn root<'a>(word: &'a str, stem: &str) -> &'a str {
 mod tests {
     use super::*;
 
-    /// Each match, with a part of a word in brackets.
+    /// Returns each match, with a part of a word in brackets.
     fn found(pattern: &Pattern, text: &str) -> String {
         let text = Folded::new(text);
         let mut words = Vec::new();

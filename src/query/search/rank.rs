@@ -65,12 +65,13 @@ impl Counts {
         }
     }
 
-    /// Whether the text holds any term that is no stop word.
+    /// Tells whether the text holds any term that is no stop word.
     pub fn has_any(&self, terms: &[Term]) -> bool {
         terms.iter().zip(&self.0).any(|(term, count)| count.is_present() && !term.is_stop_word)
     }
 
-    /// Whether the text holds a typed word or phrase, or a synonym of it. Its parts are not enough.
+    /// Tells whether the text holds a typed word or phrase, or a synonym of it. Its parts are not
+    /// enough.
     pub fn has_typed(&self, typed: &Term, terms: &[Term]) -> bool {
         terms.iter().zip(&self.0).any(|(term, count)| {
             term.origin == typed.origin && term.kind != TermKind::Part && count.is_present()
@@ -114,7 +115,7 @@ impl Ranker {
         score
     }
 
-    /// How much of the query a text holds, from 0 to 1. Rare words count for more.
+    /// Returns how much of the query a text holds, from 0 to 1. Rare words count for more.
     pub fn coverage(&self, counts: &Counts) -> f32 {
         let present = self.weights.iter().zip(&counts.0).filter(|(_, count)| count.is_present());
         let weight: f32 = present.map(|(weight, _)| weight).sum();
@@ -126,7 +127,7 @@ fn saturated(count: f32, damping: f32) -> f32 {
     count / (count + damping)
 }
 
-/// Whether a term that no note holds is a gap in every answer. A typo is not, since its usual
+/// Tells whether a term that no note holds is a gap in every answer. A typo is not, since its usual
 /// spelling stands for it, nor is a pair of Chinese characters that may be no word at all.
 fn is_missed_if_absent(term: &Term, terms: &[Term]) -> bool {
     match term.kind {
@@ -143,7 +144,7 @@ mod tests {
     use super::*;
     use crate::query::search::terms;
 
-    /// A ranker for "the webhook timeout" in a vault where "timeout" is the commoner word.
+    /// Returns a ranker for "the webhook timeout" in a vault where "timeout" is the commoner word.
     fn ranker() -> Ranker {
         let terms = terms::parse(&terms::split_line("the webhook timeout")).unwrap();
         Ranker::new(&terms, &[0, 5, 400], 1000 * STRETCH)

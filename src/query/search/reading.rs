@@ -9,7 +9,7 @@ use chrono::NaiveDateTime;
 use super::passage::{self, Passage};
 use super::rank::{Counts, Ranker, STRETCH};
 use super::terms::{Term, TermKind};
-use super::{Hit, HitKind, Mode, SessionHits, Snippet};
+use super::{Hit, HitKind, MatchMode, SessionHits, Snippet};
 use crate::note::{self, Body, SessionNote};
 use crate::query::{Citation, Filter, Turn};
 use crate::vault;
@@ -26,7 +26,7 @@ const DECISION_BONUS: f32 = 2.5;
 pub struct Reader<'a> {
     pub terms: &'a [Term],
     pub ranker: Ranker,
-    pub mode: Mode,
+    pub mode: MatchMode,
     pub filter: &'a Filter,
     /// The mean length of the vault's notes, in bytes.
     pub usual_note_len: f32,
@@ -43,7 +43,7 @@ pub struct ScoredNote {
 }
 
 /// Passages that are judged together: those of one turn, or one that is outside any turn.
-struct Group<'p, 'n> {
+struct PassageGroup<'p, 'n> {
     passages: Vec<&'p Passage<'n>>,
     counts: Counts,
     len: usize,
@@ -59,13 +59,13 @@ impl ScoredNote {
 }
 
 impl Reader<'_> {
-    /// Whether a whole note with these counts may have a hit. The counts lack the stop words.
+    /// Tells whether a whole note with these counts may have a hit. The counts lack the stop words.
     pub fn may_have_hit(&self, counts: &Counts) -> bool {
         let mut required = self.required_terms().filter(|term| !term.is_stop_word);
         self.is_relevant(counts) && required.all(|term| counts.has_typed(term, self.terms))
     }
 
-    /// `None` if the note has no hit.
+    /// Returns `None` if the note has no hit.
     pub fn read(&self, path: &Path) -> Option<ScoredNote> {
         let note = vault::read_note(path)?;
         let body = note.body();
@@ -86,7 +86,7 @@ impl Reader<'_> {
         Some(ScoredNote { updated: note.updated(), is_named, score, hits, note })
     }
 
-    /// A session with its `count` best hits.
+    /// Returns a session with its `count` best hits.
     pub fn quote(&self, scored: &ScoredNote, count: usize) -> SessionHits {
         let ScoredNote { note, updated, .. } = scored;
         let body = note.body();
@@ -124,7 +124,7 @@ impl Reader<'_> {
         passages
     }
 
-    fn groups_with_hits<'p, 'n>(&self, passages: &'p [Passage<'n>]) -> Vec<Group<'p, 'n>> {
+    fn groups_with_hits<'p, 'n>(&self, passages: &'p [Passage<'n>]) -> Vec<PassageGroup<'p, 'n>> {
         let mut groups = Vec::new();
         let mut turns: BTreeMap<usize, Vec<&Passage<'_>>> = BTreeMap::new();
         for passage in passages {
@@ -134,12 +134,17 @@ impl Reader<'_> {
             }
         }
         groups.extend(turns.into_values());
-        let groups = groups.into_iter().map(|passages| Group::of(passages, self.terms.len()));
+        let groups =
+            groups.into_iter().map(|passages| PassageGroup::of(passages, self.terms.len()));
         groups.filter(|group| self.is_hit(&group.counts)).collect()
     }
 
-    /// The passages to show for these groups.
-    fn hits<'p, 'n>(&self, note: &SessionNote, groups: &[Group<'p, 'n>]) -> Vec<&'p Passage<'n>> {
+    /// Returns the passages to show for these groups.
+    fn hits<'p, 'n>(
+        &self,
+        note: &SessionNote,
+        groups: &[PassageGroup<'p, 'n>],
+    ) -> Vec<&'p Passage<'n>> {
         let mut hits = Vec::new();
         for group in groups {
             let mut passages = group.passages.clone();
@@ -150,7 +155,7 @@ impl Reader<'_> {
             }
             hits.extend(passages);
         }
-        if self.mode == Mode::Ranked {
+        if self.mode == MatchMode::Ranked {
             let best = hits.iter().map(|hit| self.passage_score(hit)).fold(0.0, f32::max);
             hits.retain(|hit| self.passage_score(hit) >= best * CUT_OFF_IN_SESSION);
         }
@@ -170,18 +175,18 @@ impl Reader<'_> {
 
     fn is_relevant(&self, counts: &Counts) -> bool {
         counts.has_any(self.terms)
-            && (self.mode != Mode::Ranked || self.ranker.coverage(counts) >= LEAST_COVERAGE)
+            && (self.mode != MatchMode::Ranked || self.ranker.coverage(counts) >= LEAST_COVERAGE)
     }
 
     fn required_terms(&self) -> impl Iterator<Item = &Term> {
         self.terms.iter().filter(|term| match term.kind {
             TermKind::Phrase => true,
-            TermKind::Word => self.mode == Mode::AllWords,
+            TermKind::Word => self.mode == MatchMode::AllWords,
             TermKind::Part | TermKind::Synonym => false,
         })
     }
 
-    fn group_score(&self, group: &Group<'_, '_>) -> f32 {
+    fn group_score(&self, group: &PassageGroup<'_, '_>) -> f32 {
         self.ranker.score(&group.counts, group.len as f32 / STRETCH as f32)
     }
 
@@ -190,7 +195,7 @@ impl Reader<'_> {
     }
 }
 
-impl<'p, 'n> Group<'p, 'n> {
+impl<'p, 'n> PassageGroup<'p, 'n> {
     fn of(passages: Vec<&'p Passage<'n>>, terms: usize) -> Self {
         let mut counts = Counts::zero(terms);
         let mut len = 0;

@@ -13,7 +13,7 @@ use super::passage;
 use super::rank::{STRETCH, TermCount};
 use super::spelling::Speller;
 use super::terms::{Term, TermKind};
-use super::{Mode, Respelling};
+use super::{MatchMode, Respelling};
 use crate::files;
 use crate::note::{Key, SessionNote};
 use crate::query::Filter;
@@ -25,12 +25,12 @@ pub struct Scan {
     pub terms: Vec<Term>,
     pub respellings: Vec<Respelling>,
     /// The notes that hold any term, whether or not the filter admits them.
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<ScannedNote>,
     pub total_notes: usize,
     pub total_bytes: usize,
 }
 
-pub struct Candidate {
+pub struct ScannedNote {
     pub id: String,
     pub path: PathBuf,
     pub updated: NaiveDateTime,
@@ -39,13 +39,13 @@ pub struct Candidate {
     /// A term is this session's id or pull request.
     pub is_named: bool,
     /// There is one for each term.
-    pub occurrences: Vec<Occurrences>,
+    pub occurrences: Vec<TermOccurrences>,
     similar_words: Vec<SimilarWord>,
 }
 
 /// How one term occurs in one note.
 #[derive(Clone, Copy, Default)]
-pub struct Occurrences {
+pub struct TermOccurrences {
     pub count: TermCount,
     /// In how many of the note's stretches of [`STRETCH`] bytes it occurs.
     pub stretches: usize,
@@ -55,7 +55,7 @@ pub struct Occurrences {
 struct SimilarWord {
     term: usize,
     word: String,
-    occurrences: Occurrences,
+    occurrences: TermOccurrences,
 }
 
 struct Scanner<'a> {
@@ -67,7 +67,7 @@ struct Scanner<'a> {
 }
 
 impl Scan {
-    pub fn of(vault: &Vault, terms: Vec<Term>, mode: Mode, filter: &Filter) -> Self {
+    pub fn of(vault: &Vault, terms: Vec<Term>, mode: MatchMode, filter: &Filter) -> Self {
         let scanner = Scanner {
             terms: &terms,
             spellers: terms.iter().map(Speller::of).collect(),
@@ -90,7 +90,7 @@ impl Scan {
         for (term, speller) in spellers.iter().enumerate() {
             let Some(speller) = speller else { continue };
             // Someone who asks for every word means a rare one as it is spelt.
-            if mode != Mode::AllWords || speller.is_in_no_note() {
+            if mode != MatchMode::AllWords || speller.is_in_no_note() {
                 scan.add_usual_spelling(term, speller);
             }
         }
@@ -122,8 +122,8 @@ impl Scan {
 }
 
 impl Scanner<'_> {
-    /// `None` if the file is no session note, or has none of the terms.
-    fn read(&self, path: &Path) -> Option<Candidate> {
+    /// Returns `None` if the file is no session note, or has none of the terms.
+    fn read(&self, path: &Path) -> Option<ScannedNote> {
         let bytes = vault::read(path).ok()?;
         let text = files::decode_lossy(&bytes);
         // Most notes have no match, so their properties are never parsed.
@@ -135,7 +135,7 @@ impl Scanner<'_> {
 
         let folded = Folded::new(text.as_ref());
         let occurrences: Vec<_> =
-            self.terms.iter().map(|term| Occurrences::of(term, &folded)).collect();
+            self.terms.iter().map(|term| TermOccurrences::of(term, &folded)).collect();
         let similar_words = self.similar_words(&folded);
         if similar_words.is_empty() && occurrences.iter().all(|found| found.stretches == 0) {
             return None;
@@ -148,7 +148,7 @@ impl Scanner<'_> {
                 speller.record_note_with_word();
             }
         }
-        Some(Candidate {
+        Some(ScannedNote {
             id: note.property(Key::SessionId).to_owned(),
             updated: note.updated(),
             len: note.text().len(),
@@ -166,7 +166,7 @@ impl Scanner<'_> {
             let Some(speller) = speller else { continue };
             for (word, offsets) in speller.similar_words(text) {
                 let count = TermCount { whole: offsets.len() as f32, ..TermCount::default() };
-                let occurrences = Occurrences { count, stretches: count_stretches(&offsets) };
+                let occurrences = TermOccurrences { count, stretches: count_stretches(&offsets) };
                 similar_words.push(SimilarWord { term, word: word.to_owned(), occurrences });
             }
         }
@@ -174,7 +174,7 @@ impl Scanner<'_> {
     }
 }
 
-impl Occurrences {
+impl TermOccurrences {
     /// Stop words are not counted, since they are everywhere and make no hit.
     fn of(term: &Term, text: &Folded<'_>) -> Self {
         if term.is_stop_word {

@@ -38,7 +38,7 @@ impl Snippet {
     }
 }
 
-/// Where the terms are in a text, in order and without overlap.
+/// Returns where the terms are in a text, in order and without overlap.
 pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
     let folded = Folded::new(text);
     let mut ranges = Vec::new();
@@ -76,7 +76,7 @@ fn worth(excerpt: &str, terms: &[Term]) -> usize {
     points
 }
 
-/// The text from the start of the line that holds `at`, or from a few words before it.
+/// Returns the text from the start of the line that holds `at`, or from a few words before it.
 fn excerpt(source: &str, at: usize) -> String {
     let line = source[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let Some((cut, _)) = source[line..at].char_indices().rev().nth(LEAD) else {

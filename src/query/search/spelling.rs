@@ -32,7 +32,7 @@ pub struct Speller {
 }
 
 impl Speller {
-    /// `None` if the term is not a plain word that could be misspelt.
+    /// Returns `None` if the term is not a plain word that could be misspelt.
     pub fn of(term: &Term) -> Option<Self> {
         let word = &term.text;
         let letters: Vec<char> = word.chars().collect();
@@ -57,7 +57,7 @@ impl Speller {
         self.notes_with_word.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// The words of a text that ours may be a typo for, each with its offsets in order.
+    /// Returns the words of a text that ours may be a typo for, each with its offsets in order.
     pub fn similar_words<'t>(&self, text: &'t Folded<'_>) -> HashMap<&'t str, Vec<usize>> {
         let mut words: HashMap<&str, Vec<usize>> = HashMap::default();
         if self.notes_with_word.load(Ordering::Relaxed) > MOST_NOTES_WITH_A_TYPO {
@@ -84,8 +84,8 @@ impl Speller {
         words
     }
 
-    /// The nearest spelling, and among those the commonest. `notes_by_word` counts the notes that
-    /// hold each of the [`Self::similar_words`].
+    /// Returns the nearest spelling, and among those the commonest. `notes_by_word` counts the
+    /// notes that hold each of the [`Self::similar_words`].
     pub fn usual_spelling<'w>(&self, notes_by_word: &HashMap<&'w str, usize>) -> Option<&'w str> {
         let own_notes = self.notes_with_word.load(Ordering::Relaxed);
         if own_notes > MOST_NOTES_WITH_A_TYPO {

@@ -70,7 +70,7 @@ pub fn split_line(line: &str) -> Vec<String> {
     arguments
 }
 
-/// The number in `#255`.
+/// Returns the number in `#255`.
 pub fn pull_request_number(word: &str) -> Option<u64> {
     word.strip_prefix('#').filter(|digits| !digits.starts_with('+'))?.parse().ok()
 }
@@ -194,8 +194,8 @@ fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
     words
 }
 
-/// What of a word is worth searching for by itself. Without a dictionary, every two neighbouring
-/// Chinese characters may be a word. Hiragana only joins the words of Japanese.
+/// Returns what of a word is worth searching for by itself. Without a dictionary, every two
+/// neighbouring Chinese characters may be a word. Hiragana only joins the words of Japanese.
 fn parts_of(word: &str) -> Vec<&str> {
     match word.chars().next().and_then(script_of) {
         Some(Script::Spaceless) if word.chars().count() > 2 => {

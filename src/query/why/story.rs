@@ -26,7 +26,7 @@ pub struct Story {
     /// The pieces, in order of time.
     pub pieces: Vec<PieceOfWork>,
     /// How many of them are worth telling unasked. They are those of the lowest ranks.
-    pub worth_telling: usize,
+    pub default_limit: usize,
     pub sessions: usize,
 }
 
@@ -58,10 +58,10 @@ impl Story {
         }
         let sessions: HashSet<_> = pieces.iter().map(PieceOfWork::session_id).collect();
         let sessions = sessions.len();
-        let worth_telling = assign_ranks(&mut pieces).clamp(1, MOST_PIECES);
-        let first = pieces.iter().find(|piece| piece.rank < worth_telling);
+        let default_limit = assign_ranks(&mut pieces).clamp(1, MOST_PIECES);
+        let first = pieces.iter().find(|piece| piece.rank < default_limit);
         let opening_request = first.map(PieceOfWork::opening_request).unwrap_or_default();
-        Self { opening_request, pieces, worth_telling, sessions }
+        Self { opening_request, pieces, default_limit, sessions }
     }
 }
 

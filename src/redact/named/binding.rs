@@ -33,7 +33,7 @@ impl Binding {
         Self::Near,
     ];
 
-    /// The strength that a value needs to count as a secret, or `None` if no value counts.
+    /// Returns the strength that a value needs to count as a secret, or `None` if no value counts.
     #[rustfmt::skip]
     pub fn minimum_strength(self, name: Certainty) -> Option<Strength> {
         use Binding::{Adjacent, Bare, Literal, Near, NextLine, Prose, Quoted};

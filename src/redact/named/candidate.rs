@@ -19,7 +19,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// The value that starts at `start`, if one can start there.
+    /// Returns the value that starts at `start`, if one can start there.
     pub fn at(text: &str, start: usize) -> Option<Self> {
         let (before, rest) = text.split_at_checked(start)?;
         let previous = before.chars().next_back()?;
@@ -55,7 +55,8 @@ impl Candidate {
         Some(Self { range: start..start + len, is_quoted: false })
     }
 
-    /// The range to redact. Only a secret needs this, which matters because it may be very long.
+    /// Returns the range to redact. Only a secret needs this, which matters because it may be very
+    /// long.
     pub fn full_range(&self, text: &str) -> Range<usize> {
         if self.is_quoted || self.range.len() < POSSIBLY_CUT_LEN {
             return self.range.clone();
@@ -73,7 +74,8 @@ impl Candidate {
     }
 }
 
-/// Whether a value of `min_len` bytes may start here. This quick test rules out most positions.
+/// Tells whether a value of `min_len` bytes may start here. This quick test rules out most
+/// positions.
 pub fn has_room_at(text: &[u8], start: usize, min_len: usize) -> bool {
     let Some([previous, value @ ..]) = text.get(start - 1..start + min_len) else { return false };
     if previous.is_ascii_alphanumeric() {
@@ -99,7 +101,8 @@ pub fn ends_a_word(c: char) -> bool {
     !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | '\\')
 }
 
-/// The value that `text` opens with, without the punctuation, tag or parameter that follows it.
+/// Returns the value that `text` opens with, without the punctuation, tag or parameter that follows
+/// it.
 fn unquoted_value(text: &str) -> &str {
     let mut word = text;
     for (index, c) in text.char_indices() {
@@ -121,7 +124,7 @@ fn unquoted_value(text: &str) -> &str {
     word.trim_end_matches([',', ';', '.', ':', '?', ')', '}', ']', '*', '|'])
 }
 
-/// Whether the text opens like `ssl=true`.
+/// Tells whether the text opens like `ssl=true`.
 fn starts_with_parameter(text: &str) -> bool {
     let after_name = window(text, 0, MAX_PARAMETER_NAME_LEN)
         .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));

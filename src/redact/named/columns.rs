@@ -23,7 +23,7 @@ pub struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    /// The column below `name`, if that is a heading.
+    /// Returns the column below `name`, if that is a heading.
     pub fn below(text: &'a str, name: &Name) -> Option<Self> {
         let earliest = text.floor_char_boundary(name.range.start.saturating_sub(MAX_ROW_LEN));
         let line_end_before = text[earliest..name.range.start].rfind('\n');
@@ -66,7 +66,7 @@ impl Iterator for Column<'_> {
     }
 }
 
-/// The line at `start`, unless it is empty or too long for a row.
+/// Returns the line at `start`, unless it is empty or too long for a row.
 fn row_at(text: &str, start: usize) -> Option<Range<usize>> {
     if start >= text.len() {
         return None;
@@ -80,7 +80,7 @@ fn row_at(text: &str, start: usize) -> Option<Range<usize>> {
     }
 }
 
-/// Whether the cell is the name with at most a word or two, as in "Password (old)".
+/// Tells whether the cell is the name with at most a word or two, as in "Password (old)".
 fn is_heading(text: &str, cell: &Range<usize>, name: &Name) -> bool {
     let Some(after_name) = text.get(name.range.end..cell.end) else { return false };
     cell.start <= name.range.start

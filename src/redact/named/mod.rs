@@ -151,7 +151,7 @@ fn find_before(text: &str, name: &Name) -> Option<Secret> {
     judge_in_prose(text, before.len() - len..before.len(), name, binding)
 }
 
-/// The text before the words that lead to the name, and how firmly those words bind.
+/// Returns the text before the words that lead to the name, and how firmly those words bind.
 fn text_up_to_value<'a>(text: &'a str, name: &Name) -> Option<(&'a str, Binding)> {
     let mut before = &text[..name.range.start];
     for _ in 0..=MAX_QUALIFYING_WORDS {
@@ -171,7 +171,8 @@ fn strip_any_suffix<'a>(text: &'a str, suffixes: &[&str]) -> Option<&'a str> {
     suffixes.iter().find_map(|suffix| text.strip_suffix(suffix))
 }
 
-/// Whether a name is the noun of its phrase, as in "the password for it" but not "password reset".
+/// Tells whether a name is the noun of its phrase, as in "the password for it" but not "password
+/// reset".
 pub fn ends_its_phrase(text: &str, name: &Name) -> bool {
     let after = text[name.range.end..].trim_start_matches(['`', '*', '"']);
     let Some(next) = after.strip_prefix(' ') else { return true };
@@ -209,7 +210,8 @@ fn judge_in_prose(
     Some(Secret { range, kind: name.kind, is_distinctive: value::is_distinctive(value, strength) })
 }
 
-/// A value's strength, if the value is long and strong enough for this name and this binding.
+/// Returns a value's strength, if the value is long and strong enough for this name and this
+/// binding.
 fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Strength> {
     if value.len() < name.certainty.min_value_len() {
         return None;

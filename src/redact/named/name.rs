@@ -124,7 +124,7 @@ pub struct Name {
 }
 
 impl Name {
-    /// The name around the keyword that was `found`, unless that name is a harmless one.
+    /// Returns the name around the keyword that was `found`, unless that name is a harmless one.
     pub fn around(text: &str, found: Range<usize>, keyword: &Keyword) -> Option<Self> {
         let spelling = &text[found.clone()];
         if !spelling.ends_with(|c: char| c.is_ascii()) {
@@ -181,7 +181,7 @@ pub fn is_upper_case(name: &str) -> bool {
     name.is_ascii() && !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
-/// Whether a bare "pass" is the verb or a test's verdict, as in "pass `--all`" or "PASS: …".
+/// Tells whether a bare "pass" is the verb or a test's verdict, as in "pass `--all`" or "PASS: …".
 fn is_verb_or_verdict(text: &str, found: &Range<usize>, is_qualified: bool) -> bool {
     let word = &text[found.clone()];
     let after = &text[found.end..];
@@ -212,7 +212,8 @@ fn count_name_bytes(bytes: impl Iterator<Item = u8>) -> usize {
     affix.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count()
 }
 
-/// Whether the keyword only starts a word, as in `author` or `KEYBOARD`. A plural does not count.
+/// Tells whether the keyword only starts a word, as in `author` or `KEYBOARD`. A plural does not
+/// count.
 fn continues_the_word(keyword: &str, suffix: &str) -> bool {
     if suffix.eq_ignore_ascii_case("s") {
         return false;
@@ -221,20 +222,20 @@ fn continues_the_word(keyword: &str, suffix: &str) -> bool {
         || (suffix.starts_with(|c: char| c.is_ascii_uppercase()) && is_upper_case(keyword))
 }
 
-/// Whether the keyword at the end of `name` only ends a word, as in `monkey`.
+/// Tells whether the keyword at the end of `name` only ends a word, as in `monkey`.
 fn ends_a_longer_word(name: &str, keyword: &str) -> bool {
     keyword.len() <= SHORT_KEYWORD_LEN
         && words(name).next_back().is_some_and(|word| word.len() > keyword.len())
 }
 
-/// Whether the name is a plural or a switch, or has an unknown word after its keyword.
+/// Tells whether the name is a plural or a switch, or has an unknown word after its keyword.
 fn has_doubtful_affix(prefix: &str, suffix: &str) -> bool {
     suffix.starts_with('s')
         || words(prefix).next().is_some_and(|word| is_one_of(word, SWITCH_PREFIXES))
         || words(suffix).any(|word| !is_number(word) && !is_one_of(word, NEUTRAL_SUFFIXES))
 }
 
-/// The word before a final space or dot, such as "API" before the "key" of "API key".
+/// Returns the word before a final space or dot, such as "API" before the "key" of "API key".
 fn word_before(text: &str) -> &str {
     let before = text.strip_suffix([' ', '.']).unwrap_or_default();
     let len = before.bytes().rev().take(MAX_AFFIX_LEN).take_while(u8::is_ascii_alphabetic).count();

@@ -150,7 +150,7 @@ impl Context {
         Self([before, code, &text[name.range.end..value_start]].concat())
     }
 
-    /// Whether any syntax with this binding leads from the name to the value.
+    /// Tells whether any syntax with this binding leads from the name to the value.
     pub fn has(&self, binding: Binding) -> bool {
         static COMPILED: [OnceLock<Regex>; Binding::ALL.len()] = [const { OnceLock::new() }; _];
         let regex = COMPILED[binding as usize]

@@ -96,7 +96,7 @@ impl Clue {
     }
 }
 
-/// The rule at an index below [`COUNT`]. The providers' tokens come first.
+/// Returns the rule at an index below [`COUNT`]. The providers' tokens come first.
 pub const fn get(index: usize) -> &'static Rule {
     match index.checked_sub(tokens::RULES.len()) {
         None => &tokens::RULES[index],
@@ -125,7 +125,8 @@ pub fn find(index: usize, text: &str) -> Vec<Secret> {
 }
 
 impl Rule {
-    /// Whether the clue that was found at `start` makes it worth compiling and running the rule.
+    /// Tells whether the clue that was found at `start` makes it worth compiling and running the
+    /// rule.
     pub fn may_match(&self, clue: Clue, text: &str, start: usize) -> bool {
         if self.capture != Capture::Token {
             return window(text, start, MAX_GAP).contains(clue.later);

@@ -7,6 +7,7 @@ use super::Capture::{self, Block, Group, Items, Strings, Value};
 use super::Rule;
 use crate::redact::value::Strength::{Hash, Mixed, Phrase, Random, Strong, Word};
 
+/// A rule is tried only where the text has one of these literals.
 type Clues = &'static [&'static str];
 
 const fn place(

@@ -50,12 +50,12 @@ const FILE_EXTENSIONS: &str = "\
     conf crt enc env go gpg html java jks js json jsx key local md p pem pfx php png py rb rs sh \
     toml ts tsx txt xml yaml yml";
 
-/// Whether a token only shows a provider's format, as `ghp_xxxxxxxx` does.
+/// Tells whether a token only shows a provider's format, as `ghp_xxxxxxxx` does.
 pub fn is_sample(token: &str) -> bool {
     contains_any(&token.to_ascii_lowercase(), SAMPLE_MARKS)
 }
 
-/// Whether a value is a reference, a template, a sample, a public id or a description.
+/// Tells whether a value is a reference, a template, a sample, a public id or a description.
 pub fn is_placeholder(value: &str, strength: Strength) -> bool {
     let lower = value.to_ascii_lowercase();
     contains_any(&lower, SAMPLE_MARKS)
@@ -101,7 +101,7 @@ fn is_reference(value: &str) -> bool {
         || (value.starts_with('+') && value.ends_with('+'))
 }
 
-/// Whether a value is made of words about a credential, as "Enter your password" is.
+/// Tells whether a value is made of words about a credential, as "Enter your password" is.
 fn is_description(value: &str) -> bool {
     let is_constant =
         value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
@@ -128,7 +128,7 @@ fn mentions_a_credential(value: &str) -> bool {
     words(value).any(|word| is_one_of(word, CREDENTIAL_WORDS))
 }
 
-/// Whether a value is a path or a URL, which only says where a credential is kept.
+/// Tells whether a value is a path or a URL, which only says where a credential is kept.
 pub fn is_location(value: &str) -> bool {
     let has_drive_letter = matches!(value.get(1..3), Some(":\\" | ":/"));
     has_drive_letter
@@ -163,7 +163,7 @@ pub fn is_setting(value: &str) -> bool {
     value.trim_end_matches('=').contains('=')
 }
 
-/// Whether a value is an expression, a member, a type or a variable.
+/// Tells whether a value is an expression, a member, a type or a variable.
 pub fn is_code(value: &str) -> bool {
     let (name, arguments) = match value.split_once(['(', '[', '<', '{']) {
         Some((name, arguments)) => (name, Some(arguments)),
@@ -203,7 +203,8 @@ pub fn is_call(value: &str) -> bool {
     value.contains(['(', '{']) && value.contains([')', '}']) && is_code(value)
 }
 
-/// Whether a value is code that fetches a credential, as in `PASSWORD=process.env.DB_PASSWORD`.
+/// Tells whether a value is code that fetches a credential, as in
+/// `PASSWORD=process.env.DB_PASSWORD`.
 pub fn is_lookup(value: &str) -> bool {
     if !is_code(value) {
         return false;

@@ -35,7 +35,7 @@ pub enum Strength {
 }
 
 impl Strength {
-    /// The value's strength, unless that is below `minimum` or the value is a placeholder.
+    /// Returns the value's strength, unless that is below `minimum` or the value is a placeholder.
     pub fn at_least(minimum: Self, value: &str) -> Option<Self> {
         let value = window(value, 0, JUDGED_BYTES);
         let strength = Self::of(value);
@@ -77,7 +77,7 @@ impl Strength {
     }
 }
 
-/// Whether a value can be told from an ordinary word or identifier wherever it appears.
+/// Tells whether a value can be told from an ordinary word or identifier wherever it appears.
 pub fn is_distinctive(value: &str, strength: Strength) -> bool {
     if is_one_time_code(value) || is_passphrase(value) {
         return true;
@@ -164,7 +164,7 @@ pub fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Whether a value is a UUID, or hex digits with nothing but words around them.
+/// Tells whether a value is a UUID, or hex digits with nothing but words around them.
 fn is_hash(value: &str) -> bool {
     if value.len() == 36 && value.contains('-') && value.split('-').all(is_hex) {
         return true;

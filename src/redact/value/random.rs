@@ -48,7 +48,7 @@ fn is_separator(c: char) -> bool {
     !c.is_ascii_alphanumeric() && !is_symbol(c)
 }
 
-/// Whether the text, or a long part of it, was generated.
+/// Tells whether the text, or a long part of it, was generated.
 pub fn is_random(text: &str) -> bool {
     if text.split(is_separator).any(is_random_run) {
         return true;

@@ -130,7 +130,7 @@ fn check_obstacle(name: &str, obstacle: Obstacle, setup: &AgentSetup<'_>) -> Che
     }
 }
 
-/// Whether the agent has begun a session since its hook file was written.
+/// Tells whether the agent has begun a session since its hook file was written.
 fn has_run_since_registration(setup: &AgentSetup<'_>) -> bool {
     let Some(registered) = files::modified(setup.path()) else { return false };
     let sessions = setup.source.discover(setup.home);

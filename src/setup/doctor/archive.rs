@@ -42,7 +42,7 @@ pub fn check(items: &[Item], settings: &Settings) -> Option<Check> {
     Some(Check::ok(NAME, detail))
 }
 
-/// Whether a session has a note but is not in the archive.
+/// Tells whether a session has a note but is not in the archive.
 fn is_missing(item: &Item, archive: &Archive<'_>) -> bool {
     let Ok(report) = &item.result else { return false };
     report.outcome.has_note() && !archive.knows(&report.session)

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Check;
 use crate::config::Settings;
 use crate::export::batch::{self, Item};
-use crate::export::{Export, Filter, Mode, Outcome, Skip, Trigger};
+use crate::export::{BackfillFilter, Export, Mode, Outcome, Skip, Trigger};
 use crate::files;
 use crate::session::SessionId;
 use crate::setup::agent;
@@ -17,7 +17,7 @@ const NAME: &str = "sessions";
 const DAY: Duration = Duration::from_hours(24);
 
 pub fn dry_backfill(settings: &Settings) -> Vec<Item> {
-    let trigger = Trigger::Backfill { force: false, filter: Filter::default() };
+    let trigger = Trigger::Backfill { force: false, filter: BackfillFilter::default() };
     let export = Export::new(settings, trigger, Mode::DryRun);
     batch::backfill(&export, discover::all(settings), &()).items
 }

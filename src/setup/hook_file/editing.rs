@@ -32,7 +32,7 @@ impl HookFile<'_> {
         has_changed
     }
 
-    /// Whether a command runs this sessnote now, and will still do so after an upgrade.
+    /// Tells whether a command runs this sessnote now, and will still do so after an upgrade.
     fn keeps_working(&self, command: &SimpleCommand, program: &str) -> bool {
         let runs_this_program = match command.locate(&self.settings.dirs) {
             ProgramLocation::At(file) => {

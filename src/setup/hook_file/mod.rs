@@ -47,7 +47,7 @@ impl HookEntry {
         &self.listed.event
     }
 
-    /// Whether it has a list of arguments, so that the agent starts it without a shell.
+    /// Tells whether it has a list of arguments, so that the agent starts it without a shell.
     pub fn has_args(&self) -> bool {
         self.listed.fields["args"].is_array()
     }
@@ -56,7 +56,7 @@ impl HookEntry {
         self.line.commands.iter().find(|command| command.is_old_script())
     }
 
-    /// Whether the line is sessnote's path and at most `hook`, as `install` writes it.
+    /// Tells whether the line is sessnote's path and at most `hook`, as `install` writes it.
     fn is_plain(&self) -> bool {
         let Some(command) = &self.our_command else { return false };
         let text = self.line.text.trim_start_matches(['&', ' ']);

@@ -24,7 +24,7 @@ pub enum ProgramLocation {
 }
 
 impl SimpleCommand {
-    /// Whether it runs `sessnote hook`, with any flags and under any file name.
+    /// Tells whether it runs `sessnote hook`, with any flags and under any file name.
     pub fn is_our_hook(&self, dirs: &Dirs) -> bool {
         if !self.has_hook_arguments() {
             return false;
@@ -57,8 +57,8 @@ impl SimpleCommand {
         Cli::try_parse_from(words)
     }
 
-    /// Whether sessnote accepts its arguments. Any that hold a shell variable are assumed to be
-    /// valid.
+    /// Tells whether sessnote accepts its arguments. Any that hold a shell variable are assumed to
+    /// be valid.
     pub fn has_valid_flags(&self) -> bool {
         self.parse_arguments().is_ok() || self.arguments.iter().any(ShellWord::expands)
     }
@@ -87,7 +87,7 @@ impl SimpleCommand {
         programs::find(path).map_or(ProgramLocation::Missing, ProgramLocation::At)
     }
 
-    /// Whether the program is written as in `"C:\Tools\a.exe"`. PowerShell takes that for a
+    /// Tells whether the program is written as in `"C:\Tools\a.exe"`. PowerShell takes that for a
     /// string, and bash may expand what is in it.
     pub fn has_quoted_windows_path(&self) -> bool {
         self.program.raw.starts_with(['"', '\'']) && path::is_windows_path(&self.program.text)

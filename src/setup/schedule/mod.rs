@@ -81,7 +81,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// Whether the scheduler has our files, but is not acting on them.
+    /// Tells whether the scheduler has our files, but is not acting on them.
     pub fn is_switched_off(&self) -> bool {
         self.service.is_installed() && !self.service.is_active()
     }

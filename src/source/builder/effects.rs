@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::{CallId, Changes, CommandState, Effect, ProcessId};
 use crate::path::AnyPath;
-use crate::session::{Commit, Edit, Lines, Status, Subject, ToolCall};
-use crate::source::shell::{self, CommandOutcome, Intent, Repositories};
+use crate::session::{Edit, Lines, SessionCommit, Status, Subject, ToolCall};
+use crate::source::shell::{self, CommandOutcome, Repositories, ShellIntent};
 use crate::text::whole_lines;
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Effects {
 
 struct StartedCommand {
     call: Option<CallId>,
-    intent: Box<Intent>,
+    intent: Box<ShellIntent>,
     state: CommandState,
     /// What it has printed so far.
     output: String,
@@ -79,7 +79,7 @@ impl Effects {
         &mut self,
         tool: &mut ToolCall,
         call: Option<CallId>,
-        mut intent: Box<Intent>,
+        mut intent: Box<ShellIntent>,
         mut changes: Changes,
     ) -> Option<String> {
         if intent.restores_files {
@@ -112,7 +112,7 @@ impl Effects {
         branch
     }
 
-    /// The call that started a slow command.
+    /// Returns the call that started a slow command.
     pub fn starter_of(&self, process: ProcessId) -> Option<CallId> {
         self.slow_commands.get(&process)?.call
     }
@@ -186,8 +186,8 @@ impl StartedCommand {
     }
 }
 
-fn lacks_hash(commit: &Commit) -> bool {
-    commit.hash == Commit::UNKNOWN_HASH
+fn lacks_hash(commit: &SessionCommit) -> bool {
+    commit.hash == SessionCommit::UNKNOWN_HASH
 }
 
 /// Adds the files that a command wrote from here-documents to those that the client saw it change.
@@ -205,7 +205,8 @@ fn add_here_documents(seen_by_client: &mut Vec<Edit>, documents: Vec<Edit>) {
     }
 }
 
-/// An edit as it was applied. Whatever else the call asked to write was already in the file.
+/// Returns an edit as it was applied. Whatever else the call asked to write was already in the
+/// file.
 fn as_applied(requested: Edit, applied: Option<Edit>) -> Edit {
     let Some(mut edit) = applied else { return requested };
     edit.path = requested.path;

@@ -55,12 +55,13 @@ impl SessionBuilder {
         self.effects.repositories = Repositories::new(cwd, is_repository);
     }
 
-    /// Whether a record with this id has come before. Clients repeat records when they resume.
+    /// Tells whether a record with this id has come before. Clients repeat records when they
+    /// resume.
     pub fn is_repeat(&mut self, id: RecordId) -> bool {
         !self.seen_records.insert(id)
     }
 
-    /// An id for the next record, if that has none of its own.
+    /// Returns an id for the next record, if that has none of its own.
     pub fn id_by_place(&self) -> RecordId {
         RecordId::of(&self.session.records.len().to_le_bytes())
     }
@@ -118,7 +119,7 @@ impl SessionBuilder {
         self.calls.get(&call)?.event
     }
 
-    /// Whether a call started a command that has not ended yet.
+    /// Tells whether a call started a command that has not ended yet.
     pub fn is_running(&self, call: CallId) -> bool {
         self.effects.is_running(call)
     }

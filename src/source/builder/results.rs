@@ -127,7 +127,8 @@ impl SessionBuilder {
     }
 }
 
-/// What a result says of a slow command, if its call asked about one and did not itself go wrong.
+/// Returns what a result says of a slow command, if its call asked about one and did not itself go
+/// wrong.
 pub(super) fn take_news(
     effect: &Effect,
     status: Status,

@@ -22,7 +22,7 @@ pub enum Parent {
     Previous,
 }
 
-/// For each record, whether it lies off the path from the last record to its root.
+/// Tells for each record whether it lies off the path from the last record to its root.
 pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
     let mut index_of = HashMap::default();
     let mut parents = Vec::with_capacity(links.len());

@@ -13,13 +13,13 @@ impl SessionBuilder {
         self.subagents.push((subagent, event));
     }
 
-    /// Each subagent's id, with the event of a call that started or continued it.
+    /// Returns each subagent's id, with the event of a call that started or continued it.
     pub fn subagents(&self) -> &[(String, usize)] {
         &self.subagents
     }
 
-    /// Whether the session started a subagent that has no transcript among `files`. Every agent
-    /// names such a transcript after the subagent's id.
+    /// Tells whether the session started a subagent that has no transcript among `files`. Every
+    /// agent names such a transcript after the subagent's id.
     pub fn lacks_subagents(&self, files: &[PathBuf]) -> bool {
         let names: Vec<_> = files.iter().filter_map(|file| jsonl::stem(file)).collect();
         self.subagents.iter().any(|(id, _)| !names.iter().any(|name| name.contains(id.as_str())))
@@ -53,7 +53,7 @@ impl SessionBuilder {
         if is_idle { None } else { Some(work) }
     }
 
-    /// Of the calls that gave work to a subagent, the latest up to `time`, or else the first.
+    /// Returns the latest call that gave work to a subagent up to `time`, or else the first one.
     pub fn latest_call(
         &self,
         calls: impl IntoIterator<Item = usize>,

@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::session::{Edit, Kind, Question, Status, ToolCall, Verdict};
 use crate::source::json::Json;
-use crate::source::shell::Intent;
+use crate::source::shell::ShellIntent;
 
 /// A hash of the id that pairs a call with its result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -53,7 +53,7 @@ pub enum Effect {
     /// It changes a file. The call's line shows only the path until the result comes.
     Edit(Box<Edit>),
     /// It runs a shell command, or a tool that opens a pull request.
-    Command(Box<Intent>),
+    Command(Box<ShellIntent>),
     /// It asks how a slow command is doing, and what that has printed.
     Poll(ProcessId),
     /// It reads a slow command's output from a file, which does not tell whether that has ended.
@@ -65,20 +65,20 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn command(intent: Intent) -> Self {
+    pub fn command(intent: ShellIntent) -> Self {
         Self::Command(Box::new(intent))
     }
 
-    /// The effect of a tool that is known only by its name, such as one of an MCP server.
+    /// Returns the effect of a tool that is known only by its name, such as one of an MCP server.
     pub fn of_tool(name: &str) -> Self {
         if name.ends_with("create_pull_request") || name.ends_with("create_merge_request") {
-            Self::command(Intent::opening_pull_request())
+            Self::command(ShellIntent::opening_pull_request())
         } else {
             Self::None
         }
     }
 
-    /// Whether the text of the result may announce a commit or a pull request.
+    /// Tells whether the text of the result may announce a commit or a pull request.
     pub fn needs_output(&self) -> bool {
         match self {
             Self::Command(intent) => intent.needs_output(),
@@ -89,7 +89,7 @@ impl Effect {
 }
 
 impl ToolUse {
-    /// The call's tool line, if it is shown as one.
+    /// Returns the call's tool line, if it is shown as one.
     pub fn into_tool(self) -> (Option<ToolCall>, Effect) {
         match self.shown_as {
             Some(Kind::Tool(tool)) => (Some(*tool), self.effect),
@@ -142,7 +142,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// The state of a command whose result has these changes and this status.
+    /// Returns the state of a command whose result has these changes and this status.
     pub(super) fn state(&self, status: Status) -> CommandState {
         if self.running_as.is_some() {
             CommandState::Running

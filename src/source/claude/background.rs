@@ -46,7 +46,8 @@ fn report(notice: &str) -> Option<(CallId, String)> {
     Some((CallId::of(call.as_bytes()), spans::without_injected(report)))
 }
 
-/// The command that a call has left running. Without the structured `task_id`, the text names it.
+/// Returns the command that a call has left running. Without the structured `task_id`, the text
+/// names it.
 pub fn started(task_id: Json<'_>, result: Json<'_>) -> Option<ProcessId> {
     if let Some(id) = task_id.text() {
         return Some(ProcessId::of(&id));
@@ -77,7 +78,7 @@ pub fn read_poll_result(changes: &mut Changes) {
     }
 }
 
-/// The command whose output file is named in a path or in a shell command.
+/// Returns the command whose output file is named in a path or in a shell command.
 pub fn output_file_in(text: &str) -> Option<ProcessId> {
     let (start, _) = text.split_once(OUTPUT_FILE)?;
     let id = path::file_name(start);

@@ -13,8 +13,8 @@ use crate::session::{RecordId, Session, SessionId};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
-/// The original of the session at `path`, and the last record that was copied from it. `first` is
-/// the file's first record.
+/// Returns the original of the session at `path`, and the last record that was copied from it.
+/// `first` is the file's first record.
 pub fn find_original(
     session: &Session,
     path: &Path,
@@ -27,7 +27,8 @@ pub fn find_original(
     Some((id, session.records[last_shared]))
 }
 
-/// The index of the session's last record that another session has too, and that session's id.
+/// Returns the index of the session's last record that another session has too, and that session's
+/// id.
 fn shared_with(session: &Session, other: &Path, first: RecordId) -> Option<(usize, SessionId)> {
     let id = SessionId::from_uuid(jsonl::stem(other)?)?;
     if id == session.id {
@@ -43,7 +44,8 @@ fn shared_with(session: &Session, other: &Path, first: RecordId) -> Option<(usiz
     Some((last_shared, id))
 }
 
-/// Whether a record is `first`, and not itself a backgrounded copy. `None` if it has no uuid.
+/// Tells whether a record is `first`, and not itself a backgrounded copy. Returns `None` if it has
+/// no uuid.
 fn is_original_of(record: Json<'_>, first: RecordId) -> Option<bool> {
     let [uuid, kind] = record.pick(["uuid", "sessionKind"]);
     Some(record_id(uuid)? == first && !kind.is("bg"))

@@ -9,13 +9,13 @@ use crate::source::json::{Cursor, Json, Parsed};
 
 pub const TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
-/// Whether a tool replaces pieces of a file. The others write a whole file or cell, whose unchanged
-/// lines no patch shows.
+/// Tells whether a tool replaces pieces of a file. The others write a whole file or cell, whose
+/// unchanged lines no patch shows.
 pub fn is_replacement(tool_name: Json<'_>) -> bool {
     tool_name.is("Edit") || tool_name.is("MultiEdit")
 }
 
-/// The edit that a call asks for. It serves where the result has no patch.
+/// Returns the edit that a call asks for. It serves where the result has no patch.
 pub fn requested(input: Json<'_>) -> Edit {
     let [file, notebook, path, old, new, content, cell, several] = input.pick([
         "file_path",
@@ -38,7 +38,8 @@ pub fn requested(input: Json<'_>) -> Edit {
     diff.finish().pop().unwrap_or_default()
 }
 
-/// The edit in a result's patch, which has whole lines and any change that the user made to it.
+/// Returns the edit in a result's patch, which has whole lines and any change that the user made to
+/// it.
 pub fn applied(patch: Json<'_>) -> Option<Edit> {
     if !patch.is_array() {
         return None;
@@ -48,14 +49,14 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
     diff.finish().pop().filter(|edit| edit.lines != Lines::default())
 }
 
-/// The edit of a notebook's cell, if the result has the source that it replaced.
+/// Returns the edit of a notebook's cell, if the result has the source that it replaced.
 pub fn of_cell(result: &ResultFields<'_>) -> Option<Edit> {
     let mut diff = Diff::of_file(String::new());
     diff.replace(&result.old_cell.text()?, &result.new_cell.string());
     diff.finish().pop()
 }
 
-/// The files that a shell command changed. The client keeps hunks for the first few only.
+/// Returns the files that a shell command changed. The client keeps hunks for the first few only.
 pub fn of_shell(changes: Json<'_>) -> Vec<Edit> {
     let [with_hunks, changed, created, deleted] =
         changes.pick(["files", "changedFiles", "createdFiles", "deletedFiles"]);

@@ -143,7 +143,7 @@ impl<'a> RawRecord<'a> {
 }
 
 impl<'a> ContentBlock<'a> {
-    /// The blocks of a value that is either a string or a list of blocks.
+    /// Returns the blocks of a value that is either a string or a list of blocks.
     pub fn list(content: Json<'a>) -> Vec<Self> {
         let mut blocks = Vec::from_iter(Self::of_text(content));
         // The record's structure has been checked already, so this fails only for an absent value.

@@ -55,7 +55,8 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
     })
 }
 
-/// The id in the file's name, else the one in its records, else one made from its first record.
+/// Returns the id in the file's name, else the one in its records, else one made from its first
+/// record.
 fn session_id(found: &Found, metadata: &SessionMetadata, session: &Session) -> SessionId {
     if let Some(id) = &found.id {
         return id.clone();

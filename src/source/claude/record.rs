@@ -7,7 +7,7 @@ use super::background::TaskNotice;
 use super::fields::{ContentBlock, RawRecord, RecordFields, record_id};
 use super::metadata::SessionMetadata;
 use super::result::{self, ToolReader};
-use super::sender::Sender;
+use super::sender::RecordSender;
 use super::subagents::SubagentSteps;
 use super::usage::MessageUsage;
 use super::user_content::UserContent;
@@ -127,7 +127,7 @@ impl ClaudePart {
         Self { extras, ..Self::default() }
     }
 
-    /// The part's records, once all of it has been read.
+    /// Returns the part's records, once all of it has been read.
     pub fn into_records(mut self) -> Vec<ClaudeRecord> {
         for record in &mut self.records {
             let ClaudeContent::Assistant(assistant) = &mut record.content else { continue };
@@ -187,7 +187,7 @@ impl ClaudePart {
         UserRecord {
             parent: record_id(fields.parent),
             is_first: prompt_index.number() == Some(1) && turn_index.number() <= Some(1),
-            is_human: sender == Sender::Human,
+            is_human: sender == RecordSender::Human,
             is_meta,
             opens_turn: fields.turn_origin.is_present(),
             turn,
@@ -241,7 +241,7 @@ impl ClaudePart {
             b"compact_boundary" => Some(ClaudeContent::Compacted),
             b"scheduled_task_fire" => Some(ClaudeContent::ScheduleFired),
             b"local_command" => {
-                let mut content = self.message(fields.content, &Sender::Unstated).content;
+                let mut content = self.message(fields.content, &RecordSender::Unstated).content;
                 content.prompts.clear();
                 Some(ClaudeContent::LocalCommand(content))
             }
@@ -255,9 +255,11 @@ impl ClaudePart {
         if !kind.is("queued_command") {
             return None;
         }
-        let sender = match Sender::of(origin, is_meta.is_true()) {
-            _ if mode.is("task-notification") => Sender::Other(Origin::Background(String::new())),
-            Sender::Client => Sender::Other(Origin::Schedule(String::new())),
+        let sender = match RecordSender::of(origin, is_meta.is_true()) {
+            _ if mode.is("task-notification") => {
+                RecordSender::Other(Origin::Background(String::new()))
+            }
+            RecordSender::Client => RecordSender::Other(Origin::Schedule(String::new())),
             sender => sender,
         };
         Some(QueueOperation::Attached(self.message(prompt, &sender)))
@@ -269,9 +271,9 @@ impl ClaudePart {
             b"enqueue" => {
                 // Older clients queue notices of their own as JSON.
                 let sender = if Json::parse(content.prose().as_bytes()).is_object() {
-                    Sender::Other(Origin::Background(String::new()))
+                    RecordSender::Other(Origin::Background(String::new()))
                 } else {
-                    Sender::Unstated
+                    RecordSender::Unstated
                 };
                 Some(QueueOperation::Added(self.message(content, &sender)))
             }
@@ -285,7 +287,7 @@ impl ClaudePart {
         }
     }
 
-    fn message(&mut self, content: Json<'_>, sender: &Sender) -> UserMessage {
+    fn message(&mut self, content: Json<'_>, sender: &RecordSender) -> UserMessage {
         let blocks = ContentBlock::list(content);
         self.read_task_notices(&blocks);
         let content = UserContent::read(&blocks, sender, self.extras);
@@ -293,11 +295,11 @@ impl ClaudePart {
     }
 }
 
-fn sender(fields: &RecordFields<'_>) -> Sender {
+fn sender(fields: &RecordFields<'_>) -> RecordSender {
     if fields.scheduled_task.is_present() || fields.turn_origin.is("scheduled") {
-        Sender::Other(Origin::Schedule(String::new()))
+        RecordSender::Other(Origin::Schedule(String::new()))
     } else {
-        Sender::of(fields.origin, fields.is_meta.is_true())
+        RecordSender::of(fields.origin, fields.is_meta.is_true())
     }
 }
 

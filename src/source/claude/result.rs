@@ -149,7 +149,8 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
     changes
 }
 
-/// What the user typed when refusing a call. Older clients have it only in the result's text.
+/// Returns what the user typed when refusing a call. Older clients have it only in the result's
+/// text.
 fn feedback(field: Json<'_>, result: &str) -> Option<String> {
     let words = match field.text() {
         Some(words) => spans::without_injected(&words),
@@ -164,7 +165,7 @@ fn feedback_in_text(result: &str) -> Option<&str> {
     rest[starts.min()?..].split(AFTER_FEEDBACK).next()
 }
 
-/// What the user typed in place of answering the questions.
+/// Returns what the user typed in place of answering the questions.
 fn free_response(result: &ResultFields<'_>) -> Option<String> {
     let is_about_questions = result.questions.is_present() || result.answers.is_object();
     if is_about_questions { result.response.text() } else { None }
@@ -209,7 +210,7 @@ fn answers_in_text(result: &str) -> Option<Vec<Question>> {
     Some(questions)
 }
 
-/// A subagent's final report. One that runs in the background has none yet.
+/// Returns a subagent's final report. One that runs in the background has none yet.
 fn report(block: &ContentBlock<'_>, result: &ResultFields<'_>) -> Option<String> {
     if !result.content.is_array() || block.is_error.is_true() || result.status.is("async_launched")
     {

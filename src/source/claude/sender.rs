@@ -9,7 +9,7 @@ use crate::text::element::Element;
 
 /// What a record says of its sender.
 #[derive(Clone, PartialEq)]
-pub enum Sender {
+pub enum RecordSender {
     Human,
     Unstated,
     /// The client, with instructions for the model such as a skill's text.
@@ -19,7 +19,7 @@ pub enum Sender {
     Other(Origin),
 }
 
-impl Sender {
+impl RecordSender {
     pub fn of(origin: Json<'_>, is_meta: bool) -> Self {
         let [kind, name] = origin.pick(["kind", "name"]);
         match &*kind.bytes() {
@@ -80,7 +80,7 @@ const SCHEDULE_LEAD_IN: &str = "This is an automated run of a scheduled task.";
 const WORDS_IN_JSON: [&str; 7] =
     ["subject", "summary", "description", "content", "planContent", "reason", "feedback"];
 
-/// The client's element that `text` opens with, and the text after it.
+/// Returns the client's element that `text` opens with, and the text after it.
 fn split_client_element(text: &str) -> Option<(TagContent, Element<'_>, &str)> {
     let (element, rest) = Element::split(text)?;
     for (tag, attribute, content) in CLIENT_TAGS {
@@ -100,12 +100,13 @@ pub fn without_context(mut text: &str) -> &str {
     text
 }
 
-/// The messages in a text, each with its origin. `None` if the user may have typed the text here.
+/// Returns the messages in a text, each with its origin. Returns `None` if the user may have typed
+/// the text here.
 ///
 /// What stands before and after the client's elements is its advice to the model, and is dropped.
-pub fn messages(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
-    let has_lead_in =
-        matches!(sender, Sender::Channel | Sender::Other(_)) || text.starts_with(AGENT_LEAD_IN);
+pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
+    let has_lead_in = matches!(sender, RecordSender::Channel | RecordSender::Other(_))
+        || text.starts_with(AGENT_LEAD_IN);
     let mut rest = text;
     if has_lead_in
         && !text.starts_with('<')
@@ -119,9 +120,11 @@ pub fn messages(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
     // Users paste the client's elements in order to ask about them.
     let is_pasted = match sender {
         // The desktop app files a scheduled task as the user's.
-        Sender::Human => first != TagContent::Schedule || !after_first.is_empty(),
+        RecordSender::Human => first != TagContent::Schedule || !after_first.is_empty(),
         // Without a lead-in, the client adds text of its own only after a background notice.
-        Sender::Unstated => !has_lead_in && first != TagContent::Background && !text.ends_with('>'),
+        RecordSender::Unstated => {
+            !has_lead_in && first != TagContent::Background && !text.ends_with('>')
+        }
         _ => false,
     };
     if is_pasted {
@@ -135,22 +138,22 @@ pub fn messages(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
     Some(messages)
 }
 
-fn untagged_message(text: &str, sender: &Sender) -> Option<Vec<(Origin, String)>> {
+fn untagged_message(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
     match sender {
-        Sender::Human | Sender::Unstated => None,
-        Sender::Client => Some(Vec::new()),
-        Sender::Channel => Some(vec![(Origin::User, text.to_owned())]),
-        Sender::Other(origin @ Origin::Background(_)) => {
+        RecordSender::Human | RecordSender::Unstated => None,
+        RecordSender::Client => Some(Vec::new()),
+        RecordSender::Channel => Some(vec![(Origin::User, text.to_owned())]),
+        RecordSender::Other(origin @ Origin::Background(_)) => {
             Some(vec![(origin.clone(), String::new())])
         }
-        Sender::Other(origin) => Some(vec![(origin.clone(), text.to_owned())]),
+        RecordSender::Other(origin) => Some(vec![(origin.clone(), text.to_owned())]),
     }
 }
 
 fn tagged_message(
     content: TagContent,
     element: &Element<'_>,
-    sender: &Sender,
+    sender: &RecordSender,
 ) -> Option<(Origin, String)> {
     match content {
         TagContent::Context | TagContent::Output => None,
@@ -173,8 +176,8 @@ fn tagged_message(
     }
 }
 
-fn agent_name(element: &Element<'_>, sender: &Sender) -> String {
-    if let Sender::Other(Origin::Agent(name)) = sender
+fn agent_name(element: &Element<'_>, sender: &RecordSender) -> String {
+    if let RecordSender::Other(Origin::Agent(name)) = sender
         && !name.is_empty()
     {
         return name.clone();

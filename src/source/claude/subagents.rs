@@ -22,7 +22,7 @@ use crate::source::{Damage, Extras, payload, values};
 const TRANSCRIPT: &str = ".jsonl";
 const DESCRIPTION: &str = ".meta.json";
 
-/// The subagents' transcripts of the session at `path`, and their descriptions.
+/// Returns the subagents' transcripts of the session at `path`, and their descriptions.
 pub fn files(path: &Path) -> Vec<PathBuf> {
     let Some(id) = jsonl::stem(path) else { return Vec::new() };
     let Ok(entries) = fs::read_dir(path.with_file_name(id).join("subagents")) else {
@@ -34,7 +34,8 @@ pub fn files(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The transcripts of the subagents that a session names. Claude Code 2.0 keeps them beside it.
+/// Returns the transcripts of the subagents that a session names. Claude Code 2.0 keeps them beside
+/// it.
 pub fn files_beside(path: &Path, builder: &SessionBuilder) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for (agent, _) in builder.subagents() {
@@ -46,7 +47,7 @@ pub fn files_beside(path: &Path, builder: &SessionBuilder) -> Vec<PathBuf> {
     files
 }
 
-/// The id in `agent-<id><ending>`, compressed or not.
+/// Returns the id in `agent-<id><ending>`, compressed or not.
 fn agent_of<'a>(file: &'a Path, ending: &str) -> Option<&'a str> {
     let name = file.file_name()?.to_str()?.strip_prefix("agent-")?;
     name.trim_end_matches(".zst").strip_suffix(ending)
@@ -221,7 +222,7 @@ impl<'a> SubagentCredit<'a> {
         }
     }
 
-    /// The subagent that the session itself started, of which `agent` may be a descendant.
+    /// Returns the subagent that the session itself started, of which `agent` may be a descendant.
     fn root_of(&self, agent: &str) -> String {
         let mut root = agent;
         // The bound ends a cycle of parents.
@@ -234,7 +235,7 @@ impl<'a> SubagentCredit<'a> {
         root.to_owned()
     }
 
-    /// The events of the calls that started or continued a subagent, in order.
+    /// Returns the events of the calls that started or continued a subagent, in order.
     fn calls_that_started(&self, agent: &str) -> Vec<usize> {
         let linked = self.builder.subagents().iter().filter(|(id, _)| id == agent);
         let mut events: Vec<_> = linked.map(|(_, event)| *event).collect();
@@ -254,8 +255,9 @@ impl<'a> SubagentCredit<'a> {
         self.turns[index].event..end
     }
 
-    /// The call that caused a step: the one that the step names, else the latest of `starters` in
-    /// the step's turn, else the latest in any turn, else any call in its turn to start a subagent.
+    /// Returns the call that caused a step: the one that the step names, else the latest of
+    /// `starters` in the step's turn, else the latest in any turn, else any call in its turn to
+    /// start a subagent.
     fn delegating_call(&self, origin: &StepOrigin, starters: &[usize]) -> Option<usize> {
         let builder = &*self.builder;
         if let Some(event) = origin.parent_call.and_then(|call| builder.event_of(call)) {

@@ -5,7 +5,7 @@ use super::{background, edits};
 use crate::session::{Edit, Kind, Plan, Subject, ToolCall};
 use crate::source::builder::{CallId, Effect, ProcessId, ToolUse};
 use crate::source::json::Json;
-use crate::source::shell::Intent;
+use crate::source::shell::ShellIntent;
 use crate::source::{spans, values};
 
 const SUBAGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
@@ -70,7 +70,7 @@ fn tool_line(name: &str, subject: Subject) -> Kind {
 }
 
 fn command_effect(command: &str, cwd: &str) -> Effect {
-    let intent = Intent::of_command(command, cwd);
+    let intent = ShellIntent::of_command(command, cwd);
     match background::output_file_in(command) {
         Some(process) if !intent.needs_output() && intent.written.is_empty() => {
             Effect::ReadOutput(process)
@@ -124,7 +124,7 @@ fn usual_subject(input: Json<'_>) -> Option<Subject> {
     input.first_text(&["url", "uri", "command", "pattern", "name"]).map(Subject::Code)
 }
 
-/// The texts under those of the keys that have any.
+/// Returns the texts under those of the keys that have any.
 fn joined(input: Json<'_>, keys: &[&str], separator: &str) -> Option<String> {
     let texts: Vec<_> = keys.iter().filter_map(|key| input.get(key).text()).collect();
     if texts.is_empty() { None } else { Some(texts.join(separator)) }

@@ -1,9 +1,9 @@
 //! Reads a record in the user's role into prompts: words, pastes, commands and attachments.
 
 use super::fields::ContentBlock;
-use super::sender::{self, Sender};
+use super::sender::{self, RecordSender};
 use crate::path;
-use crate::session::{Command, Origin, Part, SessionId};
+use crate::session::{Origin, Part, SessionId, SlashCommand};
 use crate::source::{Extras, spans, values};
 use crate::text::element::opening_tag;
 
@@ -30,7 +30,7 @@ const MOST_PASTES: usize = 64;
 pub struct UserContent {
     pub prompts: Vec<(Origin, Vec<Part>)>,
     /// A command whose name came first, which is how the client records its own.
-    pub built_in: Option<Box<Command>>,
+    pub built_in: Option<Box<SlashCommand>>,
     /// The record holds the output of such a command.
     pub is_command_output: bool,
     pub interrupted: bool,
@@ -39,9 +39,10 @@ pub struct UserContent {
 }
 
 impl UserContent {
-    pub fn read(blocks: &[ContentBlock<'_>], sender: &Sender, extras: Extras) -> Self {
+    pub fn read(blocks: &[ContentBlock<'_>], sender: &RecordSender, extras: Extras) -> Self {
         let mut content = Self::default();
-        let may_attach = matches!(sender, Sender::Human | Sender::Unstated | Sender::Channel);
+        let may_attach =
+            matches!(sender, RecordSender::Human | RecordSender::Unstated | RecordSender::Channel);
         for block in blocks {
             if let Some(text) = block.text.text() {
                 content.add_block(&spans::without_injected(&text), sender);
@@ -64,10 +65,10 @@ impl UserContent {
         }
     }
 
-    fn add_block(&mut self, text: &str, sender: &Sender) {
+    fn add_block(&mut self, text: &str, sender: &RecordSender) {
         let text = sender::without_context(text);
         let Some(messages) = sender::messages(text, sender) else {
-            self.add_typed(text, *sender == Sender::Human);
+            self.add_typed(text, *sender == RecordSender::Human);
             return;
         };
         for (origin, words) in messages {
@@ -95,7 +96,8 @@ impl UserContent {
                 if text.contains("</command-name>") =>
             {
                 let name = format!("/{}", inside(text, "command-name").trim_start_matches('/'));
-                let command = Command { name, arguments: inside(text, "command-args").to_owned() };
+                let command =
+                    SlashCommand { name, arguments: inside(text, "command-args").to_owned() };
                 if tag == "command-name" && !is_human {
                     self.built_in = Some(Box::new(command));
                 } else {

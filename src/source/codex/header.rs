@@ -77,14 +77,14 @@ fn id_from_path(path: &Path) -> SessionId {
     id_in_name(path).unwrap_or_else(|| SessionId::new(&name))
 }
 
-/// The session in `rollout-<time>-<session>[_<rollout>].jsonl`.
+/// Returns the session in `rollout-<time>-<session>[_<rollout>].jsonl`.
 pub fn id_in_name(path: &Path) -> Option<SessionId> {
     let time_and_id = stem(path).strip_prefix("rollout-")?.split('_').next()?;
     let start = time_and_id.len().checked_sub(SessionId::UUID_LENGTH)?;
     SessionId::from_uuid(time_and_id.get(start..)?)
 }
 
-/// A file's name up to its first dot.
+/// Returns a file's name up to its first dot.
 pub fn stem(path: &Path) -> &str {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     name.split('.').next().unwrap_or_default()

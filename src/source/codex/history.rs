@@ -15,7 +15,7 @@ pub const SESSION_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 pub const INDEX: &str = "session_index.jsonl";
 const IMPORTS: &str = "external_agent_session_imports.json";
 
-/// The Codex folder that a rollout lies in, as in `<home>/sessions/2026/01/31/<rollout>`.
+/// Returns the Codex folder that a rollout lies in, as in `<home>/sessions/2026/01/31/<rollout>`.
 pub fn home(path: &Path) -> Option<&Path> {
     let mut folders = path.ancestors().take(5);
     folders.find(|folder| SESSION_FOLDERS.iter().any(|name| folder.ends_with(name)))?.parent()
@@ -41,7 +41,7 @@ pub struct HistoryFile {
     pub rewound_from: u64,
 }
 
-/// The rollout at `path` and the session's earlier ones, starting with the newest.
+/// Returns the rollout at `path` and the session's earlier ones, starting with the newest.
 pub fn files(path: &Path, header: &RolloutHeader) -> io::Result<Vec<HistoryFile>> {
     let mut files = vec![HistoryFile { path: path.to_owned(), rewound_from: u64::MAX }];
     if header.base.is_none() && !stem(path).contains('_') {
@@ -62,7 +62,8 @@ pub fn files(path: &Path, header: &RolloutHeader) -> io::Result<Vec<HistoryFile>
     Ok(files)
 }
 
-/// Every rollout in the Codex folder that `path` lies in, or else beside it, with its session.
+/// Returns every rollout in the Codex folder that `path` lies in, or else beside it, with its
+/// session.
 pub fn rollouts_near(path: &Path) -> Vec<(SessionId, PathBuf)> {
     let mut walks = Vec::new();
     if let Some(home) = home(path) {
@@ -79,7 +80,7 @@ pub fn rollouts_near(path: &Path) -> Vec<(SessionId, PathBuf)> {
     rollouts
 }
 
-/// The session's rollouts from before the one at `path`, starting with the newest.
+/// Returns the session's rollouts from before the one at `path`, starting with the newest.
 fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for (session, file) in rollouts_near(path) {
@@ -92,7 +93,7 @@ fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
     files
 }
 
-/// The other agent's transcript that Codex made this session from.
+/// Returns the other agent's transcript that Codex made this session from.
 pub fn imported_from(path: &Path, id: &SessionId) -> Option<PathBuf> {
     let imports = home(path)?.join(IMPORTS);
     let (original, _) = jsonl::find_map(&imports, |json| import_source(json, id)).ok()?;
@@ -105,7 +106,7 @@ fn import_source(imports: Json<'_>, id: &SessionId) -> Option<PathBuf> {
     import.get("source_path").text().map(PathBuf::from)
 }
 
-/// The latest name of each session.
+/// Returns the latest name of each session.
 pub fn titles(home: &Path) -> HashMap<SessionId, String> {
     let (parts, _) = jsonl::read(&home.join(INDEX), Titles::default).unwrap_or_default();
     parts.into_iter().flat_map(|part| part.0).collect()

@@ -48,7 +48,7 @@ impl CallOutput {
     }
 }
 
-/// The rest of the header line that starts with `label`.
+/// Returns the rest of the header line that starts with `label`.
 fn header<'a>(text: &'a str, label: &str) -> Option<&'a str> {
     let mut lines = text.lines().take(HEADER_LINES).take_while(|line| *line != "Output:");
     lines.find_map(|line| line.strip_prefix(label))

@@ -7,7 +7,7 @@ use super::reply;
 use super::tools::{self, CodexCall};
 use super::translate::Goal;
 use super::user_input::UserInput;
-use crate::session::{Command, Image, Kind, Mark, Part, Plan, RecordId, Time, Tokens};
+use crate::session::{Image, Kind, Mark, Part, Plan, RecordId, SlashCommand, Time, Tokens};
 use crate::source::builder::CallId;
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
@@ -171,7 +171,7 @@ impl RolloutPart {
             b"ContextCompaction" => Some(RolloutContent::mark(Mark::Compacted)),
             b"EnteredReviewMode" => {
                 let arguments = item.get("user_facing_hint").string();
-                let review = Command { name: "/review".to_owned(), arguments };
+                let review = SlashCommand { name: "/review".to_owned(), arguments };
                 Some(RolloutContent::Event(Kind::typed(vec![Part::Command(review)])))
             }
             b"Plan" => {
@@ -243,7 +243,7 @@ fn reply(content: Json<'_>) -> Option<RolloutContent> {
     }
 }
 
-/// A command that the model ran, or one that the user ran with `!`.
+/// Reads a command that the model ran, or one that the user ran with `!`.
 fn command(item: Json<'_>) -> RolloutContent {
     let [source, command] = item.pick(["source", "command"]);
     if source.is("user_shell") {

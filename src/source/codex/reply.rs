@@ -32,7 +32,7 @@ fn without_citations(text: &str) -> String {
     CITATION.replace_all(text, "").into_owned()
 }
 
-/// Whether `:name{` occurs. This quick test spares most replies the compiling of a pattern.
+/// Tells whether `:name{` occurs. This quick test spares most replies the compiling of a pattern.
 fn has_directive(text: &str) -> bool {
     text.match_indices('{').any(|(at, _)| {
         let before = text[..at].trim_end_matches(|c: char| c.is_ascii_lowercase() || c == '-');
@@ -59,7 +59,7 @@ fn directive_words(directive: &Captures<'_>) -> Option<String> {
     Some(list_item(attributes))
 }
 
-/// The words of a review comment, a notice or a link, as a list item.
+/// Returns the words of a review comment, a notice or a link, as a list item.
 fn list_item(attributes: &str) -> String {
     let mut pieces = Vec::new();
     if let Some(title) = attribute(attributes, "title") {
@@ -97,7 +97,7 @@ fn without_closing_elements(mut text: &str) -> String {
     format!("{}\n\n{}", before.trim(), message.unwrap_or_default()).trim().to_owned()
 }
 
-/// The element with this tag that ends a text, and the text before it.
+/// Returns the element with this tag that ends a text, and the text before it.
 fn closing_element<'a>(text: &'a str, tag: &str) -> Option<(&'a str, Element<'a>)> {
     let (before, element, after) = Element::find(text, tag)?;
     if after.trim().is_empty() { Some((before, element)) } else { None }

@@ -33,14 +33,14 @@ fn main_action(code: &str) -> ToolCall {
     ToolCall::new(SCRIPT, Subject::Code(code.to_owned()))
 }
 
-/// Whether the script does nothing but poll running commands.
+/// Tells whether the script does nothing but poll running commands.
 fn only_waits(code: &str) -> bool {
     let calls = code.matches("tools.").count();
     let polls = code.matches("tools.write_stdin(").count();
     calls > 0 && calls == polls && argument(code, "write_stdin(", "chars").bytes().is_empty()
 }
 
-/// The value under `key` in the first call of `function`, if it is written as JSON.
+/// Returns the value under `key` in the first call of `function`, if it is written as JSON.
 fn argument<'a>(code: &'a str, function: &str, key: &str) -> Json<'a> {
     if let Some((_, arguments)) = code.split_once(function)
         && let Some((_, after_key)) = arguments.split_once(key)

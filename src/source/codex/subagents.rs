@@ -57,7 +57,8 @@ fn read(file: &Path) -> io::Result<Rollouts> {
     Rollouts::read(file, &RolloutHeader::read(file)?, Extras::default())
 }
 
-/// The call at `start`, which started a subagent, and each later one that gave it more work.
+/// Returns the call at `start`, which started a subagent, and each later one that gave it more
+/// work.
 fn calls_that_gave_work(builder: &SessionBuilder, start: usize) -> Vec<usize> {
     let mut calls = vec![start];
     let Kind::Tool(first) = &builder.events()[start].kind else { return calls };
@@ -72,7 +73,7 @@ fn calls_that_gave_work(builder: &SessionBuilder, start: usize) -> Vec<usize> {
     calls
 }
 
-/// The rollouts of the subagents that these files name, at any depth.
+/// Returns the rollouts of the subagents that these files name, at any depth.
 pub fn files(parents: &[PathBuf]) -> Vec<PathBuf> {
     let mut files = parents.to_vec();
     let mut rollouts = None;

@@ -4,7 +4,7 @@ use super::{patch, script};
 use crate::session::{Question, SessionId, Status, Subject, ToolCall};
 use crate::source::builder::{CallId, Effect, ProcessId};
 use crate::source::json::Json;
-use crate::source::shell::Intent;
+use crate::source::shell::ShellIntent;
 use crate::source::{diff, values};
 
 const SHELL: &str = "Shell";
@@ -44,28 +44,29 @@ impl CodexCall {
         Self { id: id.map(|id| CallId::of(id.as_bytes())), tool, ..Self::default() }
     }
 
-    /// What it sets out to do, in a turn that runs in `cwd`.
+    /// Returns what it sets out to do, in a turn that runs in `cwd`.
     pub fn effect(&self, cwd: &str) -> Effect {
         if let Some(process) = self.process {
             return Effect::Poll(process);
         }
         match &self.tool.subject {
-            Subject::Code(command) => {
-                Effect::command(Intent::of_command(command, self.folder.as_deref().unwrap_or(cwd)))
-            }
+            Subject::Code(command) => Effect::command(ShellIntent::of_command(
+                command,
+                self.folder.as_deref().unwrap_or(cwd),
+            )),
             _ => Effect::of_tool(&self.tool.name),
         }
     }
 
     pub fn needs_output(&self) -> bool {
         match &self.tool.subject {
-            Subject::Code(command) => Intent::command_needs_output(command),
+            Subject::Code(command) => ShellIntent::command_needs_output(command),
             _ => self.effect("").needs_output(),
         }
     }
 }
 
-/// A call as the model made it.
+/// Reads a call as the model made it.
 pub fn read_call(item: Json<'_>) -> CodexCall {
     let [kind, name, namespace, arguments, input, action] =
         item.pick(["type", "name", "namespace", "arguments", "input", "action"]);
@@ -144,7 +145,7 @@ pub fn is_failure(exit_code: Json<'_>) -> bool {
     exit_code.is_present() && exit_code.number() != Some(0)
 }
 
-/// A call as the screen showed it, once it had ended.
+/// Reads a call as the screen showed it, once it had ended.
 fn finished(item: Json<'_>, mut tool: ToolCall) -> CodexCall {
     let [status, exit_code, success] = item.pick(["status", "exit_code", "success"]);
     if status.is("declined") {
@@ -217,12 +218,12 @@ pub fn other_item(kind: &[u8], item: Json<'_>) -> Option<CodexCall> {
     }
 }
 
-/// The last part of an agent's path, such as `/root/count_lines`.
+/// Returns the last part of an agent's path, such as `/root/count_lines`.
 pub fn task_name(path: Json<'_>) -> String {
     path.string().rsplit('/').next().unwrap_or_default().to_owned()
 }
 
-/// The text of `["bash", "-lc", text]`, or else all the words.
+/// Returns the text of `["bash", "-lc", text]`, or else all the words.
 pub fn command_line(command: Json<'_>) -> String {
     let words: Vec<_> = command.items().into_iter().map(Json::string).collect();
     match &words[..] {
@@ -232,7 +233,7 @@ pub fn command_line(command: Json<'_>) -> String {
     }
 }
 
-/// A shell command, or the patch that it hands to `apply_patch`.
+/// Returns a shell command, or the patch that it hands to `apply_patch`.
 pub fn shell_call(command: String) -> ToolCall {
     let applies_patch = command.starts_with("apply_patch") || command.starts_with("applypatch");
     if applies_patch && command.contains(patch::START) {

@@ -9,7 +9,7 @@ use super::output::CallOutput;
 use super::record::{RolloutContent, RolloutRecord};
 use super::tools::{AGENT, CodexCall, SCRIPT};
 use super::user_input::UserInput;
-use crate::session::{Command, Kind, Origin, Part, Question, Subject, Tokens};
+use crate::session::{Kind, Origin, Part, Question, SlashCommand, Subject, Tokens};
 use crate::source::builder::{CallId, Effect, SessionBuilder, ToolUse};
 
 const GOAL: &str = "/goal";
@@ -152,7 +152,7 @@ impl CodexTranslator {
             _ => false,
         };
         if !is_known && !is_shown {
-            let command = Command { name: GOAL.to_owned(), arguments: goal.objective.clone() };
+            let command = SlashCommand { name: GOAL.to_owned(), arguments: goal.objective.clone() };
             self.push(Kind::typed(vec![Part::Command(command)]));
         }
         self.goal = Some(goal);
@@ -224,8 +224,8 @@ impl CodexTranslator {
         self.shown_items.extend(item.id);
     }
 
-    /// The call that an item is about. A slow command's item arrives during a later call and may
-    /// have an unrelated id, so its subject counts too.
+    /// Returns the call that an item is about. A slow command's item arrives during a later call
+    /// and may have an unrelated id, so its subject counts too.
     fn call_of(&self, item: &CodexCall) -> Option<CallId> {
         let id = item.id.unwrap_or_default();
         if self.awaiting_item.contains_key(&id) {
@@ -268,7 +268,7 @@ fn has_subject(kind: &Kind, subject: &Subject) -> bool {
     matches!(kind, Kind::Tool(tool) if tool.subject == *subject)
 }
 
-/// Whether a script's line shows one of its actions, such as a patch, and not the one named.
+/// Tells whether a script's line shows one of its actions, such as a patch, and not the one named.
 fn stands_for_another_action(script: &ToolUse, action_name: &str) -> bool {
     matches!(&script.shown_as, Some(Kind::Tool(tool)) if tool.name != SCRIPT && tool.name != action_name)
 }

@@ -96,7 +96,7 @@ impl UserInput {
     }
 }
 
-/// The context, the line that ends it, and the request.
+/// Returns the context, the line that ends it, and the request.
 fn split_at_request(text: &str) -> Option<(&str, &str, &str)> {
     if !text.starts_with(['#', '<']) {
         return None;
@@ -118,7 +118,7 @@ fn is_known_context(context: &str, request_line: &str) -> bool {
         || (request_line == REQUEST_LINES[0] && context.starts_with("# "))
 }
 
-/// What the user typed on a diff or a page, each with the lines that it is about.
+/// Returns what the user typed on a diff or a page, each with the lines that it is about.
 fn comments(context: &str) -> Vec<String> {
     let mut lines = context.lines().peekable();
     let mut comments = Vec::new();
@@ -160,7 +160,7 @@ fn ends_comment(line: &str) -> bool {
         || CONTEXT.iter().any(|start| line.starts_with(start))
 }
 
-/// What the user typed on passages of an earlier reply, each with its passage.
+/// Returns what the user typed on passages of an earlier reply, each with its passage.
 fn annotations(context: &str) -> Vec<String> {
     let list = spans::inside(context, "response-annotations").unwrap_or_default();
     let mut annotations = Vec::new();
@@ -175,7 +175,7 @@ fn annotations(context: &str) -> Vec<String> {
     annotations
 }
 
-/// Reads one answered question or a list of them. `None` if the text is anything else.
+/// Reads one answered question or a list of them. Returns `None` if the text is anything else.
 fn answers(json: &str) -> Option<Vec<Question>> {
     let json = Json::parse(json.as_bytes());
     let items = if json.is_object() { vec![json] } else { json.items() };

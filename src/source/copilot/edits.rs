@@ -6,7 +6,7 @@ use crate::source::json::Json;
 
 pub const TOOLS: [&str; 5] = ["edit", "create", "apply_patch", "str_replace", "str_replace_editor"];
 
-/// The edits that a call's arguments ask for. `None` if the call is no edit.
+/// Returns the edits that a call's arguments ask for. Returns `None` if the call is no edit.
 pub fn requested(tool: &str, arguments: Json<'_>) -> Option<Vec<Edit>> {
     if !TOOLS.contains(&tool) {
         return None;

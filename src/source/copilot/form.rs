@@ -3,7 +3,7 @@
 use crate::session::Question;
 use crate::source::json::Json;
 
-pub struct Form {
+pub struct QuestionForm {
     fields: Vec<FormField>,
 }
 
@@ -21,7 +21,7 @@ struct FormChoice {
     label: String,
 }
 
-impl Form {
+impl QuestionForm {
     /// Reads the arguments of `ask_user`.
     pub fn read(arguments: Json<'_>) -> Self {
         let mut message = arguments.first_text(&["question", "message"]);
@@ -43,7 +43,7 @@ impl Form {
         Self { fields }
     }
 
-    /// A question for each field.
+    /// Returns a question for each field.
     pub fn questions(&self) -> Vec<Question> {
         let mut questions = Vec::new();
         for field in &self.fields {
@@ -57,8 +57,8 @@ impl Form {
         questions
     }
 
-    /// The questions that a response answers. It has a `key: value` line for each of them, or else
-    /// it is the answer to the first.
+    /// Returns the questions that a response answers. It has a `key: value` line for each of them,
+    /// or else it is the answer to the first.
     pub fn answers(&self, response: &str) -> Vec<Question> {
         let mut found = Vec::new();
         for field in &self.fields {
@@ -81,7 +81,8 @@ impl Form {
 }
 
 impl FormField {
-    /// The field's question, answered with the labels of the chosen values, or with free text.
+    /// Returns the field's question, answered with the labels of the chosen values, or with free
+    /// text.
     fn answered(&self, values: &str) -> Question {
         let values = values.trim();
         let labels: Option<Vec<_>> = values.split(", ").map(|it| self.label_of(it)).collect();

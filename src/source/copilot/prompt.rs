@@ -11,7 +11,8 @@ const ADDED_TAGS: [&str; 5] =
 /// VS Code repeats the user's words in an element with one of these tags.
 const REQUEST_TAGS: [&str; 2] = ["userRequest", "user_query"];
 
-/// Reads a `user.message`. `None` for one that the client hides too, such as a skill's text.
+/// Reads a `user.message`. Returns `None` for one that the client hides too, such as a skill's
+/// text.
 pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
     let [content, sent_to_model, source, continues, attachments] = data.pick([
         "content",
@@ -39,7 +40,7 @@ pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
     if parts.is_empty() { None } else { Some(Kind::Prompt(origin, parts)) }
 }
 
-/// What the user typed, once, without what was added for the model.
+/// Returns what the user typed, once, without what was added for the model.
 fn typed_words(message: &str) -> String {
     let message = spans::without_injected(message);
     let mut after_skills = message.as_str();
@@ -89,7 +90,7 @@ fn origin(source: &str) -> Option<Origin> {
     }
 }
 
-/// `None` for an editor's selection, and for a file that the prompt's `text` already names.
+/// Returns `None` for an editor's selection, and for a file that the prompt's `text` already names.
 fn attachment(json: Json<'_>, text: &str, extras: Extras) -> Option<Part> {
     let [kind, name, url, media_type, data] =
         json.pick(["type", "displayName", "url", "mimeType", "data"]);

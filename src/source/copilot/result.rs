@@ -77,7 +77,8 @@ fn response(text: Json<'_>, detailed: Json<'_>) -> Option<String> {
     Some(response.to_owned())
 }
 
-/// How a command ended, and the lines of its output that may tell of a commit or a pull request.
+/// Returns how a command ended, and the lines of its output that may tell of a commit or a pull
+/// request.
 fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
     let remark = closing_remark(content).unwrap_or_default();
     let is_command = execution.is_present() || !remark.is_empty();
@@ -101,7 +102,8 @@ fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
     changes
 }
 
-/// The inside of a remark that ends an output, such as `<shellId: 0 completed with exit code 2>`.
+/// Returns the inside of a remark that ends an output, such as
+/// `<shellId: 0 completed with exit code 2>`.
 fn closing_remark(output: Json<'_>) -> Option<&str> {
     let raw = output.raw().strip_suffix(b">\"")?;
     let tail = &raw[raw.len().saturating_sub(LONGEST_REMARK)..];
@@ -114,7 +116,7 @@ fn word_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
     rest.split([' ', ',']).next()
 }
 
-/// What the user typed when refusing a call or a plan.
+/// Returns what the user typed when refusing a call or a plan.
 fn feedback(result: &str) -> Option<String> {
     let (_, rest) = result.split_once(BEFORE_FEEDBACK)?;
     let words = rest.rsplit_once(AFTER_FEEDBACK).map_or(rest, |(words, _)| words).trim();

@@ -1,7 +1,7 @@
 //! Translates a tool's call: what to show of its input, and what it sets out to do.
 
 use super::edits;
-use super::form::Form;
+use super::form::QuestionForm;
 use crate::session::{Kind, Plan, Status, Subject, ToolCall};
 use crate::source::builder::{CallId, Effect, ProcessId, ToolUse};
 use crate::source::json::Json;
@@ -11,7 +11,7 @@ pub struct CopilotCall {
     pub tool_use: ToolUse,
     /// It runs a shell command, whose effect depends on the folder that the session is in by then.
     pub is_shell: bool,
-    pub form: Option<Form>,
+    pub form: Option<QuestionForm>,
 }
 
 pub fn read_call(data: Json<'_>) -> CopilotCall {
@@ -33,7 +33,7 @@ pub fn read_call(data: Json<'_>) -> CopilotCall {
         }
         "ask_user" => {
             effect = Effect::Delivery(name);
-            Some(Kind::Questions(form.insert(Form::read(arguments)).questions()))
+            Some(Kind::Questions(form.insert(QuestionForm::read(arguments)).questions()))
         }
         "exit_plan_mode" => {
             Some(Kind::Plan(Plan::proposed(arguments.get("summary").text().unwrap_or_default())))

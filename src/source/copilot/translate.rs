@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::form::Form;
+use super::form::QuestionForm;
 use super::record::{LogContent, LogEvent, WorkingContext};
 use super::result::CopilotResult;
 use super::tools::CopilotCall;
 use crate::session::{Kind, Origin, Session, Subject, Time, Tokens};
 use crate::source::builder::{CallId, Effect, SessionBuilder};
-use crate::source::shell::Intent;
+use crate::source::shell::ShellIntent;
 
 #[derive(Default)]
 pub struct CopilotTranslator {
@@ -16,7 +16,7 @@ pub struct CopilotTranslator {
     /// For each subagent and each of its calls, the event of the session's call that it works for.
     delegated_by: HashMap<CallId, usize>,
     /// The questions that await their answer.
-    forms: HashMap<CallId, Form>,
+    forms: HashMap<CallId, QuestionForm>,
     /// How many events there were when a reply last ended its turn.
     events_at_end_of_turn: Option<usize>,
     total_tokens: Tokens,
@@ -113,7 +113,7 @@ impl CopilotTranslator {
         }
     }
 
-    /// The event that shows the work of a call or of a subagent.
+    /// Returns the event that shows the work of a call or of a subagent.
     fn line_of(&self, id: CallId) -> Option<usize> {
         self.delegated_by.get(&id).copied().or_else(|| self.builder.event_of(id))
     }
@@ -160,7 +160,7 @@ impl CopilotTranslator {
         {
             let session = &self.builder.session;
             let cwd = session.later_cwds.last().or(session.cwd.as_ref());
-            let intent = Intent::of_command(command, cwd.map_or("", String::as_str));
+            let intent = ShellIntent::of_command(command, cwd.map_or("", String::as_str));
             call.tool_use.effect = Effect::command(intent);
         }
     }

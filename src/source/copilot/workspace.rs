@@ -35,7 +35,7 @@ impl Workspace {
         serde_saphyr::from_str(&yaml).unwrap_or_default()
     }
 
-    /// Where the session works, for a log of an older client that does not say.
+    /// Returns where the session works, for a log of an older client that does not say.
     pub fn context(&self) -> WorkingContext {
         WorkingContext {
             cwd: self.cwd.clone(),
@@ -44,8 +44,8 @@ impl Workspace {
         }
     }
 
-    /// The session's name, unless it is only the start of the first prompt. The client cuts that
-    /// before we could redact it, and the note makes a better title of the whole prompt.
+    /// Returns the session's name, unless it is only the start of the first prompt. The client cuts
+    /// that before we could redact it, and the note makes a better title of the whole prompt.
     pub fn title(self, session: &Session) -> Option<String> {
         let name =
             [self.name, self.summary].into_iter().flatten().find(|it| !it.trim().is_empty())?;

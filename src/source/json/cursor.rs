@@ -29,7 +29,7 @@ impl<'a> Cursor<'a> {
         self.at
     }
 
-    /// The next byte that is not white space, or 0 at the end.
+    /// Returns the next byte that is not white space, or 0 at the end.
     #[inline]
     pub fn peek(&mut self) -> u8 {
         loop {
@@ -61,7 +61,7 @@ impl<'a> Cursor<'a> {
         self.sequence(b']', item)
     }
 
-    /// The values of the named keys of the next object.
+    /// Returns the values of the named keys of the next object.
     #[inline]
     pub fn pick<const N: usize>(&mut self, keys: [&str; N]) -> Parsed<[Json<'a>; N]> {
         let mut values = [Json::default(); N];
@@ -192,13 +192,13 @@ fn is_in_number(byte: u8) -> bool {
     matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')
 }
 
-/// Whether an odd number of backslashes stands before `at`.
+/// Tells whether an odd number of backslashes stands before `at`.
 #[inline]
 fn is_escaped(bytes: &[u8], at: usize) -> bool {
     bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1
 }
 
-/// The bytes from `at` on, padded with zeros at the end of the input.
+/// Returns the bytes from `at` on, padded with zeros at the end of the input.
 #[inline(always)]
 fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
     let rest = &bytes[at..];
@@ -209,7 +209,7 @@ fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
     })
 }
 
-/// A bit for each place in the block that holds `byte`.
+/// Returns a bit for each place in the block that holds `byte`.
 #[inline(always)]
 fn mask(block: [u8; BLOCK], byte: u8) -> u32 {
     let mut mask = 0;

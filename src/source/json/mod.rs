@@ -23,7 +23,7 @@ pub struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    /// The JSON document that `text` holds, or an absent value.
+    /// Returns the JSON document that `text` holds, or an absent value.
     pub fn parse(text: &'a [u8]) -> Self {
         let mut cursor = Cursor::new(text);
         match cursor.value() {
@@ -52,13 +52,13 @@ impl<'a> Json<'a> {
         self.raw.starts_with(b"[")
     }
 
-    /// Whether it is a string that starts this way. Nothing is decoded, so `start` must be a text
-    /// that JSON does not escape.
+    /// Tells whether it is a string that starts this way. Nothing is decoded, so `start` must be a
+    /// text that JSON does not escape.
     pub fn starts_with(self, start: &str) -> bool {
         self.raw.strip_prefix(b"\"").is_some_and(|text| text.starts_with(start.as_bytes()))
     }
 
-    /// A whole number, also where another program has quoted it or added `.0`.
+    /// Returns a whole number, also where another program has quoted it or added `.0`.
     pub fn number(self) -> Option<u64> {
         let number = match self.raw {
             [b'"', quoted @ .., b'"'] => quoted,
@@ -67,12 +67,13 @@ impl<'a> Json<'a> {
         str::from_utf8(number.strip_suffix(b".0").unwrap_or(number)).ok()?.parse().ok()
     }
 
-    /// The value as it stands in the file, for a search that need not decode it.
+    /// Returns the value as it stands in the file, for a search that need not decode it.
     pub fn raw(self) -> &'a [u8] {
         self.raw
     }
 
-    /// A string's bytes with its escapes undone, for comparing and hashing. Otherwise empty.
+    /// Returns a string's bytes with its escapes undone, for comparing and hashing. Any other value
+    /// gives an empty result.
     #[inline]
     pub fn bytes(self) -> Cow<'a, [u8]> {
         let [b'"', inner @ .., b'"'] = self.raw else { return Cow::Borrowed(b"") };
@@ -87,11 +88,13 @@ impl<'a> Json<'a> {
             return Cow::Owned(text);
         }
         // Read as bytes, a lone surrogate or bad UTF-8 is no error.
-        let decoded = serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(Unescaped);
+        let decoded =
+            serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(StringBytesVisitor);
         decoded.map_or(Cow::Borrowed(inner), Cow::Owned)
     }
 
-    /// A string's text, with U+FFFD for any damaged bytes. Otherwise empty.
+    /// Returns a string's text, with U+FFFD for any damaged bytes. Any other value gives an empty
+    /// result.
     pub fn string(self) -> String {
         // Most of the fields that are asked for are absent.
         if !self.is_string() {
@@ -104,7 +107,7 @@ impl<'a> Json<'a> {
         })
     }
 
-    /// The same as [`Self::string`], but borrowed where nothing needs decoding.
+    /// Works like [`Self::string`], but borrows where nothing needs decoding.
     pub fn as_str(self) -> Cow<'a, str> {
         if let [b'"', inner @ .., b'"'] = self.raw
             && memchr(b'\\', inner).is_none()
@@ -115,18 +118,18 @@ impl<'a> Json<'a> {
         Cow::Owned(self.string())
     }
 
-    /// A string's text, unless it is blank.
+    /// Returns a string's text, unless it is blank.
     pub fn text(self) -> Option<String> {
         let text = self.string();
         if text.trim().is_empty() { None } else { Some(text) }
     }
 
-    /// Whether it is a string with this text.
+    /// Tells whether it is a string with this text.
     pub fn is(self, word: &str) -> bool {
         *self.bytes() == *word.as_bytes()
     }
 
-    /// The values under these keys, found in one pass.
+    /// Returns the values under these keys, found in one pass.
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         Cursor::new(self.raw).pick(keys).unwrap_or([Self::default(); N])
     }
@@ -136,12 +139,12 @@ impl<'a> Json<'a> {
         value
     }
 
-    /// The text under the first of these keys that has any.
+    /// Returns the text under the first of these keys that has any.
     pub fn first_text(self, keys: &[&str]) -> Option<String> {
         keys.iter().find_map(|key| self.get(key).text())
     }
 
-    /// The elements of an array. Any other value has none.
+    /// Returns the elements of an array. Any other value has none.
     pub fn items(self) -> Vec<Self> {
         let mut items = Vec::new();
         let _ = Cursor::new(self.raw).array(|cursor| {
@@ -151,7 +154,7 @@ impl<'a> Json<'a> {
         items
     }
 
-    /// The keys and values of an object. Any other value has none.
+    /// Returns the keys and values of an object. Any other value has none.
     pub fn entries(self) -> Vec<(String, Self)> {
         let mut entries = Vec::new();
         let _ = Cursor::new(self.raw).object(|key, cursor| {
@@ -161,7 +164,7 @@ impl<'a> Json<'a> {
         entries
     }
 
-    /// The text of a string, or of a list of blocks that each have a `text`.
+    /// Returns the text of a string, or of a list of blocks that each have a `text`.
     pub fn prose(self) -> String {
         if !self.is_array() {
             return self.string();
@@ -171,8 +174,8 @@ impl<'a> Json<'a> {
     }
 }
 
-/// Undoes the escapes that code is full of, in less than half of serde_json's time. `None` if the
-/// text has any other.
+/// Undoes the escapes that code is full of, in less than half of serde_json's time. Returns `None`
+/// if the text has any other.
 fn without_common_escapes(mut rest: &[u8]) -> Option<Vec<u8>> {
     let mut text = Vec::with_capacity(rest.len());
     while let Some(backslash) = memchr(b'\\', rest) {
@@ -197,9 +200,9 @@ fn without_common_escapes(mut rest: &[u8]) -> Option<Vec<u8>> {
     Some(text)
 }
 
-struct Unescaped;
+struct StringBytesVisitor;
 
-impl serde::de::Visitor<'_> for Unescaped {
+impl serde::de::Visitor<'_> for StringBytesVisitor {
     type Value = Vec<u8>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,17 +4,17 @@ use serde_json::Value;
 use super::*;
 
 fn any_json() -> impl Strategy<Value = Value> {
-    let text = || r#"[an"\\/{}\[\],: \n\té🙂]{0,90}"#;
+    let text = r#"[an"\\/{}\[\],: \n\té🙂]{0,90}"#;
     let leaf = prop_oneof![
         Just(Value::Null),
         any::<bool>().prop_map(Value::from),
         any::<u64>().prop_map(Value::from),
-        text().prop_map(Value::from),
+        text.prop_map(Value::from),
     ];
     leaf.prop_recursive(4, 40, 5, move |inner| {
         prop_oneof![
             prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
-            prop::collection::vec((text(), inner), 0..5).prop_map(Value::from_iter),
+            prop::collection::vec((text, inner), 0..5).prop_map(Value::from_iter),
         ]
     })
 }

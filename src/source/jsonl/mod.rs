@@ -36,7 +36,7 @@ pub trait Sink: Send {
     /// Consumes one JSON object. On an error nothing of it may be kept.
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed;
 
-    /// Whether the rest of the file can be skipped.
+    /// Tells whether the rest of the file can be skipped.
     fn is_done(&self) -> bool {
         false
     }
@@ -81,7 +81,7 @@ pub fn read<S: Sink>(path: &Path, new_sink: impl Fn() -> S + Sync) -> io::Result
     Ok((vec![sink], damage))
 }
 
-/// The first thing that `pick` finds in a record. The file is read only that far.
+/// Returns the first thing that `pick` finds in a record. The file is read only that far.
 pub fn find_map<T: Send>(
     path: &Path,
     pick: impl Fn(Json<'_>) -> Option<T> + Send,
@@ -127,12 +127,12 @@ pub fn map_files<T: Send>(paths: &[&Path], read: impl Fn(&Path) -> T + Sync) -> 
     }
 }
 
-/// A file's text, decompressed if need be.
+/// Returns a file's text, decompressed if need be.
 pub fn open_as_utf8(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(JsonlFile::open(path)?.into_utf8())
 }
 
-/// A transcript's file name without `.jsonl`, or `.jsonl.zst` if it is compressed.
+/// Returns a transcript's file name without `.jsonl`, or `.jsonl.zst` if it is compressed.
 pub fn stem(path: &Path) -> Option<&str> {
     let name = path.file_name()?.to_str()?;
     name.strip_suffix(".zst").unwrap_or(name).strip_suffix(".jsonl")
@@ -156,12 +156,12 @@ impl JsonlFile {
         Ok(Self { head, rest, len })
     }
 
-    /// Whether it starts as an agent writes it: in UTF-8, with one record to a line.
+    /// Tells whether it starts as an agent writes it: in UTF-8, with one record to a line.
     fn is_plain(&self) -> bool {
         self.head.starts_with(b"{\"")
     }
 
-    /// Whether it is one pretty-printed text or an array, whose records may span lines.
+    /// Tells whether it is one pretty-printed text or an array, whose records may span lines.
     fn is_document(&self) -> bool {
         let head = files::decode_lossy(&self.head);
         let head = head.trim_start();

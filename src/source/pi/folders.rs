@@ -10,8 +10,8 @@ const SESSIONS: &str = "sessions";
 /// A file's name starts with a time in this form.
 const EARLIEST_TIME: &str = "1970-01-01T00-00-00-000Z";
 
-/// The usual folder, and those that a variable and `settings.json` name in its place. A relative
-/// one lies in each project, where only the hook can find it.
+/// Returns the usual folder, and those that a variable and `settings.json` name in its place. A
+/// relative one lies in each project, where only the hook can find it.
 pub fn session_folders(home: &Path) -> Vec<PathBuf> {
     let settings = hooks::read_json(&home.join("settings.json"));
     let from_variable = env::var("PI_CODING_AGENT_SESSION_DIR").ok();
@@ -27,7 +27,7 @@ pub fn session_folders(home: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// The id in `2026-01-31T09-30-00-000Z_<id>`. The user may choose one that is no UUID.
+/// Returns the id in `2026-01-31T09-30-00-000Z_<id>`. The user may choose one that is no UUID.
 pub fn id_in_stem(stem: &str) -> Option<SessionId> {
     let (time, id) = stem.split_once('_')?;
     let mut pairs = time.bytes().zip(EARLIEST_TIME.bytes());

@@ -1,7 +1,7 @@
 //! Tells the user's words from the skills and files that Pi expands into a prompt.
 
 use crate::path::{self, AnyPath};
-use crate::session::{Command, Kind, Part};
+use crate::session::{Kind, Part, SlashCommand};
 use crate::source::json::Json;
 use crate::source::{Extras, spans, values};
 
@@ -28,10 +28,10 @@ pub fn read(content: Json<'_>, extras: Extras) -> Option<Kind> {
 }
 
 /// Pi turns `/skill:NAME WORDS` into `<skill name="NAME" location="…">…</skill>` and the words.
-fn skill_command(text: &str) -> Option<Command> {
+fn skill_command(text: &str) -> Option<SlashCommand> {
     let (name, rest) = text.strip_prefix("<skill name=\"")?.split_once("\" location=\"")?;
     let (_, words) = rest.split_once("\n</skill>")?;
-    Some(Command { name: format!("/skill:{name}"), arguments: words.trim().to_owned() })
+    Some(SlashCommand { name: format!("/skill:{name}"), arguments: words.trim().to_owned() })
 }
 
 /// Pi turns each `@FILE` on its command line into `<file name="/whole/path">…</file>`.
@@ -50,7 +50,7 @@ fn words_and_files(mut text: &str) -> Vec<Part> {
     parts
 }
 
-/// The text before the first file, the file's path, and the text after it.
+/// Returns the text before the first file, the file's path, and the text after it.
 fn split_at_file(text: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = text.split_once(FILE_START)?;
     let (name, rest) = rest.split_once("\">")?;

@@ -6,7 +6,7 @@ use crate::session::{Edit, Kind, Status, Subject, ToolCall};
 use crate::source::builder::{CallId, Changes, Effect, ResultDetails, ToolResult, ToolUse};
 use crate::source::diff::{self, Diff};
 use crate::source::json::Json;
-use crate::source::shell::Intent;
+use crate::source::shell::ShellIntent;
 use crate::source::values;
 
 pub const EDIT_TOOLS: [&str; 2] = ["edit", "write"];
@@ -52,7 +52,7 @@ impl PiCall {
 
     pub fn needs_output(&self) -> bool {
         match self.command() {
-            Some(command) => Intent::command_needs_output(command),
+            Some(command) => ShellIntent::command_needs_output(command),
             None => Effect::of_tool(&self.tool.name).needs_output(),
         }
     }
@@ -62,7 +62,7 @@ impl PiCall {
         let effect = if let Some(edit) = self.edit.take() {
             Effect::Edit(edit)
         } else if let Some(command) = self.command() {
-            Effect::command(Intent::of_command(command, cwd))
+            Effect::command(ShellIntent::of_command(command, cwd))
         } else {
             Effect::of_tool(&self.tool.name)
         };

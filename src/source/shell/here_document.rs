@@ -9,8 +9,8 @@ use crate::source::diff::Diff;
 /// `tee` can name any number of files, and each costs a copy of the text.
 const MOST_TARGETS: usize = 16;
 
-/// The edits of one command, whose `words` start with its name. It runs in `folder`, as part of a
-/// script that started in `script_folder`.
+/// Returns the edits of one command, whose `words` start with its name. It runs in `folder`, as
+/// part of a script that started in `script_folder`.
 pub fn edits(
     words: &[&str],
     command: &ShellCommand<'_>,
@@ -32,7 +32,8 @@ pub fn edits(
     edits
 }
 
-/// The files that get a command's input unchanged. Only `cat` without a file and `tee` pass it on.
+/// Returns the files that get a command's input unchanged. Only `cat` without a file and `tee` pass
+/// it on.
 fn targets<'a>(words: &[&'a str]) -> Vec<&'a str> {
     let mut redirected = Vec::new();
     let mut operands = Vec::new();

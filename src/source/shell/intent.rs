@@ -26,7 +26,7 @@ const DEEPEST_SUBSHELL: usize = 16;
 
 /// A call's output counts only for what the call intends, because `git log` shows commits too.
 #[derive(Default)]
-pub struct Intent {
+pub struct ShellIntent {
     pub(super) may_commit: bool,
     pub(super) opens_pull_request: bool,
     /// The files that it changes get lines that the session did not write.
@@ -49,7 +49,7 @@ pub struct PlannedCommit {
     pub is_quiet: bool,
 }
 
-impl Intent {
+impl ShellIntent {
     /// Reads a shell script that starts in `cwd`.
     pub fn of_command(script: &str, cwd: &str) -> Self {
         let runs_git = script.contains("git");
@@ -64,17 +64,17 @@ impl Intent {
         intent
     }
 
-    /// The intent of a tool that does nothing else.
+    /// Returns the intent of a tool that does nothing else.
     pub fn opening_pull_request() -> Self {
         Self { opens_pull_request: true, ..Self::default() }
     }
 
-    /// Whether the call's output may announce a commit or a pull request.
+    /// Tells whether the call's output may announce a commit or a pull request.
     pub fn needs_output(&self) -> bool {
         self.may_commit || self.opens_pull_request
     }
 
-    /// The same as [`Self::needs_output`], for a script that has not been read yet.
+    /// Works like [`Self::needs_output`], for a script that has not been read yet.
     pub fn command_needs_output(script: &str) -> bool {
         (script.contains("git") && mentions_commit(script)) || mentions_pull_request(script)
     }
@@ -161,7 +161,7 @@ fn silences(argument: &str) -> bool {
     argument == "--quiet" || has_flag(argument, 'q') || argument.starts_with('>')
 }
 
-/// The first argument that is no flag, branch name or redirection.
+/// Returns the first argument that is no flag, branch name or redirection.
 fn operand<'a>(arguments: &[&'a str]) -> &'a str {
     let mut words = arguments.iter();
     while let Some(&word) = words.next() {
@@ -174,15 +174,15 @@ fn operand<'a>(arguments: &[&'a str]) -> &'a str {
     "."
 }
 
-/// Whether a word such as `-qam` holds a flag. What follows an `m` is the message, not flags.
+/// Tells whether a word such as `-qam` holds a flag. What follows an `m` is the message, not flags.
 fn has_flag(word: &str, flag: char) -> bool {
     let Some(letters) = word.strip_prefix('-') else { return false };
     let flags = letters.split_inclusive('m').next().unwrap_or_default();
     flags.contains(flag) && flags.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// The first line of a commit's message, unless only the shell knew it. `input` is the command's
-/// here-document.
+/// Returns the first line of a commit's message, unless only the shell knew it. `input` is the
+/// command's here-document.
 fn subject(arguments: &[&str], input: &str) -> Option<String> {
     let mut message = message(arguments, input)?;
     // The usual form is `-m "$(cat <<EOF …)"`.
@@ -212,8 +212,8 @@ fn message<'a>(arguments: &[&'a str], input: &'a str) -> Option<&'a str> {
     None
 }
 
-/// Where `cd to` leads from `from`, with a slash around each name, as in `/home/dev/`. A variable
-/// counts as a root, since its value is not known.
+/// Returns where `cd to` leads from `from`, with a slash around each name, as in `/home/dev/`. A
+/// variable counts as a root, since its value is not known.
 pub(super) fn resolve_folder(from: &str, to: &str) -> String {
     let has_drive = to.get(1..2) == Some(":");
     let is_absolute = has_drive || to.starts_with(SEPARATORS) || to.starts_with(['~', '$']);

@@ -8,10 +8,10 @@ mod split;
 #[cfg(test)]
 mod tests;
 
-pub use self::intent::Intent;
+pub use self::intent::ShellIntent;
 use self::intent::resolve_folder;
 pub use self::output::{CommandOutcome, relevant_lines};
-use crate::session::Commit;
+use crate::session::SessionCommit;
 
 /// These are spelt as [`resolve_folder`] gives them.
 const TEMPORARY_FOLDERS: [&str; 9] = [
@@ -30,7 +30,7 @@ const TEMPORARY_FOLDER_OF_WINDOWS: &str = "/AppData/Local/Temp/";
 /// What a call added to the project's history.
 #[derive(Default)]
 pub struct GitWork {
-    pub commits: Vec<Commit>,
+    pub commits: Vec<SessionCommit>,
     pub pull_request: Option<String>,
     /// The branch of the last commit, if git named it.
     pub branch: Option<String>,
@@ -54,8 +54,8 @@ impl Repositories {
         Self { start, starts_in_repository: is_repository, ..Self::default() }
     }
 
-    /// What the session's next call made, leaving out commits in scratch repositories.
-    pub fn work_of(&mut self, intent: &Intent, outcome: &CommandOutcome<'_>) -> GitWork {
+    /// Returns what the session's next call made, leaving out commits in scratch repositories.
+    pub fn work_of(&mut self, intent: &ShellIntent, outcome: &CommandOutcome<'_>) -> GitWork {
         self.created.extend_from_slice(&intent.new_repositories);
         self.worktrees.extend_from_slice(&intent.new_worktrees);
         let mut work = GitWork::default();
@@ -86,7 +86,7 @@ impl Repositories {
         is_in_new_repository || (is_temporary(folder) && !is_temporary(&self.start))
     }
 
-    /// Whether a folder lies in one of `tops`, leaving aside any that the session started in.
+    /// Tells whether a folder lies in one of `tops`, leaving aside any that the session started in.
     fn is_in_any(&self, folder: &str, tops: &[String]) -> bool {
         tops.iter().any(|top| folder.starts_with(top) && !self.start.starts_with(top))
     }

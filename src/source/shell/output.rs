@@ -1,7 +1,7 @@
 //! Reads commits and pull requests from what a command printed.
 
-use super::intent::{Intent, PlannedCommit};
-use crate::session::Commit;
+use super::intent::{PlannedCommit, ShellIntent};
+use crate::session::SessionCommit;
 
 /// These are signs that git made no commit, although the script as a whole succeeded.
 const FAILURES: [&str; 7] = [
@@ -25,25 +25,26 @@ pub struct CommandOutcome<'a> {
 }
 
 pub struct FoundCommit<'a> {
-    pub commit: Commit,
+    pub commit: SessionCommit,
     pub branch: Option<&'a str>,
     /// The folder of the git command that is likely to have made it.
     pub folder: Option<&'a str>,
 }
 
-/// The lines of a command's output that may tell of a commit or a pull request.
+/// Returns the lines of a command's output that may tell of a commit or a pull request.
 pub fn relevant_lines(output: &str) -> String {
     output.split_inclusive('\n').filter(|line| is_relevant(line)).collect()
 }
 
 fn is_relevant(line: &str) -> bool {
     announcement(line).is_some()
-        || line.split(' ').next().is_some_and(Commit::is_hash)
+        || line.split(' ').next().is_some_and(SessionCommit::is_hash)
         || FAILURES.iter().chain(&PULL_REQUEST_PATHS).any(|sign| line.contains(sign))
 }
 
-/// The commits that git announced, then the one that the client noticed, then the quiet ones.
-pub fn commits<'a>(intent: &'a Intent, outcome: &CommandOutcome<'a>) -> Vec<FoundCommit<'a>> {
+/// Returns the commits that git announced, then the one that the client noticed, then the quiet
+/// ones.
+pub fn commits<'a>(intent: &'a ShellIntent, outcome: &CommandOutcome<'a>) -> Vec<FoundCommit<'a>> {
     let mut unmatched: Vec<_> = intent.commits.iter().collect();
     let mut found = Vec::new();
     for mut announced in outcome.output.lines().filter_map(announcement) {
@@ -53,7 +54,7 @@ pub fn commits<'a>(intent: &'a Intent, outcome: &CommandOutcome<'a>) -> Vec<Foun
     }
 
     if let Some(hash) = outcome.commit
-        && Commit::is_hash(hash)
+        && SessionCommit::is_hash(hash)
         && !found.iter().any(|known| is_same_hash(&known.commit.hash, hash))
     {
         found.push(unannounced(hash, unmatched.pop()));
@@ -74,7 +75,7 @@ pub fn commits<'a>(intent: &'a Intent, outcome: &CommandOutcome<'a>) -> Vec<Foun
 /// that is not quiet.
 fn take_planned<'a>(
     unmatched: &mut Vec<&'a PlannedCommit>,
-    commit: &Commit,
+    commit: &SessionCommit,
 ) -> Option<&'a PlannedCommit> {
     let by_subject = unmatched.iter().position(|it| it.subject.as_ref() == Some(&commit.subject));
     let index = by_subject.or_else(|| unmatched.iter().position(|it| !it.is_quiet))?;
@@ -84,31 +85,31 @@ fn take_planned<'a>(
 fn unannounced<'a>(hash: &str, planned: Option<&'a PlannedCommit>) -> FoundCommit<'a> {
     let subject = planned.and_then(|planned| planned.subject.clone()).unwrap_or_default();
     FoundCommit {
-        commit: Commit { hash: hash.to_owned(), subject },
+        commit: SessionCommit { hash: hash.to_owned(), subject },
         branch: None,
         folder: planned.map(|planned| planned.folder.as_str()),
     }
 }
 
-/// `None` if nothing shows that the commit was made.
+/// Returns `None` if nothing shows that the commit was made.
 fn hash_of_quiet_commit<'a>(subject: &str, outcome: &CommandOutcome<'a>) -> Option<&'a str> {
     if let Some(hash) = outcome.output.lines().find_map(|line| hash_in_log(line, subject)) {
         return Some(hash);
     }
     let shows_failure = FAILURES.iter().any(|sign| outcome.output.contains(sign));
-    if outcome.has_succeeded && !shows_failure { Some(Commit::UNKNOWN_HASH) } else { None }
+    if outcome.has_succeeded && !shows_failure { Some(SessionCommit::UNKNOWN_HASH) } else { None }
 }
 
 /// Reads `[main 3f9a1c2] Subject`, with or without `(root-commit)`.
 fn announcement(line: &str) -> Option<FoundCommit<'_>> {
     let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
     let (branch, hash) = place.rsplit_once(' ')?;
-    if !Commit::is_hash(hash) {
+    if !SessionCommit::is_hash(hash) {
         return None;
     }
     let branch = branch.trim_end_matches(" (root-commit)");
     Some(FoundCommit {
-        commit: Commit { hash: hash.to_owned(), subject: subject.trim().to_owned() },
+        commit: SessionCommit { hash: hash.to_owned(), subject: subject.trim().to_owned() },
         // Git says `detached HEAD` where there is no branch, in the user's language.
         branch: if branch.contains(' ') { None } else { Some(branch) },
         folder: None,
@@ -120,7 +121,7 @@ fn announcement(line: &str) -> Option<FoundCommit<'_>> {
 fn hash_in_log<'a>(line: &'a str, subject: &str) -> Option<&'a str> {
     let (hash, decoration) = line.trim_end().strip_suffix(subject)?.split_once(' ')?;
     let is_whole_subject = decoration.is_empty() || decoration.ends_with(") ");
-    if Commit::is_hash(hash) && is_whole_subject { Some(hash) } else { None }
+    if SessionCommit::is_hash(hash) && is_whole_subject { Some(hash) } else { None }
 }
 
 fn is_same_hash(hash: &str, other: &str) -> bool {

@@ -20,7 +20,7 @@ pub struct ShellCommand<'a> {
 }
 
 impl ShellCommand<'_> {
-    /// The here-document as the command gets it, except that no variable is expanded.
+    /// Returns the here-document as the command gets it, except that no variable is expanded.
     pub fn input_as_written(&self) -> Cow<'_, str> {
         if self.input_is_literal {
             return Cow::Borrowed(self.input);

@@ -2,12 +2,12 @@ use proptest::prelude::*;
 
 use super::*;
 
-/// The commits of some successful calls, each given as its command and output.
+/// Returns the commits of some successful calls, each given as its command and output.
 fn commits_of(calls: &[(&str, &str)]) -> Vec<String> {
     let mut repositories = Repositories::new("/home/dev/shop", true);
     let mut found = Vec::new();
     for (command, output) in calls {
-        let intent = Intent::of_command(command, "/home/dev/shop");
+        let intent = ShellIntent::of_command(command, "/home/dev/shop");
         let outcome = CommandOutcome { output, commit: None, has_succeeded: true };
         let work = repositories.work_of(&intent, &outcome);
         found.extend(work.commits.iter().map(|c| format!("{} {}", c.hash, c.subject)));
@@ -76,7 +76,7 @@ proptest! {
 }
 
 fn written_by(command: &str, cwd: &str) -> Vec<String> {
-    let edits = Intent::of_command(command, cwd).written;
+    let edits = ShellIntent::of_command(command, cwd).written;
     edits.iter().map(|edit| format!("{}: {}", edit.path, edit.added)).collect()
 }
 

@@ -4,7 +4,7 @@ use super::Conversation;
 use crate::note::escape::Headings;
 use crate::note::labels::PASTE_CALLOUT;
 use crate::note::syntax::{AutomaticPrompt, Callout, MarkLine, Sender};
-use crate::session::{Command, Part, Verdict};
+use crate::session::{Part, SlashCommand, Verdict};
 use crate::text;
 
 /// A paste of more lines is folded.
@@ -68,7 +68,7 @@ impl Conversation<'_> {
         }
     }
 
-    fn write_slash_command(&mut self, command: &Command) {
+    fn write_slash_command(&mut self, command: &SlashCommand) {
         if command.arguments.len() < SHORTEST_PARAGRAPH && !command.arguments.contains('\n') {
             self.write_block(&self.escaper.code_and_words(&command.name, &command.arguments));
         } else {

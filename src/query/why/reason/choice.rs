@@ -59,7 +59,7 @@ pub struct Scored<'a> {
 }
 
 impl Judge<'_> {
-    /// The sentences that qualify, the best first.
+    /// Returns the sentences that qualify, the best first.
     pub fn rank<'s>(&self, sentences: &'s [Sentence]) -> Vec<Scored<'s>> {
         let mut ranked = Vec::new();
         for (index, sentence) in sentences.iter().enumerate() {
@@ -104,7 +104,7 @@ impl Judge<'_> {
             && self.overlap_of(sentence, &sentence.keywords) > 0.0
     }
 
-    /// Whether a sentence's place alone shows that it is about this edit.
+    /// Tells whether a sentence's place alone shows that it is about this edit.
     fn is_tied_by_place(&self, sentence: &Sentence) -> bool {
         if sentence.paragraph.is_item {
             return false;
@@ -238,7 +238,7 @@ fn could_stand_for_turn(sentence: &Sentence) -> bool {
     sentence.cues.explains() && !leads_on
 }
 
-/// Whether a sentence could be anybody's reason for anything.
+/// Tells whether a sentence could be anybody's reason for anything.
 fn is_quotable(sentence: &Sentence) -> bool {
     let cues = sentence.cues;
     if sentence.keywords.len() < FEWEST_KEYWORDS || sentence.is_retracted {

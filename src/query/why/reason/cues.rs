@@ -165,7 +165,7 @@ impl Cues {
         cues
     }
 
-    /// Whether the sentence says why, and not only what.
+    /// Tells whether the sentence says why, and not only what.
     pub fn explains(self) -> bool {
         self.gives_cause || self.names_fault
     }

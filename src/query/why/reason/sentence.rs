@@ -38,7 +38,7 @@ pub struct Paragraph {
     pub is_plan_context: bool,
 }
 
-/// The sentences of these messages, in their order.
+/// Returns the sentences of these messages, in their order.
 pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence> {
     let mut sentences = Vec::new();
     for message in messages {

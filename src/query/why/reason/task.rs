@@ -134,7 +134,7 @@ impl Interval {
     }
 }
 
-/// Whether the `later` request belongs to the same piece of work as the `earlier` one.
+/// Tells whether the `later` request belongs to the same piece of work as the `earlier` one.
 fn carries_on(
     timeline: &Timeline,
     earlier: usize,

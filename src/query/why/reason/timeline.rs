@@ -63,7 +63,7 @@ impl Prompt {
         Self { markdown, words, intent, is_mid_turn, refused: None }
     }
 
-    /// Whether the prompt only agrees, or asks the agent to go on.
+    /// Tells whether the prompt only agrees, or asks the agent to go on.
     pub fn is_filler(&self) -> bool {
         matches!(self.intent, Intent::Assent | Intent::Nudge)
     }

@@ -42,8 +42,9 @@ struct Share {
 }
 
 impl Share {
-    /// Whether the session can be said to have written part of a commit of `total` lines. Any two
-    /// pieces of code share a few stock lines, so those count only if they are half of the commit.
+    /// Tells whether the session can be said to have written part of a commit of `total` lines. Any
+    /// two pieces of code share a few stock lines, so those count only if they are half of the
+    /// commit.
     fn is_real(&self, total: usize) -> bool {
         (self.traced + self.guessed) * 2 >= total
             || self.distinctive >= ENOUGH_DISTINCTIVE_LINES
@@ -52,8 +53,8 @@ impl Share {
 }
 
 impl Tracer<'_> {
-    /// Traces a commit such as `HEAD~2`, or a range such as `main..HEAD`. `None` if neither the
-    /// repository around `folder` nor any note knows the name.
+    /// Traces a commit such as `HEAD~2`, or a range such as `main..HEAD`. Returns `None` if neither
+    /// the repository around `folder` nor any note knows the name.
     pub fn revision(&self, folder: &Path, name: &str) -> Result<Option<Trace>> {
         let repository = Repository::at(folder, self.settings);
         if let Some(git) = self.git(&repository)? {
@@ -155,7 +156,7 @@ impl Tracer<'_> {
         lines
     }
 
-    /// The sessions that made a commit, among the `candidates`.
+    /// Returns the sessions that made a commit, among the `candidates`.
     fn makers_of(
         &self,
         commit: &Arc<Commit>,
@@ -169,7 +170,7 @@ impl Tracer<'_> {
             // Many commits are called "Fix lint", so a subject needs a file in common too.
             if made.evidence == Evidence::Hash
                 || lines.is_empty()
-                || Overlap::of(note, lines).lines > 0
+                || SharedFiles::of(note, lines).lines > 0
             {
                 makers.push(Finding { commit: Some(commit.clone()), ..made.finding(note) });
             }
@@ -177,7 +178,7 @@ impl Tracer<'_> {
         makers
     }
 
-    /// The notes of sessions that changed a file with the name of one of these.
+    /// Returns the notes of sessions that changed a file with the name of one of these.
     fn notes_changing(&self, files: &[AddedLines]) -> Vec<Arc<SessionNote>> {
         let names: HashSet<_> = files.iter().map(|file| path::file_name(&file.path)).collect();
         self.notes_where(|note| {
@@ -185,8 +186,8 @@ impl Tracer<'_> {
         })
     }
 
-    /// The last session that changed the files with most of a commit's lines shortly before it, in
-    /// a way that left no fingerprints.
+    /// Returns the last session that changed the files with most of a commit's lines shortly before
+    /// it, in a way that left no fingerprints.
     fn guess_by_files(
         &self,
         commit: &Arc<Commit>,
@@ -196,7 +197,7 @@ impl Tracer<'_> {
     ) -> Option<Finding> {
         let mut guesses = Vec::new();
         for note in candidates {
-            let overlap = Overlap::of(note, lines);
+            let overlap = SharedFiles::of(note, lines);
             if overlap.lines == 0
                 || overlap.lines * 2 < lines.len()
                 || !repository.probably_owns(&note.front)
@@ -215,14 +216,14 @@ impl Tracer<'_> {
 
 /// The files that both a session and a commit changed.
 #[derive(Default)]
-struct Overlap<'a> {
+struct SharedFiles<'a> {
     /// Their paths, as the session's note spells them.
     files: Vec<&'a str>,
     /// How many lines the commit added to them.
     lines: usize,
 }
 
-impl<'a> Overlap<'a> {
+impl<'a> SharedFiles<'a> {
     fn of(note: &'a SessionNote, lines: &[AddedLine<'_>]) -> Self {
         let changed = note.front.list(Key::FilesChanged);
         let mut overlap = Self::default();
@@ -301,7 +302,7 @@ impl Tally {
     }
 }
 
-/// Each session's share of a commit's lines, by the session's index.
+/// Returns each session's share of a commit's lines, by the session's index.
 fn shares_of(lines: &[AddedLine<'_>]) -> HashMap<usize, Share> {
     let mut shares: HashMap<usize, Share> = HashMap::default();
     for line in lines {
@@ -335,8 +336,8 @@ pub fn sort_by_time(findings: &mut [Finding]) {
     findings.sort_by_key(|finding| (finding.time, finding.turn));
 }
 
-/// The two ends of `main..topic`, where a missing one is `HEAD`. `main...topic` is the same, as it
-/// is on a forge's page for comparing branches.
+/// Returns the two ends of `main..topic`, where a missing one is `HEAD`. `main...topic` is the
+/// same, as it is on a forge's page for comparing branches.
 fn split_range(name: &str) -> Option<(&str, &str)> {
     let (base, tip) = name.split_once("...").or(name.split_once(".."))?;
     Some((or_head(base), or_head(tip)))

@@ -73,17 +73,17 @@ impl Excerpt {
         self.asked = start..end;
     }
 
-    /// The indexes of the lines in question, and of up to `margin` more on each side.
+    /// Returns the indexes of the lines in question, and of up to `margin` more on each side.
     pub fn around_asked(&self, margin: usize) -> Range<usize> {
         self.asked.start.saturating_sub(margin)..self.lines.len().min(self.asked.end + margin)
     }
 
-    /// How many of the lines have this hash.
+    /// Returns how many of the lines have this hash.
     pub fn count(&self, hash: LineHash) -> usize {
         self.counts.get(&hash).copied().unwrap_or(0)
     }
 
-    /// Whether a session that wrote to `path` wrote to this file.
+    /// Tells whether a session that wrote to `path` wrote to this file.
     pub fn is_named(&self, path: &str) -> bool {
         if self.names.iter().any(|name| name == path) {
             return true;
@@ -103,14 +103,14 @@ impl CodeLine {
         self.len >= LONG
     }
 
-    /// Whether the line is only brackets and the like.
+    /// Tells whether the line is only brackets and the like.
     pub fn is_punctuation(&self) -> bool {
         !self.text.contains(char::is_alphanumeric)
     }
 }
 
-/// Whether this many bytes of code, without white space, are unlikely to match by chance within
-/// one file.
+/// Tells whether this many bytes of code, without white space, are unlikely to match by chance
+/// within one file.
 pub fn is_significant(len: usize) -> bool {
     len >= SIGNIFICANT
 }

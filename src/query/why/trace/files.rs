@@ -24,14 +24,15 @@ const MOST_FILES_COMPARED: usize = 200;
 const LARGEST_FILE_COMPARED: u64 = 1 << 20;
 
 /// A path that the place has or had.
-struct Name {
+struct KnownPath {
     path: String,
     /// When the file was renamed, in the note's zone. A later session changed another file.
     until: Option<NaiveDateTime>,
 }
 
 impl Tracer<'_> {
-    /// The sessions that changed a file or a folder, the latest first. It need not exist any more.
+    /// Returns the sessions that changed a file or a folder, the latest first. It need not exist
+    /// any more.
     pub fn path(&self, path: &Path) -> Result<Trace> {
         let place = Place::new(path, self.settings);
         let names = self.names_of(&place)?;
@@ -53,26 +54,27 @@ impl Tracer<'_> {
         Ok(Trace { findings: latest_first(changes), ..Trace::default() })
     }
 
-    fn names_of(&self, place: &Place) -> Result<Vec<Name>> {
+    fn names_of(&self, place: &Place) -> Result<Vec<KnownPath>> {
         let mut names: Vec<_> =
-            place.names().into_iter().map(|path| Name { path, until: None }).collect();
+            place.names().into_iter().map(|path| KnownPath { path, until: None }).collect();
         if place.path.is_file()
             && let Some(git) = self.git(&place.repository)?
         {
             for (path, renamed) in git.earlier_paths(&place.relative)? {
-                names.push(Name { path, until: Some(self.local(renamed)) });
+                names.push(KnownPath { path, until: Some(self.local(renamed)) });
             }
         }
         Ok(names)
     }
 
-    /// The ids of the sessions whose notes do not tell their repository, but whose lines are in the
-    /// files here. That is how a clone finds sessions that ran under another folder's name.
+    /// Returns the ids of the sessions whose notes do not tell their repository, but whose lines
+    /// are in the files here. That is how a clone finds sessions that ran under another folder's
+    /// name.
     fn identified_by_lines(
         &self,
         place: &Place,
         notes: &[Arc<SessionNote>],
-        names: &[Name],
+        names: &[KnownPath],
     ) -> HashSet<String> {
         let mut unknown = Vec::new();
         let mut paths = Vec::new();
@@ -110,8 +112,8 @@ fn read_excerpt(top: &Path, relative: &str) -> Option<Excerpt> {
     Some(Excerpt::new(vec![relative.to_owned()], files::decode_lossy(&bytes).lines()))
 }
 
-/// The files that a note's session changed at or below one of the names, in any repository.
-fn changed_at<'a>(note: &'a Frontmatter, names: &[Name]) -> Vec<&'a str> {
+/// Returns the files that a note's session changed at or below one of the names, in any repository.
+fn changed_at<'a>(note: &'a Frontmatter, names: &[KnownPath]) -> Vec<&'a str> {
     let mut files = Vec::new();
     for file in note.list(Key::FilesChanged) {
         if names.iter().any(|name| name.covers(note, file)) {
@@ -121,7 +123,7 @@ fn changed_at<'a>(note: &'a Frontmatter, names: &[Name]) -> Vec<&'a str> {
     files
 }
 
-impl Name {
+impl KnownPath {
     fn covers(&self, note: &Frontmatter, file: &str) -> bool {
         let name = AnyPath::new(&self.path);
         let is_covered = if name.is_absolute() {
@@ -133,7 +135,7 @@ impl Name {
     }
 }
 
-/// One finding for each session that has changed files, at its last change of them.
+/// Returns one finding for each session that has changed files, at its last change of them.
 pub fn latest_first<'a>(
     changes: impl IntoIterator<Item = (&'a Arc<SessionNote>, Vec<&'a str>)>,
 ) -> Vec<Finding> {

@@ -39,7 +39,7 @@ impl<'a> EditNotes<'a> {
         }
     }
 
-    /// `None` if the writer's note has been deleted.
+    /// Returns `None` if the writer's note has been deleted.
     pub fn finding_of(&self, writer: &Writer) -> Option<Finding> {
         self.finding_of_edit(writer.edit, writer.evidence)
     }
@@ -71,7 +71,7 @@ impl<'a> EditNotes<'a> {
 }
 
 impl Relations for EditNotes<'_> {
-    /// Whether an edit was made in the repository. One whose note the user deleted counts as
+    /// Tells whether an edit was made in the repository. One whose note the user deleted counts as
     /// another repository's.
     fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation {
         let id = session.session.as_str();
@@ -85,8 +85,9 @@ impl Relations for EditNotes<'_> {
     }
 }
 
-/// The exchange that began at `asked`, in the note's zone. The user may have deleted others, so the
-/// edit's own number only breaks a tie, or stands in where a heading has been rewritten.
+/// Returns the exchange that began at `asked`, in the note's zone. The user may have deleted
+/// others, so the edit's own number only breaks a tie, or stands in where a heading has been
+/// rewritten.
 fn exchange_of<'a>(
     edit: &Addition,
     asked: NaiveDateTime,
@@ -155,7 +156,7 @@ impl Finding {
     }
 }
 
-/// The last exchange that changed one of these files, among those that pass `is_in_time`.
+/// Returns the last exchange that changed one of these files, among those that pass `is_in_time`.
 pub fn last_change<'a>(
     note: &'a SessionNote,
     files: &[&str],
@@ -170,7 +171,7 @@ pub fn last_change<'a>(
 /// Gathers lines into one finding for each exchange, in the order of their first lines.
 #[derive(Default)]
 pub struct Collector {
-    groups: Vec<Group>,
+    groups: Vec<ExchangeFindings>,
     indexes: HashMap<GroupKey, usize>,
 }
 
@@ -182,7 +183,7 @@ struct GroupKey {
     is_guess: bool,
 }
 
-struct Group {
+struct ExchangeFindings {
     whole: Finding,
     /// The exchange's calls, each with the lines that it wrote.
     calls: Vec<Finding>,
@@ -205,7 +206,7 @@ impl Collector {
         };
         let index = *self.indexes.entry(key).or_insert(self.groups.len());
         if index == self.groups.len() {
-            self.groups.push(Group { whole: finding.clone(), calls: Vec::new() });
+            self.groups.push(ExchangeFindings { whole: finding.clone(), calls: Vec::new() });
         }
         let group = &mut self.groups[index];
         group.add_to_whole(finding, number, commit);
@@ -213,11 +214,11 @@ impl Collector {
     }
 
     pub fn finish(self) -> Vec<Finding> {
-        self.groups.into_iter().map(Group::finish).collect()
+        self.groups.into_iter().map(ExchangeFindings::finish).collect()
     }
 }
 
-impl Group {
+impl ExchangeFindings {
     fn add_to_whole(
         &mut self,
         finding: &Finding,

@@ -46,7 +46,7 @@ pub struct Occurrences {
 
 impl EditIndex {
     pub fn load(vault: &Vault, excerpts: &[Excerpt]) -> Self {
-        let wanted = Wanted::new(excerpts);
+        let wanted = EditFilter::new(excerpts);
         let sessions = vault.scan_fingerprints(
             |text| wanted.may_be_in(text),
             |session| wanted.edits_among(session),
@@ -87,14 +87,14 @@ impl EditIndex {
         &self.session(id).edits[id.edit]
     }
 
-    /// Where edits have a line of one of the excerpts.
+    /// Returns where edits have a line of one of the excerpts.
     pub fn occurrences(&self, hash: LineHash) -> &Occurrences {
         static NONE: Occurrences =
             Occurrences { all: Vec::new(), is_in_many_files: false, is_by_many_sessions: false };
         self.lines.get(&hash).unwrap_or(&NONE)
     }
 
-    /// The edits of the excerpt's own file, under any of its names.
+    /// Returns the edits of the excerpt's own file, under any of its names.
     pub fn edits_of(&self, excerpt: &Excerpt) -> HashSet<EditId> {
         let mut edits = HashSet::default();
         for name in &excerpt.names {
@@ -106,7 +106,7 @@ impl EditIndex {
 }
 
 /// What makes an edit bear on the excerpts: the name of its file, or a significant line in question.
-struct Wanted<'a> {
+struct EditFilter<'a> {
     file_names: HashSet<&'a str>,
     lines: HashSet<LineHash>,
     /// Finds the names and the hashes in a file's text. That is faster than parsing the file, unless
@@ -114,7 +114,7 @@ struct Wanted<'a> {
     searcher: Option<AhoCorasick>,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> EditFilter<'a> {
     fn new(excerpts: &'a [Excerpt]) -> Self {
         let mut file_names = HashSet::default();
         let mut lines = HashSet::default();
@@ -135,8 +135,8 @@ impl<'a> Wanted<'a> {
         self.searcher.as_ref().is_none_or(|searcher| searcher.is_match(text))
     }
 
-    /// A session with only its edits of the wanted files, if it has any. Such a file keeps all its
-    /// edits, because version 1 tells their calls by their order.
+    /// Returns a session with only its edits of the wanted files, if it has any. Such a file keeps
+    /// all its edits, because version 1 tells their calls by their order.
     fn edits_among(&self, mut session: Fingerprints) -> Option<Fingerprints> {
         let mut paths = HashSet::default();
         for edit in &session.edits {

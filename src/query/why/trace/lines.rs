@@ -72,8 +72,8 @@ impl Tracer<'_> {
         Ok(trace)
     }
 
-    /// The writers of a line. `position` is the line's index in the excerpt or, for a blank line,
-    /// an error with the index of the next line.
+    /// Returns the writers of a line. `position` is the line's index in the excerpt or, for a blank
+    /// line, an error with the index of the next line.
     fn writers_at(
         &self,
         position: Result<usize, usize>,

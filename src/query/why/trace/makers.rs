@@ -47,13 +47,13 @@ impl Tracer<'_> {
         Some(MadeCommit::new(note, entry, Evidence::Subject))
     }
 
-    /// The notes that name one of these commits by its hash or by a subject.
+    /// Returns the notes that name one of these commits by its hash or by a subject.
     pub(super) fn notes_naming(&self, commits: &[Arc<Commit>]) -> Vec<Arc<SessionNote>> {
         let hashes: HashSet<_> = commits.iter().filter_map(|it| short_hash(&it.hash)).collect();
         let subjects: HashSet<_> = commits.iter().flat_map(|it| subjects_in(it)).collect();
         self.notes_where(|note| {
             note.list(Key::Commits).iter().any(|entry| {
-                let (hash, subject) = session::Commit::split_entry(entry);
+                let (hash, subject) = session::SessionCommit::split_entry(entry);
                 short_hash(hash).is_some_and(|hash| hashes.contains(hash))
                     || subjects.contains(subject)
                     || subjects.contains(entry.as_str())
@@ -61,9 +61,10 @@ impl Tracer<'_> {
         })
     }
 
-    /// The sessions whose notes have a commit with this hash, for where git does not know it.
+    /// Returns the sessions whose notes have a commit with this hash, for where git does not know
+    /// it.
     pub(super) fn makers_by_hash(&self, hash: &str) -> Vec<Finding> {
-        if !session::Commit::is_hash(hash) {
+        if !session::SessionCommit::is_hash(hash) {
             return Vec::new();
         }
         let mut findings = Vec::new();
@@ -96,12 +97,12 @@ impl MadeCommit {
     }
 }
 
-/// The start of a hash, which every abbreviation of it shares.
+/// Returns the start of a hash, which every abbreviation of it shares.
 pub fn short_hash(hash: &str) -> Option<&str> {
     hash.get(..SHORTEST_HASH)
 }
 
-/// A note's entry for this very commit.
+/// Returns a note's entry for this very commit.
 pub fn entry_by_hash<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'a str> {
     entry_with_hash(note, &commit.hash)
 }
@@ -109,7 +110,7 @@ pub fn entry_by_hash<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'a s
 /// Either hash may be the shorter one.
 fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
     note.list(Key::Commits).iter().map(String::as_str).find(|entry| {
-        let (recorded, _) = session::Commit::split_entry(entry);
+        let (recorded, _) = session::SessionCommit::split_entry(entry);
         recorded.len() >= SHORTEST_HASH
             && (hash.starts_with(recorded) || recorded.starts_with(hash))
     })
@@ -117,11 +118,11 @@ fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
 
 /// An entry of an old note may be a subject without a hash.
 fn has_subject(entry: &str, subject: &str) -> bool {
-    entry == subject || session::Commit::split_entry(entry).1 == subject
+    entry == subject || session::SessionCommit::split_entry(entry).1 == subject
 }
 
-/// The subjects that a commit may have had when a session made it. A squash lists them in its body,
-/// and a forge adds the pull request's number, as in `Use cents (#12)`.
+/// Returns the subjects that a commit may have had when a session made it. A squash lists them in
+/// its body, and a forge adds the pull request's number, as in `Use cents (#12)`.
 fn subjects_in(commit: &Commit) -> impl Iterator<Item = &str> {
     let lines = commit.message.lines().map(|line| line.trim().trim_start_matches("* "));
     let subjects = lines.flat_map(|line| [line, line.rsplit_once(" (#").unwrap_or_default().0]);

@@ -89,7 +89,8 @@ impl<'a> Matcher<'a> {
         Self { index, excerpt, relations, same_path, identified, reformatting: OnceCell::new() }
     }
 
-    /// Who wrote the line at `at`: its origin first, and then the other sessions that wrote it.
+    /// Returns who wrote the line at `at`: its origin first, and then the other sessions that wrote
+    /// it.
     pub fn writers(&self, at: usize) -> Vec<Writer> {
         let mut writers = self.exact_writers(at);
         writers.retain(|writer| !writer.evidence.is_guess());
@@ -104,8 +105,8 @@ impl<'a> Matcher<'a> {
         writers
     }
 
-    /// The edit that brought a line into its commit. Unlike the line's origin, that may be an edit
-    /// which only reformatted the line, or moved it here from another file.
+    /// Returns the edit that brought a line into its commit. Unlike the line's origin, that may be
+    /// an edit which only reformatted the line, or moved it here from another file.
     pub fn writer_for_commit(&self, at: usize) -> Option<Writer> {
         let Some(origin) = self.exact_writers(at).into_iter().find(|it| !it.evidence.is_guess())
         else {
@@ -119,7 +120,7 @@ impl<'a> Matcher<'a> {
         Some(origin)
     }
 
-    /// The exchange that wrote the lines on both sides of one that has no fingerprint.
+    /// Returns the exchange that wrote the lines on both sides of one that has no fingerprint.
     pub fn writer_between(&self, above: usize, below: usize) -> Option<Writer> {
         if below >= self.excerpt.lines.len() {
             return None;
@@ -132,7 +133,7 @@ impl<'a> Matcher<'a> {
         Some(Writer { evidence: above.evidence.max(Evidence::Neighbours), ..above })
     }
 
-    /// The edits that a session made to this file, in order.
+    /// Returns the edits that a session made to this file, in order.
     pub fn edits_by(&self, session_id: &str) -> Vec<EditId> {
         let mut edits: Vec<_> = self.same_path.iter().copied().collect();
         edits.retain(|edit| self.index.session(*edit).session.as_str() == session_id);
@@ -140,23 +141,23 @@ impl<'a> Matcher<'a> {
         edits
     }
 
-    /// Whether the lines of this file show that a session worked in its repository.
+    /// Tells whether the lines of this file show that a session worked in its repository.
     pub fn identifies(&self, session_id: &str) -> bool {
         self.edits_by(session_id).iter().any(|edit| self.identified.contains(&edit.session))
     }
 
-    /// Whether few sessions wrote the line at `at`, and to few files.
+    /// Tells whether few sessions wrote the line at `at`, and to few files.
     pub fn is_rare(&self, at: usize) -> bool {
         let occurrences = self.index.occurrences(self.excerpt.lines[at].hash);
         !occurrences.is_in_many_files && !occurrences.is_by_many_sessions
     }
 
-    /// The likeliest writer of a line that no edit is known to have written.
+    /// Returns the likeliest writer of a line that no edit is known to have written.
     fn guess(&self, at: usize) -> Option<Writer> {
         self.repeater(at).or_else(|| self.exact_writers(at).first().copied())
     }
 
-    /// The edits that added this very line, the origin first.
+    /// Returns the edits that added this very line, the origin first.
     fn exact_writers(&self, at: usize) -> Vec<Writer> {
         let line = &self.excerpt.lines[at];
         let mut writers = Vec::new();
@@ -186,8 +187,9 @@ impl<'a> Matcher<'a> {
         writers
     }
 
-    /// The places where an edit has the line at `at`. For a very common line, such as `}`, these
-    /// are only the places beside one of its rarer neighbours, and the first few in its own file.
+    /// Returns the places where an edit has the line at `at`. For a very common line, such as `}`,
+    /// these are only the places beside one of its rarer neighbours, and the first few in its own
+    /// file.
     fn candidates(&self, at: usize) -> Vec<Occurrence> {
         let lines = &self.excerpt.lines;
         let all = &self.index.occurrences(lines[at].hash).all;
@@ -213,7 +215,7 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    /// How strong an edit's claim to a line is, given that it added the same text.
+    /// Returns how strong an edit's claim to a line is, given that it added the same text.
     fn evidence(&self, line: &CodeLine, edit: EditId, support: usize) -> Option<Evidence> {
         let is_rare = !self.index.occurrences(line.hash).is_in_many_files;
         let is_distinctive = line.is_long() && is_rare && self.excerpt.count(line.hash) == 1;
@@ -252,7 +254,7 @@ impl<'a> Matcher<'a> {
         None
     }
 
-    /// The last edit of this file that wrote the line in another layout.
+    /// Returns the last edit of this file that wrote the line in another layout.
     fn author_before_reformatting(&self, at: usize) -> Option<Writer> {
         let line = &self.excerpt.lines[at];
         let reformatting = self
@@ -268,7 +270,8 @@ impl<'a> Matcher<'a> {
         authors.into_iter().min_by_key(|author| (self.rank(line, author), author.edit))
     }
 
-    /// An edit that wrote the line out again in this file, shortly before the line's commit.
+    /// Returns an edit that wrote the line out again in this file, shortly before the line's
+    /// commit.
     fn repeater(&self, at: usize) -> Option<Writer> {
         let line = &self.excerpt.lines[at];
         // Only a commit can show that the line was new at about that time.
@@ -346,8 +349,8 @@ fn evidence_in_other_file(is_distinctive: bool, support: usize) -> Option<Eviden
     }
 }
 
-/// The sessions that added several long, rare lines of the excerpt to a file with its path. Two
-/// lines are enough if they are half of the excerpt.
+/// Returns the sessions that added several long, rare lines of the excerpt to a file with its path.
+/// Two lines are enough if they are half of the excerpt.
 fn identified_sessions(
     index: &EditIndex,
     excerpt: &Excerpt,
@@ -381,12 +384,13 @@ fn timing(line: &CodeLine, edit: &Addition) -> Timing {
     }
 }
 
-/// The index `at` and those of its neighbours, in a list of `len` lines.
+/// Returns the index `at` and those of its neighbours, in a list of `len` lines.
 fn indexes_around(at: usize, len: usize) -> std::ops::Range<usize> {
     at.saturating_sub(NEIGHBOURS)..len.min(at + NEIGHBOURS + 1)
 }
 
-/// How much of the text around `lines[at]` also stands around `added[at_in_edit]`, roughly in bytes.
+/// Returns how much of the text around `lines[at]` also stands around `added[at_in_edit]`, roughly
+/// in bytes.
 fn support(lines: &[CodeLine], at: usize, added: &[LineHash], at_in_edit: usize) -> usize {
     let above = support_on_one_side(lines[..at].iter().rev(), added[..at_in_edit].iter().rev());
     let below = support_on_one_side(lines[at + 1..].iter(), added[at_in_edit + 1..].iter());

@@ -1,8 +1,11 @@
 //! Traces lines, a file, commits or a pull request to the exchanges that are behind them.
 //!
+//! An exchange is a prompt with its response, which commands call a turn. A fingerprint is the
+//! stored hash of a line that an edit added.
+//!
 //! The fingerprints say which edit added a line, git says which commit has it, and the notes say
 //! which session changed a file, made a commit or opened a pull request. Each finding carries its
-//! [`Evidence`]. What was asked for and why is not read here.
+//! [`Evidence`]. The request and the reason behind a finding are looked up later, by `explain`.
 
 mod commits;
 mod excerpt;
@@ -45,7 +48,7 @@ pub enum Evidence {
     Neighbours,
     /// An edit added the line, which has since only been wrapped, joined or requoted.
     Reformatted,
-    /// The session made the commit. For a line, it also changed the file.
+    /// The session made the commit. If a line was asked about, the session also changed its file.
     #[serde(rename = "commit_hash")]
     Hash,
     /// The session made a commit with the same subject, as before a rebase or a squash.
@@ -75,9 +78,13 @@ impl Evidence {
 /// All that was found for one question.
 #[derive(Default)]
 pub struct Trace {
-    /// For one line, its origin comes first and then its history. For a range of lines they are in
-    /// the file's order, for a file the latest is first, for a commit the one with the most lines,
-    /// and for a series the earliest.
+    /// The order of the findings depends on the question:
+    ///
+    /// - one line: its origin, and then its history;
+    /// - a range of lines: the order of the file;
+    /// - a file: the latest first;
+    /// - a commit: the one that wrote the most lines first;
+    /// - a range of commits or a pull request: the earliest first.
     pub findings: Vec<Finding>,
     /// The commits in question, the oldest first. For one line, this is the commit that has it.
     pub commits: Vec<Arc<Commit>>,
@@ -126,7 +133,7 @@ pub struct Tracer<'a> {
     vault: Vault,
     notes: Catalog,
     redactor: Redactor,
-    missed_git: Cell<bool>,
+    is_git_missing: Cell<bool>,
 }
 
 impl<'a> Tracer<'a> {
@@ -137,7 +144,7 @@ impl<'a> Tracer<'a> {
             notes: Catalog::new(&vault),
             vault,
             redactor: Redactor::new(&settings.redaction),
-            missed_git: Cell::new(false),
+            is_git_missing: Cell::new(false),
         }
     }
 
@@ -145,27 +152,28 @@ impl<'a> Tracer<'a> {
         &self.notes
     }
 
-    /// Whether a question was about a checkout, but git is not installed.
-    pub fn missed_git(&self) -> bool {
-        self.missed_git.get()
+    /// Tells whether a question was about a checkout, but git is not installed.
+    pub fn is_git_missing(&self) -> bool {
+        self.is_git_missing.get()
     }
 
-    /// `None` outside a checkout, or if git is not installed.
+    /// Opens git in the repository's checkout. Returns `None` if there is none, or git is not
+    /// installed.
     fn git(&self, repository: &Repository) -> Result<Option<Git>> {
         let Some(checkout) = &repository.checkout else { return Ok(None) };
         let git = Git::open(checkout)?;
-        self.missed_git.set(git.is_none());
+        self.is_git_missing.set(git.is_none());
         Ok(git)
     }
 
-    /// One note for each session whose properties pass, the oldest first.
+    /// Returns one note for each session whose properties `passes` accepts, the oldest first.
     fn notes_where(&self, passes: impl Fn(&Frontmatter) -> bool + Sync) -> Vec<Arc<SessionNote>> {
         let mut notes = self.notes.notes_where(passes);
         notes.sort_by_cached_key(|note| (note.created(), note.path.clone()));
         notes.into_iter().map(Arc::new).collect()
     }
 
-    /// A time as a note shows it.
+    /// Returns a time as a note shows it.
     fn local(&self, time: Time) -> NaiveDateTime {
         self.settings.style.zone.local(time).naive_local()
     }

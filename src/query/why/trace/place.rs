@@ -21,9 +21,8 @@ impl Place {
     pub fn new(given: &Path, settings: &Settings) -> Self {
         let place = Self::as_spelt(given.to_owned(), settings);
         let top = place.top();
-        let (Ok(real), Ok(real_top)) = (fs::canonicalize(given), fs::canonicalize(top)) else {
-            return place;
-        };
+        let Ok(real) = fs::canonicalize(given) else { return place };
+        let Ok(real_top) = fs::canonicalize(top) else { return place };
         // The top keeps its spelling, which is likely to be the one that sessions used.
         let target = match real.strip_prefix(&real_top) {
             Ok(rest) => path::normalize(&top.join(rest)),
@@ -39,13 +38,13 @@ impl Place {
         Self { repository, path, relative }
     }
 
-    /// The top of the checkout, or outside git the folder that holds the file.
+    /// Returns the top of the checkout, or outside git the folder that holds the file.
     pub fn top(&self) -> &Path {
         self.repository.checkout.as_ref().unwrap_or(&self.repository.root)
     }
 
-    /// The place's relative and absolute paths, with forward slashes. A session may also have
-    /// written through a link beside it or at the top, as through `CLAUDE.md` to `AGENTS.md`.
+    /// Returns the place's relative and absolute paths, with forward slashes. A session may also
+    /// have written through a link beside it or at the top, as through `CLAUDE.md` to `AGENTS.md`.
     pub fn names(&self) -> Vec<String> {
         let mut paths = vec![self.path.clone()];
         for folder in [self.path.parent().unwrap_or(&self.path), self.top()] {
@@ -72,7 +71,7 @@ fn links_to(target: &Path, folder: &Path) -> Vec<PathBuf> {
     links
 }
 
-/// The absolute path of a file that a note's session changed, on the session's own machine.
+/// Returns the absolute path of a file that a note's session changed, on the session's own machine.
 pub fn absolute_path(note: &Frontmatter, file: &str) -> String {
     if AnyPath::new(file).is_absolute() {
         return file.to_owned();
@@ -80,7 +79,7 @@ pub fn absolute_path(note: &Frontmatter, file: &str) -> String {
     format!("{}/{file}", root_of(note))
 }
 
-/// Whether a file that a note's session changed belongs to `repository`. A session of another
+/// Tells whether a file that a note's session changed belongs to `repository`. A session of another
 /// project may have reached into it, as one that ran in the folder above does.
 pub fn relation_of_file(repository: &Repository, note: &Frontmatter, file: &str) -> Relation {
     let relation = repository.relation_to(note);

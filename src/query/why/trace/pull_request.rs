@@ -56,14 +56,15 @@ impl PullRequest {
         })
     }
 
-    /// Whether the repository's own history can have this pull request.
+    /// Tells whether the repository's own history can have this pull request.
     fn may_be_in(&self, repository: &Repository) -> bool {
         let Some(remote) = &self.remote else { return true };
         let remotes = repository.remotes();
         remotes.is_empty() || remotes.iter().any(|own| has_same_path(own, remote))
     }
 
-    /// Whether an address in a note is this pull request's. Every repository has its own numbers.
+    /// Tells whether an address in a note is this pull request's. Every repository has its own
+    /// numbers.
     fn is_at(&self, address: &str, note: &Frontmatter, repository: &Repository) -> bool {
         let Some(Self { number, remote: Some(recorded), .. }) = Self::parse(address) else {
             return false;
@@ -86,8 +87,8 @@ impl PullRequest {
         (remotes.is_empty() || may_be_fork) && repository.probably_owns(note)
     }
 
-    /// Whether a forge made this commit by merging or squashing the pull request. A commit that
-    /// only mentions the number is not it.
+    /// Tells whether a forge made this commit by merging or squashing the pull request. A commit
+    /// that only mentions the number is not it.
     fn is_merged_by(&self, commit: &Commit) -> bool {
         let number = self.number;
         let by_gitlab = commit.message.lines().any(|line| {
@@ -172,7 +173,7 @@ impl Tracer<'_> {
     }
 }
 
-/// The commits that a merged pull request brought. After a squash, that is the one commit.
+/// Returns the commits that a merged pull request brought. After a squash, that is the one commit.
 fn merged_commits(git: &Git, request: &PullRequest) -> Result<Vec<Commit>> {
     let mentions = [format!("#{}", request.number), format!("!{}", request.number)];
     // A later commit with the same subject is a copy on a release branch.
@@ -186,7 +187,7 @@ fn merged_commits(git: &Git, request: &PullRequest) -> Result<Vec<Commit>> {
     Ok(vec![merge])
 }
 
-/// The commits on a branch that the default branch does not have yet.
+/// Returns the commits on a branch that the default branch does not have yet.
 fn open_commits(git: &Git, repository: &Repository, branch: Option<&str>) -> Result<Vec<Commit>> {
     let Some(branch) = branch else { return Ok(Vec::new()) };
     let default = repository.default_branch();
@@ -205,8 +206,8 @@ fn open_commits(git: &Git, repository: &Repository, branch: Option<&str>) -> Res
     Ok(Vec::new())
 }
 
-/// The branch that a session was on besides the default one. A note does not say when it was on
-/// which, so of several none is taken.
+/// Returns the branch that a session was on besides the default one. A note does not say when it
+/// was on which, so of several none is taken.
 fn only_topic_branch(note: &Frontmatter, repository: &Repository) -> Option<String> {
     let mut branches = note.branches();
     branches.retain(|branch| !repository.is_default_branch(branch));
@@ -220,7 +221,7 @@ fn was_created_in(note: &Frontmatter, period: &Range<NaiveDateTime>) -> bool {
     note.time(Key::Created).is_some_and(|created| period.contains(&created))
 }
 
-/// A session's exchanges that changed files for a pull request.
+/// Returns a session's exchanges that changed files for a pull request.
 fn work_on(request: &PullRequest, note: &Arc<SessionNote>) -> Vec<Finding> {
     let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
     if !files.is_empty() && !shows_changes(note) {
@@ -234,8 +235,9 @@ fn work_on(request: &PullRequest, note: &Arc<SessionNote>) -> Vec<Finding> {
     working.map(|it| Finding::of_change(note, Some(*it), Evidence::PullRequest, &files)).collect()
 }
 
-/// The part of a session that belongs to a pull request: from the one that it opened before, up to
-/// this one. What follows counts as far as it was committed, unless it led to another pull request.
+/// Returns the part of a session that belongs to a pull request: from the one that it opened
+/// before, up to this one. What follows counts as far as it was committed, unless it led to another
+/// pull request.
 fn exchanges_for<'a, 'n>(request: &PullRequest, all: &'a [Exchange<'n>]) -> &'a [Exchange<'n>] {
     let Some(opened) = all.iter().position(|it| numbers_in(it).contains(&request.number)) else {
         return all;
@@ -257,7 +259,8 @@ fn makes_a_commit(exchange: &Exchange<'_>) -> bool {
     exchange.tool_lines().iter().any(|call| !call.commits.is_empty())
 }
 
-/// The exchange that opened a pull request, or the whole session if it was only linked to it.
+/// Returns the exchange that opened a pull request, or the whole session if it was only linked to
+/// it.
 fn opening_of(request: &PullRequest, note: &Arc<SessionNote>) -> Option<Finding> {
     if note.front.list(Key::PullRequests).is_empty() {
         return None;
@@ -267,7 +270,7 @@ fn opening_of(request: &PullRequest, note: &Arc<SessionNote>) -> Option<Finding>
     Some(Finding::new(note, opened, Evidence::PullRequest, ""))
 }
 
-/// The numbers of the pull requests that an exchange opened.
+/// Returns the numbers of the pull requests that an exchange opened.
 fn numbers_in(exchange: &Exchange<'_>) -> Vec<u64> {
     let addresses = exchange.tool_lines().into_iter().flat_map(|call| call.pull_requests);
     addresses.filter_map(|address| Some(PullRequest::parse(&address)?.number)).collect()

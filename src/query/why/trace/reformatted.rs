@@ -37,7 +37,7 @@ const SAME_QUOTES: &[&str] = &[
 pub struct Reformatting {
     code: JoinedCode,
     /// The pieces that overlap each line, by the line's index in the excerpt.
-    pieces: HashMap<usize, Vec<Piece>>,
+    pieces: HashMap<usize, Vec<CodePiece>>,
     /// The edits that added each line.
     edits: HashMap<LineHash, Vec<EditId>>,
 }
@@ -59,7 +59,7 @@ struct JoinedLine {
 
 /// A stretch of the joined code that an edit once wrote as a line of its own.
 #[derive(Clone)]
-struct Piece {
+struct CodePiece {
     range: Range<usize>,
     hash: LineHash,
 }
@@ -98,7 +98,7 @@ impl Reformatting {
             for spelling in spellings(layouts, may_requote) {
                 let known = hashes_with_any_ending(spelling);
                 let known = known.filter(|hash| self.edits.contains_key(hash));
-                found.extend(known.map(|hash| Piece { range: range.clone(), hash }));
+                found.extend(known.map(|hash| CodePiece { range: range.clone(), hash }));
             }
         }
         if found.is_empty() {
@@ -109,7 +109,7 @@ impl Reformatting {
         }
     }
 
-    /// The edits whose lines, in another layout, make up the line at `at` of the excerpt.
+    /// Returns the edits whose lines, in another layout, make up the line at `at` of the excerpt.
     pub fn authors_of(&self, at: usize, excerpt: &Excerpt) -> Vec<EditId> {
         let Some(pieces) = self.pieces.get(&at) else { return Vec::new() };
         // A line that the file still has as it was written has not been reformatted.
@@ -120,8 +120,8 @@ impl Reformatting {
         authors.into_iter().filter(|edit| self.wrote(*edit, at)).collect()
     }
 
-    /// Whether an edit's pieces hold every letter and digit of the line at `at`. Together with its
-    /// pieces in two lines on each side, they must also be too long for chance.
+    /// Tells whether an edit's pieces hold every letter and digit of the line at `at`. Together
+    /// with its pieces in two lines on each side, they must also be too long for chance.
     fn wrote(&self, edit: EditId, at: usize) -> bool {
         let mut covered = HashSet::default();
         for line in at.saturating_sub(2)..=at + 2 {
@@ -169,8 +169,8 @@ impl JoinedCode {
         self.lines.push(JoinedLine { range, cuts });
     }
 
-    /// The pieces that start in the line `first` and end in the line `last`. Over more than two
-    /// lines a piece starts where its line does, which keeps the number of pieces small.
+    /// Returns the pieces that start in the line `first` and end in the line `last`. Over more than
+    /// two lines a piece starts where its line does, which keeps the number of pieces small.
     fn ranges(&self, first: usize, last: usize) -> Vec<Range<usize>> {
         let first_line = &self.lines[first];
         let last_line = &self.lines[last];
@@ -185,8 +185,8 @@ impl JoinedCode {
         ranges
     }
 
-    /// A piece without the brackets that a formatter puts around an expression which it wraps: one
-    /// that ends the first line, and one that starts the last.
+    /// Returns a piece without the brackets that a formatter puts around an expression which it
+    /// wraps: one that ends the first line, and one that starts the last.
     fn without_added_brackets(
         &self,
         first: usize,
@@ -222,7 +222,7 @@ fn spellings(mut all: Vec<Vec<u8>>, may_requote: bool) -> Vec<Vec<u8>> {
     all
 }
 
-/// `f(a,b)` for `f(a,b,)`. `None` if the piece has no such comma.
+/// `f(a,b)` for `f(a,b,)`. Returns `None` if the piece has no such comma.
 fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
     if !memchr_iter(b',', piece).any(|at| is_trailing_comma(&piece[at..])) {
         return None;
@@ -231,12 +231,13 @@ fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
     Some(kept.map(|at| piece[at]).collect())
 }
 
-/// Whether `rest` starts with a comma before a closing bracket or a comment.
+/// Tells whether `rest` starts with a comma before a closing bracket or a comment.
 fn is_trailing_comma(rest: &[u8]) -> bool {
     matches!(rest, [b',', b')' | b']' | b'}' | b'>' | b'#' | b'/', ..])
 }
 
-/// `x=>x+1` for `(x)=>x+1`. `None` if the piece has no arrow function with one plain parameter.
+/// `x=>x+1` for `(x)=>x+1`. Returns `None` if the piece has no arrow function with one plain
+/// parameter.
 fn without_arrow_parentheses(piece: &[u8]) -> Option<Vec<u8>> {
     let mut parentheses = Vec::new();
     for closing in memchr_iter(b')', piece).filter(|at| piece[*at..].starts_with(b")=>")) {
@@ -256,8 +257,8 @@ fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
 }
 
-/// The piece with each choice of its strings in the other quotes. If it has many strings, either
-/// all the single-quoted or all the double-quoted ones change.
+/// Returns the piece with each choice of its strings in the other quotes. If it has many strings,
+/// either all the single-quoted or all the double-quoted ones change.
 fn with_other_quotes(piece: &[u8]) -> Vec<Vec<u8>> {
     let strings = quoted_strings(piece);
     let mut requoted = Vec::new();
@@ -276,7 +277,7 @@ fn with_other_quotes(piece: &[u8]) -> Vec<Vec<u8>> {
     requoted
 }
 
-/// Where each string lies in a piece, with its quotes.
+/// Returns where each string lies in a piece, with its quotes.
 fn quoted_strings(piece: &[u8]) -> Vec<Range<usize>> {
     let mut strings = Vec::new();
     let mut opening = None;

@@ -20,7 +20,7 @@ fn hour(hour: i64) -> Time {
     Time::from_timestamp_secs(hour * 3600).unwrap()
 }
 
-/// A session with one edit. Its id tells its repository: "other", "unknown", or else ours.
+/// Returns a session with one edit. Its id tells its repository: "other", "unknown", or else ours.
 fn wrote(id: &str, at_hour: i64, path: &str, text: &str) -> Fingerprints {
     let time = hour(at_hour);
     let lines = LineHash::of_lines(text);
@@ -41,7 +41,7 @@ impl Relations for RelationById {
     }
 }
 
-/// The writers of one line, counted from 0, of a file that was committed at hour 100.
+/// Returns the writers of one line, counted from 0, of a file that was committed at hour 100.
 fn writers(
     sessions: Vec<Fingerprints>,
     path: &str,

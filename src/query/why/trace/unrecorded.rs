@@ -42,8 +42,8 @@ impl<'a> Fallback<'a> {
         Self { notes, matcher, excerpt, related: OnceCell::new(), answers: HashMap::default() }
     }
 
-    /// The sessions that may have written the line at `at`: those that made its commit, or else the
-    /// last few that changed the file before it.
+    /// Returns the sessions that may have written the line at `at`: those that made its commit, or
+    /// else the last few that changed the file before it.
     pub fn findings(&mut self, at: usize) -> Vec<Finding> {
         let line = &self.excerpt.lines[at];
         if line.commit.as_ref().is_some_and(|commit| commit.is_boundary) {
@@ -62,7 +62,7 @@ impl<'a> Fallback<'a> {
         self.answers[&key].clone()
     }
 
-    /// The session that made a commit.
+    /// Returns the session that made a commit.
     pub fn committer(&self, commit: &Commit) -> Option<Arc<SessionNote>> {
         if commit.is_boundary {
             return None;
@@ -73,13 +73,13 @@ impl<'a> Fallback<'a> {
             .cloned()
     }
 
-    /// The sessions that changed the file, the latest first.
+    /// Returns the sessions that changed the file, the latest first.
     pub fn file_changers(&self) -> Vec<Finding> {
         let changes = self.related().iter().map(|note| (note, self.changed_by(note)));
         files::latest_first(changes)
     }
 
-    /// A line that is too short to trace, but whose session also made its commit.
+    /// Explains a line that is too short to trace, if its session also made its commit.
     fn written_and_committed(&self, line: &CodeLine) -> Option<Finding> {
         let commit = line.commit.as_ref()?;
         let index = self.notes.index;
@@ -121,7 +121,7 @@ impl<'a> Fallback<'a> {
         found
     }
 
-    /// The paths under which a note's session changed this file.
+    /// Returns the paths under which a note's session changed this file.
     fn changed_by<'n>(&self, note: &'n SessionNote) -> Vec<&'n str> {
         let mut files = Vec::new();
         for file in note.front.list(Key::FilesChanged) {
@@ -162,8 +162,8 @@ pub struct UntracedLines<'a> {
 }
 
 impl Tracer<'_> {
-    /// A session's last unrecorded change of `files` before it made the lines' commit, or else
-    /// shortly before they were written.
+    /// Returns a session's last unrecorded change of `files` before it made the lines' commit, or
+    /// else shortly before they were written.
     pub(super) fn unrecorded_change(
         &self,
         note: &Arc<SessionNote>,
@@ -203,7 +203,8 @@ fn is_related(note: &Frontmatter, excerpt: &Excerpt, short_hashes: &HashSet<&str
         || made.any(|hash| short_hashes.contains(hash))
 }
 
-/// Whether an exchange may have added lines to one of `files` without leaving their fingerprints.
+/// Tells whether an exchange may have added lines to one of `files` without leaving their
+/// fingerprints.
 fn is_unrecorded(
     note: &SessionNote,
     exchange: &Exchange<'_>,
@@ -227,13 +228,14 @@ fn is_unrecorded(
     false
 }
 
-/// Whether any exchange of a note shows a call that changed a file.
+/// Tells whether any exchange of a note shows a call that changed a file.
 pub fn shows_changes(note: &SessionNote) -> bool {
     let agent = find::agent_of(&note.front);
     note.body().exchanges.iter().any(|exchange| !exchange.files(agent).is_empty())
 }
 
-/// Whether work that was asked for at `asked` could be what was committed or saved at `written`.
+/// Tells whether work that was asked for at `asked` could be what was committed or saved at
+/// `written`.
 fn is_shortly_before(asked: NaiveDateTime, written: NaiveDateTime) -> bool {
     (-ROUNDING..=TIME_TO_COMMIT).contains(&(written - asked))
 }

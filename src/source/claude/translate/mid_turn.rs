@@ -77,7 +77,7 @@ impl ClaudeTranslator {
         self.show(UserContent { prompts: prompts.collect(), ..UserContent::default() });
     }
 
-    /// The events of a mid-turn message with this text that was recorded in this form.
+    /// Returns the events of a mid-turn message with this text that was recorded in this form.
     fn take_shown(&mut self, text_hash: u64, form: RecordedAs) -> Option<Range<usize>> {
         let index = self
             .shown_messages

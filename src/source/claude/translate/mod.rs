@@ -15,7 +15,7 @@ use super::record::{
 use super::subagents::TurnStart;
 use super::usage::SessionUsage;
 use super::user_content::UserContent;
-use crate::session::{Command, Event, Kind, Mark, Origin, Part, RecordId};
+use crate::session::{Event, Kind, Mark, Origin, Part, RecordId, SlashCommand};
 use crate::source::builder::{SessionBuilder, ToolUse};
 
 /// Built-in commands whose words go to the model, although the client prints something too.
@@ -43,7 +43,7 @@ pub struct ClaudeTranslator {
 
 /// A command that is recorded as a built-in one. It becomes a prompt if the model answers it.
 struct PendingCommand {
-    command: Command,
+    command: SlashCommand,
     /// The event that shows it meanwhile. A command without arguments has none.
     mark: Option<usize>,
 }
@@ -213,8 +213,8 @@ impl ClaudeTranslator {
     }
 }
 
-/// Whether an event is more than a command or a mark. Those can share a parent with the next prompt
-/// although nothing was rewound.
+/// Tells whether an event is more than a command or a mark. Those can share a parent with the next
+/// prompt although nothing was rewound.
 fn is_conversation(event: &Event) -> bool {
     match &event.kind {
         Kind::Prompt(_, parts) => {
