@@ -396,15 +396,23 @@ impl Rewrite {
         }
         if self.is_move() {
             export.vault.remove_folder_if_empty(&self.file.path);
-            self.record_move(export, &owner).context("cannot update the ledger")?;
         }
+        self.record_path(export, &owner).context("cannot update the ledger")?;
         Ok(backup)
     }
 
     /// The ledger must find the note, and must not keep the old name with its secret.
-    fn record_move(&self, export: &Export<'_>, id: &SessionId) -> Result<()> {
+    fn record_path(&self, export: &Export<'_>, id: &SessionId) -> Result<()> {
         let Some(mut record) = export.store.ledger.get::<LastExport>(id) else { return Ok(()) };
-        if record.note != Some(export.vault.relative(&self.file.path)) {
+        let Some(recorded) = record.note.as_deref().and_then(|note| export.vault.resolve(note))
+        else {
+            return Ok(());
+        };
+        // The recorded file is gone if we have just moved it, or if the user has since the last export.
+        let is_gone = recorded.symlink_metadata().is_err();
+        let is_other_copy =
+            recorded != self.file.path && name::is_conflict_copy(&file_name(&self.target));
+        if !is_gone || is_other_copy {
             return Ok(());
         }
         record.note = Some(export.vault.relative(&self.target));

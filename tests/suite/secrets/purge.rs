@@ -92,3 +92,18 @@ fn it_says_when_a_name_that_the_user_chose_holds_the_secret() {
     std::fs::rename(session.note().path, sandbox.vault.join("swordfish.md")).unwrap();
     assert_has(&purge(&sandbox, &session).stderr, &["holds a secret"]);
 }
+
+#[test]
+fn redact_leaves_no_local_record_of_the_name_that_a_moved_note_had() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Try swordfish.").reply("Tried.").end();
+    std::fs::rename(session.note().path, sandbox.vault.join("Mine.md")).unwrap();
+    sandbox.configure("[redact]\npatterns = ['sword[f]ish']");
+    sandbox.run(&["redact", "--yes"]).success();
+    let mut ledgers = files(&sandbox.home);
+    ledgers.retain(|path| text(path).contains("ledger-"));
+    let records: String = ledgers.iter().map(read).collect();
+    assert_has(&records, &["Mine.md"]);
+    assert_lacks(&records, &["swordfish"]);
+}
