@@ -66,7 +66,8 @@ fn kind_of_answer(word: &str, is_alone: bool, request: &str) -> Option<&'static 
         return None;
     }
     let strength = Strength::at_least(Strength::Word, word)?;
-    if value::is_location(word) || value::is_code(word) || value::is_setting(word) {
+    let is_code = value::is_code(word) && !value::is_passphrase(word);
+    if is_code || value::is_location(word) || value::is_setting(word) {
         return None;
     }
     if is_alone && value::is_number(word) && asks_for_a_code(request) {

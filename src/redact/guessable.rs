@@ -21,7 +21,7 @@ const SECRET_EXTENSIONS: &str =
 /// A data file is a file of secrets if its name ends with one of these, as `.vault_pass` does.
 const SECRET_WORDS: &str = "\
     apikey credential credentials creds pass passphrase passwd password passwords pin pw pwd \
-    secret secrets token";
+    secret secrets token パスワード 暗証番号 認証情報";
 /// Extensions of data files, as opposed to code: `secrets.yml` holds secrets, `secrets.rs` not.
 const DATA_EXTENSIONS: &str = "cfg conf csv dat ini json properties toml txt xml yaml yml";
 /// A file with one of these in its name shows the form of a file of secrets, as `.env.example` does.
@@ -29,6 +29,7 @@ const EXAMPLE_WORDS: &str = "dist example examples pub sample schema template tm
 
 /// How far after a name its operator may stand, as in `password string = …`.
 const OPERATOR_REACH: usize = 40;
+const MIN_PIN_LEN: usize = 4;
 
 /// Tells whether a file's job is to hold secrets: `.env.local`, `server.key` or `db_password.txt`.
 pub fn is_secret_file(path: &str) -> bool {
@@ -70,12 +71,19 @@ pub fn is_bare_value(content: &str) -> bool {
 /// emptied.
 pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
     let mut found = Vec::new();
-    for name in names.iter().filter(|name| name.certainty > Certainty::Key) {
+    for name in names.iter().filter(|name| name.certainty > Certainty::Key || is_pin(text, name)) {
         if let Some(range) = assignment(text, name) {
             found.push(Secret { range, kind: name.kind, is_distinctive: false });
         }
     }
     found
+}
+
+/// Recognises `doorPin = "482913"`. A chip's pin has a shorter number.
+fn is_pin(text: &str, name: &Name) -> bool {
+    let rest = window(text, name.range.end, OPERATOR_REACH);
+    let value = rest.trim_start_matches(['"', '\'', ' ', '=', ':']);
+    name.kind == "password" && value.bytes().take_while(u8::is_ascii_digit).count() >= MIN_PIN_LEN
 }
 
 /// Returns a range within the line that holds the name's value.

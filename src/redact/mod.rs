@@ -26,6 +26,7 @@ mod revealed;
 mod rules;
 mod scrubber;
 mod searched;
+mod stated;
 mod unescaped;
 mod value;
 mod walk;

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::known::{self, KnownValues, Values};
 use super::revealed::{LookedUp, Suspects};
 use super::walk::{self, Purpose};
-use super::{Redactor, Scrubber, Searched, Secret, drop_control_codes, guessable, mask};
+use super::{
+    Redactor, Scrubber, Searched, Secret, drop_control_codes, guessable, mask, stated, value,
+};
 use crate::session::{Edit, Kind, Origin, Part, Project, Question, RawText, Session};
 
 /// A session in which no text holds a known secret or a control code.
@@ -45,6 +47,7 @@ impl Redactor {
         let digest = session.digest();
         let mut values = Values::new();
         self.mask_answers(&mut session, &mut values);
+        let printed_words = self.take_credentials(&mut session, &mut values);
         let (mut searched, earlier) = Searched::of(&mut session.events, self.digest(), earlier);
 
         // Every text is searched before any is changed: a later one may reveal an earlier secret.
@@ -66,6 +69,13 @@ impl Redactor {
             }
         });
         self.empty_secret_files(&mut session, &mut values);
+
+        if self.enabled {
+            collect_stated(&session, &mut suspects);
+        }
+        for word in printed_words.into_iter().filter(|word| suspects.contains(word)) {
+            known::add(&mut values, &word, "password");
+        }
 
         // An id can pass for a token, and masking it would part the note from its session.
         suspects.remove(session.id.as_str());
@@ -129,6 +139,26 @@ impl Redactor {
         mask::replace(answer, secrets);
     }
 
+    /// Adds what tools printed when asked for a credential to `values`. Returns the plain words
+    /// among that, which count only if a text also states them as a password.
+    fn take_credentials(&self, session: &mut Session, values: &mut Values) -> Vec<String> {
+        let mut plain_words = Vec::new();
+        for event in &mut session.events {
+            let Kind::Tool(call) = &mut event.kind else { continue };
+            for word in std::mem::take(&mut call.credentials) {
+                if !self.enabled || self.allows(&word) || value::is_location(&word) {
+                    continue;
+                }
+                if guessable::is_bare_value(&word) {
+                    known::add(values, &word, "secret");
+                } else if stated::may_be_password(&word) {
+                    plain_words.push(word);
+                }
+            }
+        }
+        plain_words
+    }
+
     /// Drops the lines that were written to files of secrets, so that they get no fingerprints.
     fn empty_secret_files(&self, session: &mut Session, values: &mut Values) {
         for event in &mut session.events {
@@ -145,6 +175,22 @@ impl Redactor {
         let content = edit.added.trim();
         if self.enabled && guessable::is_bare_value(content) && !self.allows(content) {
             known::add(values, content, "secret");
+        }
+    }
+}
+
+fn collect_stated(session: &Session, suspects: &mut Suspects) {
+    for event in &session.events {
+        match &event.kind {
+            Kind::Reply(text) => suspects.collect_stated(text),
+            Kind::Prompt(_, parts) => {
+                for part in parts {
+                    if let Part::Text(text) = part {
+                        suspects.collect_stated(text);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 }

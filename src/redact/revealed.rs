@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::known::{self, Values};
 use super::value::{self, Strength};
-use super::{Redactor, drop_control_codes};
+use super::{Redactor, drop_control_codes, stated};
 use crate::session::{Offsets, RawText};
 
 /// A word is split at the first of these sets, and each piece at the second. So the suspect in
@@ -79,6 +79,15 @@ impl Suspects {
         self.0.insert(word.to_owned())
     }
 
+    /// Adds the words that a message states as a password, however plain they are.
+    pub fn collect_stated(&mut self, message: &str) {
+        self.0.extend(stated::words(message).into_iter().map(str::to_owned));
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        self.0.contains(word)
+    }
+
     pub fn remove(&mut self, word: &str) {
         self.0.remove(word);
     }
@@ -102,13 +111,22 @@ impl Suspects {
             let list = if earlier.harmless.contains(&hash(word)) { &mut old } else { &mut new };
             list.push(word.as_str());
         }
+        // A part of a secret is not harmless: the next export needs it to find that secret again.
+        let mut in_secrets = BTreeSet::new();
         let after_old = raw.search(&old, &earlier.offsets, &mut |index, surroundings| {
-            judge(old[index], surroundings, redactor, values);
+            if judge(old[index], surroundings, redactor, values) {
+                in_secrets.insert(old[index]);
+            }
         });
         let after_new = raw.search(&new, &Offsets::new(), &mut |index, surroundings| {
-            judge(new[index], surroundings, redactor, values);
+            if judge(new[index], surroundings, redactor, values) {
+                in_secrets.insert(new[index]);
+            }
         });
-        let harmless = self.0.iter().filter(|word| !values.contains_key(*word));
+        let harmless = self
+            .0
+            .iter()
+            .filter(|word| !values.contains_key(*word) && !in_secrets.contains(word.as_str()));
         LookedUp {
             harmless: harmless.map(|word| hash(word)).collect(),
             // The files may have grown between the two searches, so the first one's end counts.
@@ -117,22 +135,38 @@ impl Suspects {
     }
 }
 
-/// Adds the suspect to `values` if its surroundings show it to be a secret, or part of one.
-fn judge(suspect: &str, surroundings: &str, redactor: &Redactor, values: &mut Values) {
+/// Adds the secret to `values` that the suspect is, or is part of, if its surroundings show one.
+/// Returns whether they do.
+fn judge(suspect: &str, surroundings: &str, redactor: &Redactor, values: &mut Values) -> bool {
     if values.contains_key(suspect) {
-        return;
+        return true;
     }
     let mut text = surroundings.to_owned();
     drop_control_codes(&mut text);
+    let mut is_revealed = false;
     for secret in redactor.find(&text) {
         let value = &text[secret.range.clone()];
+        // A plain word is a suspect only if a message has stated it as a password.
+        let is_stated = value == suspect
+            && secret.kind == "password"
+            && value.bytes().all(|byte| byte.is_ascii_lowercase());
+        if !value.contains(suspect) || !(secret.is_distinctive || is_stated) {
+            continue;
+        }
+        is_revealed = true;
+        known::add(values, value, secret.kind);
         // `db-main-01` is a host, even if a password happens to be `db-main-01-Xk29!`.
-        let is_most_of_it = suspect.len() * 4 >= value.len() * 3 || value::is_random(suspect);
-        if secret.is_distinctive && value.contains(suspect) && is_most_of_it {
-            known::add(values, value, secret.kind);
+        if suspect.len() * 4 >= value.len() * 3 || value::is_random(suspect) {
             known::add(values, suspect, secret.kind);
         }
     }
+    if let Some(kind) = stated::kind_if_assigned(&text, suspect)
+        && !redactor.allows(suspect)
+    {
+        known::add(values, suspect, kind);
+        return true;
+    }
+    is_revealed
 }
 
 fn ends_a_word(byte: u8) -> bool {
@@ -146,16 +180,19 @@ fn is_ordinary_word(word: &[u8]) -> bool {
 /// This quick test rules out most identifiers and paths, before their strength is judged.
 fn has_unusual_characters(word: &str) -> bool {
     let mut hyphens = 0;
+    let mut other_joints = 0;
     let mut capitals = 0;
     for byte in word.bytes() {
         match byte {
             b'0'..=b'9' | b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'+' => return true,
             b'-' => hyphens += 1,
+            b'.' | b'_' => other_joints += 1,
             b'A'..=b'Z' => capitals += 1,
             _ => {}
         }
     }
     let is_passphrase = hyphens >= 2
+        || (other_joints >= 3 && value::is_passphrase(word))
         || (word.len() >= value::MIN_PHRASE_LEN && word.bytes().all(|b| b.is_ascii_lowercase()));
     let has_many_capitals = word.len() >= 8 && capitals * 4 >= word.len() && capitals < word.len();
     is_passphrase || has_many_capitals

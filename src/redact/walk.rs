@@ -1,7 +1,7 @@
 //! Visits every piece of text in a session.
 //!
 //! Each type is taken apart without `..`, so a new field does not compile until it is listed here.
-//! A field that is bound to `_` holds no text from the transcript.
+//! A field that is bound to `_` holds no text from the transcript, or has been emptied before.
 
 use crate::session::{
     Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question, RecordedGit, Session,
@@ -164,7 +164,16 @@ impl Texts for Question {
 
 impl Texts for ToolCall {
     fn visit_texts(&mut self, visit: &mut Visit<'_>) {
-        let Self { name, subject, status: _, side_effects, commits, pull_requests, report } = self;
+        let Self {
+            name,
+            subject,
+            status: _,
+            side_effects,
+            commits,
+            pull_requests,
+            credentials: _,
+            report,
+        } = self;
         visit!(visit: name, subject, side_effects, commits, pull_requests, report);
     }
 }

@@ -87,6 +87,8 @@ pub struct ToolCall {
     pub side_effects: Vec<Edit>,
     pub commits: Vec<SessionCommit>,
     pub pull_requests: Vec<String>,
+    /// The words that it printed when it was asked for a credential. Redaction takes them away.
+    pub credentials: Vec<String>,
     /// A subagent's final report.
     pub report: Option<String>,
 }

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use self::binding::Binding;
 use self::candidate::Candidate;
-pub use self::name::{Certainty, KEYWORDS, Name};
+pub use self::name::{Certainty, KEYWORDS, Name, is_upper_case};
 use self::syntax::Context;
 use super::Secret;
 use super::value::{self, Strength};
@@ -132,6 +132,8 @@ fn is_plausible(
         // "Pass" is also a verb, and what follows it in quotes is then often code.
         Binding::Quoted if name.certainty < Certainty::Password && value::is_call(value) => false,
         Binding::Literal | Binding::Quoted => !value::is_lookup(value),
+        Binding::Bare | Binding::Prose if name.is_phrase && value::is_passphrase(value) => true,
+        Binding::Prose if value::is_passphrase(value) && follows_closely(name, candidate) => true,
         Binding::Bare => !value::is_code(value),
         Binding::NextLine if !candidate.is_last_on_its_line(text) => false,
         Binding::Prose | Binding::NextLine | Binding::Adjacent | Binding::Near => {
@@ -140,6 +142,11 @@ fn is_plausible(
                 && !value::words(between).any(name::is_attribute)
         }
     }
+}
+
+/// Tells whether nothing longer than " is now `" stands between a name and the value.
+fn follows_closely(name: &Name, candidate: &Candidate) -> bool {
+    candidate.range.start - name.range.end <= " is now `".len()
 }
 
 /// Finds a value that comes before its name, as in "use x as the password".

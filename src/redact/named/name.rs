@@ -67,7 +67,7 @@ const fn keyword(
 pub const KEYWORDS: &[Keyword] = {
     use Certainty::{Key, Password, Secret, Token};
     &[
-        keyword("password", Password, Password, &["password", "passwd", "passphrase", "passcode", "pin code", "pwd", "psk", "authtok"]),
+        keyword("password", Password, Password, &["password", "passwd", "passphrase", "passcode", "pin code", "pin_code", "pincode", "pwd", "psk", "authtok"]),
         keyword("password", Password, Password, &["パスワード", "パスフレーズ", "パスコード", "暗証番号", "合言葉", "密码", "密碼", "비밀번호"]),
         keyword("password", Password, Password, &["ぱすわーど", "ﾊﾟｽﾜｰﾄﾞ", "ＰＷ", "ＰＡＳＳ", "パスワ", "暗号化キー", "暗号鍵"]),
         keyword("password", Password, Password, &["passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "пароль"]),

@@ -16,6 +16,10 @@ pub const MIN_PHRASE_LEN: usize = 16;
 const MIN_HASH_DIGITS: usize = 16;
 pub const MIN_PASSPHRASE_WORDS: usize = 4;
 const JOINING_WORDS: &str = "and are for from not per the using via with your";
+const CODE_WORDS: &str = "\
+    admin app args auth body check com config create current data default env error field file form \
+    get hash hashed input key length load login max min name new org params password props read req \
+    request reset secret self set settings should state test this token type update user valid value";
 
 /// How much a value looks like a secret, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,7 +122,12 @@ pub fn is_trivial(value: &str) -> bool {
 
 /// Recognises `walnut-heron-ledger-canyon`, as password managers make it.
 pub fn is_passphrase(value: &str) -> bool {
-    count_plain_words(value, &['-']) >= MIN_PASSPHRASE_WORDS
+    if count_plain_words(value, &['-']) >= MIN_PASSPHRASE_WORDS {
+        return true;
+    }
+    // Code joins words with these too, but seldom four without a word of the trade.
+    let count = count_plain_words(value, &['.']).max(count_plain_words(value, &['_']));
+    count >= MIN_PASSPHRASE_WORDS && !words(value).any(|word| is_one_of(word, CODE_WORDS))
 }
 
 /// Counts a value's words. It gives 0 if any is no plain word, or is one that joins a sentence.
@@ -155,9 +164,10 @@ pub fn is_number(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// People end passwords with a year or with `123`, and identifiers with a single digit.
+/// People end passwords with a year, `123` or `_77`, and identifiers with a single digit.
 pub fn has_long_number(value: &str) -> bool {
-    words(value).any(|word| word.len() >= 3 && is_number(word))
+    matches!(value.as_bytes(), [.., b'_', b'1'..=b'9', b'0'..=b'9'])
+        || words(value).any(|word| word.len() >= 3 && is_number(word))
 }
 
 pub fn is_hex(text: &str) -> bool {

@@ -94,6 +94,9 @@ impl Effects {
             add_here_documents(&mut changes.side_effects, documents);
         }
         tool.side_effects.append(&mut changes.side_effects);
+        if intent.prints_credential && tool.status == Status::Done {
+            tool.credentials = shell::credential::values_in(&changes.output);
+        }
 
         let mut command = StartedCommand {
             call,

@@ -32,7 +32,7 @@ impl SessionBuilder {
         }
     }
 
-    /// Pairs a subagent's result with its call, and returns the call if it changed anything.
+    /// Pairs a subagent's result with its call, and returns the call if it left anything to keep.
     pub fn subagent_result(&mut self, result: ToolResult) -> Option<ToolCall> {
         let id = result.call?;
         let (tool, effect) = match self.subagent_calls.remove(&id) {
@@ -48,6 +48,7 @@ impl SessionBuilder {
             self.effects.apply(&mut work, Some(id), effect, changes);
         }
         let is_idle = work.changes().next().is_none()
+            && work.credentials.is_empty()
             && work.commits.is_empty()
             && work.pull_requests.is_empty();
         if is_idle { None } else { Some(work) }
@@ -79,6 +80,7 @@ impl SessionBuilder {
         for edit in own_edits.into_iter().chain(work.side_effects) {
             tool.side_effects.push(Edit { time: edit.time.or(time), ..edit });
         }
+        tool.credentials.extend(work.credentials);
         tool.commits.extend(work.commits);
         tool.pull_requests.extend(work.pull_requests);
     }

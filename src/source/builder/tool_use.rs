@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::session::{Edit, Kind, Question, Status, ToolCall, Verdict};
 use crate::source::json::Json;
-use crate::source::shell::ShellIntent;
+use crate::source::shell::{ShellIntent, credential};
 
 /// A hash of the id that pairs a call with its result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,7 +78,16 @@ impl Effect {
         }
     }
 
-    /// Tells whether the text of the result may announce a commit or a pull request.
+    /// Returns the effect of a tool that reads a file.
+    pub fn of_reading(path: &str) -> Self {
+        if credential::is_held_by(path) {
+            Self::command(ShellIntent::printing_credential())
+        } else {
+            Self::None
+        }
+    }
+
+    /// Tells whether the text of the result may show a commit, a pull request or a credential.
     pub fn needs_output(&self) -> bool {
         match self {
             Self::Command(intent) => intent.needs_output(),

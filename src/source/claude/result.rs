@@ -7,6 +7,7 @@ use super::{background, edits, tools};
 use crate::session::{Question, Status};
 use crate::source::builder::{CallId, Changes, Effect, ResultDetails, ToolResult, ToolUse};
 use crate::source::json::Json;
+use crate::source::shell::credential;
 use crate::source::{Extras, spans};
 
 const REJECTED: &str = "The user doesn't want to ";
@@ -137,9 +138,7 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
     }
     if result.file.is_present() {
         // The text of a file that was read has line numbers, and this copy does not.
-        if needs_output
-            && background::output_file_in(&result.file.get("filePath").string()).is_some()
-        {
+        if needs_output && is_worth_reading(&result.file.get("filePath").string()) {
             changes.output = result.file.get("content").string();
         }
     } else if needs_output || changes.commit.is_some() {
@@ -147,6 +146,10 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
         background::read_poll_result(&mut changes);
     }
     changes
+}
+
+fn is_worth_reading(path: &str) -> bool {
+    background::output_file_in(path).is_some() || credential::is_held_by(path)
 }
 
 /// Returns what the user typed when refusing a call. Older clients have it only in the result's

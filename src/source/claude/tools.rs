@@ -52,9 +52,11 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
             effect = Effect::Poll(ProcessId::of(&id));
         }
         "Read" => {
-            if let Some(process) = background::output_file_in(&input.get("file_path").as_str()) {
-                effect = Effect::ReadOutput(process);
-            }
+            let path = input.get("file_path").as_str();
+            effect = match background::output_file_in(&path) {
+                Some(process) => Effect::ReadOutput(process),
+                None => Effect::of_reading(&path),
+            };
         }
         name if SUBAGENT_TOOLS.contains(&name) => effect = Effect::Subagent,
         name => effect = Effect::of_tool(name),

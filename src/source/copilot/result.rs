@@ -17,6 +17,8 @@ const AFTER_FEEDBACK: &str = "\n\nPlease update the plan";
 const NO_FEEDBACK: &str = "User requested changes but did not provide";
 /// The client's remark at the end of a command's output is no longer than this.
 const LONGEST_REMARK: usize = 600;
+/// An output up to this length is kept whole, since it may be a credential.
+const LONGEST_BARE_VALUE: usize = 400;
 
 pub struct CopilotResult {
     pub call: CallId,
@@ -96,7 +98,9 @@ fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
         let shell = word_after(remark, "shellId: ").unwrap_or_default();
         changes.running_as = Some(ProcessId::of(shell));
     }
-    if is_command || memmem::find(content.raw(), b"/pull/").is_some() {
+    if content.raw().len() <= LONGEST_BARE_VALUE {
+        changes.output = content.prose();
+    } else if is_command || memmem::find(content.raw(), b"/pull/").is_some() {
         changes.output = shell::relevant_lines(&content.prose());
     }
     changes

@@ -43,6 +43,9 @@ pub fn read_call(data: Json<'_>) -> CopilotCall {
         "report_intent" => None,
         _ => {
             let subject = subject(&name, arguments);
+            if let ("view", Subject::Path(path)) = (name.as_str(), &subject) {
+                effect = Effect::of_reading(path);
+            }
             match (server.text(), server_tool.text()) {
                 (Some(server), Some(tool)) => Some(tool_line(format!("{server}: {tool}"), subject)),
                 _ => Some(tool_line(name, subject)),

@@ -53,7 +53,7 @@ impl PiCall {
     pub fn needs_output(&self) -> bool {
         match self.command() {
             Some(command) => ShellIntent::command_needs_output(command),
-            None => Effect::of_tool(&self.tool.name).needs_output(),
+            None => self.other_effect().needs_output(),
         }
     }
 
@@ -64,9 +64,17 @@ impl PiCall {
         } else if let Some(command) = self.command() {
             Effect::command(ShellIntent::of_command(command, cwd))
         } else {
-            Effect::of_tool(&self.tool.name)
+            self.other_effect()
         };
         ToolUse { id: self.id, shown_as: Some(Kind::tool(self.tool)), effect }
+    }
+
+    /// Returns the effect of a call that is neither an edit nor a command.
+    fn other_effect(&self) -> Effect {
+        match &self.tool.subject {
+            Subject::Path(path) if self.tool.name == "read" => Effect::of_reading(path),
+            _ => Effect::of_tool(&self.tool.name),
+        }
     }
 
     fn command(&self) -> Option<&str> {

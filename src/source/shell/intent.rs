@@ -1,7 +1,7 @@
 //! What a tool call sets out to do with git and with files, as far as its command tells.
 
-use super::here_document;
 use super::split::{self, ShellCommand};
+use super::{credential, here_document};
 use crate::path::SEPARATORS;
 use crate::session::Edit;
 
@@ -29,6 +29,8 @@ const DEEPEST_SUBSHELL: usize = 16;
 pub struct ShellIntent {
     pub(super) may_commit: bool,
     pub(super) opens_pull_request: bool,
+    /// What it prints is the value of a credential.
+    pub prints_credential: bool,
     /// The files that it changes get lines that the session did not write.
     pub restores_files: bool,
     /// The files that it writes from here-documents.
@@ -56,6 +58,7 @@ impl ShellIntent {
         let mut intent = Self {
             may_commit: runs_git && mentions_commit(script),
             opens_pull_request: mentions_pull_request(script),
+            prints_credential: credential::is_printed_by(script),
             ..Self::default()
         };
         if runs_git || script.contains("<<") {
@@ -69,14 +72,21 @@ impl ShellIntent {
         Self { opens_pull_request: true, ..Self::default() }
     }
 
-    /// Tells whether the call's output may announce a commit or a pull request.
+    /// Returns the intent of a tool that reads a file with a credential in it.
+    pub fn printing_credential() -> Self {
+        Self { prints_credential: true, ..Self::default() }
+    }
+
+    /// Tells whether the call's output may show a commit, a pull request or a credential.
     pub fn needs_output(&self) -> bool {
-        self.may_commit || self.opens_pull_request
+        self.may_commit || self.opens_pull_request || self.prints_credential
     }
 
     /// Works like [`Self::needs_output`], for a script that has not been read yet.
     pub fn command_needs_output(script: &str) -> bool {
-        (script.contains("git") && mentions_commit(script)) || mentions_pull_request(script)
+        (script.contains("git") && mentions_commit(script))
+            || mentions_pull_request(script)
+            || credential::is_printed_by(script)
     }
 
     /// Takes note that the command's output may never be seen, as if git had been told to be quiet.

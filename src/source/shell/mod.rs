@@ -1,6 +1,7 @@
 //! Finds what a shell command did, from its text and its output: the commits and pull requests that
-//! it made, and the files that it wrote from here-documents.
+//! it made, and the files that it wrote from here-documents, and the credentials that it printed.
 
+pub mod credential;
 mod here_document;
 mod intent;
 mod output;

@@ -99,3 +99,64 @@ fn a_value_that_a_later_turn_reveals_leaves_an_edited_note() {
     assert_vault_lacks(&sandbox, &value);
     session.note().has_once(&["==Trying it.=="]);
 }
+
+#[test]
+fn what_a_call_prints_when_asked_for_a_credential_is_masked_in_the_reply() {
+    let value = fake_secret(6);
+    for (tool, input, printed) in [
+        ("Bash", json!({ "command": "printenv DB_PASSWORD" }), "{}\n"),
+        ("Bash", json!({ "command": "cd api && gh auth token" }), "{}"),
+        ("Read", json!({ "file_path": "/home/dev/shop/token.txt" }), "     1\t{}\n"),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.session();
+        session.prompt("Why does it fail?").tool(tool, input, &printed.replace("{}", &value));
+        session.tool("Bash", json!({ "command": "hostname" }), "build4runner\n");
+        session.reply(&format!("build4runner sends {value}.")).stop(0);
+        assert_has(&session.note().text, &["build4runner sends ⟨redacted: secret⟩"]);
+        assert_vault_lacks(&sandbox, &value);
+    }
+}
+
+#[test]
+fn a_weak_or_oddly_joined_password_stays_masked_at_each_stop() {
+    for (printed, reply, value) in [
+        ("DB_PASSWORD={}", "The password is {}.", "sunshine"),
+        ("  POSTGRES_PASSWORD: {}\n", "パスワードは{}です。", "sunshine"),
+        ("JWT_SECRET={}", "It signs with `{}`.", "super_secret_77"),
+        ("PASSPHRASE={}", "It opens with `{}`.", "maple.otter.piano.quartz"),
+        ("ok", "The passphrase is {}", "maple_otter_piano_quartz"),
+        ("DB_PASSWORD='{}'", "It uses `{}`.", "k@te/b1rch#Xy"),
+    ] {
+        let sandbox = Sandbox::new();
+        let mut session = sandbox.session();
+        let output = format!("{}\n{}", printed.replace("{}", value), "filler\n".repeat(400));
+        session.prompt("Look.").tool("Bash", json!({ "command": "./show" }), &output);
+        session.reply(&reply.replace("{}", value)).stop(0);
+        session.turn(2).stop(0);
+        assert_has(&session.note().text, &["⟨redacted: "]);
+        assert_vault_lacks(&sandbox, value);
+    }
+}
+
+#[test]
+fn a_word_beside_password_stays_unless_it_is_assigned_as_one() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Look.").tool(
+        "Bash",
+        json!({ "command": "./show" }),
+        "password = entered\nPASSWORD: missing\n",
+    );
+    session.reply("The password is `entered`, and the password is missing.").stop(0);
+    assert_lacks(&session.note().text, &["⟨redacted"]);
+}
+
+#[test]
+fn a_pin_gets_no_fingerprint_however_its_name_is_spelt() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Set it up.").replace("door.js", "", "const doorPin = '482913';\n");
+    session.replace("door.py", "", "PIN_CODE = 482913\n").reply("Done.").stop(0);
+    assert!(!files(&sandbox.vault).iter().any(|path| text(path).ends_with(".lines")));
+}
