@@ -137,8 +137,8 @@ pub fn age(path: &Path) -> Option<Duration> {
     modified(path)?.elapsed().ok()
 }
 
-/// Returns the present, less a margin: file times come from a coarser clock than ours, and a file
-/// that changes from now on must not look older.
+/// Returns the current time minus a margin: file times come from a coarser clock than ours, and a
+/// file that changes from now on must not look older.
 pub fn now_for_file_times() -> SystemTime {
     SystemTime::now() - Duration::from_millis(20)
 }

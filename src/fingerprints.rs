@@ -80,7 +80,7 @@ impl LineHash {
         Self(xxh3_64(line) >> 24)
     }
 
-    /// Returns the hash of each line of a text that is not blank.
+    /// Returns the hash of each non-blank line of a text.
     pub fn of_lines(text: &str) -> Vec<Self> {
         let mut hashes = Vec::new();
         let mut stripped = Vec::new();
@@ -184,7 +184,7 @@ impl Fingerprints {
     }
 
     /// Returns how many edits of the same file came before this one in its exchange. That is all
-    /// that version 1 tells of an edit's call.
+    /// that version 1 records about an edit's call.
     pub fn earlier_edits_of_file(&self, index: usize) -> usize {
         let edit = &self.edits[index];
         let mut times = Vec::new();

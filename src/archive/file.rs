@@ -35,7 +35,7 @@ pub fn compressed_path(path: &Path) -> PathBuf {
 }
 
 /// Tells whether a file has a second hard link, which means that the agent still has it. A file
-/// that cannot be asked counts as shared, since that keeps us from changing it.
+/// whose metadata cannot be read counts as shared, since that keeps us from changing it.
 pub fn is_shared(path: &Path) -> bool {
     !matches!(number_of_links(path), Ok(1))
 }

@@ -105,8 +105,8 @@ fn copy_the_rest(original: &Path, kept: &Path) -> io::Result<()> {
     file::append(kept, rest)
 }
 
-/// Tells whether the file at `path` begins with the content of `start`, judging by that one's two
-/// ends.
+/// Tells whether the file at `path` begins with the content of `start`, comparing only the first
+/// and last bytes of `start`.
 fn starts_with(path: &Path, start: &Path) -> io::Result<bool> {
     let len = start.metadata()?.len();
     let sample_len = len.min(SAMPLE_BYTES);

@@ -63,7 +63,8 @@ impl Archive<'_> {
     ) -> io::Result<()> {
         let mut manifest = Manifest::read(folder).unwrap_or_default();
         if !manifest.checksums.is_empty() {
-            // They go first, so that a kill cannot leave a changed file with its old checksum.
+            // The checksums are cleared first, so that a kill cannot leave a changed file with its
+            // old checksum.
             manifest.checksums.clear();
             manifest.write(folder)?;
         }

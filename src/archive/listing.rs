@@ -37,7 +37,8 @@ impl ArchivedSession {
         Some(Found { id: Some(self.id.clone()), ..Found::at(path) })
     }
 
-    /// Returns the transcript to export. The agent's comes first, since the user may have cleaned it.
+    /// Returns the transcript to export. The agent's comes first, since the user may have cleaned
+    /// it.
     pub fn into_transcript(self) -> Found {
         self.original().unwrap_or(self.found)
     }
@@ -54,7 +55,7 @@ impl Archive<'_> {
         self.sessions_where(|_, _| true)
     }
 
-    /// Lists the sessions that the user may mean by `start`.
+    /// Lists the sessions whose id or short id begins with `start`.
     pub fn matching(&self, start: &str) -> Vec<ArchivedSession> {
         self.sessions_where(|source, id| source.agent().id_starts_with(id, start))
     }

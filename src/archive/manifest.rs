@@ -23,8 +23,8 @@ pub struct Manifest {
     /// Each file's length at the last export with the archive on. A hard link goes on growing after
     /// the archive is turned off, and is cut back to this.
     pub lengths: BTreeMap<String, u64>,
-    /// The hash of each file as it is stored. They are added once the agent has deleted the session,
-    /// since the files change until then.
+    /// The hash of each file as it is stored. They are added once the agent has deleted the
+    /// session, since the files change until then.
     pub checksums: BTreeMap<String, u64>,
 }
 

@@ -36,7 +36,7 @@ pub fn rows(page: &PreviewPage, width: usize) -> Vec<ScreenRow> {
     rows
 }
 
-/// Returns how many bytes go on a row. It ends between words if it can, and takes at least one
+/// Returns how many bytes fit on a row. The row ends between words if it can, and has at least one
 /// character.
 fn row_len(text: &str, width: usize) -> usize {
     let mut columns = 0;

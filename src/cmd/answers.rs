@@ -32,7 +32,7 @@ pub fn filter(flags: Filters, settings: &Settings) -> Result<Filter> {
     Ok(filter)
 }
 
-/// Returns the repository that the user stands in.
+/// Returns the repository that holds the working directory.
 pub fn current_repository(settings: &Settings) -> Result<Repository> {
     let folder = env::current_dir().context("cannot tell the current folder")?;
     Ok(Repository::at(&folder, settings))

@@ -40,7 +40,7 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     if succeeded && args.quiet && !args.dry_run {
         Store::new(settings).reach(Milestone::QuietBackfill, SystemTime::now());
     }
-    // The scheduled backfill is quiet, and must not bring back a file that the user deleted.
+    // The scheduled backfill is quiet, and must not bring back a deleted `.base` file.
     if !args.quiet && !args.dry_run {
         batch.warnings.extend(project_note::write_base(&Vault::new(settings)).err());
     }

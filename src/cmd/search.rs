@@ -64,7 +64,7 @@ fn say_nothing_found(query: &Query<'_>, filter: &Filter, vault: &Vault) {
     answers::say_nothing_found(what, filter, vault);
 }
 
-/// Returns each session with as many of its hits as it gets out of `kept`.
+/// Returns each session with its share of the `kept` hits.
 fn best_hits(results: &Results, kept: usize) -> Vec<(&SessionHits, &[Hit])> {
     let available: Vec<_> = results.sessions.iter().map(|session| session.hits.len()).collect();
     let mut best = Vec::new();

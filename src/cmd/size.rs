@@ -40,7 +40,7 @@ pub fn notice(left_out: usize, noun: &str) -> String {
     format!("{} left out; a larger --max-bytes shows more", text::count(left_out, noun))
 }
 
-/// Returns the bytes of the text and its final line end. Colours and links do not count.
+/// Counts the bytes of the text and its final line end. Colours and links do not count.
 fn printed_len(text: &str) -> usize {
     let visible: usize = strip_str(text).map(str::len).sum();
     visible + 1

@@ -1,4 +1,5 @@
-//! Finds the transcripts that an argument of `export` stands for: a file, a folder, a glob or an id.
+//! Finds the transcripts that an argument of `export` stands for: a file, a folder, a glob or an
+//! id.
 
 use std::path::Path;
 

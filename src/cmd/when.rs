@@ -8,7 +8,7 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use crate::config::Zone;
 use crate::session::Time;
 
-/// Returns the moment that a period starts: a span back from now, or the start of a day in the
+/// Returns the moment when a period starts: a span back from now, or the start of a day in the
 /// notes' zone.
 pub fn start(flag: &str, text: &str, zone: Zone) -> Result<Time> {
     let time = span_ago(text).or_else(|| midnight(day(text, zone)?, zone));

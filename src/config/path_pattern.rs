@@ -47,7 +47,7 @@ impl PathPattern {
         })
     }
 
-    /// Tells whether it could match a repository of which only the name is known.
+    /// Tells whether the pattern could match a repository of which only the name is known.
     pub fn may_cover(&self, name: &str) -> bool {
         let glob = Path::new(&self.glob);
         if is_named(glob, name) {

@@ -41,7 +41,7 @@ impl Git {
     }
 
     /// Returns the commits of `base..tip` without the merges, the oldest first. Returns `None` if
-    /// either name is no commit's.
+    /// either name does not resolve to a commit.
     pub fn commits_between(&self, base: &str, tip: &str) -> Result<Option<Vec<Commit>>> {
         let Some(base) = self.resolve_commit(base)? else { return Ok(None) };
         let Some(tip) = self.resolve_commit(tip)? else { return Ok(None) };

@@ -1,8 +1,8 @@
 //! Everything that sessnote learns from git.
 //!
 //! [`Checkout`] reads a few files in `.git` and starts no process, so the hook can afford it.
-//! [`Git`] runs the program, under three rules: the user's settings cannot change an answer, nothing
-//! is fetched, and a failure is an error that quotes git.
+//! [`Git`] runs the program, under three rules: the user's settings cannot change an answer,
+//! nothing is fetched, and a failure is an error that quotes git.
 
 mod blame;
 mod checkout;
@@ -75,7 +75,7 @@ impl Git {
         Ok(Some(git))
     }
 
-    /// Does the reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
+    /// Returns the full hash of the object that a name such as `HEAD~2` stands for, if any.
     fn resolve(&self, name: &str) -> Result<Option<String>> {
         let arguments = ["rev-parse", "--verify", "--quiet", "--end-of-options", name];
         let output = self.output(&arguments, "")?;

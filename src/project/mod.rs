@@ -118,8 +118,7 @@ fn matches_exclusion(project: &Project, settings: &Settings) -> bool {
     })
 }
 
-/// Returns the name of a worktree's repository, when nothing tells any more where that repository
-/// lies.
+/// Returns the name of a worktree's repository, when the repository's folder is no longer known.
 fn lost_repository<'a>(project: &'a Project, settings: &Settings) -> Option<&'a str> {
     if project.repository.is_some() {
         return None;

@@ -117,7 +117,8 @@ fn details(note: &SessionNote, style: &Style) -> String {
     parts.iter().flat_map(|part| [" · ", part]).collect()
 }
 
-/// Returns the decisions that last. An answer such as "Next area" only moved the session on.
+/// Returns the decisions of lasting interest. An answer such as "Next area" only moved the session
+/// on.
 fn decisions(note: &SessionNote, style: &Style) -> Vec<String> {
     let mut lines = Vec::new();
     for decision in note.body().decisions() {

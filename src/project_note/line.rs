@@ -110,8 +110,8 @@ impl UsersLine {
     }
 }
 
-/// Returns the first line of a text, and then that with one more line each time, for as long as
-/// these could be parts of one line that a formatter has wrapped.
+/// Returns the first line of a text, then the first two lines, and so on, for as long as they could
+/// be parts of one line that a formatter has wrapped.
 pub fn wrappings(text: &str) -> Vec<&str> {
     let mut wrappings = Vec::new();
     let mut end = 0;

@@ -172,7 +172,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// Returns what is left of each line when its spelling is set aside.
+    /// Returns each line in a form that ignores how a formatter has spelt it.
     fn meaning(&self) -> Vec<(line::ShortLineHash, Option<&'a str>, bool)> {
         let lines = self.lines.iter().filter(|line| !is_blank(line.text));
         lines.map(|it| (line::hash(it.text), line::link(it.text), it.is_ours)).collect()

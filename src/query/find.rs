@@ -49,7 +49,7 @@ pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
     }
 }
 
-/// Returns one note for each session that `start` may mean, the latest first.
+/// Returns one note for each session whose id or short id begins with `start`, the latest first.
 pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     let start = start.trim();
     let catalog = Catalog::new(vault);

@@ -17,7 +17,8 @@ pub struct Agent {
     pub resume: &'static [&'static str],
     /// The environment variable that gives the session's id to the commands that it runs.
     pub session_variable: Option<&'static str>,
-    /// How the names of its other JSONL files start, which lie among the sessions without being one.
+    /// How the names of its other JSONL files start, which lie among the sessions without being
+    /// one.
     pub other_files: &'static [&'static str],
     /// Where it makes worktrees, in the notation of `project::layout`.
     pub worktree_folders: &'static [&'static str],
@@ -53,8 +54,7 @@ impl Agent {
         }
     }
 
-    /// Tells whether the user may mean this session by `start`: the start of its id or of its short
-    /// id.
+    /// Tells whether the session's id or its short id begins with `start`.
     pub fn id_starts_with(&self, id: &SessionId, start: &str) -> bool {
         !start.is_empty()
             && [id.as_str(), self.short_id(id)]

@@ -77,7 +77,7 @@ impl ShellLine {
         Self { text: text.to_owned(), commands }
     }
 
-    /// Tells whether it runs one command, apart from guards such as `|| true`.
+    /// Tells whether the line runs one command, apart from guards such as `|| true`.
     pub fn does_one_thing(&self) -> bool {
         self.commands.iter().filter(|command| !command.is_guard()).count() == 1
     }
@@ -160,7 +160,8 @@ fn segments(text: &str) -> Vec<Segment> {
     segments
 }
 
-/// Returns the command that a segment makes, or the commands of the script that it hands to a shell.
+/// Returns the command that a segment makes, or the commands of the script that it hands to a
+/// shell.
 fn commands_in(segment: &Segment) -> Vec<SimpleCommand> {
     let Some(at) = position_of_program(&segment.words) else { return Vec::new() };
     let (leading, [program, arguments @ ..]) = segment.words.split_at(at) else {

@@ -38,7 +38,7 @@ impl Skill {
         self.file.condition()
     }
 
-    /// Tells whether another version of sessnote wrote it.
+    /// Tells whether another version of sessnote wrote the file.
     pub fn is_outdated(&self) -> bool {
         self.condition() == Condition::Intact && !self.file.holds(TEXT)
     }

@@ -87,7 +87,7 @@ pub fn all(settings: &Settings) -> Vec<Found> {
     once_each(found.collect())
 }
 
-/// Returns the agents' sessions that the user may mean by `start`.
+/// Returns the agents' sessions whose id or short id begins with `start`.
 pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
     let mut matches = Vec::new();
     for source in ALL {
@@ -106,8 +106,8 @@ pub fn below(folder: &Path) -> Vec<Found> {
     transcripts(WalkDir::new(folder)).map(Found::at).collect()
 }
 
-/// Gives each session once, sorted by path. Of several transcripts, the one that went furthest is
-/// the main one and the others are its copies.
+/// Gives each session once, sorted by path. Of several transcripts, the most up-to-date one is the
+/// main one and the others are its copies.
 pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     let mut kept: BTreeMap<_, Found> = BTreeMap::new();
     for mut found in all {

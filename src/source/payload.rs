@@ -67,8 +67,8 @@ impl Payload {
         })
     }
 
-    /// Returns the transcript that it names. If it names none, one that its session's id alone
-    /// leads to.
+    /// Returns the transcript that the payload names. If it names none, this looks for the file by
+    /// the session's id.
     pub fn transcript(&self, settings: &Settings) -> Option<PathBuf> {
         if let Some(path) = &self.transcript {
             return Some(settings.dirs.expand_home(path));
@@ -83,7 +83,7 @@ impl Payload {
         None
     }
 
-    /// Returns the agent that sent the payload, if anything in the payload tells.
+    /// Returns the agent that sent the payload, if anything in the payload identifies it.
     pub fn sender(&self) -> Option<&'static dyn Source> {
         if let Some((source, _)) = self.transcript.as_deref().and_then(discover::named_by) {
             return Some(source);

@@ -1,4 +1,5 @@
-//! The files that sessnote keeps on this machine, outside the vault. Only their owner can read them.
+//! The files that sessnote keeps on this machine, outside the vault. Only their owner can read
+//! them.
 //!
 //! They lie in two folders. The state folder can be deleted at any time, because everything in it
 //! is rebuilt. The data folder cannot. `<vault>` stands for a hash of the vault's path.

@@ -1,5 +1,5 @@
-//! Reads the `<tag name="value">…</tag>` elements that clients wrap their own text in. They are not XML:
-//! nothing inside is escaped, and a closing tag may repeat the attributes.
+//! Reads the `<tag name="value">…</tag>` elements that clients wrap their own text in. They are not
+//! XML: nothing inside is escaped, and a closing tag may repeat the attributes.
 
 pub struct Element<'a> {
     pub tag: &'a str,

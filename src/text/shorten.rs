@@ -52,7 +52,7 @@ pub fn cut_to_bytes(text: &str, limit: usize) -> &str {
     if text.len() <= limit {
         return text;
     }
-    // Two printable ASCII characters never share a grapheme, which spares the slow search.
+    // Two printable ASCII characters never share a grapheme, so the slow search is not needed.
     if limit > 0
         && text.as_bytes()[limit - 1..=limit].iter().all(|byte| matches!(byte, b' '..=b'~'))
     {

@@ -154,8 +154,8 @@ fn id_and_path(note: &SessionNote) -> (&str, &Path) {
     (note.property(Key::SessionId), &note.path)
 }
 
-/// Tells whether a file's name has a short form of this id. That is its start or its end, by the
-/// agent.
+/// Tells whether a file's name has a short form of this id. That is the id's start or its end,
+/// depending on the agent.
 pub fn has_short_id_of(name: &str, id: &str) -> bool {
     let Some(numbered) = FileName::short_id_in(name) else { return false };
     let short_id = without_number(numbered);

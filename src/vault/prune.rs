@@ -24,7 +24,8 @@ impl Vault {
         self.remove(copy);
     }
 
-    /// Removes a file unless it has changed since it was read, and then its folder if that is empty.
+    /// Removes a file unless it has changed since it was read, and then its folder if that is
+    /// empty.
     pub fn remove(&self, file: &Snapshot) {
         if file.is_current() && fs::remove_file(&file.path).is_ok() {
             self.remove_folder_if_empty(&file.path);

@@ -16,8 +16,8 @@ impl Vault {
         self.roots().flat_map(|root| files_below(root, extensions, &[]))
     }
 
-    /// Returns where a walk starts. The sessions folder may itself be a link, which it would pass
-    /// over.
+    /// Returns the folders where a walk starts. The sessions folder may itself be a link, which a
+    /// walk would skip.
     pub(super) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         let mut roots = vec![&self.root];
         if self.folder.is_symlink() {

@@ -50,7 +50,8 @@ impl Vault {
         Ok(is_written)
     }
 
-    /// Renames a note, and records the new name in its marker. Returns false if it has just changed.
+    /// Renames a note, and records the new name in its marker. Returns false if it has just
+    /// changed.
     pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
         let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };

@@ -21,11 +21,12 @@ pub struct Resumable {
     pub found: Found,
     /// The agent's folder that holds it.
     pub profile: PathBuf,
-    /// That profile has other transcripts of the session too, which did not go as far.
+    /// That profile also has older or shorter transcripts of the session.
     pub has_copies: bool,
 }
 
-/// Returns the one session that `start` means. `notes` are the notes that fit `start`.
+/// Returns the one session whose id or short id begins with `start`, such as `7c1e`. `notes` are
+/// the notes whose ids begin that way.
 pub fn find_or_restore(
     start: &str,
     notes: &[SessionNote],
@@ -57,7 +58,8 @@ pub fn find_or_restore(
     Ok(resumable)
 }
 
-/// Lists the sessions that `start` may mean, once for each profile that has them.
+/// Lists the sessions whose id or short id begins with `start`, once for each profile that has
+/// them.
 fn in_any_profile(start: &str, settings: &Settings) -> Vec<Resumable> {
     let profiles = Profiles::new(settings);
     let mut sessions = Vec::new();
@@ -83,14 +85,14 @@ fn in_profile(source: &'static dyn Source, profile: &Path, start: &str) -> Vec<R
     sessions
 }
 
-/// Picks the copy that went furthest. Of equal copies, the first wins.
+/// Picks the most up-to-date copy. Of equal copies, the first wins.
 fn furthest(copies: Vec<Resumable>) -> Option<Resumable> {
     let transcripts = copies.iter().map(|copy| copy.found.clone()).collect();
     let furthest = discover::once_each(transcripts).pop()?;
     copies.into_iter().find(|copy| copy.found.path == furthest.path)
 }
 
-/// Fails unless the notes and the transcripts that fit `start` are all of one session.
+/// Fails unless the notes and the transcripts that were found all belong to one session.
 fn the_only_session(
     start: &str,
     notes: &[SessionNote],
@@ -136,7 +138,8 @@ fn restore(
     let path = session.restore()?;
     output::complain(format_args!("restored {} from the archive", path.display()));
     if settings.archive {
-        // This spares the next hook the decompressing. If it fails, that hook tries again.
+        // Archiving the restored file now means that the next hook need not decompress the old
+        // copy. If this fails, that hook tries again.
         let original = Original { source: *source, id, transcript: &path, profile: Some(profile) };
         let _ = archive.keep(original, LostLines::Keep);
     }

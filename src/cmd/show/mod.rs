@@ -83,7 +83,7 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
     lines.join("\n")
 }
 
-/// Under a size limit, the turns that decided or changed nothing are the first to go.
+/// Under a size limit, the turns that decided or changed nothing are dropped first.
 fn outline(header: &str, outline: &Outline, max_bytes: Option<usize>, labels: &Labels) -> String {
     let mut by_relevance: Vec<_> = outline.turns.iter().collect();
     by_relevance.sort_by_key(|turn| turn.details.is_empty());

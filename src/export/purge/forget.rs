@@ -24,12 +24,13 @@ pub struct Holdings {
     pub session: SessionId,
     /// Its note and each copy of that, including conflict copies.
     pub notes: Vec<PathBuf>,
+    /// These files hold the hashes of the lines that the session wrote.
     pub fingerprints: Vec<PathBuf>,
     /// The pasted images that no other note shows.
     pub images: Vec<PathBuf>,
     pub archive_folders: Vec<PathBuf>,
     pub backups: Vec<PathBuf>,
-    /// Each project whose note may list the session, with the path that it lists.
+    /// Each pair is a project whose note may list the session, and the path of the session's note.
     pub entries: BTreeSet<(String, PathBuf)>,
     /// The agent's own transcripts, which stay.
     pub transcripts: Vec<Found>,
@@ -70,7 +71,7 @@ impl Holdings {
         // A hook may have renamed the note or added to it while the user was being asked.
         let holdings = Self::of(export, self.session.clone());
         let mut results = Vec::new();
-        // The notes go last, since they lead a second attempt to the images.
+        // The notes are removed after the images, because a retry finds the images through them.
         for path in holdings.images.iter().chain(&holdings.fingerprints).chain(&holdings.notes) {
             results.push(removed(path, export.vault.remove_file(path)));
         }
@@ -83,7 +84,7 @@ impl Holdings {
         results.push(store.ledger.remove(&self.session));
         drop(lock);
 
-        // The entry must go even if another machine is the project note's writer.
+        // The entry is removed even if another machine usually writes the project note.
         let project_notes = ProjectNotes { takes_over: true, ..export.project_notes() };
         for (project, note) in &holdings.entries {
             results.push(project_notes.forget(project, note));

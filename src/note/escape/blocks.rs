@@ -62,7 +62,7 @@ struct Inspection<'a> {
     insertions: Vec<Insertion>,
     /// The offset and the level of each heading that is to stay a heading.
     headings: Vec<(usize, usize)>,
-    /// The end of the last link, so that a link within it is passed over.
+    /// The end of the last link, so that a link within it is skipped.
     link_end: usize,
 }
 

@@ -144,7 +144,8 @@ impl Escaper {
     }
 }
 
-/// Makes a link with an alias. Nothing can be escaped within one, so what would act becomes a space.
+/// Makes a link with an alias. Nothing can be escaped within one, so what would act becomes a
+/// space.
 pub fn wikilink(target: &str, alias: &str) -> String {
     let alias = text::one_line(&alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " "));
     if alias.is_empty() { format!("[[{target}]]") } else { format!("[[{target}|{alias}]]") }

@@ -11,7 +11,8 @@ const WEB_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TextExtent {
     Message,
-    /// The text is a part of a paragraph. A lone `*` or `$` in it could pair with one in another part.
+    /// The text is a part of a paragraph. A lone `*` or `$` in it could pair with one in another
+    /// part.
     Fragment,
 }
 

@@ -66,7 +66,8 @@ impl<'a> Merger<'a> {
             .collect()
     }
 
-    /// Takes the replies whose records have arrived off the marker, and keeps each from standing twice.
+    /// Removes a pending reply from the marker once its record has arrived, so that the note does
+    /// not show it twice.
     fn match_pending_replies(&self, note: &mut Note, new_events: &mut Vec<&'a Event>) {
         let earlier = std::mem::take(&mut note.marker.pending);
         for (index, pending) in earlier.iter().enumerate() {
@@ -128,7 +129,8 @@ impl<'a> Merger<'a> {
         self.events_after(self.position_of(pending.after).unwrap_or(overlap.known))
     }
 
-    /// Tells whether a rebuild would keep each reply that the note took from a payload, or its record.
+    /// Tells whether a rebuild would keep each reply that the note took from a payload, or its
+    /// record.
     pub(super) fn has_pending_replies_of(&self, note: &Note, overlap: &Overlap) -> bool {
         note.marker.pending.iter().all(|pending| {
             let since = self.events_since(pending, overlap);
@@ -139,8 +141,8 @@ impl<'a> Merger<'a> {
         })
     }
 
-    /// Tells whether this payload repeats an earlier one. The same Stop can fire twice, as when both
-    /// the plugin and a hook are installed.
+    /// Tells whether this payload repeats an earlier one. The same Stop can fire twice, as when
+    /// both the plugin and a hook are installed.
     fn is_sent_again(&self, earlier: &PendingReply, overlap: &Overlap) -> bool {
         self.own_pending_reply().is_some_and(|own| own.words == earlier.words)
             && !self.events_since(earlier, overlap).iter().any(|event| event.kind.is_typed())

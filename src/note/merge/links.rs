@@ -9,8 +9,9 @@ use crate::redact::Redacted;
 use crate::session::SessionId;
 
 impl Note {
-    /// Gives the note the links that a render with them would give, and tells whether that changed
-    /// it. A note of an older format is left alone, and so is a callout that the user has edited.
+    /// Writes `links` into the note just as a full export would, and tells whether the note
+    /// changed. A note of an older format is left alone, and so is a callout that the user has
+    /// edited.
     pub fn set_links(&mut self, links: &SessionLinks) -> bool {
         let Some(old) = self.our_info_callout().filter(|_| self.marker.version == VERSION) else {
             return false;
@@ -25,8 +26,8 @@ impl Note {
     /// Points our links to a session at the new path of its note, or removes them if it has none.
     /// Returns whether that changed the note.
     ///
-    /// This reaches a callout that the user has edited too, because a link holds a title, and that
-    /// may have to go.
+    /// This also changes a callout that the user has edited. A link contains the other note's
+    /// title, which may hold a secret or belong to a session that the user wants forgotten.
     pub fn relink(&mut self, session: &SessionId, path: Option<&str>) -> bool {
         let link = print_link(session, path);
         let mut has_changed = false;

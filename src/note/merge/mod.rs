@@ -129,7 +129,8 @@ impl<'a> Merger<'a> {
 
     fn update_properties_and_overview(&self, note: &mut Note, overlap: &Overlap) {
         self.update_properties(note, overlap, Key::all());
-        // The outcome comes from the conversation as it stands, so what the user deleted stays away.
+        // The outcome comes from the conversation as it stands, so what the user deleted stays
+        // away.
         let exchanges = model::exchanges(&note.conversation, self.renderer.started());
         let outcome =
             summary::outcome(&exchanges, note.front.list(Key::Commits), self.renderer.labels);
@@ -152,7 +153,8 @@ impl<'a> Merger<'a> {
         self.update_properties(note, overlap, [Key::Tags]);
     }
 
-    /// Tells whether a note holds all that the transcript does, whatever settings it was written with.
+    /// Tells whether a note holds all that the transcript does, whatever settings it was written
+    /// with.
     pub fn is_up_to_date(&self, note: &Note) -> bool {
         note.marker.digest == Some(self.digest())
             && note.marker.last == self.anchor()

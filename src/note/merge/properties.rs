@@ -63,7 +63,8 @@ impl Merger<'_> {
                 if is_a_number && count > note.front.number(key) { Some(values) } else { None }
             }
             Form::List | Form::Dates if !new.is_empty() => {
-                // If the events already in the note gave a value that it lacks, the user deleted it.
+                // If the events already in the note gave a value that it lacks, the user deleted
+                // it.
                 let given_before = self.renderer.values(key, &known);
                 let mut added = self.renderer.values(key, &new);
                 added.retain(|value| !given_before.contains(value));
@@ -85,7 +86,8 @@ impl Merger<'_> {
 }
 
 impl Note {
-    /// Tells whether a property is as we left it. One that we never wrote is ours while it is absent.
+    /// Tells whether a property is as we left it. One that we never wrote is ours while it is
+    /// absent.
     pub fn is_property_ours(&self, key: Key) -> bool {
         hash_of(key, self.front.list(key)) == self.marker.property(key)
     }

@@ -40,7 +40,7 @@ impl Merger<'_> {
         note.above = note.above.split_inclusive('\n').take(kept).collect();
     }
 
-    /// Returns the first lines of turns that stand more often in `new` than in `old`, with the
+    /// Returns the first lines of turns that occur more often in `new` than in `old`, with the
     /// difference.
     fn first_lines_missing_from<'t>(&self, old: &str, new: &'t str) -> HashMap<&'t str, isize> {
         let mut surplus = HashMap::default();

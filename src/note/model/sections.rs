@@ -43,7 +43,7 @@ impl<'a> Sections<'a> {
         }
     }
 
-    /// Returns the marker that has come furthest in the transcript.
+    /// Returns the marker that covers the most of the transcript.
     pub fn latest_marker(&self) -> Option<&Marker> {
         let markers = self.markers.iter().filter_map(|found| found.marker.as_ref());
         markers.max_by_key(|marker| marker.last.count)

@@ -78,7 +78,7 @@ impl InfoCallout {
         Callout::new(INFO_CALLOUT, &title_and_rows, "").print()
     }
 
-    /// Lines that are no row of ours are passed over.
+    /// Lines that are not rows of ours are skipped.
     pub fn parse(block: &str) -> Option<Self> {
         let title = Callout::parse(block, INFO_CALLOUT)?.title;
         let mut languages = [Language::English, Language::Japanese].into_iter();

@@ -40,7 +40,7 @@ impl MarkLine {
         line.trim_end().to_owned()
     }
 
-    /// Tells whether a line is a mark. Most lines are none, and are turned down by their first byte.
+    /// Tells whether a line is a mark. The first byte rules out most lines.
     pub fn starts(line: &str) -> bool {
         line.starts_with(['*', '_', '!']) && Self::parse(line).is_some()
     }

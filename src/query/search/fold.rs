@@ -1,5 +1,6 @@
 //! Folds text for searching, so that case, accents, character width and the shape of an apostrophe
-//! or a hyphen make no difference: `İptal`, `ＡＰＩ` and `doesn’t` read as `iptal`, `api` and `doesn't`.
+//! or a hyphen make no difference: `İptal`, `ＡＰＩ` and `doesn’t` read as `iptal`, `api` and
+//! `doesn't`.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -115,7 +116,7 @@ pub fn is_spaceless(character: char) -> bool {
     )
 }
 
-/// Tests quickly whether folding may change a text. Most English notes are spared it, because
+/// Tests quickly whether folding may change a text. Most English notes need no folding, because
 /// beside ASCII they hold only symbols.
 fn may_change(text: &str) -> bool {
     // In UTF-8, these bytes start the letters of other scripts. With no early exit, the compiler

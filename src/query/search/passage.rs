@@ -29,7 +29,7 @@ pub struct Passage<'a> {
 }
 
 impl HitKind {
-    /// Returns how many matches in a reply one match in such a passage counts for.
+    /// Returns the weight of a match in such a passage, where a match in a reply weighs 1.
     fn weight(self) -> f32 {
         if self == Self::Assistant { 1.0 } else { 1.5 }
     }
@@ -110,7 +110,7 @@ impl<'a> Passage<'a> {
         self.exchange.map(|exchange| exchange.number)
     }
 
-    /// Returns who says the matching words, and the plain text to quote them from.
+    /// Returns the speaker of the matching words, and the plain text to quote them from.
     pub fn quote(&self, body: &Body<'_>, terms: &[Term]) -> (HitKind, String) {
         if let Some(decision) = self.matching_decision(body, terms) {
             return (HitKind::Decision, decision);
@@ -144,7 +144,7 @@ impl<'a> Passage<'a> {
         None
     }
 
-    /// Returns who speaks the first matching line, if that is in a fold of rewound turns.
+    /// Returns the speaker of the first matching line, if that is in a fold of rewound turns.
     fn speaker_in_fold(&self, terms: &[Term]) -> Option<Speaker> {
         let mut offset = 0;
         for line in self.text.split_inclusive('\n') {

@@ -14,7 +14,8 @@ use crate::text;
 
 /// These marks may stand within a word. The backslash is Markdown's escape.
 const JOINERS: &[u8] = b"-_'\\";
-/// These may stand between the words of a phrase, which can cross a line end, bold, code or a quote.
+/// These may stand between the words of a phrase, which can cross a line end, bold, code or a
+/// quote.
 const GAPS: &[u8] = b"-_'\\ \t\r\n*`>";
 const LONGEST_GAP: usize = 16;
 /// A shorter root would be found in too many other words.

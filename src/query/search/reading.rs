@@ -149,7 +149,8 @@ impl Reader<'_> {
         for group in groups {
             let mut passages = group.passages.clone();
             passages.retain(|passage| passage.counts.has_any(self.terms));
-            // Where a prompt or a reply is a hit by itself, the other adds nothing with fewer words.
+            // Where a prompt or a reply is a hit by itself, the other adds nothing with fewer
+            // words.
             if passages.iter().any(|passage| self.is_hit(&passage.counts)) {
                 passages.retain(|passage| self.is_hit(&passage.counts));
             }

@@ -101,7 +101,8 @@ impl Speller {
         self.notes_with_word.load(Ordering::Relaxed) == 0
     }
 
-    /// A slip is a letter added, dropped or changed, or two letters swapped. A plural's `s` is free.
+    /// A slip is a letter added, dropped or changed, or two letters swapped. A plural's `s` is
+    /// free.
     fn slips_to(&self, other: &str) -> usize {
         let slips = strsim::osa_distance(&self.word, other);
         match other.strip_suffix('s') {

@@ -194,8 +194,9 @@ fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
     words
 }
 
-/// Returns what of a word is worth searching for by itself. Without a dictionary, every two
-/// neighbouring Chinese characters may be a word. Hiragana only joins the words of Japanese.
+/// Returns the parts of a word that are worth searching for by themselves. Without a dictionary,
+/// every two neighbouring Chinese characters may be a word. Hiragana only joins the words of
+/// Japanese.
 fn parts_of(word: &str) -> Vec<&str> {
     match word.chars().next().and_then(script_of) {
         Some(Script::Spaceless) if word.chars().count() > 2 => {

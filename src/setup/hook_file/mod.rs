@@ -47,7 +47,7 @@ impl HookEntry {
         &self.listed.event
     }
 
-    /// Tells whether it has a list of arguments, so that the agent starts it without a shell.
+    /// Tells whether the hook has a list of arguments, so that the agent starts it without a shell.
     pub fn has_args(&self) -> bool {
         self.listed.fields["args"].is_array()
     }

@@ -24,7 +24,7 @@ pub enum ProgramLocation {
 }
 
 impl SimpleCommand {
-    /// Tells whether it runs `sessnote hook`, with any flags and under any file name.
+    /// Tells whether the command runs `sessnote hook`, with any flags and under any file name.
     pub fn is_our_hook(&self, dirs: &Dirs) -> bool {
         if !self.has_hook_arguments() {
             return false;
@@ -107,7 +107,8 @@ impl SimpleCommand {
         script.is_some_and(|word| programs::name(word.raw.trim_matches(['"', '\''])) == OLD_SCRIPT)
     }
 
-    /// Returns `program` with this command's arguments, or with `hook` if those are wrong or absent.
+    /// Returns `program` with this command's arguments, or with `hook` if those are wrong or
+    /// absent.
     pub fn with_program(&self, program: &str) -> String {
         if self.arguments.is_empty() || !self.has_valid_flags() {
             return format!("{program} hook");

@@ -34,7 +34,7 @@ pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
             Parent::Record(id) => index_of.get(&id).copied().or(previous),
             Parent::Previous => previous,
         });
-        // A repeated record is passed over, as the builder's callers do.
+        // This skips a repeated record, as the builder's callers do.
         if link.id.is_none_or(|id| *index_of.entry(id).or_insert(index) == index) {
             previous = Some(index);
         }

@@ -131,7 +131,7 @@ pub struct ResultDetails {
     pub changes: Changes,
 }
 
-/// What a result tells of the project's files and history.
+/// What a result says about the project's files and history.
 #[derive(Default, PartialEq)]
 pub struct Changes {
     /// The call's edit as it was applied. That has whole lines, and the arguments may not.

@@ -1,7 +1,7 @@
 //! Claude Code's transcripts, from 1.0 on.
 //!
-//! `fields` picks a line apart, `record` keeps what matters of it, and `translate` gives the records
-//! to the session builder in file order. Walking back along parent links instead would lose
+//! `fields` picks a line apart, `record` keeps what matters of it, and `translate` gives the
+//! records to the session builder in file order. Walking back along parent links instead would lose
 //! parallel tool calls.
 
 mod background;

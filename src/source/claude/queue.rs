@@ -1,4 +1,5 @@
-//! The messages that wait while the agent works. Older clients do not say which one leaves.
+//! Tracks the messages that are queued while the agent works. Older clients record that a message
+//! left the queue, but not which one.
 
 use std::collections::VecDeque;
 
@@ -10,8 +11,8 @@ pub struct MessageQueue {
     /// Messages that were still queued when the user next typed at an idle prompt, as after a
     /// crash.
     stranded: VecDeque<UserMessage>,
-    /// How many messages were dequeued to return as the next prompt. Only the text of that prompt
-    /// tells which they were.
+    /// This many messages have left the queue to be sent as the next prompt. They stay in
+    /// `messages` until that prompt's text shows which ones they were.
     returning: usize,
 }
 
@@ -20,8 +21,8 @@ impl MessageQueue {
         self.messages.push_back(message);
     }
 
-    /// Takes the message with this text. With no text to go by, it takes the user's oldest message
-    /// and passes over the client's notices.
+    /// Takes the message with this text. If the record has no text, this takes the user's oldest
+    /// message and skips the client's notices.
     pub fn deliver(&mut self, text_hash: Option<u64>) -> Option<UserMessage> {
         self.take_returning(None);
         if text_hash.is_none()
@@ -36,8 +37,10 @@ impl MessageQueue {
         self.returning += 1;
     }
 
-    /// Takes note of a prompt. Returns true if it was dequeued while only a notice seemed to be
-    /// waiting. Then `deliver` guessed wrongly, and gave out this prompt in place of the notice.
+    /// Records a prompt that opens a turn. Returns true if `deliver` has already returned it by
+    /// mistake. For example, a notice and a prompt are queued, and the client delivers the notice
+    /// without naming it. `deliver` guesses the prompt, so only the notice is left when the prompt
+    /// really arrives.
     pub fn prompt(&mut self, text_hash: u64) -> bool {
         if self.returning == 0 {
             self.stranded.append(&mut self.messages);

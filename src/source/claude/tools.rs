@@ -126,7 +126,7 @@ fn usual_subject(input: Json<'_>) -> Option<Subject> {
     input.first_text(&["url", "uri", "command", "pattern", "name"]).map(Subject::Code)
 }
 
-/// Returns the texts under those of the keys that have any.
+/// Joins the texts under these keys, and skips a key that has none.
 fn joined(input: Json<'_>, keys: &[&str], separator: &str) -> Option<String> {
     let texts: Vec<_> = keys.iter().filter_map(|key| input.get(key).text()).collect();
     if texts.is_empty() { None } else { Some(texts.join(separator)) }

@@ -41,7 +41,7 @@ pub struct HistoryFile {
     pub rewound_from: u64,
 }
 
-/// Returns the rollout at `path` and the session's earlier ones, starting with the newest.
+/// Returns the rollout at `path` and the session's earlier ones, the newest first.
 pub fn files(path: &Path, header: &RolloutHeader) -> io::Result<Vec<HistoryFile>> {
     let mut files = vec![HistoryFile { path: path.to_owned(), rewound_from: u64::MAX }];
     if header.base.is_none() && !stem(path).contains('_') {

@@ -32,7 +32,7 @@ fn without_citations(text: &str) -> String {
     CITATION.replace_all(text, "").into_owned()
 }
 
-/// Tells whether `:name{` occurs. This quick test spares most replies the compiling of a pattern.
+/// Tells whether `:name{` occurs. With this quick test, most replies need no regex to be compiled.
 fn has_directive(text: &str) -> bool {
     text.match_indices('{').any(|(at, _)| {
         let before = text[..at].trim_end_matches(|c: char| c.is_ascii_lowercase() || c == '-');
@@ -85,7 +85,8 @@ fn attribute(attributes: &str, key: &str) -> Option<String> {
     Some(value.as_str().replace("\\\"", "\""))
 }
 
-/// A reply can end in a heartbeat's verdict, whose message is for the user, or in a list of sources.
+/// A reply can end in a heartbeat's verdict, whose message is for the user, or in a list of
+/// sources.
 fn without_closing_elements(mut text: &str) -> String {
     if let Some((before, _)) = closing_element(text, "oai-mem-citation") {
         text = before;

@@ -44,7 +44,7 @@ impl CodexCall {
         Self { id: id.map(|id| CallId::of(id.as_bytes())), tool, ..Self::default() }
     }
 
-    /// Returns what it sets out to do, in a turn that runs in `cwd`.
+    /// Returns the call's intended effect, in a turn that runs in `cwd`.
     pub fn effect(&self, cwd: &str) -> Effect {
         if let Some(process) = self.process {
             return Effect::Poll(process);

@@ -99,8 +99,8 @@ impl CodexTranslator {
 
     fn push(&mut self, kind: Kind) {
         if kind.is_typed() {
-            // An item can come after a message that is typed while its command runs, but a call from
-            // before the previous prompt will get none unless it still runs.
+            // An item can come after a message that is typed while its command runs, but a call
+            // from before the previous prompt will get none unless it still runs.
             let previous_prompt = self.last_prompt;
             self.last_prompt = self.builder.events().len();
             self.awaiting_item

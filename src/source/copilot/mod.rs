@@ -103,8 +103,8 @@ impl Source for Copilot {
     }
 }
 
-/// The oldest clients keep a session as `session-state/<id>.jsonl`, which later ones may have copied
-/// into a folder.
+/// The oldest clients keep a session as `session-state/<id>.jsonl`, which later ones may have
+/// copied into a folder.
 fn is_unmigrated_log(path: &Path) -> bool {
     path.parent().is_some_and(|folder| folder.ends_with(SESSIONS))
         && jsonl::stem(path).and_then(SessionId::from_uuid).is_some()

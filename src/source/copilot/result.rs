@@ -15,7 +15,8 @@ const NOT_APPROVED: &str = "Plan not approved";
 const BEFORE_FEEDBACK: &str = "User feedback:";
 const AFTER_FEEDBACK: &str = "\n\nPlease update the plan";
 const NO_FEEDBACK: &str = "User requested changes but did not provide";
-/// The client's remark at the end of a command's output is no longer than this.
+/// The client ends a command's output with a remark such as `<shellId: 0 completed …>`, which has
+/// at most this many bytes.
 const LONGEST_REMARK: usize = 600;
 /// An output up to this length is kept whole, since it may be a credential.
 const LONGEST_BARE_VALUE: usize = 400;
@@ -23,7 +24,8 @@ const LONGEST_BARE_VALUE: usize = 400;
 pub struct CopilotResult {
     pub call: CallId,
     pub result: ToolResult,
-    /// What the user answered to a form, which only the form can take apart.
+    /// The user's response to a form. It stays one text here, because splitting it into answers
+    /// needs the form's field names, which are in the call.
     pub response: Option<String>,
 }
 
@@ -79,7 +81,7 @@ fn response(text: Json<'_>, detailed: Json<'_>) -> Option<String> {
     Some(response.to_owned())
 }
 
-/// Returns how a command ended, and the lines of its output that may tell of a commit or a pull
+/// Returns how a command ended, and the lines of its output that may mention a commit or a pull
 /// request.
 fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
     let remark = closing_remark(content).unwrap_or_default();

@@ -79,7 +79,8 @@ impl CopilotTranslator {
                 }
             }
             LogContent::BackgroundEnded(work) => {
-                // The notice is shown only where it opens a turn, to explain the reply that follows.
+                // The notice is shown only where it opens a turn, to explain the reply that
+                // follows.
                 if self.events_at_end_of_turn == Some(session.events.len()) {
                     self.builder.push(Kind::Prompt(Origin::Background(work), Vec::new()));
                 }

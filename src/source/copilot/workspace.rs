@@ -1,4 +1,5 @@
-//! Reads `workspace.yaml`, the small file beside a session's log that holds its name and its folder.
+//! Reads `workspace.yaml`, the small file beside a session's log that holds its name and its
+//! folder.
 
 use std::path::{Path, PathBuf};
 

@@ -52,8 +52,8 @@ impl<'a> Json<'a> {
         self.raw.starts_with(b"[")
     }
 
-    /// Tells whether it is a string that starts this way. Nothing is decoded, so `start` must be a
-    /// text that JSON does not escape.
+    /// Tells whether the value is a string that begins with `start`. Nothing is decoded, so `start`
+    /// must be a text that JSON does not escape.
     pub fn starts_with(self, start: &str) -> bool {
         self.raw.strip_prefix(b"\"").is_some_and(|text| text.starts_with(start.as_bytes()))
     }
@@ -124,7 +124,7 @@ impl<'a> Json<'a> {
         if text.trim().is_empty() { None } else { Some(text) }
     }
 
-    /// Tells whether it is a string with this text.
+    /// Tells whether the value is a string with this text.
     pub fn is(self, word: &str) -> bool {
         *self.bytes() == *word.as_bytes()
     }

@@ -75,7 +75,8 @@ impl LineReader {
         }
     }
 
-    /// Drops all but the unfinished line that starts at `line_start`, and that too if it is skipped.
+    /// Drops all but the unfinished line that starts at `line_start`, and that too if it is
+    /// skipped.
     fn make_room(&mut self, line_start: usize) {
         if !self.is_skipping && self.filled - line_start > MAX_LINE {
             self.damage.oversized += 1;

@@ -1,7 +1,7 @@
 //! Feeds every intact record of a JSONL file to a [`Sink`], and counts what was damaged.
 //!
-//! The file may be compressed, in UTF-16 or pretty-printed. A large one is split at line ends across
-//! cores, and the sinks come back in file order.
+//! The file may be compressed, in UTF-16 or pretty-printed. A large one is split at line ends
+//! across cores, and the sinks come back in file order.
 
 mod lines;
 mod records;
@@ -156,12 +156,12 @@ impl JsonlFile {
         Ok(Self { head, rest, len })
     }
 
-    /// Tells whether it starts as an agent writes it: in UTF-8, with one record to a line.
+    /// Tells whether the file starts as an agent writes it: in UTF-8, with one record to a line.
     fn is_plain(&self) -> bool {
         self.head.starts_with(b"{\"")
     }
 
-    /// Tells whether it is one pretty-printed text or an array, whose records may span lines.
+    /// Tells whether the file is one pretty-printed text or an array, whose records may span lines.
     fn is_document(&self) -> bool {
         let head = files::decode_lossy(&self.head);
         let head = head.trim_start();

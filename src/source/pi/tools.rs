@@ -40,7 +40,8 @@ impl PiCall {
             }
             _ => subject(arguments),
         };
-        // A call gets no result if its message was cut short, so it counts as interrupted till then.
+        // A call gets no result if its message was cut short, so it counts as interrupted till
+        // then.
         let mut tool = ToolCall::new(values::tool_name(&name), subject);
         tool.status = Status::Interrupted;
         Self { id: CallId::read(id), tool, edit }

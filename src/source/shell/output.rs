@@ -31,7 +31,7 @@ pub struct FoundCommit<'a> {
     pub folder: Option<&'a str>,
 }
 
-/// Returns the lines of a command's output that may tell of a commit or a pull request.
+/// Returns the lines of a command's output that may mention a commit or a pull request.
 pub fn relevant_lines(output: &str) -> String {
     output.split_inclusive('\n').filter(|line| is_relevant(line)).collect()
 }

@@ -1,4 +1,5 @@
-//! Splits a shell script into its commands, just well enough to follow `cd`, `git` and here-documents.
+//! Splits a shell script into its commands, just well enough to follow `cd`, `git` and
+//! here-documents.
 
 use std::borrow::Cow;
 

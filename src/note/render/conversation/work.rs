@@ -67,7 +67,8 @@ impl<'a> Conversation<'a> {
     /// Writes the calls and remarks that were held back.
     pub(super) fn flush_work(&mut self) {
         let items = std::mem::take(&mut self.work);
-        // A remark after the last call closes the turn or leads to something in view, so it stays open.
+        // A remark after the last call closes the turn or leads to something in view, so it stays
+        // open.
         let last_call = items.iter().rposition(|item| item.call().is_some());
         let (work, closing) = items.split_at(last_call.map_or(0, |last| last + 1));
         let calls: Vec<_> = work.iter().filter_map(WorkItem::call).collect();

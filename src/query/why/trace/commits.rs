@@ -130,7 +130,8 @@ impl Tracer<'_> {
                     None => tally.unattributed_commits.push(commit.clone()),
                 }
             }
-            // In a series, a session that only committed the work of others is no part of the story.
+            // In a series, a session that only committed the work of others is no part of the
+            // story.
             if !has_writer || commits.len() == 1 {
                 tally.without_lines.extend(makers);
             }
@@ -241,7 +242,8 @@ impl<'a> SharedFiles<'a> {
 #[derive(Default)]
 struct Tally {
     writers: Collector,
-    /// The sessions that made a commit, or are guessed to be behind it, with no line to show for it.
+    /// The sessions that made a commit, or are guessed to be behind it, with no line to show for
+    /// it.
     without_lines: Vec<Finding>,
     added_lines: usize,
     unattributed: BTreeMap<String, usize>,

@@ -87,7 +87,7 @@ impl EditIndex {
         &self.session(id).edits[id.edit]
     }
 
-    /// Returns where edits have a line of one of the excerpts.
+    /// Returns the places where edits have a line of one of the excerpts.
     pub fn occurrences(&self, hash: LineHash) -> &Occurrences {
         static NONE: Occurrences =
             Occurrences { all: Vec::new(), is_in_many_files: false, is_by_many_sessions: false };
@@ -105,12 +105,13 @@ impl EditIndex {
     }
 }
 
-/// What makes an edit bear on the excerpts: the name of its file, or a significant line in question.
+/// What makes an edit bear on the excerpts: the name of its file, or a significant line in
+/// question.
 struct EditFilter<'a> {
     file_names: HashSet<&'a str>,
     lines: HashSet<LineHash>,
-    /// Finds the names and the hashes in a file's text. That is faster than parsing the file, unless
-    /// there are too many of them.
+    /// Finds the names and the hashes in a file's text. That is faster than parsing the file,
+    /// unless there are too many of them.
     searcher: Option<AhoCorasick>,
 }
 

@@ -61,8 +61,8 @@ impl Tracer<'_> {
         })
     }
 
-    /// Returns the sessions whose notes have a commit with this hash, for where git does not know
-    /// it.
+    /// Returns the sessions whose notes have a commit with this hash, for use when git does not
+    /// know the commit.
     pub(super) fn makers_by_hash(&self, hash: &str) -> Vec<Finding> {
         if !session::SessionCommit::is_hash(hash) {
             return Vec::new();
@@ -84,7 +84,8 @@ impl MadeCommit {
         Self { evidence, turn: exchange.map(|exchange| exchange.number) }
     }
 
-    /// Points to the exchange that did the work. The one that made the commit may only say "commit".
+    /// Points to the exchange that did the work. The one that made the commit may only say
+    /// "commit".
     pub fn finding(&self, note: &Arc<SessionNote>) -> Finding {
         let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
         let worked = last_change(note, &files, |exchange| Some(exchange.number) <= self.turn);

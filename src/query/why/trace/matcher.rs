@@ -89,8 +89,8 @@ impl<'a> Matcher<'a> {
         Self { index, excerpt, relations, same_path, identified, reformatting: OnceCell::new() }
     }
 
-    /// Returns who wrote the line at `at`: its origin first, and then the other sessions that wrote
-    /// it.
+    /// Returns the writers of the line at `at`: its origin first, and then the other sessions that
+    /// wrote it.
     pub fn writers(&self, at: usize) -> Vec<Writer> {
         let mut writers = self.exact_writers(at);
         writers.retain(|writer| !writer.evidence.is_guess());

@@ -222,7 +222,7 @@ fn spellings(mut all: Vec<Vec<u8>>, may_requote: bool) -> Vec<Vec<u8>> {
     all
 }
 
-/// `f(a,b)` for `f(a,b,)`. Returns `None` if the piece has no such comma.
+/// Turns `f(a,b,)` into `f(a,b)`. Returns `None` if the piece has no such comma.
 fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
     if !memchr_iter(b',', piece).any(|at| is_trailing_comma(&piece[at..])) {
         return None;
@@ -236,7 +236,7 @@ fn is_trailing_comma(rest: &[u8]) -> bool {
     matches!(rest, [b',', b')' | b']' | b'}' | b'>' | b'#' | b'/', ..])
 }
 
-/// `x=>x+1` for `(x)=>x+1`. Returns `None` if the piece has no arrow function with one plain
+/// Turns `(x)=>x+1` into `x=>x+1`. Returns `None` if the piece has no arrow function with one plain
 /// parameter.
 fn without_arrow_parentheses(piece: &[u8]) -> Option<Vec<u8>> {
     let mut parentheses = Vec::new();

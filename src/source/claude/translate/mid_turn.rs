@@ -36,7 +36,7 @@ impl ClaudeTranslator {
         }
     }
 
-    /// Takes note of a prompt that opens a turn, which may have waited in the queue until now.
+    /// Records a prompt that opens a turn, which may have waited in the queue until now.
     pub(super) fn leave_queue_as_prompt(&mut self, text_hash: u64) {
         let was_shown_too_early = self.queue.prompt(text_hash);
         if was_shown_too_early && let Some(shown) = self.take_shown(text_hash, RecordedAs::Delivery)
