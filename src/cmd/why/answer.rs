@@ -70,6 +70,7 @@ fn in_full(explanation: &Explanation) -> String {
         }
         rows.add("then", &prompt.text, &turn_of(prompt, explanation));
     }
+    add_stage(&mut rows, explanation);
     let quotes = explanation.reasoning.quotes();
     for quote in &quotes {
         rows.add("reason", &rows::quoted(quote, &quote.text), &source_of(quote, explanation));
@@ -101,6 +102,7 @@ fn in_brief(
         rows.add("refused", task.refused.as_deref().unwrap_or_default(), "");
         rows.add("then", &text::shorten(&prompt.text, BRIEF_TASK), &turn_of(prompt, explanation));
     }
+    add_stage(&mut rows, explanation);
     let mut quotes = explanation.reasoning.best_quotes(QUOTES_IN_BRIEF);
     if let Some(context) = &task.context {
         rows.add("context", &text::shorten(context, BRIEF_REASON), "");
@@ -115,6 +117,12 @@ fn in_brief(
     }
     rows.add_hint(&show_command(explanation, &quotes));
     rows.finish()
+}
+
+fn add_stage(rows: &mut Rows, explanation: &Explanation) {
+    if let Some(stage) = &explanation.reasoning.stage {
+        rows.add("step", &stage.name, stage.source);
+    }
 }
 
 /// Names the session, the turn and the day on one line.

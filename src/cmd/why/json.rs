@@ -23,6 +23,7 @@ pub fn of(explanation: &Explanation, labels: &Labels) -> Value {
         "task": task_text(&reasoning.task),
         "task_turn": reasoning.task.turn,
         "follow_ups": quotes(reasoning.task.follow_ups.iter().collect(), explanation),
+        "step": reasoning.stage.as_ref().map(|stage| &stage.name),
         "reasons": quotes(reasoning.quotes(), explanation),
         "request": details.request,
         "earlier_request": details.earlier_request,

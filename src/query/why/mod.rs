@@ -138,6 +138,7 @@ fn reasoning_for(
         file: &finding.file,
         files: &finding.files,
         planning: &planning,
+        commits: finding.note.front.list(Key::Commits),
     };
     let line = finding.code.join("\n");
     let surroundings = surroundings(finding, file_lines).unwrap_or_else(|| line.clone());

@@ -89,7 +89,8 @@ impl PieceOfWork {
     fn opening_request(&self) -> String {
         let request = self.task.before_plan.as_ref().map_or(&self.task.text, |prompt| &prompt.text);
         let is_plan_title = self.task.is_plan && self.task.before_plan.is_none();
-        if is_plan_title || summary::intent(request) == Intent::Request {
+        let is_request = summary::intent(request) == Intent::Request;
+        if is_plan_title || (is_request && summary::stands_alone(request)) {
             return request.clone();
         }
         self.main.finding.note.body().opening_request(LONGEST_REQUEST)

@@ -172,3 +172,34 @@ fn an_agent_is_not_told_of_its_own_session_for_a_file_but_is_for_a_line() {
     assert_has(&ask(&sandbox, &shop, &["total.rs"]).failure(), &["no other session"]);
     assert_has(&ask(&sandbox, &shop, &["total.rs:1"]).stdout, &[&id[..8]]);
 }
+
+#[test]
+fn the_work_on_a_ticket_is_named_by_its_commit_or_its_to_do() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let mut session = shop.session(0);
+    session.prompt("Implement PAY-12").replace("total.rs", "", ROUND);
+    let subject = "Round invoice totals half to even";
+    let command = json!({ "command": format!("git commit -am '{subject}'") });
+    session.tool("Bash", command, &format!("[main 3f9a1c2] {subject}\n 1 file changed"));
+    let todos = json!([{ "content": "Charge duty by country", "status": "in_progress" }]);
+    session.tool("TodoWrite", json!({ "todos": todos }), "ok").replace("tax.rs", "", TAX);
+    session.reply("Done.").end();
+    write(shop.root.join("total.rs"), ROUND);
+    write(shop.root.join("tax.rs"), TAX);
+    let said = ask(&sandbox, &shop, &["total.rs:1"]).stdout;
+    assert_has(&said, &[&format!("step:     {subject} (commit)")]);
+    assert_eq!(shop.why("tax.rs:1")[0]["step"], "Charge duty by country");
+}
+
+#[test]
+fn a_pasted_log_does_not_crowd_out_the_request() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let log = "12:00:01 total=10.01 bank=10.00 [mismatch]\n".repeat(12);
+    let mut session = shop.session(0);
+    session.prompt(&format!("{REQUEST}\n{log}")).replace("total.rs", "", ROUND);
+    session.reply("Done.").end();
+    write(shop.root.join("total.rs"), ROUND);
+    assert_eq!(shop.why("total.rs:1")[0]["task"], REQUEST);
+}

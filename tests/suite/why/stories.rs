@@ -143,3 +143,17 @@ fn a_piece_of_work_spans_its_follow_ups_and_is_explained_by_its_purpose() {
     assert_has(&story, &["2 lines (100%)  part0.py, part1.py", FIRST_REASON]);
     assert_lacks(&story, &["import is missing"]);
 }
+
+#[test]
+#[cfg_attr(wine, ignore = "needs git.exe")]
+fn a_story_does_not_open_with_a_request_that_leans_on_earlier_talk() {
+    let sandbox = Sandbox::new();
+    let shop = on_branch(&sandbox);
+    let mut session = shop.session(0);
+    session.prompt(FIRST_REQUEST).edit("notes.md").reply("Noted.");
+    session.prompt("commit and push").reply("Pushed.");
+    work(&shop, session.prompt("Put it in the same ledger table"), 0, FIRST_REASON);
+    session.end();
+    let story = ask(&sandbox, &shop, &["main..HEAD"]).success();
+    assert_has(&story, &[&format!("request:  {FIRST_REQUEST}")]);
+}

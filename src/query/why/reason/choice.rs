@@ -4,7 +4,7 @@
 //! Those that qualify are scored by where they stand, by the words that they share with the
 //! edit, and by their wording. The best are taken until the room is used up.
 
-use super::sentence::Sentence;
+use super::sentence::{Sentence, reads_as_prose};
 use super::timeline::{Happening, Timeline};
 use super::vocabulary::{Keywords, Rarity};
 use super::{Author, EditedCode, Scope};
@@ -13,6 +13,7 @@ use crate::path;
 const MOST_SENTENCES: usize = 4;
 /// A sentence with fewer keywords, such as "That is the problem.", says nothing by itself.
 const FEWEST_KEYWORDS: usize = 3;
+const FEWEST_WORDS_OF_USER: usize = 5;
 /// A sentence is on the edit's topic from this overlap on, which is about one rare word.
 const ON_TOPIC: f32 = 0.6;
 /// A sentence that has little else in its favour needs this much, about two rare words.
@@ -48,6 +49,9 @@ pub struct Judge<'a> {
     pub planning_start: usize,
     /// Whether the edit carries out the plan, and not a later request.
     pub follows_plan: bool,
+    pub file_name: &'a str,
+    /// The names of the other files that the turn changed.
+    pub other_files: &'a [&'a str],
     pub edits_in_turn: usize,
 }
 
@@ -76,7 +80,7 @@ impl Judge<'_> {
         if self.is_context_of_plan(sentence) {
             return true;
         }
-        if sentence.message >= self.timeline.edit && !self.looks_back(sentence) {
+        if sentence.message >= self.timeline.edit && !self.explains_afterwards(sentence) {
             return false;
         }
         if sentence.cues.is_tentative && !self.is_lead_in(sentence) {
@@ -93,6 +97,9 @@ impl Judge<'_> {
             return explains && !is_of_finished_task && overlap >= CLOSELY_ON_TOPIC;
         }
         let is_tied_by_place = self.is_tied_by_place(sentence);
+        if !is_tied_by_place && self.is_about_other_edit(sentence) {
+            return false;
+        }
         if explains {
             // A summary lists every edit of the turn, and most of them share a word with this one.
             let needed = if self.looks_back(sentence) { CLOSELY_ON_TOPIC } else { ON_TOPIC };
@@ -102,6 +109,35 @@ impl Judge<'_> {
         let needed = if is_tied_by_place { ON_TOPIC } else { CLOSELY_ON_TOPIC };
         self.paragraph_overlap(sentence) >= needed
             && self.overlap_of(sentence, &sentence.keywords) > 0.0
+    }
+
+    /// Tells whether a sentence names only other files of the turn, or led to another edit and has
+    /// nothing in common with this one's code.
+    fn is_about_other_edit(&self, sentence: &Sentence) -> bool {
+        if self.scope == Scope::Turn || self.names_file(sentence) {
+            return false;
+        }
+        if self.other_files.iter().any(|name| sentence.text.contains(name)) {
+            return true;
+        }
+        sentence.author == Author::Assistant
+            && self.timeline.distance(sentence.message).other_edits > 0
+            && self.overlap_with_code(&sentence.paragraph.keywords) < ON_TOPIC
+    }
+
+    fn names_file(&self, sentence: &Sentence) -> bool {
+        !self.file_name.is_empty() && sentence.text.contains(self.file_name)
+    }
+
+    /// Tells whether a sentence after the edit can speak for it. Second thoughts speak against
+    /// it, and a list of all that was done must come to this very line or file.
+    fn explains_afterwards(&self, sentence: &Sentence) -> bool {
+        if !self.looks_back(sentence) || sentence.cues.has_second_thoughts {
+            return false;
+        }
+        sentence.cues.explains()
+            || self.names_file(sentence)
+            || self.rarity.overlap(&sentence.keywords, &self.topic.line) > 0.0
     }
 
     /// Tells whether a sentence's place alone shows that it is about this edit.
@@ -231,10 +267,10 @@ fn score_for_wording(sentence: &Sentence) -> f32 {
     score
 }
 
-/// A story quotes one sentence for a whole turn. It must explain, and must not lead into a step or
-/// a list that the reader will not see.
+/// A story quotes one sentence for a whole turn. It must explain, and must not lead into a step, a
+/// list or an answer that the reader will not see.
 fn could_stand_for_turn(sentence: &Sentence) -> bool {
-    let leads_on = sentence.cues.is_announcement || sentence.text.ends_with([':', '：']);
+    let leads_on = sentence.cues.is_announcement || sentence.text.ends_with([':', '：', '?', '？']);
     sentence.cues.explains() && !leads_on
 }
 
@@ -250,7 +286,13 @@ fn is_quotable(sentence: &Sentence) -> bool {
     }
     match sentence.author {
         Author::Plan | Author::Decision => true,
-        Author::User => !cues.is_chore && !cues.is_guess,
+        Author::User => {
+            // A bare statement that is no whole sentence is mostly a pasted heading or log line.
+            let says_something = cues.explains()
+                || !sentence.text.is_ascii()
+                || sentence.text.split(' ').count() >= FEWEST_WORDS_OF_USER;
+            !cues.is_chore && !cues.is_guess && says_something && reads_as_prose(&sentence.text)
+        }
         Author::Assistant | Author::Subagent => {
             let is_question = sentence.text.ends_with(['?', '？']);
             let only_announces = cues.is_announcement && !cues.gives_cause;

@@ -50,7 +50,7 @@ const GUESSES: &str = "\
 const IMPRESSIONS: &str =
     "looks like|it seems|seems to|seems like|appears to|ようです|みたいです|似乎|看起来";
 
-/// Phrases about the routine of the work, and not about the code.
+/// Phrases about the routine of the work or about work that is put off, and not about the code.
 const CHORES: &str = "\
     tests pass|test passes|tests passed|test passed|tests are passing|tests still pass|all pass|\
     all passing|now pass|now passes|checks pass|lint passes|build passes|build succeeds|is clean|\
@@ -58,6 +58,8 @@ const CHORES: &str = "\
     here's a summary|here's the summary|want me to|the user wants me|let me know|\
     clear picture|full picture|complete picture|good understanding|complete understanding|\
     i'm checking|i'm reading|i'm running|i'm looking|i'm inspecting|i'm rerunning|i'm verifying|\
+    run the test|run the tests|i've successfully|i have successfully|that's fine|task tool|\
+    todo list|update the plan|write the plan|future enhancement|future work|later task|later tasks|\
     確認します|確認しましょう|見てみ|実行します|テストが通|テストは通|テストが成功|\
     让我看|讓我看|让我检查|讓我檢查|我来检查|我来看|先看|测试通过|測試通過";
 
@@ -69,6 +71,9 @@ const CHORE_VERBS: &str = "\
 /// Some agents report a chore without a subject: "Reading the config, then patching it."
 const CHORE_OPENINGS: &str =
     "checking fetching inspecting reading rerunning running scanning searching";
+
+/// Openings of a next step, besides those that count as narration everywhere.
+const NEXT_STEPS: &str = "now|让我|讓我";
 
 /// Openings with which the assistant takes back what it has just said.
 const SECOND_THOUGHTS: &str =
@@ -142,7 +147,8 @@ impl Cues {
     pub fn of(sentence: &str) -> Self {
         let words = without_code(sentence).to_lowercase().replace('’', "'");
         let mut cues = Self {
-            is_announcement: text::is_narration(sentence) || words.starts_with("now "),
+            is_announcement: text::is_narration(sentence)
+                || NEXT_STEPS.split('|').any(|it| opens_with(&words, it)),
             has_second_thoughts: SECOND_THOUGHTS.split('|').any(|it| opens_with(&words, it)),
             ..Self::default()
         };
@@ -154,6 +160,8 @@ impl Cues {
                 continue;
             }
             match CUE_FINDER.cue_of_phrase[found.pattern()] {
+                // "So the flow is…" only moves the talk on.
+                Cue::Cause if &words[..found.end()] == "so" => {}
                 Cue::Cause => cues.gives_cause = true,
                 Cue::Fault => cues.names_fault = true,
                 Cue::Guess => cues.is_guess = true,

@@ -1,5 +1,7 @@
 //! Reads the timeline of an edit out of its session's note.
 
+use super::sentence::reads_as_prose;
+use super::stage::{self, Stage};
 use super::timeline::{Happening, Moment, PlanText, Prompt, Timeline};
 use crate::note::summary::Intent;
 use crate::note::{
@@ -13,6 +15,7 @@ use crate::text::{self, element};
 const MOST_TURNS: usize = 24;
 const LONGEST_NAME: usize = 120;
 const LONGEST_CONTEXT: usize = 240;
+const LONGEST_WHOLE_PROMPT: usize = 400;
 const LONGEST_UNTYPED_PROMPT: usize = 1000;
 
 /// Where an edit stands in a note.
@@ -28,6 +31,8 @@ pub struct EditInNote<'a> {
     pub files: &'a [String],
     /// The exchanges of the session that wrote the plan which this one carries out, if any.
     pub planning: &'a [Exchange<'a>],
+    /// The session's commits, each as its hash and its subject.
+    pub commits: &'a [String],
 }
 
 impl EditInNote<'_> {
@@ -56,6 +61,11 @@ impl EditInNote<'_> {
             self.push_steps(&mut moments, exchange, exchange.steps());
         }
         Timeline::new(moments, edit)
+    }
+
+    pub fn stage(&self) -> Option<Stage> {
+        let (steps, call) = self.steps_and_call();
+        stage::around(&steps, call, self.commits)
     }
 
     /// Returns the steps of the edit's exchange, and the index of its call among them.
@@ -177,7 +187,12 @@ fn prompt_of(exchange: &Exchange<'_>) -> Prompt {
             markdown.push('\n');
         }
     }
-    let lines: Vec<_> = note::prose_lines(&markdown).map(note::plain_line).collect();
+    let mut lines: Vec<_> = note::prose_lines(&markdown).map(note::plain_line).collect();
+    // A pasted log would crowd the user's own words out of a prompt that must be shortened.
+    let is_long = markdown.len() > LONGEST_WHOLE_PROMPT;
+    if is_long && lines.iter().any(|line| reads_as_prose(line)) {
+        lines.retain(|line| reads_as_prose(line));
+    }
     let mut words = text::one_line(element::without_image_references(&lines.join(" ")));
     // A prompt may be nothing but pasted code, or come from another agent.
     if words.is_empty() {

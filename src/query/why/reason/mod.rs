@@ -2,11 +2,13 @@
 //!
 //! Everything is quoted from the note, and no model is called. `from_note` reads the `timeline`
 //! around the edit, `task` finds the request in it, `sentence` cuts it up, and `choice` picks.
+//! `stage` names the part of the task.
 
 mod choice;
 mod cues;
 mod from_note;
 mod sentence;
+mod stage;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -16,11 +18,12 @@ mod vocabulary;
 use self::choice::{Judge, Topic};
 pub use self::from_note::EditInNote;
 use self::sentence::Sentence;
+pub use self::stage::Stage;
 use self::task::Requests;
 use self::timeline::{Happening, Timeline};
 use self::vocabulary::{Keywords, Rarity};
 use crate::note::summary::Intent;
-use crate::text;
+use crate::{path, text};
 
 // Lengths are in characters.
 const LONGEST_TASK: usize = 240;
@@ -81,6 +84,8 @@ pub struct Task {
 #[derive(Default)]
 pub struct Reasoning {
     pub task: Task,
+    /// The part of the task that the edit belongs to, if that adds to the task and has room.
+    pub stage: Option<Stage>,
     /// The quotes of the reason, the best first, each with its place in the order of speaking.
     ranked: Vec<(usize, Quote)>,
 }
@@ -118,12 +123,14 @@ impl Author {
 
 impl Reasoning {
     pub fn of(edit: &EditInNote<'_>, code: &EditedCode<'_>) -> Self {
-        Self::from_timeline(&edit.timeline(), code)
+        let mut reasoning = Self::from_timeline(&edit.timeline(), code);
+        reasoning.stage = edit.stage().filter(|stage| reasoning.is_helped_by(stage));
+        reasoning
     }
 
     /// This is all that is known of an edit whose turn was rewound, or deleted from the note.
     pub fn of_request(text: String) -> Self {
-        Self { task: Task { text, ..Task::default() }, ranked: Vec::new() }
+        Self { task: Task { text, ..Task::default() }, ..Self::default() }
     }
 
     /// Returns the best `count` quotes of the reason, in the order in which they were said.
@@ -140,6 +147,20 @@ impl Reasoning {
 
     pub fn quotes(&self) -> Vec<&Quote> {
         self.best_quotes(usize::MAX)
+    }
+
+    /// A plan names its work already, and a full screen has better things on it.
+    fn is_helped_by(&self, stage: &Stage) -> bool {
+        // Agents often forget to move their to-do list on, so it is the last resort.
+        if stage.source == stage::TO_DO && !self.ranked.is_empty() {
+            return false;
+        }
+        let mut rows = self.task.rows();
+        let name = Keywords::of(&stage.name);
+        let is_new = name.count_shared(&Keywords::of(&rows.join(" "))) < name.len();
+        rows.extend(self.ranked.iter().map(|(_, quote)| quote.text.as_str()));
+        rows.push(&stage.name);
+        is_new && self.task.context.is_none() && room_taken_by(&rows) <= ROOM
     }
 
     fn from_timeline(timeline: &Timeline, code: &EditedCode<'_>) -> Self {
@@ -162,12 +183,14 @@ impl Reasoning {
             task_start,
             planning_start,
             follows_plan: follows_plan(timeline, &requests.chain),
-            edits_in_turn: timeline.count_edits_in_turn(),
+            file_name: path::file_name(code.file),
+            other_files: &other_files(timeline, code.file),
+            edits_in_turn: timeline.edits_in_turn().count(),
         };
         let task = describe_task(&judge, &requests);
 
         let shown = task.rows();
-        let used: usize = shown.iter().map(|row| row.chars().count() + ROW_MARGIN).sum();
+        let used = room_taken_by(&shown);
         let shown = text::letters(&shown.join(" "));
         let mut candidates = judge.rank(&sentences);
         candidates.retain(|scored| !is_shown(scored.sentence, &shown));
@@ -182,7 +205,7 @@ impl Reasoning {
             let words = text::shorten(text, LONGEST_QUOTE);
             ranked.push((scored.index, quote(timeline, *message, *author, words)));
         }
-        Self { task, ranked }
+        Self { task, stage: None, ranked }
     }
 }
 
@@ -196,6 +219,24 @@ impl Task {
         }
         rows
     }
+}
+
+/// Returns the names of the other files that the edit's turn changed. A test's subject is left
+/// out, because what is said of `cart.rs` explains `cart_test.rs` too.
+fn other_files<'a>(timeline: &'a Timeline, file: &str) -> Vec<&'a str> {
+    let own_name = path::file_name(file);
+    let mut names = Vec::new();
+    for edited in timeline.edits_in_turn().flatten() {
+        let name = path::file_name(edited);
+        if let Some((stem, _)) = name.rsplit_once('.')
+            && !own_name.contains(stem)
+        {
+            names.push(name);
+        }
+    }
+    names.sort_unstable();
+    names.dedup();
+    names
 }
 
 /// A plan's context explains an edit only until the user asks for something else.
@@ -280,6 +321,10 @@ fn quote(timeline: &Timeline, message: usize, author: Author, text: String) -> Q
 fn is_shown(sentence: &Sentence, shown: &str) -> bool {
     let letters = text::letters(&sentence.text);
     shown.contains(&letters[..letters.floor_char_boundary(100)])
+}
+
+fn room_taken_by(rows: &[&str]) -> usize {
+    rows.iter().map(|row| row.chars().count() + ROW_MARGIN).sum()
 }
 
 fn room_for(sentence: &Sentence) -> usize {

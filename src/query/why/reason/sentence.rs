@@ -158,6 +158,31 @@ fn mark_retracted(sentences: &mut [Sentence]) {
     }
 }
 
+/// Tells whether most of a text is plain words, as a line of a log, of JSON or of code is not.
+pub fn reads_as_prose(text: &str) -> bool {
+    let mut words = 0;
+    let mut others = 0;
+    // Code spans are the writer's own marks, and count neither way.
+    for token in text.split('`').step_by(2).flat_map(str::split_whitespace) {
+        if is_plain_word(token) {
+            words += 1;
+        } else if token.chars().nth(1).is_some() {
+            others += 1;
+        }
+    }
+    words > others
+}
+
+fn is_plain_word(token: &str) -> bool {
+    // Japanese and Chinese have no spaces, so a token of theirs is a whole clause.
+    if token.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) {
+        return true;
+    }
+    let word = token.trim_matches(['.', ',', ';', ':', '!', '?', '(', ')']);
+    word.starts_with(char::is_alphabetic)
+        && word.chars().all(|c| c.is_alphabetic() || "-'’".contains(c))
+}
+
 /// A note escapes the headings of a prompt, so a backslash may come first.
 fn is_heading(line: &str) -> bool {
     let marks = line.trim_start_matches('\\');

@@ -30,8 +30,7 @@ pub fn requests_behind(timeline: &Timeline, file: &str) -> Requests {
     if let Some(&first) = chain.first()
         && is_plan(timeline, first)
     {
-        let earlier = chain_before(timeline, first, file);
-        before_plan = earlier.into_iter().find(|&index| !is_plan(timeline, index));
+        before_plan = request_for_plan(timeline, first, file);
     }
     // "Commit it" is a chore, but if a hook then asked for this edit, it is what led here.
     if let Some((index, prompt)) = timeline.opening_prompt()
@@ -40,6 +39,19 @@ pub fn requests_behind(timeline: &Timeline, file: &str) -> Requests {
         chain.push(index);
     }
     Requests { chain, before_plan }
+}
+
+/// A plan may have been redrafted. The request then stands before its first draft.
+fn request_for_plan(timeline: &Timeline, mut plan: usize, file: &str) -> Option<usize> {
+    let mut earlier = chain_before(timeline, plan, file);
+    while let Some(&draft) = earlier.first()
+        && is_plan(timeline, draft)
+        && !Interval::between(timeline, draft, plan, file).has_edits
+    {
+        plan = draft;
+        earlier = chain_before(timeline, plan, file);
+    }
+    earlier.into_iter().find(|&index| !is_plan(timeline, index))
 }
 
 fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {

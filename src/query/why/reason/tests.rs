@@ -243,3 +243,53 @@ fn an_option_that_was_only_offered_is_no_reason() {
     );
     assert_eq!(quotes(&explain(KEY, &script)), ["A delivery repeats because its key changes."]);
 }
+
+#[test]
+fn pasted_data_and_talk_about_the_routine_are_no_reason() {
+    let script = format!(
+        "user: {REQUEST} / \"delivery_key\": \"endpoint/hash/7\", / Delivery endpoint started
+         reply: Since the queue is large, I'll split the delivery work with the Task tool.
+         reply: A key for each endpoint is a future enhancement, because nobody asked for it.
+         EDIT"
+    );
+    assert_eq!(quotes(&explain(KEY, &script)), [""; 0]);
+}
+
+#[test]
+fn a_summary_is_found_before_a_late_remark_and_its_other_files_are_left_out() {
+    let script = format!(
+        "user: {REQUEST}
+         EDIT
+         edited: src/audit.rs
+         reply: Done.
+         reply: - audit.rs logs each delivery key and endpoint, because support asked. / - webhook.rs hashes the endpoint into the delivery key, so retries match.
+         reply: That was only the late build."
+    );
+    let expected = ["webhook.rs hashes the endpoint into the delivery key, so retries match."];
+    assert_eq!(quotes(&explain(KEY, &script)), expected);
+}
+
+#[test]
+fn a_fault_that_is_found_after_the_edit_belongs_to_the_next_one() {
+    let script = format!(
+        "user: {REQUEST}
+         EDIT
+         reply: The build fails because the old endpoint hash for the delivery is unused.
+         reply: Removing it.
+         edited: src/webhook.rs
+         reply: Done."
+    );
+    assert_eq!(quotes(&explain(KEY, &script)), [""; 0]);
+}
+
+#[test]
+fn a_redrafted_plan_keeps_the_request_that_led_to_its_first_draft() {
+    let script = format!(
+        "user: {REQUEST}
+         plan: Add a key.
+         user: no, keep the old table
+         plan: Add a key to the old table.
+         EDIT"
+    );
+    assert_eq!(explain(KEY, &script).task.before_plan.unwrap().text, REQUEST);
+}

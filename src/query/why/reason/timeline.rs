@@ -4,6 +4,9 @@
 
 use crate::note::summary::{self, Intent};
 
+/// The assistant often names a fault, looks into it, and only then edits.
+const MESSAGES_BEFORE_AN_EDIT: usize = 3;
+
 /// One thing that bears on an edit. Other tool calls and the client's marks are left out.
 pub enum Happening {
     Prompt(Prompt),
@@ -49,6 +52,10 @@ impl Moment {
     pub fn new(happening: Happening, turn: usize) -> Self {
         Self { happening, turn, is_in_planning_session: false }
     }
+
+    fn is_edit(&self) -> bool {
+        matches!(self.happening, Happening::Edit(_))
+    }
 }
 
 impl Prompt {
@@ -93,9 +100,9 @@ pub struct Landmarks {
     pub lead_in: Option<usize>,
     /// The last plan before the edit, which replaces any earlier one.
     pub plan: Option<usize>,
-    /// The first message after the edit, unless it leads on to another edit.
+    /// The first message after the edit, unless it leads on to other edits.
     pub comment: Option<usize>,
-    /// The assistant's last message, which sums up the turn.
+    /// The message that sums up the turn.
     pub summary: Option<usize>,
     /// The talk that led to the edit's turn starts here. All before it belongs to edits that
     /// earlier turns have finished.
@@ -106,7 +113,7 @@ impl Timeline {
     /// `moments` end with the edit's turn, and `edit` of them came before the edit.
     pub fn new(moments: Vec<Moment>, edit: usize) -> Self {
         let (before, after) = moments.split_at(edit);
-        let summary = after.iter().rposition(|it| matches!(it.happening, Happening::Reply(_)));
+        let summary = find_summary(after);
         let landmarks = Landmarks {
             lead_in: find_lead_in(before),
             plan: before.iter().rposition(|it| matches!(it.happening, Happening::Plan(_))),
@@ -144,10 +151,13 @@ impl Timeline {
         })
     }
 
-    /// Counts the other edits of the edit's turn.
-    pub fn count_edits_in_turn(&self) -> usize {
+    /// Returns the files of each other edit of the edit's turn.
+    pub fn edits_in_turn(&self) -> impl Iterator<Item = &Vec<String>> {
         let start = self.opening_prompt().map_or(0, |(index, _)| index);
-        self.moments[start..].iter().filter(|it| matches!(it.happening, Happening::Edit(_))).count()
+        self.moments[start..].iter().filter_map(|moment| match &moment.happening {
+            Happening::Edit(files) => Some(files),
+            _ => None,
+        })
     }
 }
 
@@ -179,13 +189,31 @@ fn find_fresh_start(before: &[Moment]) -> usize {
     0
 }
 
+/// The last message is often a remark on a check that finished late, so the longest one after the
+/// last edit is taken.
+fn find_summary(after: &[Moment]) -> Option<usize> {
+    let mut summary = None;
+    let mut longest = 0;
+    for (index, moment) in after.iter().enumerate().rev() {
+        match &moment.happening {
+            Happening::Reply(reply) if reply.len() > longest => {
+                summary = Some(index);
+                longest = reply.len();
+            }
+            Happening::Edit(_) if summary.is_some() => break,
+            _ => {}
+        }
+    }
+    summary
+}
+
 fn find_comment(after: &[Moment]) -> Option<usize> {
     for (index, moment) in after.iter().enumerate() {
         match moment.happening {
             Happening::Report(_) => return Some(index),
             Happening::Reply(_) => {
-                let next = after.get(index + 1).map(|next| &next.happening);
-                let leads_to_edit = matches!(next, Some(Happening::Edit(_)));
+                let mut next = after.iter().skip(index + 1).take(MESSAGES_BEFORE_AN_EDIT);
+                let leads_to_edit = next.any(Moment::is_edit);
                 return if leads_to_edit { None } else { Some(index) };
             }
             _ => {}
