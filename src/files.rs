@@ -149,7 +149,7 @@ pub fn cause(error: &io::Error) -> String {
     text.split(" at path ").next().unwrap_or_default().to_owned()
 }
 
-/// Why a write failed, and what the user can do about it.
+/// Says why a write failed, and what the user can do about it.
 pub fn cause_and_remedy(error: &io::Error) -> String {
     format!("{}; {}", cause(error), remedy(error))
 }
@@ -173,7 +173,8 @@ pub fn remedy(error: &io::Error) -> &'static str {
     }
 }
 
-/// A temporary file beside a target, which holds its new content. Dropping it removes it.
+/// A temporary file that holds the new content for a target file, and is then renamed to it.
+/// Dropping a draft removes its file.
 pub struct Draft {
     path: TempPath,
     /// The open file, unless the draft was written elsewhere.
@@ -181,7 +182,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Writes and syncs a draft with the target's permissions. `owner` goes into its name.
+    /// Writes and syncs a draft with the target's permissions. `owner` is a label for the draft's
+    /// file name, as `settings` is in `.sessnote-settings-<random>.tmp`.
     pub fn write(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
         let draft = Self::write_unsynced(target, owner, content)?;
         draft.sync()?;
@@ -228,7 +230,7 @@ impl Draft {
         Ok(())
     }
 
-    /// Fails with `AlreadyExists` rather than replace anything.
+    /// Renames the draft to `target`. Fails with `AlreadyExists` if that exists.
     pub fn create(self, target: &Path) -> io::Result<()> {
         match self.close().persist_noclobber(target) {
             Ok(()) => Ok(()),
@@ -265,7 +267,8 @@ fn permissions_of(path: &Path) -> Option<Permissions> {
     if metadata.is_file() { Some(metadata.permissions()) } else { None }
 }
 
-/// Renames a file. On Windows a virus scanner or a sync client may hold it for a moment.
+/// Renames a file. On Windows this retries, since a virus scanner or a sync client may hold the
+/// file for a moment.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let retries = if cfg!(windows) { 5 } else { 0 };
     for attempt in 0..retries {
@@ -300,7 +303,7 @@ pub fn write_settings(path: &Path, content: &[u8]) -> io::Result<()> {
     Draft::write(&target, "settings", content)?.replace(&target)
 }
 
-/// Opens or creates a file, and its folders, for the owner alone.
+/// Opens a file. If the file or its folders have to be created, only this user can access them.
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     options.create(true);
     #[cfg(unix)]

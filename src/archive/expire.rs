@@ -8,13 +8,14 @@ use super::manifest::Manifest;
 use super::{Archive, ArchivedSession, file};
 
 impl Archive<'_> {
-    /// Does nothing while the agent still has the session, or if the work is done.
+    /// Compresses a session's files. Does nothing while the agent still has the session, or if the
+    /// files already have checksums.
     pub fn compress(&self, session: &mut ArchivedSession) -> Result<()> {
         let transcript = &session.found.path;
         if session.has_checksums || file::is_shared(transcript) || session.original().is_some() {
             return Ok(());
         }
-        // Another process is compressing it too, or is adding to it because it was resumed.
+        // If the lock is taken, another process is compressing the session or adding to it.
         let Ok(_lock) = session.folder.lock() else { return Ok(()) };
         let compressed = compress_files(session);
         if let Some(renamed) = self.get(session.source, &session.id) {
@@ -34,7 +35,7 @@ fn compress_files(session: &ArchivedSession) -> io::Result<()> {
     }
     let mut manifest = Manifest::read(folder).unwrap_or_default();
     for path in folder.files() {
-        // The agent can still change a file that it shares with us.
+        // A file that is still hard linked gets no checksum, since the agent can change it.
         if !file::is_shared(&path) {
             manifest.checksums.insert(folder.key_of(&path), file::checksum(&path)?);
         }

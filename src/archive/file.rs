@@ -1,5 +1,8 @@
 //! Makes and reads one file of the archive: a hard link, a copy or a compressed copy. Each appears
 //! whole or not at all.
+//!
+//! A file is "shared" while it is a hard link to the agent's own file. A "draft" is a temporary
+//! file that is renamed to its target once it is complete.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -20,7 +23,7 @@ pub fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == COMPRESSED)
 }
 
-/// A log is a file that its agent only adds lines to.
+/// Tells whether a file is an uncompressed log, which its agent only adds lines to.
 pub fn is_plain_log(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
 }
@@ -107,7 +110,7 @@ pub fn compress(path: &Path) -> io::Result<()> {
 pub fn link(original: &Path, target: &Path) -> io::Result<()> {
     let name = draft_name(target)?;
     if original.is_symlink() {
-        // A link to the symbolic link itself would keep nothing.
+        // The link's target is used, since a hard link to a symbolic link keeps no content.
         fs::hard_link(fs::canonicalize(original)?, &name)?;
     } else {
         fs::hard_link(original, &name)?;
@@ -137,7 +140,8 @@ pub fn draft(target: &Path, mut content: impl Read, modified: SystemTime) -> io:
     Ok(name.into())
 }
 
-/// A target's draft always has the same name, so the next run clears what a killed one left.
+/// Returns a free path for a target's draft. The name is always the same, so that this run removes
+/// a draft that a killed run left.
 fn draft_name(target: &Path) -> io::Result<TempPath> {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let draft = target.with_file_name(format!("{DRAFT_PREFIX}{name}{DRAFT_SUFFIX}"));

@@ -11,7 +11,7 @@ use crate::path;
 use crate::session::SessionId;
 use crate::store::Lock;
 
-/// The wait is short, because a hook may be the one that waits.
+/// The wait for the lock is short, because a hook that waits holds up the agent.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub struct SessionFolder {
@@ -19,7 +19,8 @@ pub struct SessionFolder {
 }
 
 impl SessionFolder {
-    /// An export's own lock is not enough, because two vaults can share an archive.
+    /// Locks the folder against other processes. An export's own lock covers only one vault, and
+    /// two vaults can share an archive.
     pub fn lock(&self) -> Result<Lock> {
         Lock::acquire(self.path.with_added_extension("lock"), LOCK_TIMEOUT)
             .map_err(|_| anyhow!("another sessnote is archiving this session; try again"))

@@ -1,4 +1,4 @@
-//! Brings a kept file up to date with its original, without ever losing a line of it.
+//! Updates the archive's file (the kept file) from the agent's (the original), losing no line.
 //!
 //! | The original | The kept file |
 //! | --- | --- |
@@ -29,7 +29,8 @@ pub enum LostLines {
     SetAside,
 }
 
-/// `kept` is the archive's file, if it has one yet. `place` is its path when it is not compressed.
+/// Brings the archive's file up to date with `original`. `kept` is that file, if it exists yet, and
+/// `place` is the path that it has when it is not compressed.
 pub fn update(
     original: &Path,
     kept: Option<&Path>,
@@ -62,7 +63,7 @@ pub fn update(
     add_lines(kept, &old, &added, place)
 }
 
-/// The last line is left out if it has no end, since the agent may still be writing it.
+/// Returns the lines that end in a line break. The agent may still be writing any other.
 fn whole_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     content.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
 }

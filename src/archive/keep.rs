@@ -1,4 +1,8 @@
-//! Follows a session while its agent has it, and stops doing so when the user says.
+//! Updates a session in the archive while its agent still has it, and stops the updates when the
+//! user excludes the session or turns the archive off.
+//!
+//! Files are kept as hard links where possible, so they grow whenever the agent writes. To "detach"
+//! a file is to replace the link with a copy, which no longer grows.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,7 +18,7 @@ use crate::files;
 use crate::session::SessionId;
 use crate::source::{Source, discover};
 
-/// A session in its agent's hands.
+/// A session as its agent stores it, outside the archive.
 #[derive(Clone, Copy)]
 pub struct Original<'a> {
     pub source: &'static dyn Source,
@@ -40,7 +44,8 @@ impl Original<'_> {
 }
 
 impl Archive<'_> {
-    /// Brings the archive up to date with a session, and with those that resuming it needs.
+    /// Brings the archive up to date with a session. A new session's parent, from which it was
+    /// forked, is kept too, because resuming needs it.
     pub fn keep(&self, original: Original<'_>, lost_lines: LostLines) -> Result<()> {
         if files::real_path(original.transcript).starts_with(self.real_root()) {
             return Ok(());
@@ -118,8 +123,8 @@ impl Archive<'_> {
         !record_files.is_empty() && manifest.write(&folder).is_ok()
     }
 
-    /// Takes an excluded session out if the archive has nothing of it but hard links, which loses
-    /// nothing. Otherwise what it has stays, and grows no further.
+    /// Deletes an excluded session from the archive if all its files are hard links, since the
+    /// agent still has those. Otherwise the files stay, and are detached.
     pub fn exclude(&self, source: &dyn Source, id: &SessionId) -> Result<()> {
         let folder = self.folder_of(source, id);
         let files = folder.files();
@@ -154,7 +159,8 @@ impl Archive<'_> {
     }
 }
 
-/// Lists the files that are still linked or have grown unasked, each with the length to keep.
+/// Lists the files that are still hard linked or are longer than the manifest records, each with
+/// the length to keep.
 fn files_to_detach(folder: &SessionFolder, id: &SessionId) -> Vec<(PathBuf, u64)> {
     let mut files = folder.files();
     if !files.iter().any(|path| folder.is_file_of(path, id)) {

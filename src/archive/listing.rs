@@ -14,16 +14,16 @@ use crate::source::{self, Found, Source, discover};
 pub struct ArchivedSession {
     pub source: &'static dyn Source,
     pub id: SessionId,
-    /// Its transcript in the archive.
+    /// The session's transcript in the archive.
     pub found: Found,
-    /// The agent's folder that it belongs to.
+    /// The agent's folder that the session came from, such as `~/.claude`.
     pub profile: PathBuf,
     pub(super) folder: SessionFolder,
     pub(super) has_checksums: bool,
 }
 
 impl ArchivedSession {
-    /// Returns the path in the agent's folder that one of its files stands for.
+    /// Returns the path in the agent's folder that an archived file came from.
     pub(super) fn original_of(&self, file: &Path) -> PathBuf {
         file::plain_path(&self.profile.join(self.folder.relative(file)))
     }
@@ -37,8 +37,8 @@ impl ArchivedSession {
         Some(Found { id: Some(self.id.clone()), ..Found::at(path) })
     }
 
-    /// Returns the transcript to export. The agent's comes first, since the user may have cleaned
-    /// it.
+    /// Returns the transcript to export. The agent's own is preferred to the archived one, since
+    /// the user may have removed text from it.
     pub fn into_transcript(self) -> Found {
         self.original().unwrap_or(self.found)
     }
@@ -109,7 +109,7 @@ impl Archive<'_> {
         sessions
     }
 
-    /// Returns each agent's sessions, as they were when this was first asked.
+    /// Returns each agent's archived sessions. The folders are read only at the first call.
     pub(super) fn listing(&self) -> &[AgentSessions] {
         self.listing.get_or_init(|| source::ALL.iter().map(|source| self.list(*source)).collect())
     }

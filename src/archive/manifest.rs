@@ -1,6 +1,7 @@
-//! Reads and writes `sessnote.json`, which says what an archived session's own files cannot.
+//! Reads and writes `sessnote.json`, which records where an archived session came from, and the
+//! lengths and checksums of its files.
 //!
-//! Release 0.2 wrote none, so every field may be missing.
+//! Release 0.2 wrote no manifest, so every field may be missing.
 
 use std::collections::BTreeMap;
 use std::fs::OpenOptions;
@@ -44,7 +45,7 @@ impl Manifest {
         let mut text = serde_json::to_vec(self)?;
         let mut file =
             files::open_private(&folder.manifest_path(), OpenOptions::new().write(true))?;
-        // Spaces cover the rest of a longer text, so that a single write leaves valid JSON.
+        // The text is padded with spaces to the old length, so that one write leaves valid JSON.
         let old_len = usize::try_from(file.metadata()?.len()).unwrap_or(0);
         text.resize(text.len().max(old_len), b' ');
         file.write_all(&text)

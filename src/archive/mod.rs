@@ -38,12 +38,12 @@ use crate::store::IdList;
 pub struct Archive<'a> {
     settings: &'a Settings,
     root: &'a Path,
-    /// The sessions that the user has taken out.
+    /// The sessions that the user has removed from the archive.
     removed: IdList,
     listing: OnceLock<Vec<AgentSessions>>,
     /// The root with its symbolic links resolved.
     real_root: OnceLock<PathBuf>,
-    /// The name of a folder that holds the archive although it must not, if there is one.
+    /// This is "vault" or "state folder" if the archive lies inside one, which is not allowed.
     forbidden_parent: OnceLock<Option<&'static str>>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Archive<'a> {
 
     /// Deletes a session, and remembers that the user wants it out of the archive.
     pub fn forget(&self, id: &SessionId) -> Result<()> {
-        // Without the entry, a backfill only brings the session back.
+        // A failure is ignored, since at worst a backfill archives the session again.
         let _ = self.removed.insert(id);
         for path in self.folders_of(id) {
             SessionFolder { path }.delete()?;

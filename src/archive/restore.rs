@@ -1,4 +1,5 @@
-//! Copies a session back to the profile that it came from, if its files are undamaged.
+//! Copies an archived session back to the agent's folder that it came from, if its files are
+//! undamaged.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 pub struct Dirs {
     pub home: PathBuf,
     pub config_file: PathBuf,
-    /// The folder for what can be rebuilt.
+    /// The folder for files that can be rebuilt, such as caches.
     pub state: PathBuf,
-    /// The folder for what cannot.
+    /// The folder for files that cannot be rebuilt, such as backups.
     pub data: PathBuf,
 }
 
@@ -23,7 +23,8 @@ impl Dirs {
             base_folder("XDG_STATE_HOME", "LOCALAPPDATA").unwrap_or(home.join(".local/state"));
         let data =
             base_folder("XDG_DATA_HOME", "LOCALAPPDATA").unwrap_or(home.join(".local/share"));
-        // Windows has one place for state and data, and the state folder must be safe to delete.
+        // On Windows both folders lie in `LOCALAPPDATA`. They get different names, so that the
+        // state folder stays safe to delete.
         let data_name = if cfg!(windows) { "sessnote-data" } else { "sessnote" };
         Ok(Self {
             config_file: config.join("sessnote").join("config.toml"),
@@ -54,12 +55,13 @@ fn base_folder(xdg_variable: &str, windows_variable: &str) -> Option<PathBuf> {
     }
 }
 
-/// The XDG rules ignore a relative path, which also keeps a project from supplying one.
+/// Returns the path in a variable, if it is absolute. The XDG rules ignore a relative path, which
+/// here would lead into whichever project the hook runs in.
 fn absolute_path_in(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
-/// Expands a leading `~` that no shell has seen.
+/// Replaces a leading `~` with the home folder, as a shell would.
 pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
     match path.strip_prefix("~") {
         Ok(rest) => home.join(rest),

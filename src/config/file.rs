@@ -19,7 +19,7 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    /// A missing file is an empty one.
+    /// Reads and parses the config file. A missing file reads as an empty one.
     pub fn read(path: &Path) -> Result<Self> {
         let text = files::read_settings(path)
             .with_context(|| format!("cannot read {}", path.display()))?;

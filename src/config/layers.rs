@@ -1,5 +1,5 @@
-//! Takes each setting from a flag, a variable, the file or its default, in that order, and records
-//! which.
+//! Takes each setting from a flag, an environment variable, the config file or its default, in that
+//! order, and records where the value came from.
 
 use std::env;
 use std::fmt::Display;
@@ -18,7 +18,7 @@ pub enum SettingOrigin {
     Default,
 }
 
-/// A setting as `doctor` shows it.
+/// A setting's final value and its origin, as `doctor` shows them.
 pub struct InForce {
     pub key: &'static str,
     pub value: String,
@@ -40,7 +40,7 @@ impl<'a> Layers<'a> {
         Ok(self.choose(key, None, self.file.switch(key)?, default))
     }
 
-    /// The flag has the same name as the key.
+    /// Resolves a setting that the flag `--<key>` can override.
     pub fn value<T: Display>(
         &mut self,
         key: &'static str,
@@ -52,7 +52,7 @@ impl<'a> Layers<'a> {
         Ok(self.choose(key, flag, self.file.value(key, parse)?, default))
     }
 
-    /// A relative `default` is within the home folder.
+    /// Resolves a setting to an absolute path. A relative `default` is within the home folder.
     pub fn path(
         &mut self,
         key: &'static str,
@@ -86,7 +86,8 @@ impl<'a> Layers<'a> {
         Ok(items)
     }
 
-    /// Shows only how many there are, since a pattern may spell out a secret.
+    /// Reads a list of patterns, and records only their number for `doctor`, since a pattern may
+    /// spell out a secret.
     pub fn secret_list<T>(&mut self, key: &'static str, parse: Parse<T>) -> Result<Vec<T>> {
         let items = self.file.list(key, parse)?;
         let count = if items.is_empty() { None } else { Some(items.len()) };
@@ -108,7 +109,7 @@ impl<'a> Layers<'a> {
         Ok(pairs)
     }
 
-    /// Fails if the file has a key that nothing asked for.
+    /// Returns the resolved settings. Fails if the config file has a key that was never read.
     pub fn finish(self) -> Result<Vec<InForce>> {
         let known: Vec<_> = self.in_force.iter().map(|setting| setting.key).collect();
         self.file.refuse_unknown_keys(&known)?;

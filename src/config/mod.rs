@@ -28,7 +28,7 @@ use crate::session::{Agent, AgentHome};
 const DEFAULT_VAULT: &str = "Documents/Obsidian Vault";
 const DEFAULT_FOLDER: &str = "Claude Code Sessions";
 pub const VAULT_VARIABLE: &str = "OBSIDIAN_VAULT_DIR";
-/// While this variable is on, the hook does nothing.
+/// While this variable is set to anything but an empty text, `0` or `false`, the hook does nothing.
 pub const DISABLE_VARIABLE: &str = "SESSNOTE_DISABLE";
 
 /// Settings from the command line, which win over all others.
@@ -75,7 +75,7 @@ pub struct Redaction {
 }
 
 impl Settings {
-    /// `agents` are those whose folders can be configured.
+    /// Loads the settings. Each of `agents` gets a setting for its folder.
     pub fn load(flags: &Flags, agents: &[&'static Agent]) -> Result<Self> {
         let dirs = Dirs::locate()?;
         let file = ConfigFile::read(&dirs.config_file)?;
@@ -160,7 +160,8 @@ impl Settings {
         xxh3_64(format!("{} {inputs:?}", env!("CARGO_PKG_VERSION")).as_bytes())
     }
 
-    /// A missing vault is a typo or an unmounted drive, so it is never created in passing.
+    /// Fails if the vault is not a folder. A missing vault means a typo or an unmounted drive, so
+    /// it is not created here.
     pub fn require_vault(&self) -> Result<()> {
         match self.vault.metadata() {
             Ok(metadata) if metadata.is_dir() => return Ok(()),

@@ -23,7 +23,7 @@ impl PathPattern {
         Ok(Self { glob })
     }
 
-    /// Expands a leading `~`. The home folder is no pattern, even with `[` in its name.
+    /// Expands a leading `~`. The home folder's path is escaped, so a `[` in it matches itself.
     pub fn in_home(self, home: &Path) -> Self {
         let home = path::with_forward_slashes(&home.to_string_lossy());
         let home = home.trim_end_matches('/');
@@ -33,7 +33,8 @@ impl PathPattern {
         Self::parse(&(Pattern::escape(home) + rest)).unwrap_or(self)
     }
 
-    /// Compares as the folder's own system would, so `C:\Work` also covers `/mnt/c/work`.
+    /// Tells whether the pattern covers a folder. Paths are compared as the folder's own system
+    /// would, so `C:\Work` also covers `/mnt/c/work`.
     pub fn matches(&self, folder: &str) -> bool {
         let path = AnyPath::new(folder);
         let as_written = (self.glob.clone(), path::with_forward_slashes(folder));
@@ -78,7 +79,7 @@ fn covers(glob: &str, folder: &str) -> bool {
     for index in 0..ends.len().min(MOST_NAMES) {
         for &end in ends[index..].iter().take(MOST_NAMES) {
             let names = &folder[start..end];
-            // Whoever pastes a path such as `/srv/[old]` means that very folder.
+            // The glob is also compared as plain text, so `/srv/[old]` matches that very folder.
             if !names.is_empty() && (names == glob || pattern.matches(names)) {
                 return true;
             }

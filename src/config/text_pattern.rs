@@ -11,9 +11,10 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
 
-/// A longer pattern is compiled at once, so that one that is too large is an error in the config.
+/// A pattern with more parts than this is compiled when the config is read, so that one that is too
+/// large is reported as an error in the config.
 const LONGEST_DEFERRED: usize = 128;
-/// Each prefix costs a search of every text.
+/// The number of prefixes is limited, because each one costs a search of every text.
 const MOST_PREFIXES: usize = 8;
 
 #[derive(Clone)]
@@ -53,7 +54,8 @@ impl TextPattern {
     }
 }
 
-/// The caches are keyed on this form, so it must not change when the pattern is compiled.
+/// Prints only the pattern's source. Cache keys hash this output, so it must not change when the
+/// pattern is compiled.
 impl fmt::Debug for TextPattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.source.fmt(f)

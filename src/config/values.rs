@@ -1,10 +1,10 @@
-//! Checks the text of single settings.
+//! Parses and checks the values of settings that are a path, a vault folder or a tag.
 
 use std::path::PathBuf;
 
 pub fn path(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    // A hook runs in the project's folder and cron in the home folder, so they would disagree.
+    // A relative path is refused, since a hook runs in the project and cron in the home folder.
     if path.has_root() || path.starts_with("~") {
         Ok(path)
     } else {

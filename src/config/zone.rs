@@ -10,7 +10,7 @@ use chrono_tz::Tz;
 
 use crate::session::Time;
 
-/// Has a row for each transition from 1970 on, sorted by zone and time.
+/// This table has a row for each change of a zone's offset from 1970 on, sorted by zone and time.
 static TRANSITIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/zones.bin"));
 
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +40,8 @@ impl Zone {
         }
     }
 
-    /// Returns the offsets in one January and one July, which tell when the system's zone has
-    /// changed.
+    /// Returns the offsets in one January and one July. Comparing them between runs shows whether
+    /// the system's zone has changed.
     pub fn sample_offsets(self) -> [FixedOffset; 2] {
         [1_768_000_000, 1_784_000_000].map(|seconds| {
             let time = Time::from_timestamp(seconds, 0).unwrap_or_default();
@@ -77,7 +77,7 @@ impl Transition {
     }
 }
 
-/// A time before 1970 gets the offset of 1970.
+/// Returns a zone's offset from UTC at a time. A time before 1970 gets the offset of 1970.
 fn offset_at(zone: Tz, time: Time) -> Option<FixedOffset> {
     let unix_time = u32::try_from(time.timestamp().max(0)).unwrap_or(u32::MAX);
     let (rows, _) = TRANSITIONS.as_chunks();

@@ -54,7 +54,8 @@ impl Git {
     }
 }
 
-/// Each line's record opens with `HASH OLD_NUMBER NUMBER`, and later has `filename PATH`.
+/// Parses the output of `git blame --line-porcelain`. Each line's record opens with
+/// `HASH OLD_NUMBER NUMBER`, and later has `filename PATH`.
 fn parse_porcelain(porcelain: &str) -> Vec<BlamedLine<'_>> {
     let mut blamed = Vec::new();
     let mut opening = None;

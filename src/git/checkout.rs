@@ -1,4 +1,5 @@
-//! Reads what a checkout's `.git` folder tells. The hook needs this, so it starts no process.
+//! Reads a checkout's root, branch and remotes from the files in `.git`. The hook needs these
+//! quickly, so git itself is started only for the branch of a reftable repository.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use super::{Git, is_full_hash, remote_name};
 use crate::files::{self, Symlinks};
 use crate::path::normalize;
 
-/// This much of `HEAD` or of the reflog holds what we need of it.
+/// Only this many bytes of `HEAD` or of the reflog are read.
 const FIRST_LINES: u64 = 4 << 10;
 const LARGEST_CONFIG: u64 = 1 << 20;
 /// What `HEAD` names in a repository that keeps its branches in a reftable.
@@ -35,7 +36,8 @@ struct ConfigValue {
 impl Checkout {
     /// Returns the checkout that holds `folder`, which need not exist any more.
     pub fn around(folder: &Path, home: &Path) -> Option<Self> {
-        // Another system's path is relative here, and would be looked up from our own folder.
+        // A path of another system, such as `C:\x` on Unix, counts as relative here. It is refused,
+        // or it would be looked up from our working directory.
         if !folder.is_absolute() {
             return None;
         }
@@ -50,7 +52,8 @@ impl Checkout {
         };
         let root = normalize(&existing.join(root));
         let git_dir = normalize(&existing.join(git_dir));
-        // A dotfiles repository holds every folder in the home, and is the project of none.
+        // A repository at or above the home folder, as for dotfiles, would claim every folder in
+        // the home. It counts only when `folder` is its root.
         if home.starts_with(&root) && root != folder {
             return None;
         }
@@ -171,7 +174,7 @@ fn config_values(git_dir: &Path, section: &str, key: &str) -> Vec<ConfigValue> {
     values
 }
 
-/// Git doubles each backslash of a Windows path in its config.
+/// Removes a config value's quotes, and undoes git's doubling of backslashes.
 fn unquote(text: &str) -> String {
     text.trim().trim_matches('"').replace(r"\\", r"\")
 }

@@ -8,11 +8,11 @@ use crate::session::Time;
 #[cfg_attr(test, derive(Default))]
 pub struct Commit {
     pub hash: String,
-    /// The hashes of its parents. A merge has several.
+    /// The hashes of the commit's parents. A merge has several.
     pub parents: Vec<String>,
-    /// When it was first written, which a rebase keeps.
+    /// The author date, which a rebase keeps.
     pub authored: Time,
-    /// When it last changed. Nothing in it was written later.
+    /// The committer date. Nothing in the commit was written later.
     pub committed: Time,
     pub message: String,
     /// A shallow clone ends at this commit, which therefore seems to add every older line too.

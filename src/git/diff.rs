@@ -41,7 +41,7 @@ impl Git {
         for commit in commits {
             input += &commit.hash;
             if commit.is_boundary {
-                // Compared with itself, it keeps its place in the output and has no diff.
+                // The commit is compared with itself, so git prints its hash but no diff.
                 input.extend([" ", &commit.hash]);
             } else if let Some(parent) = commit.parents.first() {
                 input.extend([" ", parent]);
@@ -52,7 +52,8 @@ impl Git {
     }
 }
 
-/// Each commit's diff follows a line that holds only the commit's hash.
+/// Parses the output of `git diff-tree`, in which each commit's diff follows a line that holds only
+/// the commit's hash.
 fn parse_diffs(diffs: &str) -> Vec<AddedLines> {
     let mut files: Vec<AddedLines> = Vec::new();
     let mut commits_seen: usize = 0;

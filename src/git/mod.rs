@@ -105,8 +105,8 @@ impl Git {
         let mut child = git.spawn().context("cannot start git")?;
         let stdin = child.stdin.take();
         thread::scope(|scope| {
-            // Git may fill its output pipe before it has read all its input. If it stops reading,
-            // its exit code says why.
+            // A thread writes the input, since git may fill its output pipe before it has read all
+            // of it. A failed write is ignored, since git's exit code gives the cause.
             if let Some(mut stdin) = stdin.filter(|_| !input.is_empty()) {
                 scope.spawn(move || stdin.write_all(input.as_bytes()));
             }
@@ -133,7 +133,7 @@ impl Git {
     }
 }
 
-/// Git, set up to run in `folder` with its input and output piped.
+/// Builds a git command that runs in `folder`, with its input and output piped.
 fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
     git.arg("-C").arg(folder);
@@ -144,7 +144,7 @@ fn command(folder: &Path) -> Command {
     for variable in REMOVED_VARIABLES {
         git.env_remove(variable);
     }
-    // A partial clone would ask its remote for each object that it lacks. Git before 2.45 knows
+    // These stop a partial clone from fetching the objects that it lacks. Git before 2.45 knows
     // only the second variable.
     git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
     git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());

@@ -8,7 +8,7 @@ pub fn remote_name(url: &str) -> Option<String> {
         Some((_, rest)) => (rest, '/'),
         None => (url, ':'),
     };
-    // The credentials go first, since a password may hold any other character.
+    // The credentials are cut off first, since a password may hold `/`, `:`, `?` or `#`.
     let rest = rest.rsplit('@').next()?;
     let rest = rest.split(['?', '#', ' ']).next()?;
     let (authority, path) = rest.split_once(separator)?;
@@ -22,12 +22,13 @@ pub fn remote_name(url: &str) -> Option<String> {
     Some(format!("{host}/{path}"))
 }
 
-/// `acme/shop` for `github.com/acme/shop`. The host may be an alias from the user's SSH config.
+/// Returns `acme/shop` for `github.com/acme/shop`. The host is left out, since it may be an alias
+/// from the user's SSH config.
 pub fn repository_path(remote_name: &str) -> &str {
     remote_name.split_once('/').map_or(remote_name, |(_, path)| path)
 }
 
-/// `shop` for `github.com/acme/shop`. A fork keeps this name.
+/// Returns `shop` for `github.com/acme/shop`. A fork usually keeps this name.
 pub fn repository_name(remote_name: &str) -> &str {
     remote_name.rsplit('/').next().unwrap_or(remote_name)
 }

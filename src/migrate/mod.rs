@@ -1,4 +1,5 @@
-//! Takes over what came before: the original script's notes, and the first release's state.
+//! Takes over the notes of the Python script that sessnote replaces, and the state of release 0.1
+//! ("v1").
 
 mod script_note;
 mod takeover;
@@ -14,7 +15,7 @@ use crate::files;
 use crate::session::SessionId;
 use crate::store::{Milestone, Store};
 
-/// What release 0.1 recorded of a session in its ledger.
+/// A session's record in release 0.1's ledger, the file that describes each session's last export.
 #[derive(Deserialize)]
 struct V1Record {
     note: Option<String>,

@@ -5,7 +5,7 @@ use crate::note::{Form, Frontmatter, Key, Merger, Note, Property, Renderer, firs
 use crate::text;
 use crate::vault::Snapshot;
 
-// The script's own lines are known by these phrases.
+// These phrases identify the lines that the script generated. The script wrote in Japanese.
 const CALLOUT: &str = "> [!info] セッション情報";
 const CALLOUT_ROWS: [&str; 5] = ["プロジェクト", "ブランチ", "開始", "更新", "セッションID"];
 const FOOTER: &str = "Stop フックにより自動保存されています";
@@ -29,10 +29,10 @@ pub struct ScriptNote {
     front: Frontmatter,
     /// The user changed the `title` property.
     has_own_title: bool,
-    /// The letters of the heading, from which the script made the file name.
+    /// The heading without case, spaces or punctuation. The script made the file name from it.
     heading: String,
     user_turns: usize,
-    /// The letters of each line of prose in the last reply.
+    /// The first lines of prose in the last reply, without case, spaces or punctuation.
     last_reply: Vec<String>,
     /// What the user wrote above the conversation.
     above: String,
@@ -41,14 +41,15 @@ pub struct ScriptNote {
 }
 
 impl ScriptNote {
-    /// Gives the file back as the error if the script did not write it.
+    /// Parses a note of the script's. If the script did not write the file, it is returned as the
+    /// error.
     pub(super) fn parse(file: Snapshot) -> Result<Self, Snapshot> {
         let text = file.text.replace("\r\n", "\n");
         let (front, body) = Frontmatter::split(&text);
         let header = &body[..first_turn(body)];
         // A conversation may quote the footer, but the real one comes last.
         let footer = body.rfind(FOOTER);
-        // One of our own notes may quote it too, and only those have `days`.
+        // A note of sessnote's may quote the footer too, but it has the `days` property.
         if (footer.is_none() && !header.contains(CALLOUT)) || front.has(Key::Days) {
             return Err(file);
         }
@@ -83,7 +84,8 @@ impl ScriptNote {
 
     /// Tells whether the note holds turns that the renderer's session lacks.
     pub fn is_ahead_of(&self, renderer: &Renderer<'_>) -> bool {
-        // Both tests are needed: the script counted client text as turns, and users edit replies.
+        // The count of turns and the last reply must both differ. The script also counted text that
+        // the client inserted as turns, and users edit replies.
         if self.user_turns <= renderer.session().turns() || self.last_reply.is_empty() {
             return false;
         }
@@ -94,7 +96,8 @@ impl ScriptNote {
     /// Carries the user's properties, and their text around the conversation, into a note of ours.
     pub fn carry_into(&self, note: &mut Note) {
         for property in self.front.properties() {
-            // Where duplicates disagree, the first value stands and the backups have the rest.
+            // If two notes give a property different values, the first stays. The other is left in
+            // its note's backup.
             let is_taken = property.key().is_none() && note.front.find(&property.name).is_some();
             if self.is_the_users(property) && !is_taken {
                 note.front.put(property.clone());
@@ -139,7 +142,8 @@ fn is_generated(line: &str) -> bool {
     }
 }
 
-/// The script wrote one title in both places, with single quotes for double ones in the property.
+/// Tells whether the user changed the `title` property. The script wrote the same title there and
+/// in the heading, except that the property had single quotes for double ones.
 fn has_own_title(front: &Frontmatter, heading_line: Option<&str>) -> bool {
     match (front.text(Key::Title), heading_line.and_then(|line| line.strip_prefix("# "))) {
         (Some(property), Some(heading)) => property != heading.replace('"', "'"),

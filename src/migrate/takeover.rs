@@ -1,4 +1,7 @@
-//! Replaces a session's notes from the original script with one of ours.
+//! Replaces the notes that the earlier Python script wrote for a session with one sessnote note.
+//!
+//! One of the script's notes is "continued": our note is written in its place. The others are
+//! duplicates, from which the user's additions are carried over.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +10,7 @@ use crate::note::name::FileName;
 use crate::note::{Merger, Note, Renderer};
 use crate::vault::{self, Damaged, Links, Snapshot, Vault};
 
-/// The script's notes of one session. It wrote a new one whenever the title changed.
+/// The script's notes of one session. The script wrote a new note whenever the title changed.
 pub struct Takeover<'a> {
     renderer: &'a Renderer<'a>,
     vault: &'a Vault,
@@ -43,7 +46,7 @@ impl<'a> Takeover<'a> {
                 Err(file) => others.push((file, reason)),
             }
         }
-        // A note of the user's own, somewhere else, may well name the session.
+        // The user's own notes may name the session too. They are not damaged, so they are dropped.
         others
             .retain(|(file, _)| vault::has_turns_or_our_name(file, &renderer.file_name().short_id));
         let takeover = Self { renderer, vault, links, notes: Vec::new() };
@@ -55,7 +58,7 @@ impl<'a> Takeover<'a> {
         (Self { notes, ..takeover }, others)
     }
 
-    /// Takes the note to continue.
+    /// Removes the best note to continue from the list, and returns it.
     pub fn best(&mut self) -> Option<ScriptNote> {
         self.notes.pop()
     }
@@ -68,13 +71,15 @@ impl<'a> Takeover<'a> {
         let is_the_scripts = self.placement(old) == Placement::ByScript;
         let moves = is_the_scripts && self.links.survive_move(path, &ours, self.vault);
         let target = if moves { ours.clone() } else { path.clone() };
-        // A name that the user gave must not pass for ours, or we would rename the note later.
+        // If the user placed the note, our own choice of path is recorded and not the real one.
+        // Later exports then see that the note was moved, and do not rename it.
         note.put_at(&self.vault.relative(if is_the_scripts { &target } else { &ours }));
         old.carry_into(&mut note);
         (note, target)
     }
 
-    /// Carries the duplicates' annotations into the note, and returns the files that can then go.
+    /// Carries what the user added to the duplicates into the note, and returns the files that can
+    /// then be deleted.
     pub fn absorb_duplicates(mut self, note: &mut Note, target: &Path) -> Vec<Snapshot> {
         let mut duplicates = std::mem::take(&mut self.notes);
         duplicates.retain(|duplicate| {

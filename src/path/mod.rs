@@ -14,7 +14,7 @@ use crate::text::folded;
 /// The characters that separate names in a path whose system is not known.
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 
-/// Few paths have more names than this.
+/// The capacity to reserve for a path's names. Few paths have more.
 const USUAL_DEPTH: usize = 16;
 
 /// A path of Linux, macOS, Windows or WSL, with `.` and `..` resolved.

@@ -1,4 +1,4 @@
-//! Paths as words of a shell line.
+//! Quotes paths for use in a shell command.
 //!
 //! On Windows the same line may be given to Git Bash or to PowerShell, so it must suit both.
 
@@ -18,9 +18,10 @@ pub fn in_folder(folder: &str, command: &str) -> String {
     if !is_windows_path(folder) {
         return format!("cd {} && {command}", shell_escape::unix::escape(folder.into()));
     }
-    // PowerShell takes brackets for a pattern, except after `-L`, which is bash's default.
+    // PowerShell takes brackets for a pattern, except after `-L` (`-LiteralPath`). Bash's `cd`
+    // accepts `-L` too, where it changes nothing.
     let literally = if folder.contains(['[', '`']) { "-L " } else { "" };
-    // The PowerShell that comes with Windows has no `&&`.
+    // The commands are joined by `;`, since the PowerShell that comes with Windows has no `&&`.
     format!("cd {literally}{}; {command}", portable(folder))
 }
 
@@ -46,7 +47,7 @@ fn portable(path: &str) -> String {
     word
 }
 
-/// PowerShell counts the curly quotes too.
+/// Tells whether a character is a single quote to PowerShell, which counts curly quotes too.
 fn is_single_quote(c: char) -> bool {
     "'‘’‚‛".contains(c)
 }

@@ -11,7 +11,8 @@ use crate::config::Settings;
 use crate::path::AnyPath;
 use crate::session::{Agent, SessionId};
 
-/// Tried in this order, after each agent's own.
+/// The layouts that common tools and habits give. They are tried in this order, after each agent's
+/// own layouts.
 const USUAL: &[&str] = &[
     "conductor/workspaces/{repo}/*",
     "superpowers/worktrees/{repo}/{branch}",
@@ -29,11 +30,13 @@ const USUAL: &[&str] = &[
     "worktrees/{repo}/{branch}",
 ];
 
-/// Folders that hold many repositories. Worktrees in one of them are sorted by repository.
+/// Names of folders that hold many repositories. In `code/worktrees/shop/fix`, the repository is
+/// `shop` and not `code`.
 const COLLECTIONS: &[&str] =
     &["code", "dev", "git", "projects", "repos", "root", "src", "tmp", "work", "workspace"];
 
-/// No worktree is named after these branches, but many a repository ends in such a word.
+/// These branches are not taken for a worktree's suffix: `shop-docs` on the branch `docs` is more
+/// likely a repository of its own.
 const TRUNKS: &[&str] = &["main", "master", "dev", "develop", "staging", "test", "docs"];
 
 /// Common first parts of a branch's name, as in `fix/vat`.
@@ -103,7 +106,7 @@ impl<'a, 'b> WorktreePath<'a, 'b> {
         }
     }
 
-    /// Takes the first layout that fits, at the deepest place where it does.
+    /// Returns the worktree for the first layout that fits, at the deepest place where it does.
     fn find_worktree(&self, settings: &Settings) -> Option<Worktree<'a>> {
         let agents_own = settings.agents.iter().flat_map(|(agent, _)| agent.worktree_folders);
         for layout in agents_own.chain(USUAL).filter(|layout| self.may_fit(layout)) {
@@ -118,7 +121,8 @@ impl<'a, 'b> WorktreePath<'a, 'b> {
         None
     }
 
-    /// Rules most layouts out quickly, by the first fixed text in them.
+    /// Tells whether the path holds the layout's first fixed text, which rules most layouts out
+    /// quickly.
     fn may_fit(&self, layout: &str) -> bool {
         let start = layout.trim_start_matches("{repo}").trim_start_matches('/');
         let fixed = &start[..start.find(['/', '{', '*']).unwrap_or(start.len())];
@@ -201,7 +205,7 @@ fn fits(name: &str, part: &str) -> bool {
     }
 }
 
-/// If `names` start with the layout, the index of the one that names the repository, and the
+/// If `names` start with the layout, returns the index of the one that matches `{repo}`, and the
 /// repository's name.
 fn repository_in<'a>(layout: &[&str], names: &[&'a str]) -> Option<(usize, &'a str)> {
     if !starts_with_layout(names, layout) {
@@ -212,7 +216,8 @@ fn repository_in<'a>(layout: &[&str], names: &[&'a str]) -> Option<(usize, &'a s
     Some((index, names[index].strip_suffix(suffix)?))
 }
 
-/// Rules out a home folder, a hidden folder and a folder of many repositories.
+/// Tells whether a folder could be a repository. A home folder, a hidden folder and a folder of
+/// many repositories, such as `code`, cannot.
 fn could_be_repository(parents: &[&str], name: &str) -> bool {
     let is_home = matches!(parents, ["home" | "Users"]);
     !is_home && !name.starts_with('.') && !COLLECTIONS.contains(&&*name.to_ascii_lowercase())

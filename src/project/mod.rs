@@ -2,7 +2,7 @@
 //!
 //! Only the transcript and the disk decide, never a hook's payload, so that the hook and a backfill
 //! choose alike. The `.git` folder is read first. Where the session's folder is gone or on another
-//! machine, its path has to tell.
+//! machine, the project is guessed from the folder's path.
 
 mod layout;
 mod relative;
@@ -42,9 +42,9 @@ pub fn of_session(session: &Session, settings: &Settings) -> Project {
     with_configured_name(project, settings)
 }
 
-/// Returns the project that a session with a note would get today. `repository` is the one that the
-/// note names. It counts for more than a guess from the path, but for less than what git says now,
-/// unless the folder has since been given to another repository.
+/// Returns the project that a session with a note would get today. `repository` is the folder that
+/// the note records. It is used if the session's folder is no longer a checkout, or now holds
+/// another repository. Otherwise git decides.
 pub fn recompute(
     mut session: Session,
     repository: Option<&str>,

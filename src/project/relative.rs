@@ -1,4 +1,5 @@
-//! Spells a session's file paths as a reader knows them: from the top of the repository.
+//! Rewrites a session's file paths to start at the top of the repository, so that
+//! `/home/dev/shop/src/a.rs` becomes `src/a.rs`.
 
 use std::mem;
 use std::path::{Path, PathBuf};

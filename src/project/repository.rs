@@ -1,8 +1,8 @@
-//! A repository on this machine, and whether a note is about it.
+//! Decides whether a note's session worked in a given repository on this machine.
 //!
-//! A note records its repository's folder, its remote and an early commit. None of them is proof
-//! alone: a folder is reused, a remote is renamed, and projects that were cloned from one starter
-//! share their early commits.
+//! A note records its repository's folder, its remote and an early commit, which is the oldest in
+//! the reflog. None of them is proof alone: a folder is reused, a remote is renamed, and projects
+//! that were cloned from one template (a "starter") share their early commits.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -27,12 +27,12 @@ pub struct Repository {
     /// `root` as it was given, and with its symbolic links resolved.
     spellings: [String; 2],
     home: PathBuf,
-    /// `None` outside git.
+    /// The git repository that holds the folder, or `None` outside git.
     own: Option<LocalClone>,
     branch: OnceLock<Option<String>>,
     default_branch: OnceLock<Option<String>>,
     commits: Mutex<CommitLookup>,
-    /// What lies today in each folder that a note has named.
+    /// The git repository that lies today in each folder that a note has named, if there is one.
     clones: Mutex<HashMap<String, Option<Arc<LocalClone>>>>,
 }
 
@@ -119,7 +119,8 @@ impl Repository {
         if !self.has_remote_of(note) && self.holds_early_commit_of(note) != Some(true) {
             return false;
         }
-        // The two share their beginning. So do two projects that were cloned from one starter.
+        // The note's repository shares a remote or an early commit with this one. So do two
+        // projects that were cloned from one starter, so more evidence is needed.
         let is_same_project = match self.clone_of(note) {
             Some(other) => own.is_same_project(&other),
             None => !self.has_other_name_than_remote_of(note),
@@ -175,13 +176,15 @@ impl Repository {
         self.remotes().iter().any(|own| own.eq_ignore_ascii_case(remote))
     }
 
-    /// Tells whether both have a remote, and none of ours is even a fork of the note's.
+    /// Tells whether the note and this repository both have a remote, and the names differ, as in
+    /// `acme/shop` and `acme/blog`. A fork such as `dev/shop` has the same name.
     fn has_other_name_than_remote_of(&self, note: &Frontmatter) -> bool {
         let Some(remote) = note.text(Key::Remote) else { return false };
         !self.remotes().is_empty() && !has_namesake(self.remotes(), remote)
     }
 
-    /// Returns `None` if the note names no such commit, or git cannot be asked.
+    /// Tells whether this repository holds the note's early commit. Returns `None` if the note
+    /// records none, or git cannot be asked.
     fn holds_early_commit_of(&self, note: &Frontmatter) -> Option<bool> {
         let commit = note.text(Key::RepositoryCommit)?;
         if self.project.known_commit.as_deref() == Some(commit) {
@@ -250,7 +253,8 @@ impl LocalClone {
         other.remotes.first().is_some_and(|remote| has_namesake(&self.remotes, remote))
     }
 
-    /// A bare repository such as `/srv/shop.git` stands in for a server.
+    /// Tells whether both were cloned from one bare repository, such as `/srv/shop.git`, which acts
+    /// as their server.
     fn shares_bare_origin_with(&self, other: &Self) -> bool {
         let Some(origin) = &self.origin_folder else { return false };
         self.origin_folder == other.origin_folder && origin.join("HEAD").is_file()

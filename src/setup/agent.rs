@@ -47,7 +47,8 @@ impl<'a> AgentSetup<'a> {
         }
     }
 
-    /// Tells whether that file runs our hook. The plugin does not count.
+    /// Tells whether the agent's hook file runs our hook. A hook from sessnote's plugin does not
+    /// count.
     pub fn is_registered(&self) -> bool {
         match &self.registration {
             Registration::Commands(file) => !file.our_entries().is_empty(),

@@ -7,7 +7,7 @@ use toml_edit::{DocumentMut, Item, Value};
 
 use super::FileEdit;
 
-/// Plans to give each key its value, which is a text or a switch.
+/// Plans to give each key its value, which is a string or a boolean.
 pub fn plan(path: &Path, values: Vec<(&str, Value)>) -> Result<FileEdit> {
     let mut edit = FileEdit::read(path)?;
     let text = edit.old.as_deref().unwrap_or_default();

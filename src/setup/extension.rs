@@ -29,8 +29,8 @@ impl ExtensionFile {
         self.file.is_ours()
     }
 
-    /// Returns the path of the sessnote that the file calls. It stands on the line that starts as
-    /// the placeholder's line does in the template.
+    /// Returns the path of the sessnote that the file calls. The path is read from the line that
+    /// starts like the placeholder's line in the template, such as `const PROGRAM = `.
     pub fn program(&self) -> Option<String> {
         let (before, _) = self.template.lines().find_map(|line| line.split_once(PLACEHOLDER))?;
         let text = self.file.text();
@@ -44,7 +44,8 @@ impl ExtensionFile {
         self.file.condition() == Condition::Intact && !self.file.holds(&self.code_for(&program))
     }
 
-    /// Plans to have the file call `program`. One that the user has edited stays while it does.
+    /// Plans to have the file call `program`. A file that the user has edited is left alone if it
+    /// already calls `program`.
     pub fn register(&mut self, program: &str) -> Result<()> {
         match self.file.condition() {
             Condition::Foreign => bail!(

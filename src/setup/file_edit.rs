@@ -53,7 +53,7 @@ impl FileEdit {
 
     fn save_backup(&self) -> Result<PathBuf> {
         let backup = free_backup_path(&self.path);
-        // A copy keeps the mode, which matters because these files can hold keys.
+        // A copy keeps the permissions, which matters because these files can hold API keys.
         fs::copy(&self.path, &backup)
             .with_context(|| format!("cannot save a backup as {}", backup.display()))?;
         Ok(backup)
@@ -107,7 +107,8 @@ pub(super) fn with_byte_order_mark(text: &str, encoding: &Encoding) -> Vec<u8> {
     }
 }
 
-/// No backup replaces another, so the first always holds the file as it was before sessnote.
+/// Returns an unused path for a backup. No backup replaces another, so the first always holds the
+/// file as it was before sessnote changed it.
 fn free_backup_path(file: &Path) -> PathBuf {
     let mut path = file.with_added_extension("sessnote-backup");
     let mut number = 1;

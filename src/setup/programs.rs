@@ -1,4 +1,4 @@
-//! Finds programs, sessnote among them, and tells sessnote from the others without running any.
+//! Finds programs as a shell would, and recognises copies of sessnote without running them.
 
 use std::env;
 use std::fs::{self, OpenOptions};
@@ -47,7 +47,8 @@ pub fn own_path() -> Result<String> {
     Ok(path::without_verbatim_prefix(text))
 }
 
-/// Returns [`own_path`] for a hook or a scheduler to keep, and fails if it will not last.
+/// Returns the path that a hook or a scheduler should run. Fails if sessnote is in the temporary
+/// cache of a runner such as `npx`.
 pub fn path_to_register() -> Result<String> {
     let program = own_path()?;
     if let Some(runner) = runner_of(&program) {
@@ -116,8 +117,8 @@ pub fn name(path: &str) -> String {
     name.trim_end_matches(".exe").to_owned()
 }
 
-/// Tells whether a path ends in our usual name, in this copy's, or in one that `install` has run
-/// under.
+/// Tells whether a path's file name is `sessnote`, the name of the running program, or a name that
+/// sessnote had during an earlier `install`.
 pub fn has_our_name(path: &str, dirs: &Dirs) -> bool {
     let wanted = name(path);
     is_known_name(&wanted, dirs) || own_path().is_ok_and(|own| name(&own) == wanted)

@@ -35,7 +35,8 @@ const FLAGS_WITH_A_VALUE: [&str; 6] = ["-u", "--unset", "-C", "--chdir", "-s", "
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell"];
 /// These flags hand a script to a shell.
 const SCRIPT_FLAGS: [&str; 5] = ["-c", "-lc", "-ic", "-ec", "-command"];
-/// These commands only test or steer, and do no work of their own.
+/// These commands only test a condition or prepare for another command, and do no work of their
+/// own.
 const GUARDS: [&str; 9] = ["true", ":", "exit", "cd", "test", "[", "[[", "which", "type"];
 
 pub struct ShellLine {
@@ -50,8 +51,8 @@ pub struct SimpleCommand {
     pub assignments: Vec<ShellWord>,
     pub program: ShellWord,
     pub arguments: Vec<ShellWord>,
-    /// Where it stands in the line, with its assignments, wrappers and redirections. A command
-    /// inside `sh -c '…'` has no span, and so cannot be edited.
+    /// The command's byte range in the line, with its assignments, wrappers and redirections. A
+    /// command inside `sh -c '…'` has no span, and so cannot be edited.
     span: Option<Range<usize>>,
 }
 
@@ -105,8 +106,8 @@ impl ShellLine {
         let before = &self.text[..span.start];
         let after = &self.text[span.end..];
         let following = after.trim_start_matches(is_list_separator);
-        // One of the two separators goes. In `a && x; b` that must be the first, or `b` would come
-        // to depend on `a`.
+        // One of the two separators around the command is removed with it. In `a && x; b` that must
+        // be the first, or `b` would come to depend on `a`.
         if following.is_empty() || before.trim_end().ends_with("&&") {
             Some(format!("{}{after}", before.trim_end_matches(is_list_separator)))
         } else {
@@ -258,7 +259,7 @@ impl ShellWord {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
-    /// Tells whether the shell would put a variable or a command's output into it.
+    /// Tells whether the shell would put a variable or a command's output into the word.
     pub fn expands(&self) -> bool {
         static PIECES: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(PIECE).expect("a valid pattern"));

@@ -14,7 +14,7 @@ use crate::files;
 use crate::session::Agent;
 use crate::source::Source;
 
-/// The plugin brings the same file.
+/// The skill's text, which sessnote's plugin ships too.
 const TEXT: &str = include_str!("../../plugin/skills/session-notes/SKILL.md");
 
 /// The skill's file in one agent's folder, which may not exist.

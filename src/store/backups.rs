@@ -2,6 +2,8 @@
 //!
 //! A note's backup is named `<session id>.<hash of its content>.md`. The fingerprints of a deleted
 //! note are kept as `<session id>.lines`.
+//!
+//! Fingerprints are hashes of the lines of code that a session wrote.
 
 use std::cmp::Reverse;
 use std::fs::{self, OpenOptions};

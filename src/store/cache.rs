@@ -22,7 +22,7 @@ impl Cache {
         files::read(&self.folder.join(name), Symlinks::Follow, LARGEST_FILE).ok()
     }
 
-    /// A failure is not reported, because it only makes the next run slower.
+    /// Replaces a cache file. A failure is not reported, because it only makes the next run slower.
     pub fn write(&self, name: &str, content: &[u8]) {
         let path = self.folder.join(name);
         let _ = files::create_private_folder(&self.folder);

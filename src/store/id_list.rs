@@ -29,7 +29,8 @@ impl IdList {
         hashes.contains(&hash(id.as_str()))
     }
 
-    /// Makes this run see these ids in place of the file's.
+    /// Makes `contains` answer from these ids and not from the file, unless it has been called
+    /// already. Nothing is written.
     pub fn assume(&self, ids: &[SessionId]) {
         let _ = self.hashes.set(ids.iter().map(|id| hash(id.as_str())).collect());
     }

@@ -1,4 +1,5 @@
-//! A small record for each session, stored as lines of `<session id> <JSON>`.
+//! The ledger keeps a small record of each session's last export, as lines of
+//! `<session id> <JSON>`.
 //!
 //! The lines are spread over a fixed number of files, called shards, with the newest line first.
 //! That keeps a write small, and lets a backfill read every record at once. A damaged record reads
@@ -33,7 +34,7 @@ impl Ledger {
         Self { folder }
     }
 
-    /// Reads without a lock, so a write in progress may make the record read as none.
+    /// Returns a session's record. No lock is taken, so a write in progress may make this `None`.
     pub fn get<T: DeserializeOwned>(&self, id: &SessionId) -> Option<T> {
         let shard = read_shard(&self.shard_of(id));
         let json = lines(&shard).find_map(|line| json_for(id, line))?;

@@ -21,11 +21,13 @@ impl Lock {
         loop {
             let file = open_locked(&path, deadline.saturating_duration_since(Instant::now()))?;
             let held = file.and_then(|file| Handle::from_file(file).ok());
-            // The last holder may have removed the file that we were waiting on.
+            // The last holder may have removed the file that we were waiting on, so the lock counts
+            // only if the path still names that file.
             if held.is_none() || held == Handle::from_path(&path).ok() {
                 return Ok(Self { path, held });
             }
-            // Some network mounts give a file a new identity whenever it is opened.
+            // Some network mounts give a file a new identity whenever it is opened, so the check
+            // above never passes. Work then goes on without the lock.
             if Instant::now() > deadline {
                 return Ok(Self { path, held: None });
             }

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::{self, Symlinks};
 
-/// A longer file is renamed to `<name>.old`, replacing any earlier one.
+/// A file with more bytes than this is renamed to `<name>.old`, replacing any earlier one.
 const LONGEST: u64 = 128 << 10;
 
 #[derive(Serialize, Deserialize)]

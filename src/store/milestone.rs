@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy)]
 pub enum Milestone {
-    /// A backfill began that went on to look after the vault as a whole.
+    /// A backfill began that also did the maintenance of the whole vault, beyond single notes.
     Upkeep,
-    /// The Bases file was written. If the user deletes it, it stays deleted.
+    /// The file for Obsidian's Bases view was written. If the user deletes it, it stays deleted.
     BaseWritten,
     /// `install` gave the backfill to a scheduler.
     Scheduled,

@@ -55,11 +55,11 @@ pub struct Store {
     state: PathBuf,
     data: PathBuf,
 
-    // These can be rebuilt.
+    // The next two fields can be rebuilt.
     pub ledger: Ledger,
     pub cache: Cache,
 
-    // These cannot.
+    // The remaining fields cannot be rebuilt.
     pub noted: Noted,
     /// These sessions get no note in any vault, until the user exports them by name.
     pub forgotten: IdList,
@@ -109,7 +109,8 @@ impl Store {
         folders.into_iter().filter_map(KnownVault::read).collect()
     }
 
-    /// Takes the ledger of a vault that has moved here, and drops what is kept under its old path.
+    /// Takes over the state folder of a vault that has moved to this vault's path, and deletes the
+    /// data folder that was kept for its old path.
     pub fn take_over_from(&self, moved: &KnownVault) {
         if let Some(name) = moved.home.file_name() {
             let _ = fs::rename(self.state.with_file_name(name), &self.state);

@@ -1,6 +1,7 @@
-//! Which sessions have had a note in a vault. If one of them has none now, the user deleted it.
+//! Lists the sessions that have had a note in a vault. If one of them has none now, the user
+//! deleted it, and it is not written again.
 //!
-//! A failure here only lets a deleted note return, so none is reported.
+//! A failure to write the list only lets a deleted note return, so none is reported.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -23,7 +24,7 @@ pub struct Noted {
     status: OnceLock<FolderStatus>,
 }
 
-/// How the sessions folder stood when this run first looked.
+/// The state of the vault's sessions folder when this run first checked it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FolderStatus {
     AsRecorded,
@@ -31,14 +32,15 @@ enum FolderStatus {
     Changed,
     /// The folder is there, and this machine has no list for it yet.
     Unlisted,
-    /// The whole folder is gone. That means starting over, and not deleting single notes.
+    /// The whole folder is gone. The user is taken to be starting over, so no note counts as
+    /// deleted.
     Missing,
 }
 
 /// Another vault that this machine has written notes to.
 pub struct KnownVault {
     pub(super) home: PathBuf,
-    /// It is unknown if only release 0.2 has written to the vault.
+    /// The vault's path, which is unknown if only release 0.2 has written to the vault.
     pub path: Option<PathBuf>,
     pub sessions_folder: String,
     pub noted: Vec<SessionId>,

@@ -41,7 +41,7 @@ impl<'a> Profiles<'a> {
 
     /// Returns the profile that a transcript lies in, if it is a known one.
     pub fn holding(&self, agent: &Agent, transcript: &Path) -> Option<PathBuf> {
-        // The usual case needs no file.
+        // The configured profile is tried first, which usually saves reading the list.
         let in_force = self.settings.home_of(agent);
         if transcript.starts_with(in_force) {
             return Some(in_force.to_owned());
@@ -49,7 +49,8 @@ impl<'a> Profiles<'a> {
         self.all(agent).into_iter().find(|profile| transcript.starts_with(profile))
     }
 
-    /// Adds a profile to the file. If that fails, `resume` only needs the variable to be set.
+    /// Adds a profile to the file. A failure is ignored, since `resume` still finds the profile
+    /// when the agent's variable, such as `CLAUDE_CONFIG_DIR`, names it.
     pub fn remember(&self, agent: &Agent, profile: &Path) {
         if profile == self.settings.usual_home_of(agent) {
             return;

@@ -1,4 +1,5 @@
-//! Checks that each agent will call us, once, and says which have the skill.
+//! Checks that each agent will run sessnote's hook exactly once, and reports whether it has the
+//! skill that tells it how to read the notes.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -49,7 +50,8 @@ pub fn check(settings: &Settings) -> Vec<Check> {
     checks
 }
 
-/// The default agent's checks are called `hooks` and `skill`, and another's `codex hooks`.
+/// Names a check. The default agent's are plain `hooks` and `skill`, and another agent's have its
+/// key in front, as in `codex hooks`.
 fn check_name(source: &dyn Source, topic: &str) -> String {
     if is_default(source) { topic.to_owned() } else { format!("{} {topic}", source.agent().key) }
 }
@@ -65,7 +67,8 @@ fn is_default(source: &dyn Source) -> bool {
     source.agent().key == source::DEFAULT.agent().key
 }
 
-/// The default agent is meant to call us unless the user has only set up others.
+/// Tells whether an agent is expected to run our hook. One that has the hook or the plugin is. So
+/// is the default agent, unless it has no hook file and another agent is set up.
 fn is_meant_to_call_us(setup: &AgentSetup<'_>, settings: &Settings) -> bool {
     if setup.is_registered() || setup.has_plugin() {
         return true;

@@ -1,4 +1,5 @@
-//! Checks that the archive is keeping up, or says that it would save a transcript if it were on.
+//! Checks that the archive holds every session that has a note. If the archive is off, reports the
+//! transcripts that their agents will soon delete.
 
 use indicatif::DecimalBytes;
 

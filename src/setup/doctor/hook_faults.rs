@@ -80,7 +80,7 @@ fn in_commands(file: &HookFile<'_>, shell: &Shell, dirs: &Dirs) -> Vec<Fault> {
             "the original script {OLD_SCRIPT} is registered, and would overwrite the notes"
         )));
     }
-    // The entries are usually alike, so the first fault stands for all.
+    // The entries are usually alike, so only the first fault is reported.
     faults.extend(file.our_entries().iter().find_map(|entry| in_entry(entry, shell, dirs)));
     if let Some(vault) = file.other_vault() {
         let path = file.path().display();

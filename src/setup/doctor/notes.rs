@@ -13,7 +13,7 @@ use crate::{files, note, source};
 
 type NotesBySession = BTreeMap<SessionId, Vec<PathBuf>>;
 
-/// `exportable` are the sessions that still have a transcript.
+/// Checks the vault's notes. `exportable` holds the sessions that still have a transcript.
 pub fn check(vault: &Vault, exportable: &HashSet<SessionId>) -> Vec<Check> {
     let catalog = Catalog::new(vault);
     let files = catalog.files_by_session();
@@ -42,7 +42,8 @@ pub fn check(vault: &Vault, exportable: &HashSet<SessionId>) -> Vec<Check> {
     checks
 }
 
-/// Leaves out conflict copies, and notes of the user's own that merely name a session.
+/// Returns each session's notes, without conflict copies and without the user's own notes that
+/// merely name a session.
 fn notes_among(files: &BTreeMap<String, Vec<PathBuf>>) -> NotesBySession {
     let mut sessions = NotesBySession::new();
     for (id, paths) in files {
@@ -55,7 +56,7 @@ fn notes_among(files: &BTreeMap<String, Vec<PathBuf>>) -> NotesBySession {
     sessions
 }
 
-/// A note whose properties cannot be read still has its session's short id in its name.
+/// Adds a note whose properties cannot be read to the session whose short id is in its file name.
 fn add_if_damaged_note(sessions: &mut NotesBySession, path: &Path) {
     if !has_our_name(path) || !has_turns(path) {
         return;
@@ -82,7 +83,8 @@ fn has_turns(path: &Path) -> bool {
     vault::read(path).is_ok_and(|bytes| note::has_turns(&files::decode_lossy(&bytes)))
 }
 
-/// A copy that the user keeps outside the sessions folder is no fault.
+/// Reports a session that has several notes in the sessions folder. A copy that the user keeps
+/// elsewhere is no fault.
 fn check_second_note(vault: &Vault, id: &SessionId, notes: &[PathBuf]) -> Option<Check> {
     let inside = notes.iter().filter(|path| path.starts_with(&vault.folder));
     let mut names: Vec<_> = inside.map(|path| format!("\"{}\"", vault.relative(path))).collect();

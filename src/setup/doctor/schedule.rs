@@ -11,7 +11,8 @@ use crate::setup::schedule::{self, Schedule};
 use crate::store::{Milestone, Store, log};
 
 const NAME: &str = "schedule";
-/// This is longer than a computer is off over a long weekend.
+/// A backfill is overdue after this long without a success. The time allows for a computer that is
+/// off over a long weekend.
 const OVERDUE_AFTER: Duration = Duration::from_hours(4 * 24);
 
 pub fn check(settings: &Settings) -> Check {

@@ -68,7 +68,7 @@ fn git_bash(setup: &AgentSetup<'_>) -> Option<PathBuf> {
         None => candidates.extend(env::var_os(name).map(PathBuf::from)),
     }
     if let Some(git) = programs::find("git") {
-        // It is `Git/cmd/git.exe` or `Git/mingw64/bin/git.exe`.
+        // Git is at `Git/cmd/git.exe` or `Git/mingw64/bin/git.exe`, and bash is in `Git/bin`.
         let roots = git.ancestors().skip(2).take(2);
         candidates.extend(roots.map(|root| root.join("bin/bash.exe")));
     }

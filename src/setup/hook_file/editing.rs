@@ -12,7 +12,7 @@ use crate::setup::{FileEdit, programs};
 use crate::source::hooks::Subscription;
 
 impl HookFile<'_> {
-    /// Points our entries at `program`, an absolute path. Returns whether any needed it.
+    /// Makes our entries run `program`, an absolute path. Returns whether any entry changed.
     pub fn repair(&mut self, program: &str) -> bool {
         let mut has_changed = false;
         for entry in self.our_entries() {
@@ -76,7 +76,8 @@ impl HookFile<'_> {
         self.append(subscription, new_command)
     }
 
-    /// A new entry gets the flags and variables of the others, so that all write the same note.
+    /// Returns the command for a new entry. It gets the flags and variables of our other entries,
+    /// so that all write the same note.
     fn new_command(&self, program: &str) -> String {
         let program = shell::program(program);
         let commands = self.our_entries().into_iter().filter_map(|entry| entry.our_command);
@@ -88,7 +89,8 @@ impl HookFile<'_> {
         words.join(" ")
     }
 
-    /// A new entry goes last, because an agent may remember approvals by position.
+    /// Adds an entry at the end of an event's list, because an agent may remember by position which
+    /// hooks the user has approved.
     fn append(&mut self, subscription: Subscription, command: String) -> Result<()> {
         let Subscription { event, timeout_seconds } = subscription;
         let layout = &self.format.layout;
@@ -157,7 +159,8 @@ impl HookFile<'_> {
         if let Some(command) = entry.node.get(self.format.layout.command_key) {
             command.set_value(Input::String(line));
         }
-        // The new line holds the arguments, and older clients ignore a separate list of them.
+        // The `args` list is removed. The new line holds the arguments, and older clients ignore
+        // the list.
         remove_property(&entry.node, "args");
         self.edit.steps.push(step);
     }

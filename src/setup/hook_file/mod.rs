@@ -92,8 +92,8 @@ impl<'a> HookFile<'a> {
         }
     }
 
-    /// Finds a key that we edit and that occurs twice. The agent reads only the last, so an edit
-    /// could be lost or could bring the hooks under the first to life.
+    /// Finds a key that we edit and that occurs twice. The agent reads only the last one, so an
+    /// edit to the first would be lost, and removing the last would activate the first.
     fn repeated_key(&self) -> Option<String> {
         let root = self.root.object_value()?;
         let retention_key = self.format.retention.as_ref().map(|retention| retention.key);

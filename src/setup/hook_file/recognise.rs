@@ -44,7 +44,7 @@ impl SimpleCommand {
         if asks_for_help {
             return false;
         }
-        // A mistyped flag does not change which subcommand is meant.
+        // The arguments did not parse, but `hook --typo` is still meant as our hook.
         let cli = Cli::command();
         let subcommand =
             self.arguments.iter().find(|word| cli.find_subcommand(&word.text).is_some());

@@ -79,7 +79,8 @@ fn line_for(job: &Job) -> String {
     format!("{MINUTE} * * * * {} {} # {NAME}", words.join(" "), ARGUMENTS.join(" "))
 }
 
-/// Cron takes `%` for a line end. Outside the quotes, `\%` is right for both cron and the shell.
+/// Quotes a word for a crontab line. Cron takes `%` for a line end, so it is written as `\%`
+/// outside the quotes, which is right for both cron and the shell.
 fn quote(word: &str) -> String {
     let parts = word.split('%').map(|part| shell_escape::unix::escape(part.into()));
     parts.collect::<Vec<_>>().join(r"\%")
@@ -100,7 +101,8 @@ impl Change for NewTable {
         let mut child = command.spawn().context("cannot run crontab")?;
         let sent = child.stdin.take().context("cannot run crontab")?.write_all(&self.content);
         let output = child.wait_with_output().context("cannot run crontab")?;
-        // A crontab that refuses at once closes the pipe, and its own words say more than that.
+        // A crontab that refuses at once closes the pipe. Its own message is reported first, since
+        // that says more than the failed write.
         if !output.status.success() {
             let complaint = String::from_utf8_lossy(&output.stderr);
             bail!("crontab refused the new table: {}", complaint.trim());

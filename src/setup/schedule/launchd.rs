@@ -33,7 +33,8 @@ fn owner(_: &Path) -> Option<u32> {
     None
 }
 
-/// A calendar interval that falls into a sleep runs on waking, which a plain interval does not.
+/// Returns the job's definition. It uses `StartCalendarInterval`, which unlike `StartInterval`
+/// makes up for a run that was missed while the computer slept.
 pub fn property_list(job: &Job) -> String {
     let mut command = string_element(&job.program);
     for argument in ARGUMENTS {

@@ -14,14 +14,14 @@ use self::service::Service;
 use super::{Change, programs};
 use crate::config::Settings;
 
-/// The event under which a scheduled backfill that has failed stands in the hook's log.
+/// The event name under which a failed scheduled backfill is recorded in the hook's log.
 pub const LOG_EVENT: &str = "Backfill";
 
 /// The job's name in every scheduler.
 const NAME: &str = "sessnote-backfill";
 const DESCRIPTION: &str = "Export coding sessions to Obsidian";
 const ARGUMENTS: [&str; 2] = ["backfill", "--quiet"];
-/// The job starts at this minute, since fewer other jobs do than on the hour.
+/// The job starts at this minute past each hour, since many other jobs start on the hour.
 const MINUTE: u8 = 17;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub enum Scheduler {
 /// The backfill as a scheduler is to start it.
 struct Job {
     program: String,
-    /// A scheduler starts it with almost no environment, so whatever shapes an export is here.
+    /// The variables that affect an export. A scheduler itself passes almost no environment.
     variables: Vec<(&'static str, String)>,
 }
 
@@ -46,7 +46,7 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        // Only `install` uses the path, and it has already failed if that is not UTF-8.
+        // Only `install` uses sessnote's path, and it fails earlier if the path is not UTF-8.
         let job = Job::new(programs::own_path().unwrap_or_default(), settings);
         let service = if cfg!(windows) {
             task::service(&job, &settings.dirs)

@@ -1,5 +1,5 @@
-//! Installs and removes the job in launchd, systemd or the Task Scheduler. Each of them has some
-//! files, and a tool that is told about those.
+//! Installs and removes the hourly backfill job in launchd, systemd or the Task Scheduler. In each,
+//! files define the job, and a tool such as `systemctl` starts and stops it.
 
 use std::fs;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ pub struct Service {
     pub files: Vec<(PathBuf, Vec<u8>)>,
     /// The program that the other fields hold arguments for.
     pub tool: &'static str,
-    /// This call succeeds if the scheduler can be used. One that is always there needs none.
+    /// This call succeeds if the scheduler can be used. It is `None` if the scheduler always can.
     pub probe: Option<Vec<String>>,
     /// This call succeeds if the scheduler has the job.
     pub status: Vec<String>,

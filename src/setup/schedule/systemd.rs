@@ -31,7 +31,8 @@ pub fn service_unit(job: &Job) -> String {
     for (name, value) in &job.variables {
         environment += &format!("Environment={}\n", quote(&format!("{name}={value}")));
     }
-    // systemd refuses these characters in a program's path, but not in an argument.
+    // systemd refuses these characters in a program's path but not in an argument, so `env` starts
+    // such a program.
     let program = if job.program.contains(['"', '\'', '\\', '$']) {
         format!("/usr/bin/env {}", quote(&job.program.replace('$', "$$")))
     } else {

@@ -1,5 +1,5 @@
-//! Describes the scheduled task for Windows. A task gets the user's own variables, so the job's
-//! are not needed.
+//! Describes the scheduled task for Windows. A task gets the user's own environment, so
+//! `Job::variables` is not written into it.
 
 use encoding_rs::UTF_16LE;
 
@@ -21,7 +21,7 @@ pub fn service(job: &Job, dirs: &Dirs) -> Service {
     }
 }
 
-/// Only a definition in XML can say that a task runs on battery and catches up.
+/// Returns the task as XML, the only form that can allow runs on battery and make up missed runs.
 ///
 /// A console program that a task starts flashes a window. `conhost --headless` gives it a console
 /// that has none.
