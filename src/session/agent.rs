@@ -17,12 +17,12 @@ pub struct Agent {
     pub resume: &'static [&'static str],
     /// The environment variable that gives the session's id to the commands that it runs.
     pub session_variable: Option<&'static str>,
-    /// How the names of its other JSONL files start, which lie among the sessions without being
-    /// one.
+    /// Name prefixes of the JSONL files that lie among the agent's sessions but are not sessions,
+    /// such as `history.`.
     pub other_files: &'static [&'static str],
-    /// Where it makes worktrees, in the notation of `project::layout`.
+    /// The folders in which the agent makes worktrees, in the notation of `project::layout`.
     pub worktree_folders: &'static [&'static str],
-    /// Where it runs chats that belong to no project, in the same notation.
+    /// The folders in which the agent runs chats that belong to no project, in the same notation.
     pub chat_folders: &'static [&'static str],
     /// Folders for the agent's own drafts. An edit there is no change to the project.
     pub draft_folders: &'static [&'static str],

@@ -1,4 +1,4 @@
-//! Joins two copies of one session that have each gone on by themselves.
+//! Joins two copies of one session, each of which has gained turns that the other lacks.
 //!
 //! An agent can file a session under two folders, such as a worktree and the main checkout. The
 //! joined session has the turns of both in order of time, whichever copy it starts from.
@@ -26,7 +26,8 @@ impl Session {
         let mut new_records = records_by_turn(&copy);
         new_records.retain(|(_, record)| !known.contains(&record.id));
 
-        // These give each old position its new one, or 0 for a record that both copies have.
+        // These two tables map a record's old position to its new one. A record that both sessions
+        // have maps to 0 in `new_positions`.
         let mut own_positions = vec![0; self.records.len() + 1];
         let mut new_positions = vec![0; copy.records.len() + 1];
         self.records.clear();
@@ -73,7 +74,7 @@ fn records_by_turn(session: &Session) -> Vec<(TurnStartTime, NumberedRecord)> {
     records
 }
 
-/// Also moves each event to its new position.
+/// Pairs each event with the start of its turn, and moves the event to its new position.
 fn events_by_turn(events: Vec<Event>, positions: &[usize]) -> Vec<(TurnStartTime, Event)> {
     let mut turn_start = None;
     let mut dated = Vec::new();
@@ -98,7 +99,8 @@ fn interleave<T>(mut own: Vec<(TurnStartTime, T)>, new: Vec<(TurnStartTime, T)>)
     own.into_iter().map(|(_, item)| item).collect()
 }
 
-/// The last item stays last, since it tells where the session stands now.
+/// Prepends the items of `others` that `list` lacks. The list's last item stays last, since it is
+/// the current one, such as the current branch.
 fn put_missing_first(list: &mut Vec<String>, mut others: Vec<String>) {
     others.retain(|other| !list.contains(other));
     list.splice(..0, others);

@@ -1,4 +1,7 @@
 //! The things that happen in a session.
+//!
+//! A record is one line of the agent's transcript, and an event is what a note shows of it. The
+//! client is the agent's own program, as opposed to the model.
 
 use super::Time;
 
@@ -58,7 +61,7 @@ pub enum Part {
     Plan(String),
     Command(SlashCommand),
     Shell(String),
-    /// The content is read only when images are to be saved.
+    /// An attached image. Its content is read only when images are to be saved.
     Image(Option<Image>),
     /// An attached file, such as a PDF, by its name if it has one.
     Document(String),
@@ -83,11 +86,11 @@ pub struct ToolCall {
     pub name: String,
     pub subject: Subject,
     pub status: Status,
-    /// Files that it changed along the way, as a shell command or a subagent does.
+    /// The files that the call changed indirectly, as a shell command or a subagent does.
     pub side_effects: Vec<Edit>,
     pub commits: Vec<SessionCommit>,
     pub pull_requests: Vec<String>,
-    /// The words that it printed when it was asked for a credential. Redaction takes them away.
+    /// The values printed by a command such as `printenv DB_PASSWORD`, for redaction to remove.
     pub credentials: Vec<String>,
     /// A subagent's final report.
     pub report: Option<String>,
@@ -107,7 +110,7 @@ impl ToolCall {
         own.iter().chain(&self.side_effects).filter(|edit| !edit.is_draft)
     }
 
-    /// Returns every edit that it holds, whether or not that was applied.
+    /// Returns every edit of the call, whether or not the edit was applied.
     pub fn edits_mut(&mut self) -> impl Iterator<Item = &mut Edit> {
         let own = match &mut self.subject {
             Subject::Edits(edits) => &mut edits[..],
@@ -146,7 +149,7 @@ impl Subject {
 pub struct Edit {
     pub path: String,
     pub lines: Lines,
-    /// The lines that it added, in order, and none that it only repeats. No note shows them.
+    /// The lines that the edit added, in order, without those in `repeated`. No note shows them.
     pub added: String,
     /// Lines that it wrote but the file already had, as in a move or a rewrite of the whole file.
     pub repeated: String,
@@ -162,7 +165,8 @@ impl Edit {
         Self { path, ..Self::default() }
     }
 
-    /// Keeps the file and its counts, but drops the lines, so that `why` credits their real writer.
+    /// Keeps the path and the line counts but drops the lines' text, so that `sessnote why` does
+    /// not credit this session with lines that it only copied or restored.
     pub fn disown_lines(&mut self) {
         self.added = String::new();
         self.repeated = String::new();

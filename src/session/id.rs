@@ -11,7 +11,8 @@ pub struct SessionId(String);
 impl SessionId {
     pub const UUID_LENGTH: usize = 36;
 
-    /// Takes an id as the agent gave it, or its hash when it could act as a path or a flag.
+    /// Keeps an id as the agent gave it. An id that could act as a path or a flag, such as `../x`
+    /// or `-x`, is replaced by its hash.
     pub fn new(raw: &str) -> Self {
         let is_plain = raw.len() <= 128
             && raw.starts_with(|c: char| c.is_ascii_alphanumeric())

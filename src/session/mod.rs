@@ -25,16 +25,16 @@ pub struct Session {
     pub title: Option<String>,
     /// The first working directory.
     pub cwd: Option<String>,
-    /// The folders that it went on to work in.
+    /// The working directories that the session used later.
     pub later_cwds: Vec<String>,
     pub git: RecordedGit,
     /// The checkout that `cwd` is a worktree of, when the transcript says so.
     pub main_checkout: Option<String>,
-    /// Each branch that it was on, in order. One that it returned to is listed again.
+    /// Each branch that the session was on, in order. A branch that it returned to is listed again.
     pub branches: Vec<String>,
     /// The session that this one was forked or copied from, or whose plan it implements.
     pub continues: Option<SessionId>,
-    /// A script ran it, and it was never opened interactively.
+    /// A script ran the session, and nobody ever opened it interactively.
     pub headless: bool,
     pub models: Vec<String>,
     pub tool_calls: u64,
@@ -136,11 +136,11 @@ pub struct Project {
 }
 
 impl Project {
-    /// The name of a project that nothing else names.
+    /// The name that a project gets when no name can be found for it.
     pub const UNKNOWN: &str = "unknown-project";
 }
 
-/// A count of 0 is one that is not known.
+/// How many tokens the model read and wrote. A count of 0 means that it is not known.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tokens {
     pub input: u64,

@@ -1,4 +1,5 @@
-//! Gives access to the text that the model leaves out, such as tool results, without keeping it.
+//! Gives access to the transcript text that a `Session` omits, such as tool results, without
+//! keeping that text in memory.
 
 use std::collections::BTreeMap;
 

@@ -7,8 +7,8 @@ use crate::text::whole_lines;
 
 /// Collects the edits of one call, file by file.
 ///
-/// A line that the call also removed, from any of its files, was only moved or indented anew. It
-/// counts as in any diff, but goes into [`Edit::repeated`].
+/// An added line that the call also removed, from any of its files, was only moved or re-indented.
+/// It still counts as an added line, but its text goes into [`Edit::repeated`].
 #[derive(Default)]
 pub struct Diff {
     edits: Vec<Edit>,
@@ -59,7 +59,8 @@ impl Diff {
         }
         let mut old: Vec<_> = old.lines().collect();
         let mut new: Vec<_> = new.lines().collect();
-        // Without this, a closing brace of the context would cancel one of the new text.
+        // The common last lines are dropped first. Otherwise an unchanged `}` at the end would be
+        // matched with a new `}` above it, and the wrong one would count as added.
         while old.last().is_some() && old.last() == new.last() {
             old.pop();
             new.pop();
@@ -144,7 +145,7 @@ pub fn of_patch(patch: &str) -> Vec<Edit> {
     diff.finish()
 }
 
-/// Lowers a count, and says whether there was anything left of it.
+/// Decrements a count if it is above zero, and returns whether it did.
 fn take_one(count: Option<&mut usize>) -> bool {
     match count {
         Some(count) if *count > 0 => {

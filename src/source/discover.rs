@@ -28,7 +28,7 @@ pub struct Found {
     pub copies: Vec<PathBuf>,
 }
 
-/// Changes whenever a session's files do.
+/// A hash that changes whenever a session's files do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Revision(u64);
 
@@ -126,8 +126,8 @@ pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     kept
 }
 
-/// A file with a later name continues an earlier one. Of two copies with one name, the one with the
-/// later record is newer, or else the longer one.
+/// Tells whether `path` is newer than `other`. If the names differ, the one that sorts later is
+/// newer. Otherwise the file with the later last record is, or else the longer file.
 fn is_newer_copy(path: &Path, other: &Path) -> bool {
     let by_name = jsonl::stem(path).cmp(&jsonl::stem(other));
     if by_name.is_ne() {

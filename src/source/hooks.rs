@@ -23,12 +23,13 @@ pub struct Hooks {
     pub obstacle: fn(&Path, &[ListedHook]) -> Option<Obstacle>,
     /// Builds the line of JSON that a hook prints to have the agent show a message to the user.
     pub user_message: fn(&str) -> Value,
-    /// The agent's payloads have a `timestamp`, which identifies one that names no transcript.
+    /// The JSON that the agent sends to a hook has a `timestamp`. That identifies the agent when
+    /// the JSON names no transcript.
     pub payloads_have_time: bool,
 }
 
 impl Hooks {
-    /// An agent with no special needs, for a description to start from.
+    /// The defaults, which each agent overrides as needed with `..Hooks::BASIC`.
     pub const BASIC: Self = Self {
         file: "hooks.json",
         kind: HookKind::Commands(&CommandHooks::BASIC),
@@ -118,11 +119,11 @@ impl HookLayout {
     };
 }
 
-/// An event that is good to have, but whose mere name makes an old client ignore the whole file.
+/// An optional event whose name makes an old version of the agent ignore the whole hook file.
 pub struct NewerEvent {
     pub subscription: Subscription,
-    /// Tells whether the clients in use accept it, judging by the sessions in the agent's folder.
-    /// It returns `None` if those do not tell.
+    /// Tells whether the versions in use accept the event, judging by the sessions in the agent's
+    /// folder. It returns `None` if the sessions show no version.
     pub is_tolerated: fn(&Path) -> Option<bool>,
 }
 
@@ -144,7 +145,7 @@ pub struct ListedHook {
     pub fields: Value,
 }
 
-/// A reason why an agent skips a registered hook, which it does in silence.
+/// A reason why an agent silently skips a registered hook.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Obstacle {
     SwitchedOff {

@@ -110,7 +110,7 @@ pub struct Transcript {
     pub files: Vec<PathBuf>,
     /// The session started a subagent whose own transcript was not found.
     pub lacks_subagents: bool,
-    /// It is a subagent's own file, which gets no note.
+    /// The file is a subagent's own transcript, which gets no note.
     pub is_subagent: bool,
     /// The file of another agent's session, if this one is a copy of it and holds nothing else.
     pub copy_of: Option<PathBuf>,
@@ -150,7 +150,7 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     let mut transcript = source.load(found, extras).context(UNREADABLE)?;
     for path in &found.copies {
         let copy = Found { path: path.clone(), copies: Vec::new(), ..found.clone() };
-        // A copy that cannot be read does not cost the session its note.
+        // An unreadable copy is skipped, so that the session still gets its note.
         if let Ok(copy) = source.load(&copy, extras) {
             transcript.session.join(copy.session);
             transcript.files.extend(copy.files);
@@ -158,7 +158,7 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     }
     let session = &mut transcript.session;
     session.title = found.title.clone().or(session.title.take());
-    // A note needs a date, and the file's is the best that is left.
+    // A note needs a date. If no record has one, the file's modification time is used.
     if session.started().is_none()
         && let Some(first) = session.events.first_mut()
     {
@@ -177,7 +177,7 @@ fn writer(record: Json<'_>) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.recognises(record))
 }
 
-/// Explains a file in which no agent's record was found.
+/// Returns an error for a file in which no agent's record was found, unless the file is blank.
 fn refuse_unless_blank(found: &Found, damage: Damage) -> Result<()> {
     if damage.oversized > 0 {
         bail!("{}", damage.describe().join("; "));

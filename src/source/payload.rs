@@ -1,4 +1,7 @@
-//! What an agent tells its hook, and what that adds to a transcript that lags behind it.
+//! Reads the payload, which is the JSON that an agent sends to its hook on standard input.
+//!
+//! The hook can run before the agent has written the whole turn to its transcript. The payload
+//! shows whether that is so, and may supply the missing last reply.
 
 use std::path::{Path, PathBuf};
 
@@ -92,7 +95,7 @@ impl Payload {
         ALL.iter().copied().find(|source| has_time && source.hooks().payloads_have_time)
     }
 
-    /// The agent has named a turn, so a transcript that is missing may be about to appear.
+    /// Tells whether the payload names a turn, in which case a missing transcript may soon appear.
     pub fn names_a_turn(&self) -> bool {
         self.event != HookEvent::SessionEnd && self.turn_id.is_some()
     }
@@ -122,7 +125,7 @@ impl Payload {
         prompt_is_missing || (self.last_words.is_none() && last.is_some() && !is_answered)
     }
 
-    /// Returns the turn's last words or its interruption, unless the transcript has that already.
+    /// Returns the turn's last reply, error or interruption, unless the transcript already has it.
     pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
         if self.interruption_is_pending(transcript) {
             return Some(Kind::Mark(Mark::Interrupted));

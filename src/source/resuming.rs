@@ -7,7 +7,7 @@ use crate::session::SessionId;
 pub struct Resuming {
     /// The command line that continues one given transcript, with `{path}` for its path.
     pub by_path: Option<&'static [&'static str]>,
-    /// The agent finds a session by its id only in some places, so the path is always the safer.
+    /// Whether to always use `by_path`, because the agent finds an id only in some folders.
     pub prefers_path: bool,
     /// Returns the folder to start in so that the agent takes this transcript, and not another
     /// copy of its session.
@@ -17,7 +17,7 @@ pub struct Resuming {
 }
 
 impl Resuming {
-    /// An agent that needs only the id, for a description to start from.
+    /// The defaults, for an agent that needs only the session's id.
     pub const BY_ID: Self =
         Self { by_path: None, prefers_path: false, folder_of_copy: |_| None, parent: |_| None };
 }

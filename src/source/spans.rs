@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use regex::{Captures, Regex};
 
-/// These spans can sit anywhere in a message. The second is our own recall digest.
+/// Spans with these tags can sit anywhere in a message. `sessnote-recall` holds the summary of
+/// earlier sessions that sessnote itself gives to the model.
 const INJECTED: [&str; 2] = ["system-reminder", "sessnote-recall"];
-/// Spans with further ids stay in the text, because each id takes a scan of the whole text.
+/// At most this many `<tag id=…>` spans are removed, because each takes a scan of the whole text.
 const MOST_IDS: usize = 64;
 
-/// How far a code span is followed in search of its end.
+/// The closing backtick of inline code is looked for within this many bytes.
 const LONGEST_SPAN: usize = 2048;
 
 /// Returns the text between the first `<tag>` and the last `</tag>`.
@@ -85,7 +86,8 @@ fn strip(text: &str, open: &str, close: &str) -> String {
         code.advance(&text[scanned..start]);
         let after_open = start + open.len();
         let content = &text[after_open..end];
-        // The client puts a line end after a tag of its own that holds another.
+        // In `What is <tag> for? <tag>x</tag>`, the first tag is only mentioned. A real span can
+        // hold its own tag too, but then its content starts with a line end.
         let is_mentioned = !content.starts_with('\n') && content.contains(open);
         let is_quoted = (code.in_span && has_backtick_in_line(&text[start..]))
             || (code.in_fence && last_fence >= Some(end));

@@ -43,7 +43,8 @@ fn option_label(option: Json<'_>) -> Option<String> {
     option.text().or_else(|| option.get("label").text())
 }
 
-/// Returns how far a to-do list has come, and the item in hand, whose text is under `text_key`.
+/// Sums up a to-do list as in `2/5 Write tests`: the items done, the total, and the item in
+/// progress, whose text is under `text_key`.
 pub fn progress(list: Json<'_>, text_key: &str) -> Subject {
     let items: Vec<_> = list.items().iter().map(|item| item.pick(["status", text_key])).collect();
     if items.is_empty() {

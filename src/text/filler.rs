@@ -1,6 +1,6 @@
-//! Knows the words that say little: assents, and words that nearly every text has.
+//! Lists the words that say little: assents such as "yes" and "thanks", and very common words.
 //!
-//! The lists are English and Japanese. `note::summary` builds its judgements on them.
+//! The lists are English and Japanese. `note::summary` uses them to skip text that says nothing.
 
 use std::sync::LazyLock;
 

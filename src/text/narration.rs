@@ -32,7 +32,7 @@ const REACTIONS: [&str; 12] = [
 const LONGEST_REACTION: usize = 40;
 /// A line that opens like this, and ends in a colon, only points to the list below it.
 const SIGNPOSTS: [&str; 4] = ["here's ", "here is ", "here are ", "summary"];
-/// These words may come before any such opening.
+/// These words may come before any of the openings above, as in "Okay, now let me look".
 const LEAD_INS: &str = "actually also and but finally first good great next now ok okay so then";
 
 /// Japanese announces the next step at the end of a sentence.
@@ -52,7 +52,7 @@ pub fn is_narration(sentence: &str) -> bool {
     let moves_on = start.starts_with("now ") && (leads_on || opening.starts_with("i have "));
     let points_below = leads_on && starts_with_any(opening, &SIGNPOSTS);
     let cheers = sentence.ends_with('!') && is_assent(sentence);
-    // "I found the bug: a stale lock" goes on to say something.
+    // A colon, a dash or code marks real content, as in "I found the bug: a stale lock".
     let reacts = sentence.len() <= LONGEST_REACTION
         && !sentence.contains([':', '`', '—', '-'])
         && (starts_with_any(&start, &REACTIONS) || starts_with_any(opening, &REACTIONS));

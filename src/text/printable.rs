@@ -24,7 +24,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn has_unprintable(text: &str) -> bool {
-    // Without an early exit this loop is vectorised.
+    // This uses `fold` and not `any`, because a loop without an early exit is vectorised.
     if text.bytes().fold(false, |found, byte| found | is_ascii_control(byte)) {
         return true;
     }

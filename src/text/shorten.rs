@@ -27,7 +27,7 @@ fn join_words(text: &str, enough_bytes: usize) -> String {
 
 /// Tells quickly whether joining the words of a text would change nothing.
 fn is_one_ascii_line(text: &str) -> bool {
-    // Without an early exit this loop is vectorised.
+    // This uses `fold` and not `all`, because a loop without an early exit is vectorised.
     let is_printable = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
     is_printable && !text.starts_with(' ') && !text.ends_with(' ') && !text.contains("  ")
 }

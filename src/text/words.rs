@@ -16,7 +16,7 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
     false
 }
 
-/// Tells whether a branch is one that all work ends up on, whose name says nothing about any of it.
+/// Tells whether a branch is a shared one such as `main`, whose name says nothing about the work.
 pub fn is_default_branch(name: &str) -> bool {
     is_one_of(name, "main master trunk develop dev HEAD")
 }

@@ -1,7 +1,7 @@
-//! Credits a call with the edits, commits and pull requests that its result confirms.
+//! Credits a tool call with the edits, commits and pull requests that its result confirms.
 //!
-//! A slow command returns before it has ended, and later calls ask how it went. What it goes on to
-//! print still belongs to the call that started it.
+//! A slow command is one that is still running when its call returns. Later calls ask how it went,
+//! and the output that they get is credited to the call that started the command.
 
 use foldhash::{HashMap, HashSet};
 
@@ -14,8 +14,8 @@ use crate::text::whole_lines;
 #[derive(Default)]
 pub struct Effects {
     pub repositories: Repositories,
-    /// The commands that outlasted their call. One that may have made a commit stays after it
-    /// ends, since its output may be read later.
+    /// The commands that outlasted their call. A command that may have made a commit stays here
+    /// after it ends, since its output may be read later.
     slow_commands: HashMap<ProcessId, StartedCommand>,
 }
 
@@ -23,7 +23,7 @@ struct StartedCommand {
     call: Option<CallId>,
     intent: Box<ShellIntent>,
     state: CommandState,
-    /// What it has printed so far.
+    /// What the command has printed so far.
     output: String,
     /// The commits and pull requests that its call has been credited with so far.
     credited: Vec<String>,
@@ -32,9 +32,9 @@ struct StartedCommand {
 /// What a later record says of a slow command.
 pub struct CommandNews {
     pub process: ProcessId,
-    /// `None` if the record does not tell.
+    /// The command's state, or `None` if the record does not give it.
     pub state: Option<CommandState>,
-    /// `None` if the record tells only that the command has ended.
+    /// The command's new output, or `None` if the record says only that the command has ended.
     pub output: Option<String>,
 }
 
@@ -194,7 +194,7 @@ fn lacks_hash(commit: &SessionCommit) -> bool {
 }
 
 /// Adds the files that a command wrote from here-documents to those that the client saw it change.
-/// Where the client has a file's diff, that is the better account.
+/// If the client has a diff for the same file, that diff is kept instead.
 fn add_here_documents(seen_by_client: &mut Vec<Edit>, documents: Vec<Edit>) {
     let seen_count = seen_by_client.len();
     for document in documents {

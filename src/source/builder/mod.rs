@@ -1,8 +1,9 @@
-//! Builds a [`Session`] from what an agent's folder reads in its records.
+//! Builds a [`Session`] from the records that an agent's module, such as `source::codex`, reads.
 //!
-//! An agent's folder translates each record into events, [`ToolUse`]s and [`ToolResult`]s. The rest
-//! is the same for every agent, and is done here: pairing a result with its call, crediting edits,
-//! commits and subagents, and marking rewinds. Events are named by their index in the session.
+//! That module translates each record into events, [`ToolUse`]s and [`ToolResult`]s. The rest is
+//! the same for every agent, and is done here: pairing a result with its call, crediting edits,
+//! commits and subagents, and marking rewinds (turns that the user undid). Events are named by
+//! their index in the session.
 
 mod effects;
 mod results;
@@ -25,9 +26,9 @@ const WITHDRAWN: Kind = Kind::Questions(Vec::new());
 
 #[derive(Default)]
 pub struct SessionBuilder {
-    /// The session so far. An agent's folder sets its properties, such as the title, directly.
+    /// The session so far. An agent's module sets its properties, such as the title, directly.
     pub session: Session,
-    /// Whether a commit's announcement is how this agent's sessions learn of a new branch.
+    /// Whether to take the session's branch from git's output, as in `[main 3f9a1c2] Subject`.
     pub takes_branch_from_commits: bool,
     /// The time of the current record.
     time: Option<Time>,
@@ -44,7 +45,7 @@ pub struct SessionBuilder {
 
 struct KnownCall {
     event: Option<usize>,
-    /// The call's first result takes this.
+    /// What the call sets out to do. Its first result applies this and leaves `Effect::None`.
     effect: Effect,
 }
 
@@ -61,7 +62,7 @@ impl SessionBuilder {
         !self.seen_records.insert(id)
     }
 
-    /// Returns an id for the next record, if that has none of its own.
+    /// Returns an id made from the next record's position, for a record that has no id of its own.
     pub fn id_by_place(&self) -> RecordId {
         RecordId::of(&self.session.records.len().to_le_bytes())
     }
@@ -124,8 +125,8 @@ impl SessionBuilder {
         self.effects.is_running(call)
     }
 
-    /// Puts the client's own account of a finished call in place of the call, whose results no
-    /// longer count. Returns the call as it was.
+    /// Replaces a call's event with `finished`, the client's own record of the completed call.
+    /// Later results of the call are ignored. Returns the call that was replaced.
     pub fn replace_call(&mut self, id: CallId, finished: Kind) -> Option<ToolUse> {
         let event = self.event_of(id)?;
         let effect = self.calls.remove(&id)?.effect;

@@ -1,4 +1,7 @@
 //! Pairs a result with its call, and applies it to the tool line, the questions or the plan.
+//!
+//! A tool line is the line that shows a call in a note. A poll is a call that asks about a slow
+//! command, which is a command that was still running when its own call returned.
 
 use super::effects::CommandNews;
 use super::{
@@ -100,7 +103,8 @@ impl SessionBuilder {
             Some(verdict) => verdict,
             None if status == Status::Done => Verdict::Approved,
             None if details.feedback.is_some() => Verdict::Rejected,
-            // A client may also refuse a plan that the user approves with a cleared context.
+            // A refusal without feedback decides nothing: a client may also refuse the call when
+            // the user approves the plan and clears the context.
             None => return,
         };
         self.advance_position(event);
@@ -127,8 +131,8 @@ impl SessionBuilder {
     }
 }
 
-/// Returns what a result says of a slow command, if its call asked about one and did not itself go
-/// wrong.
+/// Takes from a result the output and state of the slow command that its call asked about. Returns
+/// `None` for any other call, and for a poll that itself failed.
 pub(super) fn take_news(
     effect: &Effect,
     status: Status,

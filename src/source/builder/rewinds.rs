@@ -1,5 +1,5 @@
-//! Marks what a session holds but does not own: turns that the user rewound, and a fork's copy of
-//! its parent.
+//! Marks the turns that the user rewound (undid by going back to an earlier prompt), and the edits
+//! that a forked session copied from its parent.
 
 use foldhash::HashMap;
 
@@ -30,7 +30,8 @@ pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
     for (index, link) in links.iter().enumerate() {
         parents.push(match link.parent {
             Parent::None => None,
-            // A parent that a damaged line has taken must not cut off all that came before it.
+            // If the parent was lost to a damaged line, the previous record stands in for it.
+            // Otherwise every earlier record would count as abandoned.
             Parent::Record(id) => index_of.get(&id).copied().or(previous),
             Parent::Previous => previous,
         });
@@ -74,7 +75,8 @@ impl SessionBuilder {
         }
     }
 
-    /// Leaves the lines of the edits up to a record to the session that they were copied from.
+    /// Drops the lines' text from the edits up to the record `last_copied`, so that only the
+    /// original session is credited with writing those lines.
     pub fn disown_copied_edits(&mut self, last_copied: RecordId) {
         let Some(last) = self.session.records.iter().position(|id| *id == last_copied) else {
             return;

@@ -1,4 +1,4 @@
-//! Puts what a subagent changed on the line of the call that gave it the work.
+//! Credits a subagent's edits, commits and pull requests to the call that gave it the work.
 
 use std::path::PathBuf;
 
@@ -25,14 +25,15 @@ impl SessionBuilder {
         self.subagents.iter().any(|(id, _)| !names.iter().any(|name| name.contains(id.as_str())))
     }
 
-    /// Takes a call that a subagent made. It gets no event.
+    /// Remembers a subagent's call until its result comes. The call gets no event.
     pub fn subagent_call(&mut self, call: ToolUse) {
         if let Some(id) = call.id {
             self.subagent_calls.insert(id, call);
         }
     }
 
-    /// Pairs a subagent's result with its call, and returns the call if it left anything to keep.
+    /// Pairs a subagent's result with its call. Returns the call if it changed a file, made a
+    /// commit or a pull request, or printed a credential.
     pub fn subagent_result(&mut self, result: ToolResult) -> Option<ToolCall> {
         let id = result.call?;
         let (tool, effect) = match self.subagent_calls.remove(&id) {
@@ -91,8 +92,8 @@ impl SessionBuilder {
         }
     }
 
-    /// Inserts a line for a subagent that no call started. This moves all later events, so it must
-    /// come after everything else, and from the last turn to the first.
+    /// Inserts a tool call after `event`, to stand for a subagent that no call started. This shifts
+    /// the indexes of later events, so call it last, and from the last turn to the first.
     pub fn insert_after(&mut self, event: usize, line: ToolCall) {
         let Event { position, time, rewound, .. } = self.session.events[event];
         let line = Event { position, time, rewound, kind: Kind::tool(line) };

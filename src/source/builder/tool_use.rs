@@ -1,4 +1,7 @@
 //! A tool's call and its result, in the terms that every agent's records are translated into.
+//!
+//! A tool line is the line that shows a call in a note. A slow command is one that is still running
+//! when its call returns.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -56,7 +59,7 @@ pub enum Effect {
     Command(Box<ShellIntent>),
     /// It asks how a slow command is doing, and what that has printed.
     Poll(ProcessId),
-    /// It reads a slow command's output from a file, which does not tell whether that has ended.
+    /// It reads a slow command's output from a file, which does not show if the command has ended.
     ReadOutput(ProcessId),
     /// It starts a subagent.
     Subagent,
@@ -119,7 +122,7 @@ pub struct ToolResult {
 pub struct ResultDetails {
     /// What the user typed when refusing the call, or in place of answers.
     pub feedback: Option<String>,
-    /// Questions with their answers. They need no options.
+    /// Questions with their answers. Their `options` may be left empty.
     pub answers: Vec<Question>,
     /// What became of a plan. If the client does not say, a call that succeeded approves it.
     pub verdict: Option<Verdict>,
@@ -134,7 +137,8 @@ pub struct ResultDetails {
 /// What a result says about the project's files and history.
 #[derive(Default, PartialEq)]
 pub struct Changes {
-    /// The call's edit as it was applied. That has whole lines, and the arguments may not.
+    /// The call's edit as it was applied. This has whole lines, while the call's arguments may hold
+    /// only part of a line.
     pub applied: Option<Edit>,
     /// The files that the client saw a command change.
     pub side_effects: Vec<Edit>,

@@ -10,13 +10,13 @@ use crate::source::{Extras, spans};
 
 const STARTED: &str = "Command running in background with ID: ";
 const OUTPUT_FILE: &str = ".output";
-/// The result of a poll starts with one of these.
+/// The result of a poll (a call such as `TaskOutput`) starts with one of these tags.
 const POLL_STARTS: [&str; 3] = ["<retrieval_status>", "<task_id>", "<status>"];
 
 /// The notice that a background task has ended.
 pub struct TaskNotice {
     pub process: ProcessId,
-    /// `None` for a task that was killed.
+    /// How the task ended, or `None` if it was killed.
     pub state: Option<CommandState>,
     /// A subagent's report, with the call that started the subagent.
     pub report: Option<(CallId, String)>,
@@ -60,7 +60,7 @@ pub fn started(task_id: Json<'_>, result: Json<'_>) -> Option<ProcessId> {
     Some(ProcessId::of(id))
 }
 
-/// Adds how the command is doing, if `changes.output` is the result of a poll.
+/// Sets `exited_badly` or `running_as` if `changes.output` is the result of a poll.
 pub fn read_poll_result(changes: &mut Changes) {
     let text = &changes.output;
     if !POLL_STARTS.iter().any(|start| text.starts_with(start)) {
@@ -86,7 +86,8 @@ pub fn output_file_in(text: &str) -> Option<ProcessId> {
     if path::file_name(folder) == "tasks" { Some(ProcessId::of(id)) } else { None }
 }
 
-/// Only a tag's first occurrence counts, since the output or the report that follows may quote it.
+/// Returns the text in the first element with this tag. Later ones are ignored, since the output or
+/// the report that follows may quote the tag.
 fn first_inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
     let (inside, _) = rest.split_once(&format!("</{tag}>"))?;

@@ -1,6 +1,7 @@
-//! Finds the session that a backgrounded one was copied from.
+//! Finds the session that a background session was copied from.
 //!
-//! Nothing says which that is, but it lies in the same folder and starts with the same record.
+//! Claude Code can copy a session in order to continue it in the background. The copy does not name
+//! its original, but the original lies in the same folder and starts with the same record.
 
 use std::fs;
 use std::path::Path;

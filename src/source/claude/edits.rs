@@ -15,7 +15,7 @@ pub fn is_replacement(tool_name: Json<'_>) -> bool {
     tool_name.is("Edit") || tool_name.is("MultiEdit")
 }
 
-/// Returns the edit that a call asks for. It serves where the result has no patch.
+/// Returns the edit that a call's arguments ask for. It is used when the result has no patch.
 pub fn requested(input: Json<'_>) -> Edit {
     let [file, notebook, path, old, new, content, cell, several] = input.pick([
         "file_path",

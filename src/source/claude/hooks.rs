@@ -36,8 +36,8 @@ pub const HOOKS: Hooks = Hooks {
 
 /// Before this version, an unknown event made the client ignore all of `settings.json`.
 const FIRST_TOLERANT_VERSION: [u32; 3] = [2, 1, 101];
-/// An editor's extension has a client of its own, so the latest session does not speak for all.
-/// A client counts as in use if it ran within this time before the latest session.
+/// A version of the client counts as in use if it ran within this time before the latest session.
+/// Several can be in use at once, since an editor's extension bundles its own.
 const IN_USE_FOR: TimeDelta = TimeDelta::days(14);
 const MOST_SESSIONS_READ: usize = 200;
 

@@ -82,7 +82,8 @@ fn apply_task_notices(builder: &mut SessionBuilder, metadata: &mut SessionMetada
     }
 }
 
-/// A fork and a backgrounded session both start as a copy of another session's records.
+/// Keeps a fork or a background session from being credited with the edits that it copied from its
+/// original.
 fn disown_copied_edits(builder: &mut SessionBuilder, metadata: &SessionMetadata, found: &Found) {
     let mut last_copied = metadata.last_copied;
     if metadata.in_background

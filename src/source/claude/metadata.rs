@@ -21,9 +21,9 @@ pub struct SessionMetadata {
     worktrees: Vec<(String, String)>,
     /// The ids of the sessions that records were copied from.
     pub copied_from: Vec<String>,
-    /// The latest record that says that it was copied.
+    /// The latest record that is marked as copied from another session.
     pub last_copied: Option<RecordId>,
-    /// The session runs in the background, perhaps as a copy that does not say so.
+    /// The session runs in the background. It may then be a copy whose records are not marked.
     pub in_background: bool,
     pull_requests: Vec<String>,
     models: Vec<String>,
@@ -113,7 +113,7 @@ impl SessionMetadata {
         self.has_sidechain |= later.has_sidechain;
     }
 
-    /// Fills in what the session's events do not tell.
+    /// Sets the session's title, folders, branches, models and other properties.
     pub fn describe(&self, session: &mut Session) {
         session.title = self.title();
         if let Some((first, later)) = self.cwds.split_first() {

@@ -65,7 +65,7 @@ impl Source for Claude {
         SessionId::from_uuid(jsonl::stem(path)?)
     }
 
-    /// It finds a session in any project's folder.
+    /// Claude Code finds a session in any project's folder, so the current folder's name is kept.
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf {
         let project = transcript.parent().and_then(Path::file_name).unwrap_or("restored".as_ref());
         Path::new("projects").join(project).join(format!("{id}.jsonl"))

@@ -17,7 +17,8 @@ use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, payload, spans, values};
 
-/// What the client writes in the model's name after a crash, and for an empty block.
+/// The client writes these placeholder replies after a crash or for an empty block. They are
+/// dropped.
 const FILLER: [&str; 3] = ["No response requested.", "(no content)", ""];
 
 /// The records of one part of the file, and what they say about the session.
@@ -43,7 +44,7 @@ pub enum ClaudeContent {
     LocalCommand(UserContent),
     /// A schedule has opened a turn. Its prompt comes next.
     ScheduleFired,
-    /// What a compaction leaves for the model.
+    /// The summary that replaces the earlier conversation for the model after a compaction.
     CompactSummary,
     Assistant(AssistantRecord),
     Queue(QueueOperation),
@@ -94,7 +95,7 @@ pub enum QueueOperation {
 }
 
 pub struct UserMessage {
-    /// Tells that two records hold the same message.
+    /// A hash of the text, which shows whether two records hold the same message.
     pub text_hash: u64,
     pub content: UserContent,
 }
@@ -156,7 +157,8 @@ impl ClaudePart {
         }
     }
 
-    /// The notice of a background task's end may be a prompt, a queued message or an attachment.
+    /// Collects the notices that a background task has ended. Such a notice may come as a prompt, a
+    /// queued message or an attachment.
     fn read_task_notices(&mut self, blocks: &[ContentBlock<'_>]) {
         for block in blocks {
             self.metadata.task_notices.extend(TaskNotice::read(block.text, self.extras));

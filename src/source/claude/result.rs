@@ -27,10 +27,11 @@ const ABOUT_THE_USER: [&str; 2] = ["The user", ANSWERED[0]];
 /// Reads the calls and results in one part of a file, and decodes as little of them as it can.
 #[derive(Default)]
 pub struct ToolReader {
-    /// A call in an earlier part of the file is not listed, so its output is kept to be safe.
+    /// The calls whose output need not be decoded. A call from an earlier part of the file is not
+    /// listed, so its output is kept to be safe.
     output_is_unneeded: HashSet<CallId>,
-    /// The arguments of the replacements that have no result yet. A result usually has the patch,
-    /// and then these are never decoded.
+    /// The raw arguments of the `Edit` and `MultiEdit` calls that have no result yet. A result
+    /// usually has the patch, and then the arguments are never decoded.
     pending_replacements: HashMap<CallId, Vec<u8>>,
 }
 
@@ -51,7 +52,8 @@ impl ToolReader {
         call
     }
 
-    /// Decodes a call's replacement after all if its result is in a later part of the file.
+    /// Decodes the arguments of an `Edit` or `MultiEdit` call whose result was not in this part of
+    /// the file.
     pub fn complete(&self, call: &mut ToolUse) {
         if let Effect::Edit(edit) = &mut call.effect
             && let Some(input) = call.id.and_then(|id| self.pending_replacements.get(&id))
@@ -137,7 +139,7 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
         }
     }
     if result.file.is_present() {
-        // The text of a file that was read has line numbers, and this copy does not.
+        // `file.content` is used because the result's own text has line numbers added.
         if needs_output && is_worth_reading(&result.file.get("filePath").string()) {
             changes.output = result.file.get("content").string();
         }

@@ -1,7 +1,7 @@
 //! Describes how Claude Code finds the session to resume.
 //!
-//! Of two copies of a session it takes the one that is filed under the folder it starts in. If
-//! neither is, it finds none.
+//! If a session has two copies, Claude Code takes the one that is filed under the directory that it
+//! is started in. If neither copy is filed there, it does not find the session.
 
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,8 @@
-//! Tells who is behind a text that the client files under the user's name.
+//! Tells who really sent a text that Claude Code records as a user message.
 //!
-//! The record's own origin decides where it has one. Otherwise the tag around the text does, as in
-//! `<teammate-message>…</teammate-message>`.
+//! The record's `origin` field decides if it is present. Otherwise the tag around the text does, as
+//! in `<teammate-message>…</teammate-message>`. A lead-in is a sentence that the client puts before
+//! such a tag.
 
 use crate::session::Origin;
 use crate::source::json::Json;
@@ -101,9 +102,9 @@ pub fn without_context(mut text: &str) -> &str {
 }
 
 /// Returns the messages in a text, each with its origin. Returns `None` if the user may have typed
-/// the text here.
+/// the text at the client's prompt.
 ///
-/// What stands before and after the client's elements is its advice to the model, and is dropped.
+/// Text before and after the client's elements is its advice to the model, and is dropped.
 pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
     let has_lead_in = matches!(sender, RecordSender::Channel | RecordSender::Other(_))
         || text.starts_with(AGENT_LEAD_IN);
@@ -117,7 +118,7 @@ pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String
     let Some((first, _, after_first)) = split_client_element(rest) else {
         return untagged_message(text, sender);
     };
-    // Users paste the client's elements in order to ask about them.
+    // A user may paste one of the client's elements to ask about it, and it then counts as typed.
     let is_pasted = match sender {
         // The desktop app files a scheduled task as the user's.
         RecordSender::Human => first != TagContent::Schedule || !after_first.is_empty(),

@@ -1,7 +1,7 @@
-//! Reads what subagents did, and finds the call that set each to work.
+//! Reads what subagents did, and finds the call that started each of them.
 //!
 //! Their records lie in files of their own or, for older clients, among the session's. Some clients
-//! write both.
+//! write both. A step is one tool call of a subagent, with its result.
 
 use std::cmp::Reverse;
 use std::fs;
@@ -34,8 +34,8 @@ pub fn files(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Returns the transcripts of the subagents that a session names. Claude Code 2.0 keeps them beside
-/// it.
+/// Returns the subagents' transcripts that lie beside the session's own file, where Claude Code 2.0
+/// keeps them.
 pub fn files_beside(path: &Path, builder: &SessionBuilder) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for (agent, _) in builder.subagents() {
@@ -59,11 +59,11 @@ pub struct SubagentSteps {
     tools: ToolReader,
     calls: Vec<ToolUse>,
     results: Vec<(ToolResult, StepOrigin)>,
-    /// Records of these sessions were copied along with a fork, and count for the original.
+    /// The ids of the sessions that this one was forked from. Their records are skipped.
     copied_from: Vec<String>,
 }
 
-/// What a subagent's record says of when and for whom it was made.
+/// When a subagent's step happened, and which turn and call of the session it belongs to.
 struct StepOrigin {
     time: Option<Time>,
     /// The turn of the session in which it happened.
@@ -73,7 +73,8 @@ struct StepOrigin {
 }
 
 impl SubagentSteps {
-    /// `outer` is the record that carries `raw`, or that record's own fields.
+    /// Collects the calls and results in `raw`. `outer` has the fields of the `progress` record
+    /// that wraps `raw`, or the fields of `raw` itself if nothing wraps it.
     pub fn read(&mut self, raw: &RawRecord<'_>, outer: &RecordFields<'_>) {
         for block in &raw.blocks {
             if block.input.is_present() {
@@ -101,8 +102,8 @@ impl SubagentSteps {
         self.results.extend(later.results);
     }
 
-    /// Reads a subagent's own transcript. If that fails it counts as damage, and does not cost the
-    /// session its note.
+    /// Reads a subagent's own transcript. An unreadable file counts as damage and not as an error,
+    /// so the session still gets its note.
     fn of_file(file: &Path, copied_from: &[String]) -> (Self, Damage) {
         let mut steps = Self::default();
         match jsonl::read(file, || Self { copied_from: copied_from.to_vec(), ..Self::default() }) {
@@ -128,7 +129,7 @@ impl Sink for SubagentSteps {
     }
 }
 
-/// What the client says of a subagent beside its transcript.
+/// The contents of a subagent's `.meta.json` file.
 struct SubagentDescription {
     call: Option<CallId>,
     parent_agent: Option<String>,
@@ -246,7 +247,7 @@ impl<'a> SubagentCredit<'a> {
         events
     }
 
-    /// The range is empty for a turn that the session does not have.
+    /// Returns the indexes of a turn's events, or an empty range if the session has no such turn.
     fn events_of_turn(&self, id: Option<u64>) -> Range<usize> {
         let Some(index) = self.turns.iter().position(|turn| Some(turn.id) == id) else {
             return 0..0;
@@ -255,9 +256,9 @@ impl<'a> SubagentCredit<'a> {
         self.turns[index].event..end
     }
 
-    /// Returns the call that caused a step: the one that the step names, else the latest of
-    /// `starters` in the step's turn, else the latest in any turn, else any call in its turn to
-    /// start a subagent.
+    /// Returns the call that caused a step. In order of preference, that is the call that the step
+    /// names, the latest of `starters` in the step's turn, the latest of `starters` in any turn, or
+    /// the latest call in the step's turn that starts any subagent.
     fn delegating_call(&self, origin: &StepOrigin, starters: &[usize]) -> Option<usize> {
         let builder = &*self.builder;
         if let Some(event) = origin.parent_call.and_then(|call| builder.event_of(call)) {

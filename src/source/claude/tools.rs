@@ -26,7 +26,8 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
         "ExitPlanMode" | "exit_plan_mode" => {
             shown_as = Some(Kind::Plan(Plan::proposed(input.get("plan").string())));
         }
-        // In brief mode and through a channel, these are all that the user reads.
+        // These calls are shown as replies, because in brief mode or through a chat app the user
+        // sees nothing else.
         name if matches!(name, "SendUserMessage" | "Brief") || name.ends_with("__reply") => {
             if let Some(words) = input.first_text(&["message", "text"]) {
                 shown_as = Some(Kind::Reply(spans::without_injected(&words)));
@@ -114,7 +115,7 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
     }
 }
 
-/// Known or not, a tool usually has one of these arguments.
+/// Returns a subject for any other tool, from the argument names that most tools use.
 fn usual_subject(input: Json<'_>) -> Option<Subject> {
     let prose_keys = ["subject", "description", "title", "query", "question", "summary"];
     if let Some(words) = input.first_text(&prose_keys) {

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 
 use crate::session::Tokens;
 
-/// Real text has about 4 bytes to a token, so a count below this rate cannot be the final one.
+/// Real text has about 4 bytes to a token. A message with more bytes per token than this is taken
+/// to have an incomplete count.
 const MOST_BYTES_PER_TOKEN: u64 = 8;
-/// The total is left out if more than one part in this many was not counted. Less than that is
-/// usual, since an interrupted message is never counted.
+/// The output total is reported as unknown if more than a tenth of the written bytes were not
+/// counted. A smaller gap is usual, since an interrupted message is never counted.
 const TOLERANCE: u64 = 10;
 
 /// What a message has cost, as far as its records tell.

@@ -13,14 +13,15 @@ const PLAN_FOOTER: &str = "\nIf you need specific details from before exiting pl
 const TEAM_HINT: &str = "If this plan can be broken down into multiple independent tasks";
 const BEFORE_PLAN_FEEDBACK: &str = "User feedback on this plan:";
 
-/// A block that opens with one of these is the client's from end to end.
+/// A block that starts with one of these was written wholly by the client, and is dropped.
 const CLIENT_SENTENCES: [&str; 3] = [
     "Caveat: The messages below were generated",
     "Operation stopped by hook:",
     "This session is being continued from a previous conversation that ran out",
 ];
 
-/// These are the client's only when just a name follows, since users also paste them to ask why.
+/// These errors are dropped only if nothing but a name follows, as in `Unknown skill: foo`. With
+/// more words, the user has probably pasted the error to ask about it.
 const CLIENT_ERRORS: [&str; 2] = ["Unknown slash command: ", "Unknown skill: "];
 const SHELL_ENDINGS: [&str; 3] = ["</bash-input>", "</bash-stdout>", "</bash-stderr>"];
 /// Further pastes stay in the text, because finding the end of each may take a whole scan.
@@ -29,12 +30,12 @@ const MOST_PASTES: usize = 64;
 #[derive(Default)]
 pub struct UserContent {
     pub prompts: Vec<(Origin, Vec<Part>)>,
-    /// A command whose name came first, which is how the client records its own.
+    /// A command recorded with `<command-name>` as its first tag, which marks a built-in command.
     pub built_in: Option<Box<SlashCommand>>,
     /// The record holds the output of such a command.
     pub is_command_output: bool,
     pub interrupted: bool,
-    /// The session in which the plan that is handed over was made.
+    /// The session that made the plan, if this prompt asks to implement one.
     pub planned_in: Option<Box<SessionId>>,
 }
 
@@ -82,8 +83,8 @@ impl UserContent {
         }
     }
 
-    /// Adds what the user did at the client's prompt. Unless the record says that a human sent it,
-    /// it may also be the client's response to that.
+    /// Adds what the user entered at the client's prompt. Unless `is_human` is set, the text may
+    /// instead be the client's own output, such as `<local-command-stdout>`.
     fn add_typed(&mut self, mut text: &str, is_human: bool) {
         if let Some(notice) = text.strip_prefix(INTERRUPTED)
             && let Some((_, rest)) = notice.split_once(']')

@@ -1,4 +1,6 @@
-//! A rollout's first line, and the session's id in its file name.
+//! Reads the first line of a rollout (Codex's transcript file), and the session's id in its name.
+//!
+//! An ordinal is a line's number in the session's history, which may span several rollouts.
 
 use std::io;
 use std::path::Path;
@@ -71,7 +73,7 @@ pub fn is_rollout_line(record: Json<'_>) -> bool {
     LINE_TYPES.iter().any(|known| kind.is(known))
 }
 
-/// A rollout whose first line is damaged still has its name.
+/// Returns an id from the file's name, for a rollout whose first line is damaged.
 fn id_from_path(path: &Path) -> SessionId {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     id_in_name(path).unwrap_or_else(|| SessionId::new(&name))

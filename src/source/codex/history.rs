@@ -1,4 +1,7 @@
-//! Codex's folder: which files make up a session, and what the session is called.
+//! Finds, in Codex's folder, the files that make up a session and the session's title.
+//!
+//! A rollout is one transcript file. An ordinal is a line's number in the session's history, which
+//! may span several rollouts.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,7 +24,8 @@ pub fn home(path: &Path) -> Option<&Path> {
     folders.find(|folder| SESSION_FOLDERS.iter().any(|name| folder.ends_with(name)))?.parent()
 }
 
-/// Codex remembers a rollout's path, so as much of it is kept as is known.
+/// Returns where a rollout belongs within Codex's folder. Codex remembers each rollout's path, so
+/// the date folders and the file name are kept where they are known.
 pub fn usual_place(path: &Path, id: &SessionId) -> PathBuf {
     let sessions = Path::new(SESSION_FOLDERS[0]);
     if id_in_name(path).as_ref() != Some(id) {

@@ -54,7 +54,7 @@ fn obstacle(home: &Path, ours: &[ListedHook]) -> Option<Obstacle> {
         return obstacle_to_plugin(&approvals, home);
     }
     let obstacles = ours.iter().filter_map(|hook| obstacle_to(hook, &approvals, home));
-    // A fault matters more than an approval that is still to be given.
+    // Any other obstacle is reported in preference to an approval that is still to be given.
     obstacles.min_by_key(|obstacle| *obstacle == Obstacle::NotApproved)
 }
 
@@ -73,7 +73,8 @@ fn obstacle_to(hook: &ListedHook, approvals: &[Approval<'_>], home: &Path) -> Op
     }
 }
 
-/// A plugin's hash covers its files too, so this only sees whether its `Stop` has an approval.
+/// Checks only that our plugin's `Stop` hook has an enabled approval. The hash is not compared,
+/// because a plugin's hash also covers its files.
 fn obstacle_to_plugin(approvals: &[Approval<'_>], home: &Path) -> Option<Obstacle> {
     let stop = approvals
         .iter()

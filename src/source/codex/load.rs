@@ -1,4 +1,5 @@
-//! Reads a rollout, those that it continues, and those of its subagents into a session.
+//! Reads a rollout (Codex's transcript file) into a session, together with the earlier rollouts
+//! that it continues and the rollouts of its subagents.
 
 use std::io;
 use std::path::{Path, PathBuf};

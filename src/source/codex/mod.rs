@@ -1,4 +1,4 @@
-//! Codex CLI's rollouts, from 0.39 on.
+//! Reads Codex CLI's transcript files, which Codex calls rollouts, from version 0.39 on.
 //!
 //! Most content occurs twice, as the model saw it and as the screen showed it. Messages come from
 //! the screen's events, which hold no injected text, and tool calls from both.
@@ -90,7 +90,8 @@ impl Source for Codex {
         files
     }
 
-    /// Only a session's newest file changes, and it also records each time that a subagent ends.
+    /// Checks only the newest rollout, since no earlier one changes and it also records the end of
+    /// each subagent.
     fn revision(&self, path: &Path) -> Revision {
         Revision::of_files(&[path.to_owned()])
     }

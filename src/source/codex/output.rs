@@ -20,7 +20,7 @@ pub struct CallOutput {
 }
 
 impl CallOutput {
-    /// The text is kept unless the call is one of `output_is_unneeded`.
+    /// Reads a call's output. Its text is kept unless the call is in `output_is_unneeded`.
     pub fn read(item: Json<'_>, output_is_unneeded: &mut HashSet<CallId>) -> Self {
         let [call, output] = item.pick(["call_id", "output"]);
         let call = CallId::of(&call.bytes());

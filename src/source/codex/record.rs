@@ -1,4 +1,7 @@
 //! Keeps what a note needs of each line of a rollout, in the current format or an older one.
+//!
+//! A rollout is Codex's transcript file. An item is Codex's record of a finished action, as the
+//! screen showed it. A goal is an objective, set with `/goal`, that Codex keeps working towards.
 
 use foldhash::HashSet;
 
@@ -13,7 +16,7 @@ use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, values};
 
-/// How the client's request to go on towards a goal starts, as it stands in the file.
+/// The raw JSON that starts the message with which Codex tells the model to continue its goal.
 const GOAL_TURN: &[u8] = br#""<codex_internal_context source=\"goal\">"#;
 
 /// The records of one part of the file.
@@ -33,7 +36,7 @@ pub struct RolloutRecord {
 }
 
 pub enum RolloutContent {
-    /// An event that needs no context.
+    /// An event that can be added to the session as it is.
     Event(Kind),
     Input(Box<UserInput>),
     /// The state of the goal, which is recorded again whenever it changes.
@@ -46,7 +49,8 @@ pub enum RolloutContent {
     Call(Box<CodexCall>),
     /// What a call did, as the screen showed it.
     Item(Box<CodexCall>),
-    /// The item of a web search, which needs a line only if a script made it.
+    /// The item of a web search. It is shown only if a script ran the search, since any other
+    /// search has a call of its own.
     WebSearch(Box<CodexCall>),
     Output(Box<CallOutput>),
     Branch(String),
@@ -85,7 +89,8 @@ impl Sink for RolloutPart {
             cursor.pick(["type", "payload", "timestamp", "ordinal"])?;
         if let Some(content) = self.content(kind, payload) {
             self.records.push(RolloutRecord {
-                // Lines have no ids, and a migration renumbers them but keeps their times.
+                // The id is made from the time, because lines have no ids and Codex renumbers them
+                // when it migrates a file.
                 id: RecordId::of(&timestamp.bytes()),
                 ordinal: ordinal.number().unwrap_or(0),
                 time: values::time(timestamp),

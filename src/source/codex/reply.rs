@@ -1,4 +1,4 @@
-//! A reply without the markup that is there for Codex's apps to draw. Its words stay.
+//! Removes from a reply the markup that Codex's apps render, and keeps the words in that markup.
 
 use std::sync::LazyLock;
 
@@ -85,8 +85,8 @@ fn attribute(attributes: &str, key: &str) -> Option<String> {
     Some(value.as_str().replace("\\\"", "\""))
 }
 
-/// A reply can end in a heartbeat's verdict, whose message is for the user, or in a list of
-/// sources.
+/// Removes the elements that can end a reply: a list of sources, and the `<heartbeat>` result of a
+/// scheduled run. The heartbeat's message is for the user, so it is kept.
 fn without_closing_elements(mut text: &str) -> String {
     if let Some((before, _)) = closing_element(text, "oai-mem-citation") {
         text = before;

@@ -1,7 +1,7 @@
 //! Describes what Codex needs in order to resume a fork.
 //!
-//! A fork copies nothing. Its first line points into its parent's rollout, and without that file
-//! Codex refuses it.
+//! A fork copies nothing. Its first line points into its parent's rollout (transcript file), and
+//! without that file Codex refuses to resume the fork.
 
 use std::path::Path;
 
@@ -15,7 +15,8 @@ pub const RESUMING: Resuming = Resuming { parent, ..Resuming::BY_ID };
 
 fn parent(transcript: &Path) -> Option<SessionId> {
     let id = Codex.id_in_path(transcript);
-    // After a rewind a session has several rollouts, and only the oldest need name the parent.
+    // After a rewind a session has several rollouts. All are checked, since the oldest may be the
+    // only one that names the parent.
     let mut rollouts = Codex.files(transcript);
     rollouts.retain(|rollout| Codex.id_in_path(rollout) == id);
     for rollout in rollouts {

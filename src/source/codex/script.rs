@@ -1,6 +1,7 @@
-//! Guesses what a code-mode script sets out to do, for when it leaves no item.
+//! Guesses a script's main action from its code, to be shown if Codex records none of its actions.
 //!
-//! A script is JavaScript that calls tools, as in `await tools.exec_command({cmd: "ls"})`.
+//! In Codex's code mode, the model writes JavaScript that calls tools, as in
+//! `await tools.exec_command({cmd: "ls"})`.
 
 use super::patch;
 use super::tools::{self, CodexCall, SCRIPT, SEARCH};

@@ -1,4 +1,5 @@
-//! Reads what subagents did. Each has a rollout of its own, which its parent names by its id.
+//! Reads what Codex's subagents did. Each has a rollout (transcript file) of its own, and the
+//! parent's rollout holds the subagent's id.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use crate::source::builder::SessionBuilder;
 use crate::source::json::{Cursor, Parsed};
 use crate::source::jsonl::{self, Sink};
 
-/// Puts the work of each subagent, and of those that it started, on the line that started it.
+/// Credits the work of each subagent, and of its own subagents, to the call that gave it the work.
 pub fn credit(parent: &mut Rollouts, path: &Path) {
     let builder = &mut parent.translator.builder;
     let mut pending = builder.subagents().to_vec();
@@ -32,7 +33,8 @@ pub fn credit(parent: &mut Rollouts, path: &Path) {
             continue;
         }
         let Ok(subagent) = read(file) else {
-            // An unreadable subagent file counts as damage, and does not cost the session its note.
+            // An unreadable file counts as damage and not as an error, so the note is still
+            // written.
             parent.damage.broken += 1;
             continue;
         };

@@ -1,4 +1,7 @@
 //! Translates Codex's commands, patches and subagents into tool calls.
+//!
+//! Codex can record an action twice: as the call that the model made, and as an item, which is how
+//! the screen showed the finished action. A script is JavaScript that calls other tools.
 
 use super::{patch, script};
 use crate::session::{Question, SessionId, Status, Subject, ToolCall};
@@ -30,7 +33,7 @@ pub struct CodexCall {
     pub is_script: bool,
     /// The running command that this call writes to or waits for.
     pub process: Option<ProcessId>,
-    /// It only waits for a running command, and gets no line.
+    /// The call only waits for a running command, so the note does not show it.
     pub only_waits: bool,
     /// The subagent that it started.
     pub subagent: Option<SessionId>,
@@ -178,7 +181,7 @@ pub fn file_change(item: Json<'_>) -> CodexCall {
     finished(item, ToolCall::new(PATCH, Subject::Edits(patch::applied(item.get("changes")))))
 }
 
-/// `invocation` is the part of the item that names the tool.
+/// Reads a finished call of an MCP tool. `invocation` is the part of the item that names the tool.
 pub fn mcp_call(item: Json<'_>, invocation: Json<'_>) -> CodexCall {
     let [server, tool, arguments] = invocation.pick(["server", "tool", "arguments"]);
     let mut tool = mcp_tool(&server.string(), &tool.string(), arguments);

@@ -1,7 +1,8 @@
 //! Gives a session's records to the session builder, showing each tool call once.
 //!
-//! A rollout has a call as the model made it, and often an item too, which is how the screen showed
-//! it once it had ended. The item tells more, so it replaces the call's line.
+//! Codex records a call as the model made it, and often an item too, which is how the screen showed
+//! the finished call. The item tells more, so it replaces the call's line in the note. A script is
+//! a call whose JavaScript runs several actions, each with an item of its own.
 
 use foldhash::{HashMap, HashSet};
 
@@ -77,7 +78,8 @@ impl CodexTranslator {
         }
     }
 
-    /// Counts calls by their lines, since one script makes many. It comes after the last record.
+    /// Sets the number of tool calls from the lines shown, since one script can make many calls.
+    /// Call this after the last record.
     pub fn count_calls(&mut self) {
         let events = self.builder.events().iter();
         let lines = events.filter(|it| matches!(it.kind, Kind::Tool(_) | Kind::Questions(_)));
@@ -99,8 +101,8 @@ impl CodexTranslator {
 
     fn push(&mut self, kind: Kind) {
         if kind.is_typed() {
-            // An item can come after a message that is typed while its command runs, but a call
-            // from before the previous prompt will get none unless it still runs.
+            // Stop waiting for the items of calls from before the previous prompt, unless they
+            // still run. Newer calls keep waiting, since the user can type while a command runs.
             let previous_prompt = self.last_prompt;
             self.last_prompt = self.builder.events().len();
             self.awaiting_item
@@ -112,7 +114,7 @@ impl CodexTranslator {
     fn input(&mut self, input: UserInput) {
         let UserInput { origin, parts, mut answers } = input;
         if !answers.is_empty() {
-            // The question moves down to its answer, since the reply follows from that.
+            // The question is moved down to its late answer, since the next reply responds to both.
             for answered in &mut answers {
                 if let Some(asked) = self.take_open_question(&answered.text) {
                     answered.options = asked.options;
@@ -268,7 +270,8 @@ fn has_subject(kind: &Kind, subject: &Subject) -> bool {
     matches!(kind, Kind::Tool(tool) if tool.subject == *subject)
 }
 
-/// Tells whether a script's line shows one of its actions, such as a patch, and not the one named.
+/// Tells whether a script's line shows an action other than `action_name`. For example, the line
+/// shows a patch and the item is a shell command, so the patch's item is still to come.
 fn stands_for_another_action(script: &ToolUse, action_name: &str) -> bool {
     matches!(&script.shown_as, Some(Kind::Tool(tool)) if tool.name != SCRIPT && tool.name != action_name)
 }

@@ -12,7 +12,7 @@ use crate::text::one_line;
 
 /// The apps put their context before one of these lines.
 const REQUEST_LINES: [&str; 2] = ["## My request for Codex:", "## My request:"];
-/// That context is known to start in these ways.
+/// The context that an app adds starts with one of these headings, as far as is known.
 const CONTEXT: [&str; 11] = [
     "# Context from my IDE setup:",
     "# Files mentioned by the user:",
@@ -187,7 +187,8 @@ fn answers(json: &str) -> Option<Vec<Question>> {
     if answers.is_empty() { None } else { Some(answers) }
 }
 
-/// The editor turns a picked `$skill` into a link to its file.
+/// Turns `[$name](…/SKILL.md)` back into `$name`. The editor makes that link when a skill is
+/// picked.
 fn without_skill_links(words: &str) -> String {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| spans::pattern(r"\[(\$[^\] \n]+)\]\([^\]\n]*SKILL\.md>?\)"));

@@ -8,16 +8,16 @@ pub struct QuestionForm {
 }
 
 struct FormField {
-    /// The response names the field by this.
+    /// The name of the field in the response.
     key: String,
     question: String,
     choices: Vec<FormChoice>,
 }
 
 struct FormChoice {
-    /// The response names the choice by this.
+    /// The name of the choice in the response.
     value: String,
-    /// The user saw this.
+    /// The text that the user saw for the choice.
     label: String,
 }
 
@@ -57,8 +57,8 @@ impl QuestionForm {
         questions
     }
 
-    /// Returns the questions that a response answers. It has a `key: value` line for each of them,
-    /// or else it is the answer to the first.
+    /// Returns the questions that a response answers. A response has a `key: value` line for each
+    /// field. One without such lines is taken as the answer to the first question.
     pub fn answers(&self, response: &str) -> Vec<Question> {
         let mut found = Vec::new();
         for field in &self.fields {

@@ -23,7 +23,7 @@ pub const HOOKS: Hooks = Hooks {
     }),
     has_plugin: hooks::settings_enable_our_plugin,
     obstacle,
-    // Copilot drops a `systemMessage`.
+    // Copilot does not show a `systemMessage`, so a progress message is used.
     user_message: |text| serde_json::json!({ "type": "progress", "message": text }),
     payloads_have_time: true,
     ..Hooks::BASIC

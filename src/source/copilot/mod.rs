@@ -93,7 +93,7 @@ impl Source for Copilot {
         }
         let mut session = translator.finish();
         if session.id == SessionId::default() {
-            // The first line is damaged. Every log has the same name, so its whole path stands in.
+            // The first line is damaged, so the id comes from the folder's name or the whole path.
             let path = found.path.to_string_lossy();
             session.id = found.id.clone().unwrap_or_else(|| SessionId::new(&path));
         }
@@ -103,8 +103,8 @@ impl Source for Copilot {
     }
 }
 
-/// The oldest clients keep a session as `session-state/<id>.jsonl`, which later ones may have
-/// copied into a folder.
+/// Tells whether a file is `session-state/<id>.jsonl`, as the oldest clients wrote it, and no later
+/// client has copied it to `<id>/events.jsonl`.
 fn is_unmigrated_log(path: &Path) -> bool {
     path.parent().is_some_and(|folder| folder.ends_with(SESSIONS))
         && jsonl::stem(path).and_then(SessionId::from_uuid).is_some()

@@ -80,7 +80,8 @@ fn with_request_once(text: &str, tag: &str) -> String {
     }
 }
 
-/// A message's source is a word, which may be followed by a hyphen and an id.
+/// Returns who sent a message, or `None` if it is hidden. `source` is a word such as `schedule`,
+/// which may be followed by a hyphen and an id.
 fn origin(source: &str) -> Option<Origin> {
     match source.split_once('-').unwrap_or((source, "")) {
         ("" | "user" | "command", _) | ("autopilot", "objective") => Some(Origin::User),

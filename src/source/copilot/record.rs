@@ -27,7 +27,7 @@ pub enum LogContent {
     /// The session starts, is resumed or changes its folder.
     Context(Option<SessionId>, Box<WorkingContext>),
     ForkOf(SessionId),
-    /// An event that needs no context.
+    /// An event that can be added to the session as it is.
     Event(Kind),
     Reply {
         text: String,

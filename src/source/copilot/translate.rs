@@ -13,7 +13,7 @@ use crate::source::shell::ShellIntent;
 #[derive(Default)]
 pub struct CopilotTranslator {
     builder: SessionBuilder,
-    /// For each subagent and each of its calls, the event of the session's call that it works for.
+    /// Maps a subagent, or one of its calls, to the event of the session's call that started it.
     delegated_by: HashMap<CallId, usize>,
     /// The questions that await their answer.
     forms: HashMap<CallId, QuestionForm>,
@@ -90,7 +90,7 @@ impl CopilotTranslator {
         }
     }
 
-    /// Of a subagent's events, only its changes and its last words count.
+    /// Handles a subagent's event. Only its tool calls and its final report are used.
     fn subagent_event(&mut self, content: LogContent, subagent: CallId) {
         match content {
             LogContent::SubagentStarted { call } => {
@@ -101,7 +101,7 @@ impl CopilotTranslator {
             LogContent::Call(mut call) => {
                 let Some(event) = self.line_of(subagent) else { return };
                 self.read_command(&mut call);
-                // A subagent's own subagents belong to the same line.
+                // If this call starts a further subagent, that one's work goes to the same event.
                 self.delegated_by.insert(call.id, event);
                 self.builder.subagent_call(call.tool_use);
             }

@@ -45,8 +45,8 @@ impl Workspace {
         }
     }
 
-    /// Returns the session's name, unless it is only the start of the first prompt. The client cuts
-    /// that before we could redact it, and the note makes a better title of the whole prompt.
+    /// Returns the session's name, unless it only repeats the start of the first prompt. Copilot
+    /// cuts such a name before we can redact it, so the note makes its title from the whole prompt.
     pub fn title(self, session: &Session) -> Option<String> {
         let name =
             [self.name, self.summary].into_iter().flatten().find(|it| !it.trim().is_empty())?;

@@ -1,9 +1,9 @@
-//! A JSON reader that looks at little and skips fast.
+//! A JSON reader that decodes only the values that are asked for.
 //!
 //! Conversation is about 1% of a transcript. [`Cursor`] checks a record's structure in one pass,
-//! jumps over strings with SIMD, and hands out undecoded [`Json`] spans. Only a string that is
-//! wanted gets decoded. A field of an unexpected type reads as absent, so it never
-//! costs its record. A property test holds this reader equal to serde_json.
+//! jumps over strings with SIMD, and hands out undecoded [`Json`] spans. A field of an unexpected
+//! type reads as absent, so the rest of its record is still usable. A property test checks that
+//! this reader agrees with serde_json.
 
 mod cursor;
 
@@ -87,7 +87,7 @@ impl<'a> Json<'a> {
         if let Some(text) = without_common_escapes(inner) {
             return Cow::Owned(text);
         }
-        // Read as bytes, a lone surrogate or bad UTF-8 is no error.
+        // Decoding to bytes accepts a lone surrogate or bad UTF-8, which a `String` would refuse.
         let decoded =
             serde_json::Deserializer::from_slice(self.raw).deserialize_bytes(StringBytesVisitor);
         decoded.map_or(Cow::Borrowed(inner), Cow::Owned)
@@ -174,8 +174,8 @@ impl<'a> Json<'a> {
     }
 }
 
-/// Undoes the escapes that code is full of, in less than half of serde_json's time. Returns `None`
-/// if the text has any other.
+/// Undoes the escapes of line ends, tabs, quotes and backslashes, in less than half of serde_json's
+/// time. Returns `None` if the text has any other escape.
 fn without_common_escapes(mut rest: &[u8]) -> Option<Vec<u8>> {
     let mut text = Vec::with_capacity(rest.len());
     while let Some(backslash) = memchr(b'\\', rest) {

@@ -75,8 +75,8 @@ impl LineReader {
         }
     }
 
-    /// Drops all but the unfinished line that starts at `line_start`, and that too if it is
-    /// skipped.
+    /// Drops the bytes before the unfinished line at `line_start`, or all bytes if that line is
+    /// being skipped. Grows the buffer if it is still full.
     fn make_room(&mut self, line_start: usize) {
         if !self.is_skipping && self.filled - line_start > MAX_LINE {
             self.damage.oversized += 1;

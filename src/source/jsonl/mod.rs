@@ -33,7 +33,7 @@ const HEAD: u64 = 64;
 const SEARCH_BUFFER: u64 = 4 << 10;
 
 pub trait Sink: Send {
-    /// Consumes one JSON object. On an error nothing of it may be kept.
+    /// Consumes one JSON object. On an error, the sink must keep nothing of that object.
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed;
 
     /// Tells whether the rest of the file can be skipped.
@@ -183,7 +183,7 @@ impl JsonlFile {
         }
     }
 
-    /// `expected_len` is how much is likely to be read, which sizes the buffer.
+    /// Feeds `sink` every record. `expected_len`, the likely number of bytes, sizes the buffer.
     fn read(self, expected_len: u64, sink: &mut impl Sink) -> io::Result<Damage> {
         if !self.is_plain() && self.is_document() {
             return read_document(self.into_utf8(), sink);
@@ -237,7 +237,8 @@ fn read_range(path: &Path, start: u64, end: u64, sink: &mut impl Sink) -> io::Re
     let mut reader = LineReader::new(end - start);
     let mut offset = 0;
     if start > 0 {
-        // If a line starts right at `start`, the byte before it ends the line that is skipped.
+        // Start one byte early and skip to the first line end, so that a line that starts exactly
+        // at `start` is kept.
         offset = file.seek(SeekFrom::Start(start - 1))?;
         reader.skip_first_line();
     }

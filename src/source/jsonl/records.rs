@@ -34,14 +34,15 @@ pub fn feed(bytes: &[u8], sink: &mut impl Sink) -> bool {
     is_intact
 }
 
-/// A crash can leave zeros in a file.
+/// Tells whether a byte may stand between records. That includes the NUL bytes that a crash leaves.
 fn is_separator(byte: u8, in_array: bool) -> bool {
     byte.is_ascii_whitespace()
         || matches!(byte, 0 | b',')
         || (in_array && matches!(byte, b'[' | b']'))
 }
 
-/// Skips damage, up to an object that nothing encloses: one followed by another or by the end.
+/// Skips damaged bytes up to the next top-level object. A whole object counts as top-level if `{`
+/// or the end follows it, since a nested one is followed by `,`, `]` or `}`.
 fn next_record<'a>(mut rest: &'a [u8], budget: &mut usize) -> &'a [u8] {
     while let Some(start) = memchr(b'{', rest) {
         rest = &rest[start..];

@@ -27,7 +27,7 @@ pub struct PiEntry {
 pub enum PiContent {
     Header(PiHeader),
     Title(String),
-    /// An event that needs no context.
+    /// An event that can be added to the session as it is.
     Event(Kind),
     Response(Box<Response>),
     Result(Box<ToolResult>, Vec<tools::NestedCall>),
@@ -142,7 +142,8 @@ fn text_block(text: Json<'_>) -> Option<ResponseBlock> {
     if text.is_empty() { None } else { Some(ResponseBlock::Text(text)) }
 }
 
-/// Entries of the first version have neither field, and each follows the one before it.
+/// Reads an entry's `id` and `parentId`. In the first version of Pi's format, entries have neither,
+/// and each follows the one before it.
 fn tree_link(id: Json<'_>, parent: Json<'_>) -> TreeLink {
     let parent = match parent.raw() {
         b"" => Parent::Previous,
@@ -153,7 +154,7 @@ fn tree_link(id: Json<'_>, parent: Json<'_>) -> TreeLink {
     TreeLink { id, parent }
 }
 
-/// The path may be another system's.
+/// Returns the session id in a transcript's path, which may come from another operating system.
 fn session_in_path(path: &str) -> Option<SessionId> {
     folders::id_in_stem(path::file_name(path).strip_suffix(".jsonl")?)
 }

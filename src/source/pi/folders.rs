@@ -10,8 +10,8 @@ const SESSIONS: &str = "sessions";
 /// A file's name starts with a time in this form.
 const EARLIEST_TIME: &str = "1970-01-01T00-00-00-000Z";
 
-/// Returns the usual folder, and those that a variable and `settings.json` name in its place. A
-/// relative one lies in each project, where only the hook can find it.
+/// Returns the default sessions folder, and any that the environment or `settings.json` names. A
+/// relative path is left out: it lies within each project, where only the hook can find it.
 pub fn session_folders(home: &Path) -> Vec<PathBuf> {
     let settings = hooks::read_json(&home.join("settings.json"));
     let from_variable = env::var("PI_CODING_AGENT_SESSION_DIR").ok();

@@ -37,7 +37,8 @@ const AGENT: Agent = Agent {
     edit_tools: &tools::EDIT_TOOLS,
 };
 
-/// Given the id of a session that it keeps elsewhere, Pi asks whether to fork that.
+/// The path is preferred, because Pi offers to fork a session that it finds by id in another
+/// project's folder.
 const RESUMING: Resuming = Resuming {
     by_path: Some(&["pi", "--session", "{path}"]),
     prefers_path: true,

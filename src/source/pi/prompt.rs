@@ -54,7 +54,7 @@ fn words_and_files(mut text: &str) -> Vec<Part> {
 fn split_at_file(text: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = text.split_once(FILE_START)?;
     let (name, rest) = rest.split_once("\">")?;
-    // A text file's content has lines of its own. An image has at most a remark.
+    // A text file's closing tag starts a line. An image's tags share one line.
     let end = if rest.starts_with('\n') { "\n</file>" } else { "</file>" };
     let (_, after) = rest.split_once(end)?;
     let ends_line = after.is_empty() || after.starts_with('\n');

@@ -40,8 +40,8 @@ impl PiCall {
             }
             _ => subject(arguments),
         };
-        // A call gets no result if its message was cut short, so it counts as interrupted till
-        // then.
+        // A call counts as interrupted until its result comes, because it gets none if the model's
+        // message was cut short.
         let mut tool = ToolCall::new(values::tool_name(&name), subject);
         tool.status = Status::Interrupted;
         Self { id: CallId::read(id), tool, edit }
@@ -58,7 +58,7 @@ impl PiCall {
         }
     }
 
-    /// Each command of Pi's starts afresh in the session's folder, `cwd`.
+    /// Converts the call. Pi starts every shell command in the session's folder, `cwd`.
     pub fn into_tool_use(mut self, cwd: &str) -> ToolUse {
         let effect = if let Some(edit) = self.edit.take() {
             Effect::Edit(edit)
@@ -88,7 +88,8 @@ impl PiCall {
     }
 }
 
-/// Pi ignores an `@` before a path, which models copy from the user's prompt.
+/// Returns the path argument without a leading `@`. Models copy that from the user's prompt, and Pi
+/// ignores it.
 fn path(arguments: Json<'_>) -> Option<String> {
     let path = arguments.first_text(&["path", "file_path"])?;
     Some(path.strip_prefix('@').unwrap_or(&path).to_owned())

@@ -53,7 +53,8 @@ impl PiTranslator {
             PiContent::Response(response) => self.response(*response, is_copied),
             PiContent::Result(result, nested) => self.result(*result, nested, time),
             PiContent::BranchSummary => {
-                // A fork has the summary without the abandoned turns, so only a mark can show them.
+                // A fork has the summary but not the abandoned turns, so a "rewound" mark is added
+                // in their place.
                 if self.builder.events().last().is_some_and(|event| !event.rewound) {
                     self.builder.push(Kind::Mark(Mark::Rewound));
                 }
@@ -97,7 +98,8 @@ impl PiTranslator {
         }
     }
 
-    /// Pi tries a failed request again by itself, and only the last attempt matters.
+    /// Removes the API error just before a new response. Pi retries a failed request by itself, and
+    /// only the last attempt matters.
     fn withdraw_retried_error(&mut self) {
         if let Some(Kind::Mark(Mark::ApiError(_))) = self.builder.session.last_kind() {
             let end = self.builder.events().len();

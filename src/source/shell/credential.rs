@@ -1,6 +1,7 @@
 //! Recognises a command that prints a credential without its name, such as `printenv DB_PASSWORD`.
 //!
-//! Only the command tells that such an output is a secret, which a reply may then repeat.
+//! Such output looks like any other word, so only the command shows that it is a secret. The value
+//! is remembered so that it can be redacted if a reply repeats it.
 
 use super::split::{self, ShellCommand};
 use crate::path::SEPARATORS;
@@ -15,23 +16,23 @@ const MOST_VALUES: usize = 4;
 /// A name that ends with one of these is a credential's.
 const NAME_ENDINGS: &str =
     "apikey pass passphrase passwd password pgpassword pin pw secret secrets token";
-/// These make a credential of a `key`.
+/// These words mark a following `key` as a credential, as in `api-key`.
 const KINDS_OF_KEY: &str = "access api encryption license master private secret signing";
 /// Extensions of the files that may hold a bare value. `token.rs` is code.
 const DATA_EXTENSIONS: &str = "key secret token txt";
-/// These print a variable that they are given. Any other program uses it, as `curl` does.
+/// These programs print a variable that they are given. Any other only uses it, as `curl` does.
 const PRINTING: &str = "echo printf write-host write-output";
-/// These print nothing, or only what the script itself says.
+/// These commands print nothing, or only text from the script itself.
 const QUIET: &str = ". cd echo export set source true";
-/// These print something about a credential, such as its file's name or its hash.
+/// These programs print something about a credential, such as its file's name or its hash.
 const DESCRIBING: &str = "\
     basename cargo find git go ls make md5 md5sum npm pnpm pytest realpath rg sha1sum sha256sum \
     shasum stat test wc which yarn";
-/// With one of these, a program lists or changes credentials.
+/// These verbs list or change credentials instead of printing one, as in `list-secrets`.
 const OTHER_VERBS: &str = "add create delete list ls name put rm set";
-/// These stand beside a credential, and are not secret.
+/// These fields are stored beside a credential but are not secret, as in `{.data.username}`.
 const OTHER_FIELDS: &str = "host id name port uid url user username version";
-/// These run a script that they are given as one argument.
+/// These programs run a script that they are given as one argument, as in `ssh host 'cmd'`.
 const SHELLS: &str = "bash docker kubectl sh ssh zsh";
 
 /// Tells whether all that a script prints is the value of a credential that it names.
@@ -93,7 +94,7 @@ fn without_line_number(line: &str) -> &str {
     line
 }
 
-/// This quick test spares nearly every script from being split.
+/// Tells quickly whether a script may name a credential, so that most scripts are never split.
 fn may_name_one(script: &str) -> bool {
     script.as_bytes().array_windows().any(|letters: &[u8; 3]| {
         let lower = letters.map(|letter| letter.to_ascii_lowercase());
@@ -129,7 +130,7 @@ fn asks_for_one(program: &str, argument: &str) -> bool {
         return argument.starts_with('$') && is_name(argument);
     }
     if is_one_of(program, SHELLS) && argument.contains(' ') && !argument.contains("$(") {
-        // The script is shorter than the one that holds it, which has its quotes too.
+        // The recursion ends, because the inner script is always shorter than the outer one.
         return is_printed_by(argument);
     }
     if program == "grep" {

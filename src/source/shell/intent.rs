@@ -5,7 +5,7 @@ use super::{credential, here_document};
 use crate::path::SEPARATORS;
 use crate::session::Edit;
 
-/// These subcommands bring in lines that were written earlier, or by someone else.
+/// These git subcommands bring in lines that were written earlier, or by someone else.
 const RESTORING: [&str; 10] = [
     "checkout",
     "switch",
@@ -24,18 +24,19 @@ const LEADING: [&str; 9] = ["{", "if", "then", "else", "do", "time", "env", "com
 /// Subshells that nest deeper than this share one folder.
 const DEEPEST_SUBSHELL: usize = 16;
 
-/// A call's output counts only for what the call intends, because `git log` shows commits too.
+/// What a call's command sets out to do. Its output is searched only for those things: a commit
+/// printed by `git log`, for example, must not count as one that the call made.
 #[derive(Default)]
 pub struct ShellIntent {
     pub(super) may_commit: bool,
     pub(super) opens_pull_request: bool,
-    /// What it prints is the value of a credential.
+    /// The command prints the value of a credential.
     pub prints_credential: bool,
-    /// The files that it changes get lines that the session did not write.
+    /// The command restores lines that the session did not write, as `git checkout` does.
     pub restores_files: bool,
     /// The files that it writes from here-documents.
     pub written: Vec<Edit>,
-    /// Another command follows the last of those.
+    /// Another command follows the last here-document, so the exit code is not that of the write.
     pub goes_on: bool,
     pub(super) commits: Vec<PlannedCommit>,
     /// The folders in which it starts a repository.
@@ -67,7 +68,7 @@ impl ShellIntent {
         intent
     }
 
-    /// Returns the intent of a tool that does nothing else.
+    /// Returns the intent of a tool that only opens a pull request.
     pub fn opening_pull_request() -> Self {
         Self { opens_pull_request: true, ..Self::default() }
     }
@@ -89,7 +90,7 @@ impl ShellIntent {
             || credential::is_printed_by(script)
     }
 
-    /// Takes note that the command's output may never be seen, as if git had been told to be quiet.
+    /// Marks every planned commit as quiet, because the command's output may never be seen.
     pub fn expect_no_announcement(&mut self) {
         for commit in &mut self.commits {
             commit.is_quiet = true;
@@ -158,7 +159,8 @@ impl ShellIntent {
     }
 }
 
-/// This test is loose, since git may run within `sh -c` or a function.
+/// Looks for a committing subcommand anywhere in the text, since git may run within `sh -c` or a
+/// function.
 fn mentions_commit(script: &str) -> bool {
     COMMITTING.iter().any(|subcommand| script.contains(subcommand))
 }
@@ -191,8 +193,8 @@ fn has_flag(word: &str, flag: char) -> bool {
     flags.contains(flag) && flags.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// Returns the first line of a commit's message, unless only the shell knew it. `input` is the
-/// command's here-document.
+/// Returns the first line of a commit's message, or `None` if the script does not spell it out, as
+/// in `-m "$MESSAGE"`. `input` is the command's here-document.
 fn subject(arguments: &[&str], input: &str) -> Option<String> {
     let mut message = message(arguments, input)?;
     // The usual form is `-m "$(cat <<EOF …)"`.

@@ -1,5 +1,7 @@
 //! Finds what a shell command did, from its text and its output: the commits and pull requests that
-//! it made, and the files that it wrote from here-documents, and the credentials that it printed.
+//! it made, the files that it wrote from here-documents, and the credentials that it printed.
+//!
+//! A scratch repository is one that is not the project's, such as a trial under `/tmp`.
 
 pub mod credential;
 mod here_document;
@@ -14,7 +16,7 @@ use self::intent::resolve_folder;
 pub use self::output::{CommandOutcome, relevant_lines};
 use crate::session::SessionCommit;
 
-/// These are spelt as [`resolve_folder`] gives them.
+/// These paths are in the form that [`resolve_folder`] returns, with a slash before a variable too.
 const TEMPORARY_FOLDERS: [&str; 9] = [
     "/tmp/",
     "/private/tmp/",

@@ -1,4 +1,7 @@
 //! Reads commits and pull requests from what a command printed.
+//!
+//! An announcement is git's line `[main 3f9a1c2] Subject`. A planned commit is a git command found
+//! in the script. It is quiet if its announcement is hidden, as by `-q` or a pipe.
 
 use super::intent::{PlannedCommit, ShellIntent};
 use crate::session::SessionCommit;
@@ -91,7 +94,8 @@ fn unannounced<'a>(hash: &str, planned: Option<&'a PlannedCommit>) -> FoundCommi
     }
 }
 
-/// Returns `None` if nothing shows that the commit was made.
+/// Returns a quiet commit's hash from a `git log --oneline` line in the output, or a placeholder if
+/// the command simply succeeded. Returns `None` if nothing shows that the commit was made.
 fn hash_of_quiet_commit<'a>(subject: &str, outcome: &CommandOutcome<'a>) -> Option<&'a str> {
     if let Some(hash) = outcome.output.lines().find_map(|line| hash_in_log(line, subject)) {
         return Some(hash);
@@ -128,7 +132,8 @@ fn is_same_hash(hash: &str, other: &str) -> bool {
     hash.starts_with(other) || other.starts_with(hash)
 }
 
-/// The output may be JSON, so quotes and escapes also end an address.
+/// Returns the last pull request URL in the output. The output may be JSON, so a quote or a
+/// backslash also ends a URL.
 pub fn last_pull_request(output: &str) -> Option<String> {
     let mut words = output.rsplit(|c: char| c.is_whitespace() || c == '"' || c == '\\');
     words.find(|word| is_pull_request(word)).map(str::to_owned)

@@ -1,7 +1,8 @@
-//! Gives the records to the session builder, in file order.
+//! Gives Claude Code's records to the session builder, in file order.
 //!
-//! What is left to do here needs context: telling a rewind from the next prompt, and a command that
-//! the client handles from one that the model answers.
+//! This file makes the decisions that depend on neighbouring records: whether a prompt follows the
+//! last turn or rewinds (replaces) earlier ones, and whether a slash command was handled by the
+//! client or answered by the model.
 
 mod mid_turn;
 
@@ -44,7 +45,7 @@ pub struct ClaudeTranslator {
 /// A command that is recorded as a built-in one. It becomes a prompt if the model answers it.
 struct PendingCommand {
     command: SlashCommand,
-    /// The event that shows it meanwhile. A command without arguments has none.
+    /// The event that shows the command until then. A command without arguments has none.
     mark: Option<usize>,
 }
 
@@ -201,7 +202,8 @@ impl ClaudeTranslator {
         }
     }
 
-    /// Some clients record a custom command like a built-in one. Only the former gets an answer.
+    /// Turns the pending command into a prompt, because the model is answering it. Some clients
+    /// record a custom command like a built-in one, and only the answer tells them apart.
     fn promote_command(&mut self) {
         let Some(pending) = self.pending_command.take() else { return };
         let prompt = Kind::typed(vec![Part::Command(pending.command)]);
