@@ -2,6 +2,9 @@
 //!
 //! `docs/note-format.md` describes the file. It holds no code. A short secret could be guessed from
 //! its line's hash, so redaction has already emptied each line that may hold one.
+//!
+//! These hashes are the session's fingerprints. An exchange, or turn, is one prompt with its
+//! response.
 
 use std::fmt;
 
@@ -41,7 +44,8 @@ pub struct Addition {
     /// Where the call that made the edit stands in that exchange. A subagent's edit stands at the
     /// call that delegated it. It is `None` if the edit was first stored in version 1.
     pub call: Option<CallPosition>,
-    /// When the exchange began, which still finds it after the user has deleted others.
+    /// When the exchange began. This identifies the exchange even after the user has deleted others
+    /// from the note.
     pub asked: Time,
     pub time: Time,
     pub state: EditState,
@@ -50,7 +54,7 @@ pub struct Addition {
     pub lines: Vec<LineHash>,
 }
 
-/// The best claim to a line comes first.
+/// What became of an edit's lines. The states are ordered by their claim to a line, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EditState {
     Kept,
@@ -125,7 +129,8 @@ pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
 }
 
 impl Fingerprints {
-    /// An edit that has no line to hash is listed too, so that it replaces what was stored for it.
+    /// Returns the fingerprints of a session. An edit that has no line to hash is listed too, so
+    /// that it replaces what was stored for it.
     pub fn of(redacted: &Redacted) -> Self {
         let session = redacted.session();
         let started = session.started().unwrap_or_default();
@@ -223,7 +228,8 @@ impl Fingerprints {
     }
 }
 
-/// A session that opens with no prompt has a first exchange even so. Most marks open none.
+/// Tells whether an event before the first prompt starts an exchange. Of the marks, which are
+/// events that are neither messages nor calls, only an API error does.
 fn opens_an_exchange_without_a_prompt(event: &Event) -> bool {
     match &event.kind {
         _ if event.rewound => false,
@@ -261,7 +267,7 @@ fn parse_time(seconds: &str) -> Option<Time> {
     Time::from_timestamp_secs(seconds.parse().ok()?)
 }
 
-/// Each hash follows one space.
+/// Parses a line of hashes, each of which follows one space.
 fn parse_hashes(line: &str) -> Option<Vec<LineHash>> {
     let (fields, []) = line.as_bytes().as_chunks::<{ HEX_DIGITS + 1 }>() else { return None };
     let mut hashes = Vec::with_capacity(fields.len());

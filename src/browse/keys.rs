@@ -94,7 +94,7 @@ fn handle_in_list(state: &mut State, code: KeyCode) -> Option<Action> {
     None
 }
 
-/// The letters are those of `less` and `vi`.
+/// Handles a key while one session fills the screen. The letters are those of `less` and `vi`.
 fn handle_in_reader(state: &mut State, code: KeyCode) {
     let screenful = state.pane.height.cast_signed();
     match code {

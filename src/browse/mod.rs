@@ -33,7 +33,7 @@ const SIGNAL_CHECK: Duration = Duration::from_millis(100);
 pub struct Start {
     pub query: String,
     pub filter: Filter,
-    /// The repository that the user stands in.
+    /// The repository of the current directory.
     pub repository: Repository,
     /// The list starts with only that repository's sessions.
     pub only_here: bool,

@@ -15,14 +15,14 @@ pub struct PreviewPage {
     pub lines: Vec<PreviewLine>,
     /// The index of the line that matches the query best.
     pub focus: usize,
-    /// `None` for the outline.
+    /// The turn that is shown. It is `None` for the outline.
     pub turn: Option<Turn>,
     pub turn_count: usize,
     pub is_unfolded: bool,
 }
 
 pub struct PreviewLine {
-    /// It has no control characters.
+    /// The text has no control characters.
     pub text: String,
     pub tone: Tone,
     /// Where the query's words are.

@@ -39,7 +39,8 @@ impl Screen {
         // This also sets a panic hook, which restores the terminal before the message is printed.
         let terminal = ratatui::try_init().inspect_err(|_| ratatui::restore());
         let terminal = terminal.context("cannot take over the terminal; use `sessnote search`")?;
-        // A pasted line end must not act as Enter. An old Windows console lacks this mode.
+        // Bracketed paste keeps a pasted line end from acting as Enter. An old Windows console
+        // lacks this mode, so an error is ignored.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
 
         let is_closing = Arc::new(AtomicBool::new(false));
@@ -60,7 +61,8 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         self.is_closing.store(true, Ordering::Relaxed);
-        // The reader must not take keys from a resumed agent. After a hang-up it may never return.
+        // Waiting for the key reader keeps it from taking keys from a resumed agent. After a signal
+        // it is not waited for, because it may never return from a hang-up.
         if let Some(key_reader) = self.key_reader.take()
             && !self.is_signalled()
         {

@@ -11,7 +11,7 @@ use crate::query::search::{self, Results, SessionHits};
 /// When a page opens at a match, this many rows above it stay in view.
 const ROWS_ABOVE_A_MATCH: usize = 2;
 
-/// What a key asks for beyond a change of the state.
+/// An effect of a key press that the main loop has to carry out.
 #[derive(Debug, PartialEq)]
 pub enum Action {
     Quit,
@@ -25,7 +25,7 @@ pub enum Action {
 pub struct State {
     pub query: QueryLine,
     pub only_here: bool,
-    /// The project that the user stands in.
+    /// The name of the current directory's project.
     pub project: String,
     pub results: Results,
     /// The search that `results` answer.
@@ -40,7 +40,7 @@ pub struct State {
     turn: Option<usize>,
     unfold: Option<bool>,
     pub pane: Pane,
-    /// This is shown in place of the keys until the next one is pressed.
+    /// This message replaces the help line until the next key is pressed.
     pub notice: Option<String>,
 }
 
@@ -118,7 +118,7 @@ impl State {
         self.unfold = None;
     }
 
-    /// The outline comes before the first turn.
+    /// Moves to an earlier or a later turn. The outline comes before the first turn.
     pub fn move_turn(&mut self, by: isize) {
         let number =
             self.turn.unwrap_or(0).saturating_add_signed(by).min(self.pane.page.turn_count);

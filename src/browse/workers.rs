@@ -30,7 +30,8 @@ pub struct PageRequest {
     pub path: PathBuf,
     /// `None` asks for the session's outline.
     pub turn: Option<usize>,
-    /// `None` opens the folds only if the words are nowhere else.
+    /// Whether to show tool calls and subagents' reports in full. `None` shows them only if the
+    /// query's words are nowhere else in the turn.
     pub unfold: Option<bool>,
     pub words: Vec<String>,
     pub respellings: Vec<Respelling>,

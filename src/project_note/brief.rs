@@ -17,13 +17,15 @@ const LONGEST_TITLE: usize = 120;
 const LONGEST_OUTCOME: usize = 260;
 const LONGEST_DECISION: usize = 220;
 
-/// The texts are Markdown already, so that a cached brief costs little more than copying it.
+/// The summary of one session. Its texts are Markdown already, so that rendering a cached brief
+/// costs little more than copying it.
 #[derive(Serialize, Deserialize)]
 pub struct Brief<'a> {
     /// The note's path within the vault, without `.md`.
     #[serde(borrow)]
     pub link: Cow<'a, str>,
-    /// The note's file was like this before it was read.
+    /// The stamp of the note's file, taken before it was read. A different stamp shows that the
+    /// brief is outdated.
     pub stamp: Stamp,
     #[serde(borrow)]
     pub id: Cow<'a, str>,
@@ -47,7 +49,7 @@ pub struct Brief<'a> {
     pub continues: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub decisions: Vec<String>,
-    /// These are plain paths.
+    /// The files that the session changed, as plain paths and not as Markdown.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
 }

@@ -2,6 +2,8 @@
 //!
 //! A hook sees notes come and go, and sees changes to the most recent ones. A change to an older
 //! note is found by the next backfill, which reads every note and replaces the cache.
+//!
+//! A brief is what a project note says about one session.
 
 use std::path::Path;
 use std::time::Instant;
@@ -77,7 +79,8 @@ impl<'a> BriefCache<'a> {
         };
         let is_worth_saving = fresh.len() > MOST_UNCACHED;
         briefs.extend(fresh);
-        // This also saves a start that ran out of time, so that the next hook can go on from it.
+        // The briefs read so far are saved even if time ran out, so that the next hook can go on
+        // from them.
         if is_outdated || is_worth_saving {
             self.replace(&briefs);
         }

@@ -18,7 +18,7 @@ pub struct PageFile {
 }
 
 impl PageFile {
-    /// The file need not exist.
+    /// Reads the project note in a project's folder. The file need not exist.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(name::summary_stem(&super::project_of(folder)) + ".md");
         let mut file = Self { folder: folder.to_owned(), path, snapshot: None, unix_text: None };
@@ -33,7 +33,7 @@ impl PageFile {
         self.snapshot.is_some()
     }
 
-    /// Returns `None` if there is no file, or it is not ours to change.
+    /// Returns `None` if there is no file, or if the user or a later release wrote it.
     pub fn page(&self) -> Option<Page<'_>> {
         let text = self.unix_text.as_ref().unwrap_or(&self.snapshot.as_ref()?.text);
         Page::parse(text).or_else(|| Page::recover(text))

@@ -1,4 +1,7 @@
 //! The generated lines of a project note. They depend on the session notes and on nothing else.
+//!
+//! A brief is what a project note says about one session. A thread is a session with the later ones
+//! that continue it. A fold is a collapsed callout.
 
 use std::cmp::Reverse;
 
@@ -9,7 +12,8 @@ use crate::config::Style;
 use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels};
 
-/// Threads beyond these are folded by month, which keeps a thousand sessions readable.
+/// Only this many of the newest threads are shown open. Older ones are folded by month, which keeps
+/// a thousand sessions readable.
 const OPEN_THREADS: usize = 25;
 const MOST_FILES: usize = 15;
 
@@ -19,7 +23,7 @@ struct Thread<'a> {
     continuations: Vec<&'a Brief<'a>>,
 }
 
-/// `briefs` are newest first.
+/// Returns the totals, the list of sessions and the most-changed files. `briefs` are newest first.
 pub fn render(briefs: &[Brief<'_>], style: &Style) -> String {
     let labels = labels::of(style.language);
     let mut page = totals(briefs, labels);
@@ -91,7 +95,7 @@ fn push_sessions(page: &mut String, briefs: &[Brief<'_>], labels: &Labels) {
     }
 }
 
-/// The thread that began last comes first.
+/// Groups the sessions into threads. The thread that began last comes first.
 fn threads<'a>(briefs: &'a [Brief<'a>]) -> Vec<Thread<'a>> {
     let continued: HashSet<&str> = briefs.iter().filter_map(|it| it.continues.as_deref()).collect();
     let mut threads: Vec<Thread<'_>> = Vec::new();

@@ -1,4 +1,7 @@
-//! Recognises a line of a project note after a formatter, a rename or the user has been at it.
+//! Recognises a line of a project note after a formatter, a rename or the user has changed it.
+//!
+//! A line is "ours" if sessnote generated it. The marker is the HTML comment that stores the hashes
+//! of those lines. An entry is the list item for one session, and a fold is a collapsed callout.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -9,7 +12,8 @@ const MOST_WRAPPED_LINES: usize = 20;
 
 pub type ShortLineHash = [u8; 6];
 
-/// What a line is about. It outlasts a new title, a new count and being folded.
+/// What a line is about. This stays the same when the line's title or count changes, or when the
+/// line moves into a fold.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum LineSubject {
     /// The session that it links to: the short id in the note's name, or else the whole name.
@@ -45,7 +49,8 @@ pub fn hash(line: &str) -> ShortLineHash {
             }
         }
     }
-    // A page may have thousands of lines, and the general rule is many times slower.
+    // ASCII lowercasing is used where it is enough, because Unicode's is many times slower and a
+    // page may have thousands of lines.
     if has_other_capitals {
         kept = kept.to_lowercase();
     } else {

@@ -1,4 +1,7 @@
-//! The comment that closes a project note's list: who writes the list, and which lines are theirs.
+//! Reads and writes the marker, the HTML comment that ends a project note's list of sessions.
+//!
+//! The marker names the machine that writes the list. It also holds a hash of each generated line,
+//! which tells those lines from the user's.
 
 use std::fmt;
 
@@ -16,7 +19,7 @@ pub const END: &str = "-->";
 #[derive(Clone, PartialEq)]
 pub struct WritingMachine {
     pub machine: String,
-    /// When it last changed the note.
+    /// When the machine last changed the note.
     pub seen: NaiveDate,
 }
 

@@ -3,6 +3,10 @@
 //! Each session's note gives a `brief`, `layout` turns the briefs into lines, and `page` puts
 //! those among the lines that the user wrote. Only one machine writes a given project note, so
 //! that no sync has to merge two versions of it.
+//!
+//! A project note, or page, lists the sessions of one project. A brief is what a project note says
+//! about one session. An entry is the list item for one session, and a remark is what the user
+//! wrote in or below it. The writer is the machine that keeps the page up to date.
 
 mod brief;
 mod cache;
@@ -290,8 +294,8 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Changes a project note's text with `clean`, such that our lines are still ours afterwards.
-/// Returns `None` if the text is no project note.
+/// Changes a project note's text with `clean`, and updates the stored hashes so that the generated
+/// lines are still recognised afterwards. Returns `None` if the text is no project note.
 pub fn rewrite(text: &str, clean: impl FnMut(&str) -> String) -> Option<String> {
     let unix_text = text.replace("\r\n", "\n");
     let Some(cleaned) = Page::parse(&unix_text)?.rewrite(clean) else {

@@ -2,6 +2,9 @@
 //!
 //! A line is ours only if the marker lists its hash. Every other line is the user's, and stays
 //! behind the line that it followed. One of ours that they have edited takes that line's place.
+//!
+//! A project note, or page, lists the sessions of one project. The marker is the HTML comment that
+//! ends the generated lines, which are called "ours". An entry is the list item for one session.
 
 use foldhash::HashSet;
 
@@ -109,7 +112,8 @@ impl<'a> Page<'a> {
         self.lines.iter().filter_map(|line| line::entry_link(line.text))
     }
 
-    /// Treats a session's entry as ours even if it is edited, so that it goes with the session.
+    /// Treats a session's entry as ours even if it is edited, so that it is removed with the
+    /// session.
     pub fn claim_entry(&mut self, session: &LineSubject) {
         for line in &mut self.lines {
             if !line.is_ours && line.is_entry_of(session) {
@@ -198,7 +202,8 @@ impl<'a> Page<'a> {
         if !is_changed && bottom == self.bottom {
             return None;
         }
-        // Format v1 names no writer. Any machine soon takes over from one that was never seen.
+        // Format v1 names no writing machine. The placeholder is dated 1970, so that a real machine
+        // can take over from it.
         let nobody =
             WritingMachine { machine: "none".to_owned(), seen: chrono::NaiveDate::default() };
         let marker = PageMarker { writer: self.writer().unwrap_or(&nobody), lines: hashes };
@@ -210,7 +215,8 @@ fn is_only_a_marker(line: &str) -> bool {
     line.split_once(END).is_none_or(|(_, after)| after.trim().is_empty())
 }
 
-/// A line of ours, or any list item, stays whole if a formatter has wrapped it.
+/// Splits a text into lines. A line of ours, or any list item, stays whole if a formatter has
+/// wrapped it.
 fn split_lines<'a>(mut rest: &'a str, markers: &Markers) -> Vec<PageLine<'a>> {
     let mut lines = Vec::new();
     while !rest.is_empty() {

@@ -1,4 +1,8 @@
 //! Puts the lines that the user wrote on a page among the lines that we generate now.
+//!
+//! A project note, or page, lists the sessions of one project. A line is "ours" if sessnote
+//! generated it, and a remark is a line that the user added. A line's subject is what it is about,
+//! such as the session that it links to. A fold is a collapsed callout.
 
 use foldhash::HashMap;
 
@@ -22,7 +26,7 @@ struct PlacedLines<'a> {
     by_subject: Option<HashMap<LineSubject, Vec<usize>>>,
 }
 
-/// `generated`, with the user's lines from the `old` page.
+/// Returns `generated` with the user's lines from the `old` page put back in.
 pub fn merge(generated: &str, old: &[PageLine<'_>]) -> String {
     let rows = generated.lines().map(|ours| Row { ours, edited: None, remarks: Vec::new() });
     let mut rows =
@@ -46,7 +50,7 @@ impl<'a> PlacedLines<'a> {
     fn move_to(&mut self, old_line: &str) {
         let by_subject = self.by_subject.get_or_insert_with(|| index_by_subject(&self.rows));
         let candidates = by_subject.get(&line::subject(old_line)).map_or(&[][..], Vec::as_slice);
-        // Two sessions may have the same decision, so the nearest one below is meant.
+        // Two sessions may have the same decision, so the nearest matching row below is taken.
         let below = candidates.iter().find(|&&row| Some(row) >= self.current);
         self.current = below.or(candidates.first()).copied().or(self.current).or(Some(0));
     }
@@ -64,7 +68,8 @@ impl<'a> PlacedLines<'a> {
                 None => remarks.push(line.text),
             }
         }
-        // An indented remark is about its line. Any other text at the end stays there.
+        // At the end of the page, an indented remark stays with the line above it. Any other text
+        // stays at the end.
         let is_indented = remarks.first().is_some_and(|first| first.starts_with([' ', '\t', '>']));
         if ends_the_page && !is_indented && self.current.is_some() {
             self.current = self.rows.len().checked_sub(1);
@@ -120,7 +125,8 @@ fn index_by_subject(rows: &[Row<'_>]) -> HashMap<LineSubject, Vec<usize>> {
     by_subject
 }
 
-/// The user's wording of an item moves with it, into a fold or a thread.
+/// Returns the user's wording of a list item with the bullet and indentation of our line, which may
+/// have moved into a fold or below an earlier session.
 fn with_our_indent(ours: &str, theirs: &str) -> String {
     let Some(our_words) = line::item(ours) else { return theirs.to_owned() };
     let Some(their_words) = line::item(theirs) else { return theirs.to_owned() };

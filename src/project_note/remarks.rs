@@ -1,4 +1,8 @@
 //! Finds the user's remarks on sessions that now belong to another project, as after a refile.
+//!
+//! A project note, or page, lists the sessions of one project. An entry is its list item for one
+//! session, and a remark is what the user wrote in or below an entry. A line is "ours" if sessnote
+//! generated it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -32,7 +36,8 @@ impl MovedRemarks {
     }
 }
 
-/// `projects` has each project's folder with its sessions.
+/// Returns the remarks that must move to another page. `projects` has each project's folder with
+/// its sessions.
 pub fn of_moved_sessions(projects: &BTreeMap<PathBuf, Vec<Brief<'_>>>) -> Vec<MovedRemarks> {
     let mut homes: HashMap<LineSubject, Vec<Home<'_>>> = HashMap::default();
     for (folder, briefs) in projects {
@@ -85,7 +90,8 @@ fn entry_with_remarks(
     let entry = page.lines()[index];
     let mut lines = vec![(entry.text.replacen(old_link, new_link, 1), entry.is_ours)];
     for below in page.lines_below_entry(index) {
-        // The new page decides whether the entry stands in a fold.
+        // The quote marks are removed, because the entry may not stand in a folded callout on the
+        // new page.
         let unquoted: Vec<_> = below.text.lines().map(line::without_quote_mark).collect();
         lines.push((unquoted.join("\n"), below.is_ours));
     }

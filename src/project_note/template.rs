@@ -1,5 +1,9 @@
 //! The parts that are written once and are the user's from then on: a project note's title and
 //! live table, and the Bases file.
+//!
+//! A project note, or page, lists the sessions of one project. Its live table is an embedded query
+//! of Obsidian's Bases, which shows those sessions as a table. The marker is the HTML comment that
+//! ends the generated lines.
 
 use std::path::Path;
 
@@ -53,7 +57,8 @@ pub fn base() -> String {
     with_tags(include_str!("sessions.base"))
 }
 
-/// The table stands below the marker, because Obsidian saves column widths and sorting into it.
+/// Returns the live table. It stands below the marker, among the user's text, because Obsidian
+/// saves column widths and sorting into it.
 fn live_table(labels: &Labels) -> String {
     format!("\n\n## {}\n\n{}", labels.summary.live_table, with_tags(include_str!("live-table.md")))
 }

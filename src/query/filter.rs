@@ -27,7 +27,8 @@ pub struct Filter {
 
 /// A file or a folder that a session may have changed.
 pub enum FileFilter {
-    /// Whole parts of a path, in any project.
+    /// Whole components of a path, in any project: `src/db` matches `app/src/db/a.rs`, but not
+    /// `src/dbx.rs`.
     Part(String),
     /// One place on this machine, and the same place in every checkout of its repository.
     Exact { absolute: String, relative: Option<String>, repository: Box<Repository> },

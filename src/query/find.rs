@@ -57,7 +57,8 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     let mut notes: Vec<_> = named.filter_map(|path| vault::read_note(path)).collect();
     notes.retain(|note| answers_to(&note.front, start));
     catalog.keep_one_per_session(&mut notes, |note| (note.property(Key::SessionId), &note.path));
-    // The user may have renamed the note, and less than a short id may well fit a second one.
+    // File names are not enough if the user has renamed the note, or if `start` is shorter than the
+    // id in a name. The properties of every note are then searched.
     if notes.is_empty() || start.len() < SHORT_ID_LEN {
         notes = catalog.notes_where(|front| answers_to(front, start));
     }

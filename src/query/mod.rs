@@ -1,5 +1,7 @@
 //! Answers questions from the vault alone: from the notes, which outlive the transcripts and hold
 //! the user's edits, and from the fingerprints beside them. There is no index.
+//!
+//! A fingerprint is the stored hash of a line that an edit added.
 
 mod filter;
 pub mod find;
@@ -28,7 +30,7 @@ pub struct Citation {
     pub path: PathBuf,
 }
 
-/// An exchange within a note.
+/// One prompt with its response in a note, which the note's model calls an exchange.
 #[derive(Clone)]
 pub struct Turn {
     pub number: usize,

@@ -85,7 +85,8 @@ fn best_notes_first(
     notes.into_iter().map(|(_, _, path)| path).collect()
 }
 
-/// A project's settings can set `XDG_CONFIG_HOME`, and must not be able to turn recall on by it.
+/// Tells whether the config file lies inside the project. A project's settings can set
+/// `XDG_CONFIG_HOME`, and must not be able to turn recall on in that way.
 fn supplies_config(project: &Project, settings: &Settings) -> bool {
     if settings.dirs.config_file.starts_with(settings.dirs.home.join(".config")) {
         return false;
@@ -123,7 +124,7 @@ fn entry(path: &Path, redactor: &Redactor) -> Option<String> {
     Some(entry)
 }
 
-/// A note that was not read whole does not tell how its session ended.
+/// Returns the digest's lines for a note. The outcome is left out unless the note was read whole.
 fn describe(note: &SessionNote, is_whole: bool) -> Vec<String> {
     let body = note.body();
     let session = Citation::of(note);

@@ -19,9 +19,9 @@ pub struct Speech {
 
 pub struct SpeechPart {
     pub kind: BlockKind,
-    /// The text is only the title of a fold that is closed.
+    /// The part is a collapsed callout, so `text` holds only its title.
     pub is_folded: bool,
-    /// It has no escapes, callout syntax or control characters.
+    /// The text has no escapes, callout syntax or control characters.
     pub text: String,
 }
 
@@ -59,7 +59,7 @@ pub fn speeches(exchange: &Exchange<'_>, unfold: bool, labels: &Labels) -> Vec<S
     speeches
 }
 
-/// Markdown as it should read in a terminal.
+/// Converts Markdown to plain text that is safe to print in a terminal.
 pub fn plain(markdown: &str) -> String {
     text::printable(&note::plain_text(markdown.trim())).into_owned()
 }

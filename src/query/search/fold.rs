@@ -103,7 +103,8 @@ pub fn is_letter(character: char) -> bool {
     !is_spaceless(character) && (character.is_alphanumeric() || is_accent)
 }
 
-/// Kana, Chinese characters and Thai have no spaces. Korean has, but attaches its particles.
+/// Tells whether spaces fail to mark the words of a character's script. Kana, Chinese characters
+/// and Thai have no spaces. Korean has them, but attaches its particles to the word before.
 pub fn is_spaceless(character: char) -> bool {
     matches!(
         character,
@@ -125,7 +126,8 @@ fn may_change(text: &str) -> bool {
     for byte in text.bytes() {
         has_letters |= (0xc3..=0xee).contains(&byte) & (byte != 0xe2);
     }
-    // These three start both symbols and characters that are folded.
+    // These three bytes start both symbols and characters that are folded, so each such character
+    // is checked.
     let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
     has_letters || others.any(|at| !text[at..].starts_with(stays_as_it_is))
 }
@@ -191,7 +193,8 @@ fn push_decomposed(folded: &mut String, part: char) {
     }
 }
 
-/// A kana's voicing mark and the letters of a Korean syllable are no accents, so they are kept.
+/// Joins a kana's voicing mark, or a letter of a Korean syllable, to the character before it. These
+/// are not accents, so they must not be dropped.
 fn push_composed(folded: &mut String, mark: char) {
     match folded.chars().next_back().and_then(|last| compose(last, mark)) {
         Some(composed) => {

@@ -34,14 +34,14 @@ use crate::vault::{self, Catalog, Vault};
 const RUNNERS_UP: usize = 60;
 /// A session is relevant if its score is at least this share of the best one's.
 const CUT_OFF: f32 = 0.45;
-/// The quick pass takes no note for more than this many times the usual length, because one turn
-/// of a very long note may be the best match of all.
+/// The quick pass caps a note's length at this multiple of the usual length when it scores the
+/// note, because one turn of a very long note may be the best match of all.
 const LONGEST_NOTE: f32 = 2.0;
 
 /// Which turns count as hits. In every mode, a hit holds the query's quoted phrases.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MatchMode {
-    /// Those that are relevant.
+    /// A turn is a hit if it holds enough of the query, with rare words counting for more.
     Ranked,
     AllWords,
     AnyWord,
@@ -94,7 +94,8 @@ pub fn search(vault: &Vault, query: &Query<'_>) -> Result<Results> {
     let candidates = most_promising_first(&scan.candidates, &reader);
     let (mut notes, mut unread) = read_closely(&candidates, &reader, query.limit);
     if query.mode == MatchMode::Ranked && cut_off(&mut notes) {
-        // The notes that were not read promised even less than those that were cut off.
+        // The unread notes ranked even lower in the quick pass than those that were cut off, so
+        // they are not counted as further results.
         unread = 0;
     }
     let more = notes.len().saturating_sub(query.limit) + unread;
@@ -118,7 +119,7 @@ fn ranker_for(scan: &Scan) -> Ranker {
     Ranker::new(&scan.terms, &stretches, scan.total_bytes)
 }
 
-/// Returns the candidates that may have a hit, by what the quick pass makes of them.
+/// Returns the candidates that may have a hit, sorted by their scores in the quick pass.
 fn most_promising_first<'c>(
     candidates: &'c [ScannedNote],
     reader: &Reader<'_>,
@@ -138,8 +139,8 @@ fn most_promising_first<'c>(
     scored.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
-/// Reads candidates until `limit` of them have a hit. Returns those, the best first, and how many
-/// candidates were left unread.
+/// Reads candidates in batches until `limit` of them have a hit or, in ranked mode, until any has.
+/// Returns the notes with hits, the best first, and how many candidates were left unread.
 fn read_closely(
     candidates: &[&ScannedNote],
     reader: &Reader<'_>,
@@ -150,7 +151,8 @@ fn read_closely(
     for batch in candidates.chunks(limit.saturating_add(RUNNERS_UP)) {
         notes.par_extend(batch.par_iter().filter_map(|candidate| reader.read(&candidate.path)));
         unread -= batch.len();
-        // Where few notes are relevant, those few are among the most promising.
+        // A ranked search stops at the first batch with a hit, since the relevant notes are among
+        // the most promising.
         let has_enough = match reader.mode {
             MatchMode::Ranked => !notes.is_empty(),
             MatchMode::AllWords | MatchMode::AnyWord => notes.len() >= limit,

@@ -1,4 +1,7 @@
 //! Cuts a note into the passages that a search can point to, and counts the terms in each.
+//!
+//! A passage is a prompt, a reply, the title, a commit or an annotation (text that the user added
+//! to the note). An exchange is one prompt with its response.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -16,7 +19,8 @@ use crate::session::{self, SessionId};
 /// Two words are near each other if no more words than this stand between them.
 const MOST_WORDS_BETWEEN: usize = 2;
 const MOST_BYTES_BETWEEN: usize = 40;
-/// A shorter word or number could start an id by chance. A mix of letters and digits is neither.
+/// A term is taken for the start of a session's id only from this length on, since a shorter word
+/// or number could match by chance. A mix such as `3fa9` is neither, and may be shorter.
 const SHORTEST_ID: usize = 6;
 const SHORTEST_MIXED_ID: usize = 4;
 
@@ -162,7 +166,8 @@ impl<'a> Passage<'a> {
 fn own_words(markdown: &str) -> Folded<'static> {
     let mut words = String::with_capacity(markdown.len() + 1);
     for line in markdown.lines() {
-        // All our markup starts with a mark, and most lines do not.
+        // Only a line that starts with punctuation can hold sessnote's markup, so others are not
+        // parsed.
         let bare = line.trim_start_matches(['>', ' ']);
         let may_have_markup = bare.starts_with(|c: char| c.is_ascii_punctuation() && c != '-');
         words.push_str(if may_have_markup { note::own_words(line) } else { line });
@@ -199,7 +204,8 @@ fn is_short_gap(between: &str) -> bool {
     between.len() <= MOST_BYTES_BETWEEN && between.split_whitespace().count() <= MOST_WORDS_BETWEEN
 }
 
-/// Returns a passage as plain text. A tool call stays only for a word that nobody said in it.
+/// Returns a passage as plain text. The line of a tool call is kept only if it holds a term that
+/// the rest of the passage lacks.
 fn quotable(markdown: &str, terms: &[Term]) -> String {
     let mut lines = Vec::new();
     let mut said = String::new();

@@ -3,6 +3,9 @@
 //! A pattern is its letters without the marks that join words, so `max_retry`, `max-retry` and
 //! `maxRetry` all match `maxretry`. A fast search finds the start or the end of its longest word,
 //! and the other letters are then compared on both sides.
+//!
+//! A folded text is in lower case and has no accents. The needle is the letters that every match
+//! starts with, and an anchor is a piece of the needle that the fast search looks for.
 
 use std::ops::Range;
 
@@ -37,13 +40,13 @@ pub struct Pattern {
 /// A piece of the needle that a match is likely to hold unbroken.
 struct NeedlePiece {
     finder: Finder<'static>,
-    /// Where it is in the needle.
+    /// The offset of the piece in the needle.
     offset: usize,
 }
 
 pub struct Match {
     pub range: Range<usize>,
-    /// It is the word or one of its forms, and not a part of another word.
+    /// The match is the word or one of its forms, and not a part of another word.
     pub is_whole: bool,
 }
 

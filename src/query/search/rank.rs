@@ -3,16 +3,16 @@
 use super::fold;
 use super::terms::{Term, TermKind};
 
-/// Rarity is judged by stretches of this many bytes, about one turn, since a long note holds
-/// nearly every word.
+/// A term's rarity is measured in stretches of this many bytes, about one turn each. Whole notes
+/// would not do, since a long note holds nearly every word.
 pub const STRETCH: usize = 2000;
 
 /// BM25's `k1` and `b`: how soon repeats stop counting, and how much length is held against a text.
 const SATURATION: f32 = 1.5;
 const LENGTH_PENALTY: f32 = 0.85;
-/// What a stop word counts for, and a match inside another word.
+/// The weight of a stop word such as "the", and of a match inside another word.
 const WEAK_MATCH: f32 = 0.1;
-/// What the parts of an identifier count for, beside the identifier itself.
+/// The weight of a part of an identifier, such as `retry` in `maxRetry`, relative to a typed word.
 const PART: f32 = 0.5;
 /// The bonus for a word that stands close to another word of the query.
 const NEARNESS: f32 = 0.3;
@@ -100,7 +100,7 @@ impl Ranker {
         Self { weights, full_weight }
     }
 
-    /// `length` is the text's, as a multiple of the usual one for its kind.
+    /// Scores a text. `length` is the text's length as a multiple of the usual one for its kind.
     pub fn score(&self, counts: &Counts, length: f32) -> f32 {
         let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
         let mut score = 0.0;
@@ -127,8 +127,9 @@ fn saturated(count: f32, damping: f32) -> f32 {
     count / (count + damping)
 }
 
-/// Tells whether a term that no note holds is a gap in every answer. A typo is not, since its usual
-/// spelling stands for it, nor is a pair of Chinese characters that may be no word at all.
+/// Tells whether a term that no note holds should still lower the coverage of every text. A typo
+/// should not, since its usual spelling replaces it. Nor should a pair of Chinese characters, which
+/// may be no word at all.
 fn is_missed_if_absent(term: &Term, terms: &[Term]) -> bool {
     match term.kind {
         TermKind::Word | TermKind::Phrase => {

@@ -1,4 +1,7 @@
 //! The close reading of one note: which of its passages are hits, and how well it matches.
+//!
+//! A passage is a prompt, a reply, the title, a commit or text that the user added to the note. A
+//! hit is a passage that matches the query well enough to be shown.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -14,13 +17,13 @@ use crate::note::{self, Body, SessionNote};
 use crate::query::{Citation, Filter, Turn};
 use crate::vault;
 
-/// What the session as a whole counts for, beside its best turn.
+/// A note's score is that of its best turn, plus this share of the score of the whole note.
 const WHOLE_SESSION: f32 = 0.5;
 /// A relevant turn holds at least this much of the query, as [`Ranker::coverage`] measures it.
 const LEAST_COVERAGE: f32 = 0.2;
 /// Within a session, a relevant hit scores at least this share of the best one.
 const CUT_OFF_IN_SESSION: f32 = 0.3;
-/// A decision is the likeliest answer, so it goes before the talk that led to it.
+/// The score of a decision is multiplied by this, so that it ranks above the talk that led to it.
 const DECISION_BONUS: f32 = 2.5;
 
 pub struct Reader<'a> {
@@ -149,8 +152,8 @@ impl Reader<'_> {
         for group in groups {
             let mut passages = group.passages.clone();
             passages.retain(|passage| passage.counts.has_any(self.terms));
-            // Where a prompt or a reply is a hit by itself, the other adds nothing with fewer
-            // words.
+            // If a turn's prompt or reply is a hit by itself, the passages that are not hits by
+            // themselves are dropped.
             if passages.iter().any(|passage| self.is_hit(&passage.counts)) {
                 passages.retain(|passage| self.is_hit(&passage.counts));
             }

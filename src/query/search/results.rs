@@ -9,19 +9,19 @@ use crate::query::{Citation, Turn};
 
 #[derive(Default)]
 pub struct Results {
-    /// The most relevant comes first.
+    /// The most relevant session comes first.
     pub sessions: Vec<SessionHits>,
     pub respellings: Vec<Respelling>,
     /// How many sessions were left out for the limit.
     pub more: usize,
-    /// Not every note was read closely, so some of those may not match after all.
+    /// `more` includes notes that were only scanned, and some of those may not match after all.
     pub more_is_estimate: bool,
 }
 
 pub struct SessionHits {
     pub session: Citation,
     pub updated: NaiveDateTime,
-    /// The best comes first.
+    /// The best hit comes first.
     pub hits: Vec<Hit>,
     /// How many of its hits were left out for the limit.
     pub more: usize,
@@ -43,7 +43,7 @@ pub enum HitKind {
     Decision,
     Commit,
     User,
-    /// The user wrote this around the conversation.
+    /// Text that the user added to the note, outside the conversation.
     Annotation,
     Assistant,
 }
@@ -82,7 +82,8 @@ impl Results {
     }
 }
 
-/// Deals out `limit` hits, one to each session in turn, up to the number that each has.
+/// Returns how many hits each session may show. `limit` hits are handed out one to each session in
+/// turn, up to the number that each has: 6 among `[9, 1, 2]` gives `[3, 1, 2]`.
 pub fn share_out(available: &[usize], limit: usize) -> Vec<usize> {
     let mut shares = vec![0; available.len()];
     let mut remaining = limit.min(available.iter().sum());

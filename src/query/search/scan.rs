@@ -1,4 +1,5 @@
-//! The quick pass: reads every note once and counts the terms in it, markup and all.
+//! The first, quick pass of a search. It reads every note once and counts the query's terms in it,
+//! markup included.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -38,7 +39,7 @@ pub struct ScannedNote {
     pub is_admitted: bool,
     /// A term is this session's id or pull request.
     pub is_named: bool,
-    /// There is one for each term.
+    /// How each term occurs in the note, in the order of the terms.
     pub occurrences: Vec<TermOccurrences>,
     similar_words: Vec<SimilarWord>,
 }
@@ -89,7 +90,7 @@ impl Scan {
         };
         for (term, speller) in spellers.iter().enumerate() {
             let Some(speller) = speller else { continue };
-            // Someone who asks for every word means a rare one as it is spelt.
+            // When all words are required, a word is corrected only if no note has it as typed.
             if mode != MatchMode::AllWords || speller.is_in_no_note() {
                 scan.add_usual_spelling(term, speller);
             }
@@ -106,7 +107,7 @@ impl Scan {
         }
         let Some(usual) = speller.usual_spelling(&notes_by_word).map(str::to_owned) else { return };
         let typed = &self.terms[term];
-        // Another form of the same word is found already.
+        // No term is added if the typed word already matches this one, as it does its plural.
         if typed.pattern.is_in(&Folded::new(&usual)) {
             return;
         }

@@ -7,7 +7,7 @@ use super::fold::{Folded, Origins};
 use super::terms::Term;
 use crate::text;
 
-/// In characters.
+/// The length of a snippet, in characters.
 pub const LENGTH: usize = 200;
 /// This many characters may come before the first match.
 const LEAD: usize = 60;
@@ -61,7 +61,8 @@ pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
     merged
 }
 
-/// Two points for each term that an excerpt holds whole, and one for each inside a longer word.
+/// Scores an excerpt: two points for each term that it holds as a whole word, and one for each that
+/// it holds only inside a longer word.
 fn worth(excerpt: &str, terms: &[Term]) -> usize {
     let folded = Folded::new(excerpt);
     let mut points = 0;

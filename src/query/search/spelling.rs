@@ -2,6 +2,9 @@
 //!
 //! The vault is its own dictionary. While it is scanned for a word, the words that are a slip away
 //! from that one are counted too, until the word has turned up in enough notes to be no typo.
+//!
+//! A slip is one letter added, dropped or changed, or two letters swapped: `webhok` is one slip
+//! away from `webhook`.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,7 +15,7 @@ use memchr::memmem::Finder;
 use super::fold::{self, Folded};
 use super::terms::{Term, TermKind};
 
-/// A shorter word is a slip away from too many others.
+/// A shorter word is not corrected, because it is one slip away from too many others.
 const SHORTEST_WORD: usize = 5;
 /// A word of this length may have two slips.
 const LONG_WORD: usize = 9;
@@ -21,7 +24,7 @@ const MOST_NOTES_WITH_A_TYPO: usize = 2;
 /// The usual spelling of such a word is in at least this many times as many notes.
 const USUAL_RATIO: usize = 5;
 
-/// Watches one term during a scan.
+/// Collects the possible corrections of one search term during a scan of the vault.
 pub struct Speller {
     word: String,
     most_slips: usize,
@@ -57,7 +60,7 @@ impl Speller {
         self.notes_with_word.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// Returns the words of a text that ours may be a typo for, each with its offsets in order.
+    /// Returns the words of a text that the term may be a typo for, each with its offsets in order.
     pub fn similar_words<'t>(&self, text: &'t Folded<'_>) -> HashMap<&'t str, Vec<usize>> {
         let mut words: HashMap<&str, Vec<usize>> = HashMap::default();
         if self.notes_with_word.load(Ordering::Relaxed) > MOST_NOTES_WITH_A_TYPO {
@@ -101,8 +104,7 @@ impl Speller {
         self.notes_with_word.load(Ordering::Relaxed) == 0
     }
 
-    /// A slip is a letter added, dropped or changed, or two letters swapped. A plural's `s` is
-    /// free.
+    /// Counts the slips between the term and another word. A plural's `s` is not counted.
     fn slips_to(&self, other: &str) -> usize {
         let slips = strsim::osa_distance(&self.word, other);
         match other.strip_suffix('s') {

@@ -6,19 +6,19 @@ use super::fold::{self, Folded};
 use super::pattern::Pattern;
 use crate::text;
 
-/// Every term costs a pass over every note.
+/// A query is limited to this many characters, because every term costs a pass over every note.
 const LONGEST_QUERY: usize = 1000;
 /// These marks end a sentence or a clause, and are no part of the word before them.
 const CLOSING_MARKS: [char; 8] = ['?', '!', '.', ',', ';', ':', '。', '、'];
 
 pub struct Term {
-    /// The folded text, in lower case.
+    /// The text in lower case, without accents.
     pub text: String,
     pub kind: TermKind,
-    /// Which of the typed words or phrases it comes from.
+    /// The index of the typed word or phrase that the term comes from.
     pub origin: usize,
     pub pattern: Pattern,
-    /// It is a word such as "the", in a query that has better ones.
+    /// The term is a common word such as "the", and the query also has less common words.
     pub is_stop_word: bool,
 }
 
@@ -34,7 +34,8 @@ pub enum TermKind {
     Synonym,
 }
 
-/// An argument with a space in it was quoted in the shell, and so is a phrase.
+/// Returns the terms of a query. An argument with a space in it was quoted in the shell, and so is
+/// a phrase.
 pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
     let len: usize = arguments.iter().map(|argument| argument.chars().count()).sum();
     ensure!(
@@ -99,7 +100,7 @@ fn split_argument(argument: &str) -> Vec<(&str, TermKind)> {
         }
         return pieces;
     }
-    // A shell does not split at the Japanese space.
+    // A shell does not split at the Japanese space (U+3000), so that is done here.
     for piece in argument.split('\u{3000}').map(str::trim) {
         let is_phrase = piece.contains(char::is_whitespace);
         pieces.push((piece, if is_phrase { TermKind::Phrase } else { TermKind::Word }));
@@ -128,7 +129,8 @@ fn add_typed(terms: &mut Vec<Term>, typed: &str, kind: TermKind, origin: usize) 
         let longest = words.iter().copied().max_by_key(|word| word.len()).unwrap_or_default();
         terms.push(Term::new(text, Pattern::phrase(text, longest), kind, origin));
     }
-    // A phrase is found whole, and the pieces of "doesn't" mean nothing.
+    // The parts are not added for a phrase, which must match whole, or for a common word such as
+    // "doesn't", whose pieces mean nothing.
     if kind == TermKind::Phrase || text::is_common(text) {
         return;
     }
@@ -195,8 +197,8 @@ fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
 }
 
 /// Returns the parts of a word that are worth searching for by themselves. Without a dictionary,
-/// every two neighbouring Chinese characters may be a word. Hiragana only joins the words of
-/// Japanese.
+/// every two neighbouring Chinese characters may be a word. Hiragana is left out, because it mostly
+/// spells Japanese particles and endings.
 fn parts_of(word: &str) -> Vec<&str> {
     match word.chars().next().and_then(script_of) {
         Some(Script::Spaceless) if word.chars().count() > 2 => {

@@ -1,4 +1,4 @@
-//! Words a decision for a reader who wants to know what else was on offer.
+//! Describes a decision together with the options that the user turned down.
 
 use crate::note::Decision;
 use crate::note::labels::ENGLISH;

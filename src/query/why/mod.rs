@@ -2,6 +2,9 @@
 //!
 //! `trace` finds the turns that did the work, `reason` reads the task and the reason out of each,
 //! and `story` puts those of a whole branch in order.
+//!
+//! A turn, or exchange, is one prompt with its response. A finding names a turn that did some of
+//! the work, with the evidence for that.
 
 mod decision;
 mod reason;
@@ -45,12 +48,12 @@ pub fn explain(notes: &Catalog, findings: &[Finding], file_lines: &[&str]) -> Ve
     explain_within(Scope::Edit, notes, findings, file_lines)
 }
 
-/// Tells the findings as a story.
+/// Explains the findings of a branch or a pull request, and groups them into pieces of work.
 pub fn story(notes: &Catalog, findings: &[Finding]) -> Story {
     Story::of(explain_within(Scope::Turn, notes, findings, &[]))
 }
 
-/// Tells the findings as a story, from copies of their notes that the `redactor` has cleaned.
+/// Does the same as `story`, from copies of the notes that the `redactor` has cleaned.
 pub fn redacted_story(notes: &Catalog, findings: &[Finding], redactor: &Redactor) -> Story {
     let mut copies = RedactedCopies { redactor, by_path: HashMap::default() };
     let mut explanations = Vec::new();
@@ -148,7 +151,8 @@ fn reasoning_for(
     )
 }
 
-/// One line seldom says what it is about, so its neighbours in the file are read with it.
+/// Returns a finding's single line with its neighbours in the file, since one line seldom says what
+/// it is about. Returns `None` unless the finding explains exactly one line.
 fn surroundings(finding: &Finding, file_lines: &[&str]) -> Option<String> {
     let [lines] = finding.lines.as_slice() else { return None };
     if lines.start() != lines.end() {

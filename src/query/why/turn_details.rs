@@ -1,4 +1,7 @@
-//! What JSON output says of the turn itself, beside the task and the reason.
+//! Collects the request, the decisions and the reply of a turn for the JSON output of `why`.
+//!
+//! A turn, or exchange, is one prompt with its response. A plan is handed over when one session
+//! writes it and a later one is started with it.
 
 use super::{Explanation, LONGEST_REQUEST};
 use crate::note::labels::Labels;
@@ -69,8 +72,8 @@ impl TurnDetails {
     }
 }
 
-/// Returns the index of the exchange whose request the last one carries on. Assents and the reasons
-/// for refusals may stand between them.
+/// Returns the index of the exchange whose request the last exchange continues. Prompts such as
+/// "yes", and the user's reasons for refusing a call, are skipped.
 fn start_of_thread(exchanges: &[Exchange<'_>]) -> usize {
     let start = exchanges.iter().rposition(opens_thread);
     start.unwrap_or(exchanges.len().saturating_sub(2))

@@ -1,4 +1,8 @@
 //! Traces a commit or a range of commits, by the lines that they added and by who made them.
+//!
+//! A writer is a session whose edit added a line, and a maker is a session that made the commit. A
+//! series is a range of commits or a pull request. A fingerprint is the stored hash of a line that
+//! an edit added. An exchange is one prompt with its response.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -21,7 +25,7 @@ use crate::project::Repository;
 use crate::{path, redact};
 
 const MOST_COMMITS: usize = 2000;
-/// This many distinctive lines are a real share of a commit of any size.
+/// A session that wrote this many distinctive lines is credited, however large the commit is.
 const ENOUGH_DISTINCTIVE_LINES: usize = 3;
 
 /// One line that a commit added.
@@ -43,8 +47,8 @@ struct Share {
 
 impl Share {
     /// Tells whether the session can be said to have written part of a commit of `total` lines. Any
-    /// two pieces of code share a few stock lines, so those count only if they are half of the
-    /// commit.
+    /// two pieces of code share a few common lines, so common lines alone must make up half of the
+    /// commit. One distinctive line lowers that to a tenth.
     fn is_real(&self, total: usize) -> bool {
         (self.traced + self.guessed) * 2 >= total
             || self.distinctive >= ENOUGH_DISTINCTIVE_LINES
@@ -130,8 +134,7 @@ impl Tracer<'_> {
                     None => tally.unattributed_commits.push(commit.clone()),
                 }
             }
-            // In a series, a session that only committed the work of others is no part of the
-            // story.
+            // With several commits, a session that only committed the work of others is left out.
             if !has_writer || commits.len() == 1 {
                 tally.without_lines.extend(makers);
             }
@@ -251,8 +254,8 @@ struct Tally {
 }
 
 impl Tally {
-    /// Credits each line of a commit to its session, if that has a real share of them or is among
-    /// the `known` ones. Tells whether any line was credited.
+    /// Credits each line of a commit to the session that wrote it, if that session wrote enough of
+    /// the commit or is among the `known` ones. Tells whether any line was credited.
     fn add_lines(
         &mut self,
         commit: &Arc<Commit>,

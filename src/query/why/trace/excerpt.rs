@@ -1,4 +1,6 @@
 //! The lines of one file that are being traced, prepared for comparing with fingerprints.
+//!
+//! A fingerprint is the stored hash of a line that an edit added.
 
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
@@ -11,7 +13,7 @@ use crate::git::Commit;
 use crate::session::Time;
 
 // These lengths are in bytes, without white space.
-/// A shorter line, such as `return nil`, tells nothing by itself.
+/// A line this long is significant. A shorter one, such as `return nil`, often matches by chance.
 const SIGNIFICANT: usize = 16;
 /// A line this long is seldom written twice by chance.
 const LONG: usize = 30;
@@ -115,8 +117,9 @@ pub fn is_significant(len: usize) -> bool {
     len >= SIGNIFICANT
 }
 
-/// A session in a subfolder or in an unknown worktree spells a path with less or more before it.
-/// A bare name such as `mod.rs` is too little to match the end of a longer path.
+/// Tells whether two paths may name one file, as `src/a.rs` and `web/src/a.rs` do. A session in a
+/// subfolder or in an unknown worktree records a path with fewer or more leading folders. A bare
+/// name such as `mod.rs` is too little to match the end of a longer path.
 pub fn is_same_file(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     match long.strip_suffix(short) {
@@ -130,8 +133,8 @@ fn is_file_in(top: &Path, path: &str) -> bool {
     Path::new(path).is_relative() && top.join(path).is_file()
 }
 
-/// A notebook keeps each line of a cell as a JSON string, such as `"x = 1\n",`. An edit of a cell
-/// is recorded as plain source.
+/// Returns the source code in a line of a Jupyter notebook. A notebook keeps each line of a cell as
+/// a JSON string, such as `"x = 1\n",`, but an edit of a cell is recorded as plain source.
 fn notebook_source(line: &str) -> String {
     let string = line.trim().trim_end_matches(',');
     serde_json::from_str(string).unwrap_or_else(|_| line.to_owned())

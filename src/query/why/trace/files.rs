@@ -26,13 +26,14 @@ const LARGEST_FILE_COMPARED: u64 = 1 << 20;
 /// A path that the place has or had.
 struct KnownPath {
     path: String,
-    /// When the file was renamed, in the note's zone. A later session changed another file.
+    /// When the file was renamed, in the note's time zone. A session that began later and used this
+    /// path changed a different file.
     until: Option<NaiveDateTime>,
 }
 
 impl Tracer<'_> {
-    /// Returns the sessions that changed a file or a folder, the latest first. It need not exist
-    /// any more.
+    /// Returns the sessions that changed a file or a folder, the latest first. The path need not
+    /// exist any more.
     pub fn path(&self, path: &Path) -> Result<Trace> {
         let place = Place::new(path, self.settings);
         let names = self.names_of(&place)?;

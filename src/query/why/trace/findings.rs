@@ -1,4 +1,7 @@
 //! Finds an edit's exchange in its note, and gathers the lines of each exchange into one finding.
+//!
+//! An exchange is one prompt with its response. A finding names an exchange that is behind the code
+//! in question.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -23,7 +26,7 @@ pub struct EditNotes<'a> {
     pub tracer: &'a Tracer<'a>,
     pub repository: &'a Repository,
     pub index: &'a EditIndex,
-    /// A file has many lines from each edit, so each answer is kept.
+    /// The finding of each edit is cached, because a file has many lines from one edit.
     findings: RefCell<HashMap<EditId, Option<Finding>>>,
     relations: RefCell<HashMap<(String, String), Relation>>,
 }
@@ -85,9 +88,9 @@ impl Relations for EditNotes<'_> {
     }
 }
 
-/// Returns the exchange that began at `asked`, in the note's zone. The user may have deleted
-/// others, so the edit's own number only breaks a tie, or stands in where a heading has been
-/// rewritten.
+/// Returns the exchange that began at `asked`, in the note's time zone. The user may have deleted
+/// exchanges from the note, so the edit's stored turn number only breaks a tie, or is the fallback
+/// if no heading has that time.
 fn exchange_of<'a>(
     edit: &Addition,
     asked: NaiveDateTime,
@@ -98,7 +101,7 @@ fn exchange_of<'a>(
     let mut fitting = Vec::new();
     for exchange in exchanges {
         let gap = (exchange.time - asked).abs();
-        // The clocks may have changed since the session began.
+        // Daylight saving time may have begun or ended during the session.
         let is_an_hour_off = (gap - TimeDelta::hours(1)).abs() <= tolerance;
         if gap <= tolerance || (is_an_hour_off && exchange.number == edit.turn) {
             fitting.push(*exchange);
@@ -179,7 +182,7 @@ pub struct Collector {
 struct GroupKey {
     session_id: String,
     turn: Option<usize>,
-    /// A guessed line is never shown under the evidence of a traced one.
+    /// Guesses are grouped separately, so that a guessed line is never shown as certain.
     is_guess: bool,
 }
 

@@ -1,4 +1,7 @@
-//! Loads the edits that bear on some excerpts, and looks up where they have each line.
+//! Loads the stored edits that may have written some excerpts, and indexes them by line.
+//!
+//! An excerpt holds the lines of one file that are being traced. An edit is stored as its
+//! fingerprints, which are the hashes of the lines that it added.
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
@@ -36,7 +39,7 @@ pub struct Occurrence {
     pub at: usize,
 }
 
-/// All edits' lines that have one hash.
+/// Every place where an edit added a line with one hash.
 #[derive(Default)]
 pub struct Occurrences {
     pub all: Vec<Occurrence>,
@@ -105,13 +108,13 @@ impl EditIndex {
     }
 }
 
-/// What makes an edit bear on the excerpts: the name of its file, or a significant line in
-/// question.
+/// Selects the edits worth loading: those of a file with an excerpt's name, and those that added a
+/// significant line in or near the lines in question.
 struct EditFilter<'a> {
     file_names: HashSet<&'a str>,
     lines: HashSet<LineHash>,
-    /// Finds the names and the hashes in a file's text. That is faster than parsing the file,
-    /// unless there are too many of them.
+    /// Searches the text of a fingerprint file for the names and the hashes, which is faster than
+    /// parsing it. It is `None` if there are too many to search for.
     searcher: Option<AhoCorasick>,
 }
 
@@ -136,8 +139,9 @@ impl<'a> EditFilter<'a> {
         self.searcher.as_ref().is_none_or(|searcher| searcher.is_match(text))
     }
 
-    /// Returns a session with only its edits of the wanted files, if it has any. Such a file keeps
-    /// all its edits, because version 1 tells their calls by their order.
+    /// Returns a session with only its edits of the wanted files, if it has any. All edits of such
+    /// a file are kept, because version 1 of the format identifies an edit's call by the order of
+    /// the edits.
     fn edits_among(&self, mut session: Fingerprints) -> Option<Fingerprints> {
         let mut paths = HashSet::default();
         for edit in &session.edits {

@@ -1,4 +1,7 @@
 //! Traces lines of a file: by their fingerprints, or else by their commits.
+//!
+//! A fingerprint is the stored hash of a line that an edit added. An excerpt holds the lines of one
+//! file that are being traced.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -20,8 +23,9 @@ use crate::git::{Blame, Commit};
 use crate::session::Time;
 
 impl Tracer<'_> {
-    /// For one line, finds its origin and then its history. For several, it finds the origins.
-    /// `text` is the whole file, and `numbers` lie within it.
+    /// Finds the exchange (a prompt with its response) that wrote each line. For a single line, it
+    /// also finds the other sessions that wrote it. `text` is the whole file, and `numbers` lie
+    /// within it.
     pub fn lines(
         &self,
         path: &Path,
@@ -93,8 +97,8 @@ impl Tracer<'_> {
         }
     }
 
-    /// A line that may have left no fingerprint goes with the lines on both sides of it. A secret
-    /// leaves none, and a diff may take a new bracket for an old one.
+    /// Credits a line that may have no fingerprint to the writer of the lines on both sides of it.
+    /// A line with a secret has none, nor has a new bracket that a diff took for an old one.
     pub(super) fn writer_by_both_sides(
         &self,
         at: usize,

@@ -1,4 +1,7 @@
 //! Recognises the session that made a commit, from the `commits` property of its note.
+//!
+//! Each entry of that property holds a commit's hash and subject. An exchange is one prompt with
+//! its response.
 
 use std::sync::Arc;
 
@@ -14,7 +17,7 @@ use crate::session;
 
 /// Git abbreviates a hash to no fewer digits.
 const SHORTEST_HASH: usize = 7;
-/// A note's times may lack their seconds.
+/// Times are compared with this tolerance, because a note's times may lack their seconds.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
 /// A squash comes within this time of the work. Any later commit shares its subject by chance.
 const TIME_TO_SQUASH: TimeDelta = TimeDelta::days(60);
@@ -84,8 +87,8 @@ impl MadeCommit {
         Self { evidence, turn: exchange.map(|exchange| exchange.number) }
     }
 
-    /// Points to the exchange that did the work. The one that made the commit may only say
-    /// "commit".
+    /// Returns a finding for the last exchange that changed files up to the commit. The prompt of
+    /// the exchange that made the commit may say no more than "commit".
     pub fn finding(&self, note: &Arc<SessionNote>) -> Finding {
         let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
         let worked = last_change(note, &files, |exchange| Some(exchange.number) <= self.turn);
@@ -108,7 +111,7 @@ pub fn entry_by_hash<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'a s
     entry_with_hash(note, &commit.hash)
 }
 
-/// Either hash may be the shorter one.
+/// Returns a note's entry for a hash. Either the stored hash or the given one may be abbreviated.
 fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
     note.list(Key::Commits).iter().map(String::as_str).find(|entry| {
         let (recorded, _) = session::SessionCommit::split_entry(entry);
@@ -117,7 +120,8 @@ fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
     })
 }
 
-/// An entry of an old note may be a subject without a hash.
+/// Tells whether an entry has this subject. An entry of an old note may be a subject without a
+/// hash.
 fn has_subject(entry: &str, subject: &str) -> bool {
     entry == subject || session::SessionCommit::split_entry(entry).1 == subject
 }

@@ -2,6 +2,10 @@
 //!
 //! A line's hash alone proves little: `return err` is written everywhere. So the line's length, its
 //! rarity, its neighbours, its file and its repository all count.
+//!
+//! An edit's support for a line measures how much of the text around the line the edit also added,
+//! roughly in bytes. A line's origin is the edit that it most likely came from. An excerpt holds
+//! the lines of one file that are being traced. An exchange is one prompt with its response.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -17,9 +21,9 @@ use crate::fingerprints::{Addition, EditState, Fingerprints, LineHash};
 use crate::project::Relation;
 use crate::session::Time;
 
-/// An edit that shares this much of a line's neighbours has one significant line next to it.
+/// An edit has about this much support if it also added one significant line next to the line.
 const SOME_SUPPORT: usize = 16;
-/// An edit that shares this much has a block of code in common with the file.
+/// An edit with this much support has a block of code in common with the file.
 const STRONG_SUPPORT: usize = 60;
 /// A neighbour counts for no more than this many bytes.
 const LONGEST_NEIGHBOUR: usize = 60;
@@ -27,9 +31,10 @@ const LONGEST_NEIGHBOUR: usize = 60;
 const MOST_OCCURRENCES: usize = 64;
 /// A session that added this many long, rare lines of a file at its path worked in its repository.
 const LINES_THAT_IDENTIFY: usize = 3;
-/// Clocks differ between machines.
+/// Times are compared with this tolerance, because clocks differ between machines.
 const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
-/// Work is committed within a day or so. Older edits made only wrong guesses on real history.
+/// A guess considers only edits made within this time before a commit. Older edits gave only wrong
+/// guesses on real history.
 pub const TIME_TO_COMMIT: TimeDelta = TimeDelta::hours(36);
 
 /// Tells from a session's note whether its edit was made in the repository in question.
@@ -43,7 +48,8 @@ pub struct Matcher<'a> {
     relations: &'a dyn Relations,
     /// The edits of a file with the excerpt's path, in any repository.
     same_path: HashSet<EditId>,
-    /// The sessions that wrote so much of the file that it must be theirs, by index.
+    /// The indexes of the sessions that wrote so much of the file that they must have worked in its
+    /// repository.
     identified: HashSet<usize>,
     reformatting: OnceCell<Reformatting>,
 }
@@ -61,7 +67,8 @@ pub struct Writer {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Timing {
     InTime,
-    /// An amended or squashed commit keeps the time at which its first part was written.
+    /// The edit came after the commit's author time, but not after its commit time. An amended or
+    /// squashed commit keeps the author time of its first part.
     AfterAuthoring,
     AfterCommit,
 }
@@ -120,7 +127,9 @@ impl<'a> Matcher<'a> {
         Some(origin)
     }
 
-    /// Returns the exchange that wrote the lines on both sides of one that has no fingerprint.
+    /// Returns the writer of the line at `above`, if the same exchange also wrote the line at
+    /// `below`. A line between them that has no stored hash, such as a blank one, is credited to
+    /// that writer.
     pub fn writer_between(&self, above: usize, below: usize) -> Option<Writer> {
         if below >= self.excerpt.lines.len() {
             return None;
@@ -178,7 +187,8 @@ impl<'a> Matcher<'a> {
         if timing(line, self.index.edit(origin.edit)) == Timing::AfterCommit {
             return Vec::new();
         }
-        // Others who wrote a common line wrote it somewhere else, so they are not its history.
+        // Only the origin is returned for a common line. Other sessions that wrote the same text
+        // wrote it somewhere else, so they are not part of this line's history.
         if origin.evidence != Evidence::Line {
             return vec![origin];
         }
@@ -335,8 +345,8 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// Code that moves to another file takes its neighbours along. A line that is there alone may as
-/// well have been typed again.
+/// Rates an edit that added the line to another file. Matching neighbours show that the code was
+/// moved from there. A line that matches alone may have been typed again, so it is at most a guess.
 fn evidence_in_other_file(is_distinctive: bool, support: usize) -> Option<Evidence> {
     if is_distinctive && support >= SOME_SUPPORT {
         Some(Evidence::Line)
@@ -397,8 +407,9 @@ fn support(lines: &[CodeLine], at: usize, added: &[LineHash], at_in_edit: usize)
     above + below
 }
 
-/// Both sides start next to the line. A nearer neighbour counts for more, and one that the edit has
-/// at another distance counts for a third.
+/// Returns the support from above or from below a line. Both iterators start next to the line. A
+/// nearer neighbour counts for more, and one that the edit has at another distance counts for a
+/// third.
 fn support_on_one_side<'a>(
     lines: impl Iterator<Item = &'a CodeLine>,
     added: impl Iterator<Item = &'a LineHash> + Clone,

@@ -119,11 +119,11 @@ pub struct Finding {
     pub files: Vec<String>,
     /// The user rewound the conversation past the call.
     pub is_rewound: bool,
-    /// The numbers of the lines that it explains, where lines were asked about.
+    /// The numbers of the lines that the finding explains, if the question was about lines.
     pub lines: Vec<RangeInclusive<usize>>,
-    /// The text of the first few lines that it wrote. This comes from the checkout, unredacted.
+    /// The text of the first few lines that the call wrote. It comes from the checkout, unredacted.
     pub code: Vec<String>,
-    /// How many of the lines in question it wrote.
+    /// How many of the lines in question the exchange wrote.
     pub written: usize,
     pub commit: Option<Arc<Commit>>,
 }

@@ -23,7 +23,8 @@ impl Place {
         let top = place.top();
         let Ok(real) = fs::canonicalize(given) else { return place };
         let Ok(real_top) = fs::canonicalize(top) else { return place };
-        // The top keeps its spelling, which is likely to be the one that sessions used.
+        // The top of the checkout is kept as the user spelt it, since sessions probably used that
+        // path.
         let target = match real.strip_prefix(&real_top) {
             Ok(rest) => path::normalize(&top.join(rest)),
             Err(_) => PathBuf::from(path::to_text(&real)),
@@ -80,13 +81,14 @@ pub fn absolute_path(note: &Frontmatter, file: &str) -> String {
 }
 
 /// Tells whether a file that a note's session changed belongs to `repository`. A session of another
-/// project may have reached into it, as one that ran in the folder above does.
+/// project can change such a file too, for example if it ran in the parent folder.
 pub fn relation_of_file(repository: &Repository, note: &Frontmatter, file: &str) -> Relation {
     let relation = repository.relation_to(note);
     if relation == Relation::Same {
         return relation;
     }
-    // If the session ran in this very folder, then that held another repository at the time.
+    // A session that ran in this very folder does not count here: its note does not match this
+    // repository, so the folder may have held another one at the time.
     let ran_here = repository.checkout.is_some() && repository.contains(root_of(note));
     if !ran_here && repository.contains(&absolute_path(note, file)) {
         return Relation::Same;

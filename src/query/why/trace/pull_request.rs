@@ -1,5 +1,7 @@
 //! Traces a pull request: by the commits that merged it or still wait on its branch, and by the
 //! sessions that opened it or worked on that branch.
+//!
+//! An exchange is one prompt with its response. A forge is a host such as GitHub or GitLab.
 
 use std::ops::Range;
 use std::path::Path;
@@ -31,7 +33,7 @@ pub struct PullRequest {
     pub number: u64,
     /// The repository as `host/path`, if an address was given.
     remote: Option<String>,
-    /// On GitLab, `(#12)` in a subject names an issue.
+    /// The request is known to be on GitLab, where `(#12)` in a commit's subject names an issue.
     is_gitlab: bool,
 }
 
@@ -63,8 +65,8 @@ impl PullRequest {
         remotes.is_empty() || remotes.iter().any(|own| has_same_path(own, remote))
     }
 
-    /// Tells whether an address in a note is this pull request's. Every repository has its own
-    /// numbers.
+    /// Tells whether an address in a note is this pull request's. The number alone is not enough,
+    /// because every repository has its own numbers.
     fn is_at(&self, address: &str, note: &Frontmatter, repository: &Repository) -> bool {
         let Some(Self { number, remote: Some(recorded), .. }) = Self::parse(address) else {
             return false;
@@ -88,7 +90,7 @@ impl PullRequest {
     }
 
     /// Tells whether a forge made this commit by merging or squashing the pull request. A commit
-    /// that only mentions the number is not it.
+    /// that only mentions the number does not count.
     fn is_merged_by(&self, commit: &Commit) -> bool {
         let number = self.number;
         let by_gitlab = commit.message.lines().any(|line| {
@@ -131,7 +133,8 @@ impl Tracer<'_> {
             }
         }
 
-        // The notes have to tell where lines cannot: without commits, or without fingerprints.
+        // The notes supply the work that lines cannot show: when no line was traced, or when a
+        // session has no usable fingerprints (the stored hashes of the lines that it added).
         let has_lines = trace.findings.iter().any(|finding| finding.written > 0);
         for note in &involved.notes {
             let id = note.property(Key::SessionId);
@@ -176,7 +179,7 @@ impl Tracer<'_> {
 /// Returns the commits that a merged pull request brought. After a squash, that is the one commit.
 fn merged_commits(git: &Git, request: &PullRequest) -> Result<Vec<Commit>> {
     let mentions = [format!("#{}", request.number), format!("!{}", request.number)];
-    // A later commit with the same subject is a copy on a release branch.
+    // The first match is taken, since a later one is a copy on a release branch.
     let mut candidates = git.commits_mentioning(&mentions)?.into_iter();
     let Some(merge) = candidates.find(|commit| request.is_merged_by(commit)) else {
         return Ok(Vec::new());
@@ -206,8 +209,8 @@ fn open_commits(git: &Git, repository: &Repository, branch: Option<&str>) -> Res
     Ok(Vec::new())
 }
 
-/// Returns the branch that a session was on besides the default one. A note does not say when it
-/// was on which, so of several none is taken.
+/// Returns the one branch that a session was on besides the default branch. Returns `None` if there
+/// are several, because a note does not say when the session was on which.
 fn only_topic_branch(note: &Frontmatter, repository: &Repository) -> Option<String> {
     let mut branches = note.branches();
     branches.retain(|branch| !repository.is_default_branch(branch));
@@ -235,9 +238,9 @@ fn work_on(request: &PullRequest, note: &Arc<SessionNote>) -> Vec<Finding> {
     working.map(|it| Finding::of_change(note, Some(*it), Evidence::PullRequest, &files)).collect()
 }
 
-/// Returns the part of a session that belongs to a pull request: from the one that it opened
-/// before, up to this one. What follows counts as far as it was committed, unless it led to another
-/// pull request.
+/// Returns the exchanges of a session that belong to a pull request. They start after the session's
+/// previous pull request was opened, and run to the opening of this one. Later exchanges count up
+/// to the last commit, unless the session goes on to open another pull request.
 fn exchanges_for<'a, 'n>(request: &PullRequest, all: &'a [Exchange<'n>]) -> &'a [Exchange<'n>] {
     let Some(opened) = all.iter().position(|it| numbers_in(it).contains(&request.number)) else {
         return all;
@@ -259,8 +262,8 @@ fn makes_a_commit(exchange: &Exchange<'_>) -> bool {
     exchange.tool_lines().iter().any(|call| !call.commits.is_empty())
 }
 
-/// Returns the exchange that opened a pull request, or the whole session if it was only linked to
-/// it.
+/// Returns the exchange that opened a pull request. If the session was only linked to the pull
+/// request, the finding points to the whole session.
 fn opening_of(request: &PullRequest, note: &Arc<SessionNote>) -> Option<Finding> {
     if note.front.list(Key::PullRequests).is_empty() {
         return None;

@@ -1,9 +1,12 @@
 //! Recognises lines that a formatter has wrapped, joined or requoted since an edit wrote them.
 //!
-//! A fingerprint ignores white space, so a wrapped line has its old hash again once its parts are
-//! put back together, and a joined line is a row of old hashes. The file's text is therefore cut at
-//! every place where a line could have ended, and each piece is hashed in every spelling that it
-//! could have had. Nothing more is stored for this, so it also works on old fingerprints.
+//! A fingerprint is the stored hash of a line that an edit added. It ignores white space, so a
+//! wrapped line has its old hash again once its parts are put back together.
+//!
+//! The file's text is therefore cut at every place where a line could have ended. A piece is the
+//! text between two cuts, and is hashed in every spelling that it could have had: `f(a,b,)` is also
+//! tried as `f(a,b)`. This also finds the parts of a joined line. Nothing more is stored for this,
+//! so it works on old fingerprints too.
 
 use std::ops::Range;
 
@@ -121,7 +124,8 @@ impl Reformatting {
     }
 
     /// Tells whether an edit's pieces hold every letter and digit of the line at `at`. Together
-    /// with its pieces in two lines on each side, they must also be too long for chance.
+    /// with the edit's pieces in two lines on each side, they must also be too long to match by
+    /// chance.
     fn wrote(&self, edit: EditId, at: usize) -> bool {
         let mut covered = HashSet::default();
         for line in at.saturating_sub(2)..=at + 2 {

@@ -1,4 +1,4 @@
-//! The rules that match a line with an edit, tried without a vault or git.
+//! Tests the rules that match a line with the edit that wrote it, without a vault or git.
 
 use std::slice;
 use std::sync::Arc;

@@ -1,8 +1,8 @@
-//! Answers for a line that no fingerprint places, from the commits and the changed files in notes.
+//! Finds who may have written a line that matches no fingerprint, from the commits and the changed
+//! files that notes list.
 //!
-//! A missing fingerprint usually shows that a session did not write the line. It shows nothing if
-//! the change went unrecorded: a command such as `sed` made it, the line may hold a secret, or the
-//! note is older than fingerprints.
+//! A fingerprint is the stored hash of a line that an edit added. An exchange is one prompt with
+//! its response.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -24,7 +24,7 @@ use crate::redact;
 use crate::session::{Lines, SessionId, Time};
 
 const MOST_GUESSES: usize = 3;
-/// A note's times may lack their seconds.
+/// Times are compared with this tolerance, because a note's times may lack their seconds.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
 
 pub struct Fallback<'a> {
@@ -43,7 +43,7 @@ impl<'a> Fallback<'a> {
     }
 
     /// Returns the sessions that may have written the line at `at`: those that made its commit, or
-    /// else the last few that changed the file before it.
+    /// else the last few that changed the file before the line was committed or saved.
     pub fn findings(&mut self, at: usize) -> Vec<Finding> {
         let line = &self.excerpt.lines[at];
         if line.commit.as_ref().is_some_and(|commit| commit.is_boundary) {
@@ -155,15 +155,15 @@ impl<'a> Fallback<'a> {
 pub struct UntracedLines<'a> {
     pub repository: &'a Repository,
     pub commit: Option<&'a Commit>,
-    /// When they were committed, or else saved.
+    /// When the lines were committed, or else saved.
     pub written: Time,
-    /// They may hold a secret, so no edit would have left their fingerprints.
+    /// The lines may hold a secret, so no edit would have left their fingerprints.
     pub is_hidden: bool,
 }
 
 impl Tracer<'_> {
-    /// Returns a session's last unrecorded change of `files` before it made the lines' commit, or
-    /// else shortly before they were written.
+    /// Returns a session's last unrecorded change of `files`. The change must come before the
+    /// session made the lines' commit, or else shortly before the lines were committed or saved.
     pub(super) fn unrecorded_change(
         &self,
         note: &Arc<SessionNote>,
