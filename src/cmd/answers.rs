@@ -1,4 +1,4 @@
-//! What `search`, `why`, `show` and `log` share: their filters, and how they cite a session.
+//! Holds what `search`, `why`, `show` and `log` share: their filters, and how they cite a session.
 
 use std::env;
 
@@ -71,7 +71,7 @@ pub fn heading(session: &Citation, about: &[&str], turn: Option<&Turn>) -> Strin
     parts.join("  ")
 }
 
-/// Returns the command that shows a turn, and a link to it where the title could not be one.
+/// Returns the command that shows a turn. The turn's URL follows if the terminal has no hyperlinks.
 pub fn read_on(session: &Citation, turn: Option<&Turn>) -> Vec<String> {
     let flag = turn.map_or("--outline".to_owned(), |turn| format!("--turn {}", turn.number));
     let mut lines = vec![styled(DIM, format_args!("sessnote show {} {flag}", session.short_id))];

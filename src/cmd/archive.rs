@@ -82,7 +82,8 @@ fn describe(session: &ArchivedSession, catalog: &Catalog) -> String {
 }
 
 fn ended_before(session: &ArchivedSession, limit: Time) -> bool {
-    // The records come first, because a file's time changes when it is copied or resumed.
+    // The time in the transcript's records is preferred, because the file's own time changes when
+    // it is copied or resumed.
     if let Ok(Some(loaded)) = source::load(&session.found, Extras::default())
         && let Some(updated) = loaded.transcript.session.updated()
     {

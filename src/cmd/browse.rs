@@ -1,4 +1,4 @@
-//! `sessnote browse`.
+//! Runs `sessnote browse`, and resumes the session that the user picks there, if any.
 
 use std::env;
 use std::io::{self, IsTerminal};
@@ -21,7 +21,7 @@ pub fn run(args: cli::Browse, settings: &Settings) -> Result<ExitCode> {
     let only_here = args.filters.here;
     let start = Start {
         query: query_line(&args.words),
-        // The browser applies the repository itself, since a key switches that on and off.
+        // `--here` is left out of the filter, because a key in the browser switches it on and off.
         filter: answers::filter(cli::Filters { here: false, ..args.filters }, settings)?,
         repository: answers::current_repository(settings)?,
         only_here,

@@ -76,7 +76,7 @@ fn write_notes(
     Ok(())
 }
 
-/// Only a vault that is named on this command line is created.
+/// Creates the vault if `--vault` names it. A vault from any other setting must already exist.
 fn prepare_vault(settings: &Settings, dry_run: bool) -> Result<()> {
     match settings.origin("vault") {
         SettingOrigin::Flag if dry_run => Ok(()),

@@ -1,6 +1,8 @@
 //! `sessnote hook`: exports the session that an agent names, and tells the user of any failure.
 //!
 //! It exits 0 whatever happens, because exit 2 makes the model run another turn.
+//!
+//! The payload is the JSON object that the agent sends on standard input.
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -35,15 +37,16 @@ struct RunResult {
     problems: Vec<String>,
 }
 
-/// `flags` is the parser's complaint if the command line was wrong.
+/// Runs the hook on the payload in `input`. If the command line was wrong, `flags` holds the
+/// parser's error message.
 pub fn run(flags: Result<Flags, &str>, input: &[u8]) -> ExitCode {
-    // A panic's own message may quote the conversation.
+    // Only a panic's location is printed, because its message may quote the conversation.
     panic::set_hook(Box::new(|panic| {
         if let Some(location) = panic.location() {
             output::debug(location);
         }
     }));
-    // Past a file size limit, a write should fail rather than kill us.
+    // Handling SIGXFSZ makes a write past the file size limit fail, rather than kill the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 
@@ -158,7 +161,8 @@ fn export_session(payload: &Payload, settings: &Settings) -> Result<RunResult> {
     for backup in &report.backups {
         output::debug(format_args!("saved a backup as {}", backup.display()));
     }
-    // A cut last line is normal while the agent is writing, and nothing that the user can fix.
+    // Broken lines are not reported. A cut last line is normal while the agent is writing, and the
+    // user cannot fix it.
     let mut problems = Damage { broken: 0, ..report.damage }.describe();
     problems.extend(report.warnings);
     Ok(RunResult { outcome: report.outcome.name(), problems })

@@ -1,4 +1,4 @@
-//! `sessnote log`.
+//! Runs `sessnote log`, which lists sessions by day as text, JSON or a Markdown stand-up report.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -94,7 +94,8 @@ fn entry_lines(entry: &SessionDay) -> Vec<String> {
     lines
 }
 
-/// An amended commit is recorded again with a new hash, and its subject is worth reading once.
+/// Returns a line for each commit. Consecutive commits with one subject, as after an amend, share a
+/// line: `3f9a1c2 8b04d7e Fix the totals`.
 fn commit_lines(commits: &[String]) -> Vec<String> {
     let commits: Vec<_> = commits.iter().map(|commit| SessionCommit::split_entry(commit)).collect();
     let mut lines = Vec::new();
@@ -106,7 +107,8 @@ fn commit_lines(commits: &[String]) -> Vec<String> {
     lines
 }
 
-/// Markdown paragraphs: the days from the first on, and in each the work by project and branch.
+/// Returns the stand-up report as Markdown paragraphs. The oldest day comes first, and each day's
+/// work is grouped by project and branch.
 fn standup(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) -> Vec<String> {
     let mut paragraphs = Vec::new();
     for day in work.chunk_by(|(a, _), (b, _)| a.time.date() == b.time.date()).rev() {
@@ -124,7 +126,8 @@ fn standup(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) -> Vec<St
     paragraphs.iter().map(|paragraph| text::printable(paragraph).into_owned()).collect()
 }
 
-/// A session that was on several branches stands under the last one that is not the default.
+/// Returns a heading with the project and the branch. Of several branches, it names the last one
+/// that is not a default branch such as `main`.
 fn place_heading(entry: &SessionDay, escaper: Escaper) -> String {
     let project = escaper.inline(&entry.session.project);
     let topic_branch = entry.branches.iter().rfind(|branch| !text::is_default_branch(branch));

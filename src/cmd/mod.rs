@@ -1,4 +1,5 @@
-//! A file per command. Only this module prints.
+//! Parses the command line and runs the command. Each command has a file or a folder here, and only
+//! this module prints.
 
 mod answers;
 mod archive;
@@ -56,7 +57,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
     }
 }
 
-/// Only an error in printing comes without context. Another program's closed pipe is a failure.
+/// Tells whether our own output was closed, as by `| head`. Only a printing error arrives without
+/// context, so a broken pipe to another program does not match.
 fn is_closed_output(error: &(dyn std::error::Error + 'static)) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
 }

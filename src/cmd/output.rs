@@ -1,4 +1,5 @@
-//! Printing. Text from a transcript, a note or a file name never acts on the terminal.
+//! Prints to the terminal. Control characters in a transcript, a note or a file name never reach
+//! it.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -19,7 +20,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const ID: Style = AnsiColor::Cyan.on_default();
 pub const FOUND: Style = AnsiColor::Yellow.on_default().bold();
 
-/// Text that is safe to print, on one line.
+/// Returns the text on one line, without characters that a terminal would act on.
 pub fn safe(text: impl Display) -> String {
     text::printable(&text.to_string()).replace('\n', " ")
 }
@@ -37,7 +38,8 @@ pub fn has_hyperlinks() -> bool {
     *HAS_THEM
 }
 
-/// `url` is percent-encoded, and `text` has been through [`safe`] or [`styled`].
+/// Makes `text` a hyperlink if the terminal supports that. `url` must be percent-encoded, and
+/// `text` must have been through [`safe`] or [`styled`].
 pub fn linked(url: &str, text: String) -> String {
     if has_hyperlinks() { format!("\x1b]8;;{url}\x1b\\{text}\x1b]8;;\x1b\\") } else { text }
 }
@@ -81,7 +83,7 @@ pub fn complain(message: impl Display) {
     let _ = writeln!(io::stderr(), "sessnote: {}", safe(message));
 }
 
-/// Follows a complaint with the sessions to choose from, one to a line.
+/// Lists the sessions that an ambiguous id matches, below the error message.
 pub fn candidates(ambiguous: &Ambiguous) {
     const MOST_LISTED: usize = 10;
     for candidate in ambiguous.candidates.iter().take(MOST_LISTED) {
@@ -92,7 +94,7 @@ pub fn candidates(ambiguous: &Ambiguous) {
     }
 }
 
-/// Follows a complaint with one of several things that it offers.
+/// Prints one indented item of a list, below an error message.
 pub fn list_item(item: impl Display) {
     let _ = writeln!(io::stderr(), "  {}", safe(item));
 }

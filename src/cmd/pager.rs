@@ -46,7 +46,7 @@ fn fits_on_screen(text: &str) -> bool {
     rows_needed < rows.into()
 }
 
-/// Returns whether the pager exists.
+/// Pipes the text through the pager. Returns false if the shell cannot find the pager.
 fn run(pager: &str, text: &str) -> io::Result<bool> {
     let mut bytes = AutoStream::new(Vec::new(), anstream::stdout().current_choice());
     writeln!(bytes, "{text}")?;
@@ -68,7 +68,7 @@ fn run(pager: &str, text: &str) -> io::Result<bool> {
 #[cfg(unix)]
 fn shell_command(line: &str) -> Command {
     let mut command = Command::new("/bin/sh");
-    // The pager is often only the default, so a missing one is not worth the shell's complaint.
+    // The shell's errors are hidden, because `less` is only a default and may not be installed.
     command.args(["-c", line]).stderr(Stdio::null());
     command
 }
@@ -82,7 +82,8 @@ fn shell_command(line: &str) -> Command {
     command
 }
 
-/// A pager goes on after Ctrl-C. If we ended first, it and the shell would share the keyboard.
+/// Makes this process survive Ctrl-C, as a pager does. If we ended first, the pager and the shell
+/// would both read the keyboard.
 fn leave_ctrl_c_to_the_pager() {
     #[cfg(unix)]
     {

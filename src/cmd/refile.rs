@@ -1,4 +1,5 @@
-//! Prints the moves of `sessnote backfill --refile`.
+//! Prints the results of `sessnote backfill --refile`, which moves each note that is filed under
+//! the wrong project.
 
 use std::io;
 

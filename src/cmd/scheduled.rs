@@ -40,7 +40,7 @@ pub fn run(args: &Backfill, flags: &Flags) -> Result<ExitCode> {
 
 fn load_and_backfill(args: &Backfill, flags: &Flags) -> Result<ExitCode> {
     let settings = Settings::load(flags, &source::agents())?;
-    // An idle backfill opens no note, and would not notice that it may not.
+    // A backfill with nothing to export opens no note, so the vault's permissions are checked here.
     settings.require_readable_vault()?;
     backfill::run(args, &settings)
 }

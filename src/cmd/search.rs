@@ -1,4 +1,4 @@
-//! `sessnote search`.
+//! Runs `sessnote search`, and prints the hits grouped by session or as JSON.
 
 use std::process::ExitCode;
 
@@ -13,7 +13,7 @@ use crate::query::{Citation, Filter};
 use crate::vault::Vault;
 use crate::{cli, text};
 
-/// A reader wants to see other sessions before more of this one.
+/// The text output shows only this many hits of a session, to leave room for other sessions.
 const MOST_HITS_PER_SESSION: usize = 3;
 
 pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
@@ -138,7 +138,7 @@ fn highlighted(snippet: &Snippet) -> String {
     line + &safe(&snippet.text[copied..])
 }
 
-/// Notices go to stderr, so that the output stays an array of hits.
+/// Prints the hits as a JSON array. Notices go to stderr, so that the output stays valid JSON.
 fn print_json(results: &Results, hit_count: usize, max_bytes: Option<usize>) -> Result<()> {
     if let Some(notice) = results.respelling_notice() {
         output::complain(format_args!("also {notice}"));

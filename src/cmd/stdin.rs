@@ -1,4 +1,4 @@
-//! Reads a hook's payload from standard input, without ever hanging on it.
+//! Reads a hook's payload, the JSON that an agent sends on standard input, without ever hanging.
 
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
@@ -28,7 +28,8 @@ pub fn read_payload() -> Vec<u8> {
 }
 
 fn is_whole(bytes: &[u8]) -> bool {
-    // A line break may follow the closing brace, and in UTF-16 each character has two bytes.
+    // The closing brace is looked for in the last 8 bytes, since a line break may follow it and
+    // UTF-16 has two bytes for each character.
     let ends_with_brace = bytes.iter().rev().take(8).any(|&byte| byte == b'}');
     ends_with_brace && Payload::parse(bytes).is_some()
 }

@@ -63,7 +63,8 @@ fn matching(glob: &str) -> Result<Vec<Found>> {
 fn by_id(start: &str, settings: &Settings) -> Result<Found> {
     let mut found = discover::matching(start, settings);
     let archived = Archive::new(settings).matching(start);
-    // The agent's own transcript wins, because the user may have cleaned it.
+    // An archived copy is used only if the agent has none, because the user may have removed
+    // secrets from the agent's own transcript.
     for session in archived {
         if !found.iter().any(|found| found.id.as_ref() == Some(&session.id)) {
             found.push(session.into_transcript());

@@ -24,7 +24,7 @@ struct UninstallPlan {
 }
 
 pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
-    // A broken config must not keep anyone from leaving.
+    // A broken config file is ignored, so that it cannot prevent an uninstall.
     let settings = Settings::load(flags, &source::agents())
         .or_else(|_| Settings::without_file(flags, &source::agents()))?;
     let mut plan = UninstallPlan::default();
@@ -104,7 +104,8 @@ impl UninstallPlan {
         for removal in Schedule::new(settings).uninstall() {
             match removal {
                 Ok(change) => self.changes.add(change),
-                // Most likely this user may not use cron, and so has no line in it.
+                // This is only a warning. Most likely the user is not allowed to use cron, and so
+                // has no line in it.
                 Err(error) => output::complain(format_args!(
                     "{error:#}; remove any sessnote line there yourself"
                 )),

@@ -1,4 +1,4 @@
-//! The values of `--since`, `--until` and `--before`.
+//! Parses the values of `--since`, `--until` and `--before`, such as `7d` or `2026-07-03`.
 
 use std::time::SystemTime;
 
@@ -53,7 +53,8 @@ fn day(text: &str, zone: Zone) -> Option<NaiveDate> {
 
 fn midnight(day: NaiveDate, zone: Zone) -> Option<Time> {
     let in_utc = day.and_time(NaiveTime::MIN).and_utc();
-    // It takes two steps, because the offset at local midnight may not be the one at UTC's.
+    // The offset is looked up twice, because daylight saving may start or end between midnight in
+    // UTC and local midnight.
     let estimate = in_utc.checked_sub_signed(offset_at(in_utc, zone))?;
     in_utc.checked_sub_signed(offset_at(estimate, zone))
 }

@@ -1,4 +1,7 @@
-//! A note's file as a merge holds it: in parts that can be changed and put together again.
+//! Splits a note's file into parts that a merge can change and put together again.
+//!
+//! The marker is the `<!-- sessnote … -->` comment that closes the conversation. It holds hashes of
+//! what sessnote last wrote.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -25,9 +28,9 @@ pub struct Note {
 /// What a file in the vault is to a given session.
 pub enum Existing {
     Ours(Box<Note>),
-    /// A later sessnote wrote it, in this format version.
+    /// A later release of sessnote wrote the file, in this format version.
     Newer(u32),
-    /// It names the session, but cannot be merged into for this reason.
+    /// The file names the session, but cannot be merged into for this reason.
     Damaged(&'static str),
     Unrelated,
 }
@@ -95,7 +98,8 @@ impl Note {
 
     pub fn into_text(self) -> String {
         let gap = if self.conversation.is_empty() { "" } else { "\n\n" };
-        // The text grows around the conversation, which may be too large to copy.
+        // The other parts are added to the conversation's own buffer, which may be too large to
+        // copy.
         let mut text = self.conversation;
         text.insert_str(0, &(self.front.to_text() + &self.above));
         text.extend([gap, &self.marker.to_string(), &self.below]);

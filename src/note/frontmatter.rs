@@ -182,7 +182,8 @@ impl Frontmatter {
         self.replace_or_insert(property, self.properties.len());
     }
 
-    /// The user's comments on the old property move to the new one.
+    /// Replaces the property of the same name, or else inserts it at `place_if_new`. The user's
+    /// comments on the old property move to the new one.
     fn replace_or_insert(&mut self, mut property: Property, place_if_new: usize) {
         let old_place = self.properties.iter().position(|old| old.name == property.name);
         for old in self.properties.extract_if(.., |old| old.name == property.name) {

@@ -1,9 +1,9 @@
-//! The properties that sessnote writes.
+//! Lists the YAML properties that sessnote writes at the top of a note.
 
 /// A property of a session note.
 ///
-/// This is the order of the properties in a note, and of their hashes in its marker. A new one
-/// therefore goes at the end.
+/// The variants are in the order of the properties in a note, and of their hashes in the note's
+/// closing `<!-- sessnote … -->` comment. A new one therefore goes at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Title,

@@ -1,4 +1,4 @@
-//! The links from a session's note to the notes of the sessions before it.
+//! Prints the links from a session's note to the notes of the sessions before it.
 
 use super::escape::{self, Escaper};
 use super::name::FileName;

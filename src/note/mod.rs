@@ -7,6 +7,8 @@
 //!
 //! This module touches no file and no clock. Its only outside input is the system's time zone,
 //! where the settings name none. `docs/note-format.md` describes the format.
+//!
+//! An exchange is one prompt with its response.
 
 mod document;
 pub mod escape;

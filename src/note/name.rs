@@ -1,4 +1,4 @@
-//! File and folder names that are legal and visible on every OS and sync service.
+//! Makes file and folder names that are legal and visible on every OS and sync service.
 
 use std::fmt;
 
@@ -27,7 +27,7 @@ pub struct FileName {
     pub date: String,
     pub title: String,
     pub short_id: String,
-    /// From 2 on, it tells apart notes that would have the same name.
+    /// This tells apart notes that would have the same name. It shows from 2 on: `(7c1e9a42-2)`.
     pub number: u32,
 }
 
@@ -126,8 +126,8 @@ pub fn is_conflict_copy(name: &str) -> bool {
         || CONFLICT_MARKS.iter().any(|mark| stem.contains(mark) && !is_in_title(&stem, mark))
 }
 
-/// iCloud adds a number after our closing bracket, and OneDrive adds the computer's name. Any other
-/// suffix, such as `-Q3`, is more likely the user's.
+/// Tells whether a sync service added a suffix after the id. iCloud adds a number, and OneDrive the
+/// computer's name. Any other suffix, such as `-Q3`, is more likely the user's.
 fn has_conflict_suffix(stem: &str) -> bool {
     let Some((start, suffix)) = stem.rsplit_once(')') else { return false };
     let Some((_, id)) = start.rsplit_once(" (") else { return false };
@@ -142,8 +142,8 @@ fn has_conflict_suffix(stem: &str) -> bool {
     }
 }
 
-/// A session about sync conflicts may have such a mark in its title. The name then still ends with
-/// our id.
+/// Tells whether `mark` is only part of the title, as in `Delete each conflicted copy (7c1e9a42)`.
+/// The name then still ends with our id.
 fn is_in_title(stem: &str, mark: &str) -> bool {
     let id = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map(|(_, id)| id);
     id.is_some_and(|id| !id.contains(' ') && !id.contains(mark))

@@ -14,7 +14,8 @@ pub fn scalar(text: &str) -> Cow<'_, str> {
     }
     let mut quoted = String::from('"');
     for c in text.chars() {
-        // Templater would run `<%`, and `<!-- sessnote` could pass for our marker.
+        // These are escaped because the Templater plugin would run `<%`, and `<!-- sessnote` could
+        // pass for the comment that closes a conversation.
         let would_act = matches!(c, '%' | '!') && quoted.ends_with('<');
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),

@@ -1,4 +1,5 @@
-//! What lies beside the notes and is written only once: the Bases file and pasted images.
+//! Writes the files beside the notes that are created only once: pasted images, and the `.base`
+//! file with which Obsidian shows tables of sessions.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ const BASE_NAME: &str = "Claude Code Sessions.base";
 pub const FOLDER: &str = "_attachments";
 
 impl Vault {
-    /// Writes the Bases views, unless they are anywhere in the vault.
+    /// Writes the `.base` file, unless one of that name is anywhere in the vault.
     pub fn write_base(&self, text: &str) -> io::Result<()> {
         let usual_path = self.folder.join(BASE_NAME);
         if usual_path.exists() || self.files(&["base"]).any(|path| path.ends_with(BASE_NAME)) {
@@ -28,7 +29,8 @@ impl Vault {
         self.files(&["md", "canvas"])
     }
 
-    /// Saves the images that `note` embeds. A name is a hash, so a file that exists is right.
+    /// Saves the images that `note` embeds. An image is named by its hash, so an existing file is
+    /// kept.
     pub fn save_images(&self, session: &Session, note: &str) -> io::Result<()> {
         for event in &session.events {
             let Kind::Prompt(_, parts) = &event.kind else { continue };

@@ -1,4 +1,4 @@
-//! Which file is which session's note, for everything that reads the vault.
+//! Finds each session's note, for everything that reads the vault.
 //!
 //! The catalog is lazy. It lists the vault once, when it is first asked, and opens only the files
 //! that a question needs. Where a session has several notes, the best [`Claim`] counts.
@@ -87,7 +87,7 @@ impl Catalog {
         sessions
     }
 
-    /// Removes each item that stands for a lesser copy of a note, and keeps the order of the rest.
+    /// Keeps only the item for the best copy of each session's note, without changing the order.
     /// `note_of` gives an item's session id and the path of its note.
     pub fn keep_one_per_session<T>(
         &self,

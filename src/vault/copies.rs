@@ -1,4 +1,6 @@
-//! The one rule for which of a session's notes counts, when a sync or the user has made copies.
+//! Decides which of a session's notes counts, when a sync or the user has made copies.
+//!
+//! The marker is the comment that closes a note's conversation and records what sessnote wrote.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ pub struct Claim {
     /// The copy lies where sessnote put it.
     is_placed_by_us: bool,
     updated: Option<NaiveDateTime>,
-    /// A copy's name is usually the original's with something added.
+    /// The shorter path wins, since a copy's name is usually the original's with something added.
     path_len: Reverse<usize>,
     path: Reverse<PathBuf>,
 }
@@ -32,7 +34,8 @@ impl Claim {
         }
     }
 
-    /// Reads the whole file, so it is for sessions that are known to have several notes.
+    /// Works out a file's claim. It reads the whole file, so use it only for a session that is
+    /// known to have several notes.
     pub fn of_file(path: &Path, id: &str, vault: &Vault) -> Self {
         let bytes = read(path).unwrap_or_default();
         let text = files::decode_lossy(&bytes);

@@ -1,4 +1,7 @@
 //! Keeps each session's fingerprints in a file of its own, which Obsidian does not index.
+//!
+//! Fingerprints are hashes of the lines that a session's edits added. `sessnote why` uses them to
+//! trace a line of code to its turn.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -15,8 +18,8 @@ use crate::session::SessionId;
 pub const FOLDER: &str = "_fingerprints";
 
 impl Vault {
-    /// Writes a session's fingerprints if they have changed. Unless `replaces` is set, the stored
-    /// edits that they lack are kept, as is right for a transcript that has lost a part.
+    /// Writes a session's fingerprints if they have changed. Unless `replaces` is set, stored edits
+    /// that are missing from `fingerprints` are kept, since the transcript may have lost a part.
     pub fn save_fingerprints(
         &self,
         mut fingerprints: Fingerprints,
@@ -67,8 +70,8 @@ impl Vault {
         self.fingerprints_folder().join(format!("{session}.{EXTENSION}"))
     }
 
-    /// Reads every sound file, also those that an earlier `folder` setting left elsewhere. Only a
-    /// text that `may_matter` is parsed.
+    /// Reads every undamaged fingerprints file, also those that an earlier `folder` setting left
+    /// elsewhere. A file is parsed only if `may_matter` accepts its text.
     pub fn scan_fingerprints<T: Send>(
         &self,
         may_matter: impl Fn(&str) -> bool + Sync,
@@ -80,7 +83,7 @@ impl Vault {
     }
 }
 
-/// A sync service or an editor may have changed the line ends.
+/// Reads a file with LF line ends, since a sync service or an editor may have changed them to CRLF.
 fn read_text(path: &Path) -> Option<String> {
     let text = files::decode_lossy(&read(path).ok()?).into_owned();
     Some(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
@@ -90,7 +93,7 @@ fn read_text(path: &Path) -> Option<String> {
     })
 }
 
-/// A session that added no line has no file.
+/// Writes the file if its text differs from `stored`, or removes it if the session added no line.
 fn write_if_changed(
     path: &Path,
     fingerprints: &Fingerprints,

@@ -1,4 +1,5 @@
-//! Which notes are linked to. Obsidian updates links only for renames that it makes itself.
+//! Finds out which notes are linked to, so that renaming one breaks no link. Obsidian updates links
+//! only for renames that it makes itself.
 //!
 //! There are too many ways to write a link to parse them all, but each one spells out the file's
 //! name. So any mention of a name counts as a link.
@@ -103,14 +104,15 @@ impl Links {
     }
 }
 
-/// Each device may have a config folder of its own, such as `.obsidian-mobile`.
+/// Returns where Obsidian's bookmarks may be. Each device may have a config folder of its own, such
+/// as `.obsidian-mobile`.
 fn bookmarks(vault: &Vault) -> impl Iterator<Item = PathBuf> {
     files::entries(&vault.root)
         .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
         .map(|entry| entry.path().join("bookmarks.json"))
 }
 
-/// Canvases and bookmarks are JSON, in which a name may be spelt with `\u00c9` or `\/`.
+/// Undoes needless escapes in JSON. Canvases and bookmarks may spell a name with `\u00c9` or `\/`.
 fn without_json_escapes(text: Cow<'_, str>) -> Cow<'_, str> {
     match serde_json::from_str::<serde_json::Value>(&text) {
         Ok(json) => json.to_string().into(),

@@ -1,6 +1,9 @@
-//! Which files may be which session's note, judging by their names.
+//! Lists the files that may be each session's note, judging by their names.
 //!
 //! A run lists each folder at most once, however many sessions it exports.
+//!
+//! A note's name ends in a short form of its session's id, as in `(7c1e9a42).md`. A draft is the
+//! temporary file of a write.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -1,4 +1,7 @@
 //! Finds a session's notes: where we left one, by name in the sessions folder, or anywhere at all.
+//!
+//! A whole note has a marker, the `<!-- sessnote … -->` comment that closes its conversation. A
+//! file without one is damaged, or is still being saved by an editor.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -18,7 +21,7 @@ use crate::session::SessionId;
 const USUAL_SAVE: Duration = Duration::from_millis(100);
 /// An incomplete file that is younger than this may still be being saved.
 const LONGEST_SAVE: Duration = Duration::from_secs(60);
-/// The same limit for a file that only may be incomplete, or only may be this note.
+/// This shorter limit applies when it is unsure that a file is incomplete, or that it is this note.
 const SLOW_SAVE: Duration = Duration::from_secs(5);
 /// A note that has shrunk by no more than this may merely have had its marker deleted.
 const LONGEST_MARKER: u64 = 400;
@@ -29,7 +32,7 @@ const BEING_SAVED: &str = "is being saved by another program; the next export wi
 pub struct Wanted<'a> {
     pub id: &'a SessionId,
     pub short_id: &'a str,
-    /// This machine has seen a note of it.
+    /// This machine has seen a note of the session.
     pub had_note: bool,
     /// Where the last export left the note, within the vault.
     pub last_path: Option<&'a str>,
@@ -57,7 +60,8 @@ impl Located {
 }
 
 impl Vault {
-    /// Fails if a file that may be the note cannot be used now, since writing would double it.
+    /// Finds a session's notes. It fails if a file that may be the note cannot be used now, since
+    /// the export would then create a second note.
     pub fn locate(&self, wanted: &Wanted<'_>) -> Result<Located> {
         let last_path = wanted.last_path.and_then(|path| self.resolve(path));
         let mut search = Locator {
@@ -70,7 +74,7 @@ impl Vault {
             search.look_at(path)?;
         }
         let is_in_place = !search.located.notes.is_empty();
-        // A partial listing will do only while the note is where we left it.
+        // Unchanged folders are skipped only if the note is still where we left it.
         let listing = self.listing(if is_in_place { wanted.searched } else { None });
         for path in listing.named.get(wanted.short_id) {
             let result = search.look_at(path);

@@ -36,7 +36,8 @@ use crate::files;
 use crate::note::name;
 use crate::text::folded;
 
-/// Clocks differ between the machines that sync a vault.
+/// The cutoff is this much earlier than a session's start, because clocks differ between the
+/// machines that sync a vault.
 const CLOCK_SLACK: Duration = Duration::from_hours(1);
 /// A search covers this many files even past its deadline, so a small vault is always covered.
 const ALWAYS_SEARCHED: usize = 200;
@@ -51,7 +52,7 @@ pub struct Vault {
     only_short_id: OnceLock<String>,
     /// When to abandon a search that the export can do without.
     deadline: Option<Instant>,
-    // Each is read at most once, however many sessions a batch has.
+    // These two listings are made at most once, however many sessions a batch has.
     listing: OnceLock<listing::Listing>,
     moved_notes: OnceLock<listing::MovedNotes>,
 }

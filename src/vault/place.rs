@@ -1,4 +1,4 @@
-//! Where a note lies, and what it is called.
+//! Chooses a note's folder and file name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,8 @@ impl Vault {
             return Some(free_path(folder, name, Some(path)));
         }
         if !is_placed_by_us && folder == self.project_folder(&renderer.project().name) {
-            // A killed run renamed the note but did not get to record that in its marker.
+            // A killed run renamed the note but did not record the new path in it, so that is done
+            // now.
             note.put_at(&self.relative(path));
         }
         None
@@ -59,7 +60,8 @@ fn free_path(folder: &Path, mut name: FileName, own: Option<&Path>) -> PathBuf {
     }
 }
 
-/// On macOS and Windows, a name that differs only in case is the same file.
+/// Tells whether two paths name one file, as those that differ only in case do on macOS and
+/// Windows.
 fn is_same_file(a: &Path, b: &Path) -> bool {
     match (fs::canonicalize(a), fs::canonicalize(b)) {
         (Ok(real_a), Ok(real_b)) => real_a == real_b && !b.is_symlink(),

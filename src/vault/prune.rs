@@ -13,13 +13,13 @@ use crate::session::SessionId;
 const ABANDONED_AFTER: Duration = Duration::from_secs(10 * 60);
 
 impl Vault {
-    /// Removes a copy of the note at `kept`.
+    /// Removes a redundant copy of a note. `kept` is the path of the note that stays.
     pub fn remove_copy(&self, copy: &Snapshot, kept: &Path) {
-        // Through a linked folder, one file can have two paths.
+        // Through a linked folder, both paths may lead to one file, which must not be removed.
         if same_file::is_same_file(&copy.path, kept).unwrap_or(true) {
             return;
         }
-        // The kept note's name must survive a power cut before the other copy goes.
+        // The kept note's name is synced to disk first, so that a power cut cannot lose both files.
         files::sync_name(kept);
         self.remove(copy);
     }

@@ -39,7 +39,7 @@ pub fn session_id_of(path: &Path) -> Option<String> {
     Frontmatter::split(&head).0.text(Key::SessionId).map(str::to_owned)
 }
 
-/// Enough of a file to hold all its properties, if it has any.
+/// Reads enough of a file to hold all its properties. Returns `None` if it has none.
 fn read_head(path: &Path) -> Option<String> {
     for limit in [4 << 10, 1 << 20] {
         let start = files::read_start(path, Symlinks::Refuse, limit).ok()?;

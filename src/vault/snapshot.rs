@@ -1,4 +1,4 @@
-//! A file as it was read, so that a write can tell whether someone has changed it since.
+//! Remembers a file as it was read, so that a write can tell whether someone has changed it since.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,8 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Returns `None` only if the file is really absent. One that iCloud has evicted is an error.
+    /// Reads a file, or returns `None` if it does not exist. A file that iCloud has moved off this
+    /// disk is an error.
     pub fn take(path: &Path) -> Result<Option<Self>, String> {
         let stamp = Stamp::of(path);
         match super::read(path).and_then(|bytes| files::decode(&bytes)) {

@@ -40,7 +40,8 @@ impl Vault {
             return replace(old, target, text.as_bytes(), owner);
         }
         let is_written = create(target, text.as_bytes(), owner)?;
-        // The draft cannot be dated instead, because another process would take it for abandoned.
+        // The time is set after the write, because another process would delete a temporary file
+        // with an old time as abandoned.
         if is_written
             && let Some(updated) = session.updated().map(SystemTime::from)
             && updated < SystemTime::now()
@@ -50,8 +51,8 @@ impl Vault {
         Ok(is_written)
     }
 
-    /// Renames a note, and records the new name in its marker. Returns false if it has just
-    /// changed.
+    /// Renames a note, and records the new path in the note's closing comment. Returns false if the
+    /// note cannot be read or has just changed.
     pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
         let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };

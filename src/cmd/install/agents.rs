@@ -29,7 +29,7 @@ pub fn choose(
 }
 
 fn is_wanted(source: &'static dyn Source, settings: &Settings, can_ask: bool) -> Result<bool> {
-    // A broken file stands in the way only of someone who names this agent.
+    // An agent whose settings cannot be read is skipped. That is an error only if a flag names it.
     let Ok(setup) = AgentSetup::read(source, settings) else { return Ok(false) };
     if setup.is_registered() || setup.has_plugin() {
         return Ok(true);

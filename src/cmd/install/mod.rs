@@ -68,7 +68,7 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     Ok(code)
 }
 
-/// Records what `doctor` and a later `install` need to know of this one.
+/// Records what `doctor` and a later `install` need to know about this installation.
 fn remember(args: &Install, choices: &Choices, settings: &Settings) {
     programs::remember_own_name(&settings.dirs);
     for agent in &choices.skill.offered_to {

@@ -36,7 +36,8 @@ pub struct InstallPlan<'a> {
     pub notices: Vec<String>,
     args: &'a Install,
     settings: &'a Settings,
-    /// A hook named sessnote at another path, so the schedule probably does too.
+    /// An existing hook ran sessnote from another path, so the scheduled backfill probably needs
+    /// the new path too.
     has_moved: bool,
 }
 
@@ -133,7 +134,8 @@ impl<'a> InstallPlan<'a> {
         Ok(())
     }
 
-    /// A skill that an earlier `install` wrote is brought up to date even if it is not asked for.
+    /// Plans to install the skill if it is wanted. A skill that an earlier `install` wrote is
+    /// brought up to date either way.
     fn add_skill(&mut self, source: &dyn Source, is_wanted: bool) -> Result<()> {
         let skill = match Skill::read(source, self.settings) {
             Ok(skill) => skill,
@@ -173,7 +175,7 @@ impl<'a> InstallPlan<'a> {
     }
 }
 
-/// Says what in a hook file is in the way, and is for the user to change.
+/// Returns a notice for each problem in a hook file that the user must fix by hand.
 fn notices_about(file: &HookFile<'_>, name: &str) -> Vec<String> {
     let mut notices = Vec::new();
     if let Some(vault) = file.other_vault() {
@@ -193,7 +195,7 @@ fn notices_about(file: &HookFile<'_>, name: &str) -> Vec<String> {
     notices
 }
 
-/// What the user has set before stays, unless a flag says otherwise.
+/// Plans the edit of the config file. Existing settings stay, unless a flag overrides them.
 fn config_changes(args: &Install, archive: Option<bool>, settings: &Settings) -> Result<FileEdit> {
     let vault = settings.vault.to_str().context("the vault's path is not UTF-8; rename it")?;
     let mut values = vec![("vault", vault.into())];

@@ -12,7 +12,8 @@ use crate::setup::skill::{self, Skill};
 use crate::setup::{Condition, vaults};
 use crate::source::{self, Source};
 
-/// With `may_assume`, the only vault that Obsidian knows is taken without a question.
+/// Returns the vault that the settings name, or else asks for one. With `may_assume` and no way to
+/// ask, it takes Obsidian's only vault.
 pub fn choose_vault(settings: &Settings, can_ask: bool, may_assume: bool) -> Result<PathBuf> {
     let is_given = match settings.origin("vault") {
         SettingOrigin::Flag | SettingOrigin::Variable(_) => true,

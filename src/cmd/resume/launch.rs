@@ -1,4 +1,7 @@
 //! Starts an agent, or prints the shell line that would.
+//!
+//! A profile is a folder in which an agent keeps its settings and transcripts, such as `~/.claude`.
+//! An environment variable can select another one.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};

@@ -57,7 +57,8 @@ fn plan_launch(
         own_folder = (resuming.folder_of_copy)(&found.path);
     }
     let own_folder = own_folder.filter(|folder| is_usable(folder));
-    // Started in another folder, the agent would find the wrong copy by the id, or none.
+    // A transcript with copies is resumed by path if its own folder cannot be used. From another
+    // folder, the id would lead the agent to the wrong copy or to none.
     let needs_path = resuming.prefers_path || (*has_copies && own_folder.is_none());
     let words = match resuming.by_path {
         Some(words) if needs_path => {
@@ -73,7 +74,8 @@ fn plan_launch(
     })
 }
 
-/// Returns the session's first folder, or else its checkout or its repository, and says so.
+/// Returns the first that still exists of the session's starting folder, its checkout and its
+/// repository. It tells the user if the starting folder is gone.
 fn nearest_folder(project: &Project, note: Option<&SessionNote>) -> Option<PathBuf> {
     let candidates = [
         Some(project.cwd.as_str()),

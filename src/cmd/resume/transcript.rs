@@ -1,4 +1,6 @@
 //! Finds the transcript to resume in any of the agents' profiles, or restores it from the archive.
+//!
+//! A profile is a folder in which an agent keeps its settings and transcripts, such as `~/.claude`.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +21,7 @@ pub struct Resumable {
     /// The id in the file's name, by which the agent finds it whatever the records say.
     pub id: SessionId,
     pub found: Found,
-    /// The agent's folder that holds it.
+    /// The profile that holds the transcript.
     pub profile: PathBuf,
     /// That profile also has older or shorter transcripts of the session.
     pub has_copies: bool,

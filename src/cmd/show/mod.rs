@@ -1,4 +1,6 @@
-//! `sessnote show`.
+//! Runs `sessnote show`, which prints a session's note whole, as an outline or for some turns.
+//!
+//! An exchange is one prompt with its response. The command line calls it a turn.
 
 mod paragraphs;
 
@@ -53,7 +55,7 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A range may run past the last turn, but not start there.
+/// Returns the exchanges in `range`, which may run past the last turn but not start past it.
 fn select<'e, 'n>(exchanges: &'e [Exchange<'n>], range: TurnRange) -> Result<&'e [Exchange<'n>]> {
     let count = exchanges.len();
     let first = range.first.unwrap_or(count);
@@ -83,7 +85,8 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
     lines.join("\n")
 }
 
-/// Under a size limit, the turns that decided or changed nothing are dropped first.
+/// Renders the outline. Under a size limit, the turns that decided or changed nothing are dropped
+/// first.
 fn outline(header: &str, outline: &Outline, max_bytes: Option<usize>, labels: &Labels) -> String {
     let mut by_relevance: Vec<_> = outline.turns.iter().collect();
     by_relevance.sort_by_key(|turn| turn.details.is_empty());

@@ -1,7 +1,8 @@
-//! A conversation as paragraphs, of which a size limit keeps the most relevant.
+//! Splits a conversation into paragraphs, and keeps the most relevant ones under a size limit.
 //!
-//! Those are the openings of each prompt and of each closing reply, so that a short answer still
-//! covers the whole session. Later paragraphs follow, and the talk between tool calls comes last.
+//! The first paragraphs of each prompt and of each closing reply rank highest, so that short output
+//! still covers the whole session. Later paragraphs follow, and then the remarks between tool
+//! calls. An annotation is text that the user wrote around the conversation.
 
 use crate::cmd::output::{BOLD, DIM, styled};
 use crate::cmd::size;
@@ -10,7 +11,8 @@ use crate::note::{BlockKind, Exchange};
 use crate::query::show::{self, Speech};
 use crate::text;
 
-/// A side remark or a tool call ranks with this paragraph of a prompt or a closing reply.
+/// A remark between calls, or a tool call, starts at this rank. It thus ties with the eleventh
+/// paragraph of a prompt or a closing reply.
 const RANK_OF_AN_ASIDE: usize = 10;
 
 #[derive(Default)]
@@ -24,7 +26,7 @@ struct ShownParagraph {
     /// The index of its heading.
     heading: usize,
     text: String,
-    /// The lowest is the most relevant.
+    /// Paragraphs of a lower rank are kept first.
     rank: usize,
 }
 
@@ -71,7 +73,8 @@ impl Paragraphs {
     pub fn fit(&self, header: &str, max_bytes: Option<usize>) -> String {
         let count = self.paragraphs.len();
         let mut by_relevance: Vec<usize> = (0..count).collect();
-        // One huge paragraph, such as a pasted log, must not keep out all that rank below it.
+        // A paragraph that takes over half the limit, such as a pasted log, is ranked last so that
+        // it does not crowd out the others.
         let huge = max_bytes.unwrap_or(usize::MAX) / 2;
         by_relevance.sort_by_key(|&index| {
             let paragraph = &self.paragraphs[index];

@@ -1,4 +1,8 @@
 //! Prints the turns behind a line, a range, a file or a commit, each with its task and reason.
+//!
+//! A finding links code to a turn that may have written it, and its evidence says how sure that is.
+//! An explanation adds the turn's task and quoted reasons. A run is a stretch of neighbouring lines
+//! from one turn.
 
 use std::ops::RangeInclusive;
 
@@ -20,7 +24,7 @@ pub fn origin_and_history(explanations: &[Explanation]) -> Vec<String> {
     let Some((origin, others)) = explanations.split_first() else { return Vec::new() };
     let mut items = vec![in_full(origin)];
     for (index, other) in others.iter().enumerate() {
-        // Without fingerprints, each of several sessions may be the origin.
+        // With weaker evidence, any of the turns may be the origin, so each is described.
         if other.finding.evidence > Evidence::Reformatted {
             items.push(in_brief(other, &[], 0));
             continue;
@@ -43,7 +47,8 @@ pub fn for_range(explanations: &[Explanation], runs: &[LineRun]) -> Vec<String> 
     }
     let mut items = Vec::new();
     for (explanation, lines) in explanations.iter().zip(&lines_of_turn) {
-        // A turn whose only lines are braces within another's run still names its own.
+        // A turn has no run if it wrote only braces within another turn's run. The lines of its
+        // finding are listed instead.
         let lines = if lines.is_empty() { &explanation.finding.lines } else { lines };
         items.push(in_brief(explanation, lines, 0));
     }
@@ -206,7 +211,7 @@ fn turn_of(quote: &Quote, explanation: &Explanation) -> String {
     }
 }
 
-/// The command shows the edit's turn, and any earlier ones from which a reason is quoted.
+/// Returns the `sessnote show` command for the edit's turn and for the turns that are quoted.
 fn show_command(explanation: &Explanation, quotes: &[&Quote]) -> String {
     let id = &explanation.session.short_id;
     let Some(turn) = &explanation.turn else { return format!("sessnote show {id} --outline") };

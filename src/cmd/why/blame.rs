@@ -1,4 +1,7 @@
 //! Prints a file with the session and the turn beside each run of lines, under a legend.
+//!
+//! A run is a stretch of neighbouring lines that one turn wrote. The legend gives each turn's task
+//! and reason once.
 
 use super::rows::{self, Rows};
 use super::runs::LineRun;
@@ -11,7 +14,7 @@ const LONGEST_REASON: usize = 160;
 
 pub struct BlamedFile<'a> {
     pub lines: &'a [&'a str],
-    /// A run's `finding` is an index into these.
+    /// The turns that wrote the file. A run's `finding` is an index into this list.
     pub explanations: &'a [Explanation],
 }
 

@@ -1,4 +1,4 @@
-//! The JSON form of an answer. `docs/commands.md` lists its keys.
+//! Builds the JSON form of an answer of `why`. `docs/commands.md` lists its keys.
 
 use serde_json::{Value, json};
 

@@ -11,7 +11,7 @@ use crate::text;
 const LARGEST_FILE: u64 = 256 << 20;
 
 pub struct Location<'a> {
-    /// This may also name a folder, a commit or a pull request.
+    /// The file's name. It may also name a folder, a commit or a pull request.
     pub name: &'a str,
     pub lines: Option<RangeInclusive<usize>>,
 }

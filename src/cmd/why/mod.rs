@@ -1,4 +1,7 @@
 //! `sessnote why`: works out what is being asked, has it traced, and prints the answer.
+//!
+//! Tracing gives findings, each of which links the code to a turn that may have written it. A story
+//! is the answer for a branch or a pull request, and groups its turns into pieces of work.
 
 mod answer;
 mod blame;

@@ -9,7 +9,8 @@ use crate::query::why::trace::Tracer;
 
 const MOST_OFFERED: usize = 5;
 
-/// All of this goes to standard error, so that no program takes it for an answer.
+/// Says that nothing was found, and lists any sessions that changed the file. It prints to standard
+/// error, so that no program takes the list for an answer.
 pub fn report(inquiry: &Inquiry, argument: &str, tracer: &Tracer<'_>) {
     output::complain(message(inquiry, argument));
     let changers = &inquiry.trace.file_changers;

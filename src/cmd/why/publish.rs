@@ -1,7 +1,7 @@
 //! Makes words from a note fit to paste into a pull request.
 //!
-//! They lose their secrets, this machine's paths and the ids of sessions. What a code host would
-//! act on, such as `@name` or `fixes #12`, goes into a code span, where it is only text.
+//! Secrets, this machine's paths and the ids of sessions are removed. What a code host would act
+//! on, such as `@name` or `fixes #12`, goes into a code span, where it is only text.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -54,7 +54,7 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    /// It redacts even if notes are written without redaction, because this text is for others.
+    /// The publisher redacts even if redaction is off for notes, because its text is for others.
     pub fn new(findings: &[Finding], settings: &Settings) -> Self {
         let mut folders = Vec::new();
         let mut session_ids = Vec::new();
@@ -62,7 +62,8 @@ impl Publisher {
             folders.extend([note.property(Key::Cwd), note.property(Key::Repository)]);
             session_ids.push(Citation::of(note).short_id);
         }
-        // A shorter folder, such as `/app`, is also the start of ordinary words and routes.
+        // A top-level folder such as `/app` is left out, since it also starts ordinary words and
+        // routes.
         folders.retain(|folder| AnyPath::new(folder).depth() >= 2);
         folders.sort_by_key(|folder| Reverse(folder.len()));
         Self {
@@ -95,7 +96,8 @@ impl Publisher {
     }
 }
 
-/// The file's own name may still tell a reviewer something. A home folder's name is the user's.
+/// Shortens a local path to its last name, as in `…/plan.md`. A home folder becomes only `…`, since
+/// its last name is the user's.
 fn last_name_of_path(found: &Captures<'_>) -> String {
     let before = &found["before"];
     let path = &found["path"];

@@ -40,7 +40,7 @@ pub fn ask(tracer: &Tracer<'_>, args: &cli::Why, settings: &Settings) -> Result<
     if location.lines.is_some() || args.blame {
         return ask_about_lines(tracer, &location, &path);
     }
-    // A name is a path if there is one.
+    // An existing path wins over a commit or a pull request of the same name.
     if path.exists() {
         return Ok(Inquiry::new(Asked::Path, without_caller(tracer.path(&path)?)));
     }
@@ -65,8 +65,8 @@ fn ask_about_lines(tracer: &Tracer<'_>, location: &Location<'_>, path: &Path) ->
     Ok(Inquiry { asked, trace, file_text })
 }
 
-/// An agent that asks about a file knows what it has done to it in its own session. It stays in
-/// any other answer, where a line or a branch without its author would be a wrong answer.
+/// Removes the session of the agent that runs this command, which already knows what it did to the
+/// file. Answers about a line or a branch keep that session, as they would be wrong without it.
 fn without_caller(mut trace: Trace) -> Trace {
     let callers = answers::calling_sessions();
     trace.findings.retain(|it| !callers.iter().any(|id| id == it.note.property(Key::SessionId)));

@@ -1,4 +1,4 @@
-//! The labelled rows that `why` prints under a heading.
+//! Lays out the labelled rows, such as `task:` and `reason:`, that `why` prints under a heading.
 
 use std::io::{self, IsTerminal};
 use std::sync::LazyLock;
@@ -73,7 +73,7 @@ impl Rows {
     }
 }
 
-/// Puts somebody's words in quotation marks. A decision is nobody's sentence, and gets none.
+/// Puts a quote in quotation marks. A decision gets none, since nobody said it in those words.
 pub fn quoted(quote: &Quote, words: &str) -> String {
     if quote.author == Author::Decision { words.to_owned() } else { format!("“{words}”") }
 }

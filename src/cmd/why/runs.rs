@@ -1,4 +1,6 @@
 //! Groups a file's lines into runs that one turn wrote.
+//!
+//! A finding names a turn and the lines that it wrote.
 
 use std::ops::RangeInclusive;
 
@@ -39,7 +41,8 @@ pub fn runs(
     runs
 }
 
-/// Gives the lines without a word to the turn that wrote the code on both sides of them.
+/// Assigns lines with no letter or digit, such as a lone `}`, to the turn that wrote the code on
+/// both sides of them.
 fn bridge_filler(file_lines: &[&str], origins: &mut [Option<usize>]) {
     let mut previous_code = 0;
     for (index, line) in file_lines.iter().enumerate() {

@@ -1,4 +1,7 @@
 //! Prints the story of a branch or a pull request, for the terminal or as Markdown.
+//!
+//! A story groups the turns behind the commits into pieces of work. Each piece has a task, with its
+//! reasons and decisions.
 
 use super::publish::Publisher;
 use super::rows::{self, Rows};
@@ -14,7 +17,8 @@ const LONGEST_DECISION: usize = 300;
 const MOST_FILES: usize = 3;
 const MOST_COMMITS: usize = 3;
 
-/// How much is told of each piece. Lengths are in characters.
+/// The limits on what is printed for each piece. `task` and `reason` are lengths in characters, and
+/// the others are counts.
 struct Room {
     task: usize,
     reason: usize,
@@ -57,7 +61,8 @@ impl StoryView<'_> {
         parts.join("\n\n")
     }
 
-    /// Every text that came from a note or from git passes through the `publisher`.
+    /// Renders the story as Markdown. Every text from a note or from git passes through
+    /// `publisher`, which removes secrets and local paths.
     pub fn as_markdown(&self, publisher: &Publisher) -> String {
         let mut lines = vec!["## Why".to_owned(), String::new()];
         lines.push(format!("**Request:** {}", publisher.text(&self.story.opening_request)));

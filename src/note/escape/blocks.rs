@@ -152,7 +152,8 @@ impl<'a> Inspection<'a> {
         let is_plain_word = !destination
             .contains(|c: char| c.is_whitespace() || "`<>|\\".contains(c))
             && !destination.contains("%%");
-        // Only an image, as in a badge, may bring another destination into the label.
+        // A label may hold another `](` only as part of an image, as in the badge
+        // `[![CI](ci.svg)](url)`.
         if is_plain_word && label.contains("](") == label[1..].contains("![") {
             let bracket = range.start + usize::from(source.starts_with('!'));
             self.layout
@@ -161,7 +162,7 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Escapes a quote that would pass for one of our tool lines.
+    /// Escapes a quote that starts with `> 🔧`, which would be read back as a tool call.
     fn check_quote(&mut self, start: usize) {
         let quote = self.text[start..].trim_start_matches([' ', '\t']);
         let Some(quoted) = quote.strip_prefix('>') else { return };
@@ -223,7 +224,8 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Closes an open fence, and puts `text` before a language that a plugin may run.
+    /// Closes an open fence, and puts `text` before a language that a plugin may run: `dataviewjs`
+    /// becomes `text dataviewjs`.
     fn check_fence(&mut self, range: Range<usize>, content_end: usize) {
         let text = self.text;
         let first_line = text[range.clone()].lines().next().unwrap_or_default();

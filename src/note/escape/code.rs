@@ -61,7 +61,7 @@ pub fn push_block(out: &mut String, block: &str, content_start: Option<usize>, d
     push_with_joiners(out, block, &places);
 }
 
-/// Breaks Templater's `<%`, and our own marker.
+/// Breaks the Templater plugin's `<%`, and the `<!-- sessnote` that would end the conversation.
 pub fn defuse(text: String) -> String {
     let after_brackets = memchr::memchr_iter(b'<', text.as_bytes()).map(|at| at + 1);
     let places: Vec<_> =

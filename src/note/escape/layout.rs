@@ -1,4 +1,4 @@
-//! Where a message's code and links are. The text between them is prose, and gets escaped.
+//! Records where a message's code and links are. The text between them is prose, and gets escaped.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -44,7 +44,8 @@ impl Layout {
         if !line.contains('`') || line.len() > LONGEST_PARSED {
             return layout;
         }
-        // A link's destination could swallow a backtick, and no link survives within a line.
+        // Links are hidden from the parser. A destination could swallow a backtick, and links in a
+        // single line are escaped anyway.
         let without_links = hide_html_and_definitions(line).replace('[', "(");
         for (event, range) in Parser::new(&without_links).into_offset_iter() {
             if matches!(event, Event::Code(_)) {

@@ -1,4 +1,6 @@
 //! Tells, from the text after a special character, whether that character would act in Obsidian.
+//!
+//! To act is to be read as syntax, such as a tag or HTML, rather than shown as text.
 
 /// Returns the length of the bare URL that a text starts with, up to anything that Markdown would
 /// act on.

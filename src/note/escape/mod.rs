@@ -29,9 +29,9 @@ pub const JOINER: char = '\u{2060}';
 /// What becomes of a message's headings.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Headings {
-    /// They are real headings, and get a level below the turn headings.
+    /// The headings stay headings, at a level below the turn headings.
     Demote,
-    /// They are mostly `#` comments in pasted scripts, and stay text.
+    /// The headings become text. In a prompt they are mostly `#` comments in pasted scripts.
     Escape,
 }
 
@@ -71,7 +71,7 @@ impl Escaper {
     /// spans keep their meaning.
     pub fn inline(self, text: &str) -> String {
         let mut text = text::one_line(text);
-        // An address that was cut short must not become a link.
+        // A URL that was cut short goes into a code span, so that it does not become a broken link.
         let last_word = text.rfind(' ').map_or(0, |space| space + 1);
         if text.ends_with('…') && text[last_word..].contains("://") && !text.contains('`') {
             text.insert(last_word, '`');

@@ -1,4 +1,6 @@
 //! Escapes what would act in the text between code: tags, links, HTML, maths and the like.
+//!
+//! To act is to be read by Obsidian or a plugin as syntax, rather than shown as text.
 
 use super::layout::{Code, Layout, Link};
 use super::lookahead::{
@@ -215,7 +217,8 @@ impl<'a> ProseEscaper<'a> {
         if is_second_colon && self.dataview {
             self.out.push(JOINER);
         }
-        // Without the setting, a path such as `std::fs` stays searchable.
+        // Unless the vault uses Dataview, a path such as `std::fs` is left alone and stays
+        // searchable.
         let is_in_a_path =
             self.rest()[1..].starts_with(|c: char| c.is_alphanumeric() || "<{:".contains(c));
         self.escape_if(is_second_colon && !self.dataview && !is_in_a_path);
@@ -243,7 +246,8 @@ impl<'a> ProseEscaper<'a> {
                 self.copy(1);
                 return;
             }
-            // Any other link would point into the vault, where a click would create a note.
+            // A link that is not to the web loses its brackets. It would point into the vault,
+            // where a click would create a note.
             if self.can_lose_its_brackets(link) {
                 self.link = Some(link);
                 self.at += 1;
@@ -273,7 +277,7 @@ impl<'a> ProseEscaper<'a> {
             && !self.text[link.range.clone()].contains('\n')
     }
 
-    /// Writes a list item's task box as a symbol, so that it is none of the vault's tasks.
+    /// Writes a list item's task box as `☐` or `☑`, so that Obsidian does not count it as a task.
     fn write_task_box(&mut self, container_marks: &str) {
         let is_list_item = container_marks.contains(['-', '*', '+', '.', ')']);
         let symbol = match self.rest().as_bytes()[1] {

@@ -20,7 +20,8 @@ pub fn expand_indentation(text: &str) -> String {
         let indent_len = line.bytes().take_while(|&byte| is_container_mark(byte)).count();
         let (indent, rest) = line.split_at(indent_len);
         let is_in_fence = fences.peek().is_some_and(|fence| fence.start < offset);
-        // A line that could close the fence depends on its indentation.
+        // Code keeps its tabs, except on a line that could close the fence, where indentation
+        // counts.
         if is_in_fence && !rest.starts_with(['`', '~']) {
             expanded.push_str(indent);
         } else {

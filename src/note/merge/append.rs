@@ -1,8 +1,11 @@
 //! Adds to a conversation that cannot be rebuilt, showing each reply once.
 //!
-//! A reply that was taken from a hook's payload is "pending". The marker remembers it until its
-//! record arrives, so that the record is not shown again, and so that no rebuild drops the reply if
-//! the record never comes.
+//! The marker is the comment that closes a note's conversation and records what we wrote. A record
+//! is an entry of the transcript, and the payload is the JSON that an agent gives its hook.
+//!
+//! A reply that was taken from the payload is "pending". The marker remembers it until its record
+//! arrives, so that the record is not shown again, and so that no rebuild drops the reply if the
+//! record never comes.
 
 use foldhash::HashSet;
 
@@ -43,7 +46,8 @@ impl<'a> Merger<'a> {
         note.marker.pending.drain(..forgotten);
         let has_added = !new_events.is_empty() || pending_reply.is_some();
         if forgotten > 0 || (has_added && !was_unedited) {
-            // With a hash, the next merge would take the conversation for ours and rebuild it.
+            // The hash is removed, or the next merge would take the conversation for unedited and
+            // rebuild it.
             note.marker.conversation = None;
         } else if has_added {
             note.marker.conversation = Some(Hash::of(&note.conversation));
@@ -141,8 +145,8 @@ impl<'a> Merger<'a> {
         })
     }
 
-    /// Tells whether this payload repeats an earlier one. The same Stop can fire twice, as when
-    /// both the plugin and a hook are installed.
+    /// Tells whether this payload repeats an earlier one. The agent's Stop event can run sessnote
+    /// twice, as when both the plugin and a hook are installed.
     fn is_sent_again(&self, earlier: &PendingReply, overlap: &Overlap) -> bool {
         self.own_pending_reply().is_some_and(|own| own.words == earlier.words)
             && !self.events_since(earlier, overlap).iter().any(|event| event.kind.is_typed())

@@ -1,4 +1,7 @@
 //! Updates the title line, the info callout and the overview, each only while it is as we wrote it.
+//!
+//! A part is "ours" while its hash matches the one in the marker, the comment that closes the
+//! conversation. An exchange is one prompt with its response.
 
 use std::ops::Range;
 
@@ -32,11 +35,11 @@ impl Merger<'_> {
         note.replace_info_callout(&callout);
     }
 
-    /// Sums up the conversation as it stands in the note, so what the user deleted stays away.
+    /// Updates the overview from the note's own text, so that turns the user deleted are not in it.
     pub(super) fn update_overview(&self, note: &mut Note, outcome: Option<&str>) {
         let old = note.find_our_overview();
         if old.is_none() && note.marker.overview.is_some() {
-            // The user has edited or deleted it.
+            // The user has edited or deleted the overview.
             return;
         }
         let exchanges = model::exchanges(&note.conversation, self.renderer.started());
@@ -183,7 +186,8 @@ pub fn hash(part: &str) -> Hash {
     Hash::of(&bare)
 }
 
-/// Format v1 hashed a part's exact text.
+/// Tells whether a part has the recorded hash. Format v1 hashed the exact text, so that is tried
+/// too.
 fn is_ours(part: &str, recorded: Hash) -> bool {
     hash(part) == recorded || Hash::of(part) == recorded
 }

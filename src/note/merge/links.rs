@@ -1,4 +1,7 @@
 //! Updates our links in a note's info callout. None of this needs the session's transcript.
+//!
+//! The info callout is the box of facts below the title. It, or a property, is "ours" as long as
+//! the user has not edited it.
 
 use crate::config::Style;
 use crate::note::link::print_link;

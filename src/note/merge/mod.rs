@@ -1,4 +1,8 @@
-//! Brings a note up to date. What is provably ours is rewritten, and all else is only added to.
+//! Brings a note up to date. Text that is "ours" is rewritten, and all else is only added to.
+//!
+//! Text is ours if it still has the hash that is stored in the marker, the comment that closes the
+//! conversation. The marker's anchor names the last transcript record that the note holds. A
+//! pending reply came from a hook's input and is not in the transcript yet.
 
 mod append;
 mod header;
@@ -129,12 +133,12 @@ impl<'a> Merger<'a> {
 
     fn update_properties_and_overview(&self, note: &mut Note, overlap: &Overlap) {
         self.update_properties(note, overlap, Key::all());
-        // The outcome comes from the conversation as it stands, so what the user deleted stays
-        // away.
+        // The outcome is read from the note's own text, so that it never quotes what the user
+        // deleted.
         let exchanges = model::exchanges(&note.conversation, self.renderer.started());
         let outcome =
             summary::outcome(&exchanges, note.front.list(Key::Commits), self.renderer.labels);
-        // Markdown is not rendered in a property.
+        // Backticks are removed, because Markdown is not rendered in a property.
         note.replace_if_ours(
             Key::Outcome,
             &outcome.as_deref().unwrap_or_default().replace('`', ""),
@@ -142,7 +146,8 @@ impl<'a> Merger<'a> {
         self.update_overview(note, outcome.as_deref());
     }
 
-    /// An upgrade alone changes no byte of an edited v1 note. Only a new title or new tags do.
+    /// Updates only the title and the tags of an edited note in format v1, so that upgrading
+    /// sessnote does not by itself change the note.
     fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
         if self.session.title.is_some() && overlap.is_complete {
             if note.front.text(Key::Title) != Some(&self.renderer.title) {
@@ -161,7 +166,8 @@ impl<'a> Merger<'a> {
             && note.marker.pending.is_empty()
     }
 
-    /// Tells whether a copy holds nothing that this transcript could not give again.
+    /// Tells whether a copy of the note holds only what could be written again from this
+    /// transcript.
     pub fn could_regenerate(&self, copy: &Note) -> bool {
         let Some(overlap) = self.overlap(copy) else { return false };
         copy.has_only_our_header()
@@ -172,7 +178,8 @@ impl<'a> Merger<'a> {
             && self.has_pending_replies_of(copy, &overlap)
     }
 
-    /// Returns `None` if the transcript is an older copy, with nothing that the note lacks.
+    /// Works out how much of the transcript the note holds. Returns `None` if the transcript is an
+    /// older copy, with nothing that the note lacks.
     fn overlap(&self, note: &Note) -> Option<Overlap> {
         let last = note.marker.last;
         if self.record_at(last.count) == Some(last.record) {
@@ -181,7 +188,8 @@ impl<'a> Merger<'a> {
         if let Some(known) = self.position_of(last.record) {
             return Some(Overlap::new(known, known < last.count));
         }
-        // The session went on from another copy of its transcript.
+        // The note's last record is not in this copy of the transcript, so times decide what is
+        // new.
         let mut events = self.session.events.iter();
         let first_new = events
             .find(|event| event.time.is_some_and(|time| time.timestamp_millis() > last.millis))?;
@@ -192,7 +200,7 @@ impl<'a> Merger<'a> {
         Hash::of_number(self.renderer.redacted.digest())
     }
 
-    /// Positions count from 1.
+    /// Returns the record at a position, which counts from 1.
     fn record_at(&self, position: usize) -> Option<RecordId> {
         self.session.records.get(position.checked_sub(1)?).copied()
     }

@@ -1,4 +1,7 @@
 //! Updates our properties, and leaves alone whatever the user added, changed or removed.
+//!
+//! A property is "ours" while its values have the hash that is stored in the marker, the comment
+//! that closes the conversation.
 
 use super::{Merger, Overlap};
 use crate::note::syntax::marker::Hash;
@@ -63,8 +66,8 @@ impl Merger<'_> {
                 if is_a_number && count > note.front.number(key) { Some(values) } else { None }
             }
             Form::List | Form::Dates if !new.is_empty() => {
-                // If the events already in the note gave a value that it lacks, the user deleted
-                // it.
+                // Values that earlier events gave are not added again. If the list lacks one, the
+                // user deleted it.
                 let given_before = self.renderer.values(key, &known);
                 let mut added = self.renderer.values(key, &new);
                 added.retain(|value| !given_before.contains(value));
@@ -118,7 +121,8 @@ impl Note {
     /// Writes a property only if its values have changed, so that the user's spelling of it stays.
     pub(super) fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
         let hash = hash_of(key, values);
-        // A sync service that merges two versions may repeat a key, which Obsidian rejects.
+        // A repeated key is written afresh. A sync service that merges two versions may repeat one,
+        // which Obsidian rejects.
         let is_doubled_by_sync = is_ours
             && matches!(key.form(), Form::Count | Form::Time)
             && self.front.is_repeated(key);

@@ -1,4 +1,4 @@
-//! What a merge does so that a secret leaves a note that is not simply rebuilt.
+//! Removes secrets from the parts of a note that a merge keeps rather than rebuilds.
 
 use foldhash::HashMap;
 
@@ -20,8 +20,11 @@ impl Merger<'_> {
         !note.scrub(&scrubber, ScrubScope::OurText).is_empty()
     }
 
-    /// Removes the turns that passed for part of the header because the user reworded their
-    /// headings. They are known by their first lines, which the `old` conversation lacks.
+    /// Removes old turns from the text above the conversation, after a forced rebuild.
+    ///
+    /// If the user rewords the first turn heading, that turn is read as part of the header, and a
+    /// rebuild would leave it there unredacted. Such a turn is recognised by its first line, which
+    /// the rebuilt conversation has and `old` lacks.
     pub(super) fn drop_turns_from_header(&self, note: &mut Note, old: String) {
         let old = self.scrubbed(old);
         let above = self.scrubbed(note.above.clone());

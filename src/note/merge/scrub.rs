@@ -1,6 +1,7 @@
 //! Masks the secrets in a note as it stands, which needs no transcript.
 //!
-//! A part that was ours stays ours, because its hash in the marker is updated with it.
+//! A part is "ours" while it has the hash that is stored in the marker, the comment that closes the
+//! conversation. Masking updates that hash, so it does not count as an edit by the user.
 
 use super::is_unedited;
 use crate::note::syntax::marker::Hash;
@@ -14,12 +15,12 @@ use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
 pub enum ScrubScope {
     /// The conversation, and the properties and header parts that the user has not edited.
     OurText,
-    /// Also what the user wrote.
+    /// The whole note, including what the user wrote.
     Everything,
 }
 
 impl Note {
-    /// Returns the kinds of the secrets that it masked.
+    /// Masks the secrets within `scope`, and returns their kinds.
     pub fn scrub(&mut self, scrubber: &Scrubber, scope: ScrubScope) -> Kinds {
         let was_unedited = is_unedited(self);
         let mut kinds = scrubber.scrub(&mut self.conversation);
@@ -78,7 +79,8 @@ impl Note {
     }
 }
 
-/// An id can pass for a token, and a note that lost one would be parted from its session.
+/// Tells whether a property is searched for secrets. Ids are not: one can look like a token, and
+/// masking it would part the note from its session.
 fn holds_text(key: Key) -> bool {
     let is_id = matches!(key, Key::SessionId | Key::Agent | Key::Continues | Key::Follows);
     !is_id && matches!(key.form(), Form::Text | Form::List)
@@ -112,7 +114,7 @@ fn scrub_property(property: &mut Property, scrubber: &Scrubber) -> Kinds {
     kinds
 }
 
-/// Takes in each value that the user gave when the assistant asked for a secret.
+/// Adds to `revealed` each value that the user gave when the assistant asked for a secret.
 fn read_answers(exchanges: &[Exchange<'_>], redactor: &Redactor, revealed: &mut Revealed) {
     let mut request = String::new();
     for step in exchanges.iter().flat_map(Exchange::steps) {

@@ -1,4 +1,7 @@
 //! Cuts a note's conversation into exchanges at its turn headings.
+//!
+//! An exchange is one prompt with its response. The marker is the `<!-- sessnote … -->` comment
+//! that closes the conversation.
 
 use chrono::NaiveDateTime;
 

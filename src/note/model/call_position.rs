@@ -1,4 +1,7 @@
 //! Names a tool call by its place in its exchange, so that it can be found in the note later.
+//!
+//! An exchange is one prompt with its response. Its steps are its messages and tool calls, in
+//! order.
 
 use super::{Exchange, Message, Step, Voice};
 use crate::note::syntax::ToolLine;
@@ -79,7 +82,8 @@ fn count_lines(message: &str) -> usize {
     text::whole_lines(message).filter(|line| !line.trim_ascii().is_empty()).count()
 }
 
-/// Finds the step of the call that names `file` and is nearest to having `calls_before`.
+/// Returns the index of the step that is a call naming `file`. Of several, it picks the one whose
+/// number of earlier calls is closest to `calls_before`.
 fn nearest_call(steps: &[Step<'_>], calls_before: usize, file: &str) -> Option<usize> {
     let mut calls_seen: usize = 0;
     let mut candidates = Vec::new();

@@ -1,4 +1,6 @@
-//! One prompt with all that followed it.
+//! Defines an exchange, which is one prompt with all that followed it until the next prompt.
+//!
+//! A fold is a collapsed callout. A mark is a line for an event, such as `*Interrupted*`.
 
 use chrono::NaiveDateTime;
 

@@ -3,6 +3,8 @@
 //! Each level is parsed only when it is asked for, so a query over many notes pays for what it
 //! uses: a [`SessionNote`] has the properties, its [`Body`] the exchanges, and an [`Exchange`] its
 //! steps.
+//!
+//! An exchange is one prompt with its response, and a step is one message, call or event in it.
 
 mod body;
 mod call_position;

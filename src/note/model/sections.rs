@@ -1,6 +1,8 @@
 //! Splits the text below a note's properties into the header, the conversation and what follows.
 //!
 //! Merging and queries both use this, so they agree on where the conversation is.
+//!
+//! The marker is the `<!-- sessnote … -->` comment that closes the conversation.
 
 use crate::note::syntax::first_turn;
 use crate::note::syntax::marker::{self, FoundMarker, Hash, Marker};

@@ -1,4 +1,4 @@
-//! A session note as the commands that answer questions read it.
+//! Reads a session note for the commands that only query the vault, such as `search` and `why`.
 
 use std::path::{Path, PathBuf};
 
@@ -95,7 +95,7 @@ impl SessionNote {
         &self.text
     }
 
-    /// Finds the exchanges. Each call searches the text again.
+    /// Splits the text into exchanges, each a prompt with its response. The result is not cached.
     pub fn body(&self) -> Body<'_> {
         let sections = Sections::split(self.body_text(), self.property(Key::SessionId));
         Body::new(&sections, self.created())

@@ -1,4 +1,5 @@
-//! The messages, calls and marks that an exchange consists of.
+//! Parses an exchange, which is one prompt with its response, into steps: messages, tool calls, and
+//! marks such as `*Interrupted*`. A fold is a collapsed callout.
 
 use std::borrow::Cow;
 

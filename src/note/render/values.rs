@@ -9,11 +9,12 @@ use crate::text::distinct;
 const QUARTER_HOUR_SECONDS: i64 = 15 * 60;
 
 impl Renderer<'_> {
-    /// Returns a property's values. Those that single events add to come only from `events`.
+    /// Returns a property's values. Those that are gathered event by event, such as the commits,
+    /// come only from `events`.
     pub(in crate::note) fn values(&self, key: Key, events: &[&Event]) -> Vec<String> {
         let session = self.session;
         let kept_events = events.iter().copied().filter(|event| !event.rewound);
-        // Rewinding the conversation undoes no commit and closes no pull request.
+        // Rewound calls count here, since rewinding undoes no commit and closes no pull request.
         let all_calls = events.iter().copied().filter_map(call_in);
         match key {
             Key::Title => distinct([&self.title]),

@@ -96,7 +96,8 @@ fn opened_by(line: &str) -> Option<BlockKind> {
     Sender::starting(title).map(|_| BlockKind::Automatic)
 }
 
-/// An automatic prompt that has no words is a line in italics too.
+/// Tells whether a line is a mark such as `*Interrupted*`, or an automatic prompt with no words,
+/// which is also a line in italics.
 fn is_mark(line: &str) -> bool {
     MarkLine::starts(line) || line.strip_prefix(['*', '_']).and_then(Sender::starting).is_some()
 }

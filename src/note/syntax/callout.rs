@@ -39,7 +39,8 @@ impl<'a> Callout<'a> {
     }
 }
 
-/// A Markdown parser takes the title for a paragraph, which a next line such as `---` would change.
+/// Tells whether the content needs no blank line after the title. A Markdown parser takes the title
+/// for a paragraph, which a next line such as `---` would turn into a heading.
 fn can_follow_a_paragraph(content: &str) -> bool {
     if content.starts_with(|c: char| c.is_alphabetic() || !c.is_ascii()) {
         return true;

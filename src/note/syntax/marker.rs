@@ -1,4 +1,5 @@
-//! The comment that closes a conversation and remembers what sessnote wrote.
+//! Prints and parses the marker: the `<!-- sessnote v2 … -->` comment that closes a conversation
+//! and remembers what sessnote wrote.
 //!
 //! All that a merge needs is here rather than in local state, so it travels with the note.
 //! `docs/note-format.md` describes each field.
@@ -53,13 +54,14 @@ pub struct Marker {
     pub conversation: Option<Hash<16>>,
     pub title_line: Hash,
     pub info_callout: Hash,
-    /// This is `None` until we have written an overview. It stays when the user deletes that.
+    /// This is `None` until we have written an overview. It stays when the user deletes the
+    /// overview, so that none is written again.
     pub overview: Option<Hash>,
     /// See [`Session::digest`](crate::session::Session::digest).
     pub digest: Option<Hash<6>>,
-    /// The path within the vault at which we last put the note.
+    /// The hash of the path within the vault at which we last put the note.
     pub path: Hash,
-    /// The values of each of our properties, in the order of [`Key`].
+    /// A hash of the values of each of our properties, in the order of [`Key`].
     pub properties: Vec<Option<Hash<6>>>,
     pub pending: Vec<PendingReply>,
 }
@@ -104,7 +106,7 @@ fn marker_at(text: &str, start: usize) -> Option<FoundMarker> {
     let rest = &text[start + START.len()..];
     let line = rest[..rest.floor_char_boundary(LONGEST)].lines().next()?;
     let (inside, _) = line.split_once(END)?;
-    // A marker that was cut short must not borrow the end of the next one.
+    // A marker that was cut short is rejected, since this `-->` belongs to the next marker.
     if inside.contains(START) {
         return None;
     }

@@ -114,7 +114,8 @@ impl<'a> ToolLine<'a> {
         let mut files = Vec::new();
         if agent.edit_tools.contains(&&*self.tool) && self.status == Status::Done {
             files.extend(self.targets.iter().map(|file| &*file.text));
-            // A remark that the user added to the line makes its files read as a description.
+            // If the user added words to the line, its files were parsed as part of the
+            // description, so the code spans there count too.
             files.extend(self.description.split('`').skip(1).step_by(2));
         }
         files.extend(self.side_effects.iter().map(|file| &*file.text));
@@ -151,7 +152,7 @@ pub fn print_counts(lines: Lines) -> String {
 /// such as `` → `3f9a1c2` ``, an invisible character goes after the space.
 fn print_description(description: &str, escaper: Escaper) -> String {
     let escaped = escaper.inline(description);
-    // Every separator and status has a character beyond ASCII.
+    // ASCII text needs no more work, since every separator and status has a character beyond ASCII.
     if escaped.is_ascii() {
         return escaped;
     }

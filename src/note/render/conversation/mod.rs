@@ -1,4 +1,7 @@
 //! Lays a session's events out under turn headings.
+//!
+//! A fold is a collapsed callout. A mark is a line for an event, such as `*Interrupted*`. A remark
+//! is a short reply between tool calls.
 
 mod prompts;
 mod tools;
@@ -71,7 +74,7 @@ impl<'a> Conversation<'a> {
         Self { escaper: self.escaper.within_quote(), ..Self::new(self.renderer) }
     }
 
-    /// Writes the events, and then the reply that only the hook's payload has.
+    /// Writes the events, and then any reply that a hook was given before the transcript had it.
     pub fn write(mut self, events: &[&'a Event], pending_reply: Option<&'a Kind>) -> String {
         for run in events.chunk_by(|a, b| a.rewound == b.rewound) {
             if run[0].rewound {

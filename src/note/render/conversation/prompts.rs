@@ -7,7 +7,7 @@ use crate::note::syntax::{AutomaticPrompt, Callout, MarkLine, Sender};
 use crate::session::{Part, SlashCommand, Verdict};
 use crate::text;
 
-/// A paste of more lines is folded.
+/// A paste of more lines than this is folded into a collapsed callout.
 const LONGEST_OPEN_PASTE: usize = 20;
 /// Of a prompt of more lines, only the opening and a closing remark stay open.
 const LONGEST_OPEN_PROMPT: usize = 60;

@@ -35,7 +35,8 @@ pub fn tool_line<'a>(call: &'a ToolCall, project: &Project) -> ToolLine<'a> {
             }
         }
     }
-    // An interruption has its own mark. An edit shows it too, since the file was not changed.
+    // An interruption gets a line of its own, so the call's line leaves it out. An edit keeps the
+    // status, to show that the file was not changed.
     if call.status == Status::Interrupted && !matches!(call.subject, Subject::Edits(_)) {
         line.status = Status::Done;
     }

@@ -1,4 +1,6 @@
 //! Gathers tool calls and the remarks between them, and folds a long run of both.
+//!
+//! A remark is a short reply of the assistant's. To fold is to put into a collapsed callout.
 
 use super::Conversation;
 use super::tools::{changed_files, tool_line};
