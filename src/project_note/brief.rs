@@ -112,9 +112,12 @@ fn details(note: &SessionNote, style: &Style) -> String {
     }
     if let Some(outcome) = note.outcome() {
         // A session is often titled by its commit, which the outcome then need not name again.
-        let repeated = format!(" — {}: {}", labels::of(style.language).committed, note.title());
-        parts
-            .push(escaper.inline(&text::shorten(&outcome.replace(&repeated, ""), LONGEST_OUTCOME)));
+        let committed = labels::of(style.language).committed;
+        let repeated = format!("{committed}: {}", note.title());
+        let mut clauses: Vec<&str> = outcome.split(" — ").collect();
+        clauses.retain(|clause| *clause != repeated);
+        let rest = if clauses.is_empty() { committed.to_owned() } else { clauses.join(" — ") };
+        parts.push(escaper.inline(&text::shorten(&rest, LONGEST_OUTCOME)));
     }
     parts.iter().flat_map(|part| [" · ", part]).collect()
 }

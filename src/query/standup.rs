@@ -3,6 +3,8 @@
 //! A piece of work begins with a request. It takes in the assents, follow-ups and chores after
 //! that, and once it has changed something, all that comes until the change is committed.
 
+use std::collections::{HashMap, HashSet};
+
 use super::find;
 use super::log::SessionDay;
 use crate::note::labels::Labels;
@@ -40,8 +42,21 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let turns = summaries.iter().filter(|turn| finished.contains(&turn.exchange.number));
 
     let mut items: Vec<StandupItem> = Vec::new();
+    // Each subject is listed once, although an amended or rebased commit comes again.
+    let mut item_of_subject: HashMap<&str, usize> = HashMap::new();
     for piece in pieces(turns) {
-        items.push(piece.item(&note, labels));
+        let mut subjects = subjects_of(piece.turns.iter().flat_map(|turn| &turn.commits));
+        let earlier = subjects.iter().find_map(|subject| item_of_subject.get(subject)).copied();
+        subjects.retain(|subject| !item_of_subject.contains_key(subject));
+        if !subjects.is_empty() {
+            item_of_subject.extend(subjects.iter().map(|subject| (*subject, items.len())));
+            items.push(StandupItem::new(&subject_line(&subjects), piece.pull_requests()));
+        } else if let Some(item) = earlier.and_then(|index| items.get_mut(index)) {
+            item.pull_requests.extend(piece.pull_requests());
+            item.pull_requests = text::distinct(&item.pull_requests);
+        } else if !piece.is_only_a_merge() {
+            items.push(piece.uncommitted_item(&note, labels));
+        }
     }
     if day.is_unfinished {
         let running =
@@ -50,9 +65,11 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
         items.push(StandupItem::new(&format!("{task} (went on past midnight)"), Vec::new()));
     }
     if items.is_empty() {
-        let result = commit_subjects(&day.commits).or_else(|| day.outcome.clone());
+        let subjects = subjects_of(day.commits.iter());
+        let result =
+            if subjects.is_empty() { day.outcome.clone() } else { Some(subject_line(&subjects)) };
         items.push(StandupItem::new(
-            &task_and_result(&note.title(), result),
+            &task_and_result(&note.title(), result, labels),
             day.pull_requests.clone(),
         ));
     }
@@ -95,17 +112,22 @@ impl WorkTurns<'_, '_> {
         last_change.is_some_and(|turn| turn.commits.is_empty())
     }
 
-    /// Commit subjects say best what was done. Failing those, it is the task and its outcome.
-    fn item(&self, note: &SessionNote, labels: &Labels) -> StandupItem {
-        let commits: Vec<_> = self.turns.iter().flat_map(|turn| turn.commits.clone()).collect();
-        let pull_requests = text::distinct(self.turns.iter().flat_map(|turn| &turn.pull_requests));
-        if let Some(subjects) = commit_subjects(&commits) {
-            return StandupItem::new(&subjects, pull_requests);
-        }
+    fn is_only_a_merge(&self) -> bool {
+        let mut commits = self.turns.iter().flat_map(|turn| &turn.commits);
+        self.turns.iter().all(|turn| turn.files.is_empty() && turn.pull_requests.is_empty())
+            && commits.all(|commit| summary::is_merge(SessionCommit::split_entry(commit).1))
+    }
+
+    fn pull_requests(&self) -> Vec<String> {
+        text::distinct(self.turns.iter().flat_map(|turn| &turn.pull_requests))
+    }
+
+    /// Where no commit's subject says what was done, the task and its outcome do.
+    fn uncommitted_item(&self, note: &SessionNote, labels: &Labels) -> StandupItem {
         let exchanges: Vec<Exchange<'_>> = self.turns.iter().map(|turn| turn.exchange).collect();
         let outcome = summary::outcome(&exchanges, &[], labels);
         let task = self.task.clone().unwrap_or_else(|| note.title());
-        StandupItem::new(&task_and_result(&task, outcome), pull_requests)
+        StandupItem::new(&task_and_result(&task, outcome, labels), self.pull_requests())
     }
 }
 
@@ -121,21 +143,39 @@ fn is_hash(word: &str) -> bool {
     SessionCommit::is_hash(word) && word.contains(char::is_numeric)
 }
 
-fn task_and_result(task: &str, result: Option<String>) -> String {
+fn task_and_result(task: &str, result: Option<String>, labels: &Labels) -> String {
     match result {
-        Some(result) => format!("{task} → {}", text::shorten(&result, LONGEST_RESULT)),
+        Some(result) => format!("{task} → {}", shorten_result(&result, labels)),
         None => task.to_owned(),
     }
 }
 
-/// Returns the first subjects on one line. Returns `None` if no commit's subject is known.
-fn commit_subjects(commits: &[String]) -> Option<String> {
-    let subjects = commits.iter().map(|commit| SessionCommit::split_entry(commit).1);
-    let subjects = text::distinct(subjects.filter(|subject| !subject.is_empty()));
+/// A result that is too long still says that the session stopped, but not on which question or plan.
+fn shorten_result(result: &str, labels: &Labels) -> String {
+    if result.chars().count() > LONGEST_RESULT {
+        for label in [labels.stopped_on_question, labels.stopped_on_plan] {
+            if let Some((done, _)) = result.split_once(&format!(" — {label}")) {
+                return format!("{} — {label}", text::shorten(done, LONGEST_RESULT));
+            }
+        }
+    }
+    text::shorten(result, LONGEST_RESULT)
+}
+
+/// Returns each known subject once. A merge of branches is no work to report.
+fn subjects_of<'c>(commits: impl Iterator<Item = &'c String>) -> Vec<&'c str> {
+    let mut seen = HashSet::new();
+    let mut subjects: Vec<_> = commits.map(|commit| SessionCommit::split_entry(commit).1).collect();
+    subjects.retain(|it| !it.is_empty() && !summary::is_merge(it) && seen.insert(*it));
+    subjects
+}
+
+/// Puts the first subjects on one line.
+fn subject_line(subjects: &[&str]) -> String {
     let named = subjects.iter().take(MOST_SUBJECTS).map(|it| text::shorten(it, LONGEST_SUBJECT));
     let mut line = named.collect::<Vec<_>>().join("; ");
     if subjects.len() > MOST_SUBJECTS {
         line.push_str(&format!("; {}", text::count(subjects.len() - MOST_SUBJECTS, "more commit")));
     }
-    if line.is_empty() { None } else { Some(line) }
+    line
 }

@@ -9,42 +9,66 @@ const ENOUGH: usize = 80;
 /// A sentence with fewer specific words, such as "All tests pass", could follow any work.
 const WORDS_OF_SUBSTANCE: usize = 2;
 
+#[derive(Default)]
+pub(super) struct Gist {
+    pub text: String,
+    /// It opens with one entry of a list, which seldom speaks for the whole.
+    pub is_fragment: bool,
+}
+
 /// Returns the first sentences of a reply or a plan, on one plain line of at most `limit`
 /// characters. Headings, code, tables and narration such as "Let me look" are passed over.
 pub fn gist(markdown: &str, limit: usize) -> String {
-    gist_from(markdown, limit, |_| true)
+    gist_from(markdown, limit, |_| true).text
 }
 
-/// Returns the [`gist`] from the first sentence that says something specific. It is empty for a
+/// Returns the [`gist`] from the first sentence that says something specific. There is none for a
 /// reply such as "Done. All tests pass."
-pub(super) fn gist_of_substance(markdown: &str, limit: usize) -> String {
+pub(super) fn gist_of_substance(markdown: &str, limit: usize) -> Option<Gist> {
     let from_substance = gist_from(markdown, limit, has_substance);
-    if !from_substance.is_empty() {
-        return from_substance;
+    if !from_substance.text.is_empty() {
+        return Some(from_substance);
     }
     // Short sentences may say something together: "The discount is in. The push was denied."
-    let whole = gist(markdown, limit);
-    if has_substance(&whole) { whole } else { String::new() }
+    let whole = gist_from(markdown, limit, |sentence| !is_test_verdict(sentence));
+    if has_substance(&whole.text) { Some(whole) } else { None }
 }
 
 fn has_substance(sentence: &str) -> bool {
     let words = WordCounts::of(sentence);
     // A line of nothing but paths heads a list of changes.
     let has_prose = sentence.split_whitespace().any(|word| !word.contains(['/', '.', '_']));
-    has_prose && words.specific >= WORDS_OF_SUBSTANCE && words.specific >= words.routine()
+    has_prose
+        && words.specific >= WORDS_OF_SUBSTANCE
+        && words.specific >= words.routine()
+        && !is_test_verdict(sentence)
 }
 
-fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> String {
+/// Tells whether a sentence is "All tests pass" with no more than a list of which ones.
+fn is_test_verdict(sentence: &str) -> bool {
+    let Some((subject, rest)) = sentence.split_once(" pass") else { return false };
+    let goes_on_to_the_work = rest.contains(['—', ':', ';']) || rest.contains(" now ");
+    subject.starts_with("All ") && subject.ends_with("tests") && !goes_on_to_the_work
+}
+
+fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> Gist {
     let enough = ENOUGH.max(limit * 2 / 5);
     let mut gist = String::new();
+    let mut is_fragment = false;
+    let mut follows_item = false;
+    // What introduces a list, such as "I removed:", says little alone but explains the entries.
+    let mut lead_in = String::new();
     let mut fence = Fence::default();
     for line in strip_thinking(markdown).lines() {
         let is_code = fence.is_code(line);
         let line = line.trim();
-        if (is_code || line.starts_with('|')) && gist.ends_with(':') {
+        if is_code || line.starts_with('|') {
+            lead_in.clear();
             // The colon introduced code or a table, which is left out, so the sentence ends here.
-            gist.pop();
-            gist.push('.');
+            if gist.ends_with(':') {
+                gist.pop();
+                gist.push('.');
+            }
         }
         if is_code || !is_prose(line) || message_heading(line).is_some() {
             continue;
@@ -53,17 +77,46 @@ fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> String
         let line = without_links(&plain_line(item.unwrap_or(line).trim_start_matches("> ")));
         for (index, sentence) in text::sentences(&line).enumerate() {
             if gist.len() >= enough && !gist.ends_with(':') {
-                return shorten(&gist, limit);
+                return Gist { text: shorten(&gist, limit), is_fragment };
             }
-            if !gist.is_empty() || can_open(sentence) {
-                push_sentence(&mut gist, sentence, index == 0 && item.is_some());
+            if gist.is_empty() {
+                if !can_open(sentence) || text::is_narration(sentence) {
+                    if item.is_none() {
+                        lead_in = as_lead_in(sentence).to_owned();
+                    }
+                    continue;
+                }
+                is_fragment = item.is_some() || is_labelled_entry(sentence);
+                if item.is_some() {
+                    gist.push_str(&lead_in);
+                }
             }
+            push_sentence(&mut gist, sentence, index == 0 && (item.is_some() || follows_item));
         }
+        follows_item = item.is_some();
     }
-    shorten(gist.trim_end_matches(':'), limit)
+    Gist { text: shorten(gist.trim_end_matches(':'), limit), is_fragment }
 }
 
-fn push_sentence(gist: &mut String, sentence: &str, starts_list_item: bool) {
+/// Returns a sentence if it introduces a list and says of what, or else nothing.
+fn as_lead_in(sentence: &str) -> &str {
+    let is_label = !sentence.contains(' ');
+    if sentence.ends_with(':') && !is_label && !text::is_narration(sentence) {
+        sentence
+    } else {
+        ""
+    }
+}
+
+/// Tells whether a line is an entry of a list without bullets, as "`cart.rs` — Added a total" is.
+fn is_labelled_entry(line: &str) -> bool {
+    let mut words = line.split(' ');
+    let label = words.next().unwrap_or_default();
+    let is_code = label.starts_with('`') && label.ends_with('`');
+    text::is_one_of(label, "before: after:") || (is_code && matches!(words.next(), Some("—" | "-")))
+}
+
+fn push_sentence(gist: &mut String, sentence: &str, is_next_entry: bool) {
     // A question after a statement is only an offer to go on.
     let is_offer = gist.ends_with(['.', '。']) && sentence.ends_with(['?', '？']);
     if is_offer || text::is_narration(sentence) {
@@ -71,7 +124,7 @@ fn push_sentence(gist: &mut String, sentence: &str, starts_list_item: bool) {
     }
     let gap = if gist.is_empty() || gist.ends_with('。') {
         ""
-    } else if starts_list_item && !gist.ends_with(['.', ':', '!', '?', ',']) {
+    } else if is_next_entry && !gist.ends_with(['.', ':', '!', '?', ',']) {
         "; "
     } else {
         " "

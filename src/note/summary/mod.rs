@@ -22,4 +22,4 @@ pub use self::outcome::{is_remark, outcome, outcome_property};
 pub use self::overview::{Overview, TurnSummary};
 pub use self::plan::announces_reason;
 pub use self::request::is_made_from;
-pub use self::vocabulary::names_work;
+pub use self::vocabulary::{is_merge, names_work};

@@ -3,8 +3,10 @@
 //! The last thing said is often "Pushed." or an answer to a side question. The outcome is therefore
 //! taken from the last turn that did real work.
 
+use std::cmp::Reverse;
+
 use super::commits::CommitSubjects;
-use super::gist::{gist, gist_of_substance};
+use super::gist::{Gist, gist, gist_of_substance};
 use super::intent::{Intent, intent, stands_alone, without_lead_ins};
 use super::stop::Stop;
 use super::vocabulary::{WordCounts, names_work, starts_with_action};
@@ -22,6 +24,7 @@ const LONGEST_BEFORE_A_COMMIT: usize = 140;
 const LONGEST_SUBJECT: usize = 100;
 /// A change is a touch-up if the session has another that is more than this many times as large.
 const TOUCH_UP_RATIO: usize = 3;
+const LONGEST_REQUEST: usize = 90;
 const WORDS_OF_AN_ACCOUNT: usize = 8;
 const LONGEST_REMARK: usize = 280;
 const LONGEST_ANNOUNCEMENT: usize = 500;
@@ -44,21 +47,43 @@ pub fn outcome_property(
 }
 
 /// Returns the summary of the last real work and its commit, or else the files that it changed.
+/// Where that would leave out what the session committed, its main commit comes first.
 fn last_work(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
     let calls: Vec<Vec<ToolLine<'_>>> = exchanges.iter().map(Exchange::tool_lines).collect();
     let start = last_real_work(exchanges, &calls);
-    let from_work: Vec<&ToolLine<'_>> = calls[start.unwrap_or(0)..].iter().flatten().collect();
-    let subject = first_commit(&from_work, commits);
-    let limit = if subject.is_some() { LONGEST_BEFORE_A_COMMIT } else { LONGEST };
+    let named = named_commits(&calls, commits);
+    let main_commit = named.iter().min_by_key(|commit| Reverse(commit.size));
+    let own_commit = named.iter().find(|commit| commit.exchange >= start.unwrap_or(0));
+    let limit = if main_commit.is_some() { LONGEST_BEFORE_A_COMMIT } else { LONGEST };
     let summary = start.and_then(|start| summary_from(&exchanges[start..], limit));
-    match (summary, subject) {
-        (Some(summary), Some(subject)) if !summary.contains(&subject) => {
-            Some(format!("{summary} — {}: {subject}", labels.committed))
-        }
-        (Some(summary), _) => Some(summary),
-        (None, Some(subject)) => Some(format!("{}: {subject}", labels.committed)),
-        (None, None) => describe_files(&from_work, labels),
+
+    if let Some(NamedCommit { subject, .. }) = own_commit {
+        return Some(match summary.filter(|summary| !summary.is_fragment) {
+            Some(summary) if summary.text.contains(subject) => summary.text,
+            Some(summary) => format!("{} — {}: {subject}", summary.text, labels.committed),
+            None => match main_commit.filter(|main| main.subject != *subject) {
+                Some(main) if main.exchange < start.unwrap_or(0) => {
+                    format!("{}: {}; {subject}", labels.committed, main.subject)
+                }
+                Some(main) => format!("{}: {subject}; {}", labels.committed, main.subject),
+                None => format!("{}: {subject}", labels.committed),
+            },
+        });
     }
+    let start = start?;
+    let from_work: Vec<&ToolLine<'_>> = calls[start..].iter().flatten().collect();
+    let summary = summary.map(|summary| summary.text);
+    let Some(main) = main_commit else {
+        return summary.or_else(|| files_and_request(&from_work, exchanges, start, labels));
+    };
+    let committed = format!("{}: {}", labels.committed, main.subject);
+    if let Some(summary) = summary {
+        return Some(format!("{committed} — {}: {summary}", labels.later));
+    }
+    Some(match describe_files(&from_work, labels) {
+        Some(files) => format!("{committed} — {files}"),
+        None => committed,
+    })
 }
 
 /// Finds the last exchange that made a large part of the changes, or carried out a request of its
@@ -86,26 +111,60 @@ fn size_of_changes(calls: &[ToolLine<'_>]) -> usize {
 
 /// Returns the summary of the work that the first exchange began. The user may have cut in before
 /// the end, so the exchanges that carry the work on are searched too.
-fn summary_from(exchanges: &[Exchange<'_>], limit: usize) -> Option<String> {
+fn summary_from(exchanges: &[Exchange<'_>], limit: usize) -> Option<Gist> {
     let (first, later) = exchanges.split_first()?;
     let carrying_on = later.iter().take_while(|next| next.carries_on());
-    [first].into_iter().chain(carrying_on).find_map(|exchange| exchange.work_summary(limit))
+    [first].into_iter().chain(carrying_on).find_map(|exchange| exchange.work_gist(limit))
 }
 
-/// Returns the first subject that says what was done, among the commits of a session's last calls.
-fn first_commit(calls: &[&ToolLine<'_>], commits: &[String]) -> Option<String> {
+/// A commit whose subject says what was done.
+struct NamedCommit {
+    subject: String,
+    /// The index of the exchange that made it.
+    exchange: usize,
+    /// How many lines were changed since the commit before it.
+    size: usize,
+}
+
+/// `calls` has the tool lines of each exchange. The earliest commit comes first.
+fn named_commits(calls: &[Vec<ToolLine<'_>>], commits: &[String]) -> Vec<NamedCommit> {
     // Commits without a hash are told apart by their order, which is known from the end.
     let latest_first: Vec<String> = commits.iter().rev().cloned().collect();
     let mut subjects = CommitSubjects::new(&latest_first);
-    let mut first = None;
-    for hash in calls.iter().flat_map(|call| &call.commits).rev() {
-        let entry = subjects.next_entry(hash);
-        let (_, subject) = SessionCommit::split_entry(&entry);
-        if names_work(subject) {
-            first = Some(text::shorten(subject, LONGEST_SUBJECT));
+    let mut named: Vec<NamedCommit> = Vec::new();
+    for (exchange, calls) in calls.iter().enumerate().rev() {
+        for call in calls.iter().rev() {
+            for hash in call.commits.iter().rev() {
+                let entry = subjects.next_entry(hash);
+                let subject = text::shorten(SessionCommit::split_entry(&entry).1, LONGEST_SUBJECT);
+                named.push(NamedCommit { subject, exchange, size: 0 });
+            }
+            if let Some(next_commit) = named.last_mut() {
+                let size = size_of_changes(std::slice::from_ref(call));
+                next_commit.size = next_commit.size.saturating_add(size);
+            }
         }
     }
-    first
+    named.retain(|commit| names_work(&commit.subject));
+    named.reverse();
+    named
+}
+
+/// Names the files that changed, and quotes the request of the exchange at `start` for the reason.
+fn files_and_request(
+    calls: &[&ToolLine<'_>],
+    exchanges: &[Exchange<'_>],
+    start: usize,
+    labels: &Labels,
+) -> Option<String> {
+    let files = describe_files(calls, labels)?;
+    let request = exchanges[start].subject(LONGEST_REQUEST);
+    // The first request stands in the title, and an interrupted one at the end of the outcome.
+    let is_told = start == 0 || matches!(Stop::of(exchanges), Some(Stop::Interruption(_)));
+    if is_told || !stands_alone(&request) {
+        return Some(files);
+    }
+    Some(format!("{files} — “{request}”"))
 }
 
 fn describe_files(calls: &[&ToolLine<'_>], labels: &Labels) -> Option<String> {
@@ -148,6 +207,10 @@ impl Exchange<'_> {
     /// That is its last message that says something, after its last change. Sentences such as
     /// "All tests pass" are passed over, and so is the reply to a notification that came later.
     pub fn work_summary(&self, limit: usize) -> Option<String> {
+        self.work_gist(limit).map(|gist| gist.text)
+    }
+
+    fn work_gist(&self, limit: usize) -> Option<Gist> {
         let steps = self.steps();
         let last_change = steps.iter().rposition(changes_the_project).unwrap_or(0);
         // Each part is what the assistant did between two prompts that nobody typed.
@@ -160,8 +223,7 @@ impl Exchange<'_> {
                 if last_call.is_some_and(|last_call| index < last_call) && is_remark(text) {
                     continue;
                 }
-                let summary = gist_of_substance(text, limit);
-                if !summary.is_empty() {
+                if let Some(summary) = gist_of_substance(text, limit) {
                     return Some(summary);
                 }
             }

@@ -2,7 +2,8 @@
 //!
 //! A title has to settle, because the note's file is named after it. So the *earliest* turn that
 //! says what the work is gives the title, and no later turn can change it. Until there is such a
-//! turn, the first prompt stands in.
+//! turn, the first prompt stands in. So does a request such as "Fix this warning", until a plan, a
+//! pull request or a commit says what it meant.
 
 use super::intent::{Intent, intent, without_lead_ins};
 use super::vocabulary::{WordCounts, is_ticket, names_work, starts_with_action};
@@ -18,6 +19,9 @@ const SEARCHED_BYTES: usize = 1500;
 const WORDS_OF_A_LATER_REQUEST: usize = 3;
 /// A title that is cut from a longer prompt must keep this many specific words.
 const WORDS_OF_A_CUT_TITLE: usize = 3;
+/// A "this" further into a request points to something within the request.
+const WORDS_OF_AN_OPENING: usize = 7;
+const LINTERS: &str = "clippy eslint fmt gofmt lint nolint prettier rustfmt staticcheck";
 
 /// Returns the title that the user or the client gave, or else makes one.
 pub fn of_session(session: &Session) -> Option<String> {
@@ -49,9 +53,14 @@ fn automatic_task(events: &[&Event]) -> Option<String> {
 /// Returns the name of the earliest piece of work that has one.
 fn first_work(events: &[&Event]) -> Option<String> {
     let mut is_under_way = false;
+    let mut vague_request = None;
     for turn in events.chunk_by(|_, next| !next.kind.is_typed()) {
         let prompt = prompts(turn, true).next().unwrap_or_default();
-        let request = request_in(prompt).filter(|request| !is_under_way || is_new_task(request));
+        let mut request = None;
+        if vague_request.is_none() {
+            request = request_in(prompt).filter(|request| !is_under_way || is_new_task(request));
+            vague_request = request.take_if(|request| leans_on_context(request));
+        }
         let name = handed_over_plan(prompt)
             .or(request)
             .or_else(|| turn.iter().find_map(|event| proposed_plan(event)))
@@ -64,7 +73,16 @@ fn first_work(events: &[&Event]) -> Option<String> {
             || prompt.iter().any(opens_a_discussion)
             || calls(turn).any(|call| call.changes().next().is_some());
     }
-    None
+    vague_request
+}
+
+/// Tells whether a request opens by pointing to something that a title cannot show, as "Why does
+/// this crash?" does, or with a sentence that says nothing, such as "Add one more thing."
+fn leans_on_context(request: &str) -> bool {
+    let first_sentence = text::sentences(request).next().unwrap_or_default();
+    let mut opening = first_sentence.split([' ', ',', '.', ':', '?']).take(WORDS_OF_AN_OPENING);
+    opening.any(|word| text::is_one_of(word, "this these those"))
+        || (first_sentence.contains(' ') && WordCounts::of(first_sentence).specific == 0)
 }
 
 /// Tells whether a prompt that names no work still begins some, as "review this" and "look at
@@ -103,6 +121,7 @@ fn stand_in(events: &[&Event], branches: &[String]) -> Option<String> {
     let prompt = openings.find(|opening| says_anything(opening));
     match (prompt, branch) {
         (Some(prompt), Some(branch)) => {
+            let prompt = with_pull_request_numbers(&prompt);
             // A branch often starts with its author's name or its kind, as in `fix/`.
             let topic = branch.rsplit('/').next().unwrap_or(branch);
             Some(format!(
@@ -116,6 +135,18 @@ fn stand_in(events: &[&Event], branches: &[String]) -> Option<String> {
         (None, Some(branch)) => opening(branch),
         (None, None) => first_prompt(events),
     }
+}
+
+/// Writes the address of a pull request as its number, such as `#12`.
+fn with_pull_request_numbers(prompt: &str) -> String {
+    let mut words = Vec::new();
+    for word in prompt.split(' ') {
+        match word.rsplit_once("/pull/") {
+            Some((_, number)) if number.parse::<u32>().is_ok() => words.push(format!("#{number}")),
+            _ => words.push(word.to_owned()),
+        }
+    }
+    words.join(" ")
 }
 
 fn says_anything(prompt: &str) -> bool {
@@ -182,7 +213,12 @@ fn pull_request_title(call: &ToolCall) -> Option<String> {
 
 fn commit_subject(call: &ToolCall) -> Option<String> {
     let mut subjects = call.commits.iter().map(|commit| commit.subject.as_str());
-    opening(subjects.find(|subject| names_work(subject))?)
+    opening(subjects.find(|subject| names_work(subject) && !is_tidying(subject))?)
+}
+
+/// A commit that satisfies a linter or a formatter is seldom what a session is about.
+fn is_tidying(subject: &str) -> bool {
+    subject.split([' ', ':']).any(|word| text::is_one_of(word, LINTERS))
 }
 
 /// Returns a title made from a prompt, if that is a request.

@@ -172,7 +172,7 @@ impl WordCounts {
 
 /// Tells whether a heading or a subject says what was done, as "Address review comments" does not.
 pub fn names_work(subject: &str) -> bool {
-    if subject.starts_with("Merge ") {
+    if is_merge(subject) {
         return false;
     }
     // A conventional commit's type and scope, as in `fix(cart): `, come before what it did.
@@ -182,6 +182,15 @@ pub fn names_work(subject: &str) -> bool {
     };
     let words = WordCounts::of(what);
     words.specific > words.chore + words.review
+}
+
+/// Tells whether a commit merged branches. "Merge duplicate customers" is work of its own.
+pub fn is_merge(subject: &str) -> bool {
+    let Some(merged) = subject.strip_prefix("Merge ") else { return false };
+    let first = merged.split(' ').next().unwrap_or_default();
+    text::is_one_of(first, "branch branches commit pr pull remote-tracking tag")
+        || first.contains('/')
+        || text::is_default_branch(first)
 }
 
 /// Tells whether a text starts with a verb that asks for work, such as "Add".

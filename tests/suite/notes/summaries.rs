@@ -33,6 +33,7 @@ fn a_title_passes_over_chores_and_then_settles() {
     assert_eq!(property(&session, "title"), "right, back to master");
     session.prompt("3 looks like the best one").reply("Starting.");
     commit(&mut session, "Address review comments");
+    commit(&mut session, "Run rustfmt on the invoice module");
     assert_eq!(property(&session, "title"), "right, back to master");
     commit(&mut session, "Round invoice totals once");
     assert_eq!(property(&session, "title"), "Round invoice totals once");
@@ -109,7 +110,89 @@ fn an_outcome_is_the_summary_of_the_last_real_work() {
     );
 
     add_lines(session.prompt("Rename the ledger table."), "ledger.sql", 1);
-    assert_eq!(property(session.reply("Done."), "outcome"), "Changed: ledger.sql");
+    assert_eq!(
+        property(session.reply("Done."), "outcome"),
+        "Committed: Add partial refunds — Changed: ledger.sql"
+    );
+    assert_eq!(
+        property(session.reply("The ledger table is called journal."), "outcome"),
+        "Committed: Add partial refunds — Later: The ledger table is called journal."
+    );
+}
+
+#[test]
+fn a_request_that_leans_on_context_gives_way_to_the_first_commit() {
+    let sandbox = Sandbox::new();
+    for vague in ["Why does this banner flicker?", "Add one more thing. Banners flicker at dusk."] {
+        let mut session = sandbox.session();
+        session.prompt(vague).reply("The timer restarts.");
+        session.prompt("Update the banner chapter of the manual.").reply("Done.");
+        assert_eq!(property(&session, "title"), vague);
+        commit(session.prompt("commit"), "Start the banner timer once");
+        commit(&mut session, "Describe the banner timer");
+        assert_eq!(property(&session, "title"), "Start the banner timer once");
+    }
+}
+
+#[test]
+fn files_that_changed_without_a_word_are_explained_by_their_request() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("Explain the ledger.").reply("It lists each payment.");
+    add_lines(session.prompt("Rename the ledger table to payment journal."), "ledger.sql", 1);
+    assert_eq!(
+        property(session.reply("Done."), "outcome"),
+        "Changed: ledger.sql — “Rename the ledger table to payment journal.”"
+    );
+}
+
+#[test]
+fn a_title_gives_a_pull_request_by_its_number() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.prompt("review https://github.com/example/shop/pull/7");
+    session.with("gitBranch", json!("tax-rates")).reply("Fine.");
+    assert_eq!(property(&session, "title"), "review #7 · tax-rates");
+}
+
+#[test]
+fn commits_say_more_than_the_first_entry_of_a_list() {
+    let sandbox = Sandbox::new();
+    for list in ["Done. I removed:\n\n- the coupon timer\n- its flag", "`cart.rs` — Cut a timer."]
+    {
+        let mut session = sandbox.session();
+        add_lines(session.prompt("Drop expiring coupons."), "cart.rs", 30);
+        commit(&mut session, "Keep coupons valid forever");
+        add_lines(session.prompt("Remove the coupon timer."), "cart.rs", 2);
+        commit(&mut session, "Delete the idle timer");
+        assert_eq!(
+            property(session.reply(list), "outcome"),
+            "Committed: Keep coupons valid forever; Delete the idle timer"
+        );
+    }
+}
+
+#[test]
+fn an_outcome_keeps_what_introduces_a_list_and_skips_a_test_verdict() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    add_lines(session.prompt("Drop expiring coupons."), "cart.rs", 30);
+    session.reply("All tests pass (browser, smoke). I added:\n\n- a coupon ledger\n- its flag");
+    assert_eq!(property(&session, "outcome"), "I added: a coupon ledger; its flag");
+}
+
+#[test]
+fn a_stand_up_lists_a_subject_once_and_no_merge() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    commit(session.prompt("Remove duplicate customers."), "Merge duplicate customers");
+    commit(session.prompt("Update the vendored parser."), "Merge branch 'main' into customers");
+    commit(session.prompt("Fix the author's spelling."), "Merge duplicate customers");
+    session.tool("Bash", json!({ "command": "gh pr create" }), "https://github.com/a/b/pull/7");
+    session.reply("Opened.").stop(0);
+    let standup = sandbox.ok(&["log", "--markdown"]);
+    let items: Vec<_> = standup.lines().filter(|line| line.starts_with("- ")).collect();
+    assert_eq!(items, ["- Merge duplicate customers · [#7](https://github.com/a/b/pull/7)"]);
 }
 
 #[test]
