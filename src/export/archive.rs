@@ -1,4 +1,7 @@
-//! Does the archive's part of an export. It comes after the note, and its failure costs no note.
+//! Keeps a session's transcript in the archive. This runs after the note is written, so a failure
+//! here loses no note.
+//!
+//! A profile is a folder in which an agent keeps its settings and transcripts.
 
 use std::path::{Path, PathBuf};
 
@@ -63,7 +66,8 @@ fn profile_of(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Opti
     if let Some(known) = export.profiles.holding(plan.source.agent(), transcript) {
         return Some(known);
     }
-    // Only an agent's own word makes an unknown folder a profile. The user may export a backup.
+    // An unknown folder becomes a profile only if a hook named the transcript. A path that the user
+    // gave may be a backup.
     let within = plan.source.usual_place(transcript, &plan.report.session);
     if !export.trigger.is_hook() || !transcript.is_absolute() || !transcript.ends_with(&within) {
         return None;

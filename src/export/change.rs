@@ -1,4 +1,6 @@
 //! The part of a plan that says what a note will hold and where it will lie.
+//!
+//! The original script is the export script that sessnote replaces. Its notes can be taken over.
 
 use std::path::{Path, PathBuf};
 
@@ -50,7 +52,7 @@ impl NoteChange {
     }
 }
 
-/// A change whose note can still take in more.
+/// A note that may still gain links and annotations before it becomes a `NoteChange`.
 struct PendingNote {
     note: Note,
     target: PathBuf,

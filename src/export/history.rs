@@ -11,7 +11,7 @@ use crate::store::{KnownVault, Store};
 use crate::vault::{self, Catalog, Vault};
 use crate::{files, migrate};
 
-/// Makes the store's list of noted sessions ready for a run.
+/// Prepares the store's list of the sessions that have had a note in this vault.
 pub fn prepare(store: &Store, vault: &Vault, mode: Mode) {
     if !store.noted.is_unlisted() {
         // A vault that is missing altogether may be on a drive that is not mounted.

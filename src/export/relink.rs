@@ -38,7 +38,8 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
     project_note::users_text(text)
 }
 
-/// Follows one export's rename. The search for links that allowed it has found the notes to mend.
+/// Corrects our links to a note that an export has just renamed. The files that hold them were
+/// found when the rename was checked.
 pub fn after_rename(export: &Export<'_>, report: &Report) {
     let Some(note) = &report.note else { return };
     if report.gone.is_empty() {
@@ -192,7 +193,8 @@ fn edit(
     Ok(true)
 }
 
-/// Spares the next backfill from opening the transcript of a note in which only a link changed.
+/// Updates the ledger (this machine's record of each session's last export) after a link changed,
+/// so that the next backfill need not open the transcript.
 fn update_ledger(
     export: &Export<'_>,
     id: &SessionId,

@@ -60,7 +60,8 @@ impl Member {
         (self.created, &self.id)
     }
 
-    /// Its branches, less the default one. Sessions there have nothing in common but the project.
+    /// Returns the note's branches without default or redacted ones, which do not show that two
+    /// sessions are related.
     fn topic_branches(&self) -> Vec<&str> {
         let project = Project { repository: self.repository.clone(), ..Project::default() };
         let mut branches: Vec<_> = self.branches.iter().map(String::as_str).collect();

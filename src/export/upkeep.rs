@@ -2,6 +2,9 @@
 //!
 //! It reaches the notes whose transcripts are gone. It reads the whole vault, so it runs only when
 //! something may have changed, which the times of a few folders tell.
+//!
+//! A session's fingerprints are a file of hashes of the lines that it wrote. A digest is a hash of
+//! the rules or settings in force.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -43,7 +43,7 @@ struct Stint {
     is_last: bool,
 }
 
-/// The newest comes first.
+/// Returns an entry for each session and day that the filter admits, the newest first.
 pub fn log(vault: &Vault, filter: &Filter, labels: &Labels) -> Vec<SessionDay> {
     let sessions = Catalog::new(vault).scan(|note| {
         if filter.admits(&note) { Some(days_of(&note, filter, labels)) } else { None }
@@ -127,7 +127,8 @@ fn stints(note: &SessionNote, exchanges: &[Exchange<'_>]) -> Vec<Stint> {
         }
         for (part, &start) in starts.iter().enumerate() {
             let is_last = part + 1 == starts.len();
-            // Only the last turn's end is known. Another's first part counts as its prompt does.
+            // Only the last turn's end is known. Any other turn is taken to end when it starts, or
+            // at the end of each day if it ran past midnight.
             let end = if next_turn.is_none() && is_last {
                 updated.max(start)
             } else if part == 0 && is_last {

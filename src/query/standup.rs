@@ -32,7 +32,8 @@ struct WorkTurns<'s, 'n> {
     turns: Vec<&'s TurnSummary<'n>>,
 }
 
-/// A session that changed nothing on the day gives one item, on what it found out.
+/// Returns the stand-up lines for a session's day. A day without changes gives one line, on what
+/// the session found out.
 pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let Some(note) = vault::read_note(&day.session.path) else { return Vec::new() };
     let body = note.body();

@@ -29,7 +29,7 @@ const OTHER_ANSWERS: &str = "\
     entered exported finished forget forgot generate ignore nevermind nothing option pasted please \
     proceed random remove resume revert rotate rotated second skipped thanks unknown unsure \
     updated whatever";
-/// These are asked for like a password, but are too common in code to be keywords.
+/// Names of one-time codes. The assistant asks for these as it does for a password.
 const CODE_NAMES: &str = "otp pin totp mfa code";
 
 /// Finds the value in `answer`, if `request` asked for a secret.

@@ -11,9 +11,9 @@ use super::{Secret, mask, value};
 /// Each value, with the kind that it was first found as.
 pub type Values = BTreeMap<String, &'static str>;
 
-/// A shorter value could be anything.
+/// A shorter value is not remembered, because it would match ordinary text by chance.
 pub const MIN_LEN: usize = 6;
-/// This limits the cost of searching.
+/// A longer value is not remembered, which limits the cost of searching.
 const MAX_LEN: usize = 1024;
 /// A shorter value is masked only where it is a whole word.
 const MIN_LEN_INSIDE_A_WORD: usize = 8;

@@ -117,8 +117,8 @@ impl Redactor {
         self.find_for(Purpose::Shown, text)
     }
 
-    /// For a line whose hash is stored, this also finds each name that is given a value, whatever the
-    /// value is and even if redaction is off.
+    /// Finds the secrets in a text. With `Purpose::Hashed` it also finds each name such as
+    /// `password` that is given any value, even if redaction is off.
     fn find_for(&self, purpose: Purpose, text: &str) -> Vec<Secret> {
         if text.is_empty() || (!self.enabled && purpose == Purpose::Shown) {
             return Vec::new();
@@ -154,7 +154,8 @@ impl Redactor {
     }
 }
 
-/// This must come before any search, because dropping codes later could join the halves of a key.
+/// Removes control codes. It must run before any search, because removing them later could join the
+/// halves of a key.
 fn drop_control_codes(text: &mut String) {
     if let Cow::Owned(printable) = text::printable(text) {
         *text = printable;

@@ -1,4 +1,6 @@
 //! Compiles the regular expressions of the built-in tables.
+//!
+//! A clue is a literal, such as `ghp_`, that a text must contain before a pattern is tried on it.
 
 use regex_automata::meta::{self, Regex};
 use regex_automata::util::syntax;

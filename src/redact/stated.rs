@@ -9,14 +9,15 @@ use super::value::{self, Strength};
 use super::{known, window};
 use crate::text::is_one_of;
 
-/// Those in lower case lack their first letter, which may be a capital.
+/// Words that mention a password. `assword` lacks its first letter, so that it matches both
+/// "Password" and "password".
 const MENTIONS: [&str; 5] = ["assword", "PASS", "assphrase", "パスワード", "パスフレーズ"];
 /// A stated value ends within this many bytes of the mention, on either side.
 const REACH: usize = 80;
 /// A stated value follows one of these.
 const LEADS: [&str; 12] =
     ["assword ", "`", "\"", "'", "**", " is ", " to ", ": ", "は", "は ", "「", "："];
-/// These say how a password is doing, also in a tool's output: `DB_PASSWORD: missing`.
+/// Words that give a password's status and not its value, as in `DB_PASSWORD: missing`.
 const STATES: &str = "\
     changed configured correct encrypted expired generated hashed hidden incorrect masked missing \
     notset present provided stored unchanged unknown";
@@ -60,10 +61,10 @@ pub fn may_be_password(word: &str) -> bool {
         && !value::is_setting(word)
 }
 
-/// Returns the kind of the secret's name that `text` assigns the word to, in a syntax that rules out an
-/// identifier: `DB_PASSWORD=x`, `DB_PASSWORD: x` or `"password": "x"`.
+/// Returns the kind of secret, if `text` assigns the word to a secret's name in a syntax that rules
+/// out an identifier: `DB_PASSWORD=x`, `DB_PASSWORD: x` or `"password": "x"`.
 pub fn kind_if_assigned(text: &str, word: &str) -> Option<&'static str> {
-    // Most suspects are assigned to nothing, which is quicker to see than the names are to find.
+    // Most words follow no `=` or `:`. That is checked first, because finding the names is slower.
     if !text.match_indices(word).any(|(at, _)| follows_an_operator(&text[..at])) {
         return None;
     }
@@ -77,7 +78,8 @@ fn follows_an_operator(before: &str) -> bool {
 }
 
 fn is_assigned(text: &str, name: &Name, word: &str) -> bool {
-    // A secret may be given by its name, as in `DB_SECRET=prod-db-01`, but a password is not.
+    // `DB_SECRET=prod-db-01` may only name a stored secret, but a password's value is the password
+    // itself.
     let is_certain = match name.certainty {
         Certainty::Password => true,
         Certainty::Secret => word.contains('_') && value::has_long_number(word),

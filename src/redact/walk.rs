@@ -15,7 +15,7 @@ pub type Visit<'a> = dyn FnMut(&mut String, Purpose) + 'a;
 pub enum Purpose {
     /// The note shows the text.
     Shown,
-    /// The fingerprints keep a hash of each line.
+    /// Only a hash of each line is stored, by which `sessnote why` recognises the line later.
     Hashed,
 }
 

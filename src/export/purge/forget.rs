@@ -1,4 +1,7 @@
 //! Finds and removes all that sessnote holds of one session.
+//!
+//! That includes its fingerprints (hashes of the lines that it wrote) and its entry in the ledger
+//! (this machine's record of each session's last export).
 
 use std::collections::BTreeSet;
 use std::fs;

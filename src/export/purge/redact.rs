@@ -1,4 +1,7 @@
 //! Applies the rules for secrets to the vault's files as they stand.
+//!
+//! A session's fingerprints are a file of hashes of the lines that it wrote. The ledger is this
+//! machine's record of each session's last export.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -222,7 +225,8 @@ impl Planner<'_> {
         self.links.is_some_and(|links| links.lead_to(note, self.vault))
     }
 
-    /// Redacts a note that has lost its marker, or is the original script's, as plain Markdown.
+    /// Redacts a note as plain Markdown, because it lacks the marker by which sessnote recognises
+    /// its own notes. The marker was removed, or the script that sessnote replaces wrote the note.
     fn rewrite_unmarked_note(
         &self,
         id: &SessionId,

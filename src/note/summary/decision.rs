@@ -1,4 +1,7 @@
 //! The user's decisions: answers, verdicts on plans, and refusals with their reason.
+//!
+//! An exchange is one prompt with the response to it. A specific word is one that says what a text
+//! is about, such as "login" in "Fix the login tests".
 
 use super::vocabulary::WordCounts;
 use crate::note::escape::Escaper;

@@ -1,4 +1,4 @@
-//! Picks the first sentences of a message that say something.
+//! Picks the gist of a message: its first sentences that say something specific to the work.
 
 use super::vocabulary::WordCounts;
 use crate::note::syntax::{Fence, is_prose, message_heading, plain_line, without_links};
@@ -132,7 +132,7 @@ fn push_sentence(gist: &mut String, sentence: &str, is_next_entry: bool) {
     gist.extend([gap, sentence]);
 }
 
-/// Some models open a reply by thinking aloud, between tags.
+/// Removes the `<thinking>` element with which some models open a reply.
 fn strip_thinking(reply: &str) -> &str {
     let thinking = reply.strip_prefix("\\<thinking>");
     thinking.and_then(|rest| rest.split_once("</thinking>")).map_or(reply, |(_, said)| said)

@@ -1,4 +1,7 @@
 //! Tells a prompt that asks for a piece of work from one that only keeps the session going.
+//!
+//! Prompts are judged mostly by their specific words, which say what a text is about: "login" in
+//! "Fix the login tests".
 
 use super::vocabulary::{WordCounts, starts_with_action};
 use crate::note::Exchange;
@@ -12,7 +15,8 @@ const WORDS_OF_A_REQUEST_IN_AN_ANSWER: usize = 7;
 
 const WORDS_TO_STAND_ALONE: usize = 4;
 const WORDS_TO_STAND_ALONE_IN_A_REPLY: usize = 20;
-/// A back reference further into a prompt points to something within the prompt.
+/// Only this many words are searched for a back reference such as "it". A later one refers to the
+/// prompt's own words.
 const WORDS_OF_AN_OPENING: usize = 7;
 
 /// Words with which a prompt goes on from the one before.
@@ -127,7 +131,7 @@ pub fn stands_alone(request: &str) -> bool {
     }
 }
 
-/// A small number picks from a list that the assistant has given.
+/// Recognises "it", "those" and the like, and a small number that picks from the assistant's list.
 fn is_back_reference(word: &str) -> bool {
     text::is_one_of(word, BACK_REFERENCES) || word.parse::<u8>().is_ok()
 }

@@ -2,6 +2,8 @@
 //!
 //! The last thing said is often "Pushed." or an answer to a side question. The outcome is therefore
 //! taken from the last turn that did real work.
+//!
+//! An exchange is one prompt with the response to it.
 
 use std::cmp::Reverse;
 
@@ -159,7 +161,8 @@ fn files_and_request(
 ) -> Option<String> {
     let files = describe_files(calls, labels)?;
     let request = exchanges[start].subject(LONGEST_REQUEST);
-    // The first request stands in the title, and an interrupted one at the end of the outcome.
+    // The request is not quoted if the title shows it (the first one), or if the outcome ends with
+    // it (an interrupted one).
     let is_told = start == 0 || matches!(Stop::of(exchanges), Some(Stop::Interruption(_)));
     if is_told || !stands_alone(&request) {
         return Some(files);

@@ -1,4 +1,4 @@
-//! Sums a session up by what each exchange asked, decided and changed.
+//! Sums a session up by what each exchange (a prompt and its response) asked, decided and changed.
 
 use super::Decision;
 use super::commits::CommitSubjects;
@@ -24,7 +24,7 @@ pub struct TurnSummary<'a> {
 }
 
 impl<'a> Overview<'a> {
-    /// `commits` is the property of that name, which has their subjects.
+    /// Sums up the exchanges. `commits` is the note's list of commit hashes with their subjects.
     pub fn of(exchanges: &[Exchange<'a>], commits: &[String], agent: &Agent) -> Self {
         let mut subjects = CommitSubjects::new(commits);
         let mut turns = Vec::new();

@@ -55,7 +55,8 @@ impl Exchange<'_> {
         lines.find(|line| !line.is_empty()).unwrap_or_default()
     }
 
-    /// Returns the prompt, within a rewound fold, under which a file was last changed.
+    /// Returns the prompt under which `file` was last changed, among the turns that the user
+    /// rewound.
     pub fn rewound_request(&self, file: &str, limit: usize) -> Option<String> {
         let both_turns = blocks(self.prompt).chain(blocks(self.response));
         let folds = both_turns.filter(|block| block.kind == BlockKind::Rewound);
@@ -96,7 +97,7 @@ impl Body<'_> {
 
 /// Tells whether a title is only a part of this request, in which a slash command is code.
 pub fn is_made_from(title: &str, request: &str) -> bool {
-    // A title that stands in for a better one ends in the branch.
+    // A provisional title ends in ` · branch`, which is not part of the request.
     let title = title.split(" · ").next().unwrap_or(title).trim_end_matches('…');
     request.replace('`', "").to_lowercase().contains(&title.replace('`', "").to_lowercase())
 }

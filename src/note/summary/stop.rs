@@ -1,4 +1,6 @@
 //! Finds where the user left off, in a session that stopped before its work was done.
+//!
+//! An exchange is one prompt with the response to it.
 
 use super::intent::Intent;
 use crate::note::labels::Labels;
@@ -18,7 +20,8 @@ pub(super) enum Stop {
     Question(String),
     /// The agent proposed the plan of this name, and got no verdict.
     Plan(String),
-    /// The user interrupted or refused the work on this request. It is empty if it says little.
+    /// The user interrupted or refused the work on this request. The text is empty for a prompt
+    /// such as "yes" or "continue".
     Interruption(String),
     ApiError,
 }
@@ -30,7 +33,8 @@ impl Stop {
             let mut steps = exchange.steps();
             steps.retain(|step| !is_housekeeping(step));
             let last = match steps.as_slice() {
-                // Leaving a plan for a new session interrupts the one that proposed it.
+                // Taking a plan to a new session is recorded as an interruption, so the plan is
+                // reported instead.
                 [.., plan @ Step::Plan(proposed), Step::Mark(MarkLine::Interrupted)]
                     if proposed.verdict != Verdict::Approved =>
                 {

@@ -1,9 +1,11 @@
 //! Chooses what a session is called.
 //!
-//! A title has to settle, because the note's file is named after it. So the *earliest* turn that
+//! The note's file is named after the title, so the title must be stable. The *earliest* turn that
 //! says what the work is gives the title, and no later turn can change it. Until there is such a
-//! turn, the first prompt stands in. So does a request such as "Fix this warning", until a plan, a
-//! pull request or a commit says what it meant.
+//! turn, the first prompt is a provisional title. So is a vague request such as "Fix this warning",
+//! until a plan, a pull request or a commit says what it meant.
+//!
+//! A specific word is one that says what a text is about: "login" in "Fix the login tests".
 
 use super::intent::{Intent, intent, without_lead_ins};
 use super::vocabulary::{WordCounts, is_ticket, names_work, starts_with_action};
@@ -19,7 +21,7 @@ const SEARCHED_BYTES: usize = 1500;
 const WORDS_OF_A_LATER_REQUEST: usize = 3;
 /// A title that is cut from a longer prompt must keep this many specific words.
 const WORDS_OF_A_CUT_TITLE: usize = 3;
-/// A "this" further into a request points to something within the request.
+/// Only this many words are searched for "this". A later one refers to the request's own words.
 const WORDS_OF_AN_OPENING: usize = 7;
 const LINTERS: &str = "clippy eslint fmt gofmt lint nolint prettier rustfmt staticcheck";
 

@@ -25,7 +25,7 @@ pub struct Story {
     pub opening_request: String,
     /// The pieces, in order of time.
     pub pieces: Vec<PieceOfWork>,
-    /// How many of them are worth telling unasked. They are those of the lowest ranks.
+    /// How many pieces are shown by default. Those with the lowest `rank` are chosen.
     pub default_limit: usize,
     pub sessions: usize,
 }
@@ -41,7 +41,7 @@ pub struct PieceOfWork {
     pub written: usize,
     /// The files that it wrote, with any tests last.
     pub files: Vec<String>,
-    /// Each has the options that were turned down.
+    /// The user's decisions, each with the options that were turned down.
     pub decisions: Vec<String>,
     /// This is 0 for the piece that matters most.
     pub rank: usize,
@@ -66,7 +66,7 @@ impl Story {
 }
 
 impl PieceOfWork {
-    /// `turns` are in order. There is no piece without one.
+    /// Makes a piece from `turns`, which are in order. Returns `None` if there are none.
     fn of(turns: Vec<Explanation>) -> Option<Self> {
         let first = turns.first()?;
         let task = first.reasoning.task.clone();

@@ -3,7 +3,7 @@
 use super::name::Certainty;
 use crate::redact::value::Strength;
 
-/// The variants go from the firmest binding to the loosest.
+/// The way in which a text connects a value to a name, from the firmest to the loosest.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binding {
     /// The value is assigned as in a shell, where any word is a value: `PASSWORD=x`.

@@ -55,8 +55,8 @@ impl Candidate {
         Some(Self { range: start..start + len, is_quoted: false })
     }
 
-    /// Returns the range to redact. Only a secret needs this, which matters because it may be very
-    /// long.
+    /// Returns the whole range to redact. It may be very long, so it is worked out only for a value
+    /// that was judged a secret.
     pub fn full_range(&self, text: &str) -> Range<usize> {
         if self.is_quoted || self.range.len() < POSSIBLY_CUT_LEN {
             return self.range.clone();

@@ -44,7 +44,7 @@ const STATING_WORDS: &[&str] = &[
     " as our ",
     " as your ",
 ];
-/// These words also lead from a value to a name, but say less.
+/// These words also connect a value to a later name, but less surely: "x for the password".
 const HINTING_WORDS: &[&str] = &[" as ", " for the ", "が", "を", "という"];
 /// A name may have this many words before it, as "staging API key" has.
 const MAX_QUALIFYING_WORDS: usize = 2;

@@ -50,7 +50,7 @@ pub struct Keyword {
     alone: Certainty,
     /// Its certainty after one of [`SECRET_PREFIXES`], or in the name of an environment variable.
     qualified: Certainty,
-    /// They match in any case.
+    /// The ways to write the keyword. They match in upper or lower case.
     pub spellings: &'static [&'static str],
 }
 

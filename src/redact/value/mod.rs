@@ -125,12 +125,13 @@ pub fn is_passphrase(value: &str) -> bool {
     if count_plain_words(value, &['-']) >= MIN_PASSPHRASE_WORDS {
         return true;
     }
-    // Code joins words with these too, but seldom four without a word of the trade.
+    // Code also joins words with `.` and `_`, but seldom four without one of `CODE_WORDS`.
     let count = count_plain_words(value, &['.']).max(count_plain_words(value, &['_']));
     count >= MIN_PASSPHRASE_WORDS && !words(value).any(|word| is_one_of(word, CODE_WORDS))
 }
 
-/// Counts a value's words. It gives 0 if any is no plain word, or is one that joins a sentence.
+/// Counts a value's words. Returns 0 if any is not a plain word, or is a joining word such as
+/// "and".
 pub fn count_plain_words(value: &str, separators: &[char]) -> usize {
     let mut count = 0;
     for word in value.split(separators) {

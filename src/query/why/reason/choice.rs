@@ -3,6 +3,9 @@
 //! A sentence must first qualify: it is no chore or guess, and something ties it to this edit.
 //! Those that qualify are scored by where they stand, by the words that they share with the
 //! edit, and by their wording. The best are taken until the room is used up.
+//!
+//! The lead-in is the assistant's last message before the edit. Overlap measures the rare words
+//! that two texts share.
 
 use super::sentence::{Sentence, reads_as_prose};
 use super::timeline::{Happening, Timeline};
@@ -75,7 +78,7 @@ impl Judge<'_> {
         ranked
     }
 
-    /// A turn often does several things, and the reason for one would mislead about another.
+    /// Tells whether a sentence is about this edit, and not about other work in the same turn.
     fn is_about_edit(&self, sentence: &Sentence) -> bool {
         if self.is_context_of_plan(sentence) {
             return true;
@@ -129,8 +132,8 @@ impl Judge<'_> {
         !self.file_name.is_empty() && sentence.text.contains(self.file_name)
     }
 
-    /// Tells whether a sentence after the edit can speak for it. Second thoughts speak against
-    /// it, and a list of all that was done must come to this very line or file.
+    /// Tells whether a sentence after the edit can explain it. The sentence must look back on the
+    /// edit without retracting, and give a reason, name the file or share a word with the line.
     fn explains_afterwards(&self, sentence: &Sentence) -> bool {
         if !self.looks_back(sentence) || sentence.cues.has_second_thoughts {
             return false;
@@ -162,14 +165,15 @@ impl Judge<'_> {
         }
     }
 
-    /// Most of what is said after an edit is about the edits that come next.
+    /// Tells whether a sentence is in the comment on the edit or in the turn's summary. Other later
+    /// messages are mostly about the next edits.
     fn looks_back(&self, sentence: &Sentence) -> bool {
         let landmarks = &self.timeline.landmarks;
         [landmarks.comment, landmarks.summary].contains(&Some(sentence.message))
     }
 
-    /// A plan replaces the talk that led to it, but not the user's decisions. What the assistant
-    /// said about the edits of an earlier turn is done with, even within the same task.
+    /// Tells whether a sentence was said during the current task. Of the discussion before a plan,
+    /// only decisions count. The assistant's words about an earlier turn's edits do not count.
     fn is_within_task(&self, sentence: &Sentence) -> bool {
         match sentence.author {
             Author::Decision => sentence.message >= self.planning_start,
@@ -274,7 +278,7 @@ fn could_stand_for_turn(sentence: &Sentence) -> bool {
     sentence.cues.explains() && !leads_on
 }
 
-/// Tells whether a sentence could be anybody's reason for anything.
+/// Tells whether a sentence is fit to quote as a reason, whichever edit is asked about.
 fn is_quotable(sentence: &Sentence) -> bool {
     let cues = sentence.cues;
     if sentence.keywords.len() < FEWEST_KEYWORDS || sentence.is_retracted {

@@ -1,4 +1,4 @@
-//! Recognises the phrases that mark a sentence as a reason, a guess or a chore.
+//! Recognises cues: the phrases that mark a sentence as a reason, a guess or a chore.
 //!
 //! The tables are English, Japanese and Chinese. In any other language no sentence has a cue, and
 //! the choice rests on where a sentence stands and on the words that it shares with the edit.
@@ -191,7 +191,7 @@ pub fn names_option(line: &str) -> bool {
     OPTION_LABELS.split('|').any(|label| opens_with(&words, label))
 }
 
-/// A name in a code span, such as `fail_fast`, is no cue.
+/// Removes the code spans, so that a name such as `fail` is not taken for a cue.
 fn without_code(sentence: &str) -> String {
     let outside_spans: Vec<&str> = sentence.split('`').step_by(2).collect();
     outside_spans.join("`")

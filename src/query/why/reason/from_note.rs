@@ -1,4 +1,7 @@
 //! Reads the timeline of an edit out of its session's note.
+//!
+//! The timeline lists what was said and changed around the edit. An exchange is one prompt with the
+//! response to it.
 
 use super::sentence::reads_as_prose;
 use super::stage::{self, Stage};
@@ -82,7 +85,7 @@ impl EditInNote<'_> {
         (steps, index)
     }
 
-    /// If the question is about no file, any file will do.
+    /// Tells whether a step changes one of `files`, or any file if that list is empty.
     fn changes_file(&self, step: &Step<'_>) -> bool {
         let Step::Call(call) = step else { return false };
         let files = call.files(self.agent);

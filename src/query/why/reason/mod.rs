@@ -30,17 +30,19 @@ const LONGEST_TASK: usize = 240;
 const LONGEST_BEFORE_PLAN: usize = 200;
 const LONGEST_OTHER_PROMPT: usize = 160;
 const LONGEST_QUOTE: usize = 340;
-/// The task and the reason have this much of a reader's first screen.
+/// The task and the reason together should fit in this many characters, to stay on the first
+/// screen.
 const ROOM: usize = 860;
-/// A long task does not crowd the reason out.
+/// The reason may use this many characters, however long the task is.
 const LEAST_ROOM_FOR_REASON: usize = 560;
-/// Each row's label and attribution take about this much of it.
+/// Each row's label and attribution take about this many characters.
 const ROW_MARGIN: usize = 32;
 /// A reason may also stand in this many turns before the task.
 const TURNS_BEFORE_TASK: usize = 2;
 /// A prompt between the first and the last is shown only if it overlaps this much with the edit.
 const BEARS_ON_EDIT: f32 = 0.7;
-/// A remark during the edit's own turn may be what caused it, so less is asked of that.
+/// This is added to the overlap of a prompt typed during the edit's turn, which may have caused the
+/// edit.
 const BONUS_OF_REMARK: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,7 +151,8 @@ impl Reasoning {
         self.best_quotes(usize::MAX)
     }
 
-    /// A plan names its work already, and a full screen has better things on it.
+    /// Tells whether to show a stage. It must add new words and fit, and the task must not be a
+    /// plan that states its reason.
     fn is_helped_by(&self, stage: &Stage) -> bool {
         // Agents often forget to move their to-do list on, so it is the last resort.
         if stage.source == stage::TO_DO && !self.ranked.is_empty() {
@@ -239,7 +242,7 @@ fn other_files<'a>(timeline: &'a Timeline, file: &str) -> Vec<&'a str> {
     names
 }
 
-/// A plan's context explains an edit only until the user asks for something else.
+/// Tells whether the requests include a plan, and no prompt that asks for other work.
 fn follows_plan(timeline: &Timeline, requests: &[usize]) -> bool {
     let mut has_plan = false;
     for &index in requests {
@@ -317,7 +320,7 @@ fn quote(timeline: &Timeline, message: usize, author: Author, text: String) -> Q
     Quote { text, author, turn: moment.turn, is_in_planning_session: moment.is_in_planning_session }
 }
 
-/// `shown` holds the letters of the task's rows.
+/// Tells whether the task's rows already show a sentence. `shown` holds the letters of those rows.
 fn is_shown(sentence: &Sentence, shown: &str) -> bool {
     let letters = text::letters(&sentence.text);
     shown.contains(&letters[..letters.floor_char_boundary(100)])

@@ -28,7 +28,8 @@ pub struct Sentence {
 /// One line of Markdown: a paragraph, an item of a list or a row of a table.
 #[derive(Default)]
 pub struct Paragraph {
-    /// Its own words and those of its heading. "This avoids the race" has its subject there.
+    /// The keywords of the paragraph and its heading. They give the topic of a sentence such as
+    /// "This avoids the race".
     pub keywords: Keywords,
     /// It is one of several, such as one of ten review comments, and each has its own subject.
     pub is_item: bool,

@@ -10,7 +10,8 @@ use crate::path;
 
 /// A request that lies further back is seldom still what the work is about.
 const MOST_REQUESTS: usize = 7;
-/// Work drifts too as the agent hands in one round of edits after another.
+/// The search passes at most this many earlier requests that led to edits, because the topic
+/// drifts.
 const MOST_ROUNDS_OF_EDITS: usize = 2;
 /// Of the follow-ups that have this many keywords, the earliest is the best.
 const ENOUGH_KEYWORDS: usize = 4;
@@ -175,7 +176,7 @@ fn carries_on(
     }
 }
 
-/// Two long prompts share one word by chance.
+/// Tells whether two prompts share a keyword. Long prompts must share two, as one may be chance.
 fn shares_topic(earlier: &Prompt, later: &Prompt) -> bool {
     let earlier = Keywords::of(&earlier.words);
     let later = Keywords::of(&later.words);

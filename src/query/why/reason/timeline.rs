@@ -29,7 +29,7 @@ pub struct Prompt {
     pub intent: Intent,
     /// The user typed it while the agent was at work.
     pub is_mid_turn: bool,
-    /// The call that the user had just refused. Without it, "No, keep it" would be a riddle.
+    /// The call that the user had just refused, which a prompt such as "No, keep it" refers to.
     pub refused: Option<String>,
 }
 
@@ -104,8 +104,8 @@ pub struct Landmarks {
     pub comment: Option<usize>,
     /// The message that sums up the turn.
     pub summary: Option<usize>,
-    /// The talk that led to the edit's turn starts here. All before it belongs to edits that
-    /// earlier turns have finished.
+    /// The discussion that led to the edit's turn starts here. Earlier messages are about the edits
+    /// of earlier turns.
     pub fresh_start: usize,
 }
 
@@ -189,8 +189,8 @@ fn find_fresh_start(before: &[Moment]) -> usize {
     0
 }
 
-/// The last message is often a remark on a check that finished late, so the longest one after the
-/// last edit is taken.
+/// Finds the reply that sums up the turn: the longest one after the last edit. The very last reply
+/// is often only a remark on a check that finished late.
 fn find_summary(after: &[Moment]) -> Option<usize> {
     let mut summary = None;
     let mut longest = 0;

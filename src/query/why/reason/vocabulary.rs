@@ -86,7 +86,7 @@ pub struct Rarity {
 
 impl Rarity {
     pub fn among<'a>(sentences: impl Iterator<Item = &'a Keywords>) -> Self {
-        // The head start keeps a word of a very short session from looking common.
+        // The count starts at 20, so that a word of a very short session does not look common.
         let mut rarity = Self { sentences_with_word: HashMap::default(), sentences: 20 };
         for keywords in sentences {
             rarity.sentences += 1;
