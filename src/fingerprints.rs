@@ -7,9 +7,10 @@
 //! response.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use foldhash::HashSet;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::note::CallPosition;
 use crate::redact::{self, Redacted};
@@ -29,7 +30,7 @@ const HEX_DIGITS: usize = 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LineHash(u64);
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct Fingerprints {
     pub session: SessionId,
     pub started: Time,
@@ -37,7 +38,7 @@ pub struct Fingerprints {
 }
 
 /// What one edit added to one file.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct Addition {
     /// The number of its exchange in an unedited note.
     pub turn: usize,
@@ -55,7 +56,7 @@ pub struct Addition {
 }
 
 /// What became of an edit's lines. The states are ordered by their claim to a line, the best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EditState {
     Kept,
     /// The user rewound the conversation past the edit.
@@ -124,14 +125,34 @@ impl LineHash {
 /// Sets `stripped` to what a fingerprint is made from: the line without its white space.
 pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
     stripped.clear();
-    stripped.extend_from_slice(line.trim().as_bytes());
-    stripped.retain(|byte| !byte.is_ascii_whitespace());
+    // The first trim takes the indentation, and is much faster than the one for all of Unicode.
+    let line = line.trim_ascii().trim().as_bytes();
+    stripped.resize(line.len(), 0);
+    let mut len = 0;
+    // A space is overwritten by the next byte. That is faster than a branch, which is hard to predict.
+    for &byte in line {
+        stripped[len] = byte;
+        len += usize::from(!byte.is_ascii_whitespace());
+    }
+    stripped.truncate(len);
 }
 
 impl Fingerprints {
     /// Returns the fingerprints of a session. An edit that has no line to hash is listed too, so
     /// that it replaces what was stored for it.
     pub fn of(redacted: &Redacted) -> Self {
+        Self::hashed_with(redacted, LineHash::of_lines)
+    }
+
+    /// Returns a hash of all that [`Self::of`] goes by. It is quick, since it hashes texts whole.
+    pub fn digest_of(redacted: &Redacted) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        Self::hashed_with(redacted, |text| vec![LineHash(xxh3_64(text.as_bytes()))])
+            .hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn hashed_with(redacted: &Redacted, hash_text: fn(&str) -> Vec<LineHash>) -> Self {
         let session = redacted.session();
         let started = session.started().unwrap_or_default();
         let mut edits = Vec::new();
@@ -159,7 +180,7 @@ impl Fingerprints {
                         time: edit.time.or(event.time).unwrap_or(asked),
                         state,
                         path: edit.path.replace(['\n', '\r', '\0'], " "),
-                        lines: LineHash::of_lines(text),
+                        lines: hash_text(text),
                     });
                 }
             }

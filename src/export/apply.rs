@@ -10,6 +10,7 @@ use anyhow::{Error, Result, anyhow, bail};
 
 use super::change::NoteChange;
 use super::plan::{ExportPlan, KEPT_CHANGING, NoteAction};
+use super::record::{LastExport, SavedFingerprints};
 use super::{Export, Outcome, Report, Skip, archive, upkeep};
 use crate::files::{self, Stamp};
 use crate::fingerprints::Fingerprints;
@@ -42,7 +43,7 @@ fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
         NoteAction::Skip => {}
         NoteAction::Keep(redacted) => {
             export.store.noted.insert(&report.session);
-            save_fingerprints(export, redacted, false)?;
+            save_fingerprints(export, redacted, false, &mut plan.record)?;
         }
         NoteAction::Write(redacted, change) => {
             if !write_note(export, redacted, change, report)? {
@@ -56,7 +57,8 @@ fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
                 export.store.noted.insert(&report.session);
             }
             // A shortened transcript must not cost the lines that an earlier export recorded.
-            if let Err(error) = save_fingerprints(export, redacted, !report.outlives_transcript) {
+            let replaces = !report.outlives_transcript;
+            if let Err(error) = save_fingerprints(export, redacted, replaces, &mut plan.record) {
                 report.warnings.push(error.to_string());
             }
             let short_id = plan.source.agent().short_id(&redacted.session().id);
@@ -97,10 +99,34 @@ fn write_note(
     written.map_err(|error| cannot_write(&change.target, &error))
 }
 
-fn save_fingerprints(export: &Export<'_>, redacted: &Redacted, replaces: bool) -> Result<()> {
+/// A Stop hashes no line if its turn has edited nothing and the file is as the last Stop left it.
+fn save_fingerprints(
+    export: &Export<'_>,
+    redacted: &Redacted,
+    replaces: bool,
+    record: &mut LastExport,
+) -> Result<()> {
     let path = export.vault.fingerprints_of(&redacted.session().id);
+    if !export.trigger.trusts_last_export() {
+        return write_fingerprints(export, redacted, replaces, &path);
+    }
+    let edits = Fingerprints::digest_of(redacted);
+    let current = SavedFingerprints { edits, replaces, file: Stamp::of(&path) };
+    if record.saved_fingerprints != Some(current) {
+        write_fingerprints(export, redacted, replaces, &path)?;
+        record.saved_fingerprints = Some(SavedFingerprints { file: Stamp::of(&path), ..current });
+    }
+    Ok(())
+}
+
+fn write_fingerprints(
+    export: &Export<'_>,
+    redacted: &Redacted,
+    replaces: bool,
+    path: &Path,
+) -> Result<()> {
     let saved = export.vault.save_fingerprints(Fingerprints::of(redacted), replaces);
-    saved.map_err(|error| cannot_write(&path, &error))
+    saved.map_err(|error| cannot_write(path, &error))
 }
 
 /// Renames the note for its new title where that is allowed, and returns the path that it has now.

@@ -107,6 +107,7 @@ impl ExportPlan {
         let session = &loaded.transcript.session;
         // A reply that only the hook's payload has is still to be read from the transcript.
         let revision = if session.pending_reply.is_some() { None } else { Some(loaded.revision) };
+        let is_trusted = export.trigger.trusts_last_export() && previous.digest == export.digest;
         let record = LastExport {
             revision,
             digest: export.digest,
@@ -115,6 +116,7 @@ impl ExportPlan {
             transcript: Some(copies::hash_of(&found.path)),
             had_copies: !found.copies.is_empty(),
             searched_texts: None,
+            saved_fingerprints: previous.saved_fingerprints.filter(|_| is_trusted),
             ..previous.clone()
         };
         Self {

@@ -23,6 +23,9 @@ pub struct LastExport {
     pub note: Option<String>,
     pub note_stamp: Stamp,
     pub has_fingerprints: bool,
+    /// What the last Stop saved as fingerprints. It is kept only while the session goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved_fingerprints: Option<SavedFingerprints>,
     /// The hash of the note's marker when this machine last merged into the note.
     #[serde(rename = "seal")]
     pub marker_hash: Option<u64>,
@@ -41,6 +44,16 @@ pub struct LastExport {
     /// Which texts were searched for secrets. It is kept only while the session goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub searched_texts: Option<Searched>,
+}
+
+/// While all of this stays the same, saving the fingerprints again would change nothing.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SavedFingerprints {
+    /// The [digest](crate::fingerprints::Fingerprints::digest_of) of the session's edits.
+    pub edits: u64,
+    /// The stored edits were replaced, and not added to.
+    pub replaces: bool,
+    pub file: Option<Stamp>,
 }
 
 impl LastExport {

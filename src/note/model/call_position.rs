@@ -9,7 +9,7 @@ use crate::session::{Agent, Event, Kind};
 use crate::text;
 
 /// Where a call stands in its exchange. No setting of the note's style changes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CallPosition {
     pub calls_before: usize,
     /// How many lines the assistant had written before the call, blank ones aside. This finds the
