@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Error, Result, anyhow};
-use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::record::LastExport;
 use super::{Export, Mode, Report, Skip, archive, relink, upkeep};
@@ -52,7 +52,9 @@ impl Progress for () {}
 
 /// Exports each session, whatever the ledger says of it.
 pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
-    let mut batch = Batch { items: in_parallel(export, sessions, &()), ..Batch::default() };
+    let workers = worker_pool(sessions.len());
+    let items = export_each(export, sessions, workers.as_ref(), &());
+    let mut batch = Batch { items, ..Batch::default() };
     if export.mode == Mode::Apply {
         if batch.items.len() > 1 {
             let linked = relink::after_batch(export, &Catalog::new(&export.vault), &mut batch);
@@ -91,12 +93,16 @@ pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl P
         needs_upkeep |= unchanged.note_modified.is_some_and(|time| Some(time) >= last_upkeep);
         batch.items.push(Item { transcript: found.path, result: Ok(unchanged.report) });
     }
-    for item in in_parallel(export, pending, progress) {
+    let workers = worker_pool(pending.len());
+    for item in export_each(export, pending, workers.as_ref(), progress) {
         needs_upkeep |= item.result.as_ref().is_ok_and(|report| report.note.is_some());
         batch.items.push(item);
     }
     if needs_upkeep && export.mode == Mode::Apply {
-        upkeep::run(export, &mut batch, began);
+        match workers {
+            Some(workers) => workers.install(|| upkeep::run(export, &mut batch, began)),
+            None => upkeep::run(export, &mut batch, began),
+        }
     }
     batch.sort();
     batch
@@ -165,12 +171,16 @@ fn unchanged(export: &Export<'_>, found: &Found, record: Option<LastExport>) -> 
     Some(Unchanged { report, note_modified: stamp.map(Stamp::modified) })
 }
 
-fn in_parallel(export: &Export<'_>, sessions: Vec<Found>, progress: &impl Progress) -> Vec<Item> {
+fn export_each(
+    export: &Export<'_>,
+    sessions: Vec<Found>,
+    workers: Option<&ThreadPool>,
+    progress: &impl Progress,
+) -> Vec<Item> {
     progress.start(sessions.len());
     let is_alone = sessions.len() == 1;
-    let pool = worker_pool(sessions.len());
-    match pool {
-        Some(pool) => pool.install(|| {
+    match workers {
+        Some(workers) => workers.install(|| {
             let sessions = sessions.into_par_iter().with_max_len(1);
             sessions.map(|found| export_item(export, found, is_alone, progress)).collect()
         }),
@@ -182,7 +192,7 @@ fn in_parallel(export: &Export<'_>, sessions: Vec<Found>, progress: &impl Progre
 }
 
 /// Returns `None` if the sessions are to be exported on this thread.
-fn worker_pool(sessions: usize) -> Option<rayon::ThreadPool> {
+fn worker_pool(sessions: usize) -> Option<ThreadPool> {
     if sessions < 2 {
         return None;
     }

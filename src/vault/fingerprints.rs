@@ -42,18 +42,10 @@ impl Vault {
     /// Drops what earlier releases stored for files of secrets, such as `.env`. It needs no
     /// transcript. With `since`, it looks only at the files that have changed since then.
     pub fn drop_secret_fingerprints(&self, since: Option<SystemTime>) -> io::Result<()> {
-        for path in self.files(&[EXTENSION]) {
-            if since.is_some() && files::modified(&path) < since {
-                continue;
-            }
-            let Some(stored) = read_text(&path) else { continue };
-            if let Some(mut fingerprints) = Fingerprints::parse(&stored)
-                && fingerprints.drop_secret_files()
-            {
-                write_if_changed(&path, &fingerprints, Some(&stored))?;
-            }
-        }
-        Ok(())
+        self.files(&[EXTENSION])
+            .par_bridge()
+            .filter(|path| since.is_none() || files::modified(path) >= since)
+            .try_for_each(|path| drop_secret_files(&path))
     }
 
     /// Tells whether a session has a fingerprints file that is not damaged.
@@ -81,6 +73,16 @@ impl Vault {
         let wanted = texts.filter(|text| may_matter(text));
         wanted.filter_map(|text| take(Fingerprints::parse(&text)?)).collect()
     }
+}
+
+fn drop_secret_files(path: &Path) -> io::Result<()> {
+    let Some(stored) = read_text(path) else { return Ok(()) };
+    if let Some(mut fingerprints) = Fingerprints::parse(&stored)
+        && fingerprints.drop_secret_files()
+    {
+        write_if_changed(path, &fingerprints, Some(&stored))?;
+    }
+    Ok(())
 }
 
 /// Reads a file with LF line ends, since a sync service or an editor may have changed them to CRLF.
