@@ -81,9 +81,25 @@ pub fn read_start(path: &Path, symlinks: Symlinks, most: u64) -> io::Result<Vec<
 
 /// Reads `len` bytes, or up to the end of the file.
 pub fn read_next(file: File, len: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(usize::try_from(len).unwrap_or(0));
-    file.take(len).read_to_end(&mut bytes)?;
+    let mut bytes = vec![0; usize::try_from(len).map_err(io::Error::other)?];
+    let count = fill(file, &mut bytes)?;
+    bytes.truncate(count);
     Ok(bytes)
+}
+
+/// Reads until the buffer is full or the input ends, and returns how many bytes came. That usually
+/// takes one system call, whereas `read_to_end` starts with 8 KB and works its way up.
+pub fn fill(mut input: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match input.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
 }
 
 /// Turns bytes into text. A byte-order mark picks the encoding, as after PowerShell or Notepad.

@@ -40,6 +40,10 @@ use crate::config::{Flags, Settings};
 const USAGE_ERROR: u8 = 64;
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    // The hook runs after every turn, and its usual command line needs no parser.
+    if arguments.get(1..).is_some_and(|rest| rest == ["hook"]) {
+        return hook::run(Ok(Flags::default()), &stdin::read_payload());
+    }
     let Cli { command, settings } = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => return refuse(&error, &arguments),

@@ -124,7 +124,7 @@ impl<'a, 'b> WorktreePath<'a, 'b> {
     /// Tells whether the path holds the layout's first fixed text, which rules most layouts out
     /// quickly.
     fn may_fit(&self, layout: &str) -> bool {
-        let start = layout.trim_start_matches("{repo}").trim_start_matches('/');
+        let start = layout.strip_prefix("{repo}").unwrap_or(layout).trim_start_matches('/');
         let fixed = &start[..start.find(['/', '{', '*']).unwrap_or(start.len())];
         self.lower_case.contains(&fixed.to_ascii_lowercase())
     }

@@ -1,6 +1,7 @@
 //! Finds the places in a text that may hold a secret, so that only those are examined.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::Secret;
 use super::named::{self, KEYWORDS, Name};
@@ -55,7 +56,7 @@ impl Hints {
         let mut hints = Self::default();
         PREFILTER.search(text, |meaning, range| match meaning {
             Meaning::Clue { rule, clue } => {
-                hints.add_clue(text, range.start, rule.into(), clue.into());
+                hints.add_clue(text, range, rule.into(), clue.into());
             }
             Meaning::Keyword(index) => {
                 hints.names.extend(Name::around(text, range, &KEYWORDS[usize::from(index)]));
@@ -64,12 +65,13 @@ impl Hints {
         hints
     }
 
-    fn add_clue(&mut self, text: &str, start: usize, rule_index: usize, clue_index: usize) {
+    fn add_clue(&mut self, text: &str, found: Range<usize>, rule_index: usize, clue_index: usize) {
         if self.rules.contains(&rule_index) {
             return;
         }
         let rule = rules::get(rule_index);
-        if rule.may_match(Clue::parse(rule.clues[clue_index]), text, start) {
+        let clue = Clue::split(rule.clues[clue_index], found.len());
+        if rule.may_match(clue, text, found.start) {
             self.rules.insert(rule_index);
         }
     }

@@ -9,6 +9,7 @@ use super::{
     Redactor, Scrubber, Searched, Secret, drop_control_codes, guessable, mask, stated, value,
 };
 use crate::session::{Edit, Kind, Origin, Part, Project, Question, RawText, Session};
+use crate::text::whole_lines;
 
 /// A session in which no text holds a known secret or a control code.
 pub struct Redacted {
@@ -240,7 +241,7 @@ fn blank_lines(text: &mut String, mut secrets: Vec<Secret>) {
     let mut secrets = secrets.iter().peekable();
     let mut kept = String::with_capacity(text.len());
     let mut line_start = 0;
-    for line in text.split_inclusive('\n') {
+    for line in whole_lines(text) {
         let line_end = line_start + line.len();
         while secrets.peek().is_some_and(|secret| secret.range.end <= line_start) {
             secrets.next();

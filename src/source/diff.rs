@@ -1,6 +1,7 @@
 //! Works out which lines a tool call added, from whichever form its agent recorded.
 
 use foldhash::HashMap;
+use memchr::{memchr, memchr_iter};
 
 use crate::session::Edit;
 use crate::text::whole_lines;
@@ -89,10 +90,19 @@ impl Diff {
     }
 
     fn add_all(&mut self, text: &str) {
-        if let Some(edit) = self.edits.last_mut() {
-            edit.added.reserve(text.len() + 1);
+        let Some(edit) = self.edits.last_mut() else { return };
+        edit.added.reserve(text.len() + 1);
+        let mut rest = text;
+        // Lines with plain line ends are taken in one piece, since a call may write a whole file.
+        if memchr(b'\r', text.as_bytes()).is_none()
+            && let Some(last_line_end) = text.rfind('\n')
+        {
+            let lines = &text[..=last_line_end];
+            edit.lines.added += memchr_iter(b'\n', lines.as_bytes()).count();
+            edit.added.push_str(lines);
+            rest = &text[lines.len()..];
         }
-        for line in whole_lines(text) {
+        for line in whole_lines(rest) {
             self.add(line.trim_end_matches(['\r', '\n']));
         }
     }

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Match, MatchKind, packed};
 use foldhash::HashSet;
 use memchr::{memchr, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,7 +21,7 @@ const SURROUNDINGS: usize = 240;
 const COMPARED: usize = 48;
 /// A later search starts this far before the end, since the last record may have been incomplete.
 const OVERLAP: u64 = 1024;
-const CHUNK: u64 = 64 << 10;
+const CHUNK: usize = 64 << 10;
 
 /// The files that a session was read from.
 pub struct SessionFiles<'a>(pub &'a [PathBuf]);
@@ -63,55 +63,93 @@ fn open_at(path: &Path, offset: u64) -> io::Result<(Box<dyn Read>, u64)> {
     Ok((Box::new(file), len.saturating_sub(OVERLAP)))
 }
 
+/// Finds the leftmost needle, and the longest of those that start there.
+enum Searcher {
+    /// This uses SIMD and is several times as fast, but takes only a few dozen needles.
+    Packed(packed::Searcher),
+    Automaton(AhoCorasick),
+}
+
+impl Searcher {
+    fn new(needles: &[String]) -> Option<Self> {
+        let mut packed =
+            packed::Config::new().match_kind(packed::MatchKind::LeftmostLongest).builder();
+        if let Some(searcher) = packed.extend(needles).build() {
+            return Some(Self::Packed(searcher));
+        }
+        // This kind of automaton is quick to build.
+        let automaton = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(needles);
+        automaton.ok().map(Self::Automaton)
+    }
+
+    fn find(&self, bytes: &[u8]) -> Option<Match> {
+        match self {
+            Self::Packed(searcher) => searcher.find(bytes),
+            Self::Automaton(searcher) => searcher.find(bytes),
+        }
+    }
+}
+
 struct NeedleSearch {
-    searcher: AhoCorasick,
+    searcher: Searcher,
+    /// A match this near the end of a chunk waits for the next, which has its surroundings.
+    held_back: usize,
     /// Hashes of the places that were reported. An id is repeated alike in thousands of records.
     reported: HashSet<u64>,
     buffer: Vec<u8>,
 }
 
 impl NeedleSearch {
+    /// Returns `None` if there is no needle.
     fn new(needles: &[&str]) -> Option<Self> {
-        if needles.is_empty() {
-            return None;
-        }
-        // This kind of match lets the searcher use SIMD, and this automaton is quick to build.
-        let searcher = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .build(needles.iter().map(|needle| escape(needle)))
-            .ok()?;
-        Some(Self { searcher, reported: HashSet::default(), buffer: Vec::new() })
+        let needles: Vec<_> = needles.iter().map(|needle| escape(needle)).collect();
+        let held_back = needles.iter().map(String::len).max()? + SURROUNDINGS;
+        Some(Self {
+            held_back,
+            searcher: Searcher::new(&needles)?,
+            reported: HashSet::default(),
+            buffer: vec![0; CHUNK.max(4 * held_back)],
+        })
     }
 
     fn run(&mut self, mut input: impl Read, visit: &mut dyn FnMut(usize, &str)) -> io::Result<()> {
-        let Self { searcher, reported, buffer } = self;
-        buffer.clear();
+        // The buffer starts with this many bytes of the previous chunk.
+        let mut kept = 0;
         // Matches that start before this offset were reported with the previous chunk.
         let mut searched = 0;
         loop {
-            buffer.reserve(CHUNK as usize);
-            let is_last = (input.by_ref().take(CHUNK).read_to_end(buffer)? as u64) < CHUNK;
-            // A match near the end waits for the next chunk, which has the rest of its surroundings.
-            let held_back = if is_last { 0 } else { searcher.max_pattern_len() + SURROUNDINGS };
-            let end = buffer.len().saturating_sub(held_back).max(searched);
-            for found in searcher.find_iter(&buffer[searched..]) {
-                let range = searched + found.start()..searched + found.end();
-                if range.start >= end {
-                    break;
-                }
-                if reported.insert(xxh3_64(bytes_around(buffer, &range, COMPARED))) {
-                    let json = String::from_utf8_lossy(bytes_around(buffer, &range, SURROUNDINGS));
-                    // Some agents store a call's arguments as JSON inside a JSON string.
-                    visit(found.pattern().as_usize(), &unescape(&unescape(&json)));
-                }
-            }
-            if is_last {
+            let filled = kept + files::fill(&mut input, &mut self.buffer[kept..])?;
+            if filled < self.buffer.len() {
+                self.report(searched..filled, filled, visit);
                 return Ok(());
             }
-            let dropped = end.saturating_sub(SURROUNDINGS);
-            buffer.drain(..dropped);
-            searched = end - dropped;
+            let end = filled - self.held_back;
+            self.report(searched..end, filled, visit);
+            self.buffer.copy_within(end - SURROUNDINGS.., 0);
+            kept = SURROUNDINGS + self.held_back;
+            searched = SURROUNDINGS;
+        }
+    }
+
+    /// Reports the new places that start within `starts`, in the buffer's first `filled` bytes.
+    fn report(&mut self, starts: Range<usize>, filled: usize, visit: &mut dyn FnMut(usize, &str)) {
+        let bytes = &self.buffer[..filled];
+        let mut at = starts.start;
+        while let Some(found) = self.searcher.find(&bytes[at..]) {
+            let range = at + found.start()..at + found.end();
+            if range.start >= starts.end {
+                return;
+            }
+            if self.reported.insert(xxh3_64(bytes_around(bytes, &range, COMPARED))) {
+                let json = bytes_around(bytes, &range, SURROUNDINGS);
+                let (json, _) = encoding_rs::UTF_8.decode_without_bom_handling(json);
+                // Some agents store a call's arguments as JSON inside a JSON string.
+                visit(found.pattern().as_usize(), &unescape(&unescape(&json)));
+            }
+            at = range.end;
         }
     }
 }
@@ -138,8 +176,9 @@ fn escape(text: &str) -> String {
 fn unescape(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     let mut rest = json;
-    while let Some((before, escaped)) = rest.split_once('\\') {
-        text.push_str(before);
+    while let Some(backslash) = memchr(b'\\', rest.as_bytes()) {
+        text.push_str(&rest[..backslash]);
+        let escaped = &rest[backslash + 1..];
         let (c, len) = match escaped.bytes().next() {
             Some(b'n') => ('\n', 1),
             Some(b'r') => ('\r', 1),
@@ -165,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_needle_is_found_once_wherever_the_chunk_ends() {
-        for padding in (CHUNK as usize - 400..CHUNK as usize + 20).step_by(7) {
+        for padding in (CHUNK - 400..CHUNK + 20).step_by(7) {
             let record = r#"{"out":"A=\u00e9\nPIN=\"hunter2\""}"#;
             let input = format!("{}\n{record}\nnext", "x".repeat(padding));
             let mut found = Vec::new();

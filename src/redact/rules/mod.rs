@@ -94,6 +94,12 @@ impl Clue {
         }
         Self { literal: clue, later: "" }
     }
+
+    /// The same as [`Self::parse`], but quicker, since the literal's length is known.
+    pub fn split(clue: &'static str, literal_len: usize) -> Self {
+        let (literal, rest) = clue.split_at(literal_len);
+        Self { literal, later: rest.strip_prefix("{gap}").unwrap_or(rest) }
+    }
 }
 
 /// Returns the rule at an index below [`COUNT`]. The providers' tokens come first.

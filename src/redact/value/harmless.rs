@@ -23,12 +23,17 @@ const TEMPLATE_MARKS: &[&str] = &[
     "[filtered]",
 ];
 /// Identifiers with these prefixes look random but are public.
-const PUBLIC_PREFIXES: &str = "\
-    pk_ phc_ msg_ req_ toolu_ call_ cus_ price_ acct_ evt_ cs_test_ cs_live_ sha256- sha384- \
-    sha512- sha256: enc[ aaaac3nza aaaab3nza";
+#[rustfmt::skip]
+const PUBLIC_PREFIXES: &[&str] = &[
+    "pk_", "phc_", "msg_", "req_", "toolu_", "call_", "cus_", "price_", "acct_", "evt_", "cs_test_",
+    "cs_live_", "sha256-", "sha384-", "sha512-", "sha256:", "enc[", "aaaac3nza", "aaaab3nza",
+];
 /// Password hashes have these prefixes, as in `$2b$12$…`.
-const HASH_PREFIXES: &str =
-    "$2a$ $2b$ $2y$ $5$ $6$ $y$ $apr1$ $argon2 $scrypt$ $pbkdf2 pbkdf2_ pbkdf2: {bcrypt} {ssha}";
+#[rustfmt::skip]
+const HASH_PREFIXES: &[&str] = &[
+    "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$apr1$", "$argon2", "$scrypt$", "$pbkdf2",
+    "pbkdf2_", "pbkdf2:", "{bcrypt}", "{ssha}",
+];
 /// A weak value with one of these words is a sample.
 const SAMPLE_WORDS: &str = "\
     your sample changeme change replace dummy fake mock test redacted here todo invalid insert foo \
@@ -73,8 +78,8 @@ fn contains_any(text: &str, marks: &[&str]) -> bool {
     marks.iter().any(|mark| text.contains(mark))
 }
 
-fn starts_with_any(text: &str, prefixes: &str) -> bool {
-    prefixes.split(' ').any(|prefix| text.starts_with(prefix))
+fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
 /// Recognises `PBKDF2-HMAC-SHA256` and the like.
@@ -132,7 +137,7 @@ fn mentions_a_credential(value: &str) -> bool {
 pub fn is_location(value: &str) -> bool {
     let has_drive_letter = matches!(value.get(1..3), Some(":\\" | ":/"));
     has_drive_letter
-        || starts_with_any(value, "./ ../ ~/ arn:")
+        || starts_with_any(value, &["./", "../", "~/", "arn:"])
         || value.contains("://")
         || is_path(value)
         || has_file_extension(value)

@@ -10,6 +10,8 @@ const FOLLOWERS: [&str; 26] = [
     "acdefgiklmnoprstuvwy", "acehiklmnoprstuwy", "acdefhilmoprstuwy", "abcdefgilmnoprst", "aeio",
     "aehinors", "aceipt", "einopst", "aei",
 ];
+/// The same table, with a bit for each follower.
+const FOLLOWER_BITS: [u32; 26] = follower_bits();
 
 /// Whether a character is one that password rules ask for. Those that part words, such as `_` and
 /// `-`, do not count.
@@ -40,8 +42,28 @@ fn score_pair(first: u8, second: u8, text_has_lower_case: bool) -> isize {
 
 /// Both bytes must be letters.
 fn is_common_pair(first: u8, second: u8) -> bool {
-    let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')];
-    followers.as_bytes().contains(&second.to_ascii_lowercase())
+    let followers = FOLLOWER_BITS[usize::from(first.to_ascii_lowercase() - b'a')];
+    followers & letter_bit(second) != 0
+}
+
+/// Both cases of a letter have the same lowest five bits.
+const fn letter_bit(letter: u8) -> u32 {
+    1 << (letter % 32)
+}
+
+/// This runs at compile time, where `for` loops are not available.
+const fn follower_bits() -> [u32; 26] {
+    let mut bits = [0; 26];
+    let mut index = 0;
+    while index < bits.len() {
+        let mut letters = FOLLOWERS[index].as_bytes();
+        while let [letter, rest @ ..] = letters {
+            bits[index] |= letter_bit(*letter);
+            letters = rest;
+        }
+        index += 1;
+    }
+    bits
 }
 
 fn is_separator(c: char) -> bool {
