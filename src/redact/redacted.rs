@@ -81,6 +81,10 @@ impl Redactor {
         // An id can pass for a token, and masking it would part the note from its session.
         suspects.remove(session.id.as_str());
         suspects.spare(&project.cwd);
+        // Each of the assistant's records names its model, and judging them all would be slow.
+        for model in &session.models {
+            suspects.remove(model);
+        }
         if let Some(raw) = raw {
             let nothing = LookedUp::default();
             let looked_up = earlier.map_or(&nothing, |earlier| &earlier.looked_up);
