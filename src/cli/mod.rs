@@ -79,7 +79,7 @@ pub struct SettingFlags {
 pub enum Command {
     /// Choose a vault, register the hooks and export your history
     Install(Install),
-    /// Remove the hooks and the hourly backfill; notes and config stay
+    /// Remove the hooks, the skill and the schedule; notes and config stay
     Uninstall(Uninstall),
     /// Export every session that is new or has changed
     Backfill(Backfill),
