@@ -42,10 +42,18 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let finished = day.finished_turns();
     let turns = summaries.iter().filter(|turn| finished.contains(&turn.exchange.number));
 
+    let mut pieces = pieces(turns);
+    // The title names a session's only piece of work better than the prompt before its first edit.
+    if finished.len() == summaries.len()
+        && let [only_piece] = pieces.as_mut_slice()
+    {
+        only_piece.task = Some(note.title());
+    }
+
     let mut items: Vec<StandupItem> = Vec::new();
     // Each subject is listed once, although an amended or rebased commit comes again.
     let mut item_of_subject: HashMap<&str, usize> = HashMap::new();
-    for piece in pieces(turns) {
+    for piece in pieces {
         let mut subjects = subjects_of(piece.turns.iter().flat_map(|turn| &turn.commits));
         let earlier = subjects.iter().find_map(|subject| item_of_subject.get(subject)).copied();
         subjects.retain(|subject| !item_of_subject.contains_key(subject));
