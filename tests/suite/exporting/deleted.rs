@@ -131,6 +131,20 @@ fn a_backfill_rebuilds_fingerprints_that_a_power_cut_has_damaged() {
 }
 
 #[test]
+fn a_stop_without_edits_rebuilds_fingerprints_that_are_cut_or_gone() {
+    let sandbox = Sandbox::new();
+    let (mut session, fingerprints) = with_fingerprints(&sandbox);
+    let whole = read(&fingerprints);
+    session.turn(7).stop(0);
+    write(&fingerprints, &whole[..whole.len() / 2]);
+    session.turn(8).stop(0);
+    assert_eq!(read(&fingerprints), whole);
+    fs::remove_file(&fingerprints).unwrap();
+    session.turn(9).stop(0);
+    assert_eq!(read(&fingerprints), whole);
+}
+
+#[test]
 fn a_backfill_drops_the_stored_fingerprints_of_a_file_of_secrets() {
     for has_transcript in [true, false] {
         let sandbox = Sandbox::new();
