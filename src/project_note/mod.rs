@@ -296,9 +296,14 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
 
 /// Changes a project note's text with `clean`, and updates the stored hashes so that the generated
 /// lines are still recognised afterwards. Returns `None` if the text is no project note.
-pub fn rewrite(text: &str, clean: impl FnMut(&str) -> String) -> Option<String> {
+pub fn rewrite(text: &str, mut clean: impl FnMut(&str) -> String) -> Option<String> {
     let unix_text = text.replace("\r\n", "\n");
-    let Some(cleaned) = Page::parse(&unix_text)?.rewrite(clean) else {
+    let Some(page) = Page::parse(&unix_text) else {
+        // A project note that has lost its marker has no hashes to update.
+        Page::recover(&unix_text)?;
+        return Some(clean(text));
+    };
+    let Some(cleaned) = page.rewrite(clean) else {
         return Some(text.to_owned());
     };
     Some(file::with_line_ends_of(text, cleaned))

@@ -115,12 +115,23 @@ impl<'a> Page<'a> {
     /// Treats a session's entry as ours even if it is edited, so that it is removed with the
     /// session.
     pub fn claim_entry(&mut self, session: &LineSubject) {
-        for line in &mut self.lines {
-            if !line.is_ours && line.is_entry_of(session) {
-                line.is_ours = true;
-                self.is_altered = true;
+        let mut lines = Vec::new();
+        for &line in &self.lines {
+            if line.is_ours || !line.is_entry_of(session) {
+                lines.push(line);
+                continue;
+            }
+            self.is_altered = true;
+            match line.text.split_once('\n') {
+                // What looks like the rest of a wrapped entry may be a remark of the user's.
+                Some((entry, below)) => {
+                    lines.push(PageLine { text: entry, is_ours: true });
+                    lines.push(PageLine { text: below, is_ours: false });
+                }
+                None => lines.push(PageLine { text: line.text, is_ours: true }),
             }
         }
+        self.lines = lines;
     }
 
     /// Removes a session's entry, and the lines that are indented below it.

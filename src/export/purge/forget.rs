@@ -19,7 +19,7 @@ use crate::note::Key;
 use crate::project_note::ProjectNotes;
 use crate::session::{Kind, Part, SessionId};
 use crate::source::{self, Found, discover};
-use crate::vault::{self, Catalog, file_name};
+use crate::vault::{self, file_name};
 use crate::{files, migrate};
 
 /// What sessnote holds of a session.
@@ -41,7 +41,7 @@ pub struct Holdings {
 
 impl Holdings {
     pub fn of(export: &Export<'_>, session: SessionId) -> Self {
-        let mut by_session = Catalog::new(&export.vault).files_by_session();
+        let mut by_session = super::files_by_session(export);
         let mut notes = by_session.remove(session.as_str()).unwrap_or_default();
         notes.retain(|path| is_session_note(path));
         let mut fingerprints = files::list(&export.vault.fingerprints_folder());

@@ -18,7 +18,7 @@ use crate::note::name::{self, FileName};
 use crate::note::{self, Existing, Frontmatter, Key, Note, ScrubScope};
 use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
 use crate::session::SessionId;
-use crate::vault::{Catalog, Links, Snapshot, Vault, file_name};
+use crate::vault::{Links, Snapshot, Vault, file_name};
 use crate::{files, project_note};
 
 /// A file that holds a secret, with what it will become.
@@ -62,7 +62,7 @@ pub fn plan_redaction(export: &Export<'_>, ids: &[SessionId]) -> RedactionPlan {
     let vault = &export.vault;
     let redactor = export.redactor.switched_on();
     let planner = Planner { vault, redactor, scope: ScrubScope::Everything, links: None };
-    let mut sessions = Catalog::new(vault).files_by_session();
+    let mut sessions = super::files_by_session(export);
     sessions.retain(|id, _| ids.is_empty() || ids.contains(&SessionId::new(id)));
 
     let (mut all, failures) = planner.plan_sessions(&sessions);

@@ -133,3 +133,49 @@ fn a_forgotten_session_leaves_nothing_and_stays_away_until_it_is_exported() {
     sandbox.ok(&["export", &session.id]);
     assert_has(&session.note().text, &["zebrafinch"]);
 }
+
+fn project_note(sandbox: &Sandbox) -> std::path::PathBuf {
+    sandbox.folder.join("shop/shop sessions.md")
+}
+
+#[test]
+fn a_note_that_has_lost_its_session_id_is_still_purged() {
+    for command in ["redact", "forget"] {
+        let sandbox = Sandbox::new();
+        let session = leaky(&sandbox);
+        let note = session.note();
+        let kept: Vec<_> =
+            note.text.split('\n').filter(|it| !it.starts_with("session_id:")).collect();
+        write(&note.path, kept.join("\n"));
+        sandbox.configure(PATTERN);
+        sandbox.ok(&[command, &session.id, "--yes"]);
+        assert!(!note.path.exists() || !read(&note.path).contains("Noted zebrafinch"), "{command}");
+    }
+}
+
+#[test]
+fn redact_reaches_a_project_note_that_has_lost_its_marker() {
+    let sandbox = Sandbox::new();
+    leaky(&sandbox);
+    let page = read(project_note(&sandbox));
+    let kept: Vec<_> = page.lines().filter(|line| !line.starts_with("<!--")).collect();
+    assert!(kept.len() < page.lines().count() && page.contains("zebrafinch"), "{page}");
+    write(project_note(&sandbox), kept.join("\n"));
+    sandbox.configure(PATTERN);
+    sandbox.ok(&["redact", "--yes"]);
+    assert_lacks(&read(project_note(&sandbox)), &["zebrafinch"]);
+}
+
+#[test]
+fn forget_keeps_a_remark_below_an_edited_entry() {
+    let sandbox = Sandbox::new();
+    let session = leaky(&sandbox);
+    sandbox.session().turn(1).end();
+    let page = read(project_note(&sandbox));
+    let entry = page.lines().find(|line| line.contains(&session.id[..8])).unwrap();
+    write(project_note(&sandbox), page.replace(entry, &format!("{entry} !\n  My remark.")));
+    sandbox.ok(&["forget", &session.id, "--yes"]);
+    let page = read(project_note(&sandbox));
+    assert_has(&page, &["My remark."]);
+    assert_lacks(&page, &[&session.id[..8]]);
+}
