@@ -67,16 +67,24 @@ pub fn json_within(
     if fitted.kept < items.len() {
         complain(size::notice(items.len() - fitted.kept, noun));
     }
-    verbatim(&fitted.text)
-}
-
-/// Prints text that must not be changed on its way, such as JSON.
-pub fn verbatim(text: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "{text}")
+    json_text(&fitted.text)
 }
 
 pub fn json(value: &serde_json::Value) -> io::Result<()> {
-    writeln!(io::stdout(), "{value:#}")
+    json_text(&format!("{value:#}"))
+}
+
+/// Prints JSON with the controls U+007F to U+009F escaped, since a terminal would act on them.
+pub fn json_text(json: &str) -> io::Result<()> {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if matches!(c, '\u{7f}'..='\u{9f}') {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            escaped.push(c);
+        }
+    }
+    writeln!(io::stdout(), "{escaped}")
 }
 
 pub fn complain(message: impl Display) {

@@ -153,7 +153,7 @@ fn print_json(results: &Results, hit_count: usize, max_bytes: Option<usize>) -> 
     if fitted.kept < hit_count {
         output::complain(size::notice(hit_count - fitted.kept, "hit"));
     }
-    Ok(output::verbatim(&fitted.text)?)
+    Ok(output::json_text(&fitted.text)?)
 }
 
 fn to_json(session: &Citation, hit: &Hit) -> Value {

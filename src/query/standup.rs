@@ -44,7 +44,7 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
 
     let mut pieces = pieces(turns);
     // The title names a session's only piece of work better than the prompt before its first edit.
-    if finished.len() == summaries.len()
+    if summaries.iter().all(|turn| finished.contains(&turn.exchange.number))
         && let [only_piece] = pieces.as_mut_slice()
     {
         only_piece.task = Some(note.title());
@@ -147,9 +147,12 @@ impl StandupItem {
     }
 }
 
+/// A word of digits alone, such as `10485760`, is taken for a number.
 fn is_hash(word: &str) -> bool {
     let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
-    SessionCommit::is_hash(word) && word.contains(char::is_numeric)
+    SessionCommit::is_hash(word)
+        && word.contains(char::is_numeric)
+        && word.contains(char::is_alphabetic)
 }
 
 fn task_and_result(task: &str, result: Option<String>, labels: &Labels) -> String {

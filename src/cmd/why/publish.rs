@@ -20,11 +20,13 @@ use crate::text;
 /// A path in a home or temporary folder, on a drive or on a share, or a link to a local file. A
 /// settings file such as `~/.zshrc` means the same to everybody, and is no match.
 const LOCAL_PATH: &str = r#"(?x)
-    (?<before> ^ | [^A-Za-z0-9_./\\~-] )
+    (?<before> ^ | -[IL] | [^A-Za-z0-9_./\\~-] )
     (?<path>
         (?: file:// | obsidian:// | vscode://
-          | /(?: Users | home | root | tmp | private | var | mnt | media | Volumes | workspaces? )/
+          | (?: /cygdrive )? (?: /[A-Za-z] )?
+            /(?: Users | home | root | tmp | private | var | mnt | media | Volumes | workspaces? )/
           | ~[/\\][^.\s] | ~[/\\]\.(?: claude | codex | copilot | pi )[/\\]
+          | [A-Za-z]:\\Users\\ [^\s\\]+ \x20 [^\s\\]+ \\
           | [A-Za-z]:[/\\] | \\\\[A-Za-z0-9] )
         [^\s`"'()<>\[\],;“”、。]* )"#;
 
@@ -116,6 +118,10 @@ fn as_inert_markdown(words: &str) -> String {
         // A last backtick without a partner opens no span.
         let is_code = index % 2 == 1 && index + 1 < parts.len();
         let push_other = if is_code { push_code } else { push_escaped };
+        // Without the backtick that stood between them, `@` and a name would become a mention.
+        if markdown.ends_with(['@', '#', '!']) && !is_code {
+            markdown.push(' ');
+        }
         let mut end_of_last = 0;
         // A reference gets a span of its own even within code. A squash copies the description
         // into a commit message, where only the backtick after "fixes" keeps the issue open.
@@ -164,6 +170,7 @@ mod tests {
             ("Fixed https://github.com/a/b/issues/1.", "Fixed `https://github.com/a/b/issues/1`."),
             ("Commit `fixes #12 now`", "Commit `fixes` `#12` `now`"),
             ("これは#12を直す@annさん", "これは`#12`を直す`@ann`さん"),
+            ("ask @`ann about it", "ask @ ann about it"),
             ("An open ` and @ann", "An open  and `@ann`"),
         ] {
             assert_eq!(as_inert_markdown(words), markdown);
@@ -181,6 +188,8 @@ mod tests {
         for (words, shortened) in [
             ("See /Users/ann/notes/plan.md, then", "See …/plan.md, then"),
             (r"in `C:\Users\ann\a.txt`", "in `…/a.txt`"),
+            (r"in C:\Users\Ann Lee\clients\a.txt", "in …/a.txt"),
+            ("in /c/Users/ann/a.txt with -I/home/ann/inc", "in …/a.txt with -I…/inc"),
             ("under /home/ann now", "under … now"),
             ("~/.claude/plans/x.md or ~/.zshrc", "…/x.md or ~/.zshrc"),
             (

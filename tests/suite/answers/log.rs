@@ -97,3 +97,26 @@ fn a_size_limit_leaves_out_the_oldest_days() {
         assert_has(&(cut.stdout + &cut.stderr), &["older session", "left out"]);
     }
 }
+
+#[test]
+fn a_stand_up_names_a_lone_piece_of_work_by_its_title_and_keeps_numbers() {
+    let sandbox = Sandbox::with_demo();
+    let mut session = sandbox.session();
+    session.prompt("Raise the upload limit to 10485760 bytes.").edit("limits.rs");
+    session.reply("Done.").end();
+    let stand_up = sandbox.ok(&["log", "--markdown"]);
+    assert_has(&stand_up, &["- Store prices as integer cents → ", "to 10485760 bytes"]);
+}
+
+#[test]
+fn json_holds_no_control_that_a_terminal_would_act_on() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    session.turn(1).end();
+    let note = session.note();
+    let title = note.text.lines().find(|line| line.starts_with("title:")).unwrap();
+    write(&note.path, note.text.replace(title, r#"title: "a\u009b31mb""#));
+    let json = sandbox.ok(&["log", "--json"]);
+    assert_has(&json, &[r"a\u009b31mb"]);
+    assert_lacks(&json, &["\u{9b}"]);
+}
