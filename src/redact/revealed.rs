@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -23,7 +24,11 @@ const SHORT_COMMIT_LEN: usize = 7;
 
 /// The words of a session's shown texts that could be secrets.
 #[derive(Default)]
-pub struct Suspects(BTreeSet<String>);
+pub struct Suspects {
+    words: BTreeSet<String>,
+    /// The hashes of the words that have been judged, since a session repeats its paths and names.
+    judged: HashSet<u64>,
+}
 
 /// What an earlier export looked up. The next one looks up those words only in what was added.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -38,6 +43,7 @@ impl Suspects {
         for word in text.as_bytes().split(|&byte| ends_a_word(byte)) {
             if word.len() >= known::MIN_LEN
                 && !is_ordinary_word(word)
+                && self.judged.insert(xxh3_64(word))
                 && let Ok(word) = str::from_utf8(word)
             {
                 self.add_word(word, DELIMITERS);
@@ -68,7 +74,7 @@ impl Suspects {
     fn add_if_at_least(&mut self, minimum: Strength, word: &str) -> bool {
         // A long value is looked up by its start, and is then masked whole.
         let word = super::window(word, 0, value::JUDGED_BYTES);
-        if self.0.contains(word) {
+        if self.words.contains(word) {
             return true;
         }
         let is_commit = word.len() == SHORT_COMMIT_LEN && value::is_hex(word);
@@ -76,25 +82,25 @@ impl Suspects {
         if is_commit || !value::is_distinctive(word, strength) || value::is_location(word) {
             return false;
         }
-        self.0.insert(word.to_owned())
+        self.words.insert(word.to_owned())
     }
 
     /// Adds the words that a message states as a password, however plain they are.
     pub fn collect_stated(&mut self, message: &str) {
-        self.0.extend(stated::words(message).into_iter().map(str::to_owned));
+        self.words.extend(stated::words(message).into_iter().map(str::to_owned));
     }
 
     pub fn contains(&self, word: &str) -> bool {
-        self.0.contains(word)
+        self.words.contains(word)
     }
 
     pub fn remove(&mut self, word: &str) {
-        self.0.remove(word);
+        self.words.remove(word);
     }
 
     /// Drops the words of a path that has to stay. Nearly every record repeats them.
     pub fn spare(&mut self, path: &str) {
-        self.0.retain(|word| !path.contains(word.as_str()) || value::is_random(word));
+        self.words.retain(|word| !path.contains(word.as_str()) || value::is_random(word));
     }
 
     /// Looks the suspects up in the raw text, and adds those that it reveals to `values`.
@@ -107,7 +113,7 @@ impl Suspects {
     ) -> LookedUp {
         let mut old = Vec::new();
         let mut new = Vec::new();
-        for word in self.0.iter().filter(|word| !values.contains_key(*word)) {
+        for word in self.words.iter().filter(|word| !values.contains_key(*word)) {
             let list = if earlier.harmless.contains(&hash(word)) { &mut old } else { &mut new };
             list.push(word.as_str());
         }
@@ -124,7 +130,7 @@ impl Suspects {
             }
         });
         let harmless = self
-            .0
+            .words
             .iter()
             .filter(|word| !values.contains_key(*word) && !in_secrets.contains(word.as_str()));
         LookedUp {
