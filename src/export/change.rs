@@ -102,7 +102,7 @@ pub fn decide(
         start_note(export, renderer)
     };
 
-    // A batch links its notes afterwards, and a usual turn leaves the links as they are.
+    // A batch links its notes afterwards. A hook links again only if the branches have changed.
     let may_have_new_links =
         !export.trigger.is_hook() || old_branches != Some(pending.note.front.branches());
     if export.vault.is_narrowed() && may_have_new_links {

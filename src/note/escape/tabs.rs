@@ -1,5 +1,5 @@
-//! Expands the tabs that indent a message. A quote mark before each line would shift the tab
-//! stops, and with them the message's structure.
+//! Expands the tabs that indent a message. The `> ` of a block quote would shift the tab
+//! stops, and so change how the message's Markdown nests.
 
 use std::ops::Range;
 

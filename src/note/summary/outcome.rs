@@ -32,7 +32,7 @@ const LONGEST_REMARK: usize = 280;
 const LONGEST_ANNOUNCEMENT: usize = 500;
 
 /// Returns what came of these exchanges, and where they stopped if that was on a question or an
-/// interruption. `commits` is the property of that name, which has their subjects.
+/// interruption. `commits` is the note's `commits` property, which has each commit's subject.
 pub fn outcome(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
     let result = last_work(exchanges, commits, labels).or_else(|| last_answer(exchanges));
     let Some(stop) = Stop::of(exchanges) else { return result };
@@ -130,7 +130,7 @@ struct NamedCommit {
 
 /// `calls` has the tool lines of each exchange. The earliest commit comes first.
 fn named_commits(calls: &[Vec<ToolLine<'_>>], commits: &[String]) -> Vec<NamedCommit> {
-    // Commits without a hash are told apart by their order, which is known from the end.
+    // Commits without a hash are matched to their subjects by position, the latest first.
     let latest_first: Vec<String> = commits.iter().rev().cloned().collect();
     let mut subjects = CommitSubjects::new(&latest_first);
     let mut named: Vec<NamedCommit> = Vec::new();

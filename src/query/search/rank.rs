@@ -17,7 +17,7 @@ const PART: f32 = 0.5;
 /// The bonus for a word that stands close to another word of the query.
 const NEARNESS: f32 = 0.3;
 
-/// How often one term is in a text. A match may count for more than one.
+/// How often one term is in a text. Each match adds its weight, which may be more than 1.
 #[derive(Clone, Copy, Default)]
 pub struct TermCount {
     pub whole: f32,

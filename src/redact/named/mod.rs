@@ -244,7 +244,7 @@ fn is_passphrase_of(name: &Name, value: &str) -> bool {
     if name.certainty != Certainty::Password {
         return false;
     }
-    // "Must contain eight characters" may follow `password`, so this needs the name "passphrase".
+    // Plain words count only after "passphrase". After "password" they may be ordinary prose.
     (name.is_phrase && value::count_plain_words(value, &[' ', '-']) >= 3)
         || value::is_passphrase(value)
 }

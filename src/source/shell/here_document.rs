@@ -26,7 +26,7 @@ pub fn edits(
             continue;
         }
         let mut diff = Diff::of_file(as_file_path(&resolved).to_owned());
-        diff.replace("", &command.input_as_written());
+        diff.replace("", &command.unescaped_input());
         edits.extend(diff.finish());
     }
     edits

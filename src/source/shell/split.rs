@@ -22,7 +22,7 @@ pub struct ShellCommand<'a> {
 
 impl ShellCommand<'_> {
     /// Returns the here-document as the command gets it, except that no variable is expanded.
-    pub fn input_as_written(&self) -> Cow<'_, str> {
+    pub fn unescaped_input(&self) -> Cow<'_, str> {
         if self.input_is_literal {
             return Cow::Borrowed(self.input);
         }
