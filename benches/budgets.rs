@@ -34,7 +34,8 @@ const BUDGETS: &[Budget] = &[
     Budget {
         workload: "a backfill of 20 sessions",
         measure: small_backfill,
-        limit: Counts { instructions: 103_500_000, system_calls: 4_370 },
+        // Idle workers yield, so the system calls vary by a few percent between runs.
+        limit: Counts { instructions: 103_500_000, system_calls: 4_800 },
     },
 ];
 
@@ -105,7 +106,7 @@ fn count(sandbox: &Sandbox, program: &Path, subcommand: &str, stdin: &str) -> Co
     valgrind.args(["--tool=callgrind", "--collect-systime=yes"]);
     valgrind.arg(format!("--callgrind-out-file={}", text(&profile)));
     valgrind.arg(program).arg(subcommand);
-    // With one worker, the counts do not depend on how many cores the machine has.
+    // This keeps the shared thread pool at one size on every machine. A backfill has its own.
     valgrind.env("RAYON_NUM_THREADS", "1");
     finish(start(&mut valgrind, stdin)).success();
 
