@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::export::plan::has_redaction;
 use crate::export::record::LastExport;
 use crate::export::{Export, relink};
 use crate::fingerprints::Fingerprints;
@@ -319,7 +320,7 @@ impl Planner<'_> {
             None => scrub_name(name.trim_end_matches(".md"), scrubber, kinds) + ".md",
         };
         // Parsing normalises a name, which alone must not rename the file.
-        folder.join(if new_name.contains("⟨redacted") { &new_name } else { &*name })
+        folder.join(if has_redaction(&new_name) { &new_name } else { &*name })
     }
 }
 

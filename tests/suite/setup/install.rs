@@ -227,12 +227,19 @@ fn cron_and_codex_follow_a_moved_binary() {
     install(&sandbox, &["--cron", "--codex"]);
     let paths = ["crontab", ".codex/hooks.json", ".claude/settings.json"]
         .map(|path| sandbox.home.join(path));
-    let before = paths.each_ref().map(read);
-    for path in &paths {
+    assert_install_follows_a_moved_binary(&sandbox, &paths);
+}
+
+/// Points the files at another binary, and checks that installing again restores them.
+#[cfg(unix)]
+#[track_caller]
+pub fn assert_install_follows_a_moved_binary(sandbox: &Sandbox, paths: &[std::path::PathBuf]) {
+    let before: Vec<_> = paths.iter().map(read).collect();
+    for path in paths {
         write(path, read(path).replace(PROGRAM, "/old/sessnote"));
     }
-    install(&sandbox, &[]);
-    assert_eq!(paths.map(read), before);
+    install(sandbox, &[]);
+    assert_eq!(paths.iter().map(read).collect::<Vec<_>>(), before);
 }
 
 #[cfg(unix)]

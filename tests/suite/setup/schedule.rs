@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use crate::sandbox::*;
 #[cfg(unix)]
 use crate::setup::doctor::problems;
+#[cfg(unix)]
+use crate::setup::install::assert_install_follows_a_moved_binary;
 use crate::setup::install::{install, unconfigured};
 
 /// The file that tells this system's scheduler what to run.
@@ -47,12 +49,7 @@ fn it_follows_a_moved_binary() {
     let sandbox = unconfigured();
     install(&sandbox, &["--schedule"]);
     let paths = [definition(&sandbox), sandbox.home.join(".claude/settings.json")];
-    let before = paths.each_ref().map(read);
-    for path in &paths {
-        write(path, read(path).replace(PROGRAM, "/old/sessnote"));
-    }
-    install(&sandbox, &[]);
-    assert_eq!(paths.map(read), before);
+    assert_install_follows_a_moved_binary(&sandbox, &paths);
 }
 
 #[cfg(unix)]
