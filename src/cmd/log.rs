@@ -29,11 +29,10 @@ pub fn run(args: cli::Log, settings: &Settings) -> Result<ExitCode> {
     // The newest entry comes first, so a size limit leaves out the oldest.
     let max_bytes = args.size.max_bytes;
     if args.json {
-        output::json_within(
-            max_bytes,
-            &entries.iter().map(to_json).collect::<Vec<_>>(),
-            "older session",
-        )?;
+        let items: Vec<_> = entries.iter().map(to_json).collect();
+        output::json_within(max_bytes, items.len(), "older session", |kept| {
+            Value::from(&items[..kept])
+        })?;
     } else if entries.is_empty() {
         answers::say_nothing_found("matches", &filter, &vault);
     } else if args.markdown {

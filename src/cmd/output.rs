@@ -55,17 +55,19 @@ pub fn page(text: impl Display) -> io::Result<()> {
     if super::pager::show(&text) { Ok(()) } else { say(text) }
 }
 
-/// Prints as many items as fit in `max_bytes` as a JSON array. The most relevant must come first.
+/// Prints a JSON array of as many of `count` items as fit in `max_bytes`.
+///
+/// `array_of(kept)` returns the array with only the `kept` most relevant items. A notice such as "3
+/// hits left out", where "hit" is the `noun`, goes to standard error.
 pub fn json_within(
     max_bytes: Option<usize>,
-    items: &[serde_json::Value],
+    count: usize,
     noun: &str,
+    array_of: impl Fn(usize) -> serde_json::Value,
 ) -> io::Result<()> {
-    let fitted = size::fit(max_bytes, items.len(), |kept| {
-        format!("{:#}", serde_json::Value::from(&items[..kept]))
-    });
-    if fitted.kept < items.len() {
-        complain(size::notice(items.len() - fitted.kept, noun));
+    let fitted = size::fit(max_bytes, count, |kept| format!("{:#}", array_of(kept)));
+    if fitted.kept < count {
+        complain(size::notice(count - fitted.kept, noun));
     }
     json_text(&fitted.text)
 }
@@ -75,7 +77,7 @@ pub fn json(value: &serde_json::Value) -> io::Result<()> {
 }
 
 /// Prints JSON with the controls U+007F to U+009F escaped, since a terminal would act on them.
-pub fn json_text(json: &str) -> io::Result<()> {
+fn json_text(json: &str) -> io::Result<()> {
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         if matches!(c, '\u{7f}'..='\u{9f}') {

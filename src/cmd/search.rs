@@ -143,17 +143,14 @@ fn print_json(results: &Results, hit_count: usize, max_bytes: Option<usize>) -> 
     if let Some(notice) = results.respelling_notice() {
         output::complain(format_args!("also {notice}"));
     }
-    let fitted = size::fit(max_bytes, hit_count, |kept| {
+    output::json_within(max_bytes, hit_count, "hit", |kept| {
         let mut objects = Vec::new();
         for (found, hits) in best_hits(results, kept) {
             objects.extend(hits.iter().map(|hit| to_json(&found.session, hit)));
         }
-        format!("{:#}", Value::from(objects))
-    });
-    if fitted.kept < hit_count {
-        output::complain(size::notice(hit_count - fitted.kept, "hit"));
-    }
-    Ok(output::json_text(&fitted.text)?)
+        Value::from(objects)
+    })?;
+    Ok(())
 }
 
 fn to_json(session: &Citation, hit: &Hit) -> Value {
