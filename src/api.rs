@@ -1,4 +1,7 @@
-//! The public API. It is small because it is a promise.
+//! The library's public API. It is kept small because later releases must stay compatible with it.
+//!
+//! A transcript is the log that a coding agent writes of a session. To export it is to write the
+//! session's Markdown note into an Obsidian vault.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -34,7 +37,8 @@ impl Exporter {
     /// Creates or updates a transcript's note, and returns its path.
     ///
     /// Returns `None` if the session gets no note: it has no conversation, is a subagent's, is left
-    /// out by the config, or has a note from the script that sessnote replaces.
+    /// out by the config, or already has a note that was written by sessnote's predecessor, a
+    /// standalone script.
     ///
     /// # Errors
     ///

@@ -1,4 +1,5 @@
-//! Entry points for the targets in `.ci/fuzz`. Each panics if a promise is broken.
+//! Entry points for the fuzz targets in `.ci/fuzz`. Each public function panics if its input breaks
+//! the property that its comment states.
 
 use std::path::Path;
 
@@ -14,12 +15,13 @@ use crate::redact::{Redacted, Redactor};
 use crate::session::{Agent, Project, Session, SessionId};
 use crate::source::{self, Found};
 
-const ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
+const SESSION_ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
 const TRANSCRIPT: &[u8] = include_bytes!("../testdata/format-v1/transcript.jsonl");
 
-/// Returns the session in a transcript of any agent. Returns `None` if it would get no note.
+/// Parses `bytes` as a transcript of any agent, and returns the redacted session and its agent.
+/// Returns `None` if the session would get no note.
 fn load(bytes: &[u8]) -> Option<(Redacted, &'static Agent)> {
-    // A source may look at a transcript's neighbours, so it gets a folder to itself.
+    // An agent's parser may also read the files beside a transcript, so the folder must be empty.
     let folder = tempfile::tempdir().expect("a temporary folder");
     let path = folder.path().join("transcript.jsonl");
     std::fs::write(&path, bytes).expect("room for a temporary file");
@@ -28,7 +30,7 @@ fn load(bytes: &[u8]) -> Option<(Redacted, &'static Agent)> {
     let session = Some(loaded.transcript.session).filter(Session::has_conversation)?;
     let cwd = session.cwd.clone().unwrap_or_default();
     let project = Project { name: "p".into(), cwd, ..Project::default() };
-    let session = Session { id: SessionId::new(ID), ..session };
+    let session = Session { id: SessionId::new(SESSION_ID), ..session };
     Some((Redactor::default().switched_on().session(session, project), loaded.source.agent()))
 }
 
@@ -43,20 +45,25 @@ fn style() -> Style {
     }
 }
 
-/// Any bytes give a note that reads back as ours and unedited.
+/// Checks that a note rendered from any transcript is recognised, when parsed again, as a note that
+/// sessnote wrote and that nobody has edited.
 pub fn transcript(bytes: &[u8]) {
     let Some((redacted, agent)) = load(bytes) else { return };
     let style = style();
     let renderer = Renderer::new(&redacted, agent, &style);
     let merger = Merger::new(&renderer);
     let text = merger.fresh().into_text();
-    let Existing::Ours(note) = Existing::parse(&text, &SessionId::new(ID)) else {
+    let Existing::Ours(note) = Existing::parse(&text, &SessionId::new(SESSION_ID)) else {
         panic!("not ours: {text}")
     };
     assert!(merger.could_regenerate(&note), "looks edited: {text}");
 }
 
-/// No message opens a block that swallows the next turn, or holds HTML, an embed or a template.
+/// Checks that an escaped message holds no HTML, image or Templater tag (`<%`), adds no heading of
+/// level 1 or 2, and leaves no block open that would hide the next heading.
+///
+/// `dataview` also escapes the syntax of Obsidian's Dataview plugin. `demote` keeps the message's
+/// headings at a lower level, instead of turning them into plain text.
 pub fn escaper(message: &str, dataview: bool, demote: bool) {
     let escaper = Escaper { dataview, quoted: false };
     let mut message = message.to_owned();
@@ -84,7 +91,8 @@ pub fn escaper(message: &str, dataview: bool, demote: bool) {
     assert_eq!(headings, 2, "{note:?}");
 }
 
-/// Any text can be read as a note, and merging into one keeps what stands below its marker.
+/// Checks that reading any text as a note does not panic, and that updating the note keeps the
+/// user's text after the last HTML comment, which marks the end of the generated part.
 pub fn note(text: &str) {
     drop((project_note::users_text(text), note::plain_text(text)));
     let (redacted, agent) = load(TRANSCRIPT).expect("a transcript with a conversation");
@@ -99,7 +107,7 @@ pub fn note(text: &str) {
     }
     let style = style();
     let renderer = Renderer::new(&redacted, agent, &style);
-    if let Existing::Ours(mut note) = Existing::parse(text, &SessionId::new(ID)) {
+    if let Existing::Ours(mut note) = Existing::parse(text, &SessionId::new(SESSION_ID)) {
         let earlier = NoteLink { session: SessionId::new("earlier"), path: "p/Earlier.md".into() };
         note.set_links(&SessionLinks { continues: None, follows: Some(earlier.clone()) });
         note.relink(&earlier.session, Some("q/Moved.md"));
@@ -110,6 +118,8 @@ pub fn note(text: &str) {
     }
 }
 
+/// Calls the accessors of an exchange (a prompt with its response), to check that none panics. The
+/// arguments are arbitrary.
 fn read_exchange(exchange: &Exchange<'_>) {
     let position = CallPosition { calls_before: 1, lines_before: 1 };
     drop(exchange.steps_around(position, "a.rs"));

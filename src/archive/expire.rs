@@ -8,8 +8,8 @@ use super::manifest::Manifest;
 use super::{Archive, ArchivedSession, file};
 
 impl Archive<'_> {
-    /// Compresses a session's files. Does nothing while the agent still has the session, or if the
-    /// files already have checksums.
+    /// Compresses a session's files, and updates `session` with their new paths. Does nothing while
+    /// the agent still has the session, or if the files already have checksums.
     pub fn compress(&self, session: &mut ArchivedSession) -> Result<()> {
         let transcript = &session.found.path;
         if session.has_checksums || file::is_shared(transcript) || session.original().is_some() {
@@ -25,9 +25,12 @@ impl Archive<'_> {
     }
 }
 
+/// Compresses each log, then writes the checksums to the manifest, which is the JSON file that
+/// describes the session's files.
 fn compress_files(session: &ArchivedSession) -> io::Result<()> {
     let folder = &session.folder;
     for path in folder.files() {
+        // A compressed file without zstd's own checksum is compressed again, to gain that checksum.
         let needs_compressing = file::is_plain_log(&path) || file::lacks_checksum(&path);
         if needs_compressing && !file::is_shared(&path) {
             file::compress(&path)?;
@@ -37,9 +40,9 @@ fn compress_files(session: &ArchivedSession) -> io::Result<()> {
     for path in folder.files() {
         // A file that is still hard linked gets no checksum, since the agent can change it.
         if !file::is_shared(&path) {
-            manifest.checksums.insert(folder.key_of(&path), file::checksum(&path)?);
+            manifest.checksums.insert(folder.manifest_key(&path), file::checksum(&path)?);
         }
     }
-    // The manifest comes last, since it tells the next run that all is done.
+    // The manifest is written last, because a later run skips a session that has checksums.
     manifest.write(folder)
 }

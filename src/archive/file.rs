@@ -1,5 +1,5 @@
-//! Makes and reads one file of the archive: a hard link, a copy or a compressed copy. Each appears
-//! whole or not at all.
+//! Makes and reads one file of the archive: a hard link, a copy or a compressed copy. A new file
+//! appears whole or not at all.
 //!
 //! A file is "shared" while it is a hard link to the agent's own file. A "draft" is a temporary
 //! file that is renamed to its target once it is complete.
@@ -16,11 +16,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX, Draft, Symlinks};
 use crate::source::zstd::{self, Frames};
 
-const COMPRESSED: &str = "zst";
-const LARGEST_FILE: u64 = 2 << 30;
+const COMPRESSED_EXTENSION: &str = "zst";
+const MAX_FILE_BYTES: u64 = 2 << 30;
 
 pub fn is_compressed(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == COMPRESSED)
+    path.extension().is_some_and(|extension| extension == COMPRESSED_EXTENSION)
 }
 
 /// Tells whether a file is an uncompressed log, which its agent only adds lines to.
@@ -34,11 +34,11 @@ pub fn plain_path(path: &Path) -> PathBuf {
 }
 
 pub fn compressed_path(path: &Path) -> PathBuf {
-    plain_path(path).with_added_extension(COMPRESSED)
+    plain_path(path).with_added_extension(COMPRESSED_EXTENSION)
 }
 
 /// Tells whether a file has a second hard link, which means that the agent still has it. A file
-/// whose metadata cannot be read counts as shared, since that keeps us from changing it.
+/// whose metadata cannot be read counts as shared, because callers leave a shared file unchanged.
 pub fn is_shared(path: &Path) -> bool {
     !matches!(number_of_links(path), Ok(1))
 }
@@ -54,7 +54,7 @@ fn number_of_links(path: &Path) -> io::Result<u64> {
     Ok(winapi_util::file::information(fs::File::open(path)?)?.number_of_links())
 }
 
-/// Returns the length of `kept`, if it is a hard link to `original`.
+/// Returns the length in bytes of the archive's file `kept`, if it is a hard link to `original`.
 pub fn length_if_linked(original: &Path, kept: &Path) -> Option<u64> {
     if !same_file::is_same_file(original, kept).ok()? {
         return None;
@@ -62,34 +62,36 @@ pub fn length_if_linked(original: &Path, kept: &Path) -> Option<u64> {
     Some(kept.metadata().ok()?.len())
 }
 
-/// Hashes a file's bytes as they are stored.
+/// Hashes a file's bytes as they are on disk, without decompressing them.
 pub fn checksum(path: &Path) -> io::Result<u64> {
-    Ok(xxh3_64(&files::read(path, Symlinks::Follow, LARGEST_FILE)?))
+    Ok(xxh3_64(&files::read(path, Symlinks::Follow, MAX_FILE_BYTES)?))
 }
 
-/// Tells whether a file is compressed as release 0.2 did it, with no checksum for a reader to
-/// verify.
+/// Tells whether a file is compressed without zstd's own content checksum, as sessnote 0.2 wrote
+/// its files.
 pub fn lacks_checksum(path: &Path) -> bool {
+    // The flag for the checksum lies within the first 8 bytes.
     let head = files::read_start(path, Symlinks::Follow, 8).unwrap_or_default();
     is_compressed(path) && !zstd::has_checksum(&head)
 }
 
 /// Returns a file's bytes, decompressed.
 pub fn content(path: &Path) -> io::Result<Vec<u8>> {
-    let bytes = files::read(path, Symlinks::Follow, LARGEST_FILE)?;
+    let bytes = files::read(path, Symlinks::Follow, MAX_FILE_BYTES)?;
     if is_compressed(path) { decompress(&bytes) } else { Ok(bytes) }
 }
 
 fn decompress(compressed: &[u8]) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
-    Frames::new(compressed).take(LARGEST_FILE + 1).read_to_end(&mut content)?;
-    if content.len() as u64 > LARGEST_FILE {
-        return Err(io::Error::other(format!("it is larger than {} MB", LARGEST_FILE >> 20)));
+    Frames::new(compressed).take(MAX_FILE_BYTES + 1).read_to_end(&mut content)?;
+    if content.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
     }
     Ok(content)
 }
 
-/// Replaces a file with `<name>.zst`, once that is known to give the same bytes back.
+/// Replaces a file with `<name>.zst`, after checking that the compressed bytes decompress to the
+/// file's content. A file that is already compressed is compressed again under the same name.
 pub fn compress(path: &Path) -> io::Result<()> {
     let content = content(path)?;
     let compressed = compress_to_vec(&content[..], CompressionLevel::Fastest);
@@ -97,20 +99,23 @@ pub fn compress(path: &Path) -> io::Result<()> {
         return Err(io::Error::other("it does not read back the same"));
     }
     let target = compressed_path(path);
-    draft(&target, &compressed[..], path.metadata()?.modified()?)?.replace(&target)?;
+    write_draft(&target, &compressed[..], path.metadata()?.modified()?)?.replace(&target)?;
     if target != path {
-        // The new name must survive a power cut before the old one goes.
+        // The new file's directory entry is synced before the old file is removed, so that a power
+        // cut cannot lose both.
         files::sync_name(&target);
         fs::remove_file(path)?;
     }
     Ok(())
 }
 
-/// Puts a hard link to `original` at `target`. That fails across file systems, and on some of them.
+/// Puts a hard link to `original` at `target`. Fails if the two are on different file systems, or
+/// if the file system has no hard links.
 pub fn link(original: &Path, target: &Path) -> io::Result<()> {
-    let name = draft_name(target)?;
+    let name = clear_draft_path(target)?;
     if original.is_symlink() {
-        // The link's target is used, since a hard link to a symbolic link keeps no content.
+        // The symbolic link is resolved first, since a hard link to the symbolic link itself would
+        // preserve no content.
         fs::hard_link(fs::canonicalize(original)?, &name)?;
     } else {
         fs::hard_link(original, &name)?;
@@ -120,19 +125,25 @@ pub fn link(original: &Path, target: &Path) -> io::Result<()> {
 
 pub fn copy(original: &Path, target: &Path) -> io::Result<()> {
     let (file, _) = files::open(original, Symlinks::Follow)?;
-    draft(target, &file, file.metadata()?.modified()?)?.replace(target)
+    write_draft(target, &file, file.metadata()?.modified()?)?.replace(target)
 }
 
-/// Replaces a file with a copy of its first `len` bytes, which the agent's writes do not reach.
+/// Replaces a file with a copy of its first `len` bytes. The copy is not shared, so the agent's
+/// later writes do not change it.
 pub fn detach(path: &Path, len: u64) -> io::Result<()> {
     let (file, _) = files::open(path, Symlinks::Follow)?;
     let modified = file.metadata()?.modified()?;
-    draft(path, file.take(len), modified)?.replace(path)
+    write_draft(path, file.take(len), modified)?.replace(path)
 }
 
-/// Writes a synced draft for `target` that only its owner can read, with this modification time.
-pub fn draft(target: &Path, mut content: impl Read, modified: SystemTime) -> io::Result<Draft> {
-    let name = draft_name(target)?;
+/// Writes a draft for `target` with this modification time, and syncs it to disk. Only the file's
+/// owner can read it.
+pub fn write_draft(
+    target: &Path,
+    mut content: impl Read,
+    modified: SystemTime,
+) -> io::Result<Draft> {
+    let name = clear_draft_path(target)?;
     let mut file = files::open_private(&name, OpenOptions::new().write(true).create_new(true))?;
     io::copy(&mut content, &mut file)?;
     file.set_modified(modified)?;
@@ -140,9 +151,10 @@ pub fn draft(target: &Path, mut content: impl Read, modified: SystemTime) -> io:
     Ok(name.into())
 }
 
-/// Returns a free path for a target's draft. The name is always the same, so that this run removes
-/// a draft that a killed run left.
-fn draft_name(target: &Path) -> io::Result<TempPath> {
+/// Returns the path for the draft of `target`, after creating its folder and deleting any file at
+/// that path. A target always gets the same draft path, so a draft that a killed process left is
+/// cleaned up here.
+fn clear_draft_path(target: &Path) -> io::Result<TempPath> {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let draft = target.with_file_name(format!("{DRAFT_PREFIX}{name}{DRAFT_SUFFIX}"));
     files::create_private_folder(target.parent().unwrap_or(target))?;
@@ -161,7 +173,8 @@ pub fn append(path: &Path, mut more: impl Read) -> io::Result<()> {
     Ok(())
 }
 
-/// Moves a file into the folder of `neighbour`, and returns its new path.
+/// Moves a file into the folder of `neighbour`, and returns its new path. Folders that the move
+/// leaves empty are removed.
 pub fn move_beside(path: &Path, neighbour: &Path) -> io::Result<PathBuf> {
     let target = neighbour.with_file_name(path.file_name().unwrap_or_default());
     if target == path {
@@ -170,7 +183,7 @@ pub fn move_beside(path: &Path, neighbour: &Path) -> io::Result<PathBuf> {
     files::create_private_folder(target.parent().unwrap_or(&target))?;
     files::rename(path, &target)?;
     for folder in path.ancestors().skip(1) {
-        // Only an empty folder can be removed, so this ends at the first that is still in use.
+        // `remove_dir` fails on a folder that is not empty, which ends the loop.
         if fs::remove_dir(folder).is_err() {
             break;
         }

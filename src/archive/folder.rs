@@ -1,4 +1,7 @@
 //! Locks, lists and deletes the folder that holds one session in the archive.
+//!
+//! The folder also holds a manifest, a JSON file that records the lengths and checksums of the
+//! session's files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,8 +22,8 @@ pub struct SessionFolder {
 }
 
 impl SessionFolder {
-    /// Locks the folder against other processes. An export's own lock covers only one vault, and
-    /// two vaults can share an archive.
+    /// Locks the folder against other processes. The lock that is taken to write a note is not
+    /// enough: it covers only one vault, and two vaults can share an archive.
     pub fn lock(&self) -> Result<Lock> {
         Lock::acquire(self.path.with_added_extension("lock"), LOCK_TIMEOUT)
             .map_err(|_| anyhow!("another sessnote is archiving this session; try again"))
@@ -30,8 +33,8 @@ impl SessionFolder {
         self.path.join("sessnote.json")
     }
 
-    /// Lists the session's files. They are sorted, so that a plain file comes before a compressed
-    /// one that a killed process left beside it.
+    /// Lists the session's files, without the manifest. They are sorted by name, so `a.jsonl` comes
+    /// before an `a.jsonl.zst` that an interrupted compression left beside it.
     pub fn files(&self) -> Vec<PathBuf> {
         let manifest = self.manifest_path();
         let mut files = Vec::new();
@@ -43,20 +46,21 @@ impl SessionFolder {
         files
     }
 
-    /// Returns a file's path within this folder, which is also its path within the agent's.
+    /// Returns a file's path relative to this folder. The original file has the same relative path
+    /// in the agent's own folder, such as `~/.claude`.
     pub fn relative<'a>(&self, file: &'a Path) -> &'a Path {
         file.strip_prefix(&self.path).unwrap_or(file)
     }
 
     /// Returns the name under which the manifest lists a file.
-    pub fn key_of(&self, file: &Path) -> String {
+    pub fn manifest_key(&self, file: &Path) -> String {
         path::with_forward_slashes(&self.relative(file).to_string_lossy())
     }
 
-    /// Tells whether a file lies in this folder and is named for the session. `archive_dir` may
-    /// hold other things too, which must never be taken for ours and changed.
+    /// Tells whether a file lies in this folder and has the session's id in its relative path. The
+    /// user may keep unrelated files in the archive's folder, and those must never be changed.
     pub fn is_file_of(&self, file: &Path, id: &SessionId) -> bool {
-        file.starts_with(&self.path) && self.key_of(file).contains(id.as_str())
+        file.starts_with(&self.path) && self.manifest_key(file).contains(id.as_str())
     }
 
     pub fn delete(&self) -> Result<()> {

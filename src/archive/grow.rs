@@ -1,11 +1,12 @@
-//! Updates the archive's file (the kept file) from the agent's (the original), losing no line.
+//! Updates a file in the archive (the "kept" file) from the agent's file (the "original"), without
+//! losing a line. `place` is always the path that the kept file has when it is not compressed.
 //!
 //! | The original | The kept file |
 //! | --- | --- |
 //! | Is the same file, by a hard link | Is up to date |
-//! | Has grown | Is linked again, or else gains what is new |
-//! | Has lost lines, as when the agent drops compacted turns | Keeps them, and gains the new ones |
-//! | Has been rewritten | Is set aside as `<name>.<hash>.old`, and the original is kept too |
+//! | Has grown | Is linked again, or else has the new bytes appended |
+//! | Has lost lines, as when the agent drops old turns | Keeps those lines, and gains new lines |
+//! | Has been rewritten | Is saved as `<name>.<hash>.old`, then replaced by the original |
 
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -18,19 +19,22 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::file;
 use crate::files::{self, Symlinks};
 
-/// Only this much of each end of a file is compared, which keeps the cost the same at any size.
+/// To tell whether the original starts with the kept file, only this many bytes at each end of the
+/// kept file are compared. The cost is then the same for a file of any size.
 const SAMPLE_BYTES: u64 = 64 << 10;
 
 /// What becomes of the lines that the archive has and the original has lost.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LostLines {
+    /// The lines stay in the kept file.
     Keep,
-    /// The user removed them, so they move to a file that no export reads.
+    /// The user removed the lines on purpose. The kept file is saved as `<name>.<hash>.old`, from
+    /// which no note is ever made, and is replaced by the original.
     SetAside,
 }
 
-/// Brings the archive's file up to date with `original`. `kept` is that file, if it exists yet, and
-/// `place` is the path that it has when it is not compressed.
+/// Brings the archive's file up to date with `original`. `kept` is the current path of the
+/// archive's file, or `None` if there is no such file yet.
 pub fn update(
     original: &Path,
     kept: Option<&Path>,
@@ -51,10 +55,11 @@ pub fn update(
     }
     let known: HashSet<_> = whole_lines(&old).collect();
     let added: Vec<_> = whole_lines(&new).filter(|line| !known.contains(line)).collect();
+    // The original counts as rewritten if it has new lines and has not become shorter in lines.
     let is_rewritten = !added.is_empty() && whole_lines(&new).count() >= whole_lines(&old).count();
     if is_rewritten || lost_lines == LostLines::SetAside {
         let aside = place.with_added_extension(format!("{:08x}.old", xxh3_64(&old) >> 32));
-        file::draft(&aside, &old[..], SystemTime::now())?.replace(&aside)?;
+        file::write_draft(&aside, &old[..], SystemTime::now())?.replace(&aside)?;
         return replace(original, Some(kept), place);
     }
     if added.is_empty() {
@@ -63,7 +68,8 @@ pub fn update(
     add_lines(kept, &old, &added, place)
 }
 
-/// Returns the lines that end in a line break. The agent may still be writing any other.
+/// Returns the lines that end in a line break. The agent may still be writing a last line that has
+/// no line break.
 fn whole_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     content.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
 }
@@ -77,27 +83,31 @@ fn add_lines(kept: &Path, old: &[u8], lines: &[&[u8]], place: &Path) -> io::Resu
     if kept == place && !file::is_shared(kept) {
         return file::append(kept, &added[..]);
     }
-    file::draft(place, old.chain(&added[..]), SystemTime::now())?.replace(place)?;
-    remove_earlier_form(Some(kept), place)
+    file::write_draft(place, old.chain(&added[..]), SystemTime::now())?.replace(place)?;
+    remove_superseded(Some(kept), place)
 }
 
+/// Replaces the kept file with a hard link to the original, or else with a copy.
 fn replace(original: &Path, kept: Option<&Path>, place: &Path) -> io::Result<()> {
     let target =
         if file::is_compressed(original) { file::compressed_path(place) } else { place.to_owned() };
     file::link(original, &target).or_else(|_| file::copy(original, &target))?;
-    remove_earlier_form(kept, &target)
+    remove_superseded(kept, &target)
 }
 
-/// Removes the kept file if `target` has taken its place under another extension.
-fn remove_earlier_form(kept: Option<&Path>, target: &Path) -> io::Result<()> {
+/// Removes the kept file if its replacement `target` has another name, as when `a.jsonl` replaces
+/// `a.jsonl.zst`.
+fn remove_superseded(kept: Option<&Path>, target: &Path) -> io::Result<()> {
     match kept {
         Some(kept) if kept != target => fs::remove_file(kept),
         _ => Ok(()),
     }
 }
 
+/// Appends to the kept file the bytes that the original has beyond the kept file's length.
 fn copy_the_rest(original: &Path, kept: &Path) -> io::Result<()> {
-    // Through a hard link, appending would change a file of the agent's.
+    // The kept file may be a hard link to another of the agent's files. Appending would change that
+    // file too, so the whole original is copied instead.
     if file::is_shared(kept) {
         return file::copy(original, kept);
     }
@@ -106,8 +116,8 @@ fn copy_the_rest(original: &Path, kept: &Path) -> io::Result<()> {
     file::append(kept, rest)
 }
 
-/// Tells whether the file at `path` begins with the content of `start`, comparing only the first
-/// and last bytes of `start`.
+/// Tells whether the file at `path` begins with the content of the file at `start`. Only the first
+/// and last [`SAMPLE_BYTES`] of that content are compared.
 fn starts_with(path: &Path, start: &Path) -> io::Result<bool> {
     let len = start.metadata()?.len();
     let sample_len = len.min(SAMPLE_BYTES);

@@ -3,6 +3,7 @@
 //!
 //! Files are kept as hard links where possible, so they grow whenever the agent writes. To "detach"
 //! a file is to replace the link with a copy, which no longer grows.
+//! A session's manifest is a JSON file that records the lengths and checksums of its files.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,17 +22,20 @@ use crate::source::{Source, discover};
 /// A session as its agent stores it, outside the archive.
 #[derive(Clone, Copy)]
 pub struct Original<'a> {
+    /// The reader for the transcripts of the session's agent.
     pub source: &'static dyn Source,
     pub id: &'a SessionId,
     pub transcript: &'a Path,
-    /// The agent's folder that the transcript lies in, unless it is a copy from elsewhere.
+    /// The agent's folder that the transcript lies in, such as `~/.claude`. It is `None` for a
+    /// transcript that lies outside any such folder.
     pub profile: Option<&'a Path>,
 }
 
 impl Original<'_> {
-    /// Returns where one of the session's files belongs within its folder in the archive.
-    fn place_of(&self, file: &Path, folder: &SessionFolder) -> PathBuf {
+    /// Returns the path in the archive, without any `.zst`, for one of the session's files.
+    fn archive_path_of(&self, file: &Path, folder: &SessionFolder) -> PathBuf {
         let Self { source, id, transcript, .. } = *self;
+        // A file beside or below the transcript keeps its position relative to the transcript.
         let below = transcript.parent().and_then(|parent| file.strip_prefix(parent).ok());
         let relative = match below {
             Some(below) if file != transcript => {
@@ -44,8 +48,9 @@ impl Original<'_> {
 }
 
 impl Archive<'_> {
-    /// Brings the archive up to date with a session. A new session's parent, from which it was
-    /// forked, is kept too, because resuming needs it.
+    /// Brings the archive up to date with a session. When a forked session is first archived, the
+    /// session that it was forked from is archived too, because resuming needs both. `lost_lines`
+    /// says what to do with archived lines that the original no longer has.
     pub fn keep(&self, original: Original<'_>, lost_lines: LostLines) -> Result<()> {
         if files::real_path(original.transcript).starts_with(self.real_root()) {
             return Ok(());
@@ -60,6 +65,7 @@ impl Archive<'_> {
         if is_new { self.keep_parent(original) } else { Ok(()) }
     }
 
+    /// Updates each of the session's files and then the manifest. The caller holds the lock.
     fn update(
         &self,
         folder: &SessionFolder,
@@ -68,8 +74,8 @@ impl Archive<'_> {
     ) -> io::Result<()> {
         let mut manifest = Manifest::read(folder).unwrap_or_default();
         if !manifest.checksums.is_empty() {
-            // The checksums are cleared first, so that a kill cannot leave a changed file with its
-            // old checksum.
+            // The checksums are cleared first. Otherwise a process that is killed midway would
+            // leave a changed file with its old checksum.
             manifest.checksums.clear();
             manifest.write(folder)?;
         }
@@ -78,14 +84,14 @@ impl Archive<'_> {
             if !path.is_file() {
                 continue;
             }
-            let place = original.place_of(&path, folder);
-            let kept = match take_counterpart(&mut unmatched, &place) {
+            let place = original.archive_path_of(&path, folder);
+            let kept = match take_archived_file(&mut unmatched, &place) {
                 Some(kept) => Some(file::move_beside(&kept, &place)?),
                 None => None,
             };
             grow::update(&path, kept.as_deref(), &place, lost_lines)?;
             if let Ok(metadata) = place.metadata() {
-                manifest.lengths.insert(folder.key_of(&place), metadata.len());
+                manifest.lengths.insert(folder.manifest_key(&place), metadata.len());
             }
         }
         if let Some(profile) = original.profile {
@@ -94,7 +100,7 @@ impl Archive<'_> {
         manifest.write(folder)
     }
 
-    /// Keeps the session that this one was forked from, although that may have no note itself.
+    /// Archives the session that `child` was forked from, even if that parent session has no note.
     fn keep_parent(&self, child: Original<'_>) -> Result<()> {
         let source = child.source;
         let Some(profile) = child.profile else { return Ok(()) };
@@ -108,23 +114,25 @@ impl Archive<'_> {
         self.keep(Original { id: &id, transcript: &found.path, ..child }, LostLines::Keep)
     }
 
-    /// Does the work of [`Self::keep`] in the usual case, in which every file of records is hard
-    /// linked already and only its length is new. Returns whether that was the case.
+    /// A fast path for [`Self::keep`]. `record_files` are the log files that the session was read
+    /// from. If each is already hard linked and listed in the manifest, only their new lengths are
+    /// recorded. Returns `false` if the caller must call [`Self::keep`] instead.
     pub fn keep_if_linked(&self, original: Original<'_>, record_files: &[PathBuf]) -> bool {
         let folder = self.folder_of(original.source, original.id);
         let Ok(mut manifest) = Manifest::read(&folder) else { return false };
         for path in record_files {
-            let place = original.place_of(path, &folder);
+            let place = original.archive_path_of(path, &folder);
             let Some(len) = file::length_if_linked(path, &place) else { return false };
-            if manifest.lengths.insert(folder.key_of(&place), len).is_none() {
+            if manifest.lengths.insert(folder.manifest_key(&place), len).is_none() {
                 return false;
             }
         }
         !record_files.is_empty() && manifest.write(&folder).is_ok()
     }
 
-    /// Deletes an excluded session from the archive if all its files are hard links, since the
-    /// agent still has those. Otherwise the files stay, and are detached.
+    /// Stops archiving a session that the `exclude` setting covers. If all its files are hard
+    /// links, they are deleted, since the agent still has the content. Otherwise they stay, and are
+    /// detached.
     pub fn exclude(&self, source: &dyn Source, id: &SessionId) -> Result<()> {
         let folder = self.folder_of(source, id);
         let files = folder.files();
@@ -134,7 +142,8 @@ impl Archive<'_> {
         self.stop_recording(source, id)
     }
 
-    /// Replaces a session's hard links with copies of what they held while the archive was on.
+    /// Detaches a session's files, so that the agent's writes no longer reach the archive. Each log
+    /// is cut back to the length that it had when it was last archived.
     pub fn stop_recording(&self, source: &dyn Source, id: &SessionId) -> Result<()> {
         let folder = self.folder_of(source, id);
         if files_to_detach(&folder, id).is_empty() {
@@ -147,11 +156,12 @@ impl Archive<'_> {
         Ok(())
     }
 
+    /// Calls [`Self::stop_recording`] for every archived session, and returns the first error.
     pub fn stop_recording_all(&self) -> Result<()> {
         let mut result = Ok(());
         for AgentSessions { source, ids } in self.listing() {
             for id in ids {
-                // One failure must not leave the other sessions recording.
+                // The loop goes on after a failure, so that the other sessions are still detached.
                 result = result.and(self.stop_recording(*source, id));
             }
         }
@@ -167,12 +177,14 @@ fn files_to_detach(folder: &SessionFolder, id: &SessionId) -> Vec<(PathBuf, u64)
         return Vec::new();
     }
     let manifest = Manifest::read(folder).unwrap_or_default();
-    files.retain(|path| !manifest.checksums.contains_key(&folder.key_of(path)));
+    // A file with a checksum is final: the agent had already deleted its original.
+    files.retain(|path| !manifest.checksums.contains_key(&folder.manifest_key(path)));
     let mut to_detach = Vec::new();
     for path in files {
         let Ok(metadata) = path.metadata() else { continue };
-        let recorded = manifest.lengths.get(&folder.key_of(&path)).copied();
-        // Only a log can be cut back. Any other file is rewritten whole.
+        let recorded = manifest.lengths.get(&folder.manifest_key(&path)).copied();
+        // Only an append-only log can be cut back to an earlier state. Any other file keeps its
+        // full length, because the agent rewrites it as a whole.
         let len = recorded.filter(|_| file::is_plain_log(&path)).unwrap_or(metadata.len());
         if metadata.len() > len || file::is_shared(&path) {
             to_detach.push((path, len));
@@ -181,9 +193,10 @@ fn files_to_detach(folder: &SessionFolder, id: &SessionId) -> Vec<(PathBuf, u64)
     to_detach
 }
 
-/// Takes the kept file that belongs at `place` out of the list. An agent may move a session's
-/// files to another folder, but their names stay.
-fn take_counterpart(kept: &mut Vec<PathBuf>, place: &Path) -> Option<PathBuf> {
+/// Removes from the list, and returns, the archived file whose path is `place`, or else one with
+/// the same file name. The name is enough because an agent may move a session's files to another
+/// folder, but does not rename them.
+fn take_archived_file(kept: &mut Vec<PathBuf>, place: &Path) -> Option<PathBuf> {
     let in_place = kept.iter().position(|path| file::plain_path(path) == place);
     let index = in_place.or_else(|| {
         kept.iter().position(|path| file::plain_path(path).file_name() == place.file_name())

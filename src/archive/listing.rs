@@ -19,6 +19,7 @@ pub struct ArchivedSession {
     /// The agent's folder that the session came from, such as `~/.claude`.
     pub profile: PathBuf,
     pub(super) folder: SessionFolder,
+    /// Whether the files have checksums, which they get once the agent has deleted the session.
     pub(super) has_checksums: bool,
 }
 
@@ -37,14 +38,14 @@ impl ArchivedSession {
         Some(Found { id: Some(self.id.clone()), ..Found::at(path) })
     }
 
-    /// Returns the transcript to export. The agent's own is preferred to the archived one, since
-    /// the user may have removed text from it.
+    /// Returns the transcript to make a note from. The agent's own transcript is preferred to the
+    /// archived copy, since the user may have removed text from the agent's on purpose.
     pub fn into_transcript(self) -> Found {
         self.original().unwrap_or(self.found)
     }
 }
 
-/// The ids that the archive has a folder for, under one agent.
+/// The ids of one agent's sessions that have a folder in the archive.
 pub(super) struct AgentSessions {
     pub source: &'static dyn Source,
     pub ids: HashSet<SessionId>,
@@ -55,22 +56,23 @@ impl Archive<'_> {
         self.sessions_where(|_, _| true)
     }
 
-    /// Lists the sessions whose id or short id begins with `start`.
+    /// Lists the sessions whose id, or its eight-character short form, begins with `start`.
     pub fn matching(&self, start: &str) -> Vec<ArchivedSession> {
         self.sessions_where(|source, id| source.agent().id_starts_with(id, start))
     }
 
-    /// Lists the sessions that are not among `found`.
+    /// Lists the archived sessions that have no transcript in `found`.
     pub fn other_than(&self, found: &[Found]) -> Vec<ArchivedSession> {
         let known: HashSet<_> = found.iter().filter_map(|found| found.id.as_ref()).collect();
         self.sessions_where(|_, id| !known.contains(id))
     }
 
-    /// Tells whether a session is kept, or the user has removed it.
+    /// Tells whether a session is in the archive now, or was removed from it by the user.
     pub fn knows(&self, id: &SessionId) -> bool {
         self.listing().iter().any(|agent| agent.ids.contains(id)) || self.removed.contains(id)
     }
 
+    /// Returns an archived session, or `None` if the archive has no transcript for it.
     pub fn get(&self, source: &'static dyn Source, id: &SessionId) -> Option<ArchivedSession> {
         let folder = self.folder_of(source, id);
         let mut transcripts = source.discover(&folder.path);
@@ -88,6 +90,7 @@ impl Archive<'_> {
             folder,
             has_checksums: !manifest.checksums.is_empty(),
         };
+        // Some agents store titles outside the session's files, so the archive does not have them.
         if session.found.title.is_none() {
             let original = session.original_of(&session.found.path);
             session.found.title = source.outside_title(&original, id);
@@ -125,7 +128,7 @@ impl Archive<'_> {
 #[derive(Default)]
 pub struct DiskUsage {
     pub total: u64,
-    /// The part of the total that is in hard links to the agents' files, and so takes no room.
+    /// The bytes of `total` that are in hard links to the agents' files, and so take no extra room.
     pub shared: u64,
 }
 

@@ -1,7 +1,7 @@
 //! Reads and writes `sessnote.json`, which records where an archived session came from, and the
 //! lengths and checksums of its files.
 //!
-//! Release 0.2 wrote no manifest, so every field may be missing.
+//! sessnote 0.2 wrote no manifest, so every field may be missing.
 
 use std::collections::BTreeMap;
 use std::fs::OpenOptions;
@@ -13,34 +13,37 @@ use serde::{Deserialize, Serialize};
 use super::folder::SessionFolder;
 use crate::files::{self, Symlinks};
 
-const LARGEST_FILE: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Manifest {
-    /// The agent's folder that the session belongs to. It starts with `~` if it is in the home
-    /// folder, so that it still holds on a new machine.
+    /// The agent's folder that the session came from, such as `~/.claude`. The home folder is
+    /// written as `~`, so that the path is still right on a new machine.
     pub profile: Option<PathBuf>,
-    /// Each file's length at the last export with the archive on. A hard link goes on growing after
-    /// the archive is turned off, and is cut back to this.
+    /// Each file's length in bytes when it was last archived, by its path in the session's folder.
+    /// A file that is a hard link to the agent's goes on growing after the user turns the archive
+    /// off, and is then cut back to this length.
     pub lengths: BTreeMap<String, u64>,
-    /// The hash of each file as it is stored. They are added once the agent has deleted the
-    /// session, since the files change until then.
+    /// The hash of each file's bytes on disk, by its path in the session's folder. The hashes are
+    /// added once the agent has deleted the session, since the files change until then.
     pub checksums: BTreeMap<String, u64>,
 }
 
 impl Manifest {
-    /// A missing manifest reads as an empty one. A damaged one is an error.
+    /// Reads a session's manifest. A missing file reads as an empty manifest, and a damaged file is
+    /// an error.
     pub fn read(folder: &SessionFolder) -> io::Result<Self> {
-        match files::read(&folder.manifest_path(), Symlinks::Follow, LARGEST_FILE) {
+        match files::read(&folder.manifest_path(), Symlinks::Follow, MAX_FILE_BYTES) {
             Ok(bytes) => Ok(serde_json::from_slice(&bytes)?),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(error),
         }
     }
 
-    /// Every hook writes this file, so it is overwritten in place. Truncating or replacing it would
-    /// make the file system flush it, which takes longer than the rest of the archive's work.
+    /// Overwrites the manifest in place, for speed, since this runs after each of the agent's
+    /// turns. Truncating or replacing the file would make the file system flush it, which takes
+    /// longer than the rest of the archive's work.
     pub fn write(&self, folder: &SessionFolder) -> io::Result<()> {
         let mut text = serde_json::to_vec(self)?;
         let mut file =

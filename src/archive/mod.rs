@@ -1,4 +1,4 @@
-//! Keeps transcripts for longer than their agents do. They are not redacted.
+//! Keeps transcripts for longer than their agents do. The kept transcripts are not redacted.
 //!
 //! A session lies in `<agent>/<session id>/`. That folder is laid out like the agent's own, so the
 //! agent's [`Source`] reads it as it reads the original. A session goes through three stages:
@@ -35,11 +35,13 @@ use crate::session::SessionId;
 use crate::source::{self, Source};
 use crate::store::IdList;
 
+/// The folder of kept transcripts, which the setting `archive_dir` names.
 pub struct Archive<'a> {
     settings: &'a Settings,
     root: &'a Path,
     /// The sessions that the user has removed from the archive.
     removed: IdList,
+    /// The ids of each agent's archived sessions, read on first use.
     listing: OnceLock<Vec<AgentSessions>>,
     /// The root with its symbolic links resolved.
     real_root: OnceLock<PathBuf>,
@@ -59,7 +61,8 @@ impl<'a> Archive<'a> {
         }
     }
 
-    /// Fails if the archive would be synced with the vault, or deleted with the state folder.
+    /// Fails if the archive lies inside the vault, which may be synced to other machines, or inside
+    /// sessnote's state folder, which must stay safe to delete.
     pub fn check_place(&self) -> Result<()> {
         if let Some(name) = self.forbidden_parent.get_or_init(|| self.find_forbidden_parent()) {
             bail!(
@@ -84,7 +87,8 @@ impl<'a> Archive<'a> {
         self.real_root.get_or_init(|| files::real_path(self.root))
     }
 
-    /// Lists the folders that hold a session's files, whatever state they are in.
+    /// Lists the archive's folders for this session id, under any agent, even if they are
+    /// incomplete.
     pub fn folders_of(&self, id: &SessionId) -> Vec<PathBuf> {
         let folders = source::ALL.iter().map(|source| self.folder_of(*source, id).path);
         folders.filter(|folder| folder.exists()).collect()
@@ -92,7 +96,7 @@ impl<'a> Archive<'a> {
 
     /// Deletes a session, and remembers that the user wants it out of the archive.
     pub fn forget(&self, id: &SessionId) -> Result<()> {
-        // A failure is ignored, since at worst a backfill archives the session again.
+        // A failure is ignored, since at worst `sessnote backfill` archives the session again.
         let _ = self.removed.insert(id);
         for path in self.folders_of(id) {
             SessionFolder { path }.delete()?;
@@ -100,7 +104,7 @@ impl<'a> Archive<'a> {
         Ok(())
     }
 
-    /// Tells whether the user has taken a session out, and it has not been kept again since.
+    /// Tells whether the user has removed a session, and it has not been archived again since.
     pub fn was_removed(&self, source: &dyn Source, id: &SessionId) -> bool {
         self.removed.contains(id) && !self.folder_of(source, id).path.exists()
     }
@@ -109,6 +113,7 @@ impl<'a> Archive<'a> {
         SessionFolder { path: self.root.join(source.agent().key).join(id.as_str()) }
     }
 
+    /// Builds the error for a failed `action`, which is a phrase such as "copy a transcript".
     fn failure(&self, action: &str, error: &io::Error) -> Error {
         let fault = files::cause_and_remedy(error);
         anyhow!("cannot {action} in the archive {}: {fault}", self.root.display())

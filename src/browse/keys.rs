@@ -1,10 +1,12 @@
-//! What each key does.
+//! Defines what each key does in the browser's two views: the list of sessions, and the "reader",
+//! in which one session fills the screen.
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use super::state::{Action, State};
 
-/// The keys that the bottom line shows, each with what it does. Both lines fit in 80 columns.
+/// The keys that the bottom line shows under the list, each with what it does. This help and
+/// `READER_HELP` each fit in 80 columns.
 pub const LIST_HELP: [(&str, &str); 6] = [
     ("↑↓", "select"),
     ("Enter", "read"),
@@ -22,7 +24,9 @@ pub const READER_HELP: [(&str, &str); 6] = [
     ("Esc", "back"),
 ];
 
-pub fn handle(state: &mut State, event: &Event) -> Option<Action> {
+/// Updates `state` for a key press or a paste. Returns an action if the main loop has to do more,
+/// such as quit.
+pub fn apply_event(state: &mut State, event: &Event) -> Option<Action> {
     let key = match event {
         // Windows also reports the release of a key.
         Event::Key(key) if key.kind != KeyEventKind::Release => key,
@@ -37,17 +41,17 @@ pub fn handle(state: &mut State, event: &Event) -> Option<Action> {
     let is_control =
         key.modifiers.contains(KeyModifiers::CONTROL) && !key.modifiers.contains(KeyModifiers::ALT);
     let code = match key.code {
-        KeyCode::Char(letter) if is_control => return handle_control(state, letter),
+        KeyCode::Char(letter) if is_control => return apply_ctrl_key(state, letter),
         code => code,
     };
     if state.is_reading {
-        handle_in_reader(state, code);
+        apply_reader_key(state, code);
         return None;
     }
-    handle_in_list(state, code)
+    apply_list_key(state, code)
 }
 
-fn handle_control(state: &mut State, letter: char) -> Option<Action> {
+fn apply_ctrl_key(state: &mut State, letter: char) -> Option<Action> {
     match letter {
         'c' => return Some(Action::Quit),
         'r' => return state.resume(),
@@ -68,7 +72,7 @@ fn handle_control(state: &mut State, letter: char) -> Option<Action> {
     None
 }
 
-fn handle_in_list(state: &mut State, code: KeyCode) -> Option<Action> {
+fn apply_list_key(state: &mut State, code: KeyCode) -> Option<Action> {
     let screenful = state.list_height.cast_signed();
     match code {
         KeyCode::Esc => return Some(Action::Quit),
@@ -95,7 +99,7 @@ fn handle_in_list(state: &mut State, code: KeyCode) -> Option<Action> {
 }
 
 /// Handles a key while one session fills the screen. The letters are those of `less` and `vi`.
-fn handle_in_reader(state: &mut State, code: KeyCode) {
+fn apply_reader_key(state: &mut State, code: KeyCode) {
     let screenful = state.pane.height.cast_signed();
     match code {
         KeyCode::Esc | KeyCode::Char('q') => state.is_reading = false,

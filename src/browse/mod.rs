@@ -1,7 +1,9 @@
-//! The terminal browser: a list of sessions that ranks as the user types, and a reader for one.
+//! The terminal browser. It has a list of sessions, ranked again as the user types a query, and a
+//! "reader" in which one session fills the screen.
 //!
-//! One thread holds the `state` and draws it (`view`). Keys, searches and pages all reach it as
-//! messages from other threads, so typing never waits for the vault.
+//! The main thread holds the `state` and draws it (`view`). Key presses, search results and loaded
+//! pages all reach it as messages from other threads, so typing never waits for a note to be read.
+//! A "page" is the text of one turn of a session, or of the session's outline.
 
 mod input;
 mod keys;
@@ -28,14 +30,15 @@ use crate::query::Filter;
 use crate::query::search::Results;
 
 /// How often the browser looks whether a signal has asked it to end.
-const SIGNAL_CHECK: Duration = Duration::from_millis(100);
+const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
+/// What the browser starts with.
 pub struct Start {
     pub query: String,
     pub filter: Filter,
     /// The repository of the current directory.
     pub repository: Repository,
-    /// The list starts with only that repository's sessions.
+    /// Whether the list starts with only the sessions of `repository`.
     pub only_here: bool,
     pub has_colour: bool,
 }
@@ -45,12 +48,15 @@ pub enum Ending {
     Quit,
     /// The session with this id is to be resumed.
     Resume(String),
+    /// A signal such as SIGTERM ended the browser.
     Killed,
 }
 
 enum BrowserEvent {
     Input(Event),
+    /// A search has finished.
     Found(SearchRequest, Result<Results>),
+    /// A page has been read from its note.
     Loaded(PageRequest, PreviewPage),
     /// Opening a note in Obsidian has failed, for this reason.
     NotOpened(String),
@@ -58,7 +64,7 @@ enum BrowserEvent {
     Broken,
 }
 
-/// Runs the browser until the user leaves it. The terminal is as it was when this returns.
+/// Runs the browser until the user leaves it. The terminal is restored before this returns.
 pub fn run(start: Start, settings: &Settings) -> Result<Ending> {
     let (sender, messages) = mpsc::channel();
     let mut state =
@@ -76,7 +82,7 @@ pub fn run(start: Start, settings: &Settings) -> Result<Ending> {
             if screen.is_signalled() {
                 return Ok(Ending::Killed);
             }
-            match messages.recv_timeout(SIGNAL_CHECK) {
+            match messages.recv_timeout(SIGNAL_POLL_INTERVAL) {
                 Ok(message) => break message,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break BrowserEvent::Broken,
@@ -85,7 +91,7 @@ pub fn run(start: Start, settings: &Settings) -> Result<Ending> {
         // Whatever else has arrived is handled before the next drawing.
         for message in [first].into_iter().chain(messages.try_iter()) {
             match message {
-                BrowserEvent::Input(event) => match keys::handle(&mut state, &event) {
+                BrowserEvent::Input(event) => match keys::apply_event(&mut state, &event) {
                     Some(Action::Quit) => return Ok(Ending::Quit),
                     Some(Action::Resume(id)) => return Ok(Ending::Resume(id)),
                     Some(Action::Open(url)) => workers.open(url),

@@ -1,4 +1,7 @@
-//! What the browser shows of a session at one time: its outline, or one turn.
+//! Builds a "page", which is what the browser shows of a session at one time: one turn, or the
+//! outline that lists all its turns.
+//!
+//! A turn is one prompt with its response. The `note` module calls it an exchange.
 
 use std::ops::Range;
 
@@ -14,10 +17,12 @@ use crate::text;
 pub struct PreviewPage {
     pub lines: Vec<PreviewLine>,
     /// The index of the line that matches the query best.
-    pub focus: usize,
+    pub best_match_line: usize,
     /// The turn that is shown. It is `None` for the outline.
     pub turn: Option<Turn>,
+    /// How many turns the whole session has.
     pub turn_count: usize,
+    /// Whether tool calls and subagents' reports are shown in full, and not only by their titles.
     pub is_unfolded: bool,
 }
 
@@ -25,10 +30,11 @@ pub struct PreviewLine {
     /// The text has no control characters.
     pub text: String,
     pub tone: Tone,
-    /// Where the query's words are.
+    /// The byte ranges in `text` that match the query's words.
     pub highlights: Vec<Range<usize>>,
 }
 
+/// The style in which a line is drawn.
 #[derive(Clone, Copy)]
 pub enum Tone {
     Heading,
@@ -37,20 +43,24 @@ pub enum Tone {
 }
 
 impl PreviewPage {
-    pub fn of(note: &SessionNote, request: &PageRequest, labels: &Labels) -> Self {
+    /// Builds the requested page. If the request leaves unfolding open, a turn is unfolded only
+    /// when the query matches nowhere but in the folded text.
+    pub fn from_note(note: &SessionNote, request: &PageRequest, labels: &Labels) -> Self {
         let body = note.body();
         let highlighter = Highlighter::new(&request.words, &request.respellings);
         let exchange = body.exchanges.iter().find(|it| Some(it.number) == request.turn);
         let mut page = match exchange {
-            Some(exchange) => Self::of_turn(exchange, request.unfold == Some(true), labels),
-            None => Self::of_outline(&Outline::of(note, &body, labels), body.annotations(), labels),
+            Some(exchange) => Self::from_turn(exchange, request.unfold == Some(true), labels),
+            None => {
+                Self::from_outline(&Outline::of(note, &body, labels), body.annotations(), labels)
+            }
         };
         let has_match = page.highlight(&highlighter);
         if let Some(exchange) = exchange
             && request.unfold.is_none()
             && !has_match
         {
-            let mut unfolded = Self::of_turn(exchange, true, labels);
+            let mut unfolded = Self::from_turn(exchange, true, labels);
             if unfolded.highlight(&highlighter) {
                 page = unfolded;
             }
@@ -59,13 +69,14 @@ impl PreviewPage {
         page
     }
 
+    /// Returns the page for a note that can no longer be read.
     pub fn missing() -> Self {
         let mut page = Self::default();
         page.push("This note has been moved or deleted since the search.", Tone::Faint);
         page
     }
 
-    fn of_turn(exchange: &Exchange<'_>, is_unfolded: bool, labels: &Labels) -> Self {
+    fn from_turn(exchange: &Exchange<'_>, is_unfolded: bool, labels: &Labels) -> Self {
         let mut page = Self { turn: Some(Turn::of(exchange)), is_unfolded, ..Self::default() };
         for speech in show::speeches(exchange, is_unfolded, labels) {
             page.push(&speech.heading, Tone::Heading);
@@ -78,7 +89,9 @@ impl PreviewPage {
         page
     }
 
-    fn of_outline<'a>(
+    /// Builds the outline's page. `annotations` are the texts that the user has written in the
+    /// note, above and below the conversation.
+    fn from_outline<'a>(
         outline: &Outline,
         annotations: impl Iterator<Item = &'a str>,
         labels: &Labels,
@@ -109,7 +122,8 @@ impl PreviewPage {
         }
     }
 
-    /// Marks the query's words, and returns whether there are any.
+    /// Sets each line's `highlights`, and picks the line with the most distinct matching words as
+    /// `best_match_line`. Returns whether any word matched.
     fn highlight(&mut self, highlighter: &Highlighter) -> bool {
         let mut most_words = 0;
         for (index, line) in self.lines.iter_mut().enumerate() {
@@ -121,7 +135,7 @@ impl PreviewPage {
             let distinct_words = text::distinct(words).len();
             if distinct_words > most_words {
                 most_words = distinct_words;
-                self.focus = index;
+                self.best_match_line = index;
             }
         }
         most_words > 0

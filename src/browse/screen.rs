@@ -1,4 +1,4 @@
-//! Takes the terminal over, and gives it back however the browser ends.
+//! Puts the terminal into full-screen raw mode, and restores it however the browser ends.
 
 use std::io;
 use std::sync::Arc;
@@ -16,17 +16,20 @@ use ratatui::crossterm::execute;
 use super::BrowserEvent;
 
 /// How often the thread that reads keys looks whether it should stop.
-const STOP_CHECK: Duration = Duration::from_millis(50);
+const STOP_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Screen {
     pub terminal: DefaultTerminal,
+    /// Set when a signal such as SIGTERM asks the process to end.
     is_signalled: Arc<AtomicBool>,
+    /// Set to tell the `key_reader` thread to stop.
     is_closing: Arc<AtomicBool>,
     key_reader: Option<JoinHandle<()>>,
 }
 
 impl Screen {
-    /// Sends each key, paste and resize to `messages`.
+    /// Takes over the terminal, and starts a thread that sends each key press, paste and resize to
+    /// `messages`.
     pub fn open(messages: Sender<BrowserEvent>) -> Result<Self> {
         let is_signalled = Arc::new(AtomicBool::new(false));
         #[cfg(unix)]
@@ -36,7 +39,8 @@ impl Screen {
                 signal_hook::flag::register(signal, Arc::clone(&is_signalled))?;
             }
         }
-        // This also sets a panic hook, which restores the terminal before the message is printed.
+        // `try_init` also sets a panic hook, which restores the terminal before a panic's message
+        // is printed.
         let terminal = ratatui::try_init().inspect_err(|_| ratatui::restore());
         let terminal = terminal.context("cannot take over the terminal; use `sessnote search`")?;
         // Bracketed paste keeps a pasted line end from acting as Enter. An old Windows console
@@ -61,8 +65,9 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         self.is_closing.store(true, Ordering::Relaxed);
-        // Waiting for the key reader keeps it from taking keys from a resumed agent. After a signal
-        // it is not waited for, because it may never return from a hang-up.
+        // The thread is joined, or it could read keys that are meant for a coding agent that is
+        // started next in this terminal. After a signal it is not joined, because its read may
+        // never return once the terminal has hung up.
         if let Some(key_reader) = self.key_reader.take()
             && !self.is_signalled()
         {
@@ -76,7 +81,7 @@ impl Drop for Screen {
 
 fn forward_events(messages: &Sender<BrowserEvent>, should_stop: &AtomicBool) -> io::Result<()> {
     while !should_stop.load(Ordering::Relaxed) {
-        if event::poll(STOP_CHECK)? {
+        if event::poll(STOP_POLL_INTERVAL)? {
             let _ = messages.send(BrowserEvent::Input(event::read()?));
         }
     }

@@ -1,4 +1,8 @@
-//! What the browser shows, and what it wants the workers to fetch. It touches no file or terminal.
+//! Holds what the browser shows, and says what the background threads should fetch next. This
+//! module touches no file or terminal.
+//!
+//! A "page" is the text of one turn of a session, or of the outline that lists its turns. A page is
+//! shown as a preview next to the list of sessions, or in the "reader", which fills the screen.
 
 use anyhow::Result;
 
@@ -8,7 +12,7 @@ use super::workers::{PageRequest, SearchRequest};
 use super::wrap::{self, ScreenRow};
 use crate::query::search::{self, Results, SessionHits};
 
-/// When a page opens at a match, this many rows above it stay in view.
+/// When a page is scrolled to a match of the query, this many rows above the match stay in view.
 const ROWS_ABOVE_A_MATCH: usize = 2;
 
 /// An effect of a key press that the main loop has to carry out.
@@ -17,27 +21,32 @@ pub enum Action {
     Quit,
     /// Resume the session with this id.
     Resume(String),
-    /// Open this address.
+    /// Open this `obsidian://` URL.
     Open(String),
 }
 
 #[derive(Default)]
 pub struct State {
     pub query: QueryLine,
+    /// Whether only the sessions of the current directory's repository are listed.
     pub only_here: bool,
     /// The name of the current directory's project.
     pub project: String,
     pub results: Results,
-    /// The search that `results` answer.
+    /// The request that produced `results`. It is `None` until the first search has finished.
     answered: Option<SearchRequest>,
+    /// The index of the selected session in `results.sessions`.
     pub selected: usize,
-    /// The index of the first session in view, and how many fit. Drawing sets both.
+    /// The index of the first session in view. Drawing sets it.
     pub list_top: usize,
+    /// How many sessions fit in the list. Drawing sets it.
     pub list_height: usize,
-    /// One session fills the screen.
+    /// Whether the reader is open.
     pub is_reading: bool,
-    /// The turn that is wanted of the selected session. `None` is its outline.
+    /// The number of the turn to show, counted from 1. `None` stands for the outline.
     turn: Option<usize>,
+    /// Whether to show tool calls and subagents' reports in full. It is `None` until the user
+    /// chooses, and they are then shown in full only if the query matches nowhere else.
     unfold: Option<bool>,
     pub pane: Pane,
     /// This message replaces the help line until the next key is pressed.
@@ -51,8 +60,9 @@ pub struct Pane {
     pub rows: Vec<ScreenRow>,
     /// The index of the first row in view.
     pub top: usize,
+    /// How many rows fit in view.
     pub height: usize,
-    /// The width that `rows` were wrapped for. It is `None` for a new page.
+    /// The number of columns that `rows` were wrapped for. It is `None` until the page is laid out.
     width: Option<usize>,
 }
 
@@ -63,10 +73,13 @@ impl State {
         state
     }
 
+    /// Returns the search for the query as it now stands.
     pub fn wanted_search(&self) -> SearchRequest {
         SearchRequest { words: search::split_line(&self.query.text()), only_here: self.only_here }
     }
 
+    /// Returns the request for the page that should be in view, or `None` if no session is
+    /// selected.
     pub fn wanted_page(&self) -> Option<PageRequest> {
         Some(PageRequest {
             path: self.selection()?.session.path.clone(),
@@ -81,7 +94,8 @@ impl State {
         self.answered != Some(self.wanted_search())
     }
 
-    /// Results for an earlier state of the query are shown too, until better ones come.
+    /// Shows a search's results, and selects the first. The results are shown even if the user has
+    /// changed the query since, until those of the newer search arrive.
     pub fn show_results(&mut self, request: SearchRequest, results: Result<Results>) {
         self.answered = Some(request);
         match results {
@@ -95,6 +109,7 @@ impl State {
         self.select(0);
     }
 
+    /// Shows a loaded page, unless the user has moved to another page since it was requested.
     pub fn show_page(&mut self, request: PageRequest, page: PreviewPage) {
         if self.wanted_page() == Some(request) {
             self.pane = Pane { page, ..Pane::default() };
@@ -110,7 +125,7 @@ impl State {
         self.select(self.selected.saturating_add_signed(by).min(last));
     }
 
-    /// Selects a session, at its matching turn.
+    /// Selects a session, and asks for the turn that matches the query best, or else the outline.
     pub fn select(&mut self, index: usize) {
         self.selected = index;
         let hit = self.selection().and_then(|session| session.hits.first());
@@ -140,26 +155,30 @@ impl State {
 }
 
 impl Pane {
-    /// Wraps the page for a size. A new page opens at its match, and an old one keeps its place.
+    /// Wraps the page for a size in columns and rows. A new page is scrolled to its best match. A
+    /// page that is wrapped again keeps the same line at the top.
     pub fn lay_out(&mut self, width: usize, height: usize) {
         self.height = height;
         if self.width != Some(width) {
-            let top_line = self.rows.get(self.top).map(|row| row.line);
+            let top_line = self.rows.get(self.top).map(|row| row.line_index);
             self.rows = wrap::rows(&self.page, width);
             self.width = Some(width);
             self.top = match top_line {
-                Some(line) => self.rows.partition_point(|row| row.line < line),
+                Some(line) => self.rows.partition_point(|row| row.line_index < line),
                 None => self.opening_row(),
             };
         }
+        // Scrolling by 0 only brings `top` back within its limit.
         self.scroll(0);
     }
 
+    /// Returns the row to put at the top of a new page, so that its best match is in view.
     fn opening_row(&self) -> usize {
-        let Some(line) = self.page.lines.get(self.page.focus) else { return 0 };
+        let Some(line) = self.page.lines.get(self.page.best_match_line) else { return 0 };
         let offset = line.highlights.first().map_or(0, |range| range.start);
-        let place = (self.page.focus, offset);
-        let rows_to_match = self.rows.partition_point(|row| (row.line, row.range.start) <= place);
+        let place = (self.page.best_match_line, offset);
+        let rows_to_match =
+            self.rows.partition_point(|row| (row.line_index, row.range.start) <= place);
         if rows_to_match < self.height {
             0
         } else {
@@ -168,7 +187,7 @@ impl Pane {
     }
 
     pub fn scroll(&mut self, by: isize) {
-        let lowest_top = self.rows.len().saturating_sub(self.height);
-        self.top = self.top.saturating_add_signed(by).min(lowest_top);
+        let max_top = self.rows.len().saturating_sub(self.height);
+        self.top = self.top.saturating_add_signed(by).min(max_top);
     }
 }

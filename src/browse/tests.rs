@@ -1,4 +1,4 @@
-//! Drives the browser with keys, and compares its screens. `.ci/browse` tries a real terminal.
+//! Drives the browser with keys, and compares its screens. `.ci/browse` tests in a real terminal.
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +42,7 @@ Add an idempotency key.
 Each delivery now carries a key, so the receiver can drop a repeat.
 ";
 
+/// A note with wide characters and terminal escape codes.
 const HOSTILE: &str = "---
 title: \"在庫一覧の表示を直して、ついでに検索の並び順と集計の丸め方も見直してください \\e[2J\"
 session_id: 22222222-bbbb
@@ -70,7 +71,8 @@ impl Browser {
         browser
     }
 
-    /// Stands in for the searcher: it finds every note, or one turn of the first.
+    /// Stands in for the search thread. `None` finds every note, and a number finds only that turn
+    /// of the first note.
     fn answer_search(&mut self, turn: Option<usize>) {
         let mut sessions = Vec::new();
         for note in &self.notes {
@@ -101,12 +103,12 @@ impl Browser {
     fn load_page(&mut self) {
         let request = self.state.wanted_page().unwrap();
         let note = self.notes.iter().find(|note| note.path == request.path).unwrap();
-        let page = PreviewPage::of(note, &request, &ENGLISH);
+        let page = PreviewPage::from_note(note, &request, &ENGLISH);
         self.state.show_page(request, page);
     }
 
     fn press(&mut self, key: impl Into<KeyEvent>) -> Option<Action> {
-        let action = keys::handle(&mut self.state, &Event::Key(key.into()));
+        let action = keys::apply_event(&mut self.state, &Event::Key(key.into()));
         self.load_page();
         action
     }
@@ -123,7 +125,8 @@ impl Browser {
         terminal.backend().clone()
     }
 
-    /// Returns the rows without the backend's remarks on wide characters.
+    /// Returns the screen as text, without the "Hidden by" remarks that `TestBackend` appends to
+    /// rows with wide characters.
     fn screen(&mut self, width: u16, height: u16) -> String {
         let screen = self.draw(width, height, false).to_string();
         let rows =
@@ -192,7 +195,7 @@ fn keys_resume_open_switch_and_edit() {
     browser.press(KeyCode::Tab);
     assert!(browser.state.wanted_search().only_here);
 
-    keys::handle(&mut browser.state, &Event::Paste("one\n在庫 three".into()));
+    keys::apply_event(&mut browser.state, &Event::Paste("one\n在庫 three".into()));
     for key in [control('w'), KeyCode::Left.into(), KeyCode::Backspace.into()] {
         browser.press(key);
     }

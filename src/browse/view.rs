@@ -1,7 +1,10 @@
 //! Draws the browser.
 //!
-//! No background colour is set, and the two colours are the terminal's own, so that light and dark
-//! themes both work. Nothing is told by colour alone.
+//! A "page" is the text of one turn of a session, or of the session's outline. It is drawn as a
+//! preview next to the list of sessions, or on the whole screen while the user is reading.
+//!
+//! No background colour is set, and the two text colours come from the terminal's palette, so that
+//! light and dark themes both work. No information is given by colour alone.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -18,23 +21,26 @@ use crate::query::search::SessionHits;
 use crate::text;
 
 /// From this many columns on, the preview stands beside the list and not below it.
-const WIDE_SCREEN: u16 = 140;
-const WIDEST_PROJECT: usize = 14;
+const WIDE_SCREEN_COLUMNS: u16 = 140;
+const MAX_PROJECT_COLUMNS: usize = 14;
 const PROMPT: &str = "> ";
 
 const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dim();
 
 struct Theme {
+    /// The style of the prompt, project names, session ids and headings.
     accent: Style,
-    found: Style,
+    /// The style of the query's words where they occur in a page.
+    highlight: Style,
 }
 
+/// Draws one frame, and stores in `state` the sizes and scroll positions that result.
 pub fn draw(frame: &mut Frame<'_>, state: &mut State, has_colour: bool) {
-    let mut theme = Theme { accent: Style::new(), found: BOLD.underlined() };
+    let mut theme = Theme { accent: Style::new(), highlight: BOLD.underlined() };
     if has_colour {
         theme.accent = theme.accent.fg(Color::Cyan);
-        theme.found = theme.found.fg(Color::Magenta);
+        theme.highlight = theme.highlight.fg(Color::Magenta);
     }
     let [main, bottom] =
         Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
@@ -44,7 +50,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, has_colour: bool) {
         return;
     }
     let [top, rest] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(main);
-    let [list, preview] = if rest.width >= WIDE_SCREEN {
+    let [list, preview] = if rest.width >= WIDE_SCREEN_COLUMNS {
         Layout::horizontal([Constraint::Fill(1), Constraint::Fill(1)]).spacing(1).areas(rest)
     } else {
         Layout::vertical([Constraint::Fill(2), Constraint::Fill(3)]).areas(rest)
@@ -54,6 +60,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, has_colour: bool) {
     draw_page(frame, preview, state, &theme);
 }
 
+/// Returns the current notice, or else the help for the keys.
 fn bottom_line(state: &State) -> Line<'static> {
     if let Some(notice) = &state.notice {
         return Line::styled(text::printable(notice).into_owned(), BOLD);
@@ -71,7 +78,10 @@ fn draw_query(frame: &mut Frame<'_>, area: Rect, state: &State, theme: &Theme) {
     let status_width = columns(&status).min(area.width / 2);
     let [line, right] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Length(status_width)]).areas(area);
-    frame.render_widget(Line::styled(wrap::cell(&status, status_width.into()), FAINT), right);
+    frame.render_widget(
+        Line::styled(wrap::fit_to_width(&status, status_width.into()), FAINT),
+        right,
+    );
 
     // A long query scrolls sideways, so that the cursor stays in view.
     let cursor = columns(PROMPT).saturating_add(columns(&state.query.before));
@@ -84,6 +94,7 @@ fn draw_query(frame: &mut Frame<'_>, area: Rect, state: &State, theme: &Theme) {
     frame.set_cursor_position((line.x + (cursor - hidden), line.y));
 }
 
+/// Returns the text to the right of the query, such as "3 sessions in all projects".
 fn status(state: &State) -> String {
     if state.is_searching() {
         return "searching…".to_owned();
@@ -96,11 +107,15 @@ fn status(state: &State) -> String {
 
 fn draw_list(frame: &mut Frame<'_>, area: Rect, state: &mut State, theme: &Theme) {
     let mut lines = Vec::new();
+    // This line tells the user that a corrected spelling of the query was searched for too.
     if let Some(notice) = state.results.respelling_notice() {
-        lines.push(Line::styled(wrap::cell(&format!("  Also {notice}"), area.width.into()), FAINT));
+        lines.push(Line::styled(
+            wrap::fit_to_width(&format!("  Also {notice}"), area.width.into()),
+            FAINT,
+        ));
     }
     if state.results.sessions.is_empty() && !state.is_searching() {
-        lines.push(Line::styled(format!("  {}", why_empty(state)), FAINT));
+        lines.push(Line::styled(format!("  {}", empty_list_message(state)), FAINT));
     }
     let height = usize::from(area.height).saturating_sub(lines.len()).max(1);
     state.list_height = height;
@@ -109,14 +124,14 @@ fn draw_list(frame: &mut Frame<'_>, area: Rect, state: &mut State, theme: &Theme
 
     let in_view = state.results.sessions.iter().enumerate().skip(state.list_top).take(height);
     let widest_project = in_view.clone().map(|(_, found)| found.session.project.width()).max();
-    let project_width = widest_project.unwrap_or(0).min(WIDEST_PROJECT);
+    let project_width = widest_project.unwrap_or(0).min(MAX_PROJECT_COLUMNS);
     for (index, found) in in_view {
         lines.push(list_row(found, index == state.selected, project_width, area.width, theme));
     }
     frame.render_widget(Paragraph::new(lines), area);
 }
 
-fn why_empty(state: &State) -> &'static str {
+fn empty_list_message(state: &State) -> &'static str {
     if state.only_here {
         "No session of this repository matches. Tab looks in all projects."
     } else if state.query.text().trim().is_empty() {
@@ -135,9 +150,9 @@ fn list_row(
 ) -> Line<'static> {
     let time = found.hits.first().map_or(found.updated, |hit| hit.time);
     let date = format!("{} {}  ", if is_selected { '▸' } else { ' ' }, time.date());
-    let project = wrap::cell(&found.session.project, project_width) + "  ";
+    let project = wrap::fit_to_width(&found.session.project, project_width) + "  ";
     let title_width = usize::from(width).saturating_sub(date.width() + project.width());
-    let title = wrap::cell(&found.session.title, title_width);
+    let title = wrap::fit_to_width(&found.session.title, title_width);
     if is_selected {
         return Line::styled(format!("{date}{project}{title}"), Style::new().reversed());
     }
@@ -167,17 +182,18 @@ fn draw_page(frame: &mut Frame<'_>, area: Rect, state: &mut State, theme: &Theme
     }
     let id = format!(" {} ", text::printable(&found.session.short_id));
     let title_width = usize::from(area.width).saturating_sub(id.width() + place.width() + 2);
-    let title = wrap::cell(&found.session.title, title_width).trim_end().to_owned() + " ";
+    let title = wrap::fit_to_width(&found.session.title, title_width).trim_end().to_owned() + " ";
     let heading = Line::from(vec![Span::styled(id, theme.accent), Span::styled(title, BOLD)]);
     let block =
         block.title(heading.style(Style::new().not_dim())).title(Line::from(place).right_aligned());
 
     let in_view = pane.rows.iter().skip(pane.top).take(pane.height);
     let lines: Vec<_> =
-        in_view.map(|row| page_row(row, &pane.page.lines[row.line], theme)).collect();
+        in_view.map(|row| page_row(row, &pane.page.lines[row.line_index], theme)).collect();
     frame.render_widget(Paragraph::new(lines).block(block), area);
 }
 
+/// Styles the part of `line` that falls on one row of the screen.
 fn page_row<'a>(row: &ScreenRow, line: &'a PreviewLine, theme: &Theme) -> Line<'a> {
     let style = match line.tone {
         Tone::Heading => theme.accent.bold(),
@@ -191,7 +207,7 @@ fn page_row<'a>(row: &ScreenRow, line: &'a PreviewLine, theme: &Theme) -> Line<'
         let end = highlight.end.min(row.range.end);
         if start < end {
             spans.push(Span::styled(&line.text[copied..start], style));
-            spans.push(Span::styled(&line.text[start..end], theme.found));
+            spans.push(Span::styled(&line.text[start..end], theme.highlight));
             copied = end;
         }
     }
@@ -199,6 +215,7 @@ fn page_row<'a>(row: &ScreenRow, line: &'a PreviewLine, theme: &Theme) -> Line<'
     Line::from(spans)
 }
 
+/// Returns how many terminal columns a text takes.
 fn columns(text: &str) -> u16 {
     u16::try_from(text.width()).unwrap_or(u16::MAX)
 }

@@ -1,4 +1,7 @@
 //! The threads that search the vault, load pages and start Obsidian.
+//!
+//! A "page" is the text of one turn of a session, or of the session's outline, which lists its
+//! turns.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
@@ -17,23 +20,27 @@ use crate::query::Filter;
 use crate::query::search::{self, MatchMode, Query, Respelling, Results};
 use crate::vault::{self, Vault};
 
-const MOST_RANKED_SESSIONS: usize = 100;
+const MAX_RANKED_SESSIONS: usize = 100;
 
 #[derive(Clone, PartialEq)]
 pub struct SearchRequest {
     pub words: Vec<String>,
+    /// Whether to search only the sessions of the current directory's repository.
     pub only_here: bool,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct PageRequest {
+    /// The path of the session's note.
     pub path: PathBuf,
-    /// `None` asks for the session's outline.
+    /// The turn's number, counted from 1. `None` asks for the session's outline.
     pub turn: Option<usize>,
-    /// Whether to show tool calls and subagents' reports in full. `None` shows them only if the
-    /// query's words are nowhere else in the turn.
+    /// Whether to show tool calls and subagents' reports in full. `None` shows them in full only if
+    /// the query matches inside them and nowhere else in the turn.
     pub unfold: Option<bool>,
+    /// The query's words, which are highlighted in the page.
     pub words: Vec<String>,
+    /// Corrected spellings of the query's words, which are highlighted too.
     pub respellings: Vec<Respelling>,
 }
 
@@ -43,28 +50,32 @@ pub struct Workers {
     messages: Sender<BrowserEvent>,
 }
 
-/// A thread that answers the latest request, and skips those that it had no time for.
+/// A thread that answers requests. When several are waiting, it answers only the newest.
 struct Worker<R> {
     requests: Sender<R>,
-    latest: Option<R>,
+    last_sent: Option<R>,
 }
 
 struct Searcher {
     vault: Vault,
     filter: Filter,
-    /// The user's repository is kept here while the filter does not hold it.
+    /// The current directory's repository, while all projects are searched. It moves into `filter`
+    /// when the search is limited to that repository.
     unused_repository: Option<Repository>,
 }
 
 impl Workers {
     pub fn start(
         filter: Filter,
-        here: Repository,
+        current_repository: Repository,
         settings: &Settings,
         messages: &Sender<BrowserEvent>,
     ) -> Self {
-        let mut searcher =
-            Searcher { vault: Vault::new(settings), filter, unused_repository: Some(here) };
+        let mut searcher = Searcher {
+            vault: Vault::new(settings),
+            filter,
+            unused_repository: Some(current_repository),
+        };
         let labels = labels::of(settings.style.language);
         Self {
             searcher: Worker::spawn(messages.clone(), move |request| {
@@ -73,7 +84,7 @@ impl Workers {
             }),
             loader: Worker::spawn(messages.clone(), move |request: PageRequest| {
                 let page = match vault::read_note(&request.path) {
-                    Some(note) => PreviewPage::of(&note, &request, labels),
+                    Some(note) => PreviewPage::from_note(&note, &request, labels),
                     None => PreviewPage::missing(),
                 };
                 BrowserEvent::Loaded(request, page)
@@ -83,14 +94,14 @@ impl Workers {
     }
 
     pub fn search(&mut self, request: SearchRequest) {
-        self.searcher.ask(request);
+        self.searcher.send_if_changed(request);
     }
 
     pub fn load(&mut self, request: PageRequest) {
-        self.loader.ask(request);
+        self.loader.send_if_changed(request);
     }
 
-    /// Hands an `obsidian://` address to the system.
+    /// Asks the operating system to open an `obsidian://` URL, without waiting for the result.
     pub fn open(&self, url: String) {
         let messages = self.messages.clone();
         thread::spawn(move || {
@@ -106,7 +117,8 @@ impl Workers {
     }
 }
 
-/// Returns the program that opens an address, with its first arguments. No shell sees the address.
+/// Returns the program that opens a URL, and the arguments that go before the URL. None of these
+/// programs is a shell, so the URL needs no quoting.
 fn opener() -> (&'static str, &'static [&'static str]) {
     if cfg!(target_os = "macos") {
         ("open", &[])
@@ -130,12 +142,12 @@ impl<R: Clone + PartialEq + Send + 'static> Worker<R> {
                 let _ = messages.send(message.unwrap_or(BrowserEvent::Broken));
             }
         });
-        Self { requests, latest: None }
+        Self { requests, last_sent: None }
     }
 
-    fn ask(&mut self, request: R) {
-        if self.latest.as_ref() != Some(&request) {
-            self.latest = Some(request.clone());
+    fn send_if_changed(&mut self, request: R) {
+        if self.last_sent.as_ref() != Some(&request) {
+            self.last_sent = Some(request.clone());
             let _ = self.requests.send(request);
         }
     }
@@ -156,7 +168,7 @@ impl Searcher {
             words: &request.words,
             mode: MatchMode::Ranked,
             filter: &self.filter,
-            limit: MOST_RANKED_SESSIONS,
+            limit: MAX_RANKED_SESSIONS,
             limit_per_session: 1,
         };
         search::search(&self.vault, &query)

@@ -8,24 +8,28 @@ use unicode_width::UnicodeWidthStr;
 use super::page::PreviewPage;
 use crate::text;
 
-/// One row of the screen: a piece of a page's line.
+/// One row of the screen. A line of text that is too long for the screen takes several rows.
 pub struct ScreenRow {
-    pub line: usize,
+    /// The index of the row's line in `PreviewPage::lines`.
+    pub line_index: usize,
+    /// The bytes of that line's text that are on this row.
     pub range: Range<usize>,
-    /// A row that continues a line is indented as the line is.
+    /// How many spaces to draw before the text. A line's first row has 0. Its later rows repeat the
+    /// line's own indentation, up to half the screen's width.
     pub indent: usize,
 }
 
+/// Wraps every line of a page into rows of at most `width` columns.
 pub fn rows(page: &PreviewPage, width: usize) -> Vec<ScreenRow> {
     let mut rows = Vec::new();
-    for (line, page_line) in page.lines.iter().enumerate() {
+    for (line_index, page_line) in page.lines.iter().enumerate() {
         let text = &page_line.text;
         let leading_spaces = text.len() - text.trim_start_matches(' ').len();
         let mut indent = 0;
         let mut start = 0;
         loop {
             let end = start + row_len(&text[start..], width - indent);
-            rows.push(ScreenRow { line, range: start..end, indent });
+            rows.push(ScreenRow { line_index, range: start..end, indent });
             start = text.len() - text[end..].trim_start_matches(' ').len();
             indent = leading_spaces.min(width / 2);
             if start == text.len() {
@@ -43,7 +47,8 @@ fn row_len(text: &str, width: usize) -> usize {
     let mut last_break = 0;
     let mut has_word = false;
     for (at, grapheme) in text.grapheme_indices(true) {
-        // Chinese and Japanese may break before any character.
+        // A row may end at a space, or before a wide character, since Chinese and Japanese put no
+        // spaces between words.
         if has_word && (grapheme == " " || grapheme.width() > 1) {
             last_break = at;
         }
@@ -56,8 +61,9 @@ fn row_len(text: &str, width: usize) -> usize {
     text.len()
 }
 
-/// Returns a note's text on one safe line of exactly `width` columns, cut or padded as needed.
-pub fn cell(text: &str, width: usize) -> String {
+/// Returns a text as one line of exactly `width` columns, without control characters. A longer text
+/// is cut and ends in `…`, and a shorter text is padded with spaces.
+pub fn fit_to_width(text: &str, width: usize) -> String {
     let line = text::printable(text).replace(['\n', '\t'], " ");
     let mut cell = String::new();
     if line.width() <= width {

@@ -1,4 +1,7 @@
 //! Defines the flags of `resume` and `archive`.
+//!
+//! The archive holds sessnote's copies of transcripts. A transcript has "expired" once its agent
+//! has deleted it, and `resume` then copies it back from the archive.
 
 use clap::{Args, Subcommand};
 

@@ -1,4 +1,8 @@
 //! The flags of `backfill` and `export`.
+//!
+//! To export a session is to write its note. `backfill` exports every session that is new or has
+//! changed. "The original script" is the script that sessnote replaces, whose notes may still be in
+//! the vault. `[projects]` is the config table that maps folders to project names.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! The command line's definition.
+//! Defines the command line with clap. The doc comments on commands and flags are the help text.
 
 mod archive;
 mod export;
@@ -22,7 +22,7 @@ use crate::source;
 
 /// Keeps one clean Obsidian note per Claude Code, Codex, Copilot CLI or Pi session.
 #[derive(Parser)]
-#[command(version, after_help = overview())]
+#[command(version, after_help = examples_and_environment_help())]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -30,11 +30,12 @@ pub struct Cli {
     pub settings: SettingFlags,
 }
 
+/// Returns the help line for the environment variable that names an agent's folder.
 fn home_variable_line(agent: &Agent) -> String {
     format!("  {:20} {}'s folder (~/{})\n", agent.home.variable, agent.name, agent.home.default)
 }
 
-fn overview() -> String {
+fn examples_and_environment_help() -> String {
     let agents: String = source::agents().into_iter().map(home_variable_line).collect();
     format!(
         "\

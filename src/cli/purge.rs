@@ -1,4 +1,5 @@
-//! The flags of `redact` and `forget`.
+//! Defines the flags of `redact`, which masks secrets in existing notes, and of `forget`, which
+//! deletes all that sessnote holds of a session.
 
 use clap::Args;
 
@@ -30,6 +31,7 @@ pub struct Forget {
     pub consent: Consent,
 }
 
+// Both commands ask before they change anything, and share these flags.
 #[derive(Args)]
 pub struct Consent {
     /// Say what would happen, and change nothing

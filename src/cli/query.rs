@@ -1,4 +1,6 @@
 //! The flags of `search`, `browse`, `show` and `log`.
+//!
+//! A turn is one prompt with the agent's response. A note's turns are numbered from 1.
 
 use std::str::FromStr;
 
@@ -44,6 +46,7 @@ pub struct Browse {
     pub filters: Filters,
 }
 
+// Several commands share this flag, which limits the size of their output.
 #[derive(Args, Clone, Copy)]
 pub struct Size {
     /// Leave out the least relevant items until the answer is no longer than this
@@ -95,7 +98,8 @@ pub struct Show {
     pub size: Size,
 }
 
-/// Both ends are included. `None` stands for the session's last turn.
+/// The turns that `--turn` selects. Both ends are included. At either end, `None` stands for the
+/// session's last turn.
 #[derive(Clone, Copy)]
 pub struct TurnRange {
     pub first: Option<usize>,
@@ -116,6 +120,7 @@ impl FromStr for TurnRange {
     }
 }
 
+/// Parses a turn's number. The word `last` gives `None`.
 fn parse_turn(text: &str) -> Result<Option<usize>, String> {
     if text == "last" {
         return Ok(None);

@@ -1,4 +1,8 @@
 //! Defines the flags of `install`, `uninstall` and `doctor`.
+//!
+//! To "backfill" is to write a note for every session that is new or has changed. The "hooks" are
+//! the commands that an agent runs so that a note is updated after each turn. "The plugin" is
+//! sessnote's Claude Code plugin, which brings its own hooks.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 
@@ -45,11 +49,12 @@ pub struct Install {
     pub keep_transcripts: Option<u32>,
 }
 
-/// Each optional agent has a flag that is named by its key, such as `--codex`. This holds the keys
-/// that were given.
+/// The agents that the user selected, by their keys. Each agent other than Claude Code has a flag
+/// that is named by its key, such as `--codex` for `codex`.
 pub struct AgentFlags(Vec<&'static str>);
 
 impl AgentFlags {
+    /// Tells whether this agent's flag was given.
     pub fn names(&self, agent: &Agent) -> bool {
         self.0.contains(&agent.key)
     }

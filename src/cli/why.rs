@@ -1,4 +1,7 @@
-//! The flags of `why`.
+//! Defines the flags of `why`, which finds the turns that wrote some code.
+//!
+//! A turn is one prompt with the agent's response. A "piece of work" is a request together with the
+//! turns that carried it out.
 
 use clap::Args;
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 #[derive(Clone)]
 pub struct Dirs {
+    /// The user's home folder.
     pub home: PathBuf,
     pub config_file: PathBuf,
     /// The folder for files that can be rebuilt, such as caches.
@@ -23,8 +24,8 @@ impl Dirs {
             base_folder("XDG_STATE_HOME", "LOCALAPPDATA").unwrap_or(home.join(".local/state"));
         let data =
             base_folder("XDG_DATA_HOME", "LOCALAPPDATA").unwrap_or(home.join(".local/share"));
-        // On Windows both folders lie in `LOCALAPPDATA`. They get different names, so that the
-        // state folder stays safe to delete.
+        // On Windows the state and data folders both lie in `LOCALAPPDATA`. They get different
+        // names, so that deleting the state folder does not delete the data.
         let data_name = if cfg!(windows) { "sessnote-data" } else { "sessnote" };
         Ok(Self {
             config_file: config.join("sessnote").join("config.toml"),
@@ -47,7 +48,8 @@ impl Dirs {
     }
 }
 
-/// Returns the folder that an XDG variable names, or else on Windows that system's own variable.
+/// Returns the folder that `xdg_variable` names. If it names none and this is Windows, returns the
+/// folder that `windows_variable` names.
 fn base_folder(xdg_variable: &str, windows_variable: &str) -> Option<PathBuf> {
     match absolute_path_in(xdg_variable) {
         None if cfg!(windows) => absolute_path_in(windows_variable),
@@ -55,8 +57,8 @@ fn base_folder(xdg_variable: &str, windows_variable: &str) -> Option<PathBuf> {
     }
 }
 
-/// Returns the path in a variable, if it is absolute. The XDG rules ignore a relative path, which
-/// here would lead into whichever project the hook runs in.
+/// Returns the path in an environment variable, if it is absolute. The XDG specification says to
+/// ignore a relative path. Such a path would point into whichever project sessnote is run from.
 fn absolute_path_in(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }

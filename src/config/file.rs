@@ -15,6 +15,7 @@ pub type Parse<T> = fn(&str) -> Result<T, String>;
 pub struct ConfigFile {
     path: PathBuf,
     text: String,
+    /// The top-level table that was parsed from `text`.
     root: Table,
 }
 
@@ -32,33 +33,34 @@ impl ConfigFile {
         Ok(file)
     }
 
-    pub fn switch(&self, key: &str) -> Result<Option<bool>> {
+    pub fn boolean(&self, key: &str) -> Result<Option<bool>> {
         let Some(item) = self.item(key) else { return Ok(None) };
         match item.as_bool() {
             Some(is_on) => Ok(Some(is_on)),
-            None => Err(self.mistyped(item, "true or false")),
+            None => Err(self.type_error(item, "true or false")),
         }
     }
 
     pub fn value<T>(&self, key: &str, parse: Parse<T>) -> Result<Option<T>> {
         let Some(item) = self.item(key) else { return Ok(None) };
-        Ok(Some(self.parsed(item.as_str(), item.span(), parse)?))
+        Ok(Some(self.parse_text(item.as_str(), item.span(), parse)?))
     }
 
     pub fn list<T>(&self, key: &str, parse: Parse<T>) -> Result<Vec<T>> {
         let Some(item) = self.item(key) else { return Ok(Vec::new()) };
-        let values = item.as_array().ok_or_else(|| self.mistyped(item, "a list in [brackets]"))?;
-        values.iter().map(|value| self.parsed(value.as_str(), value.span(), parse)).collect()
+        let values =
+            item.as_array().ok_or_else(|| self.type_error(item, "a list in [brackets]"))?;
+        values.iter().map(|value| self.parse_text(value.as_str(), value.span(), parse)).collect()
     }
 
     /// Returns a table's entries in file order, with each key parsed and each value as text.
     pub fn pairs<T>(&self, key: &str, parse: Parse<T>) -> Result<Vec<(T, String)>> {
         let Some(item) = self.item(key) else { return Ok(Vec::new()) };
-        let table = item.as_table_like().ok_or_else(|| self.mistyped(item, "a [table]"))?;
+        let table = item.as_table_like().ok_or_else(|| self.type_error(item, "a [table]"))?;
         let mut pairs = Vec::new();
         for (name, value) in table.iter() {
-            let text = value.as_str().ok_or_else(|| self.mistyped(value, "text in quotes"))?;
-            pairs.push((self.parsed(Some(name), value.span(), parse)?, text.to_owned()));
+            let text = value.as_str().ok_or_else(|| self.type_error(value, "text in quotes"))?;
+            pairs.push((self.parse_text(Some(name), value.span(), parse)?, text.to_owned()));
         }
         Ok(pairs)
     }
@@ -66,10 +68,10 @@ impl ConfigFile {
     /// Fails at the first key that is not among `known`, in which `redact.allow` stands for the
     /// key `allow` in the table `[redact]`.
     pub fn refuse_unknown_keys(&self, known: &[&str]) -> Result<()> {
-        self.check_keys(&self.root, known)
+        self.refuse_unknown_keys_in(&self.root, known)
     }
 
-    fn check_keys(&self, table: &dyn TableLike, known: &[&str]) -> Result<()> {
+    fn refuse_unknown_keys_in(&self, table: &dyn TableLike, known: &[&str]) -> Result<()> {
         for (name, item) in table.iter() {
             if known.contains(&name) {
                 continue;
@@ -79,7 +81,7 @@ impl ConfigFile {
             if let Some(inner_table) = item.as_table_like()
                 && !inner.is_empty()
             {
-                self.check_keys(inner_table, &inner)?;
+                self.refuse_unknown_keys_in(inner_table, &inner)?;
                 continue;
             }
             let cause = format!("unknown key `{name}`; use one of {}", known.join(", "));
@@ -88,6 +90,7 @@ impl ConfigFile {
         Ok(())
     }
 
+    /// Looks up a key. `redact.allow` stands for the key `allow` in the table `[redact]`.
     fn item(&self, key: &str) -> Option<&Item> {
         match key.split_once('.') {
             Some((table, key)) => self.root.get(table)?.get(key),
@@ -95,7 +98,8 @@ impl ConfigFile {
         }
     }
 
-    fn parsed<T>(
+    /// Parses a TOML string. `text` is `None` if the value was of another type, which is an error.
+    fn parse_text<T>(
         &self,
         text: Option<&str>,
         span: Option<Range<usize>>,
@@ -105,10 +109,11 @@ impl ConfigFile {
         parse(text).map_err(|cause| self.error(span, &cause))
     }
 
-    fn mistyped(&self, item: &Item, expected: &str) -> Error {
+    fn type_error(&self, item: &Item, expected: &str) -> Error {
         self.error(item.span(), &format!("expected {expected}"))
     }
 
+    /// Builds an error that names the line on which `span`, a byte range of the file, starts.
     fn error(&self, span: Option<Range<usize>>, cause: &str) -> Error {
         let start = span.map_or(0, |span| span.start);
         let index = self.text.bytes().take(start).filter(|&b| b == b'\n').count();

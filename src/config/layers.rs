@@ -1,5 +1,7 @@
 //! Takes each setting from a flag, an environment variable, the config file or its default, in that
 //! order, and records where the value came from.
+//!
+//! The record is for `sessnote doctor`, which prints the settings.
 
 use std::env;
 use std::fmt::Display;
@@ -13,6 +15,7 @@ use super::{PathPattern, dirs, values};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SettingOrigin {
     Flag,
+    /// The environment variable with this name.
     Variable(&'static str),
     File,
     Default,
@@ -21,13 +24,17 @@ pub enum SettingOrigin {
 /// A setting's final value and its origin, as `doctor` shows them.
 pub struct InForce {
     pub key: &'static str,
+    /// The value as text for display.
     pub value: String,
     pub origin: SettingOrigin,
 }
 
+/// Resolves one setting at a time. A `key` is the setting's name in the config file.
 pub struct Layers<'a> {
+    /// The user's home folder.
     home: &'a Path,
     file: ConfigFile,
+    /// The settings that have been resolved so far.
     in_force: Vec<InForce>,
 }
 
@@ -36,8 +43,8 @@ impl<'a> Layers<'a> {
         Self { home, file, in_force: Vec::new() }
     }
 
-    pub fn switch(&mut self, key: &'static str, default: bool) -> Result<bool> {
-        Ok(self.choose(key, None, self.file.switch(key)?, default))
+    pub fn boolean(&mut self, key: &'static str, default: bool) -> Result<bool> {
+        Ok(self.choose(key, None, self.file.boolean(key)?, default))
     }
 
     /// Resolves a setting that the flag `--<key>` can override.
@@ -52,7 +59,8 @@ impl<'a> Layers<'a> {
         Ok(self.choose(key, flag, self.file.value(key, parse)?, default))
     }
 
-    /// Resolves a setting to an absolute path. A relative `default` is within the home folder.
+    /// Resolves a setting to an absolute path. `variable` names the environment variable that can
+    /// set it. A relative `default` is within the home folder.
     pub fn path(
         &mut self,
         key: &'static str,
@@ -86,9 +94,9 @@ impl<'a> Layers<'a> {
         Ok(items)
     }
 
-    /// Reads a list of patterns, and records only their number for `doctor`, since a pattern may
-    /// spell out a secret.
-    pub fn secret_list<T>(&mut self, key: &'static str, parse: Parse<T>) -> Result<Vec<T>> {
+    /// Works like [`Self::list`], but records only the number of items, since an item may contain a
+    /// secret.
+    pub fn sensitive_list<T>(&mut self, key: &'static str, parse: Parse<T>) -> Result<Vec<T>> {
         let items = self.file.list(key, parse)?;
         let count = if items.is_empty() { None } else { Some(items.len()) };
         self.choose(key, None, count, 0);
@@ -97,14 +105,15 @@ impl<'a> Layers<'a> {
 
     pub fn globs(&mut self, key: &'static str) -> Result<Vec<PathPattern>> {
         let globs = self.file.list(key, PathPattern::parse)?.into_iter();
-        let globs: Vec<_> = globs.map(|glob| glob.in_home(self.home)).collect();
+        let globs: Vec<_> = globs.map(|glob| glob.expand_home(self.home)).collect();
         self.record_list(key, globs.iter().map(PathPattern::to_string));
         Ok(globs)
     }
 
+    /// Reads a table that maps globs to names, such as `"~/work/*" = "work"`, in file order.
     pub fn named_globs(&mut self, key: &'static str) -> Result<Vec<(PathPattern, String)>> {
         let pairs = self.file.pairs(key, PathPattern::parse)?.into_iter();
-        let pairs: Vec<_> = pairs.map(|(glob, name)| (glob.in_home(self.home), name)).collect();
+        let pairs: Vec<_> = pairs.map(|(glob, name)| (glob.expand_home(self.home), name)).collect();
         self.record_list(key, pairs.iter().map(|(glob, name)| format!("{glob} = {name}")));
         Ok(pairs)
     }
@@ -116,7 +125,7 @@ impl<'a> Layers<'a> {
         Ok(self.in_force)
     }
 
-    /// Picks the value that wins, and records it for `doctor`.
+    /// Returns the flag's value, or else the file's, or else the default, and records the choice.
     fn choose<T: Display>(
         &mut self,
         key: &'static str,

@@ -1,4 +1,7 @@
 //! Resolves flags, environment, config file and defaults, once, into [`Settings`].
+//!
+//! The "vault" is the Obsidian vault that notes are written to. An agent's "home" is the folder in
+//! which it keeps its sessions and settings, such as `~/.claude`.
 
 mod dirs;
 mod file;
@@ -28,7 +31,8 @@ use crate::session::{Agent, AgentHome};
 const DEFAULT_VAULT: &str = "Documents/Obsidian Vault";
 const DEFAULT_FOLDER: &str = "Claude Code Sessions";
 pub const VAULT_VARIABLE: &str = "OBSIDIAN_VAULT_DIR";
-/// While this variable is set to anything but an empty text, `0` or `false`, the hook does nothing.
+/// While this variable is set to anything but an empty text, `0` or `false`, `sessnote hook`, which
+/// agents run after each turn, does nothing.
 pub const DISABLE_VARIABLE: &str = "SESSNOTE_DISABLE";
 
 /// Settings from the command line, which win over all others.
@@ -38,25 +42,31 @@ pub struct Flags {
     pub folder: Option<String>,
     pub timezone: Option<String>,
     pub language: Option<String>,
-    /// Agents' folders, by their config key.
+    /// Agents' homes, each with the config key that it overrides, such as `claude_dir`.
     pub agent_homes: Vec<(&'static str, PathBuf)>,
 }
 
 pub struct Settings {
     pub dirs: Dirs,
     pub vault: PathBuf,
-    /// Every agent, with its folder.
+    /// Every agent, with its home.
     pub agents: Vec<(&'static Agent, PathBuf)>,
     pub style: Style,
     pub extras: Extras,
     pub redaction: Redaction,
-    /// Each glob with its project's name. They are in file order, because the first match wins.
+    /// Globs for working directories, each with the project name that a matching session gets. They
+    /// are in the config file's order, because the first match wins.
     pub projects: Vec<(PathPattern, String)>,
+    /// A session whose working directory matches one of these globs gets no new note.
     pub exclude: Vec<PathPattern>,
+    /// Whether non-interactive sessions, such as those of `claude -p`, get notes.
     pub headless: bool,
+    /// Whether a new session is given excerpts from the latest notes on its repository.
     pub recall: bool,
+    /// Whether transcripts are kept in `archive_dir`, so that they outlast the agent's cleanup.
     pub archive: bool,
     pub archive_dir: PathBuf,
+    /// Every setting's final value as text, and where that value came from.
     pub in_force: Vec<InForce>,
 }
 
@@ -67,21 +77,25 @@ pub struct Extras {
     pub subagent_reports: bool,
 }
 
+/// How secrets are masked in notes.
 #[derive(Debug)]
 pub struct Redaction {
     pub enabled: bool,
+    /// The user's own patterns for secrets, which add to the built-in rules.
     pub patterns: Vec<TextPattern>,
+    /// A suspected secret that matches one of these patterns is not masked.
     pub allow: Vec<TextPattern>,
 }
 
 impl Settings {
-    /// Loads the settings. Each of `agents` gets a setting for its folder.
+    /// Loads the settings. Each of `agents` gets a setting for its home.
     pub fn load(flags: &Flags, agents: &[&'static Agent]) -> Result<Self> {
         let dirs = Dirs::locate()?;
         let file = ConfigFile::read(&dirs.config_file)?;
         Self::resolve(dirs, flags, file, agents)
     }
 
+    /// Works like [`Self::load`], but ignores the config file.
     pub fn without_file(flags: &Flags, agents: &[&'static Agent]) -> Result<Self> {
         Self::resolve(Dirs::locate()?, flags, ConfigFile::default(), agents)
     }
@@ -107,19 +121,19 @@ impl Settings {
             agents: homes,
             style: resolve_style(&mut layers, flags)?,
             extras: Extras {
-                images: layers.switch("images", false)?,
-                subagent_reports: layers.switch("subagent_reports", false)?,
+                images: layers.boolean("images", false)?,
+                subagent_reports: layers.boolean("subagent_reports", false)?,
             },
             redaction: Redaction {
-                enabled: layers.switch("redact.enabled", true)?,
-                patterns: layers.secret_list("redact.patterns", TextPattern::parse)?,
-                allow: layers.secret_list("redact.allow", TextPattern::parse)?,
+                enabled: layers.boolean("redact.enabled", true)?,
+                patterns: layers.sensitive_list("redact.patterns", TextPattern::parse)?,
+                allow: layers.sensitive_list("redact.allow", TextPattern::parse)?,
             },
             projects: layers.named_globs("projects")?,
             exclude: layers.globs("exclude")?,
-            headless: layers.switch("headless", true)?,
-            recall: layers.switch("recall", false)?,
-            archive: layers.switch("archive", false)?,
+            headless: layers.boolean("headless", true)?,
+            recall: layers.boolean("recall", false)?,
+            archive: layers.boolean("archive", false)?,
             archive_dir: layers.path("archive_dir", None, None, dirs.data.join("archive"))?,
             in_force: layers.finish()?,
             dirs,
@@ -137,22 +151,24 @@ impl Settings {
         self.dirs.home.join(agent.home.default)
     }
 
+    /// Returns the folder in the vault that holds the notes.
     pub fn sessions_folder(&self) -> PathBuf {
         self.vault.join(&self.style.folder)
     }
 
-    /// Tells whether [`VAULT_VARIABLE`] with this value would name another vault than the one in
-    /// force.
+    /// Tells whether `path`, a value of [`VAULT_VARIABLE`], names a vault other than `self.vault`.
+    /// An empty value names no vault.
     pub fn is_another_vault(&self, path: &Path) -> bool {
         !path.as_os_str().is_empty() && self.dirs.expand_home(path) != self.vault
     }
 
+    /// Returns where the value of the setting with this config key came from.
     pub fn origin(&self, key: &str) -> SettingOrigin {
         let setting = self.in_force.iter().find(|setting| setting.key == key);
         setting.map_or(SettingOrigin::Default, |setting| setting.origin)
     }
 
-    /// Returns a hash of the release and of every setting that can change a note.
+    /// Returns a hash of sessnote's version and of every setting that can change a note.
     pub fn digest(&self) -> u64 {
         let Self { style, extras, redaction, projects, exclude, headless, .. } = self;
         let inputs =
@@ -166,7 +182,7 @@ impl Settings {
         match self.vault.metadata() {
             Ok(metadata) if metadata.is_dir() => return Ok(()),
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                return Err(self.vault_refused());
+                return Err(self.vault_permission_error());
             }
             _ => {}
         }
@@ -184,13 +200,13 @@ impl Settings {
     pub fn require_readable_vault(&self) -> Result<()> {
         match self.vault.read_dir() {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                Err(self.vault_refused())
+                Err(self.vault_permission_error())
             }
             _ => self.require_vault(),
         }
     }
 
-    fn vault_refused(&self) -> Error {
+    fn vault_permission_error(&self) -> Error {
         let remedy = if cfg!(target_os = "macos") {
             "give sessnote Full Disk Access in System Settings, or move the vault out of \
              Documents, Desktop and iCloud Drive"
@@ -212,17 +228,19 @@ fn resolve_style(layers: &mut Layers<'_>, flags: &Flags) -> Result<Style> {
             Language::parse,
             Language::English,
         )?,
-        dataview: layers.switch("dataview", false)?,
-        tools: layers.switch("tools", true)?,
+        dataview: layers.boolean("dataview", false)?,
+        tools: layers.boolean("tools", true)?,
         tags: layers.list("tags", values::tag)?,
     })
 }
 
-/// Tells whether a switch such as `SESSNOTE_DEBUG` is set in the environment.
+/// Tells whether an environment variable such as `SESSNOTE_DEBUG` is set to a value that [`is_on`]
+/// accepts.
 pub fn switch(name: &str) -> bool {
     env::var(name).is_ok_and(|value| is_on(&value))
 }
 
+/// Tells whether an environment variable's value means "on".
 pub fn is_on(value: &str) -> bool {
     !matches!(value, "" | "0" | "false")
 }

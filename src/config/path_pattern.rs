@@ -1,4 +1,5 @@
-//! Matches the globs of `exclude` and `[projects]` against the folders that sessions ran in.
+//! Matches globs against the folders that sessions ran in. The globs come from the config's
+//! `exclude` list and `[projects]` table.
 
 use std::fmt;
 use std::path::Path;
@@ -8,7 +9,8 @@ use glob::Pattern;
 use crate::path::{self, AnyPath};
 use crate::text::folded;
 
-/// Matches a folder and everything below it. Without a slash it matches a folder's name.
+/// A glob that matches a folder and everything below it. A glob without a slash, such as
+/// `secret-*`, matches a folder of that name at any depth.
 #[derive(Debug)]
 pub struct PathPattern {
     /// A valid glob, with forward slashes.
@@ -23,8 +25,9 @@ impl PathPattern {
         Ok(Self { glob })
     }
 
-    /// Expands a leading `~`. The home folder's path is escaped, so a `[` in it matches itself.
-    pub fn in_home(self, home: &Path) -> Self {
+    /// Expands a leading `~`. The home folder's path is escaped, whether it came from `~` or was
+    /// written out, so a `[` in that path matches itself.
+    pub fn expand_home(self, home: &Path) -> Self {
         let home = path::with_forward_slashes(&home.to_string_lossy());
         let home = home.trim_end_matches('/');
         let Some(rest) = self.glob.strip_prefix('~').or(self.glob.strip_prefix(home)) else {
@@ -33,8 +36,9 @@ impl PathPattern {
         Self::parse(&(Pattern::escape(home) + rest)).unwrap_or(self)
     }
 
-    /// Tells whether the pattern covers a folder. Paths are compared as the folder's own system
-    /// would, so `C:\Work` also covers `/mnt/c/work`.
+    /// Tells whether the pattern matches a folder or one of its ancestors. Case is ignored if the
+    /// path looks like one of Windows or macOS, and a Windows path equals its WSL form, so
+    /// `C:\Work` also matches `/mnt/c/work`.
     pub fn matches(&self, folder: &str) -> bool {
         let path = AnyPath::new(folder);
         let as_written = (self.glob.clone(), path::with_forward_slashes(folder));
@@ -48,7 +52,9 @@ impl PathPattern {
         })
     }
 
-    /// Tells whether the pattern could match a repository of which only the name is known.
+    /// Tells whether the pattern could match a repository whose folder name is known, but not its
+    /// path. It could if the glob ends in that name, or if it matches a folder on disk that has
+    /// that name or has a subfolder with that name.
     pub fn may_cover(&self, name: &str) -> bool {
         let glob = Path::new(&self.glob);
         if is_named(glob, name) {
@@ -66,18 +72,18 @@ fn is_named(folder: &Path, name: &str) -> bool {
     folder.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name))
 }
 
-/// Tells whether the glob matches any run of whole names in the folder's path. In `/srv/a/b` those
-/// include `/srv/a`, `a` and `a/b`, so a relative glob matches at any depth.
+/// Tells whether the glob matches any run of consecutive components of the folder's path. In
+/// `/srv/a/b` the runs include `/srv/a`, `a` and `a/b`, so a relative glob matches at any depth.
 fn covers(glob: &str, folder: &str) -> bool {
     // The limit bounds the time that an absurdly deep path in a transcript can take.
-    const MOST_NAMES: usize = 64;
+    const MAX_COMPONENTS: usize = 64;
 
     let Ok(pattern) = Pattern::new(glob) else { return false };
     let mut ends: Vec<_> = folder.match_indices('/').map(|(at, _)| at).collect();
     ends.push(folder.len());
     let mut start = 0;
-    for index in 0..ends.len().min(MOST_NAMES) {
-        for &end in ends[index..].iter().take(MOST_NAMES) {
+    for index in 0..ends.len().min(MAX_COMPONENTS) {
+        for &end in ends[index..].iter().take(MAX_COMPONENTS) {
             let names = &folder[start..end];
             // The glob is also compared as plain text, so `/srv/[old]` matches that very folder.
             if !names.is_empty() && (names == glob || pattern.matches(names)) {
@@ -119,7 +125,7 @@ mod tests {
             ("ärzte", "/home/dev/Ärzte", false),
             ("~/clients", r"\\wsl.localhost\Ubuntu\home\dev\clients\acme", true),
         ] {
-            let pattern = PathPattern::parse(glob).unwrap().in_home(Path::new("/home/dev"));
+            let pattern = PathPattern::parse(glob).unwrap().expand_home(Path::new("/home/dev"));
             assert_eq!(pattern.matches(folder), matches, "{glob} on {folder}");
         }
     }

@@ -6,12 +6,17 @@ use super::Zone;
 
 #[derive(Debug)]
 pub struct Style {
-    /// The sessions folder within the vault, with forward slashes.
+    /// The folder for notes, relative to the Obsidian vault and with forward slashes.
     pub folder: String,
+    /// The time zone in which a note gives its times.
     pub zone: Zone,
+    /// The language of a note's headings and labels.
     pub language: Language,
+    /// Whether to escape text that Obsidian's Dataview plugin would take for a query or a field.
     pub dataview: bool,
+    /// Whether a note lists the agent's tool calls.
     pub tools: bool,
+    /// The user's tags, which every note gets in addition to the built-in tags.
     pub tags: Vec<String>,
 }
 

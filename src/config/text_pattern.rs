@@ -1,7 +1,7 @@
 //! Holds a regular expression from the config, and compiles it only for a text that it may match.
 //!
-//! Compiling `ACME-\w{20}` takes twenty times as long as the rest of a small hook, because `\w`
-//! covers all of Unicode. Looking for `ACME-` takes next to nothing.
+//! Compiling `ACME-\w{20}` takes twenty times as long as all the rest of updating a short note,
+//! because `\w` covers all of Unicode. Searching for the literal prefix `ACME-` is nearly free.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -11,14 +11,15 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
 
-/// A pattern with more parts than this is compiled when the config is read, so that one that is too
-/// large is reported as an error in the config.
-const LONGEST_DEFERRED: usize = 128;
+/// A pattern whose `unrolled_len` exceeds this is compiled as soon as the config is read. If it is
+/// too large for the regex crate, the user then gets an error that points to the config.
+const MAX_LAZY_UNROLLED_LEN: usize = 128;
 /// The number of prefixes is limited, because each one costs a search of every text.
-const MOST_PREFIXES: usize = 8;
+const MAX_PREFIXES: usize = 8;
 
 #[derive(Clone)]
 pub struct TextPattern {
+    /// The regular expression as the user wrote it.
     source: String,
     /// Every match starts with one of these. `None` means that a match may start with anything.
     prefixes: Option<Vec<Finder<'static>>>,
@@ -27,15 +28,16 @@ pub struct TextPattern {
 
 impl TextPattern {
     pub fn parse(source: &str) -> Result<Self, String> {
-        let syntax = regex_syntax::parse(source).map_err(without_pattern)?;
+        let syntax = regex_syntax::parse(source).map_err(describe_error)?;
         let mut regex = OnceLock::new();
-        if unrolled_len(&syntax) > LONGEST_DEFERRED {
-            regex = Regex::new(source).map_err(without_pattern)?.into();
+        if unrolled_len(&syntax) > MAX_LAZY_UNROLLED_LEN {
+            regex = Regex::new(source).map_err(describe_error)?.into();
         }
         Ok(Self { source: source.to_owned(), prefixes: prefixes_of(&syntax), regex })
     }
 
-    /// Returns the compiled expression, or `None` if it cannot match in this text.
+    /// Returns the compiled expression, and compiles it if needed. Returns `None` instead if it is
+    /// not compiled yet and `text` has none of its prefixes, so that it cannot match.
     pub fn regex_for(&self, text: &str) -> Option<&Regex> {
         if self.regex.get().is_none()
             && let Some(prefixes) = &self.prefixes
@@ -63,19 +65,20 @@ impl fmt::Debug for TextPattern {
 }
 
 /// Describes an error without quoting the pattern, which may spell out a secret.
-fn without_pattern(error: impl fmt::Display) -> String {
+fn describe_error(error: impl fmt::Display) -> String {
     let message = error.to_string();
     let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
     format!("not a regular expression: {cause}")
 }
 
 fn prefixes_of(syntax: &Hir) -> Option<Vec<Finder<'static>>> {
-    let prefixes = Extractor::new().limit_total(MOST_PREFIXES).extract(syntax);
+    let prefixes = Extractor::new().limit_total(MAX_PREFIXES).extract(syntax);
     let literals = prefixes.literals()?.iter();
     Some(literals.map(|literal| Finder::new(literal.as_bytes()).into_owned()).collect())
 }
 
-/// Counts a pattern's parts with its repetitions written out, so `ACME-\w{20}` has 21.
+/// Counts a pattern's literals and character classes with its repetitions written out.
+/// `ACME-\w{20}` has 21: one literal and 20 classes.
 fn unrolled_len(syntax: &Hir) -> usize {
     let parts = syntax.kind().subs().iter().map(unrolled_len).fold(0, usize::saturating_add);
     let times = match syntax.kind() {

@@ -1,7 +1,8 @@
 //! Converts times to the time zone that the settings name.
 //!
-//! chrono-tz knows the names. Its offsets are read from a copy that `build/zones.rs` makes, because
-//! linking its own table would slow every start.
+//! The chrono-tz crate is used only to parse zone names. The offsets come from a compact table that
+//! `build/zones.rs` makes from chrono-tz's data, because loading chrono-tz's own table would slow
+//! every start of the program.
 
 use std::fmt;
 
@@ -10,7 +11,8 @@ use chrono_tz::Tz;
 
 use crate::session::Time;
 
-/// This table has a row for each change of a zone's offset from 1970 on, sorted by zone and time.
+/// This table has a row for each zone's offset at the start of 1970, and for each later change. The
+/// rows are sorted by zone and time, and `Transition::from_row` decodes them.
 static TRANSITIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/zones.bin"));
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +34,7 @@ impl Zone {
         }
     }
 
+    /// Converts a UTC time to this zone.
     pub fn local(self, time: Time) -> DateTime<FixedOffset> {
         let Self::Named(zone) = self else { return time.with_timezone(&Local).fixed_offset() };
         match offset_at(zone, time) {
@@ -40,8 +43,8 @@ impl Zone {
         }
     }
 
-    /// Returns the offsets in one January and one July. Comparing them between runs shows whether
-    /// the system's zone has changed.
+    /// Returns the zone's UTC offsets in January and July 2026, to cover both winter and summer
+    /// time. Comparing them between runs shows whether the system's zone has changed.
     pub fn sample_offsets(self) -> [FixedOffset; 2] {
         [1_768_000_000, 1_784_000_000].map(|seconds| {
             let time = Time::from_timestamp(seconds, 0).unwrap_or_default();
@@ -61,13 +64,14 @@ impl fmt::Display for Zone {
 
 /// The moment at which a zone takes a new offset.
 struct Transition {
+    /// The zone's `Tz` variant, as a number.
     zone: u16,
     unix_time: u32,
     offset_seconds: i32,
 }
 
 impl Transition {
-    /// A row holds the three fields in order, each with its least significant byte first.
+    /// Decodes a row, which holds the three fields in order, each in little-endian form.
     fn from_row(row: &[u8; 10]) -> Self {
         Self {
             zone: u16::from_le_bytes([row[0], row[1]]),

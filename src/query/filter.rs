@@ -1,4 +1,4 @@
-//! Narrows a question to some sessions.
+//! Selects the sessions that a command such as `search` or `log` looks at.
 
 use std::path::Path;
 
@@ -10,31 +10,41 @@ use crate::path::AnyPath;
 use crate::project::Repository;
 use crate::text::folded;
 
+/// Conditions that a session must all meet. A field that is `None` or empty sets no condition.
 #[derive(Default)]
 pub struct Filter {
     pub project: Option<String>,
-    /// This may be any part of the name of any branch that the session was on.
+    /// Only sessions that were on a branch whose name contains this text, in any case.
     pub branch: Option<String>,
+    /// Only sessions that changed this file, or a file in this folder.
     pub file: Option<FileFilter>,
     /// Only sessions in this repository, its worktrees and its clones.
     pub repository: Option<Repository>,
     /// The ids of sessions to leave out.
     pub excluded_sessions: Vec<String>,
+    /// The start of the period in which a session must have been active.
     pub since: Option<NaiveDateTime>,
-    /// The first moment that is too late.
+    /// The end of that period. The end itself is not included.
     pub until: Option<NaiveDateTime>,
 }
 
 /// A file or a folder that a session may have changed.
 pub enum FileFilter {
-    /// Whole components of a path, in any project: `src/db` matches `app/src/db/a.rs`, but not
-    /// `src/dbx.rs`.
+    /// A run of whole path components, matched in any project: `src/db` matches `app/src/db/a.rs`,
+    /// but not `src/dbx.rs`.
     Part(String),
-    /// One place on this machine, and the same place in every checkout of its repository.
-    Exact { absolute: String, relative: Option<String>, repository: Box<Repository> },
+    /// One path on this machine. The same relative path in any other checkout of its repository
+    /// matches too.
+    Exact {
+        absolute: String,
+        /// The path within `repository`, if it has one. It is empty for the checkout's top folder.
+        relative: Option<String>,
+        repository: Box<Repository>,
+    },
 }
 
 impl Filter {
+    /// Tells whether a note's session meets every condition.
     pub fn admits(&self, note: &SessionNote) -> bool {
         let id = note.property(Key::SessionId);
         let project = note.property(Key::Project);
@@ -47,11 +57,12 @@ impl Filter {
             && self.repository.as_ref().is_none_or(|here| here.probably_owns(&note.front))
     }
 
+    /// Tells whether a time lies between `since` and `until`.
     pub fn covers(&self, time: NaiveDateTime) -> bool {
         self.overlaps(time, time)
     }
 
-    /// Tells whether any moment from `first` to `last` lies in the period that was asked for.
+    /// Tells whether any moment from `first` to `last` lies between `since` and `until`.
     pub fn overlaps(&self, first: NaiveDateTime, last: NaiveDateTime) -> bool {
         self.since.is_none_or(|since| last >= since) && self.until.is_none_or(|until| first < until)
     }
@@ -63,6 +74,8 @@ fn was_on_branch(note: &SessionNote, part_of_name: &str) -> bool {
 }
 
 impl FileFilter {
+    /// Makes an `Exact` filter from an absolute path or one that starts with `~`, and a `Part`
+    /// filter from any other path.
     pub fn new(path: &str, settings: &Settings) -> Self {
         let expanded = settings.dirs.expand_home(Path::new(path));
         if expanded.is_absolute() {
@@ -81,7 +94,8 @@ impl FileFilter {
         Self::Exact { absolute: absolute.to_string_lossy().into_owned(), relative, repository }
     }
 
-    /// Returns the files at this place that a session changed, as its note spells them.
+    /// Returns the files that a session changed and that match this filter, with their paths as the
+    /// session's note lists them.
     pub fn changed_by<'a>(&self, note: &'a SessionNote) -> Vec<&'a str> {
         let files = note.front.list(Key::FilesChanged).iter().map(String::as_str);
         files.filter(|file| self.matches(file, note)).collect()
@@ -95,14 +109,15 @@ impl FileFilter {
                     relative.as_ref().is_some_and(|it| Path::new(file).starts_with(it))
                         && !AnyPath::new(file).is_absolute()
                         && repository.probably_owns(&note.front);
-                is_in_a_checkout || is_at(absolute, file, note)
+                is_in_a_checkout || is_at_or_below(absolute, file, note)
             }
         }
     }
 }
 
-/// Tells whether a note's file lies at or below an absolute path.
-fn is_at(absolute: &str, file: &str, note: &SessionNote) -> bool {
+/// Tells whether `file`, a changed file that `note` lists, lies at or below the path `absolute`. A
+/// relative `file` is resolved against the session's repository, or else its working directory.
+fn is_at_or_below(absolute: &str, file: &str, note: &SessionNote) -> bool {
     let place = AnyPath::new(absolute);
     let root = note.front.text(Key::Repository).unwrap_or(note.property(Key::Cwd));
     AnyPath::new(file).starts_with(&place)

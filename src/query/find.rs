@@ -1,4 +1,8 @@
-//! Finds a session's note by the start of its id, or by where the user is.
+//! Finds a session's note by the start of its id, or as the latest of the user's repository.
+//!
+//! A session's "short id" is the eight characters of its id that appear in its note's file name.
+//! They are the id's first or last eight, depending on the agent. A note's "properties" are the
+//! fields of its YAML frontmatter.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -17,10 +21,12 @@ use crate::{source, text};
 
 const SHORT_ID_LEN: usize = 8;
 
-/// The start of an id that fits several sessions.
+/// The error for an id prefix that matches several sessions.
 #[derive(Debug)]
 pub struct Ambiguous {
+    /// The prefix that the user gave.
     pub start: String,
+    /// A line for each matching session, to show to the user.
     pub candidates: Vec<String>,
 }
 
@@ -53,21 +59,21 @@ pub fn note_by_id(vault: &Vault, start: &str) -> Result<SessionNote> {
 pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
     let start = start.trim();
     let catalog = Catalog::new(vault);
-    let named = catalog.paths().iter().filter(|path| is_named_for(path, start));
+    let named = catalog.paths().iter().filter(|path| name_has_short_id_from(path, start));
     let mut notes: Vec<_> = named.filter_map(|path| vault::read_note(path)).collect();
-    notes.retain(|note| answers_to(&note.front, start));
+    notes.retain(|note| has_id_starting_with(&note.front, start));
     catalog.keep_one_per_session(&mut notes, |note| (note.property(Key::SessionId), &note.path));
     // File names are not enough if the user has renamed the note, or if `start` is shorter than the
     // id in a name. The properties of every note are then searched.
     if notes.is_empty() || start.len() < SHORT_ID_LEN {
-        notes = catalog.notes_where(|front| answers_to(front, start));
+        notes = catalog.notes_where(|front| has_id_starting_with(front, start));
     }
     notes.sort_by_cached_key(|note| (Reverse(note.updated()), note.path.clone()));
     notes
 }
 
-/// Returns the note of the latest session of a repository, or of the whole vault if the repository
-/// has none.
+/// Returns the note of the latest session of the repository `here`, or of the whole vault if that
+/// repository has no session.
 pub fn last_note(vault: &Vault, here: &Repository, excluded_ids: &[String]) -> Result<SessionNote> {
     let mut sessions = latest_first(vault);
     sessions
@@ -106,7 +112,8 @@ pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<
     )
 }
 
-/// Returns the path and the properties of every file that names a session.
+/// Returns the path and the properties of every note that has a session id, the most recently
+/// updated first.
 fn latest_first(vault: &Vault) -> Vec<(PathBuf, Frontmatter)> {
     let paths = vault.markdown_files().par_bridge();
     let mut sessions: Vec<_> = paths.filter_map(with_session_properties).collect();
@@ -120,13 +127,14 @@ fn latest_first(vault: &Vault) -> Vec<(PathBuf, Frontmatter)> {
     sessions
 }
 
+/// Returns a file's path with its properties, or `None` if they have no session id.
 fn with_session_properties(path: PathBuf) -> Option<(PathBuf, Frontmatter)> {
     let front = vault::read_properties(&path)?;
     if front.text(Key::SessionId).is_some() { Some((path, front)) } else { None }
 }
 
-/// Returns the agent that a note names. One that only a later release knows is read as the default
-/// agent.
+/// Returns the agent that a note's properties name. Returns the default agent if they name no
+/// agent, or an agent that this version of sessnote does not know.
 pub fn agent_of(front: &Frontmatter) -> &'static Agent {
     let named = front.text(Key::Agent);
     let agent =
@@ -134,20 +142,22 @@ pub fn agent_of(front: &Frontmatter) -> &'static Agent {
     agent.unwrap_or(source::DEFAULT.agent())
 }
 
-/// Returns a session as the list of candidates shows it.
+/// Returns a line with a session's id, date and title, for [`Ambiguous::candidates`].
 pub fn describe(note: &SessionNote) -> String {
     let id = note.property(Key::SessionId);
     let title = text::shorten(&note.title(), 50);
     format!("{id}  {}  {title}", note.updated().date())
 }
 
-fn is_named_for(path: &Path, start: &str) -> bool {
+/// Tells whether the short id in a note's file name occurs anywhere in `start`.
+fn name_has_short_id_from(path: &Path, start: &str) -> bool {
     let name = vault::file_name(path);
     let short_id = FileName::short_id_in(&name).and_then(|id| id.get(..SHORT_ID_LEN));
     short_id.is_some_and(|id| start.to_ascii_lowercase().contains(id))
 }
 
-fn answers_to(front: &Frontmatter, start: &str) -> bool {
+/// Tells whether a note's session id, or its short id, begins with `start`.
+fn has_id_starting_with(front: &Frontmatter, start: &str) -> bool {
     let agent = agent_of(front);
     front.text(Key::SessionId).is_some_and(|id| agent.id_starts_with(&SessionId::new(id), start))
 }

@@ -1,7 +1,11 @@
-//! Lists sessions by the days on which they were worked on, each with only that day's work.
+//! Lists sessions by the days on which they were active, each entry with only that day's results.
 //!
-//! A note tells when each turn began, and on which days anything happened. A turn is taken to have
-//! run into each such day that comes before the next turn's. Its commits count on its last day.
+//! A turn is one prompt with its response, which the `note` module calls an exchange. A note
+//! records when each turn began and on which days the session was active, but not when a turn
+//! ended. A turn is therefore assumed to have continued on each active day before the day on which
+//! the next turn began. For example, if turn 1 began on Monday, turn 2 began on Thursday and
+//! Tuesday was active, then turn 1 ran on Monday and Tuesday. A turn's commits count on its last
+//! day.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,28 +23,35 @@ use crate::vault::{Catalog, Vault};
 /// One session on one day.
 pub struct SessionDay {
     pub session: Citation,
-    /// When the day's work began. It is midnight for a turn that went on from the day before.
+    /// When the session's first turn of the day began. It is midnight if that turn went on from an
+    /// earlier day.
     pub time: NaiveDateTime,
     /// When the session was last active, on any day.
     pub updated: NaiveDateTime,
     pub branches: Vec<String>,
+    /// A short summary of what the day's finished turns achieved.
     pub outcome: Option<String>,
-    /// Each is a hash and a subject.
+    /// Each entry is a commit's hash, followed by its subject if that is known.
     pub commits: Vec<String>,
+    /// The URLs of the day's pull requests.
     pub pull_requests: Vec<String>,
-    /// The numbers of the turns that were under way on this day.
+    /// The numbers, counted from 1, of the turns that were under way on this day. The range is
+    /// `1..usize::MAX` if the entry stands for the whole session.
     pub turns: Range<usize>,
-    /// The last of those turns went on into a later day, where its results count.
+    /// Whether the last of `turns` went on into a later day. Its commits and pull requests then
+    /// count on that later day.
     pub is_unfinished: bool,
 }
 
 /// The part of a turn that falls on one day.
-struct Stint {
+struct TurnDay {
+    /// The turn's number.
     turn: usize,
     start: NaiveDateTime,
-    /// The latest time at which it may have ended.
+    /// An estimate of when this part of the turn ended.
     end: NaiveDateTime,
-    is_last: bool,
+    /// Whether the turn ended on this day.
+    is_final_day: bool,
 }
 
 /// Returns an entry for each session and day that the filter admits, the newest first.
@@ -53,10 +64,12 @@ pub fn log(vault: &Vault, filter: &Filter, labels: &Labels) -> Vec<SessionDay> {
     days
 }
 
+/// Returns an entry for each day of a session that lies in the filter's period.
 fn days_of(note: &SessionNote, filter: &Filter, labels: &Labels) -> Vec<SessionDay> {
     let created = note.created();
     let updated = note.updated();
-    // Most sessions lie within one day, and then their properties say it all.
+    // Most sessions lie within one day. The note's frontmatter is then enough, and its body need
+    // not be parsed.
     if created.date() == updated.date() && filter.covers(created) && filter.covers(updated) {
         return vec![whole_session(note)];
     }
@@ -64,25 +77,25 @@ fn days_of(note: &SessionNote, filter: &Filter, labels: &Labels) -> Vec<SessionD
     if body.exchanges.is_empty() {
         return vec![whole_session(note)];
     }
-    let mut stints_by_day: BTreeMap<NaiveDate, Vec<Stint>> = BTreeMap::new();
-    for stint in stints(note, &body.exchanges) {
-        if filter.overlaps(stint.start, stint.end) {
-            stints_by_day.entry(stint.start.date()).or_default().push(stint);
+    let mut turn_days_by_date: BTreeMap<NaiveDate, Vec<TurnDay>> = BTreeMap::new();
+    for turn_day in split_turns_by_day(note, &body.exchanges) {
+        if filter.overlaps(turn_day.start, turn_day.end) {
+            turn_days_by_date.entry(turn_day.start.date()).or_default().push(turn_day);
         }
     }
     let all_commits = note.front.list(Key::Commits);
     let summaries = Overview::of(&body.exchanges, all_commits, find::agent_of(&note.front)).turns;
 
     let mut days = Vec::new();
-    for stints in stints_by_day.values() {
-        let mut day = SessionDay::of_stints(note, stints);
+    for turn_days in turn_days_by_date.values() {
+        let mut day = SessionDay::from_turn_days(note, turn_days);
         let finished = day.finished_turns();
         for summary in summaries.iter().filter(|it| finished.contains(&it.exchange.number)) {
             day.commits.extend_from_slice(&summary.commits);
             day.pull_requests.extend_from_slice(&summary.pull_requests);
         }
         if finished.contains(&body.exchanges.len()) {
-            day.add_unplaced_results(note, &summaries);
+            day.add_results_without_a_turn(note, &summaries);
         }
         day.pull_requests = text::distinct(&day.pull_requests);
         let exchanges =
@@ -106,17 +119,18 @@ fn whole_session(note: &SessionNote) -> SessionDay {
     }
 }
 
-/// Cuts the turns at each midnight that they ran past.
-fn stints(note: &SessionNote, exchanges: &[Exchange<'_>]) -> Vec<Stint> {
+/// Splits each turn into one part for each day on which it ran.
+fn split_turns_by_day(note: &SessionNote, exchanges: &[Exchange<'_>]) -> Vec<TurnDay> {
     let updated = note.updated();
     let listed_days = note.front.list(Key::Days).iter();
+    // The first 10 bytes of a listed day are its date, as `YYYY-MM-DD`.
     let mut active_days: Vec<NaiveDate> =
         listed_days.filter_map(|day| day.get(..10)?.parse().ok()).collect();
     active_days.push(updated.date());
     active_days.sort_unstable();
     active_days.dedup();
 
-    let mut stints = Vec::new();
+    let mut turn_days = Vec::new();
     for (index, exchange) in exchanges.iter().enumerate() {
         let next_turn = exchanges.get(index + 1).map(|next| next.time);
         let mut starts = vec![exchange.time];
@@ -126,20 +140,21 @@ fn stints(note: &SessionNote, exchanges: &[Exchange<'_>]) -> Vec<Stint> {
             }
         }
         for (part, &start) in starts.iter().enumerate() {
-            let is_last = part + 1 == starts.len();
-            // Only the last turn's end is known. Any other turn is taken to end when it starts, or
-            // at the end of each day if it ran past midnight.
-            let end = if next_turn.is_none() && is_last {
+            let is_final_day = part + 1 == starts.len();
+            // The session's last turn ends when the note was last updated. No other end is known: a
+            // turn within one day is taken to end when it starts, and each part of a longer turn at
+            // the end of its day.
+            let end = if next_turn.is_none() && is_final_day {
                 updated.max(start)
-            } else if part == 0 && is_last {
+            } else if part == 0 && is_final_day {
                 start
             } else {
                 end_of_day(start)
             };
-            stints.push(Stint { turn: exchange.number, start, end, is_last });
+            turn_days.push(TurnDay { turn: exchange.number, start, end, is_final_day });
         }
     }
-    stints
+    turn_days
 }
 
 fn end_of_day(time: NaiveDateTime) -> NaiveDateTime {
@@ -161,12 +176,13 @@ impl SessionDay {
         }
     }
 
-    /// `stints` are those of one day, in the order of their turns, and there is at least one.
-    fn of_stints(note: &SessionNote, stints: &[Stint]) -> Self {
-        let first = &stints[0];
-        let last = &stints[stints.len() - 1];
+    /// Makes the entry for one day. `turn_days` must all be of that day, in the order of their
+    /// turns, and must not be empty.
+    fn from_turn_days(note: &SessionNote, turn_days: &[TurnDay]) -> Self {
+        let first = &turn_days[0];
+        let last = &turn_days[turn_days.len() - 1];
         Self {
-            is_unfinished: !last.is_last,
+            is_unfinished: !last.is_final_day,
             ..Self::new(note, first.start, first.turn..last.turn + 1)
         }
     }
@@ -176,9 +192,9 @@ impl SessionDay {
         self.turns.start..self.turns.end - usize::from(self.is_unfinished)
     }
 
-    /// A note without tool lines does not tell which turn made a commit or a pull request. Those
-    /// count on the session's last day.
-    fn add_unplaced_results(&mut self, note: &SessionNote, summaries: &[TurnSummary<'_>]) {
+    /// Adds the session's commits and pull requests that belong to no known turn, as in a note that
+    /// lists no tool calls. This is called for the session's last day.
+    fn add_results_without_a_turn(&mut self, note: &SessionNote, summaries: &[TurnSummary<'_>]) {
         for commit in note.front.list(Key::Commits) {
             if !summaries.iter().any(|turn| turn.commits.contains(commit)) {
                 self.commits.push(commit.clone());

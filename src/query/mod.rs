@@ -1,7 +1,8 @@
-//! Answers questions from the vault alone: from the notes, which outlive the transcripts and hold
-//! the user's edits, and from the fingerprints beside them. There is no index.
+//! Answers questions about past sessions from the Obsidian vault alone, without a search index.
 //!
-//! A fingerprint is the stored hash of a line that an edit added.
+//! Transcripts are not read, because the notes outlive them and hold the user's edits. Beside the
+//! notes the vault holds "fingerprints": hashes of the lines of code that an agent added, by which
+//! `why` traces a line to its session.
 
 mod filter;
 pub mod find;
@@ -20,20 +21,25 @@ pub use self::filter::{FileFilter, Filter};
 use crate::note::{Exchange, Key, SessionNote};
 use crate::session::SessionId;
 
-/// What every answer says of the session that it comes from.
+/// Identifies the session, and its note, that a result comes from.
 #[derive(Clone)]
 pub struct Citation {
     pub session_id: String,
+    /// The eight characters of the session's id that are shown to the user.
     pub short_id: String,
     pub title: String,
     pub project: String,
+    /// The path of the session's note.
     pub path: PathBuf,
 }
 
-/// One prompt with its response in a note, which the note's model calls an exchange.
+/// Identifies a turn in a note. A turn is one prompt with its response, which the `note` module
+/// calls an exchange.
 #[derive(Clone)]
 pub struct Turn {
+    /// The turn's position in the note, counted from 1.
     pub number: usize,
+    /// The text of the turn's Markdown heading, which a link can point to.
     heading: String,
 }
 
@@ -51,7 +57,7 @@ impl Citation {
 
     /// Returns a link that opens the note in Obsidian, at a turn if one is given.
     pub fn url(&self, turn: Option<&Turn>) -> String {
-        let heading = turn.map(|turn| encode(&format!("#{}", turn.heading)));
+        let heading = turn.map(|turn| percent_encode(&format!("#{}", turn.heading)));
         obsidian_url(&self.path) + &heading.unwrap_or_default()
     }
 }
@@ -71,10 +77,10 @@ pub fn obsidian_url(path: &Path) -> String {
     {
         path = on_windows;
     }
-    format!("obsidian://open?path={}", encode(&path))
+    format!("obsidian://open?path={}", percent_encode(&path))
 }
 
-fn encode(text: &str) -> String {
+fn percent_encode(text: &str) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
     utf8_percent_encode(text, RESERVED).to_string()
 }

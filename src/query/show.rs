@@ -1,4 +1,7 @@
-//! A note's turns and its outline as plain text, for `show` and the browser.
+//! Turns a note into plain text, for `sessnote show` and the terminal browser: either turn by turn,
+//! or as an outline that sums up each turn.
+//!
+//! A turn is one prompt with its response, which the `note` module calls an exchange.
 
 use chrono::NaiveDateTime;
 
@@ -9,23 +12,26 @@ use crate::note::{
 };
 use crate::text;
 
-const MOST_NAMED_FILES: usize = 4;
+/// For a turn that changed more files than this, the outline gives only their number.
+const MAX_NAMED_FILES: usize = 4;
 
-/// What one speaker said and did in a turn.
+/// One side of a turn: the user's prompt, or the agent's response with its tool calls.
 pub struct Speech {
     pub heading: String,
     pub parts: Vec<SpeechPart>,
 }
 
+/// One block of a prompt or a response, such as a passage of prose or a group of tool calls.
 pub struct SpeechPart {
     pub kind: BlockKind,
-    /// The part is a collapsed callout, so `text` holds only its title.
+    /// Whether `text` holds only the block's title, and not its content.
     pub is_folded: bool,
-    /// The text has no escapes, callout syntax or control characters.
+    /// The text, without Markdown escapes, Obsidian's callout syntax or control characters.
     pub text: String,
 }
 
 pub struct Outline {
+    /// A short summary of how the session ended.
     pub outcome: Option<String>,
     pub turns: Vec<OutlineTurn>,
 }
@@ -33,13 +39,15 @@ pub struct Outline {
 pub struct OutlineTurn {
     pub number: usize,
     pub time: NaiveDateTime,
+    /// A short line on what the turn was about.
     pub subject: String,
-    /// Its decisions, files, commits and pull requests, a line each.
+    /// Lines for the choices that the user made in the turn, and for its changed files, commits and
+    /// pull requests.
     pub details: Vec<String>,
 }
 
-/// Returns a turn's prompt and its response. `unfold` opens the tool calls and the subagents'
-/// reports.
+/// Returns a turn's prompt and its response, leaving out either if it is empty. With `unfold`,
+/// groups of tool calls and subagents' reports are given in full, and not only by their titles.
 pub fn speeches(exchange: &Exchange<'_>, unfold: bool, labels: &Labels) -> Vec<Speech> {
     let mut speeches = Vec::new();
     for (speaker, markdown) in
@@ -88,7 +96,7 @@ impl OutlineTurn {
         let mut details: Vec<_> = turn.decisions.iter().map(|it| it.describe(labels)).collect();
         match turn.files.len() {
             0 => {}
-            1..=MOST_NAMED_FILES => details.push(turn.files.join(", ")),
+            1..=MAX_NAMED_FILES => details.push(turn.files.join(", ")),
             count => details.push((labels.files)(count)),
         }
         details.extend(turn.commits);

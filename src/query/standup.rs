@@ -1,7 +1,11 @@
-//! Sums up a session's day as a stand-up would: by the pieces of work that were done.
+//! Sums up one day of a session for a stand-up meeting, with a line for each piece of work.
 //!
-//! A piece of work begins with a request. It takes in the assents, follow-ups and chores after
-//! that, and once it has changed something, all that comes until the change is committed.
+//! A turn is one prompt with its response, which the `note` module calls an exchange. A "piece of
+//! work" is a run of turns that begins with a request for something new. It includes the later
+//! turns that are not new requests, such as "yes", "no, the other one" or "commit and push". While
+//! it has uncommitted changes, it includes new requests too.
+//!
+//! A "subject" here is the first line of a commit's message.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,10 +17,10 @@ use crate::note::{Exchange, Key, Overview, SessionNote, TurnSummary};
 use crate::session::SessionCommit;
 use crate::{text, vault};
 
-const LONGEST_TASK: usize = 90;
-const LONGEST_SUBJECT: usize = 100;
-const LONGEST_RESULT: usize = 150;
-const MOST_SUBJECTS: usize = 3;
+const MAX_TASK_CHARS: usize = 90;
+const MAX_SUBJECT_CHARS: usize = 100;
+const MAX_RESULT_CHARS: usize = 150;
+const MAX_SUBJECTS_PER_LINE: usize = 3;
 
 /// One line of a stand-up.
 pub struct StandupItem {
@@ -26,14 +30,14 @@ pub struct StandupItem {
 }
 
 /// The turns of one piece of work.
-struct WorkTurns<'s, 'n> {
-    /// What was asked for, if the first turn says.
+struct PieceOfWork<'s, 'n> {
+    /// A short form of the request. It is `None` if the first turn is not a request.
     task: Option<String>,
     turns: Vec<&'s TurnSummary<'n>>,
 }
 
-/// Returns the stand-up lines for a session's day. A day without changes gives one line, on what
-/// the session found out.
+/// Returns the stand-up lines for a session's day. If no piece of work gives a line, there is one
+/// line with the session's title and the day's commits or outcome.
 pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let Some(note) = vault::read_note(&day.session.path) else { return Vec::new() };
     let body = note.body();
@@ -42,8 +46,9 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let finished = day.finished_turns();
     let turns = summaries.iter().filter(|turn| finished.contains(&turn.exchange.number));
 
-    let mut pieces = pieces(turns);
-    // The title names a session's only piece of work better than the prompt before its first edit.
+    let mut pieces = group_into_pieces(turns);
+    // If the whole session is one piece of work, its title describes that work better than the
+    // request does.
     if summaries.iter().all(|turn| finished.contains(&turn.exchange.number))
         && let [only_piece] = pieces.as_mut_slice()
     {
@@ -51,7 +56,8 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     }
 
     let mut items: Vec<StandupItem> = Vec::new();
-    // Each subject is listed once, although an amended or rebased commit comes again.
+    // This maps each subject to the index of the item that lists it. An amended or rebased commit
+    // repeats its subject, which must be listed only once.
     let mut item_of_subject: HashMap<&str, usize> = HashMap::new();
     for piece in pieces {
         let mut subjects = subjects_of(piece.turns.iter().flat_map(|turn| &turn.commits));
@@ -59,7 +65,7 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
         subjects.retain(|subject| !item_of_subject.contains_key(subject));
         if !subjects.is_empty() {
             item_of_subject.extend(subjects.iter().map(|subject| (*subject, items.len())));
-            items.push(StandupItem::new(&subject_line(&subjects), piece.pull_requests()));
+            items.push(StandupItem::new(&join_subjects(&subjects), piece.pull_requests()));
         } else if let Some(item) = earlier.and_then(|index| items.get_mut(index)) {
             item.pull_requests.extend(piece.pull_requests());
             item.pull_requests = text::distinct(&item.pull_requests);
@@ -68,15 +74,17 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
         }
     }
     if day.is_unfinished {
+        // The unfinished turn is the day's last. Its number is `end - 1`, and numbers start at 1,
+        // so its index is `end - 2`.
         let running =
             body.exchanges.get(day.turns.end - 2).filter(|it| it.intent() == Intent::Request);
-        let task = running.map_or_else(|| note.title(), |turn| turn.subject(LONGEST_TASK));
+        let task = running.map_or_else(|| note.title(), |turn| turn.subject(MAX_TASK_CHARS));
         items.push(StandupItem::new(&format!("{task} (went on past midnight)"), Vec::new()));
     }
     if items.is_empty() {
         let subjects = subjects_of(day.commits.iter());
         let result =
-            if subjects.is_empty() { day.outcome.clone() } else { Some(subject_line(&subjects)) };
+            if subjects.is_empty() { day.outcome.clone() } else { Some(join_subjects(&subjects)) };
         items.push(StandupItem::new(
             &task_and_result(&note.title(), result, labels),
             day.pull_requests.clone(),
@@ -85,21 +93,25 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     items
 }
 
-fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<WorkTurns<'s, 'n>> {
-    let mut pieces: Vec<WorkTurns<'_, '_>> = Vec::new();
+/// Groups turns into pieces of work, and drops the pieces that changed nothing.
+fn group_into_pieces<'s, 'n>(
+    turns: impl Iterator<Item = &'s TurnSummary<'n>>,
+) -> Vec<PieceOfWork<'s, 'n>> {
+    let mut pieces: Vec<PieceOfWork<'_, '_>> = Vec::new();
     for turn in turns {
         let is_request = turn.exchange.intent() == Intent::Request;
         match pieces.last_mut() {
             Some(piece) if !is_request || piece.has_uncommitted_changes() => piece.turns.push(turn),
             _ => {
                 let task =
-                    if is_request { Some(turn.exchange.subject(LONGEST_TASK)) } else { None };
-                pieces.push(WorkTurns { task, turns: vec![turn] });
+                    if is_request { Some(turn.exchange.subject(MAX_TASK_CHARS)) } else { None };
+                pieces.push(PieceOfWork { task, turns: vec![turn] });
             }
         }
     }
-    // A pull request that is asked for by itself belongs to the work before it.
-    let mut merged: Vec<WorkTurns<'_, '_>> = Vec::new();
+    // A piece that neither edits nor commits is not listed by itself. If it opened a pull request,
+    // that turn joins the piece before it, if there is one.
+    let mut merged: Vec<PieceOfWork<'_, '_>> = Vec::new();
     for piece in pieces {
         let changes_code =
             piece.turns.iter().any(|it| !it.files.is_empty() || !it.commits.is_empty());
@@ -114,13 +126,14 @@ fn pieces<'s, 'n>(turns: impl Iterator<Item = &'s TurnSummary<'n>>) -> Vec<WorkT
     merged
 }
 
-impl WorkTurns<'_, '_> {
+impl PieceOfWork<'_, '_> {
     fn has_uncommitted_changes(&self) -> bool {
         let last_change =
             self.turns.iter().rfind(|it| !it.files.is_empty() || !it.commits.is_empty());
         last_change.is_some_and(|turn| turn.commits.is_empty())
     }
 
+    /// Tells whether the turns changed no file, opened no pull request and made only merge commits.
     fn is_only_a_merge(&self) -> bool {
         let mut commits = self.turns.iter().flat_map(|turn| &turn.commits);
         self.turns.iter().all(|turn| turn.files.is_empty() && turn.pull_requests.is_empty())
@@ -131,7 +144,7 @@ impl WorkTurns<'_, '_> {
         text::distinct(self.turns.iter().flat_map(|turn| &turn.pull_requests))
     }
 
-    /// Where no commit's subject says what was done, the task and its outcome do.
+    /// Returns the line "task → outcome", for a piece of work that has no commit subject to show.
     fn uncommitted_item(&self, note: &SessionNote, labels: &Labels) -> StandupItem {
         let exchanges: Vec<Exchange<'_>> = self.turns.iter().map(|turn| turn.exchange).collect();
         let outcome = summary::outcome(&exchanges, &[], labels);
@@ -141,13 +154,15 @@ impl WorkTurns<'_, '_> {
 }
 
 impl StandupItem {
+    /// Makes an item from `text`, without the words that are commit hashes.
     fn new(text: &str, pull_requests: Vec<String>) -> Self {
         let words: Vec<_> = text.split_whitespace().filter(|word| !is_hash(word)).collect();
         Self { text: words.join(" "), pull_requests }
     }
 }
 
-/// A word of digits alone, such as `10485760`, is taken for a number.
+/// Tells whether a word looks like a commit's hash. It must have both a digit and a letter, so that
+/// `10485760` and `defaced` are not taken for hashes.
 fn is_hash(word: &str) -> bool {
     let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
     SessionCommit::is_hash(word)
@@ -162,19 +177,22 @@ fn task_and_result(task: &str, result: Option<String>, labels: &Labels) -> Strin
     }
 }
 
-/// A result that is too long still says that the session stopped, but not on which question or plan.
+/// Shortens a result to about `MAX_RESULT_CHARS`. A long result of the form "what was done —
+/// stopped on a question: …" keeps the label that says that the session stopped on a question or a
+/// plan, and loses the text after that label.
 fn shorten_result(result: &str, labels: &Labels) -> String {
-    if result.chars().count() > LONGEST_RESULT {
+    if result.chars().count() > MAX_RESULT_CHARS {
         for label in [labels.stopped_on_question, labels.stopped_on_plan] {
             if let Some((done, _)) = result.split_once(&format!(" — {label}")) {
-                return format!("{} — {label}", text::shorten(done, LONGEST_RESULT));
+                return format!("{} — {label}", text::shorten(done, MAX_RESULT_CHARS));
             }
         }
     }
-    text::shorten(result, LONGEST_RESULT)
+    text::shorten(result, MAX_RESULT_CHARS)
 }
 
-/// Returns each known subject once. A merge of branches is no work to report.
+/// Returns the distinct subjects of commits that are given as "hash subject". Merge commits, and
+/// commits with no known subject, are left out.
 fn subjects_of<'c>(commits: impl Iterator<Item = &'c String>) -> Vec<&'c str> {
     let mut seen = HashSet::new();
     let mut subjects: Vec<_> = commits.map(|commit| SessionCommit::split_entry(commit).1).collect();
@@ -182,12 +200,16 @@ fn subjects_of<'c>(commits: impl Iterator<Item = &'c String>) -> Vec<&'c str> {
     subjects
 }
 
-/// Puts the first subjects on one line.
-fn subject_line(subjects: &[&str]) -> String {
-    let named = subjects.iter().take(MOST_SUBJECTS).map(|it| text::shorten(it, LONGEST_SUBJECT));
+/// Joins the first few subjects on one line, and says how many more there are.
+fn join_subjects(subjects: &[&str]) -> String {
+    let named =
+        subjects.iter().take(MAX_SUBJECTS_PER_LINE).map(|it| text::shorten(it, MAX_SUBJECT_CHARS));
     let mut line = named.collect::<Vec<_>>().join("; ");
-    if subjects.len() > MOST_SUBJECTS {
-        line.push_str(&format!("; {}", text::count(subjects.len() - MOST_SUBJECTS, "more commit")));
+    if subjects.len() > MAX_SUBJECTS_PER_LINE {
+        line.push_str(&format!(
+            "; {}",
+            text::count(subjects.len() - MAX_SUBJECTS_PER_LINE, "more commit")
+        ));
     }
     line
 }

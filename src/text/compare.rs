@@ -1,8 +1,9 @@
-//! Forms of a text in which small differences no longer show.
+//! Normalises texts, so that a comparison ignores small differences between them.
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Ignores case and Unicode normal form, as macOS, Windows and Obsidian do when they compare names.
+/// Returns a name in lower case and in Unicode's NFC form. Two results are equal if the names
+/// differ only in case or normal form, which macOS, Windows and Obsidian may ignore.
 pub fn folded(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()
@@ -11,7 +12,8 @@ pub fn folded(name: &str) -> String {
     }
 }
 
-/// Keeps only the letters and digits, which survive escaping and formatting.
+/// Returns only the letters and digits of a text. Markdown escaping and formatting change only
+/// punctuation and spaces, so a text gives the same result before and after them.
 pub fn letters(text: &str) -> String {
     text.replace(|c: char| !c.is_alphanumeric(), "")
 }

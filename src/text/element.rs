@@ -1,14 +1,18 @@
-//! Reads the `<tag name="value">…</tag>` elements that clients wrap their own text in. They are not
-//! XML: nothing inside is escaped, and a closing tag may repeat the attributes.
+//! Reads the `<tag name="value">…</tag>` elements in which coding agents wrap text that they add to
+//! a conversation. These elements are not XML: nothing inside is escaped, and a closing tag may
+//! repeat the attributes.
 
 pub struct Element<'a> {
     pub tag: &'a str,
+    /// The unparsed text between the tag's name and its `>`.
     attributes: &'a str,
+    /// The trimmed text between the opening and the closing tag.
     pub body: &'a str,
 }
 
 impl<'a> Element<'a> {
-    /// Splits off the element that `text` opens with, if that is closed.
+    /// Returns the element at the very start of `text`, and the text after it. Returns `None` if
+    /// `text` starts with no element, or the element is never closed.
     pub fn split(text: &'a str) -> Option<(Self, &'a str)> {
         let tag = opening_tag(text)?;
         let (attributes, rest) = split_at_tag_end(&text["<".len() + tag.len()..])?;
@@ -22,7 +26,8 @@ impl<'a> Element<'a> {
         Some((Self { tag, attributes, body: rest[..end].trim() }, after))
     }
 
-    /// Finds the first element with this tag, and returns it between the texts around it.
+    /// Finds the first element with this tag. Returns the text before it, the element, and the text
+    /// after it.
     pub fn find(text: &'a str, tag: &str) -> Option<(&'a str, Self, &'a str)> {
         let opening = format!("<{tag}");
         let mut starts = text.match_indices(&opening).map(|(at, _)| at);
@@ -42,7 +47,7 @@ impl<'a> Element<'a> {
         }
     }
 
-    /// Returns a value that is given either as an attribute or as an element within this one.
+    /// Returns the attribute called `name`, or else the body of the inner element with that tag.
     pub fn field(&self, name: &str) -> Option<&'a str> {
         if let Some(value) = self.attribute(name) {
             return Some(value);
@@ -72,7 +77,8 @@ pub fn opening_tag(text: &str) -> Option<&str> {
     if rest[end..].starts_with(['>', ' ', '\n']) { Some(&rest[..end]) } else { None }
 }
 
-/// Returns what follows the elements that fill the first lines of `text`.
+/// Skips the elements at the start of `text`, and returns the rest. An element that has ordinary
+/// text after it on the same line is not skipped, as in `<b>This</b> is bold`.
 pub fn after_elements(mut text: &str) -> &str {
     while let Some((_, rest)) = Element::split(text)
         && rest.lines().next().is_none_or(|line| line.trim().is_empty() || line.starts_with('<'))
@@ -82,7 +88,8 @@ pub fn after_elements(mut text: &str) -> &str {
     text
 }
 
-/// Removes the leading `[Image #1]` that a client puts where the user pasted an image.
+/// Removes each leading placeholder such as `[Image #1]`, which an agent puts where the user pasted
+/// an image.
 pub fn without_image_references(text: &str) -> &str {
     let mut rest = text.trim_start();
     while let Some((_, after)) = rest.strip_prefix("[Image #").and_then(|r| r.split_once(']')) {

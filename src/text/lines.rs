@@ -1,6 +1,6 @@
 //! Splits long texts into lines, several times as fast as `str::split_inclusive`.
 
-/// Returns each line with its line end.
+/// Returns each line with its `\n`. A last line that has no `\n` is returned too.
 pub fn whole_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = text;
     std::iter::from_fn(move || {

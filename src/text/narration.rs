@@ -1,4 +1,7 @@
-//! Tells narration, such as "Let me look" or "Perfect!", from sentences that say something.
+//! Recognises narration in an agent's reply: sentences such as "Let me look" or "Perfect!", which
+//! give the reader no information.
+//!
+//! A sentence's "opening" is its first few words.
 
 use super::{is_assent, is_one_of};
 
@@ -29,36 +32,37 @@ const REACTIONS: [&str; 12] = [
     "you're absolutely right",
     "you raise a ",
 ];
-const LONGEST_REACTION: usize = 40;
+const MAX_REACTION_BYTES: usize = 40;
 /// A line that opens like this, and ends in a colon, only points to the list below it.
-const SIGNPOSTS: [&str; 4] = ["here's ", "here is ", "here are ", "summary"];
+const LIST_INTRODUCTIONS: [&str; 4] = ["here's ", "here is ", "here are ", "summary"];
 /// These words may come before any of the openings above, as in "Okay, now let me look".
 const LEAD_INS: &str = "actually also and but finally first good great next now ok okay so then";
 
-/// Japanese announces the next step at the end of a sentence.
+/// A Japanese sentence that ends like this only announces the next step.
 const JAPANESE_ANNOUNCEMENTS: [&str; 4] =
     ["してみます。", "ていきます。", "ましょう。", "確認します。"];
-/// An opening is looked for within this many bytes.
-const LONGEST_OPENING: usize = 64;
+/// Only this many bytes at the start of a sentence are searched for an opening.
+const MAX_OPENING_BYTES: usize = 64;
 
 /// Tells whether a sentence only exclaims ("Perfect!"), reacts ("Got it.") or announces a step.
 pub fn is_narration(sentence: &str) -> bool {
-    let start = &sentence[..sentence.floor_char_boundary(LONGEST_OPENING)];
+    let start = &sentence[..sentence.floor_char_boundary(MAX_OPENING_BYTES)];
     let start = start.to_lowercase().replace('’', "'");
     let opening = without_lead_ins(&start);
-    let leads_on = sentence.ends_with(':');
+    let ends_in_colon = sentence.ends_with(':');
 
     let announces = starts_with_any(opening, &ANNOUNCEMENTS) && !opening.starts_with("let me know");
-    let moves_on = start.starts_with("now ") && (leads_on || opening.starts_with("i have "));
-    let points_below = leads_on && starts_with_any(opening, &SIGNPOSTS);
+    let starts_next_step =
+        start.starts_with("now ") && (ends_in_colon || opening.starts_with("i have "));
+    let introduces_list = ends_in_colon && starts_with_any(opening, &LIST_INTRODUCTIONS);
     let cheers = sentence.ends_with('!') && is_assent(sentence);
     // A colon, a dash or code marks real content, as in "I found the bug: a stale lock".
-    let reacts = sentence.len() <= LONGEST_REACTION
+    let reacts = sentence.len() <= MAX_REACTION_BYTES
         && !sentence.contains([':', '`', '—', '-'])
         && (starts_with_any(&start, &REACTIONS) || starts_with_any(opening, &REACTIONS));
     announces
-        || moves_on
-        || points_below
+        || starts_next_step
+        || introduces_list
         || cheers
         || reacts
         || JAPANESE_ANNOUNCEMENTS.iter().any(|ending| sentence.ends_with(ending))

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-/// Drops terminal escape sequences and control characters, turns every line end into `\n`, and
-/// spells out the characters that would reorder the text.
+/// Drops terminal escape sequences and all control characters but `\n` and `\t`, and turns every
+/// line end into `\n`. A character that changes the text's direction becomes its visible code
+/// point, such as `⟨U+202E⟩`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !has_unprintable(text) {
         return Cow::Borrowed(text);
@@ -15,7 +16,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             '\x1b' => chars = after_escape_sequence(chars.as_str()).chars(),
             '\r' if chars.as_str().starts_with('\n') => {}
             '\r' => out.push('\n'),
-            _ if reorders(c) => out.push_str(&format!("⟨U+{:04X}⟩", u32::from(c))),
+            _ if is_bidi_control(c) => out.push_str(&format!("⟨U+{:04X}⟩", u32::from(c))),
             _ if is_unprintable(c) => {}
             _ => out.push(c),
         }
@@ -28,33 +29,39 @@ fn has_unprintable(text: &str) -> bool {
     if text.bytes().fold(false, |found, byte| found | is_ascii_control(byte)) {
         return true;
     }
-    // The other unprintable characters all start with one of these bytes.
+    // In UTF-8, every unprintable character outside ASCII starts with one of these bytes.
     let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xf3, text.as_bytes());
     others.any(|at| text[at..].starts_with(is_unprintable))
 }
 
+/// Tells whether a byte is an ASCII control character other than `\n` and `\t`.
 fn is_ascii_control(byte: u8) -> bool {
     ((byte < 0x20) & (byte != b'\n') & (byte != b'\t')) | (byte == 0x7f)
 }
 
 /// Tells whether a character overrides the direction of the text after it.
-fn reorders(c: char) -> bool {
+fn is_bidi_control(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn is_unprintable(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t') || reorders(c) || c == '\u{e0001}'
+    // U+E0001 is the invisible LANGUAGE TAG character.
+    (c.is_control() && c != '\n' && c != '\t') || is_bidi_control(c) || c == '\u{e0001}'
 }
 
-/// Skips the escape sequence whose ESC came just before `text`. An unfinished one is kept as text.
+/// Returns what follows an escape sequence. `text` starts just after the sequence's ESC. If the
+/// sequence is unfinished or unknown, all of `text` is returned.
 fn after_escape_sequence(text: &str) -> &str {
     if let Some(csi) = text.strip_prefix('[') {
+        // A CSI sequence, such as a colour, has parameter bytes and then one final byte.
         let end = csi.trim_start_matches(|c| matches!(c, '0'..='?'));
         end.strip_prefix(|c| matches!(c, '@'..='~')).unwrap_or(text)
     } else if let Some(osc) = text.strip_prefix(']') {
+        // An OSC sequence, such as a link or a window title, ends in BEL or in ESC and a backslash.
         let end = osc.trim_start_matches(|c: char| !c.is_control());
         end.strip_prefix('\x07').or(end.strip_prefix("\x1b\\")).unwrap_or(text)
     } else {
+        // `ESC ( B` selects the ASCII character set, and is often part of a colour reset.
         text.strip_prefix("(B").unwrap_or(text)
     }
 }

@@ -1,8 +1,10 @@
 //! Splits a line into sentences.
 
+/// The full stop at the end of these words does not end a sentence.
 const ABBREVIATIONS: [&str; 4] = ["e.g.", "etc.", "i.e.", "vs."];
 
-/// Returns the sentences of one line, each with its closing mark.
+/// Returns the sentences of one line, each with its closing punctuation. No sentence ends inside a
+/// `code span`.
 pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
     let mut rest = line.trim();
     std::iter::from_fn(move || {
@@ -15,6 +17,7 @@ pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Returns the length of the first sentence in bytes.
 fn first_sentence_len(text: &str) -> usize {
     let mut in_code = false;
     for (at, c) in text.char_indices() {

@@ -1,8 +1,8 @@
-//! Fits text on one line, cut at a safe place.
+//! Puts text on one line, and shortens it without splitting a character or, if possible, a word.
 
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Replaces each run of white space with one space.
+/// Replaces each run of white space with one space, and trims both ends.
 pub fn one_line(text: &str) -> String {
     join_words(text, usize::MAX)
 }
@@ -25,21 +25,25 @@ fn join_words(text: &str, enough_bytes: usize) -> String {
     line
 }
 
-/// Tells quickly whether joining the words of a text would change nothing.
+/// Tells whether a text is printable ASCII with only single spaces between its words, so that
+/// `join_words` can return it unchanged.
 fn is_one_ascii_line(text: &str) -> bool {
     // This uses `fold` and not `all`, because a loop without an early exit is vectorised.
     let is_printable = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
     is_printable && !text.starts_with(' ') && !text.ends_with(' ') && !text.contains("  ")
 }
 
-/// Returns one line of at most `limit` characters and an ellipsis, cut between words if it can be.
+/// Returns the text on one line. A line of more than `limit` characters is cut to at most `limit`,
+/// and `…` is added.
 pub fn shorten(text: &str, limit: usize) -> String {
+    // A character takes at most 4 bytes.
     let line = join_words(text, limit * 4);
     if line.len() <= limit {
         return line;
     }
     let Some((end, _)) = line.char_indices().nth(limit) else { return line };
     let cut = cut_to_bytes(&line, end);
+    // The cut moves back to the last space, unless that would lose more than a third of the text.
     let between_words = cut.rfind(' ').filter(|&space| space >= cut.len() * 2 / 3);
     format!(
         "{}…",

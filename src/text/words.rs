@@ -1,32 +1,37 @@
-//! Word lists and plurals.
+//! Looks words up in short lists, and formats counts and alternatives in English.
 
-/// Tells whether `list`, which has a space between its words, holds this one in any ASCII case.
+/// Tells whether `word` is in `list`, ignoring ASCII case. `list` has a space between its words.
 pub fn is_one_of(word: &str, list: &str) -> bool {
     let (word, list) = (word.as_bytes(), list.as_bytes());
     may_be_listed(word, list)
         && list.split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-/// Rules out most words quickly, by their first and last letters.
+/// A quick test that rules out most words by their first and last bytes. `false` means that `word`
+/// is not in `list`, and `true` means that it may be.
 fn may_be_listed(word: &[u8], list: &[u8]) -> bool {
     let (Some(&first), Some(&last)) = (word.first(), word.last()) else { return false };
     if list.len() < word.len() {
         return false;
     }
-    let mut found = is_alike(list[0], first) && is_alike(list[word.len() - 1], last);
+    let mut found =
+        may_be_same_letter(list[0], first) && may_be_same_letter(list[word.len() - 1], last);
     // Without an early exit this loop is vectorised.
     for ((&before, &start), &end) in list.iter().zip(&list[1..]).zip(&list[word.len()..]) {
-        found |= (before == b' ') & is_alike(start, first) & is_alike(end, last);
+        found |=
+            (before == b' ') & may_be_same_letter(start, first) & may_be_same_letter(end, last);
     }
     found
 }
 
-/// The two cases of a letter differ only in bit 5.
-fn is_alike(a: u8, b: u8) -> bool {
+/// Compares two bytes without bit 5, the only bit in which an ASCII letter's two cases differ. Some
+/// other pairs, such as `[` and `{`, also compare equal, which is harmless in a quick test.
+fn may_be_same_letter(a: u8, b: u8) -> bool {
     a | 0x20 == b | 0x20
 }
 
-/// Tells whether a branch is a shared one such as `main`, whose name says nothing about the work.
+/// Tells whether a git branch has a conventional name such as `main`, which says nothing about what
+/// was done on it.
 pub fn is_default_branch(name: &str) -> bool {
     is_one_of(name, "main master trunk develop dev HEAD")
 }
