@@ -5,7 +5,7 @@
 //! turns that are not new requests, such as "yes", "no, the other one" or "commit and push". While
 //! it has uncommitted changes, it includes new requests too.
 //!
-//! A "subject" here is the first line of a commit's message.
+//! A commit's "subject" is the first line of its message. A turn's is a short form of its prompt.
 
 use std::collections::{HashMap, HashSet};
 
@@ -178,7 +178,7 @@ fn task_and_result(task: &str, result: Option<String>, labels: &Labels) -> Strin
 }
 
 /// Shortens a result to about `MAX_RESULT_CHARS`. A long result of the form "what was done —
-/// stopped on a question: …" keeps the label that says that the session stopped on a question or a
+/// Stopped on a question: …" keeps the label that says that the session stopped on a question or a
 /// plan, and loses the text after that label.
 fn shorten_result(result: &str, labels: &Labels) -> String {
     if result.chars().count() > MAX_RESULT_CHARS {
