@@ -1,4 +1,8 @@
-//! Holds what `search`, `why`, `show` and `log` share: their filters, and how they cite a session.
+//! Holds what the commands that read notes (`search`, `why`, `show`, `log` and `browse`) share:
+//! their filters, and the lines that name a session in their output.
+//!
+//! A turn is one prompt with its response. A `Citation` holds a session's id, title and project,
+//! and the path of its note.
 
 use std::env;
 
@@ -14,6 +18,7 @@ use crate::query::{Citation, FileFilter, Filter, Turn};
 use crate::vault::{self, Vault};
 use crate::{source, text};
 
+/// Builds the filter that flags such as `--project` and `--since` ask for.
 pub fn filter(flags: Filters, settings: &Settings) -> Result<Filter> {
     let zone = settings.style.zone;
     let mut filter = Filter { project: flags.project, branch: flags.branch, ..Filter::default() };
@@ -38,19 +43,20 @@ pub fn current_repository(settings: &Settings) -> Result<Repository> {
     Ok(Repository::at(&folder, settings))
 }
 
-/// Returns the ids of the sessions whose agent runs this command. One agent may have started
-/// another.
-pub fn calling_sessions() -> Vec<String> {
+/// Returns the id of the agent session that runs this command, read from the environment. The list
+/// is empty if no agent runs it, and has several ids if one agent started another.
+pub fn calling_session_ids() -> Vec<String> {
     let variables = source::agents().into_iter().filter_map(|agent| agent.session_variable);
     variables.filter_map(|variable| env::var(variable).ok()).collect()
 }
 
-/// Says that nothing was found, with a hint if the cause is plain.
-pub fn say_nothing_found(what: &str, filter: &Filter, vault: &Vault) {
+/// Prints "no session note in VAULT" and then the `predicate`, such as "matches". It adds a hint if
+/// the vault is empty, `--project` names an unknown project, or `--here` narrowed the search.
+pub fn say_nothing_found(predicate: &str, filter: &Filter, vault: &Vault) {
     let mut projects: Vec<_> =
         vault.project_folders().map(|folder| vault::file_name(&folder).into_owned()).collect();
     projects.sort();
-    let mut message = format!("no session note in {} {what}", vault.root.display());
+    let mut message = format!("no session note in {} {predicate}", vault.root.display());
     if projects.is_empty() {
         message.push_str("; `sessnote backfill` exports your sessions");
     } else if let Some(wanted) = &filter.project
@@ -63,16 +69,18 @@ pub fn say_nothing_found(what: &str, filter: &Filter, vault: &Vault) {
     output::complain(message);
 }
 
-/// Returns a session's short id, some words about it, and its title as a link.
-pub fn heading(session: &Citation, about: &[&str], turn: Option<&Turn>) -> String {
+/// Returns one line with a session's short id, `details` such as its date, and its title. The title
+/// links to the note in Obsidian, at `turn` if one is given.
+pub fn heading(session: &Citation, details: &[&str], turn: Option<&Turn>) -> String {
     let mut parts = vec![styled(ID, &session.short_id)];
-    parts.extend(about.iter().filter(|words| !words.is_empty()).map(safe));
+    parts.extend(details.iter().filter(|words| !words.is_empty()).map(safe));
     parts.push(output::linked(&session.url(turn), styled(BOLD, &session.title)));
     parts.join("  ")
 }
 
-/// Returns the command that shows a turn. The turn's URL follows if the terminal has no hyperlinks.
-pub fn read_on(session: &Citation, turn: Option<&Turn>) -> Vec<String> {
+/// Returns a line with the `sessnote show` command for the turn, or for the session's outline if
+/// `turn` is `None`. A second line has the note's URL if the terminal has no hyperlinks.
+pub fn how_to_read(session: &Citation, turn: Option<&Turn>) -> Vec<String> {
     let flag = turn.map_or("--outline".to_owned(), |turn| format!("--turn {}", turn.number));
     let mut lines = vec![styled(DIM, format_args!("sessnote show {} {flag}", session.short_id))];
     if !output::has_hyperlinks() {

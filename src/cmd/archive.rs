@@ -1,4 +1,7 @@
 //! Runs `sessnote archive`, which shows the archive's size or deletes from it.
+//!
+//! The archive is sessnote's store of transcripts, which keeps them after the agents delete their
+//! own. The catalog is the index of the session notes, and is used here to describe a session.
 
 use std::process::ExitCode;
 
@@ -24,7 +27,7 @@ pub fn run(args: &ArchiveArgs, settings: &Settings) -> Result<ExitCode> {
         Some(ArchiveAction::Remove { ids }) => {
             let mut sessions = Vec::new();
             for id in ids {
-                sessions.push(one_session(&archive, id, &catalog)?);
+                sessions.push(find_one_session(&archive, id, &catalog)?);
             }
             sessions.sort_by(|a, b| a.id.cmp(&b.id));
             sessions.dedup_by(|a, b| a.id == b.id);
@@ -49,6 +52,7 @@ fn show_size(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
         DecimalBytes(total),
         settings.archive_dir.display()
     )))?;
+    // `shared` counts the bytes in files that are hard links to the agents' own transcripts.
     if shared > 0 {
         let shared = DecimalBytes(shared);
         output::say(format_args!(
@@ -56,24 +60,31 @@ fn show_size(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
         ))?;
     }
     if settings.archive {
+        // This fails if the archive's folder is in a forbidden place, such as inside the vault.
         return archive.check_place();
     }
     output::say("The archive is off. `sessnote install --archive` turns it on.")?;
     Ok(())
 }
 
-fn one_session(archive: &Archive<'_>, start: &str, catalog: &Catalog) -> Result<ArchivedSession> {
-    let mut sessions = archive.matching(start);
+/// Returns the archived session whose id begins with `id_prefix`. Fails unless exactly one matches.
+fn find_one_session(
+    archive: &Archive<'_>,
+    id_prefix: &str,
+    catalog: &Catalog,
+) -> Result<ArchivedSession> {
+    let mut sessions = archive.matching(id_prefix);
     if sessions.len() > 1 {
         let candidates = sessions.iter().map(|session| describe(session, catalog)).collect();
-        bail!(find::Ambiguous { start: start.into(), candidates });
+        bail!(find::Ambiguous { start: id_prefix.into(), candidates });
     }
     let Some(session) = sessions.pop() else {
-        bail!("the archive has no session {start:?}; `sessnote log` lists the ids");
+        bail!("the archive has no session {id_prefix:?}; `sessnote log` lists the ids");
     };
     Ok(session)
 }
 
+/// Describes a session in one line from its note, or gives only its id if it has no note.
 fn describe(session: &ArchivedSession, catalog: &Catalog) -> String {
     match catalog.get(session.id.as_str()) {
         Some(note) => find::describe(&note),
@@ -81,17 +92,19 @@ fn describe(session: &ArchivedSession, catalog: &Catalog) -> String {
     }
 }
 
-fn ended_before(session: &ArchivedSession, limit: Time) -> bool {
-    // The time in the transcript's records is preferred, because the file's own time changes when
-    // it is copied or resumed.
+fn ended_before(session: &ArchivedSession, cutoff: Time) -> bool {
+    // The time of the transcript's last record is preferred. The file's modification time is only a
+    // fallback, because it changes when the file is copied or the session is resumed.
     if let Ok(Some(loaded)) = source::load(&session.found, Extras::default())
         && let Some(updated) = loaded.transcript.session.updated()
     {
-        return updated < limit;
+        return updated < cutoff;
     }
-    files::modified(&session.found.path).is_some_and(|modified| Time::from(modified) < limit)
+    files::modified(&session.found.path).is_some_and(|modified| Time::from(modified) < cutoff)
 }
 
+/// Deletes the sessions from the archive, unless this is a dry run, and prints each one and a
+/// total.
 fn remove(
     archive: &Archive<'_>,
     sessions: &[ArchivedSession],

@@ -1,4 +1,9 @@
-//! `sessnote backfill`: exports every session that is new or has changed, and sums up the run.
+//! Runs `sessnote backfill`, which exports every session that is new or has changed, and prints a
+//! summary.
+//!
+//! To export a session is to write its note. The batch is the result of the run, and has an item
+//! for each session. With `--refile`, a note that is misfiled, that is, in the wrong project's
+//! folder, is first moved to the right one.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -20,7 +25,7 @@ use crate::store::{Milestone, Store};
 use crate::vault::Vault;
 use crate::{project_note, text};
 
-/// The names of the outcomes, in the order in which they are counted.
+/// What can become of a session in a backfill, in the order in which the summary lists the counts.
 const OUTCOMES: [&str; 5] = ["created", "updated", "unchanged", "skipped", "failed"];
 
 pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
@@ -38,9 +43,11 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let succeeded = batch.items.iter().all(|item| item.result.is_ok())
         && misfiled.iter().all(|note| note.result.is_ok());
     if succeeded && args.quiet && !args.dry_run {
+        // The time is recorded so that `doctor` can tell whether the scheduled backfill is running.
         Store::new(settings).reach(Milestone::QuietBackfill, SystemTime::now());
     }
-    // The scheduled backfill is quiet, and must not bring back a deleted `.base` file.
+    // The `.base` file defines Obsidian's table views of the notes. A scheduler always passes
+    // `--quiet`, and its runs must not recreate the file if the user has deleted it.
     if !args.quiet && !args.dry_run {
         batch.warnings.extend(project_note::write_base(&Vault::new(settings)).err());
     }
@@ -48,7 +55,8 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     print_problems(&batch, args.quiet);
 
     let found_none = batch.items.is_empty();
-    batch.items.retain(|item| skip_of(item) != Some(Skip::Filtered));
+    // Sessions outside `--since` or `--project` are left out of the counts.
+    batch.items.retain(|item| skip_reason(item) != Some(Skip::Filtered));
     if args.json {
         output::json(&to_json(&batch.items, &misfiled, args.dry_run))?;
     } else if !args.quiet || !succeeded {
@@ -56,7 +64,7 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
             refile::print(&misfiled, args.dry_run)?;
         }
         if found_none {
-            let folders = super::agent_folders(settings);
+            let folders = super::describe_agent_folders(settings);
             output::complain(format_args!("found no transcripts in {folders}"));
         }
         output::say(output::safe(summary(&batch, args.dry_run)))?;
@@ -90,6 +98,8 @@ impl Progress for ProgressBar {
     }
 }
 
+/// Prints failures and warnings to standard error. With `quiet`, a warning about a single session
+/// is printed only as debug output.
 fn print_problems(batch: &Batch, quiet: bool) {
     for item in &batch.items {
         let path = item.transcript.display();
@@ -113,28 +123,30 @@ fn print_problems(batch: &Batch, quiet: bool) {
     }
 }
 
-fn skip_of(item: &Item) -> Option<Skip> {
+/// Returns why the session was skipped, or `None` if it was exported or its export failed.
+fn skip_reason(item: &Item) -> Option<Skip> {
     item.result.as_ref().ok()?.outcome.skip()
 }
 
-fn outcome_of(item: &Item) -> &'static str {
+/// Returns one of [`OUTCOMES`].
+fn outcome_name(item: &Item) -> &'static str {
     item.result.as_ref().map_or("failed", |report| report.outcome.name())
 }
 
 fn count_outcome(items: &[Item], outcome: &str) -> usize {
-    items.iter().filter(|item| outcome_of(item) == outcome).count()
+    items.iter().filter(|item| outcome_name(item) == outcome).count()
 }
 
 fn count_skipped(items: &[Item], reasons: &[Skip]) -> usize {
-    items.iter().filter_map(skip_of).filter(|reason| reasons.contains(reason)).count()
+    items.iter().filter_map(skip_reason).filter(|reason| reasons.contains(reason)).count()
 }
 
 fn summary(batch: &Batch, dry_run: bool) -> String {
     let items = &batch.items;
-    let start = if dry_run { "Dry run, " } else { "" };
+    let prefix = if dry_run { "Dry run, " } else { "" };
     let total = text::count(items.len(), "session");
     let counts = OUTCOMES.map(|outcome| format!("{} {outcome}", count_outcome(items, outcome)));
-    let mut sentences = vec![format!("{start}{total}: {}.", counts.join(", "))];
+    let mut sentences = vec![format!("{prefix}{total}: {}.", counts.join(", "))];
 
     if let count @ 1.. = count_skipped(items, &[Skip::Empty, Skip::Subagent]) {
         sentences.push(format!("{count} had no conversation with you."));
@@ -152,6 +164,7 @@ fn summary(batch: &Batch, dry_run: bool) -> String {
     if let count @ 1.. = count_skipped(items, &[Skip::Forgotten]) {
         sentences.push(format!("{count} forgotten at your request."));
     }
+    // The "original script" is the Python script that sessnote replaces.
     if let count @ 1.. = count_skipped(items, &[Skip::Legacy]) {
         let notes = text::count(count, "note");
         sentences.push(format!(
@@ -189,9 +202,9 @@ fn item_to_json(item: &Item) -> Value {
     json!({
         "session_id": report.map(|report| report.session.as_str()),
         "transcript": item.transcript.to_string_lossy(),
-        "outcome": outcome_of(item),
+        "outcome": outcome_name(item),
         "path": report.and_then(|report| report.note.as_deref()).map(Path::to_string_lossy),
-        "reason": skip_of(item),
+        "reason": skip_reason(item),
         "error": item.result.as_ref().err().map(|error| format!("{error:#}")),
         "warnings": report.map(output::remarks).unwrap_or_default(),
         "backups": backups.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),

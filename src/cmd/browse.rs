@@ -1,4 +1,5 @@
-//! Runs `sessnote browse`, and resumes the session that the user picks there, if any.
+//! Runs `sessnote browse`, a full-screen terminal browser for the notes. If the user picks a
+//! session to resume, this module then resumes it.
 
 use std::env;
 use std::io::{self, IsTerminal};
@@ -13,15 +14,16 @@ use crate::cli;
 use crate::config::Settings;
 
 pub fn run(args: cli::Browse, settings: &Settings) -> Result<ExitCode> {
-    let is_dumb = env::var_os("TERM").is_some_and(|name| name == "dumb");
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() || is_dumb {
+    let is_dumb_terminal = env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() || is_dumb_terminal {
         bail!("browse needs a terminal; use `sessnote search` here");
     }
     settings.require_vault()?;
     let only_here = args.filters.here;
     let start = Start {
         query: query_line(&args.words),
-        // `--here` is left out of the filter, because a key in the browser switches it on and off.
+        // `--here` is passed as `only_here` and not in the filter, because the user can switch it
+        // on and off with a key while browsing.
         filter: answers::filter(cli::Filters { here: false, ..args.filters }, settings)?,
         repository: answers::current_repository(settings)?,
         only_here,
@@ -37,8 +39,8 @@ pub fn run(args: cli::Browse, settings: &Settings) -> Result<ExitCode> {
     }
 }
 
-/// Returns the arguments as they would be typed in the browser, where a phrase needs its quotes
-/// back.
+/// Joins the arguments into the text of the browser's search box. An argument with a space is a
+/// phrase whose quotes the shell removed, so it is quoted again, unless it holds a quote already.
 fn query_line(arguments: &[String]) -> String {
     let mut words = Vec::new();
     for argument in arguments {

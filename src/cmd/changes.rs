@@ -1,4 +1,5 @@
-//! Shows and makes the changes of `install` and `uninstall`. All are planned before any is made.
+//! Shows and makes the changes that `install` and `uninstall` make to the user's files and
+//! scheduler. Every change is planned before the first is made.
 
 use anyhow::Result;
 
@@ -9,6 +10,7 @@ use crate::setup::Change;
 pub struct PlannedChanges(Vec<Box<dyn Change>>);
 
 impl PlannedChanges {
+    /// Adds a change to the plan, unless it has no steps and so would change nothing.
     pub fn add(&mut self, change: Box<dyn Change>) {
         if !change.steps().is_empty() {
             self.0.push(change);
@@ -19,6 +21,7 @@ impl PlannedChanges {
         self.0.is_empty()
     }
 
+    /// Prints the file or service that each change affects, with the change's steps below it.
     pub fn show(&self) -> Result<()> {
         for change in &self.0 {
             output::say(styled(BOLD, change.place()))?;

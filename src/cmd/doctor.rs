@@ -1,4 +1,5 @@
-//! Runs `sessnote doctor`, and prints the settings in force and the result of each check.
+//! Runs `sessnote doctor`, which checks the installation. It prints the effective value of each
+//! setting, where that value came from, and the result of each check.
 
 use std::io;
 use std::process::ExitCode;
@@ -6,32 +7,32 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::output::{self, BAD, DIM, FOUND, GOOD, safe, styled};
+use super::output::{self, BAD, DIM, GOOD, HIGHLIGHT, safe, styled};
 use crate::cli::Doctor;
 use crate::config::{Flags, InForce, SettingOrigin};
 use crate::setup::doctor::{self, Check, CheckStatus, Diagnosis};
 
 pub fn run(args: &Doctor, flags: &Flags) -> Result<ExitCode> {
     let Diagnosis { settings, checks } = doctor::examine(flags);
-    let in_force = settings.map(|settings| settings.in_force).unwrap_or_default();
+    let effective_settings = settings.map(|settings| settings.in_force).unwrap_or_default();
     let is_healthy = !checks.iter().any(Check::has_failed);
     if args.json {
-        let settings: Value = in_force.iter().map(setting_to_json).collect();
+        let settings: Value = effective_settings.iter().map(setting_to_json).collect();
         let checks: Value = checks.iter().map(check_to_json).collect();
         output::json(&json!({ "ok": is_healthy, "settings": settings, "checks": checks }))?;
     } else {
-        print_settings(&in_force)?;
+        print_settings(&effective_settings)?;
         print_checks(&checks)?;
     }
     Ok(super::exit_code(is_healthy))
 }
 
-fn print_settings(in_force: &[InForce]) -> io::Result<()> {
-    for InForce { key, value, origin } in in_force {
-        let origin = styled(DIM, format_args!("({})", name_of(*origin)));
+fn print_settings(effective_settings: &[InForce]) -> io::Result<()> {
+    for InForce { key, value, origin } in effective_settings {
+        let origin = styled(DIM, format_args!("({})", origin_name(*origin)));
         output::say(format_args!("{key:17} {} {origin}", safe(value)))?;
     }
-    if !in_force.is_empty() {
+    if !effective_settings.is_empty() {
         output::say("")?;
     }
     Ok(())
@@ -41,7 +42,7 @@ fn print_checks(checks: &[Check]) -> io::Result<()> {
     for check in checks {
         let status = match check.status {
             CheckStatus::Ok => styled(GOOD, "ok  "),
-            CheckStatus::Todo => styled(FOUND, "todo"),
+            CheckStatus::Todo => styled(HIGHLIGHT, "todo"),
             CheckStatus::Fail => styled(BAD, "FAIL"),
         };
         output::say(format_args!("{status} {:13} {}", check.name, safe(&check.detail)))?;
@@ -53,7 +54,7 @@ fn print_checks(checks: &[Check]) -> io::Result<()> {
 }
 
 fn setting_to_json(setting: &InForce) -> Value {
-    json!({ "key": setting.key, "value": setting.value, "source": name_of(setting.origin) })
+    json!({ "key": setting.key, "value": setting.value, "source": origin_name(setting.origin) })
 }
 
 fn check_to_json(check: &Check) -> Value {
@@ -66,7 +67,8 @@ fn check_to_json(check: &Check) -> Value {
     })
 }
 
-fn name_of(origin: SettingOrigin) -> &'static str {
+/// Names the place that a setting's value came from. An environment variable is given by its name.
+fn origin_name(origin: SettingOrigin) -> &'static str {
     match origin {
         SettingOrigin::Flag => "flag",
         SettingOrigin::Variable(name) => name,

@@ -1,4 +1,5 @@
-//! `sessnote export`: writes or prints the notes of the sessions that the user names.
+//! Runs `sessnote export`, which turns the transcripts that the user names into notes. It writes
+//! the notes to the vault, the user's Obsidian folder, or prints them with `--stdout`.
 
 use std::fs;
 use std::io::{self, Write};
@@ -20,11 +21,11 @@ pub fn run(args: &cli::Export, settings: &Settings) -> Result<ExitCode> {
     for argument in &args.paths {
         match resolve(argument, settings) {
             Ok(Resolved::One(found)) => {
-                printer.named.push(found.path.clone());
+                printer.named_one_by_one.push(found.path.clone());
                 sessions.push(found);
             }
             Ok(Resolved::Many(found)) => sessions.extend(found),
-            Err(error) => printer.failure(argument, &error),
+            Err(error) => printer.print_failure(argument, &error),
         }
     }
     let sessions = discover::once_each(sessions);
@@ -37,15 +38,15 @@ pub fn run(args: &cli::Export, settings: &Settings) -> Result<ExitCode> {
 }
 
 fn print_notes(sessions: &[Found], settings: &Settings, printer: &mut ReportPrinter) -> Result<()> {
-    let trigger = Trigger::Named { force: false, one_by_one: printer.named.clone() };
+    let trigger = Trigger::Named { force: false, one_by_one: printer.named_one_by_one.clone() };
     let export = Export::new(settings, trigger, Mode::DryRun);
     for found in sessions {
         match export.preview(found) {
             Ok((note, report)) => {
                 io::stdout().write_all(note.unwrap_or_default().as_bytes())?;
-                printer.report(&found.path, &report)?;
+                printer.print_report(&found.path, &report)?;
             }
-            Err(error) => printer.failure(&found.path, &error),
+            Err(error) => printer.print_failure(&found.path, &error),
         }
     }
     Ok(())
@@ -58,7 +59,8 @@ fn write_notes(
     printer: &mut ReportPrinter,
 ) -> Result<()> {
     prepare_vault(settings, args.dry_run)?;
-    let trigger = Trigger::Named { force: args.force, one_by_one: printer.named.clone() };
+    let trigger =
+        Trigger::Named { force: args.force, one_by_one: printer.named_one_by_one.clone() };
     let export = Export::new(settings, trigger, Mode::from_flag(args.dry_run));
     let batch = batch::export_all(&export, sessions);
     for warning in &batch.warnings {
@@ -66,8 +68,8 @@ fn write_notes(
     }
     for item in &batch.items {
         match &item.result {
-            Ok(report) => printer.report(&item.transcript, report)?,
-            Err(error) => printer.failure(&item.transcript, error),
+            Ok(report) => printer.print_report(&item.transcript, report)?,
+            Err(error) => printer.print_failure(&item.transcript, error),
         }
     }
     if args.dry_run {
@@ -76,7 +78,8 @@ fn write_notes(
     Ok(())
 }
 
-/// Creates the vault if `--vault` names it. A vault from any other setting must already exist.
+/// Creates the vault's folder if `--vault` names it, except in a dry run. A vault from the config
+/// file, the environment or the default must already exist.
 fn prepare_vault(settings: &Settings, dry_run: bool) -> Result<()> {
     match settings.origin("vault") {
         SettingOrigin::Flag if dry_run => Ok(()),
@@ -86,26 +89,26 @@ fn prepare_vault(settings: &Settings, dry_run: bool) -> Result<()> {
     }
 }
 
-/// Prints what became of each transcript.
+/// Prints the result of exporting each transcript, and remembers whether any failed.
 #[derive(Default)]
 struct ReportPrinter {
     /// The transcripts that the user named one by one, and not through a folder or a glob.
-    named: Vec<PathBuf>,
+    named_one_by_one: Vec<PathBuf>,
     has_failed: bool,
 }
 
 impl ReportPrinter {
-    fn failure(&mut self, path: &Path, error: &Error) {
+    fn print_failure(&mut self, path: &Path, error: &Error) {
         output::complain(format_args!("{}: {error:#}", path.display()));
         self.has_failed = true;
     }
 
-    fn report(&self, transcript: &Path, report: &Report) -> io::Result<()> {
+    fn print_report(&self, transcript: &Path, report: &Report) -> io::Result<()> {
         if let Outcome::Skipped(reason) = report.outcome {
-            self.skip(transcript, reason);
+            self.print_skip(transcript, reason);
         } else if let Some(note) = &report.note {
-            let here = std::env::current_dir().unwrap_or_default();
-            let note = note.strip_prefix(here).unwrap_or(note);
+            let current_folder = std::env::current_dir().unwrap_or_default();
+            let note = note.strip_prefix(current_folder).unwrap_or(note);
             output::say(format_args!("{:9} {}", report.outcome, safe(note.display())))?;
         }
         for backup in &report.backups {
@@ -117,12 +120,13 @@ impl ReportPrinter {
         Ok(())
     }
 
-    /// Says why a transcript was skipped. Every folder has empty transcripts and copies, so those
-    /// are reported only if the user named them.
-    fn skip(&self, transcript: &Path, reason: Skip) {
+    /// Says why a transcript was skipped. Empty transcripts, subagents' transcripts and copies of
+    /// other sessions are common, so those are reported only if the user named the transcript
+    /// itself.
+    fn print_skip(&self, transcript: &Path, reason: Skip) {
         let message = format!("skipped {}: {}", transcript.display(), reason.describe());
         let is_routine = matches!(reason, Skip::Empty | Skip::Subagent | Skip::Copy);
-        if is_routine && !self.named.iter().any(|path| path == transcript) {
+        if is_routine && !self.named_one_by_one.iter().any(|path| path == transcript) {
             output::debug(message);
         } else {
             output::complain(message);

@@ -1,8 +1,10 @@
-//! `sessnote hook`: exports the session that an agent names, and tells the user of any failure.
+//! Runs `sessnote hook`, which a coding agent calls on events such as the end of a turn. It writes
+//! the session's note and tells the user of any failure. At the start of a session it may instead
+//! print the recall digest, a summary of the repository's recent sessions for the model to read.
 //!
-//! It exits 0 whatever happens, because exit 2 makes the model run another turn.
+//! The payload is the JSON object that the agent sends on standard input to describe the event.
 //!
-//! The payload is the JSON object that the agent sends on standard input.
+//! The hook exits with 0 whatever happens, because exit code 2 makes the model run another turn.
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -23,17 +25,18 @@ use crate::source::{self, Damage};
 use crate::store::log;
 use crate::text;
 
-/// Even if every character needs a JSON escape, the message stays within 4 KB.
-const LONGEST_MESSAGE: usize = 1500;
+/// The limit on a message to the user. It keeps the printed JSON within 4 KB, even if escaping
+/// doubles every byte.
+const MAX_MESSAGE_BYTES: usize = 1500;
 
-const BUG: &str =
+const PANIC_MESSAGE: &str =
     "sessnote has a bug; please report what `sessnote export` prints for this session";
 
-/// How a run ended.
-struct RunResult {
-    /// One word, for the log.
+/// How one run of the hook ended.
+struct HookResult {
+    /// One word for the log of hook runs, such as "created" or "failed".
     outcome: &'static str,
-    /// What the user should fix.
+    /// Messages about what the user should fix.
     problems: Vec<String>,
 }
 
@@ -54,6 +57,8 @@ pub fn run(flags: Result<Flags, &str>, input: &[u8]) -> ExitCode {
     ExitCode::SUCCESS
 }
 
+/// Does the hook's work, shows any problems to the user, and adds the run to the log. The same
+/// message is shown only once in a session.
 fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
     let began = Instant::now();
     let payload = panic::catch_unwind(|| Payload::parse(input)).unwrap_or_default();
@@ -62,10 +67,10 @@ fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
         output::debug(format_args!("skipped: {reason}"));
         return;
     }
-    let result = match panic::catch_unwind(AssertUnwindSafe(|| handle(flags, payload))) {
+    let result = match panic::catch_unwind(AssertUnwindSafe(|| recall_or_export(flags, payload))) {
         Ok(Ok(result)) => result,
-        Ok(Err(error)) => RunResult { outcome: "failed", problems: vec![format!("{error:#}")] },
-        Err(_) => RunResult { outcome: "failed", problems: vec![BUG.to_owned()] },
+        Ok(Err(error)) => HookResult { outcome: "failed", problems: vec![format!("{error:#}")] },
+        Err(_) => HookResult { outcome: "failed", problems: vec![PANIC_MESSAGE.to_owned()] },
     };
 
     let session_id = payload.and_then(|payload| payload.session_id.as_ref());
@@ -74,21 +79,27 @@ fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
         event: payload.map(|payload| format!("{:?}", payload.event)).unwrap_or_default(),
         session: session_id.map(ToString::to_string).unwrap_or_default(),
         outcome: result.outcome.to_owned(),
+        // The duration is rounded to a tenth of a millisecond.
         millis: (began.elapsed().as_secs_f64() * 1e4).round() / 10.0,
         error: message_for(&result.problems),
     };
-    let state = Dirs::locate().ok().map(|dirs| dirs.state);
+    let state_folder = Dirs::locate().ok().map(|dirs| dirs.state);
     if let Some(message) = &run.error {
         output::debug(message);
-        if state.as_ref().is_none_or(|state| log::is_first_warning(state, &run.session, message)) {
-            show(message, payload);
+        if state_folder
+            .as_ref()
+            .is_none_or(|folder| log::is_first_warning(folder, &run.session, message))
+        {
+            show_to_user(message, payload);
         }
     }
-    if let Some(state) = &state {
-        let _ = log::record(state, &run);
+    if let Some(state_folder) = &state_folder {
+        let _ = log::record(state_folder, &run);
     }
 }
 
+/// Returns why this call is to be ignored, or `None` if the hook should run. `payload` is `input`
+/// after parsing, and is `None` if parsing failed.
 fn reason_to_do_nothing(
     payload: Option<&Payload>,
     input: &[u8],
@@ -105,24 +116,24 @@ fn reason_to_do_nothing(
     }
 }
 
-/// Returns the problems as one short line, without secrets.
+/// Joins the problems into one short line, without secrets. Returns `None` if there are none.
 fn message_for(problems: &[String]) -> Option<String> {
     if problems.is_empty() {
         return None;
     }
     let mut message = problems.join("; ");
     Redactor::default().switched_on().clean(&mut message);
-    Some(text::cut_to_bytes(&text::one_line(&message), LONGEST_MESSAGE).to_owned())
+    Some(text::cut_to_bytes(&text::one_line(&message), MAX_MESSAGE_BYTES).to_owned())
 }
 
 /// Prints a message in the form that the calling agent shows to the user.
-fn show(message: &str, payload: Option<&Payload>) {
+fn show_to_user(message: &str, payload: Option<&Payload>) {
     let sender = payload.and_then(Payload::sender).unwrap_or(source::DEFAULT);
     let line = (sender.hooks().user_message)(&format!("sessnote: {message}"));
     let _ = writeln!(io::stdout(), "{line}");
 }
 
-fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<RunResult> {
+fn recall_or_export(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<HookResult> {
     let flags = flags.map_err(|cause| {
         anyhow!("{cause} in the hook's command; `sessnote install` registers a correct one")
     })?;
@@ -140,17 +151,18 @@ fn handle(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Result<RunRe
     }
 }
 
-fn print_recall(payload: &Payload, settings: &Settings) -> RunResult {
+/// Prints the recall digest, if the `recall` setting is on and there are sessions to recall.
+fn print_recall(payload: &Payload, settings: &Settings) -> HookResult {
     if let Some(cwd) = &payload.cwd
         && let Some(digest) = recall::digest(cwd, payload.session_id.as_ref(), settings)
     {
         let _ = writeln!(io::stdout(), "{digest}");
-        return RunResult { outcome: "recalled", problems: Vec::new() };
+        return HookResult { outcome: "recalled", problems: Vec::new() };
     }
-    RunResult { outcome: "skipped", problems: Vec::new() }
+    HookResult { outcome: "skipped", problems: Vec::new() }
 }
 
-fn export_session(payload: &Payload, settings: &Settings) -> Result<RunResult> {
+fn export_session(payload: &Payload, settings: &Settings) -> Result<HookResult> {
     let report = export::hook::export(payload, settings)?;
     if let Outcome::Skipped(reason) = report.outcome {
         output::debug(format_args!("skipped: {}", reason.describe()));
@@ -161,9 +173,9 @@ fn export_session(payload: &Payload, settings: &Settings) -> Result<RunResult> {
     for backup in &report.backups {
         output::debug(format_args!("saved a backup as {}", backup.display()));
     }
-    // Broken lines are not reported. A cut last line is normal while the agent is writing, and the
-    // user cannot fix it.
+    // Transcript lines that are not whole records are not reported as a problem. An incomplete last
+    // line is normal while the agent is writing, and the user cannot fix it.
     let mut problems = Damage { broken: 0, ..report.damage }.describe();
     problems.extend(report.warnings);
-    Ok(RunResult { outcome: report.outcome.name(), problems })
+    Ok(HookResult { outcome: report.outcome.name(), problems })
 }

@@ -1,4 +1,7 @@
 //! Runs `sessnote log`, which lists sessions by day as text, JSON or a Markdown stand-up report.
+//!
+//! An entry is one session's activity on one day, so a session that spans two days has two entries.
+//! A stand-up report lists what was done, as one would tell it at a team's daily meeting.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -39,13 +42,15 @@ pub fn run(args: cli::Log, settings: &Settings) -> Result<ExitCode> {
         let escaper = Escaper::new(&settings.style);
         let work: Vec<_> =
             entries.par_iter().map(|entry| (entry, standup::work_items(entry, labels))).collect();
-        page_within(max_bytes, work.len(), |kept| standup(&work[..kept], escaper))?;
+        page_within(max_bytes, work.len(), |kept| standup_report(&work[..kept], escaper))?;
     } else {
         page_within(max_bytes, entries.len(), |kept| to_text(&entries[..kept]))?;
     }
     Ok(super::exit_code(!entries.is_empty()))
 }
 
+/// Prints as many of `count` entries as fit in `max_bytes`, through the pager. `render(kept)`
+/// returns the paragraphs for the newest `kept` entries.
 fn page_within(
     max_bytes: Option<usize>,
     count: usize,
@@ -76,16 +81,19 @@ fn to_text(entries: &[SessionDay]) -> Vec<String> {
 
 fn entry_lines(entry: &SessionDay) -> Vec<String> {
     let time = entry.time.format("%H:%M").to_string();
-    let mut place = entry.session.project.clone();
+    let mut project_and_branches = entry.session.project.clone();
     if !entry.branches.is_empty() {
-        place.push_str(&format!(" ({})", entry.branches.join(", ")));
+        project_and_branches.push_str(&format!(" ({})", entry.branches.join(", ")));
     }
-    let mut lines = vec![format!("  {}", answers::heading(&entry.session, &[&time, &place], None))];
+    let mut lines = vec![format!(
+        "  {}",
+        answers::heading(&entry.session, &[&time, &project_and_branches], None)
+    )];
     if let Some(outcome) = &entry.outcome {
         lines.push(format!("    {}", safe(outcome)));
     }
-    for result in commit_lines(&entry.commits).iter().chain(&entry.pull_requests) {
-        lines.push(format!("    {}", styled(DIM, result)));
+    for line in commit_lines(&entry.commits).iter().chain(&entry.pull_requests) {
+        lines.push(format!("    {}", styled(DIM, line)));
     }
     if entry.is_unfinished {
         lines.push(format!("    {}", styled(DIM, "The last turn went on past midnight.")));
@@ -98,26 +106,27 @@ fn entry_lines(entry: &SessionDay) -> Vec<String> {
 fn commit_lines(commits: &[String]) -> Vec<String> {
     let commits: Vec<_> = commits.iter().map(|commit| SessionCommit::split_entry(commit)).collect();
     let mut lines = Vec::new();
-    for amended in commits.chunk_by(|(_, subject), (_, next)| subject == next) {
-        let mut words: Vec<_> = amended.iter().map(|(hash, _)| *hash).collect();
-        words.push(amended[0].1);
+    for same_subject in commits.chunk_by(|(_, subject), (_, next)| subject == next) {
+        let mut words: Vec<_> = same_subject.iter().map(|(hash, _)| *hash).collect();
+        words.push(same_subject[0].1);
         lines.push(words.join(" ").trim_end().to_owned());
     }
     lines
 }
 
-/// Returns the stand-up report as Markdown paragraphs. The oldest day comes first, and each day's
-/// work is grouped by project and branch.
-fn standup(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) -> Vec<String> {
+/// Returns the stand-up report as Markdown paragraphs. `work` pairs each entry with its bullet
+/// points, newest first. The report starts with the oldest day, and groups each day's bullet points
+/// by project and branch.
+fn standup_report(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) -> Vec<String> {
     let mut paragraphs = Vec::new();
     for day in work.chunk_by(|(a, _), (b, _)| a.time.date() == b.time.date()).rev() {
         paragraphs.push(format!("## {}", day_heading(day[0].0)));
-        let mut lines_by_place: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        let mut lines_by_heading: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for (entry, items) in day.iter().rev() {
-            let lines = lines_by_place.entry(place_heading(entry, escaper)).or_default();
+            let lines = lines_by_heading.entry(project_heading(entry, escaper)).or_default();
             lines.extend(items.iter().map(|item| bullet(item, escaper)));
         }
-        for (heading, lines) in lines_by_place {
+        for (heading, lines) in lines_by_heading {
             paragraphs.push(heading);
             paragraphs.push(text::distinct(lines).join("\n"));
         }
@@ -125,9 +134,9 @@ fn standup(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) -> Vec<St
     paragraphs.iter().map(|paragraph| text::printable(paragraph).into_owned()).collect()
 }
 
-/// Returns a heading with the project and the branch. Of several branches, it names the last one
-/// that is not a default branch such as `main`.
-fn place_heading(entry: &SessionDay, escaper: Escaper) -> String {
+/// Returns a heading with the entry's project and one branch: the last that is not a default branch
+/// such as `main`, or else the last of all.
+fn project_heading(entry: &SessionDay, escaper: Escaper) -> String {
     let project = escaper.inline(&entry.session.project);
     let topic_branch = entry.branches.iter().rfind(|branch| !text::is_default_branch(branch));
     match topic_branch.or(entry.branches.last()) {

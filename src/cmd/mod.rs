@@ -1,5 +1,8 @@
 //! Parses the command line and runs the command. Each command has a file or a folder here, and only
 //! this module prints.
+//!
+//! A hook is a command that a coding agent runs on an event, such as the end of a turn. The agent
+//! describes the event in a payload, which is a JSON object on standard input.
 
 mod answers;
 mod archive;
@@ -36,17 +39,19 @@ use clap::{CommandFactory, Parser};
 use crate::cli::{Cli, Command, SettingFlags};
 use crate::config::{Flags, Settings};
 
-/// Not clap's 2, which would send an agent into another turn if a hook's command had a typo.
+/// The exit code for a wrong command line, `EX_USAGE` in `sysexits.h`. It is not clap's 2, because
+/// an agent runs another turn when a hook exits with 2, as a hook with a typo then would.
 const USAGE_ERROR: u8 = 64;
 
+/// Runs the command that `arguments` give. The first argument is the program's name.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    // The hook runs after every turn, and its usual command line needs no parser.
+    // The hook runs after every turn, so a plain `sessnote hook` skips clap to save time.
     if arguments.get(1..).is_some_and(|rest| rest == ["hook"]) {
         return hook::run(Ok(Flags::default()), &stdin::read_payload());
     }
     let Cli { command, settings } = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
-        Err(error) => return refuse(&error, &arguments),
+        Err(error) => return report_parse_error(&error, &arguments),
     };
     match dispatch(command, settings.into()) {
         Ok(code) => code,
@@ -54,15 +59,15 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         Err(error) => {
             output::complain(format_args!("{error:#}"));
             if let Some(ambiguous) = error.downcast_ref() {
-                output::candidates(ambiguous);
+                output::list_candidates(ambiguous);
             }
             ExitCode::FAILURE
         }
     }
 }
 
-/// Tells whether our own output was closed, as by `| head`. Only a printing error arrives without
-/// context, so a broken pipe to another program does not match.
+/// Tells whether sessnote's standard output was closed, as by `| head`. Only an error from printing
+/// is a bare `io::Error`. A broken pipe to a child process has context added, so it does not match.
 fn is_closed_output(error: &(dyn std::error::Error + 'static)) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
 }
@@ -71,6 +76,7 @@ fn load_settings(flags: &Flags) -> Result<Settings> {
     Settings::load(flags, &crate::source::agents())
 }
 
+/// Runs the command. With no command, it prints help on a terminal and otherwise runs the hook.
 fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
     match command {
         Some(Command::Install(args)) => install::run(&args, flags),
@@ -110,8 +116,9 @@ fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
     }
 }
 
-/// Prints help or a usage error, unless the call is a hook's, which must succeed even so.
-fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+/// Prints help or a usage error. If an agent's hook made the wrong call, the error goes to
+/// `hook::run` instead, which reports it to the agent and exits with 0.
+fn report_parse_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     if error.use_stderr() {
         let cli = Cli::command();
         let command = arguments.iter().skip(1).find(|word| cli.find_subcommand(word).is_some());
@@ -120,6 +127,7 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         } else {
             Vec::new()
         };
+        // A call with no command is taken for a hook's if its input looks like a JSON object.
         if command.is_some_and(|word| word == "hook") || payload.contains(&b'{') {
             let cause = error.to_string();
             return hook::run(
@@ -132,8 +140,8 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     if error.use_stderr() { ExitCode::from(USAGE_ERROR) } else { ExitCode::SUCCESS }
 }
 
-/// Returns the folders that sessions are looked for in, for a message.
-fn agent_folders(settings: &Settings) -> String {
+/// Names the folders that are searched for sessions, as in "a, b or c", for use in a message.
+fn describe_agent_folders(settings: &Settings) -> String {
     let folders = settings.agents.iter().map(|(_, home)| home.display().to_string());
     crate::text::any_of(&folders.collect::<Vec<_>>())
 }

@@ -1,5 +1,8 @@
-//! Prints to the terminal. Control characters in a transcript, a note or a file name never reach
-//! it.
+//! Prints to standard output and standard error.
+//!
+//! Text from a transcript, a note or a file name may hold control characters that a terminal would
+//! act on. [`safe`] and [`styled`] remove those, and the functions that print to standard error
+//! call [`safe`] themselves.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -17,25 +20,28 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+/// The style of a session's id.
 pub const ID: Style = AnsiColor::Cyan.on_default();
-pub const FOUND: Style = AnsiColor::Yellow.on_default().bold();
+/// The style of a word that a search matched, and of other text that needs attention.
+pub const HIGHLIGHT: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Returns the text on one line, without characters that a terminal would act on.
 pub fn safe(text: impl Display) -> String {
     text::printable(&text.to_string()).replace('\n', " ")
 }
 
+/// Returns the text as [`safe`] does, wrapped in the escape codes of `style`.
 pub fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", safe(text))
 }
 
-/// Tells whether the terminal lets text carry a link, so that no address has to be printed.
+/// Tells whether the terminal supports clickable text, in which case a URL need not be printed.
 pub fn has_hyperlinks() -> bool {
-    static HAS_THEM: LazyLock<bool> = LazyLock::new(|| {
+    static HAS_HYPERLINKS: LazyLock<bool> = LazyLock::new(|| {
         anstream::stdout().current_choice() != anstream::ColorChoice::Never
             && supports_hyperlinks::on(supports_hyperlinks::Stream::Stdout)
     });
-    *HAS_THEM
+    *HAS_HYPERLINKS
 }
 
 /// Makes `text` a hyperlink if the terminal supports that. `url` must be percent-encoded, and
@@ -44,7 +50,8 @@ pub fn linked(url: &str, text: String) -> String {
     if has_hyperlinks() { format!("\x1b]8;;{url}\x1b\\{text}\x1b]8;;\x1b\\") } else { text }
 }
 
-/// Prints a line whose pieces have been through [`safe`] or [`styled`].
+/// Prints a line to standard output. Any untrusted text in it must have been through [`safe`] or
+/// [`styled`].
 pub fn say(line: impl Display) -> io::Result<()> {
     writeln!(anstream::stdout(), "{line}")
 }
@@ -72,6 +79,7 @@ pub fn json_within(
     json_text(&fitted.text)
 }
 
+/// Pretty-prints a JSON value to standard output.
 pub fn json(value: &serde_json::Value) -> io::Result<()> {
     json_text(&format!("{value:#}"))
 }
@@ -89,12 +97,13 @@ fn json_text(json: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{escaped}")
 }
 
+/// Prints an error, a warning or a notice to standard error, after `sessnote: `.
 pub fn complain(message: impl Display) {
     let _ = writeln!(io::stderr(), "sessnote: {}", safe(message));
 }
 
 /// Lists the sessions that an ambiguous id matches, below the error message.
-pub fn candidates(ambiguous: &Ambiguous) {
+pub fn list_candidates(ambiguous: &Ambiguous) {
     const MOST_LISTED: usize = 10;
     for candidate in ambiguous.candidates.iter().take(MOST_LISTED) {
         let _ = writeln!(io::stderr(), "  {}", safe(candidate));
@@ -109,13 +118,15 @@ pub fn list_item(item: impl Display) {
     let _ = writeln!(io::stderr(), "  {}", safe(item));
 }
 
+/// Prints the message to standard error, but only if `SESSNOTE_DEBUG` is on.
 pub fn debug(message: impl Display) {
     if config::switch("SESSNOTE_DEBUG") {
         complain(message);
     }
 }
 
-/// Returns what else there is to say about an export, beyond its outcome.
+/// Returns the warnings about one session's export, such as that its transcript has unreadable
+/// lines.
 pub fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = report.damage.describe();
     remarks.extend(report.warnings.iter().cloned());

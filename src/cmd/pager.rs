@@ -23,6 +23,7 @@ pub fn show(text: &str) -> bool {
     }
 }
 
+/// Returns the pager's command line, or `None` if paging is off or the terminal cannot page.
 fn chosen_pager() -> Option<String> {
     if let Ok(pager) = env::var("SESSNOTE_PAGER").or_else(|_| env::var("PAGER")) {
         let is_off = matches!(pager.trim(), "" | "cat");
@@ -34,7 +35,8 @@ fn chosen_pager() -> Option<String> {
     Some("less".to_owned())
 }
 
-/// A terminal that does not tell its size is taken to hold anything.
+/// Tells whether the text can be read without scrolling. It is true if the screen's size is
+/// unknown.
 fn fits_on_screen(text: &str) -> bool {
     let Ok((columns @ 1.., rows @ 1..)) = terminal::size() else { return true };
     let mut rows_needed = 0;
@@ -53,7 +55,7 @@ fn run(pager: &str, text: &str) -> io::Result<bool> {
 
     let mut command = shell_command(pager);
     if env::var_os("LESS").is_none() {
-        // These flags make less show colours and leave the text on the screen.
+        // F quits if the text fits on one screen, R shows colours, and X leaves the text on screen.
         command.env("LESS", "FRX");
     }
     let mut child = command.stdin(Stdio::piped()).spawn()?;
@@ -73,7 +75,8 @@ fn shell_command(line: &str) -> Command {
     command
 }
 
-/// The line is split here, because `cmd.exe` has no exit code that means "not found".
+/// Splits the command line and runs the program directly. `cmd.exe` is avoided, because it has no
+/// exit code that means "not found".
 #[cfg(not(unix))]
 fn shell_command(line: &str) -> Command {
     let words = shlex::split(&line.replace('\\', "/")).unwrap_or_default();
@@ -82,12 +85,12 @@ fn shell_command(line: &str) -> Command {
     command
 }
 
-/// Makes this process survive Ctrl-C, as a pager does. If we ended first, the pager and the shell
-/// would both read the keyboard.
+/// Makes this process ignore Ctrl-C, as a pager does. If this process ended before the pager, the
+/// pager and the user's shell would both read the keyboard.
 fn leave_ctrl_c_to_the_pager() {
     #[cfg(unix)]
     {
-        let unread_flag = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
-        let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, unread_flag);
+        let unused_flag = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, unused_flag);
     }
 }

@@ -1,4 +1,9 @@
-//! Runs `sessnote redact` and `sessnote forget`. Each shows what it will do, and then asks.
+//! Runs `sessnote redact`, which masks secrets in notes that are already written, and
+//! `sessnote forget`, which deletes all that sessnote holds of one session. Each shows what it will
+//! do, and then asks.
+//!
+//! A rewrite is the planned redaction of one file. A session's holdings are the files that sessnote
+//! keeps for it, among them its fingerprints, which are hashes of the lines that it wrote.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -17,25 +22,27 @@ use crate::vault::Vault;
 
 pub fn redact(args: &Redact, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let export = start(settings, &args.consent);
+    let export = export_context(settings, &args.consent);
     let mut ids = Vec::new();
-    for start in &args.ids {
-        ids.push(purge::find_session(&export, start)?);
+    for id_prefix in &args.ids {
+        ids.push(purge::find_session(&export, id_prefix)?);
     }
     let plan = purge::plan_redaction(&export, &ids);
-    let are_all_read = complain_of(&plan.failures);
+    print_failures(&plan.failures);
+    let all_were_read = plan.failures.is_empty();
     if plan.rewrites.is_empty() {
         output::say("Found nothing to redact.")?;
-        return Ok(super::exit_code(are_all_read));
+        return Ok(super::exit_code(all_were_read));
     }
     show_rewrites(&plan.rewrites, &export, settings)?;
     let files = count(plan.rewrites.len(), "file");
-    if !has_consent(&args.consent, &format!("Redact {files}?"))? {
-        return Ok(super::exit_code(are_all_read && args.consent.dry_run));
+    if !ask_consent(&args.consent, &format!("Redact {files}?"))? {
+        return Ok(super::exit_code(all_were_read && args.consent.dry_run));
     }
 
     let (backups, failures) = purge::redact(&export, &plan.rewrites);
-    let are_all_written = complain_of(&failures);
+    print_failures(&failures);
+    let all_were_written = failures.is_empty();
     if let Some(folder) = backups.first().and_then(|backup| backup.parent()) {
         output::say(safe(format_args!(
             "Redacted {}. The backups in {} still hold the secrets, so delete them once you have \
@@ -45,10 +52,11 @@ pub fn redact(args: &Redact, settings: &Settings) -> Result<ExitCode> {
         )))?;
         output::say("Transcripts, the archive and your sync service's history are not redacted.")?;
     }
-    Ok(super::exit_code(are_all_read && are_all_written))
+    Ok(super::exit_code(all_were_read && all_were_written))
 }
 
-/// Names each file as it will be called, since its present name may hold a secret.
+/// Lists the files to redact, each with the kinds of secret in it. A file is listed under the name
+/// that it will have afterwards, since its present name may hold a secret.
 fn show_rewrites(rewrites: &[Rewrite], export: &Export<'_>, settings: &Settings) -> Result<()> {
     let vault = Vault::new(settings);
     for rewrite in rewrites {
@@ -66,14 +74,16 @@ fn show_rewrites(rewrites: &[Rewrite], export: &Export<'_>, settings: &Settings)
 
 pub fn forget(args: &Forget, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
-    let export = start(settings, &args.consent);
+    let export = export_context(settings, &args.consent);
     let holdings = Holdings::of(&export, purge::find_session(&export, &args.id)?);
     show_holdings(&holdings)?;
-    if !has_consent(&args.consent, "Remove all that, with no backup?")? {
+    if !ask_consent(&args.consent, "Remove all that, with no backup?")? {
         return Ok(super::exit_code(args.consent.dry_run));
     }
 
-    let is_complete = complain_of(&holdings.remove(&export)?);
+    let failures = holdings.remove(&export)?;
+    print_failures(&failures);
+    let is_complete = failures.is_empty();
     let id = &holdings.session;
     let outcome = if is_complete { "Forgot" } else { "Apart from that, forgot" };
     output::say(format_args!("{outcome} session {id}."))?;
@@ -105,7 +115,9 @@ fn show_paths(label: &str, paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn start<'a>(settings: &'a Settings, consent: &Consent) -> Export<'a> {
+/// Returns the `Export` through which both commands reach the vault, the archive and sessnote's own
+/// state. Creating it exports no session.
+fn export_context<'a>(settings: &'a Settings, consent: &Consent) -> Export<'a> {
     Export::new(
         settings,
         Trigger::Named { force: false, one_by_one: Vec::new() },
@@ -113,7 +125,9 @@ fn start<'a>(settings: &'a Settings, consent: &Consent) -> Export<'a> {
     )
 }
 
-fn has_consent(consent: &Consent, question: &str) -> Result<bool> {
+/// Returns whether to go ahead: never in a dry run, always with `--yes`, and otherwise if the user
+/// answers yes to `question`. Fails if it must ask and there is no terminal.
+fn ask_consent(consent: &Consent, question: &str) -> Result<bool> {
     if consent.dry_run {
         output::say("Dry run: nothing was changed.")?;
         return Ok(false);
@@ -124,17 +138,15 @@ fn has_consent(consent: &Consent, question: &str) -> Result<bool> {
     if !io::stdin().is_terminal() {
         bail!("nothing was changed, since there is no terminal to ask in; add --yes");
     }
-    let is_accepted = questions::opt_in(question)?;
+    let is_accepted = questions::ask_default_no(question)?;
     if !is_accepted {
         output::say("Nothing was changed.")?;
     }
     Ok(is_accepted)
 }
 
-/// Prints each failure, and returns whether there was none.
-fn complain_of(failures: &[anyhow::Error]) -> bool {
+fn print_failures(failures: &[anyhow::Error]) {
     for failure in failures {
         output::complain(format_args!("{failure:#}"));
     }
-    failures.is_empty()
 }

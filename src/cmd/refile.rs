@@ -1,5 +1,5 @@
-//! Prints the results of `sessnote backfill --refile`, which moves each note that is filed under
-//! the wrong project.
+//! Prints the results of `sessnote backfill --refile`, which moves each misfiled note, one that is
+//! in the wrong project's folder, to the right project's folder.
 
 use std::io;
 
@@ -19,9 +19,11 @@ pub fn print_failures(notes: &[Misfiled]) {
     }
 }
 
+/// Prints a line for each note that was moved or left in place, and then the totals. Failed moves
+/// are left to [`print_failures`].
 pub fn print(notes: &[Misfiled], dry_run: bool) -> io::Result<()> {
     let mut moved = 0;
-    let mut left = 0;
+    let mut left_in_place = 0;
     for Misfiled { path, old_project, new_project, result, .. } in notes {
         let name = vault::file_name(path);
         let line = match result {
@@ -30,7 +32,7 @@ pub fn print(notes: &[Misfiled], dry_run: bool) -> io::Result<()> {
                 format!("moved from {old_project} to {new_project}: {name}")
             }
             Ok(Refiled::Left(reason)) => {
-                left += 1;
+                left_in_place += 1;
                 format!(
                     "stays in {old_project}, not {new_project}, since {}: {name}",
                     reason.describe()
@@ -40,8 +42,11 @@ pub fn print(notes: &[Misfiled], dry_run: bool) -> io::Result<()> {
         };
         output::say(output::safe(line))?;
     }
-    let start = if dry_run { "Dry run, " } else { "" };
-    output::say(format!("{start}{} refiled, {left} left in place.", text::count(moved, "note")))
+    let prefix = if dry_run { "Dry run, " } else { "" };
+    output::say(format!(
+        "{prefix}{} refiled, {left_in_place} left in place.",
+        text::count(moved, "note")
+    ))
 }
 
 pub fn to_json(note: &Misfiled) -> Value {

@@ -1,6 +1,8 @@
-//! Runs `backfill --quiet`, which is how every scheduler starts sessnote.
+//! Runs `sessnote backfill --quiet`, the command that a scheduler such as cron runs to write the
+//! notes of new and changed sessions.
 //!
-//! Nobody sees such a run's output, so a failure goes to the log, where `doctor` finds it.
+//! Nobody sees such a run's output, so a failure is written to sessnote's log, where
+//! `sessnote doctor` finds it.
 
 use std::process::ExitCode;
 use std::time::{Instant, SystemTime};
@@ -40,7 +42,8 @@ pub fn run(args: &Backfill, flags: &Flags) -> Result<ExitCode> {
 
 fn load_and_backfill(args: &Backfill, flags: &Flags) -> Result<ExitCode> {
     let settings = Settings::load(flags, &source::agents())?;
-    // A backfill with nothing to export opens no note, so the vault's permissions are checked here.
+    // A backfill with nothing to export opens no note, and so would succeed even if the scheduler
+    // has no permission to read the vault. This check makes it fail.
     settings.require_readable_vault()?;
     backfill::run(args, &settings)
 }

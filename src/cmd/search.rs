@@ -1,11 +1,15 @@
 //! Runs `sessnote search`, and prints the hits grouped by session or as JSON.
+//!
+//! A hit is one passage of a note that matches the query. A turn is one prompt with its response. A
+//! respelling is a known word that was also searched for, because a word of the query looked like a
+//! typo of it.
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::output::{self, DIM, FOUND, safe, styled};
+use super::output::{self, DIM, HIGHLIGHT, safe, styled};
 use super::{answers, size};
 use crate::config::Settings;
 use crate::query::search::{self, Hit, HitKind, MatchMode, Query, Results, SessionHits, Snippet};
@@ -20,7 +24,8 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
     let vault = Vault::new(settings);
     let mut filter = answers::filter(args.filters, settings)?;
-    filter.excluded_sessions = answers::calling_sessions();
+    // An agent that runs this search does not get its own session as a result.
+    filter.excluded_sessions = answers::calling_session_ids();
     let mode = if args.all {
         MatchMode::AllWords
     } else if args.any {
@@ -53,7 +58,7 @@ pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
 
 fn say_nothing_found(query: &Query<'_>, filter: &Filter, vault: &Vault) {
     let has_phrase = query.words.iter().any(|words| words.trim().contains([' ', '"']));
-    let what = match query.mode {
+    let predicate = match query.mode {
         _ if has_phrase => "matches; quoted words must stand together, so try without the quotes",
         MatchMode::AllWords => "has all the words in one turn",
         MatchMode::Ranked if query.words.len() > 1 => {
@@ -61,10 +66,11 @@ fn say_nothing_found(query: &Query<'_>, filter: &Filter, vault: &Vault) {
         }
         MatchMode::Ranked | MatchMode::AnyWord => "matches",
     };
-    answers::say_nothing_found(what, filter, vault);
+    answers::say_nothing_found(predicate, filter, vault);
 }
 
-/// Returns each session with its share of the `kept` hits.
+/// Chooses `kept` hits in all, and returns them by session. Each session gets its best hit before
+/// any gets a second, and a session that gets none is left out.
 fn best_hits(results: &Results, kept: usize) -> Vec<(&SessionHits, &[Hit])> {
     let available: Vec<_> = results.sessions.iter().map(|session| session.hits.len()).collect();
     let mut best = Vec::new();
@@ -76,6 +82,7 @@ fn best_hits(results: &Results, kept: usize) -> Vec<(&SessionHits, &[Hit])> {
     best
 }
 
+/// Renders `kept` of the `hit_count` hits, and then a command that shows the best one.
 fn to_text(results: &Results, kept: usize, hit_count: usize) -> String {
     let mut paragraphs = Vec::new();
     if let Some(notice) = results.respelling_notice() {
@@ -95,28 +102,31 @@ fn to_text(results: &Results, kept: usize, hit_count: usize) -> String {
         && let Some(best) = results.sessions.first()
     {
         let turn = best.hits.iter().find_map(|hit| hit.turn.as_ref());
-        paragraphs.push(answers::read_on(&best.session, turn).join("\n"));
+        paragraphs.push(answers::how_to_read(&best.session, turn).join("\n"));
     }
     paragraphs.join("\n\n")
 }
 
-fn describe_session(found: &SessionHits, hits: &[Hit]) -> String {
-    let session = &found.session;
-    let date = hits.first().map_or(found.updated, |best| best.time).date().to_string();
+/// Renders a session's heading and `hits`, which are those of its hits that were chosen to be
+/// shown.
+fn describe_session(session_hits: &SessionHits, hits: &[Hit]) -> String {
+    let session = &session_hits.session;
+    let date = hits.first().map_or(session_hits.updated, |best| best.time).date().to_string();
     let mut lines = vec![answers::heading(session, &[&date, &session.project], None)];
     // The heading has already shown the title.
     for hit in hits.iter().filter(|hit| hit.kind != HitKind::Title) {
-        lines.push(format!("  {}{}", label(session, hit), highlighted(&hit.snippet)));
+        lines.push(format!("  {}{}", hit_label(session, hit), highlighted(&hit.snippet)));
     }
-    let more = found.more + found.hits.len() - hits.len();
+    let more = session_hits.more + session_hits.hits.len() - hits.len();
     if more > 0 {
         lines.push(styled(DIM, format_args!("  {}", text::count(more, "more hit"))));
     }
     lines.join("\n")
 }
 
-/// Says where a hit is, as in "turn 2, user: ".
-fn label(session: &Citation, hit: &Hit) -> String {
+/// Says where in the note a hit is, as in "turn 2, user: ". It is empty for a hit on the session as
+/// a whole, such as on its id.
+fn hit_label(session: &Citation, hit: &Hit) -> String {
     match (&hit.turn, hit.kind) {
         (Some(turn), kind) => {
             let place = styled(DIM, format_args!("turn {}, {kind}:", turn.number));
@@ -127,15 +137,16 @@ fn label(session: &Citation, hit: &Hit) -> String {
     }
 }
 
+/// Returns the snippet's text with the matched words in colour.
 fn highlighted(snippet: &Snippet) -> String {
     let mut line = String::new();
-    let mut copied = 0;
+    let mut copied_up_to = 0;
     for range in &snippet.highlights {
-        line.push_str(&safe(&snippet.text[copied..range.start]));
-        line.push_str(&styled(FOUND, &snippet.text[range.clone()]));
-        copied = range.end;
+        line.push_str(&safe(&snippet.text[copied_up_to..range.start]));
+        line.push_str(&styled(HIGHLIGHT, &snippet.text[range.clone()]));
+        copied_up_to = range.end;
     }
-    line + &safe(&snippet.text[copied..])
+    line + &safe(&snippet.text[copied_up_to..])
 }
 
 /// Prints the hits as a JSON array. Notices go to stderr, so that the output stays valid JSON.
@@ -145,8 +156,8 @@ fn print_json(results: &Results, hit_count: usize, max_bytes: Option<usize>) -> 
     }
     output::json_within(max_bytes, hit_count, "hit", |kept| {
         let mut objects = Vec::new();
-        for (found, hits) in best_hits(results, kept) {
-            objects.extend(hits.iter().map(|hit| to_json(&found.session, hit)));
+        for (session_hits, hits) in best_hits(results, kept) {
+            objects.extend(hits.iter().map(|hit| to_json(&session_hits.session, hit)));
         }
         Value::from(objects)
     })?;

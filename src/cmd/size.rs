@@ -1,26 +1,28 @@
-//! Keeps an answer within `--max-bytes` by leaving out whole items.
+//! Keeps a command's output within `--max-bytes` by leaving out whole items, such as search hits.
 
 use anstream::adapter::strip_str;
 
 use crate::text;
 
-/// An answer that is within the limit.
+/// Output that has been cut down to the size limit.
 pub struct Fitted {
     pub text: String,
-    /// How many items it holds.
+    /// How many items `text` holds.
     pub kept: usize,
 }
 
-/// Renders as many of `count` items as fit in `max_bytes`.
+/// Renders as many of `count` items as fit in `max_bytes`, or all of them if that is `None`.
 ///
-/// `render(kept)` gives the whole answer with only the `kept` most relevant items, including any
-/// [`notice`] about the others. If not even one item fits, the answer has none.
+/// `render(kept)` returns the whole output with only the `kept` most relevant items, including any
+/// [`notice`] about the others. If not even one item fits, the result is `render(0)`, whatever its
+/// size.
 pub fn fit(max_bytes: Option<usize>, count: usize, render: impl Fn(usize) -> String) -> Fitted {
     let whole = Fitted { text: render(count), kept: count };
     let Some(max_bytes) = max_bytes else { return whole };
     if printed_len(&whole.text) <= max_bytes {
         return whole;
     }
+    // This is a binary search: `best.kept` items fit, and `too_many` items do not.
     let mut best = Fitted { text: render(0), kept: 0 };
     let mut too_many = count;
     while best.kept + 1 < too_many {
@@ -35,7 +37,7 @@ pub fn fit(max_bytes: Option<usize>, count: usize, render: impl Fn(usize) -> Str
     best
 }
 
-/// Says how many items were left out, and how to get them.
+/// Says how many items were left out, and how to get them. `noun` names one item, such as "hit".
 pub fn notice(left_out: usize, noun: &str) -> String {
     format!("{} left out; a larger --max-bytes shows more", text::count(left_out, noun))
 }

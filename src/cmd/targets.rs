@@ -1,5 +1,5 @@
-//! Finds the transcripts that an argument of `export` stands for: a file, a folder, a glob or an
-//! id.
+//! Finds the transcripts that an argument of `sessnote export` stands for. The argument is a file,
+//! a folder, a glob, or the start of a session id.
 
 use std::path::Path;
 
@@ -9,6 +9,10 @@ use crate::archive::Archive;
 use crate::config::Settings;
 use crate::source::discover::{self, Found};
 
+/// The error about an ambiguous id lists at most this many of the matching ids.
+const MOST_IDS_LISTED: usize = 5;
+
+/// The transcript files that an argument stands for.
 pub enum Resolved {
     /// The argument is a file or an id.
     One(Found),
@@ -19,25 +23,25 @@ pub enum Resolved {
 pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
     let path = settings.dirs.expand_home(argument);
     let text = path.to_string_lossy();
-    let many = if path.is_dir() {
+    let transcripts = if path.is_dir() {
         discover::below(&path)
     } else if path.exists() {
         return Ok(Resolved::One(Found::at(path)));
     } else if let Some(glob) = as_glob(&path) {
-        matching(&glob)?
+        expand_glob(&glob)?
     } else if text.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-') {
-        return by_id(&text.to_ascii_lowercase(), settings).map(Resolved::One);
+        return find_by_id(&text.to_ascii_lowercase(), settings).map(Resolved::One);
     } else {
         bail!("no such file or folder, and not the start of a session id");
     };
-    if many.is_empty() {
+    if transcripts.is_empty() {
         bail!("no transcripts (.jsonl files) there");
     }
-    Ok(Resolved::Many(many))
+    Ok(Resolved::Many(transcripts))
 }
 
-/// Returns the path as a glob if it has wildcards. The part of it that exists is taken literally,
-/// even if a folder there has `[` in its name.
+/// Returns the path as a glob, or `None` if it has no wildcards. The leading folders that exist are
+/// taken literally, even if one has `[` in its name.
 fn as_glob(path: &Path) -> Option<String> {
     let existing = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
     let existing = existing.to_str()?;
@@ -48,7 +52,8 @@ fn as_glob(path: &Path) -> Option<String> {
     Some(glob::Pattern::escape(existing) + rest)
 }
 
-fn matching(glob: &str) -> Result<Vec<Found>> {
+/// Returns the files that match the glob, and the transcripts below the folders that match it.
+fn expand_glob(glob: &str) -> Result<Vec<Found>> {
     let mut found = Vec::new();
     for path in glob::glob(glob).context("not a valid glob")?.flatten() {
         if path.is_dir() {
@@ -60,9 +65,11 @@ fn matching(glob: &str) -> Result<Vec<Found>> {
     Ok(found)
 }
 
-fn by_id(start: &str, settings: &Settings) -> Result<Found> {
-    let mut found = discover::matching(start, settings);
-    let archived = Archive::new(settings).matching(start);
+/// Returns the transcript of the one session whose id begins with `id_prefix`. It looks in the
+/// agents' folders and in the archive, where sessnote keeps transcripts that the agents delete.
+fn find_by_id(id_prefix: &str, settings: &Settings) -> Result<Found> {
+    let mut found = discover::matching(id_prefix, settings);
+    let archived = Archive::new(settings).matching(id_prefix);
     // An archived copy is used only if the agent has none, because the user may have removed
     // secrets from the agent's own transcript.
     for session in archived {
@@ -71,11 +78,17 @@ fn by_id(start: &str, settings: &Settings) -> Result<Found> {
         }
     }
     if found.len() > 1 {
-        let ids: Vec<_> =
-            found.iter().take(5).filter_map(|found| Some(found.id.as_ref()?.as_str())).collect();
+        let ids: Vec<_> = found
+            .iter()
+            .take(MOST_IDS_LISTED)
+            .filter_map(|found| Some(found.id.as_ref()?.as_str()))
+            .collect();
         bail!("{} sessions match, such as {}; give more of the id", found.len(), ids.join(", "));
     }
     found.pop().with_context(|| {
-        format!("no such file, and no session in {} has that id", super::agent_folders(settings))
+        format!(
+            "no such file, and no session in {} has that id",
+            super::describe_agent_folders(settings)
+        )
     })
 }

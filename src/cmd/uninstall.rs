@@ -1,4 +1,6 @@
-//! Runs `sessnote uninstall`. What cannot be removed is named, and does not stop the rest.
+//! Runs `sessnote uninstall`, which removes sessnote's hooks and skill (its instructions for an
+//! agent) from each agent, and its periodic job from the scheduler. If something cannot be removed,
+//! the user is told, and the rest is still removed.
 
 use std::process::ExitCode;
 
@@ -18,8 +20,10 @@ use crate::text::count;
 #[derive(Default)]
 struct UninstallPlan {
     changes: PlannedChanges,
-    /// The ways in which an agent will go on calling sessnote.
+    /// A message for each hook or plugin that will still run sessnote, and that only the user can
+    /// remove.
     leftovers: Vec<String>,
+    /// The errors from reading an agent's files while planning.
     failures: Vec<Error>,
 }
 
@@ -44,12 +48,12 @@ pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
     for failure in &failures {
         output::complain(format_args!("{failure:#}"));
     }
-    let archived = Archive::new(&settings).all().len();
-    if archived > 0 {
+    let archived_count = Archive::new(&settings).all().len();
+    if archived_count > 0 {
         output::say(safe(format_args!(
             "The archive stays in {}, with {}, unredacted. Delete that folder to be rid of it.",
             settings.archive_dir.display(),
-            count(archived, "transcript")
+            count(archived_count, "transcript")
         )))?;
     }
     let is_complete = leftovers.is_empty() && failures.is_empty();
@@ -66,6 +70,7 @@ pub fn run(args: &Uninstall, flags: &Flags) -> Result<ExitCode> {
 }
 
 impl UninstallPlan {
+    /// Plans to remove one agent's hooks and skill.
     fn add_agent(&mut self, source: &'static dyn Source, settings: &Settings) {
         match AgentSetup::read(source, settings) {
             Ok(mut setup) => {
@@ -100,12 +105,13 @@ impl UninstallPlan {
         }
     }
 
+    /// Plans to remove sessnote's periodic job from every scheduler that has it.
     fn add_schedule(&mut self, settings: &Settings) {
         for removal in Schedule::new(settings).uninstall() {
             match removal {
                 Ok(change) => self.changes.add(change),
-                // This is only a warning. Most likely the user is not allowed to use cron, and so
-                // has no line in it.
+                // A crontab that cannot be read is a warning, not a failure. Most likely the user
+                // is not allowed to use cron, and so has no sessnote line to remove.
                 Err(error) => output::complain(format_args!(
                     "{error:#}; remove any sessnote line there yourself"
                 )),

@@ -1,4 +1,7 @@
 //! Parses the values of `--since`, `--until` and `--before`, such as `7d` or `2026-07-03`.
+//!
+//! A value is a span, which counts back from now, or a day, which is read in the time zone that the
+//! notes use.
 
 use std::time::SystemTime;
 
@@ -8,27 +11,28 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use crate::config::Zone;
 use crate::session::Time;
 
-/// Returns the moment when a period starts: a span back from now, or the start of a day in the
-/// notes' zone.
+/// Parses `text` as the start of a period. A span gives the moment that long ago, and a day gives
+/// the midnight at which it begins. `flag` is the flag's name, for the error message.
 pub fn start(flag: &str, text: &str, zone: Zone) -> Result<Time> {
-    let time = span_ago(text).or_else(|| midnight(day(text, zone)?, zone));
-    time.with_context(|| usage(flag, text))
+    let time = span_ago(text).or_else(|| local_midnight(parse_day(text, zone)?, zone));
+    time.with_context(|| usage_error(flag, text))
 }
 
-/// Returns the first moment after a period. A day is included, so that is the start of the next
-/// one.
+/// Parses `text` as the exclusive end of a period. It differs from [`start`] only for a day, which
+/// gives the midnight at which that day ends, so that `--until today` includes today.
 pub fn end(flag: &str, text: &str, zone: Zone) -> Result<Time> {
-    let time = span_ago(text).or_else(|| midnight(day(text, zone)?.succ_opt()?, zone));
-    time.with_context(|| usage(flag, text))
+    let time = span_ago(text).or_else(|| local_midnight(parse_day(text, zone)?.succ_opt()?, zone));
+    time.with_context(|| usage_error(flag, text))
 }
 
-fn usage(flag: &str, text: &str) -> String {
+fn usage_error(flag: &str, text: &str) -> String {
     format!(
         "{flag} {text}: use a span such as 12h, 7d or 4w, a date such as 2026-07-03, \
          today or yesterday"
     )
 }
 
+/// Returns the moment that lies a span such as `12h`, `7d` or `4w` before now.
 fn span_ago(text: &str) -> Option<Time> {
     let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
     let hours_per_unit = match unit {
@@ -42,7 +46,7 @@ fn span_ago(text: &str) -> Option<Time> {
     Time::from(SystemTime::now()).checked_sub_signed(span)
 }
 
-fn day(text: &str, zone: Zone) -> Option<NaiveDate> {
+fn parse_day(text: &str, zone: Zone) -> Option<NaiveDate> {
     let today = zone.local(SystemTime::now().into()).date_naive();
     match text.to_ascii_lowercase().as_str() {
         "today" => Some(today),
@@ -51,14 +55,15 @@ fn day(text: &str, zone: Zone) -> Option<NaiveDate> {
     }
 }
 
-fn midnight(day: NaiveDate, zone: Zone) -> Option<Time> {
-    let in_utc = day.and_time(NaiveTime::MIN).and_utc();
+/// Returns the moment at which `day` begins in `zone`.
+fn local_midnight(day: NaiveDate, zone: Zone) -> Option<Time> {
+    let utc_midnight = day.and_time(NaiveTime::MIN).and_utc();
     // The offset is looked up twice, because daylight saving may start or end between midnight in
     // UTC and local midnight.
-    let estimate = in_utc.checked_sub_signed(offset_at(in_utc, zone))?;
-    in_utc.checked_sub_signed(offset_at(estimate, zone))
+    let estimate = utc_midnight.checked_sub_signed(utc_offset_at(utc_midnight, zone))?;
+    utc_midnight.checked_sub_signed(utc_offset_at(estimate, zone))
 }
 
-fn offset_at(time: Time, zone: Zone) -> TimeDelta {
+fn utc_offset_at(time: Time, zone: Zone) -> TimeDelta {
     TimeDelta::seconds(zone.local(time).offset().local_minus_utc().into())
 }

@@ -1,15 +1,18 @@
-//! Chooses the agents that `install` sets up.
+//! Chooses the coding agents that `install` sets up. A `Source` stands for one supported agent. The
+//! default agent is Claude Code, and the others are optional.
 
 use anyhow::Result;
 
-use super::questions::confirm;
+use super::questions::ask_default_yes;
 use crate::cli::AgentFlags;
 use crate::config::Settings;
 use crate::setup::agent::AgentSetup;
 use crate::source::{self, Source};
 
-/// Returns the default agent, those that flags name, those that were set up before, and those
-/// that the user accepts when asked.
+/// Returns the optional agents that a flag names, that were set up before, or that the user accepts
+/// when asked. The default agent comes first, if its folder exists or no other agent is chosen.
+///
+/// `can_ask` says whether questions may be put to the user.
 pub fn choose(
     flags: &AgentFlags,
     settings: &Settings,
@@ -17,19 +20,27 @@ pub fn choose(
 ) -> Result<Vec<&'static dyn Source>> {
     let mut chosen = Vec::new();
     for &source in source::OPTIONAL {
-        if flags.names(source.agent()) || is_wanted(source, settings, can_ask)? {
+        if flags.names(source.agent()) || is_set_up_or_accepted(source, settings, can_ask)? {
             chosen.push(source);
         }
     }
-    // Someone who has only another agent gets no folder for the default one.
+    // Setting up the default agent creates its folder, which a user of only other agents does not
+    // want.
     if chosen.is_empty() || settings.home_of(source::DEFAULT.agent()).is_dir() {
         chosen.insert(0, source::DEFAULT);
     }
     Ok(chosen)
 }
 
-fn is_wanted(source: &'static dyn Source, settings: &Settings, can_ask: bool) -> Result<bool> {
-    // An agent whose settings cannot be read is skipped. That is an error only if a flag names it.
+/// Tells whether the agent already runs sessnote's hook. If it does not, but its folder exists,
+/// this asks the user whether to set it up.
+fn is_set_up_or_accepted(
+    source: &'static dyn Source,
+    settings: &Settings,
+    can_ask: bool,
+) -> Result<bool> {
+    // An agent whose settings cannot be read is skipped. If a flag names such an agent, this
+    // function is not called, and planning the installation reports the error.
     let Ok(setup) = AgentSetup::read(source, settings) else { return Ok(false) };
     if setup.is_registered() || setup.has_plugin() {
         return Ok(true);
@@ -37,5 +48,5 @@ fn is_wanted(source: &'static dyn Source, settings: &Settings, can_ask: bool) ->
     if !can_ask || !setup.home.is_dir() {
         return Ok(false);
     }
-    confirm(&format!("Also keep notes of {} sessions as they happen?", source.agent().name))
+    ask_default_yes(&format!("Also keep notes of {} sessions as they happen?", source.agent().name))
 }

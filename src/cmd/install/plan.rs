@@ -1,4 +1,10 @@
 //! Works out what `install` will change, and what the user must know or do afterwards.
+//!
+//! A hook is a command that an agent runs on an event, such as the end of a turn. `install`
+//! registers sessnote as a hook in each agent's hook file, unless the sessnote plugin for that
+//! agent already runs it. The skill is a file of instructions that teaches an agent to read the
+//! notes. The scheduled backfill is a periodic job that writes any notes that the hooks missed. The
+//! old script is the Python script that sessnote replaces.
 
 use std::env;
 use std::path::Path;
@@ -18,27 +24,30 @@ use crate::setup::{Condition, FileEdit, config_edit, programs, vaults};
 use crate::source::hooks::Obstacle;
 use crate::source::{self, Source};
 
-const DOUBLED_BY_PLUGIN: &str =
+const HOOK_RUNS_TWICE_NOTICE: &str =
     "The sessnote plugin runs the same hook; disable it, or run `sessnote uninstall`.";
-const CRON_ON_MACOS: &str = "On macOS, cron skips the hours that the computer sleeps, and cannot \
-    read ~/Documents without Full Disk Access. `sessnote install --schedule` uses launchd instead.";
+const CRON_ON_MACOS_NOTICE: &str = "On macOS, cron skips the hours that the computer sleeps, and \
+    cannot read ~/Documents without Full Disk Access. `sessnote install --schedule` uses launchd \
+    instead.";
 
 /// What the user has chosen, by flags or by answers.
 pub struct Choices {
     pub agents: Vec<&'static dyn Source>,
+    /// The user's answer about the skill, if the question was asked.
     pub skill: SkillOffer,
-    /// The value to give the `archive` setting, if any.
+    /// The value to give the `archive` setting, or `None` to leave the setting as it is.
     pub archive: Option<bool>,
 }
 
 pub struct InstallPlan<'a> {
     pub changes: PlannedChanges,
+    /// Messages to print at the end, about what the user must know or do.
     pub notices: Vec<String>,
     args: &'a Install,
     settings: &'a Settings,
-    /// An existing hook ran sessnote from another path, so the scheduled backfill probably needs
-    /// the new path too.
-    has_moved: bool,
+    /// Whether an existing hook ran sessnote from another path. If so, the scheduled backfill
+    /// probably needs the new path too.
+    program_has_moved: bool,
 }
 
 impl<'a> InstallPlan<'a> {
@@ -48,7 +57,7 @@ impl<'a> InstallPlan<'a> {
             notices: Vec::new(),
             args,
             settings,
-            has_moved: false,
+            program_has_moved: false,
         };
         plan.changes.add(Box::new(config_changes(args, choices.archive, settings)?));
         for &source in &choices.agents {
@@ -59,8 +68,8 @@ impl<'a> InstallPlan<'a> {
             plan.add_skill(source, needs_skill)?;
         }
         plan.add_schedule()?;
-        let variable = env::var_os(VAULT_VARIABLE).unwrap_or_default();
-        if settings.is_another_vault(Path::new(&variable)) {
+        let vault_from_environment = env::var_os(VAULT_VARIABLE).unwrap_or_default();
+        if settings.is_another_vault(Path::new(&vault_from_environment)) {
             plan.notices.push(format!(
                 "{VAULT_VARIABLE} names another vault and wins over the config; unset it."
             ));
@@ -68,15 +77,17 @@ impl<'a> InstallPlan<'a> {
         Ok(plan)
     }
 
+    /// Plans the edit of one agent's hook file, and adds a notice for whatever would stop the hook
+    /// or make it run twice.
     fn add_hooks(&mut self, mut setup: AgentSetup<'_>) -> Result<()> {
         let agent = setup.source.agent();
-        let is_default = agent.key == source::DEFAULT.agent().key;
+        let is_default_agent = agent.key == source::DEFAULT.agent().key;
         if setup.has_plugin() && setup.is_registered() {
-            self.notices.push(DOUBLED_BY_PLUGIN.to_owned());
+            self.notices.push(HOOK_RUNS_TWICE_NOTICE.to_owned());
         }
         if setup.has_plugin() && !setup.is_registered() {
             self.notices.push(format!("In {}, the sessnote plugin runs the hook.", agent.name));
-        } else if !(self.args.no_hooks && is_default) {
+        } else if !(self.args.no_hooks && is_default_agent) {
             self.register(&mut setup)?;
         }
         if let Registration::Commands(file) = &mut setup.registration {
@@ -102,32 +113,38 @@ impl<'a> InstallPlan<'a> {
         Ok(())
     }
 
+    /// Adds sessnote's hook to `setup`, in memory only. Depending on the agent, the hook is a set
+    /// of commands in a settings file, or an extension file that the agent loads.
     fn register(&mut self, setup: &mut AgentSetup<'_>) -> Result<()> {
         let program = programs::path_to_register()?;
         match &mut setup.registration {
             Registration::Commands(file) => self.register_commands(file, &program, setup.home),
             Registration::Extension(file) => {
-                self.has_moved |= file.program().is_some_and(|old| old != program);
+                self.program_has_moved |= file.program().is_some_and(|old| old != program);
                 file.register(&program)
             }
         }
     }
 
+    /// Makes `file` run `program`, the path of sessnote, once for each event that sessnote needs.
     fn register_commands(
         &mut self,
         file: &mut HookFile<'_>,
         program: &str,
-        home: &Path,
+        agent_home: &Path,
     ) -> Result<()> {
         file.remove_duplicates();
-        self.has_moved |= file.repair(program);
+        self.program_has_moved |= file.repair(program);
         for subscription in file.required_events(self.args.recall || self.settings.recall) {
             file.register(subscription, program)?;
         }
-        if let Some(newer) = &file.format.newer_event {
-            match (newer.is_tolerated)(home) {
-                Some(true) => file.register(newer.subscription, program)?,
-                Some(false) => file.unregister(newer.subscription.event),
+        // An old version of the agent ignores the whole file if it names this event. The event is
+        // registered only if the versions in use accept it, and is left as it is if they are
+        // unknown.
+        if let Some(newer_event) = &file.format.newer_event {
+            match (newer_event.is_tolerated)(agent_home) {
+                Some(true) => file.register(newer_event.subscription, program)?,
+                Some(false) => file.unregister(newer_event.subscription.event),
                 None => {}
             }
         }
@@ -142,6 +159,7 @@ impl<'a> InstallPlan<'a> {
             Err(error) if is_wanted => return Err(error),
             Err(_) => return Ok(()),
         };
+        // `Foreign` means that a file which sessnote did not write is at the skill's path.
         if is_wanted && skill.condition() == Condition::Foreign {
             let path = skill.path().display();
             self.notices.push(format!("The skill was not added, because {path} is another one."));
@@ -151,43 +169,47 @@ impl<'a> InstallPlan<'a> {
         Ok(())
     }
 
+    /// Plans the scheduled backfill if a flag asks for it, or updates an existing one if sessnote's
+    /// path has changed.
     fn add_schedule(&mut self) -> Result<()> {
         let schedule = Schedule::new(self.settings);
         let scheduler = if self.args.schedule {
             schedule.best()
         } else if self.args.cron {
             Scheduler::Cron
-        } else if self.has_moved
+        } else if self.program_has_moved
             && let Some(scheduler) = schedule.in_use()
         {
             scheduler
         } else {
             return Ok(());
         };
+        // This fails if sessnote runs from a temporary cache, such as that of `npx`.
         programs::path_to_register()?;
         for change in schedule.install(scheduler)? {
             self.changes.add(change);
         }
         if cfg!(target_os = "macos") && scheduler == Scheduler::Cron {
-            self.notices.push(CRON_ON_MACOS.to_owned());
+            self.notices.push(CRON_ON_MACOS_NOTICE.to_owned());
         }
         Ok(())
     }
 }
 
 /// Returns a notice for each problem in a hook file that the user must fix by hand.
-fn notices_about(file: &HookFile<'_>, name: &str) -> Vec<String> {
+fn notices_about(file: &HookFile<'_>, file_name: &str) -> Vec<String> {
     let mut notices = Vec::new();
     if let Some(vault) = file.other_vault() {
         notices.push(format!(
-            "The hook will use {} until you remove {} from {name}.",
+            "The hook will use {} until you remove {} from {file_name}.",
             vault.value, vault.key
         ));
     }
     for entry in file.entries() {
         if entry.old_script().is_some() {
             notices.push(format!(
-                "{OLD_SCRIPT} will overwrite notes until you take it out of this hook in {name}: {}",
+                "{OLD_SCRIPT} will overwrite notes until you take it out of this hook in \
+                 {file_name}: {}",
                 entry.line.text
             ));
         }
@@ -195,7 +217,8 @@ fn notices_about(file: &HookFile<'_>, name: &str) -> Vec<String> {
     notices
 }
 
-/// Plans the edit of the config file. Existing settings stay, unless a flag overrides them.
+/// Plans the edit of sessnote's config file. Existing settings stay, unless a flag or an answer
+/// overrides them. `archive` is the new value of that setting, if there is one.
 fn config_changes(args: &Install, archive: Option<bool>, settings: &Settings) -> Result<FileEdit> {
     let vault = settings.vault.to_str().context("the vault's path is not UTF-8; rename it")?;
     let mut values = vec![("vault", vault.into())];

@@ -1,4 +1,9 @@
-//! Asks the questions of `install`, where there is a terminal to ask in.
+//! Asks the user the questions of `install`, and has the yes-or-no prompts that other commands use
+//! too. Throughout, `can_ask` is true if there is a terminal to ask in and `--yes` was not given.
+//!
+//! The vault is the Obsidian folder that receives the notes. The skill is a file of instructions
+//! that teaches an agent to read the notes. The archive keeps transcripts after the agents delete
+//! their own.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,9 +17,13 @@ use crate::setup::skill::{self, Skill};
 use crate::setup::{Condition, vaults};
 use crate::source::{self, Source};
 
-/// Returns the vault that the settings name, or else asks for one. With `may_assume` and no way to
-/// ask, it takes Obsidian's only vault.
-pub fn choose_vault(settings: &Settings, can_ask: bool, may_assume: bool) -> Result<PathBuf> {
+/// Returns the vault that the settings name, or else asks for one. If it cannot ask, it fails,
+/// unless `may_assume_answers` is true (`--yes` or `--dry-run`) and exactly one vault is known.
+pub fn choose_vault(
+    settings: &Settings,
+    can_ask: bool,
+    may_assume_answers: bool,
+) -> Result<PathBuf> {
     let is_given = match settings.origin("vault") {
         SettingOrigin::Flag | SettingOrigin::Variable(_) => true,
         SettingOrigin::File => settings.vault.is_dir() || !can_ask,
@@ -23,47 +32,49 @@ pub fn choose_vault(settings: &Settings, can_ask: bool, may_assume: bool) -> Res
     if is_given {
         return Ok(settings.vault.clone());
     }
-    let mut known = vaults::known(&settings.dirs.home);
-    if known.is_empty() && settings.vault.is_dir() {
-        known.push(settings.vault.clone());
+    let mut known_vaults = vaults::known(&settings.dirs.home);
+    if known_vaults.is_empty() && settings.vault.is_dir() {
+        known_vaults.push(settings.vault.clone());
     }
     if can_ask {
-        return ask_for_vault(&known, settings);
+        return ask_for_vault(&known_vaults, settings);
     }
-    match &known[..] {
-        [only] if may_assume => Ok(only.clone()),
+    match &known_vaults[..] {
+        [only] if may_assume_answers => Ok(only.clone()),
         [] => bail!("found no Obsidian vault; name one with --vault DIR --yes"),
         _ => {
-            let names: Vec<_> = known.iter().map(|path| path.display().to_string()).collect();
+            let names: Vec<_> =
+                known_vaults.iter().map(|path| path.display().to_string()).collect();
             bail!("choose a vault with --vault DIR --yes; Obsidian knows {}", names.join(", "))
         }
     }
 }
 
-fn ask_for_vault(known: &[PathBuf], settings: &Settings) -> Result<PathBuf> {
-    for (index, path) in known.iter().enumerate() {
+fn ask_for_vault(known_vaults: &[PathBuf], settings: &Settings) -> Result<PathBuf> {
+    for (index, path) in known_vaults.iter().enumerate() {
         output::say(format_args!("  {}. {}", index + 1, safe(path.display())))?;
     }
-    let question = if known.is_empty() {
+    let question = if known_vaults.is_empty() {
         "Which folder is your vault?"
     } else {
         "Which vault? Give a number or a path. [1]"
     };
     loop {
-        let readings = readings_of(&ask(question)?, known, settings);
-        match readings.into_iter().find(|path| path.is_dir()) {
+        let candidates = candidate_paths(&ask(question)?, known_vaults, settings);
+        match candidates.into_iter().find(|path| path.is_dir()) {
             Some(path) => return Ok(path),
             None => output::say("That is not a folder.")?,
         }
     }
 }
 
-/// Lists the paths that an answer may mean, the likeliest first.
-fn readings_of(answer: &str, known: &[PathBuf], settings: &Settings) -> Vec<PathBuf> {
+/// Lists the paths that an answer may mean, the likeliest first. A number picks from
+/// `known_vaults`, counting from 1, and an empty answer picks the first.
+fn candidate_paths(answer: &str, known_vaults: &[PathBuf], settings: &Settings) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     let number = if answer.is_empty() { Ok(1) } else { answer.parse::<usize>() };
     if let Ok(number @ 1..) = number {
-        paths.extend(known.get(number - 1).cloned());
+        paths.extend(known_vaults.get(number - 1).cloned());
     }
     paths.push(settings.dirs.expand_home(Path::new(answer)));
     // A folder that is dragged into a terminal arrives quoted or escaped.
@@ -86,15 +97,16 @@ impl SkillOffer {
     }
 }
 
-/// Offers the skill for the agents that lack it. Each agent's offer is made once.
+/// Asks one question: whether to add the skill to the agents that lack it. Agents for which an
+/// earlier `install` asked are left out. With `--skill`, nothing is asked and the offer is empty.
 pub fn offer_skill(
-    has_flag: bool,
+    has_skill_flag: bool,
     sources: &[&'static dyn Source],
     settings: &Settings,
     can_ask: bool,
 ) -> Result<SkillOffer> {
     let mut offer = SkillOffer::default();
-    if has_flag || !can_ask {
+    if has_skill_flag || !can_ask {
         return Ok(offer);
     }
     for &source in sources {
@@ -110,49 +122,55 @@ pub fn offer_skill(
          What it reads in your notes is sent to its model.",
     )?;
     let names: Vec<_> = offer.offered_to.iter().map(|agent| agent.name).collect();
-    offer.is_accepted = opt_in(&format!("Add the skill to {}?", names.join(", ")))?;
+    offer.is_accepted = ask_default_no(&format!("Add the skill to {}?", names.join(", ")))?;
     Ok(offer)
 }
 
+/// Tells whether the agent has neither the skill's file nor the sessnote plugin, which includes the
+/// skill.
 fn lacks_skill(source: &dyn Source, settings: &Settings) -> bool {
     let has_plugin = (source.hooks().has_plugin)(settings.home_of(source.agent()));
     !has_plugin
         && Skill::read(source, settings).is_ok_and(|skill| skill.condition() == Condition::Absent)
 }
 
-/// Returns the value to give the `archive` setting, if any. Whoever has chosen before is not asked
-/// again.
-pub fn choose_archive(has_flag: bool, settings: &Settings, can_ask: bool) -> Result<Option<bool>> {
-    if has_flag {
+/// Returns the value to give the `archive` setting, or `None` to leave the setting as it is. The
+/// user is asked only if the setting has never been given a value.
+pub fn choose_archive(
+    has_archive_flag: bool,
+    settings: &Settings,
+    can_ask: bool,
+) -> Result<Option<bool>> {
+    if has_archive_flag {
         return Ok(Some(true));
     }
     if !can_ask || settings.origin("archive") != SettingOrigin::Default {
         return Ok(None);
     }
-    let mut expiries = String::new();
+    let mut retention_clauses = String::new();
     for source in source::ALL {
         if let Some(retention) = source.hooks().retention() {
             let name = source.agent().name;
-            expiries +=
+            retention_clauses +=
                 &format!("{name} deletes transcripts after {} days; ", retention.default_days);
         }
     }
     output::say(format_args!(
-        "{expiries}the archive keeps them, unredacted and readable by you alone, in {}, so that \
-         old sessions can still be resumed.",
+        "{retention_clauses}the archive keeps them, unredacted and readable by you alone, in {}, \
+         so that old sessions can still be resumed.",
         safe(settings.archive_dir.display())
     ))?;
-    Ok(Some(opt_in("Turn the archive on?")?))
+    Ok(Some(ask_default_no("Turn the archive on?")?))
 }
 
-/// Asks a question to which Enter means yes.
-pub fn confirm(question: &str) -> Result<bool> {
+/// Asks a yes-or-no question. An empty answer means yes.
+pub fn ask_default_yes(question: &str) -> Result<bool> {
     let answer = ask(&format!("{question} [Y/n]"))?;
     Ok(answer.is_empty() || is_yes(&answer))
 }
 
-/// Asks a question to which Enter means no.
-pub fn opt_in(question: &str) -> Result<bool> {
+/// Asks a yes-or-no question. An empty answer means no.
+pub fn ask_default_no(question: &str) -> Result<bool> {
     Ok(is_yes(&ask(&format!("{question} [y/N]"))?))
 }
 

@@ -16,9 +16,11 @@ use crate::session::Agent;
 use crate::setup::programs;
 use crate::store::is_same_profile;
 
-/// A program to start. No shell is involved unless the user runs its printed form.
+/// An agent's command line, with the folder and the environment to run it in.
 pub struct Launch {
+    /// The working directory for the agent. `None` keeps the current one.
     pub folder: Option<PathBuf>,
+    /// `None` means that the environment already selects the right profile.
     pub variable: Option<ProfileVariable>,
     /// The program's name, and then its arguments.
     pub words: Vec<String>,
@@ -26,12 +28,15 @@ pub struct Launch {
 
 /// The change to the environment that makes an agent use a session's own profile.
 pub enum ProfileVariable {
+    /// Sets the variable of this name to the profile's path.
     Set(&'static str, PathBuf),
-    /// The session is in the usual profile, and this terminal's variable names another.
+    /// Removes the variable of this name, because it selects another profile and the session is in
+    /// the agent's default one.
     Unset(&'static str),
 }
 
 impl ProfileVariable {
+    /// Returns the change that makes `agent` use `profile`, or `None` if no change is needed.
     pub fn for_profile(agent: &Agent, profile: &Path, settings: &Settings) -> Option<Self> {
         let name = agent.home.variable;
         if !is_same_profile(profile, &settings.usual_home_of(agent)) {
@@ -43,6 +48,7 @@ impl ProfileVariable {
 }
 
 impl Launch {
+    /// Prints a shell command line that would start the agent.
     pub fn print(&self) -> io::Result<()> {
         let mut words = Vec::new();
         match &self.variable {
@@ -54,12 +60,12 @@ impl Launch {
                 output::complain(format_args!("{name} must be unset"));
             }
             Some(ProfileVariable::Set(name, profile)) => {
-                words.push(format!("{name}={}", quote(&profile.to_string_lossy())));
+                words.push(format!("{name}={}", shell_quote(&profile.to_string_lossy())));
             }
             Some(ProfileVariable::Unset(name)) => words.push(format!("env -u {name}")),
             None => {}
         }
-        words.extend(self.words.iter().map(|word| quote(word)));
+        words.extend(self.words.iter().map(|word| shell_quote(word)));
         let mut line = words.join(" ");
         if let Some(folder) = &self.folder {
             line = shell::in_folder(&folder.to_string_lossy(), &line);
@@ -67,6 +73,7 @@ impl Launch {
         output::say(output::safe(line))
     }
 
+    /// Starts the agent directly, with no shell. On Unix it returns only if that fails.
     pub fn run(&self, agent: &Agent) -> Result<ExitCode> {
         let (name, arguments) = self.words.split_first().context("this agent cannot resume")?;
         let program = programs::find(name).with_context(|| {
@@ -86,22 +93,24 @@ impl Launch {
         if let Some(folder) = &self.folder {
             command.current_dir(folder).env("PWD", folder);
         }
-        hand_over(&mut command).with_context(|| format!("cannot start {}", program.display()))
+        run_in_foreground(&mut command)
+            .with_context(|| format!("cannot start {}", program.display()))
     }
 }
 
-fn quote(word: &str) -> String {
+fn shell_quote(word: &str) -> String {
     shell_escape::unix::escape(word.into()).into_owned()
 }
 
 /// Replaces this process with the agent, so that signals and the exit code are the agent's own.
 #[cfg(unix)]
-fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
+fn run_in_foreground(command: &mut Command) -> io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
+/// Waits for the agent and returns its exit code, since only Unix can replace a process.
 #[cfg(not(unix))]
-fn hand_over(command: &mut Command) -> io::Result<ExitCode> {
+fn run_in_foreground(command: &mut Command) -> io::Result<ExitCode> {
     let code = command.status()?.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

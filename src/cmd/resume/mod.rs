@@ -1,4 +1,9 @@
-//! Runs `sessnote resume`: it finds a session's transcript, and starts its agent on it.
+//! Runs `sessnote resume`, which finds a session's transcript and starts the agent that wrote it,
+//! so that the user can continue the session.
+//!
+//! A profile is a folder in which an agent keeps its settings and transcripts, such as `~/.claude`.
+//! A profile may hold several copies of one session's transcript, each for another working
+//! directory.
 
 mod launch;
 mod transcript;
@@ -22,15 +27,15 @@ use crate::vault::Vault;
 
 pub fn run(args: &Resume, settings: &Settings) -> Result<ExitCode> {
     let vault = Vault::new(settings);
-    let start = match &args.id {
-        Some(start) => start.trim().to_owned(),
+    let id_prefix = match &args.id {
+        Some(id_prefix) => id_prefix.trim().to_owned(),
         None => {
             let here = std::env::current_dir().context("cannot tell the current folder")?;
             find::latest_here(&vault, &here, settings)?
         }
     };
-    let notes = find::notes_by_id(&vault, &start);
-    let resumable = transcript::find_or_restore(&start, &notes, settings)?;
+    let notes = find::notes_by_id(&vault, &id_prefix);
+    let resumable = transcript::find_or_restore(&id_prefix, &notes, settings)?;
     let mut launch = plan_launch(&resumable, notes.first(), settings)?;
     launch.words.extend(args.arguments.iter().cloned());
     if args.print {
@@ -40,26 +45,28 @@ pub fn run(args: &Resume, settings: &Settings) -> Result<ExitCode> {
     launch.run(resumable.source.agent())
 }
 
+/// Works out the command line, the working directory and the environment that resume the session.
 fn plan_launch(
     resumable: &Resumable,
     note: Option<&SessionNote>,
     settings: &Settings,
 ) -> Result<Launch> {
     let Resumable { source, id, found, profile, has_copies } = resumable;
-    let unreadable = format!("cannot resume {}", found.path.display());
-    let loaded = source::load(found, Extras::default()).context(unreadable.clone())?;
-    let session = loaded.context("it is empty").context(unreadable)?.transcript.session;
+    let error_context = format!("cannot resume {}", found.path.display());
+    let loaded = source::load(found, Extras::default()).context(error_context.clone())?;
+    let session = loaded.context("it is empty").context(error_context)?.transcript.session;
     let project = project::of_session(&session, settings);
 
     let resuming = source.resuming();
-    let mut own_folder = Some(PathBuf::from(&project.cwd));
+    let mut working_folder = Some(PathBuf::from(&project.cwd));
     if *has_copies {
-        own_folder = (resuming.folder_of_copy)(&found.path);
+        working_folder = (resuming.folder_of_copy)(&found.path);
     }
-    let own_folder = own_folder.filter(|folder| is_usable(folder));
-    // A transcript with copies is resumed by path if its own folder cannot be used. From another
-    // folder, the id would lead the agent to the wrong copy or to none.
-    let needs_path = resuming.prefers_path || (*has_copies && own_folder.is_none());
+    let working_folder = working_folder.filter(|folder| is_existing_absolute_folder(folder));
+    // The agent is given the transcript's path instead of the id if there are copies and the
+    // working directory that selects this copy is gone. From any other directory, the id would lead
+    // the agent to the wrong copy or to none.
+    let needs_path = resuming.prefers_path || (*has_copies && working_folder.is_none());
     let words = match resuming.by_path {
         Some(words) if needs_path => {
             let path = found.path.to_string_lossy();
@@ -68,15 +75,16 @@ fn plan_launch(
         _ => source.agent().resume_command(id),
     };
     Ok(Launch {
-        folder: own_folder.or_else(|| nearest_folder(&project, note)),
+        folder: working_folder.or_else(|| fallback_folder(&project, note)),
         variable: ProfileVariable::for_profile(source.agent(), profile, settings),
         words,
     })
 }
 
-/// Returns the first that still exists of the session's starting folder, its checkout and its
-/// repository. It tells the user if the starting folder is gone.
-fn nearest_folder(project: &Project, note: Option<&SessionNote>) -> Option<PathBuf> {
+/// Returns the first of these folders that still exists: the one that the session started in, the
+/// root of its checkout, and the root of its main repository. It tells the user if the result is
+/// not the folder that the session started in.
+fn fallback_folder(project: &Project, note: Option<&SessionNote>) -> Option<PathBuf> {
     let candidates = [
         Some(project.cwd.as_str()),
         note.and_then(|note| note.front.text(Key::Cwd)),
@@ -84,7 +92,10 @@ fn nearest_folder(project: &Project, note: Option<&SessionNote>) -> Option<PathB
         note.and_then(|note| note.front.text(Key::Repository)),
         project.repository.as_deref(),
     ];
-    let folder = candidates.into_iter().flatten().find(|folder| is_usable(Path::new(folder)));
+    let folder = candidates
+        .into_iter()
+        .flatten()
+        .find(|folder| is_existing_absolute_folder(Path::new(folder)));
     if folder != Some(&project.cwd) && !project.cwd.is_empty() {
         output::complain(format_args!(
             "{} is gone, so the session goes on in {}",
@@ -95,6 +106,6 @@ fn nearest_folder(project: &Project, note: Option<&SessionNote>) -> Option<PathB
     folder.map(PathBuf::from)
 }
 
-fn is_usable(folder: &Path) -> bool {
+fn is_existing_absolute_folder(folder: &Path) -> bool {
     folder.is_absolute() && folder.is_dir()
 }

@@ -1,6 +1,9 @@
 //! Finds the transcript to resume in any of the agents' profiles, or restores it from the archive.
 //!
 //! A profile is a folder in which an agent keeps its settings and transcripts, such as `~/.claude`.
+//! The archive is sessnote's store of transcripts, which keeps them after the agents delete their
+//! own. A `Source` is the code that knows one agent's files. A short id is the abbreviated session
+//! id that sessnote prints.
 
 use std::path::{Path, PathBuf};
 
@@ -18,30 +21,33 @@ use crate::store::Profiles;
 /// A transcript in a place where its agent finds it.
 pub struct Resumable {
     pub source: &'static dyn Source,
-    /// The id in the file's name, by which the agent finds it whatever the records say.
+    /// The session id in the file's name. The agent finds a transcript by this id, even if the
+    /// records inside the file carry another.
     pub id: SessionId,
+    /// The transcript's file.
     pub found: Found,
     /// The profile that holds the transcript.
     pub profile: PathBuf,
-    /// That profile also has older or shorter transcripts of the session.
+    /// Whether the profile also has older or shorter transcripts of the same session.
     pub has_copies: bool,
 }
 
-/// Returns the one session whose id or short id begins with `start`, such as `7c1e`. `notes` are
-/// the notes whose ids begin that way.
+/// Returns the transcript of the one session whose id or short id begins with `id_prefix`, such as
+/// `7c1e`. It restores the transcript from the archive if no profile has it. `notes` are the notes
+/// whose session ids match the same prefix.
 pub fn find_or_restore(
-    start: &str,
+    id_prefix: &str,
     notes: &[SessionNote],
     settings: &Settings,
 ) -> Result<Resumable> {
     let archive = Archive::new(settings);
-    let present = in_any_profile(start, settings);
-    let archived = archive.matching(start);
-    let mut ids: Vec<_> = present.iter().map(|resumable| &resumable.id).collect();
+    let in_profiles = in_any_profile(id_prefix, settings);
+    let archived = archive.matching(id_prefix);
+    let mut ids: Vec<_> = in_profiles.iter().map(|resumable| &resumable.id).collect();
     ids.extend(archived.iter().map(|session| &session.id));
-    let id = the_only_session(start, notes, &ids)?;
+    let id = only_session_id(id_prefix, notes, &ids)?;
 
-    let resumable = if let Some(resumable) = furthest(present) {
+    let resumable = if let Some(resumable) = most_up_to_date(in_profiles) {
         resumable
     } else if let Some(session) = archived.first() {
         restore(session, &archive, settings)?
@@ -60,23 +66,24 @@ pub fn find_or_restore(
     Ok(resumable)
 }
 
-/// Lists the sessions whose id or short id begins with `start`, once for each profile that has
-/// them.
-fn in_any_profile(start: &str, settings: &Settings) -> Vec<Resumable> {
+/// Lists the sessions whose id or short id begins with `id_prefix`. A session is listed once for
+/// each profile that has it.
+fn in_any_profile(id_prefix: &str, settings: &Settings) -> Vec<Resumable> {
     let profiles = Profiles::new(settings);
     let mut sessions = Vec::new();
     for &source in source::ALL {
         for profile in profiles.all(source.agent()) {
-            sessions.extend(in_profile(source, &profile, start));
+            sessions.extend(in_profile(source, &profile, id_prefix));
         }
     }
     sessions
 }
 
-fn in_profile(source: &'static dyn Source, profile: &Path, start: &str) -> Vec<Resumable> {
+/// Returns the most up-to-date transcript of each session in `profile` that matches `id_prefix`.
+fn in_profile(source: &'static dyn Source, profile: &Path, id_prefix: &str) -> Vec<Resumable> {
     let mut transcripts = source.discover(profile);
     transcripts.retain(|found| {
-        found.id.as_ref().is_some_and(|id| source.agent().id_starts_with(id, start))
+        found.id.as_ref().is_some_and(|id| source.agent().id_starts_with(id, id_prefix))
     });
     let mut sessions = Vec::new();
     for found in discover::once_each(transcripts.clone()) {
@@ -87,18 +94,19 @@ fn in_profile(source: &'static dyn Source, profile: &Path, start: &str) -> Vec<R
     sessions
 }
 
-/// Picks the most up-to-date copy. Of equal copies, the first wins.
-fn furthest(copies: Vec<Resumable>) -> Option<Resumable> {
+/// Picks the most up-to-date of one session's transcripts. In a tie, the earliest in the list wins.
+fn most_up_to_date(copies: Vec<Resumable>) -> Option<Resumable> {
     let transcripts = copies.iter().map(|copy| copy.found.clone()).collect();
-    let furthest = discover::once_each(transcripts).pop()?;
-    copies.into_iter().find(|copy| copy.found.path == furthest.path)
+    let most_up_to_date = discover::once_each(transcripts).pop()?;
+    copies.into_iter().find(|copy| copy.found.path == most_up_to_date.path)
 }
 
-/// Fails unless the notes and the transcripts that were found all belong to one session.
-fn the_only_session(
-    start: &str,
+/// Returns the session id that all the notes and transcripts share. Fails if they have several ids
+/// or there are none. `id_prefix` is only for the error message.
+fn only_session_id(
+    id_prefix: &str,
     notes: &[SessionNote],
-    transcripts: &[&SessionId],
+    transcript_ids: &[&SessionId],
 ) -> Result<SessionId> {
     let mut ids = Vec::new();
     let mut candidates = Vec::new();
@@ -106,42 +114,46 @@ fn the_only_session(
         ids.push(SessionId::new(note.property(Key::SessionId)));
         candidates.push(find::describe(note));
     }
-    for &id in transcripts {
+    for &id in transcript_ids {
         if !ids.contains(id) {
             ids.push(id.clone());
             candidates.push(id.to_string());
         }
     }
     if candidates.len() > 1 {
-        bail!(find::Ambiguous { start: start.into(), candidates });
+        bail!(find::Ambiguous { start: id_prefix.into(), candidates });
     }
     let Some(id) = ids.pop() else {
         bail!(
-            "no note, transcript or archive has a session {start:?}, so there is nothing to resume \
-             or `show`; `sessnote log` lists the ids"
+            "no note, transcript or archive has a session {id_prefix:?}, so there is nothing to \
+             resume or `show`; `sessnote log` lists the ids"
         );
     };
     Ok(id)
 }
 
+/// Copies an archived transcript back into the profile that it came from, unless it is still there.
 fn restore(
     session: &ArchivedSession,
     archive: &Archive<'_>,
     settings: &Settings,
 ) -> Result<Resumable> {
     let ArchivedSession { source, id, profile, .. } = session;
-    // The list of profiles may have been lost, so this one may not have been searched.
-    if let Some(present) = in_profile(*source, profile, id.as_str()).pop() {
-        return Ok(present);
+    // The session's profile may not have been searched yet, because sessnote's stored list of
+    // profiles may have been lost.
+    if let Some(existing) = in_profile(*source, profile, id.as_str()).pop() {
+        return Ok(existing);
     }
     if !settings.archive {
+        // The archive is off, so its hard links become copies, which the resumed session cannot
+        // extend.
         archive.stop_recording(*source, id)?;
     }
     let path = session.restore()?;
     output::complain(format_args!("restored {} from the archive", path.display()));
     if settings.archive {
-        // Archiving the restored file now means that the next hook need not decompress the old
-        // copy. If this fails, that hook tries again.
+        // The restored file is archived now, so that the agent's next run of `sessnote hook` need
+        // not decompress the old archived copy. A failure is ignored, because that run tries again.
         let original = Original { source: *source, id, transcript: &path, profile: Some(profile) };
         let _ = archive.keep(original, LostLines::Keep);
     }
@@ -154,7 +166,8 @@ fn restore(
     })
 }
 
-/// Makes sure that the agent also has the session that this one was forked from, and so on back.
+/// Restores the session that `fork` was forked from, that session's parent, and so on, since the
+/// agent reads their transcripts too. It does nothing for a session that is not a fork.
 fn restore_ancestors(fork: &Resumable, archive: &Archive<'_>, settings: &Settings) -> Result<()> {
     let source = fork.source;
     let mut seen = vec![fork.id.clone()];
@@ -162,8 +175,8 @@ fn restore_ancestors(fork: &Resumable, archive: &Archive<'_>, settings: &Setting
     while let Some(id) = (source.resuming().parent)(&transcript)
         && !seen.contains(&id)
     {
-        let parent = if let Some(present) = in_profile(source, &fork.profile, id.as_str()).pop() {
-            present
+        let parent = if let Some(existing) = in_profile(source, &fork.profile, id.as_str()).pop() {
+            existing
         } else if let Some(archived) = archive.get(source, &id) {
             restore(&archived, archive, settings)?
         } else {

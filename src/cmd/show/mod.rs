@@ -1,6 +1,8 @@
-//! Runs `sessnote show`, which prints a session's note whole, as an outline or for some turns.
+//! Runs `sessnote show`, which prints a session's note: all of it, an outline, or some turns.
 //!
-//! An exchange is one prompt with its response. The command line calls it a turn.
+//! An exchange is one prompt with its response. The command line calls it a turn. An annotation is
+//! text that the user added to the note, above or below the conversation. `Labels` are the fixed
+//! words of a note, in the user's language.
 
 mod paragraphs;
 
@@ -25,7 +27,7 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
     let vault = Vault::new(settings);
     let note = if args.id == "last" {
         let here = answers::current_repository(settings)?;
-        find::last_note(&vault, &here, &answers::calling_sessions())?
+        find::last_note(&vault, &here, &answers::calling_session_ids())?
     } else {
         find::note_by_id(&vault, &args.id)?
     };
@@ -35,9 +37,9 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
 
     let text = if args.outline {
         let header = header(&note, None, &vault, labels);
-        outline(&header, &Outline::of(&note, &body, labels), max_bytes, labels)
+        render_outline(&header, &Outline::of(&note, &body, labels), max_bytes, labels)
     } else if let Some(range) = args.turn {
-        let exchanges = select(&body.exchanges, range)?;
+        let exchanges = exchanges_in_range(&body.exchanges, range)?;
         let header = header(&note, exchanges.first().map(Turn::of).as_ref(), &vault, labels);
         let mut paragraphs = Paragraphs::default();
         paragraphs.add_turns(exchanges, args.full, labels);
@@ -55,8 +57,12 @@ pub fn run(args: &cli::Show, settings: &Settings) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Returns the exchanges in `range`, which may run past the last turn but not start past it.
-fn select<'e, 'n>(exchanges: &'e [Exchange<'n>], range: TurnRange) -> Result<&'e [Exchange<'n>]> {
+/// Returns the exchanges in `range`. Turns count from 1, and an end that is `None` means the last
+/// turn. The range may run past the last turn, but it is an error if it starts past it.
+fn exchanges_in_range<'e, 'n>(
+    exchanges: &'e [Exchange<'n>],
+    range: TurnRange,
+) -> Result<&'e [Exchange<'n>]> {
     let count = exchanges.len();
     let first = range.first.unwrap_or(count);
     let last = range.last.unwrap_or(count).min(count);
@@ -67,6 +73,8 @@ fn select<'e, 'n>(exchanges: &'e [Exchange<'n>], range: TurnRange) -> Result<&'e
     Ok(&exchanges[first - 1..last])
 }
 
+/// Returns the lines above the conversation: the session's heading, its branches, and the earlier
+/// session that it continues, if any. The heading links to `turn` if one is given.
 fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Labels) -> String {
     let session = Citation::of(note);
     let started = note.created().format("%Y-%m-%d %H:%M").to_string();
@@ -85,9 +93,14 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
     lines.join("\n")
 }
 
-/// Renders the outline. Under a size limit, the turns that decided or changed nothing are dropped
-/// first.
-fn outline(header: &str, outline: &Outline, max_bytes: Option<usize>, labels: &Labels) -> String {
+/// Renders the outline, which has an entry for each turn. Under a size limit, turns that have no
+/// details (decisions, changed files, commits or pull requests) are dropped first.
+fn render_outline(
+    header: &str,
+    outline: &Outline,
+    max_bytes: Option<usize>,
+    labels: &Labels,
+) -> String {
     let mut by_relevance: Vec<_> = outline.turns.iter().collect();
     by_relevance.sort_by_key(|turn| turn.details.is_empty());
     let fitted = size::fit(max_bytes, by_relevance.len(), |kept| {

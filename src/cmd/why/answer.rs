@@ -1,8 +1,11 @@
-//! Prints the turns behind a line, a range, a file or a commit, each with its task and reason.
+//! Renders the answer of `sessnote why` for a line, a range of lines, a file or a commit: a
+//! paragraph for each turn that wrote the code, with the turn's task and reasons.
 //!
-//! A finding links code to a turn that may have written it, and its evidence says how sure that is.
-//! An explanation adds the turn's task and quoted reasons. A run is a stretch of neighbouring lines
-//! from one turn.
+//! A turn is one prompt with its response. A finding links code to a turn that may have written it,
+//! and its evidence says how sure that is. An explanation is a finding with the turn's task and the
+//! reasons quoted from the note. The task is the prompt or the plan that began the work, and
+//! follow-ups are later prompts that steered it. A run is a stretch of neighbouring lines from one
+//! turn.
 
 use std::ops::RangeInclusive;
 
@@ -14,30 +17,36 @@ use crate::query::why::trace::{Evidence, Finding};
 use crate::query::why::{Explanation, Quote, Task};
 use crate::text;
 
-// A brief answer shortens its rows to these lengths, in characters.
-const BRIEF_TASK: usize = 140;
-const BRIEF_REASON: usize = 240;
-const QUOTES_IN_BRIEF: usize = 2;
+/// A brief description shortens a task or a prompt to this length.
+const BRIEF_TASK_CHARS: usize = 140;
+/// A brief description shortens a reason to this length.
+const BRIEF_REASON_CHARS: usize = 240;
+/// A brief description quotes at most this many reasons. A plan's own reason counts as one.
+const BRIEF_QUOTE_COUNT: usize = 2;
 
-/// Describes the turn that wrote one line in full, and only names any others that wrote it too.
-pub fn origin_and_history(explanations: &[Explanation]) -> Vec<String> {
+/// Returns a paragraph for each turn that wrote one line. The first turn is the line's origin, and
+/// is described in full. The others get only their task, or a brief description if the evidence is
+/// weak.
+pub fn for_line(explanations: &[Explanation]) -> Vec<String> {
     let Some((origin, others)) = explanations.split_first() else { return Vec::new() };
-    let mut items = vec![in_full(origin)];
+    let mut paragraphs = vec![describe_in_full(origin)];
     for (index, other) in others.iter().enumerate() {
-        // With weaker evidence, any of the turns may be the origin, so each is described.
+        // `Evidence` is ordered from strongest to weakest. With evidence weaker than `Reformatted`,
+        // this turn is as likely to be the origin as the first, so its reasons are given too.
         if other.finding.evidence > Evidence::Reformatted {
-            items.push(in_brief(other, &[], 0));
+            paragraphs.push(describe_briefly(other, &[], 0));
             continue;
         }
-        let lead = if index == 0 { "The same line was also written in:\n" } else { "" };
-        let mut rows = Rows::under(format!("{lead}{}", heading(other)));
-        rows.add("task", &text::shorten(&other.reasoning.task.text, BRIEF_TASK), "");
-        items.push(rows.finish());
+        let introduction = if index == 0 { "The same line was also written in:\n" } else { "" };
+        let mut rows = Rows::under(format!("{introduction}{}", heading(other)));
+        rows.add("task", &text::shorten(&other.reasoning.task.text, BRIEF_TASK_CHARS), "");
+        paragraphs.push(rows.finish());
     }
-    items
+    paragraphs
 }
 
-/// Describes each turn with the lines that it wrote. A run's `finding` is an index into the turns.
+/// Returns a paragraph for each turn, with the numbers of the lines that it wrote. A run's
+/// `finding` is an index into `explanations`.
 pub fn for_range(explanations: &[Explanation], runs: &[LineRun]) -> Vec<String> {
     let mut lines_of_turn = vec![Vec::new(); explanations.len()];
     for run in runs {
@@ -45,86 +54,101 @@ pub fn for_range(explanations: &[Explanation], runs: &[LineRun]) -> Vec<String> 
             lines.push(run.lines.clone());
         }
     }
-    let mut items = Vec::new();
+    let mut paragraphs = Vec::new();
     for (explanation, lines) in explanations.iter().zip(&lines_of_turn) {
         // A turn has no run if it wrote only braces within another turn's run. The lines of its
         // finding are listed instead.
         let lines = if lines.is_empty() { &explanation.finding.lines } else { lines };
-        items.push(in_brief(explanation, lines, 0));
+        paragraphs.push(describe_briefly(explanation, lines, 0));
     }
-    items
+    paragraphs
 }
 
-/// Describes the turns behind a file, or behind a commit that added `added_lines`.
-pub fn for_turns(explanations: &[Explanation], added_lines: usize) -> Vec<String> {
-    explanations.iter().map(|explanation| in_brief(explanation, &[], added_lines)).collect()
+/// Returns a paragraph for each turn that changed a file or contributed to a commit. `added_lines`
+/// is how many lines the commit added, and is 0 for a file.
+pub fn for_file_or_commit(explanations: &[Explanation], added_lines: usize) -> Vec<String> {
+    explanations.iter().map(|explanation| describe_briefly(explanation, &[], added_lines)).collect()
 }
 
-fn in_full(explanation: &Explanation) -> String {
+fn describe_in_full(explanation: &Explanation) -> String {
     let mut rows = Rows::under(heading(explanation));
-    rows.add("evidence", evidence(&explanation.finding), "");
+    rows.add("evidence", describe_evidence(&explanation.finding), "");
     let task = &explanation.reasoning.task;
     if let Some(prompt) = &task.before_plan {
-        rows.add("asked", &prompt.text, &turn_of(prompt, explanation));
+        rows.add("asked", &prompt.text, &turn_label(prompt, explanation));
     }
-    rows.add("task", &task.text, &source_of_task(task));
+    rows.add("task", &task.text, &task_attribution(task));
     rows.add("context", task.context.as_deref().unwrap_or_default(), "");
     for (index, prompt) in task.follow_ups.iter().enumerate() {
+        // If the user refused a tool call, the last follow-up is what they said when refusing.
         if index + 1 == task.follow_ups.len() {
             rows.add("refused", task.refused.as_deref().unwrap_or_default(), "");
         }
-        rows.add("then", &prompt.text, &turn_of(prompt, explanation));
+        rows.add("then", &prompt.text, &turn_label(prompt, explanation));
     }
-    add_stage(&mut rows, explanation);
+    add_step_row(&mut rows, explanation);
     let quotes = explanation.reasoning.quotes();
     for quote in &quotes {
-        rows.add("reason", &rows::quoted(quote, &quote.text), &source_of(quote, explanation));
+        rows.add(
+            "reason",
+            &rows::quoted(quote, &quote.text),
+            &quote_attribution(quote, explanation),
+        );
     }
     if quotes.is_empty() {
-        rows.add("reason", no_reason(explanation), "");
+        rows.add("reason", why_no_reason(explanation), "");
     }
     rows.add_hint(&show_command(explanation, &quotes));
     rows.finish()
 }
 
-fn in_brief(
+/// Describes a turn with shortened texts and only its best reasons. `lines` are the line numbers to
+/// list, and may be empty. `added_lines` is how many lines the commit in question added, or 0 if
+/// the question is not about a commit.
+fn describe_briefly(
     explanation: &Explanation,
     lines: &[RangeInclusive<usize>],
     added_lines: usize,
 ) -> String {
     let finding = &explanation.finding;
     let mut rows = Rows::under(heading(explanation));
-    let spans: Vec<_> = lines.iter().map(span).collect();
-    rows.add("lines", &spans.join(", "), "");
+    let ranges: Vec<_> = lines.iter().map(format_range).collect();
+    rows.add("lines", &ranges.join(", "), "");
     if added_lines > 0 && finding.written > 0 {
         rows.add("evidence", &share_of_commit(finding, added_lines), "");
     } else {
-        rows.add("evidence", evidence(finding), "");
+        rows.add("evidence", describe_evidence(finding), "");
     }
     let task = &explanation.reasoning.task;
-    rows.add("task", &text::shorten(&task.text, BRIEF_TASK), &source_of_task(task));
+    rows.add("task", &text::shorten(&task.text, BRIEF_TASK_CHARS), &task_attribution(task));
     if let Some(prompt) = task.follow_ups.last() {
         rows.add("refused", task.refused.as_deref().unwrap_or_default(), "");
-        rows.add("then", &text::shorten(&prompt.text, BRIEF_TASK), &turn_of(prompt, explanation));
+        rows.add(
+            "then",
+            &text::shorten(&prompt.text, BRIEF_TASK_CHARS),
+            &turn_label(prompt, explanation),
+        );
     }
-    add_stage(&mut rows, explanation);
-    let mut quotes = explanation.reasoning.best_quotes(QUOTES_IN_BRIEF);
+    add_step_row(&mut rows, explanation);
+    let mut quotes = explanation.reasoning.best_quotes(BRIEF_QUOTE_COUNT);
     if let Some(context) = &task.context {
-        rows.add("context", &text::shorten(context, BRIEF_REASON), "");
-        quotes = explanation.reasoning.best_quotes(QUOTES_IN_BRIEF - 1);
+        rows.add("context", &text::shorten(context, BRIEF_REASON_CHARS), "");
+        quotes = explanation.reasoning.best_quotes(BRIEF_QUOTE_COUNT - 1);
     }
     for quote in &quotes {
-        let words = rows::quoted(quote, &text::shorten(&quote.text, BRIEF_REASON));
-        rows.add("reason", &words, &source_of(quote, explanation));
+        let words = rows::quoted(quote, &text::shorten(&quote.text, BRIEF_REASON_CHARS));
+        rows.add("reason", &words, &quote_attribution(quote, explanation));
     }
     if quotes.is_empty() && task.context.is_none() {
-        rows.add("reason", no_reason(explanation), "");
+        rows.add("reason", why_no_reason(explanation), "");
     }
     rows.add_hint(&show_command(explanation, &quotes));
     rows.finish()
 }
 
-fn add_stage(rows: &mut Rows, explanation: &Explanation) {
+/// Adds a row that names the step of the task in which the edit was made, such as an item of the
+/// agent's to-do list, if the step is known.
+fn add_step_row(rows: &mut Rows, explanation: &Explanation) {
     if let Some(stage) = &explanation.reasoning.stage {
         rows.add("step", &stage.name, stage.source);
     }
@@ -143,7 +167,7 @@ pub fn plain_heading(explanation: &Explanation) -> String {
     anstream::adapter::strip_str(&heading(explanation)).to_string()
 }
 
-fn evidence(finding: &Finding) -> &'static str {
+fn describe_evidence(finding: &Finding) -> &'static str {
     let is_about_lines = !finding.lines.is_empty();
     let is_one_line = matches!(finding.lines.as_slice(), [lines] if lines.start() == lines.end());
     match finding.evidence {
@@ -170,6 +194,7 @@ fn evidence(finding: &Finding) -> &'static str {
     }
 }
 
+/// Says how many of the commit's `added_lines` the turn wrote, and how sure that is.
 fn share_of_commit(finding: &Finding, added_lines: usize) -> String {
     let share = format!("wrote {} of {}", finding.written, text::count(added_lines, "line"));
     match finding.evidence {
@@ -180,7 +205,8 @@ fn share_of_commit(finding: &Finding, added_lines: usize) -> String {
     }
 }
 
-fn no_reason(explanation: &Explanation) -> &'static str {
+/// Returns the text of the "reason" row for a turn that has no reason to quote.
+fn why_no_reason(explanation: &Explanation) -> &'static str {
     if explanation.turn.is_none() {
         "not known, because the note no longer shows the turn"
     } else if explanation.finding.is_rewound {
@@ -190,7 +216,9 @@ fn no_reason(explanation: &Explanation) -> &'static str {
     }
 }
 
-fn source_of_task(task: &Task) -> String {
+/// Says where the task was set, as in "plan, turn 2". It is empty if the note no longer shows that
+/// turn.
+fn task_attribution(task: &Task) -> String {
     match task.turn {
         Some(turn) if task.is_plan => format!("plan, turn {turn}"),
         Some(turn) => format!("turn {turn}"),
@@ -198,11 +226,14 @@ fn source_of_task(task: &Task) -> String {
     }
 }
 
-fn source_of(quote: &Quote, explanation: &Explanation) -> String {
-    format!("{}, {}", quote.author.name(), turn_of(quote, explanation))
+/// Says who said the quote and where, as in "user, turn 3".
+fn quote_attribution(quote: &Quote, explanation: &Explanation) -> String {
+    format!("{}, {}", quote.author.name(), turn_label(quote, explanation))
 }
 
-fn turn_of(quote: &Quote, explanation: &Explanation) -> String {
+/// Names the quote's turn, as in "turn 3". It names the session too if the quote is from the
+/// planner, an earlier session that wrote the plan for the work.
+fn turn_label(quote: &Quote, explanation: &Explanation) -> String {
     match &explanation.planner {
         Some(planner) if quote.is_in_planning_session => {
             format!("session {}, turn {}", Citation::of(planner).short_id, quote.turn)
@@ -211,7 +242,8 @@ fn turn_of(quote: &Quote, explanation: &Explanation) -> String {
     }
 }
 
-/// Returns the `sessnote show` command for the edit's turn and for the turns that are quoted.
+/// Returns the `sessnote show` command for a range of turns that covers the turn which wrote the
+/// code and the quoted turns of the same session.
 fn show_command(explanation: &Explanation, quotes: &[&Quote]) -> String {
     let id = &explanation.session.short_id;
     let Some(turn) = &explanation.turn else { return format!("sessnote show {id} --outline") };
@@ -219,10 +251,11 @@ fn show_command(explanation: &Explanation, quotes: &[&Quote]) -> String {
     for quote in quotes.iter().filter(|quote| !quote.is_in_planning_session) {
         turns = quote.turn.min(*turns.start())..=quote.turn.max(*turns.end());
     }
-    format!("sessnote show {id} --turn {}", span(&turns))
+    format!("sessnote show {id} --turn {}", format_range(&turns))
 }
 
-fn span(numbers: &RangeInclusive<usize>) -> String {
+/// Returns "3-7", or "3" for a range of one number.
+fn format_range(numbers: &RangeInclusive<usize>) -> String {
     if numbers.start() == numbers.end() {
         return numbers.start().to_string();
     }

@@ -1,7 +1,11 @@
-//! `sessnote why`: works out what is being asked, has it traced, and prints the answer.
+//! Runs `sessnote why`, which tells which turns wrote some code, and for what reason. The user asks
+//! about lines, a file, a commit, a range of commits or a pull request. A turn is one prompt with
+//! its response.
 //!
-//! Tracing gives findings, each of which links the code to a turn that may have written it. A story
-//! is the answer for a branch or a pull request, and groups its turns into pieces of work.
+//! The `Tracer` searches git and the notes. It returns findings, each of which links the code to a
+//! turn that may have written it. An explanation is a finding with the turn's task and quoted
+//! reasons. A series is a range of commits or a pull request. The answer for a series is a story,
+//! which groups the turns by task into pieces of work.
 
 mod answer;
 mod blame;
@@ -32,27 +36,27 @@ use crate::note::labels;
 use crate::query::why::trace::{Finding, Tracer};
 use crate::query::why::{self, Explanation, Story};
 
-/// This many turns are printed without `-n`, unless the question is about a range of lines.
-const USUAL_LIMIT: usize = 10;
+/// How many turns are printed if `-n` is not given. A range of lines has no default limit.
+const DEFAULT_TURN_LIMIT: usize = 10;
 
 pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
     settings.require_vault()?;
     let tracer = Tracer::new(settings);
-    let inquiry = question::ask(&tracer, args, settings)?;
+    let inquiry = question::inquire(&tracer, args, settings)?;
     let file_lines: Vec<&str> = inquiry.file_text.lines().collect();
     let printer = Printer { args, settings, tracer: &tracer, inquiry: &inquiry, file_lines };
     let has_answer = !inquiry.trace.findings.is_empty();
 
     if args.json {
-        printer.json()?;
+        printer.print_json()?;
     } else if args.blame {
-        printer.blame()?;
+        printer.print_blame()?;
     } else if has_answer && args.markdown {
-        printer.markdown()?;
+        printer.print_markdown()?;
     } else if has_answer && inquiry.trace.is_series {
-        printer.story()?;
+        printer.print_story()?;
     } else if has_answer {
-        printer.turns()?;
+        printer.print_turns()?;
     }
     if !has_answer {
         nothing::report(&inquiry, &args.place, &tracer);
@@ -63,20 +67,25 @@ pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
     Ok(super::exit_code(has_answer))
 }
 
-/// Prints one inquiry in any of the forms that `why` has.
+/// Prints the answer in any of the output formats of `why`.
 struct Printer<'a> {
     args: &'a cli::Why,
     settings: &'a Settings,
     tracer: &'a Tracer<'a>,
+    /// The user's question, with the findings for it.
     inquiry: &'a Inquiry,
+    /// All lines of the file if the question is about lines, and otherwise none.
     file_lines: Vec<&'a str>,
 }
 
 impl Printer<'_> {
-    fn json(&self) -> io::Result<()> {
+    fn print_json(&self) -> io::Result<()> {
         let labels = labels::of(self.settings.style.language);
         let explanations = self.explain_first(self.args.limit.unwrap_or(usize::MAX));
-        let items: Vec<_> = explanations.iter().map(|it| json::of(it, labels)).collect();
+        let items: Vec<_> = explanations
+            .iter()
+            .map(|explanation| json::explanation_to_json(explanation, labels))
+            .collect();
         let Some(max_bytes) = self.args.size.max_bytes else {
             return output::json(&items.into());
         };
@@ -94,15 +103,16 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn turns(&self) -> io::Result<()> {
+    /// Prints the default format: a paragraph for each turn, with its task and reasons.
+    fn print_turns(&self) -> io::Result<()> {
         let is_range = matches!(self.inquiry.asked, Asked::Lines(_));
-        let usual_limit = if is_range { usize::MAX } else { USUAL_LIMIT };
-        let explanations = self.explain_first(self.args.limit.unwrap_or(usual_limit));
+        let default_limit = if is_range { usize::MAX } else { DEFAULT_TURN_LIMIT };
+        let explanations = self.explain_first(self.args.limit.unwrap_or(default_limit));
         let beyond_limit = self.findings().len() - explanations.len();
-        let items = self.describe(&explanations);
+        let items = self.describe_turns(&explanations);
         let ranks = self.ranks(&explanations);
-        self.page(items.len(), "turn", |kept| {
-            let mut parts = Vec::from_iter(self.inquiry.opening(&self.args.place).map(safe));
+        self.page_within_limit(items.len(), "turn", |kept| {
+            let mut parts = Vec::from_iter(self.inquiry.opening_line(&self.args.place).map(safe));
             parts.extend(most_relevant(&items, &ranks, kept).cloned());
             if beyond_limit > 0 {
                 parts.push(format!("{beyond_limit} more; -n shows them"));
@@ -111,45 +121,51 @@ impl Printer<'_> {
         })
     }
 
-    fn describe(&self, explanations: &[Explanation]) -> Vec<String> {
+    /// Returns one paragraph for each explanation, in the same order.
+    fn describe_turns(&self, explanations: &[Explanation]) -> Vec<String> {
         match &self.inquiry.asked {
-            Asked::Line(_) => answer::origin_and_history(explanations),
+            Asked::Line(_) => answer::for_line(explanations),
             Asked::Lines(range) => {
-                let runs = runs::runs(&self.file_lines, range.clone(), self.findings());
+                let runs = runs::split_into_runs(&self.file_lines, range.clone(), self.findings());
                 answer::for_range(explanations, &runs)
             }
-            _ => answer::for_turns(explanations, self.inquiry.trace.added_lines),
+            _ => answer::for_file_or_commit(explanations, self.inquiry.trace.added_lines),
         }
     }
 
-    fn blame(&self) -> io::Result<()> {
+    /// Prints the file's lines with the turn that wrote each, as `git blame` does with commits. A
+    /// size limit drops whole runs from the end. A run is a stretch of lines with the same origin.
+    fn print_blame(&self) -> io::Result<()> {
         let Some(range) = self.inquiry.asked.lines() else { return Ok(()) };
         let explanations = self.explain_first(usize::MAX);
         let file = BlamedFile { lines: &self.file_lines, explanations: &explanations };
-        let runs = runs::runs(&self.file_lines, range.clone(), self.findings());
+        let runs = runs::split_into_runs(&self.file_lines, range.clone(), self.findings());
         let fitted = size::fit(self.args.size.max_bytes, runs.len(), |kept| {
-            let printed = file.print(&runs[..kept]);
-            let Some(next) = runs.get(kept) else { return printed };
-            let rest = format!("{}-{}", next.lines.start(), range.end());
+            let text = file.render(&runs[..kept]);
+            let Some(next) = runs.get(kept) else { return text };
+            let omitted_lines = format!("{}-{}", next.lines.start(), range.end());
             format!(
-                "{printed}\n\nLines {rest} left out; FILE:{rest} or a larger --max-bytes shows them"
+                "{text}\n\nLines {omitted_lines} left out; FILE:{omitted_lines} or a larger \
+                 --max-bytes shows them"
             )
         });
         output::page(fitted.text.trim_start_matches('\n'))
     }
 
-    fn story(&self) -> io::Result<()> {
+    fn print_story(&self) -> io::Result<()> {
         let story = why::story(self.tracer.notes(), self.findings());
         let trace = &self.inquiry.trace;
-        self.page(self.piece_limit(&story), "piece", |kept| {
+        self.page_within_limit(self.piece_limit(&story), "piece", |kept| {
             StoryView { story: &story, trace, kept }.for_terminal(&self.args.place)
         })
     }
 
-    /// Prints the story as Markdown that can be pasted elsewhere. The notes are redacted again
-    /// before anything is quoted, since a clipped secret would no longer match its rule. The notice
-    /// of a size limit goes to standard error, so that it is not pasted too.
-    fn markdown(&self) -> io::Result<()> {
+    /// Prints the story as Markdown that can be pasted into a pull request.
+    ///
+    /// Whole notes are redacted before quotes are cut from them, since a secret that is cut short
+    /// would no longer be recognised. The notice about a size limit goes to standard error, so that
+    /// it is not pasted too.
+    fn print_markdown(&self) -> io::Result<()> {
         let publisher = Publisher::new(self.findings(), self.settings);
         let story = why::redacted_story(self.tracer.notes(), self.findings(), &publisher.redactor);
         let trace = &self.inquiry.trace;
@@ -164,6 +180,7 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Returns how many of the story's pieces to print, before any size limit applies.
     fn piece_limit(&self, story: &Story) -> usize {
         self.args.limit.unwrap_or(story.default_limit).min(story.pieces.len())
     }
@@ -172,13 +189,15 @@ impl Printer<'_> {
         &self.inquiry.trace.findings
     }
 
+    /// Returns the explanations of the first `count` findings, or of all if there are fewer.
     fn explain_first(&self, count: usize) -> Vec<Explanation> {
         let findings = &self.findings()[..count.min(self.findings().len())];
         why::explain(self.tracer.notes(), findings, &self.file_lines)
     }
 
-    /// Returns each turn's rank, from 0. A size limit drops the highest ranks first. Turns that are
-    /// listed by line or by time rank by how many lines they wrote, and others keep their order.
+    /// Returns a rank for each explanation. Rank 0 is the most relevant, and is the last that a
+    /// size limit drops. For a series or a range of lines, the turn that wrote the most lines has
+    /// rank 0. For other questions, an explanation's rank is its index.
     fn ranks(&self, explanations: &[Explanation]) -> Vec<usize> {
         let mut order: Vec<usize> = (0..explanations.len()).collect();
         if self.inquiry.trace.is_series || matches!(self.inquiry.asked, Asked::Lines(_)) {
@@ -191,8 +210,14 @@ impl Printer<'_> {
         ranks
     }
 
-    /// Pages as many of `count` items as the size limit allows. `render` prints that many.
-    fn page(&self, count: usize, noun: &str, render: impl Fn(usize) -> String) -> io::Result<()> {
+    /// Prints as many of `count` items as `--max-bytes` allows, through the pager. `render(kept)`
+    /// returns the text for `kept` items, and `noun` names one item in the notice about the rest.
+    fn page_within_limit(
+        &self,
+        count: usize,
+        noun: &str,
+        render: impl Fn(usize) -> String,
+    ) -> io::Result<()> {
         let fitted = size::fit(self.args.size.max_bytes, count, |kept| {
             if kept == count {
                 return render(kept);
@@ -203,7 +228,7 @@ impl Printer<'_> {
     }
 }
 
-/// Returns the `kept` items of the lowest ranks, in their own order.
+/// Returns the `kept` items with the lowest ranks, in the order that they have in `items`.
 fn most_relevant<'a, T>(
     items: &'a [T],
     ranks: &'a [usize],

@@ -1,7 +1,8 @@
-//! Makes words from a note fit to paste into a pull request.
+//! Makes text from a session's note safe to paste into a pull request.
 //!
-//! Secrets, this machine's paths and the ids of sessions are removed. What a code host would act
-//! on, such as `@name` or `fixes #12`, goes into a code span, where it is only text.
+//! Secrets, this machine's paths and the ids of sessions are removed. Text that a code host such as
+//! GitHub would act on, such as `@name` or `fixes #12`, goes into a code span, where it has no
+//! effect.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -17,9 +18,13 @@ use crate::query::why::trace::Finding;
 use crate::redact::Redactor;
 use crate::text;
 
-/// A path in a home or temporary folder, on a drive or on a share, or a link to a local file. A
-/// settings file such as `~/.zshrc` means the same to everybody, and is no match.
-const LOCAL_PATH: &str = r#"(?x)
+/// Matches a path in a home, temporary or mounted folder, on a Windows drive or network share, or a
+/// link to a local file. A dotfile such as `~/.zshrc` is the same path for everybody, so it does
+/// not match, unless it is in an agent's folder such as `~/.claude`.
+///
+/// The group `before` stands in for a look-behind. It is the start of the text, a compiler's `-I`
+/// or `-L` flag, or a character that cannot be part of a path.
+const LOCAL_PATH_PATTERN: &str = r#"(?x)
     (?<before> ^ | -[IL] | [^A-Za-z0-9_./\\~-] )
     (?<path>
         (?: file:// | obsidian:// | vscode://
@@ -30,33 +35,35 @@ const LOCAL_PATH: &str = r#"(?x)
           | [A-Za-z]:[/\\] | \\\\[A-Za-z0-9] )
         [^\s`"'()<>\[\],;“”、。]* )"#;
 
-const UUID: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
+const UUID_PATTERN: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 
-/// A word that a code host would turn into a mention or a link, and might close an issue for:
-/// `@name`, `#12`, `acme/shop#12`, `!12`, `GH-12`, `SHOP-12` or an address.
-const REFERENCE: &str = r"(?x)
+/// Matches a word that a code host would turn into a mention or a link, and might close an issue
+/// for: `@name`, `#12`, `acme/shop#12`, `!12`, `GH-12`, `SHOP-12`, a URL or an email address.
+const REFERENCE_PATTERN: &str = r"(?x)
     [A-Za-z0-9_./+-]*
     (?: @[A-Za-z0-9_] | [\#!][0-9] | (?: [A-Z][A-Z0-9_]+ | [Gg][Hh] )-[0-9] | :// | www\. )
     (?: [A-Za-z0-9_./:@\#!?&=%~+-]* [A-Za-z0-9_/] )?";
 
-static LOCAL_PATHS: LazyLock<Regex> = LazyLock::new(|| compile(LOCAL_PATH));
-static UUIDS: LazyLock<Regex> = LazyLock::new(|| compile(UUID));
-static REFERENCES: LazyLock<Regex> = LazyLock::new(|| compile(REFERENCE));
+static LOCAL_PATHS: LazyLock<Regex> = LazyLock::new(|| compile(LOCAL_PATH_PATTERN));
+static UUIDS: LazyLock<Regex> = LazyLock::new(|| compile(UUID_PATTERN));
+static REFERENCES: LazyLock<Regex> = LazyLock::new(|| compile(REFERENCE_PATTERN));
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
+/// Cleans the text of some sessions' notes, so that other people may read it.
 pub struct Publisher {
     pub redactor: Redactor,
     /// The folders that the sessions worked in, the longest first. Paths in them become relative.
     folders: Vec<String>,
-    /// The short ids of the sessions.
+    /// The sessions' abbreviated ids, which are removed from the text as full ids are.
     session_ids: Vec<String>,
 }
 
 impl Publisher {
-    /// The publisher redacts even if redaction is off for notes, because its text is for others.
+    /// Returns a publisher for the sessions in `findings`, which are those that wrote the code in
+    /// question. It redacts secrets even if redaction is off for notes, since others read its text.
     pub fn new(findings: &[Finding], settings: &Settings) -> Self {
         let mut folders = Vec::new();
         let mut session_ids = Vec::new();
@@ -64,8 +71,8 @@ impl Publisher {
             folders.extend([note.property(Key::Cwd), note.property(Key::Repository)]);
             session_ids.push(Citation::of(note).short_id);
         }
-        // A top-level folder such as `/app` is left out, since it also starts ordinary words and
-        // routes.
+        // A top-level folder such as `/app` is not removed from text, since that would also damage
+        // `/apple` or the URL route `/app/login`.
         folders.retain(|folder| AnyPath::new(folder).depth() >= 2);
         folders.sort_by_key(|folder| Reverse(folder.len()));
         Self {
@@ -75,21 +82,22 @@ impl Publisher {
         }
     }
 
-    /// Turns one line of plain text, which may have code spans, into Markdown.
-    pub fn text(&self, words: &str) -> String {
+    /// Turns one line of plain text, which may have code spans, into Markdown that is safe to
+    /// publish.
+    pub fn to_safe_markdown(&self, words: &str) -> String {
         let mut words = output::safe(words);
         self.redactor.clean(&mut words);
-        as_inert_markdown(&self.without_local_names(words))
+        as_inert_markdown(&self.without_paths_and_ids(words))
     }
 
-    fn without_local_names(&self, mut words: String) -> String {
+    fn without_paths_and_ids(&self, mut words: String) -> String {
         for folder in &self.folders {
             for separator in ['/', '\\'] {
                 words = words.replace(&format!("{folder}{separator}"), "");
             }
             words = words.replace(folder, "…");
         }
-        let words = LOCAL_PATHS.replace_all(&words, last_name_of_path);
+        let words = LOCAL_PATHS.replace_all(&words, shorten_local_path);
         let mut words = UUIDS.replace_all(&words, "…").into_owned();
         for id in &self.session_ids {
             words = words.replace(id, "…");
@@ -98,9 +106,10 @@ impl Publisher {
     }
 }
 
-/// Shortens a local path to its last name, as in `…/plan.md`. A home folder becomes only `…`, since
-/// its last name is the user's.
-fn last_name_of_path(found: &Captures<'_>) -> String {
+/// Returns the replacement for a match of `LOCAL_PATHS`: the path's last component, as in
+/// `…/plan.md`. A home folder becomes only `…`, since its last component is the user's name, and so
+/// does an Obsidian link.
+fn shorten_local_path(found: &Captures<'_>) -> String {
     let before = &found["before"];
     let path = &found["path"];
     let names: Vec<_> = path.split(['/', '\\']).filter(|name| !name.is_empty()).collect();
@@ -111,30 +120,35 @@ fn last_name_of_path(found: &Captures<'_>) -> String {
     }
 }
 
+/// Returns Markdown that a code host shows as plain text and does not act on. Markup is escaped,
+/// code spans stay code, and each mention, issue number or URL gets its own code span.
 fn as_inert_markdown(words: &str) -> String {
     let parts: Vec<&str> = words.split('`').collect();
     let mut markdown = String::new();
     for (index, part) in parts.iter().enumerate() {
         // A last backtick without a partner opens no span.
         let is_code = index % 2 == 1 && index + 1 < parts.len();
-        let push_other = if is_code { push_code } else { push_escaped };
-        // Without the backtick that stood between them, `@` and a name would become a mention.
+        let push_non_reference = if is_code { push_code } else { push_escaped };
+        // An unpaired backtick is dropped. If it stood between `@` and a name, the two would join
+        // into a mention, so a space takes its place. The same goes for `#` or `!` and a number.
         if markdown.ends_with(['@', '#', '!']) && !is_code {
             markdown.push(' ');
         }
-        let mut end_of_last = 0;
-        // A reference gets a span of its own even within code. A squash copies the description
-        // into a commit message, where only the backtick after "fixes" keeps the issue open.
+        let mut copied_up_to = 0;
+        // A reference gets a span of its own even within code. A squash merge copies the pull
+        // request's text into a commit message, where code spans mean nothing. There "fixes #12"
+        // closes the issue, unless a backtick stands between the two words.
         for reference in REFERENCES.find_iter(part) {
-            push_other(&mut markdown, &part[end_of_last..reference.start()]);
+            push_non_reference(&mut markdown, &part[copied_up_to..reference.start()]);
             push_code(&mut markdown, reference.as_str());
-            end_of_last = reference.end();
+            copied_up_to = reference.end();
         }
-        push_other(&mut markdown, &part[end_of_last..]);
+        push_non_reference(&mut markdown, &part[copied_up_to..]);
     }
     markdown
 }
 
+/// Appends `code` as a code span, unless it is blank.
 fn push_code(markdown: &mut String, code: &str) {
     let code = code.trim();
     if code.is_empty() {
@@ -197,7 +211,7 @@ mod tests {
                 "POST /api/home/x at https://a.test/tmp/x",
             ),
         ] {
-            assert_eq!(LOCAL_PATHS.replace_all(words, last_name_of_path), shortened);
+            assert_eq!(LOCAL_PATHS.replace_all(words, shorten_local_path), shortened);
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Works out what `why` is asked about, and has it traced.
+//! Works out what `sessnote why` is asked about, and traces it. To trace is to search git and the
+//! notes for the turns (each a prompt with its response) that wrote the code. Each turn that is
+//! found is a finding.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -13,15 +15,17 @@ use crate::note::Key;
 use crate::query::why::trace::{PullRequest, Trace, Tracer};
 use crate::{cli, path};
 
+/// What the user's argument turned out to name. Line numbers count from 1.
 pub enum Asked {
     Line(usize),
     Lines(RangeInclusive<usize>),
     /// A file or a folder that exists.
     Path,
-    /// A name that is neither a path nor a commit. It may be a file that was deleted.
+    /// A name that is not an existing path, a pull request or a commit. It may be a deleted file.
     MissingPath,
     /// One commit, or a range of them.
     Commits,
+    /// The pull request with this number.
     PullRequest(u64),
 }
 
@@ -29,20 +33,21 @@ pub enum Asked {
 pub struct Inquiry {
     pub asked: Asked,
     pub trace: Trace,
-    /// The file's content, if the question is about lines.
+    /// The file's content if the question is about lines, and otherwise empty.
     pub file_text: String,
 }
 
-pub fn ask(tracer: &Tracer<'_>, args: &cli::Why, settings: &Settings) -> Result<Inquiry> {
+/// Interprets the user's argument, `args.place`, and traces what it names.
+pub fn inquire(tracer: &Tracer<'_>, args: &cli::Why, settings: &Settings) -> Result<Inquiry> {
     let location = Location::parse(&args.place);
     let path = std::path::absolute(settings.dirs.expand_home(Path::new(location.name)))?;
     let path = path::normalize(&path);
     if location.lines.is_some() || args.blame {
-        return ask_about_lines(tracer, &location, &path);
+        return inquire_about_lines(tracer, &location, &path);
     }
     // An existing path wins over a commit or a pull request of the same name.
     if path.exists() {
-        return Ok(Inquiry::new(Asked::Path, without_caller(tracer.path(&path)?)));
+        return Ok(Inquiry::new(Asked::Path, without_calling_sessions(tracer.path(&path)?)));
     }
     let here = std::env::current_dir().context("cannot tell the current folder")?;
     if let Some(pull_request) = PullRequest::parse(location.name) {
@@ -55,7 +60,11 @@ pub fn ask(tracer: &Tracer<'_>, args: &cli::Why, settings: &Settings) -> Result<
     Ok(Inquiry::new(Asked::MissingPath, tracer.path(&path)?))
 }
 
-fn ask_about_lines(tracer: &Tracer<'_>, location: &Location<'_>, path: &Path) -> Result<Inquiry> {
+fn inquire_about_lines(
+    tracer: &Tracer<'_>,
+    location: &Location<'_>,
+    path: &Path,
+) -> Result<Inquiry> {
     let file_text = location.read(path)?;
     let file_lines: Vec<&str> = file_text.lines().collect();
     let range = location.lines_within(file_lines.len())?;
@@ -65,15 +74,19 @@ fn ask_about_lines(tracer: &Tracer<'_>, location: &Location<'_>, path: &Path) ->
     Ok(Inquiry { asked, trace, file_text })
 }
 
-/// Removes the session of the agent that runs this command, which already knows what it did to the
-/// file. Answers about a line or a branch keep that session, as they would be wrong without it.
-fn without_caller(mut trace: Trace) -> Trace {
-    let callers = answers::calling_sessions();
-    trace.findings.retain(|it| !callers.iter().any(|id| id == it.note.property(Key::SessionId)));
+/// Removes the findings from the session of the agent that runs this command, which already knows
+/// what it did to the file. This is done only for a question about a path. An answer about lines or
+/// commits would be wrong without that session.
+fn without_calling_sessions(mut trace: Trace) -> Trace {
+    let calling_ids = answers::calling_session_ids();
+    trace.findings.retain(|finding| {
+        !calling_ids.iter().any(|id| id == finding.note.property(Key::SessionId))
+    });
     trace
 }
 
 impl Asked {
+    /// Returns the line numbers that are asked about, or `None` if the question is not about lines.
     pub fn lines(&self) -> Option<RangeInclusive<usize>> {
         match self {
             Self::Line(number) => Some(*number..=*number),
@@ -88,27 +101,29 @@ impl Inquiry {
         Self { asked, trace, file_text: String::new() }
     }
 
-    /// Returns the line that comes before the answer. `argument` is what the user asked about.
-    pub fn opening(&self, argument: &str) -> Option<String> {
+    /// Returns the line to print above the answer, if this kind of question has one. `argument` is
+    /// the question as the user typed it.
+    pub fn opening_line(&self, argument: &str) -> Option<String> {
         match self.asked {
             Asked::Line(_) => Some(format!("{argument} {}", self.origin_of_line()?)),
-            Asked::Commits => Some(name_commit(self.trace.commits.first()?)),
+            Asked::Commits => Some(hash_and_subject(self.trace.commits.first()?)),
             Asked::MissingPath => Some(format!("{argument} does not exist now")),
             _ => None,
         }
     }
 
-    /// Says which commit has the line, if the question is about one line that is committed.
+    /// Returns the end of a sentence about the line, such as "comes from 3f9a1c2 Fix the totals".
+    /// Returns `None` unless the question is about one line and that line is committed.
     pub fn origin_of_line(&self) -> Option<String> {
         let Asked::Line(_) = self.asked else { return None };
         let commit = self.trace.commits.first()?;
         if commit.is_boundary {
             return Some("is older than this shallow clone's history".to_owned());
         }
-        Some(format!("comes from {}", name_commit(commit)))
+        Some(format!("comes from {}", hash_and_subject(commit)))
     }
 }
 
-fn name_commit(commit: &Commit) -> String {
+fn hash_and_subject(commit: &Commit) -> String {
     format!("{:.7} {}", commit.hash, commit.subject())
 }
