@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Commit, Git, is_full_hash, unquote_path};
 
-/// The commit that last changed a line, other than in its white space.
+/// The commit that last changed a line. Changes to white space alone do not count.
 pub struct Blame {
     pub commit: Arc<Commit>,
     /// The file's path in that commit.
@@ -17,13 +17,17 @@ pub struct Blame {
 
 /// A committed line, as `git blame` lists it.
 struct BlamedLine<'a> {
+    /// The line's number in the file as it is now, counted from 1.
     number: usize,
+    /// The hash of the commit that last changed the line.
     hash: &'a str,
+    /// The file's path in that commit.
     path: String,
 }
 
 impl Git {
-    /// Returns the blame of each line, by its number. A line that is not committed has none.
+    /// Returns the blame of each of `lines`, keyed by line number (counted from 1). Lines that are
+    /// not committed are left out.
     pub fn blame(
         &self,
         file: &str,
@@ -34,7 +38,8 @@ impl Git {
         let porcelain = match self.run(&[&["blame"], &flags[..], &[&range, "--", file]].concat()) {
             Ok(porcelain) => porcelain,
             Err(error) if self.resolve(&format!("HEAD:{file}"))?.is_some() => return Err(error),
-            // Git refuses a file that has never been committed.
+            // `git blame` fails on a file that is not in `HEAD`. No line of such a file is
+            // committed.
             Err(_) => return Ok(HashMap::default()),
         };
         let blamed = parse_porcelain(&porcelain);
@@ -54,16 +59,16 @@ impl Git {
     }
 }
 
-/// Parses the output of `git blame --line-porcelain`. Each line's record opens with
+/// Parses the output of `git blame --line-porcelain`. Each line's record starts with the header
 /// `HASH OLD_NUMBER NUMBER`, and later has `filename PATH`.
 fn parse_porcelain(porcelain: &str) -> Vec<BlamedLine<'_>> {
     let mut blamed = Vec::new();
-    let mut opening = None;
+    let mut header = None;
     for line in porcelain.lines() {
-        if let Some(found) = parse_opening(line) {
-            opening = Some(found);
+        if let Some(found) = parse_header(line) {
+            header = Some(found);
         } else if let Some(path) = line.strip_prefix("filename ")
-            && let Some((hash, number)) = opening.take()
+            && let Some((hash, number)) = header.take()
         {
             blamed.push(BlamedLine { number, hash, path: unquote_path(path) });
         }
@@ -71,8 +76,8 @@ fn parse_porcelain(porcelain: &str) -> Vec<BlamedLine<'_>> {
     blamed
 }
 
-/// Returns the commit's hash and the line's number.
-fn parse_opening(line: &str) -> Option<(&str, usize)> {
+/// Returns the commit's hash and the line's current number, if `line` is a record's header.
+fn parse_header(line: &str) -> Option<(&str, usize)> {
     let mut fields = line.split(' ');
     let hash = fields.next().filter(|word| is_full_hash(word))?;
     let number = fields.nth(1)?.parse().ok()?;

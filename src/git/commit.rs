@@ -12,10 +12,11 @@ pub struct Commit {
     pub parents: Vec<String>,
     /// The author date, which a rebase keeps.
     pub authored: Time,
-    /// The committer date. Nothing in the commit was written later.
+    /// The committer date. All of the commit's changes were made before this time.
     pub committed: Time,
     pub message: String,
-    /// A shallow clone ends at this commit, which therefore seems to add every older line too.
+    /// Whether the commit has no parents in a shallow clone. The history is cut off there, so the
+    /// commit seems to add all the lines that older commits wrote.
     pub is_boundary: bool,
 }
 
@@ -26,7 +27,7 @@ impl Commit {
 }
 
 impl Git {
-    /// Returns the commit that a hash, a branch or the like names.
+    /// Returns the commit that `name` refers to, such as a hash, a branch or `HEAD~2`.
     pub fn commit(&self, name: &str) -> Result<Option<Commit>> {
         let Some(hash) = self.resolve_commit(name)? else { return Ok(None) };
         Ok(self.commits(&[&hash])?.pop())
@@ -49,12 +50,13 @@ impl Git {
         Ok(Some(self.log(&["--no-merges", "--topo-order", "--reverse", &range], "")?))
     }
 
-    /// Returns the commits on any branch whose message holds one of `phrases`, the oldest first.
+    /// Returns the commits on any branch whose message contains one of `phrases`, the oldest first.
     pub fn commits_mentioning(&self, phrases: &[String]) -> Result<Vec<Commit>> {
         let patterns: Vec<_> = phrases.iter().map(|phrase| format!("--grep={phrase}")).collect();
         let mut arguments = vec!["--reverse", "--branches", "--remotes", "--fixed-strings"];
         arguments.extend(patterns.iter().map(String::as_str));
-        // `HEAD` may be on no branch, and has no commit in a new repository.
+        // `HEAD` is added because it may be detached. In a new repository it has no commit, which
+        // `--ignore-missing` allows for.
         arguments.extend(["--ignore-missing", "HEAD"]);
         self.log(&arguments, "")
     }
@@ -79,18 +81,23 @@ impl Git {
         Ok(paths)
     }
 
+    /// Returns the full hash of the commit that `name` refers to, if any.
     fn resolve_commit(&self, name: &str) -> Result<Option<String>> {
         let hash = self.resolve(&format!("{name}^{{commit}}"))?;
-        // Git also accepts `^main`, and repeats the caret in its answer.
+        // Git also accepts a name such as `^main` and answers `^HASH`, which is rejected here.
         Ok(hash.filter(|hash| super::is_full_hash(hash)))
     }
 
+    /// Runs `git log` with `selection`, the arguments that choose the commits, and with `input` on
+    /// its stdin.
     fn log(&self, selection: &[&str], input: &str) -> Result<Vec<Commit>> {
         let arguments = [&["log", "-z", "--format=%H %at %ct %P%n%B"], selection, &["--"]].concat();
         let printed = self.run_with_input(&arguments, input)?;
         Ok(printed.split('\0').filter_map(|record| self.parse_commit(record)).collect())
     }
 
+    /// Parses one commit as [`Self::log`] has git print it: a line with the hash, the author time,
+    /// the committer time and the parents, and then the message.
     fn parse_commit(&self, record: &str) -> Option<Commit> {
         let (head, message) = record.split_once('\n')?;
         let mut fields = head.split_whitespace();
@@ -104,6 +111,6 @@ impl Git {
     }
 }
 
-fn parse_time(seconds: &str) -> Option<Time> {
-    Time::from_timestamp_secs(seconds.parse().ok()?)
+fn parse_time(unix_seconds: &str) -> Option<Time> {
+    Time::from_timestamp_secs(unix_seconds.parse().ok()?)
 }

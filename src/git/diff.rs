@@ -9,7 +9,7 @@ use super::{Commit, Git, unquote_path};
 /// The lines that one commit added to one file, in order.
 #[cfg_attr(test, derive(Debug, PartialEq))]
 pub struct AddedLines {
-    /// The commit's index among those that were asked about.
+    /// The commit's index in the list that was passed to [`Git::added_lines`].
     pub commit: usize,
     pub path: String,
     /// The file's path before the commit, if the commit renamed it.
@@ -17,8 +17,11 @@ pub struct AddedLines {
     pub lines: Vec<String>,
 }
 
-/// Unlike `git show`, `git diff-tree` reads almost no settings. Added and removed lines get other
-/// signs than usual, so that a line of code such as `++ x` cannot pass for a file's header.
+/// The git arguments that print the diff of each commit named on stdin. `diff-tree` is used
+/// because, unlike `show`, it ignores almost all of the user's settings.
+///
+/// Added and removed lines start with `>` and `<`. With the usual `+`, the added line `++ x` would
+/// look like the file header `+++ x`.
 const DIFF_TREE: &[&str] = &[
     "diff-tree",
     "--stdin",
@@ -34,8 +37,8 @@ const DIFF_TREE: &[&str] = &[
 ];
 
 impl Git {
-    /// Returns what each commit added to its first parent. The boundary of a shallow clone adds
-    /// nothing.
+    /// Returns the lines that each commit added, compared with its first parent. A commit at which
+    /// a shallow clone's history is cut off is treated as adding nothing.
     pub fn added_lines(&self, commits: &[Arc<Commit>]) -> Result<Vec<AddedLines>> {
         let mut input = String::new();
         for commit in commits {
@@ -69,6 +72,7 @@ fn parse_diffs(diffs: &str) -> Vec<AddedLines> {
             old_path = Some(unquote_path(path));
         } else if let Some(path) = line.strip_prefix("+++ ") {
             files.push(AddedLines {
+                // The current commit is the last one whose hash was seen.
                 commit: commits_seen.saturating_sub(1),
                 // Git puts a tab after a path that has a space.
                 path: unquote_path(path.trim_end_matches('\t')),

@@ -1,8 +1,9 @@
 //! Everything that sessnote learns from git.
 //!
-//! [`Checkout`] reads a few files in `.git` and starts no process, so the hook can afford it.
-//! [`Git`] runs the program, under three rules: the user's settings cannot change an answer,
-//! nothing is fetched, and a failure is an error that quotes git.
+//! [`Checkout`] reads a few files in `.git` and normally starts no process, so it is fast enough to
+//! use after each of an agent's turns. [`Git`] runs the git program, under three rules: the user's
+//! settings cannot change an answer, nothing is fetched, and a failure is an error that quotes
+//! git's message.
 
 mod blame;
 mod checkout;
@@ -25,8 +26,8 @@ pub use self::diff::AddedLines;
 pub use self::objects::CommitLookup;
 pub use self::remote::{remote_name, repository_name, repository_path};
 
-/// Values for the settings that would change what our commands print, or start other programs.
-/// The user's config is still read, because `safe.directory` counts only there.
+/// Overrides for the git settings that would change what git prints, or make it start other
+/// programs. The user's config cannot simply be turned off, because git needs its `safe.directory`.
 const FIXED_SETTINGS: &[&str] = &[
     "color.ui=false",
     "core.attributesFile=",
@@ -43,8 +44,9 @@ const FIXED_SETTINGS: &[&str] = &[
     "log.showSignature=false",
 ];
 
-/// Variables that would point git at another repository, as they do inside one of its own hooks,
-/// or change how it reads a path or prints a diff.
+/// Environment variables that are removed before git runs. They would point git at another
+/// repository, as when sessnote runs inside a git hook, or change how git reads a path or prints a
+/// diff.
 const REMOVED_VARIABLES: &[&str] = &[
     "GIT_COMMON_DIR",
     "GIT_DIFF_OPTS",
@@ -60,11 +62,13 @@ const REMOVED_VARIABLES: &[&str] = &[
 /// The git program, run in one checkout.
 pub struct Git {
     root: PathBuf,
+    /// Whether the repository is a shallow clone, which lacks the older history.
     is_shallow: bool,
 }
 
 impl Git {
-    /// Checks that git accepts the checkout at `root`. Returns `None` if git is not installed.
+    /// Prepares to run git in the checkout at `root`. Fails if git rejects the checkout, and
+    /// returns `None` if git is not installed.
     pub fn open(root: &Path) -> Result<Option<Self>> {
         let mut git = Self { root: root.to_owned(), is_shallow: false };
         match git.run(&["rev-parse", "--is-shallow-repository"]) {
@@ -79,14 +83,16 @@ impl Git {
     fn resolve(&self, name: &str) -> Result<Option<String>> {
         let arguments = ["rev-parse", "--verify", "--quiet", "--end-of-options", name];
         let output = self.output(&arguments, "")?;
-        // Git exits with 128 for some names that it cannot resolve, such as `main@{upstream}`.
-        // `open` has already ruled out a fault of the repository.
+        // Any failure is taken to mean that the name is unknown, even the fatal exit code 128,
+        // which git gives for `main@{upstream}` without an upstream. `open` has already checked
+        // that the repository is usable.
         if !output.status.success() {
             return Ok(None);
         }
         Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned()))
     }
 
+    /// Runs git and returns its stdout. Fails if git exits with an error.
     fn run(&self, arguments: &[&str]) -> Result<String> {
         self.run_with_input(arguments, "")
     }
@@ -99,14 +105,16 @@ impl Git {
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
+    /// Runs git with `input` on its stdin, and returns the output whatever the exit code.
     fn output(&self, arguments: &[&str], input: &str) -> Result<Output> {
         let mut git = command(&self.root);
         git.args(arguments).stderr(Stdio::piped());
         let mut child = git.spawn().context("cannot start git")?;
         let stdin = child.stdin.take();
         thread::scope(|scope| {
-            // A thread writes the input, since git may fill its output pipe before it has read all
-            // of it. A failed write is ignored, since git's exit code gives the cause.
+            // A separate thread writes the input, since git could otherwise block on a full output
+            // pipe while we block on its input. A failed write is ignored, since git's exit code
+            // reports the failure.
             if let Some(mut stdin) = stdin.filter(|_| !input.is_empty()) {
                 scope.spawn(move || stdin.write_all(input.as_bytes()));
             }
@@ -114,11 +122,12 @@ impl Git {
         })
     }
 
+    /// Builds the error for a git command that failed.
     fn failure(&self, arguments: &[&str], output: &Output) -> Error {
         let subcommand = arguments.first().unwrap_or(&"");
-        let said = String::from_utf8_lossy(&output.stderr);
+        let stderr_text = String::from_utf8_lossy(&output.stderr);
         let root = self.root.display();
-        let mut message = format!("git {subcommand} failed in {root}: {}", said.trim());
+        let mut message = format!("git {subcommand} failed in {root}: {}", stderr_text.trim());
         if self.is_partial_clone() {
             message += "; this is a partial clone, and sessnote never fetches what it lacks, so \
                         run `git blame FILE` or `git log -p COMMIT` once";
@@ -156,15 +165,16 @@ fn is_not_found(error: &Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound)
 }
 
-/// Tells whether a word is a commit's whole hash. Git writes zeros where there is no commit.
+/// Tells whether a word is a whole SHA-1 or SHA-256 hash. A hash of only zeros does not count,
+/// because git prints that to mean "no commit".
 fn is_full_hash(word: &str) -> bool {
     matches!(word.len(), 40 | 64)
         && word.bytes().all(|digit| digit.is_ascii_hexdigit())
         && word.bytes().any(|digit| digit != b'0')
 }
 
-/// Decodes a path as git prints it, which is in quotes with C's escapes if it holds a quote, a
-/// backslash or a control character.
+/// Decodes a path that git printed. Git puts a path in quotes, with C-style escapes, if it contains
+/// a quote, a backslash or a control character.
 fn unquote_path(printed: &str) -> String {
     if !printed.starts_with('"') {
         return printed.to_owned();

@@ -1,4 +1,4 @@
-//! Asks whether a repository holds a commit, for many commits with one process.
+//! Tells whether a repository contains a commit. One git process serves any number of lookups.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
@@ -8,10 +8,13 @@ use foldhash::HashMap;
 
 use crate::session::SessionCommit;
 
-/// Starts `git cat-file` at the first question, and remembers each answer.
+/// Starts `git cat-file` at the first lookup, and caches each answer.
 pub struct CommitLookup {
+    /// The checkout in which git runs.
     root: PathBuf,
+    /// The running git. It is `None` before the first lookup, or if git could not be started.
     process: Option<Child>,
+    /// What [`Self::holds`] returned for each hash so far.
     answers: HashMap<String, Option<bool>>,
 }
 
@@ -20,8 +23,8 @@ impl CommitLookup {
         Self { root, process: None, answers: HashMap::default() }
     }
 
-    /// Tells whether the repository holds the commit with this hash, which may be abbreviated.
-    /// Returns `None` if it is no hash, or git cannot be asked.
+    /// Tells whether the repository contains the commit with this hash, which may be abbreviated.
+    /// Returns `None` if `hash` does not look like a hash, or if git cannot be run.
     pub fn holds(&mut self, hash: &str) -> Option<bool> {
         if !SessionCommit::is_hash(hash) {
             return None;
@@ -38,10 +41,11 @@ impl CommitLookup {
         answer
     }
 
+    /// Returns git's answer for a hash: an object type such as `commit`, or `HASH missing`.
     fn type_of(&mut self, hash: &str) -> Option<String> {
         let process = self.process.as_mut()?;
         process.stdin.as_mut()?.write_all(format!("{hash}\n").as_bytes()).ok()?;
-        // Git answers each question with one line, so the reader never holds back a later answer.
+        // Git prints exactly one line per hash, so dropping this reader loses no buffered output.
         BufReader::new(process.stdout.as_mut()?).lines().next()?.ok()
     }
 }
@@ -49,7 +53,7 @@ impl CommitLookup {
 impl Drop for CommitLookup {
     fn drop(&mut self) {
         if let Some(process) = &mut self.process {
-            // Waiting closes the process's input, which ends it.
+            // `wait` first closes git's stdin, which makes git exit.
             let _ = process.wait();
         }
     }

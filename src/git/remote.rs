@@ -1,4 +1,4 @@
-//! Names a remote in one way, however its URL is spelt.
+//! Turns a git remote's URL into one canonical name, such as `github.com/acme/shop`.
 
 /// Returns a remote as `host/path`, which is the same over HTTPS and SSH and holds no credentials.
 /// Returns `None` for a remote that is a folder.
@@ -28,7 +28,7 @@ pub fn repository_path(remote_name: &str) -> &str {
     remote_name.split_once('/').map_or(remote_name, |(_, path)| path)
 }
 
-/// Returns `shop` for `github.com/acme/shop`. A fork usually keeps this name.
+/// Returns `shop` for `github.com/acme/shop`. A fork usually has the same name as its original.
 pub fn repository_name(remote_name: &str) -> &str {
     remote_name.rsplit('/').next().unwrap_or(remote_name)
 }

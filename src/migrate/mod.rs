@@ -1,5 +1,5 @@
-//! Takes over the notes of the Python script that sessnote replaces, and the state of release 0.1
-//! ("v1").
+//! Reads what older programs left behind: the notes of the Python script that sessnote replaces,
+//! and the local state of sessnote's own release 0.1 ("v1").
 
 mod script_note;
 mod takeover;
@@ -15,15 +15,19 @@ use crate::files;
 use crate::session::SessionId;
 use crate::store::{Milestone, Store};
 
-/// A session's record in release 0.1's ledger, the file that describes each session's last export.
+/// A session's record in release 0.1's ledger, the local store that describes each session's last
+/// export to a note.
 #[derive(Deserialize)]
 struct V1Record {
+    /// The path of the session's note, if one was written.
     note: Option<String>,
-    /// When the sessions folder had last been recreated, as of this note.
+    /// When release 0.1 had last found the notes' folder missing and recreated it, at the time this
+    /// record was written. If the folder was recreated again later, the record is obsolete.
     fresh_start: Option<SystemTime>,
 }
 
-/// Returns the sessions that have had a note, which release 0.1 kept only in its ledger.
+/// Returns the sessions for which release 0.1 wrote a note since it last recreated the notes'
+/// folder. That release recorded this only in its ledger.
 pub fn sessions_noted_by_v1(store: &Store) -> Vec<SessionId> {
     let fresh_start = store.reached(Milestone::FolderRecreated);
     let mut sessions = Vec::new();
@@ -35,7 +39,7 @@ pub fn sessions_noted_by_v1(store: &Store) -> Vec<SessionId> {
     sessions
 }
 
-/// Returns the backups of release 0.1, which kept them in the state folder.
+/// Returns the paths of the backups of notes that release 0.1 kept in sessnote's state folder.
 pub fn backups_of_v1(settings: &Settings) -> Vec<PathBuf> {
     files::list(&settings.dirs.state.join("backups"))
 }

@@ -1,15 +1,22 @@
-//! Reads the notes of the Python script that sessnote replaces, and what the user added to them.
+//! Reads the notes of the Python script that sessnote replaces ("the script"), and what the user
+//! added to them.
+//!
+//! Such a note has YAML properties, a header, the conversation and a one-line footer. The header
+//! holds a `# Title` heading and a callout (an Obsidian quote box) with facts about the session.
 
 use crate::note::labels::{ASSISTANT_HEADING, USER_HEADING};
 use crate::note::{Form, Frontmatter, Key, Merger, Note, Property, Renderer, first_turn};
 use crate::text;
 use crate::vault::Snapshot;
 
-// These phrases identify the lines that the script generated. The script wrote in Japanese.
+/// The first line of the script's callout. The script wrote in Japanese: "Session info".
 const CALLOUT: &str = "> [!info] セッション情報";
+/// The labels of the callout's rows: project, branch, start, update and session id.
 const CALLOUT_ROWS: [&str; 5] = ["プロジェクト", "ブランチ", "開始", "更新", "セッションID"];
+/// A phrase in the script's footer: "Saved automatically by the Stop hook".
 const FOOTER: &str = "Stop フックにより自動保存されています";
 
+/// The properties that the script wrote.
 const SCRIPT_KEYS: [Key; 8] = [
     Key::Title,
     Key::SessionId,
@@ -20,17 +27,22 @@ const SCRIPT_KEYS: [Key; 8] = [
     Key::Updated,
     Key::Tags,
 ];
-/// Where several notes of a session have one of these lists, the new note gets all their items.
+/// The list properties for which the new note gets the items from all of the session's old notes.
 const MERGED_LISTS: [&str; 3] = ["tags", "aliases", "cssclasses"];
-const MOST_COMPARED_LINES: usize = 20;
+/// At most this many lines of a note's last reply are compared with the session.
+const MOST_REPLY_LINES: usize = 20;
 
+/// A note that the script wrote, and that the user may have edited since.
 pub struct ScriptNote {
     pub file: Snapshot,
+    /// The note's YAML properties.
     front: Frontmatter,
-    /// The user changed the `title` property.
-    has_own_title: bool,
-    /// The heading without case, spaces or punctuation. The script made the file name from it.
+    /// Whether the user changed the `title` property.
+    has_user_title: bool,
+    /// The `# Title` heading without case, spaces or punctuation. The script made the file name
+    /// from that heading.
     heading: String,
+    /// How many of the user's messages the note shows.
     user_turns: usize,
     /// The first lines of prose in the last reply, without case, spaces or punctuation.
     last_reply: Vec<String>,
@@ -41,27 +53,28 @@ pub struct ScriptNote {
 }
 
 impl ScriptNote {
-    /// Parses a note of the script's. If the script did not write the file, it is returned as the
-    /// error.
+    /// Parses a note that the script wrote. Any other file is handed back as the error.
     pub(super) fn parse(file: Snapshot) -> Result<Self, Snapshot> {
         let text = file.text.replace("\r\n", "\n");
         let (front, body) = Frontmatter::split(&text);
         let header = &body[..first_turn(body)];
-        // A conversation may quote the footer, but the real one comes last.
+        // The conversation may quote the footer's phrase, so the last occurrence is taken.
         let footer = body.rfind(FOOTER);
-        // A note of sessnote's may quote the footer too, but it has the `days` property.
+        // A note that sessnote wrote may quote the footer too. It is recognised by its `days`
+        // property, which the script never wrote.
         if (footer.is_none() && !header.contains(CALLOUT)) || front.has(Key::Days) {
             return Err(file);
         }
         let (conversation, from_footer) = body.split_at(footer.unwrap_or(body.len()));
+        // The footer is in italics, so it ends at a `*`, or else at the end of the line.
         let below = from_footer.split_once(['*', '\n']).map_or("", |(_, below)| below);
         let heading_line = heading_line(header);
         let mut above: Vec<_> = header.lines().collect();
         above.retain(|line| Some(*line) != heading_line && !is_generated(line));
         Ok(Self {
             file,
-            has_own_title: has_own_title(&front, heading_line),
-            heading: letters(heading_line.unwrap_or_default()),
+            has_user_title: has_user_title(&front, heading_line),
+            heading: comparable(heading_line.unwrap_or_default()),
             user_turns: body.lines().filter(|line| line.starts_with(USER_HEADING)).count(),
             last_reply: last_reply(conversation),
             front,
@@ -74,32 +87,38 @@ impl ScriptNote {
         self.front.text(Key::Project)
     }
 
-    /// Tells whether the script would have given the note this folder, and this title in its name.
+    /// Tells whether the script itself could have chosen `folder` and `title`, the title part of
+    /// the file's name. The folder must be named after the note's project, and `title` must be the
+    /// start of the note's heading or `title` property.
     pub fn was_put_at(&self, folder: &str, title: &str) -> bool {
-        let title = letters(title);
+        let title = comparable(title);
         let is_its_title = self.heading.starts_with(&title)
-            || self.front.text(Key::Title).is_some_and(|own| letters(own).starts_with(&title));
-        is_its_title && self.project().is_none_or(|project| letters(project) == letters(folder))
+            || self.front.text(Key::Title).is_some_and(|own| comparable(own).starts_with(&title));
+        is_its_title
+            && self.project().is_none_or(|project| comparable(project) == comparable(folder))
     }
 
-    /// Tells whether the note holds turns that the renderer's session lacks.
+    /// Tells whether the note has turns that are missing from the session that `renderer` renders,
+    /// so that replacing the note would lose them.
     pub fn is_ahead_of(&self, renderer: &Renderer<'_>) -> bool {
-        // The count of turns and the last reply must both differ. The script also counted text that
-        // the client inserted as turns, and users edit replies.
+        // The note must have more turns, and also a last reply that the session lacks. Neither is
+        // enough alone: the script counted text that the agent's program inserted as turns, and
+        // users edit replies.
         if self.user_turns <= renderer.session().turns() || self.last_reply.is_empty() {
             return false;
         }
-        let conversation = letters(&Merger::new(renderer).fresh().conversation);
+        let conversation = comparable(&Merger::new(renderer).fresh().conversation);
         !self.last_reply.iter().any(|line| conversation.contains(line))
     }
 
-    /// Carries the user's properties, and their text around the conversation, into a note of ours.
+    /// Copies the user's properties, and the user's text above and below the conversation, into
+    /// `note`, which sessnote generated.
     pub fn carry_into(&self, note: &mut Note) {
         for property in self.front.properties() {
-            // If two notes give a property different values, the first stays. The other is left in
-            // its note's backup.
+            // If two old notes give a property of the user's different values, the value that was
+            // copied first wins. The losing value survives only in its note's backup.
             let is_taken = property.key().is_none() && note.front.find(&property.name).is_some();
-            if self.is_the_users(property) && !is_taken {
+            if self.is_set_by_user(property) && !is_taken {
                 note.front.put(property.clone());
             }
         }
@@ -119,9 +138,9 @@ impl ScriptNote {
         }
     }
 
-    fn is_the_users(&self, property: &Property) -> bool {
+    fn is_set_by_user(&self, property: &Property) -> bool {
         match property.key() {
-            Some(Key::Title) => self.has_own_title,
+            Some(Key::Title) => self.has_user_title,
             Some(key) => !SCRIPT_KEYS.contains(&key),
             None => true,
         }
@@ -134,7 +153,7 @@ fn heading_line(header: &str) -> Option<&str> {
     before_callout.lines().rfind(|line| line.starts_with("# "))
 }
 
-/// Tells whether a line of the header is the script's rule, or belongs to its callout.
+/// Tells whether the script wrote this line of the header: a `---` line or a line of the callout.
 fn is_generated(line: &str) -> bool {
     match line.strip_prefix("> - **").and_then(|row| row.split_once("**")) {
         Some((label, _)) => CALLOUT_ROWS.contains(&label),
@@ -143,21 +162,24 @@ fn is_generated(line: &str) -> bool {
 }
 
 /// Tells whether the user changed the `title` property. The script wrote the same title there and
-/// in the heading, except that the property had single quotes for double ones.
-fn has_own_title(front: &Frontmatter, heading_line: Option<&str>) -> bool {
+/// in the heading, except that it replaced `"` with `'` in the property.
+fn has_user_title(front: &Frontmatter, heading_line: Option<&str>) -> bool {
     match (front.text(Key::Title), heading_line.and_then(|line| line.strip_prefix("# "))) {
         (Some(property), Some(heading)) => property != heading.replace('"', "'"),
         _ => false,
     }
 }
 
-fn letters(text: &str) -> String {
+/// Returns only a text's letters and digits, in lower case.
+fn comparable(text: &str) -> String {
     text::letters(&text::folded(text))
 }
 
+/// Returns the first lines of the last reply, each passed through [`comparable`]. Lines that start
+/// with `>` or `*` are skipped, since they may be quotes, callouts or the footer.
 fn last_reply(conversation: &str) -> Vec<String> {
     let (_, reply) = conversation.rsplit_once(ASSISTANT_HEADING).unwrap_or_default();
     let lines = reply.lines().skip(1).take_while(|line| !line.starts_with(USER_HEADING));
-    let prose = lines.filter(|line| !line.starts_with(['>', '*'])).map(letters);
-    prose.filter(|line| !line.is_empty()).take(MOST_COMPARED_LINES).collect()
+    let prose = lines.filter(|line| !line.starts_with(['>', '*'])).map(comparable);
+    prose.filter(|line| !line.is_empty()).take(MOST_REPLY_LINES).collect()
 }

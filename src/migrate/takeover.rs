@@ -1,7 +1,8 @@
-//! Replaces the notes that the earlier Python script wrote for a session with one sessnote note.
+//! Replaces a session's notes from the Python script that preceded sessnote ("the script") with one
+//! note of sessnote's. This replacement is called a takeover.
 //!
-//! One of the script's notes is "continued": our note is written in its place. The others are
-//! duplicates, from which the user's additions are carried over.
+//! The new note replaces the best of the script's notes. The rest are duplicates: what the user
+//! added to them is copied into the new note, so that they can be deleted.
 
 use std::path::{Path, PathBuf};
 
@@ -10,28 +11,36 @@ use crate::note::name::FileName;
 use crate::note::{Merger, Note, Renderer};
 use crate::vault::{self, Damaged, Links, Snapshot, Vault};
 
-/// The script's notes of one session. The script wrote a new note whenever the title changed.
+/// The script's notes of one session. There may be several, because the script wrote a new note
+/// whenever the title changed.
 pub struct Takeover<'a> {
+    /// Renders the session's new note.
     renderer: &'a Renderer<'a>,
     vault: &'a Vault,
+    /// The user's links between notes, which moving or deleting a note must not break.
     links: &'a Links,
-    /// The best note to continue comes last.
+    /// The notes, sorted so that the best one to replace comes last.
     notes: Vec<ScriptNote>,
 }
 
-/// Who gave a script's note its name and folder. The last variant is the best to continue.
+/// Who chose the name and folder of one of the script's notes. A note with a later variant is a
+/// better one to replace.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Placement {
-    /// The user moved or renamed it. It may be a copy that has become something else.
+    /// The user moved or renamed the note. It may be a copy that now serves another purpose, so it
+    /// is never deleted as a duplicate.
     ByUser,
-    /// It has a name and a place like the script's, but not the ones that the script gave.
-    AmongSessions,
+    /// The note is in a project's folder and its name has the script's format, but the folder or
+    /// the name does not match the note's content.
+    Uncertain,
+    /// The note still has the name and folder that the script gave it.
     ByScript,
 }
 
 impl<'a> Takeover<'a> {
-    /// Picks the script's notes from the files that name a session but are no notes of ours,
-    /// and returns the other files too.
+    /// Picks the script's notes out of `files`, which name the session but could not be read as
+    /// sessnote notes. Also returns those of the remaining files that look like damaged session
+    /// notes.
     pub fn among(
         files: Vec<Damaged>,
         renderer: &'a Renderer<'a>,
@@ -46,40 +55,46 @@ impl<'a> Takeover<'a> {
                 Err(file) => others.push((file, reason)),
             }
         }
-        // The user's own notes may name the session too. They are not damaged, so they are dropped.
+        // A note that the user wrote may name the session too. Such a note is not damaged, so it is
+        // left out of the result.
         others
             .retain(|(file, _)| vault::has_turns_or_our_name(file, &renderer.file_name().short_id));
         let takeover = Self { renderer, vault, links, notes: Vec::new() };
         notes.sort_by_cached_key(|note| {
-            let is_home =
+            let is_in_project_folder =
                 note.file.path.parent() == Some(&vault.project_folder(&renderer.project().name));
-            (takeover.placement(note), is_home, note.file.path.clone())
+            (takeover.placement(note), is_in_project_folder, note.file.path.clone())
         });
         (Self { notes, ..takeover }, others)
     }
 
-    /// Removes the best note to continue from the list, and returns it.
+    /// Removes the best note to replace from the list, and returns it. The best is chosen by
+    /// [`Placement`], and then by whether it lies in the folder of the session's project.
     pub fn best(&mut self) -> Option<ScriptNote> {
         self.notes.pop()
     }
 
-    /// Returns our note in the place of the script's, and the path at which it goes.
+    /// Builds the note that replaces `old`, and returns it with the path to write it to. That is
+    /// sessnote's usual path if the script placed `old` and no link would break, and else the path
+    /// of `old`. Nothing is written yet.
     pub fn replace(&self, old: &ScriptNote) -> (Note, PathBuf) {
         let mut note = Merger::new(self.renderer).fresh();
         let path = &old.file.path;
-        let ours = self.vault.place_for(self.renderer, Some(path));
-        let is_the_scripts = self.placement(old) == Placement::ByScript;
-        let moves = is_the_scripts && self.links.survive_move(path, &ours, self.vault);
-        let target = if moves { ours.clone() } else { path.clone() };
-        // If the user placed the note, our own choice of path is recorded and not the real one.
-        // Later exports then see that the note was moved, and do not rename it.
-        note.put_at(&self.vault.relative(if is_the_scripts { &target } else { &ours }));
+        let usual_path = self.vault.place_for(self.renderer, Some(path));
+        let is_placed_by_script = self.placement(old) == Placement::ByScript;
+        let moves = is_placed_by_script && self.links.survive_move(path, &usual_path, self.vault);
+        let target = if moves { usual_path.clone() } else { path.clone() };
+        // A note records the path that sessnote chose for it, and is never renamed while it lies
+        // elsewhere. So if the user placed the note, the usual path is recorded and not the real
+        // one.
+        note.put_at(&self.vault.relative(if is_placed_by_script { &target } else { &usual_path }));
         old.carry_into(&mut note);
         (note, target)
     }
 
-    /// Carries what the user added to the duplicates into the note, and returns the files that can
-    /// then be deleted.
+    /// Copies what the user added to the duplicates into `note`, which will be written to `target`.
+    /// Returns the files that can then be deleted. A duplicate is skipped if the user placed it, or
+    /// if deleting it would break a link.
     pub fn absorb_duplicates(mut self, note: &mut Note, target: &Path) -> Vec<Snapshot> {
         let mut duplicates = std::mem::take(&mut self.notes);
         duplicates.retain(|duplicate| {
@@ -102,7 +117,7 @@ impl<'a> Takeover<'a> {
         let name = FileName::parse(&vault::file_name(path), &self.renderer.file_name().short_id);
         match name.filter(|_| is_in_sessions) {
             Some(name) if note.was_put_at(&folder, &name.title) => Placement::ByScript,
-            Some(_) => Placement::AmongSessions,
+            Some(_) => Placement::Uncertain,
             None => Placement::ByUser,
         }
     }

@@ -1,8 +1,9 @@
-//! Reads and compares paths as the system that they come from would, whichever system this runs on.
+//! Parses and compares paths by the rules of the system that they come from, which may not be the
+//! system that sessnote runs on.
 //!
-//! Transcripts and notes travel between machines, so `std::path` cannot read the paths in them.
-//! This is the one module that knows what a backslash in a path means. Nothing here asks the file
-//! system.
+//! Transcripts and notes are copied between machines, so `std::path` cannot parse the paths in
+//! them. All handling of backslashes in paths belongs in this module. Nothing here accesses the
+//! file system. A "name" is one component of a path, such as `dev` in `/home/dev`.
 
 pub mod shell;
 
@@ -20,17 +21,21 @@ const USUAL_DEPTH: usize = 16;
 /// A path of Linux, macOS, Windows or WSL, with `.` and `..` resolved.
 #[derive(Clone)]
 pub struct AnyPath<'a> {
+    /// The path as it was given.
     text: &'a str,
     root: Root,
-    /// Where each name below the root lies in `text`.
+    /// The byte range in `text` of each name below the root.
     names: Vec<Range<usize>>,
 }
 
+/// What a path starts from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Root {
-    /// `/`, which for a WSL distribution is also called `\\wsl.localhost\Ubuntu`.
+    /// `/`. Windows spells the root of a WSL distribution as `\\wsl.localhost\Ubuntu`, which counts
+    /// as this root too.
     Unix,
-    /// A Windows drive, by its lower-case letter. WSL calls `C:\` `/mnt/c`, and Git Bash `/c`.
+    /// A Windows drive, by its lower-case letter. `C:\` may also be spelt `/mnt/c` (WSL), `/c` (Git
+    /// Bash) or `/cygdrive/c` (Cygwin).
     Drive(char),
     /// A Windows network path. Its first two names are the server and the share.
     Network,
@@ -76,7 +81,9 @@ impl<'a> AnyPath<'a> {
         &self.text[..self.names[index].end]
     }
 
-    /// Tells whether the path's own system ignores case in names.
+    /// Guesses whether the path's own system ignores case in names. Windows does, and so does
+    /// macOS, which is recognised by `/Users` or `/Volumes`. `/home` is taken for Linux, which does
+    /// not. For other paths the guess depends on the system that sessnote runs on.
     pub fn ignores_case(&self) -> bool {
         match (self.root, self.names().next()) {
             (Root::Drive(_) | Root::Network, _) | (Root::Unix, Some("Users" | "Volumes")) => true,
@@ -96,7 +103,8 @@ impl<'a> AnyPath<'a> {
         pairs.all(|(a, b)| a == b || (ignores_case && folded(a) == folded(b)))
     }
 
-    /// Returns the rest of the path with forward slashes, if it lies inside `folder`.
+    /// Returns the path relative to `folder`, with forward slashes. Returns `None` if the path is
+    /// `folder` itself or lies outside it.
     pub fn below(&self, folder: &AnyPath<'_>) -> Option<String> {
         if self.depth() == folder.depth() || !self.starts_with(folder) {
             return None;
@@ -105,7 +113,8 @@ impl<'a> AnyPath<'a> {
         Some(rest.join("/"))
     }
 
-    /// Returns a canonical spelling: one form of the root, and forward slashes. Case is kept.
+    /// Returns a canonical spelling, with forward slashes and the root as `/`, `c:/` or `//`. The
+    /// names keep their case.
     pub fn standard(&self) -> String {
         let root = match self.root {
             Root::Unix => "/".to_owned(),
@@ -123,9 +132,9 @@ impl PartialEq for AnyPath<'_> {
     }
 }
 
-/// Returns where each part between two separators lies in a path.
+/// Splits a path at its separators, and returns the byte range of each part that is not empty.
 fn part_ranges(text: &str) -> Vec<Range<usize>> {
-    // On Unix a backslash is part of a name.
+    // A path that starts with `/` is a Unix path, in which a backslash is an ordinary character.
     let other_separator = if text.starts_with('/') { b'/' } else { b'\\' };
     let separators = memchr::memchr2_iter(b'/', other_separator, text.as_bytes());
     let mut ranges = Vec::with_capacity(USUAL_DEPTH);
@@ -145,6 +154,8 @@ type Parts<'a> = &'a [&'a str];
 /// Returns a path's root, and the parts that follow it.
 fn split_root<'a>(text: &str, parts: Parts<'a>) -> (Root, Parts<'a>) {
     if text.starts_with(r"\\") || text.starts_with("//") {
+        // `\\?\` and `\\.\` are Windows prefixes that precede a drive. `\\?\UNC\` precedes a
+        // server.
         match parts {
             ["?", "UNC", rest @ ..] => split_network_root(rest),
             ["?" | ".", rest @ ..] => split_drive(rest).unwrap_or((Root::Network, parts)),
@@ -157,12 +168,15 @@ fn split_root<'a>(text: &str, parts: Parts<'a>) -> (Root, Parts<'a>) {
     }
 }
 
+/// Returns the drive and the parts after it, if the first part is a drive such as `C:`.
 fn split_drive(parts: Parts<'_>) -> Option<(Root, Parts<'_>)> {
     let (first, rest) = parts.split_first()?;
     let letter = drive_letter(first.strip_suffix(':')?)?;
     Some((Root::Drive(letter), rest))
 }
 
+/// Works like [`split_root`] for a path that starts with `/`, which may lead to a Windows drive. In
+/// Git Bash's form only `/c`, `/d` and `/e` are taken for drives.
 fn split_unix_root(parts: Parts<'_>) -> (Root, Parts<'_>) {
     match parts {
         ["mnt" | "cygdrive", name, rest @ ..] | [name @ ("c" | "d" | "e"), rest @ ..] => {
@@ -177,6 +191,8 @@ fn split_unix_root(parts: Parts<'_>) -> (Root, Parts<'_>) {
     }
 }
 
+/// Works like [`split_root`] for the parts that follow `\\`. A path into a WSL distribution is read
+/// as the Unix path that it stands for.
 fn split_network_root(parts: Parts<'_>) -> (Root, Parts<'_>) {
     match parts {
         [host, _distribution, rest @ ..] if is_wsl_host(host) => split_unix_root(rest),
@@ -188,13 +204,13 @@ fn is_wsl_host(host: &str) -> bool {
     host.eq_ignore_ascii_case("wsl$") || host.eq_ignore_ascii_case("wsl.localhost")
 }
 
-/// Returns the letter in lower case, if the name is just one letter.
+/// Returns `name` as a lower-case letter, if it is a single ASCII letter.
 fn drive_letter(name: &str) -> Option<char> {
     let letter = name.parse().ok().filter(char::is_ascii_alphabetic)?;
     Some(letter.to_ascii_lowercase())
 }
 
-/// Tells whether a path starts with a drive or a server.
+/// Tells whether a path starts with a drive (`C:\`) or a server (`\\`).
 pub fn is_windows_path(path: &str) -> bool {
     match path.as_bytes() {
         [letter, b':', b'\\' | b'/', ..] => letter.is_ascii_alphabetic(),
@@ -206,13 +222,13 @@ pub fn with_forward_slashes(path: &str) -> String {
     path.replace('\\', "/")
 }
 
-/// Returns what follows the last separator of either kind.
+/// Returns what follows the last `/` or `\`.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
-/// Returns a path as people write it, without the `\\?\` that Windows programs put before long
-/// ones.
+/// Removes the `\\?\` prefix that Windows programs put before long paths. `\\?\UNC\nas` becomes
+/// `\\nas`.
 pub fn without_verbatim_prefix(text: &str) -> String {
     if let Some(network_path) = text.strip_prefix(r"\\?\UNC\") {
         return format!(r"\\{network_path}");
@@ -220,8 +236,8 @@ pub fn without_verbatim_prefix(text: &str) -> String {
     text.strip_prefix(r"\\?\").unwrap_or(text).to_owned()
 }
 
-/// Spells a path that a Windows program may have written, as this system reaches it. Under WSL,
-/// `C:\Notes` is `/mnt/c/Notes`.
+/// Converts a path that a Windows program may have written into one that this system can open.
+/// Outside Windows, WSL is assumed, so `C:\Notes` becomes `/mnt/c/Notes`.
 pub fn on_this_system(path: &str) -> PathBuf {
     if !cfg!(windows)
         && let Some((drive, rest)) = path.split_once(":\\")
@@ -232,12 +248,12 @@ pub fn on_this_system(path: &str) -> PathBuf {
     path.into()
 }
 
-/// Returns a path of this machine as text, in the spelling that notes use.
+/// Returns a path of this machine as notes spell it: as UTF-8 text, without a `\\?\` prefix.
 pub fn to_text(path: &Path) -> String {
     without_verbatim_prefix(&path.to_string_lossy())
 }
 
-/// Resolves `.` and `..` in a path of this machine.
+/// Resolves `.` and `..` in a path of this machine, without following symbolic links.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
@@ -250,8 +266,9 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
-/// Spells a path inside WSL as a Windows program reaches it: `/mnt/c/Notes` is `C:\Notes`, and
-/// `/home/dev` is `\\wsl.localhost\Ubuntu\home\dev`. The latter needs the distribution's name.
+/// Converts a path inside WSL into one that a Windows program can open: `/mnt/c/Notes` becomes
+/// `C:\Notes`, and `/home/dev` becomes `\\wsl.localhost\Ubuntu\home\dev`. Returns `None` for a
+/// relative or network path, or if the name of the WSL `distribution` is needed but not given.
 pub fn for_windows(path: &str, distribution: Option<&str>) -> Option<String> {
     let parsed = AnyPath::new(path);
     let names = parsed.names().collect::<Vec<_>>().join(r"\");

@@ -4,32 +4,32 @@
 
 use super::{is_windows_path, with_forward_slashes, without_verbatim_prefix};
 
-/// Returns an absolute path as the first word of a command.
+/// Quotes a program's absolute path for use as the first word of a command.
 pub fn program(path: &str) -> String {
     if is_windows_path(path) {
-        portable(path)
+        quote_for_windows(path)
     } else {
         format!("'{}'", path.replace('\'', r"'\''"))
     }
 }
 
-/// Returns the line that runs `command` in `folder`.
+/// Returns a shell line that changes to `folder` and then runs `command`.
 pub fn in_folder(folder: &str, command: &str) -> String {
     if !is_windows_path(folder) {
         return format!("cd {} && {command}", shell_escape::unix::escape(folder.into()));
     }
-    // PowerShell takes brackets for a pattern, except after `-L` (`-LiteralPath`). Bash's `cd`
-    // accepts `-L` too, where it changes nothing.
-    let literally = if folder.contains(['[', '`']) { "-L " } else { "" };
+    // PowerShell's `cd` reads brackets and backticks as wildcard syntax, except after `-L`
+    // (`-LiteralPath`). Bash's `cd` accepts `-L` too, where it changes nothing.
+    let literal_flag = if folder.contains(['[', '`']) { "-L " } else { "" };
     // The commands are joined by `;`, since the PowerShell that comes with Windows has no `&&`.
-    format!("cd {literally}{}; {command}", portable(folder))
+    format!("cd {literal_flag}{}; {command}", quote_for_windows(folder))
 }
 
-/// Returns an absolute path that bash and PowerShell read alike, such as `C:/'My Tools/a.exe'`.
+/// Quotes an absolute path so that bash and PowerShell read it alike, as in `C:/'My Tools/a.exe'`.
 ///
-/// PowerShell takes a word that starts with a quote for a string and not for a command, so the
-/// root stays outside the quotes.
-fn portable(path: &str) -> String {
+/// The root stays outside the quotes, because PowerShell reads a word that starts with a quote as a
+/// string and does not run it.
+fn quote_for_windows(path: &str) -> String {
     let path = with_forward_slashes(&without_verbatim_prefix(path));
     let (root, rest) = path.split_at(path.find('/').map_or(0, |slash| slash + 1));
     if rest.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
@@ -38,7 +38,8 @@ fn portable(path: &str) -> String {
     let mut word = root.to_owned();
     let chars: Vec<char> = rest.chars().collect();
     for run in chars.chunk_by(|a, b| is_single_quote(*a) == is_single_quote(*b)) {
-        // The shells escape a single quote differently, but both let double quotes hold it.
+        // Single quotes are wrapped in double quotes, and all other text in single quotes. The two
+        // shells have no escape for a single quote in common.
         let delimiter = if is_single_quote(run[0]) { '"' } else { '\'' };
         word.push(delimiter);
         word.extend(run);

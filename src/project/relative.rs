@@ -1,5 +1,8 @@
 //! Rewrites a session's file paths to start at the top of the repository, so that
 //! `/home/dev/shop/src/a.rs` becomes `src/a.rs`.
+//!
+//! A checkout is a git working tree: either a repository's main one or a linked worktree. "Own"
+//! refers to the checkout or the repository that the session started in.
 
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -13,8 +16,9 @@ use crate::git::Checkout;
 use crate::path::{self, AnyPath};
 use crate::session::{Kind, Project, Session, Subject};
 
-/// Spells the paths in a session's tool calls from the repository's top, in whichever of its
-/// worktrees they lie. A file outside the repository keeps its whole path.
+/// Makes each path in a session's tool calls relative to the top of the checkout that contains it,
+/// if that checkout is of the session's repository. Any other file keeps its whole path. Also sets
+/// `is_draft` on edits to the agent's own working files, such as plans.
 pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &Settings) {
     let mut resolver = PathResolver {
         project,
@@ -38,18 +42,21 @@ pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &
 
 #[derive(Clone)]
 struct ResolvedFile {
+    /// The path from the top of the checkout, or the whole path for a file outside the repository.
     relative: String,
-    /// The file is one of the agent's own, such as a plan, and no part of the project.
+    /// Whether the file is one of the agent's own working files, such as a plan, and so is not part
+    /// of the project.
     is_draft: bool,
 }
 
 struct PathResolver<'a> {
     project: &'a Project,
+    /// The branches that the session was on, which help to recognise a worktree by its path.
     branches: &'a [String],
     settings: &'a Settings,
-    /// The result for each path so far. A session names the same few files again and again.
+    /// A cache of the result for each path. A session uses the same few files again and again.
     files: HashMap<String, ResolvedFile>,
-    /// The checkout around each folder that has been looked up.
+    /// A cache of the checkout that contains each folder, or `None` for a folder outside git.
     checkouts: HashMap<PathBuf, Option<Checkout>>,
 }
 
@@ -68,6 +75,8 @@ impl PathResolver<'_> {
         folders.any(|folder| layout::leads_through(path, folder))
     }
 
+    /// Returns the value for [`ResolvedFile::relative`]. A relative `path` is taken to start at the
+    /// session's working directory.
     fn relative(&mut self, path: &str) -> String {
         let Project { cwd, repository, checkout, .. } = self.project;
         let whole = if AnyPath::new(path).is_absolute() || path.starts_with('~') || cwd.is_empty() {
@@ -88,28 +97,29 @@ impl PathResolver<'_> {
         whole
     }
 
-    /// Returns the top of another checkout of the same repository, if one holds the file. That may
-    /// lie within the session's own checkout, whose top is `own_root`.
+    /// Returns the top of another checkout of the session's repository, if one contains the file.
+    /// That checkout may be nested in the session's own, whose top is `own_root`.
     fn other_worktree(&mut self, file: &str, own_root: &str) -> Option<String> {
         let is_in_own = path_below(&AnyPath::new(file), own_root).is_some();
-        let mut by_path = Worktree::around_file(file, self.branches, self.settings)
+        let mut guessed = Worktree::around_file(file, self.branches, self.settings)
             .filter(|worktree| self.is_of_own_repository(worktree));
         if is_in_own {
             let own_depth = AnyPath::new(own_root).depth();
-            by_path = by_path.filter(|worktree| worktree.parent_depth >= own_depth);
+            guessed = guessed.filter(|worktree| worktree.parent_depth >= own_depth);
         }
-        if is_in_own && by_path.is_none() {
+        if is_in_own && guessed.is_none() {
             return None;
         }
         let parent = Path::new(file).parent()?;
         if let Some(checkout) = self.own_checkout_around(parent) {
-            // Once a worktree is deleted, git finds only the main checkout around it.
-            let folder = by_path.as_ref().map_or(parent, |worktree| Path::new(worktree.root));
+            // If a nested worktree was deleted, the search on disk finds the main checkout that
+            // contained it. In that case the worktree guessed from the path is used.
+            let folder = guessed.as_ref().map_or(parent, |worktree| Path::new(worktree.root));
             if is_local_folder(folder) || checkout.root != checkout.repository {
                 return Some(path::to_text(&checkout.root));
             }
         }
-        by_path.map(|worktree| worktree.root.to_owned())
+        guessed.map(|worktree| worktree.root.to_owned())
     }
 
     fn is_of_own_repository(&self, worktree: &Worktree<'_>) -> bool {
@@ -120,7 +130,7 @@ impl PathResolver<'_> {
         }
     }
 
-    /// Returns the checkout around a folder, if it is one of the session's own repository.
+    /// Returns the checkout that contains a folder, if it belongs to the session's repository.
     fn own_checkout_around(&mut self, folder: &Path) -> Option<Checkout> {
         let home = &self.settings.dirs.home;
         let known = self.checkouts.entry(folder.to_owned());
@@ -131,12 +141,14 @@ impl PathResolver<'_> {
         Some(checkout)
     }
 
+    /// Returns the top of the session's main repository, or its working directory outside git.
     fn own_repository(&self) -> AnyPath<'_> {
         AnyPath::new(self.project.repository.as_ref().unwrap_or(&self.project.cwd))
     }
 }
 
-/// Returns the rest of a file's path below `root`. An empty root is unknown, and holds nothing.
+/// Returns a file's path relative to `root`. Returns `None` if the file is not inside `root`, or if
+/// `root` is empty, which means that it is unknown.
 fn path_below(file: &AnyPath<'_>, root: &str) -> Option<String> {
     if root.is_empty() {
         return None;

@@ -1,4 +1,5 @@
-//! What a project note says about one session.
+//! Reads a session's note and summarises it as a "brief": the data that the project's note, which
+//! lists all the project's sessions, shows for that session.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -13,33 +14,36 @@ use crate::note::{Decision, Key, SessionNote, labels};
 use crate::text;
 use crate::vault::{self, Vault};
 
-const LONGEST_TITLE: usize = 120;
-const LONGEST_OUTCOME: usize = 260;
-const LONGEST_DECISION: usize = 220;
+const MOST_TITLE_CHARS: usize = 120;
+const MOST_OUTCOME_CHARS: usize = 260;
+const MOST_DECISION_CHARS: usize = 220;
 
-/// The summary of one session. Its texts are Markdown already, so that rendering a cached brief
-/// costs little more than copying it.
+/// The summary of one session. `alias`, `details` and `decisions` are already Markdown, so that
+/// rendering a cached brief costs little more than copying it.
 #[derive(Serialize, Deserialize)]
 pub struct Brief<'a> {
     /// The note's path within the vault, without `.md`.
     #[serde(borrow)]
     pub link: Cow<'a, str>,
-    /// The stamp of the note's file, taken before it was read. A different stamp shows that the
-    /// brief is outdated.
+    /// The length and modification time of the note's file, taken before it was read. If the file's
+    /// stamp differs now, the brief is outdated.
     pub stamp: Stamp,
+    /// The session's id.
     #[serde(borrow)]
     pub id: Cow<'a, str>,
     #[serde(borrow)]
     pub project: Cow<'a, str>,
-    /// Times are in ISO form, which sorts as text.
+    /// When the session started, in ISO 8601 form, which sorts correctly as text.
     #[serde(borrow)]
     pub created: Cow<'a, str>,
+    /// When the session was last active, in the same form.
     #[serde(borrow)]
     pub updated: Cow<'a, str>,
-    /// The link's alias, from the `|` on.
+    /// The display text of the wikilink to the note, with its bar: `|Title` for `[[path|Title]]`.
     #[serde(borrow)]
     pub alias: Cow<'a, str>,
-    /// What follows the link: branches, pull requests and the outcome.
+    /// The text that follows the link: the branches, the pull requests and the outcome (one line on
+    /// what the session achieved), each preceded by ` · `.
     #[serde(borrow)]
     pub details: Cow<'a, str>,
     pub prompts: u64,
@@ -47,6 +51,7 @@ pub struct Brief<'a> {
     /// The id of the session that this one continues.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub continues: Option<String>,
+    /// One line for each choice that the user made, such as an answer to the agent's question.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub decisions: Vec<String>,
     /// The files that the session changed, as plain paths and not as Markdown.
@@ -55,11 +60,11 @@ pub struct Brief<'a> {
 }
 
 impl Brief<'_> {
-    /// Returns `None` if the file is no session note.
+    /// Reads the note at `path`. Returns `None` if the file is not a session note.
     pub fn read(path: &Path, vault: &Vault, style: &Style) -> Option<Self> {
         let stamp = Stamp::of(path)?;
         let note = vault::read_note(path)?;
-        let bare_link = escape::wikilink("", &text::shorten(&note.title(), LONGEST_TITLE));
+        let bare_link = escape::wikilink("", &text::shorten(&note.title(), MOST_TITLE_CHARS));
         let alias = bare_link.trim_start_matches('[').trim_end_matches(']');
         Some(Self {
             link: link_to(path, vault).into(),
@@ -86,16 +91,19 @@ impl Brief<'_> {
         date_of(&self.updated)
     }
 
+    /// Returns the year and month, such as `2026-07`.
     pub fn start_month(&self) -> &str {
         self.start_date().rsplit_once('-').map_or("", |(month, _)| month)
     }
 }
 
+/// Returns the wikilink target for a note: its path within the vault, without `.md`.
 pub fn link_to(path: &Path, vault: &Vault) -> String {
     vault.relative(&path.with_extension(""))
 }
 
-/// Returns `None` if the link would lead out of the vault.
+/// Returns the path of the note that a wikilink target names, or `None` if that path would lie
+/// outside the vault.
 pub fn path_of(link: &str, vault: &Vault) -> Option<PathBuf> {
     vault.resolve(&format!("{link}.md"))
 }
@@ -104,6 +112,7 @@ fn date_of(time: &str) -> &str {
     time.split_once('T').map_or(time, |(date, _)| date)
 }
 
+/// Builds the value of [`Brief::details`].
 fn details(note: &SessionNote, style: &Style) -> String {
     let escaper = Escaper::new(style);
     let mut parts: Vec<_> = note.branches().iter().map(|branch| escaper.span(branch)).collect();
@@ -111,41 +120,42 @@ fn details(note: &SessionNote, style: &Style) -> String {
         parts.push(escaper.pull_request(url));
     }
     if let Some(outcome) = note.outcome() {
-        // A session is often titled by its commit, which the outcome then need not name again.
+        // A session's title is often the subject of its commit. The outcome's clause `Committed:
+        // TITLE` is then dropped, since it would repeat the title.
         let committed = labels::of(style.language).committed;
         let repeated = format!("{committed}: {}", note.title());
         let mut clauses: Vec<&str> = outcome.split(" — ").collect();
         clauses.retain(|clause| *clause != repeated);
         let rest = if clauses.is_empty() { committed.to_owned() } else { clauses.join(" — ") };
-        parts.push(escaper.inline(&text::shorten(&rest, LONGEST_OUTCOME)));
+        parts.push(escaper.inline(&text::shorten(&rest, MOST_OUTCOME_CHARS)));
     }
     parts.iter().flat_map(|part| [" · ", part]).collect()
 }
 
-/// Returns the decisions of lasting interest. An answer such as "Next area" only moved the session
-/// on.
+/// Returns a line of Markdown for each of the user's decisions that is of lasting interest. An
+/// answer that only steered the conversation, such as "Next area", is left out.
 fn decisions(note: &SessionNote, style: &Style) -> Vec<String> {
     let mut lines = Vec::new();
     for decision in note.body().decisions() {
-        let is_passing = match &decision {
+        let is_trivial = match &decision {
             Decision::Refused { reason, .. } => !is_instruction(reason),
-            // An answer that ends in a colon only introduces a paste.
+            // An answer that ends in a colon only introduces pasted text.
             Decision::Answered { answer, .. } if answer.ends_with(':') => true,
             _ => decision.is_procedural(),
         };
-        if !is_passing {
+        if !is_trivial {
             let described = decision.describe(labels::of(style.language));
-            lines.push(Escaper::new(style).inline(&text::shorten(&described, LONGEST_DECISION)));
+            lines.push(Escaper::new(style).inline(&text::shorten(&described, MOST_DECISION_CHARS)));
         }
     }
     text::distinct(lines)
 }
 
-/// Tells whether the words after a refusal decide something. A question, a chore or a pasted error
-/// does not.
+/// Tells whether `reason`, what the user said on refusing a tool call, is a short instruction. A
+/// question, a routine request such as "run the tests" and a long paste are not.
 fn is_instruction(reason: &str) -> bool {
-    const LONGEST_INSTRUCTION: usize = 150;
-    reason.chars().count() <= LONGEST_INSTRUCTION
+    const MOST_INSTRUCTION_CHARS: usize = 150;
+    reason.chars().count() <= MOST_INSTRUCTION_CHARS
         && !reason.contains(['?', '？'])
         && intent(reason) == Intent::Request
 }

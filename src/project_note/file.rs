@@ -1,4 +1,4 @@
-//! Reads and writes the file of one project's note.
+//! Reads and writes the file of a project note, or "page", which lists the sessions of one project.
 
 use std::path::{Path, PathBuf};
 
@@ -10,10 +10,12 @@ use crate::note::name;
 use crate::vault::{Snapshot, Vault};
 
 pub struct PageFile {
+    /// The project's folder in the vault, which holds the file.
     pub folder: PathBuf,
     pub path: PathBuf,
+    /// The file as it was read, or `None` if it did not exist.
     snapshot: Option<Snapshot>,
-    /// The text with Unix line ends, if the file has others.
+    /// The file's text with CRLF replaced by LF. It is `None` if the file has no CR.
     unix_text: Option<String>,
 }
 
@@ -29,21 +31,25 @@ impl PageFile {
         Ok(file)
     }
 
+    /// Tells whether the file existed when it was read.
     pub fn exists(&self) -> bool {
         self.snapshot.is_some()
     }
 
-    /// Returns `None` if there is no file, or if the user or a later release wrote it.
+    /// Parses the file. Returns `None` if there is no file, if it is a note of the user's own, or
+    /// if a later release of sessnote wrote it in a newer format.
     pub fn page(&self) -> Option<Page<'_>> {
         let text = self.unix_text.as_ref().unwrap_or(&self.snapshot.as_ref()?.text);
         Page::parse(text).or_else(|| Page::recover(text))
     }
 
-    /// Returns false if someone has changed the file since it was read.
+    /// Writes `text`, keeping the file's style of line ends. Returns false, having written nothing,
+    /// if the file has changed since it was read.
     pub fn write(&self, mut text: String, vault: &Vault) -> Result<bool> {
         if let Some(snapshot) = &self.snapshot {
             text = with_line_ends_of(&snapshot.text, text);
         }
+        // "project" is a label for the temporary file's name.
         let written = vault.write(text.as_bytes(), self.snapshot.as_ref(), &self.path, "project");
         written.map_err(|error| self.error(&files::cause(&error)))
     }
@@ -59,6 +65,7 @@ impl PageFile {
     }
 }
 
+/// Converts `unix_text` to CRLF line ends if `original` has any.
 pub fn with_line_ends_of(original: &str, unix_text: String) -> String {
     let has_crlf = original.contains('\r') && original.contains("\r\n");
     if has_crlf { unix_text.replace('\n', "\r\n") } else { unix_text }

@@ -1,7 +1,9 @@
-//! The generated lines of a project note. They depend on the session notes and on nothing else.
+//! Generates the lines of a project note, which lists the sessions of one project. The lines depend
+//! only on the session notes and the style settings.
 //!
-//! A brief is what a project note says about one session. A thread is a session with the later ones
-//! that continue it. A fold is a collapsed callout.
+//! A "brief" is the summary of one session's note, and an "entry" is the session's list item. A
+//! "thread" is a session with the later sessions that continue it. A "fold" is a collapsed Obsidian
+//! callout. `labels` are the fixed phrases in the user's language.
 
 use std::cmp::Reverse;
 
@@ -12,9 +14,10 @@ use crate::config::Style;
 use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels};
 
-/// Only this many of the newest threads are shown open. Older ones are folded by month, which keeps
-/// a thousand sessions readable.
+/// This many of the newest threads are listed directly. Older threads go into one fold per month,
+/// which keeps a list of a thousand sessions readable.
 const OPEN_THREADS: usize = 25;
+/// The length of the list of most-changed files.
 const MOST_FILES: usize = 15;
 
 /// A session, and the later ones that continue it.
@@ -42,8 +45,8 @@ pub fn render(briefs: &[Brief<'_>], style: &Style) -> String {
     page
 }
 
-/// Tells whether a line is one of the three kinds that hold a count of sessions: the totals, the
-/// title of a month's fold, or a most-changed file.
+/// Tells whether a line is one of the three kinds that hold a count of sessions, in any language:
+/// the totals, the title of a month's fold, or an item in the list of most-changed files.
 pub fn is_count_line(line: &str) -> bool {
     let Some((first, _)) = line.split_once(" · ") else { return false };
     let last = line.rsplit(" · ").next().unwrap_or_default();
@@ -56,11 +59,13 @@ pub fn is_count_line(line: &str) -> bool {
     })
 }
 
+/// Tells whether `words` is what `label` gives for some number, such as "3 sessions".
 fn is_count(words: &str, label: fn(usize) -> String) -> bool {
     let digits = words.trim_matches(|c: char| !c.is_ascii_digit());
     digits.parse().is_ok_and(|number| label(number) == words)
 }
 
+/// Returns the line with the numbers of sessions, prompts and tool calls, and the range of dates.
 fn totals(briefs: &[Brief<'_>], labels: &Labels) -> String {
     let mut parts = vec![
         (labels.summary.session_count)(briefs.len()),
@@ -95,7 +100,7 @@ fn push_sessions(page: &mut String, briefs: &[Brief<'_>], labels: &Labels) {
     }
 }
 
-/// Groups the sessions into threads. The thread that began last comes first.
+/// Groups `briefs`, which are newest first, into threads. The thread that began last comes first.
 fn threads<'a>(briefs: &'a [Brief<'a>]) -> Vec<Thread<'a>> {
     let continued: HashSet<&str> = briefs.iter().filter_map(|it| it.continues.as_deref()).collect();
     let mut threads: Vec<Thread<'_>> = Vec::new();
@@ -114,8 +119,9 @@ fn threads<'a>(briefs: &'a [Brief<'a>]) -> Vec<Thread<'a>> {
     threads
 }
 
-/// Adds an entry for each session, with its decisions below it. No title or decision is repeated.
-/// `line_start` is a line end, and in a fold a quote mark.
+/// Adds an entry for each session of a thread, with the user's decisions in that session below it.
+/// A repeated decision is left out, and a repeated title is replaced by "Continued". `line_start`
+/// is put before each line: `"\n"`, or `"\n> "` in a fold.
 fn push_thread(page: &mut String, thread: &Thread<'_>, line_start: &str, labels: &Labels) {
     let first = thread.first;
     push_entry(page, first, &first.alias, line_start);
@@ -127,19 +133,20 @@ fn push_thread(page: &mut String, thread: &Thread<'_>, line_start: &str, labels:
     }
     let indented = format!("{line_start}  ");
     let continued = format!("|{}", labels.summary.continued);
-    let mut said: HashSet<&str> = first.decisions.iter().map(String::as_str).collect();
-    said.insert(&first.alias);
+    let mut already_shown: HashSet<&str> = first.decisions.iter().map(String::as_str).collect();
+    already_shown.insert(&first.alias);
     for brief in &thread.continuations {
-        let is_new_title = said.insert(&brief.alias);
+        let is_new_title = already_shown.insert(&brief.alias);
         push_entry(page, brief, if is_new_title { &brief.alias } else { &continued }, &indented);
         for decision in &brief.decisions {
-            if said.insert(decision) {
+            if already_shown.insert(decision) {
                 page.extend([&indented, "  - ", decision]);
             }
         }
     }
 }
 
+/// Adds a line such as `- 2026-07-03 [[path|Title]] · details`. `alias` is the `|Title` part.
 fn push_entry(page: &mut String, brief: &Brief<'_>, alias: &str, line_start: &str) {
     page.extend([
         line_start,

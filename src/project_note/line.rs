@@ -1,13 +1,16 @@
-//! Recognises a line of a project note after a formatter, a rename or the user has changed it.
+//! Recognises a line of a project note, which lists the sessions of one project, after the line was
+//! changed by the user, by a Markdown formatter or by the renaming of a note that it links to.
 //!
-//! A line is "ours" if sessnote generated it. The marker is the HTML comment that stores the hashes
-//! of those lines. An entry is the list item for one session, and a fold is a collapsed callout.
+//! A line is "ours" if sessnote generated it. The "marker" is the HTML comment that stores the
+//! hashes of those lines. An "entry" is the list item for one session, such as `- 2026-07-03
+//! [[shop/Fix VAT (7c1e9a42)|Fix VAT]]`. In that link the "target" precedes the `|` and the "alias"
+//! follows it. A "fold" is a collapsed callout, each line of which starts with `>`.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::text;
 
-/// No line of ours is so long that a formatter would wrap it into more.
+/// A formatter is assumed to wrap a generated line into at most this many lines.
 const MOST_WRAPPED_LINES: usize = 20;
 
 pub type ShortLineHash = [u8; 6];
@@ -16,27 +19,33 @@ pub type ShortLineHash = [u8; 6];
 /// line moves into a fold.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum LineSubject {
-    /// The session that it links to: the short id in the note's name, or else the whole name.
+    /// The session that the line links to. Holds the end of the note's name after the last `(`,
+    /// which is the session's short id and `)`, or the whole name if it has no `(`.
     Session(String),
+    /// For a line without a link: its letters and digits in lower case, up to the last `·`, which
+    /// is where a count would follow.
     Words(String),
 }
 
-/// A line that the user wrote, which may be one of ours that they have edited.
+/// A line that the user wrote, prepared for testing whether it is an edited version of one of ours.
 pub struct UsersLine {
     /// The session, if the line has the shape of an entry.
     session: Option<LineSubject>,
+    /// Whether the line is a list item.
     is_item: bool,
     is_heading: bool,
+    /// The line's letters and digits, in lower case.
     letters: String,
 }
 
-/// Hashes a line without what a formatter changes, and without its link's target, which Obsidian
-/// changes. Markers store these hashes, so the rule must stay as it is.
+/// Hashes a line, ignoring what a formatter may change: the bullet, white space, case, `\`, `>`,
+/// and `_` versus `*`. The link's target is ignored too, since Obsidian changes it when a note is
+/// renamed. Existing markers store these hashes, so the result must never change.
 pub fn hash(line: &str) -> ShortLineHash {
     let line = item(line).unwrap_or(line);
     let (before, _, after) = split_link(line).unwrap_or((line, "", ""));
     let mut kept = String::with_capacity(before.len() + after.len());
-    let mut has_other_capitals = false;
+    let mut has_non_ascii_capitals = false;
     for character in before.chars().chain(after.chars()) {
         match character {
             '\\' | '>' => {}
@@ -44,14 +53,15 @@ pub fn hash(line: &str) -> ShortLineHash {
             _ if character.is_whitespace() => {}
             _ if character.is_ascii() || character == '·' => kept.push(character),
             _ => {
-                has_other_capitals = has_other_capitals || character.to_lowercase().ne([character]);
+                has_non_ascii_capitals =
+                    has_non_ascii_capitals || character.to_lowercase().ne([character]);
                 kept.push(character);
             }
         }
     }
     // ASCII lowercasing is used where it is enough, because Unicode's is many times slower and a
-    // page may have thousands of lines.
-    if has_other_capitals {
+    // project note may have thousands of lines.
+    if has_non_ascii_capitals {
         kept = kept.to_lowercase();
     } else {
         kept.make_ascii_lowercase();
@@ -60,7 +70,9 @@ pub fn hash(line: &str) -> ShortLineHash {
     hash
 }
 
-/// Format v1's hash. It is short enough to collide, so the line must look like one of ours too.
+/// Returns a line's hash as markers of the older format 1 store it. Three bytes can match by
+/// chance, so `None` is returned unless the line looks generated: a list item that starts with a
+/// digit, a `##` heading, or a line with ` · `.
 pub fn hash_v1(line: &str) -> Option<[u8; 3]> {
     let line = line.trim_end();
     let is_dated = item(line).is_some_and(|item| item.starts_with(|c: char| c.is_ascii_digit()));
@@ -100,8 +112,9 @@ impl UsersLine {
         }
     }
 
-    /// Tells whether this is that line of ours, which the user has highlighted, reworded or added
-    /// to.
+    /// Tells whether this line is an edited version of the generated line `ours`. If `ours` has a
+    /// link, this line must be an entry for the same session. Otherwise it must have the same
+    /// letters and digits, to which a list item may add more at the end.
     pub fn stands_for(&self, ours: &str) -> bool {
         if self.is_item != item(ours).is_some() || self.is_heading != ours.starts_with('#') {
             return false;
@@ -115,8 +128,8 @@ impl UsersLine {
     }
 }
 
-/// Returns the first line of a text, then the first two lines, and so on, for as long as they could
-/// be parts of one line that a formatter has wrapped.
+/// Returns the first line of a text, then its first two lines, and so on, for as long as those
+/// lines together could be one line that a formatter has wrapped.
 pub fn wrappings(text: &str) -> Vec<&str> {
     let mut wrappings = Vec::new();
     let mut end = 0;
@@ -142,18 +155,19 @@ pub fn is_indented(line: &str) -> bool {
     unquoted.starts_with("  ") || unquoted.trim_start_matches(' ').starts_with('\t')
 }
 
+/// Removes one leading `>`, and the space after it.
 pub fn without_quote_mark(line: &str) -> &str {
     line.strip_prefix("> ").or(line.strip_prefix('>')).unwrap_or(line)
 }
 
-/// Tells whether a line is blank, or is the bare quote mark that a formatter puts under a callout's
+/// Tells whether a line has only white space and `>`. A formatter puts a bare `>` under a callout's
 /// title.
 pub fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c == '>' || c.is_whitespace())
 }
 
-/// Returns the target of an entry's link. An entry is a list item with a date and then a link,
-/// whatever marks stand around them.
+/// Returns the target of the line's link, if the line is an entry: a list item with a date and then
+/// a link. Markup around the date, such as a checkbox or `==`, is allowed.
 pub fn entry_link(line: &str) -> Option<&str> {
     const DIGITS_IN_A_DATE: usize = 8;
     let (before, target, _) = split_link(item(line)?)?;
@@ -166,17 +180,20 @@ pub fn entry_link(line: &str) -> Option<&str> {
     }
 }
 
+/// Returns the target of the line's first `[[target|alias]]` link.
 pub fn link(line: &str) -> Option<&str> {
     split_link(line).map(|(_, target, _)| target)
 }
 
-/// Returns the text of a list item, with any of Markdown's bullets, in a fold or not.
+/// Returns the text after a list item's bullet, or `None` if the line is not a list item. The item
+/// may be indented or in a fold.
 pub fn item(line: &str) -> Option<&str> {
     let rest = line.trim_start_matches(['>', ' ', '\t']).strip_prefix(['-', '*', '+'])?;
     rest.strip_prefix([' ', '\t']).map(str::trim_start)
 }
 
-/// Returns the text before a line's link, the link's target, and the text from its alias on.
+/// Splits a line at its first link into the text before `[[`, the target, and the text after the
+/// `|`. Returns `None` if there is no link with an alias, or the first `[[` is in a code span.
 fn split_link(line: &str) -> Option<(&str, &str, &str)> {
     let start =
         memchr::memchr_iter(b'[', line.as_bytes()).find(|&at| line[at..].starts_with("[["))?;
@@ -191,6 +208,7 @@ fn split_link(line: &str) -> Option<(&str, &str, &str)> {
     Some((before, target, after))
 }
 
+/// Returns only a text's letters and digits, in lower case.
 fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,7 +1,9 @@
-//! Reads and writes the marker, the HTML comment that ends a project note's list of sessions.
+//! Reads and writes the marker, the HTML comment after the generated lines of a project note, which
+//! lists the sessions of one project.
 //!
-//! The marker names the machine that writes the list. It also holds a hash of each generated line,
-//! which tells those lines from the user's.
+//! The marker names the machine that writes the note. It also holds a hash of each generated line,
+//! by which those lines are told apart from the user's. The current format is `<!--
+//! sessnote-project v2 writer=MACHINE seen=DATE lines=BASE64 -->`. Format 1 has only the hashes.
 
 use std::fmt;
 
@@ -12,33 +14,41 @@ use foldhash::HashSet;
 
 use super::line;
 
+/// The start of a marker, up to the number of its format.
 pub const START: &str = "<!-- sessnote-project v";
 pub const END: &str = "-->";
 
-/// The one machine that keeps a project note up to date, so that a sync never has two versions.
+/// The only machine that updates a project note, so that file sync never has to merge two versions.
 #[derive(Clone, PartialEq)]
 pub struct WritingMachine {
+    /// The random name that distinguishes the machine from others.
     pub machine: String,
     /// When the machine last changed the note.
     pub seen: NaiveDate,
 }
 
-/// What all the markers in a file say. A merge of two versions may have left two.
+/// The combined content of all the markers in a file. There is normally one marker, but merging two
+/// versions of the file can leave two.
 #[derive(Default)]
 pub struct Markers {
+    /// The machine that the last marker of format 2 names.
     pub writer: Option<WritingMachine>,
+    /// The hashes of the generated lines.
     lines: HashSet<line::ShortLineHash>,
+    /// The shorter hashes from markers of format 1.
     lines_v1: HashSet<[u8; 3]>,
 }
 
+/// A marker to be written. `Display` prints it in the current format.
 pub struct PageMarker<'a> {
     pub writer: &'a WritingMachine,
+    /// The hashes of the generated lines.
     pub lines: Vec<line::ShortLineHash>,
 }
 
 impl Markers {
-    /// Takes the text between [`START`] and [`END`]. Returns `None` if it is damaged, or of a later
-    /// version.
+    /// Parses the text between [`START`] and [`END`], and adds its content. Returns `None` if the
+    /// marker is damaged, or in a later format.
     pub fn add(&mut self, marker: &str) -> Option<()> {
         match marker.split_whitespace().collect::<Vec<_>>()[..] {
             ["1"] => {}
@@ -57,6 +67,7 @@ impl Markers {
         Some(())
     }
 
+    /// Tells whether `text` is a generated line, according to a marker of either format.
     pub fn claims(&self, text: &str) -> bool {
         if self.lists(&line::hash(text)) {
             return true;
@@ -65,6 +76,7 @@ impl Markers {
             && line::hash_v1(text).is_some_and(|it| self.lines_v1.contains(&it))
     }
 
+    /// Tells whether a marker of format 2 has this hash.
     pub fn lists(&self, hash: &line::ShortLineHash) -> bool {
         self.lines.contains(hash)
     }

@@ -1,12 +1,14 @@
-//! Keeps each project's note in step with its sessions.
+//! Keeps each project's note up to date with the project's sessions.
 //!
-//! Each session's note gives a `brief`, `layout` turns the briefs into lines, and `page` puts
-//! those among the lines that the user wrote. Only one machine writes a given project note, so
-//! that no sync has to merge two versions of it.
+//! A project note, or "page", lists the sessions of one project, each of which has a session note
+//! of its own. A "brief" is the summary of one session note. An "entry" is the page's list item for
+//! one session, and a "remark" is what the user wrote in or below an entry. A "link" is a note's
+//! path within the Obsidian vault, without `.md`. The "marker" is an HTML comment in the page that
+//! holds a hash of each generated line.
 //!
-//! A project note, or page, lists the sessions of one project. A brief is what a project note says
-//! about one session. An entry is the list item for one session, and a remark is what the user
-//! wrote in or below it. The writer is the machine that keeps the page up to date.
+//! `brief` reads the briefs, `layout` turns them into lines, and `page` merges those lines with the
+//! user's. Only one machine, the page's "writer", updates a given page, so that file sync never has
+//! to merge two versions of it.
 
 mod brief;
 mod cache;
@@ -42,28 +44,36 @@ use crate::store::{Milestone, Store};
 use crate::vault::{self, Catalog, Links, Vault};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
-/// Another machine takes a note over when its writer has left a session out for this long.
+/// Another machine may become a page's writer when the page has not been updated for this long, and
+/// also lacks a session that started longer ago than this.
 const TAKEOVER_AFTER: TimeDelta = TimeDelta::days(3);
 
+/// Updates the project notes in one vault.
 pub struct ProjectNotes<'a> {
     pub vault: &'a Vault,
+    /// The user's links between notes. A page that the user links to is never deleted.
     pub links: &'a Links,
+    /// sessnote's local state on this machine: locks, caches and the machine's name.
     pub store: &'a Store,
     pub style: &'a Style,
-    /// This machine becomes the writer at once, as it must for a purge.
+    /// Whether this machine writes a page even if another machine is its writer, and so becomes the
+    /// writer. `--force` sets this, and so does deleting a session with `sessnote forget`.
     pub takes_over: bool,
 }
 
-/// What an export has just done to a project.
+/// What has just changed in a project's session notes.
 pub struct Changed {
+    /// The project's name.
     pub project: String,
+    /// The session note that was just exported, if any.
     pub note: Option<PathBuf>,
-    /// These files were renamed or removed, perhaps in another project's folder.
+    /// The former paths of notes that were renamed or removed, perhaps in another project's folder.
     pub gone: Vec<PathBuf>,
 }
 
 impl ProjectNotes<'_> {
-    /// Refreshes these projects' notes. At a deadline it gives up quietly: a later run will do it.
+    /// Updates the page of each project that `changes` affect. If the lock cannot be had in time or
+    /// `deadline` passes, it stops without an error, since a later run will update the pages.
     pub fn refresh(&self, changes: &[Changed], deadline: Option<Instant>) -> Result<()> {
         let timeout =
             deadline.map_or(LOCK_TIMEOUT, |at| at.saturating_duration_since(Instant::now()));
@@ -82,7 +92,8 @@ impl ProjectNotes<'_> {
         Ok(())
     }
 
-    /// Removes a deleted note's entry, even if the user has edited it. Remarks below it stay.
+    /// Removes the entry for the deleted session note at `note`, even if the user has edited the
+    /// entry. Remarks below the entry stay.
     pub fn forget(&self, project: &str, note: &Path) -> Result<()> {
         let _lock = self.store.lock_project_notes(LOCK_TIMEOUT)?;
         let file = PageFile::read(&self.vault.project_folder(project))?;
@@ -95,6 +106,7 @@ impl ProjectNotes<'_> {
         self.refresh_project(&file, page, &[&change], None)
     }
 
+    /// Updates one project's page. `page` is the parsed content of `file`, if it has any.
     fn refresh_project(
         &self,
         file: &PageFile,
@@ -116,7 +128,8 @@ impl ProjectNotes<'_> {
         Ok(())
     }
 
-    /// Returns the links to the files that may be a project's session notes.
+    /// Returns the links to the files that may be a project's session notes: those in the project's
+    /// folder and those that its page lists.
     fn links_of_project(
         &self,
         folder: &Path,
@@ -130,7 +143,8 @@ impl ProjectNotes<'_> {
             if links.contains(listed) || gone.contains(listed) {
                 continue;
             }
-            // Only when a listed note has moved is it worth opening the rest of the vault.
+            // A listed note that is missing may have been moved anywhere, so every note in the
+            // vault becomes a candidate.
             if brief::path_of(listed, self.vault).is_some_and(|path| !path.exists()) {
                 return self
                     .vault
@@ -161,7 +175,8 @@ impl ProjectNotes<'_> {
 
         let moved = remarks::of_moved_sessions(&projects);
         let mut projects = Vec::from_iter(projects);
-        // A remark leaves its old page only after the new one has been written with it.
+        // Pages that receive moved remarks are written first. A remark is removed from its old page
+        // only after its new page has been written, so that it cannot be lost.
         projects.sort_by_key(|(folder, _)| !moved.iter().any(|remarks| remarks.to == *folder));
         let mut written = HashSet::default();
         let mut result = Ok(());
@@ -178,6 +193,9 @@ impl ProjectNotes<'_> {
         result
     }
 
+    /// Works like [`Self::write`], but first adds the remarks that move to this project, and
+    /// removes those that have moved away. `written` has the folders of the projects whose pages
+    /// are already up to date.
     fn write_with_remarks(
         &self,
         folder: &Path,
@@ -200,7 +218,11 @@ impl ProjectNotes<'_> {
         self.write(&file, page, briefs)
     }
 
-    /// Returns whether the file now lists these sessions. `page` is what the file holds.
+    /// Updates `file` to list the sessions in `briefs`. `page` is the file's parsed content. If no
+    /// session is left, a page that the user has neither added to nor linked to is deleted.
+    ///
+    /// Returns true if the file is now up to date. Returns false if it was left alone, as when
+    /// another machine is its writer or the file changed meanwhile.
     fn write(
         &self,
         file: &PageFile,
@@ -212,15 +234,16 @@ impl ProjectNotes<'_> {
             _ if !file.exists() && briefs.is_empty() => return Ok(false),
             Some(page) => page,
             None if !file.exists() => template.page(),
-            // The file is all the user's, or a later release wrote it.
+            // The file exists but is not a page that this release can read: the user wrote it, or a
+            // later release did.
             None => return Ok(false),
         };
         self.keep_one_per_session(&mut briefs);
         briefs.sort_by(|a, b| b.created.cmp(&a.created).then_with(|| a.id.cmp(&b.id)));
 
         let today = self.style.zone.local(SystemTime::now().into()).date_naive();
-        let us = WritingMachine { machine: self.store.machine(), seen: today };
-        if !self.may_write(&page, &us, &briefs) {
+        let this_machine = WritingMachine { machine: self.store.machine(), seen: today };
+        if !self.may_write(&page, &this_machine, &briefs) {
             return Ok(false);
         }
         if briefs.is_empty()
@@ -230,10 +253,12 @@ impl ProjectNotes<'_> {
             file.remove(self.vault);
             return Ok(true);
         }
-        let Some(text) = page.update(&layout::render(&briefs, self.style), &us) else {
+        let Some(text) = page.update(&layout::render(&briefs, self.style), &this_machine) else {
             return Ok(true);
         };
         let is_written = file.write(text, self.vault)?;
+        // `exists` tells of the time before the write. So the Bases file is written along with the
+        // first new page, and only once, so that it stays deleted if the user deletes it.
         if !file.exists() && self.store.reached(Milestone::BaseWritten).is_none() {
             self.store.reach(Milestone::BaseWritten, SystemTime::now());
             write_base(self.vault)?;
@@ -241,6 +266,7 @@ impl ProjectNotes<'_> {
         Ok(is_written)
     }
 
+    /// Where several notes are copies for the same session, keeps only the brief of the best copy.
     fn keep_one_per_session(&self, briefs: &mut Vec<Brief<'_>>) {
         let ids: HashSet<&str> = briefs.iter().map(|brief| brief.id.as_ref()).collect();
         if ids.len() == briefs.len() {
@@ -255,24 +281,30 @@ impl ProjectNotes<'_> {
         briefs.extend(with_paths.into_iter().map(|(_, brief)| brief));
     }
 
-    /// Tells whether this machine may write the page. It takes over only from a writer that has
-    /// missed a session for days. If idleness were enough, both machines would write after every
-    /// weekend.
-    fn may_write(&self, page: &Page<'_>, us: &WritingMachine, briefs: &[Brief<'_>]) -> bool {
+    /// Tells whether this machine may write the page. It replaces another writer only if that
+    /// writer has not updated the page for days and the page lacks a session that is days old. If
+    /// an idle writer were enough, two machines would both write the page after every weekend.
+    fn may_write(
+        &self,
+        page: &Page<'_>,
+        this_machine: &WritingMachine,
+        briefs: &[Brief<'_>],
+    ) -> bool {
         let Some(writer) = page.writer() else { return true };
-        if writer.machine == us.machine || self.takes_over {
+        if writer.machine == this_machine.machine || self.takes_over {
             return true;
         }
         let listed: HashSet<_> = page.links().collect();
         let left_out = briefs.iter().filter(|brief| !listed.contains(brief.link.as_ref()));
         let mut start_dates =
             left_out.filter_map(|brief| brief.start_date().parse::<NaiveDate>().ok());
-        us.seen - writer.seen > TAKEOVER_AFTER
-            && start_dates.any(|date| us.seen - date > TAKEOVER_AFTER)
+        this_machine.seen - writer.seen > TAKEOVER_AFTER
+            && start_dates.any(|date| this_machine.seen - date > TAKEOVER_AFTER)
     }
 }
 
-/// Writes the Bases views, unless the vault has them somewhere or has no project yet.
+/// Writes the Bases file, which defines Obsidian's table views of all sessions. Does nothing if the
+/// vault already has that file anywhere, or has no project yet.
 pub fn write_base(vault: &Vault) -> Result<()> {
     if vault.project_folders().next().is_none() {
         return Ok(());
@@ -286,7 +318,8 @@ pub fn write_base(vault: &Vault) -> Result<()> {
     })
 }
 
-/// Returns all of a file's text, unless it is a project note: then only what the user wrote.
+/// Returns the text of a project note without its generated lines. Any other text is returned
+/// whole.
 pub fn users_text(text: &str) -> Cow<'_, str> {
     match Page::parse(text) {
         Some(page) => Cow::Owned(page.users_text()),
@@ -294,8 +327,9 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Changes a project note's text with `clean`, and updates the stored hashes so that the generated
-/// lines are still recognised afterwards. Returns `None` if the text is no project note.
+/// Applies `clean`, which removes secrets, to a project note's text. Updates the marker's hashes,
+/// so that the generated lines are still recognised afterwards. Returns `None` if the text is not a
+/// project note.
 pub fn rewrite(text: &str, mut clean: impl FnMut(&str) -> String) -> Option<String> {
     let unix_text = text.replace("\r\n", "\n");
     let Some(page) = Page::parse(&unix_text) else {
@@ -333,7 +367,7 @@ fn links_in_folder(folder: &Path, vault: &Vault) -> HashSet<String> {
     links
 }
 
-/// Returns a project's name, as far as its folder tells it.
+/// Returns the name of a project's folder, which is the project's name made safe for a file name.
 fn project_of(folder: &Path) -> Cow<'_, str> {
     vault::file_name(folder)
 }

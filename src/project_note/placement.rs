@@ -1,28 +1,34 @@
-//! Puts the lines that the user wrote on a page among the lines that we generate now.
+//! Merges the lines that the user wrote in a project note with its newly generated lines.
 //!
-//! A project note, or page, lists the sessions of one project. A line is "ours" if sessnote
-//! generated it, and a remark is a line that the user added. A line's subject is what it is about,
-//! such as the session that it links to. A fold is a collapsed callout.
+//! A project note, or "page", lists the sessions of one project. A line is "ours" if sessnote
+//! generated it, and a "remark" is a line that the user added. A line's "subject" is what it is
+//! about, such as the session that it links to, and is used to match an old line with a new one. A
+//! "fold" is a collapsed Obsidian callout, each line of which starts with `>`.
 
 use foldhash::HashMap;
 
 use super::line::{self, LineSubject, UsersLine, is_blank};
 use super::page::PageLine;
 
-/// A generated line, and what the user wrote in its place and after it.
+/// A newly generated line, with the user's text that belongs to it.
 struct Row<'a> {
     ours: &'a str,
+    /// The user's edited version of the line, which is written instead of `ours`.
     edited: Option<&'a str>,
+    /// The user's lines that follow this line.
     remarks: Vec<&'a str>,
 }
 
+/// The new page, while the user's lines are being placed in it.
 struct PlacedLines<'a> {
-    /// These lines of the user's stand above all rows.
+    /// The user's lines that come before all rows.
     top: Vec<&'a str>,
     rows: Vec<Row<'a>>,
-    /// The row that the user's next lines follow. It is `None` above all rows.
+    /// The index of the row that the user's next lines will follow. `None` means that they go into
+    /// `top`.
     current: Option<usize>,
-    /// The rows with each subject. It is built on first use, which most pages never reach.
+    /// The indexes of the rows with each subject. The map is built on first use, because most pages
+    /// have no remarks and never need it.
     by_subject: Option<HashMap<LineSubject, Vec<usize>>>,
 }
 
@@ -46,16 +52,20 @@ pub fn merge(generated: &str, old: &[PageLine<'_>]) -> String {
 }
 
 impl<'a> PlacedLines<'a> {
-    /// Moves on to the row that an old line of ours has become.
+    /// Sets `current` to the row with the same subject as `old_line`, a generated line of the old
+    /// page. If there is no such row, `current` stays, or becomes the first row if it was `None`.
     fn move_to(&mut self, old_line: &str) {
         let by_subject = self.by_subject.get_or_insert_with(|| index_by_subject(&self.rows));
         let candidates = by_subject.get(&line::subject(old_line)).map_or(&[][..], Vec::as_slice);
-        // Two sessions may have the same decision, so the nearest matching row below is taken.
+        // Several rows may match, as when two sessions list the same decision. The first match at
+        // or after the current row is preferred.
         let below = candidates.iter().find(|&&row| Some(row) >= self.current);
         self.current = below.or(candidates.first()).copied().or(self.current).or(Some(0));
     }
 
-    /// Places a run of the user's lines. One that is an edited line of ours takes over its row.
+    /// Places `run`, consecutive lines of the user's. A line that is an edited version of a
+    /// generated line replaces that line, and the rest become remarks. `ends_the_page` means that
+    /// no generated line followed the run on the old page.
     fn place(&mut self, run: &[PageLine<'a>], ends_the_page: bool) {
         let mut remarks = Vec::new();
         for line in run {
@@ -77,6 +87,8 @@ impl<'a> PlacedLines<'a> {
         self.attach(remarks);
     }
 
+    /// Returns the index of the first row of which `text` is an edited version, skipping rows that
+    /// already have one.
     fn row_edited_as(&self, text: &str) -> Option<usize> {
         if is_blank(text) {
             return None;
@@ -85,6 +97,8 @@ impl<'a> PlacedLines<'a> {
         self.rows.iter().position(|row| row.edited.is_none() && theirs.stands_for(row.ours))
     }
 
+    /// Adds remarks after the current row, unless they are all blank. If there is no current row,
+    /// adds them to `top`.
     fn attach(&mut self, remarks: Vec<&'a str>) {
         let has_words = !remarks.iter().all(|line| is_blank(line));
         match self.current.and_then(|row| self.rows.get_mut(row)) {
@@ -94,8 +108,10 @@ impl<'a> PlacedLines<'a> {
         }
     }
 
+    /// Joins all the lines. `generated_len` is the generated text's length in bytes, and is used
+    /// only to reserve capacity.
     fn to_text(&self, generated_len: usize) -> String {
-        // The room to spare is for the user's lines and the marker.
+        // The extra quarter is for the user's lines, and for the comment that the caller appends.
         let mut text = String::with_capacity(generated_len + generated_len / 4);
         for line in &self.top {
             text.extend([line, "\n"]);
@@ -125,8 +141,8 @@ fn index_by_subject(rows: &[Row<'_>]) -> HashMap<LineSubject, Vec<usize>> {
     by_subject
 }
 
-/// Returns the user's wording of a list item with the bullet and indentation of our line, which may
-/// have moved into a fold or below an earlier session.
+/// Returns `theirs`, the user's version of a list item, with the bullet and indentation of `ours`.
+/// Those change when the item moves into a fold or is nested under an earlier session.
 fn with_our_indent(ours: &str, theirs: &str) -> String {
     let Some(our_words) = line::item(ours) else { return theirs.to_owned() };
     let Some(their_words) = line::item(theirs) else { return theirs.to_owned() };

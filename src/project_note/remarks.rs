@@ -1,8 +1,10 @@
-//! Finds the user's remarks on sessions that now belong to another project, as after a refile.
+//! Finds the user's remarks on sessions that have moved to another project, so that the remarks can
+//! move too.
 //!
-//! A project note, or page, lists the sessions of one project. An entry is its list item for one
-//! session, and a remark is what the user wrote in or below an entry. A line is "ours" if sessnote
-//! generated it.
+//! A project note, or "page", lists the sessions of one project. An "entry" is its list item for
+//! one session, and a "remark" is what the user wrote in or below an entry. A line is "ours" if
+//! sessnote generated it. A "brief" is the summary of one session's note, and a "link" is a note's
+//! path within the vault, without `.md`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,18 +16,21 @@ use super::file::PageFile;
 use super::line::{self, LineSubject};
 use super::page::{Page, PageLine};
 
-/// An entry with what the user wrote in it or below it, on its way to another project's page.
+/// An entry and its remarks, which must move to another project's page.
 pub struct MovedRemarks {
+    /// Identifies the session, by the short id in its note's name.
     pub session: LineSubject,
-    /// The folders of the two projects.
+    /// The folder of the project whose page has the entry now.
     pub from: PathBuf,
+    /// The folder of the project that the session now belongs to.
     pub to: PathBuf,
     /// The entry and the lines below it, each with whether it is ours.
     lines: Vec<(String, bool)>,
 }
 
 /// Where a session's note is now.
-struct Home<'a> {
+struct NoteLocation<'a> {
+    /// The folder of the session's project.
     folder: &'a Path,
     link: &'a str,
 }
@@ -36,16 +41,16 @@ impl MovedRemarks {
     }
 }
 
-/// Returns the remarks that must move to another page. `projects` has each project's folder with
-/// its sessions.
+/// Reads every project's page, and returns the remarks that must move to another page. `projects`
+/// maps each project's folder to the briefs of its sessions.
 pub fn of_moved_sessions(projects: &BTreeMap<PathBuf, Vec<Brief<'_>>>) -> Vec<MovedRemarks> {
-    let mut homes: HashMap<LineSubject, Vec<Home<'_>>> = HashMap::default();
+    let mut locations: HashMap<LineSubject, Vec<NoteLocation<'_>>> = HashMap::default();
     for (folder, briefs) in projects {
         for brief in briefs {
-            homes
+            locations
                 .entry(line::session_of(&brief.link))
                 .or_default()
-                .push(Home { folder, link: &brief.link });
+                .push(NoteLocation { folder, link: &brief.link });
         }
     }
     let mut moved = Vec::new();
@@ -55,19 +60,21 @@ pub fn of_moved_sessions(projects: &BTreeMap<PathBuf, Vec<Brief<'_>>>) -> Vec<Mo
         for (index, entry) in page.lines().iter().enumerate() {
             let Some(old_link) = line::entry_link(entry.text) else { continue };
             let session = line::session_of(old_link);
-            // Where two notes have this name, it is not known which of them the entry means.
-            let Some([home]) = homes.get(&session).map(Vec::as_slice) else { continue };
-            // The user may also have copied an entry in from another project, and that one stays.
+            // The entry is skipped unless exactly one note matches it. With two notes of the same
+            // short id, it is not known which note the entry means.
+            let Some([location]) = locations.get(&session).map(Vec::as_slice) else { continue };
+            // An entry that the user copied in from another project's page is not moved. Such an
+            // entry is not ours, and links into another folder.
             let was_listed_here = entry.is_ours || leads_into(old_link, folder);
-            if home.folder == folder || !was_listed_here {
+            if location.folder == folder || !was_listed_here {
                 continue;
             }
-            let lines = entry_with_remarks(&page, index, old_link, home.link);
+            let lines = entry_with_remarks(&page, index, old_link, location.link);
             if lines.iter().any(|(_, is_ours)| !is_ours) {
                 moved.push(MovedRemarks {
                     session,
                     from: folder.clone(),
-                    to: home.folder.to_owned(),
+                    to: location.folder.to_owned(),
                     lines,
                 });
             }
@@ -76,11 +83,13 @@ pub fn of_moved_sessions(projects: &BTreeMap<PathBuf, Vec<Brief<'_>>>) -> Vec<Mo
     moved
 }
 
-/// Tells whether a link's target lies directly in a folder of this name.
+/// Tells whether the linked note's parent folder has the same name as `folder`.
 fn leads_into(link: &str, folder: &Path) -> bool {
     link.rsplit('/').nth(1) == Some(&super::project_of(folder))
 }
 
+/// Returns the entry at line `index`, with `old_link` replaced by `new_link`, and the lines below
+/// it. Each line comes with whether it is ours.
 fn entry_with_remarks(
     page: &Page<'_>,
     index: usize,
@@ -90,8 +99,8 @@ fn entry_with_remarks(
     let entry = page.lines()[index];
     let mut lines = vec![(entry.text.replacen(old_link, new_link, 1), entry.is_ours)];
     for below in page.lines_below_entry(index) {
-        // The quote marks are removed, because the entry may not stand in a folded callout on the
-        // new page.
+        // A leading `>` is removed, because the entry may be inside a callout on the old page but
+        // not on the new page.
         let unquoted: Vec<_> = below.text.lines().map(line::without_quote_mark).collect();
         lines.push((unquoted.join("\n"), below.is_ours));
     }

@@ -1,9 +1,9 @@
-//! The parts that are written once and are the user's from then on: a project note's title and
-//! live table, and the Bases file.
+//! The text that sessnote writes only once, and that the user may then edit freely: a project
+//! note's title and live table, and the Bases file.
 //!
-//! A project note, or page, lists the sessions of one project. Its live table is an embedded query
-//! of Obsidian's Bases, which shows those sessions as a table. The marker is the HTML comment that
-//! ends the generated lines.
+//! A project note, or "page", lists the sessions of one project. Bases is Obsidian's feature for
+//! showing notes as a table. The "live table" is a Bases query embedded in a page, which shows that
+//! project's sessions. The Bases file is a separate file with views of all sessions.
 
 use std::path::Path;
 
@@ -15,14 +15,20 @@ use crate::note::labels::{self, Labels};
 use crate::note::{Frontmatter, Key, name, yaml};
 use crate::source;
 
+/// The initial text of a page, which surrounds the generated list of sessions.
 pub struct Template {
+    /// The project's name.
     project: String,
+    /// The text above the list: the frontmatter and the title.
     top: String,
+    /// The text below the list: the live table.
     bottom: String,
 }
 
 impl Template {
-    /// The project is named as its oldest session spells it.
+    /// Builds the template for the project in `folder`, given `briefs`, the summaries of its
+    /// sessions. The project's name is spelt as in the oldest session, or else as the folder's
+    /// name.
     pub fn new(folder: &Path, briefs: &[Brief<'_>], style: &Style) -> Self {
         let project = match briefs.iter().min_by_key(|brief| &brief.created) {
             Some(oldest) => oldest.project.to_string(),
@@ -37,7 +43,8 @@ impl Template {
         Page::new(&self.top, &self.bottom)
     }
 
-    /// Tells whether the user has added nothing to what this or an earlier release gave them.
+    /// Tells whether the page, apart from its generated list, has only text from this template or
+    /// from an earlier release's template. If so, the user has added nothing to it.
     pub fn is_all_of(&self, page: &Page<'_>) -> bool {
         let users_text = page.users_text();
         let (front, mut rest) = Frontmatter::split(&users_text);
@@ -53,28 +60,34 @@ impl Template {
     }
 }
 
+/// Returns the text of the Bases file.
 pub fn base() -> String {
     with_tags(include_str!("sessions.base"))
 }
 
-/// Returns the live table. It stands below the marker, among the user's text, because Obsidian
-/// saves column widths and sorting into it.
+/// Returns the live table with its heading. It is never regenerated, because Obsidian saves the
+/// user's column widths and sorting into it.
 fn live_table(labels: &Labels) -> String {
     format!("\n\n## {}\n\n{}", labels.summary.live_table, with_tags(include_str!("live-table.md")))
 }
 
+/// Replaces `{tags}` in a Bases query with the quoted tag of each supported agent.
 fn with_tags(base: &str) -> String {
     let tags: Vec<_> = source::agents().iter().map(|agent| format!("\"{}\"", agent.tag)).collect();
     base.replace("{tags}", &tags.join(", "))
 }
 
-/// Tells whether each line of `text` is in the table, in order. An earlier release's table has
-/// fewer columns, and fewer tags in its filter.
+/// Tells whether each non-blank line of `text` is also in `table`, in the same order. Lines may be
+/// missing from `text`, because an earlier release's table had fewer columns.
 fn adds_nothing_to(table: &str, text: &str) -> bool {
-    let mut ours = table.lines();
+    let mut table_lines = table.lines();
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
-        let open_list = line.strip_suffix(')');
-        if !ours.any(|own| own == line || open_list.is_some_and(|start| own.starts_with(start))) {
+        // A line that ends in `)` need only match up to there, because an earlier release's
+        // `file.hasTag(...)` listed fewer tags.
+        let without_paren = line.strip_suffix(')');
+        if !table_lines
+            .any(|own| own == line || without_paren.is_some_and(|start| own.starts_with(start)))
+        {
             return false;
         }
     }

@@ -1,45 +1,56 @@
-//! What the rest of the program needs to know about an agent. Each source describes its own.
+//! Describes a coding agent, such as Claude Code, to the rest of the program. Each agent's module
+//! under `source` defines one [`Agent`].
 
 use super::SessionId;
 
 pub struct Agent {
-    /// Its name as messages spell it, such as "Claude Code".
+    /// The agent's name as messages spell it, such as "Claude Code".
     pub name: &'static str,
-    /// One lower-case word, for flags and folder names.
+    /// The agent's name as one lower-case word, such as `claude`, for flags and folder names.
     pub key: &'static str,
-    /// The tag on its notes.
+    /// The Obsidian tag on the notes of the agent's sessions, such as `claude-code`.
     pub tag: &'static str,
-    /// The value of a note's `agent` property. The default agent's notes have none.
+    /// The value of the `agent` property in those notes. It is `None` for Claude Code, the default
+    /// agent, whose notes omit the property.
     pub property: Option<&'static str>,
     pub short_id: ShortId,
     pub home: AgentHome,
     /// The command line that continues a session, with `{id}` for its id.
     pub resume: &'static [&'static str],
-    /// The environment variable that gives the session's id to the commands that it runs.
+    /// The environment variable in which the agent passes the session's id to the commands that it
+    /// runs.
     pub session_variable: Option<&'static str>,
     /// Name prefixes of the JSONL files that lie among the agent's sessions but are not sessions,
     /// such as `history.`.
     pub other_files: &'static [&'static str],
-    /// The folders in which the agent makes worktrees, in the notation of `project::layout`.
+    /// Patterns for the folders in which the agent makes git worktrees, such as
+    /// `{repo}/.claude/worktrees/*`. `project::layout` defines the notation.
     pub worktree_folders: &'static [&'static str],
-    /// The folders in which the agent runs chats that belong to no project, in the same notation.
+    /// Patterns, in the same notation, for the folders in which the agent runs chats that belong to
+    /// no project.
     pub chat_folders: &'static [&'static str],
-    /// Folders for the agent's own drafts. An edit there is no change to the project.
+    /// Patterns, in the same notation, for the folders of the agent's own working files, such as
+    /// plans. An edit there does not count as a change to the project.
     pub draft_folders: &'static [&'static str],
     /// The tools that change files, by the names that a note shows.
     pub edit_tools: &'static [&'static str],
 }
 
-/// Which eight characters of an id tell sessions apart.
+/// Which eight characters of a session's id form its short id, which is used in file names and
+/// messages.
 pub enum ShortId {
+    /// The first eight.
     Start,
-    /// The id starts with a timestamp, which sessions of the same minute share.
+    /// The last eight. This is for ids that start with a timestamp, whose first eight characters
+    /// are the same for sessions of the same minute.
     End,
 }
 
-/// Where an agent keeps its files, and the settings that move them.
+/// The folder in which an agent keeps its files, and the settings that override its location.
 pub struct AgentHome {
+    /// The key in sessnote's config file that sets the folder, such as `claude_dir`.
     pub config_key: &'static str,
+    /// The agent's environment variable that sets the folder, such as `CLAUDE_CONFIG_DIR`.
     pub variable: &'static str,
     /// The usual folder, relative to the user's home.
     pub default: &'static str,
@@ -54,7 +65,8 @@ impl Agent {
         }
     }
 
-    /// Tells whether the session's id or its short id begins with `start`.
+    /// Tells whether the session's id or its short id begins with `start`, ignoring case. An empty
+    /// `start` matches nothing.
     pub fn id_starts_with(&self, id: &SessionId, start: &str) -> bool {
         !start.is_empty()
             && [id.as_str(), self.short_id(id)]

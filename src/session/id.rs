@@ -1,18 +1,19 @@
-//! The names of a session and of its records. Notes store both.
+//! The ids of a session and of its records, which are the lines of its transcript. Notes store both
+//! kinds of id.
 
 use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A session's identity. It holds only characters that are safe in a file name and a shell line.
+/// A session's id. It holds only characters that are safe in a file name and a shell command.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SessionId(String);
 
 impl SessionId {
     pub const UUID_LENGTH: usize = 36;
 
-    /// Keeps an id as the agent gave it. An id that could act as a path or a flag, such as `../x`
-    /// or `-x`, is replaced by its hash.
+    /// Keeps an id as the agent gave it, if it is safe. An id that is very long, or could act as a
+    /// path or a flag, such as `../x` or `-x`, is replaced by its hash.
     pub fn new(raw: &str) -> Self {
         let is_plain = raw.len() <= 128
             && raw.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -41,12 +42,14 @@ impl fmt::Display for SessionId {
     }
 }
 
-/// Names a transcript record the same way in every export. Notes store it, so it must stay stable.
+/// A 48-bit hash that identifies a record within a session. Notes store it, so the way it is
+/// computed must never change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RecordId(pub u64);
 
 impl RecordId {
-    pub fn of(name: &[u8]) -> Self {
-        Self(xxh3_64(name) >> 16)
+    /// Hashes `key`, which is whatever identifies the record in its transcript, such as its UUID.
+    pub fn of(key: &[u8]) -> Self {
+        Self(xxh3_64(key) >> 16)
     }
 }

@@ -1,6 +1,8 @@
-//! What happened in a session, in terms that hold for every agent.
+//! What happened in a coding agent's session, in a form that is the same for every agent.
 //!
-//! Sources build this model and everything downstream reads it. It imports no sibling.
+//! The `source` module builds this model from an agent's transcript, and all later stages read it.
+//! This module imports no other module of the crate. A record is one line of a transcript, and an
+//! event is something in the records that a note shows.
 
 mod agent;
 mod copies;
@@ -28,25 +30,31 @@ pub struct Session {
     /// The working directories that the session used later.
     pub later_cwds: Vec<String>,
     pub git: RecordedGit,
-    /// The checkout that `cwd` is a worktree of, when the transcript says so.
+    /// The top folder of the main repository, if the transcript says that `cwd` is in a git
+    /// worktree.
     pub main_checkout: Option<String>,
     /// Each branch that the session was on, in order. A branch that it returned to is listed again.
     pub branches: Vec<String>,
     /// The session that this one was forked or copied from, or whose plan it implements.
     pub continues: Option<SessionId>,
-    /// A script ran the session, and nobody ever opened it interactively.
+    /// Whether the session was only ever run non-interactively, as by `claude -p`.
     pub headless: bool,
+    /// The names of the language models that the session used, each listed once.
     pub models: Vec<String>,
     pub tool_calls: u64,
     pub tokens: Tokens,
-    /// Pull requests that the agent linked to the session as a whole.
+    /// The URLs of the pull requests that the agent linked to the session as a whole, and not to
+    /// one tool call.
     pub pull_requests: Vec<String>,
-    /// The conversation's records in file order, whether or not they gave an event.
+    /// The ids of the conversation's records in file order, including records that produced no
+    /// event.
     pub records: Vec<RecordId>,
-    /// If several transcripts were [joined](Self::join), the records that each of them has.
+    /// The record ids of each transcript, if several copies of the session were
+    /// [joined](Self::join). It is empty otherwise.
     pub records_by_copy: Vec<Vec<RecordId>>,
     pub events: Vec<Event>,
-    /// The turn's last reply, while only the hook's payload has it and the transcript does not.
+    /// The model's last reply, if the agent has passed it to sessnote's hook but has not yet
+    /// written it to the transcript.
     pub pending_reply: Option<Kind>,
 }
 
@@ -63,6 +71,7 @@ impl Session {
         }
     }
 
+    /// Appends a branch, unless it is already the last in `branches`.
     pub fn add_branch(&mut self, branch: String) {
         if self.branches.last() != Some(&branch) {
             self.branches.push(branch);
@@ -73,6 +82,7 @@ impl Session {
         self.events.last().map(|event| &event.kind)
     }
 
+    /// Tells whether there is any event other than empty prompts and notices such as "interrupted".
     pub fn has_conversation(&self) -> bool {
         self.events.iter().any(|event| match &event.kind {
             Kind::Mark(_) => false,
@@ -89,8 +99,10 @@ impl Session {
         self.events.iter().filter_map(|event| event.time).max()
     }
 
-    /// A hash of what a transcript can gain without a new record, such as a title or a subagent's
-    /// work. No setting changes it, so any machine can tell whether a note is up to date.
+    /// Returns a hash of what can change in a session without a new record: the title, and the
+    /// numbers of indirect edits (as by subagents), commits, rewound events and pull requests. A
+    /// note stores the hash to tell whether it is up to date. No setting affects the hash, so all
+    /// machines compute the same value.
     pub fn digest(&self) -> u64 {
         let mut changes = 0;
         for event in &self.events {
@@ -104,19 +116,22 @@ impl Session {
         xxh3_64(format!("{changes} {rewound} {linked} {title}").as_bytes())
     }
 
-    /// Returns the user's turns, rewound ones included, so that the count never falls.
+    /// Returns how many prompts the user sent. Prompts that the user later undid (rewound) are
+    /// included, so that the count never falls.
     pub fn turns(&self) -> usize {
         self.events.iter().filter(|event| event.kind.is_typed()).count()
     }
 }
 
-/// What the agent recorded of the repository. It is still known once the checkout is gone.
+/// What the transcript says about the git repository. Unlike `.git`, this is still available after
+/// the checkout is deleted.
 #[derive(Debug, Default)]
 pub struct RecordedGit {
     /// The top of the checkout that holds the first working directory.
     pub checkout: Option<String>,
-    /// A URL, which may hold credentials.
+    /// The remote's URL, which may hold credentials.
     pub remote: Option<String>,
+    /// The hash of the commit that was checked out in the first working directory.
     pub commit: Option<String>,
 }
 
@@ -124,14 +139,17 @@ pub struct RecordedGit {
 #[derive(Clone, Debug, Default)]
 pub struct Project {
     pub name: String,
+    /// The session's first working directory.
     pub cwd: String,
     /// The main repository's root.
     pub repository: Option<String>,
     /// The root of the checkout that holds `cwd`, which may be a worktree.
     pub checkout: Option<String>,
-    /// The repository's remote, without credentials. It outlasts a rename and another clone.
+    /// The repository's remote as `host/path`, without credentials. It identifies the repository
+    /// even after its folder is renamed, and in another clone.
     pub remote: Option<String>,
-    /// One of the repository's commits, which identifies it where there is no remote.
+    /// The hash of one of the repository's commits, which helps to identify the repository when
+    /// there is no remote to compare.
     pub known_commit: Option<String>,
 }
 
@@ -140,7 +158,8 @@ impl Project {
     pub const UNKNOWN: &str = "unknown-project";
 }
 
-/// How many tokens the model read and wrote. A count of 0 means that it is not known.
+/// How many tokens the model read (cached input included) and wrote. A count of 0 means that it is
+/// not known.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tokens {
     pub input: u64,

@@ -3,13 +3,15 @@
 
 use std::collections::BTreeMap;
 
-/// How many bytes of each of a session's files a search has covered, by a hash of the file's path.
+/// For each of a session's files, the byte offset at which a later search can resume. The key is a
+/// hash of the file's path.
 pub type Offsets = BTreeMap<u64, u64>;
 
-/// Everything that an agent recorded of a session.
+/// The full text of a session's transcript files, which can be searched.
 pub trait RawText {
-    /// Calls `visit` with a needle's index and the text around it, for each place where it occurs
-    /// after the `start` offsets. Returns the offsets at which a later search can go on.
+    /// Finds every occurrence of `needles` after the `start` offsets. For each occurrence, calls
+    /// `visit` with the needle's index and the surrounding text. Returns the offsets at which a
+    /// later search can resume.
     fn search(
         &self,
         needles: &[&str],
