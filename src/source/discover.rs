@@ -1,4 +1,5 @@
-//! Finds sessions on disk. It opens a file only to choose between two copies of a session.
+//! Finds the agents' sessions on disk, by the names of their transcript files. A transcript is
+//! opened only to choose between two copies of the same session.
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -18,26 +19,28 @@ use crate::session::{SessionId, Time};
 /// A session on disk, not yet opened.
 #[derive(Clone)]
 pub struct Found {
-    /// Its main transcript.
+    /// The session's main transcript.
     pub path: PathBuf,
-    /// Its id, where the path or a hook's payload gives one.
+    /// The session's id, if the path gives it or the agent passed it to sessnote's hook.
     pub id: Option<SessionId>,
     /// A title that the agent keeps outside the session's files.
     pub title: Option<String>,
-    /// Transcripts of the same name in other folders, which may have turns of their own.
+    /// Transcripts with the same file name in other folders. They may have turns that `path` lacks.
     pub copies: Vec<PathBuf>,
 }
 
-/// A hash that changes whenever a session's files do.
+/// A hash that changes whenever a session's files change, so that unchanged sessions can be
+/// skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Revision(u64);
 
 impl Revision {
+    /// Hashes the size and the modification time of each file, without reading the files.
     pub fn of_files(files: &[PathBuf]) -> Self {
-        Self::of(&files.iter().map(|file| Stamp::of(file)).collect::<Vec<_>>())
+        Self::from_hashable(&files.iter().map(|file| Stamp::of(file)).collect::<Vec<_>>())
     }
 
-    fn of(value: &impl Hash) -> Self {
+    fn from_hashable(value: &impl Hash) -> Self {
         let mut hasher = Xxh3Default::new();
         value.hash(&mut hasher);
         Self(hasher.finish())
@@ -45,6 +48,8 @@ impl Revision {
 }
 
 impl Found {
+    /// Describes the transcript at `path`. The id and the title are looked up only if the path
+    /// follows an agent's naming scheme.
     pub fn at(path: PathBuf) -> Self {
         let Some((source, id)) = named_by(&path) else {
             return Self { path, id: None, title: None, copies: Vec::new() };
@@ -52,18 +57,19 @@ impl Found {
         Self { title: source.outside_title(&path, &id), id: Some(id), path, copies: Vec::new() }
     }
 
+    /// Returns a hash that covers the session's files, its title and its copies.
     pub fn revision(&self) -> Revision {
         let files = match named_by(&self.path) {
             Some((source, _)) => source.revision(&self.path),
             None => Revision::of_files(std::slice::from_ref(&self.path)),
         };
         if self.copies.is_empty() {
-            return Revision::of(&(files, &self.title));
+            return Revision::from_hashable(&(files, &self.title));
         }
-        Revision::of(&(files, &self.title, Revision::of_files(&self.copies)))
+        Revision::from_hashable(&(files, &self.title, Revision::of_files(&self.copies)))
     }
 
-    /// Takes another transcript of the session, and its copies, as copies of this one.
+    /// Adds the transcripts of `other`, which is the same session, to `self.copies`.
     pub fn add_copy(&mut self, other: Self) {
         for path in other.copies.into_iter().chain([other.path]) {
             // A file with another name is an earlier part of the session, and not a copy.
@@ -76,7 +82,7 @@ impl Found {
     }
 }
 
-/// Returns the agent and the session that a transcript's path names.
+/// Returns the agent whose naming scheme a transcript's path follows, and the session id in it.
 pub(super) fn named_by(path: &Path) -> Option<(&'static dyn Source, SessionId)> {
     ALL.iter().find_map(|source| Some((*source, source.id_in_path(path)?)))
 }
@@ -87,7 +93,8 @@ pub fn all(settings: &Settings) -> Vec<Found> {
     once_each(found.collect())
 }
 
-/// Returns the agents' sessions whose id or short id begins with `start`.
+/// Returns the sessions whose id or short id begins with `start`. A short id is the first or the
+/// last eight characters of the id, depending on the agent.
 pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
     let mut matches = Vec::new();
     for source in ALL {
@@ -106,8 +113,8 @@ pub fn below(folder: &Path) -> Vec<Found> {
     transcripts(WalkDir::new(folder)).map(Found::at).collect()
 }
 
-/// Gives each session once, sorted by path. Of several transcripts, the most up-to-date one is the
-/// main one and the others are its copies.
+/// Merges the entries that have the same session id, and sorts the result by path. The most
+/// up-to-date transcript of a session becomes its main transcript, and the others its copies.
 pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     let mut kept: BTreeMap<_, Found> = BTreeMap::new();
     for mut found in all {
@@ -126,8 +133,9 @@ pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     kept
 }
 
-/// Tells whether `path` is newer than `other`. If the names differ, the one that sorts later is
-/// newer. Otherwise the file with the later last record is, or else the longer file.
+/// Tells whether `path` is a newer transcript of a session than `other`. If the file names differ,
+/// the name that sorts later is newer. Otherwise the file whose last record has the later time is
+/// newer. If the times are equal or unknown, the longer file is newer.
 fn is_newer_copy(path: &Path, other: &Path) -> bool {
     let by_name = jsonl::stem(path).cmp(&jsonl::stem(other));
     if by_name.is_ne() {
@@ -146,6 +154,7 @@ fn last_time(path: &Path) -> Option<Time> {
     latest
 }
 
+/// Keeps the latest `timestamp` of the records that it is given.
 impl Sink for Option<Time> {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
         let [timestamp] = cursor.pick(["timestamp"])?;
@@ -160,6 +169,8 @@ pub(super) fn transcripts(walk: WalkDir) -> impl Iterator<Item = PathBuf> {
     files.map(walkdir::DirEntry::into_path).filter(|path| may_be_session(path))
 }
 
+/// Tells whether a file is JSONL (compressed or not), is not hidden, and is not one of the other
+/// JSONL files that an agent is known to keep, such as an index of titles.
 fn may_be_session(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     let mut other_files = ALL.iter().flat_map(|source| source.agent().other_files);

@@ -1,6 +1,9 @@
-//! Describes how an agent is made to call sessnote.
+//! Describes how an agent is made to call sessnote. A hook is a command that the agent runs at an
+//! event, such as the end of a turn. The agent's folder is where it keeps its settings, such as
+//! `~/.codex`.
 //!
-//! `install`, `uninstall` and `doctor` work from this description alone, so they name no agent.
+//! The `install`, `uninstall` and `doctor` commands work from this description alone, so they need
+//! no code for any particular agent.
 
 use std::path::{Path, PathBuf};
 
@@ -10,21 +13,23 @@ use serde_json::Value;
 
 use crate::files;
 
+/// How one agent registers and runs hooks.
 pub struct Hooks {
-    /// The file that registers our hook, relative to the agent's folder.
+    /// The file that registers sessnote's hook, relative to the agent's folder.
     pub file: &'static str,
     pub kind: HookKind,
-    /// The folder in which the agent looks for skills, relative to its own.
+    /// The folder in which the agent looks for skills, relative to the agent's folder.
     pub skills_folder: &'static str,
-    /// Tells whether our plugin is enabled. It is given the agent's folder.
+    /// Tells whether sessnote's plugin is enabled. The argument is the agent's folder.
     pub has_plugin: fn(&Path) -> bool,
-    /// Finds what makes the agent skip a hook that is registered. It is given the agent's folder
-    /// and our entries in its hook file, of which there are none under a plugin or an extension.
+    /// Returns the reason why the agent would skip sessnote's registered hook, if there is one. The
+    /// arguments are the agent's folder and sessnote's entries in `file`. There are no entries if a
+    /// plugin or an extension calls sessnote.
     pub obstacle: fn(&Path, &[ListedHook]) -> Option<Obstacle>,
     /// Builds the line of JSON that a hook prints to have the agent show a message to the user.
     pub user_message: fn(&str) -> Value,
-    /// The JSON that the agent sends to a hook has a `timestamp`. That identifies the agent when
-    /// the JSON names no transcript.
+    /// Whether the JSON that the agent sends to a hook has a `timestamp`. That field identifies the
+    /// agent when the JSON names no transcript.
     pub payloads_have_time: bool,
 }
 
@@ -40,7 +45,8 @@ impl Hooks {
         payloads_have_time: false,
     };
 
-    /// Returns how long the agent keeps a transcript. `None` means that it deletes none.
+    /// Returns the setting for how long the agent keeps transcripts, or `None` if it never deletes
+    /// them.
     pub fn retention(&self) -> Option<&'static Retention> {
         match self.kind {
             HookKind::Commands(commands) => commands.retention.as_ref(),
@@ -49,6 +55,7 @@ impl Hooks {
     }
 }
 
+/// The format of the file that registers the hook.
 #[derive(Clone, Copy)]
 pub enum HookKind {
     /// The file is JSON, and lists the shell commands that each event runs.
@@ -61,19 +68,22 @@ pub enum HookKind {
 /// Describes a JSON file that lists commands under `hooks.<event>`.
 pub struct CommandHooks {
     pub layout: HookLayout,
-    /// The events that an export needs.
+    /// The events at which sessnote must run in order to keep a session's note up to date.
     pub events: &'static [Subscription],
     pub newer_event: Option<NewerEvent>,
-    /// The event at which a hook's output is given to the model.
+    /// The event at which the agent passes a hook's output to the model. It is registered only if
+    /// the user turns on recall, which gives a new session a digest of earlier sessions.
     pub recall_event: Option<Subscription>,
-    /// The variable with Git Bash's path, if the agent prefers that to PowerShell on Windows.
+    /// The name of the environment variable that holds Git Bash's path, for an agent that on
+    /// Windows runs hooks in Git Bash in preference to PowerShell.
     pub git_bash_variable: Option<&'static str>,
-    /// The file's key for the variables that hooks get.
+    /// The key, such as `env`, under which the file sets environment variables for hooks.
     pub environment_key: Option<&'static str>,
     pub retention: Option<Retention>,
 }
 
 impl CommandHooks {
+    /// The defaults, which each agent overrides as needed with `..CommandHooks::BASIC`.
     pub const BASIC: Self = Self {
         layout: HookLayout::GROUPED,
         events: &[],
@@ -85,26 +95,31 @@ impl CommandHooks {
     };
 }
 
-/// An event at which our hook runs, and how long the agent lets it take.
+/// An event at which sessnote's hook runs, and how long the agent lets the hook take.
 #[derive(Clone, Copy)]
 pub struct Subscription {
     pub event: &'static str,
     pub timeout_seconds: u32,
 }
 
+/// Returns a subscription to `event`. The short name keeps lists of events readable.
 pub const fn on(event: &'static str, timeout_seconds: u32) -> Subscription {
     Subscription { event, timeout_seconds }
 }
 
+/// The shape of a JSON hook file. An entry is the object that gives one command and its timeout.
 pub struct HookLayout {
-    /// The text that a new file starts with.
+    /// The content of a new file, before any hook is added.
     pub blank: &'static str,
-    /// The file is sessnote's own, so it needs no backup and is deleted with its last hook.
+    /// Whether the file holds only sessnote's hooks. Such a file needs no backup, and is deleted
+    /// when its last hook is removed.
     pub is_own_file: bool,
-    /// An event lists groups, and each group lists its entries under `hooks`.
+    /// Whether each event lists groups that list entries under `hooks`, as in [`Self::GROUPED`].
+    /// Otherwise each event lists its entries directly.
     pub has_groups: bool,
-    /// An entry's key for its shell line on this system.
+    /// The key under which an entry holds its shell command on this operating system.
     pub command_key: &'static str,
+    /// The key under which an entry holds its timeout in seconds.
     pub timeout_key: &'static str,
 }
 
@@ -119,11 +134,12 @@ impl HookLayout {
     };
 }
 
-/// An optional event whose name makes an old version of the agent ignore the whole hook file.
+/// An optional event that only newer versions of the agent know. An older version ignores the whole
+/// hook file if the file names this event.
 pub struct NewerEvent {
     pub subscription: Subscription,
     /// Tells whether the versions in use accept the event, judging by the sessions in the agent's
-    /// folder. It returns `None` if the sessions show no version.
+    /// folder, which is the argument. Returns `None` if the sessions show no version.
     pub is_tolerated: fn(&Path) -> Option<bool>,
 }
 
@@ -131,6 +147,7 @@ pub struct NewerEvent {
 pub struct Retention {
     /// The hook file's key for the number of days.
     pub key: &'static str,
+    /// The number of days if the file does not set `key`.
     pub default_days: u64,
 }
 
@@ -138,32 +155,32 @@ pub struct Retention {
 #[derive(Clone)]
 pub struct ListedHook {
     pub event: String,
-    /// The position of its group under the event.
+    /// The index of the entry's group in the event's list.
     pub group: usize,
-    /// Its position in that group.
+    /// The index of the entry within its group.
     pub index: usize,
+    /// The entry's JSON object, with its command and its timeout.
     pub fields: Value,
 }
 
 /// A reason why an agent silently skips a registered hook.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    SwitchedOff {
-        setting: String,
-        file: PathBuf,
-    },
-    /// The agent asks its user to approve each hook, and has no answer for one of ours yet.
+    /// `setting` in `file` turns the hook off.
+    SwitchedOff { setting: String, file: PathBuf },
+    /// The agent asks its user to approve each hook, and one of sessnote's is not approved yet.
     NotApproved,
-    /// The user approved a hook of ours, which has since been changed or moved.
+    /// The user approved a hook of sessnote's, but its entry has since been changed or moved.
     ApprovalVoided,
 }
 
-/// Tells whether a plugin's name, such as `sessnote@marketplace`, is ours.
+/// Tells whether a plugin's name, such as `sessnote@marketplace`, is that of sessnote's plugin.
 pub fn is_our_plugin(name: &str) -> bool {
     name.split('@').next() == Some("sessnote")
 }
 
-/// Tells whether `enabledPlugins` in the agent's `settings.json` enables our plugin.
+/// Tells whether `enabledPlugins` in the agent's `settings.json` enables sessnote's plugin. `home`
+/// is the agent's folder.
 pub fn settings_enable_our_plugin(home: &Path) -> bool {
     let settings = read_json(&home.join("settings.json"));
     let Some(plugins) = settings["enabledPlugins"].as_object() else { return false };

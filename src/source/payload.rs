@@ -15,9 +15,11 @@ use crate::session::{Kind, Mark, SessionId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HookEvent {
+    /// The agent has finished a turn.
     Stop,
+    /// An API error has ended the turn.
     StopFailure,
-    /// The user stopped the turn, which then has no `Stop`.
+    /// The user has interrupted the turn. The agent sends no `Stop` for such a turn.
     Interrupt,
     SessionEnd,
     SessionStart,
@@ -31,8 +33,9 @@ pub struct Payload {
     pub cwd: Option<String>,
     /// When the agent started the hook.
     time: Option<Time>,
-    /// The turn's last block of text, or the error that ended it.
-    last_words: Option<String>,
+    /// The last block of text in the turn's reply, or the message of the error that ended the turn.
+    last_message: Option<String>,
+    /// A hash of the id that the agent gave to the turn's prompt.
     turn_id: Option<u64>,
 }
 
@@ -43,7 +46,7 @@ impl Payload {
         // PowerShell's pipe can add a byte-order mark to text that already has one.
         let text = text.trim_start_matches('\u{feff}');
         let json = Cursor::new(text.as_bytes()).value().ok().filter(|json| json.is_object())?;
-        let [event, session_id, transcript, cwd, last_words, prompt_id, time] = json.pick([
+        let [event, session_id, transcript, cwd, last_message, prompt_id, time] = json.pick([
             "hook_event_name",
             "session_id",
             "transcript_path",
@@ -65,13 +68,17 @@ impl Payload {
             transcript: transcript.text().map(PathBuf::from),
             cwd: cwd.text(),
             time: values::time(time),
-            last_words: if last_words.is_present() { Some(last_words.string()) } else { None },
+            last_message: if last_message.is_present() {
+                Some(last_message.string())
+            } else {
+                None
+            },
             turn_id: turn_id(prompt_id),
         })
     }
 
-    /// Returns the transcript that the payload names. If it names none, this looks for the file by
-    /// the session's id.
+    /// Returns the path of the transcript that the payload names. If the payload names no
+    /// transcript, each agent's folder is checked for a file with the session's id.
     pub fn transcript(&self, settings: &Settings) -> Option<PathBuf> {
         if let Some(path) = &self.transcript {
             return Some(settings.dirs.expand_home(path));
@@ -95,12 +102,14 @@ impl Payload {
         ALL.iter().copied().find(|source| has_time && source.hooks().payloads_have_time)
     }
 
-    /// Tells whether the payload names a turn, in which case a missing transcript may soon appear.
+    /// Tells whether the payload reports on a turn and gives its id. If so, a transcript that is
+    /// still missing or empty is worth waiting for.
     pub fn names_a_turn(&self) -> bool {
         self.event != HookEvent::SessionEnd && self.turn_id.is_some()
     }
 
-    /// Tells whether the transcript lacks something of this turn that the payload cannot supply.
+    /// Tells whether the hook should wait for the agent to write more: the transcript lacks a part
+    /// of this turn, such as its prompt, that the payload cannot supply.
     pub fn is_ahead_of(&self, transcript: &Transcript) -> bool {
         if self.event == HookEvent::SessionEnd || transcript.is_subagent {
             return false;
@@ -108,6 +117,7 @@ impl Payload {
         if self.interruption_is_pending(transcript) {
             return false;
         }
+        // An agent that logs the start of each hook has caught up once its log reaches that time.
         if let Some((sent, written)) = self.time.zip(transcript.written_until) {
             return written < sent;
         }
@@ -120,22 +130,26 @@ impl Payload {
             Some(id) if last.is_none() || !transcript.turn_ids.is_empty() => {
                 !transcript.turn_ids.contains(&id)
             }
+            // With no ids to compare, the prompt is missing if the transcript ends with a finished
+            // turn whose reply is not the payload's.
             _ => is_answered && transcript.turn_ended && self.pending_reply(transcript).is_some(),
         };
-        prompt_is_missing || (self.last_words.is_none() && last.is_some() && !is_answered)
+        prompt_is_missing || (self.last_message.is_none() && last.is_some() && !is_answered)
     }
 
-    /// Returns the turn's last reply, error or interruption, unless the transcript already has it.
+    /// Returns the reply, error or interruption that ended the turn according to the payload, if
+    /// the transcript does not have it yet.
     pub fn pending_reply(&self, transcript: &Transcript) -> Option<Kind> {
         if self.interruption_is_pending(transcript) {
             return Some(Kind::Mark(Mark::Interrupted));
         }
         let clean = transcript.clean_reply.unwrap_or(spans::without_injected);
-        let words = clean(self.last_words.as_deref()?);
+        let words = clean(self.last_message.as_deref()?);
         if words.is_empty() {
             return None;
         }
-        // The client may have run a command or a compaction by itself since the reply.
+        // Slash commands and compactions of the context are skipped, because the agent may have run
+        // them by itself since the reply.
         let mut kinds = transcript.session.events.iter().rev().map(|event| &event.kind);
         let mut last =
             kinds.find(|it| !matches!(it, Kind::Mark(Mark::Command(_) | Mark::Compacted)));
@@ -151,20 +165,23 @@ impl Payload {
         }
     }
 
+    /// Tells whether the payload reports an interruption that the agent will write to the
+    /// transcript only after the hook has returned.
     fn interruption_is_pending(&self, transcript: &Transcript) -> bool {
         self.event == HookEvent::Interrupt
             && transcript.records_interruption_late
             && !matches!(transcript.session.last_kind(), Some(Kind::Mark(Mark::Interrupted)))
     }
 
-    /// Tells whether the transcript names its turns, and the payload's is not yet among them.
+    /// Tells whether the transcript has turn ids, and the payload's turn id is not yet among them.
     fn turn_is_missing_from(&self, transcript: &Transcript) -> bool {
         let on_disk = &transcript.turn_ids;
         self.turn_id.is_some_and(|id| !on_disk.is_empty() && !on_disk.contains(&id))
     }
 }
 
-/// Returns a hash of the id that a payload and a transcript both give to a turn.
+/// Hashes a `prompt_id`, which identifies a turn in both a payload and a transcript. Returns `None`
+/// if the id is missing or empty.
 pub(super) fn turn_id(json: Json<'_>) -> Option<u64> {
     let id = json.bytes();
     if id.is_empty() { None } else { Some(xxh3_64(&id)) }

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use crate::session::SessionId;
 
 pub struct Resuming {
-    /// The command line that continues one given transcript, with `{path}` for its path.
+    /// The command line that continues the transcript at a given path, with `{path}` in place of
+    /// the path. It is `None` if the agent can resume only by id.
     pub by_path: Option<&'static [&'static str]>,
-    /// Whether to always use `by_path`, because the agent finds an id only in some folders.
+    /// Whether to always use `by_path`, because the agent resumes by id only from certain folders.
     pub prefers_path: bool,
-    /// Returns the folder to start in so that the agent takes this transcript, and not another
-    /// copy of its session.
+    /// Given a transcript that has copies in other folders, returns the working directory from
+    /// which the agent would resume that transcript and not one of the copies.
     pub folder_of_copy: fn(&Path) -> Option<PathBuf>,
-    /// Returns the session whose files the agent also reads when it continues this transcript.
+    /// Given a transcript, returns the session that it was forked from, if the agent needs that
+    /// session's files too in order to resume the transcript.
     pub parent: fn(&Path) -> Option<SessionId>,
 }
 

@@ -1,4 +1,5 @@
-//! Values that every agent records alike: times, images, tool names, questions and to-do lists.
+//! Parses the values that the agents' transcripts record in the same way: times, images, tool
+//! names, questions and to-do lists.
 
 use base64::Engine;
 use xxhash_rust::xxh3::xxh3_128;
@@ -9,11 +10,13 @@ use crate::session::{Image, Question, Subject, Time};
 pub fn time(json: Json<'_>) -> Option<Time> {
     let bytes = json.bytes();
     let text = str::from_utf8(&bytes).ok()?;
-    // The second, slower reading also takes an offset with no colon.
+    // `parse` is slower, but also accepts a UTC offset with no colon, such as `+0100`.
     let time = chrono::DateTime::parse_from_rfc3339(text).or_else(|_| text.parse());
     Some(time.ok()?.to_utc())
 }
 
+/// Decodes an image, and names its file after a hash of its bytes. Returns `None` unless it is a
+/// JPEG, PNG, GIF or WebP image in valid Base64.
 pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
     let extension = match media_type.strip_prefix("image/")? {
         "jpeg" => "jpg",
@@ -24,7 +27,8 @@ pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
     Some(Image { file_name: format!("{:032x}.{extension}", xxh3_128(&bytes)), bytes })
 }
 
-/// `mcp__github__create_issue` reads better as `github: create_issue`.
+/// Turns an MCP tool's name, such as `mcp__github__create_issue`, into `github: create_issue`. Any
+/// other name is returned unchanged.
 pub fn tool_name(name: &str) -> String {
     match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
         Some((server, tool)) => format!("{server}: {tool}"),
@@ -43,8 +47,8 @@ fn option_label(option: Json<'_>) -> Option<String> {
     option.text().or_else(|| option.get("label").text())
 }
 
-/// Sums up a to-do list as in `2/5 Write tests`: the items done, the total, and the item in
-/// progress, whose text is under `text_key`.
+/// Sums up a to-do list as in `2/5 Write tests`: the number of items done, the total, and the text
+/// of the item in progress. `text_key` is the JSON key under which an item has its text.
 pub fn progress(list: Json<'_>, text_key: &str) -> Subject {
     let items: Vec<_> = list.items().iter().map(|item| item.pick(["status", text_key])).collect();
     if items.is_empty() {

@@ -1,22 +1,25 @@
-//! Reads a zstd file to its end. The library's own reader stops after the first frame, and
-//! verifies no checksum.
+//! Decompresses a whole zstd file, which is a series of independently compressed frames. The reader
+//! that `ruzstd` provides stops after the first frame, and verifies no checksum.
 
 use std::io::{self, BufRead, Read};
 
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-/// Tells whether a file opens with a frame of data, or with a skippable one as `pzstd` writes.
+/// Tells whether `head`, the first bytes of a file, starts with one of zstd's magic numbers: that
+/// of a data frame, or that of a skippable (metadata) frame, which `pzstd` writes first.
 pub fn is_compressed(head: &[u8]) -> bool {
     matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
 }
 
-/// Tells whether the frame that a file opens with will end in a checksum of its content.
+/// Tells whether a file's first frame ends in a checksum of its content. `head` is the file's first
+/// bytes, and the byte after the four of the magic number holds the frame's flags.
 pub fn has_checksum(head: &[u8]) -> bool {
     const CHECKSUM_FLAG: u8 = 0b100;
     head.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)
 }
 
+/// A reader that gives the decompressed content of every frame in its input, one after another.
 pub struct Frames<R> {
     input: R,
     decoder: FrameDecoder,
@@ -27,7 +30,8 @@ impl<R: BufRead> Frames<R> {
         Self { input, decoder: FrameDecoder::new() }
     }
 
-    /// Fails if the frame that has just been read has a checksum, and its content has another.
+    /// Fails if the frame that has just been read stores a checksum that does not match its
+    /// content.
     fn verify_frame(&self) -> io::Result<()> {
         let stored = self.decoder.get_checksum_from_data();
         if stored.is_some() && stored != self.decoder.get_calculated_checksum() {
@@ -36,6 +40,7 @@ impl<R: BufRead> Frames<R> {
         Ok(())
     }
 
+    /// Reads the next frame's header. If the frame is a skippable one, its content is discarded.
     fn start_frame(&mut self) -> io::Result<()> {
         match self.decoder.reset(&mut self.input) {
             Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {

@@ -14,18 +14,23 @@ use crate::session::SessionId;
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
+/// The subfolders of Codex's folder that hold rollouts.
 pub const SESSION_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
+/// The file to which Codex appends a line whenever a session is given a title.
 pub const INDEX: &str = "session_index.jsonl";
+/// The file in which Codex lists the sessions that it has imported from other agents.
 const IMPORTS: &str = "external_agent_session_imports.json";
 
-/// Returns the Codex folder that a rollout lies in, as in `<home>/sessions/2026/01/31/<rollout>`.
+/// Returns Codex's folder, given a path such as `<Codex's folder>/sessions/2026/01/31/<rollout>`.
 pub fn home(path: &Path) -> Option<&Path> {
+    // The five paths are those of the file, the day, the month, the year and `sessions`.
     let mut folders = path.ancestors().take(5);
     folders.find(|folder| SESSION_FOLDERS.iter().any(|name| folder.ends_with(name)))?.parent()
 }
 
-/// Returns where a rollout belongs within Codex's folder. Codex remembers each rollout's path, so
-/// the date folders and the file name are kept where they are known.
+/// Returns the path, relative to Codex's folder, at which Codex looks for a rollout. Codex
+/// remembers each rollout's path, so the date folders and the file name are kept where they are
+/// known. A file whose name lacks the session's id gets a name with a placeholder time.
 pub fn usual_place(path: &Path, id: &SessionId) -> PathBuf {
     let sessions = Path::new(SESSION_FOLDERS[0]);
     if id_in_name(path).as_ref() != Some(id) {
@@ -37,23 +42,24 @@ pub fn usual_place(path: &Path, id: &SessionId) -> PathBuf {
     }
 }
 
-/// One of a session's rollouts. A rewind starts a new one, which names the point that it goes on
-/// from.
+/// One of a session's rollouts. When the user rewinds (undoes the latest turns), Codex starts a new
+/// rollout, whose header says at which line it continues an earlier rollout.
 pub struct HistoryFile {
     pub path: PathBuf,
-    /// The records from this ordinal on were rewound.
+    /// The user undid the records from this ordinal on. It is `u64::MAX` for the newest rollout.
     pub rewound_from: u64,
 }
 
 /// Returns the rollout at `path` and the session's earlier ones, the newest first.
 pub fn files(path: &Path, header: &RolloutHeader) -> io::Result<Vec<HistoryFile>> {
     let mut files = vec![HistoryFile { path: path.to_owned(), rewound_from: u64::MAX }];
+    // Only the later rollouts of a session have `_<rollout id>` in their names.
     if header.base.is_none() && !stem(path).contains('_') {
         return Ok(files);
     }
     let mut base = header.base.clone();
     for earlier in earlier_files(path, &header.id) {
-        // A file that no later one continues was rewound as a whole.
+        // If no later rollout continues `earlier`, the user undid all of its records.
         let mut rewound_from = 0;
         if let Some((rollout, end)) = &base
             && stem(&earlier).ends_with(rollout.as_str())
@@ -66,8 +72,8 @@ pub fn files(path: &Path, header: &RolloutHeader) -> io::Result<Vec<HistoryFile>
     Ok(files)
 }
 
-/// Returns every rollout in the Codex folder that `path` lies in, or else beside it, with its
-/// session.
+/// Returns the session id and the path of every rollout in the Codex folder that contains `path`.
+/// If `path` is in no Codex folder, this returns the rollouts in the same folder as `path`.
 pub fn rollouts_near(path: &Path) -> Vec<(SessionId, PathBuf)> {
     let mut walks = Vec::new();
     if let Some(home) = home(path) {
@@ -97,7 +103,8 @@ fn earlier_files(path: &Path, id: &SessionId) -> Vec<PathBuf> {
     files
 }
 
-/// Returns the other agent's transcript that Codex made this session from.
+/// If Codex imported the session `id` from another agent, returns the path of that agent's
+/// transcript. `path` is the session's rollout.
 pub fn imported_from(path: &Path, id: &SessionId) -> Option<PathBuf> {
     let imports = home(path)?.join(IMPORTS);
     let (original, _) = jsonl::find_map(&imports, |json| import_source(json, id)).ok()?;
@@ -110,12 +117,13 @@ fn import_source(imports: Json<'_>, id: &SessionId) -> Option<PathBuf> {
     import.get("source_path").text().map(PathBuf::from)
 }
 
-/// Returns the latest name of each session.
+/// Returns the latest title of each session in `home`, which is Codex's folder.
 pub fn titles(home: &Path) -> HashMap<SessionId, String> {
     let (parts, _) = jsonl::read(&home.join(INDEX), Titles::default).unwrap_or_default();
     parts.into_iter().flat_map(|part| part.0).collect()
 }
 
+/// Collects the session id and the title from each line of the index file.
 #[derive(Default)]
 struct Titles(Vec<(SessionId, String)>);
 

@@ -1,8 +1,11 @@
 //! Describes Codex's hooks, and reads from `config.toml` whether Codex will run them.
 //!
-//! The user must approve each hook. Codex records that in a table such as
-//! `[hooks.state."/home/dev/.codex/hooks.json:stop:0:0"]`, which is named for the entry's position
-//! and holds a hash of the entry. So changing or moving an entry voids its approval.
+//! The user must approve each hook. Codex records the approval in a table such as
+//! `[hooks.state."/home/dev/.codex/hooks.json:stop:0:0"]`. The table's name gives the position of
+//! the hook's entry (file, event, group, index), and the table holds a hash of the entry. So
+//! changing or moving an entry voids its approval.
+//!
+//! `home` is Codex's folder, usually `~/.codex`.
 
 use std::path::Path;
 
@@ -15,7 +18,12 @@ use crate::source::hooks::{self, CommandHooks, HookKind, Hooks, ListedHook, Obst
 
 pub const HOOKS: Hooks = Hooks {
     kind: HookKind::Commands(&CommandHooks {
-        events: &[on("Stop", 10), on("Interrupt", SHORT_LIMIT), on("SessionEnd", SHORT_LIMIT)],
+        // Each event comes with its timeout in seconds.
+        events: &[
+            on("Stop", 10),
+            on("Interrupt", MAX_SHORT_TIMEOUT),
+            on("SessionEnd", MAX_SHORT_TIMEOUT),
+        ],
         ..CommandHooks::BASIC
     }),
     has_plugin,
@@ -24,40 +32,46 @@ pub const HOOKS: Hooks = Hooks {
 };
 
 const CONFIG: &str = "config.toml";
-/// Codex allows `Interrupt` and `SessionEnd` no more than this many seconds.
-const SHORT_LIMIT: u32 = 3;
+/// Codex lets a hook for `Interrupt` or `SessionEnd` run for at most this many seconds.
+const MAX_SHORT_TIMEOUT: u32 = 3;
 
 /// What Codex has recorded about one hook.
 struct Approval<'a> {
+    /// The table's name under `hooks.state`, such as `/home/dev/.codex/hooks.json:stop:0:0`.
     key: &'a str,
+    /// The hash of the entry as the user approved it, or `None` if the user has not approved it.
     hash: Option<&'a str>,
     is_enabled: bool,
 }
 
+/// Tells whether sessnote's plugin is installed in Codex and enabled.
 fn has_plugin(home: &Path) -> bool {
     let config = read_config(home);
     let Some(plugins) = config.get("plugins").and_then(Item::as_table_like) else { return false };
     plugins.iter().any(|(name, plugin)| hooks::is_our_plugin(name) && !is_false(plugin, "enabled"))
 }
 
-fn obstacle(home: &Path, ours: &[ListedHook]) -> Option<Obstacle> {
+/// Returns the reason why Codex would skip sessnote's hooks, if there is one. `our_hooks` are
+/// sessnote's entries in `hooks.json`. If there are none, the plugin's hooks are checked instead.
+fn obstacle(home: &Path, our_hooks: &[ListedHook]) -> Option<Obstacle> {
     let config = read_config(home);
     let features = config.get("features").unwrap_or(&Item::None);
     if is_false(features, "hooks") {
         return Some(switched_off("features.hooks = false".to_owned(), home));
     }
     let approvals = approvals(&config);
-    if ours.is_empty() {
+    if our_hooks.is_empty() {
         if is_false(features, "plugins") {
             return Some(switched_off("features.plugins = false".to_owned(), home));
         }
         return obstacle_to_plugin(&approvals, home);
     }
-    let obstacles = ours.iter().filter_map(|hook| obstacle_to(hook, &approvals, home));
-    // Any other obstacle is reported in preference to an approval that is still to be given.
+    let obstacles = our_hooks.iter().filter_map(|hook| obstacle_to(hook, &approvals, home));
+    // `NotApproved` is reported only if there is no other obstacle (`false` sorts first).
     obstacles.min_by_key(|obstacle| *obstacle == Obstacle::NotApproved)
 }
 
+/// Returns the reason why Codex would skip one entry of `hooks.json`, if there is one.
 fn obstacle_to(hook: &ListedHook, approvals: &[Approval<'_>], home: &Path) -> Option<Obstacle> {
     let hash = hash_of(hook);
     let at_position = approvals.iter().find(|approval| approval.is_for(hook, home));
@@ -73,8 +87,8 @@ fn obstacle_to(hook: &ListedHook, approvals: &[Approval<'_>], home: &Path) -> Op
     }
 }
 
-/// Checks only that our plugin's `Stop` hook has an enabled approval. The hash is not compared,
-/// because a plugin's hash also covers its files.
+/// Returns an obstacle unless the `Stop` hook of sessnote's plugin is approved and enabled. The
+/// hash is not compared, because Codex's hash for a plugin also covers the plugin's files.
 fn obstacle_to_plugin(approvals: &[Approval<'_>], home: &Path) -> Option<Obstacle> {
     let stop = approvals
         .iter()
@@ -87,12 +101,14 @@ fn obstacle_to_plugin(approvals: &[Approval<'_>], home: &Path) -> Option<Obstacl
 }
 
 impl Approval<'_> {
+    /// Tells whether the approval's key names the position of `hook` in `hooks.json`.
     fn is_for(&self, hook: &ListedHook, home: &Path) -> bool {
         let position = format!(":{}:{}:{}", snake_case(&hook.event), hook.group, hook.index);
         let Some(file) = self.key.strip_suffix(&position) else { return false };
         same_file::is_same_file(file, home.join(HOOKS.file)).unwrap_or(false)
     }
 
+    /// Returns the obstacle to report when this approval has `enabled = false`.
     fn switched_off(&self, home: &Path) -> Obstacle {
         switched_off(format!("enabled = false under [hooks.state.\"{}\"]", self.key), home)
     }
@@ -113,8 +129,9 @@ fn approvals(config: &DocumentMut) -> Vec<Approval<'_>> {
 fn hash_of(hook: &ListedHook) -> String {
     let fields = &hook.fields;
     let timeout = fields["timeout"].as_u64();
+    // Codex's default timeout is 1 second for these two events, and 600 seconds for the others.
     let timeout = match hook.event.as_str() {
-        "Interrupt" | "SessionEnd" => timeout.unwrap_or(1).min(SHORT_LIMIT.into()),
+        "Interrupt" | "SessionEnd" => timeout.unwrap_or(1).min(MAX_SHORT_TIMEOUT.into()),
         _ => timeout.unwrap_or(600),
     };
     let mut entry = json!({
@@ -145,15 +162,17 @@ fn snake_case(event: &str) -> String {
     name
 }
 
+/// Returns an obstacle which says that `setting` in `config.toml` turns the hooks off.
 fn switched_off(setting: String, home: &Path) -> Obstacle {
     Obstacle::SwitchedOff { setting, file: home.join(CONFIG) }
 }
 
+/// Tells whether `key` is set to `false`. A missing key does not count as `false`.
 fn is_false(table: &Item, key: &str) -> bool {
     table.get(key).and_then(Item::as_bool) == Some(false)
 }
 
-/// A missing or broken file reads as an empty one.
+/// Reads `config.toml`. A missing or broken file reads as an empty document.
 fn read_config(home: &Path) -> DocumentMut {
     let Ok(Some(text)) = files::read_settings(&home.join(CONFIG)) else {
         return DocumentMut::new();
@@ -161,11 +180,11 @@ fn read_config(home: &Path) -> DocumentMut {
     text.parse().unwrap_or_default()
 }
 
-/// The hashes are those that Codex 0.177.3 lists for these entries.
+/// The expected values are the first digits of the hashes that Codex 0.177.3 gives these entries.
 #[cfg(test)]
 #[test]
 fn an_entry_is_hashed_as_codex_hashes_it() {
-    for (event, fields, start) in [
+    for (event, fields, hash_start) in [
         ("Stop", json!({ "command": "a hook" }), "092ea69a49d3"),
         (
             "Stop",
@@ -176,6 +195,6 @@ fn an_entry_is_hashed_as_codex_hashes_it() {
         ("SessionEnd", json!({ "command": "a hook" }), "ea91e1dbb281"),
     ] {
         let hash = hash_of(&ListedHook { event: event.to_owned(), group: 0, index: 0, fields });
-        assert!(hash.starts_with(&format!("sha256:{start}")), "{event}: {hash}");
+        assert!(hash.starts_with(&format!("sha256:{hash_start}")), "{event}: {hash}");
     }
 }

@@ -10,17 +10,20 @@ use super::translate::CodexTranslator;
 use super::{history, reply, subagents};
 use crate::source::{Damage, Extras, Found, Transcript, jsonl};
 
-/// What has been read of one session's rollouts.
+/// The result of reading one session's rollouts.
 #[derive(Default)]
 pub struct Rollouts {
+    /// The translator that was given every record, and so holds the session built from them.
     pub translator: CodexTranslator,
+    /// The counts of the lines that could not be read.
     pub damage: Damage,
-    /// The files that were read, starting with the newest.
+    /// The files that were read: the session's rollouts from the newest on, then those of its
+    /// subagents.
     pub files: Vec<PathBuf>,
 }
 
 impl Rollouts {
-    /// Reads the rollout at `path`, after the earlier ones that it continues.
+    /// Reads the session's rollouts from the oldest to the newest, which is the one at `path`.
     pub fn read(path: &Path, header: &RolloutHeader, extras: Extras) -> io::Result<Self> {
         let cwd = header.cwd.as_deref().unwrap_or_default();
         let mut translator = CodexTranslator::new(cwd, header.is_repository);
@@ -30,17 +33,21 @@ impl Rollouts {
             let (parts, more_damage) = jsonl::read(&file.path, || RolloutPart::new(extras))?;
             damage.add(more_damage);
             for record in parts.into_iter().flat_map(|part| part.records) {
+                // An ordinal is a line's number in the session's history. A subagent's rollout
+                // starts with copies of its parent's lines, which are skipped.
                 if record.ordinal >= header.first_own_ordinal {
                     translator.builder.set_rewound(record.ordinal >= file.rewound_from);
-                    translator.record(record);
+                    translator.add_record(record);
                 }
             }
         }
-        translator.count_calls();
+        translator.set_call_count();
         Ok(Self { translator, damage, files: history.into_iter().map(|file| file.path).collect() })
     }
 }
 
+/// Reads the session whose newest rollout is `found`. A subagent's rollout gives a session with no
+/// events, because a subagent gets no note of its own.
 pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
     let header = RolloutHeader::read(&found.path)?;
     let mut rollouts = if header.is_subagent {
@@ -49,18 +56,19 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
         Rollouts::read(&found.path, &header, extras)?
     };
 
-    let imported = rollouts.translator.imported;
-    let original = imported.and_then(|_| history::imported_from(&found.path, &header.id));
+    // Codex can import another agent's session. `original` is that agent's transcript.
+    let imported_events = rollouts.translator.imported_events;
+    let original = imported_events.and_then(|_| history::imported_from(&found.path, &header.id));
     let original_id = original.clone().and_then(|path| Found::at(path).id);
     let session = &mut rollouts.translator.builder.session;
-    let is_only_a_copy = imported == Some(session.events.len());
+    let is_only_a_copy = imported_events == Some(session.events.len());
     session.id = header.id;
     session.cwd = header.cwd.or(session.cwd.take());
     session.git = header.git;
     session.continues = header.forked_from.or(original_id);
     session.headless = header.headless;
 
-    subagents::credit(&mut rollouts, &found.path);
+    subagents::add_work_to_parent(&mut rollouts, &found.path);
     Ok(Transcript {
         lacks_subagents: rollouts.translator.builder.lacks_subagents(&rollouts.files),
         session: rollouts.translator.builder.finish(),
@@ -69,7 +77,7 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
         is_subagent: header.is_subagent,
         copy_of: if is_only_a_copy { original } else { None },
         records_interruption_late: true,
-        clean_reply: Some(reply::clean),
+        clean_reply: Some(reply::without_markup),
         ..Transcript::default()
     })
 }

@@ -1,7 +1,8 @@
 //! Reads Codex CLI's transcript files, which Codex calls rollouts, from version 0.39 on.
 //!
-//! Most content occurs twice, as the model saw it and as the screen showed it. Messages come from
-//! the screen's events, which hold no injected text, and tool calls from both.
+//! A rollout records most content twice: as the model saw it, and as the user's screen showed it.
+//! Messages are read from the screen's records, because those lack the text that Codex adds for the
+//! model. Tool calls are read from both kinds of record.
 
 mod header;
 mod history;
@@ -90,8 +91,9 @@ impl Source for Codex {
         files
     }
 
-    /// Checks only the newest rollout, since no earlier one changes and it also records the end of
-    /// each subagent.
+    /// Returns a hash of the size and modification time of the newest rollout alone. That is enough
+    /// to notice a change: earlier rollouts never change, and the newest gets a line whenever a
+    /// subagent ends.
     fn revision(&self, path: &Path) -> Revision {
         Revision::of_files(&[path.to_owned()])
     }

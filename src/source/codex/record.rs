@@ -1,7 +1,9 @@
-//! Keeps what a note needs of each line of a rollout, in the current format or an older one.
+//! Parses each line of a rollout, in Codex's current format or an older one, and keeps only what
+//! the session's Markdown note needs.
 //!
 //! A rollout is Codex's transcript file. An item is Codex's record of a finished action, as the
-//! screen showed it. A goal is an objective, set with `/goal`, that Codex keeps working towards.
+//! screen showed it. A goal is an objective, set with `/goal`, that Codex keeps working towards. A
+//! script is a tool call whose JavaScript calls other tools.
 
 use foldhash::HashSet;
 
@@ -17,12 +19,15 @@ use crate::source::jsonl::Sink;
 use crate::source::{Extras, values};
 
 /// The raw JSON that starts the message with which Codex tells the model to continue its goal.
-const GOAL_TURN: &[u8] = br#""<codex_internal_context source=\"goal\">"#;
+const GOAL_TURN_PREFIX: &[u8] = br#""<codex_internal_context source=\"goal\">"#;
 
-/// The records of one part of the file.
+/// Collects the records of one range of lines. A large file is split into several such parts, which
+/// are read in parallel.
 pub struct RolloutPart {
+    /// Whether to keep images and subagents' reports.
     extras: Extras,
-    /// Calls whose output cannot announce a commit or a pull request.
+    /// The calls whose output is dropped, because it cannot show a commit, a pull request or a
+    /// credential.
     output_is_unneeded: HashSet<CallId>,
     pub records: Vec<RolloutRecord>,
 }
@@ -38,35 +43,39 @@ pub struct RolloutRecord {
 pub enum RolloutContent {
     /// An event that can be added to the session as it is.
     Event(Kind),
+    /// A message that Codex records as the user's.
     Input(Box<UserInput>),
     /// The state of the goal, which is recorded again whenever it changes.
     Goal(Goal),
-    /// The client has opened a turn to go on towards the goal.
+    /// Codex has started a turn by itself, in order to keep working towards the goal.
     GoalTurn,
     /// The turns up to here were imported from another agent.
     Imported,
-    /// A call as the model made it.
+    /// A tool call as the model made it.
     Call(Box<CodexCall>),
-    /// What a call did, as the screen showed it.
+    /// What a tool call did, as the screen showed it.
     Item(Box<CodexCall>),
-    /// The item of a web search. It is shown only if a script ran the search, since any other
-    /// search has a call of its own.
+    /// The item of a web search. The note shows this item only if a script ran the search, since
+    /// any other search is already shown through its `Call` record.
     WebSearch(Box<CodexCall>),
+    /// What a tool call returned to the model.
     Output(Box<CallOutput>),
+    /// The Git branch that was checked out when the rollout started.
     Branch(String),
     Title(String),
-    /// A subagent's final report.
+    /// A subagent's final report. `task` is the name that the subagent was given when it started.
     Report {
         task: String,
         text: String,
     },
-    /// The user has rewound this many turns.
+    /// The user has undone this many of the latest turns.
     RolledBack(u64),
+    /// A turn starts, with this model and in this working directory.
     Turn {
         model: String,
         cwd: Option<String>,
     },
-    /// The running total, and the part of it that the last request used.
+    /// Token counts: `total` for all requests so far, and `last` for the latest request alone.
     Tokens {
         total: Tokens,
         last: Option<Tokens>,
@@ -106,6 +115,8 @@ impl RolloutPart {
         Self { extras, output_is_unneeded: HashSet::default(), records: Vec::new() }
     }
 
+    /// Parses a line from its `type` and its `payload`. Like the functions below, this returns
+    /// `None` for a line that the note does not need.
     fn content(&mut self, kind: Json<'_>, payload: Json<'_>) -> Option<RolloutContent> {
         match &*kind.bytes() {
             b"event_msg" => self.screen_event(payload),
@@ -119,6 +130,7 @@ impl RolloutPart {
         }
     }
 
+    /// Parses an `event_msg` line, which records something that the user's screen showed.
     fn screen_event(&self, event: Json<'_>) -> Option<RolloutContent> {
         let [kind, item, message] = event.pick(["type", "item", "message"]);
         match &*kind.bytes() {
@@ -187,6 +199,7 @@ impl RolloutPart {
         }
     }
 
+    /// Parses a `response_item` line, which records something that the model received or produced.
     fn response_item(&mut self, item: Json<'_>) -> Option<RolloutContent> {
         match &*item.get("type").bytes() {
             b"function_call" | b"custom_tool_call" | b"local_shell_call" | b"web_search_call" => {
@@ -202,7 +215,7 @@ impl RolloutPart {
             }
             b"message" => {
                 let text = item.get("content").items().first()?.get("text");
-                if text.raw().starts_with(GOAL_TURN) {
+                if text.raw().starts_with(GOAL_TURN_PREFIX) {
                     Some(RolloutContent::GoalTurn)
                 } else {
                     None
@@ -219,6 +232,7 @@ impl RolloutPart {
         }
     }
 
+    /// Parses a user's message with its images. Returns `None` if the message has nothing to show.
     fn input(&self, text: &str, image_urls: &[Json<'_>]) -> Option<RolloutContent> {
         let mut input = UserInput::read(text);
         for url in image_urls {
@@ -229,6 +243,7 @@ impl RolloutPart {
     }
 }
 
+/// Decodes the image in a URL of the form `data:image/png;base64,…`.
 fn image_in_url(url: &str) -> Option<Image> {
     let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
     values::image(media_type, data.as_bytes())
@@ -239,8 +254,9 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
     Some(Tokens { input: input.number()?, output: output.number()? })
 }
 
+/// Parses a message from the model to the user. Returns `None` if it is empty without its markup.
 fn reply(content: Json<'_>) -> Option<RolloutContent> {
-    let text = reply::clean(&content.prose());
+    let text = reply::without_markup(&content.prose());
     match text.as_str() {
         "" => None,
         reply::IMPORT_MARKER => Some(RolloutContent::Imported),

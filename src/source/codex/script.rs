@@ -1,13 +1,15 @@
-//! Guesses a script's main action from its code, to be shown if Codex records none of its actions.
+//! Guesses a script's main action from its code. The note shows that guess if Codex records none of
+//! the script's actions.
 //!
-//! In Codex's code mode, the model writes JavaScript that calls tools, as in
-//! `await tools.exec_command({cmd: "ls"})`.
+//! A script is JavaScript that the model writes, in Codex's code mode, in order to call tools, as
+//! in `await tools.exec_command({cmd: "ls"})`.
 
 use super::patch;
 use super::tools::{self, CodexCall, SCRIPT, SEARCH};
 use crate::session::{Subject, ToolCall};
 use crate::source::json::{Cursor, Json};
 
+/// Reads a tool call that runs a script. `item` is the call's JSON, and `code` is its JavaScript.
 pub fn read(item: Json<'_>, code: &str) -> CodexCall {
     let mut call = CodexCall::new(item, main_action(code));
     call.is_script = true;
@@ -16,9 +18,12 @@ pub fn read(item: Json<'_>, code: &str) -> CodexCall {
     call
 }
 
+/// Returns the script's first patch, or else its first shell command, or else its first web search.
+/// If none is found, the call is shown as a script with its whole code.
 fn main_action(code: &str) -> ToolCall {
     if let Some(start) = code.find(patch::START) {
-        // The patch is either a quoted string with escapes, or a template literal without.
+        // The patch is either in a double-quoted string, whose escapes must be decoded, or in a
+        // template literal, which is taken as it stands.
         let from_quote = start.checked_sub(1).and_then(|quote| code.get(quote..));
         let quoted = value_at_start(from_quote.unwrap_or_default()).text();
         return tools::patch_call(quoted.as_deref().unwrap_or(&code[start..]));
@@ -26,6 +31,7 @@ fn main_action(code: &str) -> ToolCall {
     if let Some(command) = argument(code, "exec_command(", "cmd").text() {
         return tools::shell_call(command);
     }
+    // A search's query is under the key `q`, which may be written with or without quotes.
     for key in ["{\"q\"", "{q"] {
         if let Some(query) = argument(code, "web__run(", key).text() {
             return ToolCall::new(SEARCH, Subject::Words(query));
@@ -34,16 +40,18 @@ fn main_action(code: &str) -> ToolCall {
     ToolCall::new(SCRIPT, Subject::Code(code.to_owned()))
 }
 
-/// Tells whether the script does nothing but poll running commands.
+/// Tells whether the script only waits for running commands, which it does by calling `write_stdin`
+/// with no characters to write.
 fn only_waits(code: &str) -> bool {
     let calls = code.matches("tools.").count();
     let polls = code.matches("tools.write_stdin(").count();
     calls > 0 && calls == polls && argument(code, "write_stdin(", "chars").bytes().is_empty()
 }
 
-/// Returns the value under `key` in the first call of `function`, if it is written as JSON.
-fn argument<'a>(code: &'a str, function: &str, key: &str) -> Json<'a> {
-    if let Some((_, arguments)) = code.split_once(function)
+/// Returns the value after the first `key` that follows `call_start`, such as `exec_command(`, in
+/// the code. The result is an absent value if there is no such key, or its value is not valid JSON.
+fn argument<'a>(code: &'a str, call_start: &str, key: &str) -> Json<'a> {
+    if let Some((_, arguments)) = code.split_once(call_start)
         && let Some((_, after_key)) = arguments.split_once(key)
         && let Some((_, value)) = after_key.split_once(':')
     {
@@ -52,6 +60,7 @@ fn argument<'a>(code: &'a str, function: &str, key: &str) -> Json<'a> {
     Json::default()
 }
 
+/// Parses the JSON value that `text` starts with, and ignores the rest of the text.
 fn value_at_start(text: &str) -> Json<'_> {
     Cursor::new(text.as_bytes()).value().unwrap_or_default()
 }

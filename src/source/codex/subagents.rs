@@ -17,9 +17,11 @@ use crate::source::builder::SessionBuilder;
 use crate::source::json::{Cursor, Parsed};
 use crate::source::jsonl::{self, Sink};
 
-/// Credits the work of each subagent, and of its own subagents, to the call that gave it the work.
-pub fn credit(parent: &mut Rollouts, path: &Path) {
+/// Adds each subagent's edits, commits and pull requests to the parent's tool call that gave the
+/// subagent its task. The work of nested subagents is included. `path` is the parent's rollout.
+pub fn add_work_to_parent(parent: &mut Rollouts, path: &Path) {
     let builder = &mut parent.translator.builder;
+    // Each entry is a subagent's id, and the index of the parent's event that started the subagent.
     let mut pending = builder.subagents().to_vec();
     if pending.is_empty() {
         return;
@@ -27,14 +29,14 @@ pub fn credit(parent: &mut Rollouts, path: &Path) {
     let rollouts = history::rollouts_near(path);
     let mut seen = HashSet::default();
     seen.insert(builder.session.id.to_string());
-    while let Some((id, start)) = pending.pop() {
+    while let Some((id, start_event)) = pending.pop() {
         let Some(file) = rollout_of(&id, &rollouts) else { continue };
         if !seen.insert(id) {
             continue;
         }
         let Ok(subagent) = read(file) else {
-            // An unreadable file counts as damage and not as an error, so the note is still
-            // written.
+            // An unreadable file is counted as one broken line and not as an error, so that the
+            // parent's note is still written.
             parent.damage.broken += 1;
             continue;
         };
@@ -42,14 +44,14 @@ pub fn credit(parent: &mut Rollouts, path: &Path) {
         parent.files.extend(subagent.files);
         let subagent = subagent.translator.builder;
         for (nested, _) in subagent.subagents() {
-            pending.push((nested.clone(), start));
+            pending.push((nested.clone(), start_event));
         }
-        let calls = calls_that_gave_work(builder, start);
+        let calls = calls_that_gave_work(builder, start_event);
         for event in subagent.finish().events {
             if let Kind::Tool(work) = event.kind
-                && let Some(line) = builder.latest_call(calls.iter().copied(), event.time)
+                && let Some(call_event) = builder.latest_call(calls.iter().copied(), event.time)
             {
-                builder.credit_subagent(line, *work, event.time);
+                builder.credit_subagent(call_event, *work, event.time);
             }
         }
     }
@@ -59,14 +61,14 @@ fn read(file: &Path) -> io::Result<Rollouts> {
     Rollouts::read(file, &RolloutHeader::read(file)?, Extras::default())
 }
 
-/// Returns the call at `start`, which started a subagent, and each later one that gave it more
-/// work.
-fn calls_that_gave_work(builder: &SessionBuilder, start: usize) -> Vec<usize> {
-    let mut calls = vec![start];
-    let Kind::Tool(first) = &builder.events()[start].kind else { return calls };
-    for (index, event) in builder.events().iter().enumerate().skip(start) {
+/// Returns the event indexes of the calls that gave one subagent a task: `start_event`, which
+/// started the subagent, and each later call that sent the same subagent a message.
+fn calls_that_gave_work(builder: &SessionBuilder, start_event: usize) -> Vec<usize> {
+    let mut calls = vec![start_event];
+    let Kind::Tool(first) = &builder.events()[start_event].kind else { return calls };
+    for (index, event) in builder.events().iter().enumerate().skip(start_event) {
         if let Kind::Tool(call) = &event.kind
-            && tools::FOLLOW_UPS.contains(&call.name.as_str())
+            && tools::FOLLOW_UP_TOOLS.contains(&call.name.as_str())
             && call.subject == first.subject
         {
             calls.push(index);
@@ -75,7 +77,7 @@ fn calls_that_gave_work(builder: &SessionBuilder, start: usize) -> Vec<usize> {
     calls
 }
 
-/// Returns the rollouts of the subagents that these files name, at any depth.
+/// Returns the rollouts of the subagents named in `parents`, and of their subagents, at any depth.
 pub fn files(parents: &[PathBuf]) -> Vec<PathBuf> {
     let mut files = parents.to_vec();
     let mut rollouts = None;
@@ -100,12 +102,14 @@ fn rollout_of<'a>(id: &str, rollouts: &'a [(SessionId, PathBuf)]) -> Option<&'a 
     Some(file)
 }
 
-/// Finds the ids of subagents without decoding anything, so that listing files stays cheap.
+/// Collects the ids of subagents by searching each line's raw bytes. It decodes no JSON strings, so
+/// that listing a session's files stays cheap.
 #[derive(Default)]
 struct SubagentIds(Vec<SessionId>);
 
 impl Sink for SubagentIds {
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
+        // The second key has escaped quotes, because it lies in JSON that is nested in a string.
         static KEYS: LazyLock<[Finder<'_>; 2]> =
             LazyLock::new(|| [r#""agent_thread_id""#, r#"{\"agent_id\""#].map(Finder::new));
         let record = cursor.value()?.raw();
@@ -114,6 +118,7 @@ impl Sink for SubagentIds {
     }
 }
 
+/// Returns the UUID that follows the first occurrence of `key` in `record`.
 fn id_after(key: &Finder<'_>, record: &[u8]) -> Option<SessionId> {
     let rest = &record[key.find(record)? + key.needle().len()..];
     let start = rest.iter().position(u8::is_ascii_hexdigit)?;

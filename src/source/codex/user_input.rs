@@ -1,4 +1,7 @@
-//! Tells the user's words from what Codex's apps send along with them.
+//! Separates what the user typed from the text that Codex's apps add to the same message.
+//!
+//! Such a message has up to three sections: the context (open files, selected text, the user's
+//! comments on a diff), a heading such as `## My request:`, and the request that the user typed.
 
 use std::sync::LazyLock;
 
@@ -10,10 +13,10 @@ use crate::source::spans;
 use crate::text::element::Element;
 use crate::text::one_line;
 
-/// The apps put their context before one of these lines.
-const REQUEST_LINES: [&str; 2] = ["## My request for Codex:", "## My request:"];
-/// The context that an app adds starts with one of these headings, as far as is known.
-const CONTEXT: [&str; 11] = [
+/// The headings that end the context and start the request.
+const REQUEST_HEADINGS: [&str; 2] = ["## My request for Codex:", "## My request:"];
+/// The known ways in which an app's context starts. The list may be incomplete.
+const CONTEXT_STARTS: [&str; 11] = [
     "# Context from my IDE setup:",
     "# Files mentioned by the user:",
     "# Applications mentioned by the user:",
@@ -26,58 +29,66 @@ const CONTEXT: [&str; 11] = [
     "# Response annotations:",
     "<response-annotations>",
 ];
+/// Within the context, each of the user's comments starts with one of these headings.
 const COMMENT_HEADINGS: [&str; 3] = ["## Comment ", "## User Comment ", "## Requested annotation "];
-/// The apps describe the screenshot that comes with a comment in a line that starts this way.
+/// After the request, the apps describe each comment's screenshot in a line that starts this way.
 const IMAGE_CAPTION: &str = "\nThe next image ";
 
-/// A message that Codex files under the user's name.
+/// A message that Codex records as the user's, although a scheduled task may have sent it.
 #[derive(Default)]
 pub struct UserInput {
+    /// Who sent the message: the user or a scheduled task.
     pub origin: Origin,
     pub parts: Vec<Part>,
-    /// Answers to questions that the agent asked without waiting.
+    /// The user's answers to questions that the agent asked earlier and did not wait for.
     pub answers: Vec<Question>,
 }
 
 impl UserInput {
+    /// Parses a message. Of an app's context, only the user's comments are kept. Context that is
+    /// not recognised as an app's is kept as pasted text.
     pub fn read(text: &str) -> Self {
         let mut input = Self::default();
         let text = spans::without_injected(text);
         let text = input.take_leading_elements(&text);
-        let Some((context, request_line, mut request)) = split_at_request(text) else {
-            input.add(text);
+        let Some((context, request_heading, mut request)) = split_at_request(text) else {
+            input.add_text(text);
             return input;
         };
         let mut comments = comments(context);
         comments.extend(annotations(context));
         if !comments.is_empty() {
             request = request.split(IMAGE_CAPTION).next().unwrap_or_default();
-        } else if !is_known_context(context, request_line) {
+        } else if !is_known_context(context, request_heading) {
             input.parts.push(Part::Paste(context.trim().to_owned()));
         }
         let request = input.take_leading_elements(request.trim());
-        input.add(request);
+        input.add_text(request);
         input.parts.extend(comments.into_iter().map(Part::Text));
         input
     }
 
+    /// Tells whether there is nothing to show. A scheduled task's message is shown even with no
+    /// text.
     pub fn is_empty(&self) -> bool {
         self.origin == Origin::User && self.parts.is_empty() && self.answers.is_empty()
     }
 
-    /// Reads the apps' own elements that `text` opens with, and returns the rest. An element that
-    /// lacks its usual content stays, since the user may have pasted it.
+    /// Consumes the XML elements that the apps put at the start of `text`, stores their content in
+    /// `self`, and returns the rest. An element that lacks its usual content stays in the text,
+    /// since the user may have pasted it.
     fn take_leading_elements<'a>(&mut self, mut text: &'a str) -> &'a str {
         while let Some((element, rest)) = Element::split(text) {
             let rest = rest.trim_start();
             match element.tag {
                 "in-app-browser-context" => {}
+                // A heartbeat is the message that a scheduled task sends.
                 "heartbeat"
                     if rest.is_empty()
                         && let Some(name) = element.field("automation_id") =>
                 {
                     self.origin = Origin::Schedule(name.to_owned());
-                    self.add(element.field("instructions").unwrap_or_default());
+                    self.add_text(element.field("instructions").unwrap_or_default());
                 }
                 "send_user_message_question_reply" if let Some(answers) = answers(element.body) => {
                     self.answers.extend(answers);
@@ -89,14 +100,14 @@ impl UserInput {
         text
     }
 
-    fn add(&mut self, words: &str) {
+    fn add_text(&mut self, words: &str) {
         if !words.is_empty() {
             self.parts.push(Part::Text(without_skill_links(words)));
         }
     }
 }
 
-/// Returns the context, the line that ends it, and the request.
+/// Returns the context, the request's heading and the request, or `None` if `text` lacks that form.
 fn split_at_request(text: &str) -> Option<(&str, &str, &str)> {
     if !text.starts_with(['#', '<']) {
         return None;
@@ -104,7 +115,8 @@ fn split_at_request(text: &str) -> Option<(&str, &str, &str)> {
     for (start, _) in text.match_indices("## My request") {
         let (context, rest) = text.split_at(start);
         let is_on_own_line = context.is_empty() || context.ends_with('\n');
-        if is_on_own_line && let Some(line) = REQUEST_LINES.iter().find(|it| rest.starts_with(*it))
+        if is_on_own_line
+            && let Some(line) = REQUEST_HEADINGS.iter().find(|it| rest.starts_with(*it))
         {
             return Some((context, line, &rest[line.len()..]));
         }
@@ -112,13 +124,16 @@ fn split_at_request(text: &str) -> Option<(&str, &str, &str)> {
     None
 }
 
-fn is_known_context(context: &str, request_line: &str) -> bool {
+/// Tells whether `context` looks like an app's. Any top-level heading counts if `request_heading`
+/// names Codex, because a user is unlikely to type that line.
+fn is_known_context(context: &str, request_heading: &str) -> bool {
     context.is_empty()
-        || CONTEXT.iter().any(|start| context.starts_with(start))
-        || (request_line == REQUEST_LINES[0] && context.starts_with("# "))
+        || CONTEXT_STARTS.iter().any(|start| context.starts_with(start))
+        || (request_heading == REQUEST_HEADINGS[0] && context.starts_with("# "))
 }
 
-/// Returns what the user typed on a diff or a page, each with the lines that it is about.
+/// Returns the comments that the user wrote on a diff or a web page. A comment ends with its file
+/// and line numbers if the context gives them.
 fn comments(context: &str) -> Vec<String> {
     let mut lines = context.lines().peekable();
     let mut comments = Vec::new();
@@ -153,14 +168,15 @@ fn is_comment_heading(line: &str) -> bool {
     COMMENT_HEADINGS.iter().any(|heading| line.starts_with(heading))
 }
 
+/// Tells whether `line` starts the next comment or the next section of the context.
 fn ends_comment(line: &str) -> bool {
     is_comment_heading(line)
         || (line.starts_with("# ") && line.trim_end().ends_with(':'))
         || line.starts_with("<in-app-browser-context")
-        || CONTEXT.iter().any(|start| line.starts_with(start))
+        || CONTEXT_STARTS.iter().any(|start| line.starts_with(start))
 }
 
-/// Returns what the user typed on passages of an earlier reply, each with its passage.
+/// Returns the user's remarks on passages of an earlier reply, each followed by its passage.
 fn annotations(context: &str) -> Vec<String> {
     let list = spans::inside(context, "response-annotations").unwrap_or_default();
     let mut annotations = Vec::new();
@@ -187,8 +203,8 @@ fn answers(json: &str) -> Option<Vec<Question>> {
     if answers.is_empty() { None } else { Some(answers) }
 }
 
-/// Turns `[$name](…/SKILL.md)` back into `$name`. The editor makes that link when a skill is
-/// picked.
+/// Turns `[$name](…/SKILL.md)` back into `$name`. Codex's prompt editor makes that link when the
+/// user picks a skill.
 fn without_skill_links(words: &str) -> String {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| spans::pattern(r"\[(\$[^\] \n]+)\]\([^\]\n]*SKILL\.md>?\)"));

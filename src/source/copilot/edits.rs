@@ -1,9 +1,10 @@
-//! The files that a call changes, and the lines that it adds to them.
+//! Reads, from the arguments of a Copilot tool call, which files and lines the call asks to change.
 
 use crate::session::Edit;
 use crate::source::diff::{self, Diff};
 use crate::source::json::Json;
 
+/// The names of Copilot's tools that can change files.
 pub const TOOLS: [&str; 5] = ["edit", "create", "apply_patch", "str_replace", "str_replace_editor"];
 
 /// Returns the edits that a call's arguments ask for. Returns `None` if the call is no edit.
@@ -17,6 +18,7 @@ pub fn requested(tool: &str, arguments: Json<'_>) -> Option<Vec<Edit>> {
         let patch = arguments.text().or_else(|| input.text())?;
         return Some(diff::of_patch(&patch));
     }
+    // `str_replace_editor` also has a command that only reads the file.
     if command.is("view") {
         return None;
     }

@@ -1,4 +1,7 @@
-//! Questions to the user: one with plain choices, or a form that a JSON schema describes.
+//! Reads the questions that Copilot's `ask_user` tool puts to the user, and the user's answers.
+//!
+//! A call asks either one question with a list of choices, or a form whose fields a JSON schema
+//! describes. A single question is treated as a form with one field.
 
 use crate::session::Question;
 use crate::source::json::Json;
@@ -8,21 +11,21 @@ pub struct QuestionForm {
 }
 
 struct FormField {
-    /// The name of the field in the response.
+    /// The name that identifies the field in the user's response.
     key: String,
     question: String,
     choices: Vec<FormChoice>,
 }
 
 struct FormChoice {
-    /// The name of the choice in the response.
+    /// The text that stands for the choice in the user's response.
     value: String,
     /// The text that the user saw for the choice.
     label: String,
 }
 
 impl QuestionForm {
-    /// Reads the arguments of `ask_user`.
+    /// Reads the arguments of `ask_user`. The form's message goes into the first field's question.
     pub fn read(arguments: Json<'_>) -> Self {
         let mut message = arguments.first_text(&["question", "message"]);
         let mut properties = arguments.get("requestedSchema").get("properties").entries();
@@ -57,32 +60,34 @@ impl QuestionForm {
         questions
     }
 
-    /// Returns the questions that a response answers. A response has a `key: value` line for each
-    /// field. One without such lines is taken as the answer to the first question.
+    /// Returns the questions that the user's response answers, each with its answer. A response
+    /// normally has a `key: value` line for each field. A response with no such lines is taken as
+    /// the answer to the first question.
     pub fn answers(&self, response: &str) -> Vec<Question> {
+        // Each entry is a field, and the byte range of its `key: ` prefix in the response.
         let mut found = Vec::new();
         for field in &self.fields {
-            let label = format!("\n{}: ", field.key);
-            if let Some(start) = response.find(&label) {
-                found.push((field, start..start + label.len()));
+            let prefix = format!("\n{}: ", field.key);
+            if let Some(start) = response.find(&prefix) {
+                found.push((field, start..start + prefix.len()));
             }
         }
         if found.is_empty() {
             return self.fields.iter().take(1).map(|field| field.answered(response)).collect();
         }
         let mut answers = Vec::new();
-        for (field, label) in &found {
+        for (field, prefix) in &found {
             let starts = found.iter().map(|(_, other)| other.start);
-            let end = starts.filter(|start| *start >= label.end).min().unwrap_or(response.len());
-            answers.push(field.answered(&response[label.end..end]));
+            let end = starts.filter(|start| *start >= prefix.end).min().unwrap_or(response.len());
+            answers.push(field.answered(&response[prefix.end..end]));
         }
         answers
     }
 }
 
 impl FormField {
-    /// Returns the field's question, answered with the labels of the chosen values, or with free
-    /// text.
+    /// Returns the field's question with its answer. If `values` is a comma-separated list of the
+    /// field's choices, the answer is their labels. Otherwise it is `values` itself, as free text.
     fn answered(&self, values: &str) -> Question {
         let values = values.trim();
         let labels: Option<Vec<_>> = values.split(", ").map(|it| self.label_of(it)).collect();
@@ -99,6 +104,7 @@ impl FormField {
     }
 }
 
+/// Returns the choices that one field's JSON schema offers.
 fn choices(property: Json<'_>) -> Vec<FormChoice> {
     // A field that takes several values describes them under `items`.
     let items = property.get("items");

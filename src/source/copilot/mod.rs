@@ -1,7 +1,8 @@
-//! GitHub Copilot CLI's sessions.
+//! Finds and reads GitHub Copilot CLI's sessions.
 //!
-//! A session is a folder with an event log and a small YAML file that holds its name. Subagents
-//! write to the same log. A rewind deletes events from it, and leaves only a notice.
+//! A session is a folder with an event log, and a small YAML file that holds the session's title.
+//! Subagents write to the same log. When the user undoes turns, Copilot deletes their events from
+//! the log and leaves only a notice.
 
 mod edits;
 mod form;
@@ -26,8 +27,10 @@ use super::resuming::Resuming;
 use super::{Description, Extras, Found, Source, Transcript, discover, jsonl};
 use crate::session::{Agent, AgentHome, SessionId, ShortId};
 
-const SESSIONS: &str = "session-state";
-const LOG: &str = "events";
+/// The subfolder of Copilot's folder that holds a folder for each session.
+const SESSIONS_FOLDER: &str = "session-state";
+/// The name of a session's event log, without `.jsonl`.
+const LOG_STEM: &str = "events";
 
 const AGENT: Agent = Agent {
     name: "Copilot CLI",
@@ -53,25 +56,25 @@ impl Source for Copilot {
     }
 
     fn discover(&self, home: &Path) -> Vec<Found> {
-        let walk = WalkDir::new(home.join(SESSIONS)).max_depth(2).follow_links(true);
+        let walk = WalkDir::new(home.join(SESSIONS_FOLDER)).max_depth(2).follow_links(true);
         let logs = discover::transcripts(walk)
-            .filter(|path| jsonl::stem(path) == Some(LOG) || is_unmigrated_log(path));
+            .filter(|path| jsonl::stem(path) == Some(LOG_STEM) || is_unmigrated_log(path));
         logs.map(Found::at).collect()
     }
 
     fn id_in_path(&self, path: &Path) -> Option<SessionId> {
-        let folder = path.parent().filter(|_| jsonl::stem(path) == Some(LOG))?;
+        let folder = path.parent().filter(|_| jsonl::stem(path) == Some(LOG_STEM))?;
         SessionId::from_uuid(folder.file_name()?.to_str()?)
     }
 
     fn usual_place(&self, _transcript: &Path, id: &SessionId) -> PathBuf {
-        Path::new(SESSIONS).join(id.as_str()).join(format!("{LOG}.jsonl"))
+        Path::new(SESSIONS_FOLDER).join(id.as_str()).join(format!("{LOG_STEM}.jsonl"))
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, data] = record.pick(["type", "data"]);
-        let families = ["session.", "user.", "assistant.", "tool.", "system.", "hook."];
-        data.is_object() && families.iter().any(|start| kind.starts_with(start))
+        let type_prefixes = ["session.", "user.", "assistant.", "tool.", "system.", "hook."];
+        data.is_object() && type_prefixes.iter().any(|start| kind.starts_with(start))
     }
 
     fn files(&self, path: &Path) -> Vec<PathBuf> {
@@ -85,15 +88,17 @@ impl Source for Copilot {
         let written_until = parts.iter().filter_map(|part| part.latest).max();
         let mut translator = CopilotTranslator::default();
         let workspace = Workspace::read(&found.path);
-        if !parts.iter().flat_map(|part| &part.events).any(LogEvent::names_folder) {
-            translator.context(workspace.context());
+        // An older log may not give the working directory, which then comes from the YAML file.
+        if !parts.iter().flat_map(|part| &part.events).any(LogEvent::has_cwd) {
+            translator.apply_context(workspace.context());
         }
         for event in parts.into_iter().flat_map(|part| part.events) {
-            translator.record(event);
+            translator.add_event(event);
         }
         let mut session = translator.finish();
         if session.id == SessionId::default() {
-            // The first line is damaged, so the id comes from the folder's name or the whole path.
+            // The log's first line, which gives the id, is damaged. The id comes from the folder's
+            // name, or else the log's whole path serves as the id.
             let path = found.path.to_string_lossy();
             session.id = found.id.clone().unwrap_or_else(|| SessionId::new(&path));
         }
@@ -103,10 +108,10 @@ impl Source for Copilot {
     }
 }
 
-/// Tells whether a file is `session-state/<id>.jsonl`, as the oldest clients wrote it, and no later
-/// client has copied it to `<id>/events.jsonl`.
+/// Tells whether a file is `session-state/<id>.jsonl`, as the oldest versions of Copilot wrote it,
+/// and no later version has copied it to `session-state/<id>/events.jsonl`.
 fn is_unmigrated_log(path: &Path) -> bool {
-    path.parent().is_some_and(|folder| folder.ends_with(SESSIONS))
+    path.parent().is_some_and(|folder| folder.ends_with(SESSIONS_FOLDER))
         && jsonl::stem(path).and_then(SessionId::from_uuid).is_some()
-        && !path.with_extension("").join(format!("{LOG}.jsonl")).exists()
+        && !path.with_extension("").join(format!("{LOG_STEM}.jsonl")).exists()
 }

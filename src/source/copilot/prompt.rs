@@ -1,27 +1,28 @@
-//! Tells the user's words from what the client and the editor send along with them.
+//! Separates what the user typed from the text that Copilot CLI and VS Code add to a prompt.
 
 use crate::session::{Kind, Origin, Part};
 use crate::source::json::Json;
 use crate::source::{Extras, spans, values};
 use crate::text::element::{Element, opening_tag};
 
-/// The client and VS Code add elements with these tags to a prompt, each starting on its own line.
+/// Copilot and VS Code add XML elements with these tags to a prompt, each at the start of a line.
 const ADDED_TAGS: [&str; 5] =
     ["current_datetime", "reminder", "system_reminder", "attachments", "tagged_files"];
 /// VS Code repeats the user's words in an element with one of these tags.
 const REQUEST_TAGS: [&str; 2] = ["userRequest", "user_query"];
 
-/// Reads a `user.message`. Returns `None` for one that the client hides too, such as a skill's
-/// text.
+/// Reads the `data` of a `user.message` event as a prompt. Returns `None` for an empty message, and
+/// for a message that Copilot hides from the user, such as a skill's text.
 pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
-    let [content, sent_to_model, source, continues, attachments] = data.pick([
+    let [content, sent_to_model, source, is_autopilot, attachments] = data.pick([
         "content",
         "transformedContent",
         "source",
         "isAutopilotContinuation",
         "attachments",
     ]);
-    if continues.is_true() {
+    // In autopilot mode, Copilot prompts the model to go on without waiting for the user.
+    if is_autopilot.is_true() {
         return Some(Kind::Prompt(Origin::Schedule("autopilot".to_owned()), Vec::new()));
     }
     let origin = origin(&source.string())?;
@@ -40,7 +41,7 @@ pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
     if parts.is_empty() { None } else { Some(Kind::Prompt(origin, parts)) }
 }
 
-/// Returns what the user typed, once, without what was added for the model.
+/// Returns what the user typed, without VS Code's repetition of it or the text added for the model.
 fn typed_words(message: &str) -> String {
     let message = spans::without_injected(message);
     let mut after_skills = message.as_str();
@@ -51,22 +52,25 @@ fn typed_words(message: &str) -> String {
     }
     let mut text = after_skills.to_owned();
     for tag in ADDED_TAGS {
-        if opens_line(&text, tag) {
+        if has_line_starting_with_tag(&text, tag) {
             text = spans::without_tag(&text, tag);
         }
     }
     for tag in REQUEST_TAGS {
-        if opens_line(&text, tag) {
+        if has_line_starting_with_tag(&text, tag) {
             text = with_request_once(&text, tag);
         }
     }
     text.trim().to_owned()
 }
 
-fn opens_line(text: &str, tag: &str) -> bool {
+/// Tells whether any line of `text` starts with the opening tag `<tag>`.
+fn has_line_starting_with_tag(text: &str, tag: &str) -> bool {
     text.lines().any(|line| opening_tag(line) == Some(tag))
 }
 
+/// Removes the `<tag>` element, which holds the user's request, from `text`. If either the request
+/// or the remaining text contains the other, returns the longer. Otherwise returns both.
 fn with_request_once(text: &str, tag: &str) -> String {
     let request = spans::inside(text, tag).unwrap_or_default().trim();
     let rest = spans::without_tag(text, tag);
@@ -80,8 +84,8 @@ fn with_request_once(text: &str, tag: &str) -> String {
     }
 }
 
-/// Returns who sent a message, or `None` if it is hidden. `source` is a word such as `schedule`,
-/// which may be followed by a hyphen and an id.
+/// Returns who sent a message, or `None` if Copilot hides such messages. `source` is a word such as
+/// `schedule`, which may be followed by a hyphen and an id.
 fn origin(source: &str) -> Option<Origin> {
     match source.split_once('-').unwrap_or((source, "")) {
         ("" | "user" | "command", _) | ("autopilot", "objective") => Some(Origin::User),
@@ -91,7 +95,8 @@ fn origin(source: &str) -> Option<Origin> {
     }
 }
 
-/// Returns `None` for an editor's selection, and for a file that the prompt's `text` already names.
+/// Reads an attached image or document. Returns `None` for an editor's selection, for an attachment
+/// with no name, and for a file that the prompt's `text` already names.
 fn attachment(json: Json<'_>, text: &str, extras: Extras) -> Option<Part> {
     let [kind, name, url, media_type, data] =
         json.pick(["type", "displayName", "url", "mimeType", "data"]);

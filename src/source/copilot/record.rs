@@ -1,4 +1,5 @@
-//! Keeps what a note needs of each event in the log.
+//! Parses each event in a Copilot session's log, and keeps only what the session's Markdown note
+//! needs.
 
 use super::prompt;
 use super::result::CopilotResult;
@@ -12,55 +13,65 @@ use crate::source::{Extras, spans, values};
 pub struct LogEvent {
     pub id: Option<RecordId>,
     pub time: Option<Time>,
-    /// For a subagent's event: the id of the call that started the subagent, or else its own id.
+    /// For a subagent's event: the id of the call that started the subagent, or else the subagent's
+    /// own id. It is `None` for an event of the main agent.
     pub subagent: Option<CallId>,
     pub content: LogContent,
 }
 
 impl LogEvent {
-    pub fn names_folder(&self) -> bool {
+    /// Tells whether the event gives the session's working directory.
+    pub fn has_cwd(&self) -> bool {
         matches!(&self.content, LogContent::Context(_, context) if context.cwd.is_some())
     }
 }
 
 pub enum LogContent {
-    /// The session starts, is resumed or changes its folder.
+    /// The session starts, is resumed or changes its working directory. A change has no session id.
     Context(Option<SessionId>, Box<WorkingContext>),
+    /// The session started as a copy of the session with this id.
     ForkOf(SessionId),
     /// An event that can be added to the session as it is.
     Event(Kind),
+    /// A message from the model.
     Reply {
         text: String,
         model: String,
+        /// The message requests no tool calls, so the model's turn is over.
         ends_turn: bool,
     },
     Call(Box<CopilotCall>),
     Result(Box<CopilotResult>),
-    /// The whole plan that the user was shown. Its call holds only a summary.
+    /// The full text of a plan that the user was shown. `call` proposed the plan, but has only its
+    /// summary.
     PlanShown {
         call: CallId,
         text: String,
     },
+    /// A subagent has been started by `call`.
     SubagentStarted {
         call: CallId,
     },
-    /// The background work with this description has ended.
+    /// The background command or subagent with this description has ended.
     BackgroundEnded(String),
-    /// The cost of one request.
+    /// The tokens that one request used.
     Usage(Tokens),
-    /// The cost so far. Older clients record nothing else.
+    /// The tokens that the session has used so far. Older versions of Copilot record no other
+    /// count.
     TotalUsage(Tokens),
 }
 
-/// Where the session works.
+/// The session's working directory, and the state of its Git repository.
 pub struct WorkingContext {
     pub cwd: Option<String>,
     pub branch: Option<String>,
     pub git: RecordedGit,
 }
 
-/// The events of one part of the log.
+/// Collects the events of one range of lines. A large log is split into several such parts, which
+/// are read in parallel.
 pub struct LogPart {
+    /// Whether to keep images and subagents' reports.
     extras: Extras,
     pub events: Vec<LogEvent>,
     /// The time of the latest event, whether or not it was kept.
@@ -94,6 +105,7 @@ impl Sink for LogPart {
     }
 }
 
+/// Parses an event from its `type` and its `data`. Returns `None` if the note does not need it.
 fn content(kind: &[u8], data: Json<'_>, extras: Extras) -> Option<LogContent> {
     Some(match kind {
         b"session.start" | b"session.resume" => {
@@ -159,18 +171,21 @@ fn context(json: Json<'_>) -> Box<WorkingContext> {
     let remote = host.text().zip(repository.text()).map(|(host, path)| format!("{host}:{path}"));
     Box::new(WorkingContext {
         cwd: cwd.text(),
+        // `HEAD` means that no branch is checked out.
         branch: branch.text().filter(|branch| branch != "HEAD"),
         git: RecordedGit { checkout: root.text(), remote, commit: commit.text() },
     })
 }
 
-/// Reads `Forked from "Name" (ID) as "Name (fork)" (ID).` A name may be left out.
+/// Returns the first id, the parent's, in `Forked from "Name" (ID) as "Name (fork)" (ID).` Either
+/// name may be missing.
 fn forked_from(message: &str) -> Option<SessionId> {
     let mut words = message.strip_prefix("Forked from ")?.split([' ', '(', ')', '.']);
     words.find_map(SessionId::from_uuid)
 }
 
-fn tokens(holder: Json<'_>) -> Tokens {
-    let [input, output] = holder.get("usage").pick(["inputTokens", "outputTokens"]);
+/// Reads the token counts under the `usage` key of `json`.
+fn tokens(json: Json<'_>) -> Tokens {
+    let [input, output] = json.get("usage").pick(["inputTokens", "outputTokens"]);
     Tokens { input: input.number().unwrap_or(0), output: output.number().unwrap_or(0) }
 }

@@ -1,6 +1,8 @@
-//! Translates a tool's result. What matters most in it is the user's words: feedback and answers.
+//! Reads the result of a Copilot tool call: its status, what it changed, and any text from the
+//! user, such as answers or the reason for a refusal.
 //!
-//! Most results are large, so one is decoded only if its start or its end shows that it matters.
+//! Most results are large, so a long text is decoded only if a search of its raw JSON shows that it
+//! is needed.
 
 use memchr::{memmem, memrchr};
 
@@ -9,23 +11,30 @@ use crate::source::builder::{CallId, Changes, ProcessId, ResultDetails, ToolResu
 use crate::source::json::Json;
 use crate::source::{diff, shell};
 
-const ANSWERED: [&str; 2] = ["User responded:", "User selected:"];
+/// A result that holds the user's answers starts with one of these texts.
+const ANSWER_PREFIXES: [&str; 2] = ["User responded:", "User selected:"];
+/// The result of a plan that the user approved starts with this text.
 const APPROVED: &str = "Plan approved";
+/// The result of a plan that the user rejected starts with this text.
 const NOT_APPROVED: &str = "Plan not approved";
+/// This text comes before what the user typed when refusing a call or a plan.
 const BEFORE_FEEDBACK: &str = "User feedback:";
+/// Copilot's instruction to the model, which follows what the user typed about a plan.
 const AFTER_FEEDBACK: &str = "\n\nPlease update the plan";
+/// Copilot writes this text in place of the feedback if the user typed nothing.
 const NO_FEEDBACK: &str = "User requested changes but did not provide";
-/// The client ends a command's output with a remark such as `<shellId: 0 completed …>`, which has
-/// at most this many bytes.
-const LONGEST_REMARK: usize = 600;
-/// An output up to this length is kept whole, since it may be a credential.
-const LONGEST_BARE_VALUE: usize = 400;
+/// Copilot ends a command's output with a remark such as `<shellId: 0 completed …>`. The remark is
+/// looked for in this many bytes at the end of the output.
+const MAX_REMARK_BYTES: usize = 600;
+/// An output of up to this many bytes is kept whole, since it may be a credential that must be
+/// redacted.
+const MAX_WHOLE_OUTPUT_BYTES: usize = 400;
 
 pub struct CopilotResult {
     pub call: CallId,
     pub result: ToolResult,
-    /// The user's response to a form. It stays one text here, because splitting it into answers
-    /// needs the form's field names, which are in the call.
+    /// The user's response to a form of questions. It stays one text here, because splitting it
+    /// into answers needs the form's field names, which are in the call.
     pub response: Option<String>,
 }
 
@@ -54,6 +63,7 @@ impl CopilotResult {
         if status == Status::Refused || verdict == Verdict::Rejected {
             details.feedback = feedback(&text.string());
         }
+        // The result of an edit starts with `File `, and its details are the diff that was applied.
         if text.starts_with("File ") && detailed.raw().starts_with(br#""\ndiff --git"#) {
             details.changes.applied = diff::of_unified(&detailed.string());
         }
@@ -62,6 +72,7 @@ impl CopilotResult {
     }
 }
 
+/// Returns the user's decision on a plan, or `Proposed` if the result's text holds no decision.
 fn verdict(text: Json<'_>) -> Verdict {
     if text.starts_with(APPROVED) {
         Verdict::Approved
@@ -72,8 +83,10 @@ fn verdict(text: Json<'_>) -> Verdict {
     }
 }
 
+/// Returns what follows `User responded:` or `User selected:`, or `None` for any other result.
+/// `detailed` is the result's fuller text, which is preferred if it is present.
 fn response(text: Json<'_>, detailed: Json<'_>) -> Option<String> {
-    if !ANSWERED.iter().any(|start| text.starts_with(start)) {
+    if !ANSWER_PREFIXES.iter().any(|start| text.starts_with(start)) {
         return None;
     }
     let whole = detailed.text().unwrap_or_else(|| text.string());
@@ -81,8 +94,8 @@ fn response(text: Json<'_>, detailed: Json<'_>) -> Option<String> {
     Some(response.to_owned())
 }
 
-/// Returns how a command ended, and the lines of its output that may mention a commit or a pull
-/// request.
+/// Returns whether a command failed or is still running, with its output. Of a long output, only
+/// the lines that may mention a commit or a pull request are kept.
 fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
     let remark = closing_remark(content).unwrap_or_default();
     let is_command = execution.is_present() || !remark.is_empty();
@@ -100,7 +113,7 @@ fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
         let shell = word_after(remark, "shellId: ").unwrap_or_default();
         changes.running_as = Some(ProcessId::of(shell));
     }
-    if content.raw().len() <= LONGEST_BARE_VALUE {
+    if content.raw().len() <= MAX_WHOLE_OUTPUT_BYTES {
         changes.output = content.prose();
     } else if is_command || memmem::find(content.raw(), b"/pull/").is_some() {
         changes.output = shell::relevant_lines(&content.prose());
@@ -108,11 +121,11 @@ fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
     changes
 }
 
-/// Returns the inside of a remark that ends an output, such as
+/// Returns the text between the angle brackets of a remark that ends an output, such as
 /// `<shellId: 0 completed with exit code 2>`.
 fn closing_remark(output: Json<'_>) -> Option<&str> {
     let raw = output.raw().strip_suffix(b">\"")?;
-    let tail = &raw[raw.len().saturating_sub(LONGEST_REMARK)..];
+    let tail = &raw[raw.len().saturating_sub(MAX_REMARK_BYTES)..];
     let start = memrchr(b'<', tail)? + 1;
     str::from_utf8(&tail[start..]).ok()
 }

@@ -1,4 +1,5 @@
-//! Translates a tool's call: what to show of its input, and what it sets out to do.
+//! Reads a Copilot tool call: how the note shows it, and its effect, which is what the call sets
+//! out to do, such as make a commit or poll a running command.
 
 use super::edits;
 use super::form::QuestionForm;
@@ -9,11 +10,14 @@ use crate::source::json::Json;
 pub struct CopilotCall {
     pub id: CallId,
     pub tool_use: ToolUse,
-    /// It runs a shell command, whose effect depends on the folder that the session is in by then.
+    /// The call runs a shell command. Its effect is filled in later, once the session's working
+    /// directory at the time of the call is known.
     pub is_shell: bool,
+    /// The questions that the call asks, if the tool is `ask_user`.
     pub form: Option<QuestionForm>,
 }
 
+/// Reads the `data` of a `tool.execution_start` event.
 pub fn read_call(data: Json<'_>) -> CopilotCall {
     let [id, name, arguments, server, server_tool] =
         data.pick(["toolCallId", "toolName", "arguments", "mcpServerName", "mcpToolName"]);
@@ -39,7 +43,7 @@ pub fn read_call(data: Json<'_>) -> CopilotCall {
             Some(Kind::Plan(Plan::proposed(arguments.get("summary").text().unwrap_or_default())))
         }
         "task_complete" => arguments.get("summary").text().map(Kind::Reply),
-        // This tool only sets the spinner's text.
+        // This tool only sets the status text on Copilot's screen, so the note does not show it.
         "report_intent" => None,
         _ => {
             let subject = subject(&name, arguments);
@@ -55,11 +59,13 @@ pub fn read_call(data: Json<'_>) -> CopilotCall {
     CopilotCall { id, tool_use: ToolUse { id: Some(id), shown_as, effect }, is_shell, form }
 }
 
-/// An aborted call gets no result, so a call counts as interrupted until it has one.
+/// Returns the event that shows a call as a line in the note. Its status is `Interrupted` until a
+/// result changes it, because an aborted call gets no result.
 fn tool_line(name: String, subject: Subject) -> Kind {
     Kind::tool(ToolCall { status: Status::Interrupted, ..ToolCall::new(name, subject) })
 }
 
+/// Chooses what the note shows after the tool's name: its edits, or its most descriptive argument.
 fn subject(name: &str, arguments: Json<'_>) -> Subject {
     let prose_keys = ["description", "title", "query", "question", "summary"];
     if let Some(edits) = edits::requested(name, arguments) {

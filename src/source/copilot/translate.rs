@@ -1,4 +1,8 @@
-//! Gives the log's events to the session builder, in order.
+//! Gives the events of a Copilot log to the session builder, in order.
+//!
+//! The builder keeps the session's own list of events (prompts, replies, tool calls), and an event
+//! index is a position in that list. A subagent's calls get no events. Their edits and commits are
+//! added to the main agent's call that started the subagent.
 
 use foldhash::HashMap;
 
@@ -13,17 +17,21 @@ use crate::source::shell::ShellIntent;
 #[derive(Default)]
 pub struct CopilotTranslator {
     builder: SessionBuilder,
-    /// Maps a subagent, or one of its calls, to the event of the session's call that started it.
-    delegated_by: HashMap<CallId, usize>,
-    /// The questions that await their answer.
+    /// Maps the id of a subagent, or of one of its calls, to the event index of the main agent's
+    /// call that started the subagent.
+    starting_events: HashMap<CallId, usize>,
+    /// The questions of each `ask_user` call that has no result yet.
     forms: HashMap<CallId, QuestionForm>,
-    /// How many events there were when a reply last ended its turn.
+    /// How many events the session had just after the latest reply, if that reply ended its turn.
     events_at_end_of_turn: Option<usize>,
+    /// The latest total in the log. It replaces the sum over single requests if it has more output
+    /// tokens.
     total_tokens: Tokens,
 }
 
 impl CopilotTranslator {
-    pub fn record(&mut self, event: LogEvent) {
+    /// Adds a log event to the session, unless an event with the same id was added before.
+    pub fn add_event(&mut self, event: LogEvent) {
         if event.id.is_some_and(|id| self.builder.is_repeat(id)) {
             return;
         }
@@ -33,9 +41,9 @@ impl CopilotTranslator {
             (LogContent::Usage(tokens), _) => {
                 self.builder.session.tokens = self.builder.session.tokens.plus(tokens);
             }
-            (LogContent::Result(result), _) => self.result(*result, event.time),
-            (content, Some(subagent)) => self.subagent_event(content, subagent),
-            (content, None) => self.own_event(content),
+            (LogContent::Result(result), _) => self.apply_result(*result, event.time),
+            (content, Some(subagent)) => self.add_subagent_event(content, subagent),
+            (content, None) => self.add_main_agent_event(content),
         }
     }
 
@@ -47,7 +55,8 @@ impl CopilotTranslator {
         session
     }
 
-    fn own_event(&mut self, content: LogContent) {
+    /// Adds an event of the main agent, as opposed to a subagent.
+    fn add_main_agent_event(&mut self, content: LogContent) {
         let session = &mut self.builder.session;
         match content {
             LogContent::Context(id, context) => {
@@ -56,7 +65,7 @@ impl CopilotTranslator {
                 {
                     session.id = id;
                 }
-                self.context(*context);
+                self.apply_context(*context);
             }
             LogContent::ForkOf(original) => session.continues = Some(original),
             LogContent::Event(kind) => {
@@ -70,7 +79,7 @@ impl CopilotTranslator {
                 let events = self.builder.events().len();
                 self.events_at_end_of_turn = if ends_turn { Some(events) } else { None };
             }
-            LogContent::Call(call) => self.call(*call),
+            LogContent::Call(call) => self.add_call(*call),
             LogContent::PlanShown { call, text } => {
                 if let Some(event) = self.builder.event_of(call)
                     && let Kind::Plan(plan) = self.builder.kind_mut(event)
@@ -79,8 +88,8 @@ impl CopilotTranslator {
                 }
             }
             LogContent::BackgroundEnded(work) => {
-                // The notice is shown only where it opens a turn, to explain the reply that
-                // follows.
+                // The notice that a background task has ended is shown only if it starts a new
+                // turn, where it explains why a reply follows with no prompt.
                 if self.events_at_end_of_turn == Some(session.events.len()) {
                     self.builder.push(Kind::Prompt(Origin::Background(work), Vec::new()));
                 }
@@ -90,23 +99,24 @@ impl CopilotTranslator {
         }
     }
 
-    /// Handles a subagent's event. Only its tool calls and its final report are used.
-    fn subagent_event(&mut self, content: LogContent, subagent: CallId) {
+    /// Applies a subagent's event. Only its start, its tool calls and its final report are used.
+    fn add_subagent_event(&mut self, content: LogContent, subagent: CallId) {
         match content {
             LogContent::SubagentStarted { call } => {
-                if let Some(event) = self.line_of(call) {
-                    self.delegated_by.insert(subagent, event);
+                if let Some(event) = self.event_index_of(call) {
+                    self.starting_events.insert(subagent, event);
                 }
             }
             LogContent::Call(mut call) => {
-                let Some(event) = self.line_of(subagent) else { return };
-                self.read_command(&mut call);
-                // If this call starts a further subagent, that one's work goes to the same event.
-                self.delegated_by.insert(call.id, event);
+                let Some(event) = self.event_index_of(subagent) else { return };
+                self.set_shell_effect(&mut call);
+                // The call's result, and the work of any nested subagent that the call starts, are
+                // added to the same event.
+                self.starting_events.insert(call.id, event);
                 self.builder.subagent_call(call.tool_use);
             }
             LogContent::Reply { text, ends_turn: true, .. } if !text.is_empty() => {
-                if let Some(event) = self.line_of(subagent) {
+                if let Some(event) = self.event_index_of(subagent) {
                     self.builder.set_report(event, text);
                 }
             }
@@ -114,12 +124,15 @@ impl CopilotTranslator {
         }
     }
 
-    /// Returns the event that shows the work of a call or of a subagent.
-    fn line_of(&self, id: CallId) -> Option<usize> {
-        self.delegated_by.get(&id).copied().or_else(|| self.builder.event_of(id))
+    /// Returns the index of the event that shows a call, or that a subagent's work is added to.
+    fn event_index_of(&self, id: CallId) -> Option<usize> {
+        self.starting_events.get(&id).copied().or_else(|| self.builder.event_of(id))
     }
 
-    pub fn context(&mut self, context: WorkingContext) {
+    /// Adds a branch and a working directory to the session. The first directory becomes the
+    /// session's own, with its Git details. Those are set again if that directory had no repository
+    /// before.
+    pub fn apply_context(&mut self, context: WorkingContext) {
         let WorkingContext { cwd, branch, git } = context;
         let session = &mut self.builder.session;
         if let Some(branch) = branch {
@@ -138,9 +151,11 @@ impl CopilotTranslator {
         self.builder.session.git = git;
     }
 
-    fn call(&mut self, mut call: CopilotCall) {
-        self.read_command(&mut call);
-        // The summary of `task_complete` often repeats the reply before it.
+    /// Adds a call of the main agent.
+    fn add_call(&mut self, mut call: CopilotCall) {
+        self.set_shell_effect(&mut call);
+        // A `task_complete` call is shown as a reply with its summary, unless the reply just before
+        // it already contains that summary.
         if let Some(Kind::Reply(summary)) = &call.tool_use.shown_as
             && let Some(Kind::Reply(reply)) = self.builder.session.last_kind()
             && reply.contains(summary.trim())
@@ -153,8 +168,9 @@ impl CopilotTranslator {
         self.builder.call(call.tool_use);
     }
 
-    /// Works out what a shell command sets out to do, now that its folder is known.
-    fn read_command(&self, call: &mut CopilotCall) {
+    /// Sets a shell call's effect, such as making a commit, now that its working directory is
+    /// known.
+    fn set_shell_effect(&self, call: &mut CopilotCall) {
         if call.is_shell
             && let Some(Kind::Tool(tool)) = &call.tool_use.shown_as
             && let Subject::Code(command) | Subject::Described { command, .. } = &tool.subject
@@ -166,9 +182,10 @@ impl CopilotTranslator {
         }
     }
 
-    fn result(&mut self, result: CopilotResult, time: Option<Time>) {
+    /// Applies a result to its call, which may be the main agent's or a subagent's.
+    fn apply_result(&mut self, result: CopilotResult, time: Option<Time>) {
         let CopilotResult { call, mut result, response } = result;
-        if let Some(&event) = self.delegated_by.get(&call)
+        if let Some(&event) = self.starting_events.get(&call)
             && self.builder.event_of(call).is_none()
         {
             let feedback = result.details_mut().feedback.take();

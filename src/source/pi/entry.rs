@@ -1,4 +1,8 @@
-//! Keeps what a note needs of each entry in a session's file.
+//! Parses each entry (line) of a Pi session's file, and keeps only what the session's Markdown note
+//! needs.
+//!
+//! Each entry names its parent entry, so the entries form a tree. The tree branches where the user
+//! went back to an earlier point and abandoned the turns after it.
 
 use foldhash::HashSet;
 
@@ -10,15 +14,19 @@ use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::Sink;
 use crate::source::{Extras, spans, values};
 
-/// The entries of one part of the file.
+/// Collects the entries of one range of lines. A large file is split into several such parts, which
+/// are read in parallel.
 pub struct PiPart {
+    /// Whether to keep optional content, such as images.
     extras: Extras,
-    /// Calls whose output cannot announce a commit or a pull request.
+    /// The calls whose output is dropped, because it cannot show a commit, a pull request or a
+    /// credential.
     output_is_unneeded: HashSet<CallId>,
     pub entries: Vec<PiEntry>,
 }
 
 pub struct PiEntry {
+    /// The entry's id and its parent in the tree.
     pub link: TreeLink,
     pub time: Option<Time>,
     pub content: PiContent,
@@ -30,10 +38,11 @@ pub enum PiContent {
     /// An event that can be added to the session as it is.
     Event(Kind),
     Response(Box<Response>),
+    /// A tool's result, and the calls that the tool itself made to other tools.
     Result(Box<ToolResult>, Vec<tools::NestedCall>),
-    /// The user went back, and had the abandoned turns summed up for the model.
+    /// The user went back to an earlier point, and Pi summarised the abandoned turns for the model.
     BranchSummary,
-    /// The entry matters only as a link in the tree.
+    /// The note shows nothing of the entry, but later entries may name it as their parent.
     Other,
 }
 
@@ -41,17 +50,18 @@ pub enum PiContent {
 pub struct PiHeader {
     pub id: SessionId,
     pub cwd: Option<String>,
-    /// The session started as a copy of another, whose id may not be known.
+    /// The session started as a copy of another session.
     pub is_fork: bool,
+    /// The session that was copied, if its id can be told from its file's name.
     pub parent: Option<SessionId>,
 }
 
-/// One message of the model's.
+/// One message from the model.
 pub struct Response {
     pub model: String,
     pub tokens: Tokens,
     pub blocks: Vec<ResponseBlock>,
-    /// The interruption or the error that cut it short.
+    /// The interruption or the API error that ended the message early, if there was one.
     pub cut_short_by: Option<Mark>,
 }
 
@@ -105,6 +115,7 @@ impl PiPart {
                 let (result, nested) = tools::read_result(message, &mut self.output_is_unneeded);
                 Some(PiContent::Result(Box::new(result), nested))
             }
+            // The user, and not the model, ran this shell command.
             b"bashExecution" => {
                 Some(PiContent::Event(Kind::typed(vec![Part::Shell(command.text()?)])))
             }
@@ -115,6 +126,7 @@ impl PiPart {
     fn response(&mut self, message: Json<'_>, content: Json<'_>) -> Response {
         let [model, usage, stop_reason, error] =
             message.pick(["model", "usage", "stopReason", "errorMessage"]);
+        // The content is either one string or a list of blocks.
         let mut blocks = Vec::from_iter(text_block(content));
         for block in content.items() {
             let [kind, text] = block.pick(["type", "text"]);
@@ -159,6 +171,7 @@ fn session_in_path(path: &str) -> Option<SessionId> {
     folders::id_in_stem(path::file_name(path).strip_suffix(".jsonl")?)
 }
 
+/// Reads a message's token counts. Tokens read from or written to the cache count as input.
 fn tokens(usage: Json<'_>) -> Tokens {
     let [output, inputs @ ..] = usage.pick(["output", "input", "cacheRead", "cacheWrite"]);
     let input = inputs.iter().filter_map(|count| count.number()).fold(0, u64::saturating_add);

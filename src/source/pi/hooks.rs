@@ -1,4 +1,5 @@
-//! Describes our hook in Pi. Pi runs no commands as hooks, so an extension calls sessnote.
+//! Describes how Pi is made to call sessnote. Pi cannot run a shell command as a hook, so sessnote
+//! installs a JavaScript extension that runs `sessnote hook`.
 
 use crate::source::hooks::{HookKind, Hooks};
 

@@ -1,7 +1,8 @@
-//! Pi's sessions.
+//! Finds and reads the sessions of the Pi coding agent.
 //!
-//! A session is one file, `<start time>_<id>.jsonl`. Its entries form a tree: when the user goes
-//! back, the next entry names an earlier parent, and the abandoned turns stay in the file.
+//! A session is one file, `<start time>_<id>.jsonl`. Its entries (lines) form a tree: when the user
+//! goes back to an earlier point, the next entry names an earlier entry as its parent, and the
+//! abandoned turns stay in the file.
 
 mod entry;
 mod folders;
@@ -37,8 +38,8 @@ const AGENT: Agent = Agent {
     edit_tools: &tools::EDIT_TOOLS,
 };
 
-/// The path is preferred, because Pi offers to fork a session that it finds by id in another
-/// project's folder.
+/// A session is resumed by its path. Given the id of another project's session, Pi would offer to
+/// fork the session and not continue it.
 const RESUMING: Resuming = Resuming {
     by_path: Some(&["pi", "--session", "{path}"]),
     prefers_path: true,
@@ -80,11 +81,11 @@ impl Source for Pi {
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript> {
         let (parts, damage) = jsonl::read(&found.path, || PiPart::new(extras))?;
         let entries = parts.into_iter().flat_map(|part| part.entries).collect();
-        let mut session = translate::session(entries);
+        let mut session = translate::build_session(entries);
         if let Some(id) = &found.id {
             session.id = id.clone();
         } else if session.id == SessionId::default() {
-            // The first line is damaged, and the file has been renamed.
+            // Neither the first line nor the file's name gives an id, so the path serves as the id.
             session.id = SessionId::new(&found.path.to_string_lossy());
         }
         Ok(Transcript { session, damage, files: vec![found.path.clone()], ..Transcript::default() })

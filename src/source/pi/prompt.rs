@@ -1,4 +1,5 @@
-//! Tells the user's words from the skills and files that Pi expands into a prompt.
+//! Separates what the user typed from the text of the skills and files that Pi inserts into a
+//! prompt.
 
 use crate::path::{self, AnyPath};
 use crate::session::{Kind, Part, SlashCommand};
@@ -6,10 +7,12 @@ use crate::source::json::Json;
 use crate::source::{Extras, spans, values};
 
 const FILE_START: &str = "<file name=\"";
-/// Further files stay in the text, because finding the end of each may take a whole scan.
-const MOST_FILES: usize = 256;
+/// At most this many inserted files are taken out of a prompt, and any others stay in its text. The
+/// limit bounds the time, because each search for a file's end may scan the rest of the prompt.
+const MAX_FILES: usize = 256;
 
-/// Reads a user message's content, which is a string or a list of blocks.
+/// Reads a user message's content, which is a string or a list of blocks, as a prompt. Returns
+/// `None` if the content is empty.
 pub fn read(content: Json<'_>, extras: Extras) -> Option<Kind> {
     let text = content.prose();
     let mut parts = match skill_command(&text) {
@@ -27,41 +30,44 @@ pub fn read(content: Json<'_>, extras: Extras) -> Option<Kind> {
     if parts.is_empty() { None } else { Some(Kind::typed(parts)) }
 }
 
-/// Pi turns `/skill:NAME WORDS` into `<skill name="NAME" location="…">…</skill>` and the words.
+/// Recovers the command `/skill:NAME ARGUMENTS`, which Pi records as
+/// `<skill name="NAME" location="…">…</skill>` followed by the arguments.
 fn skill_command(text: &str) -> Option<SlashCommand> {
     let (name, rest) = text.strip_prefix("<skill name=\"")?.split_once("\" location=\"")?;
     let (_, words) = rest.split_once("\n</skill>")?;
     Some(SlashCommand { name: format!("/skill:{name}"), arguments: words.trim().to_owned() })
 }
 
-/// Pi turns each `@FILE` on its command line into `<file name="/whole/path">…</file>`.
+/// Returns the text that the user typed, followed by the name of each inserted file. Pi turns each
+/// `@FILE` on its command line into `<file name="/whole/path">…</file>`.
 fn words_and_files(mut text: &str) -> Vec<Part> {
     let mut parts = Vec::new();
     let mut files = Vec::new();
-    while files.len() < MOST_FILES
+    while files.len() < MAX_FILES
         && let Some((before, name, after)) = split_at_file(text)
     {
-        parts.extend(words(before));
+        parts.extend(text_part(before));
         files.push(Part::Document(path::file_name(name).to_owned()));
         text = after;
     }
-    parts.extend(words(text));
+    parts.extend(text_part(text));
     parts.extend(files);
     parts
 }
 
-/// Returns the text before the first file, the file's path, and the text after it.
+/// Returns the text before the first `<file>` element, the file's path, and the text after the
+/// element. Returns `None` if there is no such element in the form that Pi writes.
 fn split_at_file(text: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = text.split_once(FILE_START)?;
     let (name, rest) = rest.split_once("\">")?;
-    // A text file's closing tag starts a line. An image's tags share one line.
+    // For a text file, the closing tag starts a line. For an image, both tags are on one line.
     let end = if rest.starts_with('\n') { "\n</file>" } else { "</file>" };
     let (_, after) = rest.split_once(end)?;
     let ends_line = after.is_empty() || after.starts_with('\n');
     if ends_line && AnyPath::new(name).is_absolute() { Some((before, name, after)) } else { None }
 }
 
-fn words(text: &str) -> Option<Part> {
+fn text_part(text: &str) -> Option<Part> {
     let words = spans::without_injected(text);
     if words.is_empty() { None } else { Some(Part::Text(words)) }
 }

@@ -1,4 +1,7 @@
-//! Translates the calls of Pi's tools, and their results.
+//! Reads the calls of Pi's tools, and their results.
+//!
+//! A call's effect is what it sets out to do, such as edit a file or make a commit. Its subject is
+//! what the note shows after the tool's name, such as a command or a path.
 
 use foldhash::HashSet;
 
@@ -12,14 +15,16 @@ use crate::source::values;
 pub const EDIT_TOOLS: [&str; 2] = ["edit", "write"];
 const SHELL_TOOLS: [&str; 2] = ["bash", "powershell"];
 
-/// A call whose effect may still depend on the session's folder.
+/// A parsed tool call. Its effect is worked out later, once the working directory is known.
 pub struct PiCall {
     id: Option<CallId>,
     tool: ToolCall,
+    /// The change that an `edit` or `write` call asks for.
     edit: Option<Box<Edit>>,
 }
 
-/// A call that another tool made, as a `codemode` script does, with its result.
+/// A call that was made by another tool and not by the model, with its result. For example, the
+/// `codemode` tool runs a script that calls other tools.
 pub struct NestedCall {
     pub call: PiCall,
     pub result: ToolResult,
@@ -40,8 +45,8 @@ impl PiCall {
             }
             _ => subject(arguments),
         };
-        // A call counts as interrupted until its result comes, because it gets none if the model's
-        // message was cut short.
+        // A call counts as interrupted until its result comes, because a call gets no result if the
+        // model's message was cut short.
         let mut tool = ToolCall::new(values::tool_name(&name), subject);
         tool.status = Status::Interrupted;
         Self { id: CallId::read(id), tool, edit }
@@ -51,6 +56,7 @@ impl PiCall {
         self.id
     }
 
+    /// Tells whether the call's output may show a commit, a pull request or a credential.
     pub fn needs_output(&self) -> bool {
         match self.command() {
             Some(command) => ShellIntent::command_needs_output(command),
@@ -58,7 +64,8 @@ impl PiCall {
         }
     }
 
-    /// Converts the call. Pi starts every shell command in the session's folder, `cwd`.
+    /// Converts the call for the session builder, and works out its effect. `cwd` is the session's
+    /// working directory, in which Pi starts every shell command.
     pub fn into_tool_use(mut self, cwd: &str) -> ToolUse {
         let effect = if let Some(edit) = self.edit.take() {
             Effect::Edit(edit)
@@ -78,6 +85,7 @@ impl PiCall {
         }
     }
 
+    /// Returns the command line, if the call runs a shell command.
     fn command(&self) -> Option<&str> {
         match &self.tool.subject {
             Subject::Code(command) if SHELL_TOOLS.contains(&self.tool.name.as_str()) => {
@@ -88,13 +96,14 @@ impl PiCall {
     }
 }
 
-/// Returns the path argument without a leading `@`. Models copy that from the user's prompt, and Pi
-/// ignores it.
+/// Returns the path argument without a leading `@`. Models copy the `@` from the user's prompt, and
+/// Pi ignores it.
 fn path(arguments: Json<'_>) -> Option<String> {
     let path = arguments.first_text(&["path", "file_path"])?;
     Some(path.strip_prefix('@').unwrap_or(&path).to_owned())
 }
 
+/// Chooses the most descriptive argument as the subject of a call.
 fn subject(arguments: Json<'_>) -> Subject {
     let prose_keys = ["description", "title", "query", "question", "task"];
     if let Some(words) = arguments.first_text(&prose_keys) {
@@ -106,8 +115,9 @@ fn subject(arguments: Json<'_>) -> Subject {
     }
 }
 
-/// `write` has the whole `content`. `edit` has a list of replacements, which some models encode as
-/// a string, or else one replacement among its arguments.
+/// Returns the change that a `write` or `edit` call asks for. `write` gives the file's whole
+/// `content`. `edit` gives either a list of replacements under `edits`, which some models encode as
+/// a JSON string, or a single `oldText` and `newText` directly in its arguments.
 fn requested_edit(path: String, arguments: Json<'_>) -> Edit {
     let [content, list] = arguments.pick(["content", "edits"]);
     let encoded = list.bytes();
@@ -124,7 +134,8 @@ fn requested_edit(path: String, arguments: Json<'_>) -> Edit {
     diff.finish().pop().unwrap_or_default()
 }
 
-/// Reads a `toolResult` message. Its text is kept unless the call is one of `output_is_unneeded`.
+/// Reads a `toolResult` message. If the call is in `output_is_unneeded`, it is removed from that
+/// set and the output's text is not kept.
 pub fn read_result(
     message: Json<'_>,
     output_is_unneeded: &mut HashSet<CallId>,
@@ -154,8 +165,8 @@ pub fn read_result(
     (ToolResult::new(call, status, details), nested_calls(nested, content))
 }
 
-/// Nested calls have no output of their own. What the outer call printed goes to the last of them
-/// that may have announced a commit or a pull request.
+/// Reads the calls that a tool made. Pi records no output for them, so the outer call's output is
+/// given to the last nested call whose output may show a commit, a pull request or a credential.
 fn nested_calls(nested: Json<'_>, outer_output: Json<'_>) -> Vec<NestedCall> {
     let mut calls = Vec::new();
     for json in nested.get("calls").items() {

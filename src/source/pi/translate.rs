@@ -1,19 +1,23 @@
-//! Gives a session's entries to the session builder, in file order.
+//! Gives the entries (lines) of a Pi session's file to the session builder, in file order.
+//!
+//! When the user goes back to an earlier point, the abandoned turns stay in the file and are marked
+//! as rewound. A fork is a session that started with a copy of its parent session's entries.
 
 use super::entry::{PiContent, PiEntry, PiHeader, Response, ResponseBlock};
 use super::tools::NestedCall;
 use crate::session::{Kind, Mark, RecordId, Session, Time};
 use crate::source::builder::{self, SessionBuilder, ToolResult};
 
-pub fn session(entries: Vec<PiEntry>) -> Session {
+pub fn build_session(entries: Vec<PiEntry>) -> Session {
     let links: Vec<_> = entries.iter().map(|entry| entry.link).collect();
     let mut translator = PiTranslator::default();
     translator.builder.takes_branch_from_commits = true;
     for (entry, is_abandoned) in entries.into_iter().zip(builder::abandoned(&links)) {
         translator.builder.set_rewound(is_abandoned);
-        translator.entry(entry);
+        translator.add_entry(entry);
     }
     if let Some(last_copied) = translator.last_copied {
+        // The lines that the copied edits wrote count as the parent's work, and not as the fork's.
         translator.builder.disown_copied_edits(last_copied);
     }
     translator.builder.finish()
@@ -23,13 +27,14 @@ pub fn session(entries: Vec<PiEntry>) -> Session {
 struct PiTranslator {
     builder: SessionBuilder,
     cwd: String,
-    /// When the session was forked. The entries that it copied from its parent keep earlier times.
+    /// When the session was forked, if it is a fork. An entry with an earlier time is a copy.
     forked_at: Option<Time>,
+    /// The last entry that the fork copied from its parent.
     last_copied: Option<RecordId>,
 }
 
 impl PiTranslator {
-    fn entry(&mut self, entry: PiEntry) {
+    fn add_entry(&mut self, entry: PiEntry) {
         let PiEntry { link, time, content } = entry;
         if link.id.is_some_and(|id| self.builder.is_repeat(id)) {
             return;
@@ -43,18 +48,18 @@ impl PiTranslator {
             }
         }
         match content {
-            PiContent::Header(header) => self.header(header, time),
+            PiContent::Header(header) => self.apply_header(header, time),
             PiContent::Title(title) => {
                 self.builder.session.title = Some(title).filter(|title| !title.trim().is_empty());
             }
             PiContent::Event(kind) => {
                 self.builder.push(kind);
             }
-            PiContent::Response(response) => self.response(*response, is_copied),
-            PiContent::Result(result, nested) => self.result(*result, nested, time),
+            PiContent::Response(response) => self.add_response(*response, is_copied),
+            PiContent::Result(result, nested) => self.apply_result(*result, nested, time),
             PiContent::BranchSummary => {
-                // A fork has the summary but not the abandoned turns, so a "rewound" mark is added
-                // in their place.
+                // Pi summarises the turns that the user abandoned. A fork copies the summary but
+                // not those turns, so a "rewound" mark is added in their place.
                 if self.builder.events().last().is_some_and(|event| !event.rewound) {
                     self.builder.push(Kind::Mark(Mark::Rewound));
                 }
@@ -63,9 +68,9 @@ impl PiTranslator {
         }
     }
 
-    fn header(&mut self, header: PiHeader, time: Option<Time>) {
+    fn apply_header(&mut self, header: PiHeader, time: Option<Time>) {
         self.cwd = header.cwd.clone().unwrap_or_default();
-        // Pi does not record whether its folder is a repository.
+        // Pi does not record whether the working directory is in a Git repository, hence `false`.
         self.builder.start_in(&self.cwd, false);
         if header.is_fork {
             self.forked_at = time;
@@ -76,7 +81,9 @@ impl PiTranslator {
         session.continues = header.parent;
     }
 
-    fn response(&mut self, response: Response, is_copied: bool) {
+    /// Adds a message from the model. The tokens of a message copied from the parent are not
+    /// counted.
+    fn add_response(&mut self, response: Response, is_copied: bool) {
         self.withdraw_retried_error();
         let session = &mut self.builder.session;
         session.add_model(&response.model);
@@ -107,7 +114,9 @@ impl PiTranslator {
         }
     }
 
-    fn result(&mut self, result: ToolResult, nested: Vec<NestedCall>, time: Option<Time>) {
+    /// Applies a result to its call. `nested` are the calls that the tool itself made. As with a
+    /// subagent's calls, their edits and commits are added to the outer call.
+    fn apply_result(&mut self, result: ToolResult, nested: Vec<NestedCall>, time: Option<Time>) {
         let event = result.call.and_then(|call| self.builder.event_of(call));
         self.builder.result(result);
         let Some(event) = event else { return };
