@@ -1,4 +1,5 @@
-//! Reads how one agent is set up to call sessnote, whichever kind of hook it has.
+//! Reads how one coding agent is set up to run `sessnote hook`. The agent's hook file is either
+//! JSON that lists shell commands, or a JavaScript extension.
 
 use std::path::Path;
 
@@ -12,15 +13,18 @@ use crate::source::Source;
 use crate::source::hooks::{HookKind, Obstacle};
 
 pub struct AgentSetup<'a> {
+    /// The description of the agent.
     pub source: &'static dyn Source,
-    /// The agent's folder.
+    /// The agent's own folder, such as `~/.claude`.
     pub home: &'a Path,
     pub registration: Registration<'a>,
 }
 
-/// The file in which our hook is registered, or would be.
+/// The agent's hook file. It may not exist yet, or may not run sessnote yet.
 pub enum Registration<'a> {
+    /// A JSON file that lists the shell commands to run at each event.
     Commands(HookFile<'a>),
+    /// A JavaScript file that sessnote writes and the agent loads.
     Extension(ExtensionFile),
 }
 
@@ -39,7 +43,7 @@ impl<'a> AgentSetup<'a> {
         Ok(Self { source, home, registration })
     }
 
-    /// Returns the path of the file that registers our hook.
+    /// Returns the path of the agent's hook file.
     pub fn path(&self) -> &Path {
         match &self.registration {
             Registration::Commands(file) => file.path(),
@@ -47,8 +51,8 @@ impl<'a> AgentSetup<'a> {
         }
     }
 
-    /// Tells whether the agent's hook file runs our hook. A hook from sessnote's plugin does not
-    /// count.
+    /// Tells whether the agent's hook file runs `sessnote hook`. A hook from sessnote's plugin does
+    /// not count.
     pub fn is_registered(&self) -> bool {
         match &self.registration {
             Registration::Commands(file) => !file.our_entries().is_empty(),
@@ -56,11 +60,13 @@ impl<'a> AgentSetup<'a> {
         }
     }
 
+    /// Tells whether sessnote's plugin, which brings its own hook, is enabled in the agent.
     pub fn has_plugin(&self) -> bool {
         (self.source.hooks().has_plugin)(self.home)
     }
 
-    /// Returns what makes the agent skip our hook, once the planned changes are made.
+    /// Returns the reason why the agent would skip sessnote's hook although it is registered, such
+    /// as a setting that disables hooks. Planned changes to the hook file count as already made.
     pub fn obstacle(&self) -> Option<Obstacle> {
         let mut listed = Vec::new();
         if let Registration::Commands(file) = &self.registration {
@@ -72,6 +78,7 @@ impl<'a> AgentSetup<'a> {
         (self.source.hooks().obstacle)(self.home, &listed)
     }
 
+    /// Plans to remove sessnote's hook from the hook file.
     pub fn unregister(&mut self) {
         match &mut self.registration {
             Registration::Commands(file) => file.unregister_all(),
@@ -79,6 +86,7 @@ impl<'a> AgentSetup<'a> {
         }
     }
 
+    /// Returns the planned changes to the hook file, which have not been written yet.
     pub fn into_edit(self) -> FileEdit {
         match self.registration {
             Registration::Commands(file) => file.into_edit(),

@@ -1,4 +1,4 @@
-//! Writes settings into `config.toml`, keeping its other keys and its comments.
+//! Plans changes to sessnote's `config.toml` that keep its other keys and its comments.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use toml_edit::{DocumentMut, Item, Value};
 
 use super::FileEdit;
 
-/// Plans to give each key its value, which is a string or a boolean.
+/// Returns the edit that sets each key in `values` to its value, which must be a string or a
+/// boolean. Nothing is written yet.
 pub fn plan(path: &Path, values: Vec<(&str, Value)>) -> Result<FileEdit> {
     let mut edit = FileEdit::read(path)?;
     let text = edit.old.as_deref().unwrap_or_default();

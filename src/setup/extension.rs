@@ -1,4 +1,5 @@
-//! Installs our hook in an agent that has no command hooks, as one JavaScript file that calls it.
+//! Installs and removes an extension, which is a JavaScript file that runs `sessnote hook`. It is
+//! for agents that cannot be configured to run shell commands at their events.
 
 use std::path::Path;
 
@@ -8,11 +9,12 @@ use serde_json::Value;
 use super::generated::{CommentSyntax, GeneratedFile};
 use super::{Condition, FileEdit};
 
-/// The string literal in a template that stands for sessnote's path.
+/// The string literal in an extension's template that is replaced with sessnote's path.
 const PLACEHOLDER: &str = r#""{program}""#;
 
 pub struct ExtensionFile {
     file: GeneratedFile,
+    /// The extension's code, with [`PLACEHOLDER`] where sessnote's path belongs.
     template: &'static str,
 }
 
@@ -25,6 +27,7 @@ impl ExtensionFile {
         self.file.path()
     }
 
+    /// Tells whether the file exists and sessnote wrote it, even if the user has edited it since.
     pub fn is_ours(&self) -> bool {
         self.file.is_ours()
     }
@@ -38,14 +41,15 @@ impl ExtensionFile {
         serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
     }
 
-    /// Tells whether another version of sessnote wrote the file.
+    /// Tells whether the file is unedited, but has the code of another version of sessnote.
     pub fn is_outdated(&self) -> bool {
         let program = self.program().unwrap_or_default();
         self.file.condition() == Condition::Intact && !self.file.holds(&self.code_for(&program))
     }
 
-    /// Plans to have the file call `program`. A file that the user has edited is left alone if it
-    /// already calls `program`.
+    /// Plans to write an extension that runs `program`, the path of sessnote. A file that the user
+    /// has edited is left alone if it already runs `program`. Fails if sessnote did not write the
+    /// file.
     pub fn register(&mut self, program: &str) -> Result<()> {
         match self.file.condition() {
             Condition::Foreign => bail!(
@@ -55,16 +59,18 @@ impl ExtensionFile {
             Condition::Edited if self.program().as_deref() == Some(program) => {}
             _ => {
                 let step = format!("write the extension that runs {program} hook");
-                self.file.write(&self.code_for(program), step);
+                self.file.plan_write(&self.code_for(program), step);
             }
         }
         Ok(())
     }
 
+    /// Plans to remove the file, if sessnote wrote it.
     pub fn unregister(&mut self) {
-        self.file.remove("remove our extension");
+        self.file.plan_removal("remove our extension");
     }
 
+    /// Returns the planned change, which has not been written yet.
     pub fn into_edit(self) -> FileEdit {
         self.file.into_edit()
     }

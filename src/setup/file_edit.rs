@@ -1,5 +1,5 @@
-//! Rewrites a settings file the way it was saved, with the same encoding, byte-order mark and line
-//! ends.
+//! Rewrites or removes a settings file. A rewritten file keeps its encoding, byte-order mark and
+//! line ends.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,22 +10,26 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use super::Change;
 use crate::files::{self, Symlinks};
 
+/// A planned change to one file. Nothing is written until [`Change::apply`] is called.
 pub struct FileEdit {
     pub(super) path: PathBuf,
-    /// The file's text, or `None` if there is no such file.
+    /// The file's text when it was read, or `None` if there was no such file.
     pub(super) old: Option<String>,
     /// The text to write, or `None` to remove the file.
     pub(super) new: Option<String>,
+    /// The lines that describe the change to the user.
     pub(super) steps: Vec<String>,
+    /// If true, the file is copied before it is changed.
     pub(super) needs_backup: bool,
-    /// The file's folder was made for it, and is removed with it if it holds nothing else.
+    /// If true, removing the file also removes its folder, provided that the folder is then empty.
     pub(super) owns_folder: bool,
 }
 
 impl FileEdit {
-    /// Starts an edit that changes nothing yet.
+    /// Reads the file, and returns an edit that changes nothing yet.
     pub(super) fn read(path: &Path) -> Result<Self> {
-        // Collecting the parts gives a path such as `hooks/a.json` this system's separators.
+        // Rebuilding the path from its components turns `hooks/a.json` into `hooks\a.json` on
+        // Windows.
         let path: PathBuf = path.components().collect();
         let old = files::read_settings(&path)
             .with_context(|| format!("cannot read {}", path.display()))?;
@@ -39,11 +43,13 @@ impl FileEdit {
         })
     }
 
+    /// Returns `text` with the line ends, encoding and byte-order mark of the existing file.
     fn encode(&self, text: &str) -> Vec<u8> {
         let mut text = text.to_owned();
         if self.old.as_deref().is_some_and(has_only_crlf) {
             text = text.replace("\r\n", "\n").replace('\n', "\r\n");
         }
+        // A byte-order mark is at most 3 bytes long.
         let start = files::read_start(&self.path, Symlinks::Follow, 3).unwrap_or_default();
         match Encoding::for_bom(&start) {
             Some((encoding, _)) => with_byte_order_mark(&text, encoding),
@@ -96,6 +102,7 @@ fn has_only_crlf(text: &str) -> bool {
     line_ends > 0 && line_ends == text.matches("\r\n").count()
 }
 
+/// Encodes `text` with a byte-order mark in front. Any encoding but UTF-16 gives UTF-8.
 pub(super) fn with_byte_order_mark(text: &str, encoding: &Encoding) -> Vec<u8> {
     let text = format!("\u{feff}{text}");
     if encoding == UTF_16LE {
@@ -107,8 +114,8 @@ pub(super) fn with_byte_order_mark(text: &str, encoding: &Encoding) -> Vec<u8> {
     }
 }
 
-/// Returns an unused path for a backup. No backup replaces another, so the first always holds the
-/// file as it was before sessnote changed it.
+/// Returns an unused path for a backup. No backup replaces another, so the oldest backup always
+/// holds the file as it was before sessnote first changed it.
 fn free_backup_path(file: &Path) -> PathBuf {
     let mut path = file.with_added_extension("sessnote-backup");
     let mut number = 1;

@@ -1,7 +1,9 @@
-//! Writes and removes a file whose whole text is sessnote's, such as an extension or the skill.
+//! Plans to write or remove a file that sessnote generates whole, such as an agent's JavaScript
+//! extension or `SKILL.md`.
 //!
-//! The file ends in a comment with a hash of the text above it. That tells a file which an earlier
-//! version wrote, and which may be replaced freely, from one that the user has edited.
+//! The file ends in a comment with a checksum of its body, which is the text above that comment. If
+//! the checksum matches, some version of sessnote wrote the file, and it may be replaced freely. If
+//! not, the user has edited the file.
 
 use std::path::Path;
 
@@ -10,11 +12,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::FileEdit;
 
-const SIGNATURE: &str = "Written by `sessnote install`, checksum";
+/// The text before the checksum in the file's last comment.
+const CHECKSUM_LABEL: &str = "Written by `sessnote install`, checksum";
 
 /// How a comment opens and closes in the file's language.
 pub struct CommentSyntax(pub &'static str, pub &'static str);
 
+/// Whether a generated file exists, and who wrote it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Condition {
     Absent,
@@ -22,11 +26,12 @@ pub enum Condition {
     Intact,
     /// The user has changed a file that sessnote wrote.
     Edited,
-    /// The file has our name, but sessnote did not write it.
+    /// A file is at the path, but it has no checksum comment, so sessnote did not write it.
     Foreign,
 }
 
 pub struct GeneratedFile {
+    /// The file as it was read, and the change that is planned for it.
     edit: FileEdit,
     comment: CommentSyntax,
 }
@@ -36,7 +41,7 @@ impl GeneratedFile {
         Ok(Self { edit: FileEdit::read(path)?, comment })
     }
 
-    /// Has the file's folder removed together with the file.
+    /// Makes a removal of the file also remove its folder, if the folder is then empty.
     pub fn with_own_folder(mut self) -> Self {
         self.edit.owns_folder = true;
         self
@@ -46,7 +51,8 @@ impl GeneratedFile {
         &self.edit.path
     }
 
-    /// Returns the file's text with Unix line ends, whatever an editor or git has made of them.
+    /// Returns the file's text as it was read, with each CRLF turned into LF. An editor or git may
+    /// have changed the line ends. An absent file gives an empty string.
     pub fn text(&self) -> String {
         self.edit.old.as_deref().unwrap_or_default().replace("\r\n", "\n")
     }
@@ -56,7 +62,8 @@ impl GeneratedFile {
             return Condition::Absent;
         }
         let text = self.text();
-        let Some((body, _)) = text.rsplit_once(&format!("\n{}{SIGNATURE}", self.comment.0)) else {
+        let Some((body, _)) = text.rsplit_once(&format!("\n{}{CHECKSUM_LABEL}", self.comment.0))
+        else {
             return Condition::Foreign;
         };
         if self.holds(body) { Condition::Intact } else { Condition::Edited }
@@ -67,35 +74,38 @@ impl GeneratedFile {
         matches!(self.condition(), Condition::Intact | Condition::Edited)
     }
 
-    /// Tells whether the file is just what writing `body` would give.
+    /// Tells whether the file consists of exactly `body` and its checksum comment.
     pub fn holds(&self, body: &str) -> bool {
-        self.text() == self.signed(body)
+        self.text() == self.with_checksum(body)
     }
 
-    /// Plans to write `body`, unless the file holds it already.
-    pub fn write(&mut self, body: &str, step: String) {
+    /// Plans to write `body`, unless the file holds it already. `step` describes the change to the
+    /// user.
+    pub fn plan_write(&mut self, body: &str, step: String) {
         if !self.holds(body) {
-            self.edit.new = Some(self.signed(body));
+            self.edit.new = Some(self.with_checksum(body));
             self.edit.steps.push(step);
         }
     }
 
-    /// Plans to remove the file, if it is ours.
-    pub fn remove(&mut self, step: &str) {
+    /// Plans to remove the file, if sessnote wrote it. `step` describes the change to the user.
+    pub fn plan_removal(&mut self, step: &str) {
         if self.is_ours() {
             self.edit.new = None;
             self.edit.steps.push(step.to_owned());
         }
     }
 
+    /// Returns the planned change. It makes a backup only if the file has text that sessnote did
+    /// not write.
     pub fn into_edit(self) -> FileEdit {
         let needs_backup = matches!(self.condition(), Condition::Edited | Condition::Foreign);
         FileEdit { needs_backup, ..self.edit }
     }
 
-    fn signed(&self, body: &str) -> String {
+    fn with_checksum(&self, body: &str) -> String {
         let CommentSyntax(open, close) = self.comment;
         let checksum = xxh3_64(body.as_bytes()) >> 32;
-        format!("{body}\n{open}{SIGNATURE} {checksum:08x}{close}\n")
+        format!("{body}\n{open}{CHECKSUM_LABEL} {checksum:08x}{close}\n")
     }
 }

@@ -1,5 +1,6 @@
-//! Sets sessnote up in other programs, and checks that set-up: the agents' hooks and skills,
-//! Obsidian's list of vaults, and the system's scheduler.
+//! Sets sessnote up in other programs, and checks that set-up. It edits the coding agents' hooks
+//! and skills, the system's scheduler and sessnote's config file, and reads Obsidian's list of
+//! vaults.
 
 pub mod agent;
 pub mod config_edit;
@@ -23,12 +24,13 @@ pub use self::generated::Condition;
 
 /// A change that has been worked out but not yet made.
 pub trait Change {
-    /// Names the file or the service that the change is made to.
+    /// Names the file or the scheduler that is changed, for display to the user.
     fn place(&self) -> String;
 
-    /// Describes the change, a line to each step. It has no steps if it changes nothing.
+    /// Describes the change to the user, with one line for each step. The list is empty if nothing
+    /// would change.
     fn steps(&self) -> &[String];
 
-    /// Makes the change, and returns where the old content was saved.
+    /// Makes the change. Returns the path of the backup of the old content, if one was made.
     fn apply(&self) -> Result<Option<PathBuf>>;
 }

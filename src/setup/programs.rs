@@ -1,4 +1,5 @@
-//! Finds programs as a shell would, and recognises copies of sessnote without running them.
+//! Finds programs as a shell would, finds the path of the running sessnote, and recognises other
+//! sessnote executables without running them.
 
 use std::env;
 use std::fs::{self, OpenOptions};
@@ -12,10 +13,11 @@ use crate::config::Dirs;
 use crate::files::{self, Symlinks};
 use crate::path;
 
-/// Every release has this text in its executable.
+/// Every release has this text in its executable, as the start of its `--help`.
 const SIGNATURE: &str = "Keeps one clean Obsidian note per ";
 
-/// The folders into which package runners unpack a program for one use, and which they clear later.
+/// Package runners, each with a glob for the folder into which it unpacks a program for one use. A
+/// runner deletes the folder's contents later.
 const RUNNER_CACHES: [(&str, &str); 10] = [
     ("npx", "**/_npx/**"),
     ("pnpm dlx", "**/pnpm*/dlx/**"),
@@ -29,11 +31,11 @@ const RUNNER_CACHES: [(&str, &str); 10] = [
     ("nix run", "/nix/store/**"),
 ];
 
-/// Returns the absolute path by which this program can be run again, also after an upgrade.
+/// Returns an absolute path that runs this sessnote, and that keeps working after an upgrade.
 ///
-/// A package manager links `bin/sessnote` to a folder such as `0.3.0/`, which the next upgrade
-/// deletes. So a symbolic link to this program is preferred to the file itself: the one that
-/// started it, or else one on the `PATH`.
+/// A package manager links `bin/sessnote` into a folder such as `0.3.0/`, which the next upgrade
+/// deletes. So a path through a symbolic link is preferred to the executable's real path: first the
+/// path by which this process was started, then a link on the `PATH`.
 pub fn own_path() -> Result<String> {
     let running = env::current_exe().context("cannot find out where sessnote is installed")?;
     let real = files::real_path(&running);
@@ -47,8 +49,8 @@ pub fn own_path() -> Result<String> {
     Ok(path::without_verbatim_prefix(text))
 }
 
-/// Returns the path that a hook or a scheduler should run. Fails if sessnote is in the temporary
-/// cache of a runner such as `npx`.
+/// Returns the path of sessnote to write into an agent's hook or a scheduler's job. Fails if
+/// sessnote is in the temporary cache of a package runner such as `npx`.
 pub fn path_to_register() -> Result<String> {
     let program = own_path()?;
     if let Some(runner) = runner_of(&program) {
@@ -61,6 +63,7 @@ pub fn path_to_register() -> Result<String> {
     Ok(program)
 }
 
+/// Returns the name of the package runner whose cache holds the path `program`, if any does.
 fn runner_of(program: &str) -> Option<&'static str> {
     let program = path::with_forward_slashes(program);
     for (runner, cache) in RUNNER_CACHES {
@@ -85,8 +88,8 @@ fn leads_through_link(path: &Path, real: &Path) -> bool {
     path.ancestors().any(Path::is_symlink) && files::real_path(path) == real
 }
 
-/// Tells whether `file` is the target of the link `program`, named directly and not through any
-/// link.
+/// Tells whether `program` leads to `file` through a symbolic link, and `file` is the real path at
+/// the end of it. For example, `/opt/0.3.0/sessnote` is the target of `/usr/bin/sessnote`.
 pub fn is_target_of(file: &Path, program: &str) -> bool {
     leads_through_link(Path::new(program), file)
 }
@@ -100,31 +103,35 @@ pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
     all_on_path(program).into_iter().next()
 }
 
+/// Returns every file with this name in the folders of the `PATH`, in their order.
 fn all_on_path(name: &Path) -> Vec<PathBuf> {
     let Some(folders) = env::var_os("PATH") else { return Vec::new() };
     env::split_paths(&folders).filter_map(|folder| program_at(&folder.join(name))).collect()
 }
 
+/// Returns `path` if it is a file. On Windows, the path is first tried with `.exe` and `.cmd`
+/// added.
 fn program_at(path: &Path) -> Option<PathBuf> {
     let extensions: &[&str] = if cfg!(windows) { &["exe", "cmd", ""] } else { &[""] };
     let mut files = extensions.iter().map(|extension| path.with_added_extension(extension));
     files.find(|file| file.is_file())
 }
 
-/// Returns the last part of a path of any system, in lower case and without `.exe`.
+/// Returns the file name of a Unix or Windows path, in lower case and without `.exe`.
 pub fn name(path: &str) -> String {
     let name = path::file_name(path).to_lowercase();
     name.trim_end_matches(".exe").to_owned()
 }
 
-/// Tells whether a path's file name is `sessnote`, the name of the running program, or a name that
-/// sessnote had during an earlier `install`.
+/// Tells whether a path's file name is one that sessnote goes by: `sessnote`, the name of the
+/// running executable, or the name that the executable had during an earlier `sessnote install`.
 pub fn has_our_name(path: &str, dirs: &Dirs) -> bool {
     let wanted = name(path);
     is_known_name(&wanted, dirs) || own_path().is_ok_and(|own| name(&own) == wanted)
 }
 
-/// Records this copy's name, so that a later copy recognises its hooks even when it is gone.
+/// Records the running executable's file name. Hooks that run this name are then recognised as
+/// sessnote's even after the executable has been deleted. A failure to write is ignored.
 pub fn remember_own_name(dirs: &Dirs) {
     let Ok(own_path) = own_path() else { return };
     let own_name = name(&own_path);
@@ -136,6 +143,7 @@ pub fn remember_own_name(dirs: &Dirs) {
     }
 }
 
+/// Tells whether a name is `sessnote`, or was recorded by [`remember_own_name`].
 fn is_known_name(name: &str, dirs: &Dirs) -> bool {
     if name == "sessnote" {
         return true;
@@ -148,11 +156,12 @@ fn names_file(dirs: &Dirs) -> PathBuf {
     dirs.state.join("program-names")
 }
 
+/// Tells whether a file is the executable of the running process.
 pub fn is_this_program(file: &Path) -> bool {
     env::current_exe().and_then(|own| same_file::is_same_file(own, file)).unwrap_or(false)
 }
 
-/// Tells whether a file is a copy of sessnote, of any version.
+/// Tells whether a file is a sessnote executable, of any version.
 pub fn is_sessnote(file: &Path) -> bool {
     is_this_program(file) || has_signature(file)
 }

@@ -1,5 +1,5 @@
-//! Takes a hook's shell line apart into the commands that it runs, and edits them. Nothing is
-//! expanded or run.
+//! Parses a shell line from an agent's hook settings into the commands that it runs, and edits
+//! those commands. Nothing is expanded or run.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ const PIECE: &str = r#"'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\([^)]*\)|`[^`]*`|[^\s;&|
 const REDIRECTION: &str = r"[0-9]*(?:&>>?|[<>]+&?)[ \t]*";
 
 const KEYWORDS: [&str; 10] = ["if", "then", "elif", "else", "fi", "do", "done", "{", "}", "!"];
-/// These programs start another one, as in `nice -n 5 sessnote hook`.
+/// Wrappers are programs that start another program, as `nice` does in `nice -n 5 sessnote hook`.
 const WRAPPERS: [&str; 12] = [
     "caffeinate",
     "command",
@@ -33,10 +33,10 @@ const WRAPPERS: [&str; 12] = [
 /// These flags of a wrapper take a value that could be mistaken for the program.
 const FLAGS_WITH_A_VALUE: [&str; 6] = ["-u", "--unset", "-C", "--chdir", "-s", "--signal"];
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell"];
-/// These flags hand a script to a shell.
+/// The flags that give a shell a script to run, as in `bash -c 'a; b'`, in lower case.
 const SCRIPT_FLAGS: [&str; 5] = ["-c", "-lc", "-ic", "-ec", "-command"];
-/// These commands only test a condition or prepare for another command, and do no work of their
-/// own.
+/// Guards are commands that only test a condition, set the exit code or change the folder, and do
+/// nothing else.
 const GUARDS: [&str; 9] = ["true", ":", "exit", "cd", "test", "[", "[[", "which", "type"];
 
 pub struct ShellLine {
@@ -47,7 +47,7 @@ pub struct ShellLine {
 /// One program with its arguments. The line `a 1 && b 2` has two.
 #[derive(Clone)]
 pub struct SimpleCommand {
-    /// The variables that are set for it, as in `NAME=value program`.
+    /// The variables that are set for the command, as in `NAME=value program`.
     pub assignments: Vec<ShellWord>,
     pub program: ShellWord,
     pub arguments: Vec<ShellWord>,
@@ -62,13 +62,15 @@ pub struct ShellWord {
     pub text: String,
     /// The word as the line has it.
     pub raw: String,
+    /// The word's byte range in the text that it was parsed from.
     span: Range<usize>,
 }
 
-/// The part of a line between two separators.
+/// The part of a line between two separators, such as `;`, `&&` or `|`.
 struct Segment {
-    /// Its words, without the redirections.
+    /// The segment's words, without the redirections.
     words: Vec<ShellWord>,
+    /// The segment's byte range in the line, including the redirections.
     span: Range<usize>,
 }
 
@@ -79,11 +81,12 @@ impl ShellLine {
     }
 
     /// Tells whether the line runs one command, apart from guards such as `|| true`.
-    pub fn does_one_thing(&self) -> bool {
+    pub fn runs_one_command(&self) -> bool {
         self.commands.iter().filter(|command| !command.is_guard()).count() == 1
     }
 
-    /// Returns the line with `invocation` in the place of this command's program and arguments.
+    /// Returns the line with the program and arguments of `command` replaced by `invocation`.
+    /// Returns `None` if the command is inside `sh -c '…'`.
     pub fn replacing(&self, command: &SimpleCommand, invocation: &str) -> Option<String> {
         if !command.is_editable() {
             return None;
@@ -91,13 +94,15 @@ impl ShellLine {
         let last_word = command.arguments.last().unwrap_or(&command.program);
         let before = &self.text[..command.program.span.start];
         let after = &self.text[last_word.span.end..];
-        // PowerShell's call operator belongs to the old program, and is an error in bash.
+        // A leading `&` is PowerShell's way to run the old quoted path. It is dropped, because it
+        // is an error in bash.
         let before = if before.trim() == "&" { "" } else { before };
         Some(format!("{before}{invocation}{after}"))
     }
 
-    /// Returns the line without this command. That is done only in a plain list, since it would
-    /// change the meaning of a pipe or a condition.
+    /// Returns the line without `command`. Returns `None` unless the line's commands are joined
+    /// only by `;`, `&&` and line ends, since a removal would change the meaning of a pipe or a
+    /// condition.
     pub fn without(&self, command: &SimpleCommand) -> Option<String> {
         let span = command.span.as_ref()?;
         if !self.is_plain_list() {
@@ -106,8 +111,9 @@ impl ShellLine {
         let before = &self.text[..span.start];
         let after = &self.text[span.end..];
         let following = after.trim_start_matches(is_list_separator);
-        // One of the two separators around the command is removed with it. In `a && x; b` that must
-        // be the first, or `b` would come to depend on `a`.
+        // One of the two separators around the command is removed with it. To remove `x` from
+        // `a && x; b`, the `&&` must go. Otherwise the result would be `a && b`, in which `b`
+        // depends on `a`.
         if following.is_empty() || before.trim_end().ends_with("&&") {
             Some(format!("{}{after}", before.trim_end_matches(is_list_separator)))
         } else {
@@ -115,7 +121,7 @@ impl ShellLine {
         }
     }
 
-    /// Tells whether only `;`, `&&` and line ends stand between its commands.
+    /// Tells whether the line's commands are joined only by `;`, `&&` and line ends.
     fn is_plain_list(&self) -> bool {
         let mut gaps = Vec::new();
         let mut end = 0;
@@ -161,8 +167,8 @@ fn segments(text: &str) -> Vec<Segment> {
     segments
 }
 
-/// Returns the command that a segment makes, or the commands of the script that it hands to a
-/// shell.
+/// Returns the one command in a segment. If the segment gives a script to a shell, as in
+/// `sh -c 'a; b'`, returns the commands of that script instead.
 fn commands_in(segment: &Segment) -> Vec<SimpleCommand> {
     let Some(at) = position_of_program(&segment.words) else { return Vec::new() };
     let (leading, [program, arguments @ ..]) = segment.words.split_at(at) else {
@@ -190,20 +196,23 @@ fn commands_in(segment: &Segment) -> Vec<SimpleCommand> {
     }]
 }
 
-/// Finds the word that names the program, after any keywords, assignments and wrappers.
+/// Returns the index of the word that names the program, after any keywords, assignments and
+/// wrappers.
 fn position_of_program(words: &[ShellWord]) -> Option<usize> {
     let mut is_wrapped = false;
+    // In `flock /tmp/lock program`, the lock file comes before the program and must be skipped.
     let mut awaits_lock_file = false;
     let mut words = words.iter().enumerate().peekable();
     while let Some((at, word)) = words.next() {
         let name = programs::name(&word.text);
         let next = words.peek().map(|(_, next)| *next);
         let is_flag_or_number = word.text.starts_with(|c| matches!(c, '-' | '0'..='9'));
-        if WRAPPERS.contains(&name.as_str()) && !only_looks_up(word, next) {
+        if WRAPPERS.contains(&name.as_str()) && !is_command_lookup(word, next) {
             is_wrapped = true;
             awaits_lock_file = name == "flock";
         } else if is_wrapped && is_flag_or_number {
-            // The flags of `flock` with these names take no value.
+            // A flag's value is skipped too, except after `flock`, whose `-s` and `-u` take no
+            // value.
             if !awaits_lock_file && FLAGS_WITH_A_VALUE.contains(&word.text.as_str()) {
                 words.next();
             }
@@ -217,11 +226,12 @@ fn position_of_program(words: &[ShellWord]) -> Option<usize> {
 }
 
 /// Tells whether the two words are `command -v`, which finds a program without starting it.
-fn only_looks_up(first: &ShellWord, second: Option<&ShellWord>) -> bool {
+fn is_command_lookup(first: &ShellWord, second: Option<&ShellWord>) -> bool {
     first.text == "command" && second.is_some_and(|flag| flag.text == "-v")
 }
 
 impl SimpleCommand {
+    /// Tells whether the command can be replaced in its line. One inside `sh -c '…'` cannot.
     pub fn is_editable(&self) -> bool {
         self.span.is_some()
     }
@@ -232,7 +242,7 @@ impl SimpleCommand {
     }
 
     fn is_guard(&self) -> bool {
-        only_looks_up(&self.program, self.arguments.first())
+        is_command_lookup(&self.program, self.arguments.first())
             || GUARDS.contains(&self.program.text.as_str())
     }
 }
@@ -294,7 +304,7 @@ mod tests {
     }
 
     #[test]
-    fn a_command_is_cut_only_from_a_plain_list() {
+    fn a_command_is_not_removed_from_a_pipe_or_a_condition() {
         for (text, rest) in [
             ("x 1; a", Some("a")),
             ("a && x >/dev/null; b", Some("a; b")),

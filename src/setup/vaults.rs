@@ -1,4 +1,5 @@
-//! Reads Obsidian's own files for the vaults that it knows, and the plugins that a vault has.
+//! Reads Obsidian's settings files, to list the user's vaults and to see whether a vault uses the
+//! Dataview plugin.
 
 use std::cmp::Reverse;
 use std::env;
@@ -16,7 +17,8 @@ const SETTINGS_FOLDERS: [&str; 5] = [
     "snap/obsidian/current/.config/obsidian",
 ];
 
-/// Lists the vaults that exist, the most recently used first.
+/// Returns the vaults that Obsidian lists and that still exist, the most recently used first.
+/// `home` is the user's home folder.
 pub fn known(home: &Path) -> Vec<PathBuf> {
     let mut listed = Vec::new();
     for folder in settings_folders(home) {
@@ -39,6 +41,7 @@ pub fn known(home: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Returns every folder in which Obsidian may keep its settings.
 fn settings_folders(home: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::from(SETTINGS_FOLDERS.map(|folder| home.join(folder)));
     for (variable, name) in [("XDG_CONFIG_HOME", "obsidian"), ("APPDATA", "Obsidian")] {
@@ -55,6 +58,7 @@ fn settings_folders(home: &Path) -> Vec<PathBuf> {
     folders
 }
 
+/// Tells whether Obsidian's Dataview plugin is enabled in a vault.
 pub fn has_dataview(vault: &Path) -> bool {
     let plugins = read_json(&vault.join(".obsidian/community-plugins.json"));
     plugins.as_array().is_some_and(|ids| ids.iter().any(|id| id == "dataview"))

@@ -1,4 +1,4 @@
-//! A set of sessions, stored as a file with an id on each line.
+//! A set of session ids, stored as a file with one id on each line.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -11,11 +11,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::files::{self, Draft, Symlinks};
 use crate::session::SessionId;
 
-const LARGEST_FILE: u64 = 64 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
 pub struct IdList {
     path: PathBuf,
-    /// The ids' hashes, which are read once. They do not show this run's own changes.
+    /// The hashes of the ids that were in the file at the first call of `contains`. Later changes
+    /// to the file, even by this process, are not reflected.
     hashes: OnceLock<HashSet<u64>>,
 }
 
@@ -24,13 +25,14 @@ impl IdList {
         Self { path, hashes: OnceLock::new() }
     }
 
+    /// Tells whether `id` was in the file when this method was first called.
     pub fn contains(&self, id: &SessionId) -> bool {
         let hashes = self.hashes.get_or_init(|| self.read().lines().map(hash).collect());
         hashes.contains(&hash(id.as_str()))
     }
 
-    /// Makes `contains` answer from these ids and not from the file, unless it has been called
-    /// already. Nothing is written.
+    /// Makes `contains` answer from `ids` instead of the file, and writes nothing. It has no effect
+    /// if `contains` has been called already.
     pub fn assume(&self, ids: &[SessionId]) {
         let _ = self.hashes.set(ids.iter().map(|id| hash(id.as_str())).collect());
     }
@@ -40,6 +42,7 @@ impl IdList {
         self.read().lines().map(SessionId::new).collect()
     }
 
+    /// Adds an id to the file, unless `contains` finds it.
     pub fn insert(&self, id: &SessionId) -> io::Result<()> {
         if self.contains(id) {
             return Ok(());
@@ -47,6 +50,7 @@ impl IdList {
         self.append(std::slice::from_ref(id))
     }
 
+    /// Adds ids to the file, without checking whether it has them already.
     pub fn append(&self, ids: &[SessionId]) -> io::Result<()> {
         let mut file = files::open_private(&self.path, OpenOptions::new().append(true))?;
         file.write_all(to_lines(ids).as_bytes())
@@ -58,17 +62,18 @@ impl IdList {
         }
         let mut ids = self.ids();
         ids.retain(|other| other != id);
-        let draft = Draft::write_private(&self.path, "list", to_lines(&ids).as_bytes())?;
-        draft.sync()?;
-        draft.replace(&self.path)
+        let temporary_file = Draft::write_private(&self.path, "list", to_lines(&ids).as_bytes())?;
+        temporary_file.sync()?;
+        temporary_file.replace(&self.path)
     }
 
+    /// Deletes the file.
     pub fn clear(&self) {
         let _ = fs::remove_file(&self.path);
     }
 
     fn read(&self) -> String {
-        let bytes = files::read(&self.path, Symlinks::Follow, LARGEST_FILE).unwrap_or_default();
+        let bytes = files::read(&self.path, Symlinks::Follow, MAX_FILE_BYTES).unwrap_or_default();
         files::decode_lossy(&bytes).into_owned()
     }
 }

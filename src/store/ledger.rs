@@ -1,9 +1,9 @@
 //! The ledger keeps a small record of each session's last export, as lines of
 //! `<session id> <JSON>`.
 //!
-//! The lines are spread over a fixed number of files, called shards, with the newest line first.
-//! That keeps a write small, and lets a backfill read every record at once. A damaged record reads
-//! as none.
+//! The lines are spread over a fixed number of files, called shards. Each shard has its newest line
+//! first. Sharding keeps each write small, yet an export of all sessions can read every record from
+//! a few files. A damaged record is treated as missing.
 
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -19,11 +19,13 @@ use super::lock;
 use crate::files::{self, Symlinks};
 use crate::session::SessionId;
 
-const SHARDS: u64 = 64;
-const MOST_PER_SHARD: usize = 800;
-const LARGEST_SHARD: u64 = 1 << 20;
-/// A shard is locked only while one line is replaced.
-const SHARD_TIMEOUT: Duration = Duration::from_millis(200);
+const SHARD_COUNT: u64 = 64;
+/// A shard's oldest records are dropped to stay within this number.
+const MAX_RECORDS_PER_SHARD: usize = 800;
+const MAX_SHARD_BYTES: u64 = 1 << 20;
+/// How long to wait for a shard's lock. The wait is short, because a process holds the lock only
+/// while it replaces one line.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub struct Ledger {
     folder: PathBuf,
@@ -36,15 +38,15 @@ impl Ledger {
 
     /// Returns a session's record. No lock is taken, so a write in progress may make this `None`.
     pub fn get<T: DeserializeOwned>(&self, id: &SessionId) -> Option<T> {
-        let shard = read_shard(&self.shard_of(id));
+        let shard = read_shard(&self.shard_path_of(id));
         let json = lines(&shard).find_map(|line| json_for(id, line))?;
         serde_json::from_slice(json).ok()
     }
 
     pub fn all<T: DeserializeOwned>(&self) -> HashMap<SessionId, T> {
         let mut records = HashMap::default();
-        for index in 0..SHARDS {
-            let shard = read_shard(&self.shard(index));
+        for index in 0..SHARD_COUNT {
+            let shard = read_shard(&self.shard_path(index));
             records.extend(lines(&shard).filter_map(parse_line));
         }
         records
@@ -59,18 +61,20 @@ impl Ledger {
         self.replace_line(id, String::new())
     }
 
-    /// Writes in place, because the lock is on the open file and a rename would replace that.
+    /// Removes the session's line from its shard, and puts `new_line`, which may be empty, first.
+    /// The file is overwritten in place, because the lock is on the open file and a rename would
+    /// replace that file.
     fn replace_line(&self, id: &SessionId, new_line: String) -> Result<()> {
-        let Some(mut file) = lock::open_locked(&self.shard_of(id), SHARD_TIMEOUT)? else {
+        let Some(mut file) = lock::open_locked(&self.shard_path_of(id), LOCK_TIMEOUT)? else {
             return Ok(());
         };
-        // Room for a usual shard saves a series of small reads.
+        // 64 KiB holds a typical shard, which avoids a series of small reads.
         let mut old = Vec::with_capacity(64 << 10);
-        (&file).take(LARGEST_SHARD).read_to_end(&mut old)?;
+        (&file).take(MAX_SHARD_BYTES).read_to_end(&mut old)?;
 
         let mut new = new_line.into_bytes();
         let others = lines(&old).filter(|line| is_whole(line) && json_for(id, line).is_none());
-        for line in others.take(MOST_PER_SHARD - 1) {
+        for line in others.take(MAX_RECORDS_PER_SHARD - 1) {
             new.extend_from_slice(line);
         }
         file.rewind()?;
@@ -81,17 +85,17 @@ impl Ledger {
         Ok(())
     }
 
-    fn shard_of(&self, id: &SessionId) -> PathBuf {
-        self.shard(xxh3_64(id.as_str().as_bytes()) % SHARDS)
+    fn shard_path_of(&self, id: &SessionId) -> PathBuf {
+        self.shard_path(xxh3_64(id.as_str().as_bytes()) % SHARD_COUNT)
     }
 
-    fn shard(&self, index: u64) -> PathBuf {
+    fn shard_path(&self, index: u64) -> PathBuf {
         self.folder.join(format!("ledger-{index:02x}"))
     }
 }
 
 fn read_shard(path: &Path) -> Vec<u8> {
-    files::read(path, Symlinks::Follow, LARGEST_SHARD).unwrap_or_default()
+    files::read(path, Symlinks::Follow, MAX_SHARD_BYTES).unwrap_or_default()
 }
 
 /// Returns each line with its line break.
@@ -104,6 +108,8 @@ fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// Tells whether a line ends as a complete JSON object does. An interrupted write can leave a line
+/// that does not.
 fn is_whole(line: &[u8]) -> bool {
     line.ends_with(b"}\n")
 }
@@ -113,7 +119,7 @@ fn parse_line<T: DeserializeOwned>(line: &[u8]) -> Option<(SessionId, T)> {
     Some((SessionId::new(id), serde_json::from_str(json).ok()?))
 }
 
-/// Returns the JSON of a line, if the line is this session's.
+/// Returns the JSON part of `line`, if the line belongs to the session `id`.
 fn json_for<'a>(id: &SessionId, line: &'a [u8]) -> Option<&'a [u8]> {
     line.strip_prefix(id.as_str().as_bytes())?.strip_prefix(b" ")
 }

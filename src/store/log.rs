@@ -1,4 +1,7 @@
-//! The hook's log, and the warnings that it has already shown. Neither holds conversation text.
+//! Keeps two files for `sessnote hook`, the command that coding agents run: the log of its runs,
+//! and a record of the warnings that it has already shown. Neither file holds conversation text.
+//!
+//! The parameter `state` is sessnote's state folder, which holds both files.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -9,15 +12,21 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::{self, Symlinks};
 
-/// A file with more bytes than this is renamed to `<name>.old`, replacing any earlier one.
-const LONGEST: u64 = 128 << 10;
+/// A file that grows beyond this size is renamed to `<name>.old`, replacing any earlier one.
+const MAX_FILE_BYTES: u64 = 128 << 10;
 
+/// One line of the log: a run of the hook, or a failed run of the hourly scheduled export.
 #[derive(Serialize, Deserialize)]
 pub struct Run {
+    /// When the run ended, in RFC 3339 format.
     pub time: String,
+    /// What caused the run, such as the agent's `Stop` event.
     pub event: String,
+    /// The session's id, or an empty string if there is none.
     pub session: String,
+    /// A word for the result, such as `updated` or `failed`.
     pub outcome: String,
+    /// How long the run took, in milliseconds.
     pub millis: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -36,7 +45,8 @@ pub fn runs(state: &Path) -> Vec<Run> {
     read(&path(state)).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
 
-/// Tells whether this session has not been shown this message before. Records that it now has.
+/// Returns true the first time that it is called with this session id and message, and records the
+/// pair so that later calls return false.
 pub fn is_first_warning(state: &Path, session: &str, message: &str) -> bool {
     let path = state.join("warned");
     let key = format!("{:016x}", xxh3_64(format!("{session} {message}").as_bytes()));
@@ -47,20 +57,22 @@ pub fn is_first_warning(state: &Path, session: &str, message: &str) -> bool {
     is_first_warning
 }
 
+/// Appends a line to a file, and renames the file to `<name>.old` if it has grown too large.
 fn append(path: &Path, line: String) -> io::Result<()> {
     let mut file = files::open_private(path, OpenOptions::new().append(true))?;
     file.write_all((line + "\n").as_bytes())?;
-    if file.metadata()?.len() > LONGEST {
+    if file.metadata()?.len() > MAX_FILE_BYTES {
         fs::rename(path, path.with_added_extension("old"))?;
     }
     Ok(())
 }
 
-/// Reads a file together with the older part that was renamed away from it.
+/// Returns the text of `<path>.old` followed by the text of `path`.
 fn read(path: &Path) -> String {
     let mut bytes = Vec::new();
     for part in [&path.with_added_extension("old"), path] {
-        bytes.extend(files::read(part, Symlinks::Follow, 4 * LONGEST).unwrap_or_default());
+        // A file can exceed its maximum before it is renamed, so the limit for reading is higher.
+        bytes.extend(files::read(part, Symlinks::Follow, 4 * MAX_FILE_BYTES).unwrap_or_default());
     }
     files::decode_lossy(&bytes).into_owned()
 }

@@ -1,7 +1,8 @@
-//! A name for this machine, which tells it from the others that share a vault.
+//! Gives this machine a name, which distinguishes it from other machines that sync the same
+//! Obsidian vault.
 //!
-//! The name is random, because a host name changes with the network and would say too much in a
-//! note.
+//! The name is random. A host name can change with the network, and would reveal private
+//! information in a note.
 
 use std::fs::OpenOptions;
 use std::hash::{BuildHasher, RandomState};
@@ -12,7 +13,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files;
 
-/// Derives the name from the random seed in `seed_file`, which is created on first use.
+/// Returns the machine's name as 8 hex digits. It is a hash of the random seed in `seed_file`,
+/// which is created on first use.
 pub fn name(seed_file: &Path) -> String {
     if !seed_file.exists() {
         let _ = create_seed(seed_file);
@@ -23,5 +25,6 @@ pub fn name(seed_file: &Path) -> String {
 
 fn create_seed(path: &Path) -> io::Result<()> {
     let mut file = files::open_private(path, OpenOptions::new().write(true).create_new(true))?;
+    // `RandomState` has random keys, so hashing any value gives a random number.
     writeln!(file, "{:016x}", RandomState::new().hash_one(path))
 }

@@ -1,14 +1,20 @@
-//! Events whose last time is remembered, each as the modification time of an empty file.
+//! Milestones are events for which sessnote remembers when they last happened. Each time is stored
+//! as the modification time of an empty file.
+//!
+//! A backfill is an export of all sessions. The sessions folder is the folder in the Obsidian vault
+//! that holds the notes.
 
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy)]
 pub enum Milestone {
-    /// A backfill began that also did the maintenance of the whole vault, beyond single notes.
+    /// A backfill completed the maintenance that covers the whole vault, such as refreshing links
+    /// and project notes. The recorded time is when that backfill began.
     Upkeep,
-    /// The file for Obsidian's Bases view was written. If the user deletes it, it stays deleted.
+    /// The `.base` file, which Obsidian shows as a table of the notes, was written. It is written
+    /// only once, so that it does not come back if the user deletes it.
     BaseWritten,
-    /// `install` gave the backfill to a scheduler.
+    /// `sessnote install` set up the hourly backfill in a scheduler.
     Scheduled,
     /// A backfill succeeded under `--quiet`, which is how every scheduler runs it.
     QuietBackfill,
@@ -17,6 +23,7 @@ pub enum Milestone {
 }
 
 impl Milestone {
+    /// Returns the path of this milestone's file within `folder`.
     pub(super) fn path_in(self, folder: &Path) -> PathBuf {
         folder.join(match self {
             Self::Upkeep => "upkeep.done",

@@ -1,23 +1,26 @@
-//! The files that sessnote keeps on this machine, outside the vault. Only their owner can read
-//! them.
+//! The files that sessnote keeps on this machine, outside the Obsidian vault that holds the notes.
+//! Only their owner can read them.
 //!
 //! They lie in two folders. The state folder can be deleted at any time, because everything in it
-//! is rebuilt. The data folder cannot. `<vault>` stands for a hash of the vault's path.
+//! is rebuilt. The data folder holds what cannot be rebuilt. In the table, `<vault>` stands for a
+//! folder that is named after a hash of the vault's path.
 //!
 //! | Folder | File | Holds |
 //! | --- | --- | --- |
 //! | state | `<vault>/ledger-*` | A record of each session's last export |
 //! | state | `<vault>/*.lock` | The locks between processes |
-//! | state | `<vault>/*.done` | When each [`Milestone`] was last reached |
+//! | state | `<vault>/*.done` and others | When each [`Milestone`] last happened |
 //! | state | `<vault>/cache/` | Results that would be slow to work out again |
-//! | state | `hook.log`, `warned` | The hook's runs, and the warnings that it has shown |
-//! | state | `program-names`, `skill-offered-to-*` | What `install` ran as, and has asked |
+//! | state | `hook.log`, `warned` | The runs of `sessnote hook`, and the warnings it has shown |
+//! | state | `program-names` | The file names that sessnote's executable had during `install` |
+//! | state | `skill-offered-to-*` | The agents for which `install` has offered its `SKILL.md` |
 //! | data | `<vault>/` | Which sessions have had a note in the vault |
 //! | data | `forgotten` | The sessions that the user has told sessnote to forget |
-//! | data | `profiles` | The agents' folders, besides the usual ones, that have had sessions |
-//! | data | `archive/`, `removed-from-archive` | Transcripts, and the sessions that were taken out |
+//! | data | `profiles` | Non-default agent folders, such as `~/.claude-work`, with sessions |
+//! | data | `archive/` | Copies of transcripts |
+//! | data | `removed-from-archive` | The sessions that the user has removed from the archive |
 //! | data | `backups/` | Copies of files that were replaced or removed |
-//! | data | `machine` | This machine's random name |
+//! | data | `machine` | The random seed of this machine's name |
 
 mod backups;
 mod cache;
@@ -51,15 +54,18 @@ use crate::session::SessionId;
 
 /// What this machine keeps for one vault. No file is opened until it is needed.
 pub struct Store {
-    /// The vault's own folder within the state folder.
+    /// The folder for this vault within the state folder.
     state: PathBuf,
+    /// The data folder, which all vaults share.
     data: PathBuf,
 
-    // The next two fields can be rebuilt.
+    // The files of `ledger` and `cache` can be rebuilt.
+    /// A record of each session's last export.
     pub ledger: Ledger,
     pub cache: Cache,
 
-    // The remaining fields cannot be rebuilt.
+    // The files of the remaining fields cannot be rebuilt.
+    /// The sessions that have had a note in this vault.
     pub noted: Noted,
     /// These sessions get no note in any vault, until the user exports them by name.
     pub forgotten: IdList,
@@ -87,16 +93,19 @@ impl Store {
         Lock::acquire(self.state.join(format!("session-{id}.lock")), timeout)
     }
 
+    /// Keeps other processes from changing the project notes, each of which lists one project's
+    /// sessions.
     pub fn lock_project_notes(&self, timeout: Duration) -> Result<Lock> {
         Lock::acquire(self.state.join("projects.lock"), timeout)
     }
 
-    /// Returns when a milestone was last reached, if ever.
+    /// Returns when the event `milestone` last happened, if it ever has.
     pub fn reached(&self, milestone: Milestone) -> Option<SystemTime> {
         files::modified(&milestone.path_in(&self.state))
     }
 
-    /// Records when a milestone was reached. A failure only means that some work is done again.
+    /// Records that the event `milestone` happened at `time`. A failure is ignored, because it only
+    /// makes a later run repeat some work.
     pub fn reach(&self, milestone: Milestone, time: SystemTime) {
         let _ = files::touch_private(&milestone.path_in(&self.state), time);
     }
@@ -109,16 +118,17 @@ impl Store {
         folders.into_iter().filter_map(KnownVault::read).collect()
     }
 
-    /// Takes over the state folder of a vault that has moved to this vault's path, and deletes the
-    /// data folder that was kept for its old path.
+    /// Handles a vault that the user has moved to this vault's path. `moved` describes it at its
+    /// old path. Its folder in the state folder is renamed for the new path, and its folder in the
+    /// data folder is deleted.
     pub fn take_over_from(&self, moved: &KnownVault) {
-        if let Some(name) = moved.home.file_name() {
+        if let Some(name) = moved.data_folder.file_name() {
             let _ = fs::rename(self.state.with_file_name(name), &self.state);
         }
-        let _ = fs::remove_dir_all(&moved.home);
+        let _ = fs::remove_dir_all(&moved.data_folder);
     }
 
-    /// Returns a name that tells this machine from the others that share a vault.
+    /// Returns a random name that distinguishes this machine from others that sync the same vault.
     pub fn machine(&self) -> String {
         machine::name(&self.data.join("machine"))
     }

@@ -1,8 +1,12 @@
 //! Remembers the profiles in which sessions have run.
 //!
-//! A profile is one folder of an agent's, such as `~/.claude` or the `~/.claude-work` that
-//! `CLAUDE_CONFIG_DIR` names in some terminals. Each has its own account, so a session must stay
-//! in its own. The file has a line for each profile besides the usual one: `claude /a/folder`.
+//! A profile is a folder in which a coding agent keeps its settings and transcripts. The usual
+//! profile is the agent's default folder, such as `~/.claude`. An environment variable such as
+//! `CLAUDE_CONFIG_DIR` can select another, such as `~/.claude-work`. Each profile has its own
+//! account, so a session must be resumed in the profile in which it ran.
+//!
+//! The file `profiles` has a line for each profile other than the usual ones, such as
+//! `claude /home/dev/.claude-work`.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -13,7 +17,8 @@ use crate::session::Agent;
 
 pub struct Profiles<'a> {
     settings: &'a Settings,
-    /// Each agent's key with a folder, read when they are first needed.
+    /// The lines of the file, each as an agent's key (such as `claude`) and a profile. The file is
+    /// read on first use.
     remembered: OnceLock<Mutex<Vec<(String, PathBuf)>>>,
 }
 
@@ -22,7 +27,7 @@ impl<'a> Profiles<'a> {
         Self { settings, remembered: OnceLock::new() }
     }
 
-    /// Lists an agent's profiles, starting with the one in force.
+    /// Lists an agent's known profiles, starting with the one that the current settings select.
     pub fn all(&self, agent: &Agent) -> Vec<PathBuf> {
         let mut candidates = vec![self.settings.usual_home_of(agent)];
         for (key, folder) in self.remembered().iter() {
@@ -39,18 +44,18 @@ impl<'a> Profiles<'a> {
         profiles
     }
 
-    /// Returns the profile that a transcript lies in, if it is a known one.
+    /// Returns the known profile that contains a transcript, if there is one.
     pub fn holding(&self, agent: &Agent, transcript: &Path) -> Option<PathBuf> {
         // The configured profile is tried first, which usually saves reading the list.
-        let in_force = self.settings.home_of(agent);
-        if transcript.starts_with(in_force) {
-            return Some(in_force.to_owned());
+        let configured = self.settings.home_of(agent);
+        if transcript.starts_with(configured) {
+            return Some(configured.to_owned());
         }
         self.all(agent).into_iter().find(|profile| transcript.starts_with(profile))
     }
 
-    /// Adds a profile to the file. A failure is ignored, since `resume` still finds the profile
-    /// when the agent's variable, such as `CLAUDE_CONFIG_DIR`, names it.
+    /// Adds a profile to the file. A failure is ignored, since `sessnote resume` still finds the
+    /// profile when the agent's variable, such as `CLAUDE_CONFIG_DIR`, names it.
     pub fn remember(&self, agent: &Agent, profile: &Path) {
         if profile == self.settings.usual_home_of(agent) {
             return;
@@ -60,15 +65,17 @@ impl<'a> Profiles<'a> {
         if remembered.contains(&entry) {
             return;
         }
-        // A script may give every run a temporary profile, and those must not pile up.
+        // Profiles that no longer exist are dropped. Otherwise a user's script that gives each run
+        // a temporary profile would make the file grow without limit.
         remembered.retain(|(_, folder)| folder.exists());
         remembered.push(entry);
         let mut text = String::new();
         for (key, folder) in remembered.iter() {
             text += &format!("{key} {}\n", folder.display());
         }
-        if let Ok(draft) = Draft::write_private(&self.path(), "profiles", text.as_bytes()) {
-            let _ = draft.replace(&self.path());
+        if let Ok(temporary_file) = Draft::write_private(&self.path(), "profiles", text.as_bytes())
+        {
+            let _ = temporary_file.replace(&self.path());
         }
     }
 

@@ -1,5 +1,9 @@
-//! Checks that each agent will run sessnote's hook exactly once, and reports whether it has the
-//! skill that tells it how to read the notes.
+//! Checks that each coding agent will run `sessnote hook` exactly once per event, and reports
+//! whether the agent has the skill, a file of instructions for reading the notes.
+//!
+//! An agent gets the hook either from its hook file, which `sessnote install` edits, or from
+//! sessnote's plugin for that agent. The default agent, Claude Code, is the one that `install` sets
+//! up when no agent is named.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -18,6 +22,8 @@ use crate::setup::{Condition, programs};
 use crate::source::hooks::Obstacle;
 use crate::source::{self, Source};
 
+/// Checks every agent's hook and skill. Then runs each distinct hook command once on a sample
+/// session, as a self-test.
 pub fn check(settings: &Settings) -> Vec<Check> {
     let mut checks = Vec::new();
     let mut self_tests = Vec::new();
@@ -30,7 +36,7 @@ pub fn check(settings: &Settings) -> Vec<Check> {
                 continue;
             }
         };
-        if !is_meant_to_call_us(&setup, settings) {
+        if !should_run_sessnote(&setup, settings) {
             if setup.home.is_dir() {
                 let install = install_command(source);
                 checks.push(Check::ok(&name, format!("not registered; `{install}` adds them")));
@@ -39,8 +45,8 @@ pub fn check(settings: &Settings) -> Vec<Check> {
         }
         checks.extend(check_hooks(&name, &setup, settings));
         checks.push(check_skill(&setup, settings));
-        if let Some(command) = our_command(&setup, settings) {
-            let test = SelfTest::new(command, Shell::of(&setup));
+        if let Some(command) = hook_command(&setup, settings) {
+            let test = SelfTest::new(command, Shell::used_by(&setup));
             if !self_tests.contains(&test) {
                 self_tests.push(test);
             }
@@ -50,8 +56,8 @@ pub fn check(settings: &Settings) -> Vec<Check> {
     checks
 }
 
-/// Names a check. The default agent's are plain `hooks` and `skill`, and another agent's have its
-/// key in front, as in `codex hooks`.
+/// Returns the name of a check: `topic` alone for the default agent, as in `hooks`, and with the
+/// agent's key in front for any other agent, as in `codex hooks`.
 fn check_name(source: &dyn Source, topic: &str) -> String {
     if is_default(source) { topic.to_owned() } else { format!("{} {topic}", source.agent().key) }
 }
@@ -67,9 +73,10 @@ fn is_default(source: &dyn Source) -> bool {
     source.agent().key == source::DEFAULT.agent().key
 }
 
-/// Tells whether an agent is expected to run our hook. One that has the hook or the plugin is. So
-/// is the default agent, unless it has no hook file and another agent is set up.
-fn is_meant_to_call_us(setup: &AgentSetup<'_>, settings: &Settings) -> bool {
+/// Tells whether an agent is expected to run `sessnote hook`. That is true of any agent that has
+/// the hook or the plugin. It is also true of the default agent, unless that agent has no hook file
+/// and another agent is set up.
+fn should_run_sessnote(setup: &AgentSetup<'_>, settings: &Settings) -> bool {
     if setup.is_registered() || setup.has_plugin() {
         return true;
     }
@@ -79,6 +86,8 @@ fn is_meant_to_call_us(setup: &AgentSetup<'_>, settings: &Settings) -> bool {
     setup.path().exists() || !source::OPTIONAL.iter().any(|other| may_be_set_up(*other, settings))
 }
 
+/// Tells whether an agent has the hook or the plugin. Also returns true if its hook file cannot be
+/// read.
 fn may_be_set_up(source: &'static dyn Source, settings: &Settings) -> bool {
     match AgentSetup::read(source, settings) {
         Ok(setup) => setup.is_registered() || setup.has_plugin(),
@@ -86,12 +95,14 @@ fn may_be_set_up(source: &'static dyn Source, settings: &Settings) -> bool {
     }
 }
 
+/// Returns a check called `name` for each problem with an agent's hook, or one passing check if
+/// there is no problem.
 fn check_hooks(name: &str, setup: &AgentSetup<'_>, settings: &Settings) -> Vec<Check> {
     let mut faults = hook_faults::find(setup, settings);
     faults.extend(plugin_faults(setup, settings));
     if config::switch(DISABLE_VARIABLE) {
         let detail = format!("disabled by {DISABLE_VARIABLE} in the environment");
-        faults.push(Fault::for_user(detail, "remove that setting"));
+        faults.push(Fault::fixed_by_user(detail, "remove that setting"));
     }
     let install = format!("run `{}`", install_command(setup.source));
     let mut checks = Vec::new();
@@ -109,6 +120,7 @@ fn check_hooks(name: &str, setup: &AgentSetup<'_>, settings: &Settings) -> Vec<C
     checks
 }
 
+/// Reports an obstacle, which is a reason why the agent skips a hook that is registered.
 fn check_obstacle(name: &str, obstacle: Obstacle, setup: &AgentSetup<'_>) -> Check {
     let agent = setup.source.agent().name;
     let approve = format!("start {agent} and approve the hooks when it asks");
@@ -137,10 +149,10 @@ fn check_obstacle(name: &str, obstacle: Obstacle, setup: &AgentSetup<'_>) -> Che
 fn has_run_since_registration(setup: &AgentSetup<'_>) -> bool {
     let Some(registered) = files::modified(setup.path()) else { return false };
     let sessions = setup.source.discover(setup.home);
-    sessions.iter().any(|found| created(&found.path) > Some(registered))
+    sessions.iter().any(|found| creation_time(&found.path) > Some(registered))
 }
 
-fn created(file: &Path) -> Option<SystemTime> {
+fn creation_time(file: &Path) -> Option<SystemTime> {
     let metadata = file.metadata().ok()?;
     // Some file systems do not record when a file was created.
     metadata.created().or(metadata.modified()).ok()
@@ -154,20 +166,22 @@ fn plugin_faults(setup: &AgentSetup<'_>, settings: &Settings) -> Vec<Fault> {
     if setup.is_registered() {
         let file = setup.source.hooks().file;
         let detail = format!("doubled: both the plugin and {file} run the hook");
-        faults.push(Fault::for_user(detail, "run `sessnote uninstall`, or disable the plugin"));
+        faults
+            .push(Fault::fixed_by_user(detail, "run `sessnote uninstall`, or disable the plugin"));
     }
-    if Shell::of(setup) == Shell::PowerShell && programs::find("sh").is_none() {
+    if Shell::used_by(setup) == Shell::PowerShell && programs::find("sh").is_none() {
         let remedy = "install Git for Windows, or disable the plugin and run `sessnote install`";
-        faults.push(Fault::for_user("the plugin needs Git Bash", remedy));
-    } else if program_of_plugin(settings).is_none() {
+        faults.push(Fault::fixed_by_user("the plugin needs Git Bash", remedy));
+    } else if sessnote_run_by_plugin(settings).is_none() {
         let remedy = "put sessnote on your PATH";
-        faults.push(Fault::for_user("the plugin cannot find the binary", remedy));
+        faults.push(Fault::fixed_by_user("the plugin cannot find the binary", remedy));
     }
     faults
 }
 
-/// Finds sessnote as the plugin's script does.
-fn program_of_plugin(settings: &Settings) -> Option<PathBuf> {
+/// Returns the sessnote executable that the plugin would run. The plugin looks on the `PATH`, and
+/// then in Cargo's `bin` folder.
+fn sessnote_run_by_plugin(settings: &Settings) -> Option<PathBuf> {
     let cargo_home = match env::var_os("CARGO_HOME") {
         Some(folder) => PathBuf::from(folder),
         None => settings.dirs.home.join(".cargo"),
@@ -175,14 +189,14 @@ fn program_of_plugin(settings: &Settings) -> Option<PathBuf> {
     programs::find("sessnote").or_else(|| programs::find(cargo_home.join("bin").join("sessnote")))
 }
 
-/// Returns the command with which the agent calls us.
-fn our_command(setup: &AgentSetup<'_>, settings: &Settings) -> Option<SimpleCommand> {
+/// Returns the command with which the agent runs `sessnote hook`, if it has one.
+fn hook_command(setup: &AgentSetup<'_>, settings: &Settings) -> Option<SimpleCommand> {
     let program = match &setup.registration {
         Registration::Commands(file) if setup.is_registered() => {
             return file.our_entries().into_iter().find_map(|entry| entry.our_command);
         }
         Registration::Extension(file) if setup.is_registered() => file.program()?,
-        _ if setup.has_plugin() => program_of_plugin(settings)?.to_str()?.to_owned(),
+        _ if setup.has_plugin() => sessnote_run_by_plugin(settings)?.to_str()?.to_owned(),
         _ => return None,
     };
     ShellLine::parse(&format!("{} hook", shell::program(&program))).commands.pop()

@@ -1,4 +1,7 @@
-//! Finds the faults in the file that registers our hook with an agent.
+//! Finds the faults in the file that tells an agent to run `sessnote hook`.
+//!
+//! That file is either JSON that lists shell commands by event, or an extension, which is a
+//! JavaScript file that sessnote writes. An entry is one shell line in the JSON file.
 
 use super::self_test::Shell;
 use crate::config::{Dirs, Settings};
@@ -8,17 +11,18 @@ use crate::setup::hook_file::{HookEntry, HookFile, OLD_SCRIPT, ProgramLocation};
 use crate::setup::programs;
 
 pub struct Fault {
+    /// What is wrong, in words for the user.
     pub detail: String,
-    /// What the user must do, or `None` if running `install` is enough.
+    /// What the user must do, or `None` if running `sessnote install` is enough.
     pub remedy: Option<&'static str>,
 }
 
 impl Fault {
-    fn for_install(detail: String) -> Self {
+    fn fixed_by_install(detail: String) -> Self {
         Self { detail, remedy: None }
     }
 
-    pub fn for_user(detail: impl Into<String>, remedy: &'static str) -> Self {
+    pub fn fixed_by_user(detail: impl Into<String>, remedy: &'static str) -> Self {
         Self { detail: detail.into(), remedy: Some(remedy) }
     }
 }
@@ -26,15 +30,15 @@ impl Fault {
 pub fn find(setup: &AgentSetup<'_>, settings: &Settings) -> Vec<Fault> {
     match &setup.registration {
         Registration::Commands(file) => {
-            let mut faults = in_events(file, setup, settings);
-            faults.extend(in_commands(file, &Shell::of(setup), &settings.dirs));
+            let mut faults = faults_in_events(file, setup, settings);
+            faults.extend(faults_in_commands(file, &Shell::used_by(setup), &settings.dirs));
             faults
         }
-        Registration::Extension(file) => Vec::from_iter(in_extension(file)),
+        Registration::Extension(file) => Vec::from_iter(fault_in_extension(file)),
     }
 }
 
-fn in_extension(file: &ExtensionFile) -> Option<Fault> {
+fn fault_in_extension(file: &ExtensionFile) -> Option<Fault> {
     let path = file.path().display();
     let detail = match file.program() {
         Some(program) if programs::find(&program).is_none() => {
@@ -44,10 +48,16 @@ fn in_extension(file: &ExtensionFile) -> Option<Fault> {
         None => format!("{path} does not name the sessnote to run"),
         Some(_) => return None,
     };
-    Some(Fault::for_install(detail))
+    Some(Fault::fixed_by_install(detail))
 }
 
-fn in_events(file: &HookFile<'_>, setup: &AgentSetup<'_>, settings: &Settings) -> Vec<Fault> {
+/// Finds the events for which sessnote's hook is missing or registered twice, and an event that an
+/// old version of the agent cannot accept.
+fn faults_in_events(
+    file: &HookFile<'_>,
+    setup: &AgentSetup<'_>,
+    settings: &Settings,
+) -> Vec<Fault> {
     let mut details = Vec::new();
     let required = file.required_events(settings.recall);
     let mut missing: Vec<_> = required.iter().map(|subscription| subscription.event).collect();
@@ -70,27 +80,30 @@ fn in_events(file: &HookFile<'_>, setup: &AgentSetup<'_>, settings: &Settings) -
             setup.source.hooks().file
         ));
     }
-    details.into_iter().map(Fault::for_install).collect()
+    details.into_iter().map(Fault::fixed_by_install).collect()
 }
 
-fn in_commands(file: &HookFile<'_>, shell: &Shell, dirs: &Dirs) -> Vec<Fault> {
+/// Finds what is wrong with the registered commands: the Python script that sessnote replaces is
+/// still among them, a sessnote command cannot run, or the file sends the notes to another vault.
+fn faults_in_commands(file: &HookFile<'_>, shell: &Shell, dirs: &Dirs) -> Vec<Fault> {
     let mut faults = Vec::new();
     if file.entries().iter().any(|entry| entry.old_script().is_some()) {
-        faults.push(Fault::for_install(format!(
+        faults.push(Fault::fixed_by_install(format!(
             "the original script {OLD_SCRIPT} is registered, and would overwrite the notes"
         )));
     }
-    // The entries are usually alike, so only the first fault is reported.
-    faults.extend(file.our_entries().iter().find_map(|entry| in_entry(entry, shell, dirs)));
+    // The entries usually share one command, so only the first faulty entry is reported.
+    faults.extend(file.our_entries().iter().find_map(|entry| fault_in_entry(entry, shell, dirs)));
     if let Some(vault) = file.other_vault() {
         let path = file.path().display();
         let detail = format!("{} in {path} sends notes to {}", vault.key, vault.value);
-        faults.push(Fault::for_user(detail, "remove that setting"));
+        faults.push(Fault::fixed_by_user(detail, "remove that setting"));
     }
     faults
 }
 
-fn in_entry(entry: &HookEntry, shell: &Shell, dirs: &Dirs) -> Option<Fault> {
+/// Returns the reason why an entry's sessnote command would fail in `shell`, if there is one.
+fn fault_in_entry(entry: &HookEntry, shell: &Shell, dirs: &Dirs) -> Option<Fault> {
     let command = entry.our_command.as_ref()?;
     let text = &entry.line.text;
     let is_powershell = *shell == Shell::PowerShell;
@@ -108,8 +121,8 @@ fn in_entry(entry: &HookEntry, shell: &Shell, dirs: &Dirs) -> Option<Fault> {
         return None;
     };
     if command.is_editable() {
-        Some(Fault::for_install(detail))
+        Some(Fault::fixed_by_install(detail))
     } else {
-        Some(Fault::for_user(detail, "correct that command"))
+        Some(Fault::fixed_by_user(detail, "correct that command"))
     }
 }

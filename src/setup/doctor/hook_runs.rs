@@ -1,4 +1,4 @@
-//! Sums up the latest runs in the hook's log.
+//! Summarises the latest runs of `sessnote hook` from its log. The check fails if the last run did.
 
 use super::Check;
 use crate::config::Settings;
@@ -6,14 +6,16 @@ use crate::setup::schedule;
 use crate::store::log;
 use crate::text::count;
 
-const NAME: &str = "hook runs";
+const CHECK_NAME: &str = "hook runs";
+/// The summary covers at most this many runs.
 const RECENT_RUNS: usize = 100;
 
 pub fn check(settings: &Settings) -> Check {
     let mut runs = log::runs(&settings.dirs.state);
+    // Failures of the hourly scheduled export are in the same log, but are not runs of the hook.
     runs.retain(|run| run.event != schedule::LOG_EVENT);
     let runs = &runs[runs.len().saturating_sub(RECENT_RUNS)..];
-    let Some(last) = runs.last() else { return Check::ok(NAME, "none yet") };
+    let Some(last) = runs.last() else { return Check::ok(CHECK_NAME, "none yet") };
 
     let mut millis: Vec<f64> = runs.iter().map(|run| run.millis).collect();
     millis.sort_by(f64::total_cmp);
@@ -31,10 +33,10 @@ pub fn check(settings: &Settings) -> Check {
         }
     }
     if last.outcome != "failed" {
-        return Check::ok(NAME, detail);
+        return Check::ok(CHECK_NAME, detail);
     }
     let log = log::path(&settings.dirs.state);
     let remedy =
         format!("fix that error; the next good run clears this. The log is {}", log.display());
-    Check::fail(NAME, detail, remedy)
+    Check::fail(CHECK_NAME, detail, remedy)
 }

@@ -1,4 +1,5 @@
-//! Checks that notes are being written, since a hook that always exits 0 fails in silence.
+//! Runs the checks of `sessnote doctor`, which find out whether notes are being written. The
+//! command that agents run, `sessnote hook`, always exits with 0, so its failures are easy to miss.
 
 mod agents;
 mod archive;
@@ -15,10 +16,14 @@ use crate::config::{Flags, SettingOrigin, Settings};
 use crate::files;
 use crate::vault::Vault;
 
+/// The result of one check.
 pub struct Check {
+    /// What was checked, such as `vault` or `codex hooks`.
     pub name: String,
     pub status: CheckStatus,
+    /// What the check found, in words for the user.
     pub detail: String,
+    /// What the user should do. It is `None` if the status is `Ok`.
     pub remedy: Option<String>,
 }
 
@@ -49,12 +54,14 @@ impl Check {
     }
 }
 
+/// The results of all checks.
 pub struct Diagnosis {
-    /// The settings in force, or `None` if they cannot be loaded.
+    /// The settings that the checks used, or `None` if they could not be loaded.
     pub settings: Option<Settings>,
     pub checks: Vec<Check>,
 }
 
+/// Loads the settings, with the command line's `flags` applied, and runs every check.
 pub fn examine(flags: &Flags) -> Diagnosis {
     let settings = match Settings::load(flags, &crate::source::agents()) {
         Ok(settings) => settings,
@@ -77,12 +84,14 @@ pub fn examine(flags: &Flags) -> Diagnosis {
     Diagnosis { settings: Some(settings), checks }
 }
 
+/// Reports the path of the config file. This check never fails, because the settings have loaded.
 fn check_config(settings: &Settings) -> Check {
     let path = &settings.dirs.config_file;
     let remark = if path.exists() { "" } else { " (absent)" };
     Check::ok("config", format!("{}{remark}", path.display()))
 }
 
+/// Checks that the Obsidian vault exists, and that a temporary file can be created in it.
 fn check_vault(settings: &Settings) -> Check {
     let path = settings.vault.display();
     if !settings.vault.is_dir() {

@@ -1,5 +1,9 @@
-//! Looks in the vault for notes that outlive their transcript, for sessions with two notes, and for
-//! the copies that sync services make.
+//! Looks in the Obsidian vault for notes whose transcript is gone, for sessions with more than one
+//! note, and for conflict copies. A conflict copy is the second version of a file that a sync
+//! service saves when two machines have changed the file.
+//!
+//! The sessions folder, `vault.folder`, is where sessnote writes its notes. A note names its
+//! session in its properties, the YAML at its top.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,42 +17,43 @@ use crate::{files, note, source};
 
 type NotesBySession = BTreeMap<SessionId, Vec<PathBuf>>;
 
-/// Checks the vault's notes. `exportable` holds the sessions that still have a transcript.
-pub fn check(vault: &Vault, exportable: &HashSet<SessionId>) -> Vec<Check> {
+/// Checks the vault's notes. `with_transcript` holds the sessions that still have a transcript.
+pub fn check(vault: &Vault, with_transcript: &HashSet<SessionId>) -> Vec<Check> {
     let catalog = Catalog::new(vault);
     let files = catalog.files_by_session();
-    let with_session: HashSet<_> = files.values().flatten().collect();
-    let mut sessions = notes_among(&files);
+    let naming_a_session: HashSet<_> = files.values().flatten().collect();
+    let mut sessions = session_notes_among(&files);
     let mut conflict_copies = Vec::new();
     for path in catalog.paths() {
-        let is_in_our_folder = path.starts_with(&vault.folder);
+        let is_in_sessions_folder = path.starts_with(&vault.folder);
         if is_conflict_copy(path) {
-            if is_in_our_folder || with_session.contains(path) {
+            if is_in_sessions_folder || naming_a_session.contains(path) {
                 conflict_copies.push(path);
             }
-        } else if is_in_our_folder && !with_session.contains(path) {
+        } else if is_in_sessions_folder && !naming_a_session.contains(path) {
             add_if_damaged_note(&mut sessions, path);
         }
     }
 
-    let gone = sessions.keys().filter(|id| !exportable.contains(id)).count();
+    let gone = sessions.keys().filter(|id| !with_transcript.contains(id)).count();
     let detail = format!(
         "{}, {gone} of them with the transcript gone or on another machine",
         count(sessions.len(), "note")
     );
     let mut checks = vec![Check::ok("notes", detail)];
-    checks.extend(sessions.iter().filter_map(|(id, notes)| check_second_note(vault, id, notes)));
+    checks
+        .extend(sessions.iter().filter_map(|(id, notes)| check_duplicate_notes(vault, id, notes)));
     checks.push(check_conflicts(vault, &conflict_copies));
     checks
 }
 
-/// Returns each session's notes, without conflict copies and without the user's own notes that
-/// merely name a session.
-fn notes_among(files: &BTreeMap<String, Vec<PathBuf>>) -> NotesBySession {
+/// Picks the session notes out of `files`, which maps each session id to the files that name it.
+/// Conflict copies are left out, and so are notes that the user wrote and that only name a session.
+fn session_notes_among(files: &BTreeMap<String, Vec<PathBuf>>) -> NotesBySession {
     let mut sessions = NotesBySession::new();
     for (id, paths) in files {
         for path in paths {
-            if !is_conflict_copy(path) && (has_our_name(path) || has_turns(path)) {
+            if !is_conflict_copy(path) && (has_session_note_name(path) || has_turns(path)) {
                 sessions.entry(SessionId::new(id)).or_default().push(path.clone());
             }
         }
@@ -56,9 +61,10 @@ fn notes_among(files: &BTreeMap<String, Vec<PathBuf>>) -> NotesBySession {
     sessions
 }
 
-/// Adds a note whose properties cannot be read to the session whose short id is in its file name.
+/// Handles a file whose properties name no session. If its name and its text look like a session
+/// note's, adds it to the session whose shortened id is in the file name.
 fn add_if_damaged_note(sessions: &mut NotesBySession, path: &Path) {
-    if !has_our_name(path) || !has_turns(path) {
+    if !has_session_note_name(path) || !has_turns(path) {
         return;
     }
     let name = vault::file_name(path);
@@ -75,17 +81,20 @@ fn is_conflict_copy(path: &Path) -> bool {
     name::is_conflict_copy(&vault::file_name(path))
 }
 
-fn has_our_name(path: &Path) -> bool {
+/// Tells whether a file is named as sessnote names its notes, with a shortened session id.
+fn has_session_note_name(path: &Path) -> bool {
     FileName::short_id_in(&vault::file_name(path)).is_some()
 }
 
+/// Tells whether a file has the headings or hidden comments that sessnote writes for the turns of a
+/// conversation.
 fn has_turns(path: &Path) -> bool {
     vault::read(path).is_ok_and(|bytes| note::has_turns(&files::decode_lossy(&bytes)))
 }
 
 /// Reports a session that has several notes in the sessions folder. A copy that the user keeps
 /// elsewhere is no fault.
-fn check_second_note(vault: &Vault, id: &SessionId, notes: &[PathBuf]) -> Option<Check> {
+fn check_duplicate_notes(vault: &Vault, id: &SessionId, notes: &[PathBuf]) -> Option<Check> {
     let inside = notes.iter().filter(|path| path.starts_with(&vault.folder));
     let mut names: Vec<_> = inside.map(|path| format!("\"{}\"", vault.relative(path))).collect();
     if names.len() < 2 {

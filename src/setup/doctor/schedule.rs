@@ -1,4 +1,5 @@
-//! Checks that the hourly backfill runs. No scheduler shows its failures where the user would look.
+//! Checks that the hourly backfill, a scheduled export of all sessions, is running. The check is
+//! needed because schedulers do not show a job's failures to the user.
 
 use std::time::{Duration, SystemTime};
 
@@ -10,15 +11,15 @@ use crate::session::Time;
 use crate::setup::schedule::{self, Schedule};
 use crate::store::{Milestone, Store, log};
 
-const NAME: &str = "schedule";
+const CHECK_NAME: &str = "schedule";
 /// A backfill is overdue after this long without a success. The time allows for a computer that is
 /// off over a long weekend.
 const OVERDUE_AFTER: Duration = Duration::from_hours(4 * 24);
 
 pub fn check(settings: &Settings) -> Check {
     let store = Store::new(settings);
-    let succeeded = store.reached(Milestone::QuietBackfill);
-    let history = match succeeded {
+    let last_success = store.reached(Milestone::QuietBackfill);
+    let history = match last_success {
         Some(time) => {
             let time = Time::from(time).to_rfc3339_opts(SecondsFormat::Secs, true);
             format!("last succeeded at {time}")
@@ -27,36 +28,43 @@ pub fn check(settings: &Settings) -> Check {
     };
     let schedule = Schedule::new(settings);
     let Some(scheduler) = schedule.in_use() else {
-        if succeeded.is_some() {
-            return Check::ok(NAME, format!("none of sessnote's; `backfill --quiet` {history}"));
+        if last_success.is_some() {
+            return Check::ok(
+                CHECK_NAME,
+                format!("none of sessnote's; `backfill --quiet` {history}"),
+            );
         }
-        return Check::ok(NAME, "none; `sessnote install --schedule` adds an hourly backfill");
+        return Check::ok(
+            CHECK_NAME,
+            "none; `sessnote install --schedule` adds an hourly backfill",
+        );
     };
 
     let detail = format!("the hourly backfill from {} {history}", schedule.name_of(scheduler));
     if schedule.is_switched_off() {
         let remedy = "run `sessnote install --schedule`";
-        return Check::fail(NAME, format!("{detail}, and is switched off"), remedy);
+        return Check::fail(CHECK_NAME, format!("{detail}, and is switched off"), remedy);
     }
-    if let Some(failure) = failure_since(succeeded, settings) {
+    if let Some(failure) = failure_since(last_success, settings) {
         let remedy = "fix that error; the next good run clears this";
-        return Check::fail(NAME, format!("{detail}, and {failure}"), remedy);
+        return Check::fail(CHECK_NAME, format!("{detail}, and {failure}"), remedy);
     }
-    let waiting_since = succeeded.max(store.reached(Milestone::Scheduled));
+    let waiting_since = last_success.max(store.reached(Milestone::Scheduled));
     if waiting_since.and_then(|time| time.elapsed().ok()) > Some(OVERDUE_AFTER) {
         let remedy =
             "see whether `sessnote backfill` fails; if not, run `sessnote install --schedule`";
-        return Check::fail(NAME, detail, remedy);
+        return Check::fail(CHECK_NAME, detail, remedy);
     }
-    Check::ok(NAME, detail)
+    Check::ok(CHECK_NAME, detail)
 }
 
-/// Describes the latest scheduled backfill in the log, if it failed and none has succeeded since.
-fn failure_since(succeeded: Option<SystemTime>, settings: &Settings) -> Option<String> {
+/// Describes the latest failure of a scheduled backfill in the log. Returns `None` if there is no
+/// failure, or if it came before `last_success`.
+fn failure_since(last_success: Option<SystemTime>, settings: &Settings) -> Option<String> {
     let runs = log::runs(&settings.dirs.state);
     let run = runs.into_iter().rfind(|run| run.event == schedule::LOG_EVENT)?;
     let failed = SystemTime::from(DateTime::parse_from_rfc3339(&run.time).ok()?);
-    if succeeded > Some(failed) {
+    if last_success > Some(failed) {
         return None;
     }
     Some(format!("failed at {}: {}", run.time, run.error?))

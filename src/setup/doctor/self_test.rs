@@ -1,5 +1,6 @@
-//! Runs the registered command on a sample session, in the shell that the agent would use, against
-//! a temporary vault and state. Nothing else in the hook's line is run.
+//! Tests the `sessnote hook` command that is registered with an agent, by having it export a sample
+//! session. The command runs in the shell that the agent would use, with a temporary vault and
+//! temporary state. Any other commands on the same shell line are not run.
 
 use std::env;
 use std::fs::{self, File};
@@ -18,25 +19,29 @@ use crate::setup::programs;
 use crate::setup::shell_line::{ShellWord, SimpleCommand};
 use crate::source;
 
-const NAME: &str = "self-test";
-const REPLY: &str = "The self-test reply.";
+const CHECK_NAME: &str = "self-test";
+/// The assistant's reply in the sample session. The test passes if a note contains this text.
+const SAMPLE_REPLY: &str = "The self-test reply.";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(PartialEq)]
 pub enum Shell {
+    /// A shell such as `sh` or Git Bash, with the path of its executable.
     Posix(PathBuf),
     PowerShell,
 }
 
 impl Shell {
-    /// Returns the shell to which an agent gives its hooks on this machine.
-    pub fn of(setup: &AgentSetup<'_>) -> Self {
+    /// Returns the shell in which an agent runs its hooks on this machine.
+    pub fn used_by(setup: &AgentSetup<'_>) -> Self {
         if !cfg!(windows) {
             return Self::Posix("/bin/sh".into());
         }
         git_bash(setup).map_or(Self::PowerShell, Self::Posix)
     }
 
+    /// Builds a process that runs `line` in this shell, with no input and with its output
+    /// discarded.
     fn command(&self, line: &str) -> Command {
         let mut command;
         match self {
@@ -53,12 +58,16 @@ impl Shell {
         command
     }
 
+    /// Tells whether the shell starts and runs a command. The exit code 7 is arbitrary, but
+    /// unlikely to come from a shell that failed to start.
     fn works(&self) -> bool {
         run_with_timeout(&mut self.command("exit 7")).is_ok_and(|status| status.code() == Some(7))
     }
 }
 
-/// Finds Git Bash as an agent that prefers it does: by a variable, or else beside `git.exe`.
+/// Returns the path of the Git Bash that the agent would use: the one that the agent's environment
+/// variable names, or else the one installed with `git.exe`. Returns `None` if the agent does not
+/// use Git Bash, or none is found.
 fn git_bash(setup: &AgentSetup<'_>) -> Option<PathBuf> {
     let Registration::Commands(file) = &setup.registration else { return None };
     let name = file.format.git_bash_variable?;
@@ -75,17 +84,19 @@ fn git_bash(setup: &AgentSetup<'_>) -> Option<PathBuf> {
     candidates.into_iter().find(|path| path.is_file())
 }
 
+/// A registered `sessnote hook` command, and the shell to test it in.
 pub struct SelfTest {
     command: SimpleCommand,
     shell: Shell,
 }
 
-/// Two tests are equal if they would run the same line in the same shell.
+/// Two tests are equal if they have the same shell and the same line, and their commands name the
+/// same vault or none.
 impl PartialEq for SelfTest {
     fn eq(&self, other: &Self) -> bool {
         self.shell == other.shell
             && self.line() == other.line()
-            && self.command.own_vault() == other.command.own_vault()
+            && self.command.explicit_vault() == other.command.explicit_vault()
     }
 }
 
@@ -95,7 +106,7 @@ impl SelfTest {
     }
 
     pub fn run(&self, dirs: &Dirs) -> Check {
-        if self.command.own_vault().is_some() {
+        if self.command.explicit_vault().is_some() {
             return not_run("the registered command names a vault of its own");
         }
         if matches!(self.command.locate(dirs), ProgramLocation::Unknown)
@@ -108,42 +119,44 @@ impl SelfTest {
             Ok(took) => {
                 let millis = took.as_millis();
                 Check::ok(
-                    NAME,
+                    CHECK_NAME,
                     format!("the registered command wrote a sample note in {millis} ms"),
                 )
             }
             Err(_) if !self.shell.works() => not_run("the agent's shell does not start here"),
             Err(error) => {
                 let remedy = "run `sessnote install` to register this binary";
-                Check::fail(NAME, format!("{line}: {error:#}"), remedy)
+                Check::fail(CHECK_NAME, format!("{line}: {error:#}"), remedy)
             }
         }
     }
 
+    /// Returns the shell line that the test runs: only the command's program and arguments.
     fn line(&self) -> String {
         let mut words: Vec<_> = self.command.invocation().map(|word| word.raw.as_str()).collect();
         if self.shell == Shell::PowerShell {
-            // The call operator is harmless before any command, and needed before a quoted one.
+            // PowerShell's `&` is harmless before any program, and needed before a quoted path.
             words.insert(0, "&");
         }
         words.join(" ")
     }
 }
 
+/// Returns a passing check that says why the test was skipped.
 fn not_run(reason: &str) -> Check {
-    Check::ok(NAME, format!("not run, because {reason}"))
+    Check::ok(CHECK_NAME, format!("not run, because {reason}"))
 }
 
-/// Has the hook export a sample session, and returns how long that took.
+/// Runs `hook` on a sample session, and returns how long it took. Fails if no note was written.
 fn write_sample_note(mut hook: Command) -> Result<Duration> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let vault = scratch.path().join("vault");
     let transcript = scratch.path().join("session.jsonl");
     let payload = scratch.path().join("payload.json");
-    let [prompt, stop] = source::sample_turn(&transcript, REPLY);
+    let [prompt, hook_input] = source::sample_turn(&transcript, SAMPLE_REPLY);
     fs::create_dir(&vault)?;
     fs::write(&transcript, format!("{prompt}\n"))?;
-    fs::write(&payload, stop.to_string())?;
+    fs::write(&payload, hook_input.to_string())?;
 
     hook.env(VAULT_VARIABLE, &vault).env_remove(DISABLE_VARIABLE).stdin(File::open(&payload)?);
     for variable in ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"] {
@@ -163,7 +176,7 @@ fn write_sample_note(mut hook: Command) -> Result<Duration> {
 
 fn has_sample_note(vault: &Path) -> bool {
     let mut files = WalkDir::new(vault).into_iter().flatten();
-    files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains(REPLY)))
+    files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| text.contains(SAMPLE_REPLY)))
 }
 
 fn run_with_timeout(command: &mut Command) -> Result<ExitStatus> {

@@ -1,4 +1,5 @@
-//! Finds the sessions that have no note, by a backfill that changes nothing.
+//! Finds the sessions that have no note. It does so with a dry run of a backfill, the command that
+//! exports every transcript on this machine.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -13,16 +14,17 @@ use crate::setup::agent;
 use crate::source::{self, Found, discover};
 use crate::text::count;
 
-const NAME: &str = "sessions";
+const CHECK_NAME: &str = "sessions";
 const DAY: Duration = Duration::from_hours(24);
 
+/// Returns what exporting each transcript would do, without writing any note.
 pub fn dry_backfill(settings: &Settings) -> Vec<Item> {
     let trigger = Trigger::Backfill { force: false, filter: BackfillFilter::default() };
     let export = Export::new(settings, trigger, Mode::DryRun);
     batch::backfill(&export, discover::all(settings), &()).items
 }
 
-/// Returns the sessions that have a transcript, whether or not it can be exported.
+/// Returns the ids of the sessions that have a transcript, including those whose export failed.
 pub fn ids(items: &[Item]) -> HashSet<SessionId> {
     items.iter().filter_map(id_of).collect()
 }
@@ -34,16 +36,19 @@ fn id_of(item: &Item) -> Option<SessionId> {
     }
 }
 
+/// Reports the sessions that have no note, and the transcripts that cannot be exported. `items` is
+/// the result of [`dry_backfill`].
 pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
     let mut without_note = Vec::new();
     let mut failures = Vec::new();
-    let mut with_our_note = 0;
-    let mut with_script_note = 0;
+    let mut with_sessnote_note = 0;
+    let mut with_python_script_note = 0;
     for item in items {
         match item.result.as_ref().map(|report| report.outcome) {
             Ok(Outcome::Created) => without_note.push(item),
-            Ok(Outcome::Updated | Outcome::Unchanged) => with_our_note += 1,
-            Ok(Outcome::Skipped(Skip::Legacy)) => with_script_note += 1,
+            Ok(Outcome::Updated | Outcome::Unchanged) => with_sessnote_note += 1,
+            // The note was written by the Python script that sessnote replaces.
+            Ok(Outcome::Skipped(Skip::Legacy)) => with_python_script_note += 1,
             Ok(Outcome::Skipped(_)) => {}
             Err(error) => failures.push(format!("{}: {error:#}", item.transcript.display())),
         }
@@ -54,36 +59,43 @@ pub fn check(items: &[Item], settings: &Settings) -> Vec<Check> {
         let detail = format!(
             "{} with no note, {} of them expiring within a week",
             count(without_note.len(), "session"),
-            expiring(&without_note, settings)
+            count_expiring(&without_note, settings)
         );
-        checks.push(Check::fail(NAME, detail, "run `sessnote backfill`"));
+        checks.push(Check::fail(CHECK_NAME, detail, "run `sessnote backfill`"));
     }
     if let Some(first) = failures.first() {
         let detail =
             format!("{} cannot be exported, such as {first}", count(failures.len(), "file"));
-        checks.push(Check::fail(NAME, detail, "fix that; `sessnote backfill` names each file"));
+        checks.push(Check::fail(
+            CHECK_NAME,
+            detail,
+            "fix that; `sessnote backfill` names each file",
+        ));
     }
     if checks.is_empty() {
-        let mut detail =
-            format!("{} with a note", count(with_our_note + with_script_note, "session"));
-        if with_script_note > 0 {
-            detail += &format!(" ({with_script_note} from the original script)");
+        let mut detail = format!(
+            "{} with a note",
+            count(with_sessnote_note + with_python_script_note, "session")
+        );
+        if with_python_script_note > 0 {
+            detail += &format!(" ({with_python_script_note} from the original script)");
         }
-        checks.push(Check::ok(NAME, detail + ", none without"));
+        checks.push(Check::ok(CHECK_NAME, detail + ", none without"));
     }
     checks
 }
 
 /// Counts the transcripts that their agents will delete within a week.
-pub fn expiring(items: &[&Item], settings: &Settings) -> usize {
+pub fn count_expiring(items: &[&Item], settings: &Settings) -> usize {
     let mut expiring = 0;
     for &source in source::ALL {
         let Some(days) = agent::retention_days(source, settings) else { continue };
-        let safe_for = DAY * u32::try_from(days.saturating_sub(7)).unwrap_or(u32::MAX);
+        // A transcript of this age or more has at most 7 days left.
+        let expiring_age = DAY * u32::try_from(days.saturating_sub(7)).unwrap_or(u32::MAX);
         let home = settings.home_of(source.agent());
         for item in items.iter().filter(|item| item.transcript.starts_with(home)) {
             let age = files::modified(&item.transcript).and_then(|time| time.elapsed().ok());
-            if age >= Some(safe_for) {
+            if age >= Some(expiring_age) {
                 expiring += 1;
             }
         }

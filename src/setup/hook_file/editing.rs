@@ -1,6 +1,10 @@
-//! Edits a hook file as a syntax tree, so every byte outside our entries stays as it was.
+//! Plans changes to an agent's hook file, the JSON file that lists the shell lines to run at each
+//! event. An entry is one such line, and "our" entries are those that run `sessnote hook`. The old
+//! script is the Python script that sessnote replaces.
 //!
-//! What the user has added to a line of ours, such as flags or a second command, stays too.
+//! The methods edit a syntax tree in memory, so the rest of the file keeps its formatting. What the
+//! user has added to one of our entries, such as flags or a second command, is kept too. Each
+//! change adds a step, which is a line that describes it to the user.
 
 use anyhow::Result;
 use jsonc_parser::cst::{CstInputValue as Input, CstObject};
@@ -17,11 +21,11 @@ impl HookFile<'_> {
         let mut has_changed = false;
         for entry in self.our_entries() {
             let Some(command) = &entry.our_command else { continue };
-            // A line that the user has adapted keeps its wording for as long as it works.
-            if !entry.is_plain() && self.keeps_working(command, program) {
+            // A line that the user has customised is left unchanged as long as it works.
+            if !entry.is_uncustomised() && self.keeps_working(command, program) {
                 continue;
             }
-            let invocation = command.with_program(&shell::program(program));
+            let invocation = command.line_with_program(&shell::program(program));
             let Some(line) = entry.line.replacing(command, &invocation) else { continue };
             if line != entry.line.text {
                 let step = format!("point the {} hook at {invocation}", entry.event());
@@ -33,6 +37,9 @@ impl HookFile<'_> {
     }
 
     /// Tells whether a command runs this sessnote now, and will still do so after an upgrade.
+    /// `program` is the path of sessnote that survives upgrades. If `program` is a symbolic link, a
+    /// command that names the link's target will break. A path that depends on a variable is
+    /// assumed to work.
     fn keeps_working(&self, command: &SimpleCommand, program: &str) -> bool {
         let runs_this_program = match command.locate(&self.settings.dirs) {
             ProgramLocation::At(file) => {
@@ -44,26 +51,33 @@ impl HookFile<'_> {
         runs_this_program && command.has_valid_flags() && !command.has_quoted_windows_path()
     }
 
+    /// Removes `sessnote hook` from the entries that repeat another entry's event and vault.
     pub fn remove_duplicates(&mut self) {
         for entry in &self.duplicates() {
             if let Some(command) = &entry.our_command {
-                self.take_out(entry, command, format!("remove a second {} hook", entry.event()));
+                self.remove_command(
+                    entry,
+                    command,
+                    format!("remove a second {} hook", entry.event()),
+                );
             }
         }
     }
 
-    /// Adds our hook to an event that lacks it.
+    /// Makes the event of `subscription` run `program hook`, unless it runs sessnote's hook
+    /// already.
     pub fn register(&mut self, subscription: Subscription, program: &str) -> Result<()> {
         let event = subscription.event;
         if self.is_registered_for(event) {
             return Ok(());
         }
         let new_command = self.new_command(program);
-        // An event's hooks run at the same time. So where the user has chained a command to the
-        // old script, our hook must take the script's place in that chain.
+        // An agent runs an event's entries in parallel. If the user has chained another command to
+        // the old script, as in `script.py && git push`, a separate entry would lose that order. So
+        // our command replaces the script within its line.
         for entry in &self.entries() {
             if entry.event() == event
-                && !entry.line.does_one_thing()
+                && !entry.line.runs_one_command()
                 && let Some(script) = entry.old_script()
                 && let Some(line) = entry.line.replacing(script, &new_command)
             {
@@ -76,16 +90,18 @@ impl HookFile<'_> {
         self.append(subscription, new_command)
     }
 
-    /// Returns the command for a new entry. It gets the flags and variables of our other entries,
-    /// so that all write the same note.
+    /// Returns the command for a new entry. It copies the flags and variables of one of our
+    /// existing entries, so that every event writes the same note. An entry that names no vault is
+    /// preferred.
     fn new_command(&self, program: &str) -> String {
         let program = shell::program(program);
         let commands = self.our_entries().into_iter().filter_map(|entry| entry.our_command);
-        let Some(model) = commands.min_by_key(|command| command.own_vault().is_some()) else {
+        let Some(template) = commands.min_by_key(|command| command.explicit_vault().is_some())
+        else {
             return format!("{program} hook");
         };
-        let mut words: Vec<_> = model.assignments.iter().map(|word| word.raw.clone()).collect();
-        words.push(model.with_program(&program));
+        let mut words: Vec<_> = template.assignments.iter().map(|word| word.raw.clone()).collect();
+        words.push(template.line_with_program(&program));
         words.join(" ")
     }
 
@@ -95,10 +111,10 @@ impl HookFile<'_> {
         let Subscription { event, timeout_seconds } = subscription;
         let layout = &self.format.layout;
         let Some(hooks) = self.root.object_value_or_set().object_value_or_create("hooks") else {
-            return Err(self.refusal("hooks is not an object"));
+            return Err(self.untouched_error("hooks is not an object"));
         };
         let Some(list) = hooks.array_value_or_create(event) else {
-            return Err(self.refusal(&format!("hooks.{event} is not a list")));
+            return Err(self.untouched_error(&format!("hooks.{event} is not a list")));
         };
         self.edit.steps.push(format!("add the {event} hook: {command}"));
         let entry = Input::Object(vec![
@@ -114,23 +130,25 @@ impl HookFile<'_> {
         Ok(())
     }
 
+    /// Removes `sessnote hook` from one event.
     pub fn unregister(&mut self, event: &str) {
         for entry in &self.our_entries() {
             if entry.event() == event {
-                self.take_out_our_hook(entry);
+                self.remove_our_command(entry);
             }
         }
     }
 
+    /// Removes `sessnote hook` from every event.
     pub fn unregister_all(&mut self) {
         for entry in &self.our_entries() {
-            self.take_out_our_hook(entry);
+            self.remove_our_command(entry);
         }
     }
 
-    fn take_out_our_hook(&mut self, entry: &HookEntry) {
+    fn remove_our_command(&mut self, entry: &HookEntry) {
         if let Some(command) = &entry.our_command {
-            self.take_out(entry, command, format!("remove our {} hook", entry.event()));
+            self.remove_command(entry, command, format!("remove our {} hook", entry.event()));
         }
     }
 
@@ -138,16 +156,17 @@ impl HookFile<'_> {
         for entry in &self.entries() {
             if let Some(script) = entry.old_script() {
                 let step = format!("replace {OLD_SCRIPT}, which would overwrite the new notes");
-                self.take_out(entry, script, step);
+                self.remove_command(entry, script, step);
             }
         }
     }
 
-    /// Removes a command and keeps whatever else its line does. Where that cannot be done safely,
-    /// the entry stays as it is.
-    fn take_out(&mut self, entry: &HookEntry, command: &SimpleCommand, step: String) {
-        if entry.line.does_one_thing() {
-            self.remove(entry);
+    /// Removes a command from an entry, or the whole entry if it runs nothing else. The entry is
+    /// left unchanged if cutting the command out would change the meaning of the rest, as in a
+    /// pipe.
+    fn remove_command(&mut self, entry: &HookEntry, command: &SimpleCommand, step: String) {
+        if entry.line.runs_one_command() {
+            self.remove_entry(entry);
             self.edit.steps.push(step);
         } else if let Some(rest) = entry.line.without(command) {
             let step = format!("{step}, and keep the rest of its command: {rest}");
@@ -155,18 +174,19 @@ impl HookFile<'_> {
         }
     }
 
+    /// Replaces an entry's shell line with `line`.
     fn rewrite(&mut self, entry: &HookEntry, line: String, step: String) {
         if let Some(command) = entry.node.get(self.format.layout.command_key) {
             command.set_value(Input::String(line));
         }
-        // The `args` list is removed. The new line holds the arguments, and older clients ignore
-        // the list.
+        // The new line includes the arguments, so any separate `args` list is removed. Older
+        // versions of the agent ignore such a list.
         remove_property(&entry.node, "args");
         self.edit.steps.push(step);
     }
 
-    /// Removes an entry, and then each container that this has left empty.
-    fn remove(&self, entry: &HookEntry) {
+    /// Removes an entry, and then each enclosing list or object that is left empty.
+    fn remove_entry(&self, entry: &HookEntry) {
         let Some(list) = entry.node.parent().and_then(|parent| parent.as_array()) else { return };
         entry.node.clone().remove();
         if !list.elements().is_empty() {
@@ -187,8 +207,8 @@ impl HookFile<'_> {
         }
     }
 
-    /// Has the agent keep transcripts for this long. The number is never lowered, since that would
-    /// delete transcripts.
+    /// Sets the number of days for which the agent keeps transcripts. The number is never lowered,
+    /// since the agent would then delete transcripts.
     pub fn keep_transcripts(&mut self, days: u32) {
         let Some(retention) = &self.format.retention else { return };
         if self.retention_days().is_some_and(|current| current >= u64::from(days)) {
@@ -204,6 +224,8 @@ impl HookFile<'_> {
         self.edit.steps.push(format!("keep transcripts for {days} days ({})", retention.key));
     }
 
+    /// Returns the planned changes as an edit that can be applied. A hook file that belongs to
+    /// sessnote alone gets no backup, and is deleted once it has no hooks.
     pub fn into_edit(self) -> FileEdit {
         let mut edit = self.edit;
         edit.new = Some(self.root.to_string());

@@ -1,7 +1,8 @@
-//! Reads an agent's JSON file of command hooks, and finds our entries in it.
+//! Reads an agent's hook file, the JSON file that lists the shell lines to run at each event. An
+//! entry is one such line, and "our" entries are those that run `sessnote hook`.
 //!
-//! An entry is recognised by parsing its command, so `echo sessnote hook` is not taken for ours.
-//! The methods that change the file are in `editing`.
+//! An entry is recognised by parsing its line, so `echo sessnote hook` does not count as ours. The
+//! methods that change the file are in `editing`.
 
 mod editing;
 mod recognise;
@@ -24,21 +25,25 @@ use crate::source::hooks::{CommandHooks, ListedHook, Subscription};
 pub const OLD_SCRIPT: &str = "save_session_to_obsidian.py";
 
 pub struct HookFile<'a> {
+    /// How this agent lays out its hook file, and which events it has.
     pub format: &'static CommandHooks,
     settings: &'a Settings,
+    /// The file's path and original text, and the descriptions of the changes planned so far.
     edit: FileEdit,
     /// The file as a syntax tree, with the changes that are planned so far.
     root: CstRootNode,
-    /// The file as it was read.
-    value: Value,
+    /// The file's JSON as it was read, without the planned changes.
+    original: Value,
 }
 
-/// One shell line that an event runs.
+/// One shell line that the agent runs at an event.
 pub struct HookEntry {
+    /// The entry's event, its position under that event, and its JSON fields.
     pub listed: ListedHook,
     pub line: ShellLine,
-    /// The command in that line that runs our hook.
+    /// The command in `line` that runs `sessnote hook`, if there is one.
     pub our_command: Option<SimpleCommand>,
+    /// The entry's object in the file's syntax tree.
     node: CstObject,
 }
 
@@ -47,17 +52,20 @@ impl HookEntry {
         &self.listed.event
     }
 
-    /// Tells whether the hook has a list of arguments, so that the agent starts it without a shell.
+    /// Tells whether the entry has an `args` list, in which case the agent starts it without a
+    /// shell.
     pub fn has_args(&self) -> bool {
         self.listed.fields["args"].is_array()
     }
 
+    /// Returns the command in the line that runs [`OLD_SCRIPT`], if there is one.
     pub fn old_script(&self) -> Option<&SimpleCommand> {
         self.line.commands.iter().find(|command| command.is_old_script())
     }
 
-    /// Tells whether the line is sessnote's path and at most `hook`, as `install` writes it.
-    fn is_plain(&self) -> bool {
+    /// Tells whether the line is only sessnote's path, alone or followed by `hook`. A leading `&`,
+    /// which PowerShell needs, is ignored.
+    fn is_uncustomised(&self) -> bool {
         let Some(command) = &self.our_command else { return false };
         let text = self.line.text.trim_start_matches(['&', ' ']);
         let Some(rest) = text.strip_prefix(&command.program.raw) else { return false };
@@ -66,7 +74,7 @@ impl HookEntry {
 }
 
 impl<'a> HookFile<'a> {
-    /// A file that does not exist reads as a blank one.
+    /// Reads and parses a hook file. A missing or empty file is read as one without hooks.
     pub fn read(
         path: &Path,
         format: &'static CommandHooks,
@@ -85,15 +93,16 @@ impl<'a> HookFile<'a> {
         if !value.is_object() {
             bail!("{path} does not hold a JSON object, so it was left untouched");
         }
-        let file = Self { format, settings, edit, root, value };
+        let file = Self { format, settings, edit, root, original: value };
         match file.repeated_key() {
-            Some(key) => Err(file.refusal(&format!("the key \"{key}\" is repeated"))),
+            Some(key) => Err(file.untouched_error(&format!("the key \"{key}\" is repeated"))),
             None => Ok(file),
         }
     }
 
-    /// Finds a key that we edit and that occurs twice. The agent reads only the last one, so an
-    /// edit to the first would be lost, and removing the last would activate the first.
+    /// Finds a key that occurs twice in one object, in the parts of the file that sessnote edits.
+    /// The agent reads only the last occurrence. So an edit to the first occurrence would have no
+    /// effect, and removing the last would activate the first.
     fn repeated_key(&self) -> Option<String> {
         let root = self.root.object_value()?;
         let retention_key = self.format.retention.as_ref().map(|retention| retention.key);
@@ -105,7 +114,8 @@ impl<'a> HookFile<'a> {
         repeated_key_below(&root.get("hooks")?.value()?)
     }
 
-    fn refusal(&self, fault: &str) -> anyhow::Error {
+    /// Builds the error that says that the file was left untouched because of `fault`.
+    fn untouched_error(&self, fault: &str) -> anyhow::Error {
         let path = self.path().display();
         anyhow!("in {path}, {fault}, so the file was left untouched; fix it and try again")
     }
@@ -114,7 +124,7 @@ impl<'a> HookFile<'a> {
         &self.edit.path
     }
 
-    /// Lists every command hook, under every event.
+    /// Lists the entries of every event, including those that do not run sessnote.
     pub fn entries(&self) -> Vec<HookEntry> {
         let mut entries = Vec::new();
         let Some(hooks) = self.root.object_value().and_then(|root| root.object_value("hooks"))
@@ -128,14 +138,15 @@ impl<'a> HookFile<'a> {
                 for (index, node) in nodes.iter().enumerate() {
                     let fields = node.to_serde_value().unwrap_or_default();
                     let listed = ListedHook { event: event.clone(), group, index, fields };
-                    entries.extend(self.entry(listed, node));
+                    entries.extend(self.parse_entry(listed, node));
                 }
             }
         }
         entries
     }
 
-    /// Splits an event's list into groups of entries. In a layout without groups, all are in one.
+    /// Splits an event's list into groups of entries. Some agents nest the entries in groups, as in
+    /// `[{"hooks": [entry, entry]}]`. For any other agent, the whole list is one group.
     fn groups(&self, list: Vec<CstNode>) -> Vec<Vec<CstNode>> {
         if !self.format.layout.has_groups {
             return vec![list];
@@ -148,9 +159,10 @@ impl<'a> HookFile<'a> {
         groups
     }
 
-    fn entry(&self, listed: ListedHook, node: &CstNode) -> Option<HookEntry> {
+    /// Parses an entry's shell line. Returns `None` if the entry has no command.
+    fn parse_entry(&self, listed: ListedHook, node: &CstNode) -> Option<HookEntry> {
         let mut text = listed.fields[self.format.layout.command_key].as_str()?.to_owned();
-        // A program with a list of arguments is read as the line that would do the same.
+        // An entry with a program and an `args` list is turned into the equivalent shell line.
         if let Some(arguments) = listed.fields["args"].as_array() {
             let mut words = vec![text.as_str()];
             words.extend(arguments.iter().filter_map(Value::as_str));
@@ -162,7 +174,7 @@ impl<'a> HookFile<'a> {
         Some(HookEntry { listed, line, our_command, node: node.as_object()? })
     }
 
-    /// Lists the entries that run our hook.
+    /// Lists the entries that run `sessnote hook`.
     pub fn our_entries(&self) -> Vec<HookEntry> {
         let mut entries = self.entries();
         entries.retain(|entry| entry.our_command.is_some());
@@ -180,20 +192,21 @@ impl<'a> HookFile<'a> {
         entries
     }
 
+    /// Tells whether any program in the line has a file name that sessnote goes by.
     fn names_sessnote(&self, line: &ShellLine) -> bool {
         let dirs = &self.settings.dirs;
         line.commands.iter().any(|command| programs::has_our_name(&command.program.text, dirs))
     }
 
-    /// Lists our entries that export the same event to the same vault as another. Of two such
-    /// entries, the one that the user has adapted less is the duplicate.
+    /// Lists our entries that are redundant, because another entry has the same event and the same
+    /// vault. Of such entries, the one that the user has customised most is not listed.
     pub fn duplicates(&self) -> Vec<HookEntry> {
         let mut entries = self.our_entries();
-        entries.sort_by_key(|entry| (entry.line.does_one_thing(), entry.is_plain()));
+        entries.sort_by_key(|entry| (entry.line.runs_one_command(), entry.is_uncustomised()));
         let mut seen = HashSet::new();
         let mut duplicates = Vec::new();
         for entry in entries {
-            let vault = entry.our_command.as_ref().and_then(SimpleCommand::own_vault);
+            let vault = entry.our_command.as_ref().and_then(SimpleCommand::explicit_vault);
             if !seen.insert((entry.event().to_owned(), vault)) {
                 duplicates.push(entry);
             }
@@ -201,7 +214,8 @@ impl<'a> HookFile<'a> {
         duplicates
     }
 
-    /// Lists the events that must be registered.
+    /// Lists the events at which the hook must run. `recall` is the setting that gives each new
+    /// session a digest of earlier notes, which needs one more event.
     pub fn required_events(&self, recall: bool) -> Vec<Subscription> {
         let mut events = self.format.events.to_vec();
         if recall {
@@ -213,28 +227,34 @@ impl<'a> HookFile<'a> {
     /// Returns for how many days the agent keeps a transcript, or `None` if it deletes none.
     pub fn retention_days(&self) -> Option<u64> {
         let retention = self.format.retention.as_ref()?;
-        Some(self.value[retention.key].as_u64().unwrap_or(retention.default_days))
+        Some(self.original[retention.key].as_u64().unwrap_or(retention.default_days))
     }
 
-    /// Returns the key under which this file sets the variable that turns our hook off, if it does.
+    /// Returns where this file sets the environment variable that turns `sessnote hook` off, as in
+    /// `env.SESSNOTE_DISABLE`. Returns `None` if the file does not turn the hook off.
     pub fn disabling_variable(&self) -> Option<String> {
         let variable = self.variable(DISABLE_VARIABLE)?;
         if config::is_on(variable.value) { Some(variable.key) } else { None }
     }
 
-    /// Returns the variable that gives the hook another vault than the one in force here.
+    /// Returns this file's setting of the vault's environment variable, if it names a different
+    /// vault from the one in sessnote's current settings.
     pub fn other_vault(&self) -> Option<HookVariable<'_>> {
         let variable = self.variable(VAULT_VARIABLE);
         variable.filter(|variable| self.settings.is_another_vault(Path::new(variable.value)))
     }
 
+    /// Returns the environment variable `name`, if this file sets it for its hooks.
     pub fn variable(&self, name: &str) -> Option<HookVariable<'_>> {
         let key = self.format.environment_key?;
-        Some(HookVariable { key: format!("{key}.{name}"), value: self.value[key][name].as_str()? })
+        Some(HookVariable {
+            key: format!("{key}.{name}"),
+            value: self.original[key][name].as_str()?,
+        })
     }
 }
 
-/// A variable that a hook file gives its hooks.
+/// An environment variable that a hook file sets for its hooks.
 pub struct HookVariable<'a> {
     /// Where the file sets it, as in `env.OBSIDIAN_VAULT_DIR`.
     pub key: String,
@@ -247,6 +267,7 @@ fn repeated_keys(object: &CstObject) -> Vec<String> {
     keys.filter(|key| !seen.insert(key.clone())).collect()
 }
 
+/// Finds a key that occurs twice in one object, in `node` or anywhere inside it.
 fn repeated_key_below(node: &CstNode) -> Option<String> {
     if let Some(object) = node.as_object()
         && let Some(key) = repeated_keys(&object).pop()

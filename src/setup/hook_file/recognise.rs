@@ -1,5 +1,5 @@
-//! Tells what a command in a hook's line is: our hook, the script that sessnote replaces, or
-//! neither. Nothing is run to find out.
+//! Classifies a shell command from an agent's hook file: it runs `sessnote hook` ("our hook"), the
+//! Python script that sessnote replaces ("the old script"), or neither. The command is never run.
 
 use std::path::{Path, PathBuf};
 
@@ -12,14 +12,16 @@ use crate::path;
 use crate::setup::programs;
 use crate::setup::shell_line::{ShellWord, SimpleCommand};
 
-/// The programs that run a Python script, without a version number.
+/// The programs that can run a Python script. A version suffix, as in `python3.12`, is removed
+/// before a name is looked up here.
 const PYTHON_RUNNERS: [&str; 9] =
     ["python", "pythonw", "pypy", "py", "uv", "uvx", "pipx", "poetry", "conda"];
 
+/// The result of looking for the executable that a command runs.
 pub enum ProgramLocation {
     At(PathBuf),
     Missing,
-    /// The path depends on a variable that only the agent knows.
+    /// The path contains a variable or another command's output, so it cannot be resolved here.
     Unknown,
 }
 
@@ -35,6 +37,8 @@ impl SimpleCommand {
         matches!(self.locate(dirs), ProgramLocation::At(file) if programs::is_sessnote(&file))
     }
 
+    /// Tells whether the arguments select sessnote's `hook` subcommand. Giving no subcommand also
+    /// selects it.
     fn has_hook_arguments(&self) -> bool {
         let error = match self.parse_arguments() {
             Ok(cli) => return matches!(cli.command, None | Some(Command::Hook)),
@@ -51,20 +55,22 @@ impl SimpleCommand {
         subcommand.is_some_and(|word| word.text == "hook")
     }
 
+    /// Parses the command's arguments as sessnote's own command line.
     fn parse_arguments(&self) -> Result<Cli, clap::Error> {
         let mut words = vec!["sessnote"];
         words.extend(self.arguments.iter().map(|word| word.text.as_str()));
         Cli::try_parse_from(words)
     }
 
-    /// Tells whether sessnote accepts its arguments. Any that hold a shell variable are assumed to
-    /// be valid.
+    /// Tells whether sessnote accepts the command's arguments. If any argument holds a shell
+    /// variable, they are all assumed to be valid.
     pub fn has_valid_flags(&self) -> bool {
         self.parse_arguments().is_ok() || self.arguments.iter().any(ShellWord::expands)
     }
 
-    /// Returns the vault that the command itself names, by a flag or a variable.
-    pub fn own_vault(&self) -> Option<PathBuf> {
+    /// Returns the Obsidian vault that the command itself names, with `--vault` or by assigning the
+    /// vault's environment variable before the program.
+    pub fn explicit_vault(&self) -> Option<PathBuf> {
         if let Ok(cli) = self.parse_arguments()
             && cli.settings.vault.is_some()
         {
@@ -87,8 +93,8 @@ impl SimpleCommand {
         programs::find(path).map_or(ProgramLocation::Missing, ProgramLocation::At)
     }
 
-    /// Tells whether the program is written as in `"C:\Tools\a.exe"`. PowerShell takes that for a
-    /// string, and bash may expand what is in it.
+    /// Tells whether the program is a Windows path in quotes, such as `"C:\Tools\a.exe"`.
+    /// PowerShell treats that as a string and does not run it, and bash may expand a `$` in it.
     pub fn has_quoted_windows_path(&self) -> bool {
         self.program.raw.starts_with(['"', '\'']) && path::is_windows_path(&self.program.text)
     }
@@ -103,13 +109,13 @@ impl SimpleCommand {
             return false;
         }
         let script = self.arguments.iter().find(|word| word.text.ends_with(".py"));
-        // The raw word is used because unquoting takes the `\` of `hooks\a.py` for an escape.
+        // The word is taken as written, because unquoting would drop the `\` in `hooks\a.py`.
         script.is_some_and(|word| programs::name(word.raw.trim_matches(['"', '\''])) == OLD_SCRIPT)
     }
 
-    /// Returns `program` with this command's arguments, or with `hook` if those are wrong or
-    /// absent.
-    pub fn with_program(&self, program: &str) -> String {
+    /// Returns `program` followed by this command's arguments. If the arguments are absent or
+    /// invalid, `hook` is used in their place.
+    pub fn line_with_program(&self, program: &str) -> String {
         if self.arguments.is_empty() || !self.has_valid_flags() {
             return format!("{program} hook");
         }

@@ -1,4 +1,5 @@
-//! Keeps one line in the user's crontab, which is recognised by the comment at its end.
+//! Adds and removes the line in the user's crontab that runs `sessnote backfill` every hour. The
+//! line is recognised by the comment `# sessnote-backfill` at its end.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,37 +10,41 @@ use anyhow::{Context, Result, bail};
 use super::{ARGUMENTS, Job, MINUTE, NAME};
 use crate::setup::{Change, programs};
 
-/// The change that replaces the user's whole table.
+/// A planned replacement of the user's whole crontab.
 struct NewTable {
-    crontab: PathBuf,
+    crontab_program: PathBuf,
+    /// The whole text of the new crontab.
     content: Vec<u8>,
+    /// The line that describes the change to the user.
     steps: [String; 1],
 }
 
-pub fn has_our_line() -> bool {
+/// Tells whether the crontab has sessnote's line. Returns false if the crontab cannot be read.
+pub fn has_job() -> bool {
     plan(None).is_ok_and(|removal| removal.is_some())
 }
 
-/// Plans to have one line for `job`, or none. Returns `None` if that is so already.
+/// Plans to give the crontab exactly one line for `job`, or to remove sessnote's line if `job` is
+/// `None`. Returns `None` if the crontab needs no change.
 pub fn plan(job: Option<&Job>) -> Result<Option<Box<dyn Change>>> {
-    let crontab = match programs::find("crontab") {
+    let crontab_program = match programs::find("crontab") {
         Some(crontab) => crontab,
         None if job.is_none() => return Ok(None),
         None => bail!("cannot find crontab; install cron, or leave out --cron and --schedule"),
     };
-    let table = read_table(&crontab)?;
-    let mark = format!("# {NAME}");
-    let mut our_lines = Vec::new();
+    let table = read_table(&crontab_program)?;
+    let end_comment = format!("# {NAME}");
+    let mut job_lines = Vec::new();
     let mut content = Vec::new();
     for line in table.split_inclusive(|&byte| byte == b'\n') {
-        if line.trim_ascii_end().ends_with(mark.as_bytes()) {
-            our_lines.push(String::from_utf8_lossy(line.trim_ascii_end()).into_owned());
+        if line.trim_ascii_end().ends_with(end_comment.as_bytes()) {
+            job_lines.push(String::from_utf8_lossy(line.trim_ascii_end()).into_owned());
         } else {
             content.extend(line);
         }
     }
     let wanted = job.map(line_for);
-    if our_lines == wanted.as_slice() {
+    if job_lines == wanted.as_slice() {
         return Ok(None);
     }
     if !content.is_empty() && !content.ends_with(b"\n") {
@@ -52,18 +57,21 @@ pub fn plan(job: Option<&Job>) -> Result<Option<Box<dyn Change>>> {
         }
         None => "remove the hourly backfill".to_owned(),
     };
-    Ok(Some(Box::new(NewTable { crontab, content, steps: [step] })))
+    Ok(Some(Box::new(NewTable { crontab_program, content, steps: [step] })))
 }
 
-fn read_table(crontab: &Path) -> Result<Vec<u8>> {
-    let listed = Command::new(crontab).arg("-l").env("LC_ALL", "C").stdin(Stdio::null()).output();
+/// Returns the user's crontab, which is empty if the user has none.
+fn read_table(crontab_program: &Path) -> Result<Vec<u8>> {
+    let listed =
+        Command::new(crontab_program).arg("-l").env("LC_ALL", "C").stdin(Stdio::null()).output();
     let listed = listed.context("cannot run crontab")?;
     let complaint = String::from_utf8_lossy(&listed.stderr);
     let complaint = complaint.trim();
     let has_no_table = complaint.is_empty()
         || complaint.contains("no crontab")
         || complaint.contains("No such file");
-    // Any other failure must not pass for an empty table, which we would then write back.
+    // Any other failure must be an error. Treating it as an empty crontab would erase the user's
+    // lines when the new crontab is written.
     if !listed.status.success() && !has_no_table {
         bail!("cannot read your crontab: {complaint}");
     }
@@ -96,13 +104,13 @@ impl Change for NewTable {
     }
 
     fn apply(&self) -> Result<Option<PathBuf>> {
-        let mut command = Command::new(&self.crontab);
+        let mut command = Command::new(&self.crontab_program);
         command.arg("-").stdin(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("cannot run crontab")?;
         let sent = child.stdin.take().context("cannot run crontab")?.write_all(&self.content);
         let output = child.wait_with_output().context("cannot run crontab")?;
-        // A crontab that refuses at once closes the pipe. Its own message is reported first, since
-        // that says more than the failed write.
+        // If `crontab` exits early with an error, the write to its pipe fails too. The program's
+        // error is reported first, because it says more.
         if !output.status.success() {
             let complaint = String::from_utf8_lossy(&output.stderr);
             bail!("crontab refused the new table: {}", complaint.trim());

@@ -1,4 +1,4 @@
-//! Describes the launchd agent for macOS.
+//! Describes sessnote's hourly job to launchd, the scheduler of macOS.
 
 use std::path::Path;
 
@@ -6,14 +6,16 @@ use super::service::{Service, arguments};
 use super::{ARGUMENTS, Job, MINUTE, NAME, xml_text};
 use crate::config::Dirs;
 
+/// Returns the file that defines the job, and the `launchctl` calls that manage it.
 pub fn service(job: &Job, dirs: &Dirs) -> Service {
     let path = dirs.home.join(format!("Library/LaunchAgents/{NAME}.plist"));
-    let domain = format!("gui/{}", owner(&dirs.home).unwrap_or_default());
+    // In launchd, `gui/<user id>` is the domain that holds the jobs of a user's desktop login.
+    let domain = format!("gui/{}", owner_uid(&dirs.home).unwrap_or_default());
     let target = format!("{domain}/{NAME}");
     Service {
         scheduler: "launchd",
         tool: "launchctl",
-        // A user who is only logged in over SSH has no such domain.
+        // The domain does not exist for a user who is logged in only over SSH.
         probe: Some(arguments(&["print", &domain])),
         status: arguments(&["print", &target]),
         start: vec![arguments(&["bootstrap", &domain, &path.to_string_lossy()])],
@@ -23,13 +25,13 @@ pub fn service(job: &Job, dirs: &Dirs) -> Service {
 }
 
 #[cfg(unix)]
-fn owner(folder: &Path) -> Option<u32> {
+fn owner_uid(folder: &Path) -> Option<u32> {
     use std::os::unix::fs::MetadataExt;
     Some(folder.metadata().ok()?.uid())
 }
 
 #[cfg(not(unix))]
-fn owner(_: &Path) -> Option<u32> {
+fn owner_uid(_: &Path) -> Option<u32> {
     None
 }
 

@@ -1,4 +1,5 @@
-//! Has the system's own scheduler, or cron, run a backfill every hour.
+//! Schedules an hourly backfill, which is a run of `sessnote backfill` that exports every session.
+//! The scheduler is either the system's own or cron.
 
 mod cron;
 mod launchd;
@@ -14,7 +15,7 @@ use self::service::Service;
 use super::{Change, programs};
 use crate::config::Settings;
 
-/// The event name under which a failed scheduled backfill is recorded in the hook's log.
+/// The event name under which a failed scheduled backfill is recorded in `hook.log`.
 pub const LOG_EVENT: &str = "Backfill";
 
 /// The job's name in every scheduler.
@@ -27,26 +28,32 @@ const MINUTE: u8 = 17;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scheduler {
     Cron,
-    /// launchd, systemd or the Task Scheduler. Each catches up on a run that sleep made it miss.
+    /// The system's own scheduler: launchd, systemd or the Task Scheduler. Unlike cron, each makes
+    /// up for a run that was missed while the computer slept.
     Native,
 }
 
-/// The backfill as a scheduler is to start it.
+/// What a scheduler needs to know to start the backfill.
 struct Job {
+    /// The path of the sessnote executable.
     program: String,
-    /// The variables that affect an export. A scheduler itself passes almost no environment.
+    /// The names and values of the environment variables that affect an export. A scheduler passes
+    /// almost no environment of its own.
     variables: Vec<(&'static str, String)>,
 }
 
+/// Inspects, installs and removes the hourly backfill on this machine.
 pub struct Schedule<'a> {
     settings: &'a Settings,
     job: Job,
+    /// The job's files and commands for the system's own scheduler.
     service: Service,
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        // Only `install` uses sessnote's path, and it fails earlier if the path is not UTF-8.
+        // The path is needed only to install the job, and `sessnote install` has already failed by
+        // then if the path cannot be found or is not UTF-8.
         let job = Job::new(programs::own_path().unwrap_or_default(), settings);
         let service = if cfg!(windows) {
             task::service(&job, &settings.dirs)
@@ -58,16 +65,16 @@ impl<'a> Schedule<'a> {
         Self { settings, job, service }
     }
 
-    /// Returns the best scheduler that this system has.
+    /// Returns the system's own scheduler if it can be used, and otherwise cron.
     pub fn best(&self) -> Scheduler {
         if self.service.is_available() { Scheduler::Native } else { Scheduler::Cron }
     }
 
-    /// Returns the scheduler that has been given the backfill, if any has.
+    /// Returns the scheduler in which the job is installed, if there is one.
     pub fn in_use(&self) -> Option<Scheduler> {
         if self.service.is_installed() {
             Some(Scheduler::Native)
-        } else if cron::has_our_line() {
+        } else if cron::has_job() {
             Some(Scheduler::Cron)
         } else {
             None
@@ -81,12 +88,13 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// Tells whether the scheduler has our files, but is not acting on them.
+    /// Tells whether the job's files for the system's own scheduler exist, but the job is not
+    /// active.
     pub fn is_switched_off(&self) -> bool {
         self.service.is_installed() && !self.service.is_active()
     }
 
-    /// Plans to have `scheduler` run the backfill, and no other.
+    /// Plans to install the job in `scheduler`, and to remove it from the other scheduler.
     pub fn install(&self, scheduler: Scheduler) -> Result<Vec<Box<dyn Change>>> {
         if self.job.has_control_character() {
             bail!(
@@ -102,7 +110,8 @@ impl<'a> Schedule<'a> {
         Ok(changes.into_iter().flatten().collect())
     }
 
-    /// Plans the removal from each scheduler. One that cannot be asked does not hinder the other.
+    /// Plans to remove the job from both schedulers. Each removal has its own `Result`, so an
+    /// unreadable crontab does not prevent the removal from the system's own scheduler.
     pub fn uninstall(&self) -> Vec<Result<Box<dyn Change>>> {
         let mut removals = Vec::new();
         removals.extend(self.service.removal().map(Ok));
@@ -118,7 +127,8 @@ impl Job {
             variables.extend(variable(name));
         }
         for (agent, home) in &settings.agents {
-            // The settings have the folder as an absolute path, which the variable need not be.
+            // The path is taken from the settings, where it is absolute. The variable's own value
+            // may be relative.
             if variable(agent.home.variable).is_some() {
                 variables.push((agent.home.variable, home.display().to_string()));
             }
@@ -133,20 +143,22 @@ impl Job {
     }
 }
 
-/// Returns a variable's name and value, if it is set here.
+/// Returns an environment variable's name and value, if it is set and not empty.
 fn variable(name: &'static str) -> Option<(&'static str, String)> {
     let value = env::var(name).ok().filter(|value| !value.is_empty())?;
     Some((name, value))
 }
 
+/// Escapes text for use inside an XML element.
 fn xml_text(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// `.ci/schedule` gives these files to each system's parser.
+/// Compares each job definition with its file in `testdata/schedule`. Setting `BLESS` rewrites the
+/// files. The script `.ci/schedule` checks them with each system's own parser.
 #[cfg(test)]
 #[test]
-fn each_scheduler_gets_awkward_paths_whole() {
+fn each_scheduler_escapes_special_characters_in_paths() {
     let home = r#"/home/dev/R&D "100%" $5 it's"#;
     let variables = vec![("HOME", home.to_owned()), ("TZ", "Asia/Tokyo".to_owned())];
     let unix = Job { program: format!("{home}/sessnote"), variables: variables.clone() };

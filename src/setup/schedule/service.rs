@@ -1,5 +1,6 @@
-//! Installs and removes the hourly backfill job in launchd, systemd or the Task Scheduler. In each,
-//! files define the job, and a tool such as `systemctl` starts and stops it.
+//! Installs and removes the hourly `sessnote backfill` job in launchd, systemd or the Task
+//! Scheduler. In each scheduler, files define the job, and a tool such as `systemctl` starts and
+//! stops it.
 
 use std::fs;
 use std::path::PathBuf;
@@ -10,18 +11,23 @@ use anyhow::{Context, Result, bail};
 use crate::files;
 use crate::setup::{Change, programs};
 
+/// The files and commands with which one scheduler manages the job.
 #[derive(Clone)]
 pub struct Service {
     /// The scheduler's name in messages.
     pub scheduler: &'static str,
+    /// The path and content of each file that defines the job.
     pub files: Vec<(PathBuf, Vec<u8>)>,
-    /// The program that the other fields hold arguments for.
+    /// The scheduler's command-line tool. The fields below are arguments for it.
     pub tool: &'static str,
-    /// This call succeeds if the scheduler can be used. It is `None` if the scheduler always can.
+    /// The arguments of a call that succeeds if the scheduler can be used. `None` means that the
+    /// scheduler is always usable.
     pub probe: Option<Vec<String>>,
-    /// This call succeeds if the scheduler has the job.
+    /// The arguments of a call that succeeds if the job is active.
     pub status: Vec<String>,
+    /// The arguments of each call that activates the job, in order.
     pub start: Vec<Vec<String>>,
+    /// The arguments of the call that deactivates the job.
     pub stop: Vec<String>,
 }
 
@@ -30,14 +36,17 @@ pub fn arguments(words: &[&str]) -> Vec<String> {
 }
 
 impl Service {
+    /// Tells whether the scheduler can be used on this machine.
     pub fn is_available(&self) -> bool {
         self.probe.as_ref().is_none_or(|probe| self.run(probe).is_ok())
     }
 
+    /// Tells whether any of the job's files exists.
     pub fn is_installed(&self) -> bool {
         self.files.iter().any(|(path, _)| path.exists())
     }
 
+    /// Tells whether the scheduler has loaded the job and will run it.
     pub fn is_active(&self) -> bool {
         self.run(&self.status).is_ok()
     }
@@ -46,7 +55,7 @@ impl Service {
         self.files.iter().all(|(path, content)| fs::read(path).is_ok_and(|old| old == *content))
     }
 
-    /// Plans to install the job. Returns `None` if all is in place.
+    /// Plans to install the job. Returns `None` if its files are up to date and it is active.
     pub fn installation(&self) -> Option<Box<dyn Change>> {
         if self.has_current_files() && self.is_active() {
             return None;
@@ -54,7 +63,7 @@ impl Service {
         Some(self.change(Direction::Install, "write", "run a backfill every hour"))
     }
 
-    /// Plans to remove the job. Returns `None` if there is none.
+    /// Plans to remove the job. Returns `None` if it is not installed.
     pub fn removal(&self) -> Option<Box<dyn Change>> {
         if !self.is_installed() {
             return None;
@@ -62,6 +71,8 @@ impl Service {
         Some(self.change(Direction::Remove, "remove", "stop the hourly backfill"))
     }
 
+    /// Builds a change, which is described to the user as `effect` and then a line `<verb> <path>`
+    /// for each file.
     fn change(&self, direction: Direction, verb: &str, effect: &str) -> Box<dyn Change> {
         let mut steps = vec![effect.to_owned()];
         for (path, _) in &self.files {
@@ -91,6 +102,7 @@ impl Service {
         Ok(())
     }
 
+    /// Runs the scheduler's tool, and fails unless it exits with success.
     fn run(&self, arguments: &[String]) -> Result<()> {
         let tool =
             programs::find(self.tool).with_context(|| format!("cannot find {}", self.tool))?;
@@ -109,9 +121,11 @@ enum Direction {
     Remove,
 }
 
+/// A planned installation or removal of the job.
 struct ServiceChange {
     service: Service,
     direction: Direction,
+    /// The lines that describe the change to the user.
     steps: Vec<String>,
 }
 
@@ -126,7 +140,7 @@ impl Change for ServiceChange {
 
     fn apply(&self) -> Result<Option<PathBuf>> {
         let service = &self.service;
-        // The job is stopped first, or the scheduler may go on with the definition it has loaded.
+        // The job is stopped first. Otherwise the scheduler may keep using the old definition.
         if service.is_installed() && service.is_active() {
             service.run(&service.stop)?;
         }

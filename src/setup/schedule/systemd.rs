@@ -1,10 +1,12 @@
-//! Describes the systemd user timer for Linux.
+//! Describes sessnote's hourly job to systemd, as a user service and a timer that starts it.
 
 use super::service::{Service, arguments};
 use super::{ARGUMENTS, DESCRIPTION, Job, MINUTE, NAME};
 use crate::config::Dirs;
 
+/// Returns the two unit files that define the job, and the `systemctl` calls that manage it.
 pub fn service(job: &Job, dirs: &Dirs) -> Service {
+    // The config file is `<config home>/sessnote/config.toml`.
     let config_home = dirs.config_file.ancestors().nth(2).unwrap_or(&dirs.home);
     let folder = config_home.join("systemd/user");
     let timer = format!("{NAME}.timer");
@@ -31,8 +33,8 @@ pub fn service_unit(job: &Job) -> String {
     for (name, value) in &job.variables {
         environment += &format!("Environment={}\n", quote(&format!("{name}={value}")));
     }
-    // systemd refuses these characters in a program's path but not in an argument, so `env` starts
-    // such a program.
+    // systemd refuses quotes, backslashes and `$` in a program's path, but accepts them in an
+    // argument. So such a path is passed as an argument to `env`, which starts the program.
     let program = if job.program.contains(['"', '\'', '\\', '$']) {
         format!("/usr/bin/env {}", quote(&job.program.replace('$', "$$")))
     } else {
@@ -68,6 +70,7 @@ WantedBy=timers.target
     )
 }
 
+/// Quotes a word for a unit file, in which a literal `%` is written as `%%`.
 fn quote(word: &str) -> String {
     format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"))
 }

@@ -1,5 +1,5 @@
-//! Describes the scheduled task for Windows. A task gets the user's own environment, so
-//! `Job::variables` is not written into it.
+//! Describes sessnote's hourly job to the Task Scheduler of Windows. A task gets the user's own
+//! environment variables, so `Job::variables` is not written into it.
 
 use encoding_rs::UTF_16LE;
 
@@ -8,6 +8,7 @@ use super::{ARGUMENTS, DESCRIPTION, Job, MINUTE, NAME, xml_text};
 use crate::config::Dirs;
 use crate::setup::file_edit::with_byte_order_mark;
 
+/// Returns the file that defines the job, and the `schtasks` calls that manage it.
 pub fn service(job: &Job, dirs: &Dirs) -> Service {
     let path = dirs.config_file.with_file_name(format!("{NAME}.xml"));
     Service {
@@ -21,10 +22,11 @@ pub fn service(job: &Job, dirs: &Dirs) -> Service {
     }
 }
 
-/// Returns the task as XML, the only form that can allow runs on battery and make up missed runs.
+/// Returns the task as XML. The flags of `schtasks` cannot allow runs on battery or make up for
+/// missed runs, but XML can.
 ///
-/// A console program that a task starts flashes a window. `conhost --headless` gives it a console
-/// that has none.
+/// A console program that a task starts would briefly show a window. Running it through
+/// `conhost --headless` prevents that.
 pub fn definition(job: &Job) -> String {
     let program = xml_text(&job.program);
     let arguments = ARGUMENTS.join(" ");

@@ -1,79 +1,89 @@
-//! Recognises a command that prints a credential without its name, such as `printenv DB_PASSWORD`.
+//! Recognises a shell command that prints the bare value of a credential, such as
+//! `printenv DB_PASSWORD`.
 //!
-//! Such output looks like any other word, so only the command shows that it is a secret. The value
-//! is remembered so that it can be redacted if a reply repeats it.
+//! Such output looks like any other word, so only the command shows that it is a secret. Callers
+//! remember the value, so that it can be redacted if the assistant repeats it.
 
 use super::split::{self, ShellCommand};
 use crate::path::SEPARATORS;
 use crate::text::is_one_of;
 
-/// A longer script does more than fetch a value.
-const LONGEST_SCRIPT: usize = 300;
-/// A longer output is a listing or a document.
-const LONGEST_OUTPUT: usize = 2048;
-const MOST_VALUES: usize = 4;
+/// A script longer than this is assumed to do more than print a credential.
+const MAX_SCRIPT_BYTES: usize = 300;
+/// Output longer than this is assumed to be a listing or a document, and not a credential.
+const MAX_OUTPUT_BYTES: usize = 2048;
+/// Output with more one-word lines than this is assumed to be a listing.
+const MAX_VALUES: usize = 4;
 
-/// A name that ends with one of these is a credential's.
+/// A name whose last word is one of these names a credential, as `DB_PASSWORD` does. Like the lists
+/// below, this one is separated by spaces and is matched in any case.
 const NAME_ENDINGS: &str =
     "apikey pass passphrase passwd password pgpassword pin pw secret secrets token";
 /// These words mark a following `key` as a credential, as in `api-key`.
 const KINDS_OF_KEY: &str = "access api encryption license master private secret signing";
-/// Extensions of the files that may hold a bare value. `token.rs` is code.
+/// The extensions of files that may hold a bare credential. So `token.txt` counts, and `token.rs`
+/// does not.
 const DATA_EXTENSIONS: &str = "key secret token txt";
-/// These programs print a variable that they are given. Any other only uses it, as `curl` does.
-const PRINTING: &str = "echo printf write-host write-output";
+/// These programs print a variable that is passed to them, as in `echo $TOKEN`. Any other program,
+/// such as `curl`, is assumed to use the variable without printing it.
+const PRINTING_PROGRAMS: &str = "echo printf write-host write-output";
 /// These commands print nothing, or only text from the script itself.
-const QUIET: &str = ". cd echo export set source true";
+const QUIET_COMMANDS: &str = ". cd echo export set source true";
 /// These programs print something about a credential, such as its file's name or its hash.
-const DESCRIBING: &str = "\
+const DESCRIBING_PROGRAMS: &str = "\
     basename cargo find git go ls make md5 md5sum npm pnpm pytest realpath rg sha1sum sha256sum \
     shasum stat test wc which yarn";
-/// These verbs list or change credentials instead of printing one, as in `list-secrets`.
-const OTHER_VERBS: &str = "add create delete list ls name put rm set";
+/// These verbs list or change credentials and do not print their values, as in `list-secrets`.
+const NON_READING_VERBS: &str = "add create delete list ls name put rm set";
 /// These fields are stored beside a credential but are not secret, as in `{.data.username}`.
-const OTHER_FIELDS: &str = "host id name port uid url user username version";
+const NON_SECRET_FIELDS: &str = "host id name port uid url user username version";
 /// These programs run a script that they are given as one argument, as in `ssh host 'cmd'`.
 const SHELLS: &str = "bash docker kubectl sh ssh zsh";
 
-/// Tells whether all that a script prints is the value of a credential that it names.
+/// Tells whether a script prints the value of a credential, and nothing else except text that is
+/// written in the script.
 pub fn is_printed_by(script: &str) -> bool {
-    if script.len() > LONGEST_SCRIPT || !may_name_one(script) {
+    if script.len() > MAX_SCRIPT_BYTES || !may_name_credential(script) {
         return false;
     }
     let commands = split::commands(script);
-    let mut prints_one = false;
+    let mut prints_credential = false;
     for pipeline in commands.split_inclusive(|command| !command.is_piped) {
-        if pipeline.iter().any(is_about_something_else) {
+        if pipeline.iter().any(prints_non_secret) {
             return false;
         }
-        if pipeline.iter().any(names_one) {
-            prints_one = true;
-        } else if !pipeline.iter().all(|command| is_one_of(program(command), QUIET)) {
+        if pipeline.iter().any(requests_credential) {
+            prints_credential = true;
+        } else if !pipeline.iter().all(|command| is_one_of(program(command), QUIET_COMMANDS)) {
             return false;
         }
     }
-    prints_one
+    prints_credential
 }
 
-/// Tells whether a file's name says that it holds a credential, as `token.txt` and `.vault_pass` do.
+/// Tells whether a file's path suggests that it holds a credential, as `token.txt` and
+/// `.vault_pass` do.
 pub fn is_held_by(path: &str) -> bool {
     let file = path.rsplit(SEPARATORS).next().unwrap_or(path);
+    // Docker mounts secrets in this folder. A file such as `db_user` holds only a user name.
     if path.starts_with("/run/secrets/") && !file.contains("user") {
         return true;
     }
     match file.rsplit_once('.') {
         Some((_, "key")) => true,
         Some((stem, extension)) if is_one_of(extension, DATA_EXTENSIONS) => {
-            is_name(stem) || is_name(extension)
+            is_credential_name(stem) || is_credential_name(extension)
         }
-        _ => is_name(file),
+        _ => is_credential_name(file),
     }
 }
 
-/// Returns the lines of a short output that are a single word, apart from a line number.
+/// Returns the possible credentials in a command's output: each line that is a single word, without
+/// its quotes. A label such as `Password:` is left out. Returns nothing if the output is too long
+/// or has too many such lines.
 pub fn values_in(output: &str) -> Vec<String> {
     let mut values = Vec::new();
-    if output.len() > LONGEST_OUTPUT {
+    if output.len() > MAX_OUTPUT_BYTES {
         return values;
     }
     for line in output.lines() {
@@ -82,9 +92,10 @@ pub fn values_in(output: &str) -> Vec<String> {
             values.push(word.to_owned());
         }
     }
-    if values.len() > MOST_VALUES { Vec::new() } else { values }
+    if values.len() > MAX_VALUES { Vec::new() } else { values }
 }
 
+/// Removes the number that an agent's file-reading tool puts before the first line of a file.
 fn without_line_number(line: &str) -> &str {
     for number in ["1\t", "1→", "1. "] {
         if let Some(rest) = line.strip_prefix(number) {
@@ -94,40 +105,49 @@ fn without_line_number(line: &str) -> &str {
     line
 }
 
-/// Tells quickly whether a script may name a credential, so that most scripts are never split.
-fn may_name_one(script: &str) -> bool {
+/// Tells quickly whether a script may name a credential, by looking for three letters of a word
+/// such as `password`, `secret` or `token`. Most scripts have none, and so are never parsed.
+fn may_name_credential(script: &str) -> bool {
     script.as_bytes().array_windows().any(|letters: &[u8; 3]| {
         let lower = letters.map(|letter| letter.to_ascii_lowercase());
         matches!(&lower, b"pas" | b"sec" | b"tok" | b"key" | b"pin" | b"_pw")
     })
 }
 
+/// Returns the program that a command runs, after any `sudo` and assignments. A command with no
+/// program counts as `true`, which prints nothing.
 fn program<'a>(command: &'a ShellCommand<'_>) -> &'a str {
     let mut words = command.words.iter();
     words.find(|word| *word != "sudo" && !word.contains('=')).map_or("true", String::as_str)
 }
 
-fn is_about_something_else(command: &ShellCommand<'_>) -> bool {
+/// Tells whether a command prints something other than a credential's value, such as a hash, a list
+/// of names or a user name.
+fn prints_non_secret(command: &ShellCommand<'_>) -> bool {
     let program = program(command);
-    is_one_of(program, DESCRIBING)
-        || command.words.iter().any(|word| word != program && asks_for_something_else(word))
+    is_one_of(program, DESCRIBING_PROGRAMS)
+        || command.words.iter().any(|word| word != program && argument_requests_non_secret(word))
 }
 
-/// Recognises `list-secrets` and `jsonpath={.data.username}`.
-fn asks_for_something_else(argument: &str) -> bool {
+/// Tells whether an argument asks for something other than a credential's value, as `list-secrets`
+/// and `jsonpath={.data.username}` do.
+fn argument_requests_non_secret(argument: &str) -> bool {
     let verb = argument.split('-').next().unwrap_or(argument);
     let field = argument.trim_end_matches('}').rsplit_once(['.', '=']);
-    is_one_of(verb, OTHER_VERBS) || field.is_some_and(|(_, field)| is_one_of(field, OTHER_FIELDS))
+    is_one_of(verb, NON_READING_VERBS)
+        || field.is_some_and(|(_, field)| is_one_of(field, NON_SECRET_FIELDS))
 }
 
-fn names_one(command: &ShellCommand<'_>) -> bool {
+/// Tells whether any word of a command asks for a credential's value to be printed.
+fn requests_credential(command: &ShellCommand<'_>) -> bool {
     let program = program(command);
-    command.words.iter().any(|word| asks_for_one(program, word))
+    command.words.iter().any(|word| argument_requests_credential(program, word))
 }
 
-fn asks_for_one(program: &str, argument: &str) -> bool {
-    if is_one_of(program, PRINTING) {
-        return argument.starts_with('$') && is_name(argument);
+/// Tells whether `argument` makes `program` print a credential's value.
+fn argument_requests_credential(program: &str, argument: &str) -> bool {
+    if is_one_of(program, PRINTING_PROGRAMS) {
+        return argument.starts_with('$') && is_credential_name(argument);
     }
     if is_one_of(program, SHELLS) && argument.contains(' ') && !argument.contains("$(") {
         // The recursion ends, because the inner script is always shorter than the outer one.
@@ -135,9 +155,10 @@ fn asks_for_one(program: &str, argument: &str) -> bool {
     }
     if program == "grep" {
         // A word in lower case is more likely a search of the code than a variable in `.env`.
-        return !argument.contains(char::is_lowercase) && is_name(argument);
+        return !argument.contains(char::is_lowercase) && is_credential_name(argument);
     }
-    // `--token x` and `TOKEN=x` hand a credential over, while `-field=token` asks for one.
+    // `--token x` and `TOKEN=x` pass a credential to the program, while `-field=token` asks the
+    // program to print one.
     let asked_for = argument.rsplit('=').next().unwrap_or(argument);
     let is_handed_over = asked_for.starts_with(['-', '$']) || argument.contains(' ');
     let is_assignment =
@@ -145,12 +166,15 @@ fn asks_for_one(program: &str, argument: &str) -> bool {
     !is_handed_over && !is_assignment && is_held_by(asked_for)
 }
 
-/// Recognises `DB_PASSWORD`, `print-access-token`, `{.data.password}` and `get-secret-value`.
-fn is_name(name: &str) -> bool {
+/// Tells whether a name is a credential's, judging by its last word. Examples are `DB_PASSWORD`,
+/// `print-access-token` and `{.data.password}`. The words `base` and `value` are skipped, so
+/// `SECRET_KEY_BASE` and `get-secret-value` count too.
+fn is_credential_name(name: &str) -> bool {
     let pieces = name.rsplit(|c: char| !c.is_ascii_alphanumeric());
     let mut words = pieces.filter(|word| !word.is_empty() && !is_one_of(word, "base value"));
     let Some(last) = words.next() else { return false };
     if last.eq_ignore_ascii_case("key") {
+        // A variable such as `STRIPE_KEY` counts, but `PUBLIC_KEY` and `SSH_KEY` do not.
         let is_variable = name.contains("_KEY") && !name.contains("PUBL") && !name.contains("SSH_");
         return is_variable || words.next().is_some_and(|kind| is_one_of(kind, KINDS_OF_KEY));
     }

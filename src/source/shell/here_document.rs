@@ -6,11 +6,16 @@ use super::split::ShellCommand;
 use crate::session::Edit;
 use crate::source::diff::Diff;
 
-/// `tee` can name any number of files, and each costs a copy of the text.
-const MOST_TARGETS: usize = 16;
+/// At most this many files are recorded for one command. `tee` can name any number of files, and
+/// each needs its own copy of the text.
+const MAX_TARGET_FILES: usize = 16;
 
-/// Returns the edits of one command, whose `words` start with its name. It runs in `folder`, as
-/// part of a script that started in `script_folder`.
+/// Returns an edit for each file to which `command` writes its here-document. `words` are the
+/// command's words from the program's name on. The command runs in `folder`, as part of a script
+/// that started in `script_folder`.
+///
+/// Devices and paths with a variable are left out. So are temporary files, unless the script itself
+/// started in a temporary folder.
 pub fn edits(
     words: &[&str],
     command: &ShellCommand<'_>,
@@ -18,11 +23,11 @@ pub fn edits(
     script_folder: &str,
 ) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for target in targets(words).into_iter().take(MOST_TARGETS) {
+    for target in target_files(words).into_iter().take(MAX_TARGET_FILES) {
         let resolved = resolve_folder(folder, target);
         let is_unknown = resolved.contains(['$', '`']);
-        let is_scratch = is_temporary(&resolved) && !is_temporary(script_folder);
-        if is_unknown || is_scratch || resolved.starts_with("/dev/") {
+        let is_throwaway = is_temporary(&resolved) && !is_temporary(script_folder);
+        if is_unknown || is_throwaway || resolved.starts_with("/dev/") {
             continue;
         }
         let mut diff = Diff::of_file(as_file_path(&resolved).to_owned());
@@ -32,9 +37,9 @@ pub fn edits(
     edits
 }
 
-/// Returns the files that get a command's input unchanged. Only `cat` without a file and `tee` pass
-/// it on.
-fn targets<'a>(words: &[&'a str]) -> Vec<&'a str> {
+/// Returns the files to which a command copies its standard input unchanged. Only `tee`, and `cat`
+/// with no file to read, do that.
+fn target_files<'a>(words: &[&'a str]) -> Vec<&'a str> {
     let mut redirected = Vec::new();
     let mut operands = Vec::new();
     let mut words = words.iter().copied();
@@ -47,7 +52,8 @@ fn targets<'a>(words: &[&'a str]) -> Vec<&'a str> {
             "" => words.next().unwrap_or_default(),
             attached => attached,
         };
-        // A name can touch its redirection, as in `cat>file`.
+        // The text before `>` is a word of its own, as in `cat>file`, unless it is the number of
+        // standard output (1) or standard error (2).
         if !matches!(before, "" | "1" | "2") {
             operands.push(before);
         }
@@ -65,7 +71,8 @@ fn targets<'a>(words: &[&'a str]) -> Vec<&'a str> {
     }
 }
 
-/// Takes off the slashes that [`resolve_folder`] puts around a path.
+/// Removes the slashes that [`resolve_folder`] adds to a path: the last one always, and the first
+/// one before `~` or a drive letter. So `/C:/a.txt/` becomes `C:/a.txt`.
 fn as_file_path(resolved: &str) -> &str {
     let path = resolved.trim_end_matches('/');
     let has_other_root = path.starts_with("/~") || path.get(2..3) == Some(":");

@@ -1,7 +1,9 @@
-//! Finds what a shell command did, from its text and its output: the commits and pull requests that
-//! it made, the files that it wrote from here-documents, and the credentials that it printed.
+//! Finds what a shell command that a coding agent ran did, from its text and its output: the
+//! commits and pull requests that it made, the files that it wrote from here-documents, and the
+//! credentials that it printed.
 //!
-//! A scratch repository is one that is not the project's, such as a trial under `/tmp`.
+//! A call is one run of the agent's shell tool. A scratch repository is a git repository other than
+//! the project's, such as an experiment under `/tmp`.
 
 pub mod credential;
 mod here_document;
@@ -16,7 +18,8 @@ use self::intent::resolve_folder;
 pub use self::output::{CommandOutcome, relevant_lines};
 use crate::session::SessionCommit;
 
-/// These paths are in the form that [`resolve_folder`] returns, with a slash before a variable too.
+/// The prefixes of temporary folders. They are in the form that [`resolve_folder`] returns, which
+/// starts with a slash even before a variable: `$TMPDIR` becomes `/$TMPDIR/`.
 const TEMPORARY_FOLDERS: [&str; 9] = [
     "/tmp/",
     "/private/tmp/",
@@ -30,20 +33,23 @@ const TEMPORARY_FOLDERS: [&str; 9] = [
 ];
 const TEMPORARY_FOLDER_OF_WINDOWS: &str = "/AppData/Local/Temp/";
 
-/// What a call added to the project's history.
+/// The commits and the pull request that one call made in the project.
 #[derive(Default)]
 pub struct GitWork {
     pub commits: Vec<SessionCommit>,
+    /// The URL of the pull request that the call opened.
     pub pull_request: Option<String>,
     /// The branch of the last commit, if git named it.
     pub branch: Option<String>,
 }
 
-/// Follows a session's calls in order, to tell its project from scratch repositories that it made.
+/// Tracks the repositories and worktrees that a session creates, in order to tell the project's
+/// commits from those in scratch repositories.
 #[derive(Default)]
 pub struct Repositories {
     /// The folder in which the session started.
-    start: String,
+    start_folder: String,
+    /// `start_folder` is inside a git repository.
     starts_in_repository: bool,
     /// The folders in which the session has run `git init`.
     created: Vec<String>,
@@ -52,12 +58,15 @@ pub struct Repositories {
 }
 
 impl Repositories {
+    /// `cwd` is the folder in which the session started, and `is_repository` tells whether that
+    /// folder is inside a git repository.
     pub fn new(cwd: &str, is_repository: bool) -> Self {
-        let start = resolve_folder("", cwd);
-        Self { start, starts_in_repository: is_repository, ..Self::default() }
+        let start_folder = resolve_folder("", cwd);
+        Self { start_folder, starts_in_repository: is_repository, ..Self::default() }
     }
 
-    /// Returns what the session's next call made, leaving out commits in scratch repositories.
+    /// Records the repositories and worktrees that a call creates, and returns its commits and pull
+    /// request. Commits in scratch repositories are left out. Calls must be passed in order.
     pub fn work_of(&mut self, intent: &ShellIntent, outcome: &CommandOutcome<'_>) -> GitWork {
         self.created.extend_from_slice(&intent.new_repositories);
         self.worktrees.extend_from_slice(&intent.new_worktrees);
@@ -80,22 +89,28 @@ impl Repositories {
         work
     }
 
+    /// Tells whether `folder` is in a scratch repository. That is so if the session started in one
+    /// repository and created this other one, or if `folder` is temporary and the session's start
+    /// folder is not. A worktree that the session added is never a scratch repository.
     fn is_scratch(&self, folder: &str) -> bool {
         if self.is_in_any(folder, &self.worktrees) {
             return false;
         }
         let is_in_new_repository =
             self.starts_in_repository && self.is_in_any(folder, &self.created);
-        is_in_new_repository || (is_temporary(folder) && !is_temporary(&self.start))
+        is_in_new_repository || (is_temporary(folder) && !is_temporary(&self.start_folder))
     }
 
-    /// Tells whether a folder lies in one of `tops`, leaving aside any that the session started in.
-    fn is_in_any(&self, folder: &str, tops: &[String]) -> bool {
-        tops.iter().any(|top| folder.starts_with(top) && !self.start.starts_with(top))
+    /// Tells whether `folder` is inside one of `parents`. A parent that also contains the session's
+    /// start folder is ignored, because it is the project itself.
+    fn is_in_any(&self, folder: &str, parents: &[String]) -> bool {
+        parents
+            .iter()
+            .any(|parent| folder.starts_with(parent) && !self.start_folder.starts_with(parent))
     }
 }
 
 fn is_temporary(folder: &str) -> bool {
-    TEMPORARY_FOLDERS.iter().any(|top| folder.starts_with(top))
+    TEMPORARY_FOLDERS.iter().any(|parent| folder.starts_with(parent))
         || folder.contains(TEMPORARY_FOLDER_OF_WINDOWS)
 }

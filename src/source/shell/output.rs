@@ -1,13 +1,14 @@
-//! Reads commits and pull requests from what a command printed.
+//! Finds commits and pull requests in the output of a shell script that a coding agent ran.
 //!
-//! An announcement is git's line `[main 3f9a1c2] Subject`. A planned commit is a git command found
-//! in the script. It is quiet if its announcement is hidden, as by `-q` or a pipe.
+//! An announcement is the line that git prints for a new commit: `[main 3f9a1c2] Subject`. A
+//! planned commit is a git command in the script's text that would make a commit. A planned commit
+//! is quiet if its announcement is hidden, for example by `-q` or a pipe.
 
 use super::intent::{PlannedCommit, ShellIntent};
 use crate::session::SessionCommit;
 
-/// These are signs that git made no commit, although the script as a whole succeeded.
-const FAILURES: [&str; 7] = [
+/// Any of these in the output suggests that git made no commit, even if the script succeeded.
+const FAILURE_SIGNS: [&str; 7] = [
     "nothing to commit",
     "nothing added",
     "no changes added",
@@ -16,21 +17,26 @@ const FAILURES: [&str; 7] = [
     "failed",
     "Failed",
 ];
+/// What precedes the number in the URL of a pull request, on GitHub and on GitLab.
 const PULL_REQUEST_PATHS: [&str; 2] = ["/pull", "/merge_requests"];
 
-/// What came of a command.
+/// The result of running a shell script.
 pub struct CommandOutcome<'a> {
     pub output: &'a str,
-    /// The hash of a commit that the client itself noticed.
+    /// The hash of a commit that the agent's own transcript records for this script, apart from the
+    /// output.
     pub commit: Option<&'a str>,
-    /// The command has ended without an error. Only then does silence show that a commit was made.
+    /// The script has ended without an error. Only then is a quiet commit assumed to have been made
+    /// when the output does not mention it.
     pub has_succeeded: bool,
 }
 
+/// A commit that a script made.
 pub struct FoundCommit<'a> {
     pub commit: SessionCommit,
+    /// The branch, if the announcement names one.
     pub branch: Option<&'a str>,
-    /// The folder of the git command that is likely to have made it.
+    /// The working folder of the git command that probably made the commit, if one was found.
     pub folder: Option<&'a str>,
 }
 
@@ -40,17 +46,17 @@ pub fn relevant_lines(output: &str) -> String {
 }
 
 fn is_relevant(line: &str) -> bool {
-    announcement(line).is_some()
+    parse_announcement(line).is_some()
         || line.split(' ').next().is_some_and(SessionCommit::is_hash)
-        || FAILURES.iter().chain(&PULL_REQUEST_PATHS).any(|sign| line.contains(sign))
+        || FAILURE_SIGNS.iter().chain(&PULL_REQUEST_PATHS).any(|sign| line.contains(sign))
 }
 
-/// Returns the commits that git announced, then the one that the client noticed, then the quiet
-/// ones.
+/// Returns the commits that a script made: first those that git announced, then `outcome.commit`,
+/// then the quiet ones. `intent` holds the script's planned commits.
 pub fn commits<'a>(intent: &'a ShellIntent, outcome: &CommandOutcome<'a>) -> Vec<FoundCommit<'a>> {
     let mut unmatched: Vec<_> = intent.commits.iter().collect();
     let mut found = Vec::new();
-    for mut announced in outcome.output.lines().filter_map(announcement) {
+    for mut announced in outcome.output.lines().filter_map(parse_announcement) {
         let planned = take_planned(&mut unmatched, &announced.commit).or(intent.commits.last());
         announced.folder = planned.map(|planned| planned.folder.as_str());
         found.push(announced);
@@ -60,7 +66,7 @@ pub fn commits<'a>(intent: &'a ShellIntent, outcome: &CommandOutcome<'a>) -> Vec
         && SessionCommit::is_hash(hash)
         && !found.iter().any(|known| is_same_hash(&known.commit.hash, hash))
     {
-        found.push(unannounced(hash, unmatched.pop()));
+        found.push(unannounced_commit(hash, unmatched.pop()));
     }
 
     for planned in unmatched {
@@ -68,14 +74,14 @@ pub fn commits<'a>(intent: &'a ShellIntent, outcome: &CommandOutcome<'a>) -> Vec
             && let Some(subject) = &planned.subject
             && let Some(hash) = hash_of_quiet_commit(subject, outcome)
         {
-            found.push(unannounced(hash, Some(planned)));
+            found.push(unannounced_commit(hash, Some(planned)));
         }
     }
     found
 }
 
-/// Takes the git command that made an announced commit: the one with its subject, or else the first
-/// that is not quiet.
+/// Removes from `unmatched`, and returns, the planned commit that matches an announced `commit`:
+/// the one with the same subject, or else the first that is not quiet.
 fn take_planned<'a>(
     unmatched: &mut Vec<&'a PlannedCommit>,
     commit: &SessionCommit,
@@ -85,7 +91,8 @@ fn take_planned<'a>(
     Some(unmatched.remove(index))
 }
 
-fn unannounced<'a>(hash: &str, planned: Option<&'a PlannedCommit>) -> FoundCommit<'a> {
+/// Builds a commit that has no announcement. Its subject and folder come from `planned`.
+fn unannounced_commit<'a>(hash: &str, planned: Option<&'a PlannedCommit>) -> FoundCommit<'a> {
     let subject = planned.and_then(|planned| planned.subject.clone()).unwrap_or_default();
     FoundCommit {
         commit: SessionCommit { hash: hash.to_owned(), subject },
@@ -100,12 +107,12 @@ fn hash_of_quiet_commit<'a>(subject: &str, outcome: &CommandOutcome<'a>) -> Opti
     if let Some(hash) = outcome.output.lines().find_map(|line| hash_in_log(line, subject)) {
         return Some(hash);
     }
-    let shows_failure = FAILURES.iter().any(|sign| outcome.output.contains(sign));
+    let shows_failure = FAILURE_SIGNS.iter().any(|sign| outcome.output.contains(sign));
     if outcome.has_succeeded && !shows_failure { Some(SessionCommit::UNKNOWN_HASH) } else { None }
 }
 
-/// Reads `[main 3f9a1c2] Subject`, with or without `(root-commit)`.
-fn announcement(line: &str) -> Option<FoundCommit<'_>> {
+/// Parses `[main 3f9a1c2] Subject`, or `[main (root-commit) 3f9a1c2] Subject`.
+fn parse_announcement(line: &str) -> Option<FoundCommit<'_>> {
     let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
     let (branch, hash) = place.rsplit_once(' ')?;
     if !SessionCommit::is_hash(hash) {
@@ -114,20 +121,22 @@ fn announcement(line: &str) -> Option<FoundCommit<'_>> {
     let branch = branch.trim_end_matches(" (root-commit)");
     Some(FoundCommit {
         commit: SessionCommit { hash: hash.to_owned(), subject: subject.trim().to_owned() },
-        // Git says `detached HEAD` where there is no branch, in the user's language.
+        // Without a branch, git prints `detached HEAD` or a translation of it. A real branch name
+        // never has a space.
         branch: if branch.contains(' ') { None } else { Some(branch) },
         folder: None,
     })
 }
 
-/// Reads a line of `git log --oneline`, such as `3f9a1c2 (HEAD -> main) Subject`, if it is about
-/// this subject.
+/// Returns the hash from a line of `git log --oneline`, such as `3f9a1c2 (HEAD -> main) Subject`,
+/// if the line's subject is exactly `subject`.
 fn hash_in_log<'a>(line: &'a str, subject: &str) -> Option<&'a str> {
     let (hash, decoration) = line.trim_end().strip_suffix(subject)?.split_once(' ')?;
     let is_whole_subject = decoration.is_empty() || decoration.ends_with(") ");
     if SessionCommit::is_hash(hash) && is_whole_subject { Some(hash) } else { None }
 }
 
+/// Tells whether two hashes name the same commit. Either may be abbreviated.
 fn is_same_hash(hash: &str, other: &str) -> bool {
     hash.starts_with(other) || other.starts_with(hash)
 }

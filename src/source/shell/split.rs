@@ -3,20 +3,22 @@
 
 use std::borrow::Cow;
 
-/// A `$(…)` is kept as one word only up to this length, which bounds the search for its end.
-const LONGEST_SUBSTITUTION: usize = 256;
+/// A word with an unclosed `$(` takes in spaces and separators only up to this length. The limit
+/// keeps the search for the `)` short.
+const MAX_SUBSTITUTION_BYTES: usize = 256;
 
+/// One program with its arguments. The script `a 1 | b 2` has two.
 #[derive(Default)]
 pub struct ShellCommand<'a> {
     /// The words without their quotes, but with nothing expanded.
     pub words: Vec<String>,
-    /// The body of its here-document.
+    /// The body of the command's here-document, or an empty string if it has none.
     pub input: &'a str,
     /// The here-document's delimiter is quoted, so the shell leaves the body as it is.
     input_is_literal: bool,
-    /// Its output goes to the next command.
+    /// The command's output is piped to the next command.
     pub is_piped: bool,
-    /// How many subshells it runs in.
+    /// The number of `( … )` subshells around the command.
     pub depth: usize,
 }
 
@@ -35,26 +37,34 @@ impl ShellCommand<'_> {
 pub fn commands(script: &str) -> Vec<ShellCommand<'_>> {
     let mut splitter = Splitter { rest: script, ..Splitter::default() };
     while let Some(c) = splitter.next_char() {
-        splitter.take(c);
+        splitter.read_char(c);
     }
     splitter.end_command();
     splitter.commands
 }
 
+/// Reads a script one character at a time, and collects its commands.
 #[derive(Default)]
 struct Splitter<'a> {
+    /// The part of the script that has not been read yet.
     rest: &'a str,
-    /// Where the script goes on after the current line, if a here-document follows that line.
+    /// The script after the end of a here-document that was opened on the current line. Reading
+    /// jumps there at the end of the line.
     after_document: Option<&'a str>,
+    /// The commands that are complete.
     commands: Vec<ShellCommand<'a>>,
+    /// The command that is being read.
     command: ShellCommand<'a>,
+    /// The word that is being read, or `None` between words.
     word: Option<String>,
-    /// The quote that is open.
+    /// The quote character that has been opened and not yet closed.
     quote: Option<char>,
+    /// The number of subshells that are open.
     depth: usize,
 }
 
 impl Splitter<'_> {
+    /// Consumes the next character. At a line end, also skips the here-document that follows.
     fn next_char(&mut self) -> Option<char> {
         let c = self.rest.chars().next()?;
         self.rest = &self.rest[c.len_utf8()..];
@@ -73,22 +83,28 @@ impl Splitter<'_> {
         true
     }
 
-    fn take(&mut self, c: char) {
+    /// Adds the character `c`, which was just consumed, to the word or command that is being read.
+    fn read_char(&mut self, c: char) {
         match self.quote {
             Some(quote) if c == quote => self.quote = None,
             Some('\'') => self.push(c),
-            _ if c == '\\' => self.take_backslash(),
+            _ if c == '\\' => self.read_backslash(),
             // A here-document can start within double quotes, as in `"$(cat <<EOF`.
-            Some(_) if c == '<' && self.follows_cat() && self.rest.starts_with('<') => {
+            Some(_)
+                if c == '<'
+                    && self.word_ends_with_cat_substitution()
+                    && self.rest.starts_with('<') =>
+            {
                 self.skip('<');
-                self.take_document();
+                self.read_here_document();
             }
             Some(_) => self.push(c),
-            None => self.take_unquoted(c),
+            None => self.read_unquoted(c),
         }
     }
 
-    fn take_backslash(&mut self) {
+    /// Reads what follows a backslash: a line continuation or an escaped character.
+    fn read_backslash(&mut self) {
         if self.skip('\n') {
             return;
         }
@@ -102,15 +118,16 @@ impl Splitter<'_> {
         }
     }
 
-    fn take_unquoted(&mut self, c: char) {
+    fn read_unquoted(&mut self, c: char) {
         match c {
-            '<' if self.skip('<') => self.take_document(),
+            '<' if self.skip('<') => self.read_here_document(),
             '"' | '\'' => {
                 self.word.get_or_insert_default();
                 self.quote = Some(c);
             }
             '$' if self.skip('(') => self.word.get_or_insert_default().push_str("$("),
-            // This is a redirection such as `2>&1`.
+            // An `&` after `>` is part of a redirection such as `2>&1`, and does not end the
+            // command.
             '&' if self.word().ends_with('>') => self.push(c),
             '#' if self.word.is_none() => {
                 let line_end = self.rest.find('\n').unwrap_or(self.rest.len());
@@ -134,21 +151,25 @@ impl Splitter<'_> {
         self.word.as_deref().unwrap_or_default()
     }
 
-    fn follows_cat(&self) -> bool {
+    fn word_ends_with_cat_substitution(&self) -> bool {
         self.word().ends_with("$(cat") || self.word().ends_with("$(cat ")
     }
 
+    /// Tells whether the current word has a `$(` that is not closed yet.
     fn is_in_substitution(&self) -> bool {
         let word = self.word();
-        word.len() < LONGEST_SUBSTITUTION && word.contains("$(") && !word.contains(')')
+        word.len() < MAX_SUBSTITUTION_BYTES && word.contains("$(") && !word.contains(')')
     }
 
+    /// Appends a character to the current word, and starts a word if there is none.
     fn push(&mut self, c: char) {
         self.word.get_or_insert_default().push(c);
     }
 
-    /// Reads what follows `<<`: the delimiter, and the lines after this one up to that delimiter.
-    fn take_document(&mut self) {
+    /// Reads what follows `<<`: the delimiter, and then the body, which runs from the next line up
+    /// to the delimiter's line. A here-string (`<<<`) and a second here-document on one line are
+    /// ignored.
+    fn read_here_document(&mut self) {
         let is_here_string = self.after_document.is_none() && self.skip('<');
         if is_here_string || self.after_document.is_some() {
             return;

@@ -1,8 +1,11 @@
+//! Tests which commits and written files are found in shell commands.
+
 use proptest::prelude::*;
 
 use super::*;
 
-/// Returns the commits of some successful calls, each given as its command and output.
+/// Returns `<hash> <subject>` for each commit that `calls` make in the project. Each call is a
+/// command that succeeded, and its output.
 fn commits_of(calls: &[(&str, &str)]) -> Vec<String> {
     let mut repositories = Repositories::new("/home/dev/shop", true);
     let mut found = Vec::new();
@@ -32,7 +35,7 @@ fn a_quiet_commit_is_known_by_its_subject() {
 }
 
 #[test]
-fn a_commit_that_was_only_mentioned_or_tried_is_none() {
+fn a_commit_that_was_only_mentioned_or_tried_is_not_counted() {
     for call in [
         ("echo 'git commit -qm Round'", ""),
         ("cat > release.sh <<'EOF'\ngit commit -qm Round\nEOF", ""),
@@ -47,8 +50,8 @@ fn a_commit_that_was_only_mentioned_or_tried_is_none() {
 }
 
 #[test]
-fn a_commit_in_a_scratch_repository_is_not_the_projects() {
-    for (earlier, command, is_ours) in [
+fn a_commit_in_a_throwaway_repository_is_not_counted() {
+    for (earlier, command, is_in_project) in [
         ("", "cd /tmp && mkdir x && cd x && git commit -m Try", false),
         ("", "cd \"$(mktemp -d)\"; git commit -m Try", false),
         ("", "D=$(mktemp -d); cd $D; git init -q -b main; git commit -m Try", false),
@@ -60,7 +63,7 @@ fn a_commit_in_a_scratch_repository_is_not_the_projects() {
         ("", "cd ../shop-fix && git commit -m Try", true),
     ] {
         let found = commits_of(&[(earlier, ""), (command, "[main 1a2b3c4] Try")]);
-        assert_eq!(found.len(), usize::from(is_ours), "{command}");
+        assert_eq!(found.len(), usize::from(is_in_project), "{command}");
     }
 }
 
@@ -75,6 +78,7 @@ proptest! {
     }
 }
 
+/// Returns `<path>: <text>` for each file that a command writes from a here-document.
 fn written_by(command: &str, cwd: &str) -> Vec<String> {
     let edits = ShellIntent::of_command(command, cwd).written;
     edits.iter().map(|edit| format!("{}: {}", edit.path, edit.added)).collect()
@@ -98,7 +102,7 @@ fn a_here_document_is_written_to_its_file() {
 }
 
 #[test]
-fn a_here_document_that_is_only_input_or_scratch_writes_no_file() {
+fn a_here_document_counts_only_if_copied_to_a_known_lasting_file() {
     for start in [
         "python3 - > out.txt <<EOF",
         "cat header.txt > out.txt <<EOF",
