@@ -162,7 +162,7 @@ impl ShellIntent {
         self.restores_files |= RESTORING_SUBCOMMANDS.contains(&subcommand);
         match (subcommand, rest) {
             ("init", _) => {
-                self.new_repositories.push(resolve_folder(&folder, folder_operand(rest)))
+                self.new_repositories.push(resolve_folder(&folder, folder_operand(rest)));
             }
             ("worktree", ["add", rest @ ..]) => {
                 self.new_worktrees.push(resolve_folder(&folder, folder_operand(rest)));
