@@ -1,10 +1,11 @@
 //! Says why lines, a file, a commit or a pull request are as they are.
 //!
-//! `trace` finds the turns that did the work, `reason` reads the task and the reason out of each,
-//! and `story` puts those of a whole branch in order.
+//! A turn, or exchange, is one prompt with its response. A finding names a turn that wrote or
+//! committed some of the code in question, with the evidence for that. A turn's task is the request
+//! that it served, which an earlier prompt may have made.
 //!
-//! A turn, or exchange, is one prompt with its response. A finding names a turn that did some of
-//! the work, with the evidence for that.
+//! `trace` produces the findings. `reason` reads the task and the reason of each finding out of its
+//! session's note. `story` groups the findings of a whole branch by task, in order of time.
 
 mod decision;
 mod reason;
@@ -28,29 +29,31 @@ use crate::note::{Body, Key, SessionNote};
 use crate::redact::Redactor;
 use crate::vault::Catalog;
 
+/// A quoted request or reply is shortened to this many characters.
 const LONGEST_REQUEST: usize = 300;
-/// This many lines on each side of a line tell what it is about.
+/// When a single line is explained, this many lines on each side of it help to tell its topic.
 const SURROUNDING_LINES: usize = 6;
 
-/// A turn that did some of the work, with what it was for.
+/// A finding, with the task and the reason of its turn.
 pub struct Explanation {
     pub finding: Finding,
     pub session: Citation,
-    /// This is `None` if the note no longer shows the turn.
+    /// The finding's turn. It is `None` if the note no longer shows the turn.
     pub turn: Option<Turn>,
-    /// The earlier session that wrote the plan which this one carries out.
+    /// The note of the earlier session that wrote the plan which the finding's session carries out.
     pub planner: Option<Arc<SessionNote>>,
     pub reasoning: Reasoning,
 }
 
-/// Explains each finding. `file_lines` are the lines of the file, if the question is about some.
+/// Explains each finding. `file_lines` holds the whole file if the user asked about lines of a
+/// file, and is otherwise empty.
 pub fn explain(notes: &Catalog, findings: &[Finding], file_lines: &[&str]) -> Vec<Explanation> {
-    explain_within(Scope::Edit, notes, findings, file_lines)
+    explain_each(Scope::Edit, notes, findings, file_lines)
 }
 
-/// Explains the findings of a branch or a pull request, and groups them into pieces of work.
+/// Explains the findings of a branch or a pull request, and groups them by task.
 pub fn story(notes: &Catalog, findings: &[Finding]) -> Story {
-    Story::of(explain_within(Scope::Turn, notes, findings, &[]))
+    Story::from_turns(explain_each(Scope::Turn, notes, findings, &[]))
 }
 
 /// Does the same as `story`, from copies of the notes that the `redactor` has cleaned.
@@ -58,15 +61,18 @@ pub fn redacted_story(notes: &Catalog, findings: &[Finding], redactor: &Redactor
     let mut copies = RedactedCopies { redactor, by_path: HashMap::default() };
     let mut explanations = Vec::new();
     for finding in findings {
-        let Some(note) = copies.of(&finding.note) else { continue };
-        let planner = find_planner(notes, &finding.note).and_then(|planner| copies.of(&planner));
+        let Some(note) = copies.copy_of(&finding.note) else { continue };
+        let planner =
+            find_planner(notes, &finding.note).and_then(|planner| copies.copy_of(&planner));
         let finding = Finding { note, ..finding.clone() };
         explanations.push(Explanation::new(finding, planner, Scope::Turn, &[]));
     }
-    Story::of(explanations)
+    Story::from_turns(explanations)
 }
 
-fn explain_within(
+/// Explains the findings in parallel. `scope` says whether a reason is wanted for the finding's one
+/// edit or for its whole turn.
+fn explain_each(
     scope: Scope,
     notes: &Catalog,
     findings: &[Finding],
@@ -79,14 +85,15 @@ fn explain_within(
     explanations.collect()
 }
 
-/// Redacts each note once, however many findings it has.
+/// A cache of notes with their secrets removed, so that each note is redacted only once.
 struct RedactedCopies<'a> {
     redactor: &'a Redactor,
+    /// The copies, by the note's path. A copy is `None` if the redacted text is no valid note.
     by_path: HashMap<PathBuf, Option<Arc<SessionNote>>>,
 }
 
 impl RedactedCopies<'_> {
-    fn of(&mut self, note: &SessionNote) -> Option<Arc<SessionNote>> {
+    fn copy_of(&mut self, note: &SessionNote) -> Option<Arc<SessionNote>> {
         let copy = self.by_path.entry(note.path.clone()).or_insert_with(|| {
             let mut text = note.text().to_owned();
             self.redactor.clean(&mut text);
@@ -110,12 +117,16 @@ impl Explanation {
     }
 }
 
+/// Returns the note of the earlier session that `note` continues, if one of the prompts in `note`
+/// hands over a plan to carry out.
 fn find_planner(notes: &Catalog, note: &SessionNote) -> Option<Arc<SessionNote>> {
     let continued = note.front.text(Key::Continues)?;
     let has_plan = note.body().exchanges.iter().any(|it| it.handed_over_plan().is_some());
     if has_plan { notes.get(continued) } else { None }
 }
 
+/// Returns the task and the reason of a finding. Only a request is returned if the note no longer
+/// shows the turn, or if the user rewound the conversation to before the edit.
 fn reasoning_for(
     finding: &Finding,
     body: &Body<'_>,
@@ -136,7 +147,8 @@ fn reasoning_for(
         agent: find::agent_of(&finding.note.front),
         exchanges: &body.exchanges,
         exchange,
-        // The purpose of a whole turn is stated before its first edit.
+        // For a whole turn no call is given, so that the turn's first edit of the files is
+        // explained. The turn's purpose is usually stated before that edit.
         call: finding.call.filter(|_| scope == Scope::Edit),
         file: &finding.file,
         files: &finding.files,
@@ -151,8 +163,8 @@ fn reasoning_for(
     )
 }
 
-/// Returns a finding's single line with its neighbours in the file, since one line seldom says what
-/// it is about. Returns `None` unless the finding explains exactly one line.
+/// Returns a finding's single line with its neighbours in the file, since one line seldom shows its
+/// topic. Returns `None` unless the finding explains exactly one line.
 fn surroundings(finding: &Finding, file_lines: &[&str]) -> Option<String> {
     let [lines] = finding.lines.as_slice() else { return None };
     if lines.start() != lines.end() {

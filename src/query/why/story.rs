@@ -1,7 +1,10 @@
-//! Tells the work behind a branch or a pull request in order of time, one piece of work at a time.
+//! Builds a story: the work behind a branch or a pull request, as pieces in order of time.
 //!
-//! A piece of work is all the turns of one session that served the same task, or carried on
-//! from one another.
+//! A turn, or exchange, is one prompt with its response. A turn's task is the request that it
+//! served, which an earlier prompt may have made. A piece of work is a run of turns of one session
+//! that served the same task, or whose tasks follow on from one another. A chore is a routine
+//! request such as "commit and push". A decision is the user's answer to a question, a plan or a
+//! tool call.
 
 use std::cmp::Reverse;
 
@@ -13,48 +16,57 @@ use crate::note::Decision;
 use crate::note::summary::{self, Intent};
 use crate::text;
 
-/// More pieces would not fit on two screens.
+/// At most this many pieces are shown by default, since more would not fit on two screens.
 const MOST_PIECES: usize = 14;
-/// A piece with a smaller share of the lines is a touch-up, unless it is its session's main work.
+/// A piece that wrote a smaller percentage of all pieces' lines is hidden by default, unless it is
+/// the first piece, is its session's largest, or has a decision.
 const SMALLEST_PERCENT: usize = 2;
-/// A chore such as "commit and push" is told only if it wrote this much, as after a review.
+/// A chore is shown by default only if it wrote at least this percentage of all pieces' lines.
 const SMALLEST_PERCENT_OF_CHORE: usize = 10;
 
+/// The pieces of work behind a branch or a pull request.
 pub struct Story {
-    /// The words with which the work began.
+    /// The request behind the earliest piece that is shown by default.
     pub opening_request: String,
     /// The pieces, in order of time.
     pub pieces: Vec<PieceOfWork>,
     /// How many pieces are shown by default. Those with the lowest `rank` are chosen.
     pub default_limit: usize,
+    /// How many different sessions the pieces come from.
     pub sessions: usize,
 }
 
+/// The turns of one session that served one task.
 pub struct PieceOfWork {
-    /// The request that the first of its turns served.
+    /// The request that the piece's first turn served.
     pub task: Task,
-    /// The first turn that wrote much of it, whose reason stands for the whole piece.
+    /// The turn whose reason is quoted for the whole piece. It is the first turn that wrote at
+    /// least a quarter as many lines as the piece's largest turn.
     pub main: Explanation,
+    /// When the piece's first turn began, in the note's time zone.
     pub began: NaiveDateTime,
+    /// The number of the piece's last turn, or `None` if the note no longer shows that turn.
     pub last_turn: Option<usize>,
-    /// How many of the lines in question it wrote.
+    /// How many of the lines that the commits added were written by this piece.
     pub written: usize,
-    /// The files that it wrote, with any tests last.
+    /// The files that the piece changed, with any tests last.
     pub files: Vec<String>,
-    /// The user's decisions, each with the options that were turned down.
+    /// The user's decisions, each with the options that were turned down. Those that an earlier
+    /// piece lists are left out.
     pub decisions: Vec<String>,
-    /// This is 0 for the piece that matters most.
+    /// The piece's place in order of importance, where 0 is the most important.
     pub rank: usize,
 }
 
 impl Story {
-    pub(super) fn of(explanations: Vec<Explanation>) -> Self {
+    /// Groups the explained turns into pieces, and ranks the pieces.
+    pub(super) fn from_turns(explanations: Vec<Explanation>) -> Self {
         let mut pieces = group_by_task(explanations);
         pieces.sort_by_key(|piece| piece.began);
-        let mut told = HashSet::default();
+        let mut listed = HashSet::default();
         for piece in &mut pieces {
             piece.decisions = decisions_of(piece);
-            piece.decisions.retain(|decision| told.insert(decision.clone()));
+            piece.decisions.retain(|decision| listed.insert(decision.clone()));
         }
         let sessions: HashSet<_> = pieces.iter().map(PieceOfWork::session_id).collect();
         let sessions = sessions.len();
@@ -67,7 +79,7 @@ impl Story {
 
 impl PieceOfWork {
     /// Makes a piece from `turns`, which are in order. Returns `None` if there are none.
-    fn of(turns: Vec<Explanation>) -> Option<Self> {
+    fn from_turns(turns: Vec<Explanation>) -> Option<Self> {
         let first = turns.first()?;
         let task = first.reasoning.task.clone();
         let began = first.finding.time;
@@ -84,8 +96,8 @@ impl PieceOfWork {
         &self.main.session.session_id
     }
 
-    /// A task such as "yes, that one too" means nothing to a reviewer. The session's first
-    /// request then says better what the work is about.
+    /// Returns the piece's task, or the prompt that asked for its plan. If that text cannot be
+    /// understood alone, as "yes, that one too" cannot, the session's first request is returned.
     fn opening_request(&self) -> String {
         let request = self.task.before_plan.as_ref().map_or(&self.task.text, |prompt| &prompt.text);
         let is_plan_title = self.task.is_plan && self.task.before_plan.is_none();
@@ -100,8 +112,8 @@ impl PieceOfWork {
         !self.task.is_plan && summary::intent(&self.task.text) == Intent::Chore
     }
 
-    /// Returns the best `count` sentences of the reason. Decisions are left out, because a story
-    /// lists those by themselves.
+    /// Returns the `count` best sentences that say why the piece was done. Decisions are left out,
+    /// because a story lists them separately.
     pub fn reasons(&self, count: usize) -> Vec<&Quote> {
         self.main.reasoning.best_quotes_where(count, |quote| quote.author != Author::Decision)
     }
@@ -116,17 +128,18 @@ fn group_by_task(mut turns: Vec<Explanation>) -> Vec<PieceOfWork> {
     let mut groups: Vec<Vec<Explanation>> = Vec::new();
     for turn in turns {
         match groups.last_mut() {
-            Some(group) if group.last().is_some_and(|last| carries_on(last, &turn)) => {
+            Some(group) if group.last().is_some_and(|last| is_same_piece(last, &turn)) => {
                 group.push(turn)
             }
             _ => groups.push(vec![turn]),
         }
     }
-    groups.into_iter().filter_map(PieceOfWork::of).collect()
+    groups.into_iter().filter_map(PieceOfWork::from_turns).collect()
 }
 
-/// A turn carries on from an earlier one if its task was set no later than that.
-fn carries_on(earlier: &Explanation, later: &Explanation) -> bool {
+/// Tells whether `later` is of the same session as `earlier`, and its task was requested in the
+/// turn `earlier` or before it.
+fn is_same_piece(earlier: &Explanation, later: &Explanation) -> bool {
     earlier.session.session_id == later.session.session_id
         && later.reasoning.task.turn <= earlier.finding.turn
 }
@@ -151,36 +164,41 @@ fn decisions_of(piece: &PieceOfWork) -> Vec<String> {
     for exchange in exchanges.iter().filter(|exchange| turns.contains(&exchange.number)) {
         decisions.extend(exchange.decisions(&exchanges));
     }
-    // A choice among options says more than a refused call does.
+    // Answers to questions come first, since they say more than a refused tool call does.
     decisions.sort_by_key(|decision| !matches!(decision, Decision::Answered { .. }));
     decisions.iter().filter_map(decision::describe).collect()
 }
 
-/// Why a piece is told. The most pressing comes first.
+/// How much a piece matters, the most important first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Importance {
+    /// The piece is the earliest that is no chore.
     BeganTheWork,
+    /// The piece wrote the most lines in its session, small chores aside.
     MainWorkOfSession,
+    /// The piece wrote at least `SMALLEST_PERCENT` of the lines, or has a decision.
     Substantial,
+    /// The piece is hidden by default.
     Minor,
 }
 
-/// Ranks the pieces, which are in order of time, and returns how many are not minor.
+/// Sets the `rank` of the pieces, which are in order of time. Returns how many are not minor.
 fn assign_ranks(pieces: &mut [PieceOfWork]) -> usize {
     let total: usize = pieces.iter().map(|piece| piece.written).sum();
     let mut largest_first: Vec<usize> = (0..pieces.len()).collect();
     largest_first.sort_by_key(|&index| Reverse(pieces[index].written));
 
     let mut importance = vec![Importance::Minor; pieces.len()];
-    let mut sessions_told = HashSet::default();
+    let mut sessions_seen = HashSet::default();
     for &index in &largest_first {
         let piece = &pieces[index];
-        // Where no line is known, all pieces count alike.
+        // `percent` is `None` if no piece has a traced line. Every piece but a chore then counts as
+        // large enough.
         let percent = (piece.written * 100).checked_div(total);
         if piece.is_chore() && percent.is_none_or(|percent| percent < SMALLEST_PERCENT_OF_CHORE) {
             continue;
         }
-        if sessions_told.insert(piece.session_id()) {
+        if sessions_seen.insert(piece.session_id()) {
             importance[index] = Importance::MainWorkOfSession;
         } else if percent.is_none_or(|it| it >= SMALLEST_PERCENT) || !piece.decisions.is_empty() {
             importance[index] = Importance::Substantial;

@@ -1,27 +1,36 @@
 //! Collects the request, the decisions and the reply of a turn for the JSON output of `why`.
 //!
-//! A turn, or exchange, is one prompt with its response. A plan is handed over when one session
-//! writes it and a later one is started with it.
+//! A turn, or exchange, is one prompt with its response. A thread is a request with the later turns
+//! that only continue it, such as "yes". A decision is the user's answer to a question, a plan or a
+//! tool call. A plan is handed over when one session writes it and a later session is started with
+//! it.
 
 use super::{Explanation, LONGEST_REQUEST};
 use crate::note::labels::Labels;
 use crate::note::summary::Intent;
 use crate::note::{Arrival, Decision, Exchange, Key};
 
+/// What was asked, decided and answered in one turn.
 #[derive(Default)]
 pub struct TurnDetails {
-    /// The prompt that opened the turn, or the stated context of the plan that it handed over.
+    /// The prompt that opened the turn. If the prompt hands over a plan, this is the reason that
+    /// the plan states.
     pub request: String,
-    /// The prompt before a request that says little by itself, or the one that led to its plan.
+    /// The request that began the thread, if an earlier turn made it. Otherwise, for a plan that
+    /// was handed over, this is the first request of the session that wrote the plan.
     pub earlier_request: Option<String>,
-    /// The id of the session that wrote that plan.
+    /// The id of the session that wrote the plan, if the thread began with one that was handed
+    /// over.
     pub planned_in: Option<String>,
+    /// The decisions of the thread, after the questions that were answered while planning it.
     pub decisions: Vec<String>,
-    /// What the assistant said about the file, or else in closing.
+    /// What the assistant said about the changed file, or else at the end of the turn.
     pub reply: String,
 }
 
 impl TurnDetails {
+    /// Reads the details of an explanation's turn. `labels` gives the wording of the decisions.
+    /// Only `request` is set if the note no longer shows the turn, or the user rewound it.
     pub fn of(explanation: &Explanation, labels: &Labels) -> Self {
         let finding = &explanation.finding;
         let body = finding.note.body();
@@ -63,22 +72,27 @@ impl TurnDetails {
         details
     }
 
-    /// A plan that was handed over is both a request and a decision, and is given only once.
+    /// Tells whether `decision` is the approval of a plan whose text already opens `request` or
+    /// `earlier_request`. Such a decision is not listed again.
     fn has_as_request(&self, decision: &Decision) -> bool {
         let Decision::ApprovedPlan { reason, .. } = decision else { return false };
+        // A shortened reason ends in an ellipsis, and perhaps in the backtick that closes a code
+        // span.
         let start = reason.trim_end_matches(['…', '`']);
         self.request.starts_with(start)
             || self.earlier_request.as_ref().is_some_and(|earlier| earlier.starts_with(start))
     }
 }
 
-/// Returns the index of the exchange whose request the last exchange continues. Prompts such as
-/// "yes", and the user's reasons for refusing a call, are skipped.
+/// Returns the index of the last exchange that opens a thread. If none does, it returns that of the
+/// second to last exchange, or 0.
 fn start_of_thread(exchanges: &[Exchange<'_>]) -> usize {
     let start = exchanges.iter().rposition(opens_thread);
     start.unwrap_or(exchanges.len().saturating_sub(2))
 }
 
+/// Tells whether a prompt asks for new work. "Yes" does not, nor does the user's reason for
+/// refusing a tool call.
 fn opens_thread(exchange: &Exchange<'_>) -> bool {
     exchange.intent() == Intent::Request && exchange.arrival() != Arrival::AfterRefusal
 }

@@ -1,11 +1,16 @@
-//! Chooses the few sentences that say why an edit was made.
+//! Chooses the few sentences of a session that say why an edit was made.
 //!
-//! A sentence must first qualify: it is no chore or guess, and something ties it to this edit.
-//! Those that qualify are scored by where they stand, by the words that they share with the
-//! edit, and by their wording. The best are taken until the room is used up.
+//! A sentence must first qualify: it is no guess and no chore ("Let me run the tests"), and its
+//! position or its words link it to this edit. Those that qualify are scored by where they stand,
+//! by the words that they share with the edit, and by their wording. The best are taken until a
+//! limit on their total length is reached. The scores have no unit, and their weights are
+//! heuristic.
 //!
-//! The lead-in is the assistant's last message before the edit. Overlap measures the rare words
-//! that two texts share.
+//! An edit is a tool call that changed a file. A turn is one prompt with its response, and the task
+//! is the prompt or plan that began the work. The timeline lists the messages around the edit. The
+//! lead-in is the assistant's last message before the edit. Overlap measures the rare words that
+//! two texts share. A decision is a question of the assistant with the user's answer. A sentence
+//! explains if it has a phrase such as "because" or "fails", and otherwise only describes.
 
 use super::sentence::{Sentence, reads_as_prose};
 use super::timeline::{Happening, Timeline};
@@ -13,52 +18,63 @@ use super::vocabulary::{Keywords, Rarity};
 use super::{Author, EditedCode, Scope};
 use crate::path;
 
+/// At most this many sentences are quoted.
 const MOST_SENTENCES: usize = 4;
 /// A sentence with fewer keywords, such as "That is the problem.", says nothing by itself.
 const FEWEST_KEYWORDS: usize = 3;
+/// An ASCII sentence of the user that only describes is quoted only if it has this many words.
 const FEWEST_WORDS_OF_USER: usize = 5;
-/// A sentence is on the edit's topic from this overlap on, which is about one rare word.
+/// A sentence is on the edit's topic if their overlap is at least this, about one rare word.
 const ON_TOPIC: f32 = 0.6;
-/// A sentence that has little else in its favour needs this much, about two rare words.
+/// A sentence that has little else in its favour needs this much overlap, about two rare words.
 const CLOSELY_ON_TOPIC: f32 = 0.9;
-/// Below this score, saying that no reason was stated misleads less than the sentence would.
+/// A sentence with a lower score is not quoted, even if that leaves no reason to show. It would
+/// probably mislead.
 const LOWEST_SCORE: f32 = 2.8;
-/// A sentence far behind the best one only distracts from it.
+/// A sentence is not quoted if its score is below this fraction of the best sentence's score.
 const LOWEST_SHARE_OF_BEST: f32 = 0.45;
-/// A turn with no more other edits than this has one subject, which its summary explains.
+/// A turn with at most this many other edits is taken to have one subject. A cause that the
+/// assistant gives after the edit then counts as being about this edit.
 const EDITS_OF_A_SMALL_TURN: usize = 4;
-/// Further back than this many replies, the assistant was often on another track.
-const REPLIES_OF_ONE_THOUGHT: usize = 4;
+/// If more replies than this lie between a message of the assistant and the edit, the message's
+/// position does not link it to the edit. That far back, the subject was often a different one.
+const MOST_REPLIES_TO_EDIT: usize = 4;
 
 /// What an edit is about.
 pub struct Topic {
-    /// The words of the line that was asked about.
+    /// The words of the line that the user asked about. When a whole turn is explained, these are
+    /// usually the words of the turn's prompt.
     pub line: Keywords,
-    /// The words of the lines around it, and of the file's name.
+    /// The words of the line with the lines around it, and of the file's name.
     pub surroundings: Keywords,
-    /// The last words that the assistant said before the edit, in the same turn.
+    /// The words at the end of the lead-in.
     pub lead_in: Keywords,
 }
 
-/// Judges sentences for one edit.
+/// Decides which sentences qualify as the reason for one edit, and scores them.
 pub struct Judge<'a> {
     pub timeline: &'a Timeline,
     pub topic: &'a Topic,
+    /// Whether the reason is to explain the one edit or its whole turn.
     pub scope: Scope,
     pub rarity: &'a Rarity,
-    /// Where the piece of work begins in the timeline.
+    /// The index in the timeline at which the task begins.
     pub task_start: usize,
-    /// Where the talk that led to its plan begins. Without a plan this is `task_start`.
+    /// The index at which the discussion that led to the task's plan begins. Without a plan this is
+    /// `task_start`.
     pub planning_start: usize,
     /// Whether the edit carries out the plan, and not a later request.
     pub follows_plan: bool,
+    /// The name of the edited file, without its folders.
     pub file_name: &'a str,
     /// The names of the other files that the turn changed.
     pub other_files: &'a [&'a str],
-    pub edits_in_turn: usize,
+    /// How many other edits the edit's turn has.
+    pub other_edits_in_turn: usize,
 }
 
-/// A sentence with its score. `index` is its place among all sentences.
+/// A sentence with its score. `index` is its position among all sentences, in the order in which
+/// they were said.
 pub struct Scored<'a> {
     pub index: usize,
     pub sentence: &'a Sentence,
@@ -83,7 +99,7 @@ impl Judge<'_> {
         if self.is_context_of_plan(sentence) {
             return true;
         }
-        if sentence.message >= self.timeline.edit && !self.explains_afterwards(sentence) {
+        if sentence.message >= self.timeline.edit_position && !self.explains_afterwards(sentence) {
             return false;
         }
         if sentence.cues.is_tentative && !self.is_lead_in(sentence) {
@@ -95,27 +111,31 @@ impl Judge<'_> {
         }
         if !self.is_within_task(sentence) {
             let overlap = self.overlap_with_code(&sentence.paragraph.keywords);
-            let is_of_finished_task =
-                sentence.message < self.planning_start.min(self.timeline.landmarks.fresh_start);
+            let is_of_finished_task = sentence.message
+                < self.planning_start.min(self.timeline.landmarks.discussion_start);
             return explains && !is_of_finished_task && overlap >= CLOSELY_ON_TOPIC;
         }
-        let is_tied_by_place = self.is_tied_by_place(sentence);
-        if !is_tied_by_place && self.is_about_other_edit(sentence) {
+        let is_linked_by_position = self.is_linked_by_position(sentence);
+        if !is_linked_by_position && self.is_about_other_edit(sentence) {
             return false;
         }
         if explains {
-            // A summary lists every edit of the turn, and most of them share a word with this one.
-            let needed = if self.looks_back(sentence) { CLOSELY_ON_TOPIC } else { ON_TOPIC };
-            return is_tied_by_place || self.paragraph_overlap(sentence) >= needed;
+            // A later message needs more overlap, because a summary lists every edit of the turn,
+            // and most of those share a word with this edit.
+            let needed =
+                if self.is_in_comment_or_summary(sentence) { CLOSELY_ON_TOPIC } else { ON_TOPIC };
+            return is_linked_by_position || self.paragraph_overlap(sentence) >= needed;
         }
-        // A sentence that only describes must itself be on the topic, and not just its paragraph.
-        let needed = if is_tied_by_place { ON_TOPIC } else { CLOSELY_ON_TOPIC };
+        // For a sentence that only describes, its paragraph's overlap is not enough. The sentence
+        // itself must also share a word with the edit.
+        let needed = if is_linked_by_position { ON_TOPIC } else { CLOSELY_ON_TOPIC };
         self.paragraph_overlap(sentence) >= needed
             && self.overlap_of(sentence, &sentence.keywords) > 0.0
     }
 
-    /// Tells whether a sentence names only other files of the turn, or led to another edit and has
-    /// nothing in common with this one's code.
+    /// Tells whether a sentence that does not name the edited file is about another edit. It is if
+    /// it names another file that the turn changed. It also is if the assistant said it before
+    /// other edits, and its paragraph is not on the topic of this edit's code.
     fn is_about_other_edit(&self, sentence: &Sentence) -> bool {
         if self.scope == Scope::Turn || self.names_file(sentence) {
             return false;
@@ -132,10 +152,11 @@ impl Judge<'_> {
         !self.file_name.is_empty() && sentence.text.contains(self.file_name)
     }
 
-    /// Tells whether a sentence after the edit can explain it. The sentence must look back on the
-    /// edit without retracting, and give a reason, name the file or share a word with the line.
+    /// Tells whether a sentence after the edit can be its reason. The sentence must be in the first
+    /// message after the edit or in the turn's summary, and must not open with "Wait" or the like.
+    /// It must also explain, name the file, or share a word with the line.
     fn explains_afterwards(&self, sentence: &Sentence) -> bool {
-        if !self.looks_back(sentence) || sentence.cues.has_second_thoughts {
+        if !self.is_in_comment_or_summary(sentence) || sentence.cues.has_second_thoughts {
             return false;
         }
         sentence.cues.explains()
@@ -143,8 +164,9 @@ impl Judge<'_> {
             || self.rarity.overlap(&sentence.keywords, &self.topic.line) > 0.0
     }
 
-    /// Tells whether a sentence's place alone shows that it is about this edit.
-    fn is_tied_by_place(&self, sentence: &Sentence) -> bool {
+    /// Tells whether a sentence's position in the session alone shows that it is about this edit.
+    /// That never holds for an item of a list, since each item has its own subject.
+    fn is_linked_by_position(&self, sentence: &Sentence) -> bool {
         if sentence.paragraph.is_item {
             return false;
         }
@@ -152,24 +174,24 @@ impl Judge<'_> {
             Author::Decision => true,
             Author::User => {
                 sentence.message == self.task_start
-                    || sentence.message >= self.timeline.landmarks.fresh_start
+                    || sentence.message >= self.timeline.landmarks.discussion_start
             }
             Author::Plan | Author::Subagent => false,
-            Author::Assistant if sentence.message < self.timeline.edit => {
+            Author::Assistant if sentence.message < self.timeline.edit_position => {
                 let distance = self.timeline.distance(sentence.message);
-                distance.other_edits == 0 && distance.replies <= REPLIES_OF_ONE_THOUGHT
+                distance.other_edits == 0 && distance.replies <= MOST_REPLIES_TO_EDIT
             }
             Author::Assistant => {
-                sentence.cues.gives_cause && self.edits_in_turn <= EDITS_OF_A_SMALL_TURN
+                sentence.cues.gives_cause && self.other_edits_in_turn <= EDITS_OF_A_SMALL_TURN
             }
         }
     }
 
-    /// Tells whether a sentence is in the comment on the edit or in the turn's summary. Other later
-    /// messages are mostly about the next edits.
-    fn looks_back(&self, sentence: &Sentence) -> bool {
+    /// Tells whether a sentence is in the message that comments on the edit right after it, or in
+    /// the turn's summary. Other messages after the edit are mostly about the next edits.
+    fn is_in_comment_or_summary(&self, sentence: &Sentence) -> bool {
         let landmarks = &self.timeline.landmarks;
-        [landmarks.comment, landmarks.summary].contains(&Some(sentence.message))
+        [landmarks.comment_on_edit, landmarks.summary].contains(&Some(sentence.message))
     }
 
     /// Tells whether a sentence was said during the current task. Of the discussion before a plan,
@@ -179,16 +201,18 @@ impl Judge<'_> {
             Author::Decision => sentence.message >= self.planning_start,
             Author::User | Author::Plan => sentence.message >= self.task_start,
             Author::Assistant | Author::Subagent => {
-                sentence.message >= self.task_start.max(self.timeline.landmarks.fresh_start)
+                sentence.message >= self.task_start.max(self.timeline.landmarks.discussion_start)
             }
         }
     }
 
+    /// Tells whether the edit carries out a plan, and the sentence is in the section that says why
+    /// the plan is needed.
     fn is_context_of_plan(&self, sentence: &Sentence) -> bool {
         self.follows_plan && sentence.paragraph.is_plan_context
     }
 
-    /// Measures how much a text has in common with the code, or with the words that led to it.
+    /// Returns a text's overlap with the edited code or with the lead-in, whichever is greater.
     pub fn overlap_with_edit(&self, keywords: &Keywords) -> f32 {
         self.overlap_with_code(keywords).max(self.rarity.overlap(keywords, &self.topic.lead_in))
     }
@@ -202,7 +226,9 @@ impl Judge<'_> {
         self.overlap_of(sentence, &sentence.paragraph.keywords)
     }
 
-    /// The lead-in would share every word with itself, so it is compared with the code alone.
+    /// Returns the overlap of the edit with `keywords`, which are those of `sentence` or of its
+    /// paragraph. A sentence of the lead-in is compared with the code alone, as it would match
+    /// itself.
     fn overlap_of(&self, sentence: &Sentence, keywords: &Keywords) -> f32 {
         if self.is_lead_in(sentence) {
             return self.overlap_with_code(keywords);
@@ -215,12 +241,12 @@ impl Judge<'_> {
     }
 
     fn score(&self, sentence: &Sentence) -> f32 {
-        self.score_for_place(sentence)
+        self.score_for_position(sentence)
             + self.score_for_topic(sentence)
             + score_for_wording(sentence)
     }
 
-    fn score_for_place(&self, sentence: &Sentence) -> f32 {
+    fn score_for_position(&self, sentence: &Sentence) -> f32 {
         let mut score = 0.0;
         if self.is_within_task(sentence) {
             score += 0.7;
@@ -232,7 +258,7 @@ impl Judge<'_> {
         }
         match sentence.author {
             Author::User | Author::Decision => score += 0.7,
-            Author::Assistant if sentence.message < self.timeline.edit => {
+            Author::Assistant if sentence.message < self.timeline.edit_position => {
                 let distance = self.timeline.distance(sentence.message);
                 score += 2.0 / (1.0 + distance.replies as f32 / 2.0);
                 score -= 0.4 * (distance.other_edits as f32).ln_1p();
@@ -247,7 +273,7 @@ impl Judge<'_> {
         let mut score = 1.5 * self.rarity.overlap(keywords, &self.topic.line);
         score += 0.5 * self.rarity.overlap(keywords, &self.topic.surroundings);
         score += 0.5 * self.paragraph_overlap(sentence);
-        // The lead-in gets a middling value in place of its overlap with itself.
+        // A sentence of the lead-in would match itself, so it gets a fixed middling value instead.
         if self.is_lead_in(sentence) {
             score += 0.4;
         } else {
@@ -271,8 +297,8 @@ fn score_for_wording(sentence: &Sentence) -> f32 {
     score
 }
 
-/// A story quotes one sentence for a whole turn. It must explain, and must not lead into a step, a
-/// list or an answer that the reader will not see.
+/// Tells whether a sentence can be quoted alone as the reason for a whole turn. It must explain,
+/// and must not introduce a next step, a list or an answer that the reader will not see.
 fn could_stand_for_turn(sentence: &Sentence) -> bool {
     let leads_on = sentence.cues.is_announcement || sentence.text.ends_with([':', '：', '?', '？']);
     sentence.cues.explains() && !leads_on
@@ -284,14 +310,16 @@ fn is_quotable(sentence: &Sentence) -> bool {
     if sentence.keywords.len() < FEWEST_KEYWORDS || sentence.is_retracted {
         return false;
     }
-    // Any option may be one that was turned down. The choice itself is quoted as a decision.
+    // An alternative that was only offered may have been turned down, so it is not quoted. The one
+    // that the user chose is quoted as a decision.
     if sentence.paragraph.is_option && sentence.author != Author::User {
         return false;
     }
     match sentence.author {
         Author::Plan | Author::Decision => true,
         Author::User => {
-            // A bare statement that is no whole sentence is mostly a pasted heading or log line.
+            // A few words that explain nothing are usually a pasted heading or log line. Words are
+            // counted only in ASCII text, since Japanese and Chinese have no spaces.
             let says_something = cues.explains()
                 || !sentence.text.is_ascii()
                 || sentence.text.split(' ').count() >= FEWEST_WORDS_OF_USER;
@@ -305,8 +333,9 @@ fn is_quotable(sentence: &Sentence) -> bool {
     }
 }
 
-/// Takes the best of the `ranked` sentences that say something new, and that together have at
-/// most `room` characters by the measure of `length`. The best one is taken in any case.
+/// Takes the best of the `ranked` sentences that say something new, and that together have at most
+/// `room` characters by the measure of `length`. The best sentence is taken however long it is, but
+/// no sentence is taken if its score is too low.
 pub fn take_best<'s>(
     ranked: Vec<Scored<'s>>,
     mut room: usize,
@@ -329,8 +358,9 @@ pub fn take_best<'s>(
     chosen
 }
 
-/// A sentence adds nothing if it repeats another. One that only says what was done helps to place
-/// the reason, but a second one does not.
+/// Tells whether `sentence` adds nothing to `other`. That is so if they share more than 60% of the
+/// keywords of the one with fewer. It is also so if both only describe: one such sentence gives the
+/// reason some context, but a second does not.
 fn is_redundant(sentence: &Sentence, other: &Sentence) -> bool {
     if only_describes(sentence) && only_describes(other) {
         return true;
@@ -345,7 +375,7 @@ fn only_describes(sentence: &Sentence) -> bool {
 }
 
 impl Topic {
-    /// The last words of a long message are those that lead to the edit.
+    /// Only this many bytes at the end of the lead-in count, since those words lead to the edit.
     const LEAD_IN_BYTES: usize = 400;
 
     pub fn new(timeline: &Timeline, code: &EditedCode<'_>) -> Self {
@@ -361,7 +391,8 @@ impl Topic {
             let start = reply.ceil_char_boundary(reply.len().saturating_sub(Self::LEAD_IN_BYTES));
             lead_in = Keywords::of(&reply[start..]);
         }
-        // What a whole turn is about is said best by its prompt.
+        // For a whole turn, its prompt gives the topic better than the code does, unless the prompt
+        // only says "yes" or "continue".
         let line = match timeline.opening_prompt() {
             Some((_, prompt)) if code.scope == Scope::Turn && !prompt.is_filler() => &prompt.words,
             _ => code.line,

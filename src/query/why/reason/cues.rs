@@ -1,7 +1,10 @@
-//! Recognises cues: the phrases that mark a sentence as a reason, a guess or a chore.
+//! Recognises cues: the phrases that mark a sentence as a reason, a guess or a chore. A chore is
+//! routine work such as reading, testing or committing. Cues help to choose the sentences of a
+//! session that explain an edit.
 //!
-//! The tables are English, Japanese and Chinese. In any other language no sentence has a cue, and
-//! the choice rests on where a sentence stands and on the words that it shares with the edit.
+//! The tables are in English, Japanese and Chinese, with `|` between phrases or spaces between
+//! single words. In any other language no sentence has a cue. Sentences are then chosen only by
+//! where they stand and by the words that they share with the edit.
 
 use std::sync::LazyLock;
 
@@ -9,6 +12,7 @@ use aho_corasick::AhoCorasick;
 
 use crate::text;
 
+/// What a phrase signals. `TABLES` gives the phrases of each kind.
 #[derive(Clone, Copy)]
 enum Cue {
     Cause,
@@ -39,14 +43,15 @@ const FAULTS: &str = "\
     問題|失敗|エラー|不具合|バグ|できない|できません|ていない|ていません|しまう|しまい|必要|不要|重複|現状|\
     问题|失败|错误|錯誤|无法|無法|不能|没有|沒有|缺少|需要|必须|必須|重复|目前";
 
-/// Phrases of a guess, which the session may well have dropped.
+/// Phrases that mark a guess, which may later have proved wrong.
 const GUESSES: &str = "\
     might|may be|maybe|perhaps|probably|possibly|likely|could be|i suspect|suspicion|i wonder|\
     my guess|no wait|hypothesis|not sure|don't know|don't actually know|i think the issue|i think the problem|\
     かもしれ|おそらく|恐らく|たぶん|多分|可能性|\
     可能是|也许|也許|或许|或許|大概|估计|怀疑|懷疑";
 
-/// Phrases of an impression. It is a reason only if the assistant acted on it at once.
+/// Phrases that mark an impression. Such a sentence counts as a reason only in the assistant's last
+/// message before the edit.
 const IMPRESSIONS: &str =
     "looks like|it seems|seems to|seems like|appears to|ようです|みたいです|似乎|看起来";
 
@@ -68,11 +73,11 @@ const CHORE_VERBS: &str = "\
     check commit confirm examine explore find inspect investigate look mark push read rerun run \
     search see start think trace try understand verify";
 
-/// Some agents report a chore without a subject: "Reading the config, then patching it."
+/// First words that mark a chore if ", then" follows: "Reading the config, then patching it."
 const CHORE_OPENINGS: &str =
     "checking fetching inspecting reading rerunning running scanning searching";
 
-/// Openings of a next step, besides those that count as narration everywhere.
+/// Openings that announce a next step, in addition to those that `text::is_narration` knows.
 const NEXT_STEPS: &str = "now|让我|讓我";
 
 /// Openings with which the assistant takes back what it has just said.
@@ -88,9 +93,10 @@ const CONTRADICTIONS: &str = "\
     the actual problem|\
     違います|違いました|間違いでした|本当の原因|不对|不對|我错了|真正的原因";
 
-/// How a line ends that introduces alternatives, and how one of them may start.
+/// Endings of a line that introduces a list of alternatives.
 const OPTION_LISTS: &str =
     "options|alternatives|alternatives considered|approaches|選択肢|选项|選項";
+/// Openings of a line that is itself one alternative.
 const OPTION_LABELS: &str = "\
     option 1|option 2|option 3|option 4|option a|option b|option c|option d|alternatively|\
     案1|案2|案3|方案一|方案二|方案三";
@@ -107,6 +113,7 @@ const TABLES: [(Cue, &str); 6] = [
 /// Finds the phrases of all tables in one pass.
 struct CueFinder {
     phrases: AhoCorasick,
+    /// The cue of each phrase, by the phrase's pattern index in `phrases`.
     cue_of_phrase: Vec<Cue>,
 }
 
@@ -130,6 +137,7 @@ pub struct Cues {
     pub gives_cause: bool,
     /// It names a fault or a need: "fails", "doesn't", "requires".
     pub names_fault: bool,
+    /// It is a guess: "The cache might be stale."
     pub is_guess: bool,
     /// It gives an impression: "It looks like the cache is empty."
     pub is_tentative: bool,
@@ -160,7 +168,7 @@ impl Cues {
                 continue;
             }
             match CUE_FINDER.cue_of_phrase[found.pattern()] {
-                // "So the flow is…" only moves the talk on.
+                // "So" at the start of a sentence, as in "So the flow is…", gives no cause.
                 Cue::Cause if &words[..found.end()] == "so" => {}
                 Cue::Cause => cues.gives_cause = true,
                 Cue::Fault => cues.names_fault = true,
@@ -191,7 +199,7 @@ pub fn names_option(line: &str) -> bool {
     OPTION_LABELS.split('|').any(|label| opens_with(&words, label))
 }
 
-/// Removes the code spans, so that a name such as `fail` is not taken for a cue.
+/// Replaces each code span with one backtick, so that a name such as `fail` is not taken for a cue.
 fn without_code(sentence: &str) -> String {
     let outside_spans: Vec<&str> = sentence.split('`').step_by(2).collect();
     outside_spans.join("`")
@@ -201,22 +209,24 @@ fn opens_with(words: &str, opening: &str) -> bool {
     words.starts_with(opening) && is_whole_phrase(words, 0, opening.len())
 }
 
+/// Tells whether one of the first five words is in `CHORE_VERBS`.
 fn opens_with_chore_verb(words: &str) -> bool {
     let mut first_words = words.split_whitespace().take(5);
     first_words.any(|word| text::is_one_of(word, CHORE_VERBS))
 }
 
-/// An English phrase must not be part of a longer word, as "so" is of "also" and of "libc.so".
+/// Tells whether `words[start..end]` is not part of a longer word, as "so" is of "also" and of
+/// "libc.so". A Japanese or Chinese phrase always counts, since those languages have no spaces.
 fn is_whole_phrase(words: &str, start: usize, end: usize) -> bool {
     if !words[start..end].is_ascii() {
         return true;
     }
-    let goes_on_before = words[..start].ends_with(|c: char| joins_words(c) || c == '.');
-    let goes_on_after = words[end..].starts_with(joins_words);
+    let goes_on_before = words[..start].ends_with(|c: char| is_word_character(c) || c == '.');
+    let goes_on_after = words[end..].starts_with(is_word_character);
     !goes_on_before && !goes_on_after
 }
 
-fn joins_words(c: char) -> bool {
+fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '-'
 }
 

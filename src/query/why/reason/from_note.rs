@@ -1,7 +1,9 @@
 //! Reads the timeline of an edit out of its session's note.
 //!
-//! The timeline lists what was said and changed around the edit. An exchange is one prompt with the
-//! response to it.
+//! An edit is a tool call that changed a file. The timeline lists what was said and changed around
+//! the edit, and each of its entries is a moment. An exchange, or turn, is one prompt with the
+//! response to it. A step is one message, tool call, plan or question in an exchange. A prompt
+//! hands over a plan when it gives the session a plan that an earlier session wrote.
 
 use super::sentence::reads_as_prose;
 use super::stage::{self, Stage};
@@ -14,11 +16,16 @@ use crate::query::why::decision;
 use crate::session::{Agent, Verdict};
 use crate::text::{self, element};
 
-/// Turns further from the edit are not read, so that a long session costs no more than a short one.
+/// At most this many turns on each side of the edit are read, so that a long session costs no more
+/// than a short one.
 const MOST_TURNS: usize = 24;
+/// A plan's title or a refused call's description is shortened to this many characters.
 const LONGEST_NAME: usize = 120;
+/// The reason that a plan states is shortened to this many characters.
 const LONGEST_CONTEXT: usize = 240;
+/// A prompt with more bytes than this loses its lines that are not prose.
 const LONGEST_WHOLE_PROMPT: usize = 400;
+/// A prompt with no prose from the user is shortened to this many characters.
 const LONGEST_UNTYPED_PROMPT: usize = 1000;
 
 /// Where an edit stands in a note.
@@ -26,13 +33,17 @@ pub struct EditInNote<'a> {
     pub agent: &'a Agent,
     /// All exchanges of the note.
     pub exchanges: &'a [Exchange<'a>],
+    /// The exchange that made the edit.
     pub exchange: &'a Exchange<'a>,
+    /// Where the edit's tool call stands in `exchange`, if one particular call is to be explained.
     pub call: Option<CallPosition>,
     /// The file that the call changed.
     pub file: &'a str,
-    /// Without a `call`, the turn's first change to any of these stands in for it.
+    /// If `call` is `None` or cannot be found, the exchange's first change to any of these files is
+    /// taken as the edit.
     pub files: &'a [String],
-    /// The exchanges of the session that wrote the plan which this one carries out, if any.
+    /// The exchanges of the earlier session that wrote the plan which this session carries out. It
+    /// is empty if there is no such session.
     pub planning: &'a [Exchange<'a>],
     /// The session's commits, each as its hash and its subject.
     pub commits: &'a [String],
@@ -41,8 +52,8 @@ pub struct EditInNote<'a> {
 impl EditInNote<'_> {
     pub fn timeline(&self) -> Timeline {
         let mut moments = Vec::new();
-        for exchange in latest(&self.exchanges[..self.exchange.number - 1]) {
-            self.push_opening(&mut moments, exchange);
+        for exchange in last_turns(&self.exchanges[..self.exchange.number - 1]) {
+            self.push_prompt(&mut moments, exchange);
             self.push_steps(&mut moments, exchange, exchange.steps());
         }
 
@@ -51,12 +62,13 @@ impl EditInNote<'_> {
         if matches!(after.first(), Some(Step::Call(_))) {
             after.remove(0);
         }
-        self.push_opening(&mut moments, self.exchange);
+        self.push_prompt(&mut moments, self.exchange);
         self.push_steps(&mut moments, self.exchange, steps);
         let edit = moments.len();
         self.push_steps(&mut moments, self.exchange, after);
 
-        // A remark that was typed meanwhile starts an exchange in the note, but the turn goes on.
+        // A prompt that the user typed while the agent was at work starts a new exchange in the
+        // note. The agent's work goes on there, so those exchanges are read too.
         for exchange in self.exchanges[self.exchange.number..].iter().take(MOST_TURNS) {
             if exchange.arrival() != Arrival::MidTurn {
                 break;
@@ -66,12 +78,15 @@ impl EditInNote<'_> {
         Timeline::new(moments, edit)
     }
 
+    /// Returns the agent's own name for the part of the task that the edit belongs to.
     pub fn stage(&self) -> Option<Stage> {
         let (steps, call) = self.steps_and_call();
-        stage::around(&steps, call, self.commits)
+        stage::of_call(&steps, call, self.commits)
     }
 
-    /// Returns the steps of the edit's exchange, and the index of its call among them.
+    /// Returns the steps of the edit's exchange, and the index of the edit's call among them. If
+    /// the note shows no such call, the index is that of the last reply, or else the number of
+    /// steps.
     fn steps_and_call(&self) -> (Vec<Step<'_>>, usize) {
         if let Some(position) = self.call
             && let Some(found) = self.exchange.steps_around(position, self.file)
@@ -92,8 +107,9 @@ impl EditInNote<'_> {
         files.iter().any(|file| self.files.is_empty() || self.files.iter().any(|it| it == file))
     }
 
-    /// Adds the prompt. For a plan that it hands over, it adds what led to the plan instead.
-    fn push_opening(&self, moments: &mut Vec<Moment>, exchange: &Exchange<'_>) {
+    /// Adds the exchange's prompt to `moments`. If the prompt hands over a plan, the moments of the
+    /// session that wrote the plan are added instead.
+    fn push_prompt(&self, moments: &mut Vec<Moment>, exchange: &Exchange<'_>) {
         if exchange.handed_over_plan().is_none() {
             let prompt =
                 Prompt { refused: self.call_refused_before(exchange), ..prompt_of(exchange) };
@@ -101,19 +117,22 @@ impl EditInNote<'_> {
             return;
         }
         let mut planning = Vec::new();
-        for exchange in latest(self.planning) {
+        for exchange in last_turns(self.planning) {
             planning.push(Moment::new(Happening::Prompt(prompt_of(exchange)), exchange.number));
             self.push_steps(&mut planning, exchange, exchange.steps());
         }
         for moment in planning {
-            // The plan sums up all that the assistant said there.
+            // The planning session's replies and draft plans are left out, because the plan that
+            // was handed over sums them up.
             if !matches!(moment.happening, Happening::Reply(_) | Happening::Plan(_)) {
                 moments.push(Moment { is_in_planning_session: true, ..moment });
             }
         }
     }
 
+    /// Describes the tool call that the user refused at the end of the previous exchange, if any.
     fn call_refused_before(&self, exchange: &Exchange<'_>) -> Option<String> {
+        // Exchanges are numbered from 1, so the previous one has the index `number - 2`.
         let previous = self.exchanges.get(exchange.number.checked_sub(2)?)?;
         let Step::Call(call) = previous.closing_refusal()? else { return None };
         if !call.description.is_empty() {
@@ -131,6 +150,7 @@ impl EditInNote<'_> {
         }
     }
 
+    /// Converts a step for the timeline. Returns `None` for a step that the timeline leaves out.
     fn happening_of(&self, step: Step<'_>) -> Option<Happening> {
         match step {
             Step::Message(Message { voice: Voice::Assistant, text }) => {
@@ -163,7 +183,8 @@ fn is_reply(step: &Step<'_>) -> bool {
     matches!(step, Step::Message(Message { voice: Voice::Assistant, .. }))
 }
 
-fn latest<'s, 'a>(exchanges: &'s [Exchange<'a>]) -> &'s [Exchange<'a>] {
+/// Returns the last `MOST_TURNS` exchanges.
+fn last_turns<'s, 'a>(exchanges: &'s [Exchange<'a>]) -> &'s [Exchange<'a>] {
     &exchanges[exchanges.len().saturating_sub(MOST_TURNS)..]
 }
 
@@ -172,7 +193,8 @@ fn plan_text(plan: PlanCallout) -> PlanText {
     if context == plan.name(LONGEST_CONTEXT) {
         context.clear();
     }
-    // A last sentence that was cut short is dropped, so that it can be quoted whole as a reason.
+    // If shortening cut the last of several sentences, that sentence is dropped here. It can then
+    // still be quoted whole as a reason for the edit.
     let clipped = text::sentences(&context).skip(1).last().filter(|last| last.ends_with('…'));
     let whole = context.strip_suffix(clipped.unwrap_or_default()).unwrap_or(&context);
     PlanText {
@@ -203,7 +225,8 @@ fn prompt_of(exchange: &Exchange<'_>) -> Prompt {
     }
     let arrival = exchange.arrival();
     let mut prompt = Prompt::new(markdown, words, arrival == Arrival::MidTurn);
-    // The reason for a refusal steers the work that was under way.
+    // A prompt right after the user refused a call or a plan corrects the work under way, so it is
+    // no new request.
     if arrival == Arrival::AfterRefusal && prompt.intent == Intent::Request {
         prompt.intent = Intent::FollowUp;
     }

@@ -1,8 +1,14 @@
 //! Says what an edit was for: the task that it served, and the sentences that give its reason.
 //!
-//! Everything is quoted from the note, and no model is called. `from_note` reads the `timeline`
-//! around the edit, `task` finds the request in it, `sentence` cuts it up, and `choice` picks.
-//! `stage` names the part of the task.
+//! An edit is a tool call that changed a file. A turn is one prompt with its response. The task is
+//! the prompt or plan that began the work, often some turns earlier. A stage is the agent's own
+//! name for a part of the task, such as a to-do item. `why` prints each of these texts as a
+//! labelled row. The overlap of two texts measures the rare words that they share: one such word
+//! gives about 0.6.
+//!
+//! Everything is quoted from the note, and no language model is called. `from_note` builds the
+//! timeline, which lists what was said and changed around the edit. `task` finds the task in the
+//! timeline, `sentence` splits its messages into sentences, and `choice` picks the ones to quote.
 
 mod choice;
 mod cues;
@@ -25,43 +31,52 @@ use self::vocabulary::{Keywords, Rarity};
 use crate::note::summary::Intent;
 use crate::{path, text};
 
-// Lengths are in characters.
+// The lengths below are in characters.
+
+/// The prompt that set the task, and the last prompt that followed it up, are shortened to this.
 const LONGEST_TASK: usize = 240;
+/// The prompt that asked for a plan is shortened to this.
 const LONGEST_BEFORE_PLAN: usize = 200;
+/// Any other prompt that is shown is shortened to this.
 const LONGEST_OTHER_PROMPT: usize = 160;
+/// Each sentence of the reason is shortened to this.
 const LONGEST_QUOTE: usize = 340;
 /// The task and the reason together should fit in this many characters, to stay on the first
 /// screen.
 const ROOM: usize = 860;
 /// The reason may use this many characters, however long the task is.
 const LEAST_ROOM_FOR_REASON: usize = 560;
-/// Each row's label and attribution take about this many characters.
+/// Each row's label and its note of who spoke take about this many characters.
 const ROW_MARGIN: usize = 32;
-/// A reason may also stand in this many turns before the task.
+/// The search for a reason starts this many turns before the task was set.
 const TURNS_BEFORE_TASK: usize = 2;
-/// A prompt between the first and the last is shown only if it overlaps this much with the edit.
-const BEARS_ON_EDIT: f32 = 0.7;
-/// This is added to the overlap of a prompt typed during the edit's turn, which may have caused the
-/// edit.
-const BONUS_OF_REMARK: f32 = 0.3;
+/// A prompt after the task, other than the last request, is shown only if its overlap with the edit
+/// is above this.
+const LEAST_OVERLAP_OF_PROMPT: f32 = 0.7;
+/// This is added to the overlap of a prompt that the user typed while the agent was at work on the
+/// edit's turn, because such a prompt may have caused the edit.
+const MID_TURN_BONUS: f32 = 0.3;
 
+/// Where the words of a quote come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
     User,
     Assistant,
     Subagent,
+    /// The words are from a plan that the assistant wrote.
     Plan,
-    /// The assistant asked, and the user chose.
+    /// The words are a question of the assistant with the user's answer.
     Decision,
 }
 
-/// Words from a note, on one plain line.
+/// Words from a note, on one line and without the note's escapes or bold marks.
 #[derive(Clone)]
 pub struct Quote {
     pub text: String,
     pub author: Author,
+    /// The number of the turn in which the words were said.
     pub turn: usize,
-    /// The turn is one of the earlier session that wrote the plan.
+    /// `turn` is a turn of the earlier session that wrote the plan, and not of the edit's session.
     pub is_in_planning_session: bool,
 }
 
@@ -70,48 +85,56 @@ pub struct Quote {
 pub struct Task {
     /// The prompt, or the plan's title.
     pub text: String,
-    /// This is `None` if the note no longer shows the turn.
+    /// The number of the turn that set the task. It is `None` if the note no longer shows that
+    /// turn.
     pub turn: Option<usize>,
+    /// The task is a plan, and not a prompt.
     pub is_plan: bool,
-    /// The reason that the plan states.
+    /// The reason that the plan states, if the task is a plan.
     pub context: Option<String>,
     /// The prompt that asked for the plan.
     pub before_plan: Option<Quote>,
-    /// The call that the user refused with the last of the `follow_ups`.
+    /// A description of the tool call that the user refused just before the last of the
+    /// `follow_ups`.
     pub refused: Option<String>,
     /// Later prompts that steered the work to this edit, in their order.
     pub follow_ups: Vec<Quote>,
 }
 
+/// The task and the reason behind one edit.
 #[derive(Default)]
 pub struct Reasoning {
     pub task: Task,
-    /// The part of the task that the edit belongs to, if that adds to the task and has room.
+    /// The part of the task that the edit belongs to. It is `None` unless its name says something
+    /// that the task does not, and fits on the screen.
     pub stage: Option<Stage>,
-    /// The quotes of the reason, the best first, each with its place in the order of speaking.
+    /// The quotes of the reason, the best first. The number with each sorts them in the order in
+    /// which they were said.
     ranked: Vec<(usize, Quote)>,
 }
 
-/// How much work a reason has to explain.
+/// What a reason has to explain.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
-    /// One call. A remark about a compiler error can be all the reason that there is.
+    /// One tool call. Even a remark about a compiler error counts as its reason.
     Edit,
-    /// A whole turn, as a reviewer sees it. Only its purpose is of interest.
+    /// A whole turn, as in the summary of a pull request. Only the turn's purpose counts.
     Turn,
 }
 
-/// The code that an edit wrote.
+/// The code that an edit wrote, and whether the edit or its whole turn is to be explained.
 pub struct EditedCode<'a> {
     pub scope: Scope,
     pub file: &'a str,
-    /// The line that was asked about, or some of the lines.
+    /// The line that the user asked about, or some of the edit's lines joined by newlines.
     pub line: &'a str,
+    /// The line with the lines around it in the file. If those are not known, it is the same as
+    /// `line`.
     pub surroundings: &'a str,
 }
 
 impl Author {
-    /// JSON output uses these names too.
+    /// Returns the name in lower case, as the text and the JSON output spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::User => "user",
@@ -126,11 +149,12 @@ impl Author {
 impl Reasoning {
     pub fn of(edit: &EditInNote<'_>, code: &EditedCode<'_>) -> Self {
         let mut reasoning = Self::from_timeline(&edit.timeline(), code);
-        reasoning.stage = edit.stage().filter(|stage| reasoning.is_helped_by(stage));
+        reasoning.stage = edit.stage().filter(|stage| reasoning.should_show_stage(stage));
         reasoning
     }
 
-    /// This is all that is known of an edit whose turn was rewound, or deleted from the note.
+    /// Returns a reasoning with only the `text` of a request. No more is known of an edit whose
+    /// turn the user rewound, or deleted from the note.
     pub fn of_request(text: String) -> Self {
         Self { task: Task { text, ..Task::default() }, ..Self::default() }
     }
@@ -140,6 +164,7 @@ impl Reasoning {
         self.best_quotes_where(count, |_| true)
     }
 
+    /// Does the same as [`Self::best_quotes`], among the quotes that `is_wanted` accepts.
     pub fn best_quotes_where(&self, count: usize, is_wanted: fn(&Quote) -> bool) -> Vec<&Quote> {
         let wanted = self.ranked.iter().filter(|(_, quote)| is_wanted(quote));
         let mut best: Vec<_> = wanted.take(count).collect();
@@ -147,14 +172,16 @@ impl Reasoning {
         best.into_iter().map(|(_, quote)| quote).collect()
     }
 
+    /// Returns all quotes of the reason, in the order in which they were said.
     pub fn quotes(&self) -> Vec<&Quote> {
         self.best_quotes(usize::MAX)
     }
 
-    /// Tells whether to show a stage. It must add new words and fit, and the task must not be a
-    /// plan that states its reason.
-    fn is_helped_by(&self, stage: &Stage) -> bool {
-        // Agents often forget to move their to-do list on, so it is the last resort.
+    /// Tells whether to show a stage. Its name must have a keyword that the task lacks, all rows
+    /// must still fit in `ROOM`, and the task must not be a plan that states its reason.
+    fn should_show_stage(&self, stage: &Stage) -> bool {
+        // Agents often forget to update their to-do list, so an item of it is shown only if no
+        // reason was found.
         if stage.source == stage::TO_DO && !self.ranked.is_empty() {
             return false;
         }
@@ -170,7 +197,8 @@ impl Reasoning {
         let requests = task::requests_behind(timeline, code.file);
         let first_request = requests.chain.first().copied().unwrap_or(0);
         let planning_start = requests.before_plan.unwrap_or(first_request);
-        // A plan that states no reason leaves it where it was given, in the talk before the plan.
+        // If the task is a plan that states no reason, the reason is probably in the discussion
+        // before the plan. The task then counts as starting with that discussion.
         let task_start = match timeline.moments().get(first_request).map(|it| &it.happening) {
             Some(Happening::Plan(plan)) if plan.context.is_empty() => planning_start,
             _ => first_request,
@@ -188,7 +216,7 @@ impl Reasoning {
             follows_plan: follows_plan(timeline, &requests.chain),
             file_name: path::file_name(code.file),
             other_files: &other_files(timeline, code.file),
-            edits_in_turn: timeline.edits_in_turn().count(),
+            other_edits_in_turn: timeline.other_edits_in_turn().count(),
         };
         let task = describe_task(&judge, &requests);
 
@@ -213,6 +241,7 @@ impl Reasoning {
 }
 
 impl Task {
+    /// Returns the texts that are printed for the task, one for each row.
     fn rows(&self) -> Vec<&str> {
         let mut rows = vec![self.text.as_str()];
         rows.extend(self.context.as_deref());
@@ -224,12 +253,12 @@ impl Task {
     }
 }
 
-/// Returns the names of the other files that the edit's turn changed. A test's subject is left
-/// out, because what is said of `cart.rs` explains `cart_test.rs` too.
+/// Returns the names of the other files that the edit's turn changed. A file whose stem is part of
+/// the name of `file` is left out, because what is said of `cart.rs` explains `cart_test.rs` too.
 fn other_files<'a>(timeline: &'a Timeline, file: &str) -> Vec<&'a str> {
     let own_name = path::file_name(file);
     let mut names = Vec::new();
-    for edited in timeline.edits_in_turn().flatten() {
+    for edited in timeline.other_edits_in_turn().flatten() {
         let name = path::file_name(edited);
         if let Some((stem, _)) = name.rsplit_once('.')
             && !own_name.contains(stem)
@@ -242,7 +271,8 @@ fn other_files<'a>(timeline: &'a Timeline, file: &str) -> Vec<&'a str> {
     names
 }
 
-/// Tells whether the requests include a plan, and no prompt that asks for other work.
+/// Tells whether the `requests`, which are indexes in the timeline, include a plan and no prompt
+/// that asks for new work.
 fn follows_plan(timeline: &Timeline, requests: &[usize]) -> bool {
     let mut has_plan = false;
     for &index in requests {
@@ -292,18 +322,19 @@ fn describe_task(judge: &Judge<'_>, requests: &Requests) -> Task {
     task
 }
 
-/// Returns the last request, and of the other prompts since the `first` request the one that
-/// bears most on the edit, if any does. That may be a remark which was typed meanwhile.
+/// Returns at most two prompts to show after the task, in order. One is the last of the `later`
+/// requests. The other is the prompt since the `first` request that overlaps most with the edit, if
+/// it overlaps enough. All numbers are indexes in the timeline.
 fn follow_ups_to_show(judge: &Judge<'_>, first: usize, later: &[usize]) -> Vec<usize> {
     let last = later.last().copied();
     let mut best = None;
-    let mut best_overlap = BEARS_ON_EDIT;
+    let mut best_overlap = LEAST_OVERLAP_OF_PROMPT;
     let turn_start = judge.timeline.opening_prompt().map_or(0, |(index, _)| index);
-    for (index, prompt) in judge.timeline.prompts_before(judge.timeline.edit) {
+    for (index, prompt) in judge.timeline.prompts_before(judge.timeline.edit_position) {
         if index <= first {
             break;
         }
-        let bonus = if index > turn_start { BONUS_OF_REMARK } else { 0.0 };
+        let bonus = if index > turn_start { MID_TURN_BONUS } else { 0.0 };
         let overlap = bonus + judge.overlap_with_edit(&Keywords::of(&prompt.words));
         if Some(index) != last && prompt.intent != Intent::Chore && overlap > best_overlap {
             best = Some(index);
@@ -315,26 +346,31 @@ fn follow_ups_to_show(judge: &Judge<'_>, first: usize, later: &[usize]) -> Vec<u
     shown
 }
 
+/// Makes a quote of `text`, which is from the timeline's message at index `message`.
 fn quote(timeline: &Timeline, message: usize, author: Author, text: String) -> Quote {
     let moment = &timeline.moments()[message];
     Quote { text, author, turn: moment.turn, is_in_planning_session: moment.is_in_planning_session }
 }
 
-/// Tells whether the task's rows already show a sentence. `shown` holds the letters of those rows.
+/// Tells whether the task's rows already show a sentence. `shown` holds the letters and digits of
+/// those rows. Only the first 100 bytes are compared, since a row may have been shortened.
 fn is_shown(sentence: &Sentence, shown: &str) -> bool {
     let letters = text::letters(&sentence.text);
     shown.contains(&letters[..letters.floor_char_boundary(100)])
 }
 
+/// Returns about how many characters these rows take when printed.
 fn room_taken_by(rows: &[&str]) -> usize {
     rows.iter().map(|row| row.chars().count() + ROW_MARGIN).sum()
 }
 
+/// Returns about how many characters a sentence takes when printed as a row.
 fn room_for(sentence: &Sentence) -> usize {
     sentence.text.chars().count().min(LONGEST_QUOTE) + ROW_MARGIN
 }
 
-/// Shortens a prompt in its middle, because the wish often comes last, after a pasted log.
+/// Shortens a prompt to about `limit` characters: three fifths from its start and two fifths from
+/// its end. The end is kept because the actual request often comes last, after a pasted log.
 fn head_and_tail(words: &str, limit: usize) -> String {
     if words.chars().count() <= limit {
         return words.to_owned();
@@ -342,7 +378,7 @@ fn head_and_tail(words: &str, limit: usize) -> String {
     let head = text::shorten(words, limit * 3 / 5);
     let tail_start = words.char_indices().nth_back(limit * 2 / 5).map_or(0, |(at, _)| at);
     let tail = &words[tail_start..];
-    // The tail starts with a whole sentence if it can, and else with a whole word.
+    // The tail starts at a sentence if that keeps at least half of it, and otherwise at a word.
     let first_sentence = text::sentences(tail).next().unwrap_or_default();
     let rest = tail.trim_start().strip_prefix(first_sentence).unwrap_or_default().trim_start();
     if rest.len() >= tail.len() / 2 {

@@ -1,4 +1,6 @@
 //! Cuts what was said around an edit into sentences that could be quoted.
+//!
+//! An edit is a tool call that changed a file, and the timeline lists the messages around it.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -10,18 +12,20 @@ use super::vocabulary::Keywords;
 use crate::note::{self, Fence, summary};
 use crate::text;
 
-/// A longer line is pasted data, and not prose.
+/// A line with more bytes than this is taken for pasted data, and is skipped.
 const LONGEST_PARAGRAPH: usize = 4000;
 
+/// One sentence of a message, with what is needed to judge it as the reason for an edit.
 pub struct Sentence {
-    /// The index, in the timeline, of the message that has it.
+    /// The index in the timeline of the message that holds the sentence.
     pub message: usize,
     pub author: Author,
     pub text: String,
     pub keywords: Keywords,
+    /// What the wording shows, such as that the sentence gives a cause or is a guess.
     pub cues: Cues,
     pub paragraph: Rc<Paragraph>,
-    /// The assistant took it back, or the user contradicted it.
+    /// The assistant said the sentence and then took it back, or the user contradicted it.
     pub is_retracted: bool,
 }
 
@@ -31,7 +35,8 @@ pub struct Paragraph {
     /// The keywords of the paragraph and its heading. They give the topic of a sentence such as
     /// "This avoids the race".
     pub keywords: Keywords,
-    /// It is one of several, such as one of ten review comments, and each has its own subject.
+    /// It is an item of a list or a row of a table. Its neighbours then have other subjects, as ten
+    /// review comments do.
     pub is_item: bool,
     /// It is one of the alternatives that were offered.
     pub is_option: bool,
@@ -39,7 +44,8 @@ pub struct Paragraph {
     pub is_plan_context: bool,
 }
 
-/// Returns the sentences of these messages, in their order.
+/// Returns the sentences of the timeline's messages with these indexes, in order. Of several plans,
+/// only the last before the edit is read.
 pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence> {
     let mut sentences = Vec::new();
     for message in messages {
@@ -51,7 +57,7 @@ pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence
                 (Author::Plan, &plan.markdown)
             }
             Happening::Decision(words) => {
-                sentences.push(decision(message, words));
+                sentences.push(decision_sentence(message, words));
                 continue;
             }
             Happening::Plan(_) | Happening::Edit(_) => continue,
@@ -62,8 +68,9 @@ pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence
     sentences
 }
 
-/// A question and its answer are quoted together. The choice is itself a cause of what followed.
-fn decision(message: usize, words: &str) -> Sentence {
+/// Makes one sentence of a question and the user's answer, so that they are quoted together. It
+/// gets the cues of a reason whatever its wording, because the answer caused what followed.
+fn decision_sentence(message: usize, words: &str) -> Sentence {
     let keywords = Keywords::of(words);
     let paragraph = Paragraph { keywords: keywords.clone(), ..Paragraph::default() };
     Sentence {
@@ -107,12 +114,15 @@ fn split_message(message: usize, author: Author, markdown: &str) -> Vec<Sentence
     sentences
 }
 
-/// What a paragraph takes over from the heading and the lines above it.
+/// What a paragraph inherits from the heading and the lines above it.
 #[derive(Default)]
 struct Section {
+    /// The keywords of the heading.
     keywords: Keywords,
+    /// The heading opens the section of a plan that says why the plan is needed.
     is_plan_context: bool,
-    /// The last heading or plain paragraph announced options, so the items under it are those.
+    /// The last heading or paragraph announced alternatives, so the list items below it are
+    /// options.
     lists_options: bool,
 }
 
@@ -125,6 +135,7 @@ impl Section {
         }
     }
 
+    /// Classifies the section's next line, and updates `lists_options` for the lines after it.
     fn read_paragraph(&mut self, line: &str) -> Paragraph {
         // A paragraph that opens in bold, as "**Issue 2:** …" does, is an item too.
         let is_item = after_list_marker(line).is_some() || line.starts_with(['|', '*']);
@@ -138,8 +149,9 @@ impl Section {
     }
 }
 
-/// A retraction takes back what the assistant said just before it: the earlier part of the same
-/// reply, or else the whole reply before.
+/// Sets `is_retracted` on what the assistant said just before a retraction, such as "Wait, …" or
+/// "That is not the cause". That is the earlier part of the same reply if there is one, and
+/// otherwise the assistant's whole previous reply.
 fn mark_retracted(sentences: &mut [Sentence]) {
     let mut retracted_message = None;
     let mut follows_retraction = false;
@@ -159,11 +171,11 @@ fn mark_retracted(sentences: &mut [Sentence]) {
     }
 }
 
-/// Tells whether most of a text is plain words, as a line of a log, of JSON or of code is not.
+/// Tells whether most of a text is plain words. A line of a log, of JSON or of code is not.
 pub fn reads_as_prose(text: &str) -> bool {
     let mut words = 0;
     let mut others = 0;
-    // Code spans are the writer's own marks, and count neither way.
+    // Text between backticks is skipped, since prose often quotes code that way.
     for token in text.split('`').step_by(2).flat_map(str::split_whitespace) {
         if is_plain_word(token) {
             words += 1;
@@ -175,7 +187,8 @@ pub fn reads_as_prose(text: &str) -> bool {
 }
 
 fn is_plain_word(token: &str) -> bool {
-    // Japanese and Chinese have no spaces, so a token of theirs is a whole clause.
+    // Any token with a letter outside ASCII counts as a word. Japanese and Chinese have no spaces,
+    // so one of their tokens is a whole clause with its punctuation.
     if token.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) {
         return true;
     }
@@ -184,19 +197,21 @@ fn is_plain_word(token: &str) -> bool {
         && word.chars().all(|c| c.is_alphabetic() || "-'’".contains(c))
 }
 
-/// A note escapes the headings of a prompt, so a backslash may come first.
+/// Tells whether a line is a Markdown heading. A note escapes the headings inside a prompt, so
+/// `\# Title` counts too.
 fn is_heading(line: &str) -> bool {
     let marks = line.trim_start_matches('\\');
     marks.starts_with('#') && marks.trim_start_matches('#').starts_with(' ')
 }
 
+/// Returns the text after a leading `-`, `*`, `1.` or `1)`, or `None` if the line is no list item.
 fn after_list_marker(line: &str) -> Option<&str> {
     let (marker, words) = line.split_once(' ')?;
     let is_number = marker.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u32>().is_ok());
     if is_number || marker == "-" || marker == "*" { Some(words) } else { None }
 }
 
-/// Returns a line without its list marker. Of a table's row, only the longest cell is a sentence.
+/// Returns a line without its list marker. For a row of a table, it returns the longest cell.
 fn quotable_part(line: &str) -> &str {
     if !line.starts_with('|') {
         return after_list_marker(line).unwrap_or(line);

@@ -1,25 +1,31 @@
-//! Finds the agent's own name for the part of the task that an edit belongs to.
+//! Finds the stage of an edit: the agent's own name for the part of the user's task that the edit
+//! belongs to.
 //!
-//! A request such as "work on PAY-12" does not say what the work is, and a large one does not say
-//! which part a line serves. The agent names the part when it delegates, plans or commits it.
+//! A request such as "work on PAY-12" does not say what the work is, and a large request does not
+//! say which part a line serves. The agent names the part in the description of a tool call, in a
+//! to-do item or in a commit's subject. A step is one message or tool call of the agent's response.
 
 use crate::note::{Step, ToolLine, summary};
 use crate::session::SessionCommit;
 use crate::text;
 
+/// The `source` of a stage that is named by an item of the agent's to-do list.
 pub const TO_DO: &str = "to-do";
+/// A stage's name is shortened to this many characters.
 const LONGEST_NAME: usize = 120;
 
 /// A part of a task.
 #[derive(Clone)]
 pub struct Stage {
     pub name: String,
-    /// Where the name stands: "call", "to-do" or "commit".
+    /// Where the name was found: "call", "to-do" or "commit".
     pub source: &'static str,
 }
 
-/// Returns the most reliable name for the work of `steps[call]`. `commits` is the note's property.
-pub fn around(steps: &[Step<'_>], call: usize, commits: &[String]) -> Option<Stage> {
+/// Returns the stage of the tool call `steps[call]`. It tries the call's description, the next
+/// commit's subject and the current to-do item, and takes the first that says what was done.
+/// `commits` lists the session's commits, each as its hash and its subject.
+pub fn of_call(steps: &[Step<'_>], call: usize, commits: &[String]) -> Option<Stage> {
     let (before, from_call) = steps.split_at_checked(call)?;
     let Some(Step::Call(edit)) = from_call.first() else { return None };
     let candidates = [
@@ -37,12 +43,14 @@ pub fn around(steps: &[Step<'_>], call: usize, commits: &[String]) -> Option<Sta
     None
 }
 
-/// A subagent or a command that changed files comes with a description. An edit tool has none.
+/// Returns the description of a subagent or a shell command that changed files, which the note
+/// lists as its side effects. Returns `None` for an ordinary edit tool.
 fn description_of<'a>(edit: &'a ToolLine<'_>) -> Option<&'a str> {
     if edit.side_effects.is_empty() { None } else { Some(&edit.description) }
 }
 
-/// Returns the item in progress on the last to-do list, whose line reads "2/5 Add the route".
+/// Returns the item in progress on the last to-do list. The call that updates the list has a
+/// description such as "2/5 Add the route", which gives "Add the route".
 fn open_to_do<'a>(steps: &'a [Step<'_>]) -> Option<&'a str> {
     for step in steps.iter().rev() {
         let Step::Call(call) = step else { continue };
@@ -54,12 +62,14 @@ fn open_to_do<'a>(steps: &'a [Step<'_>]) -> Option<&'a str> {
     None
 }
 
+/// Tells whether a word has the form "2/5".
 fn is_progress(word: &str) -> bool {
     let Some((done, all)) = word.split_once('/') else { return false };
     done.parse::<usize>().is_ok() && all.parse::<usize>().is_ok()
 }
 
-/// Returns the subject of the first commit that these steps made.
+/// Returns the subject of the first commit that these steps made. Returns `None` if there is no
+/// such commit, or its hash is not known.
 fn next_commit<'a>(steps: &[Step<'_>], commits: &'a [String]) -> Option<&'a str> {
     for step in steps {
         let Step::Call(call) = step else { continue };

@@ -1,39 +1,48 @@
 //! Finds the request that began the work which an edit belongs to.
 //!
-//! The prompt just before an edit is often "yes" or "fix 2 and 3". So the search goes back from
-//! it, one request at a time, for as long as each one carries on from the one before.
+//! An edit is a tool call that changed a file, and `file` is always the path of that file. The
+//! timeline lists the messages and other edits around it. A request is a plan, or a prompt that
+//! asks for work. A follow-up is a request that needs the earlier ones to be understood. A chore is
+//! a routine prompt such as "commit and push".
+//!
+//! The prompt just before an edit is often "yes" or "fix 2 and 3". So the search goes back from it,
+//! one request at a time, for as long as each request continues the one before. The requests that
+//! it passes form a chain.
 
 use super::timeline::{Happening, Prompt, Timeline};
 use super::vocabulary::Keywords;
 use crate::note::summary::Intent;
 use crate::path;
 
-/// A request that lies further back is seldom still what the work is about.
+/// A chain has at most this many requests. An earlier one is seldom still what the work is about.
 const MOST_REQUESTS: usize = 7;
 /// The search passes at most this many earlier requests that led to edits, because the topic
 /// drifts.
 const MOST_ROUNDS_OF_EDITS: usize = 2;
-/// Of the follow-ups that have this many keywords, the earliest is the best.
+/// When follow-ups are compared by their number of keywords, more than this many give no advantage.
+/// The earliest follow-up with this many therefore wins.
 const ENOUGH_KEYWORDS: usize = 4;
+/// A prompt with at least this many keywords counts as long in `shares_topic`.
 const KEYWORDS_OF_A_LONG_PROMPT: usize = 10;
 
 /// The prompts and plans that led to an edit, as indices in the timeline.
 pub struct Requests {
-    /// The one that began the work, and then those that carried it on.
+    /// The request that began the work, and then those that continued it.
     pub chain: Vec<usize>,
     /// If the work began with a plan, this prompt asked for the plan.
     pub before_plan: Option<usize>,
 }
 
 pub fn requests_behind(timeline: &Timeline, file: &str) -> Requests {
-    let mut chain = chain_before(timeline, timeline.edit, file);
+    let mut chain = chain_before(timeline, timeline.edit_position, file);
     let mut before_plan = None;
     if let Some(&first) = chain.first()
         && is_plan(timeline, first)
     {
         before_plan = request_for_plan(timeline, first, file);
     }
-    // "Commit it" is a chore, but if a hook then asked for this edit, it is what led here.
+    // The prompt of the edit's turn is added if no request was found, or if it is a chore that came
+    // after the last request. "Commit it" leads to an edit when a pre-commit hook demands a fix.
     if let Some((index, prompt)) = timeline.opening_prompt()
         && chain.last().is_none_or(|&last| last < index && prompt.intent == Intent::Chore)
     {
@@ -42,7 +51,8 @@ pub fn requests_behind(timeline: &Timeline, file: &str) -> Requests {
     Requests { chain, before_plan }
 }
 
-/// A plan may have been redrafted. The request then stands before its first draft.
+/// Returns the index of the prompt that asked for the plan at index `plan`. If the plan was
+/// rewritten with no edit in between, this is the prompt that asked for its first version.
 fn request_for_plan(timeline: &Timeline, mut plan: usize, file: &str) -> Option<usize> {
     let mut earlier = chain_before(timeline, plan, file);
     while let Some(&draft) = earlier.first()
@@ -55,6 +65,8 @@ fn request_for_plan(timeline: &Timeline, mut plan: usize, file: &str) -> Option<
     earlier.into_iter().find(|&index| !is_plan(timeline, index))
 }
 
+/// Returns the chain of requests that leads up to the index `end`, the earliest first. The search
+/// stops at a plan.
 fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
     let mut chain = Vec::new();
     let mut rounds_of_edits = 0;
@@ -66,7 +78,7 @@ fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
             let between = Interval::between(timeline, index, later, file);
             rounds_of_edits += usize::from(between.has_edits);
             let is_too_far = rounds_of_edits > MOST_ROUNDS_OF_EDITS && !is_plan(timeline, index);
-            if is_too_far || !carries_on(timeline, index, later, &between, file) {
+            if is_too_far || !continues_work(timeline, index, later, &between, file) {
                 break;
             }
         }
@@ -79,10 +91,11 @@ fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
     chain.split_off(best_start(timeline, &chain))
 }
 
-/// The search may end before it reaches a request that stands alone. The follow-up that says the
-/// most then stands in for it, and not one such as "can you try again?".
+/// Returns the position in `chain` of the request to show as the start of the work. That is 0 if
+/// the first request can be understood alone. Otherwise it is the follow-up with the most keywords,
+/// so that one such as "can you try again?" is skipped.
 fn best_start(timeline: &Timeline, chain: &[usize]) -> usize {
-    // A short request that opens the session has nothing before it to lean on.
+    // The session's first prompt follows up nothing, so it is the start however short it is.
     let opens_session =
         chain.first().is_some_and(|&it| timeline.prompts_before(it).next().is_none());
     if opens_session {
@@ -108,7 +121,8 @@ fn is_plan(timeline: &Timeline, index: usize) -> bool {
     matches!(timeline.happening(index), Happening::Plan(_))
 }
 
-/// A remark that was typed while the agent worked never replaces the request.
+/// Tells whether an entry of the timeline is a request. A prompt that the user typed while the
+/// agent was at work never is.
 fn is_request(happening: &Happening) -> bool {
     match happening {
         Happening::Plan(_) => true,
@@ -123,6 +137,7 @@ fn is_request(happening: &Happening) -> bool {
 #[derive(Default)]
 struct Interval {
     has_edits: bool,
+    /// One of the edits changed the same file as the edit that is being explained.
     has_edit_to_file: bool,
     /// A chore such as "commit and push" followed the edits, and closed that piece of work.
     is_closed: bool,
@@ -147,8 +162,9 @@ impl Interval {
     }
 }
 
-/// Tells whether the `later` request belongs to the same piece of work as the `earlier` one.
-fn carries_on(
+/// Tells whether the request at index `later` belongs to the same piece of work as the one at
+/// `earlier`. `between` says what happened between the two.
+fn continues_work(
     timeline: &Timeline,
     earlier: usize,
     later: usize,
@@ -176,7 +192,8 @@ fn carries_on(
     }
 }
 
-/// Tells whether two prompts share a keyword. Long prompts must share two, as one may be chance.
+/// Tells whether two prompts share a keyword. If both are long they must share two, as one may be
+/// chance.
 fn shares_topic(earlier: &Prompt, later: &Prompt) -> bool {
     let earlier = Keywords::of(&earlier.words);
     let later = Keywords::of(&later.words);
@@ -184,6 +201,8 @@ fn shares_topic(earlier: &Prompt, later: &Prompt) -> bool {
     earlier.count_shared(&later) > usize::from(are_long)
 }
 
+/// Tells whether a prompt is only a slash command without arguments, which a note puts in
+/// backticks.
 fn is_bare_command(prompt: &Prompt) -> bool {
     prompt.words.starts_with("`/") && !prompt.words.contains(' ')
 }

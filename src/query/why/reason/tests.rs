@@ -1,10 +1,17 @@
-//! The choice of task and reason, on small invented sessions.
+//! Tests which task and which reason are chosen for an edit, on small invented sessions.
+//!
+//! The task is the request that began the work, and a follow-up is a later prompt that steered it.
+//! The reason is a few sentences quoted from the session. A cue is a phrase such as "because".
 
 use super::timeline::{Happening, Moment, PlanText, Prompt, Timeline};
 use super::{EditedCode, Reasoning, Scope};
 
-/// Builds a timeline from a script. Each line starts with who speaks or what happens, and the line
-/// `EDIT` is the edit in question, which is to `src/webhook.rs`.
+/// Returns the task and the reason for an edit that wrote the code `line` to `src/webhook.rs`.
+///
+/// `script` describes the session. Its line `EDIT` stands for that edit. Every other line starts
+/// with a label: `user`, `meanwhile` (a prompt typed while the agent works), `reply`, `plan`,
+/// `decided` (a question with its answer) or `edited` (another edit's file). Within a line, " / "
+/// stands for a line break.
 fn explain(line: &str, script: &str) -> Reasoning {
     let mut moments = Vec::new();
     let mut edit = 0;
@@ -47,10 +54,10 @@ fn follow_ups(reasoning: &Reasoning) -> Vec<&str> {
 }
 
 const REQUEST: &str = "Customers receive each payment webhook twice during busy hours.";
-const KEY: &str = "let delivery_key = hash(event.id, endpoint.id);";
+const EDITED_LINE: &str = "let delivery_key = hash(event.id, endpoint.id);";
 
 #[test]
-fn the_task_outlasts_assents_nudges_and_remarks() {
+fn yes_continue_and_a_mid_turn_prompt_do_not_replace_the_task() {
     let script = format!(
         "user: {REQUEST}
          reply: Shall I go on?
@@ -59,27 +66,28 @@ fn the_task_outlasts_assents_nudges_and_remarks() {
          user: continue
          EDIT"
     );
-    let reasoning = explain(KEY, &script);
+    let reasoning = explain(EDITED_LINE, &script);
     assert_eq!((reasoning.task.text.as_str(), reasoning.task.turn), (REQUEST, Some(1)));
     assert!(follow_ups(&reasoning).is_empty());
 }
 
 #[test]
-fn a_remark_is_shown_where_it_bears_on_the_edit() {
+fn a_mid_turn_prompt_is_shown_if_it_is_about_the_edit() {
     let remark = "Put the endpoint into the delivery key too.";
-    let reasoning = explain(KEY, &format!("user: {REQUEST}\nmeanwhile: {remark}\nEDIT"));
+    let reasoning = explain(EDITED_LINE, &format!("user: {REQUEST}\nmeanwhile: {remark}\nEDIT"));
     assert_eq!((reasoning.task.text.as_str(), follow_ups(&reasoning)), (REQUEST, vec![remark]));
 }
 
 #[test]
-fn a_follow_up_brings_the_request_before_it_unless_that_work_was_committed() {
+fn a_follow_up_keeps_the_earlier_task_unless_that_work_was_committed() {
     let follow_up = "no, rename that column instead";
-    let open = explain(KEY, &format!("user: {REQUEST}\nedited: a.rs\nuser: {follow_up}\nEDIT"));
+    let open =
+        explain(EDITED_LINE, &format!("user: {REQUEST}\nedited: a.rs\nuser: {follow_up}\nEDIT"));
     assert_eq!((open.task.text.as_str(), follow_ups(&open)), (REQUEST, vec![follow_up]));
 
     let script =
         format!("user: {REQUEST}\nedited: a.rs\nuser: commit and push\nuser: {follow_up}\nEDIT");
-    assert_eq!(explain(KEY, &script).task.text, follow_up);
+    assert_eq!(explain(EDITED_LINE, &script).task.text, follow_up);
 }
 
 #[test]
@@ -90,14 +98,14 @@ fn a_new_request_replaces_the_old_one() {
          user: {REQUEST}
          EDIT"
     );
-    assert_eq!(explain(KEY, &script).task.text, REQUEST);
+    assert_eq!(explain(EDITED_LINE, &script).task.text, REQUEST);
 }
 
 #[test]
 fn a_long_prompt_keeps_its_head_and_its_tail() {
     let log = "WARN delivery timed out ".repeat(40);
     let script = format!("user: Look at this log. {log}Please stop the duplicates.\nEDIT");
-    let task = explain(KEY, &script).task.text;
+    let task = explain(EDITED_LINE, &script).task.text;
     assert!(task.starts_with("Look at this log.") && task.ends_with("stop the duplicates."));
     assert!(task.chars().count() < 250, "{task}");
 }
@@ -113,7 +121,7 @@ fn sentences_are_chosen_from_within_a_message_and_kept_in_order() {
          reply: All 14 tests pass. Want me to commit it?"
     );
     assert_eq!(
-        quotes(&explain(KEY, &script)),
+        quotes(&explain(EDITED_LINE, &script)),
         [
             "A retry fires because the receiver answers slowly.",
             "Which fix for the delivery? → Idempotency key",
@@ -133,7 +141,7 @@ fn at_most_four_sentences_are_quoted() {
         "receivers answer slowly",
     ];
     let reply = causes.map(|cause| format!("It fails because {cause}.")).join(" ");
-    let reasoning = explain(KEY, &format!("user: {REQUEST}\nreply: {reply}\nEDIT"));
+    let reasoning = explain(EDITED_LINE, &format!("user: {REQUEST}\nreply: {reply}\nEDIT"));
     assert_eq!(quotes(&reasoning).len(), 4);
 }
 
@@ -147,7 +155,7 @@ fn a_guess_and_an_explanation_that_was_taken_back_are_left_out() {
          reply: The delivery repeats because each retry makes a fresh key.
          EDIT"
     );
-    let reasoning = explain(KEY, &script);
+    let reasoning = explain(EDITED_LINE, &script);
     let quotes = quotes(&reasoning).join(" ");
     assert!(quotes.contains("fresh key"), "{quotes}");
     assert!(!quotes.contains("cache") && !quotes.contains("returns a redirect"), "{quotes}");
@@ -166,7 +174,7 @@ fn the_reason_for_another_edit_of_the_turn_is_left_out() {
          edited: banner.css
          reply: Done.";
     let expected = ["The delivery key collides because it omits the endpoint."];
-    assert_eq!(quotes(&explain(KEY, script)), expected);
+    assert_eq!(quotes(&explain(EDITED_LINE, script)), expected);
 }
 
 #[test]
@@ -177,7 +185,7 @@ fn nothing_is_quoted_where_nobody_gave_a_reason() {
          EDIT
          reply: Done. The build succeeds and all tests pass."
     );
-    assert!(quotes(&explain(KEY, &script)).is_empty());
+    assert!(quotes(&explain(EDITED_LINE, &script)).is_empty());
 }
 
 #[test]
@@ -185,7 +193,10 @@ fn the_context_of_the_latest_plan_is_a_reason() {
     let script = "plan: ### Context / Timeouts are too short for slow receivers.
          plan: ### Context / Accountants book each duplicate as income. / ### Steps / 1. Write a migration script.
          EDIT";
-    assert_eq!(quotes(&explain(KEY, script)), ["Accountants book each duplicate as income."]);
+    assert_eq!(
+        quotes(&explain(EDITED_LINE, script)),
+        ["Accountants book each duplicate as income."]
+    );
 }
 
 #[test]
@@ -204,16 +215,16 @@ fn japanese_and_chinese_are_split_and_chosen_alike() {
 }
 
 #[test]
-fn a_language_without_cues_is_served_by_place_and_shared_words() {
+fn without_cues_a_sentence_is_chosen_by_position_and_shared_words() {
     let script = "user: Kunden erhalten jeden Webhook während Stoßzeiten doppelt zugestellt.
          reply: Das Wetter spielt dabei keine Rolle. / Der delivery_key enthält den Endpoint, damit nichts kollidiert.
          EDIT";
     let expected = ["Der delivery_key enthält den Endpoint, damit nichts kollidiert."];
-    assert_eq!(quotes(&explain(KEY, script)), expected);
+    assert_eq!(quotes(&explain(EDITED_LINE, script)), expected);
 }
 
 #[test]
-fn what_was_said_about_the_edits_of_an_earlier_turn_is_done_with() {
+fn what_was_said_about_the_edits_of_an_earlier_turn_is_left_out() {
     let script = format!(
         "user: {REQUEST}
          edited: src/webhook.rs
@@ -223,13 +234,13 @@ fn what_was_said_about_the_edits_of_an_earlier_turn_is_done_with() {
          EDIT"
     );
     let expected = ["Refunds have no event of their own, so their number stands in for it."];
-    assert_eq!(quotes(&explain(KEY, &script)), expected);
+    assert_eq!(quotes(&explain(EDITED_LINE, &script)), expected);
 }
 
 #[test]
 fn a_link_to_a_file_is_quoted_by_its_label() {
     let reply = "I changed [webhook.rs](/home/dev/shop/webhook.rs:4) so retries share a key.";
-    let reasoning = explain(KEY, &format!("user: {REQUEST}\nreply: {reply}\nEDIT"));
+    let reasoning = explain(EDITED_LINE, &format!("user: {REQUEST}\nreply: {reply}\nEDIT"));
     assert_eq!(quotes(&reasoning), ["I changed webhook.rs so retries share a key."]);
 }
 
@@ -241,7 +252,10 @@ fn an_option_that_was_only_offered_is_no_reason() {
          user: the second
          EDIT"
     );
-    assert_eq!(quotes(&explain(KEY, &script)), ["A delivery repeats because its key changes."]);
+    assert_eq!(
+        quotes(&explain(EDITED_LINE, &script)),
+        ["A delivery repeats because its key changes."]
+    );
 }
 
 #[test]
@@ -252,7 +266,7 @@ fn pasted_data_and_talk_about_the_routine_are_no_reason() {
          reply: A key for each endpoint is a future enhancement, because nobody asked for it.
          EDIT"
     );
-    assert_eq!(quotes(&explain(KEY, &script)), [""; 0]);
+    assert_eq!(quotes(&explain(EDITED_LINE, &script)), [""; 0]);
 }
 
 #[test]
@@ -266,11 +280,11 @@ fn a_summary_is_found_before_a_late_remark_and_its_other_files_are_left_out() {
          reply: That was only the late build."
     );
     let expected = ["webhook.rs hashes the endpoint into the delivery key, so retries match."];
-    assert_eq!(quotes(&explain(KEY, &script)), expected);
+    assert_eq!(quotes(&explain(EDITED_LINE, &script)), expected);
 }
 
 #[test]
-fn a_fault_that_is_found_after_the_edit_belongs_to_the_next_one() {
+fn a_fault_that_is_found_after_the_edit_belongs_to_the_next_edit() {
     let script = format!(
         "user: {REQUEST}
          EDIT
@@ -279,7 +293,7 @@ fn a_fault_that_is_found_after_the_edit_belongs_to_the_next_one() {
          edited: src/webhook.rs
          reply: Done."
     );
-    assert_eq!(quotes(&explain(KEY, &script)), [""; 0]);
+    assert_eq!(quotes(&explain(EDITED_LINE, &script)), [""; 0]);
 }
 
 #[test]
@@ -291,5 +305,5 @@ fn a_redrafted_plan_keeps_the_request_that_led_to_its_first_draft() {
          plan: Add a key to the old table.
          EDIT"
     );
-    assert_eq!(explain(KEY, &script).task.before_plan.unwrap().text, REQUEST);
+    assert_eq!(explain(EDITED_LINE, &script).task.before_plan.unwrap().text, REQUEST);
 }

@@ -12,17 +12,19 @@ const CODE_WORDS: &str = "\
     add code const def err error export false file fix func function import make need new nil \
     none null pub return self string true update use var";
 
-/// Shorter words are mostly loop variables and abbreviations.
+/// A keyword has at least this many bytes. Shorter words are mostly loop variables and
+/// abbreviations.
 const SHORTEST_WORD: usize = 3;
 
 /// The words that say what a text is about, as stems in lower case.
 ///
-/// The set is ordered so that sums over it, and thus the answers, are the same in every run.
+/// The set is ordered so that floating-point sums over it give the same result in every run.
 #[derive(Clone, Default)]
 pub struct Keywords(BTreeSet<String>);
 
 impl Keywords {
-    /// An identifier counts whole and in parts: `retryLimit` also gives `retry` and `limit`.
+    /// Returns a text's keywords. An identifier counts whole and in parts: `retryLimit` also gives
+    /// `retry` and `limit`.
     pub fn of(text: &str) -> Self {
         let mut keywords = Self::default();
         for word in text.split(|c: char| !is_word_character(c)) {
@@ -55,6 +57,7 @@ impl Keywords {
         self.0.intersection(&other.0)
     }
 
+    /// Adds a word's stem, unless the word is too short or too common to tell a topic.
     fn add_word(&mut self, word: &str) {
         if word.len() < SHORTEST_WORD || !word.starts_with(char::is_alphabetic) {
             return;
@@ -67,8 +70,9 @@ impl Keywords {
         self.0.insert(stemmer.stem(&word).into_owned());
     }
 
-    /// Japanese and Chinese have no spaces, so each pair of neighbouring characters stands for a
-    /// word. Hiragana is left out, because it mostly spells grammar.
+    /// Adds each pair of neighbouring Han or katakana characters as a keyword, since Japanese and
+    /// Chinese have no spaces between words. Hiragana is left out, because it mostly spells
+    /// grammar.
     fn add_character_pairs(&mut self, text: &str) {
         for run in text.split(|c: char| !is_han_or_katakana(c)) {
             for (first, second) in run.chars().zip(run.chars().skip(1)) {
@@ -78,9 +82,11 @@ impl Keywords {
     }
 }
 
-/// How rare each word is among the sentences around an edit.
+/// How rare each keyword is among a set of sentences.
 pub struct Rarity {
+    /// How many sentences have each keyword.
     sentences_with_word: HashMap<String, usize>,
+    /// How many sentences there are, plus the 20 that the count starts at.
     sentences: usize,
 }
 
@@ -97,16 +103,17 @@ impl Rarity {
         rarity
     }
 
-    /// How strongly a text bears on a topic. No shared word gives 0, one rare word about 0.6,
-    /// and three about 1.2. A long topic shares words by chance, so its words count for less.
+    /// Returns how much a text has in common with a topic. No shared word gives 0, one rare word
+    /// about 0.6, and three about 1.2. A long topic shares words by chance, so the result is
+    /// divided by a factor that grows with it: about 1.7 for a topic of 40 keywords.
     pub fn overlap(&self, text: &Keywords, topic: &Keywords) -> f32 {
-        let shared: f32 = text.shared(topic).map(|word| self.of(word)).sum();
+        let shared: f32 = text.shared(topic).map(|word| self.weight(word)).sum();
         let topic_size = topic.len() as f32 / 40.0;
         shared.ln_1p() / (1.0 + topic_size.ln_1p())
     }
 
-    /// This is 1 for a word that only one sentence has, and falls as more sentences have it.
-    fn of(&self, word: &str) -> f32 {
+    /// Returns 1 for a word that at most one sentence has, and less the more sentences have it.
+    fn weight(&self, word: &str) -> f32 {
         let with_word = self.sentences_with_word.get(word).copied().unwrap_or(1);
         let sentences = self.sentences as f32;
         (sentences / with_word as f32).ln_1p() / sentences.ln_1p()
@@ -114,6 +121,7 @@ impl Rarity {
 }
 
 fn is_word_character(c: char) -> bool {
+    // This range holds the Japanese and Chinese scripts and their punctuation.
     let is_written_without_spaces = matches!(c, '\u{3000}'..='\u{9fff}');
     (c.is_alphanumeric() || c == '_') && !is_written_without_spaces
 }
@@ -122,7 +130,8 @@ fn is_han_or_katakana(c: char) -> bool {
     matches!(c, '\u{30a1}'..='\u{30fa}' | 'ー' | '\u{3400}'..='\u{9fff}')
 }
 
-/// Splits at underscores and before a capital that follows a small letter. A plain word has no parts.
+/// Splits at underscores and before a capital that follows a small letter. It returns nothing for a
+/// word with only one part.
 fn identifier_parts(word: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     let mut start = 0;
@@ -149,7 +158,7 @@ mod tests {
     }
 
     #[test]
-    fn code_and_prose_meet_across_naming_styles_and_endings() {
+    fn keywords_match_across_naming_styles_and_word_endings() {
         assert_eq!(shared("maxRetries = 3", "It retried too often."), 1);
         assert_eq!(shared("DELIVERY_KEY", "deliveryKey"), 2);
         assert_eq!(shared("return the new error", "The new code returns nothing"), 0);

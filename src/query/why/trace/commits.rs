@@ -1,8 +1,10 @@
 //! Traces a commit or a range of commits, by the lines that they added and by who made them.
 //!
-//! A writer is a session whose edit added a line, and a maker is a session that made the commit. A
-//! series is a range of commits or a pull request. A fingerprint is the stored hash of a line that
-//! an edit added. An exchange is one prompt with its response.
+//! A writer is an edit (a tool call) that added a line, or that edit's session. A maker is a
+//! session that ran `git commit`. A series is a range of commits or a pull request. A fingerprint
+//! is the stored hash of a line that an edit added. An exchange is one prompt with its response,
+//! and a finding names an exchange that is behind the commits. An excerpt holds the lines that one
+//! commit added to one file.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -24,8 +26,10 @@ use crate::note::{Key, SessionNote};
 use crate::project::Repository;
 use crate::{path, redact};
 
+/// A series with more commits than this is refused with an error.
 const MOST_COMMITS: usize = 2000;
-/// A session that wrote this many distinctive lines is credited, however large the commit is.
+/// A session that wrote this many distinctive lines (see `AddedLine`) is credited, however large
+/// the commit is.
 const ENOUGH_DISTINCTIVE_LINES: usize = 3;
 
 /// One line that a commit added.
@@ -33,23 +37,28 @@ struct AddedLine<'a> {
     path: &'a str,
     text: &'a str,
     writer: Option<Writer>,
-    /// The line is long and rare, and its writer is certain.
+    /// The line cannot have matched its writer by chance: the evidence is the strongest kind, and
+    /// few sessions and files have the line.
     is_distinctive: bool,
 }
 
 /// How many lines of one commit a session wrote.
 #[derive(Default)]
 struct Share {
+    /// The lines whose evidence is no guess.
     traced: usize,
+    /// The lines whose evidence is a guess.
     guessed: usize,
+    /// How many of the `traced` lines are distinctive.
     distinctive: usize,
 }
 
 impl Share {
-    /// Tells whether the session can be said to have written part of a commit of `total` lines. Any
-    /// two pieces of code share a few common lines, so common lines alone must make up half of the
-    /// commit. One distinctive line lowers that to a tenth.
-    fn is_real(&self, total: usize) -> bool {
+    /// Tells whether the session wrote enough of a commit of `total` lines to be credited. Any two
+    /// pieces of code share a few common lines, so without a distinctive line it must have written
+    /// half of the commit. With one, a tenth is enough, and with `ENOUGH_DISTINCTIVE_LINES` any
+    /// share is.
+    fn is_enough(&self, total: usize) -> bool {
         (self.traced + self.guessed) * 2 >= total
             || self.distinctive >= ENOUGH_DISTINCTIVE_LINES
             || (self.distinctive > 0 && self.traced * 10 >= total)
@@ -65,10 +74,10 @@ impl Tracer<'_> {
             if let Some((base, tip)) = split_range(name)
                 && let Some(commits) = git.commits_between(base, tip)?
             {
-                return Ok(Some(self.series(&repository, &git, commits, &[])?));
+                return Ok(Some(self.trace_series(&repository, &git, commits, &[])?));
             }
             if let Some(commit) = git.commit(name)? {
-                let mut trace = self.commits(&repository, &git, vec![commit], &[])?;
+                let mut trace = self.trace_commits(&repository, &git, vec![commit], &[])?;
                 trace.findings.sort_by_key(|finding| Reverse(finding.written));
                 return Ok(Some(trace));
             }
@@ -80,9 +89,9 @@ impl Tracer<'_> {
         Ok(Some(Trace { findings, ..Trace::default() }))
     }
 
-    /// Traces commits as one piece of work, in order of time. The `involved` sessions are known to
-    /// have taken part, so they count with even one line.
-    pub(super) fn series(
+    /// Traces several commits together, and sorts the findings by time. The `involved` sessions are
+    /// known to have taken part, so one matching line is enough to credit them.
+    pub(super) fn trace_series(
         &self,
         repository: &Repository,
         git: &Git,
@@ -94,13 +103,15 @@ impl Tracer<'_> {
             "that is {} commits, and at most {MOST_COMMITS} can be traced at once; give a shorter range",
             commits.len()
         );
-        let mut trace = self.commits(repository, git, commits, involved)?;
+        let mut trace = self.trace_commits(repository, git, commits, involved)?;
         trace.is_series = true;
         sort_by_time(&mut trace.findings);
         Ok(trace)
     }
 
-    fn commits(
+    /// Finds the writers and the makers of commits, and guesses by the changed files for a commit
+    /// that has neither. The `involved` sessions are credited even for one matching line.
+    fn trace_commits(
         &self,
         repository: &Repository,
         git: &Git,
@@ -142,6 +153,7 @@ impl Tracer<'_> {
         Ok(tally.into_trace(commits))
     }
 
+    /// Looks for the writer of each line that a commit added to the file at `path`.
     fn trace_lines<'e>(
         &self,
         path: &'e str,
@@ -154,7 +166,7 @@ impl Tracer<'_> {
             let writer = matcher.writer_for_commit(at);
             let writer = writer.or_else(|| self.writer_by_both_sides(at, excerpt, &matcher));
             let is_certain = writer.is_some_and(|writer| writer.evidence == Evidence::Line);
-            let is_distinctive = is_certain && matcher.is_rare(at);
+            let is_distinctive = is_certain && matcher.has_few_origins(at);
             lines.push(AddedLine { path, text: &line.text, writer, is_distinctive });
         }
         lines
@@ -171,10 +183,12 @@ impl Tracer<'_> {
         let mut makers = Vec::new();
         for note in candidates {
             let Some(made) = self.made_commit(repository, note, commit) else { continue };
-            // Many commits are called "Fix lint", so a subject needs a file in common too.
+            // Many commits are called "Fix lint". So a session that matches only by the subject
+            // must also have changed one of the files that the commit added lines to, if there are
+            // any.
             if made.evidence == Evidence::Hash
                 || lines.is_empty()
-                || SharedFiles::of(note, lines).lines > 0
+                || SharedFiles::between(note, lines).lines > 0
             {
                 makers.push(Finding { commit: Some(commit.clone()), ..made.finding(note) });
             }
@@ -182,7 +196,8 @@ impl Tracer<'_> {
         makers
     }
 
-    /// Returns the notes of sessions that changed a file with the name of one of these.
+    /// Returns the notes of sessions that changed a file with the same name as one of `files`, in
+    /// any folder.
     fn notes_changing(&self, files: &[AddedLines]) -> Vec<Arc<SessionNote>> {
         let names: HashSet<_> = files.iter().map(|file| path::file_name(&file.path)).collect();
         self.notes_where(|note| {
@@ -190,8 +205,9 @@ impl Tracer<'_> {
         })
     }
 
-    /// Returns the last session that changed the files with most of a commit's lines shortly before
-    /// it, in a way that left no fingerprints.
+    /// Guesses which of the `candidates` wrote a commit. The session must have changed files that
+    /// hold at least half of the commit's lines, shortly before the commit, in a way that left no
+    /// fingerprints. Of several such sessions, the latest is returned.
     fn guess_by_files(
         &self,
         commit: &Arc<Commit>,
@@ -201,16 +217,16 @@ impl Tracer<'_> {
     ) -> Option<Finding> {
         let mut guesses = Vec::new();
         for note in candidates {
-            let overlap = SharedFiles::of(note, lines);
+            let overlap = SharedFiles::between(note, lines);
             if overlap.lines == 0
                 || overlap.lines * 2 < lines.len()
                 || !repository.probably_owns(&note.front)
             {
                 continue;
             }
-            let is_hidden = overlap.files.iter().all(|file| redact::is_secret_file(file));
+            let may_be_secret = overlap.files.iter().all(|file| redact::is_secret_file(file));
             let untraced =
-                UntracedLines { repository, commit: None, written: commit.authored, is_hidden };
+                UntracedLines { repository, commit: None, written: commit.authored, may_be_secret };
             guesses.extend(self.unrecorded_change(note, &overlap.files, &untraced));
         }
         let last = guesses.into_iter().max_by_key(|guess| guess.time)?;
@@ -228,7 +244,7 @@ struct SharedFiles<'a> {
 }
 
 impl<'a> SharedFiles<'a> {
-    fn of(note: &'a SessionNote, lines: &[AddedLine<'_>]) -> Self {
+    fn between(note: &'a SessionNote, lines: &[AddedLine<'_>]) -> Self {
         let changed = note.front.list(Key::FilesChanged);
         let mut overlap = Self::default();
         for file in lines.chunk_by(|a, b| a.path == b.path) {
@@ -244,18 +260,21 @@ impl<'a> SharedFiles<'a> {
 /// What has been found for the commits so far.
 #[derive(Default)]
 struct Tally {
+    /// The credited lines, gathered into one finding for each exchange.
     writers: Collector,
-    /// The sessions that made a commit, or are guessed to be behind it, with no line to show for
-    /// it.
+    /// The findings that rest on no matching line: a commit's makers, and guesses by changed files.
     without_lines: Vec<Finding>,
+    /// How many non-blank lines the commits added.
     added_lines: usize,
+    /// How many added lines are credited to no session, by the file's path.
     unattributed: BTreeMap<String, usize>,
+    /// The commits with no writer, no maker and no guess.
     unattributed_commits: Vec<Arc<Commit>>,
 }
 
 impl Tally {
     /// Credits each line of a commit to the session that wrote it, if that session wrote enough of
-    /// the commit or is among the `known` ones. Tells whether any line was credited.
+    /// the commit or its id is in `known`. Tells whether any line was credited.
     fn add_lines(
         &mut self,
         commit: &Arc<Commit>,
@@ -268,7 +287,7 @@ impl Tally {
         for line in lines {
             let credited = line.writer.filter(|writer| {
                 let is_known = known.contains(notes.index.session(writer.edit).session.as_str());
-                is_known || shares[&writer.edit.session].is_real(lines.len())
+                is_known || shares[&writer.edit.session].is_enough(lines.len())
             });
             match credited.and_then(|writer| notes.finding_of(&writer)) {
                 Some(finding) => {
@@ -285,7 +304,8 @@ impl Tally {
     fn into_trace(self, commits: Vec<Arc<Commit>>) -> Trace {
         let mut findings = self.writers.finish();
         for finding in self.without_lines {
-            // One commit names each session once. A series names each exchange once.
+            // For a single commit, a session that already has a finding gets no other. For several
+            // commits, the same goes for each exchange.
             let is_known = findings.iter().any(|known| {
                 known.session_id() == finding.session_id()
                     && (commits.len() == 1 || known.turn == finding.turn)
@@ -307,7 +327,7 @@ impl Tally {
     }
 }
 
-/// Returns each session's share of a commit's lines, by the session's index.
+/// Returns each session's share of a commit's lines, by the session's index in the `EditIndex`.
 fn shares_of(lines: &[AddedLine<'_>]) -> HashMap<usize, Share> {
     let mut shares: HashMap<usize, Share> = HashMap::default();
     for line in lines {
@@ -341,8 +361,8 @@ pub fn sort_by_time(findings: &mut [Finding]) {
     findings.sort_by_key(|finding| (finding.time, finding.turn));
 }
 
-/// Returns the two ends of `main..topic`, where a missing one is `HEAD`. `main...topic` is the
-/// same, as it is on a forge's page for comparing branches.
+/// Returns the two ends of `main..topic`, where a missing end is `HEAD`. `main...topic` is treated
+/// alike, as on GitHub's page for comparing branches.
 fn split_range(name: &str) -> Option<(&str, &str)> {
     let (base, tip) = name.split_once("...").or(name.split_once(".."))?;
     Some((or_head(base), or_head(tip)))

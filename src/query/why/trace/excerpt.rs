@@ -13,33 +13,41 @@ use crate::git::Commit;
 use crate::session::Time;
 
 // These lengths are in bytes, without white space.
-/// A line this long is significant. A shorter one, such as `return nil`, often matches by chance.
+
+/// A line at least this long is called significant. A shorter one, such as `return nil`, often
+/// matches a fingerprint by chance.
 const SIGNIFICANT: usize = 16;
-/// A line this long is seldom written twice by chance.
+/// A line at least this long is seldom written twice by chance.
 const LONG: usize = 30;
 
 /// A whole file, or the lines that one commit added to it.
 pub struct Excerpt {
-    /// The paths that the file has had in its repository, and its absolute one.
+    /// The paths by which a session may have known the file: current and earlier ones within the
+    /// repository, and absolute ones.
     pub names: Vec<String>,
     /// The lines in order, without the blank ones.
     pub lines: Vec<CodeLine>,
-    /// The indexes of the lines that were asked about. The others only help to place them.
+    /// The indexes in `lines` of the lines that the user asked about. The other lines serve as
+    /// context, to tell which edit a short or common line came from.
     pub asked: Range<usize>,
     /// When the file was last saved, which dates a line that is not committed.
     pub saved: Option<Time>,
     /// The top of the checkout that holds the file.
     pub checkout: Option<PathBuf>,
+    /// How many of `lines` have each hash.
     counts: HashMap<LineHash, usize>,
 }
 
+/// One non-blank line of an excerpt.
 pub struct CodeLine {
-    /// The line's number in the text that the excerpt was made from.
+    /// The line's number in the text that the excerpt was made from, counted from 1.
     pub number: usize,
     pub text: String,
     pub hash: LineHash,
     /// The length in bytes, without white space.
     pub len: usize,
+    /// The commit that added the line. It is `None` if the line is not committed, or was not looked
+    /// up.
     pub commit: Option<Arc<Commit>>,
 }
 
@@ -68,14 +76,14 @@ impl Excerpt {
         Self { names, asked: 0..lines.len(), lines, saved: None, checkout: None, counts }
     }
 
-    /// Narrows the question to the lines with these numbers.
+    /// Sets `asked` to the lines with these numbers.
     pub fn ask_about(&mut self, numbers: &RangeInclusive<usize>) {
         let start = self.lines.partition_point(|line| line.number < *numbers.start());
         let end = self.lines.partition_point(|line| line.number <= *numbers.end());
         self.asked = start..end;
     }
 
-    /// Returns the indexes of the lines in question, and of up to `margin` more on each side.
+    /// Returns the indexes in `asked`, and up to `margin` more on each side.
     pub fn around_asked(&self, margin: usize) -> Range<usize> {
         self.asked.start.saturating_sub(margin)..self.lines.len().min(self.asked.end + margin)
     }
@@ -90,7 +98,8 @@ impl Excerpt {
         if self.names.iter().any(|name| name == path) {
             return true;
         }
-        // `src/index.ts` is not `web/src/index.ts` where the checkout has both.
+        // A path that matches only at its end does not count if the checkout has a file at that
+        // path. For example, `src/index.ts` is not `web/src/index.ts` if both exist.
         self.names.iter().any(|name| is_same_file(name, path))
             && !self.checkout.as_ref().is_some_and(|top| is_file_in(top, path))
     }

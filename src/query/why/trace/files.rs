@@ -1,4 +1,8 @@
 //! Finds the sessions that changed a file, or anything in a folder.
+//!
+//! A `Place` is the file or folder that the user asked about. A finding names a session and one of
+//! its exchanges, which is a prompt with its response. An `Excerpt` holds a file's lines, ready to
+//! be compared with the stored hashes of the lines that sessions wrote.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -21,13 +25,14 @@ use crate::project::Relation;
 
 /// At most this many files are read to tell whether sessions from another machine wrote them.
 const MOST_FILES_COMPARED: usize = 200;
+/// A file with more bytes than this is not read for that comparison.
 const LARGEST_FILE_COMPARED: u64 = 1 << 20;
 
-/// A path that the place has or had.
+/// A path that the file or folder has now, or had before a rename.
 struct KnownPath {
     path: String,
-    /// When the file was renamed, in the note's time zone. A session that began later and used this
-    /// path changed a different file.
+    /// When the file was renamed away from `path`, in the notes' time zone, or `None` for a current
+    /// path. A session that began later and used this path changed a different file.
     until: Option<NaiveDateTime>,
 }
 
@@ -36,13 +41,13 @@ impl Tracer<'_> {
     /// exist any more.
     pub fn path(&self, path: &Path) -> Result<Trace> {
         let place = Place::new(path, self.settings);
-        let names = self.names_of(&place)?;
-        let notes = self.notes_where(|note| !changed_at(note, &names).is_empty());
+        let names = self.known_paths(&place)?;
+        let notes = self.notes_where(|note| !files_changed_under(note, &names).is_empty());
         let identified = self.identified_by_lines(&place, &notes, &names);
 
         let mut changes = Vec::new();
         for note in &notes {
-            let mut files = changed_at(&note.front, &names);
+            let mut files = files_changed_under(&note.front, &names);
             files.retain(|file| {
                 match place::relation_of_file(&place.repository, &note.front, file) {
                     Relation::Same => true,
@@ -55,22 +60,23 @@ impl Tracer<'_> {
         Ok(Trace { findings: latest_first(changes), ..Trace::default() })
     }
 
-    fn names_of(&self, place: &Place) -> Result<Vec<KnownPath>> {
+    /// Returns the current paths of a place and, for a file, those that git says it had earlier.
+    fn known_paths(&self, place: &Place) -> Result<Vec<KnownPath>> {
         let mut names: Vec<_> =
             place.names().into_iter().map(|path| KnownPath { path, until: None }).collect();
         if place.path.is_file()
             && let Some(git) = self.git(&place.repository)?
         {
             for (path, renamed) in git.earlier_paths(&place.relative)? {
-                names.push(KnownPath { path, until: Some(self.local(renamed)) });
+                names.push(KnownPath { path, until: Some(self.in_note_zone(renamed)) });
             }
         }
         Ok(names)
     }
 
-    /// Returns the ids of the sessions whose notes do not tell their repository, but whose lines
-    /// are in the files here. That is how a clone finds sessions that ran under another folder's
-    /// name.
+    /// Returns the ids of the sessions whose notes do not tell their repository, but which wrote
+    /// lines that this checkout's files have. This finds sessions that ran in another clone of the
+    /// repository, in a folder with another name.
     fn identified_by_lines(
         &self,
         place: &Place,
@@ -82,7 +88,7 @@ impl Tracer<'_> {
         for note in notes {
             if place.repository.relation_to(&note.front) == Relation::Unknown {
                 unknown.push(note.property(Key::SessionId));
-                paths.extend(changed_at(&note.front, names));
+                paths.extend(files_changed_under(&note.front, names));
             }
         }
         paths.sort_unstable();
@@ -98,13 +104,18 @@ impl Tracer<'_> {
         for excerpt in &excerpts {
             let matcher = Matcher::new(&index, excerpt, &edit_notes);
             identified.extend(
-                unknown.iter().filter(|id| matcher.identifies(id)).map(ToString::to_string),
+                unknown
+                    .iter()
+                    .filter(|id| matcher.shows_session_in_repository(id))
+                    .map(ToString::to_string),
             );
         }
         identified
     }
 }
 
+/// Reads a file below `top`, the top of the checkout. Returns `None` if the path is absolute, or
+/// the file is too large or cannot be read.
 fn read_excerpt(top: &Path, relative: &str) -> Option<Excerpt> {
     if AnyPath::new(relative).is_absolute() {
         return None;
@@ -113,8 +124,9 @@ fn read_excerpt(top: &Path, relative: &str) -> Option<Excerpt> {
     Some(Excerpt::new(vec![relative.to_owned()], files::decode_lossy(&bytes).lines()))
 }
 
-/// Returns the files that a note's session changed at or below one of the names, in any repository.
-fn changed_at<'a>(note: &'a Frontmatter, names: &[KnownPath]) -> Vec<&'a str> {
+/// Returns the files that a note's session changed at or below one of the paths in `names`. It does
+/// not check which repository they are in.
+fn files_changed_under<'a>(note: &'a Frontmatter, names: &[KnownPath]) -> Vec<&'a str> {
     let mut files = Vec::new();
     for file in note.list(Key::FilesChanged) {
         if names.iter().any(|name| name.covers(note, file)) {
@@ -125,6 +137,8 @@ fn changed_at<'a>(note: &'a Frontmatter, names: &[KnownPath]) -> Vec<&'a str> {
 }
 
 impl KnownPath {
+    /// Tells whether a `file` that `note` lists is at or below this path, and the session began
+    /// before any rename.
     fn covers(&self, note: &Frontmatter, file: &str) -> bool {
         let name = AnyPath::new(&self.path);
         let is_covered = if name.is_absolute() {
@@ -136,7 +150,8 @@ impl KnownPath {
     }
 }
 
-/// Returns one finding for each session that has changed files, at its last change of them.
+/// Takes notes, each with some files that its session changed. Returns a finding for each session's
+/// last change of those files, the latest first. A note with no files is skipped.
 pub fn latest_first<'a>(
     changes: impl IntoIterator<Item = (&'a Arc<SessionNote>, Vec<&'a str>)>,
 ) -> Vec<Finding> {

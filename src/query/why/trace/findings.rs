@@ -1,7 +1,8 @@
 //! Finds an edit's exchange in its note, and gathers the lines of each exchange into one finding.
 //!
-//! An exchange is one prompt with its response. A finding names an exchange that is behind the code
-//! in question.
+//! An exchange, or turn, is one prompt with its response. An edit is a tool call that changed a
+//! file, and is stored as an `Addition`. A writer is an edit that wrote a given line. A finding
+//! names an exchange that wrote some of the code that the user asked about.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -21,13 +22,15 @@ use crate::query::find;
 /// A finding keeps the text of this many of its lines.
 const MOST_CODE_LINES: usize = 40;
 
-/// Looks up the notes behind the edits of an index.
+/// Looks up stored edits in their sessions' notes, to learn each edit's exchange and repository.
 pub struct EditNotes<'a> {
     pub tracer: &'a Tracer<'a>,
+    /// The repository that the user asked about.
     pub repository: &'a Repository,
     pub index: &'a EditIndex,
-    /// The finding of each edit is cached, because a file has many lines from one edit.
+    /// A cache of each edit's finding, because a file has many lines from one edit.
     findings: RefCell<HashMap<EditId, Option<Finding>>>,
+    /// A cache of whether a file is in `repository`, by the session's id and the file's path.
     relations: RefCell<HashMap<(String, String), Relation>>,
 }
 
@@ -42,21 +45,25 @@ impl<'a> EditNotes<'a> {
         }
     }
 
-    /// Returns `None` if the writer's note has been deleted.
+    /// Returns a finding for the writer's exchange, or `None` if its note has been deleted.
     pub fn finding_of(&self, writer: &Writer) -> Option<Finding> {
         self.finding_of_edit(writer.edit, writer.evidence)
     }
 
     pub fn finding_of_edit(&self, id: EditId, evidence: Evidence) -> Option<Finding> {
         let mut findings = self.findings.borrow_mut();
-        let finding = findings.entry(id).or_insert_with(|| self.locate(id)).clone()?;
+        let finding = findings.entry(id).or_insert_with(|| self.look_up_in_note(id)).clone()?;
         Some(Finding { evidence, ..finding })
     }
 
-    fn locate(&self, id: EditId) -> Option<Finding> {
+    /// Finds an edit's exchange and tool call in its note. The finding's evidence is a placeholder,
+    /// which the caller replaces.
+    fn look_up_in_note(&self, id: EditId) -> Option<Finding> {
         let session = self.index.session(id);
         let edit = self.index.edit(id);
         let note = self.tracer.notes.get(session.session.as_str())?;
+        // This gives the start of the edit's exchange in the note's time zone, whichever zone that
+        // is.
         let asked = note.created().checked_add_signed(edit.asked - session.started)?;
         let exchange = exchange_of(edit, asked, &note.body().exchanges);
         let mut finding = Finding::new(&note, exchange, Evidence::Line, &edit.path);
@@ -74,8 +81,8 @@ impl<'a> EditNotes<'a> {
 }
 
 impl Relations for EditNotes<'_> {
-    /// Tells whether an edit was made in the repository. One whose note the user deleted counts as
-    /// another repository's.
+    /// Tells whether an edit was made in the repository. An edit whose note the user deleted counts
+    /// as made in another repository.
     fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation {
         let id = session.session.as_str();
         let mut relations = self.relations.borrow_mut();
@@ -96,7 +103,7 @@ fn exchange_of<'a>(
     asked: NaiveDateTime,
     exchanges: &[Exchange<'a>],
 ) -> Option<Exchange<'a>> {
-    // A heading may lack its seconds.
+    // The time in an exchange's heading may lack its seconds.
     let tolerance = TimeDelta::minutes(1);
     let mut fitting = Vec::new();
     for exchange in exchanges {
@@ -113,6 +120,8 @@ fn exchange_of<'a>(
 }
 
 impl Finding {
+    /// Makes a finding that has no lines yet. Without an `exchange`, it names the whole session.
+    /// `file` may be empty.
     pub(super) fn new(
         note: &Arc<SessionNote>,
         exchange: Option<Exchange<'_>>,
@@ -135,8 +144,9 @@ impl Finding {
         }
     }
 
-    /// Points to an exchange's first call that changed one of `files`, by the note alone. The
-    /// reason for a change is most often said before it begins.
+    /// Makes a finding for an exchange's first tool call that changed one of `files`, going by the
+    /// note alone. The first call is chosen because the reason for a change is most often given
+    /// before the change begins.
     pub(super) fn of_change(
         note: &Arc<SessionNote>,
         exchange: Option<Exchange<'_>>,
@@ -171,10 +181,12 @@ pub fn last_change<'a>(
     })
 }
 
-/// Gathers lines into one finding for each exchange, in the order of their first lines.
+/// Gathers traced lines into one finding for each exchange. The findings come in the order in which
+/// their first lines were added.
 #[derive(Default)]
 pub struct Collector {
     groups: Vec<ExchangeFindings>,
+    /// The index of each group in `groups`.
     indexes: HashMap<GroupKey, usize>,
 }
 
@@ -182,19 +194,23 @@ pub struct Collector {
 struct GroupKey {
     session_id: String,
     turn: Option<usize>,
-    /// Guesses are grouped separately, so that a guessed line is never shown as certain.
+    /// If the user asked about lines, guesses are grouped separately, so that a guessed line is
+    /// never shown as certain.
     is_guess: bool,
 }
 
+/// The lines that have been gathered for one exchange.
 struct ExchangeFindings {
+    /// The finding for the whole exchange, which counts the lines of all its tool calls.
     whole: Finding,
-    /// The exchange's calls, each with the lines that it wrote.
+    /// A finding for each tool call and file, with the lines that the call wrote there.
     calls: Vec<Finding>,
 }
 
 impl Collector {
-    /// Adds one line that a finding's call wrote. `number` is its number in the file, if the
-    /// question was about lines.
+    /// Adds one line that the tool call of `finding` wrote. `number` is the line's number in the
+    /// file, if the user asked about lines. `text` is the line, and `commit` is the commit that has
+    /// it.
     pub fn add(
         &mut self,
         finding: &Finding,
@@ -222,6 +238,8 @@ impl Collector {
 }
 
 impl ExchangeFindings {
+    /// Counts a line towards `whole`, which keeps the strongest evidence and the first commit. The
+    /// boundary commit of a shallow clone is ignored, because it seems to add every older line.
     fn add_to_whole(
         &mut self,
         finding: &Finding,
@@ -244,6 +262,7 @@ impl ExchangeFindings {
         }
     }
 
+    /// Counts a line towards the tool call that wrote it, and keeps its text as a sample.
     fn add_to_call(&mut self, finding: &Finding, text: &str) {
         let known =
             self.calls.iter().rposition(|it| it.call == finding.call && it.file == finding.file);
@@ -258,7 +277,8 @@ impl ExchangeFindings {
         }
     }
 
-    /// The finding points to the call that wrote the most lines, or to the first of several such.
+    /// Returns the exchange's finding, which points to the tool call that wrote the most lines. In
+    /// a tie, the call that was added first wins.
     fn finish(self) -> Finding {
         let Some(main) = self.calls.into_iter().rev().max_by_key(|call| call.written) else {
             return self.whole;

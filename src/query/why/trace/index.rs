@@ -1,7 +1,8 @@
 //! Loads the stored edits that may have written some excerpts, and indexes them by line.
 //!
-//! An excerpt holds the lines of one file that are being traced. An edit is stored as its
-//! fingerprints, which are the hashes of the lines that it added.
+//! An excerpt holds the lines of one file that are being traced. An edit is a tool call that
+//! changed a file. It is stored as an `Addition`, with the hashes of the lines that it added. A
+//! session's `Fingerprints` are all its stored edits, which are kept in one fingerprint file.
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
@@ -15,19 +16,26 @@ use crate::vault::Vault;
 pub const NEIGHBOURS: usize = 4;
 /// A line that was added to more files than this, or by more sessions, is boilerplate.
 const MOST_ORIGINS: usize = 2;
+/// Fingerprint files are searched as text before parsing only if there are at most this many file
+/// names and hashes to search for.
 const MOST_SEARCHED_TEXTS: usize = 32;
 
+/// The loaded edits, which can be looked up by a line's hash or by file.
 pub struct EditIndex {
+    /// The edits of each session, sorted by the session's id.
     sessions: Vec<Fingerprints>,
+    /// The places where edits added each line of the excerpts.
     lines: HashMap<LineHash, Occurrences>,
-    /// The edits by the last name in their path.
+    /// The edits by the name of their file, without its folders.
     by_file_name: HashMap<String, Vec<EditId>>,
 }
 
-/// An edit, by the index of its session and its own index there.
+/// Identifies an edit in an [`EditIndex`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EditId {
+    /// The index of the edit's session in `EditIndex::sessions`.
     pub session: usize,
+    /// The edit's index among the loaded edits of that session.
     pub edit: usize,
 }
 
@@ -35,15 +43,17 @@ pub struct EditId {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Occurrence {
     pub edit: EditId,
-    /// The line's index among those of the edit.
+    /// The line's index among the lines that the edit added.
     pub at: usize,
 }
 
-/// Every place where an edit added a line with one hash.
+/// Every place where an edit added a line with a given hash.
 #[derive(Default)]
 pub struct Occurrences {
     pub all: Vec<Occurrence>,
+    /// The line was added to more than `MOST_ORIGINS` files with different names.
     pub is_in_many_files: bool,
+    /// The line was added by more than `MOST_ORIGINS` sessions.
     pub is_by_many_sessions: bool,
 }
 
@@ -52,7 +62,7 @@ impl EditIndex {
         let wanted = EditFilter::new(excerpts);
         let sessions = vault.scan_fingerprints(
             |text| wanted.may_be_in(text),
-            |session| wanted.edits_among(session),
+            |session| wanted.keep_wanted_edits(session),
         );
         Self::new(sessions, excerpts)
     }
@@ -77,11 +87,12 @@ impl EditIndex {
             }
         }
         for occurrences in lines.values_mut() {
-            occurrences.count_origins(&sessions);
+            occurrences.flag_if_common(&sessions);
         }
         Self { sessions, lines, by_file_name }
     }
 
+    /// Returns the session that made an edit.
     pub fn session(&self, id: EditId) -> &Fingerprints {
         &self.sessions[id.session]
     }
@@ -90,14 +101,15 @@ impl EditIndex {
         &self.session(id).edits[id.edit]
     }
 
-    /// Returns the places where edits have a line of one of the excerpts.
+    /// Returns the places where edits added a line. There are none for a line that is in no
+    /// excerpt.
     pub fn occurrences(&self, hash: LineHash) -> &Occurrences {
         static NONE: Occurrences =
             Occurrences { all: Vec::new(), is_in_many_files: false, is_by_many_sessions: false };
         self.lines.get(&hash).unwrap_or(&NONE)
     }
 
-    /// Returns the edits of the excerpt's own file, under any of its names.
+    /// Returns the edits of the excerpt's own file, under any path that the file has had.
     pub fn edits_of(&self, excerpt: &Excerpt) -> HashSet<EditId> {
         let mut edits = HashSet::default();
         for name in &excerpt.names {
@@ -108,10 +120,12 @@ impl EditIndex {
     }
 }
 
-/// Selects the edits worth loading: those of a file with an excerpt's name, and those that added a
-/// significant line in or near the lines in question.
+/// Selects the edits worth loading: those of a file with the same name as an excerpt's, and those
+/// that added one of `lines`.
 struct EditFilter<'a> {
     file_names: HashSet<&'a str>,
+    /// The hashes of the lines in or near those that the user asked about, except for lines so
+    /// short that they would match by chance.
     lines: HashSet<LineHash>,
     /// Searches the text of a fingerprint file for the names and the hashes, which is faster than
     /// parsing it. It is `None` if there are too many to search for.
@@ -135,14 +149,16 @@ impl<'a> EditFilter<'a> {
         Self { file_names, lines, searcher }
     }
 
+    /// Tells whether the text of a fingerprint file may hold a wanted edit, and so is worth
+    /// parsing.
     fn may_be_in(&self, text: &str) -> bool {
         self.searcher.as_ref().is_none_or(|searcher| searcher.is_match(text))
     }
 
-    /// Returns a session with only its edits of the wanted files, if it has any. All edits of such
-    /// a file are kept, because version 1 of the format identifies an edit's call by the order of
-    /// the edits.
-    fn edits_among(&self, mut session: Fingerprints) -> Option<Fingerprints> {
+    /// Drops a session's edits of every file that has no wanted edit. Returns `None` if nothing is
+    /// left. The other edits of a file with a wanted edit are kept, because in version 1 of the
+    /// fingerprint format an edit's tool call is found by counting the file's earlier edits.
+    fn keep_wanted_edits(&self, mut session: Fingerprints) -> Option<Fingerprints> {
         let mut paths = HashSet::default();
         for edit in &session.edits {
             if self.file_names.contains(path::file_name(&edit.path))
@@ -160,7 +176,9 @@ impl<'a> EditFilter<'a> {
 }
 
 impl Occurrences {
-    fn count_origins(&mut self, sessions: &[Fingerprints]) {
+    /// Sets `is_in_many_files` and `is_by_many_sessions`. An edit that only moved or rewrote the
+    /// line does not count.
+    fn flag_if_common(&mut self, sessions: &[Fingerprints]) {
         let mut files = HashSet::default();
         let mut writers = HashSet::default();
         for Occurrence { edit: id, .. } in &self.all {

@@ -1,7 +1,8 @@
-//! Traces lines of a file: by their fingerprints, or else by their commits.
+//! Traces lines of a file to the sessions that wrote them: by the lines' fingerprints, or else by
+//! the commits and changed files that notes list.
 //!
-//! A fingerprint is the stored hash of a line that an edit added. An excerpt holds the lines of one
-//! file that are being traced.
+//! A fingerprint is the stored hash of a line that an edit (a tool call) added. A line's writer is
+//! an edit that added it. An excerpt holds the non-blank lines of the file that is being traced.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -24,8 +25,8 @@ use crate::session::Time;
 
 impl Tracer<'_> {
     /// Finds the exchange (a prompt with its response) that wrote each line. For a single line, it
-    /// also finds the other sessions that wrote it. `text` is the whole file, and `numbers` lie
-    /// within it.
+    /// also finds the other sessions that wrote it. `text` is the whole file, and `numbers` are
+    /// line numbers within it, counted from 1.
     pub fn lines(
         &self,
         path: &Path,
@@ -76,8 +77,8 @@ impl Tracer<'_> {
         Ok(trace)
     }
 
-    /// Returns the writers of a line. `position` is the line's index in the excerpt or, for a blank
-    /// line, an error with the index of the next line.
+    /// Returns the writers of a line, the likeliest first. `position` is `Ok` with the line's index
+    /// in the excerpt or, for a blank line, `Err` with the index of the next non-blank line.
     fn writers_at(
         &self,
         position: Result<usize, usize>,
@@ -97,8 +98,10 @@ impl Tracer<'_> {
         }
     }
 
-    /// Credits a line that may have no fingerprint to the writer of the lines on both sides of it.
-    /// A line with a secret has none, nor has a new bracket that a diff took for an old one.
+    /// Returns the writer of the line above the one at index `at`, if the same exchange wrote the
+    /// line below, and the line itself may have no fingerprint. A line with a secret has none. Nor
+    /// has a new line of only punctuation, such as `}`, if the edit's diff paired it with an old
+    /// one.
     pub(super) fn writer_by_both_sides(
         &self,
         at: usize,
@@ -114,6 +117,8 @@ impl Tracer<'_> {
     }
 }
 
+/// Makes an excerpt of the whole file `text`, in which the lines with these `numbers` are the ones
+/// to trace. `blames` holds the result of `git blame`, by line number.
 fn excerpt_of(
     place: &Place,
     text: &[&str],

@@ -1,7 +1,8 @@
-//! Recognises the session that made a commit, from the `commits` property of its note.
+//! Recognises a commit's maker, the session that ran `git commit`, from the `commits` property of
+//! the session's note.
 //!
 //! Each entry of that property holds a commit's hash and subject. An exchange is one prompt with
-//! its response.
+//! its response. A finding names an exchange that is behind a commit, with the evidence for that.
 
 use std::sync::Arc;
 
@@ -15,33 +16,38 @@ use crate::note::{Frontmatter, Key, SessionNote};
 use crate::project::Repository;
 use crate::session;
 
-/// Git abbreviates a hash to no fewer digits.
+/// By default, git abbreviates a hash to at least this many digits.
 const SHORTEST_HASH: usize = 7;
 /// Times are compared with this tolerance, because a note's times may lack their seconds.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
-/// A squash comes within this time of the work. Any later commit shares its subject by chance.
+/// A commit is matched by its subject only if it was authored at most this long after the session
+/// ended. That leaves time for a squash merge, and a later commit shares the subject by chance.
 const TIME_TO_SQUASH: TimeDelta = TimeDelta::days(60);
 
 /// How we know that a session made a commit.
 pub struct MadeCommit {
+    /// Whether the note has the commit's hash, or only its subject.
     pub evidence: Evidence,
-    /// The exchange that made it, if the note shows that.
+    /// The number of the exchange that made the commit, if the note shows that.
     pub turn: Option<usize>,
 }
 
 impl Tracer<'_> {
+    /// Returns how we know that the session of `note` made `commit`, or `None` if we do not. A
+    /// matching hash is enough. A matching subject also needs a fitting time and the same
+    /// repository.
     pub(super) fn made_commit(
         &self,
         repository: &Repository,
         note: &SessionNote,
         commit: &Commit,
     ) -> Option<MadeCommit> {
-        if let Some(entry) = entry_by_hash(&note.front, commit) {
+        if let Some(entry) = entry_for_commit(&note.front, commit) {
             return Some(MadeCommit::new(note, entry, Evidence::Hash));
         }
         let mut entries = note.front.list(Key::Commits).iter();
         let entry = entries.find(|entry| subjects_in(commit).any(|it| has_subject(entry, it)))?;
-        let authored = self.local(commit.authored);
+        let authored = self.in_note_zone(commit.authored);
         let is_in_time =
             note.created() <= authored + ROUNDING && authored - note.updated() <= TIME_TO_SQUASH;
         if !is_in_time || !repository.probably_owns(&note.front) {
@@ -64,8 +70,8 @@ impl Tracer<'_> {
         })
     }
 
-    /// Returns the sessions whose notes have a commit with this hash, for use when git does not
-    /// know the commit.
+    /// Returns a finding for each session whose note has a commit with this hash, for use when git
+    /// does not know the commit.
     pub(super) fn makers_by_hash(&self, hash: &str) -> Vec<Finding> {
         if !session::SessionCommit::is_hash(hash) {
             return Vec::new();
@@ -87,8 +93,9 @@ impl MadeCommit {
         Self { evidence, turn: exchange.map(|exchange| exchange.number) }
     }
 
-    /// Returns a finding for the last exchange that changed files up to the commit. The prompt of
-    /// the exchange that made the commit may say no more than "commit".
+    /// Returns a finding for the last exchange that changed files up to the commit, or else for the
+    /// exchange that made the commit. The former is preferred, because the prompt of the latter may
+    /// say no more than "commit".
     pub fn finding(&self, note: &Arc<SessionNote>) -> Finding {
         let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
         let worked = last_change(note, &files, |exchange| Some(exchange.number) <= self.turn);
@@ -106,8 +113,8 @@ pub fn short_hash(hash: &str) -> Option<&str> {
     hash.get(..SHORTEST_HASH)
 }
 
-/// Returns a note's entry for this very commit.
-pub fn entry_by_hash<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'a str> {
+/// Returns the note's entry that has this commit's hash.
+pub fn entry_for_commit<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'a str> {
     entry_with_hash(note, &commit.hash)
 }
 
@@ -126,8 +133,9 @@ fn has_subject(entry: &str, subject: &str) -> bool {
     entry == subject || session::SessionCommit::split_entry(entry).1 == subject
 }
 
-/// Returns the subjects that a commit may have had when a session made it. A squash lists them in
-/// its body, and a forge adds the pull request's number, as in `Use cents (#12)`.
+/// Returns the subjects that a commit may have had when a session made it: each line of its
+/// message, with and without a trailing pull request number. A squash merge lists the original
+/// subjects in its body, and GitHub adds the number, as in `Use cents (#12)`.
 fn subjects_in(commit: &Commit) -> impl Iterator<Item = &str> {
     let lines = commit.message.lines().map(|line| line.trim().trim_start_matches("* "));
     let subjects = lines.flat_map(|line| [line, line.rsplit_once(" (#").unwrap_or_default().0]);

@@ -1,11 +1,17 @@
 //! Decides which edits wrote a line, and how sure that is.
 //!
-//! A line's hash alone proves little: `return err` is written everywhere. So the line's length, its
-//! rarity, its neighbours, its file and its repository all count.
+//! An edit is a tool call that changed a file, and the hashes of the lines that it added are
+//! stored. A matching hash alone proves little: `return err` is written everywhere. So the line's
+//! length, its rarity, its neighbours, its file and its repository all count.
 //!
-//! An edit's support for a line measures how much of the text around the line the edit also added,
-//! roughly in bytes. A line's origin is the edit that it most likely came from. An excerpt holds
-//! the lines of one file that are being traced. An exchange is one prompt with its response.
+//! An excerpt holds the lines of one file that are being traced, and `at` is always an index into a
+//! list of lines. A line's origin is the edit that it most likely came from. An edit's support for
+//! a line measures how much of the text around the line the edit also added, roughly in bytes. An
+//! exchange is one prompt with its response.
+//!
+//! Without white space, a significant line has at least 16 bytes and a long line at least 30. A
+//! rare line was added to at most two files. A distinctive line is long and rare, and occurs once
+//! in the excerpt.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -25,16 +31,18 @@ use crate::session::Time;
 const SOME_SUPPORT: usize = 16;
 /// An edit with this much support has a block of code in common with the file.
 const STRONG_SUPPORT: usize = 60;
-/// A neighbour counts for no more than this many bytes.
+/// One neighbouring line adds at most this many bytes to an edit's support.
 const LONGEST_NEIGHBOUR: usize = 60;
-/// The edits of a line that occurs more often than this are found through its neighbours.
+/// If edits added a line more often than this, only some of those edits are examined. See
+/// `Matcher::candidates`.
 const MOST_OCCURRENCES: usize = 64;
-/// A session that added this many long, rare lines of a file at its path worked in its repository.
+/// A session is taken to have worked in the excerpt's repository if it added this many of the
+/// excerpt's distinctive lines to a file with the same path.
 const LINES_THAT_IDENTIFY: usize = 3;
 /// Times are compared with this tolerance, because clocks differ between machines.
 const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
-/// A guess considers only edits made within this time before a commit. Older edits gave only wrong
-/// guesses on real history.
+/// A guess at a line's writer considers only edits made within this time before the line was
+/// committed or saved. Older edits gave only wrong guesses on real history.
 pub const TIME_TO_COMMIT: TimeDelta = TimeDelta::hours(36);
 
 /// Tells from a session's note whether its edit was made in the repository in question.
@@ -42,15 +50,17 @@ pub trait Relations {
     fn relation_of(&self, session: &Fingerprints, edit: &Addition) -> Relation;
 }
 
+/// Matches the lines of one excerpt with the edits that wrote them.
 pub struct Matcher<'a> {
     index: &'a EditIndex,
     excerpt: &'a Excerpt,
     relations: &'a dyn Relations,
     /// The edits of a file with the excerpt's path, in any repository.
     same_path: HashSet<EditId>,
-    /// The indexes of the sessions that wrote so much of the file that they must have worked in its
-    /// repository.
-    identified: HashSet<usize>,
+    /// The sessions, as `EditId::session`, that wrote so much of the excerpt that they must have
+    /// worked in its repository.
+    sessions_in_repository: HashSet<usize>,
+    /// The lines that a formatter has changed since an edit wrote them, searched for on first use.
     reformatting: OnceCell<Reformatting>,
 }
 
@@ -59,45 +69,58 @@ pub struct Matcher<'a> {
 pub struct Writer {
     pub edit: EditId,
     pub evidence: Evidence,
-    /// How much of the line's neighbours the edit shares.
+    /// How much of the text around the line the edit also added, roughly in bytes.
     support: usize,
 }
 
 /// When an edit was made, compared with the commit that has the line.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Timing {
+    /// The edit came no later than the commit's author time, or the line is not committed.
     InTime,
     /// The edit came after the commit's author time, but not after its commit time. An amended or
     /// squashed commit keeps the author time of its first part.
     AfterAuthoring,
+    /// The edit came after both of the commit's times, so it cannot be the line's origin.
     AfterCommit,
 }
 
-/// Orders the writers of a line. The fields count in this order, and the lowest rank is the origin.
+/// A sort key for the writers of a line. The fields are compared in this order, and the writer with
+/// the lowest rank is the origin.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    is_too_late: bool,
+    is_after_commit: bool,
     is_guess: bool,
     is_in_other_file: bool,
-    /// Distinctive lines all get the highest support, so that time decides between them.
+    /// More support is better. All writers with `Evidence::Line` get the highest value, so that the
+    /// later fields decide between them.
     support: Reverse<usize>,
     timing: Timing,
+    /// An edit that was kept beats one that the user rewound.
     state: EditState,
-    /// An edit from just before the commit beats one from just after it.
-    is_after_commit_time: bool,
-    distance_to_commit: TimeDelta,
+    /// An edit from before the commit's author time beats one from after it.
+    is_after_author_time: bool,
+    distance_to_author_time: TimeDelta,
+    /// If all else is equal, the later edit wins.
     latest: Reverse<Time>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(index: &'a EditIndex, excerpt: &'a Excerpt, relations: &'a dyn Relations) -> Self {
         let same_path = index.edits_of(excerpt);
-        let identified = identified_sessions(index, excerpt, &same_path);
-        Self { index, excerpt, relations, same_path, identified, reformatting: OnceCell::new() }
+        let sessions_in_repository = sessions_identified_by_lines(index, excerpt, &same_path);
+        Self {
+            index,
+            excerpt,
+            relations,
+            same_path,
+            sessions_in_repository,
+            reformatting: OnceCell::new(),
+        }
     }
 
     /// Returns the writers of the line at `at`: its origin first, and then the other sessions that
-    /// wrote it.
+    /// wrote it. If no writer is certain, the result is at most one guess.
     pub fn writers(&self, at: usize) -> Vec<Writer> {
         let mut writers = self.exact_writers(at);
         writers.retain(|writer| !writer.evidence.is_guess());
@@ -128,8 +151,8 @@ impl<'a> Matcher<'a> {
     }
 
     /// Returns the writer of the line at `above`, if the same exchange also wrote the line at
-    /// `below`. A line between them that has no stored hash, such as a blank one, is credited to
-    /// that writer.
+    /// `below`. Callers credit that writer with a line in between that has no stored hash, such as
+    /// a blank one. The evidence is therefore `Evidence::Neighbours` at best.
     pub fn writer_between(&self, above: usize, below: usize) -> Option<Writer> {
         if below >= self.excerpt.lines.len() {
             return None;
@@ -142,7 +165,7 @@ impl<'a> Matcher<'a> {
         Some(Writer { evidence: above.evidence.max(Evidence::Neighbours), ..above })
     }
 
-    /// Returns the edits that a session made to this file, in order.
+    /// Returns the edits that a session made to a file with the excerpt's path, in order.
     pub fn edits_by(&self, session_id: &str) -> Vec<EditId> {
         let mut edits: Vec<_> = self.same_path.iter().copied().collect();
         edits.retain(|edit| self.index.session(*edit).session.as_str() == session_id);
@@ -150,13 +173,16 @@ impl<'a> Matcher<'a> {
         edits
     }
 
-    /// Tells whether the lines of this file show that a session worked in its repository.
-    pub fn identifies(&self, session_id: &str) -> bool {
-        self.edits_by(session_id).iter().any(|edit| self.identified.contains(&edit.session))
+    /// Tells whether a session wrote enough of the excerpt to show that it worked in the excerpt's
+    /// repository.
+    pub fn shows_session_in_repository(&self, session_id: &str) -> bool {
+        self.edits_by(session_id)
+            .iter()
+            .any(|edit| self.sessions_in_repository.contains(&edit.session))
     }
 
-    /// Tells whether few sessions wrote the line at `at`, and to few files.
-    pub fn is_rare(&self, at: usize) -> bool {
+    /// Tells whether the line at `at` was added by at most two sessions, and to at most two files.
+    pub fn has_few_origins(&self, at: usize) -> bool {
         let occurrences = self.index.occurrences(self.excerpt.lines[at].hash);
         !occurrences.is_in_many_files && !occurrences.is_by_many_sessions
     }
@@ -166,7 +192,8 @@ impl<'a> Matcher<'a> {
         self.repeater(at).or_else(|| self.exact_writers(at).first().copied())
     }
 
-    /// Returns the edits that added this very line, the origin first.
+    /// Returns the edits that added exactly the text of the line at `at`, the origin first, with at
+    /// most one edit for each session.
     fn exact_writers(&self, at: usize) -> Vec<Writer> {
         let line = &self.excerpt.lines[at];
         let mut writers = Vec::new();
@@ -183,12 +210,12 @@ impl<'a> Matcher<'a> {
         writers.sort_by_cached_key(|writer| self.rank(line, writer));
 
         let Some(&origin) = writers.first() else { return writers };
-        // A session that wrote the line again after its commit is not where it came from.
+        // If even the best edit came after the line's commit, no edit is the line's origin.
         if timing(line, self.index.edit(origin.edit)) == Timing::AfterCommit {
             return Vec::new();
         }
-        // Only the origin is returned for a common line. Other sessions that wrote the same text
-        // wrote it somewhere else, so they are not part of this line's history.
+        // For a line that could match by chance, only the origin is returned. Other sessions that
+        // wrote the same text probably wrote it somewhere else.
         if origin.evidence != Evidence::Line {
             return vec![origin];
         }
@@ -197,9 +224,10 @@ impl<'a> Matcher<'a> {
         writers
     }
 
-    /// Returns the places where an edit has the line at `at`. For a very common line, such as `}`,
-    /// these are only the places beside one of its rarer neighbours, and the first few in its own
-    /// file.
+    /// Returns the places where an edit added the text of the line at `at`. For a very common line,
+    /// such as `}`, only two kinds of place are returned: the first `MOST_OCCURRENCES` in the
+    /// excerpt's own file, and those near a less common line that is also its neighbour in the
+    /// excerpt.
     fn candidates(&self, at: usize) -> Vec<Occurrence> {
         let lines = &self.excerpt.lines;
         let all = &self.index.occurrences(lines[at].hash).all;
@@ -225,24 +253,26 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    /// Returns how strong an edit's claim to a line is, given that it added the same text.
+    /// Rates an edit that added the same text as `line`. Returns `None` if the match may be chance.
     fn evidence(&self, line: &CodeLine, edit: EditId, support: usize) -> Option<Evidence> {
         let is_rare = !self.index.occurrences(line.hash).is_in_many_files;
         let is_distinctive = line.is_long() && is_rare && self.excerpt.count(line.hash) == 1;
-        let in_own_repository = if self.same_path.contains(&edit) {
+        let if_same_repository = if self.same_path.contains(&edit) {
             self.evidence_in_own_file(line, edit, support)?
         } else {
             evidence_in_other_file(is_distinctive, support)?
         };
-        // The repository is asked for last, because that reads the session's note.
+        // The edit's repository is checked last, because that reads the session's note.
         match self.relation(edit) {
-            Relation::Same => Some(in_own_repository),
+            Relation::Same => Some(if_same_repository),
             Relation::Unknown if is_distinctive => Some(Evidence::Elsewhere),
             _ if support >= STRONG_SUPPORT => Some(Evidence::Elsewhere),
             _ => None,
         }
     }
 
+    /// Rates an edit that added the line to a file with the excerpt's path. Returns `None` if the
+    /// match may be chance.
     fn evidence_in_own_file(
         &self,
         line: &CodeLine,
@@ -257,14 +287,16 @@ impl<'a> Matcher<'a> {
         if line.is_significant() || support >= SOME_SUPPORT {
             return Some(Evidence::Neighbours);
         }
-        // A short line such as `TRIES = 3` counts if the file has it once and the time fits.
+        // A short line such as `TRIES = 3` counts if the excerpt has it once, and the edit came
+        // shortly before the line was committed or saved.
         if is_unique && !line.is_punctuation() && self.is_shortly_before(edit, line) {
             return Some(Evidence::Neighbours);
         }
         None
     }
 
-    /// Returns the last edit of this file that wrote the line in another layout.
+    /// Returns the best-ranked edit of this file that wrote the line at `at` in another layout,
+    /// before a formatter wrapped it, joined it or changed its quotes.
     fn author_before_reformatting(&self, at: usize) -> Option<Writer> {
         let line = &self.excerpt.lines[at];
         let reformatting = self
@@ -280,11 +312,12 @@ impl<'a> Matcher<'a> {
         authors.into_iter().min_by_key(|author| (self.rank(line, author), author.edit))
     }
 
-    /// Returns an edit that wrote the line out again in this file, shortly before the line's
-    /// commit.
+    /// Returns an edit that has the line at `at` among the lines that it wrote to this file shortly
+    /// before the line's commit. This includes an edit that only moved the line or wrote it again.
     fn repeater(&self, at: usize) -> Option<Writer> {
         let line = &self.excerpt.lines[at];
-        // Only a commit can show that the line was new at about that time.
+        // Only a commit shows when the line was new. The boundary commit of a shallow clone does
+        // not, because it seems to add every older line too.
         if line.commit.as_ref().is_none_or(|commit| commit.is_boundary) {
             return None;
         }
@@ -295,21 +328,27 @@ impl<'a> Matcher<'a> {
             }
             let support =
                 support(&self.excerpt.lines, at, &self.index.edit(edit).lines, at_in_edit);
-            let is_placed = line.is_significant() || support >= SOME_SUPPORT;
-            if is_placed && self.relation(edit) == Relation::Same {
+            let is_unlikely_by_chance = line.is_significant() || support >= SOME_SUPPORT;
+            if is_unlikely_by_chance && self.relation(edit) == Relation::Same {
                 repeaters.push(Writer { edit, evidence: Evidence::Repeated, support });
             }
         }
         repeaters.into_iter().min_by_key(|repeater| self.rank(line, repeater))
     }
 
+    /// Tells whether an edit was made in the excerpt's repository. If the session's note cannot
+    /// tell, the lines that the session wrote may.
     fn relation(&self, edit: EditId) -> Relation {
         match self.relations.relation_of(self.index.session(edit), self.index.edit(edit)) {
-            Relation::Unknown if self.identified.contains(&edit.session) => Relation::Same,
+            Relation::Unknown if self.sessions_in_repository.contains(&edit.session) => {
+                Relation::Same
+            }
             relation => relation,
         }
     }
 
+    /// Tells whether an edit came within `TIME_TO_COMMIT` before the line was committed or, for an
+    /// uncommitted line, before its file was saved.
     fn is_shortly_before(&self, edit: EditId, line: &CodeLine) -> bool {
         let authored = line.commit.as_ref().map(|commit| commit.authored);
         let Some(written) = authored.or(self.excerpt.saved) else { return false };
@@ -320,6 +359,7 @@ impl<'a> Matcher<'a> {
         a.session == b.session && self.index.edit(a).turn == self.index.edit(b).turn
     }
 
+    /// Tells whether `edit` came before `other`, and in a different exchange.
     fn is_from_earlier_exchange(&self, edit: EditId, other: EditId) -> bool {
         !self.is_same_exchange(edit, other)
             && self.index.edit(edit).time < self.index.edit(other).time
@@ -328,18 +368,18 @@ impl<'a> Matcher<'a> {
     fn rank(&self, line: &CodeLine, writer: &Writer) -> Rank {
         let edit = self.index.edit(writer.edit);
         let timing = timing(line, edit);
-        let since_commit = line.commit.as_ref().map(|commit| edit.time - commit.authored);
-        let since_commit = since_commit.unwrap_or_default();
+        let since_author_time = line.commit.as_ref().map(|commit| edit.time - commit.authored);
+        let since_author_time = since_author_time.unwrap_or_default();
         let support = if writer.evidence == Evidence::Line { usize::MAX } else { writer.support };
         Rank {
-            is_too_late: timing == Timing::AfterCommit,
+            is_after_commit: timing == Timing::AfterCommit,
             is_guess: writer.evidence.is_guess(),
             is_in_other_file: !self.same_path.contains(&writer.edit),
             support: Reverse(support),
             timing,
             state: edit.state,
-            is_after_commit_time: since_commit > TimeDelta::zero(),
-            distance_to_commit: since_commit.abs(),
+            is_after_author_time: since_author_time > TimeDelta::zero(),
+            distance_to_author_time: since_author_time.abs(),
             latest: Reverse(edit.time),
         }
     }
@@ -359,9 +399,9 @@ fn evidence_in_other_file(is_distinctive: bool, support: usize) -> Option<Eviden
     }
 }
 
-/// Returns the sessions that added several long, rare lines of the excerpt to a file with its path.
-/// Two lines are enough if they are half of the excerpt.
-fn identified_sessions(
+/// Returns the sessions that added `LINES_THAT_IDENTIFY` distinctive lines of the excerpt to a file
+/// with its path. Two lines are enough for an excerpt of at most four.
+fn sessions_identified_by_lines(
     index: &EditIndex,
     excerpt: &Excerpt,
     same_path: &HashSet<EditId>,
@@ -407,9 +447,9 @@ fn support(lines: &[CodeLine], at: usize, added: &[LineHash], at_in_edit: usize)
     above + below
 }
 
-/// Returns the support from above or from below a line. Both iterators start next to the line. A
-/// nearer neighbour counts for more, and one that the edit has at another distance counts for a
-/// third.
+/// Returns the support from above or from below a line. Both iterators start next to the line and
+/// move away from it. The nearest neighbour counts with its full length, the next with 2/3 of it,
+/// then 2/4 and 2/5. A neighbour that the edit has at a different distance gets a third of that.
 fn support_on_one_side<'a>(
     lines: impl Iterator<Item = &'a CodeLine>,
     added: impl Iterator<Item = &'a LineHash> + Clone,

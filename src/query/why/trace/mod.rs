@@ -1,11 +1,13 @@
-//! Traces lines, a file, commits or a pull request to the exchanges that are behind them.
+//! Traces lines, a file, commits or a pull request to the exchanges that produced them.
 //!
-//! An exchange is a prompt with its response, which commands call a turn. A fingerprint is the
-//! stored hash of a line that an edit added.
+//! An exchange, or turn, is one prompt with its response. An edit is a tool call that changed a
+//! file. A fingerprint is the stored hash of a line that an edit added. The question is what the
+//! user asked `sessnote why` about.
 //!
 //! The fingerprints say which edit added a line, git says which commit has it, and the notes say
-//! which session changed a file, made a commit or opened a pull request. Each finding carries its
-//! [`Evidence`]. The request and the reason behind a finding are looked up later, by `explain`.
+//! which session changed a file, made a commit or opened a pull request. Each [`Finding`] names one
+//! exchange, with its [`Evidence`]. The parent module's `explain` later looks up the request and
+//! the reason behind a finding.
 
 mod commits;
 mod excerpt;
@@ -38,17 +40,21 @@ use crate::redact::Redactor;
 use crate::session::Time;
 use crate::vault::{Catalog, Vault};
 
-/// How we know that an exchange is behind the code, the strongest first. JSON uses these names.
+/// How we know that an exchange produced the code, the strongest first. The JSON output uses these
+/// names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
-    /// One of the session's edits added this very line, which is distinctive.
+    /// One of the session's edits added this very line, which is too long or rare to match by
+    /// chance.
     Line,
-    /// The line is short or common. An edit added it with the lines around it, or to this file.
+    /// The line could match by chance, but the edit also added the lines around it, or added it to
+    /// this same file.
     Neighbours,
-    /// An edit added the line, which has since only been wrapped, joined or requoted.
+    /// An edit added the line, which has since only been wrapped, joined or given other quotes.
     Reformatted,
-    /// The session made the commit. If a line was asked about, the session also changed its file.
+    /// The session's note has the commit's hash. If a line was asked about, the session also
+    /// changed the line's file.
     #[serde(rename = "commit_hash")]
     Hash,
     /// The session made a commit with the same subject, as before a rebase or a squash.
@@ -56,14 +62,14 @@ pub enum Evidence {
     Subject,
     /// The session opened the pull request, was linked to it, or worked on its branch.
     PullRequest,
-    /// An edit moved the line or wrote it out again, shortly before its commit. Its first writer is
-    /// not known, so this is a guess.
+    /// An edit moved the line or wrote it out again, shortly before the line's commit. Who first
+    /// wrote the line is not known, so this is a guess.
     Repeated,
     /// An edit added the same line to another file or repository. This is a guess.
     #[serde(rename = "same_line_elsewhere")]
     Elsewhere,
-    /// The session changed the file shortly before, in a way that left no fingerprint. This is a
-    /// guess.
+    /// The session changed the file shortly before the lines were committed or saved, in a way that
+    /// left no fingerprint. This is a guess.
     FileAndTime,
     /// The session changed the file.
     File,
@@ -80,44 +86,50 @@ impl Evidence {
 pub struct Trace {
     /// The order of the findings depends on the question:
     ///
-    /// - one line: its origin, and then its history;
+    /// - one line: the exchange that most likely wrote it, and then other sessions that wrote it;
     /// - a range of lines: the order of the file;
     /// - a file: the latest first;
-    /// - a commit: the one that wrote the most lines first;
+    /// - a commit: the exchange that wrote the most lines first;
     /// - a range of commits or a pull request: the earliest first.
     pub findings: Vec<Finding>,
-    /// The commits in question, the oldest first. For one line, this is the commit that has it.
+    /// The commits in question, the oldest first. For one line, this is the commit that `git blame`
+    /// gives.
     pub commits: Vec<Arc<Commit>>,
     /// The question was about a range of commits or a pull request.
     pub is_series: bool,
     /// How many lines the commits added, without the blank ones.
     pub added_lines: usize,
-    /// Each file with the number of its added lines that no session wrote, the most first.
+    /// Each file with the number of its added lines that are credited to no session, the most
+    /// first.
     pub unattributed: Vec<(String, usize)>,
-    /// The commits that no session wrote or made.
+    /// The commits that no session is known to have written or made.
     pub unattributed_commits: Vec<Arc<Commit>>,
-    /// The session that committed a line which no session is known to have written.
+    /// The session that made the commit of the one line in question. It is set only if `findings`
+    /// is empty.
     pub committer: Option<Arc<SessionNote>>,
-    /// The sessions that changed the file, if no session is known to have written the lines.
+    /// The sessions that changed the file of the lines in question. They are listed only if
+    /// `findings` is empty.
     pub file_changers: Vec<Finding>,
 }
 
-/// An exchange that is behind the code in question.
+/// An exchange that wrote, changed or committed some of the code in question.
 #[derive(Clone)]
 pub struct Finding {
+    /// The note of the exchange's session.
     pub note: Arc<SessionNote>,
-    /// The exchange's number. It is `None` if the note no longer shows the exchange.
+    /// The exchange's number, counted from 1. It is `None` if the note does not show the exchange.
     pub turn: Option<usize>,
-    /// The call that wrote the most of the lines.
+    /// Where in the exchange the tool call stands that wrote the most of the lines, if that is
+    /// known.
     pub call: Option<CallPosition>,
-    /// When the exchange began, in the note's own zone.
+    /// When the exchange began, or else the session, in the note's time zone.
     pub time: NaiveDateTime,
     pub evidence: Evidence,
-    /// The file that the call changed, as the note spells it. It is empty if there is none.
+    /// The file that `call` changed, as the note spells it. It is empty if there is none.
     pub file: String,
     /// All files in question that the exchange changed.
     pub files: Vec<String>,
-    /// The user rewound the conversation past the call.
+    /// The user later rewound the conversation to a point before the call.
     pub is_rewound: bool,
     /// The numbers of the lines that the finding explains, if the question was about lines.
     pub lines: Vec<RangeInclusive<usize>>,
@@ -125,13 +137,17 @@ pub struct Finding {
     pub code: Vec<String>,
     /// How many of the lines in question the exchange wrote.
     pub written: usize,
+    /// The commit that the finding is about. If its lines are in several, this is the first found.
     pub commit: Option<Arc<Commit>>,
 }
 
+/// Answers questions from the vault (the folder of notes) and git. The submodules add a method for
+/// each kind of question: `lines`, `path`, `revision` and `pull_request`.
 pub struct Tracer<'a> {
     settings: &'a Settings,
     vault: Vault,
     notes: Catalog,
+    /// Recognises lines with secrets, for which no fingerprint is stored.
     redactor: Redactor,
     is_git_missing: Cell<bool>,
 }
@@ -157,8 +173,8 @@ impl<'a> Tracer<'a> {
         self.is_git_missing.get()
     }
 
-    /// Opens git in the repository's checkout. Returns `None` if there is none, or git is not
-    /// installed.
+    /// Opens git in the repository's checkout. Returns `None` if there is no checkout or git is not
+    /// installed, and records the latter for [`Self::is_git_missing`].
     fn git(&self, repository: &Repository) -> Result<Option<Git>> {
         let Some(checkout) = &repository.checkout else { return Ok(None) };
         let git = Git::open(checkout)?;
@@ -166,15 +182,15 @@ impl<'a> Tracer<'a> {
         Ok(git)
     }
 
-    /// Returns one note for each session whose properties `passes` accepts, the oldest first.
+    /// Returns one note for each session whose frontmatter `passes` accepts, the oldest first.
     fn notes_where(&self, passes: impl Fn(&Frontmatter) -> bool + Sync) -> Vec<Arc<SessionNote>> {
         let mut notes = self.notes.notes_where(passes);
         notes.sort_by_cached_key(|note| (note.created(), note.path.clone()));
         notes.into_iter().map(Arc::new).collect()
     }
 
-    /// Returns a time as a note shows it.
-    fn local(&self, time: Time) -> NaiveDateTime {
+    /// Converts a time to the time zone in which notes are written.
+    fn in_note_zone(&self, time: Time) -> NaiveDateTime {
         self.settings.style.zone.local(time).naive_local()
     }
 }

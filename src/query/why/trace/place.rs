@@ -1,4 +1,5 @@
-//! A file or a folder on this machine, with every path by which a session may have known it.
+//! Resolves a file or a folder on this machine to every path by which a session may have known it,
+//! and tells whether a file that a session changed is in a given repository.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,18 +9,20 @@ use crate::note::{Frontmatter, Key};
 use crate::path::{self, AnyPath};
 use crate::project::{Relation, Repository};
 
+/// A file or a folder that the user asked about, with the repository around it.
 pub struct Place {
     pub repository: Repository,
-    /// The absolute path, after following any symbolic link within the repository.
+    /// The absolute path. Symbolic links are resolved, except those that lead to the top of the
+    /// checkout.
     pub path: PathBuf,
     /// The path from the top of the checkout. It is empty for the top itself.
     pub relative: String,
 }
 
 impl Place {
-    /// `given` is absolute, and need not exist.
+    /// Resolves the path `given`, which is absolute and need not exist.
     pub fn new(given: &Path, settings: &Settings) -> Self {
-        let place = Self::as_spelt(given.to_owned(), settings);
+        let place = Self::without_resolving_links(given.to_owned(), settings);
         let top = place.top();
         let Ok(real) = fs::canonicalize(given) else { return place };
         let Ok(real_top) = fs::canonicalize(top) else { return place };
@@ -29,10 +32,10 @@ impl Place {
             Ok(rest) => path::normalize(&top.join(rest)),
             Err(_) => PathBuf::from(path::to_text(&real)),
         };
-        if target == given { place } else { Self::as_spelt(target, settings) }
+        if target == given { place } else { Self::without_resolving_links(target, settings) }
     }
 
-    fn as_spelt(path: PathBuf, settings: &Settings) -> Self {
+    fn without_resolving_links(path: PathBuf, settings: &Settings) -> Self {
         let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
         let repository = Repository::at(folder, settings);
         let relative = repository.relative(&path).unwrap_or_default();
@@ -44,8 +47,9 @@ impl Place {
         self.repository.checkout.as_ref().unwrap_or(&self.repository.root)
     }
 
-    /// Returns the place's relative and absolute paths, with forward slashes. A session may also
-    /// have written through a link beside it or at the top, as through `CLAUDE.md` to `AGENTS.md`.
+    /// Returns the place's relative and absolute paths, with forward slashes. It adds the paths of
+    /// the symbolic links to the place from its own folder or the top of the checkout, because a
+    /// session may have written to `AGENTS.md` through a link `CLAUDE.md`.
     pub fn names(&self) -> Vec<String> {
         let mut paths = vec![self.path.clone()];
         for folder in [self.path.parent().unwrap_or(&self.path), self.top()] {
@@ -60,6 +64,7 @@ impl Place {
     }
 }
 
+/// Returns the symbolic links directly in `folder` that lead to `target`.
 fn links_to(target: &Path, folder: &Path) -> Vec<PathBuf> {
     let mut links = Vec::new();
     let Ok(target) = fs::canonicalize(target) else { return links };
@@ -87,20 +92,23 @@ pub fn relation_of_file(repository: &Repository, note: &Frontmatter, file: &str)
     if relation == Relation::Same {
         return relation;
     }
-    // A session that ran in this very folder does not count here: its note does not match this
-    // repository, so the folder may have held another one at the time.
+    // The note does not match this repository. Its file still belongs to the repository if the
+    // file's path is inside it, unless the session itself ran there. In that case the folder may
+    // have held another repository at the time.
     let ran_here = repository.checkout.is_some() && repository.contains(root_of(note));
     if !ran_here && repository.contains(&absolute_path(note, file)) {
         return Relation::Same;
     }
-    // The note says nothing about a file outside its own repository, and a folder outside git may
-    // be a copy of anything.
+    // The answer is unknown in two cases. A folder outside git may be a copy of any project. And a
+    // note gives an absolute path only for a file outside its own repository, so the note's
+    // repository says nothing about that file.
     if repository.checkout.is_none() || (!ran_here && AnyPath::new(file).is_absolute()) {
         return Relation::Unknown;
     }
     relation
 }
 
+/// Returns the folder that a note's relative paths start from.
 fn root_of(note: &Frontmatter) -> &str {
     note.text(Key::Repository).or(note.text(Key::Cwd)).unwrap_or_default()
 }

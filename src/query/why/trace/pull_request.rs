@@ -1,7 +1,8 @@
-//! Traces a pull request: by the commits that merged it or still wait on its branch, and by the
-//! sessions that opened it or worked on that branch.
+//! Traces a pull request to the sessions behind it. It goes by the pull request's commits, merged
+//! or not, and by the sessions that opened it or worked on its branch.
 //!
-//! An exchange is one prompt with its response. A forge is a host such as GitHub or GitLab.
+//! An exchange is one prompt with its response. A finding names an exchange that did some of the
+//! work. A forge is a host such as GitHub or GitLab, and an address is a pull request's URL there.
 
 use std::ops::Range;
 use std::path::Path;
@@ -19,21 +20,25 @@ use crate::project::Repository;
 use crate::query::find;
 use crate::session::SessionId;
 
-/// What stands between a repository and a number in a pull request's address.
-const ADDRESS_MARKS: &[&str] =
-    &[GITLAB_MARK, "/merge_requests/", "/pull/", "/pulls/", "/pull-requests/"];
-const GITLAB_MARK: &str = "/-/merge_requests/";
-/// Where to look for the branch that a pull request goes into, if git has not recorded it.
+/// The texts that forges put between the repository and the number in a pull request's address.
+const ADDRESS_SEPARATORS: &[&str] =
+    &[GITLAB_SEPARATOR, "/merge_requests/", "/pull/", "/pulls/", "/pull-requests/"];
+const GITLAB_SEPARATOR: &str = "/-/merge_requests/";
+/// The usual names of the branch that pull requests are merged into. They are tried after the
+/// default branch that git has recorded.
 const USUAL_BASES: &[&str] = &["main", "master", "trunk", "develop"];
-/// A branch's name may be used again, so only sessions this near in time count as the same work.
+/// A session on a pull request's branch counts only if it began within this time of the sessions
+/// that name the pull request, because a branch's name may be used again for other work.
 const LIFE_OF_A_BRANCH: TimeDelta = TimeDelta::days(30);
 
+/// A pull request, or a GitLab merge request, as the user or a note names it.
 #[derive(Debug, PartialEq)]
 pub struct PullRequest {
     pub number: u64,
     /// The repository as `host/path`, if an address was given.
     remote: Option<String>,
-    /// The request is known to be on GitLab, where `(#12)` in a commit's subject names an issue.
+    /// The pull request is known to be on GitLab, where `(#12)` in a commit's subject names an
+    /// issue.
     is_gitlab: bool,
 }
 
@@ -50,24 +55,26 @@ impl PullRequest {
         if !name.contains("://") {
             return None;
         }
-        let (repository, rest) = ADDRESS_MARKS.iter().find_map(|mark| name.split_once(mark))?;
+        let (repository, rest) = ADDRESS_SEPARATORS.iter().find_map(|it| name.split_once(it))?;
         Some(Self {
             number: rest.split(['/', '#', '?']).next()?.parse().ok()?,
             remote: Some(git::remote_name(repository)?),
-            is_gitlab: name.contains(GITLAB_MARK),
+            is_gitlab: name.contains(GITLAB_SEPARATOR),
         })
     }
 
-    /// Tells whether the repository's own history can have this pull request.
+    /// Tells whether the pull request may belong to `repository`. It does not if its address names
+    /// a repository that is none of the known remotes.
     fn may_be_in(&self, repository: &Repository) -> bool {
         let Some(remote) = &self.remote else { return true };
         let remotes = repository.remotes();
         remotes.is_empty() || remotes.iter().any(|own| has_same_path(own, remote))
     }
 
-    /// Tells whether an address in a note is this pull request's. The number alone is not enough,
-    /// because every repository has its own numbers.
-    fn is_at(&self, address: &str, note: &Frontmatter, repository: &Repository) -> bool {
+    /// Tells whether an `address` that `note` lists is this pull request's. The number alone is not
+    /// enough, because every repository has its own numbers. If the user gave only a number, the
+    /// address must fit `repository`.
+    fn has_address(&self, address: &str, note: &Frontmatter, repository: &Repository) -> bool {
         let Some(Self { number, remote: Some(recorded), .. }) = Self::parse(address) else {
             return false;
         };
@@ -82,7 +89,7 @@ impl PullRequest {
         {
             return true;
         }
-        // A fork's pull requests are opened in another repository of the same name.
+        // A fork's pull requests are opened in the upstream repository, which has the same name.
         let name = git::repository_name(&recorded);
         let may_be_fork =
             remotes.iter().any(|own| git::repository_name(own).eq_ignore_ascii_case(name));
@@ -111,12 +118,14 @@ impl PullRequest {
 }
 
 /// The sessions that are known from their notes to have worked on a pull request.
-struct Involved {
+struct InvolvedSessions {
     notes: Vec<Arc<SessionNote>>,
+    /// The pull request's branch, if the notes tell it.
     branch: Option<String>,
 }
 
 impl Tracer<'_> {
+    /// Traces a pull request of the repository around `folder`. The findings come in order of time.
     pub fn pull_request(&self, folder: &Path, request: &PullRequest) -> Result<Trace> {
         let repository = Repository::at(folder, self.settings);
         let involved = self.involved_in(request, &repository);
@@ -126,22 +135,23 @@ impl Tracer<'_> {
         {
             let mut commits = merged_commits(&git, request)?;
             if commits.is_empty() {
-                commits = open_commits(&git, &repository, involved.branch.as_deref())?;
+                commits = unmerged_commits(&git, &repository, involved.branch.as_deref())?;
             }
             if !commits.is_empty() {
-                trace = self.series(&repository, &git, commits, &involved.notes)?;
+                trace = self.trace_series(&repository, &git, commits, &involved.notes)?;
             }
         }
 
-        // The notes supply the work that lines cannot show: when no line was traced, or when a
-        // session has no usable fingerprints (the stored hashes of the lines that it added).
+        // Tracing the commits' lines may have missed a session's work: either no line was traced at
+        // all, or the session has no usable fingerprints (the stored hashes of the lines that it
+        // added). The exchanges that changed files are then taken from the session's note.
         let has_lines = trace.findings.iter().any(|finding| finding.written > 0);
         for note in &involved.notes {
             let id = note.property(Key::SessionId);
             if has_lines && self.vault.has_sound_fingerprints(&SessionId::new(id)) {
                 continue;
             }
-            for finding in work_on(request, note) {
+            for finding in findings_from_note(request, note) {
                 if !trace.findings.iter().any(|it| it.session_id() == id && it.turn == finding.turn)
                 {
                     trace.findings.push(finding);
@@ -149,16 +159,21 @@ impl Tracer<'_> {
             }
         }
         if trace.findings.is_empty() {
-            trace.findings =
-                involved.notes.iter().filter_map(|note| opening_of(request, note)).collect();
+            trace.findings = involved
+                .notes
+                .iter()
+                .filter_map(|note| finding_for_opening(request, note))
+                .collect();
         }
         sort_by_time(&mut trace.findings);
         Ok(trace)
     }
 
-    fn involved_in(&self, request: &PullRequest, repository: &Repository) -> Involved {
+    /// Returns the sessions whose notes list the pull request, and then those that worked on its
+    /// branch at about that time and list no pull request.
+    fn involved_in(&self, request: &PullRequest, repository: &Repository) -> InvolvedSessions {
         let mut notes = self.notes_where(|note| {
-            note.list(Key::PullRequests).iter().any(|it| request.is_at(it, note, repository))
+            note.list(Key::PullRequests).iter().any(|it| request.has_address(it, note, repository))
         });
         let branch = notes.iter().find_map(|note| only_topic_branch(&note.front, repository));
         if let (Some(branch), Some(first), Some(last)) = (&branch, notes.first(), notes.last()) {
@@ -172,14 +187,14 @@ impl Tracer<'_> {
             });
             notes.extend(on_branch);
         }
-        Involved { notes, branch }
+        InvolvedSessions { notes, branch }
     }
 }
 
 /// Returns the commits that a merged pull request brought. After a squash, that is the one commit.
 fn merged_commits(git: &Git, request: &PullRequest) -> Result<Vec<Commit>> {
     let mentions = [format!("#{}", request.number), format!("!{}", request.number)];
-    // The first match is taken, since a later one is a copy on a release branch.
+    // The oldest match is taken, since a later one is a copy on a release branch.
     let mut candidates = git.commits_mentioning(&mentions)?.into_iter();
     let Some(merge) = candidates.find(|commit| request.is_merged_by(commit)) else {
         return Ok(Vec::new());
@@ -191,7 +206,11 @@ fn merged_commits(git: &Git, request: &PullRequest) -> Result<Vec<Commit>> {
 }
 
 /// Returns the commits on a branch that the default branch does not have yet.
-fn open_commits(git: &Git, repository: &Repository, branch: Option<&str>) -> Result<Vec<Commit>> {
+fn unmerged_commits(
+    git: &Git,
+    repository: &Repository,
+    branch: Option<&str>,
+) -> Result<Vec<Commit>> {
     let Some(branch) = branch else { return Ok(Vec::new()) };
     let default = repository.default_branch();
     let bases = default.into_iter().chain(USUAL_BASES.iter().copied());
@@ -224,8 +243,9 @@ fn was_created_in(note: &Frontmatter, period: &Range<NaiveDateTime>) -> bool {
     note.time(Key::Created).is_some_and(|created| period.contains(&created))
 }
 
-/// Returns a session's exchanges that changed files for a pull request.
-fn work_on(request: &PullRequest, note: &Arc<SessionNote>) -> Vec<Finding> {
+/// Returns a finding for each of a session's exchanges that changed files for a pull request. If
+/// the note does not show which exchange changed files, one finding names the whole session.
+fn findings_from_note(request: &PullRequest, note: &Arc<SessionNote>) -> Vec<Finding> {
     let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
     if !files.is_empty() && !shows_changes(note) {
         return vec![Finding::of_change(note, None, Evidence::PullRequest, &files)];
@@ -238,11 +258,14 @@ fn work_on(request: &PullRequest, note: &Arc<SessionNote>) -> Vec<Finding> {
     working.map(|it| Finding::of_change(note, Some(*it), Evidence::PullRequest, &files)).collect()
 }
 
-/// Returns the exchanges of a session that belong to a pull request. They start after the session's
-/// previous pull request was opened, and run to the opening of this one. Later exchanges count up
-/// to the last commit, unless the session goes on to open another pull request.
+/// Returns the exchanges of a session that belong to a pull request, or all if none opened it. They
+/// start after the session opened its previous pull request, and run to the opening of this one.
+/// Later exchanges count up to the session's last commit, unless it goes on to open another pull
+/// request.
 fn exchanges_for<'a, 'n>(request: &PullRequest, all: &'a [Exchange<'n>]) -> &'a [Exchange<'n>] {
-    let Some(opened) = all.iter().position(|it| numbers_in(it).contains(&request.number)) else {
+    let Some(opened) =
+        all.iter().position(|it| pull_requests_opened_in(it).contains(&request.number))
+    else {
         return all;
     };
     let opened_before = all[..opened].iter().rposition(|it| opens_another(it, request));
@@ -255,30 +278,32 @@ fn exchanges_for<'a, 'n>(request: &PullRequest, all: &'a [Exchange<'n>]) -> &'a 
 }
 
 fn opens_another(exchange: &Exchange<'_>, request: &PullRequest) -> bool {
-    numbers_in(exchange).iter().any(|number| *number != request.number)
+    pull_requests_opened_in(exchange).iter().any(|number| *number != request.number)
 }
 
 fn makes_a_commit(exchange: &Exchange<'_>) -> bool {
     exchange.tool_lines().iter().any(|call| !call.commits.is_empty())
 }
 
-/// Returns the exchange that opened a pull request. If the session was only linked to the pull
-/// request, the finding points to the whole session.
-fn opening_of(request: &PullRequest, note: &Arc<SessionNote>) -> Option<Finding> {
+/// Returns a finding for the exchange that opened a pull request, or for the whole session if no
+/// exchange did. Returns `None` if the note lists no pull request.
+fn finding_for_opening(request: &PullRequest, note: &Arc<SessionNote>) -> Option<Finding> {
     if note.front.list(Key::PullRequests).is_empty() {
         return None;
     }
     let mut exchanges = note.body().exchanges.into_iter();
-    let opened = exchanges.find(|exchange| numbers_in(exchange).contains(&request.number));
+    let opened =
+        exchanges.find(|exchange| pull_requests_opened_in(exchange).contains(&request.number));
     Some(Finding::new(note, opened, Evidence::PullRequest, ""))
 }
 
 /// Returns the numbers of the pull requests that an exchange opened.
-fn numbers_in(exchange: &Exchange<'_>) -> Vec<u64> {
+fn pull_requests_opened_in(exchange: &Exchange<'_>) -> Vec<u64> {
     let addresses = exchange.tool_lines().into_iter().flat_map(|call| call.pull_requests);
     addresses.filter_map(|address| Some(PullRequest::parse(&address)?.number)).collect()
 }
 
+/// Tells whether two remotes of the form `host/path` have the same path, whatever their hosts.
 fn has_same_path(remote: &str, other: &str) -> bool {
     git::repository_path(remote).eq_ignore_ascii_case(git::repository_path(other))
 }

@@ -1,12 +1,15 @@
-//! Recognises lines that a formatter has wrapped, joined or requoted since an edit wrote them.
+//! Recognises lines that a formatter has wrapped, joined or requoted (`'a'` to `"a"`) since an edit
+//! wrote them.
 //!
-//! A fingerprint is the stored hash of a line that an edit added. It ignores white space, so a
-//! wrapped line has its old hash again once its parts are put back together.
+//! A fingerprint is the stored hash of a line that an edit (a tool call) added. It ignores white
+//! space, so a wrapped line has its old hash again once its parts are put back together. An excerpt
+//! holds the lines of one file that are being traced.
 //!
-//! The file's text is therefore cut at every place where a line could have ended. A piece is the
-//! text between two cuts, and is hashed in every spelling that it could have had: `f(a,b,)` is also
-//! tried as `f(a,b)`. This also finds the parts of a joined line. Nothing more is stored for this,
-//! so it works on old fingerprints too.
+//! The excerpt's lines are therefore joined into one text. A cut is a place in that text where a
+//! line could have ended before formatting. A piece is the text between any two cuts, and is hashed
+//! in every spelling that it could have had: `f(a,b,)` is also tried as `f(a,b)`. A piece can be
+//! shorter than a line, so this also finds lines that a formatter joined. Only the ordinary
+//! fingerprints are needed.
 
 use std::ops::Range;
 
@@ -19,29 +22,29 @@ use crate::fingerprints::{EditState, LineHash};
 
 /// A piece is at most this many bytes long.
 const LONGEST_PIECE: usize = 400;
-/// A line with more cuts, such as a row of data, is only tried whole.
+/// A line with more cuts than this, such as a row of data, is cut only at its two ends.
 const MOST_CUTS: usize = 48;
-/// A formatter wraps one line into at most this many.
+/// A piece spans at most this many lines, as a formatter seldom wraps one line into more.
 const MOST_LINES: usize = 24;
-/// Up to this many strings in a piece may each have been requoted or not.
+/// If a piece has at most this many string literals, every combination of their quotes is tried.
 const MOST_MIXED_STRINGS: usize = 3;
-/// A formatter adds or drops these at the end of a line.
+/// A formatter may add or drop these at the end of a line, so a piece is hashed with each in turn.
 const ENDINGS: &[&[u8]] = &[b"", b",", b";", b"(", b"{", b"\\"];
 /// The extensions of languages in which `'a'` and `"a"` mean the same. In a shell script or in C,
 /// whoever changes the quotes changes the code.
-const SAME_QUOTES: &[&str] = &[
+const INTERCHANGEABLE_QUOTES: &[&str] = &[
     "astro", "cjs", "css", "cts", "dart", "htm", "html", "ipynb", "js", "jsx", "less", "lua", "md",
     "mdx", "mjs", "mts", "py", "pyi", "r", "rb", "scss", "svelte", "toml", "ts", "tsx", "vue",
     "xml", "yaml", "yml",
 ];
 
-/// The pieces of a file that are lines of its edits.
+/// The pieces of an excerpt whose hashes match lines that edits of the file added.
 #[derive(Default)]
 pub struct Reformatting {
     code: JoinedCode,
     /// The pieces that overlap each line, by the line's index in the excerpt.
     pieces: HashMap<usize, Vec<CodePiece>>,
-    /// The edits that added each line.
+    /// The edits that added a line, by the line's hash.
     edits: HashMap<LineHash, Vec<EditId>>,
 }
 
@@ -49,26 +52,29 @@ pub struct Reformatting {
 #[derive(Default)]
 struct JoinedCode {
     bytes: Vec<u8>,
-    /// The excerpt's index of the first line.
+    /// The index in the excerpt of the first of these lines.
     first: usize,
     lines: Vec<JoinedLine>,
 }
 
 struct JoinedLine {
+    /// Where the line lies in `JoinedCode::bytes`.
     range: Range<usize>,
-    /// The offsets within `range`, its two ends included, at which a line could have ended.
+    /// The line's cuts as offsets in `JoinedCode::bytes`, including the two ends of `range`.
     cuts: Vec<usize>,
 }
 
 /// A stretch of the joined code that an edit once wrote as a line of its own.
 #[derive(Clone)]
 struct CodePiece {
+    /// Where the piece lies in `JoinedCode::bytes`.
     range: Range<usize>,
+    /// The hash of the line as the edit wrote it.
     hash: LineHash,
 }
 
 impl Reformatting {
-    /// Searches the lines in question for the lines that `edits` added.
+    /// Searches in and around the lines that the user asked about for the lines that `edits` added.
     pub fn find(index: &EditIndex, excerpt: &Excerpt, edits: &HashSet<EditId>) -> Self {
         let mut found = Self::default();
         for &id in edits {
@@ -83,17 +89,19 @@ impl Reformatting {
             return found;
         }
         found.code = JoinedCode::new(excerpt, excerpt.around_asked(MOST_LINES));
-        let may_requote = excerpt.names.iter().any(|name| has_same_quotes(name));
+        let may_requote = excerpt.names.iter().any(|name| has_interchangeable_quotes(name));
         for first in 0..found.code.lines.len() {
             for last in first..found.code.lines.len().min(first + MOST_LINES) {
-                found.search(first, last, may_requote);
+                found.add_matching_pieces(first, last, may_requote);
             }
         }
         found
     }
 
-    /// Tries the pieces that start in the line `first` and end in the line `last`.
-    fn search(&mut self, first: usize, last: usize, may_requote: bool) {
+    /// Records the pieces that start in the line `first`, end in the line `last`, and match a line
+    /// of an edit. Both are indexes in `code.lines`. With `may_requote`, other quotes are tried
+    /// too.
+    fn add_matching_pieces(&mut self, first: usize, last: usize, may_requote: bool) {
         let mut found = Vec::new();
         for range in self.code.ranges(first, last) {
             let mut layouts = vec![self.code.bytes[range.clone()].to_vec()];
@@ -115,18 +123,19 @@ impl Reformatting {
     /// Returns the edits whose lines, in another layout, make up the line at `at` of the excerpt.
     pub fn authors_of(&self, at: usize, excerpt: &Excerpt) -> Vec<EditId> {
         let Some(pieces) = self.pieces.get(&at) else { return Vec::new() };
-        // A line that the file still has as it was written has not been reformatted.
+        // A piece is skipped if the excerpt still has a line with its hash, because that line of
+        // the edit has not been reformatted.
         let mut authors = HashSet::default();
         for piece in pieces.iter().filter(|piece| excerpt.count(piece.hash) == 0) {
             authors.extend(&self.edits[&piece.hash]);
         }
-        authors.into_iter().filter(|edit| self.wrote(*edit, at)).collect()
+        authors.into_iter().filter(|edit| self.covers_line(*edit, at)).collect()
     }
 
-    /// Tells whether an edit's pieces hold every letter and digit of the line at `at`. Together
-    /// with the edit's pieces in two lines on each side, they must also be too long to match by
-    /// chance.
-    fn wrote(&self, edit: EditId, at: usize) -> bool {
+    /// Tells whether an edit's pieces hold every letter and digit of the line at `at`. The edit's
+    /// pieces in that line and in two lines on each side must also be too long, together, to match
+    /// by chance.
+    fn covers_line(&self, edit: EditId, at: usize) -> bool {
         let mut covered = HashSet::default();
         for line in at.saturating_sub(2)..=at + 2 {
             for piece in self.pieces.get(&line).into_iter().flatten() {
@@ -150,6 +159,8 @@ impl JoinedCode {
         code
     }
 
+    /// Appends a line without its white space. It gets a cut wherever a formatter may break a line:
+    /// at white space, before one of `)]}.<` and after one of `([{,;>`.
     fn push_line(&mut self, text: &str) {
         let start = self.bytes.len();
         let mut cuts = vec![start];
@@ -173,8 +184,9 @@ impl JoinedCode {
         self.lines.push(JoinedLine { range, cuts });
     }
 
-    /// Returns the pieces that start in the line `first` and end in the line `last`. Over more than
-    /// two lines a piece starts where its line does, which keeps the number of pieces small.
+    /// Returns the pieces that start in the line `first` and end in the line `last`. A piece that
+    /// spans more than two lines must start at the start of `first`, which keeps the number of
+    /// pieces small.
     fn ranges(&self, first: usize, last: usize) -> Vec<Range<usize>> {
         let first_line = &self.lines[first];
         let last_line = &self.lines[last];
@@ -189,8 +201,9 @@ impl JoinedCode {
         ranges
     }
 
-    /// Returns a piece without the brackets that a formatter puts around an expression which it
-    /// wraps: one that ends the first line, and one that starts the last.
+    /// Returns the piece at `range` without the brackets that a formatter puts around an expression
+    /// which it wraps: one that ends the line `first`, and one that starts the line `last`. Returns
+    /// `None` if there is no such pair with a line between them.
     fn without_added_brackets(
         &self,
         first: usize,
@@ -208,12 +221,13 @@ impl JoinedCode {
     }
 }
 
-fn has_same_quotes(path: &str) -> bool {
+fn has_interchangeable_quotes(path: &str) -> bool {
     let Some((_, extension)) = path.rsplit_once('.') else { return false };
-    SAME_QUOTES.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    INTERCHANGEABLE_QUOTES.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-/// Adds to a piece's spellings those that it may have had before a formatter saw it.
+/// Takes some spellings of one piece, and adds those that it may have had before formatting. With
+/// `may_requote`, that includes spellings with the other kind of quotes.
 fn spellings(mut all: Vec<Vec<u8>>, may_requote: bool) -> Vec<Vec<u8>> {
     for undo in [without_trailing_commas, without_arrow_parentheses] {
         let undone: Vec<_> = all.iter().filter_map(|piece| undo(piece)).collect();
@@ -257,12 +271,14 @@ fn without_arrow_parentheses(piece: &[u8]) -> Option<Vec<u8>> {
     Some(kept.map(|at| piece[at]).collect())
 }
 
+/// Tells whether a byte can be part of a JavaScript identifier.
 fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
 }
 
-/// Returns the piece with each choice of its strings in the other quotes. If it has many strings,
-/// either all the single-quoted or all the double-quoted ones change.
+/// Returns a copy of the piece for each non-empty subset of its string literals, with `'` and `"`
+/// swapped in that subset. With more than `MOST_MIXED_STRINGS` literals, only two subsets are
+/// tried: all the single-quoted ones, and all the double-quoted ones.
 fn with_other_quotes(piece: &[u8]) -> Vec<Vec<u8>> {
     let strings = quoted_strings(piece);
     let mut requoted = Vec::new();
@@ -310,6 +326,7 @@ fn swap_quotes<'a>(piece: &[u8], strings: impl Iterator<Item = &'a Range<usize>>
     swapped
 }
 
+/// Drops a final `,` or `;` from the piece, and returns its hash with each of `ENDINGS` appended.
 fn hashes_with_any_ending(mut piece: Vec<u8>) -> impl Iterator<Item = LineHash> {
     piece.pop_if(|last| matches!(last, b',' | b';'));
     let len = piece.len();

@@ -1,4 +1,7 @@
 //! Tests the rules that match a line with the edit that wrote it, without a vault or git.
+//!
+//! An edit is a tool call that added lines to a file. A line's writers are the edits that added it,
+//! and its origin is the likeliest of them. `Evidence` says how sure a match is.
 
 use std::slice;
 use std::sync::Arc;
@@ -12,15 +15,18 @@ use crate::git::Commit;
 use crate::project::Relation;
 use crate::session::{SessionId, Time};
 
+/// `ROUND`, `TAX` and `SAVE` are lines of code that are too long to match by chance.
 const ROUND: &str = "let total = round_half_even(sum_of_lines, currency);";
 const TAX: &str = "let tax = rate_for(customer.country) * total_in_cents;";
 const SAVE: &str = "store.save_invoice(customer.id, total + tax, due_date)?;";
 
+/// Returns the time that many hours after the Unix epoch.
 fn hour(hour: i64) -> Time {
     Time::from_timestamp_secs(hour * 3600).unwrap()
 }
 
-/// Returns a session with one edit. Its id tells its repository: "other", "unknown", or else ours.
+/// Returns a session with one edit, which added `text` to `path`. The ids "other" and "unknown" put
+/// the session in another or an unknown repository, and any other id in the one being traced.
 fn wrote(id: &str, at_hour: i64, path: &str, text: &str) -> Fingerprints {
     let time = hour(at_hour);
     let lines = LineHash::of_lines(text);
@@ -29,6 +35,7 @@ fn wrote(id: &str, at_hour: i64, path: &str, text: &str) -> Fingerprints {
     Fingerprints { session: SessionId::new(id), started: time, edits: vec![edit] }
 }
 
+/// Tells a session's repository from its id, as `wrote` describes.
 struct RelationById;
 
 impl Relations for RelationById {
@@ -41,7 +48,8 @@ impl Relations for RelationById {
     }
 }
 
-/// Returns the writers of one line, counted from 0, of a file that was committed at hour 100.
+/// Returns the session id and the evidence of each writer of the line at index `at` of `text`. The
+/// file is at `path`, and was committed at hour 100.
 fn writers(
     sessions: Vec<Fingerprints>,
     path: &str,
@@ -59,6 +67,7 @@ fn writers(
     found.iter().map(|it| (index.session(it.edit).session.to_string(), it.evidence)).collect()
 }
 
+/// Returns the evidence that `session` wrote the line at index `at` of `text`, if there is any.
 fn evidence(session: Fingerprints, path: &str, text: &str, at: usize) -> Option<Evidence> {
     writers(vec![session], path, text, at).first().map(|(_, evidence)| *evidence)
 }
@@ -99,7 +108,7 @@ fn a_short_line_needs_its_neighbours_or_the_right_time() {
 }
 
 #[test]
-fn a_brace_among_hundreds_goes_with_its_neighbours() {
+fn a_common_brace_is_credited_to_the_edit_that_wrote_its_neighbour() {
     let braces = "}\n".repeat(500);
     let block = format!("{ROUND}\n}}");
     let sessions =

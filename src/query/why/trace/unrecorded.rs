@@ -1,8 +1,10 @@
 //! Finds who may have written a line that matches no fingerprint, from the commits and the changed
 //! files that notes list.
 //!
-//! A fingerprint is the stored hash of a line that an edit added. An exchange is one prompt with
-//! its response.
+//! A fingerprint is the stored hash of a line that an edit (a tool call) added. A change is
+//! unrecorded if it left no fingerprints, as when a shell command rewrote the file. An exchange is
+//! one prompt with its response, and a finding names an exchange or a session that may have written
+//! the line. An excerpt holds the lines of the file that is being traced.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -23,53 +25,61 @@ use crate::query::find;
 use crate::redact;
 use crate::session::{Lines, SessionId, Time};
 
+/// At most this many sessions are named for a line when all of them are guesses.
 const MOST_GUESSES: usize = 3;
 /// Times are compared with this tolerance, because a note's times may lack their seconds.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
 
+/// Finds sessions for the lines of one excerpt that the `Matcher` could not match with an edit.
 pub struct Fallback<'a> {
     notes: &'a EditNotes<'a>,
     matcher: &'a Matcher<'a>,
     excerpt: &'a Excerpt,
-    /// The notes that name the file or one of its commits. Reading them takes a scan of the vault.
+    /// The notes that name the file or one of its commits. They are read on first use, because that
+    /// takes a scan of all notes.
     related: OnceCell<Vec<Arc<SessionNote>>>,
-    /// The findings for each commit's hash and for whether the line may hold a secret.
-    answers: HashMap<(Option<String>, bool), Vec<Finding>>,
+    /// The findings so far. The key is the hash of the line's commit, if it has one, and whether
+    /// the line may hold a secret. Lines that agree in both get the same findings.
+    cache: HashMap<(Option<String>, bool), Vec<Finding>>,
 }
 
 impl<'a> Fallback<'a> {
     pub fn new(notes: &'a EditNotes<'a>, matcher: &'a Matcher<'a>, excerpt: &'a Excerpt) -> Self {
-        Self { notes, matcher, excerpt, related: OnceCell::new(), answers: HashMap::default() }
+        Self { notes, matcher, excerpt, related: OnceCell::new(), cache: HashMap::default() }
     }
 
-    /// Returns the sessions that may have written the line at `at`: those that made its commit, or
-    /// else the last few that changed the file before the line was committed or saved.
+    /// Returns the sessions that may have written the excerpt's line at index `at`: those that
+    /// changed the file and made the line's commit, or else the last few that changed the file
+    /// before the line was committed or saved.
     pub fn findings(&mut self, at: usize) -> Vec<Finding> {
         let line = &self.excerpt.lines[at];
+        // The boundary commit of a shallow clone seems to add every older line, so it dates
+        // nothing.
         if line.commit.as_ref().is_some_and(|commit| commit.is_boundary) {
             return Vec::new();
         }
         if let Some(finding) = self.written_and_committed(line) {
             return vec![finding];
         }
-        let is_hidden = self.excerpt.names.iter().any(|name| redact::is_secret_file(name))
+        let may_be_secret = self.excerpt.names.iter().any(|name| redact::is_secret_file(name))
             || self.notes.tracer.redactor.hides_line(&line.text);
-        let key = (line.commit.as_ref().map(|commit| commit.hash.clone()), is_hidden);
-        if !self.answers.contains_key(&key) {
-            let found = self.unrecorded_changes(line.commit.as_deref(), is_hidden);
-            self.answers.insert(key.clone(), found);
+        let key = (line.commit.as_ref().map(|commit| commit.hash.clone()), may_be_secret);
+        if !self.cache.contains_key(&key) {
+            let found = self.unrecorded_changes(line.commit.as_deref(), may_be_secret);
+            self.cache.insert(key.clone(), found);
         }
-        self.answers[&key].clone()
+        self.cache[&key].clone()
     }
 
-    /// Returns the session that made a commit.
+    /// Returns the session whose note has the commit's hash. Returns `None` for the boundary commit
+    /// of a shallow clone, which may not have added the line.
     pub fn committer(&self, commit: &Commit) -> Option<Arc<SessionNote>> {
         if commit.is_boundary {
             return None;
         }
         self.related()
             .iter()
-            .find(|note| makers::entry_by_hash(&note.front, commit).is_some())
+            .find(|note| makers::entry_for_commit(&note.front, commit).is_some())
             .cloned()
     }
 
@@ -79,7 +89,9 @@ impl<'a> Fallback<'a> {
         files::latest_first(changes)
     }
 
-    /// Explains a line that is too short to trace, if its session also made its commit.
+    /// Returns a finding for an edit that added the line's text to this file, if the same session
+    /// then made the line's commit. This explains a line that is too short to trace by its hash
+    /// alone.
     fn written_and_committed(&self, line: &CodeLine) -> Option<Finding> {
         let commit = line.commit.as_ref()?;
         let index = self.notes.index;
@@ -102,16 +114,20 @@ impl<'a> Fallback<'a> {
         None
     }
 
-    fn unrecorded_changes(&self, commit: Option<&Commit>, is_hidden: bool) -> Vec<Finding> {
+    /// Returns the sessions whose unrecorded changes of the file may have added a line of `commit`,
+    /// or an uncommitted line if that is `None`. Guesses are returned only if no such session made
+    /// the commit.
+    fn unrecorded_changes(&self, commit: Option<&Commit>, may_be_secret: bool) -> Vec<Finding> {
         let Some(written) = commit.map(|commit| commit.authored).or(self.excerpt.saved) else {
             return Vec::new();
         };
-        let lines = UntracedLines { repository: self.notes.repository, commit, written, is_hidden };
+        let lines =
+            UntracedLines { repository: self.notes.repository, commit, written, may_be_secret };
         let mut found = Vec::new();
         for note in self.related() {
             let files = self.changed_by(note);
             let has_fingerprints = !self.matcher.edits_by(note.property(Key::SessionId)).is_empty();
-            if !files.is_empty() && (is_hidden || !has_fingerprints) {
+            if !files.is_empty() && (may_be_secret || !has_fingerprints) {
                 found.extend(self.notes.tracer.unrecorded_change(note, &files, &lines));
             }
         }
@@ -128,12 +144,15 @@ impl<'a> Fallback<'a> {
             if !self.excerpt.is_named(file) {
                 continue;
             }
-            let is_ours = match place::relation_of_file(self.notes.repository, &note.front, file) {
-                Relation::Same => true,
-                Relation::Unknown => self.matcher.identifies(note.property(Key::SessionId)),
-                Relation::Other => false,
-            };
-            if is_ours {
+            let is_in_repository =
+                match place::relation_of_file(self.notes.repository, &note.front, file) {
+                    Relation::Same => true,
+                    Relation::Unknown => {
+                        self.matcher.shows_session_in_repository(note.property(Key::SessionId))
+                    }
+                    Relation::Other => false,
+                };
+            if is_in_repository {
                 files.push(file.as_str());
             }
         }
@@ -158,19 +177,20 @@ pub struct UntracedLines<'a> {
     /// When the lines were committed, or else saved.
     pub written: Time,
     /// The lines may hold a secret, so no edit would have left their fingerprints.
-    pub is_hidden: bool,
+    pub may_be_secret: bool,
 }
 
 impl Tracer<'_> {
-    /// Returns a session's last unrecorded change of `files`. The change must come before the
-    /// session made the lines' commit, or else shortly before the lines were committed or saved.
+    /// Returns a finding for a session's last unrecorded change of `files`. If the session made the
+    /// lines' commit, the change must be no later than the exchange that made it. Otherwise the
+    /// change must come shortly before the lines were committed or saved.
     pub(super) fn unrecorded_change(
         &self,
         note: &Arc<SessionNote>,
         files: &[&str],
         lines: &UntracedLines<'_>,
     ) -> Option<Finding> {
-        let written = self.local(lines.written);
+        let written = self.in_note_zone(lines.written);
         let made = lines.commit.and_then(|commit| self.made_commit(lines.repository, note, commit));
         let was_active =
             note.created() <= written + ROUNDING && written - note.updated() <= TIME_TO_COMMIT;
@@ -185,11 +205,12 @@ impl Tracer<'_> {
                 None => is_shortly_before(exchange.time, written),
             };
             is_in_time
-                && (lines.is_hidden || is_unrecorded(note, exchange, files, has_fingerprints))
+                && (lines.may_be_secret || is_unrecorded(note, exchange, files, has_fingerprints))
         });
-        // With `tools = false` a note does not show which exchange changed what, so the whole
-        // session is the answer.
-        if exchange.is_none() && (shows_changes(note) || (has_fingerprints && !lines.is_hidden)) {
+        // With no such exchange, the whole session is still named if its note shows no tool calls
+        // (as with the setting `tools = false`), and fingerprints cannot rule the session out.
+        if exchange.is_none() && (shows_changes(note) || (has_fingerprints && !lines.may_be_secret))
+        {
             return None;
         }
         let evidence = made.map_or(Evidence::FileAndTime, |made| made.evidence);
@@ -197,6 +218,7 @@ impl Tracer<'_> {
     }
 }
 
+/// Tells whether a note lists the excerpt's file as changed, or a commit with one of these hashes.
 fn is_related(note: &Frontmatter, excerpt: &Excerpt, short_hashes: &HashSet<&str>) -> bool {
     let mut made = note.list(Key::Commits).iter().filter_map(|entry| makers::short_hash(entry));
     note.list(Key::FilesChanged).iter().any(|file| excerpt.is_named(file))
@@ -204,7 +226,7 @@ fn is_related(note: &Frontmatter, excerpt: &Excerpt, short_hashes: &HashSet<&str
 }
 
 /// Tells whether an exchange may have added lines to one of `files` without leaving their
-/// fingerprints.
+/// fingerprints. `has_fingerprints` says whether the session has a usable fingerprint file.
 fn is_unrecorded(
     note: &SessionNote,
     exchange: &Exchange<'_>,
@@ -218,7 +240,8 @@ fn is_unrecorded(
             if !files.contains(&&*target.text) || !changed.contains(&&*target.text) {
                 continue;
             }
-            // A tool line has no counts if the agent did not record what changed.
+            // The note gives no counts of added and removed lines if the agent did not record what
+            // a call changed.
             let is_uncounted = target.lines == Lines::default();
             if is_uncounted || (target.lines.added > 0 && !has_fingerprints) {
                 return true;
