@@ -1,7 +1,8 @@
 //! Splits a note's file into parts that a merge can change and put together again.
 //!
-//! The marker is the `<!-- sessnote … -->` comment that closes the conversation. It holds hashes of
-//! what sessnote last wrote.
+//! From the top, a note has YAML properties, a header (the title line and sessnote's callouts), the
+//! conversation and the marker. The marker is the `<!-- sessnote … -->` comment that closes the
+//! conversation. It holds hashes of what sessnote last wrote.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -11,31 +12,37 @@ use super::{Frontmatter, Key};
 use crate::session::SessionId;
 use crate::text::folded;
 
+/// A session's note, split into its parts.
 #[derive(Default)]
 pub struct Note {
+    /// The YAML properties.
     pub front: Frontmatter,
-    /// The header, and whatever the user wrote around it.
+    /// The text above the conversation: the header, and whatever the user wrote around it.
     pub above: String,
-    /// The text from the first turn heading to the marker.
+    /// The text from the first turn heading, such as `## 🧑 User`, up to the marker.
     pub conversation: String,
     pub(super) marker: Marker,
     /// What the user wrote below the marker.
     pub below: String,
-    /// The file has CRLF line ends. They are kept, since a sync would only convert them again.
+    /// Whether the file has CRLF line ends. It is written back with them, since a sync service that
+    /// converted them would only do so again.
     pub(super) crlf: bool,
 }
 
-/// What a file in the vault is to a given session.
+/// How an existing file in the vault relates to a given session.
 pub enum Existing {
+    /// The file is the session's note, and can be merged into.
     Ours(Box<Note>),
-    /// A later release of sessnote wrote the file, in this format version.
+    /// A later release of sessnote wrote the file. The number is the file's format version.
     Newer(u32),
-    /// The file names the session, but cannot be merged into for this reason.
+    /// The file is the session's note, but cannot be merged into. The text tells the user why.
     Damaged(&'static str),
+    /// The file is another session's note, or no session note at all.
     Unrelated,
 }
 
 impl Existing {
+    /// Parses a file's text, and works out whether it is the note of the session `id`.
     pub fn parse(text: &str, id: &SessionId) -> Self {
         if memchr::memchr(b'\r', text.as_bytes()).is_none() {
             return Self::parse_lf(text, id, false);
@@ -44,6 +51,7 @@ impl Existing {
         Self::parse_lf(&text.replace("\r\n", "\n"), id, crlf)
     }
 
+    /// Parses text that has LF line ends. `crlf` says whether the file itself has CRLF.
     fn parse_lf(text: &str, id: &SessionId, crlf: bool) -> Self {
         let (front, body) = Frontmatter::split(text);
         let names_session = front.text(Key::SessionId) == Some(id.as_str());
@@ -75,7 +83,8 @@ impl Existing {
 }
 
 impl Note {
-    /// Returns how many records of the transcript the note holds, for choosing between copies.
+    /// Returns how many records of the transcript the note covers. Of two copies of a note, the one
+    /// with more is the more recent.
     pub fn progress(&self) -> usize {
         self.marker.last.count
     }
@@ -92,10 +101,12 @@ impl Note {
         self.marker.path == Hash::of(&folded(path))
     }
 
+    /// Records in the marker that sessnote put the note at this path. It moves no file.
     pub fn put_at(&mut self, path: &str) {
         self.marker.path = Hash::of(&folded(path));
     }
 
+    /// Joins the parts into the text of the file.
     pub fn into_text(self) -> String {
         let gap = if self.conversation.is_empty() { "" } else { "\n\n" };
         // The other parts are added to the conversation's own buffer, which may be too large to

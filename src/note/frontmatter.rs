@@ -1,7 +1,8 @@
-//! A note's properties, kept as lines of text.
+//! A note's properties (its YAML frontmatter), kept as lines of text.
 //!
-//! A round trip through a YAML library would drop the user's comments and respell their values.
-//! A value is parsed only when it is asked for.
+//! A round trip through a YAML library would drop the user's comments and reformat their values. A
+//! value is parsed only when it is asked for. A [`Key`] names a property that sessnote writes, and
+//! any other property is the user's own.
 
 use std::sync::OnceLock;
 
@@ -15,22 +16,24 @@ pub struct Frontmatter {
     properties: Vec<Property>,
 }
 
-/// A top-level YAML key with all its lines. Comments above the first key form one with no name.
+/// A top-level YAML key with all its lines. Comments above the first key are kept as a property
+/// with an empty name.
 #[derive(Clone)]
 pub struct Property {
     pub name: String,
+    /// The property's lines, including the key, any comments and the line ends.
     text: String,
-    /// This holds `None` if the text is not valid YAML.
+    /// The values, parsed on first use. This holds `None` if the text is not valid YAML.
     values: OnceLock<Option<Vec<String>>>,
 }
 
 impl Property {
-    /// Takes a property's lines as they stand in a note.
+    /// Makes a property from its lines, exactly as they are written in a note.
     pub fn from_text(name: &str, text: String) -> Self {
         Self { name: name.to_owned(), text, values: OnceLock::new() }
     }
 
-    /// Spells the values in YAML. A property with no values has no lines.
+    /// Makes a property by writing `values` as YAML. With no values, its text is empty.
     pub fn from_values(name: &str, form: Form, values: &[String]) -> Self {
         let is_list = matches!(form, Form::List | Form::Dates);
         let mut text = String::new();
@@ -57,6 +60,7 @@ impl Property {
         Key::named(&self.name)
     }
 
+    /// Returns the property's YAML lines, including the key.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -70,6 +74,8 @@ impl Property {
         self.values.get_or_init(|| yaml::read(&self.text)).as_deref()
     }
 
+    /// Tells whether the property is valid YAML by itself. A property with no name may hold only
+    /// comments and blank lines.
     fn is_valid(&self) -> bool {
         if !self.name.is_empty() {
             return self.values().is_some();
@@ -90,14 +96,14 @@ impl Frontmatter {
     /// Splits a note into its properties and the rest. A note may have no properties.
     pub fn split(note: &str) -> (Self, &str) {
         let mut lines = text::whole_lines(note);
-        let Some(opening_rule) = lines.next().filter(|line| is_rule(line)) else {
+        let Some(opening) = lines.next().filter(|line| is_delimiter(line)) else {
             return (Self::default(), note);
         };
-        let mut offset = opening_rule.len();
+        let mut offset = opening.len();
         let mut front = Self::default();
         for line in lines {
             offset += line.len();
-            if is_rule(line) {
+            if is_delimiter(line) {
                 return (front, &note[offset..]);
             }
             front.push_line(line);
@@ -105,8 +111,10 @@ impl Frontmatter {
         (Self::default(), note)
     }
 
+    /// Starts a new property if the line has a top-level key, and else adds it to the last
+    /// property.
     fn push_line(&mut self, line: &str) {
-        let name = name_in(line);
+        let name = property_name_in(line);
         if name.is_none()
             && let Some(property) = self.properties.last_mut()
         {
@@ -138,7 +146,8 @@ impl Frontmatter {
         self.find(key.name()).is_some()
     }
 
-    /// Tells whether a key stands twice, as after a sync has merged two versions of the note.
+    /// Tells whether a key occurs more than once, as it can after a sync service has merged two
+    /// versions of the note.
     pub fn is_repeated(&self, key: Key) -> bool {
         self.properties.iter().filter(|property| property.name == key.name()).count() > 1
     }
@@ -148,11 +157,12 @@ impl Frontmatter {
         self.find(key.name()).map_or(&[], Property::list)
     }
 
+    /// Returns a property's value, or the first item if it is a list.
     pub fn text(&self, key: Key) -> Option<&str> {
         self.list(key).first().map(String::as_str)
     }
 
-    /// Returns a count, or 0 if there is none.
+    /// Returns a property's value as a number, or 0 if it is absent or not a number.
     pub fn number(&self, key: Key) -> u64 {
         self.text(key).and_then(|text| text.parse().ok()).unwrap_or(0)
     }
@@ -166,8 +176,8 @@ impl Frontmatter {
         text::distinct(self.list(Key::GitBranches).iter().chain(self.list(Key::GitBranch)))
     }
 
-    /// Sets one of our properties, or removes it if there are no values. A new one goes after
-    /// those that come before it in the order of [`Key`].
+    /// Sets a property that sessnote writes, or removes it if there are no values. A new property
+    /// goes after the last one that precedes it in the order of [`Key`], or else at the end.
     pub fn set(&mut self, key: Key, values: &[String]) {
         let last_before = self
             .properties
@@ -177,13 +187,13 @@ impl Frontmatter {
         self.replace_or_insert(Property::from_values(key.name(), key.form(), values), place);
     }
 
-    /// Sets any property. A new one goes at the end.
+    /// Replaces the property of the same name, or else adds `property` at the end.
     pub fn put(&mut self, property: Property) {
         self.replace_or_insert(property, self.properties.len());
     }
 
-    /// Replaces the property of the same name, or else inserts it at `place_if_new`. The user's
-    /// comments on the old property move to the new one.
+    /// Replaces the property of the same name, or else inserts `property` at the index
+    /// `place_if_new`. The user's comments on the old property move to the new one.
     fn replace_or_insert(&mut self, mut property: Property, place_if_new: usize) {
         let old_place = self.properties.iter().position(|old| old.name == property.name);
         for old in self.properties.extract_if(.., |old| old.name == property.name) {
@@ -200,6 +210,7 @@ impl Frontmatter {
         self.properties.iter().any(Property::has_comments)
     }
 
+    /// Returns the YAML of all the properties, without the `---` lines around it.
     fn lines(&self) -> String {
         self.properties.iter().map(Property::text).collect()
     }
@@ -213,12 +224,12 @@ impl Frontmatter {
     }
 }
 
-fn is_rule(line: &str) -> bool {
+fn is_delimiter(line: &str) -> bool {
     line.trim_end() == "---"
 }
 
 /// Returns the name of the property that this line starts, if it starts one.
-fn name_in(line: &str) -> Option<&str> {
+fn property_name_in(line: &str) -> Option<&str> {
     if line.starts_with([' ', '\t', '#', '\n', '\r']) || line.starts_with("- ") {
         return None;
     }
@@ -226,7 +237,7 @@ fn name_in(line: &str) -> Option<&str> {
     Some(name.trim_matches(['"', '\'', ' ']))
 }
 
-/// Returns the YAML comment that fills or ends a line. A `#` within quotes starts none.
+/// Returns the YAML comment that fills or ends a line. A `#` within quotes is not a comment.
 fn comment_in(line: &str) -> Option<&str> {
     let line = line.trim_start();
     if line.starts_with('#') {
@@ -247,6 +258,7 @@ fn comment_in(line: &str) -> Option<&str> {
 /// Reads the ISO date that a text starts with, and the time of day if one follows.
 pub(super) fn parse_time(text: &str) -> Option<NaiveDateTime> {
     let date: NaiveDate = text.get(..10)?.parse().ok()?;
+    // The offsets are those of `2026-07-03T09:15:00`.
     if text.get(13..14) != Some(":") {
         return Some(date.and_time(NaiveTime::MIN));
     }
@@ -255,6 +267,7 @@ pub(super) fn parse_time(text: &str) -> Option<NaiveDateTime> {
     Some(date.and_time(time?))
 }
 
+/// Reads the two-digit number at the byte offset `at`, or returns 0 if there is none.
 fn two_digits(text: &str, at: usize) -> u32 {
     text.get(at..at + 2).and_then(|digits| digits.parse().ok()).unwrap_or(0)
 }

@@ -3,33 +3,46 @@
 /// A property of a session note.
 ///
 /// The variants are in the order of the properties in a note, and of their hashes in the note's
-/// closing `<!-- sessnote … -->` comment. A new one therefore goes at the end.
+/// closing `<!-- sessnote … -->` comment. A new variant must go at the end, or the hashes in
+/// existing notes would be matched with the wrong properties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Title,
     SessionId,
+    /// The coding agent that ran the session. It is absent for Claude Code.
     Agent,
     Project,
     Cwd,
+    /// The path of the main repository's root.
     Repository,
+    /// The latest branch that the session was on.
     GitBranch,
     Created,
     Updated,
     Tags,
+    /// Each date on which the session was used.
     Days,
     Models,
+    /// The number of prompts that the user typed.
     Prompts,
     ToolCalls,
     TokensIn,
     TokensOut,
     FilesChanged,
+    /// The commits that the session made, each as `<hash> <subject>`.
     Commits,
     PullRequests,
+    /// Every branch that the session was on. It is absent unless there were several.
     GitBranches,
+    /// The id of the session that this session forks or copies, or whose plan it implements.
     Continues,
+    /// The repository's git remote, without credentials.
     Remote,
+    /// The hash of an early commit, which identifies a repository that has no remote.
     RepositoryCommit,
+    /// One line on what came of the session.
     Outcome,
+    /// The id of the previous session on the same branch.
     Follows,
 }
 
@@ -37,12 +50,16 @@ pub enum Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Text,
+    /// A local date and time, such as `2026-07-03T09:15:00`.
     Time,
     Count,
+    /// A list of texts.
     List,
+    /// A list of dates.
     Dates,
 }
 
+/// Each key's name and type, in the order of the variants of [`Key`].
 const KEYS: [(Key, &str, Form); 25] = [
     (Key::Title, "title", Form::Text),
     (Key::SessionId, "session_id", Form::Text),
@@ -72,7 +89,7 @@ const KEYS: [(Key, &str, Form); 25] = [
 ];
 
 impl Key {
-    /// Returns every key, in the order of a note.
+    /// Returns every key, in the order in which a note lists its properties.
     pub fn all() -> impl Iterator<Item = Self> {
         KEYS.iter().map(|(key, ..)| *key)
     }
@@ -91,7 +108,7 @@ impl Key {
         KEYS[self.index()].2
     }
 
-    /// Returns the key's place in the order of a note.
+    /// Returns the key's position in [`Self::all`], counted from 0.
     pub(super) fn index(self) -> usize {
         self as usize
     }

@@ -1,41 +1,61 @@
 //! Holds the words that sessnote itself puts into notes.
+//!
+//! A constant whose name ends in `_CALLOUT` is what comes before the title of an Obsidian callout:
+//! its type, a `-` if it starts collapsed, and usually an emoji.
 
 use crate::config::Language;
 use crate::text;
 
-// These are the same in every language, because notes are read back by them.
+// These constants are the same in every language, because the parsers recognise a note's parts by
+// them.
 pub const USER_HEADING: &str = "## 🧑 User";
 pub const ASSISTANT_HEADING: &str = "## 🤖 Assistant";
+/// Opens the list of facts below a note's title, such as the project and the branch.
 pub const INFO_CALLOUT: &str = "[!info] ";
+/// Opens the summary of the session, above the conversation.
 pub const OVERVIEW_CALLOUT: &str = "[!summary] 🧭 ";
+/// Starts the line for a tool call.
 pub const TOOL: &str = "🔧";
+/// Ends the line for a tool call that the user refused.
 pub const REFUSED: &str = "🚫";
 pub const DOCUMENT: &str = "📄";
 pub const IMAGE: &str = "🖼️";
 pub const QUESTION_CALLOUT: &str = "[!question] ❓ ";
+/// Marks the place where the user undid turns by going back to an earlier prompt.
 pub const REWOUND: &str = "⏪";
+/// Opens the turns that the user undid.
 pub const REWOUND_CALLOUT: &str = "[!quote]- ⏪ ";
+/// Opens a long run of tool calls.
 pub const WORK_CALLOUT: &str = "[!example]- 🔧 ";
 pub const PASTE_CALLOUT: &str = "[!note]- 📎 ";
+/// Opens a subagent's report.
 pub const REPORT_CALLOUT: &str = "[!quote]- 📨 ";
 pub const PLAN_CALLOUT: &str = "[!abstract]- 📋 ";
 
+/// The words of a note in one language. A function field formats a count, as in "3 files".
 pub struct Labels {
+    /// The title of the info callout.
     pub session: &'static str,
     pub project: &'static str,
     pub branch: &'static str,
     pub started: &'static str,
+    /// Labels the link to the session that this session carries on from.
     pub continues: &'static str,
     pub overview: &'static str,
+    /// Labels the session's outcome, which is one line on what came of it.
     pub ended: &'static str,
     pub committed: &'static str,
+    /// In a session's outcome, labels work that was done after the session's main commit.
     pub later: &'static str,
+    /// Labels a list of changed files.
     pub changed: &'static str,
     pub stopped_on_question: &'static str,
     pub stopped_on_plan: &'static str,
     pub stopped_by_interruption: &'static str,
     pub stopped_by_error: &'static str,
+    /// Labels the link to the previous session on the same branch.
     pub follows: &'static str,
+    /// Labels the command that resumes the session.
     pub resume: &'static str,
     pub untitled: &'static str,
     pub user: &'static str,
@@ -43,37 +63,51 @@ pub struct Labels {
     pub compacted: &'static str,
     pub interrupted: &'static str,
     pub api_error: &'static str,
+    /// Labels a slash command that the user ran, such as `/model`.
     pub ran: &'static str,
     pub image: &'static str,
     pub document: &'static str,
+    /// Labels a prompt that another agent sent.
     pub from_agent: &'static str,
+    /// Labels a prompt that a schedule sent.
     pub scheduled: &'static str,
+    /// Labels the notice that background work has finished.
     pub background: &'static str,
     pub rewound: &'static str,
+    /// The title of a subagent's report.
     pub report: &'static str,
     pub plan: &'static str,
     pub plan_approved: &'static str,
     pub plan_rejected: &'static str,
+    /// Labels the options of a question that the user did not choose.
     pub not_chosen: &'static str,
     pub not_answered: &'static str,
     pub tool_calls: fn(usize) -> String,
     pub files: fn(usize) -> String,
     pub more_turns: fn(usize) -> String,
+    /// Formats the number of tool calls that failed.
     pub failed: fn(usize) -> String,
     pub pasted_lines: fn(usize) -> String,
+    /// Formats the title of the collapsed middle of a long prompt.
     pub more_lines: fn(usize) -> String,
+    /// The labels for a project's note.
     pub summary: SummaryLabels,
 }
 
-/// These labels are for project notes.
+/// The labels for a project's note, which lists all the sessions of that project.
 pub struct SummaryLabels {
     pub sessions: &'static str,
+    /// Replaces the title of a session that continues an earlier session of the same title.
     pub continued: &'static str,
+    /// The heading of the list of the files that were changed most.
     pub files: &'static str,
+    /// The heading of a table of the sessions that Obsidian fills from a query.
     pub live_table: &'static str,
+    /// Labels a tool call that the user refused.
     pub refused: &'static str,
     pub session_count: fn(usize) -> String,
     pub prompt_count: fn(usize) -> String,
+    /// Formats the number of older sessions in a collapsed list.
     pub older: fn(usize) -> String,
 }
 
@@ -185,6 +219,7 @@ pub const JAPANESE: Labels = Labels {
     },
 };
 
+/// Returns the labels in a language.
 pub fn of(language: Language) -> &'static Labels {
     match language {
         Language::English => &ENGLISH,
@@ -192,4 +227,5 @@ pub fn of(language: Language) -> &'static Labels {
     }
 }
 
+/// The labels of every language. A parser tries each, since a note may be in any of them.
 pub const ALL: [&Labels; 2] = [&ENGLISH, &JAPANESE];

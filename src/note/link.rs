@@ -5,6 +5,7 @@ use super::name::FileName;
 use super::syntax::{InfoCallout, InfoRow};
 use crate::session::SessionId;
 
+/// The target of a link: a session and its note.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NoteLink {
     pub session: SessionId,
@@ -12,21 +13,23 @@ pub struct NoteLink {
     pub path: String,
 }
 
+/// The earlier sessions that one session's note links to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SessionLinks {
-    /// The session that this one was forked or copied from, or whose plan it implements.
+    /// The session that this session was forked or copied from, or whose plan it implements.
     pub continues: Option<NoteLink>,
-    /// The session before this one on the same branch.
+    /// The previous session on the same git branch.
     pub follows: Option<NoteLink>,
 }
 
 impl SessionLinks {
-    /// Returns the session before this one, unless that is also the one that it continues.
+    /// Returns `follows`, unless it is the same as `continues`, so that no link is shown twice.
     pub(super) fn followed(&self) -> Option<&NoteLink> {
         self.follows.as_ref().filter(|follows| Some(*follows) != self.continues.as_ref())
     }
 
-    /// Writes the links into a callout. A continued session that has no note is shown by its id.
+    /// Writes the links into the callout below the note's title. `continued_id` is the id of the
+    /// session that is continued, which is shown in place of a link if that session has no note.
     pub(super) fn write_into(&self, callout: &mut InfoCallout, continued_id: Option<&str>) {
         let continues = match &self.continues {
             Some(link) => print_link(&link.session, Some(&link.path)),
@@ -38,8 +41,8 @@ impl SessionLinks {
     }
 }
 
-/// Prints a link whose label is the title in the note's file name. The session's id stands for a
-/// note that is gone, or whose path has a character that no link can hold.
+/// Prints a link to the note at `path`, labelled with the title in its file name. The session's id
+/// is printed instead if there is no note, or if a link cannot hold the path.
 pub(super) fn print_link(session: &SessionId, path: Option<&str>) -> String {
     let Some(path) = path.filter(|path| can_be_linked(path)) else {
         return Escaper::default().span(session.as_str());
@@ -50,6 +53,8 @@ pub(super) fn print_link(session: &SessionId, path: Option<&str>) -> String {
     escape::wikilink(path.trim_end_matches(".md"), label)
 }
 
+/// Tells whether a path has nothing that would break a wikilink, and no `<%`, which the Templater
+/// plugin would run as code.
 fn can_be_linked(path: &str) -> bool {
     !path.contains(['[', ']', '|', '#', '^', '\n']) && !path.contains("<%")
 }

@@ -1,14 +1,13 @@
 //! A session as an Obsidian note: rendering it, reading it back and merging the user's edits.
 //!
-//! - `syntax` prints and parses each construct of a note, such as a tool line.
-//! - `model` reads a note as properties and exchanges, for queries and for merging alike.
+//! - `syntax` prints and parses each construct of a note, such as the line for a tool call.
+//! - `model` reads a note as YAML properties and exchanges, each a prompt with its response.
 //! - `summary` judges what matters in a session: its title, its outcome and its decisions.
-//! - `render` lays a session out, and `merge` brings an existing note up to date with that.
+//! - `render` writes a session as Markdown.
+//! - `merge` brings an existing note up to date with its session, and keeps the user's edits.
 //!
 //! This module touches no file and no clock. Its only outside input is the system's time zone,
-//! where the settings name none. `docs/note-format.md` describes the format.
-//!
-//! An exchange is one prompt with its response.
+//! which is used if the settings name no zone. `docs/note-format.md` describes the format.
 
 mod document;
 pub mod escape;

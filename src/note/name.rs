@@ -1,4 +1,7 @@
 //! Makes file and folder names that are legal and visible on every OS and sync service.
+//!
+//! It also recognises conflict copies, the extra files in which a sync service keeps a version of a
+//! note that it could not merge.
 
 use std::fmt;
 
@@ -7,17 +10,20 @@ use unicode_normalization::UnicodeNormalization;
 use crate::session::Project;
 use crate::text::{self, folded};
 
-/// With the date and the id, this leaves a sync conflict's suffix room within 255 bytes.
-const LONGEST_TITLE: usize = 120;
-const LONGEST_FOLDER: usize = 80;
+/// A file name may have 255 bytes. This limit leaves room for the date, the id and the suffix that
+/// a sync service adds to a conflict copy.
+const MAX_TITLE_BYTES: usize = 120;
+const MAX_FOLDER_BYTES: usize = 80;
 
+/// The characters that a file system forbids, or that break an Obsidian link.
 const FORBIDDEN: &str = "\\/:*?\"<>|#^[]`";
+/// Zero-width characters and marks of text direction, which are dropped from names.
 const INVISIBLE: [char; 5] = ['\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
 
 /// Syncthing, Dropbox, Obsidian Sync and others put one of these into a conflict copy's name.
-const CONFLICT_MARKS: [&str; 4] =
+const CONFLICT_PHRASES: [&str; 4] =
     [".sync-conflict-", "conflicted copy", "(conflict 2", "の競合コピー"];
-/// Windows and macOS put one of these into a computer's name, unless it is given another.
+/// Parts of the default names that Windows and macOS give to a computer.
 const COMPUTER_NAMES: [&str; 8] =
     ["-desktop-", "-laptop-", "-win-", "-surface", "macbook", "imac", "mac-mini", "mac mini"];
 
@@ -26,21 +32,24 @@ const COMPUTER_NAMES: [&str; 8] =
 pub struct FileName {
     pub date: String,
     pub title: String,
+    /// A few hex digits of the session's id, such as `7c1e9a42`.
     pub short_id: String,
-    /// This tells apart notes that would have the same name. It shows from 2 on: `(7c1e9a42-2)`.
+    /// A counter that tells apart notes that would have the same name. It starts at 1, and is part
+    /// of the name only from 2 on, as in `(7c1e9a42-2)`.
     pub number: u32,
 }
 
 impl FileName {
     pub fn new(date: &str, title: &str, short_id: &str) -> Self {
-        let mut title = legal_name(title, LONGEST_TITLE);
+        let mut title = legal_name(title, MAX_TITLE_BYTES);
         if title.is_empty() {
             title.push_str("Session");
         }
         Self { date: date.to_owned(), title, short_id: short_id.to_owned(), number: 1 }
     }
 
-    /// Returns the short id in a name of this form, with any number after it.
+    /// Returns the short id in a session note's name, including a counter such as `-2`. Returns
+    /// `None` if the name has another form.
     pub fn short_id_in(name: &str) -> Option<&str> {
         let (start, id) = name.strip_suffix(").md")?.rsplit_once(" (")?;
         let (date, _) = start.split_once(' ')?;
@@ -48,7 +57,8 @@ impl FileName {
         if is_id && is_date(date) { Some(id) } else { None }
     }
 
-    /// Reads a name that sessnote, or the script before it, could have given to this session.
+    /// Parses a file name. Returns `None` unless it has the form of a session note's name, and has
+    /// this short id.
     pub fn parse(name: &str, short_id: &str) -> Option<Self> {
         let (start, id) = name.strip_suffix(").md")?.rsplit_once(" (")?;
         let number = match id.strip_prefix(short_id)? {
@@ -84,7 +94,7 @@ impl fmt::Display for FileName {
 
 /// Returns the name of a project's folder.
 pub fn folder(project: &str) -> String {
-    let name = legal_name(project, LONGEST_FOLDER);
+    let name = legal_name(project, MAX_FOLDER_BYTES);
     if name.is_empty() {
         Project::UNKNOWN.to_owned()
     } else if is_windows_device(&name) {
@@ -94,7 +104,8 @@ pub fn folder(project: &str) -> String {
     }
 }
 
-/// Windows allows no file to be called `CON` or `COM1`, whatever its extension.
+/// Tells whether Windows reserves a name for a device, as it does `CON` and `COM1` with any
+/// extension.
 fn is_windows_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
     match stem.strip_prefix("COM").or(stem.strip_prefix("LPT")) {
@@ -103,18 +114,21 @@ fn is_windows_device(name: &str) -> bool {
     }
 }
 
-/// Returns the name of a project's note. It is not just the project's name, which would make the
-/// user's own links ambiguous.
+/// Returns the file name, without `.md`, of the note that lists a project's sessions. It is not
+/// just the project's name, since the user may have a note of that name, and links to it would
+/// become ambiguous.
 pub fn summary_stem(folder: &str) -> String {
     format!("{folder} sessions")
 }
 
-/// Returns a link to a project's note.
+/// Returns a wikilink to the note that lists a project's sessions. `sessions_folder` is the folder
+/// within the vault that holds the folders of all projects.
 pub fn project_link(sessions_folder: &str, project: &str) -> String {
     let folder = folder(project);
     format!("[[{sessions_folder}/{folder}/{}|{folder}]]", summary_stem(&folder))
 }
 
+/// Tells whether two project names give the same folder, ignoring case and Unicode normal form.
 pub fn is_same_project(a: &str, b: &str) -> bool {
     a == b || folded(&folder(a)) == folded(&folder(b))
 }
@@ -123,7 +137,9 @@ pub fn is_same_project(a: &str, b: &str) -> bool {
 pub fn is_conflict_copy(name: &str) -> bool {
     let stem = name.strip_suffix(".md").unwrap_or(name).to_lowercase();
     has_conflict_suffix(&stem)
-        || CONFLICT_MARKS.iter().any(|mark| stem.contains(mark) && !is_in_title(&stem, mark))
+        || CONFLICT_PHRASES
+            .iter()
+            .any(|phrase| stem.contains(phrase) && !is_in_title(&stem, phrase))
 }
 
 /// Tells whether a sync service added a suffix after the id. iCloud adds a number, and OneDrive the
@@ -137,21 +153,22 @@ fn has_conflict_suffix(stem: &str) -> bool {
     match suffix.strip_prefix(' ') {
         Some(number) => number.trim_matches(['(', ')']).parse::<u8>().is_ok(),
         None => {
-            suffix.starts_with('-') && COMPUTER_NAMES.iter().any(|usual| suffix.contains(usual))
+            suffix.starts_with('-')
+                && COMPUTER_NAMES.iter().any(|computer| suffix.contains(computer))
         }
     }
 }
 
-/// Tells whether `mark` is only part of the title, as in `Delete each conflicted copy (7c1e9a42)`.
-/// The name then still ends with our id.
-fn is_in_title(stem: &str, mark: &str) -> bool {
+/// Tells whether `phrase` is only part of the note's title, as in
+/// `Delete each conflicted copy (7c1e9a42)`. It is if the name still ends with the short id.
+fn is_in_title(stem: &str, phrase: &str) -> bool {
     let id = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map(|(_, id)| id);
-    id.is_some_and(|id| !id.contains(' ') && !id.contains(mark))
+    id.is_some_and(|id| !id.contains(' ') && !id.contains(phrase))
 }
 
-/// Removes what a file system or an Obsidian link forbids, and cuts the rest to `longest` bytes.
-fn legal_name(text: &str, longest: usize) -> String {
-    let visible = text.chars().take(longest * 4).filter(|c| !INVISIBLE.contains(c));
+/// Removes what a file system or an Obsidian link forbids, and cuts the rest to `max_bytes` bytes.
+fn legal_name(text: &str, max_bytes: usize) -> String {
+    let visible = text.chars().take(max_bytes * 4).filter(|c| !INVISIBLE.contains(c));
     let allowed = visible.map(|c| if c.is_control() || FORBIDDEN.contains(c) { ' ' } else { c });
     let mut name: String = allowed.nfc().collect();
     // Within a link, `%%` would open an Obsidian comment.
@@ -159,7 +176,7 @@ fn legal_name(text: &str, longest: usize) -> String {
         name = name.replace("%%", "%");
     }
     let name = text::one_line(&name);
-    let name = text::cut_to_bytes(name.trim_start_matches(['.', ' ']), longest);
+    let name = text::cut_to_bytes(name.trim_start_matches(['.', ' ']), max_bytes);
     name.trim_end_matches(['.', ' ', '…']).to_owned()
 }
 

@@ -1,4 +1,7 @@
-//! Writes YAML values so that YAML 1.1 and 1.2 both take them for text, and reads any spelling.
+//! Writes and reads the YAML values of a note's properties.
+//!
+//! A text is written so that both YAML 1.1 and 1.2 read it as a string, and never as a number, a
+//! date or a boolean. Reading accepts any valid YAML.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,20 +10,20 @@ use serde_json::Value;
 
 use crate::session::SessionId;
 
-/// Spells a text as a YAML value, in quotes if it needs them.
+/// Writes a text as a YAML value, in quotes if it needs them.
 pub fn scalar(text: &str) -> Cow<'_, str> {
     if is_safe_unquoted(text) {
         return Cow::Borrowed(text);
     }
     let mut quoted = String::from('"');
     for c in text.chars() {
-        // These are escaped because the Templater plugin would run `<%`, and `<!-- sessnote` could
-        // pass for the comment that closes a conversation.
-        let would_act = matches!(c, '%' | '!') && quoted.ends_with('<');
+        // A `%` or `!` after `<` is escaped. Obsidian's Templater plugin would run `<%` as code,
+        // and `<!-- sessnote` could be mistaken for the comment that closes a conversation.
+        let follows_angle_bracket = matches!(c, '%' | '!') && quoted.ends_with('<');
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' => quoted.push_str("\\n"),
-            _ if would_act || needs_escape(c) => {
+            _ if follows_angle_bracket || needs_escape(c) => {
                 quoted.push_str(&format!("\\u{:04X}", u32::from(c)))
             }
             _ => quoted.push(c),
@@ -29,10 +32,13 @@ pub fn scalar(text: &str) -> Cow<'_, str> {
     Cow::Owned(quoted + "\"")
 }
 
+/// Tells whether a character is a control character, a Unicode line or paragraph separator, a byte
+/// order mark or a noncharacter. YAML parsers may reject or alter these.
 fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Tells whether a text can go without quotes and still be read as the same string.
 fn is_safe_unquoted(text: &str) -> bool {
     const KEYWORDS: [&str; 11] =
         ["true", "false", "null", "yes", "no", "on", "off", "y", "n", ".inf", ".nan"];
@@ -48,14 +54,14 @@ fn is_safe_unquoted(text: &str) -> bool {
         _ => text.starts_with(|c: char| c.is_alphabetic() || c == '/'),
     };
     starts_like_text
-        && is_plain(text)
+        && is_plain_scalar(text)
         && !text.ends_with(char::is_whitespace)
         && !text.contains(|c| needs_escape(c) || c == '<')
         && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
 }
 
-/// Tells whether unquoted text stands for itself.
-fn is_plain(text: &str) -> bool {
+/// Tells whether a text has nothing that YAML could read as syntax, such as a leading `[` or `: `.
+fn is_plain_scalar(text: &str) -> bool {
     !text.starts_with(|c| "-?:,[]{}#&*!|>'\"%@`~ ".contains(c))
         && !text.ends_with(':')
         && !text.contains(": ")
@@ -68,7 +74,8 @@ pub fn read(property: &str) -> Option<Vec<String>> {
     read_simple(property).or_else(|| read_with_parser(property))
 }
 
-/// Reads the spellings that sessnote and Obsidian write, which need no YAML parser.
+/// Reads `key: value`, or `key:` followed by `  - item` lines, without a YAML parser. Those are the
+/// forms that sessnote and Obsidian write. Returns `None` for any other form.
 fn read_simple(property: &str) -> Option<Vec<String>> {
     let mut lines = property.lines();
     let (_, value) = lines.next()?.split_once(':')?;
@@ -81,12 +88,13 @@ fn read_simple(property: &str) -> Option<Vec<String>> {
     Some(vec![read_scalar(value.strip_prefix(' ')?)?])
 }
 
+/// Reads a plain or double-quoted value. Returns `None` if it needs the YAML parser.
 fn read_scalar(text: &str) -> Option<String> {
     let text = text.trim_matches(' ');
     if text.starts_with('"') {
         return serde_json::from_str(text).ok();
     }
-    if is_plain(text) && !matches!(text, "" | "null") { Some(text.to_owned()) } else { None }
+    if is_plain_scalar(text) && !matches!(text, "" | "null") { Some(text.to_owned()) } else { None }
 }
 
 fn read_with_parser(property: &str) -> Option<Vec<String>> {
@@ -109,6 +117,7 @@ fn as_text(value: Value) -> String {
     }
 }
 
+/// Tells whether a document is a valid YAML mapping.
 pub fn is_valid(document: &str) -> bool {
     serde_saphyr::from_str::<BTreeMap<String, Value>>(document).is_ok()
 }

@@ -1,11 +1,13 @@
-//! Adds to a conversation that cannot be rebuilt, showing each reply once.
+//! Appends new turns to a note's conversation when it cannot be rebuilt, that is, written afresh.
 //!
-//! The marker is the comment that closes a note's conversation and records what we wrote. A record
-//! is an entry of the transcript, and the payload is the JSON that an agent gives its hook.
+//! A record is an entry of the transcript, and the payload is the JSON that an agent gives its
+//! hook. The marker is the comment that closes a note's conversation and stores what we wrote. Its
+//! anchor names the last record that the note covers. `Overlap::known` is the position of that
+//! record in the transcript.
 //!
-//! A reply that was taken from the payload is "pending". The marker remembers it until its record
-//! arrives, so that the record is not shown again, and so that no rebuild drops the reply if the
-//! record never comes.
+//! A reply that was taken from the payload is "pending". The marker remembers the reply until its
+//! record arrives. That way the reply is not shown twice, and no rebuild drops it if the record
+//! never comes.
 
 use foldhash::HashSet;
 
@@ -17,10 +19,12 @@ use crate::note::syntax::marker::{Anchor, Hash, PendingReply};
 use crate::session::{Event, Kind, Mark, Time};
 use crate::text::letters;
 
-const MOST_PENDING_REPLIES: usize = 16;
+/// The marker remembers at most this many pending replies, and forgets the oldest first.
+const MAX_PENDING_REPLIES: usize = 16;
 
 impl<'a> Merger<'a> {
-    /// Keeps every byte of the conversation, and adds what is newer.
+    /// Appends the events that the note lacks, and updates the marker. The existing text stays,
+    /// except that a pending reply at its end may move below the events that preceded it.
     pub(super) fn append(&self, note: &mut Note, overlap: &Overlap) {
         let was_unedited = is_unedited(note);
         let mut new_events = self.events_of_other_copies(note.marker.last, overlap);
@@ -28,13 +32,17 @@ impl<'a> Merger<'a> {
             note.marker.last.count = overlap.known;
         }
         new_events.extend(self.events_after(overlap.known));
-        self.match_pending_replies(note, &mut new_events);
+        self.resolve_pending_replies(note, &mut new_events);
 
         let mut pending_reply = None;
-        if let Some(own) = self.own_pending_reply()
-            && !note.marker.pending.iter().any(|earlier| self.is_sent_again(earlier, overlap))
+        if let Some(current) = self.current_pending_reply()
+            && !note
+                .marker
+                .pending
+                .iter()
+                .any(|earlier| self.is_repeated_by_payload(earlier, overlap))
         {
-            note.marker.pending.push(own);
+            note.marker.pending.push(current);
             pending_reply = self.session.pending_reply.as_ref();
         }
         let old_conversation = std::mem::take(&mut note.conversation);
@@ -42,12 +50,12 @@ impl<'a> Merger<'a> {
             Conversation::after(self.renderer, old_conversation, self.last_heading_time(overlap))
                 .write(&new_events, pending_reply);
 
-        let forgotten = note.marker.pending.len().saturating_sub(MOST_PENDING_REPLIES);
+        let forgotten = note.marker.pending.len().saturating_sub(MAX_PENDING_REPLIES);
         note.marker.pending.drain(..forgotten);
         let has_added = !new_events.is_empty() || pending_reply.is_some();
         if forgotten > 0 || (has_added && !was_unedited) {
-            // The hash is removed, or the next merge would take the conversation for unedited and
-            // rebuild it.
+            // Without a hash, the conversation counts as edited and is not rebuilt. A rebuild would
+            // lose the user's edits, or a pending reply that the marker has forgotten.
             note.marker.conversation = None;
         } else if has_added {
             note.marker.conversation = Some(Hash::of(&note.conversation));
@@ -55,12 +63,13 @@ impl<'a> Merger<'a> {
         self.advance_anchor(&mut note.marker.last, overlap);
     }
 
-    /// Returns the earlier events that a note lacks, if it was written from only one of the
-    /// session's transcripts.
+    /// Returns the events up to `overlap.known` that the note lacks. There are such events if the
+    /// session is joined from several transcript files, and the note was written from only one of
+    /// them. `last` is the note's anchor.
     fn events_of_other_copies(&self, last: Anchor, overlap: &Overlap) -> Vec<&'a Event> {
         let copies = self.session.records_by_copy.iter();
-        let mut starts = copies.filter_map(|records| records.get(..last.count));
-        let Some(in_note) = starts.find(|start| start.last() == Some(&last.record)) else {
+        let mut prefixes = copies.filter_map(|records| records.get(..last.count));
+        let Some(in_note) = prefixes.find(|prefix| prefix.last() == Some(&last.record)) else {
             return Vec::new();
         };
         let in_note: HashSet<_> = in_note.iter().copied().collect();
@@ -70,9 +79,9 @@ impl<'a> Merger<'a> {
             .collect()
     }
 
-    /// Removes a pending reply from the marker once its record has arrived, so that the note does
-    /// not show it twice.
-    fn match_pending_replies(&self, note: &mut Note, new_events: &mut Vec<&'a Event>) {
+    /// Removes from the marker each pending reply whose record is among `new_events`. So that the
+    /// reply is shown only once, it is also removed either from `new_events` or from the note.
+    fn resolve_pending_replies(&self, note: &mut Note, new_events: &mut Vec<&'a Event>) {
         let earlier = std::mem::take(&mut note.marker.pending);
         for (index, pending) in earlier.iter().enumerate() {
             let record = new_events.iter().position(|event| is_record_of(event, pending));
@@ -80,8 +89,8 @@ impl<'a> Merger<'a> {
                 note.marker.pending.push(*pending);
                 continue;
             };
-            // A reply that still ends the note unedited is written again, after the records that
-            // came before it. Any other stays where it is.
+            // If the reply still ends the note unedited, it is removed there, to be written again
+            // after the events that preceded it. Otherwise it stays, and its record is skipped.
             let is_last = index + 1 == earlier.len();
             if !is_last || !self.remove_from_end(&mut note.conversation, new_events[record]) {
                 new_events.remove(record);
@@ -89,7 +98,8 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// Removes a reply from the end of the conversation, if it stands there as we wrote it.
+    /// Removes a reply from the end of the conversation, if it is there exactly as we wrote it.
+    /// Returns whether it was removed.
     fn remove_from_end(&self, conversation: &mut String, reply: &'a Event) -> bool {
         let with_heading = Conversation::new(self.renderer).write(&[], Some(&reply.kind));
         let alone = with_heading.trim_start_matches(ASSISTANT_HEADING).trim_start_matches('\n');
@@ -110,54 +120,62 @@ impl<'a> Merger<'a> {
         shown.rfind(|event| !event.rewound && event.kind.is_typed())?.time
     }
 
+    /// Moves the note's anchor, `last`, to the end of the transcript, if that has new records.
     fn advance_anchor(&self, last: &mut Anchor, overlap: &Overlap) {
         let mut anchor = self.anchor();
         if anchor.count <= overlap.known {
             return;
         }
         if overlap.lacks_records {
-            // The lost records still count. The transcript then never passes for complete, and no
-            // rebuild drops their turns.
+            // The count includes the records that the transcript has lost. Later merges then still
+            // see that some are missing, and do not rebuild, which would drop their turns.
             let lost = last.count.saturating_sub(overlap.known).max(1);
             anchor.count = anchor.count.saturating_add(lost);
         }
         *last = anchor;
     }
 
-    pub(super) fn own_pending_reply(&self) -> Option<PendingReply> {
+    /// Returns the marker's entry for the reply in this run's payload, if that reply is pending.
+    pub(super) fn current_pending_reply(&self) -> Option<PendingReply> {
         let words = reply_hash(self.session.pending_reply.as_ref()?)?;
         Some(PendingReply { after: self.anchor().record, words })
     }
 
+    /// Returns the events after the record that a pending reply followed. If that record is gone,
+    /// it returns the events that the note lacks.
     fn events_since(&self, pending: &PendingReply, overlap: &Overlap) -> Vec<&'a Event> {
         self.events_after(self.position_of(pending.after).unwrap_or(overlap.known))
     }
 
-    /// Tells whether a rebuild would keep each reply that the note took from a payload, or its
-    /// record.
-    pub(super) fn has_pending_replies_of(&self, note: &Note, overlap: &Overlap) -> bool {
+    /// Tells whether a rebuild would lose none of the note's pending replies. A reply is safe if
+    /// its record has arrived, if the transcript ends that turn with some reply, or if this run's
+    /// payload repeats it.
+    pub(super) fn rebuild_keeps_pending_replies(&self, note: &Note, overlap: &Overlap) -> bool {
         note.marker.pending.iter().all(|pending| {
             let since = self.events_since(pending, overlap);
             let rest_of_turn = since.iter().take_while(|event| !event.kind.is_typed());
             since.iter().any(|event| is_record_of(event, pending))
                 || rest_of_turn.last().is_some_and(|event| matches!(event.kind, Kind::Reply(_)))
-                || self.is_sent_again(pending, overlap)
+                || self.is_repeated_by_payload(pending, overlap)
         })
     }
 
-    /// Tells whether this payload repeats an earlier one. The agent's Stop event can run sessnote
-    /// twice, as when both the plugin and a hook are installed.
-    fn is_sent_again(&self, earlier: &PendingReply, overlap: &Overlap) -> bool {
-        self.own_pending_reply().is_some_and(|own| own.words == earlier.words)
+    /// Tells whether this run's payload has the same reply as `earlier`, with no prompt typed in
+    /// between. The end of one turn can run sessnote twice, as when both its plugin and its hook
+    /// are installed.
+    fn is_repeated_by_payload(&self, earlier: &PendingReply, overlap: &Overlap) -> bool {
+        self.current_pending_reply().is_some_and(|current| current.words == earlier.words)
             && !self.events_since(earlier, overlap).iter().any(|event| event.kind.is_typed())
     }
 }
 
+/// Tells whether a transcript event is the same reply as `pending`.
 fn is_record_of(event: &Event, pending: &PendingReply) -> bool {
     reply_hash(&event.kind) == Some(pending.words)
 }
 
-/// All API errors hash alike, because the payload and the transcript may word one differently.
+/// Hashes the letters and digits of a reply. All API errors get the same hash, because the payload
+/// and the transcript may word an error differently. Any other event gives `None`.
 fn reply_hash(kind: &Kind) -> Option<Hash> {
     match kind {
         Kind::Reply(words) => Some(Hash::of(&letters(words))),

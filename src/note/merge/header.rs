@@ -1,7 +1,9 @@
-//! Updates the title line, the info callout and the overview, each only while it is as we wrote it.
+//! Updates the parts of a note's header that the user has not edited.
 //!
-//! A part is "ours" while its hash matches the one in the marker, the comment that closes the
-//! conversation. An exchange is one prompt with its response.
+//! The header is in `Note::above`, the text above the conversation. Its parts are the title line,
+//! the info callout (facts such as the project and the branch) and the overview (a callout that
+//! sums the session up). A part is "ours" while its hash matches the hash in the marker, the
+//! comment that closes the conversation. An exchange is one prompt with its response.
 
 use std::ops::Range;
 
@@ -13,18 +15,20 @@ use crate::note::{Key, Note, Overview, model};
 use crate::text;
 
 /// A session with fewer exchanges needs no overview.
-const FEWEST_EXCHANGES: usize = 3;
+const MIN_EXCHANGES_FOR_OVERVIEW: usize = 3;
 
 impl Merger<'_> {
     pub(super) fn update_title_line(&self, note: &mut Note) {
         if let Some(range) = note.find_our_title_line() {
-            note.marker.title_line = replace(&mut note.above, range, &self.renderer.title_line());
+            note.marker.title_line =
+                replace_part(&mut note.above, range, &self.renderer.title_line());
         }
     }
 
     pub(super) fn update_info_callout(&self, note: &mut Note) {
         let Some(old) = note.our_info_callout() else { return };
         let mut callout = self.renderer.info_callout();
+        // The links to earlier sessions were not looked up in this run, so the old links stay.
         if self.renderer.links.is_none() {
             for row in [InfoRow::Continues, InfoRow::Follows] {
                 if let Some(link) = old.rows.get(&row) {
@@ -36,6 +40,7 @@ impl Merger<'_> {
     }
 
     /// Updates the overview from the note's own text, so that turns the user deleted are not in it.
+    /// `outcome` is one line on what came of the session.
     pub(super) fn update_overview(&self, note: &mut Note, outcome: Option<&str>) {
         let old = note.find_our_overview();
         if old.is_none() && note.marker.overview.is_some() {
@@ -43,7 +48,7 @@ impl Merger<'_> {
             return;
         }
         let exchanges = model::exchanges(&note.conversation, self.renderer.started());
-        if exchanges.len() < FEWEST_EXCHANGES {
+        if exchanges.len() < MIN_EXCHANGES_FOR_OVERVIEW {
             if let Some(old) = old {
                 let before_gap = note.above[..old.start].trim_end().len();
                 note.above.replace_range(before_gap..old.end, "");
@@ -54,14 +59,14 @@ impl Merger<'_> {
         let overview = Overview::of(&exchanges, note.front.list(Key::Commits), self.renderer.agent);
         let overview = self.renderer.overview(&overview, outcome);
         note.marker.overview = Some(match old {
-            Some(old) => replace(&mut note.above, old, &overview),
+            Some(old) => replace_part(&mut note.above, old, &overview),
             None => insert_below_info_callout(&mut note.above, &overview),
         });
     }
 }
 
 impl Note {
-    /// Tells whether our header, and nothing else, stands above the conversation.
+    /// Tells whether the header is unedited, and nothing else is above the conversation.
     pub(super) fn has_only_our_header(&self) -> bool {
         let mut ranges = vec![self.find_our_title_line(), self.find_our_info_callout()];
         if self.marker.overview.is_some() {
@@ -75,7 +80,8 @@ impl Note {
         self.above.trim() == parts.join("\n\n")
     }
 
-    /// Changes the title line, the info callout and the overview, each only if it is still ours.
+    /// Applies `edit` to each part of the header that is ours. The marker gets the new hashes, so
+    /// the parts stay ours.
     pub(super) fn edit_our_header(&mut self, mut edit: impl FnMut(&mut String)) {
         if let Some(hash) = self.edit_part(self.find_our_title_line(), &mut edit) {
             self.marker.title_line = hash;
@@ -88,7 +94,8 @@ impl Note {
         }
     }
 
-    /// Returns the part's new hash, if the edit changed it.
+    /// Applies `edit` to a range of `above`. Returns the part's new hash, or `None` if there is no
+    /// range or nothing changed.
     fn edit_part(
         &mut self,
         range: Option<Range<usize>>,
@@ -100,7 +107,7 @@ impl Note {
         if part == self.above[range.clone()] {
             return None;
         }
-        Some(replace(&mut self.above, range, &part))
+        Some(replace_part(&mut self.above, range, &part))
     }
 
     /// Returns the info callout, unless the user has edited it.
@@ -108,16 +115,16 @@ impl Note {
         InfoCallout::parse(&self.above[self.find_our_info_callout()?])
     }
 
-    /// Replaces the info callout if that is ours, and tells whether this changed it.
+    /// Replaces the info callout if it is ours. Returns whether the note changed.
     pub(super) fn replace_info_callout(&mut self, callout: &InfoCallout) -> bool {
         let Some(range) = self.find_our_info_callout() else { return false };
         let old_hash = hash(&self.above[range.clone()]);
-        self.marker.info_callout = replace(&mut self.above, range, &callout.print());
+        self.marker.info_callout = replace_part(&mut self.above, range, &callout.print());
         self.marker.info_callout != old_hash
     }
 
-    /// Replaces the link in a row of the info callout, and tells whether this changed it. All else
-    /// in the callout stays, and so does whether it counts as ours.
+    /// Replaces the link in a row of the info callout, even if the user has edited the callout. A
+    /// callout that was ours stays ours. Returns whether the note changed.
     pub(super) fn replace_link_in_row(&mut self, row: InfoRow, link: &str) -> bool {
         let Some(old) = self.find_link_in_row(row) else { return false };
         if self.above[old.clone()] == *link {
@@ -146,7 +153,8 @@ impl Note {
         self.find_our_info_callout().is_some()
     }
 
-    /// Removes the info callout, if that is ours. Any link that is left in the note is the user's.
+    /// Removes the info callout if it is ours. That callout holds sessnote's links to other notes,
+    /// so a caller can take the remaining links to be the user's.
     pub fn drop_callout(&mut self) {
         if let Some(range) = self.find_our_info_callout() {
             self.above.replace_range(range, "");
@@ -168,14 +176,16 @@ impl Note {
         self.find_our_callout(OVERVIEW_CALLOUT, self.marker.overview?)
     }
 
+    /// Finds the callout that starts with `opening`, such as `[!info] `, and has the `recorded`
+    /// hash.
     fn find_our_callout(&self, opening: &str, recorded: Hash) -> Option<Range<usize>> {
         callout_ranges(&self.above, opening)
             .find(|range| is_ours(&self.above[range.clone()], recorded))
     }
 }
 
-/// Hashes a part of the header without what a formatter changes: white space, escapes, and the
-/// marks of quotes and lists.
+/// Hashes a part of the header, ignoring what a Markdown formatter may change: white space,
+/// backslashes, and the `>` or bullet that starts a line.
 pub fn hash(part: &str) -> Hash {
     let mut bare = String::with_capacity(part.len());
     for line in part.lines() {
@@ -186,15 +196,15 @@ pub fn hash(part: &str) -> Hash {
     Hash::of(&bare)
 }
 
-/// Tells whether a part has the recorded hash. Format v1 hashed the exact text, so that is tried
-/// too.
+/// Tells whether a part has the hash that the marker recorded. Version 1 of the note format hashed
+/// the exact text, so that hash is tried too.
 fn is_ours(part: &str, recorded: Hash) -> bool {
     hash(part) == recorded || Hash::of(part) == recorded
 }
 
-/// Replaces a part, and returns its new hash. A difference in formatting alone is kept, since the
-/// user's formatter would only restore it.
-fn replace(above: &mut String, range: Range<usize>, new: &str) -> Hash {
+/// Replaces a range of `above` with `new`, and returns the hash of `new`. The old text stays if it
+/// differs only in formatting, since the user's formatter would change it back.
+fn replace_part(above: &mut String, range: Range<usize>, new: &str) -> Hash {
     let old = &above[range.clone()];
     let new_hash = hash(new);
     if old != new && hash(old) != new_hash {
@@ -222,7 +232,7 @@ fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Returns the range of each callout that has this opening, without its last line end.
+/// Returns the range of each callout that starts with `opening`, without its last line end.
 fn callout_ranges(text: &str, opening: &str) -> impl Iterator<Item = Range<usize>> {
     line_ranges(text).filter_map(move |first_line| {
         let rest = &text[first_line.start..];

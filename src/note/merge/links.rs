@@ -1,7 +1,8 @@
-//! Updates our links in a note's info callout. None of this needs the session's transcript.
+//! Updates the links in a note's info callout, without needing the session's transcript.
 //!
-//! The info callout is the box of facts below the title. It, or a property, is "ours" as long as
-//! the user has not edited it.
+//! The info callout is the box of facts below the title. It links to the project's note, to the
+//! session that this session continues (`Continues`), and to the previous session on the same
+//! branch (`Follows`). The callout or a property is "ours" as long as the user has not edited it.
 
 use crate::config::Style;
 use crate::note::link::print_link;
@@ -22,15 +23,16 @@ impl Note {
         let mut callout = old.clone();
         links.write_into(&mut callout, self.front.text(Key::Continues));
         let followed = links.followed().map_or("", |link| link.session.as_str());
-        let has_new_property = self.replace_if_ours(Key::Follows, followed);
-        self.replace_info_callout(&callout) | has_new_property
+        let has_property_changed = self.replace_if_ours(Key::Follows, followed);
+        self.replace_info_callout(&callout) | has_property_changed
     }
 
-    /// Points our links to a session at the new path of its note, or removes them if it has none.
-    /// Returns whether that changed the note.
+    /// Points the note's links to `session` at `path`, the new path of that session's note. With no
+    /// `path`, the links are removed or replaced by the session's id. Returns whether the note
+    /// changed.
     ///
-    /// This also changes a callout that the user has edited. A link contains the other note's
-    /// title, which may hold a secret or belong to a session that the user wants forgotten.
+    /// Links are changed even in a callout that the user has edited. A link contains the other
+    /// note's title, which may hold a secret or belong to a session that the user wants forgotten.
     pub fn relink(&mut self, session: &SessionId, path: Option<&str>) -> bool {
         let link = print_link(session, path);
         let mut has_changed = false;
@@ -40,13 +42,15 @@ impl Note {
         if self.front.text(Key::Follows) == Some(session.as_str()) {
             has_changed |= self.replace_link_in_row(InfoRow::Follows, &link);
             if path.is_none() {
-                has_changed |= self.remove_followed();
+                has_changed |= self.remove_follows_link();
             }
         }
         has_changed
     }
 
-    fn remove_followed(&mut self) -> bool {
+    /// Removes the `Follows` row and the `follows` property, each only if it is ours. Returns
+    /// whether the property changed.
+    fn remove_follows_link(&mut self) -> bool {
         if let Some(mut callout) = self.our_info_callout() {
             callout.rows.remove(&InfoRow::Follows);
             self.replace_info_callout(&callout);
@@ -59,9 +63,10 @@ impl Note {
         self.is_property_ours(Key::Project)
     }
 
-    /// Files the note under another project, in its properties and in its link to the project note.
-    pub fn file_under(&mut self, filing: &Redacted, style: &Style) {
-        let project = filing.project();
+    /// Assigns the note to the project of `session_in_project`, in its properties and in its link
+    /// to the project's note. It moves no file.
+    pub fn file_under(&mut self, session_in_project: &Redacted, style: &Style) {
+        let project = session_in_project.project();
         self.replace_if_ours(Key::Project, &project.name);
         if let Some(repository) = &project.repository {
             self.replace_if_ours(Key::Repository, repository);

@@ -1,8 +1,12 @@
-//! Brings a note up to date. Text that is "ours" is rewritten, and all else is only added to.
+//! Brings a note up to date with its session's transcript, and keeps the user's edits.
 //!
-//! Text is ours if it still has the hash that is stored in the marker, the comment that closes the
-//! conversation. The marker's anchor names the last transcript record that the note holds. A
-//! pending reply came from a hook's input and is not in the transcript yet.
+//! The marker is the comment that closes a note's conversation. It stores a hash of each part that
+//! sessnote wrote. A part that still has its hash is "ours" and may be rewritten. A part that the
+//! user has edited is only added to. To rebuild is to write the whole conversation afresh.
+//!
+//! A record is one entry of the transcript, and positions count records from 1. The marker's anchor
+//! names the last record that the note covers. A pending reply is one that the agent passed to its
+//! hook but has not yet written to the transcript.
 
 mod append;
 mod header;
@@ -20,42 +24,46 @@ use crate::session::{Event, RecordId, Session};
 /// When a merge may write the whole conversation afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rebuild {
-    /// The transcript lacks something that the note may show, such as the work of its subagents.
-    /// New turns are only added.
+    /// New turns are only appended. This is for a transcript that lacks something that the note
+    /// shows, such as the work of its subagents.
     Never,
     /// Like `Never`, but the whole note is redacted again. The caller keeps a backup.
     RedactOnly,
+    /// The conversation is rebuilt unless the user has edited it.
     IfUnedited,
     /// Even an edited conversation is rebuilt, and the rest of the note is redacted again. The
     /// caller keeps a backup.
     Always,
 }
 
+/// The result of a merge.
 pub struct Merged {
     pub note: Note,
-    /// The old conversation held something that the new one does not.
+    /// The merge overwrote the user's edits or masked a secret, so the old note should be backed
+    /// up.
     pub needs_backup: bool,
-    /// The transcript lacks part of what the note holds, so nothing was rebuilt.
+    /// The note holds something that the transcript lacks, so nothing was rebuilt.
     pub outlives_transcript: bool,
 }
 
 /// How much of a transcript its note already holds.
 struct Overlap {
-    /// Events up to this position are in the note.
+    /// The position of the last record that the note already covers.
     known: usize,
     /// The transcript has lost some of the records that the note was made from.
     lacks_records: bool,
-    /// The transcript has everything that the note was made from.
-    is_complete: bool,
+    /// The transcript has everything that the note was made from. This is false if it lacks
+    /// records, and also if the caller has ruled out a rebuild.
+    can_rebuild: bool,
 }
 
 impl Overlap {
     fn new(known: usize, lacks_records: bool) -> Self {
-        Self { known, lacks_records, is_complete: !lacks_records }
+        Self { known, lacks_records, can_rebuild: !lacks_records }
     }
 }
 
-/// Combines what a renderer gives with a note that the user may have edited.
+/// Merges a session, as a renderer writes it, into a note that the user may have edited.
 pub struct Merger<'a> {
     renderer: &'a Renderer<'a>,
     session: &'a Session,
@@ -85,6 +93,7 @@ impl<'a> Merger<'a> {
         note
     }
 
+    /// Brings an existing note up to date, by rebuilding its conversation or by appending to it.
     pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
         let is_forced = matches!(rebuild, Rebuild::Always | Rebuild::RedactOnly);
         let Some(mut overlap) = self.overlap(&note) else {
@@ -92,10 +101,10 @@ impl<'a> Merger<'a> {
             return Merged { note, needs_backup, outlives_transcript: true };
         };
         if matches!(rebuild, Rebuild::Never | Rebuild::RedactOnly) {
-            overlap.is_complete = false;
+            overlap.can_rebuild = false;
         }
-        let is_all_ours = is_unedited(&note) && self.has_pending_replies_of(&note, &overlap);
-        let rebuilds = overlap.is_complete && (is_all_ours || is_forced);
+        let is_all_ours = is_unedited(&note) && self.rebuild_keeps_pending_replies(&note, &overlap);
+        let rebuilds = overlap.can_rebuild && (is_all_ours || is_forced);
         let old_marker = note.marker.clone();
         let mut needs_backup = false;
         if !rebuilds {
@@ -110,20 +119,20 @@ impl<'a> Merger<'a> {
             needs_backup = true;
         }
         if rebuilds || note.marker != old_marker || old_marker.version == VERSION {
-            self.update_around(&mut note, &overlap);
+            self.update_header_and_properties(&mut note, &overlap);
         } else {
             self.update_edited_v1(&mut note, &overlap);
         }
         if is_forced && self.scrub_everything(&mut note) {
             needs_backup = true;
         }
-        Merged { note, needs_backup, outlives_transcript: !overlap.is_complete }
+        Merged { note, needs_backup, outlives_transcript: !overlap.can_rebuild }
     }
 
-    /// Updates all that stands around the conversation.
-    fn update_around(&self, note: &mut Note, overlap: &Overlap) {
+    /// Updates the properties, and the title line and callouts above the conversation.
+    fn update_header_and_properties(&self, note: &mut Note, overlap: &Overlap) {
         note.marker.version = VERSION;
-        if overlap.is_complete {
+        if overlap.can_rebuild {
             note.marker.digest = Some(self.digest());
             self.update_title_line(note);
             self.update_info_callout(note);
@@ -131,10 +140,11 @@ impl<'a> Merger<'a> {
         self.update_properties_and_overview(note, overlap);
     }
 
+    /// Updates the properties, and the callout that sums the session up.
     fn update_properties_and_overview(&self, note: &mut Note, overlap: &Overlap) {
         self.update_properties(note, overlap, Key::all());
-        // The outcome is read from the note's own text, so that it never quotes what the user
-        // deleted.
+        // The outcome, one line on what came of the session, is read from the note and not from the
+        // transcript, so that it never quotes what the user deleted.
         let exchanges = model::exchanges(&note.conversation, self.renderer.started());
         let outcome =
             summary::outcome(&exchanges, note.front.list(Key::Commits), self.renderer.labels);
@@ -146,10 +156,10 @@ impl<'a> Merger<'a> {
         self.update_overview(note, outcome.as_deref());
     }
 
-    /// Updates only the title and the tags of an edited note in format v1, so that upgrading
-    /// sessnote does not by itself change the note.
+    /// Updates only the title and the tags. This is for a note in format version 1 that was not
+    /// rebuilt and gained no turns, so that upgrading sessnote does not by itself change the note.
     fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
-        if self.session.title.is_some() && overlap.is_complete {
+        if self.session.title.is_some() && overlap.can_rebuild {
             if note.front.text(Key::Title) != Some(&self.renderer.title) {
                 self.update_title_line(note);
             }
@@ -166,16 +176,16 @@ impl<'a> Merger<'a> {
             && note.marker.pending.is_empty()
     }
 
-    /// Tells whether a copy of the note holds only what could be written again from this
-    /// transcript.
+    /// Tells whether all of `copy`, a duplicate of the session's note, could be written again from
+    /// this transcript. If so, deleting the duplicate loses nothing.
     pub fn could_regenerate(&self, copy: &Note) -> bool {
         let Some(overlap) = self.overlap(copy) else { return false };
         copy.has_only_our_header()
             && copy.has_only_our_properties()
             && copy.below.trim().is_empty()
             && is_unedited(copy)
-            && overlap.is_complete
-            && self.has_pending_replies_of(copy, &overlap)
+            && overlap.can_rebuild
+            && self.rebuild_keeps_pending_replies(copy, &overlap)
     }
 
     /// Works out how much of the transcript the note holds. Returns `None` if the transcript is an
@@ -188,14 +198,15 @@ impl<'a> Merger<'a> {
         if let Some(known) = self.position_of(last.record) {
             return Some(Overlap::new(known, known < last.count));
         }
-        // The note's last record is not in this copy of the transcript, so times decide what is
-        // new.
+        // The note's last record is not in this copy of the transcript. The new events are then
+        // taken to start at the first that is later than the anchor's time.
         let mut events = self.session.events.iter();
         let first_new = events
             .find(|event| event.time.is_some_and(|time| time.timestamp_millis() > last.millis))?;
         Some(Overlap::new(first_new.position.saturating_sub(1), true))
     }
 
+    /// Returns a hash of what a session can gain without a new record, such as a title.
     fn digest(&self) -> Hash<6> {
         Hash::of_number(self.renderer.redacted.digest())
     }
@@ -213,12 +224,14 @@ impl<'a> Merger<'a> {
         self.session.events.iter().filter(|event| event.position > position).collect()
     }
 
+    /// Returns the anchor for a note that covers the whole transcript.
     fn anchor(&self) -> Anchor {
         let count = self.session.events.iter().map(|event| event.position).max().unwrap_or(0);
         let millis = self.session.updated().map_or(0, |time| time.timestamp_millis());
         Anchor { record: self.record_at(count).unwrap_or_default(), count, millis }
     }
 
+    /// Writes the whole conversation afresh, and updates the marker to match.
     fn rebuild(&self, note: &mut Note) {
         // The old conversation is freed first, so that two whole ones are never in memory.
         note.conversation = String::new();
@@ -226,10 +239,11 @@ impl<'a> Merger<'a> {
             .write(&self.events_after(0), self.session.pending_reply.as_ref());
         note.marker.conversation = Some(Hash::of(&note.conversation));
         note.marker.last = self.anchor();
-        note.marker.pending = Vec::from_iter(self.own_pending_reply());
+        note.marker.pending = Vec::from_iter(self.current_pending_reply());
     }
 }
 
+/// Tells whether the conversation is still as sessnote wrote it.
 fn is_unedited(note: &Note) -> bool {
     note.marker.conversation == Some(Hash::of(&note.conversation))
 }

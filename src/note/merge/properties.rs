@@ -1,7 +1,8 @@
-//! Updates our properties, and leaves alone whatever the user added, changed or removed.
+//! Updates the YAML properties that sessnote writes, and keeps the user's changes to them.
 //!
 //! A property is "ours" while its values have the hash that is stored in the marker, the comment
-//! that closes the conversation.
+//! that closes the conversation. An `Overlap` says how much of the transcript the note already
+//! covers: the events up to the position `known`.
 
 use super::{Merger, Overlap};
 use crate::note::syntax::marker::Hash;
@@ -10,6 +11,8 @@ use crate::session::Event;
 use crate::text::distinct;
 
 impl Merger<'_> {
+    /// Updates each of `keys`. A property is computed afresh if it is ours and the transcript has
+    /// all that the note was made from. Otherwise it is at most extended.
     pub(super) fn update_properties(
         &self,
         note: &mut Note,
@@ -18,13 +21,13 @@ impl Merger<'_> {
     ) {
         let events = self.events_after(0);
         for key in keys {
-            // `outcome` is derived from the other properties, so it is not set here. `follows` can
-            // be set only if the links to other notes were looked up.
+            // `outcome` is set later, from the note's conversation and commits. `follows` can be
+            // set only if this run looked up the links to other notes.
             if key == Key::Outcome || (key == Key::Follows && self.renderer.links.is_none()) {
                 continue;
             }
             let is_ours = note.is_property_ours(key);
-            let values = if is_ours && overlap.is_complete {
+            let values = if is_ours && overlap.can_rebuild {
                 Some(self.renderer.values(key, &events))
             } else if !is_ours && note.front.list(key).is_empty() {
                 // What the user deleted stays deleted.
@@ -38,8 +41,9 @@ impl Merger<'_> {
         }
     }
 
-    /// Returns the values of a property that cannot be made afresh, because the user has edited it
-    /// or the transcript has lost records. `None` means that it stays as it is.
+    /// Returns the new values of a property that cannot be computed afresh, because the user has
+    /// edited it or the transcript is incomplete. Lists only gain items, and counts only rise.
+    /// `None` means that the property stays as it is.
     fn extended_values(
         &self,
         note: &mut Note,
@@ -53,8 +57,8 @@ impl Merger<'_> {
         let old = note.front.list(key);
         let (known, new): (Vec<&Event>, Vec<&Event>) =
             events.iter().partition(|event| event.position <= overlap.known);
-        // Times and counts are updated even after an edit. They are not the user's own words, and
-        // timestamp plugins write `updated` too.
+        // Counts and `updated` are set even after an edit. They are not the user's own words, and
+        // the edit may come from an Obsidian plugin that also writes `updated`.
         match key.form() {
             Form::Time if key == Key::Updated && !new.is_empty() => {
                 Some(self.renderer.values(key, events))
@@ -66,8 +70,8 @@ impl Merger<'_> {
                 if is_a_number && count > note.front.number(key) { Some(values) } else { None }
             }
             Form::List | Form::Dates if !new.is_empty() => {
-                // Values that earlier events gave are not added again. If the list lacks one, the
-                // user deleted it.
+                // A value that earlier events already gave is not added again. If the list lacks
+                // such a value, the user deleted it.
                 let given_before = self.renderer.values(key, &known);
                 let mut added = self.renderer.values(key, &new);
                 added.retain(|value| !given_before.contains(value));
@@ -77,9 +81,11 @@ impl Merger<'_> {
         }
     }
 
-    /// Adds the configured tags only when the config has changed, so a deleted tag stays deleted.
+    /// Returns the note's tags together with the configured tags, and stores the hash of the
+    /// configured tags in the marker. Returns `None` if that hash has not changed, so that a tag
+    /// that the user deleted stays deleted.
     fn extended_tags(&self, note: &mut Note) -> Option<Vec<String>> {
-        let configured = hash_of(Key::Tags, &self.renderer.values(Key::Tags, &[]));
+        let configured = hash_values(Key::Tags, &self.renderer.values(Key::Tags, &[]));
         if note.marker.property(Key::Tags) == configured {
             return None;
         }
@@ -89,13 +95,13 @@ impl Merger<'_> {
 }
 
 impl Note {
-    /// Tells whether a property is as we left it. One that we never wrote is ours while it is
-    /// absent.
+    /// Tells whether a property is as sessnote left it. A property that sessnote never wrote is
+    /// ours while it is absent.
     pub fn is_property_ours(&self, key: Key) -> bool {
-        hash_of(key, self.front.list(key)) == self.marker.property(key)
+        hash_values(key, self.front.list(key)) == self.marker.property(key)
     }
 
-    /// Tells whether the `title` property is this renderer's, and not one that the user typed.
+    /// Tells whether the `title` property is unedited, and equals the title that `renderer` gives.
     pub fn has_title_of(&self, renderer: &Renderer<'_>) -> bool {
         self.is_property_ours(Key::Title) && self.front.text(Key::Title) == Some(&renderer.title)
     }
@@ -107,8 +113,8 @@ impl Note {
             && Key::all().all(|key| self.is_property_ours(key))
     }
 
-    /// Sets a property unless the user has changed it, and tells whether its value is now another.
-    /// An empty value removes it.
+    /// Sets a property unless the user has edited it. An empty value removes the property. Returns
+    /// whether the value changed.
     pub(super) fn replace_if_ours(&mut self, key: Key, value: &str) -> bool {
         let values = distinct([value]);
         if !self.is_property_ours(key) || self.front.list(key) == values {
@@ -118,15 +124,16 @@ impl Note {
         true
     }
 
-    /// Writes a property only if its values have changed, so that the user's spelling of it stays.
+    /// Sets a property's values. If they are the same as before, the YAML stays as the user
+    /// formatted it. With `is_ours`, the marker gets the new hash, so the property stays ours.
     pub(super) fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
-        let hash = hash_of(key, values);
-        // A repeated key is written afresh. A sync service that merges two versions may repeat one,
-        // which Obsidian rejects.
+        let hash = hash_values(key, values);
+        // A sync service that merges two versions of a note may leave a count or a time in it
+        // twice, which Obsidian rejects. Setting the property again removes the duplicate.
         let is_doubled_by_sync = is_ours
             && matches!(key.form(), Form::Count | Form::Time)
             && self.front.is_repeated(key);
-        if hash != hash_of(key, self.front.list(key)) || is_doubled_by_sync {
+        if hash != hash_values(key, self.front.list(key)) || is_doubled_by_sync {
             self.front.set(key, values);
         }
         if is_ours {
@@ -135,13 +142,15 @@ impl Note {
     }
 }
 
-/// Hashes the values and not their YAML, which Obsidian respells whenever a property is edited.
-fn hash_of(key: Key, values: &[String]) -> Option<Hash<6>> {
+/// Hashes a property's values and not its YAML, which Obsidian reformats whenever a property is
+/// edited. Returns `None` if there are no values.
+fn hash_values(key: Key, values: &[String]) -> Option<Hash<6>> {
     if values.is_empty() {
         return None;
     }
     let mut text = values.join("\n");
     if key.form() == Form::Time {
+        // A time hashes the same with a space or a `T` after its date.
         text = text.replace(' ', "T");
     }
     Some(Hash::of(&text))

@@ -1,4 +1,8 @@
-//! Removes secrets from the parts of a note that a merge keeps rather than rebuilds.
+//! Removes secrets from the parts of a note that a merge keeps and does not write afresh.
+//!
+//! To scrub is to replace each secret with a mask. A turn is a prompt or a response, under a
+//! heading such as `## 🧑 User`. The header, `Note::above`, is the text above the first such
+//! heading.
 
 use foldhash::HashMap;
 
@@ -6,13 +10,15 @@ use super::{Merger, ScrubScope};
 use crate::note::{Note, model};
 
 impl Merger<'_> {
-    /// Redacts the whole note, for a forced export. Returns whether that changed it.
+    /// Masks secrets in the whole note, including what the user wrote. This is for an export that
+    /// the user forced. Returns whether the note changed.
     pub(super) fn scrub_everything(&self, note: &mut Note) -> bool {
         !note.scrub(self.renderer.redacted.scrubber(), ScrubScope::Everything).is_empty()
     }
 
-    /// Masks the session's secrets in the turns that the note already had, since a later turn may
-    /// have shown a value to be one. Returns whether that changed the note.
+    /// Masks the values that are known to be this session's secrets, in the text that sessnote
+    /// wrote earlier. A value in an old turn may be recognised as a secret only from a later turn.
+    /// Returns whether the note changed.
     pub(super) fn scrub_known_values(&self, note: &mut Note) -> bool {
         let Some(scrubber) = self.renderer.redacted.scrubber().for_known_values_only() else {
             return false;
@@ -20,11 +26,12 @@ impl Merger<'_> {
         !note.scrub(&scrubber, ScrubScope::OurText).is_empty()
     }
 
-    /// Removes old turns from the text above the conversation, after a forced rebuild.
+    /// Removes old turns from the header, after an edited conversation was written afresh. `old` is
+    /// the conversation as it was before.
     ///
-    /// If the user rewords the first turn heading, that turn is read as part of the header, and a
-    /// rebuild would leave it there unredacted. Such a turn is recognised by its first line, which
-    /// the rebuilt conversation has and `old` lacks.
+    /// If the user rewords the first turn heading, that turn is parsed as part of the header, and
+    /// would stay there with its secrets. Such a turn is recognised by its first line, which the
+    /// new conversation has and `old` lacks. The header is cut off at that turn.
     pub(super) fn drop_turns_from_header(&self, note: &mut Note, old: String) {
         let old = self.scrubbed(old);
         let above = self.scrubbed(note.above.clone());
@@ -33,18 +40,18 @@ impl Merger<'_> {
         let Some(first_lost) = lines.iter().position(|line| lost.contains_key(line)) else {
             return;
         };
-        let mut kept = first_lost;
+        let mut kept_lines = first_lost;
         if let Some(previous) = lines[..first_lost].iter().rposition(|line| !line.trim().is_empty())
             && lines[previous].starts_with(['#', '*'])
         {
-            // That line is the reworded heading.
-            kept = previous;
+            // The line before the turn is its reworded heading, so it is cut off too.
+            kept_lines = previous;
         }
-        note.above = note.above.split_inclusive('\n').take(kept).collect();
+        note.above = note.above.split_inclusive('\n').take(kept_lines).collect();
     }
 
-    /// Returns the first lines of turns that occur more often in `new` than in `old`, with the
-    /// difference.
+    /// Returns each line that opens a turn in the conversation `new`, and occurs more often in
+    /// `new` than in `old`. The number is how many more times it occurs.
     fn first_lines_missing_from<'t>(&self, old: &str, new: &'t str) -> HashMap<&'t str, isize> {
         let mut surplus = HashMap::default();
         for exchange in model::exchanges(new, self.renderer.started()) {
@@ -52,10 +59,10 @@ impl Merger<'_> {
                 surplus.extend(turn.lines().next().map(|line| (line, 0)));
             }
         }
-        for (text, step) in [(new, 1), (old, -1)] {
+        for (text, increment) in [(new, 1), (old, -1)] {
             for line in text.lines() {
                 if let Some(count) = surplus.get_mut(line) {
-                    *count += step;
+                    *count += increment;
                 }
             }
         }

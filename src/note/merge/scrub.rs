@@ -1,7 +1,7 @@
-//! Masks the secrets in a note as it stands, which needs no transcript.
+//! Scrubs an existing note, which is to replace its secrets with masks. This needs no transcript.
 //!
 //! A part is "ours" while it has the hash that is stored in the marker, the comment that closes the
-//! conversation. Masking updates that hash, so it does not count as an edit by the user.
+//! conversation. Scrubbing updates that hash, so it does not count as an edit by the user.
 
 use super::is_unedited;
 use crate::note::syntax::marker::Hash;
@@ -13,14 +13,14 @@ use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
 /// The parts of a note that are scrubbed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ScrubScope {
-    /// The conversation, and the properties and header parts that the user has not edited.
+    /// The conversation, and those properties, callouts and title line that are still ours.
     OurText,
     /// The whole note, including what the user wrote.
     Everything,
 }
 
 impl Note {
-    /// Masks the secrets within `scope`, and returns their kinds.
+    /// Masks the secrets within `scope`, and returns the kinds that it found, such as "password".
     pub fn scrub(&mut self, scrubber: &Scrubber, scope: ScrubScope) -> Kinds {
         let was_unedited = is_unedited(self);
         let mut kinds = scrubber.scrub(&mut self.conversation);
@@ -28,22 +28,27 @@ impl Note {
             self.marker.conversation = Some(Hash::of(&self.conversation));
         }
         self.edit_our_header(|part| kinds.extend(scrubber.scrub(part)));
-        for key in Key::all().filter(|&key| holds_text(key)) {
+        for key in Key::all().filter(|&key| is_searched_for_secrets(key)) {
             kinds.extend(self.scrub_values(key, scrubber, scope));
         }
         if scope == ScrubScope::Everything {
             kinds.extend(scrubber.scrub(&mut self.above));
             kinds.extend(scrubber.scrub(&mut self.below));
             for property in self.front.properties_mut() {
-                // One of our properties may carry a comment of the user's.
-                if property.key().is_none_or(|key| holds_text(key) && property.has_comments()) {
-                    kinds.extend(scrub_property(property, scrubber));
+                // This covers the user's own properties, and the user's YAML comments on
+                // sessnote's.
+                if property
+                    .key()
+                    .is_none_or(|key| is_searched_for_secrets(key) && property.has_comments())
+                {
+                    kinds.extend(scrub_property_yaml(property, scrubber));
                 }
             }
         }
         kinds
     }
 
+    /// Masks the secrets in the values of a property that sessnote writes, if `scope` covers it.
     fn scrub_values(&mut self, key: Key, scrubber: &Scrubber, scope: ScrubScope) -> Kinds {
         let mut kinds = Kinds::new();
         let is_ours = self.is_property_ours(key);
@@ -60,7 +65,8 @@ impl Note {
         kinds
     }
 
-    /// Finds the values that this note shows to be secrets.
+    /// Finds the values that the note's text shows to be secrets, as `PASSWORD=x` does for `x`, so
+    /// that they can also be masked where they appear alone.
     pub fn revealed_values(&self, redactor: &Redactor, scope: ScrubScope) -> Revealed {
         let mut revealed = Revealed::default();
         revealed.read_markdown(redactor, &self.conversation);
@@ -71,6 +77,8 @@ impl Note {
         let started = self.front.time(Key::Created).unwrap_or_default();
         let exchanges = model::exchanges(&self.conversation, started);
         read_answers(&exchanges, redactor, &mut revealed);
+        // A value that is part of the project's name or paths, or is the session's id, is not
+        // treated as a secret.
         for key in [Key::Project, Key::Cwd, Key::Repository, Key::Remote] {
             revealed.spare(self.front.text(key).unwrap_or_default());
         }
@@ -79,15 +87,16 @@ impl Note {
     }
 }
 
-/// Tells whether a property is searched for secrets. Ids are not: one can look like a token, and
-/// masking it would part the note from its session.
-fn holds_text(key: Key) -> bool {
+/// Tells whether a property is searched for secrets. Counts, times and ids are not. An id can look
+/// like a token, and with a masked id the note could not be matched to its session.
+fn is_searched_for_secrets(key: Key) -> bool {
     let is_id = matches!(key, Key::SessionId | Key::Agent | Key::Continues | Key::Follows);
     !is_id && matches!(key.form(), Form::Text | Form::List)
 }
 
-/// Scrubs a property's lines, so that its name can show its value to be a secret.
-fn scrub_property(property: &mut Property, scrubber: &Scrubber) -> Kinds {
+/// Masks the secrets in a property's whole YAML, including its name and comments. The name may be
+/// all that marks the value as a secret, as in `password: x`.
+fn scrub_property_yaml(property: &mut Property, scrubber: &Scrubber) -> Kinds {
     let mut kinds = Kinds::new();
     let mut values = property.list().to_vec();
     for value in &mut values {
@@ -103,10 +112,11 @@ fn scrub_property(property: &mut Property, scrubber: &Scrubber) -> Kinds {
     let is_list = values.len() > 1 || text.contains("\n  - ");
     let mut scrubbed = Property::from_text(&property.name, text.clone());
     if had_values && scrubbed.list().is_empty() && !is_in_values {
-        // An unquoted value cannot hold the colon of a mask.
+        // The colon in a mask made an unquoted value invalid YAML, so the colon is left out.
         scrubbed = Property::from_text(&property.name, masks_without_colons(&text));
     } else if is_in_values && scrubbed.list() != values {
-        // The mask needs quotes, or YAML's escapes hid the secret.
+        // The masked YAML does not parse as the masked values, so it is written afresh from them.
+        // Either a mask needs quotes, or YAML escapes hid the secret in the raw text.
         let form = if is_list { Form::List } else { Form::Text };
         scrubbed = Property::from_values(&property.name, form, &values);
     }

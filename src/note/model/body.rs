@@ -1,16 +1,17 @@
-//! Cuts a note's conversation into exchanges at its turn headings.
+//! Cuts a note's conversation into exchanges at its turn headings, such as `## 🧑 User · 09:15`.
 //!
-//! An exchange is one prompt with its response. The marker is the `<!-- sessnote … -->` comment
-//! that closes the conversation.
+//! An exchange is one prompt with its response. The header is the title line and the callouts that
+//! sessnote writes above the conversation. The marker is the `<!-- sessnote … -->` comment that
+//! closes the conversation.
 
 use chrono::NaiveDateTime;
 
 use super::{Exchange, Sections};
 use crate::note::syntax::{BlockKind, FoundHeading, Speaker, blocks, find_headings};
 
-/// All that stands below a note's properties.
+/// The text below a note's YAML properties.
 pub struct Body<'a> {
-    /// The header, and whatever the user wrote around it.
+    /// The text above the conversation: the header, and whatever the user wrote around it.
     pub above: &'a str,
     pub exchanges: Vec<Exchange<'a>>,
     /// What the user wrote below the marker.
@@ -18,6 +19,7 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
+    /// Cuts the conversation in `sections` into exchanges. `created` is when the session started.
     pub(super) fn new(sections: &Sections<'a>, created: NaiveDateTime) -> Self {
         let exchanges = exchanges(sections.conversation, created);
         Self { above: sections.above, exchanges, below: sections.below }
@@ -28,12 +30,13 @@ impl<'a> Body<'a> {
         self.exchanges.get(number.checked_sub(1)?)
     }
 
-    /// Returns what the user wrote around the conversation, without our header.
+    /// Returns what the user wrote above and below the conversation, without the header.
     pub fn annotations(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let below = Some(self.below.trim()).filter(|below| !below.is_empty());
         self.annotations_above().chain(below)
     }
 
+    /// Returns what the user wrote above the conversation, without the header.
     pub fn annotations_above(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut above = self.above.trim_start();
         if above.starts_with("# ")
@@ -45,10 +48,12 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Cuts a conversation into exchanges. The headings up to the first that shows a date are taken to
-/// be from the day of `created`.
+/// Cuts a conversation into exchanges. `created` is when the session started.
+///
+/// A heading without a date gets the date of the exchange before it, or else that of `created`.
 pub fn exchanges(conversation: &str, created: NaiveDateTime) -> Vec<Exchange<'_>> {
     let headings: Vec<FoundHeading<'_>> = find_headings(conversation).collect();
+    // Each group is one exchange: a heading with the assistant's headings that follow it.
     let mut groups = headings.chunk_by(|_, next| next.speaker == Speaker::Assistant).peekable();
     let mut exchanges: Vec<Exchange<'_>> = Vec::new();
     let mut time = created;

@@ -1,24 +1,28 @@
-//! Names a tool call by its place in its exchange, so that it can be found in the note later.
+//! Identifies a tool call by its position in its exchange, so that it can be found in the note
+//! later.
 //!
 //! An exchange is one prompt with its response. Its steps are its messages and tool calls, in
-//! order.
+//! order. A tool line is the line that shows one call in a note. A setting can leave tool lines
+//! out.
 
 use super::{Exchange, Message, Step, Voice};
 use crate::note::syntax::ToolLine;
 use crate::session::{Agent, Event, Kind};
 use crate::text;
 
-/// Where a call stands in its exchange. No setting of the note's style changes it.
+/// Where a call is in its exchange. The position is the same whatever the note's style settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CallPosition {
+    /// How many tool calls came before the call.
     pub calls_before: usize,
-    /// How many lines the assistant had written before the call, blank ones aside. This finds the
-    /// place in a note that shows no tool lines.
+    /// How many non-blank lines the assistant had written before the call. This count locates the
+    /// call in a note that has no tool lines.
     pub lines_before: usize,
 }
 
 impl CallPosition {
-    /// Returns the position of each event. Rewound events are not counted.
+    /// Returns, for each event, its position in its own exchange. Events that the user undid by
+    /// rewinding the session do not add to the counts.
     pub fn of_each(events: &[Event]) -> Vec<Self> {
         let mut positions = Vec::with_capacity(events.len());
         let mut position = Self::default();
@@ -28,7 +32,7 @@ impl CallPosition {
                 _ if event.rewound => {}
                 kind if kind.is_typed() => position = Self::default(),
                 Kind::Tool(_) => position.calls_before += 1,
-                Kind::Reply(reply) => position.lines_before += count_lines(reply),
+                Kind::Reply(reply) => position.lines_before += count_non_blank_lines(reply),
                 _ => {}
             }
         }
@@ -37,10 +41,11 @@ impl CallPosition {
 }
 
 impl<'a> Exchange<'a> {
-    /// Returns the steps, and the index among them of the call that changed `file`.
+    /// Returns all the steps, and the index among them of the call that changed `file`.
     ///
-    /// The user may have deleted lines, so this is the nearest call to `position` that names the
-    /// file. In a note without tool lines, it is the index of what was said after the call.
+    /// The user may have deleted lines, so of the calls that name the file, the one nearest to
+    /// `position` is taken. If the exchange has no tool lines, the index is that of the message
+    /// that followed the call. Returns `None` if the place cannot be found.
     pub fn steps_around(
         &self,
         position: CallPosition,
@@ -55,8 +60,8 @@ impl<'a> Exchange<'a> {
         Some((steps, index))
     }
 
-    /// Returns the position of the exchange's `nth` change to a file, counted from 0. If the note
-    /// shows fewer changes, that of the last one is returned.
+    /// Returns the position of the `nth` call in the exchange that changed `file`, counted from 0.
+    /// If the note shows fewer such calls, it returns the position of the last of them.
     pub fn position_of_edit(&self, file: &str, nth: usize, agent: &Agent) -> Option<CallPosition> {
         let mut position = CallPosition::default();
         let mut edits = Vec::new();
@@ -69,7 +74,7 @@ impl<'a> Exchange<'a> {
                     position.calls_before += 1;
                 }
                 Step::Message(Message { voice: Voice::Assistant, text }) => {
-                    position.lines_before += count_lines(&text);
+                    position.lines_before += count_non_blank_lines(&text);
                 }
                 _ => {}
             }
@@ -78,7 +83,7 @@ impl<'a> Exchange<'a> {
     }
 }
 
-fn count_lines(message: &str) -> usize {
+fn count_non_blank_lines(message: &str) -> usize {
     text::whole_lines(message).filter(|line| !line.trim_ascii().is_empty()).count()
 }
 
@@ -89,7 +94,7 @@ fn nearest_call(steps: &[Step<'_>], calls_before: usize, file: &str) -> Option<u
     let mut candidates = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let Step::Call(call) = step else { continue };
-        if may_name(call, file) {
+        if may_name_file(call, file) {
             candidates.push((calls_seen.abs_diff(calls_before), index));
         }
         calls_seen += 1;
@@ -97,12 +102,17 @@ fn nearest_call(steps: &[Step<'_>], calls_before: usize, file: &str) -> Option<u
     candidates.into_iter().min().map(|(_, index)| index)
 }
 
-fn may_name(call: &ToolLine<'_>, file: &str) -> bool {
+/// Tells whether a call names `file`, or has a list of files that was cut short and may have held
+/// it.
+fn may_name_file(call: &ToolLine<'_>, file: &str) -> bool {
     call.is_clipped || call.targets.iter().chain(&call.side_effects).any(|named| named.text == file)
 }
 
-/// Makes a step start after the first `lines_before` lines of the replies, and returns its index.
-/// Replies with no tool line between them read as one message, which may have to be cut.
+/// Makes sure that a step starts after the first `lines_before` lines of the assistant's messages,
+/// and returns that step's index. Returns `None` if the messages have fewer lines.
+///
+/// Replies with no tool line between them are parsed as one message, so a message may have to be
+/// cut in two.
 fn split_replies(steps: &mut Vec<Step<'_>>, lines_before: usize) -> Option<usize> {
     let mut remaining = lines_before;
     for index in 0..steps.len() {
@@ -112,12 +122,12 @@ fn split_replies(steps: &mut Vec<Step<'_>>, lines_before: usize) -> Option<usize
         if remaining == 0 {
             return Some(index);
         }
-        let lines = count_lines(text);
+        let lines = count_non_blank_lines(text);
         if lines <= remaining {
             remaining -= lines;
             continue;
         }
-        let cut = end_of_lines(text, remaining);
+        let cut = offset_after_lines(text, remaining);
         let rest = text[cut..].trim().to_owned();
         *text = text[..cut].trim().to_owned().into();
         steps.insert(
@@ -129,15 +139,15 @@ fn split_replies(steps: &mut Vec<Step<'_>>, lines_before: usize) -> Option<usize
     if remaining == 0 { Some(steps.len()) } else { None }
 }
 
-/// Returns the offset after the first `count` lines that are not blank.
-fn end_of_lines(message: &str, count: usize) -> usize {
+/// Returns the byte offset after the first `count` lines that are not blank.
+fn offset_after_lines(message: &str, count: usize) -> usize {
     let mut end = 0;
     let mut seen = 0;
     for line in text::whole_lines(message) {
         if seen == count {
             break;
         }
-        seen += count_lines(line);
+        seen += count_non_blank_lines(line);
         end += line.len();
     }
     end

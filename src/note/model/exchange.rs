@@ -1,6 +1,7 @@
 //! Defines an exchange, which is one prompt with all that followed it until the next prompt.
 //!
-//! A fold is a collapsed callout. A mark is a line for an event, such as `*Interrupted*`.
+//! A fold is a collapsed callout. A mark is a line for an event, such as `*Interrupted*`. A rewound
+//! fold holds the turns that the user undid by going back to an earlier prompt.
 
 use chrono::NaiveDateTime;
 
@@ -15,15 +16,17 @@ use crate::text;
 /// A prompt and its response, as the Markdown under their two headings.
 #[derive(Clone, Copy)]
 pub struct Exchange<'a> {
-    /// Exchanges count from 1. Commands call this the turn's number.
+    /// The exchange's number in its note, counted from 1. Commands show it as the turn number.
     pub number: usize,
-    /// The first heading's text, by which a link names the exchange.
+    /// The text of the exchange's first heading, which a link to the exchange uses as its anchor.
     pub heading: &'a str,
-    /// When the prompt was sent, in the note's own time zone.
+    /// When the prompt was sent, in the time zone that the note was written in.
     pub time: NaiveDateTime,
-    /// This is empty if a session starts with a turn that nobody typed.
+    /// The user's prompt. It is empty if the session was started by something else, such as a
+    /// schedule.
     pub prompt: &'a str,
     pub response: &'a str,
+    /// The prompt of the exchange before, or an empty string in the first exchange.
     pub(super) previous_prompt: &'a str,
     /// The latest earlier response that is not empty.
     pub(super) previous_response: &'a str,
@@ -38,11 +41,13 @@ pub enum Arrival {
     MidTurn,
     /// The user had just refused a call or a plan, and the prompt may say why.
     AfterRefusal,
+    /// The user had just interrupted the agent.
     AfterInterruption,
 }
 
 impl<'a> Exchange<'a> {
-    /// Parses the exchange into its messages, calls and marks, in order and with its folds opened.
+    /// Parses the exchange into its messages, tool calls and marks, in order. The messages and
+    /// calls within a fold are included, except that a rewound fold stays one step.
     pub fn steps(&self) -> Vec<Step<'a>> {
         let mut steps = Vec::new();
         step::push_all(&mut steps, self.prompt, Voice::User);
@@ -50,7 +55,8 @@ impl<'a> Exchange<'a> {
         steps
     }
 
-    /// Tells how the prompt arrived, from how the exchange before it ends.
+    /// Returns what the agent was doing when the prompt arrived, judged by how the exchange before
+    /// ends.
     pub fn arrival(&self) -> Arrival {
         if closing_refusal(self.previous_response).is_some() {
             return Arrival::AfterRefusal;
@@ -60,18 +66,18 @@ impl<'a> Exchange<'a> {
         {
             return Arrival::AfterInterruption;
         }
-        match last_block_but_marks(self.previous_response).map(|block| block.kind) {
+        match last_block_except_marks(self.previous_response).map(|block| block.kind) {
             Some(BlockKind::Tools | BlockKind::Work | BlockKind::Report) => Arrival::MidTurn,
             _ => Arrival::NewTurn,
         }
     }
 
-    /// Returns the plan that the prompt hands over for implementation.
+    /// Returns the plan in the prompt, if the prompt gives the agent a plan to implement.
     pub fn handed_over_plan(&self) -> Option<PlanCallout> {
         blocks(self.prompt).find_map(Block::plan)
     }
 
-    /// Returns the calls alone, which costs less than [`Self::steps`].
+    /// Returns only the tool calls, which is faster than [`Self::steps`].
     pub fn tool_lines(&self) -> Vec<ToolLine<'a>> {
         blocks(self.response).flat_map(Block::tool_lines).collect()
     }
@@ -86,8 +92,9 @@ impl<'a> Exchange<'a> {
         closing_refusal(self.response)
     }
 
-    /// Tells who speaks at an offset of a prompt or a response, if that lies in a rewound fold.
-    /// Such a fold holds the words of both speakers.
+    /// Returns who wrote the text at the byte offset `at` of `turn`, which is a prompt or a
+    /// response. This is for rewound folds, which hold the words of both speakers. Returns `None`
+    /// if the offset is outside such a fold.
     pub fn speaker_in_fold(turn: &str, at: usize) -> Option<Speaker> {
         let line_end = turn[at..].find('\n').map_or(turn.len(), |len| at + len);
         for line in turn[..line_end].lines().rev() {
@@ -106,18 +113,18 @@ impl<'a> Exchange<'a> {
 
 fn closing_refusal(response: &str) -> Option<Step<'_>> {
     // Refusing without words also interrupts the turn, which leaves a mark after the refusal.
-    let block = last_block_but_marks(response)?;
+    let block = last_block_except_marks(response)?;
     if let Some(plan) = block.plan().filter(|plan| plan.verdict == Verdict::Rejected) {
         return Some(Step::Plan(plan));
     }
-    if !block.is_work() {
+    if !block.has_tool_lines() {
         return None;
     }
     let call = block.lines().rev().find_map(ToolLine::parse)?;
     if call.status == Status::Refused { Some(Step::Call(call)) } else { None }
 }
 
-fn last_block_but_marks(turn: &str) -> Option<Block<'_>> {
+fn last_block_except_marks(turn: &str) -> Option<Block<'_>> {
     blocks(turn).filter(|block| block.kind != BlockKind::Mark).last()
 }
 

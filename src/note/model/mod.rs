@@ -1,10 +1,11 @@
 //! Reads a note as the user has left it, in any version of the format.
 //!
-//! Each level is parsed only when it is asked for, so a query over many notes pays for what it
-//! uses: a [`SessionNote`] has the properties, its [`Body`] the exchanges, and an [`Exchange`] its
-//! steps.
+//! An exchange is one prompt with its response, and a step is one message, tool call or event in an
+//! exchange.
 //!
-//! An exchange is one prompt with its response, and a step is one message, call or event in it.
+//! A note is parsed in three levels: a [`SessionNote`] has the properties, its [`Body`] has the
+//! exchanges, and an [`Exchange`] has the steps. Each level is parsed only when it is asked for,
+//! which keeps a query over many notes fast.
 
 mod body;
 mod call_position;

@@ -1,8 +1,10 @@
 //! Splits the text below a note's properties into the header, the conversation and what follows.
 //!
-//! Merging and queries both use this, so they agree on where the conversation is.
+//! Merging and queries both use this module, so they agree on where the conversation is.
 //!
-//! The marker is the `<!-- sessnote … -->` comment that closes the conversation.
+//! The header is the title line and the callouts that sessnote writes below it. The conversation
+//! starts at the first turn heading, such as `## 🧑 User`. The marker is the `<!-- sessnote … -->`
+//! comment that closes the conversation.
 
 use crate::note::syntax::first_turn;
 use crate::note::syntax::marker::{self, FoundMarker, Hash, Marker};
@@ -14,13 +16,15 @@ pub struct Sections<'a> {
     pub conversation: &'a str,
     /// What the user wrote below the last marker.
     pub below: &'a str,
-    /// The format version of the note, if a later sessnote wrote it.
+    /// The note's format version, if that is newer than this release of sessnote can read.
     pub newer_version: Option<u32>,
-    /// The session's own markers. A sync that merges two versions of a note keeps both.
+    /// The intact markers that name this session. There is usually one, but a sync service that
+    /// merges two versions of a note keeps the marker of each.
     markers: Vec<FoundMarker>,
 }
 
 impl<'a> Sections<'a> {
+    /// Splits `body`, the text below the properties in the note of the session `session_id`.
     pub fn split(body: &'a str, session_id: &str) -> Self {
         let mut markers: Vec<FoundMarker> = marker::find_all(body).collect();
         let newer = markers
@@ -28,11 +32,13 @@ impl<'a> Sections<'a> {
             .find(|found| found.is_newer() && body[..found.range.start].ends_with('\n'));
         let newer_version = newer.map(|found| found.version);
 
-        // A damaged marker cannot be merged into, but it still shows where the conversation ends.
-        let last_of_any = markers.last().map_or(body.len()..body.len(), |last| last.range.clone());
+        // If the session has no intact marker, any other marker still shows where the conversation
+        // ends.
+        let last_marker_of_any_session =
+            markers.last().map_or(body.len()..body.len(), |last| last.range.clone());
         let session = Hash::of(session_id);
         markers.retain(|found| found.marker.as_ref().is_some_and(|own| own.session == session));
-        let closing = markers.last().map_or(last_of_any, |last| last.range.clone());
+        let closing = markers.last().map_or(last_marker_of_any_session, |last| last.range.clone());
 
         let first_marker = markers.first().map_or(closing.start, |first| first.range.start);
         let start = first_turn(&body[..first_marker]);
@@ -45,13 +51,13 @@ impl<'a> Sections<'a> {
         }
     }
 
-    /// Returns the marker that covers the most of the transcript.
+    /// Returns the marker that counts the most transcript records, which is the most recent one.
     pub fn latest_marker(&self) -> Option<&Marker> {
         let markers = self.markers.iter().filter_map(|found| found.marker.as_ref());
         markers.max_by_key(|marker| marker.last.count)
     }
 
-    /// Returns the conversation without the earlier markers that a sync has left in it.
+    /// Returns the conversation without any earlier markers that a sync service has left in it.
     pub fn conversation_without_markers(&self) -> String {
         let offset = self.above.len();
         let mut text = String::with_capacity(self.conversation.len());
@@ -65,7 +71,7 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// Tells whether a text has a turn heading or a marker, which a note of the user's own lacks.
+/// Tells whether a text has a turn heading or a marker. A note that the user wrote has neither.
 pub fn has_turns(body: &str) -> bool {
     first_turn(body) < body.len() || has_marker(body)
 }

@@ -13,8 +13,11 @@ use crate::text;
 /// A session note as it is in the vault now.
 pub struct SessionNote {
     pub path: PathBuf,
+    /// The YAML properties.
     pub front: Frontmatter,
+    /// The whole file.
     text: String,
+    /// The byte offset in `text` at which the properties end.
     body_start: usize,
 }
 
@@ -22,7 +25,7 @@ impl SessionNote {
     /// Splits off the properties. Returns `None` if the file is not a session note.
     pub fn parse(path: &Path, text: String) -> Option<Self> {
         let (front, body) = Frontmatter::split(&text);
-        // The user's own notes may name a session too, but they have no turns.
+        // A note that the user wrote may have a `session_id` too, but it has no conversation.
         if front.text(Key::SessionId).is_none() || !has_turns(body) {
             return None;
         }
@@ -46,8 +49,11 @@ impl SessionNote {
         }
     }
 
-    /// Returns when the session started. A plugin may rewrite `created` in a form that we cannot
-    /// read, so the other places that tell the start are tried in turn.
+    /// Returns when the session started.
+    ///
+    /// An Obsidian plugin may rewrite the `created` property in a form that we cannot read. The
+    /// fallbacks are the "Started" row below the title, the first of the `days`, the date in the
+    /// file's name, and the time in the note's closing `<!-- sessnote … -->` comment.
     pub fn created(&self) -> NaiveDateTime {
         self.front
             .time(Key::Created)
@@ -58,6 +64,7 @@ impl SessionNote {
             .unwrap_or_default()
     }
 
+    /// Reads the time in the "Started" row of the callout below the title.
     fn start_in_header(&self) -> Option<NaiveDateTime> {
         let header = &self.body_text()[..first_turn(self.body_text())];
         let mut rows = header.lines().filter_map(InfoRow::parse);
@@ -65,6 +72,8 @@ impl SessionNote {
         parse_time(started)
     }
 
+    /// Returns when the session was last active: the `updated` property, or else the time of the
+    /// last prompt.
     pub fn updated(&self) -> NaiveDateTime {
         if let Some(updated) = self.front.time(Key::Updated) {
             return updated;
@@ -75,11 +84,13 @@ impl SessionNote {
         }
     }
 
+    /// Returns every git branch that the session was on.
     pub fn branches(&self) -> Vec<String> {
         self.front.branches()
     }
 
-    /// Returns how the session ended. A v1 note has no such property, so its conversation tells.
+    /// Returns one line on what came of the session. If the note has no `outcome` property, as in
+    /// format version 1, the line is worked out from the conversation.
     pub fn outcome(&self) -> Option<String> {
         match self.front.text(Key::Outcome) {
             Some(outcome) => Some(text::one_line(outcome)),

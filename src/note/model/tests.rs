@@ -1,4 +1,5 @@
-//! An exchange reads back as what happened in it, in order.
+//! Tests that an exchange, which is one prompt with its response, is parsed into what happened in
+//! it.
 
 use chrono::NaiveDateTime;
 
@@ -68,7 +69,7 @@ fn text_of<'a>(step: &'a Step<'_>) -> &'a str {
 }
 
 #[test]
-fn steps_are_in_order_with_folds_opened() {
+fn steps_are_in_order_and_include_those_in_collapsed_callouts() {
     let steps = parsed()[0].steps();
     let texts: Vec<_> = steps.iter().map(text_of).collect();
     assert_eq!(
@@ -78,7 +79,7 @@ fn steps_are_in_order_with_folds_opened() {
 }
 
 #[test]
-fn a_prompt_knows_what_it_cut_into() {
+fn arrival_tells_what_the_agent_was_doing_when_each_prompt_came() {
     use Arrival::*;
     let arrivals: Vec<_> = parsed().iter().map(Exchange::arrival).collect();
     assert_eq!(arrivals, [NewTurn, MidTurn, AfterRefusal, AfterInterruption, NewTurn]);

@@ -1,62 +1,71 @@
-//! Picks the gist of a message: its first sentences that say something specific to the work.
+//! Picks the gist of a message: its first sentences that say something about the work.
+//!
+//! A specific word is one that says what a text is about, such as "login" in "Fix the login tests".
+//! A sentence has substance if it has enough specific words. Narration only exclaims or announces a
+//! step, as "Perfect!" and "Let me look" do.
 
 use super::vocabulary::WordCounts;
 use crate::note::syntax::{Fence, is_prose, message_heading, plain_line, without_links};
 use crate::text;
 
-/// A gist ends with the first sentence that takes it past this many bytes.
-const ENOUGH: usize = 80;
-/// A sentence with fewer specific words, such as "All tests pass", could follow any work.
-const WORDS_OF_SUBSTANCE: usize = 2;
+/// A gist takes no further sentence once it has this many bytes, or two fifths of the caller's
+/// limit if that is more.
+const ENOUGH_BYTES: usize = 80;
+/// A sentence needs this many specific words to have substance. "All tests pass" has fewer, and
+/// could be said of any work.
+const MIN_SPECIFIC_WORDS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Gist {
     pub text: String,
-    /// It opens with one entry of a list, which seldom speaks for the whole.
+    /// The gist starts with an item of a list, so it probably describes only part of the work.
     pub is_fragment: bool,
 }
 
 /// Returns the first sentences of a reply or a plan, on one plain line of at most `limit`
-/// characters. Headings, code, tables and narration such as "Let me look" are passed over.
+/// characters. Headings, code, tables and narration are skipped.
 pub fn gist(markdown: &str, limit: usize) -> String {
     gist_from(markdown, limit, |_| true).text
 }
 
-/// Returns the [`gist`] from the first sentence that says something specific. There is none for a
-/// reply such as "Done. All tests pass."
+/// Returns the [`gist`], starting from the first sentence that has substance. Returns `None` for a
+/// reply with no substance, such as "Done. All tests pass."
 pub(super) fn gist_of_substance(markdown: &str, limit: usize) -> Option<Gist> {
     let from_substance = gist_from(markdown, limit, has_substance);
     if !from_substance.text.is_empty() {
         return Some(from_substance);
     }
-    // Short sentences may say something together: "The discount is in. The push was denied."
-    let whole = gist_from(markdown, limit, |sentence| !is_test_verdict(sentence));
+    // Short sentences may have substance together: "The discount is in. The push was denied."
+    let whole = gist_from(markdown, limit, |sentence| !only_says_tests_pass(sentence));
     if has_substance(&whole.text) { Some(whole) } else { None }
 }
 
 fn has_substance(sentence: &str) -> bool {
     let words = WordCounts::of(sentence);
-    // A line of nothing but paths heads a list of changes.
+    // A line of nothing but file paths only introduces a list of changes, and is not prose.
     let has_prose = sentence.split_whitespace().any(|word| !word.contains(['/', '.', '_']));
     has_prose
-        && words.specific >= WORDS_OF_SUBSTANCE
+        && words.specific >= MIN_SPECIFIC_WORDS
         && words.specific >= words.routine()
-        && !is_test_verdict(sentence)
+        && !only_says_tests_pass(sentence)
 }
 
-/// Tells whether a sentence is "All tests pass" with no more than a list of which ones.
-fn is_test_verdict(sentence: &str) -> bool {
+/// Tells whether a sentence is like "All 12 unit tests pass", and does not go on to describe the
+/// work.
+fn only_says_tests_pass(sentence: &str) -> bool {
     let Some((subject, rest)) = sentence.split_once(" pass") else { return false };
     let goes_on_to_the_work = rest.contains(['—', ':', ';']) || rest.contains(" now ");
     subject.starts_with("All ") && subject.ends_with("tests") && !goes_on_to_the_work
 }
 
-fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> Gist {
-    let enough = ENOUGH.max(limit * 2 / 5);
+/// Builds a gist that starts at the first sentence that `can_start_gist` accepts.
+fn gist_from(markdown: &str, limit: usize, can_start_gist: fn(&str) -> bool) -> Gist {
+    let enough = ENOUGH_BYTES.max(limit * 2 / 5);
     let mut gist = String::new();
     let mut is_fragment = false;
     let mut follows_item = false;
-    // What introduces a list, such as "I removed:", says little alone but explains the entries.
+    // A skipped sentence that introduces a list, such as "I removed:". It is put back if the gist
+    // starts with an item of that list.
     let mut lead_in = String::new();
     let mut fence = Fence::default();
     for line in strip_thinking(markdown).lines() {
@@ -80,7 +89,7 @@ fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> Gist {
                 return Gist { text: shorten(&gist, limit), is_fragment };
             }
             if gist.is_empty() {
-                if !can_open(sentence) || text::is_narration(sentence) {
+                if !can_start_gist(sentence) || text::is_narration(sentence) {
                     if item.is_none() {
                         lead_in = as_lead_in(sentence).to_owned();
                     }
@@ -98,7 +107,8 @@ fn gist_from(markdown: &str, limit: usize, can_open: fn(&str) -> bool) -> Gist {
     Gist { text: shorten(gist.trim_end_matches(':'), limit), is_fragment }
 }
 
-/// Returns a sentence if it introduces a list and says of what, or else nothing.
+/// Returns the sentence if it introduces a list, as "I removed:" does, and else an empty string. A
+/// single word such as "Changes:" does not count, and neither does narration.
 fn as_lead_in(sentence: &str) -> &str {
     let is_label = !sentence.contains(' ');
     if sentence.ends_with(':') && !is_label && !text::is_narration(sentence) {
@@ -108,7 +118,8 @@ fn as_lead_in(sentence: &str) -> &str {
     }
 }
 
-/// Tells whether a line is an entry of a list without bullets, as "`cart.rs` — Added a total" is.
+/// Tells whether a line is an item of a list that has no bullets, such as "`cart.rs` — Added a
+/// total" or "Before: …".
 fn is_labelled_entry(line: &str) -> bool {
     let mut words = line.split(' ');
     let label = words.next().unwrap_or_default();
@@ -116,15 +127,18 @@ fn is_labelled_entry(line: &str) -> bool {
     text::is_one_of(label, "before: after:") || (is_code && matches!(words.next(), Some("—" | "-")))
 }
 
-fn push_sentence(gist: &mut String, sentence: &str, is_next_entry: bool) {
-    // A question after a statement is only an offer to go on.
+/// Appends a sentence to the gist, unless it is narration or a closing question.
+/// `crosses_list_item` says that the sentence starts a list item or the line after one, so it may
+/// need a semicolon before it.
+fn push_sentence(gist: &mut String, sentence: &str, crosses_list_item: bool) {
+    // A question after a statement is taken for an offer, such as "Shall I push?".
     let is_offer = gist.ends_with(['.', '。']) && sentence.ends_with(['?', '？']);
     if is_offer || text::is_narration(sentence) {
         return;
     }
     let gap = if gist.is_empty() || gist.ends_with('。') {
         ""
-    } else if is_next_entry && !gist.ends_with(['.', ':', '!', '?', ',']) {
+    } else if crosses_list_item && !gist.ends_with(['.', ':', '!', '?', ',']) {
         "; "
     } else {
         " "
@@ -132,7 +146,8 @@ fn push_sentence(gist: &mut String, sentence: &str, is_next_entry: bool) {
     gist.extend([gap, sentence]);
 }
 
-/// Removes the `<thinking>` element with which some models open a reply.
+/// Removes the `<thinking>` element with which some models open a reply. In a note, its `<` is
+/// escaped with a backslash.
 fn strip_thinking(reply: &str) -> &str {
     let thinking = reply.strip_prefix("\\<thinking>");
     thinking.and_then(|rest| rest.split_once("</thinking>")).map_or(reply, |(_, said)| said)
@@ -145,7 +160,7 @@ fn shorten(line: &str, limit: usize) -> String {
     if is_open { format!("{}`…", short.trim_end_matches('…')) } else { short }
 }
 
-/// Returns the text of a list item.
+/// Returns a line without its bullet or number, or `None` if it is not a list item.
 fn list_item(line: &str) -> Option<&str> {
     let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
     line.strip_prefix("- ").or(line.strip_prefix("* ")).or(numbered)

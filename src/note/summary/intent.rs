@@ -7,23 +7,30 @@ use super::vocabulary::{WordCounts, starts_with_action};
 use crate::note::Exchange;
 use crate::text;
 
-/// A prompt is judged by this many of its characters.
-const JUDGED_LENGTH: usize = 300;
-const WORDS_OF_A_REQUEST: usize = 2;
-/// A prompt that opens as an answer needs more specific words to be a request of its own.
-const WORDS_OF_A_REQUEST_IN_AN_ANSWER: usize = 7;
+/// Only this many characters at the start of a prompt are judged.
+const JUDGED_CHARS: usize = 300;
+/// A prompt with this many specific words is a request. One is enough after a verb such as "Add".
+const MIN_WORDS_OF_REQUEST: usize = 2;
+/// A prompt that opens as an answer, such as "Yes, …", needs this many specific words to be a
+/// request.
+const MIN_WORDS_OF_REQUEST_IN_ANSWER: usize = 7;
 
-const WORDS_TO_STAND_ALONE: usize = 4;
-const WORDS_TO_STAND_ALONE_IN_A_REPLY: usize = 20;
-/// Only this many words are searched for a back reference such as "it". A later one refers to the
-/// prompt's own words.
-const WORDS_OF_AN_OPENING: usize = 7;
+/// A request with this many specific words can be understood without the prompts before it.
+const MIN_WORDS_TO_STAND_ALONE: usize = 4;
+/// A request that opens as an answer, or refers to something earlier, needs this many specific
+/// words to be understood by itself.
+const MIN_WORDS_TO_STAND_ALONE_IN_REPLY: usize = 20;
+/// A word such as "it" counts as a reference to an earlier prompt only within this many words of
+/// the start. Further on, it usually refers to something that the prompt itself has named.
+const OPENING_WORDS: usize = 7;
 
-/// Words with which a prompt goes on from the one before.
+/// First words that show a prompt to continue the prompt before it.
 const CONNECTIVES: &str = "actually also and but hmm instead oh or really then um";
+/// Words that refer to something that was said earlier.
 const BACK_REFERENCES: &str = "both it same that them those";
+/// First words that show a prompt to be the answer to a question.
 const ANSWER_OPENINGS: &str = "yes yeah yep yup no nope nah sure both neither option";
-/// Slash commands that steer the client or the repository, and ask for no work.
+/// Slash commands that only control the agent's program or git, and ask for no work.
 const CHORE_COMMANDS: &str =
     "/clear /commit /compact /config /exit /help /ide /login /mcp /model /push /quit /resume";
 
@@ -64,33 +71,36 @@ const LEAD_INS: [&str; 33] = [
     "go ahead and",
 ];
 
+/// What the user wants with a prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
     /// The prompt begins a piece of work, and says what that is.
     Request,
-    /// The prompt leans on what came before it: "fix 2 and 3", "no, the other one".
+    /// The prompt makes sense only with what came before it: "fix 2 and 3", "no, the other one".
     FollowUp,
-    /// "Yes, go ahead", "thanks".
+    /// The prompt only agrees or thanks: "yes, go ahead", "thanks".
     Assent,
-    /// "Continue", "are you still there?"
+    /// The prompt only urges the agent on: "continue", "are you still there?"
     Nudge,
-    /// "Commit and push", "open a PR", "run the tests".
+    /// The prompt asks for routine: "commit and push", "open a PR", "run the tests".
     Chore,
 }
 
 impl Exchange<'_> {
-    /// Judges the prompt. A plan that is handed over is always a request.
+    /// Returns the intent of the exchange's prompt. A prompt that gives the agent a plan to
+    /// implement is always a request.
     pub fn intent(&self) -> Intent {
         if self.handed_over_plan().is_some() {
             return Intent::Request;
         }
-        intent(&self.request(JUDGED_LENGTH))
+        intent(&self.request(JUDGED_CHARS))
     }
 }
 
-/// Judges a prompt, given as plain text.
+/// Returns the intent of a prompt, given as plain text.
 pub fn intent(prompt: &str) -> Intent {
     let prompt = prompt.trim_start().trim_start_matches('`');
+    // A note shows a shell command that the user ran as `! ls`.
     if prompt.starts_with("! ") {
         return Intent::Chore;
     }
@@ -102,7 +112,7 @@ pub fn intent(prompt: &str) -> Intent {
     if words.is_routine() {
         return Intent::Chore;
     }
-    if words.specific >= words_needed(prompt) {
+    if words.specific >= specific_words_needed(prompt) {
         Intent::Request
     } else if words.specific == 0 && words.nudge > 0 {
         Intent::Nudge
@@ -113,43 +123,45 @@ pub fn intent(prompt: &str) -> Intent {
     }
 }
 
-/// Tells whether a request can be understood without the prompts before it. "Now do the same in
-/// the cart" is a request, but cannot.
+/// Tells whether a request can be understood without the prompts before it. "Now do the same in the
+/// cart" is a request, but does not stand alone.
 pub fn stands_alone(request: &str) -> bool {
     if slash_command(request.trim_start_matches('`')).is_some() {
         return true;
     }
     let words = request.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let opening: Vec<&str> = words.take(WORDS_OF_AN_OPENING).collect();
+    let opening: Vec<&str> = words.take(OPENING_WORDS).collect();
     let goes_on = opening.first().is_some_and(|first| text::is_one_of(first, CONNECTIVES));
     let points_back = opening.iter().any(|word| is_back_reference(word));
     let specific = WordCounts::of(request).specific;
     if opens_as_answer(request) || goes_on || points_back {
-        specific >= WORDS_TO_STAND_ALONE_IN_A_REPLY
+        specific >= MIN_WORDS_TO_STAND_ALONE_IN_REPLY
     } else {
-        specific >= WORDS_TO_STAND_ALONE
+        specific >= MIN_WORDS_TO_STAND_ALONE
     }
 }
 
-/// Recognises "it", "those" and the like, and a small number that picks from the assistant's list.
+/// Tells whether a word is "it", "those" or the like, or a small number, which usually picks an
+/// item from a list of the assistant's.
 fn is_back_reference(word: &str) -> bool {
     text::is_one_of(word, BACK_REFERENCES) || word.parse::<u8>().is_ok()
 }
 
-/// Tells whether a chore is about reviews, checks or conflicts, and so may call for edits.
+/// Tells whether the text of a chore mentions reviews, merge conflicts, tests or linters. Unlike
+/// "commit and push", such a chore may lead to edits.
 pub fn is_upkeep(chore: &str) -> bool {
     let words = WordCounts::of(chore);
     words.check + words.review > 0
 }
 
 /// Returns how many specific words make this prompt a request.
-fn words_needed(prompt: &str) -> usize {
+fn specific_words_needed(prompt: &str) -> usize {
     if opens_as_answer(prompt) {
-        WORDS_OF_A_REQUEST_IN_AN_ANSWER
+        MIN_WORDS_OF_REQUEST_IN_ANSWER
     } else if starts_with_action(without_lead_ins(prompt)) {
         1
     } else {
-        WORDS_OF_A_REQUEST
+        MIN_WORDS_OF_REQUEST
     }
 }
 
@@ -164,14 +176,16 @@ fn opens_as_answer(prompt: &str) -> bool {
     text::is_one_of(first, ANSWER_OPENINGS) || first.parse::<u8>().is_ok()
 }
 
-/// Returns the slash command that a prompt starts with. A path such as `/etc/hosts` is none.
+/// Returns the slash command that a prompt starts with. A path such as `/etc/hosts` is not a
+/// command.
 fn slash_command(prompt: &str) -> Option<&str> {
     let first = prompt.split([' ', '`', '\n']).next()?;
     let name = first.strip_prefix('/')?;
     if name.is_empty() || name.contains(['/', '.']) { None } else { Some(first) }
 }
 
-/// Removes the politeness that a request opens with, as in "OK, can you please add…".
+/// Removes the polite or filler phrases that a request opens with. "OK, can you please add a menu"
+/// becomes "add a menu".
 pub(super) fn without_lead_ins(request: &str) -> &str {
     let mut rest = request;
     while let Some(after) = LEAD_INS.iter().find_map(|lead_in| strip_phrase(rest, lead_in)) {
@@ -180,6 +194,7 @@ pub(super) fn without_lead_ins(request: &str) -> &str {
     rest
 }
 
+/// Returns the text after `phrase`, if the text starts with those whole words in any letter case.
 fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     let (start, after) = text.split_at_checked(phrase.len())?;
     if !start.eq_ignore_ascii_case(phrase) || !after.starts_with([' ', ',']) {

@@ -1,7 +1,7 @@
 //! Judges what matters in a session: what was asked, what was decided and what came of it.
 //!
-//! Notes, logs, stories and project notes all take these judgements from here. Word lists and the
-//! shape of the work decide, and no model is called.
+//! Session notes, project notes and the query commands all take these judgements from here. They
+//! rest on word lists and on what each turn changed. No language model is called.
 
 mod commits;
 mod decision;

@@ -1,9 +1,10 @@
-//! Says what came of a turn, and of a session.
+//! Says what came of a turn, and of a session. That line is called the outcome.
 //!
 //! The last thing said is often "Pushed." or an answer to a side question. The outcome is therefore
-//! taken from the last turn that did real work.
+//! taken from the last real work: the last exchange that made a large change or carried out a task.
 //!
-//! An exchange is one prompt with the response to it.
+//! An exchange is one prompt with the response to it. A gist is the first sentences of a reply that
+//! say something about the work. The main commit is the commit with the most changed lines.
 
 use std::cmp::Reverse;
 
@@ -20,26 +21,36 @@ use crate::path::{self, AnyPath};
 use crate::session::{Lines, SessionCommit};
 use crate::text;
 
-const LONGEST: usize = 200;
-const MOST_NAMED_FILES: usize = 3;
-const LONGEST_BEFORE_A_COMMIT: usize = 140;
-const LONGEST_SUBJECT: usize = 100;
-/// A change is a touch-up if the session has another that is more than this many times as large.
+/// A summary, or a request that is judged here, is shortened to this many characters.
+const MAX_CHARS: usize = 200;
+const MAX_NAMED_FILES: usize = 3;
+/// A summary is shortened to this many characters if a commit's subject is shown with it.
+const MAX_CHARS_BESIDE_COMMIT: usize = 140;
+/// A commit's subject is shortened to this many characters.
+const MAX_SUBJECT_CHARS: usize = 100;
+/// An exchange's change is only a touch-up if another exchange changed more than this many times as
+/// many lines.
 const TOUCH_UP_RATIO: usize = 3;
-const LONGEST_REQUEST: usize = 90;
-const WORDS_OF_AN_ACCOUNT: usize = 8;
-const LONGEST_REMARK: usize = 280;
-const LONGEST_ANNOUNCEMENT: usize = 500;
+/// A request that the outcome quotes is shortened to this many characters.
+const MAX_REQUEST_CHARS: usize = 90;
+/// A line that names a file counts as explaining it only if it has this many other words.
+const MIN_WORDS_ABOUT_FILE: usize = 8;
+/// A reply of at most this many bytes is only a remark, if more tool calls follow it.
+const MAX_REMARK_BYTES: usize = 280;
+/// A longer reply, up to this many bytes, is still a remark if it is a single line that ends by
+/// announcing a step, as in "Let me run the tests."
+const MAX_ANNOUNCEMENT_BYTES: usize = 500;
 
-/// Returns what came of these exchanges, and where they stopped if that was on a question or an
-/// interruption. `commits` is the note's `commits` property, which has each commit's subject.
+/// Returns what came of these exchanges. If they end on an open question or plan, an interruption
+/// or an API error, that is added. `commits` is the note's `commits` property, which has each
+/// commit's hash and subject.
 pub fn outcome(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
-    let result = last_work(exchanges, commits, labels).or_else(|| last_answer(exchanges));
-    let Some(stop) = Stop::of(exchanges) else { return result };
+    let result = describe_last_work(exchanges, commits, labels).or_else(|| last_answer(exchanges));
+    let Some(stop) = Stop::at_end_of(exchanges) else { return result };
     Some(stop.describe_after(result.as_deref().unwrap_or_default(), labels))
 }
 
-/// Returns the [`outcome`] as a property holds it, where Markdown is not rendered.
+/// Returns the [`outcome`] without backticks, for a YAML property, where Markdown is not rendered.
 pub fn outcome_property(
     exchanges: &[Exchange<'_>],
     commits: &[String],
@@ -48,18 +59,24 @@ pub fn outcome_property(
     outcome(exchanges, commits, labels).map(|words| words.replace('`', ""))
 }
 
-/// Returns the summary of the last real work and its commit, or else the files that it changed.
-/// Where that would leave out what the session committed, its main commit comes first.
-fn last_work(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
+/// Describes the last real work by the assistant's summary and the commit that followed it, or else
+/// by the files that it changed. If that work was not committed but earlier work was, the
+/// description starts with the main commit.
+fn describe_last_work(
+    exchanges: &[Exchange<'_>],
+    commits: &[String],
+    labels: &Labels,
+) -> Option<String> {
     let calls: Vec<Vec<ToolLine<'_>>> = exchanges.iter().map(Exchange::tool_lines).collect();
     let start = last_real_work(exchanges, &calls);
-    let named = named_commits(&calls, commits);
-    let main_commit = named.iter().min_by_key(|commit| Reverse(commit.size));
-    let own_commit = named.iter().find(|commit| commit.exchange >= start.unwrap_or(0));
-    let limit = if main_commit.is_some() { LONGEST_BEFORE_A_COMMIT } else { LONGEST };
+    let descriptive = descriptive_commits(&calls, commits);
+    let main_commit = descriptive.iter().min_by_key(|commit| Reverse(commit.size));
+    let commit_of_last_work =
+        descriptive.iter().find(|commit| commit.exchange >= start.unwrap_or(0));
+    let limit = if main_commit.is_some() { MAX_CHARS_BESIDE_COMMIT } else { MAX_CHARS };
     let summary = start.and_then(|start| summary_from(&exchanges[start..], limit));
 
-    if let Some(NamedCommit { subject, .. }) = own_commit {
+    if let Some(DescriptiveCommit { subject, .. }) = commit_of_last_work {
         return Some(match summary.filter(|summary| !summary.is_fragment) {
             Some(summary) if summary.text.contains(subject) => summary.text,
             Some(summary) => format!("{} — {}: {subject}", summary.text, labels.committed),
@@ -73,23 +90,23 @@ fn last_work(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) ->
         });
     }
     let start = start?;
-    let from_work: Vec<&ToolLine<'_>> = calls[start..].iter().flatten().collect();
+    let calls_since_start: Vec<&ToolLine<'_>> = calls[start..].iter().flatten().collect();
     let summary = summary.map(|summary| summary.text);
     let Some(main) = main_commit else {
-        return summary.or_else(|| files_and_request(&from_work, exchanges, start, labels));
+        return summary.or_else(|| files_and_request(&calls_since_start, exchanges, start, labels));
     };
     let committed = format!("{}: {}", labels.committed, main.subject);
     if let Some(summary) = summary {
         return Some(format!("{committed} — {}: {summary}", labels.later));
     }
-    Some(match describe_files(&from_work, labels) {
+    Some(match describe_files(&calls_since_start, labels) {
         Some(files) => format!("{committed} — {files}"),
         None => committed,
     })
 }
 
-/// Finds the last exchange that made a large part of the changes, or carried out a request of its
-/// own. What follows it are touch-ups, chores and questions.
+/// Returns the index of the last exchange that changed more than a touch-up, or carried out a task
+/// of its own. `calls` has the tool calls of each exchange.
 fn last_real_work(exchanges: &[Exchange<'_>], calls: &[Vec<ToolLine<'_>>]) -> Option<usize> {
     let sizes: Vec<usize> = calls.iter().map(|calls| size_of_changes(calls)).collect();
     let largest = sizes.iter().copied().max()?;
@@ -102,7 +119,8 @@ fn last_real_work(exchanges: &[Exchange<'_>], calls: &[Vec<ToolLine<'_>>]) -> Op
     None
 }
 
-/// Counts the lines that changed in the project. A file with no known count adds one.
+/// Counts the lines that the calls changed in the project. Each change to a file counts as its
+/// added or its removed lines, whichever are more, and at least as 1.
 fn size_of_changes(calls: &[ToolLine<'_>]) -> usize {
     let mut size: usize = 0;
     for file in calls.iter().flat_map(project_files) {
@@ -111,8 +129,8 @@ fn size_of_changes(calls: &[ToolLine<'_>]) -> usize {
     size
 }
 
-/// Returns the summary of the work that the first exchange began. The user may have cut in before
-/// the end, so the exchanges that carry the work on are searched too.
+/// Returns the assistant's summary of the work that `exchanges[0]` began. The user may have sent
+/// another prompt before the work was done, so the exchanges that continue it are searched too.
 fn summary_from(exchanges: &[Exchange<'_>], limit: usize) -> Option<Gist> {
     let (first, later) = exchanges.split_first()?;
     let carrying_on = later.iter().take_while(|next| next.carries_on());
@@ -120,7 +138,7 @@ fn summary_from(exchanges: &[Exchange<'_>], limit: usize) -> Option<Gist> {
 }
 
 /// A commit whose subject says what was done.
-struct NamedCommit {
+struct DescriptiveCommit {
     subject: String,
     /// The index of the exchange that made it.
     exchange: usize,
@@ -128,31 +146,35 @@ struct NamedCommit {
     size: usize,
 }
 
-/// `calls` has the tool lines of each exchange. The earliest commit comes first.
-fn named_commits(calls: &[Vec<ToolLine<'_>>], commits: &[String]) -> Vec<NamedCommit> {
-    // Commits without a hash are matched to their subjects by position, the latest first.
+/// Returns the commits whose subjects say what was done, the earliest first. `calls` has the tool
+/// calls of each exchange, and `commits` is the note's `commits` property.
+fn descriptive_commits(calls: &[Vec<ToolLine<'_>>], commits: &[String]) -> Vec<DescriptiveCommit> {
+    // Commits whose hash is unknown are matched to their subjects by order. The calls are visited
+    // from the latest, so the subjects are reversed too.
     let latest_first: Vec<String> = commits.iter().rev().cloned().collect();
     let mut subjects = CommitSubjects::new(&latest_first);
-    let mut named: Vec<NamedCommit> = Vec::new();
+    let mut found: Vec<DescriptiveCommit> = Vec::new();
     for (exchange, calls) in calls.iter().enumerate().rev() {
         for call in calls.iter().rev() {
             for hash in call.commits.iter().rev() {
                 let entry = subjects.next_entry(hash);
-                let subject = text::shorten(SessionCommit::split_entry(&entry).1, LONGEST_SUBJECT);
-                named.push(NamedCommit { subject, exchange, size: 0 });
+                let subject =
+                    text::shorten(SessionCommit::split_entry(&entry).1, MAX_SUBJECT_CHARS);
+                found.push(DescriptiveCommit { subject, exchange, size: 0 });
             }
-            if let Some(next_commit) = named.last_mut() {
+            if let Some(next_commit) = found.last_mut() {
                 let size = size_of_changes(std::slice::from_ref(call));
                 next_commit.size = next_commit.size.saturating_add(size);
             }
         }
     }
-    named.retain(|commit| names_work(&commit.subject));
-    named.reverse();
-    named
+    found.retain(|commit| names_work(&commit.subject));
+    found.reverse();
+    found
 }
 
-/// Names the files that changed, and quotes the request of the exchange at `start` for the reason.
+/// Names the files that `calls` changed. To say why they changed, it also quotes the request of
+/// `exchanges[start]`, if that can be understood by itself.
 fn files_and_request(
     calls: &[&ToolLine<'_>],
     exchanges: &[Exchange<'_>],
@@ -160,37 +182,41 @@ fn files_and_request(
     labels: &Labels,
 ) -> Option<String> {
     let files = describe_files(calls, labels)?;
-    let request = exchanges[start].subject(LONGEST_REQUEST);
-    // The request is not quoted if the title shows it (the first one), or if the outcome ends with
-    // it (an interrupted one).
-    let is_told = start == 0 || matches!(Stop::of(exchanges), Some(Stop::Interruption(_)));
-    if is_told || !stands_alone(&request) {
+    let request = exchanges[start].subject(MAX_REQUEST_CHARS);
+    // The first request is not quoted, since the note's title shows it. Nor is any request quoted
+    // in an interrupted session, whose outcome already ends with the interrupted request.
+    let is_shown_elsewhere =
+        start == 0 || matches!(Stop::at_end_of(exchanges), Some(Stop::Interruption(_)));
+    if is_shown_elsewhere || !stands_alone(&request) {
         return Some(files);
     }
     Some(format!("{files} — “{request}”"))
 }
 
+/// Returns a line such as "Changed: a.rs, b.rs", or `None` if the calls changed no file in the
+/// project.
 fn describe_files(calls: &[&ToolLine<'_>], labels: &Labels) -> Option<String> {
     let files =
         text::distinct(calls.iter().flat_map(|call| project_files(call)).map(|file| &file.text));
     if files.is_empty() {
         return None;
     }
-    let named = files.iter().take(MOST_NAMED_FILES);
+    let named = files.iter().take(MAX_NAMED_FILES);
     let mut names =
         named.map(|file| format!("`{}`", path::file_name(file))).collect::<Vec<_>>().join(", ");
-    if files.len() > MOST_NAMED_FILES {
+    if files.len() > MAX_NAMED_FILES {
         names = format!("{names}, … ({})", (labels.files)(files.len()));
     }
     Some(format!("{}: {names}", labels.changed))
 }
 
-/// Returns the answer to the last request of a session that changed nothing. Failing that, it
-/// returns the last reply that says something, and then any last reply.
+/// Gives the outcome of a session that has no work to describe: the answer to its last request.
+/// Failing that, it returns the last reply that says something about the work, or else the last
+/// reply of any kind.
 fn last_answer(exchanges: &[Exchange<'_>]) -> Option<String> {
     let mut other_answer = None;
     for exchange in exchanges.iter().rev() {
-        let Some(answer) = exchange.work_summary(LONGEST) else { continue };
+        let Some(answer) = exchange.work_summary(MAX_CHARS) else { continue };
         if exchange.intent() == Intent::Request {
             return Some(answer);
         }
@@ -199,24 +225,29 @@ fn last_answer(exchanges: &[Exchange<'_>]) -> Option<String> {
     other_answer.or_else(|| exchanges.iter().rev().find_map(last_words))
 }
 
+/// Returns the first sentences of the last text in the exchange's response.
 fn last_words(exchange: &Exchange<'_>) -> Option<String> {
     let last = blocks(exchange.response).filter(|block| block.kind == BlockKind::Words).last()?;
-    Some(gist(last.text, LONGEST)).filter(|words| !words.is_empty())
+    Some(gist(last.text, MAX_CHARS)).filter(|words| !words.is_empty())
 }
 
 impl Exchange<'_> {
-    /// Returns the assistant's own summary of what it did or found in this exchange.
+    /// Returns the assistant's own summary of what it did or found in this exchange, in at most
+    /// `limit` characters.
     ///
-    /// That is its last message that says something, after its last change. Sentences such as
-    /// "All tests pass" are passed over, and so is the reply to a notification that came later.
+    /// The summary is the gist of the last reply that has one, among the replies after the last
+    /// change to a file. Sentences such as "All tests pass" are skipped. A reply to a later
+    /// automatic prompt, such as a notification, is used only if no earlier reply has a gist.
     pub fn work_summary(&self, limit: usize) -> Option<String> {
         self.work_gist(limit).map(|gist| gist.text)
     }
 
+    /// Does the work of [`Self::work_summary`], and returns the whole `Gist`.
     fn work_gist(&self, limit: usize) -> Option<Gist> {
         let steps = self.steps();
         let last_change = steps.iter().rposition(changes_the_project).unwrap_or(0);
-        // Each part is what the assistant did between two prompts that nobody typed.
+        // The steps are split at each prompt that nobody typed, and the earliest part is tried
+        // first.
         for part in steps[last_change..].split(is_automatic_prompt) {
             let last_call = part.iter().rposition(|step| matches!(step, Step::Call(_)));
             for (index, step) in part.iter().enumerate().rev() {
@@ -234,7 +265,8 @@ impl Exchange<'_> {
         None
     }
 
-    /// Tells whether the exchange goes on with the work of the one before it.
+    /// Tells whether the exchange continues the work of the exchange before it. It does if its
+    /// prompt cut that work short or only says "continue", or if it changed files.
     fn carries_on(&self) -> bool {
         self.arrival() != Arrival::NewTurn
             || self.intent() == Intent::Nudge
@@ -242,14 +274,15 @@ impl Exchange<'_> {
     }
 
     /// Tells whether the prompt began a task of its own, however small, and something came of it.
-    /// An order such as "Migrate the staging database" may change no file.
+    /// `size_of_changes` is the number of lines that the exchange changed. An order such as
+    /// "Migrate the staging database" counts even if it changed no file.
     fn carries_out_a_task(&self, size_of_changes: usize) -> bool {
-        let request = self.request(LONGEST);
+        let request = self.request(MAX_CHARS);
         if intent(&request) != Intent::Request {
             return false;
         }
         if starts_with_action(without_lead_ins(&request)) {
-            return size_of_changes > 0 || self.work_summary(LONGEST).is_some();
+            return size_of_changes > 0 || self.work_summary(MAX_CHARS).is_some();
         }
         let words = WordCounts::of(&request);
         size_of_changes > 0
@@ -258,7 +291,8 @@ impl Exchange<'_> {
             && words.chore + words.review == 0
     }
 
-    /// Returns what the assistant said about a file that it changed, or else in closing.
+    /// Returns what the assistant said about `file` in this exchange, in at most `limit`
+    /// characters. If it explained nothing about the file, its summary of the exchange is returned.
     pub fn account_of(&self, file: &str, limit: usize) -> Option<String> {
         let name = file.rsplit('/').next().unwrap_or(file);
         let mut account = self.work_summary(limit).or_else(|| last_words(self));
@@ -270,10 +304,11 @@ impl Exchange<'_> {
             if !line.contains(name) {
                 continue;
             }
-            // A bare list of the files that changed explains none of them.
+            // A line with little more than the file's name, as in a list of changed files, is
+            // skipped.
             let words = gist(line, limit);
             let other_words = words.split_whitespace().filter(|word| !word.contains(name));
-            if other_words.count() >= WORDS_OF_AN_ACCOUNT {
+            if other_words.count() >= MIN_WORDS_ABOUT_FILE {
                 account = Some(words);
             }
         }
@@ -289,8 +324,8 @@ fn is_automatic_prompt(step: &Step<'_>) -> bool {
     matches!(step, Step::Message(Message { voice: Voice::Automatic, .. }))
 }
 
-/// Returns the files in which a call changed lines. Drafts and scratch files lie outside the
-/// project, where a note shows a path whole.
+/// Returns the files in the project that a call changed. A note gives those by relative paths, so a
+/// path that is absolute or starts with `~` is outside the project.
 fn project_files<'c, 'a>(call: &'c ToolLine<'a>) -> Vec<&'c Target<'a>> {
     let edited = call.targets.iter().filter(|target| target.lines != Lines::default());
     let mut files: Vec<_> = edited.chain(&call.side_effects).collect();
@@ -298,12 +333,13 @@ fn project_files<'c, 'a>(call: &'c ToolLine<'a>) -> Vec<&'c Target<'a>> {
     files
 }
 
-/// Tells whether a reply, if more tool calls follow it, is only a remark along the way.
+/// Tells whether a reply is short enough to be a passing remark and not a result. This applies only
+/// to a reply that more tool calls follow.
 pub fn is_remark(reply: &str) -> bool {
-    if reply.len() <= LONGEST_REMARK {
+    if reply.len() <= MAX_REMARK_BYTES {
         return true;
     }
-    reply.len() <= LONGEST_ANNOUNCEMENT
+    reply.len() <= MAX_ANNOUNCEMENT_BYTES
         && !reply.contains('\n')
         && text::sentences(reply).last().is_some_and(text::is_narration)
 }

@@ -6,20 +6,26 @@ use crate::note::Exchange;
 use crate::session::Agent;
 use crate::text;
 
-const LONGEST_SUBJECT: usize = 100;
+const MAX_SUBJECT_CHARS: usize = 100;
 
 pub struct Overview<'a> {
-    /// A bare "yes" that did nothing is left out.
+    /// A summary of each exchange, except those that are only a "yes" or "thanks" and led to no
+    /// change or decision.
     pub turns: Vec<TurnSummary<'a>>,
 }
 
+/// What one exchange asked, decided and changed.
 pub struct TurnSummary<'a> {
     pub exchange: Exchange<'a>,
+    /// What the prompt asked for, on one line.
     pub subject: String,
     pub decisions: Vec<Decision>,
+    /// The files that the exchange changed.
     pub files: Vec<String>,
-    /// Each is a hash, and its subject if that is known.
+    /// The commits that the exchange made, each as its hash followed by its subject, if that is
+    /// known.
     pub commits: Vec<String>,
+    /// The URLs of the pull requests that the exchange opened.
     pub pull_requests: Vec<String>,
 }
 
@@ -33,7 +39,7 @@ impl<'a> Overview<'a> {
             let hashes = calls.iter().flat_map(|call| &call.commits);
             let turn = TurnSummary {
                 exchange: *exchange,
-                subject: exchange.subject(LONGEST_SUBJECT),
+                subject: exchange.subject(MAX_SUBJECT_CHARS),
                 decisions: exchange.decisions(exchanges),
                 files: text::distinct(calls.iter().flat_map(|call| call.files(agent))),
                 commits: text::distinct(hashes.map(|hash| subjects.next_entry(hash))),

@@ -1,4 +1,5 @@
-//! What a plan is called, and why it says that it is needed.
+//! Finds the name of a plan that the agent proposed, and the reason that the plan gives for the
+//! work.
 
 use super::gist;
 use crate::note::{PlanCallout, message_heading, plain_line, prose_lines};
@@ -9,7 +10,7 @@ const REASON_HEADINGS: &str =
     "context background problem motivation why goal summary overview cause 背景 目的 概要";
 
 impl PlanCallout {
-    /// Returns the plan's heading, or else its first line.
+    /// Returns the plan's heading, or else its first line, in at most `limit` characters.
     pub fn name(&self, limit: usize) -> String {
         let mut name = self.heading.clone();
         if name.is_empty() {
@@ -19,11 +20,13 @@ impl PlanCallout {
         text::shorten(name.strip_prefix("Plan: ").unwrap_or(&name), limit)
     }
 
-    /// Returns the reason that the plan states, or else its name.
+    /// Returns the start of the plan's explanation of why it is needed, or else the plan's name, in
+    /// at most `limit` characters.
     pub fn reason(&self, limit: usize) -> String {
         let mut lines = reason_section(&self.text);
         if lines.is_empty() {
-            // An opening paragraph is a reason too, but a list of steps is not.
+            // With no section for it, the reason is the plan's opening text, up to the first list
+            // or heading.
             lines = prose_lines(&self.text).take_while(|line| is_paragraph(line)).collect();
         }
         let reason = gist(&lines.join("\n"), limit);
@@ -31,7 +34,7 @@ impl PlanCallout {
     }
 }
 
-/// Returns the first lines of prose that follow a heading such as "Context".
+/// Returns the lines of prose that follow a heading such as "Context", up to the next heading.
 fn reason_section(plan: &str) -> Vec<&str> {
     let mut is_past_heading = false;
     let mut section = Vec::new();
@@ -46,12 +49,13 @@ fn reason_section(plan: &str) -> Vec<&str> {
     section
 }
 
-/// Tells whether a plan says under this heading why it is needed.
+/// Tells whether a heading, such as "Context" or "Motivation", introduces the reason for a plan.
 pub fn announces_reason(heading: &str) -> bool {
     let heading = heading.to_lowercase();
     REASON_HEADINGS.split(' ').any(|word| heading.contains(word))
 }
 
+/// Tells whether a line starts as a sentence does, and not as a list item or a heading.
 fn is_paragraph(line: &str) -> bool {
     line.starts_with(|c: char| c.is_alphabetic() || c == '`')
 }

@@ -1,4 +1,7 @@
 //! Says on one line what a prompt asked for.
+//!
+//! An exchange is one prompt with its response. A block is a part of either, such as a run of text,
+//! a plan or a paste. Each `limit` here is the greatest number of characters to return.
 
 use super::{Intent, intent};
 use crate::note::syntax::speaker_label;
@@ -8,27 +11,28 @@ use crate::note::{
 use crate::text::{self, element};
 
 /// A request is taken from at most this many blocks of its prompt.
-const MOST_BLOCKS: usize = 3;
+const MAX_BLOCKS: usize = 3;
 
 impl Exchange<'_> {
-    /// Returns what was asked, on one plain line. For a plan that is handed over, that is the
-    /// reason that the plan states.
+    /// Returns what was asked, on one plain line. If the prompt gives the agent a plan to
+    /// implement, that is the plan's own statement of why it is needed.
     pub fn request(&self, limit: usize) -> String {
         self.prompt_line(limit, PlanCallout::reason)
     }
 
-    /// Returns the same as [`Self::request`], except that a plan is given by its name.
+    /// Returns the same as [`Self::request`], except that a plan is described by its name.
     pub fn subject(&self, limit: usize) -> String {
         self.prompt_line(limit, PlanCallout::name)
     }
 
+    /// Puts the start of the prompt on one line. `describe_plan` gives the words for a plan in it.
     fn prompt_line(
         &self,
         limit: usize,
         describe_plan: fn(&PlanCallout, usize) -> String,
     ) -> String {
         let prompt: Vec<_> = blocks(self.prompt).collect();
-        // What stands before a plan only asks for it to be implemented.
+        // Text before a plan is skipped, since it only asks for the plan to be implemented.
         let start = prompt.iter().position(|block| block.kind == BlockKind::Plan).unwrap_or(0);
         let mut said = Vec::new();
         for block in &prompt[start..] {
@@ -42,21 +46,22 @@ impl Exchange<'_> {
             if !words.is_empty() {
                 said.push(words);
             }
-            if said.len() == MOST_BLOCKS {
+            if said.len() == MAX_BLOCKS {
                 break;
             }
         }
         if !said.is_empty() {
             return text::shorten(&said.join(" "), limit);
         }
-        // A prompt may be nothing but a paste, and a turn may have no prompt of the user's.
+        // The prompt has no prose, and may be only a paste. If there is no prompt at all, the start
+        // of the response is used.
         let opening = if self.prompt.is_empty() { self.response } else { self.prompt };
-        let mut lines = blocks(opening).map(|block| any_words(block, limit));
+        let mut lines = blocks(opening).map(|block| fallback_words(block, limit));
         lines.find(|line| !line.is_empty()).unwrap_or_default()
     }
 
-    /// Returns the prompt under which `file` was last changed, among the turns that the user
-    /// rewound.
+    /// Searches the turns that the user undid by rewinding the session. Returns the prompt of the
+    /// last such turn whose response names `file`.
     pub fn rewound_request(&self, file: &str, limit: usize) -> Option<String> {
         let both_turns = blocks(self.prompt).chain(blocks(self.response));
         let folds = both_turns.filter(|block| block.kind == BlockKind::Rewound);
@@ -83,7 +88,8 @@ impl Exchange<'_> {
 }
 
 impl Body<'_> {
-    /// Returns the first request, or else the first prompt. A greeting or a chore may precede it.
+    /// Returns the first prompt that asks for a piece of work, which may come after a greeting or
+    /// after routine such as "pull main". If there is no such prompt, it returns the first prompt.
     pub fn opening_request(&self, limit: usize) -> String {
         for exchange in &self.exchanges {
             let request = exchange.request(limit);
@@ -95,15 +101,17 @@ impl Body<'_> {
     }
 }
 
-/// Tells whether a title is only a part of this request, in which a slash command is code.
+/// Tells whether a session's title is just an excerpt of `request`. Letter case is ignored, and so
+/// are backticks, which a note puts around a slash command.
 pub fn is_made_from(title: &str, request: &str) -> bool {
-    // A provisional title ends in ` · branch`, which is not part of the request.
+    // A title that sessnote made may end in ` · <branch>`, which is not part of the request.
     let title = title.split(" · ").next().unwrap_or(title).trim_end_matches('…');
     request.replace('`', "").to_lowercase().contains(&title.replace('`', "").to_lowercase())
 }
 
-/// Returns the start of a block that is no prose of the user's, such as a paste or a mark.
-fn any_words(block: Block<'_>, limit: usize) -> String {
+/// Returns the start of a block's text, for a prompt with no prose. The block may be a paste, a
+/// prompt that nobody typed, or a line such as `*Interrupted*`.
+fn fallback_words(block: Block<'_>, limit: usize) -> String {
     match block.kind {
         BlockKind::Paste | BlockKind::Automatic => first_words(block.lines().skip(1), limit),
         BlockKind::Words | BlockKind::Mark => {
@@ -115,7 +123,8 @@ fn any_words(block: Block<'_>, limit: usize) -> String {
 
 /// Joins the first lines into one plain line of at most `limit` characters.
 fn first_words<'a>(lines: impl Iterator<Item = &'a str>, limit: usize) -> String {
-    // A character has at most four bytes, and escapes may double that.
+    // A character has at most four bytes. A line is cut at twice `enough_bytes`, since up to half
+    // of its bytes may be escapes.
     let enough_bytes = limit * 4;
     let mut words = String::new();
     for line in lines.filter(|line| !line.starts_with("```")) {

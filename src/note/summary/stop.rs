@@ -1,6 +1,7 @@
-//! Finds where the user left off, in a session that stopped before its work was done.
+//! Finds what a session stopped on, if it ended before its work was done.
 //!
-//! An exchange is one prompt with the response to it.
+//! An exchange is one prompt with the response to it, and a step is one message, tool call or event
+//! in an exchange. A chore is a prompt that asks only for routine, such as "commit" or `/exit`.
 
 use super::intent::Intent;
 use crate::note::labels::Labels;
@@ -10,37 +11,42 @@ use crate::note::{
 use crate::session::{Status, Verdict};
 use crate::text;
 
-const LONGEST_DETAIL: usize = 100;
-/// A question with one of these phrases is only a courtesy, and leaves nothing open.
+/// A question, a plan's name or a request is shortened to this many characters.
+const MAX_DETAIL_CHARS: usize = 100;
+/// A question with one of these phrases is only a courtesy, and does not count as unanswered.
 const COURTESIES: [&str; 6] =
     ["anything else", "what else", "can i help", "what's next", "like to work on", "他に"];
 
+/// What an unfinished session stopped on.
 pub(super) enum Stop {
-    /// The agent asked this, and got no answer.
+    /// The agent asked this question, and got no answer.
     Question(String),
-    /// The agent proposed the plan of this name, and got no verdict.
+    /// The agent proposed the plan of this name, and the user did not approve it.
     Plan(String),
-    /// The user interrupted or refused the work on this request. The text is empty for a prompt
-    /// such as "yes" or "continue".
+    /// The user interrupted the agent or refused a tool call. The text is the request that the
+    /// agent was working on. It is empty if the prompt was only something like "yes" or "continue".
     Interruption(String),
+    /// A request to the model failed.
     ApiError,
 }
 
 impl Stop {
-    /// Returns `None` if the last turn simply ended.
-    pub fn of(exchanges: &[Exchange<'_>]) -> Option<Self> {
+    /// Returns what a session with these exchanges stopped on, or `None` if it ended normally.
+    pub fn at_end_of(exchanges: &[Exchange<'_>]) -> Option<Self> {
         for exchange in exchanges.iter().rev() {
             let mut steps = exchange.steps();
             steps.retain(|step| !is_housekeeping(step));
             let last = match steps.as_slice() {
-                // Taking a plan to a new session is recorded as an interruption, so the plan is
-                // reported instead.
+                // When the user takes a plan to a new session, the transcript records an
+                // interruption. So an interruption right after an unapproved plan is reported as a
+                // stop on the plan.
                 [.., plan @ Step::Plan(proposed), Step::Mark(MarkLine::Interrupted)]
                     if proposed.verdict != Verdict::Approved =>
                 {
                     plan
                 }
-                // A prompt such as `/exit`, which got no response, answers nothing before it.
+                // A chore that got no response, such as `/exit`, is skipped. The exchange before it
+                // tells how the session ended.
                 [.., Step::Message(Message { voice: Voice::User, .. })]
                     if exchange.intent() == Intent::Chore =>
                 {
@@ -49,20 +55,21 @@ impl Stop {
                 [.., last] => last,
                 [] => continue,
             };
-            return Self::at(last, exchange);
+            return Self::from_last_step(last, exchange);
         }
         None
     }
 
-    fn at(last: &Step<'_>, exchange: &Exchange<'_>) -> Option<Self> {
+    /// Returns the stop that `last`, the last step of `exchange`, amounts to, if any.
+    fn from_last_step(last: &Step<'_>, exchange: &Exchange<'_>) -> Option<Self> {
         match last {
-            Step::Mark(MarkLine::Interrupted) => Some(Self::interrupting(exchange)),
+            Step::Mark(MarkLine::Interrupted) => Some(Self::interruption_of(exchange)),
             Step::Mark(MarkLine::ApiError(_)) => Some(Self::ApiError),
             Step::Call(call) if matches!(call.status, Status::Refused | Status::Interrupted) => {
-                Some(Self::interrupting(exchange))
+                Some(Self::interruption_of(exchange))
             }
             Step::Plan(plan) if plan.verdict != Verdict::Approved => {
-                Some(Self::Plan(plan.name(LONGEST_DETAIL)))
+                Some(Self::Plan(plan.name(MAX_DETAIL_CHARS)))
             }
             Step::Question(asked) if asked.answer.is_none() => {
                 Some(Self::Question(asked.question.clone()))
@@ -74,14 +81,17 @@ impl Stop {
         }
     }
 
-    fn interrupting(exchange: &Exchange<'_>) -> Self {
+    fn interruption_of(exchange: &Exchange<'_>) -> Self {
         match exchange.intent() {
-            Intent::Request | Intent::Chore => Self::Interruption(exchange.subject(LONGEST_DETAIL)),
+            Intent::Request | Intent::Chore => {
+                Self::Interruption(exchange.subject(MAX_DETAIL_CHARS))
+            }
             _ => Self::Interruption(String::new()),
         }
     }
 
-    /// Appends the stop to what came of the session before it.
+    /// Returns `result`, the line that says what the session achieved, with the stop added to it.
+    /// An example is "Added the cart — Stopped on a question: Which store?".
     pub fn describe_after(&self, result: &str, labels: &Labels) -> String {
         let (label, detail) = match self {
             Self::Question(question) => (labels.stopped_on_question, question.as_str()),
@@ -89,17 +99,19 @@ impl Stop {
             Self::Interruption(request) => (labels.stopped_by_interruption, request.as_str()),
             Self::ApiError => (labels.stopped_by_error, ""),
         };
-        // A reply that is only a question is also the result, and must not stand twice.
+        // If `result` already ends with the question, the question is removed there so that it is
+        // not shown twice.
         let result = result.strip_suffix(detail).unwrap_or(result).trim_end();
         let gap = if result.is_empty() { "" } else { " — " };
         if detail.is_empty() {
             return format!("{result}{gap}{label}");
         }
-        format!("{result}{gap}{label}: {}", text::shorten(detail, LONGEST_DETAIL))
+        format!("{result}{gap}{label}: {}", text::shorten(detail, MAX_DETAIL_CHARS))
     }
 }
 
-/// Tells whether a step can follow the end of a turn without changing how that ended.
+/// Tells whether a step says nothing about how a turn ended: a rewind, a compaction of the context,
+/// or a slash command.
 fn is_housekeeping(step: &Step<'_>) -> bool {
     matches!(
         step,
@@ -108,7 +120,7 @@ fn is_housekeeping(step: &Step<'_>) -> bool {
     )
 }
 
-/// Returns the last question in the last line of a reply.
+/// Returns the last question in the last line of a reply's prose, unless it is only a courtesy.
 fn closing_question(reply: &str) -> Option<String> {
     let line = without_links(&plain_line(prose_lines(reply).last()?));
     let question =

@@ -1,7 +1,9 @@
 //! Sorts the words of a text into those that say what it is about and those that do not.
 //!
-//! The lists are English and Japanese. A word of any other language counts as specific, so text in
-//! that language is never passed over.
+//! A word that says what a text is about is "specific", like "login" in "Fix the login tests". A
+//! word is specific unless it is on a list of words that could occur in any task. The lists are
+//! English and Japanese, so every word of another language counts as specific, and text in that
+//! language is never dismissed as empty.
 
 use std::sync::LazyLock;
 
@@ -9,18 +11,18 @@ use foldhash::HashMap;
 
 use crate::text;
 
-/// Words for the routine around the work, mostly with git.
+/// Words for routine steps with git and pull requests.
 const CHORE: &str = "\
     amend branch branches checkout commit commits committed committing draft force git main \
     master merge merged merging mr origin parent pr prs pull pulled push pushed rebase rebased \
     rebasing squash stage staged stash uncommitted unstaged upstream";
 
-/// Words for keeping the checks green.
+/// Words for builds, tests and linters.
 const CHECK: &str = "\
     build builds ci clippy fmt formatting gofmt green lint linter linting lints prettier test \
     testing tests typecheck";
 
-/// Words for the routine that takes a discussion: reviews and merge conflicts.
+/// Words for code reviews and merge conflicts.
 const REVIEW: &str = "\
     comment comments conflict conflicts feedback review reviewed reviewer reviewing reviews \
     thread threads";
@@ -60,14 +62,17 @@ const GENERIC: &str = "\
     we've welcome went whatever whether without won't work worked working works wouldn't wrong \
     yet you're";
 
-/// Japanese has no spaces, so these are looked for within a run of characters.
+/// Japanese words for routine with git, such as "commit" and "push". Japanese has no spaces, so
+/// they are looked for as substrings.
 const JAPANESE_CHORES: [&str; 8] =
     ["コミット", "プッシュ", "マージ", "リベース", "プルリク", "ブランチ", "コンフリクト", "PR"];
-/// In Japanese and Chinese, a word has about this many characters besides its hiragana.
+/// Japanese and Chinese are taken to have one word for this many characters. Hiragana are not
+/// counted, since they mostly spell endings and particles.
 const CHARACTERS_PER_WORD: usize = 2;
-/// A text is judged by this many of its words, which bounds the cost.
-const MOST_WORDS: usize = 60;
+/// Only this many words at the start of a text are counted, which bounds the cost.
+const MAX_JUDGED_WORDS: usize = 60;
 
+/// The list that a word is on. Each variant is named after a constant above.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
     Chore,
@@ -77,6 +82,7 @@ enum Class {
     Generic,
 }
 
+/// The class of each listed word. A word on two lists gets the class that comes later in `lists`.
 static CLASSES: LazyLock<HashMap<&str, Class>> = LazyLock::new(|| {
     let lists = [
         (GENERIC, Class::Generic),
@@ -95,25 +101,33 @@ static CLASSES: LazyLock<HashMap<&str, Class>> = LazyLock::new(|| {
 /// How many words of each class a text has.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WordCounts {
-    /// Words that tell this text from one about other work. "Fix the login tests" has one.
+    /// Words that say what the text is about. "Fix the login tests" has one, "login".
     pub specific: usize,
+    /// Words such as "commit" and "push".
     pub chore: usize,
+    /// Words such as "build" and "tests".
     pub check: usize,
+    /// Words such as "feedback" and "conflict".
     pub review: usize,
+    /// Words such as "continue" and "stuck".
     pub nudge: usize,
+    /// Words such as "fix" and "problem".
     pub generic: usize,
 }
 
 impl WordCounts {
+    /// Counts the words at the start of a text. URLs are skipped.
     pub fn of(text: &str) -> Self {
         let mut counts = Self::default();
         let tokens = text.split(|c: char| c.is_whitespace() || "、。，！？—".contains(c));
-        for token in tokens.filter(|token| !token.contains("://")).take(MOST_WORDS) {
+        for token in tokens.filter(|token| !token.contains("://")).take(MAX_JUDGED_WORDS) {
             counts.add(token.trim_matches(|c: char| !c.is_alphanumeric()));
         }
         counts
     }
 
+    /// Counts one word. Single characters, numbers, hashes, tickets and filler words such as "the"
+    /// and "yes" are not counted.
     fn add(&mut self, word: &str) {
         if word.chars().nth(1).is_none() || is_identifier(word) {
             return;
@@ -129,12 +143,14 @@ impl WordCounts {
             Some(Class::Nudge) => self.nudge += 1,
             Some(Class::Generic) => self.generic += 1,
             None if text::is_common(&word) || text::is_assent_word(&word) => {}
-            None if word.contains(is_ideograph_or_kana) => self.add_unspaced(&word),
+            None if word.contains(is_ideograph_or_kana) => self.add_japanese_or_chinese(&word),
             None => self.specific += 1,
         }
     }
 
-    fn add_unspaced(&mut self, run: &str) {
+    /// Counts a run of text that has no spaces, by estimating how many words it holds. Any Latin
+    /// letters in it count as one specific word.
+    fn add_japanese_or_chinese(&mut self, run: &str) {
         let mut rest = run.to_uppercase();
         for chore in JAPANESE_CHORES {
             if rest.contains(chore) {
@@ -154,12 +170,12 @@ impl WordCounts {
         self.chore + self.check + self.review
     }
 
-    /// Counts every word except assents and the words that nearly every text has.
+    /// Returns the number of words in all classes. That leaves out filler such as "the" and "yes".
     pub fn all_but_filler(&self) -> usize {
         self.specific + self.routine() + self.nudge + self.generic
     }
 
-    /// Tells whether the text is about routine more than about anything specific.
+    /// Tells whether the text is about git, checks or reviews more than about anything specific.
     pub fn is_routine(&self) -> bool {
         match self.specific {
             0 => self.routine() > 0,
@@ -170,12 +186,13 @@ impl WordCounts {
     }
 }
 
-/// Tells whether a heading or a subject says what was done, as "Address review comments" does not.
+/// Tells whether a plan's heading or a commit's subject says what the work is. "Add a cart total"
+/// does, and "Address review comments" does not.
 pub fn names_work(subject: &str) -> bool {
     if is_merge(subject) {
         return false;
     }
-    // A conventional commit's type and scope, as in `fix(cart): `, come before what it did.
+    // The type and scope of a conventional commit, such as `fix(cart): `, are not counted.
     let what = match subject.split_once(": ") {
         Some((kind, what)) if !kind.contains(' ') => what,
         _ => subject,
@@ -184,7 +201,7 @@ pub fn names_work(subject: &str) -> bool {
     words.specific > words.chore + words.review
 }
 
-/// Tells whether a commit merged branches. "Merge duplicate customers" is work of its own.
+/// Tells whether a commit's subject is that of a git merge. "Merge duplicate customers" is not.
 pub fn is_merge(subject: &str) -> bool {
     let Some(merged) = subject.strip_prefix("Merge ") else { return false };
     let first = merged.split(' ').next().unwrap_or_default();
@@ -206,6 +223,7 @@ fn is_identifier(word: &str) -> bool {
     is_number || is_hash || is_ticket(word)
 }
 
+/// Tells whether a word has the form of an issue tracker's id, such as `ENG-142`.
 pub fn is_ticket(word: &str) -> bool {
     word.split_once('-').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
 }

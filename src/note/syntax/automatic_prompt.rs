@@ -1,4 +1,5 @@
-//! A prompt that nobody typed. It is a callout if it has words, and else a line in italics.
+//! A prompt that nobody typed, such as a message from another agent. A note shows it as a callout
+//! if it has text, and else as one line in italics.
 //!
 //! ```text
 //! > [!quote] 💬 From another agent: reviewer
@@ -11,22 +12,25 @@ use super::callout::{Callout, content_of, title_in, unquote};
 use crate::note::escape::{Escaper, unescape};
 use crate::note::labels::Labels;
 
-/// A prompt of more bytes is folded.
-const LONGEST_OPEN: usize = 400;
+/// The callout of a longer prompt starts collapsed.
+const MAX_EXPANDED_BYTES: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AutomaticPrompt {
     pub sender: Sender,
-    /// The name of the agent or the schedule, or the client's summary of the background work.
+    /// The name of the agent or the schedule. For background work, it is a summary of what has
+    /// finished.
     pub name: String,
-    /// The prompt as the note's Markdown.
+    /// The prompt, as Markdown that is already escaped. It may be empty.
     pub text: String,
 }
 
+/// What sent an automatic prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sender {
     Agent,
     Schedule,
+    /// Work that ran in the background, such as a build, has finished.
     Background,
 }
 
@@ -48,7 +52,7 @@ impl Sender {
     }
 
     /// Returns the sender whose emoji a text starts with.
-    pub(super) fn starting(text: &str) -> Option<Self> {
+    pub(super) fn from_leading_emoji(text: &str) -> Option<Self> {
         let senders = [Self::Agent, Self::Schedule, Self::Background];
         senders.into_iter().find(|sender| text.starts_with(sender.emoji()))
     }
@@ -64,7 +68,7 @@ impl AutomaticPrompt {
         if self.text.is_empty() {
             return format!("*{label}*{name}");
         }
-        let opening = if self.text.len() > LONGEST_OPEN { "[!quote]- " } else { "[!quote] " };
+        let opening = if self.text.len() > MAX_EXPANDED_BYTES { "[!quote]- " } else { "[!quote] " };
         Callout::new(opening, &(label + &name), &self.text).print()
     }
 
@@ -74,7 +78,7 @@ impl AutomaticPrompt {
             Some(italics) => italics,
             None => title_in(unquote(first_line))?,
         };
-        let sender = Sender::starting(title)?;
+        let sender = Sender::from_leading_emoji(title)?;
         let name = title.split_once(": ").map_or("", |(_, name)| name);
         Some(Self { sender, name: unescape(name), text: content_of(block) })
     }

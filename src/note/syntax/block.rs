@@ -1,4 +1,8 @@
-//! Splits a turn into someone's words and the callouts, tool lines and marks that we put there.
+//! Splits a turn, which is a prompt or a response in a note, into blocks.
+//!
+//! A block is either someone's own words or a construct that sessnote added: a callout, a run of
+//! tool lines, or a mark. A tool line shows one tool call. A mark is a line for an event or an
+//! attachment, such as `*Interrupted*`.
 
 use super::callout::{content_of, title_in, unquote};
 use super::heading::{find_headings, speaker_label};
@@ -13,24 +17,28 @@ use crate::text::whole_lines;
 pub enum BlockKind {
     /// What someone wrote, with its own lists, code and quotes.
     Words,
-    /// Tool lines that are not folded.
+    /// Tool lines in a plain blockquote.
     Tools,
-    /// The fold around many tool lines and the remarks between them.
+    /// A collapsed callout around many tool lines and the assistant's remarks between them.
     Work,
+    /// A question that the agent asked the user, with any answer.
     Question,
     Plan,
+    /// Text that the user pasted, or the collapsed middle of a long prompt.
     Paste,
+    /// A subagent's report.
     Report,
+    /// Turns that the user undid by going back to an earlier prompt.
     Rewound,
-    /// A prompt from another agent or a schedule.
+    /// A prompt that nobody typed, such as one from another agent or a schedule.
     Automatic,
-    /// A line in italics, or an image.
+    /// A mark, or an automatic prompt that has no text. Either is a single line.
     Mark,
-    /// The info callout or the overview.
+    /// A callout below the note's title: the session's facts or its overview.
     Header,
 }
 
-/// Our callouts are known by their type and by the emoji that opens their title.
+/// The text that opens each of sessnote's callouts, with the kind of block that it starts.
 const CALLOUTS: [(&str, BlockKind); 8] = [
     (WORK_CALLOUT, BlockKind::Work),
     (QUESTION_CALLOUT, BlockKind::Question),
@@ -42,20 +50,20 @@ const CALLOUTS: [(&str, BlockKind); 8] = [
     (INFO_CALLOUT, BlockKind::Header),
 ];
 
-/// A block as it stands in the note. Its methods parse it further.
+/// A block's unparsed text in the note. Its methods parse it further.
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
     pub kind: BlockKind,
     pub text: &'a str,
 }
 
-/// Splits a turn into blocks. A block of words runs on until one of our constructs starts.
+/// Splits a turn into blocks. A block of words runs on until one of sessnote's constructs starts.
 pub fn blocks(turn: &str) -> impl Iterator<Item = Block<'_>> {
     let mut rest = turn;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(['\n', '\r']);
         let first_line = whole_lines(rest).next()?;
-        let kind = opened_by(first_line).unwrap_or(BlockKind::Words);
+        let kind = kind_opened_by(first_line).unwrap_or(BlockKind::Words);
         let len = match kind {
             BlockKind::Mark => first_line.len(),
             BlockKind::Words => len_of_words(rest),
@@ -67,11 +75,12 @@ pub fn blocks(turn: &str) -> impl Iterator<Item = Block<'_>> {
     })
 }
 
+/// Returns the number of bytes before the first of sessnote's constructs outside a code block.
 fn len_of_words(text: &str) -> usize {
     let mut fence = Fence::default();
     let mut len = 0;
     for line in whole_lines(text) {
-        if !fence.is_code(line) && opened_by(line).is_some() {
+        if !fence.is_code(line) && kind_opened_by(line).is_some() {
             break;
         }
         len += line.len();
@@ -79,10 +88,10 @@ fn len_of_words(text: &str) -> usize {
     len
 }
 
-/// Returns which of our constructs a line opens, if any.
-fn opened_by(line: &str) -> Option<BlockKind> {
+/// Returns which of sessnote's constructs a line opens, if any.
+fn kind_opened_by(line: &str) -> Option<BlockKind> {
     let Some(quoted) = line.strip_prefix("> ") else {
-        return if is_mark(line) { Some(BlockKind::Mark) } else { None };
+        return if is_mark_or_notice(line) { Some(BlockKind::Mark) } else { None };
     };
     if quoted.starts_with(TOOL) {
         return Some(BlockKind::Tools);
@@ -93,16 +102,18 @@ fn opened_by(line: &str) -> Option<BlockKind> {
             return Some(kind);
         }
     }
-    Sender::starting(title).map(|_| BlockKind::Automatic)
+    Sender::from_leading_emoji(title).map(|_| BlockKind::Automatic)
 }
 
-/// Tells whether a line is a mark such as `*Interrupted*`, or an automatic prompt with no words,
-/// which is also a line in italics.
-fn is_mark(line: &str) -> bool {
-    MarkLine::starts(line) || line.strip_prefix(['*', '_']).and_then(Sender::starting).is_some()
+/// Tells whether a line is a mark, or the one-line notice of an automatic prompt that has no text.
+fn is_mark_or_notice(line: &str) -> bool {
+    MarkLine::is_mark(line)
+        || line.strip_prefix(['*', '_']).and_then(Sender::from_leading_emoji).is_some()
 }
 
-/// Returns the end of a line that someone wrote, without the label or callout syntax before it.
+/// Returns the part of a line that the user or the agent wrote, without the label or callout syntax
+/// that sessnote put before it. `**User:** Fix it` gives `Fix it`. A line that is only syntax, such
+/// as a turn heading, gives an empty string.
 pub fn own_words(line: &str) -> &str {
     let bare = line.trim_start_matches(['>', ' ']);
     if let Some(question) = bare.strip_prefix(QUESTION_CALLOUT) {
@@ -114,7 +125,7 @@ pub fn own_words(line: &str) -> &str {
     if bare.starts_with("<!-- sessnote") || find_headings(bare).next().is_some() {
         return "";
     }
-    if is_mark(bare) {
+    if is_mark_or_notice(bare) {
         return bare[1..].split_once(['*', '_']).map_or("", |(_, words)| words);
     }
     if bare.strip_prefix("```").is_some_and(|language| !language.contains('`')) {
@@ -130,22 +141,22 @@ impl<'a> Block<'a> {
         title.split_once(' ').map_or("", |(_, words)| words.trim())
     }
 
-    /// Returns a callout's content, as Markdown of its own.
+    /// Returns the lines below a callout's title, each without its leading `>`.
     pub fn content(&self) -> String {
         content_of(self.text)
     }
 
-    /// Returns each line without one quote mark.
+    /// Returns each line with one leading `>` removed.
     pub fn lines(&self) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
         self.text.lines().map(unquote)
     }
 
-    pub fn is_work(&self) -> bool {
+    pub fn has_tool_lines(&self) -> bool {
         matches!(self.kind, BlockKind::Tools | BlockKind::Work)
     }
 
     pub fn tool_lines(self) -> Vec<ToolLine<'a>> {
-        if !self.is_work() {
+        if !self.has_tool_lines() {
             return Vec::new();
         }
         self.lines().filter_map(ToolLine::parse).collect()

@@ -10,7 +10,8 @@ use std::borrow::Cow;
 /// A callout whose title and content are already escaped.
 #[derive(Debug, PartialEq)]
 pub struct Callout<'a> {
-    /// The type, the fold mark and our emoji, such as `[!note]- 📎 `.
+    /// What comes before the title: the type, a `-` if the callout starts collapsed, and any
+    /// emoji. An example is `[!note]- 📎 `.
     pub opening: &'a str,
     pub title: &'a str,
     pub content: Cow<'a, str>,
@@ -32,15 +33,16 @@ impl<'a> Callout<'a> {
         quote(&[self.opening, self.title, gap, &self.content].concat())
     }
 
-    /// Parses a callout that has this opening.
+    /// Parses a callout. Returns `None` unless its first line starts with `opening`.
     pub fn parse(text: &'a str, opening: &'a str) -> Option<Self> {
         let title = unquote(text.lines().next()?).strip_prefix(opening.trim_end())?.trim();
         Some(Self { opening, title, content: content_of(text).into() })
     }
 }
 
-/// Tells whether the content needs no blank line after the title. A Markdown parser takes the title
-/// for a paragraph, which a next line such as `---` would turn into a heading.
+/// Tells whether the content can directly follow the title, with no blank line between. A Markdown
+/// parser reads the title as a paragraph, and a next line such as `---` would turn that paragraph
+/// into a heading.
 fn can_follow_a_paragraph(content: &str) -> bool {
     if content.starts_with(|c: char| c.is_alphabetic() || !c.is_ascii()) {
         return true;
@@ -61,19 +63,20 @@ pub fn quote(text: &str) -> String {
     quoted
 }
 
-/// Removes one quote mark from a line.
+/// Removes one leading `>` from a line, and the space after it.
 pub fn unquote(line: &str) -> &str {
     let line = line.strip_prefix('>').unwrap_or(line);
     line.strip_prefix(' ').unwrap_or(line)
 }
 
-/// Returns all that follows the type and the fold mark, if the unquoted line opens a callout.
+/// Returns the title, including any emoji, if the line opens a callout. The line must already be
+/// without its `>`. `[!note]- Pasted text` gives `Pasted text`.
 pub fn title_in(line: &str) -> Option<&str> {
     let (_, title) = line.strip_prefix("[!")?.split_once(']')?;
     Some(title.trim_start_matches(['-', '+', ' ']))
 }
 
-/// Returns what stands below a callout's title, as Markdown of its own.
+/// Returns the lines below a callout's title, each without its leading `>`.
 pub fn content_of(callout: &str) -> String {
     let lines = callout.lines().skip(1).map(unquote).skip_while(|line| line.is_empty());
     lines.collect::<Vec<_>>().join("\n")

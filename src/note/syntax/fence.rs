@@ -1,13 +1,15 @@
-//! Follows code fences through a text, so that code is not mistaken for our own syntax.
+//! Tracks fenced code blocks line by line, so that code is not mistaken for the syntax of a note.
 
+/// Remembers whether the lines so far have left a code block open.
 #[derive(Default)]
 pub struct Fence<'a> {
-    /// The backticks or tildes that opened the code block that we are in.
+    /// The backticks or tildes that opened the current code block, or `None` outside a code block.
     opening: Option<&'a str>,
 }
 
 impl<'a> Fence<'a> {
-    /// Takes the next line, and tells whether it is code, or opens or closes a code block.
+    /// Takes the next line, and tells whether it is code, or opens or closes a code block. Every
+    /// line must be passed exactly once, in order.
     pub fn is_code(&mut self, line: &'a str) -> bool {
         let line = line.trim_ascii();
         let Some(opening) = self.opening else {
@@ -21,7 +23,8 @@ impl<'a> Fence<'a> {
     }
 }
 
-/// Returns the run of backticks or tildes with which a line opens a fence, also in a list item.
+/// Returns the run of backticks or tildes with which a line opens a code block. The run may follow
+/// a list item's bullet or number.
 fn opening_in(line: &str) -> Option<&str> {
     let line = line.trim_start_matches(|c| matches!(c, '-' | '*' | ' ' | '.' | '0'..='9'));
     let mark = line.chars().next().filter(|first| matches!(first, '`' | '~'))?;

@@ -1,4 +1,5 @@
-//! The headings that open each turn, such as `## 🧑 User · 2026-07-03 09:15`.
+//! The headings that open each turn (a prompt or a response) in a note, such as
+//! `## 🧑 User · 2026-07-03 09:15`.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -8,7 +9,7 @@ use memchr::memmem;
 
 use crate::note::labels::{self, ASSISTANT_HEADING, Labels, USER_HEADING};
 
-const HASHES: &str = "## ";
+const HEADING_PREFIX: &str = "## ";
 const BEFORE_TIME: &str = " · ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +26,8 @@ impl Speaker {
         }
     }
 
-    /// Returns what stands for the heading within a fold, where a heading would enter the outline.
+    /// Returns a label such as `**User:**`. It replaces the heading within a callout, where a real
+    /// heading would show up in the note's outline.
     pub fn label(self, labels: &Labels) -> String {
         match self {
             Self::User => format!("**{}:**", labels.user),
@@ -51,10 +53,11 @@ pub fn speaker_label(line: &str) -> Option<(Speaker, &str)> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TurnHeading {
     pub speaker: Speaker,
-    /// A heading shows its date only when that has changed.
+    /// The date, which a heading shows only when it has changed since the heading before.
     pub date: Option<NaiveDate>,
     pub time: Option<NaiveTime>,
-    /// Seconds tell two headings of one minute apart, so that a link can name either.
+    /// Whether the time has seconds. They make two headings of the same minute differ, so that a
+    /// link can point to either.
     pub shows_seconds: bool,
 }
 
@@ -87,12 +90,14 @@ impl TurnHeading {
 /// A turn heading in a note's text.
 pub struct FoundHeading<'a> {
     pub speaker: Speaker,
-    /// The heading without its hashes, as a link names it.
+    /// The heading without its leading `#` signs, which a link to it uses as its anchor.
     pub text: &'a str,
+    /// The byte range of the heading's line, without the line end.
     pub line: Range<usize>,
 }
 
 impl FoundHeading<'_> {
+    /// Parses the date and the time. Both are `None` if the heading has no readable time.
     pub fn parse(&self) -> TurnHeading {
         self.parse_with_time().unwrap_or(TurnHeading::without_time(self.speaker))
     }
@@ -120,26 +125,27 @@ impl FoundHeading<'_> {
     }
 }
 
-/// Returns the offset of the first turn heading, or else of the text's end.
+/// Returns the byte offset of the first turn heading, or the text's length if it has none.
 pub fn first_turn(body: &str) -> usize {
     find_headings(body).next().map_or(body.len(), |heading| heading.line.start)
 }
 
 /// Finds the turn headings, also where the user or a formatter has changed their level or case.
 pub fn find_headings(text: &str) -> impl Iterator<Item = FoundHeading<'_>> {
-    memmem::find_iter(text.as_bytes(), HASHES).filter_map(|at| heading_at(text, at))
+    memmem::find_iter(text.as_bytes(), HEADING_PREFIX).filter_map(|at| heading_at(text, at))
 }
 
-/// Reads the heading whose last two hashes stand at `at`.
+/// Reads the turn heading whose last two `#` signs are at the byte offset `at`, if there is one.
 fn heading_at(text: &str, at: usize) -> Option<FoundHeading<'_>> {
     let before = text[..at].trim_end_matches('#');
     if !before.is_empty() && !before.ends_with('\n') {
         return None;
     }
-    let text_start = at + HASHES.len();
+    let text_start = at + HEADING_PREFIX.len();
     let line = text[text_start..].split('\n').next()?;
-    let speaker =
-        [Speaker::User, Speaker::Assistant].into_iter().find(|speaker| names(line, *speaker))?;
+    let speaker = [Speaker::User, Speaker::Assistant]
+        .into_iter()
+        .find(|speaker| names_speaker(line, *speaker))?;
     Some(FoundHeading {
         speaker,
         text: line.trim_end(),
@@ -147,13 +153,14 @@ fn heading_at(text: &str, at: usize) -> Option<FoundHeading<'_>> {
     })
 }
 
-/// Tells whether a heading's text is that of a speaker's turn.
-fn names(heading: &str, speaker: Speaker) -> bool {
-    let name = &speaker.heading()[HASHES.len()..];
+/// Tells whether a heading's text starts with the speaker's name, such as `🧑 User`.
+fn names_speaker(heading: &str, speaker: Speaker) -> bool {
+    let name = &speaker.heading()[HEADING_PREFIX.len()..];
     let Some((start, after)) = heading.split_at_checked(name.len()) else { return false };
     if start == name {
         return true;
     }
-    // Only the exact name is escaped in a message, so "🧑 user stories" may be a message's heading.
+    // In another letter case, only a time may follow the name. sessnote escapes only the exact
+    // name within messages, so "🧑 user stories" may be an ordinary heading in a message.
     start.eq_ignore_ascii_case(name) && (after.trim().is_empty() || after.starts_with(BEFORE_TIME))
 }

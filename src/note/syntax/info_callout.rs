@@ -12,14 +12,17 @@ use super::Callout;
 use crate::config::Language;
 use crate::note::labels::{self, INFO_CALLOUT, Labels};
 
-/// The rows stand in this order.
+/// A row of the callout. Rows are printed in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum InfoRow {
     Project,
     Branch,
     Started,
+    /// A link to the session that this session forks or copies, or whose plan it implements.
     Continues,
+    /// A link to the previous session on the same branch.
     Follows,
+    /// The command that resumes the session.
     Resume,
 }
 
@@ -55,7 +58,7 @@ impl InfoRow {
 #[derive(Clone, Debug, PartialEq)]
 pub struct InfoCallout {
     pub language: Language,
-    /// Each value is the note's Markdown.
+    /// The value of each row, as Markdown that is already escaped.
     pub rows: BTreeMap<InfoRow, String>,
 }
 
@@ -78,7 +81,8 @@ impl InfoCallout {
         Callout::new(INFO_CALLOUT, &title_and_rows, "").print()
     }
 
-    /// Lines that are not rows of ours are skipped.
+    /// Parses the callout, and skips any line that is not a known row. Returns `None` if the text
+    /// is not an info callout with sessnote's title.
     pub fn parse(block: &str) -> Option<Self> {
         let title = Callout::parse(block, INFO_CALLOUT)?.title;
         let mut languages = [Language::English, Language::Japanese].into_iter();

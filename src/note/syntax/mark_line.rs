@@ -1,18 +1,21 @@
-//! A line that marks an event or an attachment, such as `*Context compacted*`.
+//! Prints and parses a mark: a line in a note that records an event or an attachment, such as
+//! `*Context compacted*`. The client is the coding agent's program, such as Claude Code.
 
 use crate::note::escape::{Escaper, split_code_span, unescape};
 use crate::note::labels::{self, DOCUMENT, IMAGE, Labels, REWOUND};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MarkLine {
+    /// The client replaced the model's context with a summary of it.
     Compacted,
     Interrupted,
-    /// The user went back, and the client deleted the turns in between.
+    /// The user went back to an earlier prompt, and the client deleted the turns after it.
     Rewound,
+    /// A request to the model failed with this message.
     ApiError(String),
     /// A slash command that the client handled itself, with its arguments.
     Command(String),
-    /// An image that was not saved.
+    /// An attached image that was not saved in the vault.
     Image,
     /// An image that was saved in the vault under this file name.
     SavedImage(String),
@@ -40,8 +43,8 @@ impl MarkLine {
         line.trim_end().to_owned()
     }
 
-    /// Tells whether a line is a mark. The first byte rules out most lines.
-    pub fn starts(line: &str) -> bool {
+    /// Tells whether a line is a mark. Testing the first character spares parsing most lines.
+    pub fn is_mark(line: &str) -> bool {
         line.starts_with(['*', '_', '!']) && Self::parse(line).is_some()
     }
 
@@ -50,7 +53,7 @@ impl MarkLine {
             let file_name = embed.split("]]").next()?;
             return Some(Self::SavedImage(file_name.to_owned()));
         }
-        // A formatter may spell italics either way.
+        // A Markdown formatter may write italics with `*` or with `_`.
         let (label, rest) = line.strip_prefix(['*', '_'])?.split_once(['*', '_'])?;
         let label = label.trim_end_matches(':');
         let rest = rest.trim();
@@ -61,12 +64,14 @@ impl MarkLine {
             return Some(Self::Image);
         }
         if label.starts_with(DOCUMENT) {
-            return Some(Self::Document(without_leading_span(rest)));
+            return Some(Self::Document(unwrap_leading_code(rest)));
         }
-        labels::ALL.iter().find_map(|labels| Self::with_label(label, rest, labels))
+        labels::ALL.iter().find_map(|labels| Self::from_label(label, rest, labels))
     }
 
-    fn with_label(label: &str, rest: &str, labels: &Labels) -> Option<Self> {
+    /// Returns the mark that has this label in the language of `labels`. `rest` is the text after
+    /// the label.
+    fn from_label(label: &str, rest: &str, labels: &Labels) -> Option<Self> {
         if label == labels.compacted {
             Some(Self::Compacted)
         } else if label == labels.interrupted {
@@ -74,7 +79,7 @@ impl MarkLine {
         } else if label == labels.api_error {
             Some(Self::ApiError(unescape(rest)))
         } else if label == labels.ran {
-            Some(Self::Command(without_leading_span(rest)))
+            Some(Self::Command(unwrap_leading_code(rest)))
         } else {
             None
         }
@@ -82,7 +87,7 @@ impl MarkLine {
 }
 
 /// Turns `` `/model` opus `` into `/model opus`.
-fn without_leading_span(text: &str) -> String {
+fn unwrap_leading_code(text: &str) -> String {
     match split_code_span(text) {
         Some((code, words)) => format!("{code}{}", unescape(words)),
         None => unescape(text),

@@ -1,8 +1,9 @@
-//! Prints and parses the marker: the `<!-- sessnote v2 … -->` comment that closes a conversation
-//! and remembers what sessnote wrote.
+//! Prints and parses the marker: the `<!-- sessnote v2 … -->` comment that closes a note's
+//! conversation and stores hashes of what sessnote wrote.
 //!
-//! All that a merge needs is here rather than in local state, so it travels with the note.
-//! `docs/note-format.md` describes each field.
+//! A merge, which updates a note from its transcript, compares those hashes to find the user's
+//! edits. They are in the note and not in local state, so that any machine can merge. A record is
+//! one entry of the transcript. `docs/note-format.md` describes each field.
 
 use std::fmt;
 use std::ops::Range;
@@ -14,11 +15,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::note::Key;
 use crate::session::{RecordId, Time};
 
+/// The version of the note format that this release writes.
 pub const VERSION: u32 = 2;
 const START: &str = "<!-- sessnote v";
 const END: &str = "-->";
 /// A marker's end is looked for within this many bytes.
-const LONGEST: usize = 2048;
+const MAX_MARKER_BYTES: usize = 2048;
 
 /// The first `DIGITS` hex digits of a text's XXH3-64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +31,7 @@ impl<const DIGITS: usize> Hash<DIGITS> {
         Self::of_number(xxh3_64(text.as_bytes()))
     }
 
+    /// Keeps the top `DIGITS` hex digits of a 64-bit hash that was already computed.
     pub fn of_number(number: u64) -> Self {
         Self(number >> (64 - 4 * DIGITS))
     }
@@ -44,25 +47,35 @@ impl<const DIGITS: usize> fmt::Display for Hash<DIGITS> {
     }
 }
 
-/// The hashes of what we last wrote. A part that no longer has its hash is the user's.
+/// The hashes of what sessnote last wrote. A part that no longer has its hash was edited by the
+/// user.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marker {
+    /// The version of the note format.
     pub version: u32,
+    /// The hash of the session's id.
     pub session: Hash,
+    /// The last record that the note covers.
     pub last: Anchor,
-    /// This is `None` once we have added turns to a conversation that the user edited.
+    /// The hash of the conversation. It is `None` once writing the conversation afresh would lose
+    /// something, as after turns were appended to an edited conversation.
     pub conversation: Option<Hash<16>>,
+    /// The hash of the `# Title` line.
     pub title_line: Hash,
+    /// The hash of the callout of facts below the title.
     pub info_callout: Hash,
-    /// This is `None` until we have written an overview. It stays when the user deletes the
-    /// overview, so that none is written again.
+    /// The hash of the callout that sums the session up, or `None` if sessnote has written none.
+    /// The hash stays when the user deletes that callout, so that it is not written again.
     pub overview: Option<Hash>,
-    /// See [`Session::digest`](crate::session::Session::digest).
+    /// A hash of what a session can gain without a new record, such as a title. See
+    /// [`Session::digest`](crate::session::Session::digest).
     pub digest: Option<Hash<6>>,
-    /// The hash of the path within the vault at which we last put the note.
+    /// The hash of the path within the vault at which sessnote last put the note.
     pub path: Hash,
-    /// A hash of the values of each of our properties, in the order of [`Key`].
+    /// The hash of the values of each YAML property, in the order of [`Key`]. A property that
+    /// sessnote did not write has `None`.
     pub properties: Vec<Option<Hash<6>>>,
+    /// The replies that the note shows but the transcript did not have yet.
     pub pending: Vec<PendingReply>,
 }
 
@@ -70,22 +83,25 @@ pub struct Marker {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Anchor {
     pub record: RecordId,
-    /// How many records led up to it. A transcript with fewer has lost some.
+    /// The number of records up to and including `record`. A transcript that has `record` at an
+    /// earlier position has lost records.
     pub count: usize,
-    /// The session's latest time, in Unix milliseconds.
+    /// The time of the session's latest activity, in Unix milliseconds.
     pub millis: i64,
 }
 
-/// A reply that came from a hook's payload and has not been seen in the transcript.
+/// A reply that the agent passed to its hook, and that has not been seen in the transcript yet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PendingReply {
     /// The record that the reply followed.
     pub after: RecordId,
+    /// The hash of the reply's letters and digits.
     pub words: Hash,
 }
 
 /// A marker in a note's text.
 pub struct FoundMarker {
+    /// The byte range of the whole comment.
     pub range: Range<usize>,
     pub version: u32,
     /// This is `None` if the marker is damaged, or of a later version.
@@ -93,18 +109,21 @@ pub struct FoundMarker {
 }
 
 impl FoundMarker {
+    /// Tells whether the marker is of a later format version than this release can read.
     pub fn is_newer(&self) -> bool {
         self.version > VERSION
     }
 }
 
+/// Finds every marker in a text, including those whose fields cannot be parsed.
 pub fn find_all(text: &str) -> impl Iterator<Item = FoundMarker> {
     memmem::find_iter(text.as_bytes(), START).filter_map(|start| marker_at(text, start))
 }
 
+/// Reads the marker that starts at the byte offset `start`.
 fn marker_at(text: &str, start: usize) -> Option<FoundMarker> {
     let rest = &text[start + START.len()..];
-    let line = rest[..rest.floor_char_boundary(LONGEST)].lines().next()?;
+    let line = rest[..rest.floor_char_boundary(MAX_MARKER_BYTES)].lines().next()?;
     let (inside, _) = line.split_once(END)?;
     // A marker that was cut short is rejected, since this `-->` belongs to the next marker.
     if inside.contains(START) {
@@ -118,7 +137,7 @@ fn marker_at(text: &str, start: usize) -> Option<FoundMarker> {
 }
 
 impl Marker {
-    /// Returns the hash of a property as we last wrote it, or `None` if we wrote none.
+    /// Returns the hash of a property as sessnote last wrote it, or `None` if it wrote no value.
     pub fn property(&self, key: Key) -> Option<Hash<6>> {
         self.properties.get(key.index()).copied().flatten()
     }
@@ -130,6 +149,7 @@ impl Marker {
         self.properties[key.index()] = hash;
     }
 
+    /// Parses the `name=value` fields that follow the version.
     fn parse(version: u32, fields: &str) -> Option<Self> {
         let mut header = field(fields, "head")?.split('.');
         let pending = field(fields, "late").unwrap_or_default();
@@ -166,6 +186,7 @@ impl fmt::Display for Marker {
         write!(f, "{START}{} id={} last={}", self.version, self.session, self.last)?;
         match self.conversation {
             Some(hash) => write!(f, " body={hash}")?,
+            // `kept` is not hexadecimal, so it is parsed back as `None`.
             None => write!(f, " body=kept")?,
         }
         write!(f, " head={}.{}", self.title_line, self.info_callout)?;
@@ -185,7 +206,7 @@ impl fmt::Display for Marker {
 }
 
 impl Anchor {
-    /// Returns the session's latest time, in UTC.
+    /// Returns the time of the session's latest activity, in UTC.
     pub fn time(self) -> Option<NaiveDateTime> {
         Time::from_timestamp_millis(self.millis).map(|time| time.naive_utc())
     }

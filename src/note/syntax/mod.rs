@@ -1,8 +1,10 @@
-//! The constructs of a note. Each is printed and parsed by one type, in a file of its own.
+//! The constructs of a note, such as a heading, a callout or the line for a tool call. Each is
+//! printed and parsed by one type, in a file of its own.
 //!
-//! A field that fits on a line holds plain text, which is escaped when it is printed. A field that
-//! holds blocks, such as a plan's text, is the note's Markdown with its escapes. The parsers also
-//! read what earlier releases printed, and what a Markdown formatter has made of it.
+//! In these types, a one-line field holds plain text, which is escaped when it is printed. A field
+//! that can have several paragraphs, such as a plan's text, usually holds Markdown that is already
+//! escaped. The parsers also read what earlier releases printed, and notes that a Markdown
+//! formatter has changed.
 
 mod automatic_prompt;
 mod block;

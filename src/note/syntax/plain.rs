@@ -1,4 +1,4 @@
-//! Turns a note's Markdown into text as it should read outside Obsidian.
+//! Turns a note's Markdown into plain text, for showing it outside Obsidian.
 
 use super::Fence;
 use super::callout::{title_in, unquote};
@@ -6,20 +6,23 @@ use crate::note::escape::{JOINER, unescape};
 use crate::note::labels::TOOL;
 
 /// Callouts that are nested deeper than this stay as they are, which bounds the recursion.
-const DEEPEST_CALLOUT: usize = 8;
+const MAX_CALLOUT_DEPTH: usize = 8;
 
-/// Returns a line without its escapes, heading marks, bold marks and hard line break.
+/// Returns a line without its backslash escapes, a leading `###`, the `**` of bold text, and a
+/// trailing `\`.
 pub fn plain_line(line: &str) -> String {
     let line = line.trim_end().trim_end_matches('\\');
     let line = message_heading(line).unwrap_or(line);
     if line.contains("**") { unescape(&without_bold(line)) } else { unescape(line) }
 }
 
-/// Returns whole blocks without escapes. Code stays as it is, and a callout's content is indented.
+/// Turns Markdown of any length into plain text, line by line as [`plain_line`] does. Code blocks
+/// keep their text, and a callout becomes its title followed by its indented content.
 pub fn plain_text(markdown: &str) -> String {
     plain_text_at_depth(markdown, 0)
 }
 
+/// Does the work of [`plain_text`]. `depth` is the number of callouts around `markdown`.
 fn plain_text_at_depth(markdown: &str, depth: usize) -> String {
     let mut plain = Vec::new();
     let mut fence = Fence::default();
@@ -30,7 +33,7 @@ fn plain_text_at_depth(markdown: &str, depth: usize) -> String {
             continue;
         }
         let quoted = line.strip_prefix("> ");
-        let Some(title) = quoted.and_then(title_in).filter(|_| depth < DEEPEST_CALLOUT) else {
+        let Some(title) = quoted.and_then(title_in).filter(|_| depth < MAX_CALLOUT_DEPTH) else {
             let tool_line = quoted.filter(|quoted| quoted.starts_with(TOOL));
             plain.push(plain_line(tool_line.unwrap_or(line)));
             continue;
@@ -47,7 +50,7 @@ fn plain_text_at_depth(markdown: &str, depth: usize) -> String {
     plain.join("\n")
 }
 
-/// Returns the trimmed lines that are neither code, nor a table, nor a rule.
+/// Returns the trimmed lines that have words, except those in code blocks and tables.
 pub fn prose_lines(markdown: &str) -> impl Iterator<Item = &str> {
     let mut fence = Fence::default();
     let outside_code = markdown.lines().filter(move |line| !fence.is_code(line));
@@ -59,7 +62,8 @@ pub fn is_prose(line: &str) -> bool {
     !line.starts_with('|') && line.contains(char::is_alphanumeric)
 }
 
-/// Returns the text of a heading within a message. Those start at level 3.
+/// Returns the text of a heading of level 3 or deeper. In a note, the headings within a prompt or a
+/// reply have those levels.
 pub fn message_heading(line: &str) -> Option<&str> {
     line.strip_prefix("###")?.trim_start_matches('#').strip_prefix(' ')
 }
@@ -78,13 +82,15 @@ pub fn without_links(line: &str) -> String {
     plain + rest
 }
 
+/// Splits a text at the `](` of its first link to the web or to an absolute path.
 fn split_at_link_target(text: &str) -> Option<(&str, &str)> {
     let mut splits =
         text.match_indices("](").map(|(at, mark)| (&text[..at], &text[at + mark.len()..]));
     splits.find(|(_, target)| target.starts_with("http") || target.starts_with('/'))
 }
 
-/// Removes bold marks. Only a pair that opens a word is bold, so `2**8` and `**/*.rs` stay.
+/// Removes the `**` around bold text. The first `**` must be at the start of a word, so `2**8` and
+/// `**/*.rs` stay.
 fn without_bold(line: &str) -> String {
     let mut plain = String::with_capacity(line.len());
     let mut rest = line;

@@ -1,4 +1,5 @@
-//! A plan with the user's verdict on it.
+//! The callout for a plan that the agent proposed. Its title gives the verdict: whether the user
+//! approved the plan, rejected it or has not decided.
 //!
 //! ```text
 //! > [!abstract]- 📋 Plan, approved: Retry failed uploads
@@ -16,12 +17,12 @@ pub struct PlanCallout {
     pub verdict: Verdict,
     /// The heading that the plan opens with. It is empty if the plan opens with none.
     pub heading: String,
-    /// The rest of the plan, as the note's Markdown.
+    /// The rest of the plan, as Markdown that is already escaped.
     pub text: String,
 }
 
 impl PlanCallout {
-    /// Takes a plan as the agent wrote it.
+    /// Makes the callout from `plan`, the unescaped Markdown that the agent wrote.
     pub fn new(plan: &str, verdict: Verdict, escaper: Escaper) -> Self {
         let (heading, rest) = split_plan_heading(plan);
         Self {
@@ -58,6 +59,7 @@ fn label_of(verdict: Verdict, labels: &Labels) -> &'static str {
     }
 }
 
+/// Reads the verdict from the callout's title, in any language.
 fn verdict_in(title: &str) -> Verdict {
     for verdict in [Verdict::Approved, Verdict::Rejected] {
         if labels::ALL.iter().any(|labels| title.starts_with(label_of(verdict, labels))) {
@@ -67,7 +69,7 @@ fn verdict_in(title: &str) -> Verdict {
     Verdict::Proposed
 }
 
-/// Splits a plan as the agent wrote it into the heading that it opens with, if any, and the rest.
+/// Splits a plan's unescaped Markdown into the heading that it opens with, if any, and the rest.
 pub fn split_plan_heading(plan: &str) -> (Option<&str>, &str) {
     let plan = plan.trim_start();
     let (first_line, rest) = plan.split_once('\n').unwrap_or((plan, ""));

@@ -1,4 +1,5 @@
-//! A question to the user, with their answer and the options that they passed over.
+//! The callout for a question that the agent asked the user, with the answer and the options that
+//! the user did not choose.
 //!
 //! ```text
 //! > [!question] ❓ Which store?
@@ -14,11 +15,12 @@ use crate::session::Question;
 
 const BETWEEN_OPTIONS: &str = " · ";
 
-/// All fields are plain text.
+/// A question with its answer. All fields are plain text, without Markdown escapes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QuestionCallout {
     pub question: String,
     pub answer: Option<String>,
+    /// The options that the user did not choose. With no answer, that is all of them.
     pub passed_over: Vec<String>,
     /// What the user added to the answer.
     pub remark: String,
@@ -68,7 +70,7 @@ impl QuestionCallout {
         let content = callout.content.trim();
         let (first_line, rest) = content.split_once('\n').unwrap_or((content, ""));
         let mut parsed = Self { question: unescape(callout.title), ..Self::default() };
-        if let Some(options) = options_of_open_question(first_line) {
+        if let Some(options) = options_if_unanswered(first_line) {
             parsed.passed_over = parse_options(options);
             parsed.remark = plain_text(rest.trim());
         } else if let Some((answer, options)) = split_bold_answer(first_line) {
@@ -81,7 +83,8 @@ impl QuestionCallout {
         Some(parsed)
     }
 
-    /// Reads an answer of several lines. Only the line of options can set a remark apart from it.
+    /// Reads an answer of several lines into `self`. The `not: …` line of options separates the
+    /// answer from the remark. Without that line, all the content is taken as the answer.
     fn read_long_answer(&mut self, content: &str) {
         let (answer, rest) = split_at_options(content, "\n\n").unwrap_or((content, ""));
         let (options, remark) = rest.split_once('\n').unwrap_or((rest, ""));
@@ -91,8 +94,8 @@ impl QuestionCallout {
     }
 }
 
-/// Returns the options in the line `*Not answered*: A · B`.
-fn options_of_open_question(line: &str) -> Option<&str> {
+/// Returns `A · B` for the line `*Not answered*: A · B`, or `None` for a line with an answer.
+fn options_if_unanswered(line: &str) -> Option<&str> {
     let italics = line.strip_prefix(['*', '_'])?;
     let rest = labels::ALL.iter().find_map(|labels| italics.strip_prefix(labels.not_answered))?;
     Some(rest.split_once(": ").map_or("", |(_, options)| options))
@@ -108,7 +111,8 @@ fn split_bold_answer(line: &str) -> Option<(&str, &str)> {
     Some((answer, ""))
 }
 
-/// Splits a text around the label of the options that were passed over, which follows `gap`.
+/// Splits a text at `gap` followed by the label `not: `, in any language. Returns the text before
+/// `gap` and the text after the label.
 fn split_at_options<'a>(text: &'a str, gap: &str) -> Option<(&'a str, &'a str)> {
     labels::ALL.iter().find_map(|labels| text.split_once(&format!("{gap}{}: ", labels.not_chosen)))
 }

@@ -1,4 +1,4 @@
-//! Whatever a construct prints, it parses back.
+//! Tests that each construct of a note is parsed back into the value that it was printed from.
 
 use std::borrow::Cow;
 
@@ -15,7 +15,7 @@ use crate::note::escape::Escaper;
 use crate::note::labels::{self, Labels, PASTE_CALLOUT};
 use crate::session::{Lines, RecordId, Status, Verdict};
 
-/// Words that look like the syntax of Markdown, or like our own.
+/// Words that look like the syntax of Markdown, or like sessnote's own.
 #[rustfmt::skip]
 const TRICKY_WORDS: [&str; 26] = [
     "fix", "在庫", "→", "✏️", "❌", "🚫", "⏹️", "🔧", "`3f9a1c2`", "`a → b`", "``a`b``", "`(quiet)`",
@@ -27,6 +27,7 @@ fn escapers() -> impl Strategy<Value = Escaper> {
     any::<bool>().prop_map(|dataview| Escaper { dataview, quoted: false })
 }
 
+/// Generates an index into `labels::ALL`.
 fn languages() -> impl Strategy<Value = usize> {
     0..labels::ALL.len()
 }
@@ -43,7 +44,8 @@ fn words_or_nothing() -> impl Strategy<Value = String> {
     option::of(words()).prop_map(Option::unwrap_or_default)
 }
 
-/// A description that is nothing but code reads as a target, so these start with no backtick.
+/// Generates descriptions of tool calls. None starts with a backtick, since a description that is
+/// only code would be parsed as the call's command or file.
 fn descriptions() -> impl Strategy<Value = String> {
     let parts = (words_or_nothing(), select(&[" ", " · "][..]), words_or_nothing());
     parts
@@ -114,10 +116,12 @@ prop_compose! {
             properties.into_iter().map(|number| number.map(Hash::of_number)).collect();
         // Absent properties at the end are not printed.
         properties.push(Some(Hash::default()));
+        // A record's id has 48 bits.
+        let record = RecordId(numbers[1] >> 16);
         Marker {
             version: marker::VERSION,
             session: Hash::of_number(numbers[0]),
-            last: Anchor { record: RecordId(numbers[1] >> 16), count: properties.len(), millis: -1 },
+            last: Anchor { record, count: properties.len(), millis: -1 },
             conversation: Some(Hash::of_number(numbers[2])).filter(|_| present[0]),
             title_line: Hash::of_number(numbers[3]),
             info_callout: Hash::of_number(numbers[4]),
@@ -133,7 +137,7 @@ prop_compose! {
     }
 }
 
-/// Returns the one block that a printed construct must be.
+/// Asserts that a text is exactly one block, and returns that block.
 fn only_block(text: &str) -> Block<'_> {
     let found: Vec<_> = blocks(text).collect();
     assert_eq!(found.len(), 1, "{text}");
@@ -157,7 +161,8 @@ proptest! {
     ) {
         let text = ToolLine { description: description.into(), ..call.clone() }.print(escaper);
         let parsed = ToolLine::parse(&text).unwrap();
-        prop_assert_eq!(ToolLine { description: call.description.clone(), ..parsed }, call, "{}", text);
+        let restored = ToolLine { description: call.description.clone(), ..parsed };
+        prop_assert_eq!(restored, call, "{}", text);
     }
 
     #[test]
@@ -243,6 +248,7 @@ proptest! {
     #[test]
     fn a_turn_heading_reads_back(
         speaker in select(&[Speaker::User, Speaker::Assistant][..]),
+        // These are days since the year 1, and cover about 1970 to 2190.
         day in option::of(719_000..800_000),
         minute in option::of(0..24 * 60_u32),
         second in option::of(0..60_u32),
@@ -254,7 +260,8 @@ proptest! {
             heading.shows_seconds = second.is_some();
         }
         let text = heading.print();
-        prop_assert_eq!(find_headings(&text).map(|found| found.parse()).collect::<Vec<_>>(), [heading]);
+        let parsed: Vec<_> = find_headings(&text).map(|found| found.parse()).collect();
+        prop_assert_eq!(parsed, [heading]);
     }
 
     #[test]

@@ -13,22 +13,25 @@ use crate::note::labels::{REFUSED, TOOL};
 use crate::path::AnyPath;
 use crate::session::{Agent, Lines, SessionCommit, Status, pull_request_number};
 
-/// This stands between a description and its command.
+/// The separator between a description and its command.
 const BEFORE_COMMAND: &str = " · ";
-/// This stands before the files that a command or a subagent changed.
+/// The separator before the files that a command or a subagent changed.
 const BEFORE_SIDE_EFFECTS: &str = " ✏️ ";
-/// This stands before each commit or pull request that a call made.
+/// The separator before each commit or pull request that a call made.
 const BEFORE_RESULT: &str = " → ";
 const BETWEEN_TARGETS: &str = ", ";
-/// Releases up to 0.2 listed only twenty side effects, and then this.
+/// The end of a list of changed files that was cut short. Releases up to 0.2 listed at most twenty.
 const CLIPPED: &str = ", …";
+/// The emoji that ends the line of a call that did not succeed. A successful call has none.
 const STATUSES: [(Status, &str); 3] =
     [(Status::Failed, "❌"), (Status::Refused, REFUSED), (Status::Interrupted, "⏹️")];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ToolLine<'a> {
+    /// The tool's name, such as `Bash`.
     pub tool: Cow<'a, str>,
-    /// What the agent said that the call was for. For a subagent, that is its task.
+    /// What the agent said that the call was for. For a call that starts a subagent, it is the
+    /// subagent's task.
     pub description: Cow<'a, str>,
     /// The command, the pattern or the files that the tool was given.
     pub targets: Vec<Target<'a>>,
@@ -38,14 +41,16 @@ pub struct ToolLine<'a> {
     pub is_clipped: bool,
     /// The hashes of the commits that the call made.
     pub commits: Vec<Cow<'a, str>>,
+    /// The URLs of the pull requests that the call opened.
     pub pull_requests: Vec<Cow<'a, str>>,
     pub status: Status,
 }
 
-/// A command, a pattern or a file, with the lines that were added to it and removed from it.
+/// A command, a search pattern or a file's path.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target<'a> {
     pub text: Cow<'a, str>,
+    /// How many lines were added to a file and removed from it. Both are 0 for any other target.
     pub lines: Lines,
 }
 
@@ -73,12 +78,12 @@ impl<'a> ToolLine<'a> {
         line
     }
 
-    /// Parses a line that has no quote mark before it.
+    /// Parses a line whose leading `>` has been removed.
     pub fn parse(line: &'a str) -> Option<Self> {
         let (line, status) = split_status(line.strip_prefix(TOOL)?.trim());
         let (tool, rest) = split_code_span(line)?;
         let mut call = Self { tool, status, ..Self::default() };
-        let mut rest = call.read_subject(rest);
+        let mut rest = call.read_description_and_targets(rest);
         if rest.is_empty() {
             return Some(call);
         }
@@ -94,12 +99,13 @@ impl<'a> ToolLine<'a> {
     }
 
     /// Reads the description and the targets, and returns what follows them.
-    fn read_subject(&mut self, text: &'a str) -> &'a str {
+    fn read_description_and_targets(&mut self, text: &'a str) -> &'a str {
         let rest = read_targets(text.trim_start(), &mut self.targets);
         if !self.targets.is_empty() && (rest.is_empty() || starts_with_effect(rest)) {
             return rest;
         }
-        // Any code that the text started with was only the start of a description.
+        // If the text started with a code span, that span was part of the description and no
+        // target.
         self.targets.clear();
         let (description, rest) = text.split_at(find_separator(text).unwrap_or(text.len()));
         self.description = unescape(description.trim()).into();
@@ -109,7 +115,8 @@ impl<'a> ToolLine<'a> {
         }
     }
 
-    /// Returns the project's files that the call changed.
+    /// Returns the files that the call changed, except those in the folders where the agent keeps
+    /// its own drafts, such as plans.
     pub fn files(&self, agent: &Agent) -> Vec<&str> {
         let mut files = Vec::new();
         if agent.edit_tools.contains(&&*self.tool) && self.status == Status::Done {
@@ -119,17 +126,19 @@ impl<'a> ToolLine<'a> {
             files.extend(self.description.split('`').skip(1).step_by(2));
         }
         files.extend(self.side_effects.iter().map(|file| &*file.text));
-        files.retain(|file| !agent.draft_folders.iter().any(|folder| leads_through(file, folder)));
+        files.retain(|file| !agent.draft_folders.iter().any(|folder| is_in_folder(file, folder)));
         files
     }
 }
 
+/// Appends `separator` and `part`, unless `part` is empty.
 fn push_part(line: &mut String, separator: &str, part: &str) {
     if !part.is_empty() {
         line.extend([separator, part]);
     }
 }
 
+/// Appends a list such as `a.rs +1, b.rs −2`, with `opening` before the first target.
 fn push_targets(line: &mut String, opening: &str, targets: &[Target<'_>], escaper: Escaper) {
     for (index, target) in targets.iter().enumerate() {
         let separator = if index == 0 { opening } else { BETWEEN_TARGETS };
@@ -148,14 +157,17 @@ pub fn print_counts(lines: Lines) -> String {
     }
 }
 
-/// Escapes a description. Where it holds something that would parse as a later part of the line,
-/// such as `` → `3f9a1c2` ``, an invisible character goes after the space.
+/// Escapes a description. It may contain text that would be parsed as a later part of the line,
+/// such as an arrow and a commit hash. An invisible `JOINER` is inserted after the space that
+/// starts such text, so that it no longer matches.
 fn print_description(description: &str, escaper: Escaper) -> String {
     let escaped = escaper.inline(description);
-    // ASCII text needs no more work, since every separator and status has a character beyond ASCII.
+    // ASCII text is safe, since every separator that ends a description and every status emoji has
+    // a character beyond ASCII.
     if escaped.is_ascii() {
         return escaped;
     }
+    // The space that precedes the description on the line may be the start of a separator.
     let mut printed = format!(" {escaped}");
     while let Some(space) = find_separator(&printed) {
         printed.insert(space + 1, JOINER);
@@ -167,7 +179,7 @@ fn print_description(description: &str, escaper: Escaper) -> String {
     printed.split_off(1)
 }
 
-/// Splits the status off the end of a line.
+/// Splits the status emoji off the end of a line. A line with none has the status `Done`.
 fn split_status(line: &str) -> (&str, Status) {
     for (status, emoji) in STATUSES {
         if let Some(rest) = line.strip_suffix(emoji).and_then(|rest| rest.strip_suffix(' ')) {
@@ -200,7 +212,8 @@ fn starts_with_command(text: &str) -> bool {
     text.strip_prefix(BEFORE_COMMAND).is_some_and(|command| command.starts_with('`'))
 }
 
-/// Tells whether a text starts with side effects, a commit or a pull request.
+/// Tells whether a text starts with a separator that is followed by changed files, a commit or a
+/// pull request.
 fn starts_with_effect(text: &str) -> bool {
     if let Some(result) = text.strip_prefix(BEFORE_RESULT) {
         return leading_commit(result).is_some() || leading_pull_request(result).is_some();
@@ -208,6 +221,8 @@ fn starts_with_effect(text: &str) -> bool {
     text.strip_prefix(BEFORE_SIDE_EFFECTS).is_some_and(|files| files.starts_with('`'))
 }
 
+/// Returns the commit hash in the code span that a text starts with. The placeholder for an unknown
+/// hash counts too.
 fn leading_commit(text: &str) -> Option<Cow<'_, str>> {
     let (hash, _) = split_code_span(text)?;
     if SessionCommit::is_hash(&hash) || hash == SessionCommit::UNKNOWN_HASH {
@@ -217,10 +232,11 @@ fn leading_commit(text: &str) -> Option<Cow<'_, str>> {
     }
 }
 
+/// Returns the URL of a pull or merge request, if the text starts with one.
 fn leading_pull_request(text: &str) -> Option<String> {
     let url = text.split(' ').next()?;
-    let has_our_path = url.contains("/pull") || url.contains("/merge");
-    if url.starts_with("http") && has_our_path && pull_request_number(url).is_some() {
+    let has_pull_request_path = url.contains("/pull") || url.contains("/merge");
+    if url.starts_with("http") && has_pull_request_path && pull_request_number(url).is_some() {
         return Some(unescape(url));
     }
     None
@@ -240,7 +256,8 @@ fn read_targets<'a>(text: &'a str, targets: &mut Vec<Target<'a>>) -> &'a str {
     rest
 }
 
-/// Splits off the number that follows `sign` at the start of a text. It is 0 if there is none.
+/// Splits `sign` and the number after it off the start of a text. Returns 0 and the whole text if
+/// it does not start that way.
 fn split_count<'a>(text: &'a str, sign: &str) -> (usize, &'a str) {
     let Some(number) = text.strip_prefix(sign) else { return (0, text) };
     let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -250,9 +267,12 @@ fn split_count<'a>(text: &'a str, sign: &str) -> (usize, &'a str) {
     }
 }
 
-/// Tells whether a file lies in one of an agent's draft folders. A folder with a placeholder, such
-/// as `session-state/{id}`, is outside the project, so a note shows its files by absolute paths.
-fn leads_through(file: &str, folder: &str) -> bool {
+/// Tells whether a file's path passes through `folder`, such as `.claude/plans`.
+///
+/// A folder with a placeholder, such as `session-state/{id}`, is matched by the part before the
+/// `{`, and only in an absolute path. Such a folder is outside the project, and a note gives the
+/// project's own files by relative paths.
+fn is_in_folder(file: &str, folder: &str) -> bool {
     match folder.split_once('{') {
         Some((start, _)) => {
             AnyPath::new(file).is_absolute() && file.replace('\\', "/").contains(start)
