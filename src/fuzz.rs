@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 use crate::config::{Extras, Language, Style, Zone};
 use crate::note::escape::{Escaper, Headings};
 use crate::note::labels::ENGLISH;
-use crate::note::{self, Existing, Key, Merger, Overview, Rebuild, Renderer, SessionNote};
+use crate::note::{self, Existing, Key, Merger, Rebuild, Renderer, SessionNote, Summary};
 use crate::note::{CallPosition, Exchange, NoteLink, SessionLinks};
 use crate::project_note;
 use crate::redact::{Redacted, Redactor};
@@ -98,9 +98,9 @@ pub fn note(text: &str) {
     let (redacted, agent) = load(TRANSCRIPT).expect("a transcript with a conversation");
     if let Some(note) = SessionNote::parse(Path::new("note.md"), text.to_owned()) {
         let body = note.body();
-        drop(Overview::of(&body.exchanges, note.front.list(Key::Commits), agent));
+        let summary = Summary::new(&body.exchanges, note.front.list(Key::Commits));
+        drop((summary.turns(agent), summary.outcome(&ENGLISH)));
         drop((body.opening_request(50), body.annotations().count(), note.updated()));
-        drop(note::outcome(&body.exchanges, note.front.list(Key::Commits), &ENGLISH));
         for exchange in &body.exchanges {
             read_exchange(exchange);
         }

@@ -32,7 +32,7 @@ pub use self::model::{
     Arrival, Body, CallPosition, Exchange, Message, SessionNote, Step, Voice, has_marker, has_turns,
 };
 pub use self::render::Renderer;
-pub use self::summary::{Decision, Overview, TurnSummary, is_made_from, outcome};
+pub use self::summary::{Decision, Summary, TurnSummary, is_made_from};
 pub use self::syntax::{
     Block, BlockKind, Fence, MarkLine, PlanCallout, QuestionCallout, Speaker, Target, ToolLine,
     blocks, first_turn, message_heading, own_words, plain_line, plain_text, prose_lines,

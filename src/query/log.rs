@@ -15,8 +15,7 @@ use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::{Citation, Filter, find};
 use crate::note::labels::Labels;
-use crate::note::summary::outcome_property;
-use crate::note::{Exchange, Key, Overview, SessionNote, TurnSummary};
+use crate::note::{Exchange, Key, SessionNote, Summary, TurnSummary};
 use crate::text;
 use crate::vault::{Catalog, Vault};
 
@@ -84,7 +83,7 @@ fn days_of(note: &SessionNote, filter: &Filter, labels: &Labels) -> Vec<SessionD
         }
     }
     let all_commits = note.front.list(Key::Commits);
-    let summaries = Overview::of(&body.exchanges, all_commits, find::agent_of(&note.front)).turns;
+    let summaries = Summary::new(&body.exchanges, all_commits).turns(find::agent_of(&note.front));
 
     let mut days = Vec::new();
     for turn_days in turn_days_by_date.values() {
@@ -103,7 +102,7 @@ fn days_of(note: &SessionNote, filter: &Filter, labels: &Labels) -> Vec<SessionD
         day.outcome = if exchanges.len() == body.exchanges.len() {
             note.outcome()
         } else {
-            outcome_property(exchanges, all_commits, labels)
+            Summary::new(exchanges, all_commits).outcome_property(labels)
         };
         days.push(day);
     }

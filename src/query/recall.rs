@@ -12,7 +12,7 @@ use super::Citation;
 use crate::config::Settings;
 use crate::files::{self, Symlinks};
 use crate::note::labels::ENGLISH;
-use crate::note::{self, Key, SessionNote};
+use crate::note::{Key, SessionNote, Summary};
 use crate::project::{self, Repository};
 use crate::redact::Redactor;
 use crate::session::{Project, SessionId};
@@ -157,7 +157,7 @@ fn describe(note: &SessionNote, is_whole: bool) -> Vec<String> {
     }
     if is_whole
         && let Some(outcome) =
-            note::outcome(&body.exchanges, note.front.list(Key::Commits), &ENGLISH)
+            Summary::new(&body.exchanges, note.front.list(Key::Commits)).outcome(&ENGLISH)
     {
         lines.push(format!("Ended: {outcome}"));
     }

@@ -7,9 +7,7 @@ use chrono::NaiveDateTime;
 
 use super::find;
 use crate::note::labels::Labels;
-use crate::note::{
-    self, Block, BlockKind, Body, Exchange, Key, Overview, SessionNote, TurnSummary,
-};
+use crate::note::{self, Block, BlockKind, Body, Exchange, Key, SessionNote, Summary, TurnSummary};
 use crate::text;
 
 /// For a turn that changed more files than this, the outline gives only their number.
@@ -85,9 +83,10 @@ impl Outline {
     pub fn of(note: &SessionNote, body: &Body<'_>, labels: &Labels) -> Self {
         let agent = find::agent_of(&note.front);
         let commits = note.front.list(Key::Commits);
-        let overview = Overview::of(&body.exchanges, commits, agent);
-        let turns = overview.turns.into_iter().map(|turn| OutlineTurn::of(turn, labels)).collect();
-        Self { outcome: note::outcome(&body.exchanges, commits, labels), turns }
+        let summary = Summary::new(&body.exchanges, commits);
+        let turns =
+            summary.turns(agent).into_iter().map(|turn| OutlineTurn::of(turn, labels)).collect();
+        Self { outcome: summary.outcome(labels), turns }
     }
 }
 

@@ -13,7 +13,7 @@ use super::find;
 use super::log::SessionDay;
 use crate::note::labels::Labels;
 use crate::note::summary::{self, Intent};
-use crate::note::{Exchange, Key, Overview, SessionNote, TurnSummary};
+use crate::note::{Exchange, Key, SessionNote, Summary, TurnSummary};
 use crate::session::SessionCommit;
 use crate::{text, vault};
 
@@ -42,7 +42,7 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let Some(note) = vault::read_note(&day.session.path) else { return Vec::new() };
     let body = note.body();
     let commits = note.front.list(Key::Commits);
-    let summaries = Overview::of(&body.exchanges, commits, find::agent_of(&note.front)).turns;
+    let summaries = Summary::new(&body.exchanges, commits).turns(find::agent_of(&note.front));
     let finished = day.finished_turns();
     let turns = summaries.iter().filter(|turn| finished.contains(&turn.exchange.number));
 
@@ -147,7 +147,7 @@ impl PieceOfWork<'_, '_> {
     /// Returns the line "task → outcome", for a piece of work that has no commit subject to show.
     fn uncommitted_item(&self, note: &SessionNote, labels: &Labels) -> StandupItem {
         let exchanges: Vec<Exchange<'_>> = self.turns.iter().map(|turn| turn.exchange).collect();
-        let outcome = summary::outcome(&exchanges, &[], labels);
+        let outcome = Summary::new(&exchanges, &[]).outcome(labels);
         let task = self.task.clone().unwrap_or_else(|| note.title());
         StandupItem::new(&task_and_result(&task, outcome, labels), self.pull_requests())
     }

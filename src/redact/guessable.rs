@@ -63,8 +63,7 @@ pub fn is_bare_value(content: &str) -> bool {
     if content.contains(char::is_whitespace) || value::is_setting(content) {
         return false;
     }
-    Strength::at_least(Strength::Mixed, content)
-        .is_some_and(|strength| value::is_distinctive(content, strength))
+    value::is_distinctive_from(Strength::Mixed, content)
 }
 
 /// Marks each of the names that is given a value, as in `ADMIN_PIN=4829`, so that its line is

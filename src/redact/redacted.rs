@@ -66,7 +66,8 @@ impl Redactor {
                 secrets_by_text.insert(number, secrets);
             }
             if purpose == Purpose::Shown && self.enabled {
-                suspects.collect_from(text);
+                let recalled = earlier.and_then(|earlier| earlier.recall_suspects(number, text));
+                searched.remember_suspects(number, suspects.collect(text, recalled));
             }
         });
         self.empty_secret_files(&mut session, &mut values);

@@ -5,6 +5,7 @@
 //! shown texts that could be secrets are looked up in them, and only their surroundings are judged.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -39,16 +40,38 @@ pub struct LookedUp {
 }
 
 impl Suspects {
-    pub fn collect_from(&mut self, text: &str) {
+    /// Adds the suspects in a text, and returns the ranges of the words that gave a new one.
+    /// `recalled` is what an earlier export got for the same text, which spares judging the rest.
+    pub fn collect(
+        &mut self,
+        text: &str,
+        recalled: Option<Vec<Range<usize>>>,
+    ) -> Vec<Range<usize>> {
+        let Some(words) = recalled else { return self.collect_from_all_words(text) };
+        for word in &words {
+            self.add_word(&text[word.clone()], DELIMITERS);
+        }
+        words
+    }
+
+    fn collect_from_all_words(&mut self, text: &str) -> Vec<Range<usize>> {
+        let mut sources = Vec::new();
+        let mut start = 0;
         for word in text.as_bytes().split(|&byte| ends_a_word(byte)) {
             if word.len() >= known::MIN_LEN
                 && !is_ordinary_word(word)
                 && self.judged.insert(xxh3_64(word))
                 && let Ok(word) = str::from_utf8(word)
             {
+                let count_before = self.words.len();
                 self.add_word(word, DELIMITERS);
+                if self.words.len() > count_before {
+                    sources.push(start..start + word.len());
+                }
             }
+            start += word.len() + 1;
         }
+        sources
     }
 
     /// Adds the suspects among a word's pieces, or else the word itself. Returns whether it did.
@@ -78,8 +101,7 @@ impl Suspects {
             return true;
         }
         let is_commit = word.len() == SHORT_COMMIT_LEN && value::is_hex(word);
-        let Some(strength) = Strength::at_least(minimum, word) else { return false };
-        if is_commit || !value::is_distinctive(word, strength) || value::is_location(word) {
+        if is_commit || value::is_location(word) || !value::is_distinctive_from(minimum, word) {
             return false;
         }
         self.words.insert(word.to_owned())

@@ -3,6 +3,7 @@
 //! It holds positions and hashes, and never a secret.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -22,6 +23,8 @@ pub struct Searched {
     digest: u64,
     /// The secrets of each text that has any, by the text's number.
     secrets: BTreeMap<usize, Vec<StoredSecret>>,
+    /// The start and end of each word that could be an unlabelled secret, by its text's number.
+    suspects: BTreeMap<usize, Vec<(usize, usize)>>,
     pub(super) looked_up: LookedUp,
 }
 
@@ -57,6 +60,26 @@ impl Searched {
             let stored = StoredSecret(range.start, range.end, (*kind).to_owned(), *is_distinctive);
             self.secrets.entry(number).or_default().push(stored);
         }
+    }
+
+    pub(super) fn remember_suspects(&mut self, number: usize, words: Vec<Range<usize>>) {
+        if number <= self.count && !words.is_empty() {
+            self.suspects.insert(number, words.iter().map(|word| (word.start, word.end)).collect());
+        }
+    }
+
+    /// Returns where a text's suspects are, or `None` if the whole text has to be searched.
+    pub(super) fn recall_suspects(&self, number: usize, text: &str) -> Option<Vec<Range<usize>>> {
+        if number > self.count {
+            return None;
+        }
+        let mut words = Vec::new();
+        for &(start, end) in self.suspects.get(&number).into_iter().flatten() {
+            // A damaged record may point outside the text.
+            text.get(start..end)?;
+            words.push(start..end);
+        }
+        Some(words)
     }
 
     /// Returns the secrets of a text, or `None` if the text has to be searched.

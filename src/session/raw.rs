@@ -11,7 +11,7 @@ pub type Offsets = BTreeMap<u64, u64>;
 pub trait RawText {
     /// Finds every occurrence of `needles` after the `start` offsets. For each occurrence, calls
     /// `visit` with the needle's index and the surrounding text. Returns the offsets at which a
-    /// later search can resume.
+    /// later search can resume. Each needle must have at least four bytes.
     fn search(
         &self,
         needles: &[&str],

@@ -12,6 +12,7 @@ pub mod discover;
 pub mod hooks;
 mod json;
 mod jsonl;
+mod needles;
 pub mod payload;
 mod pi;
 pub mod raw;

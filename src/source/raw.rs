@@ -6,12 +6,12 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Match, MatchKind, packed};
 use foldhash::HashSet;
 use memchr::{memchr, memrchr};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::jsonl;
+use super::needles::NeedleFinder;
 use crate::files::{self, Symlinks};
 use crate::session::{Offsets, RawText};
 
@@ -63,38 +63,8 @@ fn open_at(path: &Path, offset: u64) -> io::Result<(Box<dyn Read>, u64)> {
     Ok((Box::new(file), len.saturating_sub(OVERLAP)))
 }
 
-/// Finds the leftmost needle, and the longest of those that start there.
-enum Searcher {
-    /// This uses SIMD and is several times as fast, but takes only a few dozen needles.
-    Packed(packed::Searcher),
-    Automaton(AhoCorasick),
-}
-
-impl Searcher {
-    fn new(needles: &[String]) -> Option<Self> {
-        let mut packed =
-            packed::Config::new().match_kind(packed::MatchKind::LeftmostLongest).builder();
-        if let Some(searcher) = packed.extend(needles).build() {
-            return Some(Self::Packed(searcher));
-        }
-        // This kind of automaton is quick to build.
-        let automaton = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .build(needles);
-        automaton.ok().map(Self::Automaton)
-    }
-
-    fn find(&self, bytes: &[u8]) -> Option<Match> {
-        match self {
-            Self::Packed(searcher) => searcher.find(bytes),
-            Self::Automaton(searcher) => searcher.find(bytes),
-        }
-    }
-}
-
 struct NeedleSearch {
-    searcher: Searcher,
+    finder: NeedleFinder,
     /// A match this near the end of a chunk waits for the next, which has its surroundings.
     held_back: usize,
     /// Hashes of the places that were reported. An id is repeated alike in thousands of records.
@@ -109,7 +79,7 @@ impl NeedleSearch {
         let held_back = needles.iter().map(String::len).max()? + SURROUNDINGS;
         Some(Self {
             held_back,
-            searcher: Searcher::new(&needles)?,
+            finder: NeedleFinder::new(&needles)?,
             reported: HashSet::default(),
             buffer: vec![0; CHUNK.max(4 * held_back)],
         })
@@ -138,7 +108,7 @@ impl NeedleSearch {
     fn report(&mut self, starts: Range<usize>, filled: usize, visit: &mut dyn FnMut(usize, &str)) {
         let bytes = &self.buffer[..filled];
         let mut at = starts.start;
-        while let Some(found) = self.searcher.find(&bytes[at..]) {
+        while let Some(found) = self.finder.find(&bytes[at..]) {
             let range = at + found.start()..at + found.end();
             if range.start >= starts.end {
                 return;

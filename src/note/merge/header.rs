@@ -3,19 +3,16 @@
 //! The header is in `Note::above`, the text above the conversation. Its parts are the title line,
 //! the info callout (facts such as the project and the branch) and the overview (a callout that
 //! sums the session up). A part is "ours" while its hash matches the hash in the marker, the
-//! comment that closes the conversation. An exchange is one prompt with its response.
+//! comment that closes the conversation.
 
 use std::ops::Range;
 
 use super::Merger;
+use crate::note::Note;
 use crate::note::labels::{INFO_CALLOUT, OVERVIEW_CALLOUT};
 use crate::note::syntax::marker::Hash;
 use crate::note::syntax::{InfoCallout, InfoRow};
-use crate::note::{Key, Note, Overview, model};
 use crate::text;
-
-/// A session with fewer exchanges needs no overview.
-const MIN_EXCHANGES_FOR_OVERVIEW: usize = 3;
 
 impl Merger<'_> {
     pub(super) fn update_title_line(&self, note: &mut Note) {
@@ -38,34 +35,28 @@ impl Merger<'_> {
         }
         note.replace_info_callout(&callout);
     }
-
-    /// Updates the overview from the note's own text, so that turns the user deleted are not in it.
-    /// `outcome` is one line on what came of the session.
-    pub(super) fn update_overview(&self, note: &mut Note, outcome: Option<&str>) {
-        let old = note.find_our_overview();
-        if old.is_none() && note.marker.overview.is_some() {
-            // The user has edited or deleted the overview.
-            return;
-        }
-        let exchanges = model::exchanges(&note.conversation, self.renderer.started());
-        if exchanges.len() < MIN_EXCHANGES_FOR_OVERVIEW {
-            if let Some(old) = old {
-                let before_gap = note.above[..old.start].trim_end().len();
-                note.above.replace_range(before_gap..old.end, "");
-                note.marker.overview = None;
-            }
-            return;
-        }
-        let overview = Overview::of(&exchanges, note.front.list(Key::Commits), self.renderer.agent);
-        let overview = self.renderer.overview(&overview, outcome);
-        note.marker.overview = Some(match old {
-            Some(old) => replace_part(&mut note.above, old, &overview),
-            None => insert_below_info_callout(&mut note.above, &overview),
-        });
-    }
 }
 
 impl Note {
+    /// Writes the overview, or removes it if `overview` is `None`. Nothing changes if the user has
+    /// edited or deleted the old one.
+    pub(super) fn set_overview_if_ours(&mut self, overview: Option<&str>) {
+        let old = self.find_our_overview();
+        if old.is_none() && self.marker.overview.is_some() {
+            return;
+        }
+        self.marker.overview = match (old, overview) {
+            (Some(old), Some(new)) => Some(replace_part(&mut self.above, old, new)),
+            (None, Some(new)) => Some(insert_below_info_callout(&mut self.above, new)),
+            (Some(old), None) => {
+                let before_gap = self.above[..old.start].trim_end().len();
+                self.above.replace_range(before_gap..old.end, "");
+                None
+            }
+            (None, None) => None,
+        };
+    }
+
     /// Tells whether the header is unedited, and nothing else is above the conversation.
     pub(super) fn has_only_our_header(&self) -> bool {
         let mut ranges = vec![self.find_our_title_line(), self.find_our_info_callout()];

@@ -18,8 +18,12 @@ mod scrub;
 pub use self::scrub::ScrubScope;
 use super::render::{Conversation, Renderer};
 use super::syntax::marker::{Anchor, Hash, VERSION};
-use super::{Key, Note, model, summary};
+use super::{Key, Note, Summary, model};
 use crate::session::{Event, RecordId, Session};
+
+/// A session with fewer exchanges (prompts with their responses) gets no overview, which is the
+/// callout above the conversation that lists the turns.
+const MIN_EXCHANGES_FOR_OVERVIEW: usize = 3;
 
 /// When a merge may write the whole conversation afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,14 +150,16 @@ impl<'a> Merger<'a> {
         // The outcome, one line on what came of the session, is read from the note and not from the
         // transcript, so that it never quotes what the user deleted.
         let exchanges = model::exchanges(&note.conversation, self.renderer.started());
-        let outcome =
-            summary::outcome(&exchanges, note.front.list(Key::Commits), self.renderer.labels);
+        let summary = Summary::new(&exchanges, note.front.list(Key::Commits));
+        let outcome = summary.outcome(self.renderer.labels);
+        let mut overview = None;
+        if exchanges.len() >= MIN_EXCHANGES_FOR_OVERVIEW {
+            let turns = summary.turns(self.renderer.agent);
+            overview = Some(self.renderer.overview(&turns, outcome.as_deref()));
+        }
         // Backticks are removed, because Markdown is not rendered in a property.
-        note.replace_if_ours(
-            Key::Outcome,
-            &outcome.as_deref().unwrap_or_default().replace('`', ""),
-        );
-        self.update_overview(note, outcome.as_deref());
+        note.replace_if_ours(Key::Outcome, &outcome.unwrap_or_default().replace('`', ""));
+        note.set_overview_if_ours(overview.as_deref());
     }
 
     /// Updates only the title and the tags. This is for a note in format version 1 that was not

@@ -7,7 +7,7 @@ use chrono::NaiveDateTime;
 use super::{Body, Sections, has_turns};
 use crate::note::frontmatter::parse_time;
 use crate::note::syntax::{InfoRow, first_turn, marker};
-use crate::note::{Frontmatter, Key, labels, name, summary};
+use crate::note::{Frontmatter, Key, Summary, labels, name};
 use crate::text;
 
 /// A session note as it is in the vault now.
@@ -96,7 +96,7 @@ impl SessionNote {
             Some(outcome) => Some(text::one_line(outcome)),
             None => {
                 let commits = self.front.list(Key::Commits);
-                summary::outcome_property(&self.body().exchanges, commits, &labels::ENGLISH)
+                Summary::new(&self.body().exchanges, commits).outcome_property(&labels::ENGLISH)
             }
         }
     }

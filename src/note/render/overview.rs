@@ -4,7 +4,7 @@ use super::Renderer;
 use crate::note::escape;
 use crate::note::labels::{OVERVIEW_CALLOUT, REFUSED};
 use crate::note::syntax::{Callout, quote};
-use crate::note::{Decision, Overview, TurnSummary};
+use crate::note::{Decision, TurnSummary};
 use crate::text;
 
 /// The rest of a longer list is folded, so that the overview stays within a screen.
@@ -17,7 +17,7 @@ const LONGEST_DETAIL: usize = 100;
 impl Renderer<'_> {
     pub(in crate::note) fn overview(
         &self,
-        overview: &Overview<'_>,
+        turns: &[TurnSummary<'_>],
         outcome: Option<&str>,
     ) -> String {
         let mut paragraphs = Vec::new();
@@ -28,7 +28,7 @@ impl Renderer<'_> {
                 self.escaper().inline(outcome)
             ));
         }
-        let mut items = self.list_items(&overview.turns);
+        let mut items = self.list_items(turns);
         let mut folded = Vec::new();
         if items.len() >= MOST_OPEN_ITEMS + FEWEST_FOLDED_ITEMS {
             folded = items.split_off(MOST_OPEN_ITEMS);

@@ -8,6 +8,7 @@
 
 use std::cmp::Reverse;
 
+use super::Summary;
 use super::commits::CommitSubjects;
 use super::gist::{Gist, gist, gist_of_substance};
 use super::intent::{Intent, intent, stands_alone, without_lead_ins};
@@ -41,35 +42,28 @@ const MAX_REMARK_BYTES: usize = 280;
 /// announcing a step, as in "Let me run the tests."
 const MAX_ANNOUNCEMENT_BYTES: usize = 500;
 
-/// Returns what came of these exchanges. If they end on an open question or plan, an interruption
-/// or an API error, that is added. `commits` is the note's `commits` property, which has each
-/// commit's hash and subject.
-pub fn outcome(exchanges: &[Exchange<'_>], commits: &[String], labels: &Labels) -> Option<String> {
-    let result = describe_last_work(exchanges, commits, labels).or_else(|| last_answer(exchanges));
-    let Some(stop) = Stop::at_end_of(exchanges) else { return result };
-    Some(stop.describe_after(result.as_deref().unwrap_or_default(), labels))
-}
+impl Summary<'_, '_> {
+    /// Returns what came of the exchanges. If they end on an open question or plan, an interruption
+    /// or an API error, that is added.
+    pub fn outcome(&self, labels: &Labels) -> Option<String> {
+        let result = describe_last_work(self, labels).or_else(|| last_answer(self.exchanges));
+        let Some(stop) = Stop::at_end_of(self.exchanges) else { return result };
+        Some(stop.describe_after(result.as_deref().unwrap_or_default(), labels))
+    }
 
-/// Returns the [`outcome`] without backticks, for a YAML property, where Markdown is not rendered.
-pub fn outcome_property(
-    exchanges: &[Exchange<'_>],
-    commits: &[String],
-    labels: &Labels,
-) -> Option<String> {
-    outcome(exchanges, commits, labels).map(|words| words.replace('`', ""))
+    /// Returns the outcome without backticks, for a YAML property, where Markdown is not rendered.
+    pub fn outcome_property(&self, labels: &Labels) -> Option<String> {
+        self.outcome(labels).map(|words| words.replace('`', ""))
+    }
 }
 
 /// Describes the last real work by the assistant's summary and the commit that followed it, or else
 /// by the files that it changed. If that work was not committed but earlier work was, the
 /// description starts with the main commit.
-fn describe_last_work(
-    exchanges: &[Exchange<'_>],
-    commits: &[String],
-    labels: &Labels,
-) -> Option<String> {
-    let calls: Vec<Vec<ToolLine<'_>>> = exchanges.iter().map(Exchange::tool_lines).collect();
-    let start = last_real_work(exchanges, &calls);
-    let descriptive = descriptive_commits(&calls, commits);
+fn describe_last_work(session: &Summary<'_, '_>, labels: &Labels) -> Option<String> {
+    let Summary { exchanges, calls, commits } = session;
+    let start = last_real_work(exchanges, calls);
+    let descriptive = descriptive_commits(calls, commits);
     let main_commit = descriptive.iter().min_by_key(|commit| Reverse(commit.size));
     let commit_of_last_work =
         descriptive.iter().find(|commit| commit.exchange >= start.unwrap_or(0));

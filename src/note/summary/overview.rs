@@ -1,18 +1,12 @@
 //! Sums a session up by what each exchange (a prompt and its response) asked, decided and changed.
 
-use super::Decision;
 use super::commits::CommitSubjects;
+use super::{Decision, Summary};
 use crate::note::Exchange;
 use crate::session::Agent;
 use crate::text;
 
 const MAX_SUBJECT_CHARS: usize = 100;
-
-pub struct Overview<'a> {
-    /// A summary of each exchange, except those that are only a "yes" or "thanks" and led to no
-    /// change or decision.
-    pub turns: Vec<TurnSummary<'a>>,
-}
 
 /// What one exchange asked, decided and changed.
 pub struct TurnSummary<'a> {
@@ -29,18 +23,18 @@ pub struct TurnSummary<'a> {
     pub pull_requests: Vec<String>,
 }
 
-impl<'a> Overview<'a> {
-    /// Sums up the exchanges. `commits` is the note's list of commit hashes with their subjects.
-    pub fn of(exchanges: &[Exchange<'a>], commits: &[String], agent: &Agent) -> Self {
-        let mut subjects = CommitSubjects::new(commits);
+impl<'a> Summary<'_, 'a> {
+    /// Sums up each exchange, except those that are only a "yes" or "thanks" and led to no change
+    /// or decision.
+    pub fn turns(&self, agent: &Agent) -> Vec<TurnSummary<'a>> {
+        let mut subjects = CommitSubjects::new(self.commits);
         let mut turns = Vec::new();
-        for exchange in exchanges {
-            let calls = exchange.tool_lines();
+        for (exchange, calls) in self.exchanges.iter().zip(&self.calls) {
             let hashes = calls.iter().flat_map(|call| &call.commits);
             let turn = TurnSummary {
                 exchange: *exchange,
                 subject: exchange.subject(MAX_SUBJECT_CHARS),
-                decisions: exchange.decisions(exchanges),
+                decisions: exchange.decisions(self.exchanges),
                 files: text::distinct(calls.iter().flat_map(|call| call.files(agent))),
                 commits: text::distinct(hashes.map(|hash| subjects.next_entry(hash))),
                 pull_requests: text::distinct(calls.iter().flat_map(|call| &call.pull_requests)),
@@ -49,7 +43,7 @@ impl<'a> Overview<'a> {
                 turns.push(turn);
             }
         }
-        Self { turns }
+        turns
     }
 }
 

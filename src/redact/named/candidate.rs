@@ -28,8 +28,7 @@ impl Candidate {
             return None;
         }
         if let Some(close) = closing_quote(previous)
-            && let Some((value, _)) = window(text, start, MAX_QUOTED_LEN).split_once([close, '\n'])
-            && rest[value.len()..].starts_with(close)
+            && let Some(value) = text_before_quote(window(text, start, MAX_QUOTED_LEN), close)
         {
             let len = value.trim_end_matches('\\').len();
             return Some(Self { range: start..start + len, is_quoted: true });
@@ -84,6 +83,14 @@ pub fn has_room_at(text: &[u8], start: usize, min_len: usize) -> bool {
     // Only a quoted value can have spaces. Some quotes are not ASCII.
     let may_be_quoted = matches!(previous, b'"' | b'\'' | b'`') || !previous.is_ascii();
     may_be_quoted || value.iter().all(u8::is_ascii_graphic)
+}
+
+/// Returns the text before the first `quote`, if that is on the first line.
+fn text_before_quote(text: &str, quote: char) -> Option<&str> {
+    let first_byte = quote.encode_utf8(&mut [0; 4]).as_bytes()[0];
+    let mut places = memchr::memchr2_iter(first_byte, b'\n', text.as_bytes());
+    let end = places.find(|&at| text[at..].starts_with([quote, '\n']))?;
+    if text[end..].starts_with(quote) { Some(&text[..end]) } else { None }
 }
 
 fn closing_quote(opening: char) -> Option<char> {

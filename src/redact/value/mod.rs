@@ -98,6 +98,13 @@ pub fn is_distinctive(value: &str, strength: Strength) -> bool {
     }
 }
 
+/// Tells whether a value has at least the `minimum` strength, is distinctive and is no placeholder.
+pub fn is_distinctive_from(minimum: Strength, value: &str) -> bool {
+    // The test for a placeholder is the slowest, so it comes last.
+    is_distinctive(value, Strength::of(window(value, 0, JUDGED_BYTES)))
+        && Strength::at_least(minimum, value).is_some()
+}
+
 /// Recognises `482913` and `WDJB-MJHT`, but not a round number or a sample such as `123456`.
 fn is_one_time_code(value: &str) -> bool {
     let has_form = match value.split_once('-') {

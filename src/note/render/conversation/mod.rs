@@ -9,6 +9,7 @@ mod work;
 
 use chrono::{NaiveDate, Timelike};
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use self::work::WorkItem;
 use super::Renderer;
@@ -22,6 +23,8 @@ use crate::session::{Event, Kind, Mark, Origin, Time, Verdict};
 use crate::text;
 
 const LONGEST_API_ERROR: usize = 200;
+/// For a session with fewer events, starting threads costs more than they save.
+const MIN_EVENTS_FOR_THREADS: usize = 1000;
 
 /// A conversation that is being written.
 pub struct Conversation<'a> {
@@ -74,8 +77,57 @@ impl<'a> Conversation<'a> {
         Self { escaper: self.escaper.within_quote(), ..Self::new(self.renderer) }
     }
 
-    /// Writes the events, and then any reply that a hook was given before the transcript had it.
+    /// Writes the events and returns the whole text. `pending_reply` comes last: it is a reply that
+    /// the agent gave to its hook before writing it to the transcript.
     pub fn write(mut self, events: &[&'a Event], pending_reply: Option<&'a Kind>) -> String {
+        let first_prompt = events.iter().position(|event| opens_a_turn(event));
+        let (opening, rest) = events.split_at(first_prompt.unwrap_or(events.len()));
+        let mut turns: Vec<_> = rest.chunk_by(|_, next| !opens_a_turn(next)).collect();
+        // The last turn is written directly, because the pending reply belongs to it.
+        let last_turn = turns.pop().unwrap_or_default();
+
+        self.write_events(opening);
+        self.write_whole_turns(&turns, events.len() >= MIN_EVENTS_FOR_THREADS);
+        self.write_events(last_turn);
+        if let Some(reply) = pending_reply {
+            self.write_event(reply, None);
+        }
+        self.flush_work();
+        if !self.before_first_heading.is_empty() {
+            self.write_heading(Speaker::User, None);
+        }
+        self.text
+    }
+
+    /// Writes turns that each start with the user's prompt. Only a turn's heading depends on the
+    /// turns before it, so the text below the headings can be rendered in parallel.
+    fn write_whole_turns(&mut self, turns: &[&[&'a Event]], in_parallel: bool) {
+        let renderer = self.renderer;
+        let bodies: Vec<String> = if in_parallel {
+            turns.par_iter().map(|turn| Self::text_below_heading(renderer, turn)).collect()
+        } else {
+            turns.iter().map(|turn| Self::text_below_heading(renderer, turn)).collect()
+        };
+        for (turn, body) in turns.iter().zip(bodies) {
+            self.flush_work();
+            self.write_heading(Speaker::User, turn[0].time);
+            self.write_block(&body);
+        }
+    }
+
+    /// Renders one turn without the User heading that opens it.
+    fn text_below_heading(renderer: &'a Renderer<'a>, turn: &[&'a Event]) -> String {
+        let mut body =
+            Self { speaker: Some(Speaker::User), ..Self::after(renderer, String::new(), None) };
+        if let [Event { kind: Kind::Prompt(_, parts), .. }, response @ ..] = turn {
+            body.write_parts(parts);
+            body.write_events(response);
+        }
+        body.flush_work();
+        body.text
+    }
+
+    fn write_events(&mut self, events: &[&'a Event]) {
         for run in events.chunk_by(|a, b| a.rewound == b.rewound) {
             if run[0].rewound {
                 self.write_rewound(run);
@@ -85,14 +137,6 @@ impl<'a> Conversation<'a> {
                 self.write_event(&event.kind, event.time);
             }
         }
-        if let Some(reply) = pending_reply {
-            self.write_event(reply, None);
-        }
-        self.flush_work();
-        if !self.before_first_heading.is_empty() {
-            self.write_heading(Speaker::User, None);
-        }
-        self.text
     }
 
     fn write_event(&mut self, kind: &'a Kind, time: Option<Time>) {
@@ -213,6 +257,11 @@ impl<'a> Conversation<'a> {
         };
         line.print(self.escaper, self.labels)
     }
+}
+
+/// Tells whether an event gets a User heading, as a prompt of the user's does unless it was rewound.
+fn opens_a_turn(event: &Event) -> bool {
+    !event.rewound && matches!(event.kind, Kind::Prompt(Origin::User, _))
 }
 
 /// Puts each speaker's label on the line of their words, where those start a plain paragraph.
