@@ -1,7 +1,12 @@
-//! Carries out a plan. The caller holds the session's lock.
+//! Carries out the plan for one session's export. The caller holds the session's lock.
 //!
-//! The order is: backups, images, the note, fingerprints, the rename, stale copies, the archive and
-//! the ledger. A kill after any step leaves a whole note, and the next export does the rest.
+//! The steps are, in order: save backups, save images, write the note, write the fingerprints,
+//! rename the note, remove redundant copies of it, archive the transcript, and update the ledger.
+//! If the process is killed after any step, the note is complete and the next export does the rest.
+//!
+//! A session's fingerprints are a file of hashes of the code lines that the session wrote. The
+//! ledger is this machine's record of each session's last export. A Stop export is the one that the
+//! agent triggers after each turn.
 
 use std::io;
 use std::path::Path;
@@ -16,29 +21,32 @@ use crate::files::{self, Stamp};
 use crate::fingerprints::Fingerprints;
 use crate::redact::Redacted;
 
-/// Obsidian takes no lock, so a note can change between our reading and replacing it.
-const ATTEMPTS: usize = 4;
+/// How many times to try writing the note. Obsidian takes no lock, so it can change a note after
+/// sessnote has read it.
+const MAX_ATTEMPTS: usize = 4;
 
 pub fn apply(export: &Export<'_>, mut plan: ExportPlan, transcript: &Path) -> Result<Report> {
     let mut attempts = 1;
     while !update_vault(export, &mut plan)? {
-        if attempts == ATTEMPTS {
+        if attempts == MAX_ATTEMPTS {
             bail!(KEPT_CHANGING);
         }
         attempts += 1;
-        plan = plan.revise(export)?;
+        plan = plan.replan(export)?;
     }
     plan.record.archived = archive::keep_transcript(export, &mut plan, transcript);
     update_ledger(export, &mut plan);
     Ok(plan.report)
 }
 
-/// Returns false, and leaves the note as it is, if the note has changed since the plan read it.
+/// Makes the plan's changes to the note and the files beside it. Returns false, and leaves the note
+/// as it is, if the note has changed since the plan read it.
 fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
     let report = &mut plan.report;
     match &plan.action {
         NoteAction::Skip if report.outcome == Outcome::Skipped(Skip::Deleted) => {
-            upkeep::retire(export, &report.session)?;
+            // The user has deleted the note, so its fingerprints leave the vault too.
+            upkeep::move_fingerprints_to_backups(export, &report.session)?;
         }
         NoteAction::Skip => {}
         NoteAction::Keep(redacted) => {
@@ -49,14 +57,16 @@ fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
             if !write_note(export, redacted, change, report)? {
                 return Ok(false);
             }
-            // A usual Stop spares itself reading the list, which has had the session since the first.
+            // `store.noted` lists the sessions that have had a note. To save time, a Stop export
+            // does not open that list if an earlier export has already added the session.
             let is_listed = export.trigger.trusts_last_export()
                 && plan.record.note.is_some()
                 && export.store.noted.is_up_to_date();
             if !is_listed {
                 export.store.noted.insert(&report.session);
             }
-            // A shortened transcript must not cost the lines that an earlier export recorded.
+            // If the transcript has lost content that the note holds, the stored fingerprints are
+            // added to and not replaced, so that the hashes of the lost edits stay.
             let replaces = !report.outlives_transcript;
             if let Err(error) = save_fingerprints(export, redacted, replaces, &mut plan.record) {
                 report.warnings.push(error.to_string());
@@ -64,7 +74,7 @@ fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
             let short_id = plan.source.agent().short_id(&redacted.session().id);
             let path = rename_note(export, change, report)?;
             remove_copies(export, change, path, short_id, report);
-            if export.trigger.is_forced() && holds_a_secret(export, path, redacted) {
+            if export.trigger.is_forced() && path_holds_a_secret(export, path, redacted) {
                 report.warnings.push(format!(
                     "the name or the folder of the note of session {short_id} holds a secret; \
                      rename it in Obsidian, which updates the links to it"
@@ -75,6 +85,8 @@ fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
     Ok(true)
 }
 
+/// Saves the backups and images, and writes the note if its text or path is new. Returns false if
+/// another program has changed the note since the plan read it.
 fn write_note(
     export: &Export<'_>,
     redacted: &Redacted,
@@ -99,7 +111,11 @@ fn write_note(
     written.map_err(|error| cannot_write(&change.target, &error))
 }
 
-/// A Stop hashes no line if its turn has edited nothing and the file is as the last Stop left it.
+/// Saves the session's fingerprints. If `replaces` is false, stored edits that the session no
+/// longer shows are kept.
+///
+/// A Stop export skips the work if `record` shows that neither the session's edits nor the
+/// fingerprints file have changed since the last one.
 fn save_fingerprints(
     export: &Export<'_>,
     redacted: &Redacted,
@@ -129,7 +145,8 @@ fn write_fingerprints(
     saved.map_err(|error| cannot_write(path, &error))
 }
 
-/// Renames the note for its new title where that is allowed, and returns the path that it has now.
+/// Renames the note after its new title, unless a link would break. Returns the note's current
+/// path.
 fn rename_note<'a>(
     export: &Export<'_>,
     change: &'a NoteChange,
@@ -145,7 +162,8 @@ fn rename_note<'a>(
     Ok(new_path)
 }
 
-/// Removes the copies that the note at `path` has made needless, unless a link would break.
+/// Removes the redundant copies of the note at `path`, except where a link would break. Also
+/// removes the note's old folder if that is empty, and temporary files that killed processes left.
 fn remove_copies(
     export: &Export<'_>,
     change: &NoteChange,
@@ -171,7 +189,8 @@ fn remove_copies(
     vault.remove_abandoned_drafts(path, &report.session);
 }
 
-fn holds_a_secret(export: &Export<'_>, note: &Path, redacted: &Redacted) -> bool {
+/// Tells whether the note's path within the vault contains a secret.
+fn path_holds_a_secret(export: &Export<'_>, note: &Path, redacted: &Redacted) -> bool {
     let path = export.vault.relative(note);
     let mut scrubbed = path.clone();
     redacted.scrubber().scrub(&mut scrubbed);
@@ -182,7 +201,9 @@ fn update_ledger(export: &Export<'_>, plan: &mut ExportPlan) {
     let ExportPlan { record, report, turns, .. } = plan;
     record.skipped = report.outcome.skip();
     if export.links.ran_out_of_time() {
-        // The next backfill then gives the note its new name.
+        // The search for links to the note timed out, which blocks a rename. Clearing the
+        // transcript's recorded revision makes the next `sessnote backfill` export the session
+        // again and rename the note.
         record.revision = None;
     }
     if let Some(path) = &report.note {
@@ -193,11 +214,12 @@ fn update_ledger(export: &Export<'_>, plan: &mut ExportPlan) {
     if report.note.is_some() || record.skipped == Some(Skip::Deleted) {
         record.turns = Some(*turns);
     }
-    // Without the record, the next run is only slower.
+    // A failure is ignored, because a missing record only makes the next run slower.
     let _ = export.store.ledger.insert(&report.session, record);
 }
 
-/// The error names only the file's folder, because a note's name holds words of the conversation.
+/// Builds the error for a failed write. It names only the file's folder, because a note's name
+/// holds words from the conversation.
 fn cannot_write(file: &Path, error: &io::Error) -> Error {
     let folder = file.parent().unwrap_or(file);
     anyhow!("cannot write to {}: {}", folder.display(), files::cause_and_remedy(error))

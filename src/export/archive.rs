@@ -1,7 +1,12 @@
-//! Keeps a session's transcript in the archive. This runs after the note is written, so a failure
-//! here loses no note.
+//! Keeps a session's transcript in the archive, which holds sessnote's own copies of transcripts.
+//! This runs after the note is written, so a failure here loses no note.
 //!
-//! A profile is a folder in which an agent keeps its settings and transcripts.
+//! An archived file is usually a hard link to the agent's file, so it grows as the agent writes. To
+//! "stop recording" a session is to replace those links with copies.
+//!
+//! A profile is a folder in which an agent keeps its settings and transcripts. A hook is a run of
+//! sessnote that the agent starts after a turn or at the end of a session. A backfill is a run that
+//! exports every new or changed session.
 
 use std::path::{Path, PathBuf};
 
@@ -15,9 +20,10 @@ use crate::archive::{ArchivedSession, LostLines, Original};
 use crate::session::SessionId;
 use crate::source::Found;
 
-/// Returns whether the archive is now up to date with the session.
+/// Archives the transcript if the settings ask for that, and returns whether the archive is now up
+/// to date with the session. A failure becomes a warning in the plan's report.
 pub fn keep_transcript(export: &Export<'_>, plan: &mut ExportPlan, transcript: &Path) -> bool {
-    match update(export, plan, transcript) {
+    match update_archive(export, plan, transcript) {
         Ok(()) => export.settings.archive && plan.report.outcome.has_note(),
         Err(error) => {
             plan.report.warnings.push(format!("{error:#}"));
@@ -26,27 +32,28 @@ pub fn keep_transcript(export: &Export<'_>, plan: &mut ExportPlan, transcript: &
     }
 }
 
-fn update(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Result<()> {
+fn update_archive(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Result<()> {
     let archive = &export.archive;
     let source = plan.source;
     let id = &plan.report.session;
     if plan.report.outcome == Outcome::Skipped(Skip::Excluded) {
         return archive.exclude(source, id);
     }
-    // `resume` needs to know the profile even while the archive is off.
+    // The profile is remembered even while archiving is off, because `sessnote resume` needs it.
     let profile = profile_of(export, plan, transcript);
     if let Some(profile) = &profile {
         export.profiles.remember(source.agent(), profile);
     }
     if !export.settings.archive {
-        // A backfill has already done this for every session.
+        // A backfill has already stopped recording every session.
         let is_done = matches!(export.trigger, Trigger::Backfill { .. });
         return if is_done { Ok(()) } else { archive.stop_recording(source, id) };
     }
     if !plan.report.outcome.has_note() {
         return Ok(());
     }
-    // Like a deleted note, a removed session returns when it goes on or is exported by name.
+    // If the user has removed the session from the archive, it is archived again only after a new
+    // turn or when the user runs `sessnote export` on it.
     if !export.trigger.restores_deleted_notes() && archive.was_removed(source, id) {
         return Ok(());
     }
@@ -54,45 +61,55 @@ fn update(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Result<(
     if matches!(export.trigger, Trigger::Stop) && archive.keep_if_linked(original, &plan.files) {
         return Ok(());
     }
-    // A forced export of the agent's own transcript is how the user purges what they cut from it.
+    // A user who has cut lines out of the agent's transcript runs `sessnote export --force` to get
+    // them out of the archived transcript too. Any other export keeps such lines.
     let is_purge = matches!(export.trigger, Trigger::Named { force: true, .. })
         && profile.is_some()
         && !plan.report.outlives_transcript;
     archive.keep(original, if is_purge { LostLines::SetAside } else { LostLines::Keep })
 }
 
-/// Returns the agent's folder that a transcript lies in.
+/// Returns the profile that a transcript lies in, if that can be told.
 fn profile_of(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> Option<PathBuf> {
     if let Some(known) = export.profiles.holding(plan.source.agent(), transcript) {
         return Some(known);
     }
-    // An unknown folder becomes a profile only if a hook named the transcript. A path that the user
-    // gave may be a backup.
-    let within = plan.source.usual_place(transcript, &plan.report.session);
-    if !export.trigger.is_hook() || !transcript.is_absolute() || !transcript.ends_with(&within) {
+    // A folder that is not yet known counts as a profile only if a hook named the transcript,
+    // because a path that the user gave may lie in a backup.
+    let path_in_profile = plan.source.usual_place(transcript, &plan.report.session);
+    if !export.trigger.is_hook()
+        || !transcript.is_absolute()
+        || !transcript.ends_with(&path_in_profile)
+    {
         return None;
     }
-    transcript.ancestors().nth(within.components().count()).map(Path::to_owned)
+    transcript.ancestors().nth(path_in_profile.components().count()).map(Path::to_owned)
 }
 
 /// Tells whether an unchanged session must be exported again because the archive lacks it.
-pub fn lacks(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
+pub fn lacks_session(export: &Export<'_>, id: &SessionId, record: &LastExport) -> bool {
     export.settings.archive
         && record.outcome().has_note()
         && !(record.archived && export.archive.knows(id))
 }
 
-/// Returns the sessions that are in the archive and not among `found`, after compressing them.
-pub fn expired_sessions(export: &Export<'_>, found: &[Found]) -> (Vec<Found>, Option<Error>) {
+/// Returns the expired sessions, which are in the archive but not among the transcripts in `found`.
+/// Unless this is a dry run, it first compresses them. An error from that step is returned beside
+/// the sessions.
+pub fn compress_and_list_expired(
+    export: &Export<'_>,
+    found: &[Found],
+) -> (Vec<Found>, Option<Error>) {
     let mut sessions = export.archive.other_than(found);
     let mut error = None;
     if export.mode == Mode::Apply {
-        error = maintain(export, &mut sessions).err();
+        error = maintain_archive(export, &mut sessions).err();
     }
     (sessions.into_iter().map(ArchivedSession::into_transcript).collect(), error)
 }
 
-fn maintain(export: &Export<'_>, expired: &mut [ArchivedSession]) -> Result<()> {
+/// Compresses the expired sessions. If archiving is off, it first stops recording every session.
+fn maintain_archive(export: &Export<'_>, expired: &mut [ArchivedSession]) -> Result<()> {
     if !export.settings.archive {
         export.archive.stop_recording_all()?;
     }

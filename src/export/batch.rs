@@ -1,4 +1,9 @@
-//! Exports many sessions at once. One that fails does not stop the others.
+//! Exports many sessions in one run. A session that fails does not stop the others.
+//!
+//! The ledger is this machine's record of each session's last export. The archive holds sessnote's
+//! own copies of transcripts. A session's fingerprints are a file of hashes of the code lines that
+//! the session wrote. Upkeep is the maintenance of the whole vault that follows a backfill, such as
+//! updating links and project notes (the notes that list each project's sessions).
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
@@ -16,23 +21,26 @@ use crate::source::Found;
 use crate::store::Milestone;
 use crate::vault::Catalog;
 
-/// One transcript of a batch, and what became of it.
+/// One transcript of a batch, and the result of exporting it.
 pub struct Item {
     pub transcript: PathBuf,
     pub result: Result<Report>,
 }
 
+/// The results of exporting many sessions.
 #[derive(Default)]
 pub struct Batch {
-    /// Sorted by transcript.
+    /// The results, sorted by the transcript's path.
     pub items: Vec<Item>,
-    /// What went wrong beside the notes, such as with the project notes or the archive.
+    /// The failures that belong to no single session, such as in updating the project notes.
     pub warnings: Vec<Error>,
-    /// The backups of the notes in which new rules have found a secret.
+    /// The backups of the existing notes that were rewritten because updated redaction rules found
+    /// a secret in them.
     pub redaction_backups: Vec<PathBuf>,
 }
 
 impl Batch {
+    /// Returns the reports of the exports that did not fail.
     pub fn reports(&self) -> impl Iterator<Item = &Report> {
         self.items.iter().filter_map(|item| item.result.as_ref().ok())
     }
@@ -42,15 +50,18 @@ impl Batch {
     }
 }
 
-/// Is told how far a batch has come.
+/// Receives a batch's progress, for example to draw a progress bar.
 pub trait Progress: Sync {
+    /// Receives the number of sessions that will be exported.
     fn start(&self, _total: usize) {}
+    /// Counts one more session as finished.
     fn advance(&self) {}
 }
 
+/// `()` ignores the progress.
 impl Progress for () {}
 
-/// Exports each session, whatever the ledger says of it.
+/// Exports every session in `sessions`, even if it has not changed since its last export.
 pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
     let workers = worker_pool(sessions.len());
     let items = export_each(export, sessions, workers.as_ref(), &());
@@ -69,24 +80,25 @@ pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
     batch
 }
 
-/// Exports what is new or has changed, among `sessions` and those that only the archive still has.
-/// The other transcripts are not even opened.
+/// Exports the sessions that are new or have changed, and does not open the other transcripts. It
+/// considers `sessions`, and the sessions that only the archive still has.
 pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl Progress) -> Batch {
     let began = files::now_for_file_times();
     let mut batch = Batch::default();
-    let (expired, archive_error) = archive::expired_sessions(export, &sessions);
+    let (expired, archive_error) = archive::compress_and_list_expired(export, &sessions);
     sessions.extend(expired);
     batch.warnings.extend(archive_error);
 
     let last_upkeep = export.store.reached(Milestone::Upkeep);
     let mut needs_upkeep = upkeep::is_due(export, last_upkeep);
     let mut records = export.store.ledger.all::<LastExport>();
+    // A session without a record is exported again, which rewrites its fingerprints.
     records.retain(|id, record| !has_lost_fingerprints(export, id, record, last_upkeep));
 
     let mut pending = Vec::new();
     for found in sessions {
         let record = found.id.as_ref().and_then(|id| records.remove(id));
-        let Some(unchanged) = unchanged(export, &found, record) else {
+        let Some(unchanged) = result_without_export(export, &found, record) else {
             pending.push(found);
             continue;
         };
@@ -108,8 +120,10 @@ pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl P
     batch
 }
 
-/// Fingerprints are not synced when they are written, so a power cut can leave their file damaged.
-/// Each file is therefore read by the first backfill after it has changed.
+/// Tells whether a session had a fingerprints file that is now missing or damaged.
+///
+/// These files are written without `fsync`, so a power cut can damage them. A file is read and
+/// checked only if it has changed since the last upkeep.
 fn has_lost_fingerprints(
     export: &Export<'_>,
     id: &SessionId,
@@ -125,15 +139,22 @@ fn has_lost_fingerprints(
     }
 }
 
-/// A session that a backfill need not open.
+/// The result for a session whose transcript a backfill need not open.
 struct Unchanged {
-    /// What exporting it would report.
+    /// The report that an export of the session would give.
     report: Report,
+    /// The modification time of the session's note, if the note was looked for and exists.
     note_modified: Option<SystemTime>,
 }
 
-/// Returns `None` if anything has changed since `record`, so that the session must be exported.
-fn unchanged(export: &Export<'_>, found: &Found, record: Option<LastExport>) -> Option<Unchanged> {
+/// Returns the result for a session that needs no export, because it is filtered out, the user had
+/// sessnote forget it, or nothing has changed since `record`. Returns `None` if the session must be
+/// exported.
+fn result_without_export(
+    export: &Export<'_>,
+    found: &Found,
+    record: Option<LastExport>,
+) -> Option<Unchanged> {
     let filter = export.trigger.filter();
     let mut report = Report { session: found.id.clone().unwrap_or_default(), ..Report::default() };
     if filter.since.is_some_and(|since| files::modified(&found.path) < Some(since.into())) {
@@ -143,10 +164,12 @@ fn unchanged(export: &Export<'_>, found: &Found, record: Option<LastExport>) -> 
         return Some(Unchanged { report: report.skipped(Skip::Forgotten), note_modified: None });
     }
     let record = record?;
+    // The digest is a hash of the settings, and the revision is a hash of the sizes and times of
+    // the transcript's files.
     let is_current = !export.trigger.is_forced()
         && record.digest == export.digest
         && record.revision == Some(found.revision())
-        && !archive::lacks(export, &report.session, &record);
+        && !archive::lacks_session(export, &report.session, &record);
     if !is_current {
         return None;
     }
@@ -178,47 +201,51 @@ fn export_each(
     progress: &impl Progress,
 ) -> Vec<Item> {
     progress.start(sessions.len());
-    let is_alone = sessions.len() == 1;
+    let is_only_session = sessions.len() == 1;
     match workers {
         Some(workers) => workers.install(|| {
             let sessions = sessions.into_par_iter().with_max_len(1);
-            sessions.map(|found| export_item(export, found, is_alone, progress)).collect()
+            sessions.map(|found| export_item(export, found, is_only_session, progress)).collect()
         }),
         None => sessions
             .into_iter()
-            .map(|found| export_item(export, found, is_alone, progress))
+            .map(|found| export_item(export, found, is_only_session, progress))
             .collect(),
     }
 }
 
-/// Returns `None` if the sessions are to be exported on this thread.
-fn worker_pool(sessions: usize) -> Option<ThreadPool> {
-    if sessions < 2 {
+/// Returns a thread pool for exporting `session_count` sessions, or `None` if they are to be
+/// exported on the current thread.
+fn worker_pool(session_count: usize) -> Option<ThreadPool> {
+    if session_count < 2 {
         return None;
     }
     // There are more workers than cores, because each spends much of its time waiting for `fsync`.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = cores.saturating_mul(2).clamp(4, 12).min(sessions);
+    let workers = cores.saturating_mul(2).clamp(4, 12).min(session_count);
     ThreadPoolBuilder::new().num_threads(workers).build().ok()
 }
 
+/// Exports one session and reports the progress. A panic becomes that session's error.
 fn export_item(
     export: &Export<'_>,
     found: Found,
-    is_alone: bool,
+    is_only_session: bool,
     progress: &impl Progress,
 ) -> Item {
-    let result = panic::catch_unwind(AssertUnwindSafe(|| export_one(export, &found, is_alone)))
-        .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
+    let result =
+        panic::catch_unwind(AssertUnwindSafe(|| export_one(export, &found, is_only_session)))
+            .unwrap_or_else(|_| Err(anyhow!("sessnote has a bug; please report it")));
     progress.advance();
     Item { transcript: found.path, result }
 }
 
-/// `is_alone` says that the run has no other session, so its searches can be narrowed.
-fn export_one(export: &Export<'_>, found: &Found, is_alone: bool) -> Result<Report> {
+/// If `is_only_session` is set, the run exports no other session, so its searches of the vault skip
+/// the files that cannot concern this session.
+fn export_one(export: &Export<'_>, found: &Found, is_only_session: bool) -> Result<Report> {
     let Some(loaded) = export.load(found)? else { return Ok(Report::empty()) };
-    if is_alone {
+    if is_only_session {
         export.narrow_to(&loaded);
     }
-    export.session(found, loaded, |found| export.load(found))
+    export.export_session(found, loaded, |found| export.load(found))
 }

@@ -1,6 +1,8 @@
-//! The part of a plan that says what a note will hold and where it will lie.
+//! Works out what a session's note will hold and where it will lie. It writes nothing.
 //!
-//! The original script is the export script that sessnote replaces. Its notes can be taken over.
+//! "The script" is the Python export script that preceded sessnote. sessnote can replace the
+//! script's notes with its own, which is called a takeover. A hook is a run of sessnote that the
+//! agent starts after a turn or at the end of a session.
 
 use std::path::{Path, PathBuf};
 
@@ -12,25 +14,31 @@ use crate::vault::{Located, Snapshot};
 /// A note that is ready to be written.
 pub struct NoteChange {
     pub text: String,
+    /// A hash of the hidden comment in which the note records what sessnote wrote. A later export
+    /// compares it to see whether another machine has updated the note.
     pub marker_hash: u64,
+    /// The path to write the note to, before any rename.
     pub target: PathBuf,
-    /// The path that suits the note's new title, if it has one.
+    /// The path to rename the note to after it is written, if its title has changed.
     rename_to: Option<PathBuf>,
     /// The file that the note replaces.
     pub old: Option<Snapshot>,
-    /// The old file is a note of ours, and not one from the original script.
+    /// Whether `old` is a note that sessnote wrote, as opposed to none or one from the script.
     pub continues_note: bool,
-    /// The old file holds something that the new note does not.
+    /// Whether `old` holds something that the new note does not.
     pub needs_backup: bool,
-    /// Duplicates from the original script, whose annotations the note has taken in.
+    /// The script's other notes of this session. What the user added to them has been copied into
+    /// the new note, so they can be removed.
     pub absorbed: Vec<Snapshot>,
-    /// Copies of the note that hold nothing of the user's.
+    /// Copies of the note that hold nothing that the user wrote, and so can be removed.
     pub stale_copies: Vec<Snapshot>,
 }
 
+/// What to do about a session's note.
 pub enum MergeResult {
+    /// Write this note.
     Change(Box<NoteChange>),
-    /// The session has a note from the original script at this path, which is not to be replaced.
+    /// Write nothing, because the session has a note from the script at this path that must stay.
     LeaveScriptNote(PathBuf),
 }
 
@@ -43,16 +51,19 @@ impl NoteChange {
         }
     }
 
-    /// Returns the path for the note's new title, unless one of the user's links would break.
+    /// Returns the path for the note's new title. Returns `None` if no rename is planned, or if the
+    /// rename would break one of the user's links.
     ///
-    /// Looking for links can take long, so an export asks this only after it has written the note.
+    /// The search for links can be slow, so an export calls this only after it has written the
+    /// note.
     pub fn allowed_rename(&self, export: &Export<'_>) -> Option<&Path> {
         let new_path = self.rename_to.as_deref()?;
         if export.links.lead_to(&self.target, &export.vault) { None } else { Some(new_path) }
     }
 }
 
-/// A note that may still gain links and annotations before it becomes a `NoteChange`.
+/// A note to which links, and the user's text from duplicates, may still be added. It then becomes
+/// a [`NoteChange`], whose fields of the same names mean the same.
 struct PendingNote {
     note: Note,
     target: PathBuf,
@@ -61,7 +72,8 @@ struct PendingNote {
     needs_backup: bool,
 }
 
-/// Merges a session into the best of its notes, or starts a new one. Warnings go into `report`.
+/// Merges the session into its existing note, replaces a note from the script, or starts a new
+/// note. Of several existing notes, the first in `located` is used. Warnings go into `report`.
 pub fn decide(
     export: &Export<'_>,
     renderer: &Renderer<'_>,
@@ -77,8 +89,8 @@ pub fn decide(
     let mut pending = if let Some((file, note)) = notes.next() {
         continue_note(export, renderer, file, note, report)
     } else if let Some(script_note) = takeover.best() {
-        // `--force` spares a script's note that is ahead of its transcript. The hook does not, or
-        // the session's new turns would have no note.
+        // If the script's note has turns that the transcript lacks, `--force` leaves it alone. A
+        // hook replaces it anyway, or the session's new turns would have no note.
         report.outlives_transcript =
             export.trigger.is_forced() && script_note.is_ahead_of(renderer);
         if !export.trigger.replaces_script_notes() || report.outlives_transcript {
@@ -102,7 +114,9 @@ pub fn decide(
         start_note(export, renderer)
     };
 
-    // A batch links its notes afterwards. A hook links again only if the branches have changed.
+    // The links to related sessions are set here only if the vault is "narrowed", which means that
+    // the run exports one session. A run with many sessions sets them afterwards. To save time, a
+    // hook sets them only for a new note or when the session's git branches have changed.
     let may_have_new_links =
         !export.trigger.is_hook() || old_branches != Some(pending.note.front.branches());
     if export.vault.is_narrowed() && may_have_new_links {
@@ -140,18 +154,20 @@ fn continue_note(
     report: &mut Report,
 ) -> PendingNote {
     let old_title = note.front.text(Key::Title).map(str::to_owned);
-    let is_partial =
-        report.lacks_subagents && subagents::note_has_more_work(&file, &note, renderer.session());
-    let merged = Merger::new(renderer).merge(note, export.trigger.rebuild(is_partial));
+    // The transcript is partial if the note shows work by subagents whose transcripts are lost.
+    let is_partial = report.lacks_subagents
+        && subagents::note_lists_more_changes(&file, &note, renderer.session());
+    let merged = Merger::new(renderer).merge(note, export.trigger.rebuild_policy(is_partial));
     report.outlives_transcript = merged.outlives_transcript;
 
     let mut note = merged.note;
-    // If a link blocks a rename, the hook does not search the vault again after every turn.
+    // A rename needs a search of the vault for links. A hook therefore tries it only when the title
+    // changes, and does not retry a blocked rename after every turn.
     let is_time_to_rename =
         !export.trigger.is_hook() || note.front.text(Key::Title) != old_title.as_deref();
     let may_rename =
         is_time_to_rename && note.has_title_of(renderer) && !merged.outlives_transcript;
-    let path_for_title = export.vault.follow_title(renderer, &mut note, &file.path);
+    let path_for_title = export.vault.path_for_new_title(renderer, &mut note, &file.path);
     PendingNote {
         note,
         target: file.path.clone(),
@@ -161,7 +177,8 @@ fn continue_note(
     }
 }
 
-/// Returns the copies that the transcript could give again. A copy with edits in it gets a warning.
+/// Returns those of the note's `copies` that could be regenerated from the transcript, and so can
+/// be removed. Adds a warning to `report` if another copy lies in a project's folder.
 fn stale_copies(
     export: &Export<'_>,
     renderer: &Renderer<'_>,

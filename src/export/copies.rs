@@ -1,7 +1,9 @@
-//! Finds the other copies of a transcript that a hook or the user has named.
+//! Finds the other copies of a transcript that the agent or the user has named for export. An agent
+//! can leave a session's transcript in several folders, and each copy may have turns that the
+//! others lack.
 //!
-//! That means listing the agent's folder, so it is done only if the last export suggests that
-//! there is a second copy.
+//! Finding them means listing all the agent's transcripts, so it is done only if the session's last
+//! export had copies or used another path.
 
 use std::path::Path;
 
@@ -11,6 +13,8 @@ use super::record::LastExport;
 use super::{Export, Trigger};
 use crate::source::{Found, Source};
 
+/// Returns `found` with the transcript's other copies added. `previous` is the record of the
+/// session's last export.
 pub fn with_copies(
     export: &Export<'_>,
     found: &Found,
@@ -19,12 +23,13 @@ pub fn with_copies(
 ) -> Found {
     let mut found = found.clone();
     if matches!(export.trigger, Trigger::Backfill { .. }) {
-        // A backfill has listed every transcript already.
+        // `sessnote backfill` has listed every transcript already, so `found` has its copies.
         return found;
     }
-    let has_moved = previous.transcript.is_some_and(|hash| hash != hash_of(&found.path));
+    let has_moved = previous.transcript.is_some_and(|hash| hash != hash_of_path(&found.path));
     let home = export.settings.home_of(source.agent());
-    // A file from outside the agent's folder is exported as it is. It may be a cleaned copy.
+    // A transcript outside the agent's folder is exported alone, because it may be a copy from
+    // which the user has removed something on purpose.
     if (has_moved || previous.had_copies) && found.copies.is_empty() && found.path.starts_with(home)
     {
         for other in source.discover(home) {
@@ -36,6 +41,7 @@ pub fn with_copies(
     found
 }
 
-pub fn hash_of(transcript: &Path) -> u64 {
+/// Hashes the transcript's path, not its content.
+pub fn hash_of_path(transcript: &Path) -> u64 {
     xxh3_64(transcript.as_os_str().as_encoded_bytes())
 }

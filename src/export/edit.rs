@@ -11,13 +11,16 @@ use crate::session::SessionId;
 use crate::store::{Lock, Store};
 use crate::vault::{Snapshot, Vault};
 
+/// The error for a note that another program changed or removed during the edit.
 const CHANGED: &str = "it changed meanwhile; run the command again";
 
-/// A note as it was read.
+/// A note that has been read, and that can be changed and then saved.
 pub struct OpenNote {
     pub note: Note,
     id: SessionId,
+    /// The file as it was when it was read.
     file: Snapshot,
+    /// The session's lock, if the note was opened with [`Self::lock`].
     lock: Option<Lock>,
 }
 
@@ -41,12 +44,13 @@ impl OpenNote {
         Ok(Self::read(path, id)?.map(|open| Self { lock: Some(lock), ..open }))
     }
 
-    /// Returns the file's text, without any change that has been made to the note since.
+    /// Returns the text that was read from the file, without any changes made to `note` since.
     pub fn old_text(&self) -> &str {
         &self.file.text
     }
 
-    /// Writes the note to `target`, which is where it was read from unless it is to move.
+    /// Writes the note to `target`, and moves the file if `target` is a new path. Fails if the file
+    /// has changed since it was read.
     pub fn save(self, vault: &Vault, target: &Path) -> Result<()> {
         let text = self.note.into_text();
         let written = vault.write(text.as_bytes(), Some(&self.file), target, self.id.as_str());

@@ -1,7 +1,10 @@
 //! Works out which sessions have had a note in a vault that this machine sees for the first time.
+//! The vault is the Obsidian folder that holds the notes.
 //!
-//! The store knows a vault by its path. So after a move, a rename or a copy the vault looks new,
-//! and a backfill would bring back every note that the user had deleted.
+//! The store is sessnote's local data. Its list `store.noted` names the sessions that have had a
+//! note in a vault, so that a note that the user deleted is not written again. The store identifies
+//! a vault by its path, so a moved, renamed or copied vault looks new. Its list is therefore
+//! started from the list of its origin, the vault that it was moved or copied from.
 
 use foldhash::HashSet;
 
@@ -11,10 +14,11 @@ use crate::store::{KnownVault, Store};
 use crate::vault::{self, Catalog, Vault};
 use crate::{files, migrate};
 
-/// Prepares the store's list of the sessions that have had a note in this vault.
+/// Starts `store.noted` if this vault has no list yet. Empties the list if the user has deleted the
+/// whole folder of session notes, which counts as starting over.
 pub fn prepare(store: &Store, vault: &Vault, mode: Mode) {
     if !store.noted.is_unlisted() {
-        // A vault that is missing altogether may be on a drive that is not mounted.
+        // The list is kept if the whole vault is missing, because its drive may not be mounted.
         if mode == Mode::Apply && !store.noted.is_up_to_date() && vault.root.is_dir() {
             store.noted.clear_if_starting_over();
         }
@@ -23,7 +27,7 @@ pub fn prepare(store: &Store, vault: &Vault, mode: Mode) {
     let mut noted = migrate::sessions_noted_by_v1(store);
     let origin = find_origin(store, vault);
     if let Some(origin) = &origin {
-        noted.extend(not_left_behind(origin));
+        noted.extend(sessions_no_longer_in(origin));
     }
     if mode == Mode::DryRun {
         store.noted.assume(&noted);
@@ -37,8 +41,8 @@ pub fn prepare(store: &Store, vault: &Vault, mode: Mode) {
     }
 }
 
-/// Returns the known vault that this one was moved or copied from: the one that shares most notes
-/// with it.
+/// Returns the known vault that `vault` was moved or copied from. That is the vault whose list has
+/// the most sessions that have a note in `vault`.
 fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
     let others = store.other_vaults();
     if others.is_empty() {
@@ -46,7 +50,9 @@ fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
     }
     let here = sessions_in(vault);
     if here.is_empty() {
-        // The user may have deleted every note. An empty folder, though, is a new start.
+        // With no notes to compare, a known vault that has disappeared counts as the origin, since
+        // the user may have deleted every note and then moved the vault. But if the folder for
+        // session notes is completely empty, the vault counts as new.
         let was_in_use = files::list(&vault.folder).iter().any(|path| vault::is_visible(path));
         return others.into_iter().find(|other| was_in_use && is_gone(other));
     }
@@ -55,13 +61,15 @@ fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
     if count_shared(&best, &here) > 0 { Some(best) } else { None }
 }
 
+/// Counts the sessions in `here` that have also had a note in `other`.
 fn count_shared(other: &KnownVault, here: &HashSet<SessionId>) -> usize {
     other.noted.iter().filter(|id| here.contains(id)).count()
 }
 
-/// The origin's sessions, less those whose note is still there. Such a note was never deleted, even
-/// if the user did not copy it.
-fn not_left_behind(origin: &KnownVault) -> Vec<SessionId> {
+/// Returns the sessions that have had a note in `origin` and no longer have one there. A note that
+/// is still in `origin` was never deleted, so it may be written in the new vault even if the user
+/// did not copy it.
+fn sessions_no_longer_in(origin: &KnownVault) -> Vec<SessionId> {
     let mut noted = origin.noted.clone();
     if let Some(path) = &origin.path {
         let still_there = sessions_in(&Vault::at(path.clone(), path.join(&origin.sessions_folder)));
@@ -70,10 +78,12 @@ fn not_left_behind(origin: &KnownVault) -> Vec<SessionId> {
     noted
 }
 
+/// Tells whether a known vault's folder of session notes no longer exists at its recorded path.
 fn is_gone(other: &KnownVault) -> bool {
     other.path.as_ref().is_some_and(|path| !path.join(&other.sessions_folder).is_dir())
 }
 
+/// Returns the sessions that have a note in `vault` now.
 fn sessions_in(vault: &Vault) -> HashSet<SessionId> {
     Catalog::new(vault).files_by_session().keys().map(|id| SessionId::new(id)).collect()
 }

@@ -1,4 +1,9 @@
-//! Exports one session while its agent waits.
+//! Exports one session from a hook, a command that the agent runs and waits for after each turn and
+//! at the end of a session.
+//!
+//! The payload is the JSON that the agent passes to the hook. The agent may not have written the
+//! whole turn to the transcript yet. A final reply that so far is only in the payload is called the
+//! pending reply.
 
 use std::time::{Duration, Instant};
 
@@ -11,11 +16,15 @@ use crate::source::{self, Found, Loaded, Unrecognised};
 
 /// How long to wait for a transcript that lags behind the hook's payload.
 const LONGEST_WAIT: Duration = Duration::from_millis(280);
-const POLL: Duration = Duration::from_millis(10);
-/// After these times from the start, the hook leaves the rest to the next backfill.
+/// How long to sleep between two checks of such a transcript.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// This long after the hook began, it abandons optional searches of the notes, such as for links.
+/// The next `sessnote backfill` does the remaining work.
 const SEARCH_DEADLINE: Duration = Duration::from_millis(500);
+/// The same kind of limit for updating the project note, which lists a project's sessions.
 const PROJECT_NOTE_DEADLINE: Duration = Duration::from_millis(800);
 
+/// Exports the session that `payload` names.
 pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let began = Instant::now();
     let Some(path) = payload.transcript(settings) else { return Ok(Report::empty()) };
@@ -24,7 +33,8 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
         found.id.clone_from(&payload.session_id);
     }
     let extras = settings.extras;
-    let loaded = load_when_ready(&found, payload, extras, || pause_before(began + LONGEST_WAIT))?;
+    let loaded =
+        load_when_ready(&found, payload, extras, || sleep_unless_past(began + LONGEST_WAIT))?;
     let Some(loaded) = loaded else { return Ok(Report::empty()) };
 
     let ends_session = payload.event == HookEvent::SessionEnd;
@@ -32,12 +42,13 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let mut export = Export::new(settings, trigger, Mode::Apply);
     export.narrow_to(&loaded);
     export.vault.stop_searching_at(began + SEARCH_DEADLINE);
-    let mut report =
-        export.session(&found, loaded, |found| load_with_pending_reply(found, payload, extras))?;
+    let mut report = export
+        .export_session(&found, loaded, |found| load_with_pending_reply(found, payload, extras))?;
 
     relink::after_rename(&export, &report);
 
-    // A usual turn changes too little of the project's note to be worth the wait.
+    // To keep the agent's wait short, the project note is not updated after an ordinary turn. It is
+    // updated when the session ends, or when a note was created, renamed, removed or backed up.
     let changes_project_note = ends_session
         || report.outcome == Outcome::Created
         || !report.gone.is_empty()
@@ -53,21 +64,24 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
 }
 
 /// Sleeps for a moment and returns true, unless the deadline has passed.
-fn pause_before(deadline: Instant) -> bool {
+fn sleep_unless_past(deadline: Instant) -> bool {
     if Instant::now() >= deadline {
         return false;
     }
-    std::thread::sleep(POLL);
+    std::thread::sleep(POLL_INTERVAL);
     true
 }
 
+/// Loads the transcript, and adds the payload's reply if the transcript lacks it. Returns `None` if
+/// the transcript has no complete record yet.
 fn load_with_pending_reply(
     found: &Found,
     payload: &Payload,
     extras: Extras,
 ) -> Result<Option<Loaded>> {
     let mut loaded = match source::load(found, extras) {
-        // The agent may be halfway through its first line.
+        // A file with no record and at most one broken line is not an error, because the agent may
+        // be halfway through writing its first line.
         Err(error) if matches!(error.downcast_ref(), Some(Unrecognised { broken_lines: ..=1 })) => {
             None
         }
@@ -79,8 +93,9 @@ fn load_with_pending_reply(
     Ok(loaded)
 }
 
-/// Waits for the transcript while it lacks something that the payload cannot supply. `wait` returns
-/// false once the time is up.
+/// Loads the transcript, and keeps reloading it while it lacks a part of the turn that the payload
+/// cannot supply, such as the prompt. `wait` pauses between attempts, and returns false once the
+/// time is up. The result is the last version that was loaded.
 fn load_when_ready(
     found: &Found,
     payload: &Payload,
@@ -91,7 +106,8 @@ fn load_when_ready(
     loop {
         let has_changed = latest.as_ref().is_none_or(|loaded| loaded.revision != found.revision());
         if has_changed && found.path.exists() {
-            // The old one is freed first, so that two sessions are never in memory.
+            // The previous version is freed first, so that two versions are never in memory at
+            // once.
             drop(latest.take());
             latest = load_with_pending_reply(found, payload, extras)?;
         }

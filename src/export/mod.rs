@@ -1,9 +1,9 @@
-//! Turns transcripts into notes, for the hook, `export` and `backfill`.
+//! Turns transcripts into notes, for `sessnote hook`, `sessnote export` and `sessnote backfill`.
 //!
 //! One session's export has three steps:
 //!
 //! 1. Its transcript is loaded, and the session is locked against other processes.
-//! 2. An [`ExportPlan`] works out what the note will hold and where it will lie. That writes nothing.
+//! 2. An [`ExportPlan`] works out what the note will hold and where it will lie. It only reads.
 //! 3. The plan is applied. A dry run leaves out this step, and the lock.
 //!
 //! [`hook`] exports one session while its agent waits, and [`batch`] exports many.
@@ -45,8 +45,10 @@ use crate::source::{self, Found, Loaded};
 use crate::store::{Profiles, Store};
 use crate::vault::{Links, Vault};
 
+/// Whether a run writes anything.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
+    /// Plans are carried out.
     Apply,
     /// Plans are reported and not applied.
     DryRun,
@@ -58,23 +60,32 @@ impl Mode {
     }
 }
 
-/// One run of exports, with what they all share.
+/// One run that exports one or more sessions, with the state that those exports share.
 pub struct Export<'a> {
     settings: &'a Settings,
+    /// What started the run, such as the agent's hook or a command.
     trigger: Trigger,
     mode: Mode,
     redactor: Redactor,
-    /// A hash of everything but the transcript that shapes a note: the settings, the rules for
-    /// secrets and the code of the format. A note that was written under another is out of date.
+    /// A hash of everything but the transcript that shapes a note: the settings, the redaction
+    /// rules and the source code that formats notes. A note that was written under a different
+    /// digest is out of date.
     digest: u64,
+    /// The Obsidian folder that holds the notes.
     vault: Vault,
+    /// The links that the user has made to notes. A linked note is not renamed.
     links: Links,
+    /// The files that sessnote keeps on this machine, outside the vault.
     store: Store,
+    /// sessnote's own copies of transcripts.
     archive: Archive<'a>,
+    /// The known folders in which agents keep their settings and transcripts.
     profiles: Profiles<'a>,
 }
 
 impl<'a> Export<'a> {
+    /// Starts a run. Unless it is a dry run, this may update the store's list of the sessions that
+    /// have had a note in the vault.
     pub fn new(settings: &'a Settings, trigger: Trigger, mode: Mode) -> Self {
         let store = Store::new(settings);
         let vault = Vault::new(settings);
@@ -96,7 +107,8 @@ impl<'a> Export<'a> {
         }
     }
 
-    /// Returns the note that a session would get in an empty vault, if it gets one.
+    /// Returns the text of the note that a session would get in an empty vault, and writes nothing.
+    /// If there is no text, the report says why the session is skipped.
     pub fn preview(&self, found: &Found) -> Result<(Option<String>, Report)> {
         match self.load(found)? {
             Some(loaded) => Ok(plan::preview(self, loaded)),
@@ -104,12 +116,13 @@ impl<'a> Export<'a> {
         }
     }
 
+    /// Reads a transcript. Returns `None` if it has no records yet.
     fn load(&self, found: &Found) -> Result<Option<Loaded>> {
         source::load(found, self.settings.extras)
     }
 
     /// Exports a session that has been loaded. `reload` reads its transcript again.
-    fn session(
+    fn export_session(
         &self,
         found: &Found,
         mut loaded: Loaded,
@@ -117,7 +130,8 @@ impl<'a> Export<'a> {
     ) -> Result<Report> {
         let id = &loaded.transcript.session.id;
         if loaded.transcript.is_subagent && found.id.as_ref() != Some(id) {
-            // An old subagent file carries its parent's id, and must not touch the parent's record.
+            // Older agent versions give a subagent's transcript the id of its parent session. The
+            // export stops here, before it would overwrite the record of the parent's last export.
             return Ok(Report::new(&loaded.transcript).skipped(Skip::Subagent));
         }
         let _lock = match self.mode {
@@ -125,12 +139,13 @@ impl<'a> Export<'a> {
             Mode::DryRun => None,
         };
         let is_forgotten = self.store.forgotten.contains(id);
-        if is_forgotten && !self.trigger.names(&found.path) {
+        if is_forgotten && !self.trigger.names_individually(&found.path) {
             return Ok(Report::new(&loaded.transcript).skipped(Skip::Forgotten));
         }
         let previous: LastExport = self.store.ledger.get(id).unwrap_or_default();
         let found = copies::with_copies(self, found, loaded.source, &previous);
-        // Whoever holds the lock last must have seen the newest transcript.
+        // The transcript may have changed while this process waited for the lock. It is then read
+        // again, so that an older version never overwrites a newer note.
         if found.revision() != loaded.revision
             && let Some(newer) = reload(&found)?
         {
@@ -139,7 +154,7 @@ impl<'a> Export<'a> {
 
         let plan = ExportPlan::new(self, &found, loaded, previous)?;
         if self.mode == Mode::DryRun {
-            return Ok(plan.into_forecast(self));
+            return Ok(plan.into_dry_run_report(self));
         }
         if is_forgotten {
             let id = &plan.report.session;
@@ -148,13 +163,15 @@ impl<'a> Export<'a> {
         apply::apply(self, plan, &found.path)
     }
 
-    /// Narrows the searches of the vault, in a run that exports only this session.
+    /// Makes searches of the vault skip the files that cannot concern the loaded session. Call it
+    /// only in a run that exports no other session.
     fn narrow_to(&self, loaded: &Loaded) {
         let session = &loaded.transcript.session;
         let started = session.started().map_or(SystemTime::UNIX_EPOCH, SystemTime::from);
         self.vault.narrow_to_session(loaded.source.agent().short_id(&session.id), started);
     }
 
+    /// Returns the writer of the project notes, each of which lists one project's sessions.
     fn project_notes(&self) -> ProjectNotes<'_> {
         ProjectNotes {
             vault: &self.vault,

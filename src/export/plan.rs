@@ -1,4 +1,8 @@
-//! Works out what an export will do. It reads the vault and the store, and writes nothing.
+//! Works out what one session's export will do, and writes nothing.
+//!
+//! The vault is the Obsidian folder that holds the notes. The ledger is this machine's record of
+//! each session's last export. A session's fingerprints are a file of hashes of the code lines that
+//! the session wrote. A note's properties are its YAML frontmatter.
 
 use std::path::PathBuf;
 
@@ -15,28 +19,33 @@ use crate::source::{Found, Loaded, Source, Transcript};
 use crate::vault::{Located, Wanted};
 use crate::{files, project};
 
+/// The error for a note that another program changes or moves faster than it can be updated.
 pub const KEPT_CHANGING: &str =
     "the note kept changing while it was being updated; the next export will catch up";
 
 pub struct ExportPlan {
+    /// The reader for the agent that wrote the transcript.
     pub source: &'static dyn Source,
-    /// The files of records that the session was read from.
+    /// The transcript files that the session was read from.
     pub files: Vec<PathBuf>,
     pub action: NoteAction,
-    /// What the export will report, unless applying the plan has more to tell.
+    /// What the export will report. Applying the plan may add to it.
     pub report: Report,
-    /// What the ledger will remember, as far as it is known before anything is written.
+    /// The session's new record for the ledger. Applying the plan fills in the remaining fields.
     pub record: LastExport,
-    /// The user's turns so far.
+    /// How many turns the user has taken in the session.
     pub turns: usize,
+    /// The ledger's record from before this export.
     previous: LastExport,
 }
 
+/// What to do with the session's note. `Redacted` is the session with its secrets masked.
 pub enum NoteAction {
-    /// The report says why nothing is written.
+    /// No note is written, and the report says why.
     Skip,
     /// Another machine has brought the note up to date, so only missing fingerprints are added.
     Keep(Box<Redacted>),
+    /// The note is written, if it differs from the existing file.
     Write(Box<Redacted>, Box<NoteChange>),
 }
 
@@ -58,14 +67,15 @@ impl ExportPlan {
         }
 
         let located = plan.locate(export)?;
-        let project = keep_filing(project, &located);
+        let project = keep_project_of_existing_note(project, &located);
         let redacted = plan.redact(export, transcript, project);
         let project_name = &redacted.project().name;
         plan.report.project = Some(project_name.clone());
         plan.record.project.clone_from(project_name);
 
         if !export.trigger.filter().admits(project_name, plan.record.updated) {
-            // The session is still to be exported, by a backfill without the filter.
+            // The session is outside `--since` or `--project`. Its record must not look up to date,
+            // so that a later `sessnote backfill` without those flags exports it.
             plan.record.revision = None;
             plan.record.digest = plan.previous.digest;
             return Ok(plan.skip(Skip::Filtered));
@@ -76,8 +86,9 @@ impl ExportPlan {
         Ok(plan.decide(export, Box::new(redacted), located))
     }
 
-    /// Plans again, after the note has changed under this plan. The transcript is not read again.
-    pub fn revise(mut self, export: &Export<'_>) -> Result<Self> {
+    /// Plans again, because another program changed the note after this plan read it. The
+    /// transcript is not read again.
+    pub fn replan(mut self, export: &Export<'_>) -> Result<Self> {
         let NoteAction::Write(redacted, change) =
             std::mem::replace(&mut self.action, NoteAction::Skip)
         else {
@@ -85,7 +96,7 @@ impl ExportPlan {
         };
         let located = self.locate(export)?;
         if change.continues_note && located.notes.is_empty() {
-            // The note has just been moved, and this run's listing does not show where to.
+            // The note has just been moved, and this run's cached file list lacks the new path.
             bail!(KEPT_CHANGING);
         }
         self.report.warnings.clear();
@@ -93,7 +104,7 @@ impl ExportPlan {
     }
 
     /// Returns what applying the plan would report.
-    pub fn into_forecast(mut self, export: &Export<'_>) -> Report {
+    pub fn into_dry_run_report(mut self, export: &Export<'_>) -> Report {
         if let NoteAction::Write(_, change) = &self.action
             && let Some(new_path) = change.allowed_rename(export)
         {
@@ -103,9 +114,12 @@ impl ExportPlan {
         self.report
     }
 
+    /// Returns a plan that has no action yet, with what is known before the vault is searched.
     fn start(export: &Export<'_>, found: &Found, loaded: &Loaded, previous: LastExport) -> Self {
         let session = &loaded.transcript.session;
-        // A reply that only the hook's payload has is still to be read from the transcript.
+        // The revision is a hash that identifies this version of the transcript. None is recorded
+        // if the last reply came from the agent's hook and is not in the transcript yet, so that
+        // the transcript is read again later.
         let revision = if session.pending_reply.is_some() { None } else { Some(loaded.revision) };
         let is_trusted = export.trigger.trusts_last_export() && previous.digest == export.digest;
         let record = LastExport {
@@ -113,7 +127,7 @@ impl ExportPlan {
             digest: export.digest,
             updated: session.updated().map_or(0, |time| time.timestamp()),
             searched: Some(files::now_for_file_times()),
-            transcript: Some(copies::hash_of(&found.path)),
+            transcript: Some(copies::hash_of_path(&found.path)),
             had_copies: !found.copies.is_empty(),
             searched_texts: None,
             saved_fingerprints: previous.saved_fingerprints.filter(|_| is_trusted),
@@ -135,6 +149,7 @@ impl ExportPlan {
         self
     }
 
+    /// Finds the session's existing notes in the vault.
     fn locate(&self, export: &Export<'_>) -> Result<Located> {
         let id = &self.report.session;
         let previous = &self.previous;
@@ -144,10 +159,16 @@ impl ExportPlan {
             had_note: previous.note.is_some() || export.store.noted.contains(id),
             last_path: previous.note.as_deref(),
             last_len: previous.note_stamp.len,
-            searched: if export.trigger.trusts_last_export() { previous.searched } else { None },
+            last_searched: if export.trigger.trusts_last_export() {
+                previous.searched
+            } else {
+                None
+            },
         })
     }
 
+    /// Masks the session's secrets. The export after each turn reuses the last export's search for
+    /// secrets, and stores its own search in the record.
     fn redact(
         &mut self,
         export: &Export<'_>,
@@ -190,7 +211,8 @@ impl ExportPlan {
     }
 }
 
-/// Returns the text of the note that a session would get in an empty vault, if it gets one.
+/// Returns the text of the note that a session would get in an empty vault. If there is no text,
+/// the report says why the session is skipped.
 pub fn preview(export: &Export<'_>, loaded: Loaded) -> (Option<String>, Report) {
     let report = Report::new(&loaded.transcript);
     if let Some(reason) = skip::reason_for_no_conversation(&loaded.transcript) {
@@ -205,6 +227,8 @@ pub fn preview(export: &Export<'_>, loaded: Loaded) -> (Option<String>, Report) 
     (Some(note.into_text()), report)
 }
 
+/// Makes the session's paths relative to its project, and masks its secrets. `earlier` is the
+/// result of a previous search for secrets, whose texts need not be searched again.
 fn redact(
     export: &Export<'_>,
     transcript: Transcript,
@@ -216,8 +240,9 @@ fn redact(
     export.redactor.transcript(session, project, &SessionFiles(&transcript.files), earlier)
 }
 
-/// Keeps the project that a note was filed under, even after its repository has gone.
-fn keep_filing(mut project: Project, located: &Located) -> Project {
+/// Overrides `project` with the properties of the session's existing note, if it has one. The note
+/// thus stays in its project even if the repository has been moved or deleted.
+fn keep_project_of_existing_note(mut project: Project, located: &Located) -> Project {
     let Some((_, note)) = located.notes.first() else { return project };
     let front = &note.front;
     project.name = unredacted(front, Key::Project).unwrap_or(project.name);
@@ -228,12 +253,14 @@ fn keep_filing(mut project: Project, located: &Located) -> Project {
     project
 }
 
-/// Returns a property's value, unless a part of it is redacted. Such a value names no real place.
+/// Returns a property's value. Returns `None` if the value is missing or partly redacted, since a
+/// redacted path or name cannot be used to find anything.
 pub fn unredacted(front: &Frontmatter, key: Key) -> Option<String> {
     let value = front.text(key)?;
     if has_redaction(value) { None } else { Some(value.to_owned()) }
 }
 
+/// Tells whether `text` contains the mask that replaces a secret.
 pub fn has_redaction(text: &str) -> bool {
     text.contains("⟨redacted")
 }

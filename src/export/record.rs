@@ -1,4 +1,8 @@
-//! What the ledger remembers of a session's last export, so that the next can skip work.
+//! The record that this machine keeps of a session's last export, so that the next export can skip
+//! work.
+//!
+//! A session's fingerprints are a file of hashes of the code lines that the session wrote. A Stop
+//! export is the one that the agent triggers after each turn.
 
 use std::time::SystemTime;
 
@@ -9,55 +13,69 @@ use crate::files::Stamp;
 use crate::redact::Searched;
 use crate::source::Revision;
 
-/// Missing fields take their default, so a record from an earlier release still reads.
+/// A session's last export. Missing fields take their default, so that a record from an earlier
+/// release can still be read.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LastExport {
-    /// The revision that was exported. `None` makes the next backfill open the transcript.
+    /// A hash of the sizes and times of the transcript's files when they were exported. `None`
+    /// makes the next `sessnote backfill` export the session again.
     pub revision: Option<Revision>,
-    /// The [digest](super::Export::digest) of the settings, the rules and the format.
+    /// A hash of the settings, the redaction rules and the note format that the export used.
     #[serde(rename = "settings")]
     pub digest: u64,
+    /// Why the session was skipped, if it was.
     pub skipped: Option<Skip>,
-    /// The note's path within the vault.
+    /// The note's path, relative to the Obsidian vault.
     pub note: Option<String>,
+    /// The note's size and modification time after the export.
     pub note_stamp: Stamp,
+    /// Whether the session had a fingerprints file after the export.
     pub has_fingerprints: bool,
-    /// What the last Stop saved as fingerprints. It is kept only while the session goes on.
+    /// What the last Stop export saved as fingerprints. Any other kind of export clears it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved_fingerprints: Option<SavedFingerprints>,
-    /// The hash of the note's marker when this machine last merged into the note.
+    /// A hash of the hidden comment in which the note records what sessnote wrote, as this machine
+    /// last left it. A different hash means that another machine has updated the note.
     #[serde(rename = "seal")]
     pub marker_hash: Option<u64>,
-    /// A hash of the transcript's path. Another path next time may mean that there are two copies.
+    /// A hash of the transcript's path. If the next export gets another path, the transcript may
+    /// have two copies.
     pub transcript: Option<u64>,
+    /// Whether the transcript had copies in other folders.
     pub had_copies: bool,
+    /// The name of the session's project.
     pub project: String,
     /// When the session was last active, in Unix seconds.
     pub updated: i64,
-    /// How many turns the user had taken when the note was last written, or found deleted.
+    /// How many turns the user had taken when the note was last written, or was found to be
+    /// deleted.
     pub turns: Option<usize>,
-    /// The archive has this revision, or the user has removed the session from it.
+    /// Whether this version of the transcript needs no more archiving: either sessnote's archive
+    /// has it, or the user has removed the session from the archive.
     pub archived: bool,
-    /// When the sessions folder was last searched for copies of the note.
+    /// When the folders of notes were last searched for copies of the session's note.
     pub searched: Option<SystemTime>,
-    /// Which texts were searched for secrets. It is kept only while the session goes on.
+    /// The result of the last Stop export's search for secrets, so that the next one searches only
+    /// new text. Any other kind of export clears it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub searched_texts: Option<Searched>,
 }
 
-/// While all of this stays the same, saving the fingerprints again would change nothing.
+/// The inputs and the result of saving fingerprints. If none of these fields has changed, saving
+/// them again would change nothing.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct SavedFingerprints {
-    /// The [digest](crate::fingerprints::Fingerprints::digest_of) of the session's edits.
+    /// A hash of the session's file edits.
     pub edits: u64,
-    /// The stored edits were replaced, and not added to.
+    /// Whether the save replaced the stored edits, as opposed to adding to them.
     pub replaces: bool,
+    /// The size and modification time of the fingerprints file after the save, if the file exists.
     pub file: Option<Stamp>,
 }
 
 impl LastExport {
-    /// Returns what exporting the same revision again would do.
+    /// Returns the outcome that another export would have if nothing has changed.
     pub fn outcome(&self) -> Outcome {
         self.skipped.map_or(Outcome::Unchanged, Outcome::Skipped)
     }

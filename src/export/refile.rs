@@ -1,6 +1,8 @@
-//! Moves existing notes to the project that today's rules and settings give them.
+//! Refiles notes: moves each existing note to the folder of the project that the current rules and
+//! settings give its session.
 //!
-//! An ordinary export never does that, so that a note stays put when its repository goes.
+//! An ordinary export never changes a note's project, so that a note stays where it is when its
+//! repository is moved or deleted. A note's properties are its YAML frontmatter.
 
 use std::path::{Path, PathBuf};
 
@@ -19,9 +21,10 @@ use crate::session::{Session, SessionId};
 use crate::source::Found;
 use crate::vault::{Links, file_name, relative_links};
 
-/// A note that belongs to another project than the one that it is filed under.
+/// A note that was found under the wrong project, and the result of trying to move it.
 pub struct Misfiled {
     pub session: SessionId,
+    /// The note's path before any move.
     pub path: PathBuf,
     pub old_project: String,
     pub new_project: String,
@@ -30,7 +33,9 @@ pub struct Misfiled {
 
 /// What became of a misfiled note.
 pub enum Refiled {
+    /// The note is now at this path, or would be if this were not a dry run.
     MovedTo(PathBuf),
+    /// The note stays where it was.
     Left(Reason),
 }
 
@@ -38,11 +43,17 @@ pub enum Refiled {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
+    /// The user has moved or renamed the note.
     MovedByUser,
+    /// The user has edited the note's `project` property.
     ProjectEdited,
+    /// The user has linked to the note, and the link could break.
     Linked,
+    /// The note has a relative link that would break in the new folder.
     RelativeLinks,
+    /// The new folder already has a file of the note's name.
     NameTaken,
+    /// The note is damaged, or is not in a format that this release can edit.
     Unrecognised,
 }
 
@@ -51,11 +62,13 @@ struct Move {
     session: SessionId,
     path: PathBuf,
     old_project: String,
-    /// The project that the note should have, as a session without events.
-    filing: Redacted,
+    /// The project that the note should have, with its secrets masked. It is wrapped in an empty
+    /// session, because only a whole session can be redacted.
+    session_in_new_project: Redacted,
 }
 
-/// Refiles every note in the vault, whether or not its transcript is among `transcripts`.
+/// Refiles every note in the Obsidian vault, whether or not its transcript is among `transcripts`.
+/// Returns the notes that were under the wrong project.
 pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
     let archived = export.archive.other_than(transcripts).into_iter();
     let archived: Vec<_> = archived.map(ArchivedSession::into_transcript).collect();
@@ -70,7 +83,7 @@ pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
     for planned in moves {
         misfiled.push(Misfiled {
             result: move_note(export, &planned, &links),
-            new_project: planned.filing.project().name.clone(),
+            new_project: planned.session_in_new_project.project().name.clone(),
             session: planned.session,
             path: planned.path,
             old_project: planned.old_project,
@@ -79,17 +92,21 @@ pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
     misfiled
 }
 
-/// Returns `None` if the note is filed rightly, or is outside the backfill's filter.
+/// Returns `None` if the note is under the right project, if its project cannot be worked out, or
+/// if `--since` or `--project` excludes it.
 fn plan_move(
     export: &Export<'_>,
     note: &SessionNote,
     transcripts: &HashMap<&SessionId, &Found>,
 ) -> Option<Move> {
     let session = SessionId::new(note.property(Key::SessionId));
-    let filing = filing_today(export, &note.front, transcripts.get(&session).copied())?;
-    let new_project = &filing.project().name;
+    let session_in_new_project =
+        current_project(export, &note.front, transcripts.get(&session).copied())?;
+    let new_project = &session_in_new_project.project().name;
     let folder_name = note.path.parent().map(file_name).unwrap_or_default();
-    // Once a value is no longer redacted, an export mends the property and leaves the note in place.
+    // If a project's name was once redacted and no longer is, an export corrects the `project`
+    // property but leaves the note in the folder with the redacted name. The folder's name then
+    // counts as the old project.
     let is_in_redacted_folder =
         export.vault.is_in_project_folder(&note.path) && has_redaction(&folder_name);
     let old_project =
@@ -102,12 +119,17 @@ fn plan_move(
     if !filter.admits(old_project, updated) && !filter.admits(new_project, updated) {
         return None;
     }
-    Some(Move { session, path: note.path.clone(), old_project: old_project.to_owned(), filing })
+    Some(Move {
+        session,
+        path: note.path.clone(),
+        old_project: old_project.to_owned(),
+        session_in_new_project,
+    })
 }
 
-/// Returns the project that a note would get now. Returns `None` if nothing tells where its session
-/// ran.
-fn filing_today(
+/// Returns the project that a note would get now, wrapped in an empty redacted session. Returns
+/// `None` if neither the note nor the transcript tells where the session ran.
+fn current_project(
     export: &Export<'_>,
     front: &Frontmatter,
     transcript: Option<&Found>,
@@ -115,14 +137,16 @@ fn filing_today(
     let repository = unredacted(front, Key::Repository);
     let session = match session_in_note(front) {
         Some(session) if repository.is_some() => session,
-        // Only a note that names no repository is worth opening its transcript for.
+        // The transcript is slow to read, so it is opened only if the note lacks a usable
+        // repository or working folder.
         in_note => session_in_transcript(export, transcript).or(in_note)?,
     };
     let project = project::recompute(session, repository.as_deref(), front, export.settings);
     Some(export.redactor.session(Session::default(), project))
 }
 
-/// Returns where a note says that its session ran, unless redaction has broken those paths.
+/// Returns a session with only the working folder and the branches from a note's properties.
+/// Returns `None` if the folder is missing, or if it or the repository's path is redacted.
 fn session_in_note(front: &Frontmatter) -> Option<Session> {
     if front.has(Key::Repository) && unredacted(front, Key::Repository).is_none() {
         return None;
@@ -138,25 +162,27 @@ fn session_in_transcript(export: &Export<'_>, transcript: Option<&Found>) -> Opt
 
 /// Returns when a note's session was last active, in Unix seconds.
 fn last_active(export: &Export<'_>, note: &SessionNote) -> i64 {
+    // The note gives a local time without a zone, so the configured zone's offset is subtracted.
     let as_if_utc = note.updated().and_utc();
     let offset = export.settings.style.zone.local(as_if_utc).offset().local_minus_utc();
     as_if_utc.timestamp() - i64::from(offset)
 }
 
 fn move_note(export: &Export<'_>, planned: &Move, links: &Links) -> Result<Refiled> {
-    let Move { session, path, filing, .. } = planned;
+    let Move { session, path, session_in_new_project, .. } = planned;
     let vault = &export.vault;
     let open = match export.mode {
         Mode::Apply => OpenNote::lock(&export.store, path, session, export.trigger.lock_timeout())?,
         Mode::DryRun => OpenNote::read(path, session)?,
     };
     let Some(mut open) = open else { return Ok(Refiled::Left(Reason::Unrecognised)) };
-    let target = vault.project_folder(&filing.project().name).join(&*file_name(path));
+    let target =
+        vault.project_folder(&session_in_new_project.project().name).join(&*file_name(path));
     if let Some(reason) = reason_to_stay(export, &open, path, &target, links) {
         return Ok(Refiled::Left(reason));
     }
     if export.mode == Mode::Apply {
-        open.note.file_under(filing, &export.settings.style);
+        open.note.file_under(session_in_new_project, &export.settings.style);
         if target != *path {
             open.note.put_at(&vault.relative(&target));
         }
@@ -166,6 +192,7 @@ fn move_note(export: &Export<'_>, planned: &Move, links: &Links) -> Result<Refil
     Ok(Refiled::MovedTo(target))
 }
 
+/// Returns why the note at `path` must not be refiled to `target`, or `None` if it may be.
 fn reason_to_stay(
     export: &Export<'_>,
     open: &OpenNote,
@@ -177,7 +204,7 @@ fn reason_to_stay(
     if !note.has_our_project() {
         Some(Reason::ProjectEdited)
     } else if path == target {
-        // The user, or a run that was killed halfway, has brought the note there already.
+        // The user or an interrupted run has moved the file already, so only its text changes.
         None
     } else if !note.was_put_at(&export.vault.relative(path)) {
         Some(Reason::MovedByUser)

@@ -1,6 +1,11 @@
-//! Brings our own links between notes up to date. That needs no transcript.
+//! Updates the links that sessnote writes between session notes. This needs no transcript.
 //!
-//! A link of the user's blocks a rename. One of ours does not, and is corrected here afterwards.
+//! A note links to the session that it `continues`, and to the session that it `follows`, which is
+//! the previous one on the same git branch. These generated links lie in the info callout, the box
+//! of facts below the note's title. A link that the user wrote keeps a note from being renamed. A
+//! generated link does not, and is corrected here after the rename.
+//!
+//! A backfill is a run that exports every new or changed session.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -13,7 +18,7 @@ use rayon::prelude::*;
 use super::batch::Batch;
 use super::edit::OpenNote;
 use super::record::LastExport;
-use super::threads::{Member, Threads};
+use super::threads::{ThreadNote, Threads};
 use super::{Export, Outcome, Report};
 use crate::files::{self, Stamp};
 use crate::note::{Existing, Frontmatter, Key, Note};
@@ -21,11 +26,12 @@ use crate::project_note;
 use crate::session::SessionId;
 use crate::vault::Catalog;
 
-/// The wait is short, because a hook may be the one that waits. A backfill catches up.
+/// How long to wait for another session's lock after a rename. It is short because the agent may be
+/// waiting for this export. If it runs out, the next backfill corrects the link.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// Returns a file's text without the links that we keep up to date: a project note's, and a session
-/// note's.
+/// Returns a file's text without the parts that hold generated links: a session note's unedited
+/// info callout, or the generated lines of a project note (a list of one project's sessions).
 pub fn users_text(text: &str) -> Cow<'_, str> {
     let (front, _) = Frontmatter::split(text);
     if (front.has(Key::Continues) || front.has(Key::Follows))
@@ -38,8 +44,8 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
     project_note::users_text(text)
 }
 
-/// Corrects our links to a note that an export has just renamed. The files that hold them were
-/// found when the rename was checked.
+/// Corrects the generated links to a note that an export has just renamed. The files with such
+/// links are known from the search for the user's links that came before the rename.
 pub fn after_rename(export: &Export<'_>, report: &Report) {
     let Some(note) = &report.note else { return };
     if report.gone.is_empty() {
@@ -48,44 +54,57 @@ pub fn after_rename(export: &Export<'_>, report: &Report) {
     let new_path = export.vault.relative(note);
     let id = Some(&report.session);
     for path in export.links.files_with_our_links() {
-        if let Some(member) = Member::read(path)
-            && (member.continues.as_ref() == id || member.follows.as_ref() == id)
+        if let Some(thread_note) = ThreadNote::read(path)
+            && (thread_note.continues.as_ref() == id || thread_note.follows.as_ref() == id)
         {
-            // The next backfill mends a link that fails here, and reports it if it cannot.
-            let _ = edit(export, &member, LOCK_TIMEOUT, |note| {
+            // A failure is ignored, because the next backfill tries again and reports it.
+            let _ = edit_note(export, &thread_note, LOCK_TIMEOUT, |note| {
                 note.has_our_info_callout() && note.relink(&report.session, Some(&new_path))
             });
         }
     }
 }
 
-/// Points our links to these sessions at their notes' new paths, or removes them where the path is
-/// `None`. This also reaches a callout that the user has edited, because a link holds a title.
-pub fn after_purge(export: &Export<'_>, paths: &HashMap<SessionId, Option<String>>) -> Result<()> {
+/// Corrects the generated links after sessions were redacted or forgotten. `new_paths` maps each
+/// session to its note's new path, or to `None` to remove the links to it.
+///
+/// Even a callout that the user has edited is changed, because a link contains the other note's
+/// title, which may hold a secret.
+pub fn after_purge(
+    export: &Export<'_>,
+    new_paths: &HashMap<SessionId, Option<String>>,
+) -> Result<()> {
     let catalog = Catalog::new(&export.vault);
-    let members: Vec<_> =
-        catalog.paths().par_iter().filter_map(|path| Member::read(path)).collect();
+    let thread_notes: Vec<_> =
+        catalog.paths().par_iter().filter_map(|path| ThreadNote::read(path)).collect();
     let mut first_error = Ok(());
-    for member in &members {
-        for id in member.continues.iter().chain(&member.follows) {
-            let Some(path) = paths.get(id) else { continue };
+    for thread_note in &thread_notes {
+        for id in thread_note.continues.iter().chain(&thread_note.follows) {
+            let Some(path) = new_paths.get(id) else { continue };
             let timeout = export.trigger.lock_timeout();
-            let result = edit(export, member, timeout, |note| note.relink(id, path.as_deref()))
-                .with_context(|| format!("cannot update the links in the note of {}", member.id));
+            let result =
+                edit_note(export, thread_note, timeout, |note| note.relink(id, path.as_deref()))
+                    .with_context(|| {
+                        format!("cannot update the links in the note of {}", thread_note.id)
+                    });
             first_error = first_error.and(result.map(drop));
         }
     }
     first_error
 }
 
-/// Links the notes of a batch's sessions, and makes every other note's links follow moves.
+/// Sets the links in the notes of the sessions that `batch` exported, and corrects the links in all
+/// other notes whose targets have moved.
 ///
-/// It goes by the vault and not by this run's moves, so it also completes a run that was killed.
+/// It compares the links with where the notes lie now, and not with a list of this run's moves, so
+/// it also repairs what an interrupted run left undone.
 pub fn after_batch(export: &Export<'_>, catalog: &Catalog, batch: &mut Batch) -> Result<()> {
-    let mut members: Vec<_> =
-        catalog.paths().par_iter().filter_map(|path| Member::read(path)).collect();
-    catalog.keep_one_per_session(&mut members, |member| (member.id.as_str(), &member.path));
-    let threads = Threads::new(&export.vault, &members);
+    let mut thread_notes: Vec<_> =
+        catalog.paths().par_iter().filter_map(|path| ThreadNote::read(path)).collect();
+    catalog.keep_one_per_session(&mut thread_notes, |thread_note| {
+        (thread_note.id.as_str(), &thread_note.path)
+    });
+    let threads = Threads::new(&export.vault, &thread_notes);
 
     let mut reports: HashMap<SessionId, &mut Report> = HashMap::default();
     for item in &mut batch.items {
@@ -95,17 +114,17 @@ pub fn after_batch(export: &Export<'_>, catalog: &Catalog, batch: &mut Batch) ->
             reports.insert(report.session.clone(), report);
         }
     }
-    let results: Vec<_> = members
+    let results: Vec<_> = thread_notes
         .par_iter()
-        .map(|member| {
-            let outcome = reports.get(&member.id).map(|report| report.outcome);
-            update(export, &threads, member, outcome)
+        .map(|thread_note| {
+            let outcome = reports.get(&thread_note.id).map(|report| report.outcome);
+            update_links(export, &threads, thread_note, outcome)
         })
         .collect();
 
     let mut failures = Vec::new();
-    for (member, result) in members.iter().zip(results) {
-        let id = &member.id;
+    for (thread_note, result) in thread_notes.iter().zip(results) {
+        let id = &thread_note.id;
         match result {
             Ok(false) => {}
             Ok(true) => {
@@ -127,41 +146,45 @@ pub fn after_batch(export: &Export<'_>, catalog: &Catalog, batch: &mut Batch) ->
     }
 }
 
-/// `outcome` is `None` for a session outside the batch. Returns whether the note has changed.
-fn update(
+/// Updates one note's links, and returns whether the note changed. `outcome` is the result of the
+/// session's export, or `None` if the batch skipped the session or did not include it.
+fn update_links(
     export: &Export<'_>,
     threads: &Threads<'_>,
-    member: &Member,
+    thread_note: &ThreadNote,
     outcome: Option<Outcome>,
 ) -> Result<bool> {
     let timeout = export.trigger.lock_timeout();
-    let has_links = member.continues.is_some() || member.follows.is_some();
+    let has_links = thread_note.continues.is_some() || thread_note.follows.is_some();
     if outcome.is_none() {
-        // A note whose transcript is gone gets no new link.
-        return Ok(
-            has_links && edit(export, member, timeout, |note| follow(threads, member, note))?
-        );
+        // A note that was not exported gets no new links. Only its existing links are corrected.
+        return Ok(has_links
+            && edit_note(export, thread_note, timeout, |note| {
+                retarget_links(threads, thread_note, note)
+            })?);
     }
-    let links = threads.links_of(member);
+    let links = threads.links_of(thread_note);
     if !has_links && links.follows.is_none() {
         return Ok(false);
     }
-    let dated = files::modified(&member.path);
-    let has_changed = edit(export, member, timeout, |note| note.set_links(&links))?;
+    let modified = files::modified(&thread_note.path);
+    let has_changed = edit_note(export, thread_note, timeout, |note| note.set_links(&links))?;
     if has_changed
         && outcome == Some(Outcome::Created)
-        && let Some(time) = dated
+        && let Some(time) = modified
     {
-        // A new note stays dated like its session.
-        files::set_modified(&member.path, time);
+        // A new note's modification time is that of its session's last activity, and the edit must
+        // not change that.
+        files::set_modified(&thread_note.path, time);
     }
     Ok(has_changed)
 }
 
-/// Points the links that a note already has at where their targets lie now.
-fn follow(threads: &Threads<'_>, member: &Member, note: &mut Note) -> bool {
+/// Points a note's existing links at the current paths of their targets, unless the user has edited
+/// the callout. Returns whether the note changed.
+fn retarget_links(threads: &Threads<'_>, thread_note: &ThreadNote, note: &mut Note) -> bool {
     let mut has_changed = false;
-    for id in member.continues.iter().chain(&member.follows) {
+    for id in thread_note.continues.iter().chain(&thread_note.follows) {
         if note.has_our_info_callout()
             && let Some(link) = threads.link_to(id)
         {
@@ -171,21 +194,23 @@ fn follow(threads: &Threads<'_>, member: &Member, note: &mut Note) -> bool {
     has_changed
 }
 
-/// Saves a note if `change` says that it has changed it, and returns whether it did.
-fn edit(
+/// Reads a note and calls `change`, which returns whether it changed the note. If so, saves the
+/// note. Returns whether the note was saved.
+fn edit_note(
     export: &Export<'_>,
-    member: &Member,
+    thread_note: &ThreadNote,
     lock_timeout: Duration,
     change: impl Fn(&mut Note) -> bool,
 ) -> Result<bool> {
-    let Member { id, path, .. } = member;
+    let ThreadNote { id, path, .. } = thread_note;
     let stamp = Stamp::of(path);
     // A note that cannot be read is reported by its own export, or by `doctor`.
     let Ok(Some(mut open)) = OpenNote::read(path, id) else { return Ok(false) };
     if !change(&mut open.note) {
         return Ok(false);
     }
-    // Most notes need no change, so the lock is taken only now. Saving fails if the file is newer.
+    // Most notes need no change, so the lock is taken only now. That is safe, because saving fails
+    // if the file has changed since it was read.
     let _lock = export.store.lock_session(id, lock_timeout)?;
     let marker_hash = open.note.marker_hash();
     open.save(&export.vault, path)?;
@@ -194,19 +219,21 @@ fn edit(
 }
 
 /// Updates the ledger (this machine's record of each session's last export) after a link changed,
-/// so that the next backfill need not open the transcript.
+/// so that the next backfill need not export the session again. `old_stamp` is the note's size and
+/// time before the change. If it differs from the record's, something else has changed the note
+/// too, and the record is left alone.
 fn update_ledger(
     export: &Export<'_>,
     id: &SessionId,
     path: &Path,
-    old: Option<Stamp>,
-    marker: u64,
+    old_stamp: Option<Stamp>,
+    marker_hash: u64,
 ) {
     if let Some(mut record) = export.store.ledger.get::<LastExport>(id)
-        && Some(record.note_stamp) == old
+        && Some(record.note_stamp) == old_stamp
     {
         record.note_stamp = Stamp::of(path).unwrap_or_default();
-        record.marker_hash = Some(marker);
+        record.marker_hash = Some(marker_hash);
         let _ = export.store.ledger.insert(id, &record);
     }
 }

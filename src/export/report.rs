@@ -1,4 +1,4 @@
-//! What an export did, as data for `cmd` to print.
+//! Describes what an export did, as data for the `cmd` module to print.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,6 +9,7 @@ use crate::project_note::Changed;
 use crate::session::SessionId;
 use crate::source::{Damage, Transcript};
 
+/// What an export did to a session's note.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     Created,
@@ -22,32 +23,46 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skip {
+    /// The transcript has no conversation.
     Empty,
+    /// The transcript is a subagent's, and not a session of its own.
     Subagent,
+    /// The session only repeats a session that was imported from another agent.
     Copy,
+    /// The session's project matches the `exclude` setting.
     Excluded,
+    /// The agent ran non-interactively, and the `headless` setting is off.
     Headless,
+    /// The session's note is from the Python script that preceded sessnote, and was left alone.
     Legacy,
+    /// The user has deleted the session's note.
     Deleted,
+    /// The user has run `sessnote forget` on the session.
     Forgotten,
+    /// The session is outside `--since` or `--project`.
     Filtered,
 }
 
+/// The result of one session's export.
 #[derive(Default)]
 pub struct Report {
     pub session: SessionId,
     pub outcome: Outcome,
+    /// The path of the session's note, if it has one.
     pub note: Option<PathBuf>,
+    /// The name of the session's project, if the export got as far as working it out.
     pub project: Option<String>,
-    /// The note's old name, and the copies of it that were removed.
+    /// The paths that no longer exist: the note's path before a move, and its removed copies.
     pub gone: Vec<PathBuf>,
+    /// The backups that were made of replaced or removed notes.
     pub backups: Vec<PathBuf>,
+    /// The numbers of transcript lines that could not be read.
     pub damage: Damage,
     /// Things that the user should fix.
     pub warnings: Vec<String>,
     /// The session started a subagent whose transcript was not found.
     pub(super) lacks_subagents: bool,
-    /// The note holds more than the transcript does.
+    /// The existing note holds content that the transcript has lost, so the note was not rebuilt.
     pub outlives_transcript: bool,
 }
 
@@ -66,7 +81,8 @@ impl Report {
         Self::default().skipped(Skip::Empty)
     }
 
-    /// Returns what the project's note needs to know of this export.
+    /// Returns what is needed to update the note that lists the project's sessions. Returns `None`
+    /// if the project is unknown.
     pub(super) fn change(&self) -> Option<Changed> {
         let project = self.project.clone()?;
         Some(Changed { project, note: self.note.clone(), gone: self.gone.clone() })
@@ -78,7 +94,7 @@ impl Report {
 }
 
 impl Outcome {
-    /// Tells whether the session has a note. One from the original script counts.
+    /// Tells whether the session has a note. A note from the script that preceded sessnote counts.
     pub fn has_note(self) -> bool {
         matches!(self.skip(), None | Some(Skip::Legacy))
     }
@@ -92,6 +108,7 @@ impl Outcome {
         }
     }
 
+    /// Returns why the session was skipped, if it was.
     pub fn skip(self) -> Option<Skip> {
         match self {
             Self::Skipped(skip) => Some(skip),

@@ -1,4 +1,7 @@
-//! The reasons for an export to write nothing: the session gets no note, or its note is left alone.
+//! Decides when an export writes nothing, because the session gets no note or its note is left
+//! alone.
+//!
+//! `store.noted` lists the sessions that have had a note in the vault.
 
 use super::record::LastExport;
 use super::{Export, Skip};
@@ -7,6 +10,8 @@ use crate::project;
 use crate::session::{Project, Session};
 use crate::source::{self, Transcript};
 
+/// Returns the reason to skip a transcript that has no conversation of its own, or `None` if it has
+/// one.
 pub fn reason_for_no_conversation(transcript: &Transcript) -> Option<Skip> {
     if transcript.is_subagent {
         Some(Skip::Subagent)
@@ -17,6 +22,7 @@ pub fn reason_for_no_conversation(transcript: &Transcript) -> Option<Skip> {
     }
 }
 
+/// Returns why the session should get no note at all, or `None` if it should get one.
 pub fn reason_for_no_note(
     export: &Export<'_>,
     transcript: &Transcript,
@@ -36,16 +42,17 @@ pub fn reason_for_no_note(
     }
 }
 
-/// Tells whether the session was imported from another agent, and its original has or will get a
-/// note.
+/// Tells whether the session is only a copy of another agent's session, and that original still has
+/// a transcript or has had a note.
 fn repeats_another_session(export: &Export<'_>, transcript: &Transcript) -> bool {
     let Some(original) = &transcript.copy_of else { return false };
     let original_id = transcript.session.continues.as_ref();
     source::is_transcript(original) || original_id.is_some_and(|id| export.store.noted.contains(id))
 }
 
-/// Tells whether a session without a note lost it because the user deleted it, and has not gone on
-/// since.
+/// For a session that has no note now, tells whether the note should stay missing. That is so if
+/// the user deleted it, the session has had no new turn since, and this kind of export does not
+/// restore deleted notes.
 pub fn stays_deleted(export: &Export<'_>, session: &Session, previous: &LastExport) -> bool {
     let has_gone_on = previous.turns.is_some_and(|turns| session.turns() > turns);
     !export.trigger.restores_deleted_notes()
@@ -53,8 +60,9 @@ pub fn stays_deleted(export: &Export<'_>, session: &Session, previous: &LastExpo
         && export.store.noted.contains(&session.id)
 }
 
-/// Whether another machine has already brought a note up to date. The note is then left alone, or
-/// machines whose settings differ would rewrite each other's notes for ever.
+/// Tells whether to leave a note alone because another machine has already brought it up to date.
+/// Otherwise, machines whose settings differ would rewrite each other's notes for ever. The note is
+/// still rewritten if this machine's settings have changed since its `previous` export.
 pub fn was_updated_elsewhere(
     export: &Export<'_>,
     note: &Note,

@@ -9,10 +9,11 @@ use crate::note::{Key, Note, SessionNote};
 use crate::session::{Kind, Session, ToolCall};
 use crate::vault::Snapshot;
 
-/// Tells whether the note in `file` credits the session with changes that its transcript no longer
-/// shows.
-pub fn note_has_more_work(file: &Snapshot, note: &Note, session: &Session) -> bool {
-    // Calls after the note's last record cannot make up for lost ones.
+/// Tells whether a note lists more changed files or commits than the session's transcript shows.
+/// `note` is the parsed content of `file`.
+pub fn note_lists_more_changes(file: &Snapshot, note: &Note, session: &Session) -> bool {
+    // Only the tool calls that the note already covers are counted. Newer calls would raise the
+    // counts and hide the loss.
     let mut calls: Vec<&ToolCall> = Vec::new();
     for event in &session.events {
         if let Kind::Tool(call) = &event.kind
@@ -31,7 +32,8 @@ pub fn note_has_more_work(file: &Snapshot, note: &Note, session: &Session) -> bo
         || side_effects_in(file) > side_effects
 }
 
-/// Counts the files that tool lines name as changed along the way, as a subagent's line does.
+/// Counts the files that the note's tool calls changed indirectly, as a subagent or a shell command
+/// does. A file counts once for each call that changed it.
 fn side_effects_in(file: &Snapshot) -> usize {
     let Some(note) = SessionNote::parse(&file.path, file.text.clone()) else { return 0 };
     let exchanges = note.body().exchanges;

@@ -1,7 +1,12 @@
-//! Finds each session's note, for everything that reads the vault.
+//! Finds each session's note in the vault, the Obsidian folder that holds the notes.
 //!
-//! The catalog is lazy. It lists the vault once, when it is first asked, and opens only the files
-//! that a question needs. Where a session has several notes, the best [`Claim`] counts.
+//! The catalog is lazy. It lists the vault once, on first use, and opens only the files that a
+//! lookup needs. If a session has several copies of its note, the best copy is the one with the
+//! highest [`CopyRank`], which mainly means the one that covers most of the transcript.
+//!
+//! A note's properties are its YAML frontmatter. A short id is the abbreviated session id that ends
+//! a note's file name, as in `(7c1e9a42).md`. A conflict copy is a duplicate that a sync service
+//! makes when two machines change one file.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,7 +15,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::copies::Claim;
+use super::copies::CopyRank;
 use super::listing::without_number;
 use super::read::session_id_of;
 use super::{Vault, file_name, read_note, read_properties};
@@ -19,10 +24,11 @@ use crate::note::{Frontmatter, Key, SessionNote};
 
 pub struct Catalog {
     vault: Vault,
+    /// Every Markdown file in the vault.
     paths: OnceLock<Vec<PathBuf>>,
-    /// The files whose name does not tell their session, by the id in their properties.
+    /// The files whose name has no short id, keyed by the session id in their properties.
     renamed: OnceLock<BTreeMap<String, Vec<PathBuf>>>,
-    /// The answers that [`Self::get`] has given.
+    /// The cached results of [`Self::get`], keyed by session id.
     opened: Mutex<HashMap<String, Option<Arc<SessionNote>>>>,
 }
 
@@ -51,19 +57,21 @@ impl Catalog {
         note
     }
 
-    /// Reads every session note in parallel, and keeps what `take` makes of each. If it takes
-    /// several notes of one session, only the best counts. The results are in no order.
-    pub fn scan<T: Send>(&self, take: impl Fn(SessionNote) -> Option<T> + Sync) -> Vec<T> {
-        let mut taken = self.vault.scan(|note| {
+    /// Calls `extract` on every session note in parallel, and returns its `Some` results in no
+    /// particular order. If several copies of one session's note give a result, only the best
+    /// copy's result is kept.
+    pub fn scan<T: Send>(&self, extract: impl Fn(SessionNote) -> Option<T> + Sync) -> Vec<T> {
+        let mut extracted = self.vault.scan(|note| {
             let id = note.property(Key::SessionId).to_owned();
             let path = note.path.clone();
-            Some((id, path, take(note)?))
+            Some((id, path, extract(note)?))
         });
-        self.keep_one_per_session(&mut taken, |(id, path, _)| (id, path));
-        taken.into_iter().map(|(_, _, value)| value).collect()
+        self.keep_one_per_session(&mut extracted, |(id, path, _)| (id, path));
+        extracted.into_iter().map(|(_, _, value)| value).collect()
     }
 
-    /// Returns one note for each session whose properties pass. Only those notes are read in full.
+    /// Returns the notes whose properties satisfy `passes`, with only the best copy for each
+    /// session. Only the notes that pass are read in full.
     pub fn notes_where(&self, passes: impl Fn(&Frontmatter) -> bool + Sync) -> Vec<SessionNote> {
         let paths = self.paths().par_iter();
         let mut notes: Vec<_> = paths
@@ -74,21 +82,21 @@ impl Catalog {
         notes
     }
 
-    /// Returns every file that names a session in its properties, by that session, with the best
-    /// first. That includes conflict copies, and notes of the user's own that name a session.
+    /// Maps each session id to every file that has the id in its properties, with the best copy
+    /// first. That includes conflict copies, and notes that the user wrote about the session.
     pub fn files_by_session(&self) -> BTreeMap<String, Vec<PathBuf>> {
         let mut sessions = group_by_session(self.paths().par_iter());
         for (id, paths) in &mut sessions {
             if paths.len() > 1 {
-                paths.sort_by_cached_key(|path| Claim::of_file(path, id, &self.vault));
+                paths.sort_by_cached_key(|path| CopyRank::of_file(path, id, &self.vault));
                 paths.reverse();
             }
         }
         sessions
     }
 
-    /// Keeps only the item for the best copy of each session's note, without changing the order.
-    /// `note_of` gives an item's session id and the path of its note.
+    /// Where several `items` belong to one session, keeps only the item of the best copy. The order
+    /// stays the same. `note_of` returns an item's session id and the path of its note.
     pub fn keep_one_per_session<T>(
         &self,
         items: &mut Vec<T>,
@@ -103,7 +111,9 @@ impl Catalog {
                 continue;
             }
             let (_, rival_path) = note_of(&items[rival]);
-            if Claim::of_file(path, id, &self.vault) > Claim::of_file(rival_path, id, &self.vault) {
+            if CopyRank::of_file(path, id, &self.vault)
+                > CopyRank::of_file(rival_path, id, &self.vault)
+            {
                 is_kept[rival] = false;
                 best.insert(id, index);
             } else {
@@ -114,6 +124,7 @@ impl Catalog {
         items.retain(|_| is_kept.next() == Some(true));
     }
 
+    /// Finds a session's note by the short id in its name, or else among the renamed files.
     fn find(&self, id: &str) -> Option<SessionNote> {
         let named = self.paths().iter().filter(|path| has_short_id_of(&file_name(path), id));
         if let Some(note) = self.best_among(named, id) {
@@ -122,6 +133,7 @@ impl Catalog {
         self.best_among(self.renamed().get(id)?.iter(), id)
     }
 
+    /// Reads `paths`, and returns the best of those that are notes of the session `id`.
     fn best_among<'a>(
         &self,
         paths: impl Iterator<Item = &'a PathBuf>,
@@ -137,7 +149,8 @@ impl Catalog {
         if let Some(renamed) = self.renamed.get() {
             return renamed;
         }
-        // This runs outside `get_or_init`, where a rayon worker could end up waiting for itself.
+        // The parallel work runs outside `get_or_init`. Inside it, a waiting rayon worker could
+        // pick up another task that calls this method, and deadlock.
         let paths = self.paths().par_iter();
         let renamed = group_by_session(
             paths.filter(|path| FileName::short_id_in(&file_name(path)).is_none()),
@@ -154,14 +167,15 @@ fn id_and_path(note: &SessionNote) -> (&str, &Path) {
     (note.property(Key::SessionId), &note.path)
 }
 
-/// Tells whether a file's name has a short form of this id. That is the id's start or its end,
-/// depending on the agent.
+/// Tells whether a file's name has a short id that matches the full session id `id`. A short id is
+/// the start or the end of the full id, depending on the agent.
 pub fn has_short_id_of(name: &str, id: &str) -> bool {
     let Some(numbered) = FileName::short_id_in(name) else { return false };
     let short_id = without_number(numbered);
     id.starts_with(short_id) || id.ends_with(short_id)
 }
 
+/// Groups files by the session id in their properties, and leaves out the files that have none.
 fn group_by_session<'a>(
     paths: impl ParallelIterator<Item = &'a PathBuf>,
 ) -> BTreeMap<String, Vec<PathBuf>> {

@@ -1,6 +1,8 @@
-//! Decides which of a session's notes counts, when a sync or the user has made copies.
+//! Ranks the copies of a session's note, when a sync service or the user has duplicated it. The
+//! highest-ranked copy is treated as the note.
 //!
-//! The marker is the comment that closes a note's conversation and records what sessnote wrote.
+//! The marker is the hidden comment at the end of a note's conversation, which records what
+//! sessnote wrote.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -12,20 +14,23 @@ use crate::files;
 use crate::note::{Existing, Frontmatter, Key, Note};
 use crate::session::SessionId;
 
-/// How good a claim a copy has to be the session's note. The greatest wins, field by field.
+/// The rank of one copy. Ranks are compared field by field in this order, and the greatest wins.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Claim {
-    /// How much of the transcript the copy holds. It is 0 for a copy without a marker.
+pub struct CopyRank {
+    /// How many records of the transcript the copy covers. It is 0 for a copy without a marker.
     progress: usize,
     /// The copy lies where sessnote put it.
     is_placed_by_us: bool,
+    /// When the session was last active, according to the copy's `updated` property.
     updated: Option<NaiveDateTime>,
     /// The shorter path wins, since a copy's name is usually the original's with something added.
     path_len: Reverse<usize>,
+    /// The path that sorts first wins any remaining tie.
     path: Reverse<PathBuf>,
 }
 
-impl Claim {
+impl CopyRank {
+    /// Ranks a note that is already parsed.
     pub fn of_note(note: &Note, path: &Path, vault: &Vault) -> Self {
         Self {
             progress: note.progress(),
@@ -34,8 +39,8 @@ impl Claim {
         }
     }
 
-    /// Works out a file's claim. It reads the whole file, so use it only for a session that is
-    /// known to have several notes.
+    /// Ranks a file as a copy of the note of the session `id`. It reads the whole file, so use it
+    /// only for a session that is known to have several copies.
     pub fn of_file(path: &Path, id: &str, vault: &Vault) -> Self {
         let bytes = read(path).unwrap_or_default();
         let text = files::decode_lossy(&bytes);
@@ -45,6 +50,7 @@ impl Claim {
         }
     }
 
+    /// Ranks a copy by its frontmatter and path alone.
     fn without_marker(front: &Frontmatter, path: &Path) -> Self {
         Self {
             progress: 0,

@@ -14,12 +14,14 @@ use crate::files::{self, Draft};
 use crate::fingerprints::{EXTENSION, Fingerprints};
 use crate::session::SessionId;
 
-/// The folder is not hidden, because most sync services leave hidden ones out.
+/// The name of the folder for fingerprints. It does not start with a dot, because most sync
+/// services skip hidden folders.
 pub const FOLDER: &str = "_fingerprints";
 
 impl Vault {
     /// Writes a session's fingerprints if they have changed. Unless `replaces` is set, stored edits
-    /// that are missing from `fingerprints` are kept, since the transcript may have lost a part.
+    /// that are missing from `fingerprints` are kept, since the transcript may have lost a part. A
+    /// file in the format of a later release is left alone.
     pub fn save_fingerprints(
         &self,
         mut fingerprints: Fingerprints,
@@ -39,8 +41,8 @@ impl Vault {
         write_if_changed(&path, &fingerprints, stored.as_deref())
     }
 
-    /// Drops what earlier releases stored for files of secrets, such as `.env`. It needs no
-    /// transcript. With `since`, it looks only at the files that have changed since then.
+    /// Removes the hashes that earlier releases stored for edits to secret files, such as `.env`.
+    /// With `since`, it checks only the fingerprints files that have changed since then.
     pub fn drop_secret_fingerprints(&self, since: Option<SystemTime>) -> io::Result<()> {
         self.files(&[EXTENSION])
             .par_bridge()
@@ -48,7 +50,8 @@ impl Vault {
             .try_for_each(|path| drop_secret_files(&path))
     }
 
-    /// Tells whether a session has a fingerprints file that is not damaged.
+    /// Tells whether a session has a fingerprints file that is not damaged. A file in the format of
+    /// a later release counts as undamaged.
     pub fn has_sound_fingerprints(&self, session: &SessionId) -> bool {
         let Some(text) = read_text(&self.fingerprints_of(session)) else { return false };
         Fingerprints::is_newer(&text) || Fingerprints::parse(&text).is_some()
@@ -58,23 +61,26 @@ impl Vault {
         self.folder.join(FOLDER)
     }
 
+    /// Returns the path of a session's fingerprints file, which may not exist.
     pub fn fingerprints_of(&self, session: &SessionId) -> PathBuf {
         self.fingerprints_folder().join(format!("{session}.{EXTENSION}"))
     }
 
-    /// Reads every undamaged fingerprints file, also those that an earlier `folder` setting left
-    /// elsewhere. A file is parsed only if `may_matter` accepts its text.
+    /// Calls `extract` on every undamaged fingerprints file in the vault, and returns its `Some`
+    /// results. That includes the files that an earlier `folder` setting left in another folder. To
+    /// save time, a file is parsed only if `may_matter` accepts its raw text.
     pub fn scan_fingerprints<T: Send>(
         &self,
         may_matter: impl Fn(&str) -> bool + Sync,
-        take: impl Fn(Fingerprints) -> Option<T> + Sync,
+        extract: impl Fn(Fingerprints) -> Option<T> + Sync,
     ) -> Vec<T> {
         let texts = self.files(&[EXTENSION]).par_bridge().filter_map(|path| read_text(&path));
         let wanted = texts.filter(|text| may_matter(text));
-        wanted.filter_map(|text| take(Fingerprints::parse(&text)?)).collect()
+        wanted.filter_map(|text| extract(Fingerprints::parse(&text)?)).collect()
     }
 }
 
+/// Rewrites the fingerprints file at `path` without the edits to secret files, if it has any.
 fn drop_secret_files(path: &Path) -> io::Result<()> {
     let Some(stored) = read_text(path) else { return Ok(()) };
     if let Some(mut fingerprints) = Fingerprints::parse(&stored)
@@ -85,7 +91,8 @@ fn drop_secret_files(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Reads a file with LF line ends, since a sync service or an editor may have changed them to CRLF.
+/// Reads a file and converts its line ends to LF, since a sync service or an editor may have
+/// changed them to CRLF.
 fn read_text(path: &Path) -> Option<String> {
     let text = files::decode_lossy(&read(path).ok()?).into_owned();
     Some(if memchr::memchr(b'\r', text.as_bytes()).is_some() {
@@ -95,7 +102,8 @@ fn read_text(path: &Path) -> Option<String> {
     })
 }
 
-/// Writes the file if its text differs from `stored`, or removes it if the session added no line.
+/// Writes the file if its text differs from `stored`, the text that it has now. Removes the file if
+/// `fingerprints` has no edits.
 fn write_if_changed(
     path: &Path,
     fingerprints: &Fingerprints,

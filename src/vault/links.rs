@@ -1,8 +1,12 @@
-//! Finds out which notes are linked to, so that renaming one breaks no link. Obsidian updates links
-//! only for renames that it makes itself.
+//! Finds out which notes the user has linked to, so that sessnote does not break a link by renaming
+//! a note. Obsidian updates links only for renames that it makes itself.
 //!
 //! There are too many ways to write a link to parse them all, but each one spells out the file's
 //! name. So any mention of a name counts as a link.
+//!
+//! A session note is named like `2026-07-03 Title (7c1e9a42)`. A project note, which lists one
+//! project's sessions, is named like `shop sessions`. The vault is the Obsidian folder that holds
+//! the notes.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -16,12 +20,15 @@ use super::{Vault, file_name};
 use crate::files;
 use crate::text::folded;
 
-/// A name can take up this many bytes when every one of them is percent-encoded.
+/// The most bytes that a note's name is assumed to take up in a link, allowing for
+/// percent-encoding.
 const LONGEST_NAME: usize = 600;
 
-/// The names that a vault mentions. It is searched when they are first needed.
+/// The note names that the user has mentioned in the vault. The vault is searched on first use,
+/// once for each kind of note.
 pub struct Links {
-    /// Gives the part of a file that the user wrote. Our own links follow a rename by themselves.
+    /// Strips the links that sessnote generated from a file's text. Those links do not block a
+    /// rename, because sessnote updates them afterwards.
     users_text: fn(&str) -> Cow<'_, str>,
     to_session_notes: OnceLock<Mentions>,
     to_project_notes: OnceLock<Mentions>,
@@ -30,8 +37,9 @@ pub struct Links {
 /// What one search of the vault found.
 #[derive(Default)]
 struct Mentions {
+    /// The mentioned names, normalised by [`unescaped`].
     names: HashSet<String>,
-    /// The files of which a part was left out, because we wrote it.
+    /// The searched files from which `users_text` stripped generated links.
     files_with_our_links: Vec<PathBuf>,
     /// The search was cut short, so every note counts as linked.
     ran_out_of_time: bool,
@@ -48,21 +56,23 @@ impl Links {
         Self { users_text, to_session_notes: OnceLock::new(), to_project_notes: OnceLock::new() }
     }
 
+    /// Tells whether the search for links to session notes was cut short by its deadline.
     pub fn ran_out_of_time(&self) -> bool {
         self.to_session_notes.get().is_some_and(|mentions| mentions.ran_out_of_time)
     }
 
-    /// Returns the files with links of our own, among those that were searched for links to session
-    /// notes.
+    /// Returns the files with generated links that the search for links to session notes came
+    /// across. The list is empty if that search has not run.
     pub fn files_with_our_links(&self) -> &[PathBuf] {
         self.to_session_notes.get().map_or(&[], |mentions| &mentions.files_with_our_links)
     }
 
-    /// Tells whether any link of the user's leads to a note.
+    /// Tells whether the user may have linked to `note`. It is also true if the search ran out of
+    /// time.
     pub fn lead_to(&self, note: &Path, vault: &Vault) -> bool {
         let name = file_name(note);
         let stem = name.strip_suffix(".md").unwrap_or(&name);
-        // A session note's name ends in its short id, as in `(7c1e9a42)`.
+        // Only a session note's name ends in a parenthesis, as in `(7c1e9a42)`.
         let mentions = if stem.ends_with(')') {
             self.to_session_notes.get_or_init(|| self.search(vault, NoteKind::Session))
         } else {
@@ -71,7 +81,8 @@ impl Links {
         mentions.ran_out_of_time || mentions.names.contains(&unescaped(stem))
     }
 
-    /// Tells whether every link would still work with a note at `to` and none at `from`.
+    /// Tells whether the user's links would still work if the note at `from` moved to `to`. A move
+    /// that keeps the file's name counts as safe, because Obsidian finds a note by its name.
     pub fn survive_move(&self, from: &Path, to: &Path, vault: &Vault) -> bool {
         from.file_name() == to.file_name() || !self.lead_to(from, vault)
     }
@@ -84,7 +95,8 @@ impl Links {
                 mentions.ran_out_of_time = true;
                 break;
             }
-            // A file that is older than a session cannot link to its note.
+            // When only one session is exported, a file that last changed before that session began
+            // is skipped, because it cannot link to the session's note.
             if kind == NoteKind::Session && !vault.is_recent(&path) {
                 continue;
             }
@@ -104,15 +116,16 @@ impl Links {
     }
 }
 
-/// Returns where Obsidian's bookmarks may be. Each device may have a config folder of its own, such
-/// as `.obsidian-mobile`.
+/// Returns the paths at which Obsidian's bookmarks files may be. Each device may have a config
+/// folder of its own, such as `.obsidian-mobile`, so every hidden folder is tried.
 fn bookmarks(vault: &Vault) -> impl Iterator<Item = PathBuf> {
     files::entries(&vault.root)
         .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
         .map(|entry| entry.path().join("bookmarks.json"))
 }
 
-/// Undoes needless escapes in JSON. Canvases and bookmarks may spell a name with `\u00c9` or `\/`.
+/// Undoes needless escapes if `text` is JSON, and returns other text as it is. Obsidian's canvases
+/// and bookmarks are JSON, and may spell a name with `\u00c9` or `\/`.
 fn without_json_escapes(text: Cow<'_, str>) -> Cow<'_, str> {
     match serde_json::from_str::<serde_json::Value>(&text) {
         Ok(json) => json.to_string().into(),
@@ -120,9 +133,10 @@ fn without_json_escapes(text: Cow<'_, str>) -> Cow<'_, str> {
     }
 }
 
-/// Finds each text that starts with a date and ends in a bracket, as a session note's name does.
+/// Returns every part of `text` that could be a session note's name: it starts with a date and ends
+/// in `)`.
 fn session_notes_in(text: &str) -> Vec<String> {
-    static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d{4}-\d\d-\d\d[ %+]"));
+    static DATE: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r"\d{4}-\d\d-\d\d[ %+]"));
     let mut names = Vec::new();
     for date in DATE.find_iter(text) {
         let rest = &text[date.start()..];
@@ -135,9 +149,10 @@ fn session_notes_in(text: &str) -> Vec<String> {
     names
 }
 
-/// Finds each text that starts a link's target or follows a slash, and ends in ` sessions`.
+/// Returns every part of `text` that could be a project note's name in a link: it follows a
+/// character such as `[` or `/`, and ends in ` sessions`.
 fn project_notes_in(text: &str) -> Vec<String> {
-    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)( |%20|\+)sessions"));
+    static END: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r"(?i)( |%20|\+)sessions"));
     let mut names = Vec::new();
     for end in END.find_iter(text) {
         let start = text.ceil_char_boundary(end.start().saturating_sub(LONGEST_NAME));
@@ -150,14 +165,17 @@ fn project_notes_in(text: &str) -> Vec<String> {
     names
 }
 
+/// Compiles a regular expression with Unicode support off, which is faster to compile.
 #[expect(clippy::unwrap_used, reason = "the patterns are constants, and tested")]
-fn pattern(ascii: &str) -> Regex {
-    Regex::new(&format!("(?-u){ascii}")).unwrap()
+fn ascii_regex(pattern: &str) -> Regex {
+    Regex::new(&format!("(?-u){pattern}")).unwrap()
 }
 
-/// Gives one spelling for all the ways in which a URL, Markdown or YAML may escape a name.
+/// Normalises a name for comparing. It undoes the escapes of URLs, Markdown and YAML, and ignores
+/// case and Unicode form.
 fn unescaped(text: &str) -> String {
-    // It is decoded twice, since the name itself may hold what looks like an escape.
+    // The text is decoded twice, because a name may itself contain something like `%20`, which a
+    // URL encodes again as `%2520`.
     let once = percent_decode_str(text).decode_utf8_lossy();
     let twice = percent_decode_str(&once).decode_utf8_lossy();
     folded(&twice.replace(['\\', '\''], "").replace('+', " "))

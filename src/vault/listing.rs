@@ -1,9 +1,10 @@
-//! Lists the files that may be each session's note, judging by their names.
+//! Lists the files that may be each session's note, judging mainly by their names.
 //!
-//! A run lists each folder at most once, however many sessions it exports.
+//! The results are cached, so a run lists the folders once, however many sessions it exports.
 //!
-//! A note's name ends in a short form of its session's id, as in `(7c1e9a42).md`. A draft is the
-//! temporary file of a write.
+//! A short id is the abbreviated session id that ends a note's file name, as in `(7c1e9a42).md`. A
+//! project folder is where sessnote puts one project's notes. A draft is the temporary file that a
+//! write creates and then renames. A note's properties are its YAML frontmatter.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -17,12 +18,14 @@ use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
 use crate::note::name::{self, FileName};
 use crate::session::SessionId;
 
-/// The names in some of the project folders.
+/// The contents of some of the project folders.
 #[derive(Default)]
 pub struct Listing {
+    /// The folders that were listed.
     folders: Vec<PathBuf>,
+    /// The files that are named like a session note.
     pub named: ByShortId,
-    /// The files and folders that do not have a session note's name.
+    /// The remaining files and subfolders, apart from drafts.
     others: Vec<PathBuf>,
     pub drafts: Vec<PathBuf>,
 }
@@ -30,9 +33,12 @@ pub struct Listing {
 /// The notes that the user has renamed, or moved out of the project folders.
 #[derive(Default)]
 pub struct MovedNotes {
+    /// The files outside the project folders that are still named like a session note.
     named: ByShortId,
+    /// The files whose name has no short id, keyed by the session id in their properties.
     by_property: HashMap<String, Vec<PathBuf>>,
-    /// The files whose properties do not name a session, or not yet.
+    /// The files with no short id in their name and no session id in their properties. One of them
+    /// may be a note that an editor is halfway through saving.
     pub unidentified: Vec<PathBuf>,
 }
 
@@ -41,7 +47,8 @@ pub struct MovedNotes {
 pub struct ByShortId(HashMap<String, Vec<PathBuf>>);
 
 impl Vault {
-    /// Lists the project folders, less those that have not changed since `since`.
+    /// Lists the project folders, except those that have not changed since `since`. Later calls
+    /// return the first call's result, whatever their `since`.
     pub(super) fn listing(&self, since: Option<SystemTime>) -> &Listing {
         self.listing.get_or_init(|| {
             let only = self.only_short_id.get().map(String::as_str);
@@ -55,9 +62,10 @@ impl Vault {
         })
     }
 
-    /// Searches the whole vault, and opens only the files whose name has no short id. It stops
-    /// opening them at the deadline, unless `is_expected` says that the session has had a note.
-    pub(super) fn moved_notes(&self, is_expected: bool) -> &MovedNotes {
+    /// Searches the whole vault for moved and renamed notes, and opens only the files whose name
+    /// has no short id. It stops opening files at the run's deadline, unless `had_note` says that
+    /// the wanted session has had a note. Later calls return the first call's result.
+    pub(super) fn moved_notes(&self, had_note: bool) -> &MovedNotes {
         self.moved_notes.get_or_init(|| {
             let mut moved = MovedNotes::default();
             for (index, path) in self.files_outside_listing().enumerate() {
@@ -66,7 +74,7 @@ impl Vault {
                     moved.named.insert(short_id, path);
                     continue;
                 }
-                let is_in_time = is_expected || !self.is_out_of_time(index);
+                let is_in_time = had_note || !self.is_out_of_time(index);
                 if !is_in_time || !self.is_recent(&path) || name::is_conflict_copy(&name) {
                     continue;
                 }
@@ -79,8 +87,8 @@ impl Vault {
         })
     }
 
-    /// Returns every Markdown file but those that lie in a project folder under a session note's
-    /// name.
+    /// Returns every Markdown file, except those that lie directly in a project folder and are
+    /// named like a session note.
     fn files_outside_listing(&self) -> impl Iterator<Item = PathBuf> {
         let Listing { folders, others, .. } = self.listing(None);
         let outside = self.roots().flat_map(|root| files_below(root, &["md"], folders));
@@ -90,14 +98,15 @@ impl Vault {
 }
 
 impl Listing {
-    /// Adds a folder's names. With `only`, the notes that have another short id are left out.
-    pub fn add_folder(&mut self, folder: &Path, only: Option<&str>) {
+    /// Adds a folder's contents. If `only_short_id` is given, notes with another short id are left
+    /// out.
+    pub fn add_folder(&mut self, folder: &Path, only_short_id: Option<&str>) {
         for entry in files::entries(folder) {
             let name = entry.file_name();
             let name = name.to_string_lossy();
             let real_name = without_icloud_placeholder(&name);
             if let Some(short_id) = FileName::short_id_in(real_name) {
-                if only.is_none_or(|only| short_id.starts_with(only)) {
+                if only_short_id.is_none_or(|only| short_id.starts_with(only)) {
                     self.named.insert(short_id, folder.join(real_name));
                 }
             } else if name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX) {
@@ -116,13 +125,16 @@ pub fn note_names_in(folder: &Path) -> Vec<String> {
     names.filter(|name| FileName::short_id_in(name).is_some()).collect()
 }
 
-/// iCloud leaves `.Note.md.icloud` in the place of a `Note.md` that it has evicted.
+/// Turns `.Note.md.icloud` into `Note.md`, and returns other names as they are. iCloud leaves such
+/// a placeholder when it moves a file off the disk.
 fn without_icloud_placeholder(name: &str) -> &str {
     name.strip_prefix('.').and_then(|name| name.strip_suffix(".icloud")).unwrap_or(name)
 }
 
 impl MovedNotes {
-    pub fn of<'a>(
+    /// Returns the files that have the session's short id in their name or its id in their
+    /// properties.
+    pub fn paths_of<'a>(
         &'a self,
         id: &SessionId,
         short_id: &'a str,
@@ -143,7 +155,8 @@ impl ByShortId {
     }
 }
 
-/// Leaves out the `-2` that tells apart notes of the same name, as in `7c1e9a42-2`.
+/// Strips the number that is added when two notes would have the same name: `7c1e9a42-2` becomes
+/// `7c1e9a42`.
 pub fn without_number(short_id: &str) -> &str {
     short_id.split('-').next().unwrap_or(short_id)
 }

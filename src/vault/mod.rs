@@ -1,8 +1,9 @@
-//! The only module that changes the vault.
+//! Reads and changes the vault, the Obsidian folder that holds the notes.
 //!
-//! A note is replaced by renaming a complete, synced file over it, and nothing is deleted unless it
-//! is provably generated or has a backup. Errors name a note by its session and folder, never by
-//! its file name, which holds the conversation's words.
+//! A note is replaced by writing a complete temporary file, flushing it to disk and renaming it
+//! over the note. Unless the user asks for it, nothing is deleted that could not be generated again
+//! or has no backup. Errors name a note by its session and folder, never by its file name, which
+//! holds words from the conversation.
 
 mod attachments;
 mod catalog;
@@ -36,24 +37,29 @@ use crate::files;
 use crate::note::name;
 use crate::text::folded;
 
-/// The cutoff is this much earlier than a session's start, because clocks differ between the
+/// `Vault::cutoff` is this much earlier than the session's start, because clocks differ between the
 /// machines that sync a vault.
 const CLOCK_SLACK: Duration = Duration::from_hours(1);
 /// A search covers this many files even past its deadline, so a small vault is always covered.
 const ALWAYS_SEARCHED: usize = 200;
 
+/// A vault's paths, with one run's cached file lists and search limits.
 pub struct Vault {
+    /// The vault's top folder.
     pub root: PathBuf,
-    /// The sessions folder.
+    /// The folder within `root` that sessnote writes to. It has a subfolder for each project.
     pub folder: PathBuf,
-    /// Searches skip files that are older than this. Such a file cannot be the note or link to it.
+    /// In a run with one session, searches skip the files that last changed before this time. They
+    /// are older than the session, so they can neither be its note nor link to that note.
     cutoff: OnceLock<SystemTime>,
-    /// The short id of the run's only session. Listings then leave out the other sessions' notes.
+    /// In a run with one session, the abbreviated id that ends its note's file name. `listing` then
+    /// leaves out the other sessions' notes.
     only_short_id: OnceLock<String>,
-    /// When to abandon a search that the export can do without.
+    /// When to abandon an optional search, such as the search for links before a rename.
     deadline: Option<Instant>,
-    // These two listings are made at most once, however many sessions a batch has.
+    /// The contents of the project folders, listed at most once.
     listing: OnceLock<listing::Listing>,
+    /// The notes that the user has moved or renamed, searched for at most once.
     moved_notes: OnceLock<listing::MovedNotes>,
 }
 
@@ -62,11 +68,12 @@ impl Vault {
         Self::at(settings.vault.clone(), settings.sessions_folder())
     }
 
-    /// Returns the same vault, without the listings and the limits of this run so far.
+    /// Returns the same vault without the cached file lists and the search limits.
     pub fn reopened(&self) -> Self {
         Self::at(self.root.clone(), self.folder.clone())
     }
 
+    /// Returns the vault at `root`, in which sessnote writes to `folder`.
     pub fn at(root: PathBuf, folder: PathBuf) -> Self {
         Self {
             root,
@@ -79,7 +86,8 @@ impl Vault {
         }
     }
 
-    /// Narrows every search to what matters for one session, which began at `started`.
+    /// Makes later searches skip the files that cannot concern one session, which began at
+    /// `started`. Only the first call has an effect.
     pub fn narrow_to_session(&self, short_id: &str, started: SystemTime) {
         let _ = self.only_short_id.set(short_id.to_owned());
         if let Some(cutoff) = started.min(SystemTime::now()).checked_sub(CLOCK_SLACK) {
@@ -87,6 +95,7 @@ impl Vault {
         }
     }
 
+    /// Tells whether [`Self::narrow_to_session`] has been called.
     pub fn is_narrowed(&self) -> bool {
         self.only_short_id.get().is_some()
     }
@@ -101,7 +110,8 @@ impl Vault {
         inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
-    /// Does the reverse of [`Self::relative`]. A stored path cannot lead out of the vault.
+    /// Does the reverse of [`Self::relative`]. Returns `None` for a path that could lead out of the
+    /// vault, such as an absolute path or one with `..`.
     pub fn resolve(&self, relative: &str) -> Option<PathBuf> {
         if !Path::new(relative).components().all(|part| matches!(part, Component::Normal(_))) {
             return None;
@@ -111,8 +121,8 @@ impl Vault {
         Some(path)
     }
 
-    /// Returns a project's folder. One that differs only in case or in Unicode normal form is
-    /// reused.
+    /// Returns the path of a project's folder, which may not exist yet. An existing folder whose
+    /// name differs only in case or in Unicode normal form is reused.
     pub fn project_folder(&self, project: &str) -> PathBuf {
         let wanted = name::folder(project);
         let exact = self.folder.join(&wanted);
@@ -128,6 +138,7 @@ impl Vault {
         files::entries(&self.folder).filter(is_project_folder).map(|entry| entry.path())
     }
 
+    /// Tells whether `path` lies directly in a subfolder of `self.folder`.
     pub fn is_in_project_folder(&self, path: &Path) -> bool {
         path.parent().and_then(Path::parent) == Some(&self.folder)
     }
@@ -136,7 +147,8 @@ impl Vault {
         files_searched >= ALWAYS_SEARCHED && self.deadline.is_some_and(|at| Instant::now() > at)
     }
 
-    /// Tells whether a file has changed since the cutoff, or may have.
+    /// Tells whether a file has changed since `self.cutoff`. It is also true if there is no cutoff,
+    /// or if the file's time is unknown.
     fn is_recent(&self, path: &Path) -> bool {
         let Some(cutoff) = self.cutoff.get() else { return true };
         files::modified(path).is_none_or(|time| time >= *cutoff)
@@ -149,12 +161,13 @@ fn is_project_folder(entry: &std::fs::DirEntry) -> bool {
     if is_hidden || name == attachments::FOLDER || name == fingerprints::FOLDER {
         return false;
     }
-    // The listing itself gives an entry's type, so only a symbolic link costs a system call.
+    // A directory entry already has its type, so only a symbolic link costs a system call.
     entry
         .file_type()
         .is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))
 }
 
+/// Returns the last part of a path, or an empty string if it has none.
 pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }

@@ -1,4 +1,6 @@
-//! Clears up after a note is safely in place. A failure here costs nothing, so none is reported.
+//! Removes files from the Obsidian vault: redundant copies of notes, empty project folders and
+//! leftover temporary files. Only [`Vault::remove_file`] reports a failure, because the other
+//! methods merely tidy up.
 
 use std::fs;
 use std::path::Path;
@@ -15,41 +17,46 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(10 * 60);
 impl Vault {
     /// Removes a redundant copy of a note. `kept` is the path of the note that stays.
     pub fn remove_copy(&self, copy: &Snapshot, kept: &Path) {
-        // Through a linked folder, both paths may lead to one file, which must not be removed.
+        // With a symlinked folder, both paths may lead to the same file, which must not be removed.
         if same_file::is_same_file(&copy.path, kept).unwrap_or(true) {
             return;
         }
-        // The kept note's name is synced to disk first, so that a power cut cannot lose both files.
+        // The kept note's directory entry is flushed to disk first, so that a power cut cannot lose
+        // both files.
         files::sync_name(kept);
         self.remove(copy);
     }
 
-    /// Removes a file unless it has changed since it was read, and then its folder if that is
-    /// empty.
+    /// Removes a file unless it has changed since it was read. Also removes its project folder if
+    /// that is then empty.
     pub fn remove(&self, file: &Snapshot) {
         if file.is_current() && fs::remove_file(&file.path).is_ok() {
             self.remove_folder_if_empty(&file.path);
         }
     }
 
-    /// Removes a file that the user has asked to be rid of, whatever it holds by now.
+    /// Removes a file that the user has asked to delete, even if it has changed since. Also removes
+    /// its project folder if that is then empty.
     pub fn remove_file(&self, path: &Path) -> std::io::Result<()> {
         fs::remove_file(path)?;
         self.remove_folder_if_empty(path);
         Ok(())
     }
 
-    /// Removes the project folder that a file has left, if nothing else is in it.
-    pub fn remove_folder_if_empty(&self, departed: &Path) {
-        if self.is_in_project_folder(departed)
-            && let Some(folder) = departed.parent()
+    /// Removes the folder that held `former_file`, if it is a project's folder and is now empty.
+    pub fn remove_folder_if_empty(&self, former_file: &Path) {
+        if self.is_in_project_folder(former_file)
+            && let Some(folder) = former_file.parent()
         {
             let _ = fs::remove_dir(folder);
         }
     }
 
-    /// Removes the temporary files that killed processes have left in the folders that this run has
-    /// listed, and beside `note`. The caller holds the lock of the session `id`.
+    /// Removes the drafts (temporary files of writes) that killed processes have left. It looks
+    /// beside `note`, and in the folders that this run has listed.
+    ///
+    /// The caller holds the lock of the session `id`, so no process is writing that session's
+    /// drafts, and they are removed whatever their age.
     pub fn remove_abandoned_drafts(&self, note: &Path, id: &SessionId) {
         let mut beside_note = Listing::default();
         if !self.is_in_project_folder(note)

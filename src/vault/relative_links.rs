@@ -8,13 +8,16 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 /// Tells whether a note has a relative link that works at the path `from`, and would not at `to`.
 /// An example is `![](sketch.png)`, with that file beside the note.
 pub fn would_break(text: &str, from: &Path, to: &Path) -> bool {
-    targets(text).iter().any(|target| is_left_behind(target, from, to))
+    targets(text).iter().any(|target| breaks_on_move(target, from, to))
 }
 
-fn is_left_behind(target: &str, from: &Path, to: &Path) -> bool {
+/// Tells whether the link `target` leads to a file when the note is at `from`, but not when the
+/// note is at `to`.
+fn breaks_on_move(target: &str, from: &Path, to: &Path) -> bool {
     let file = target.split(['#', '?']).next().unwrap_or_default();
     let file = percent_decode_str(file).decode_utf8_lossy();
-    // A link that climbs out of a project folder leads to the same place from any other.
+    // Notes move only between sibling folders, so a link that starts with `../` still works
+    // afterwards. So do an absolute link and a link to a heading in the same note.
     if file.is_empty() || file.starts_with("../") || Path::new(&*file).has_root() {
         return false;
     }
@@ -24,6 +27,7 @@ fn is_left_behind(target: &str, from: &Path, to: &Path) -> bool {
         .any(|name| from.with_file_name(name).exists() && !to.with_file_name(name).exists())
 }
 
+/// Returns the targets of a note's links and images that may depend on the note's folder.
 fn targets(text: &str) -> Vec<String> {
     let mut targets = Vec::new();
     for event in Parser::new_ext(text, Options::ENABLE_WIKILINKS) {
@@ -47,7 +51,7 @@ fn targets(text: &str) -> Vec<String> {
     targets
 }
 
-/// Returns the values of a tag's attributes, such as its `src` or `href`.
+/// Returns the quoted strings in a piece of HTML, which include the values of `src` and `href`.
 fn quoted_values(html: &str) -> impl Iterator<Item = &str> {
     html.split(['"', '\'']).skip(1).step_by(2)
 }

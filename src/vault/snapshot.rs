@@ -7,16 +7,18 @@ use std::time::Duration;
 use super::file_name;
 use crate::files::{self, Stamp};
 
-/// A file as it was when we read it.
+/// A file as it was when it was read.
 pub struct Snapshot {
     pub path: PathBuf,
     pub text: String,
+    /// The file's size and modification time just before it was read.
     stamp: Option<Stamp>,
 }
 
 impl Snapshot {
-    /// Reads a file, or returns `None` if it does not exist. A file that iCloud has moved off this
-    /// disk is an error.
+    /// Reads a file, or returns `None` if it does not exist. An error is a phrase that tells the
+    /// user why the file cannot be read. A symbolic link is an error, and so is a file that iCloud
+    /// has moved off this disk.
     pub fn take(path: &Path) -> Result<Option<Self>, String> {
         let stamp = Stamp::of(path);
         match super::read(path).and_then(|bytes| files::decode(&bytes)) {
@@ -38,6 +40,7 @@ impl Snapshot {
         }
     }
 
+    /// Returns the time since the modification time in the snapshot, or zero if that is unknown.
     pub(super) fn age(&self) -> Duration {
         self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! Walks the vault as Obsidian sees it: without hidden folders, and without following links.
+//! Walks the vault, the folder that Obsidian opens, as Obsidian sees it: without hidden files and
+//! folders, and without following symbolic links.
 
 use std::path::{Path, PathBuf};
 
@@ -7,17 +8,19 @@ use walkdir::{DirEntry, WalkDir};
 use super::Vault;
 
 impl Vault {
-    /// Returns every Markdown file that Obsidian shows, conflict copies included.
+    /// Returns every Markdown file that Obsidian shows, including duplicates that a sync service
+    /// made.
     pub fn markdown_files(&self) -> impl Iterator<Item = PathBuf> {
         self.files(&["md"])
     }
 
+    /// Returns every file that Obsidian shows and that has one of these extensions.
     pub(super) fn files(&self, extensions: &'static [&str]) -> impl Iterator<Item = PathBuf> {
         self.roots().flat_map(|root| files_below(root, extensions, &[]))
     }
 
-    /// Returns the folders where a walk starts. The sessions folder may itself be a link, which a
-    /// walk would skip.
+    /// Returns the folders where a walk starts: the vault's root, and also the folder of session
+    /// notes if that is a symbolic link, which the walk from the root would skip.
     pub(super) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         let mut roots = vec![&self.root];
         if self.folder.is_symlink() {
@@ -27,6 +30,8 @@ impl Vault {
     }
 }
 
+/// Returns the visible files under `root` that have one of these extensions, without entering
+/// `skipped_folders`.
 pub fn files_below<'a>(
     root: &Path,
     extensions: &'static [&str],
@@ -40,6 +45,7 @@ pub fn files_below<'a>(
         .map(DirEntry::into_path)
 }
 
+/// Tells whether the walk includes an entry. The starting folder is always included.
 fn is_walked(entry: &DirEntry, skipped_folders: &[PathBuf]) -> bool {
     if entry.depth() == 0 {
         return true;

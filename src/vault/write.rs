@@ -1,4 +1,5 @@
-//! Puts files into the vault, whole or not at all.
+//! Writes files into the Obsidian vault atomically. The content first goes into a temporary file, a
+//! [`Draft`], which then takes the target's name.
 
 use std::fs;
 use std::io;
@@ -11,8 +12,11 @@ use crate::note::Existing;
 use crate::session::{Session, SessionId};
 
 impl Vault {
-    /// Writes `content` to `target` in place of `old`. Returns false, having written nothing, if
-    /// either file has changed since we looked. `owner` names the temporary file.
+    /// Writes `content` to `target`. `old` is the file to replace, which is moved to `target` if it
+    /// lies elsewhere. `owner`, usually a session id, goes into the temporary file's name.
+    ///
+    /// Returns false, and writes nothing, if `old` has changed since it was read, or if there is no
+    /// `old` and `target` already exists.
     pub fn write(
         &self,
         content: &[u8],
@@ -26,8 +30,8 @@ impl Vault {
         }
     }
 
-    /// Works like [`Self::write`]. A new note is dated like its session, so a backfill sorts well
-    /// by time.
+    /// Works like [`Self::write`]. A new note gets the time of its session's last activity as its
+    /// modification time, so that notes that are exported together still sort by session.
     pub fn write_note(
         &self,
         text: &str,
@@ -40,8 +44,8 @@ impl Vault {
             return replace(old, target, text.as_bytes(), owner);
         }
         let is_written = create(target, text.as_bytes(), owner)?;
-        // The time is set after the write, because another process would delete a temporary file
-        // with an old time as abandoned.
+        // The time is set on the note and not on the temporary file, because another process would
+        // take an old temporary file for abandoned and delete it.
         if is_written
             && let Some(updated) = session.updated().map(SystemTime::from)
             && updated < SystemTime::now()
@@ -51,8 +55,8 @@ impl Vault {
         Ok(is_written)
     }
 
-    /// Renames a note, and records the new path in the note's closing comment. Returns false if the
-    /// note cannot be read or has just changed.
+    /// Renames a note, and records the new path in the hidden comment that ends its conversation.
+    /// Returns false if the note cannot be read or has just changed.
     pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
         let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };
@@ -61,6 +65,7 @@ impl Vault {
     }
 }
 
+/// Creates `target`. Returns false if it already exists.
 fn create(target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
     create_folder_of(target)?;
     match Draft::write(target, owner, content)?.create(target) {
@@ -70,6 +75,7 @@ fn create(target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
     }
 }
 
+/// Replaces `old` with `content` at `target`. Returns false if `old` has changed since it was read.
 fn replace(old: &Snapshot, target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
     let is_move = old.path != target;
     if is_move {

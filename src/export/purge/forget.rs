@@ -1,7 +1,8 @@
-//! Finds and removes all that sessnote holds of one session.
+//! Finds and removes everything that sessnote has stored about one session, for `sessnote forget`.
 //!
-//! That includes its fingerprints (hashes of the lines that it wrote) and its entry in the ledger
-//! (this machine's record of each session's last export).
+//! A session's fingerprints are a file of hashes of the code lines that the session wrote. The
+//! ledger is this machine's record of each session's last export. A project note lists one
+//! project's sessions. The archive holds sessnote's own copies of transcripts.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -22,30 +23,34 @@ use crate::source::{self, Found, discover};
 use crate::vault::{self, file_name};
 use crate::{files, migrate};
 
-/// What sessnote holds of a session.
+/// The files and entries that sessnote has stored about one session.
 pub struct Holdings {
     pub session: SessionId,
-    /// Its note and each copy of that, including conflict copies.
+    /// The session's note and its duplicates, including those that a sync service made.
     pub notes: Vec<PathBuf>,
-    /// These files hold the hashes of the lines that the session wrote.
+    /// The session's fingerprints file and its duplicates.
     pub fingerprints: Vec<PathBuf>,
-    /// The pasted images that no other note shows.
+    /// The images that were pasted into the session and that no other note embeds.
     pub images: Vec<PathBuf>,
+    /// The session's folders in the archive.
     pub archive_folders: Vec<PathBuf>,
+    /// The backups of the session's files, and of the project notes that list the session.
     pub backups: Vec<PathBuf>,
-    /// Each pair is a project whose note may list the session, and the path of the session's note.
-    pub entries: BTreeSet<(String, PathBuf)>,
-    /// The agent's own transcripts, which stay.
+    /// The entries to remove from project notes. Each pair is a project's name and the path of the
+    /// session note that the entry links to.
+    pub project_entries: BTreeSet<(String, PathBuf)>,
+    /// The agent's own transcripts of the session. These are never removed.
     pub transcripts: Vec<Found>,
 }
 
 impl Holdings {
+    /// Finds everything that is stored about `session`, and changes nothing.
     pub fn of(export: &Export<'_>, session: SessionId) -> Self {
         let mut by_session = super::files_by_session(export);
         let mut notes = by_session.remove(session.as_str()).unwrap_or_default();
         notes.retain(|path| is_session_note(path));
         let mut fingerprints = files::list(&export.vault.fingerprints_folder());
-        // A sync service adds to the name of a conflict copy, and leaves its start.
+        // This also matches the duplicates that a sync service makes, as in `<id> (conflict)`.
         fingerprints.retain(|path| is_named_after(path, &session));
         let mut transcripts = discover::matching(session.as_str(), export.settings);
         transcripts.retain(|found| found.id.as_ref() == Some(&session));
@@ -53,33 +58,37 @@ impl Holdings {
         let mut holdings = Self {
             archive_folders: export.archive.folders_of(&session),
             backups: backups_of(export, &session),
-            entries: project_entries(export, &session, &notes),
+            project_entries: project_entries(export, &session, &notes),
             images: Vec::new(),
             session,
             notes,
             fingerprints,
             transcripts,
         };
-        holdings.images = holdings.own_images(export);
+        holdings.images = holdings.unshared_images(export);
         holdings
     }
 
-    /// Removes it all, and returns an error for each part that stays.
+    /// Removes everything but the agent's transcripts. Returns an error for each item that could
+    /// not be removed. The call itself fails only before anything has been removed.
     pub fn remove(&self, export: &Export<'_>) -> Result<Vec<anyhow::Error>> {
         let store = &export.store;
         let lock = store.lock_session(&self.session, export.trigger.lock_timeout())?;
-        // This comes first, so that no hook brings back what is removed.
+        // The session is marked as forgotten first, so that no automatic export recreates the
+        // files.
         store.forgotten.insert(&self.session).context("cannot record the session as forgotten")?;
 
-        // A hook may have renamed the note or added to it while the user was being asked.
+        // The files are listed again, because an export may have renamed or extended the note while
+        // the user was being asked to confirm.
         let holdings = Self::of(export, self.session.clone());
         let mut results = Vec::new();
-        // The notes are removed after the images, because a retry finds the images through them.
+        // The images are removed before the notes, because a second attempt would read the notes to
+        // find the remaining images.
         for path in holdings.images.iter().chain(&holdings.fingerprints).chain(&holdings.notes) {
-            results.push(removed(path, export.vault.remove_file(path)));
+            results.push(removal_result(path, export.vault.remove_file(path)));
         }
         for path in &holdings.backups {
-            results.push(removed(path, fs::remove_file(path)));
+            results.push(removal_result(path, fs::remove_file(path)));
         }
         if !holdings.archive_folders.is_empty() {
             results.push(export.archive.forget(&self.session));
@@ -89,7 +98,7 @@ impl Holdings {
 
         // The entry is removed even if another machine usually writes the project note.
         let project_notes = ProjectNotes { takes_over: true, ..export.project_notes() };
-        for (project, note) in &holdings.entries {
+        for (project, note) in &holdings.project_entries {
             results.push(project_notes.forget(project, note));
         }
         results
@@ -98,12 +107,13 @@ impl Holdings {
         Ok(results.into_iter().filter_map(Result::err).collect())
     }
 
-    fn own_images(&self, export: &Export<'_>) -> Vec<PathBuf> {
+    /// Returns the images that this session uses and that no other file in the vault mentions.
+    fn unshared_images(&self, export: &Export<'_>) -> Vec<PathBuf> {
         let mut images = files::list(&export.vault.attachments_folder());
         if images.is_empty() {
             return images;
         }
-        let mut mentions = self.images_in_transcripts(export);
+        let mut mentions = self.image_names_in_transcripts(export);
         for path in self.notes.iter().chain(&self.backups) {
             mentions += &read_text(path);
         }
@@ -118,9 +128,9 @@ impl Holdings {
         images
     }
 
-    /// Returns the names of the session's images, which are needed if the user has deleted the
-    /// note.
-    fn images_in_transcripts(&self, export: &Export<'_>) -> String {
+    /// Returns the file names of the images in the session's transcripts, joined into one string to
+    /// search in. This finds the images even if the user has deleted the note.
+    fn image_names_in_transcripts(&self, export: &Export<'_>) -> String {
         let mut names = String::new();
         for found in &self.transcripts {
             let Ok(Some(loaded)) = export.load(found) else { continue };
@@ -137,28 +147,31 @@ impl Holdings {
     }
 }
 
-/// Returns the session's own backups, and those of the project notes that list it.
+/// Returns the backups of the session's own files, and of the project notes that list the session.
 fn backups_of(export: &Export<'_>, session: &SessionId) -> Vec<PathBuf> {
     let mut backups = export.store.backups.all();
     backups.extend(migrate::backups_of_v1(export.settings));
     backups.retain(|path| {
         is_named_after(path, session)
-            || (file_name(path).starts_with(PROJECT_BACKUP_PREFIX) && lists(path, session))
+            || (file_name(path).starts_with(PROJECT_BACKUP_PREFIX) && lists_session(path, session))
     });
     backups.sort();
     backups
 }
 
-fn lists(project_note: &Path, session: &SessionId) -> bool {
+/// Tells whether a project note mentions the session's id, as any agent would abbreviate it.
+fn lists_session(project_note: &Path, session: &SessionId) -> bool {
     let text = read_text(project_note);
     source::agents().iter().any(|agent| text.contains(agent.short_id(session)))
 }
 
+/// Tells whether a file's name starts with the session's id, followed by a dot or a space.
 fn is_named_after(path: &Path, session: &SessionId) -> bool {
     let name = file_name(path);
     name.strip_prefix(session.as_str()).is_some_and(|rest| rest.starts_with(['.', ' ']))
 }
 
+/// Returns the value of [`Holdings::project_entries`] for a session with these `notes`.
 fn project_entries(
     export: &Export<'_>,
     session: &SessionId,
@@ -172,7 +185,8 @@ fn project_entries(
             entries.insert((project.to_owned(), path.clone()));
         }
     }
-    // The user may have deleted or moved the note since the project note was written.
+    // The path from the last export is added too. The project note still links to that path if the
+    // user has deleted or moved the session's note since.
     if let Some(record) = export.store.ledger.get::<LastExport>(session)
         && let Some(path) = record.note.and_then(|note| export.vault.resolve(&note))
     {
@@ -181,11 +195,13 @@ fn project_entries(
     entries
 }
 
+/// Returns a file's text, or an empty string if the file cannot be read.
 fn read_text(path: &Path) -> String {
     files::decode_lossy(&vault::read(path).unwrap_or_default()).into_owned()
 }
 
-fn removed(path: &Path, result: std::io::Result<()>) -> Result<()> {
+/// Adds the path to the error from removing a file. A file that was already gone counts as removed.
+fn removal_result(path: &Path, result: std::io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() != ErrorKind::NotFound => {
             bail!("cannot remove {}: {}", path.display(), files::cause_and_remedy(&error))

@@ -1,6 +1,7 @@
-//! Takes secrets and whole sessions out of the vault again. Neither needs a transcript.
+//! Removes secrets, or whole sessions, from the notes that are already written. Neither job needs a
+//! transcript.
 //!
-//! Like an export, each is first a plan that writes nothing, so that the user can be asked.
+//! Each job first makes a plan without writing anything, so that the user can be asked to confirm.
 
 mod forget;
 mod redact;
@@ -20,41 +21,46 @@ use crate::source::{self, discover};
 use crate::vault::{self, Catalog};
 use crate::{files, note};
 
-/// Returns the one session whose id or short id starts with `start`, among all that have left a
-/// trace.
+/// Returns the one session whose id or abbreviated id starts with `prefix`. It considers every
+/// session that has a note, a transcript or any other stored file, or that the user had sessnote
+/// forget.
 ///
-/// An error names ids alone, because a title may hold the secret that is to be removed.
-pub fn find_session(export: &Export<'_>, start: &str) -> Result<SessionId> {
-    let start = start.trim();
+/// An error names sessions only by id, because a title may hold the secret that is to be removed.
+pub fn find_session(export: &Export<'_>, prefix: &str) -> Result<SessionId> {
+    let prefix = prefix.trim();
     let mut ids = BTreeSet::new();
     ids.extend(files_by_session(export).keys().map(|id| SessionId::new(id)));
-    ids.extend(discover::matching(start, export.settings).into_iter().filter_map(|found| found.id));
-    ids.extend(export.archive.matching(start).into_iter().map(|session| session.id));
+    ids.extend(
+        discover::matching(prefix, export.settings).into_iter().filter_map(|found| found.id),
+    );
+    ids.extend(export.archive.matching(prefix).into_iter().map(|session| session.id));
     ids.extend(export.store.forgotten.ids());
     let fingerprints = files::list(&export.vault.fingerprints_folder());
     for path in fingerprints.iter().chain(&export.store.backups.all()) {
         ids.extend(path.file_prefix().map(|id| SessionId::new(&id.to_string_lossy())));
     }
     let agents = source::agents();
-    ids.retain(|id| agents.iter().any(|agent| agent.id_starts_with(id, start)));
+    ids.retain(|id| agents.iter().any(|agent| agent.id_starts_with(id, prefix)));
 
     let matches: Vec<&str> = ids.iter().map(SessionId::as_str).collect();
     match matches[..] {
-        _ if matches.contains(&start) => Ok(SessionId::new(start)),
+        _ if matches.contains(&prefix) => Ok(SessionId::new(prefix)),
         [id] => Ok(SessionId::new(id)),
         [] => {
-            bail!("no session has an id that starts with {start:?}; `sessnote log` lists the ids")
+            bail!("no session has an id that starts with {prefix:?}; `sessnote log` lists the ids")
         }
         [first, second, ..] => bail!(
-            "{} sessions match {start:?}, such as {first} and {second}; give more of the id",
+            "{} sessions match {prefix:?}, such as {first} and {second}; give more of the id",
             matches.len()
         ),
     }
 }
 
-/// Returns the files that name each session, and the notes that only the last export knows of.
+/// Returns the Markdown files of each session, by session id.
 ///
-/// The catalog misses a note that has lost its `session_id`, or that lies in a linked folder.
+/// A search of the vault finds the files with a `session_id` property. It misses a note that has
+/// lost that property or lies in a symlinked folder, so the path that was recorded at each
+/// session's last export is checked too.
 fn files_by_session(export: &Export<'_>) -> BTreeMap<String, Vec<PathBuf>> {
     let mut sessions = Catalog::new(&export.vault).files_by_session();
     for (id, record) in export.store.ledger.all::<LastExport>() {
@@ -67,13 +73,14 @@ fn files_by_session(export: &Export<'_>) -> BTreeMap<String, Vec<PathBuf>> {
     sessions
 }
 
+/// Tells whether the file is an intact note that sessnote wrote for the session `id`.
 fn is_our_note(path: &Path, id: &SessionId) -> bool {
     let Ok(bytes) = vault::read(path) else { return false };
     matches!(Existing::parse(&files::decode_lossy(&bytes), id), Existing::Ours(_))
 }
 
-/// Tells whether a file that names a session is that session's note, and not a note of the user's
-/// about it.
+/// Tells whether a file holds an exported conversation. A note that the user wrote about a session
+/// may have the same `session_id`, but holds no conversation.
 fn is_session_note(path: &Path) -> bool {
     vault::read(path).is_ok_and(|bytes| note::has_turns(&files::decode_lossy(&bytes)))
 }

@@ -1,7 +1,13 @@
-//! Applies the rules for secrets to the vault's files as they stand.
+//! Masks secrets in files that are already in the vault, the Obsidian folder that holds the notes.
 //!
-//! A session's fingerprints are a file of hashes of the lines that it wrote. The ledger is this
-//! machine's record of each session's last export.
+//! To scrub a text is to replace its secrets with masks that start with `⟨redacted`. The "revealed"
+//! values of a note are the secrets that the rules find in it. They are also masked wherever else
+//! they occur, such as in the file's name.
+//!
+//! A session's fingerprints are a file of hashes of the code lines that the session wrote. A
+//! project note lists one project's sessions. The ledger is this machine's record of each session's
+//! last export. A conflict copy is a duplicate that a sync service makes when two machines change
+//! one file.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,14 +28,17 @@ use crate::session::SessionId;
 use crate::vault::{Links, Snapshot, Vault, file_name};
 use crate::{files, project_note};
 
-/// A file that holds a secret, with what it will become.
+/// The planned redaction of one file.
 pub struct Rewrite {
-    /// The session whose file it is. A project note has none.
+    /// The session that the file belongs to. It is `None` for a project note.
     session: Option<SessionId>,
+    /// The file as it was read.
     file: Snapshot,
+    /// The file's new text.
     text: String,
-    /// Where the file will lie. Unlike its present path, this holds no secret.
+    /// The file's path after the rewrite. It differs from the present path if that holds a secret.
     pub target: PathBuf,
+    /// The kinds of the secrets that were found, such as "password".
     pub kinds: Kinds,
 }
 
@@ -40,25 +49,28 @@ pub struct RedactionPlan {
     pub failures: Vec<anyhow::Error>,
 }
 
-/// How the notes of one run are redacted.
+/// Works out the rewrites of one run, and writes nothing.
 struct Planner<'a> {
     vault: &'a Vault,
     redactor: Redactor,
+    /// Whether the user's own text is redacted too, or only the text that sessnote wrote.
     scope: ScrubScope,
-    /// If this is set, a note that the user has linked to keeps its name.
+    /// The user's links between notes. If they are given, a note that the user has linked to is not
+    /// renamed.
     links: Option<&'a Links>,
 }
 
-/// What one session's files gave.
+/// The plan for one or more session notes, with what is needed to plan their project notes.
 #[derive(Default)]
-struct SessionResult {
+struct NotesPlan {
     rewrites: Vec<Rewrite>,
+    /// The secret values that were found in the notes.
     revealed: Revealed,
-    /// The folders whose project note may list the session.
+    /// The folders whose project note may list these sessions.
     project_folders: Vec<PathBuf>,
 }
 
-/// Plans the redaction of these sessions, or of the whole vault if there are none.
+/// Plans the redaction of the sessions in `ids`, or of the whole vault if `ids` is empty.
 pub fn plan_redaction(export: &Export<'_>, ids: &[SessionId]) -> RedactionPlan {
     let vault = &export.vault;
     let redactor = export.redactor.switched_on();
@@ -80,7 +92,8 @@ pub fn plan_redaction(export: &Export<'_>, ids: &[SessionId]) -> RedactionPlan {
     RedactionPlan { rewrites: all.rewrites, failures }
 }
 
-/// Carries out a plan. Returns the backups' paths, and an error for each file that stays as it was.
+/// Applies the rewrites. Returns the paths of the backups that it made, and an error for each step
+/// that failed.
 pub fn redact(export: &Export<'_>, rewrites: &[Rewrite]) -> (Vec<PathBuf>, Vec<anyhow::Error>) {
     let mut backups = Vec::new();
     let mut failures = Vec::new();
@@ -109,9 +122,11 @@ pub fn redact(export: &Export<'_>, rewrites: &[Rewrite]) -> (Vec<PathBuf>, Vec<a
     (backups, failures)
 }
 
-/// Applies the built-in rules to the text that we wrote in these notes, and returns the backups.
+/// Applies the built-in rules to existing notes after the rules have changed, and returns the paths
+/// of the backups. `sessions` maps each session id to its notes.
 ///
-/// Nobody is asked first, so the user's own text and patterns are left out, and no link is broken.
+/// The user is not asked first, so this is cautious: it leaves the user's own text alone, does not
+/// use the user's custom patterns, and renames no note that the user has linked to.
 pub fn apply_new_rules(
     export: &Export<'_>,
     mut sessions: BTreeMap<String, Vec<PathBuf>>,
@@ -125,7 +140,8 @@ pub fn apply_new_rules(
         scope: ScrubScope::OurText,
         links: Some(&export.links),
     };
-    // A note that cannot be read is left to `doctor`, since it would be reported at every backfill.
+    // Notes that cannot be read are ignored here, or every `sessnote backfill` would report them
+    // again. `sessnote doctor` reports them.
     let (all, _) = planner.plan_sessions(&sessions);
     if all.rewrites.is_empty() {
         return Ok(Vec::new());
@@ -135,16 +151,18 @@ pub fn apply_new_rules(
 }
 
 impl Planner<'_> {
+    /// Plans every note in `sessions`, which maps session ids to paths. Also returns an error for
+    /// each note that could not be planned.
     fn plan_sessions(
         &self,
         sessions: &BTreeMap<String, Vec<PathBuf>>,
-    ) -> (SessionResult, Vec<anyhow::Error>) {
+    ) -> (NotesPlan, Vec<anyhow::Error>) {
         let mut notes = Vec::new();
         for (id, paths) in sessions {
             notes.extend(paths.iter().map(|path| (SessionId::new(id), path)));
         }
         let results: Vec<_> = notes.par_iter().map(|(id, path)| self.plan_note(id, path)).collect();
-        let mut all = SessionResult::default();
+        let mut all = NotesPlan::default();
         let mut failures = Vec::new();
         for ((id, _), result) in notes.iter().zip(results) {
             match result {
@@ -156,14 +174,15 @@ impl Planner<'_> {
                 Err(error) => failures.push(error.context(format!("cannot redact a note of {id}"))),
             }
         }
-        // Each copy of a note has planned the same rewrite of the session's fingerprints.
+        // A session with several notes has one rewrite of its fingerprints for each note, and only
+        // one is kept.
         all.rewrites.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         all.rewrites.dedup_by(|a, b| a.file.path == b.file.path);
         (all, failures)
     }
 
-    fn plan_note(&self, id: &SessionId, path: &Path) -> Result<SessionResult> {
-        let mut result = SessionResult::default();
+    fn plan_note(&self, id: &SessionId, path: &Path) -> Result<NotesPlan> {
+        let mut result = NotesPlan::default();
         let Some(file) = Snapshot::take(path).map_err(|cause| anyhow!(cause))? else {
             return Ok(result);
         };
@@ -192,6 +211,8 @@ impl Planner<'_> {
         Ok(result)
     }
 
+    /// Plans the rewrite of an intact note. If nothing was masked, its `kinds` and `text` are
+    /// empty.
     fn rewrite_note(
         &self,
         id: &SessionId,
@@ -207,7 +228,7 @@ impl Planner<'_> {
         let is_where_we_put_it = note.was_put_at(&self.vault.relative(&file.path));
         let mut target = file.path.clone();
         if is_where_we_put_it || self.scope == ScrubScope::Everything {
-            let retitled = retitled(&file.path, &old_title, new_title);
+            let retitled = path_for_new_title(&file.path, &old_title, new_title);
             let mut kinds_in_name = Kinds::new();
             let scrubbed = self.scrub_path(&retitled, &scrubber, &mut kinds_in_name);
             if scrubbed != file.path && !self.must_keep_name(&file.path) {
@@ -226,8 +247,9 @@ impl Planner<'_> {
         self.links.is_some_and(|links| links.lead_to(note, self.vault))
     }
 
-    /// Redacts a note as plain Markdown, because it lacks the marker by which sessnote recognises
-    /// its own notes. The marker was removed, or the script that sessnote replaces wrote the note.
+    /// Plans the rewrite of a note as plain Markdown, because it lacks the hidden comment by which
+    /// sessnote recognises its own notes. Either that comment was removed or damaged, or the note
+    /// is from the Python script that preceded sessnote.
     fn rewrite_unmarked_note(
         &self,
         id: &SessionId,
@@ -250,7 +272,8 @@ impl Planner<'_> {
         Rewrite { session: Some(id.clone()), file, text: properties + &body, target, kinds }
     }
 
-    /// Fingerprints hold no text but the paths of the changed files.
+    /// Plans the scrubbing of the file paths in a session's fingerprints, which hold no other text.
+    /// Returns `None` if no path has a secret, or if the fingerprints cannot be read.
     fn plan_fingerprints(&self, id: &SessionId, revealed: &Revealed) -> Option<Rewrite> {
         let file = Snapshot::take(&self.vault.fingerprints_of(id)).ok()??;
         let mut fingerprints = Fingerprints::parse(&file.text.replace("\r\n", "\n"))?;
@@ -272,6 +295,8 @@ impl Planner<'_> {
         })
     }
 
+    /// Returns `None` if the file is not a project note or needs no change. `renames` holds the old
+    /// and the new path of each renamed session note, so that links to it can be updated.
     fn plan_project_note(
         &self,
         path: &Path,
@@ -304,7 +329,8 @@ impl Planner<'_> {
         Some(Rewrite { session: None, file, text, target, kinds })
     }
 
-    /// Masks the secrets in a file's name, and in the name of the project folder that it lies in.
+    /// Returns `path` with the secrets masked in the file's name and, if the scope is `Everything`,
+    /// in the name of its project folder. The kinds that were found are added to `kinds`.
     fn scrub_path(&self, path: &Path, scrubber: &Scrubber, kinds: &mut Kinds) -> PathBuf {
         let mut folder = path.parent().unwrap_or(path).to_owned();
         if self.scope == ScrubScope::Everything && self.vault.is_in_project_folder(path) {
@@ -312,32 +338,41 @@ impl Planner<'_> {
             folder.set_file_name(name);
         }
         let name = file_name(path);
-        // The date and the short id stay, whatever the patterns match.
+        // Only the title in a session note's name is scrubbed. The date and the abbreviated session
+        // id stay, even if a pattern matches them.
         let new_name = match parse_name(&name) {
             Some(parts) => {
                 FileName { title: scrub_name(&parts.title, scrubber, kinds), ..parts }.to_string()
             }
             None => scrub_name(name.trim_end_matches(".md"), scrubber, kinds) + ".md",
         };
-        // Parsing normalises a name, which alone must not rename the file.
+        // `new_name` is used only if it has a mask. Parsing also normalises a name, and that alone
+        // must not rename the file.
         folder.join(if has_redaction(&new_name) { &new_name } else { &*name })
     }
 }
 
+/// Masks the secrets in a file or folder name, using masks without a colon, which a file name
+/// cannot hold. The kinds that were found are added to `kinds`.
 fn scrub_name(name: &str, scrubber: &Scrubber, kinds: &mut Kinds) -> String {
     let mut name = name.to_owned();
     kinds.extend(scrubber.scrub(&mut name));
     masks_without_colons(&name)
 }
 
+/// Parses a session note's file name, as in `2026-07-03 Title (7c1e9a42-2).md`, without knowing the
+/// session's id.
 fn parse_name(name: &str) -> Option<FileName> {
     let numbered_id = FileName::short_id_in(name)?;
     FileName::parse(name, numbered_id.split('-').next().unwrap_or(numbered_id))
 }
 
-/// Gives a note that is named after its title the name for the new title. Scrubbing the name would
-/// not be enough, because it lacks some of the title's characters and may be cut within a secret.
-fn retitled(path: &Path, old_title: &str, new_title: &str) -> PathBuf {
+/// If the file is named after `old_title`, returns the path that is named after `new_title`.
+/// Otherwise returns `path`.
+///
+/// Scrubbing the name would not be enough. The name lacks some of the title's characters and may
+/// end in the middle of a secret, so the rules may not match it.
+fn path_for_new_title(path: &Path, old_title: &str, new_title: &str) -> PathBuf {
     if old_title != new_title
         && let Some(name) = parse_name(&file_name(path))
         && FileName::new(&name.date, old_title, &name.short_id).title == name.title
@@ -348,7 +383,8 @@ fn retitled(path: &Path, old_title: &str, new_title: &str) -> PathBuf {
     path.to_owned()
 }
 
-/// Adds a number to a name that another file has already.
+/// Returns `wanted` if no file has that path, and otherwise the first free path such as
+/// `Name 2.md`.
 fn free_path(wanted: PathBuf) -> PathBuf {
     let stem = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut path = wanted;
@@ -360,7 +396,8 @@ fn free_path(wanted: PathBuf) -> PathBuf {
     path
 }
 
-/// Returns the old and the new path of each note that moves, as links spell them.
+/// Returns the old and the new path of each note that moves, as links spell them: relative to the
+/// vault and without `.md`.
 fn renamed_paths(vault: &Vault, rewrites: &[Rewrite]) -> Vec<(String, String)> {
     let mut renames = Vec::new();
     for rewrite in rewrites.iter().filter(|rewrite| rewrite.is_move()) {
@@ -375,18 +412,23 @@ impl Rewrite {
         self.target != self.file.path
     }
 
-    /// Tells whether the move will break a link of the user's, which then still holds the old name.
+    /// Tells whether the rewrite renames a session note that the user has linked to. That link is
+    /// not updated, so it keeps the old name with its secret.
     pub fn breaks_a_link(&self, export: &Export<'_>) -> bool {
         self.is_move()
             && self.session.is_some()
             && export.links.lead_to(&self.file.path, &export.vault)
     }
 
+    /// Backs up the file and writes the new text. Returns the backup's path.
     fn apply(&self, export: &Export<'_>) -> Result<PathBuf> {
         let timeout = export.trigger.lock_timeout();
         let (owner, _lock) = match &self.session {
             Some(id) => (id.clone(), export.store.lock_session(id, timeout)?),
-            None => (project_note_owner(&self.target), export.store.lock_project_notes(timeout)?),
+            None => (
+                placeholder_id_for_project_note(&self.target),
+                export.store.lock_project_notes(timeout)?,
+            ),
         };
         if self.is_move() && self.target.symlink_metadata().is_ok() {
             bail!("another file has taken that name; run the command again");
@@ -402,19 +444,22 @@ impl Rewrite {
         if self.is_move() {
             export.vault.remove_folder_if_empty(&self.file.path);
         }
-        self.record_path(export, &owner).context("cannot update the ledger")?;
+        self.update_ledger(export, &owner).context("cannot update the ledger")?;
         Ok(backup)
     }
 
-    /// The ledger must find the note, and must not keep the old name with its secret.
-    fn record_path(&self, export: &Export<'_>, id: &SessionId) -> Result<()> {
+    /// Records the note's new path and project in the ledger, so that the next export finds the
+    /// note and the ledger does not keep a name with a secret.
+    fn update_ledger(&self, export: &Export<'_>, id: &SessionId) -> Result<()> {
         let Some(mut record) = export.store.ledger.get::<LastExport>(id) else { return Ok(()) };
         let Some(recorded) = record.note.as_deref().and_then(|note| export.vault.resolve(note))
         else {
             return Ok(());
         };
-        // The recorded file is gone if we have just moved it, or if the user has since the last export.
+        // The recorded path has no file if this rewrite has just moved the note, or if the user has
+        // moved it since the last export.
         let is_gone = recorded.symlink_metadata().is_err();
+        // A conflict copy does not replace the note that the ledger records.
         let is_other_copy =
             recorded != self.file.path && name::is_conflict_copy(&file_name(&self.target));
         if !is_gone || is_other_copy {
@@ -427,10 +472,13 @@ impl Rewrite {
     }
 }
 
-/// The names of a project note's backups start with this, where others have a session's id.
+/// The name of a project note's backup starts with this prefix. The names of other backups start
+/// with a session's id.
 pub const PROJECT_BACKUP_PREFIX: &str = "project-";
 
-fn project_note_owner(path: &Path) -> SessionId {
+/// Returns a made-up session id for a project note, because backups and temporary files are named
+/// after a session's id.
+fn placeholder_id_for_project_note(path: &Path) -> SessionId {
     let hash = xxh3_64(file_name(path).as_bytes());
     SessionId::new(&format!("{PROJECT_BACKUP_PREFIX}{hash:016x}"))
 }
