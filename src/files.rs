@@ -1,4 +1,8 @@
-//! File access that cannot hang on a special file or leave half a file behind.
+//! Helpers for reading and writing files. Reads do not hang on a special file such as a FIFO, and
+//! writes through a [`Draft`] (a temporary file that is renamed to its target) never leave half a
+//! file behind.
+//!
+//! A private file or folder is one that, on Unix, only the current user can access.
 
 use std::borrow::Cow;
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
@@ -9,10 +13,11 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
 
-/// Temporary files start with a dot, which hides them from Obsidian and from sync.
+/// The start of a draft's file name. The dot hides the file from Obsidian and from sync tools.
 pub const DRAFT_PREFIX: &str = ".sessnote-";
 pub const DRAFT_SUFFIX: &str = ".tmp";
 
+/// Whether to follow a path that is itself a symbolic link, or to fail on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Symlinks {
     Follow,
@@ -23,14 +28,15 @@ pub enum Symlinks {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub len: u64,
+    /// The modification time, in nanoseconds since the Unix epoch.
     nanos: u64,
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = fs::metadata(path).ok()?;
-        let age = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Some(Self { len: metadata.len(), nanos: u64::try_from(age.as_nanos()).ok()? })
+        let since_epoch = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Some(Self { len: metadata.len(), nanos: u64::try_from(since_epoch.as_nanos()).ok()? })
     }
 
     pub fn modified(self) -> SystemTime {
@@ -38,7 +44,8 @@ impl Stamp {
     }
 }
 
-/// Opens a regular file and gives its length. A FIFO or a device is an error, never a wait.
+/// Opens a regular file for reading, and returns it with its length in bytes. A FIFO or a device
+/// gives an error at once, and does not block.
 pub fn open(path: &Path, symlinks: Symlinks) -> io::Result<(File, u64)> {
     let file = open_without_waiting(path, symlinks)?;
     let metadata = file.metadata()?;
@@ -64,7 +71,7 @@ fn open_without_waiting(path: &Path, symlinks: Symlinks) -> io::Result<File> {
     File::open(path)
 }
 
-/// Reads a whole regular file of at most `limit` bytes.
+/// Reads a whole regular file. Fails if it is longer than `limit` bytes.
 pub fn read(path: &Path, symlinks: Symlinks, limit: u64) -> io::Result<Vec<u8>> {
     let (file, len) = open(path, symlinks)?;
     if len > limit {
@@ -73,13 +80,13 @@ pub fn read(path: &Path, symlinks: Symlinks, limit: u64) -> io::Result<Vec<u8>> 
     read_next(file, len)
 }
 
-/// Reads at most the first `most` bytes of a regular file.
-pub fn read_start(path: &Path, symlinks: Symlinks, most: u64) -> io::Result<Vec<u8>> {
+/// Reads at most the first `max_len` bytes of a regular file.
+pub fn read_start(path: &Path, symlinks: Symlinks, max_len: u64) -> io::Result<Vec<u8>> {
     let (file, len) = open(path, symlinks)?;
-    read_next(file, len.min(most))
+    read_next(file, len.min(max_len))
 }
 
-/// Reads `len` bytes, or up to the end of the file.
+/// Reads `len` bytes from the file's current position, or fewer if the file ends sooner.
 pub fn read_next(file: File, len: u64) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; usize::try_from(len).map_err(io::Error::other)?];
     let count = fill(file, &mut bytes)?;
@@ -87,8 +94,9 @@ pub fn read_next(file: File, len: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads until the buffer is full or the input ends, and returns how many bytes came. That usually
-/// takes one system call, whereas `read_to_end` starts with 8 KB and works its way up.
+/// Reads until the buffer is full or the input ends, and returns the number of bytes read. That
+/// usually takes one system call, whereas `read_to_end` starts with 8 KB and makes ever larger
+/// reads.
 pub fn fill(mut input: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
@@ -102,12 +110,14 @@ pub fn fill(mut input: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     Ok(filled)
 }
 
-/// Turns bytes into text. A byte-order mark picks the encoding, as after PowerShell or Notepad.
+/// Decodes bytes as UTF-8, or as UTF-16 if a byte-order mark says so, as in files that PowerShell
+/// or Notepad saved. Invalid bytes become U+FFFD.
 pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Works like [`decode_lossy`], for a file that will be written back and so must not lose a byte.
+/// Works like [`decode_lossy`], but fails on invalid bytes. It is for a file that will be written
+/// back, where replacing them would lose data.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
@@ -115,7 +125,7 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     }
 }
 
-/// Reads a small hand-edited file. `None` means that it does not exist.
+/// Reads a settings file of up to 16 MB as text. Returns `None` if the file does not exist.
 pub fn read_settings(path: &Path) -> io::Result<Option<String>> {
     let text = match read(path, Symlinks::Follow, 16 << 20) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -137,6 +147,7 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     entries(folder).map(|entry| entry.path()).collect()
 }
 
+/// Returns a file's modification time, or `None` if that cannot be read.
 pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
@@ -153,13 +164,15 @@ pub fn age(path: &Path) -> Option<Duration> {
     modified(path)?.elapsed().ok()
 }
 
-/// Returns the current time minus a margin: file times come from a coarser clock than ours, and a
-/// file that changes from now on must not look older.
+/// Returns a time that is no later than the modification time of any file that changes from now on.
+/// It is slightly before the present, because file times come from a coarser clock than
+/// `SystemTime::now`.
 pub fn now_for_file_times() -> SystemTime {
     SystemTime::now() - Duration::from_millis(20)
 }
 
-/// Returns an error's cause without the path in it, which may be random or hold a session's title.
+/// Returns an error's message without the ` at path …` that the `tempfile` crate appends. That path
+/// may have a random name, or reveal a session's title.
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" at path ").next().unwrap_or_default().to_owned()
@@ -170,6 +183,7 @@ pub fn cause_and_remedy(error: &io::Error) -> String {
     format!("{}; {}", cause(error), remedy(error))
 }
 
+/// Returns advice for the user on how to fix a failed write.
 pub fn remedy(error: &io::Error) -> &'static str {
     const ACCESS_DENIED: i32 = 5;
     const SHARING_VIOLATION: i32 = 32;
@@ -193,23 +207,26 @@ pub fn remedy(error: &io::Error) -> &'static str {
 /// Dropping a draft removes its file.
 pub struct Draft {
     path: TempPath,
-    /// The open file, unless the draft was written elsewhere.
+    /// The open file, or `None` if the draft was made from a finished file with `Draft::from`.
     file: Option<File>,
 }
 
 impl Draft {
-    /// Writes and syncs a draft with the target's permissions. `owner` is a label for the draft's
-    /// file name, as `settings` is in `.sessnote-settings-<random>.tmp`.
-    pub fn write(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
-        let draft = Self::write_unsynced(target, owner, content)?;
+    /// Writes a draft in the folder of `target`, with the permissions of `target`, and syncs it to
+    /// disk. `label` goes into the draft's file name, as `settings` does in
+    /// `.sessnote-settings-<random>.tmp`.
+    pub fn write(target: &Path, label: &str, content: &[u8]) -> io::Result<Self> {
+        let draft = Self::write_unsynced(target, label, content)?;
         draft.sync()?;
         Ok(draft)
     }
 
-    /// Works like [`Self::write`], for a file that can be rebuilt if a power cut damages it.
-    pub fn write_unsynced(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
-        // A file that we create ourselves has the usual mode, and not tempfile's 0600.
-        let mut file = temporary_beside(target, owner, |path| File::create_new(path))?;
+    /// Works like [`Self::write`], but does not sync. It is for a file that can be rebuilt if a
+    /// power cut damages it.
+    pub fn write_unsynced(target: &Path, label: &str, content: &[u8]) -> io::Result<Self> {
+        // `File::create_new` gives the file the usual permissions, whereas `tempfile` would set
+        // 0600.
+        let mut file = temporary_beside(target, label, |path| File::create_new(path))?;
         if let Some(permissions) = permissions_of(target) {
             // Some network and FAT mounts have no modes to set.
             let _ = file.as_file().set_permissions(permissions);
@@ -218,9 +235,9 @@ impl Draft {
         Ok(Self::of(file))
     }
 
-    /// Works like [`Self::write_unsynced`], for a file that only its owner may read.
-    pub fn write_private(target: &Path, owner: &str, content: &[u8]) -> io::Result<Self> {
-        let mut file = temporary_beside(target, owner, |path| {
+    /// Works like [`Self::write_unsynced`], but makes a private file.
+    pub fn write_private(target: &Path, label: &str, content: &[u8]) -> io::Result<Self> {
+        let mut file = temporary_beside(target, label, |path| {
             open_private(path, OpenOptions::new().write(true).create_new(true))
         })?;
         file.as_file_mut().write_all(content)?;
@@ -239,6 +256,7 @@ impl Draft {
         }
     }
 
+    /// Renames the draft to `target`, and overwrites any file that is there.
     pub fn replace(self, target: &Path) -> io::Result<()> {
         let mut path = self.close();
         rename(&path, target)?;
@@ -246,16 +264,18 @@ impl Draft {
         Ok(())
     }
 
-    /// Renames the draft to `target`. Fails with `AlreadyExists` if that exists.
+    /// Renames the draft to `target`. Fails with `AlreadyExists` if `target` exists.
     pub fn create(self, target: &Path) -> io::Result<()> {
         match self.close().persist_noclobber(target) {
             Ok(()) => Ok(()),
             Err(failed) if target.symlink_metadata().is_ok() => Err(failed.error),
-            // The file system has neither an exclusive rename nor hard links.
+            // `persist_noclobber` needs a rename that refuses to overwrite, or hard links, and some
+            // file systems have neither. The target does not exist, so a plain rename is used.
             Err(failed) => Self::from(failed.path).replace(target),
         }
     }
 
+    /// Closes the open file, and returns its path. Dropping that path still removes the file.
     fn close(self) -> TempPath {
         self.path
     }
@@ -268,16 +288,18 @@ impl From<TempPath> for Draft {
     }
 }
 
+/// Picks an unused name for a draft in the folder of `target`, and calls `create` to make the file.
 fn temporary_beside(
     target: &Path,
-    owner: &str,
+    label: &str,
     create: fn(&Path) -> io::Result<File>,
 ) -> io::Result<NamedTempFile> {
     let folder = target.parent().unwrap_or(Path::new("."));
-    let prefix = format!("{DRAFT_PREFIX}{owner}-");
+    let prefix = format!("{DRAFT_PREFIX}{label}-");
     tempfile::Builder::new().prefix(&prefix).suffix(DRAFT_SUFFIX).make_in(folder, create)
 }
 
+/// Returns the permissions of a regular file, or `None` for anything else, such as a symbolic link.
 fn permissions_of(path: &Path) -> Option<Permissions> {
     let metadata = path.symlink_metadata().ok()?;
     if metadata.is_file() { Some(metadata.permissions()) } else { None }
@@ -296,7 +318,8 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }
 
-/// Makes a new or renamed file's name survive a power cut, where the system allows that.
+/// Syncs the folder that holds `path`, so that a new or renamed file's name survives a power cut.
+/// Errors are ignored, since not every system can sync a folder.
 pub fn sync_name(path: &Path) {
     if let Some(folder) = path.parent()
         && let Ok(folder) = File::open(folder)
@@ -305,7 +328,8 @@ pub fn sync_name(path: &Path) {
     }
 }
 
-/// Replaces a settings file, through a symlink if it is one, and creates its folder if need be.
+/// Replaces a settings file atomically, and creates its folder if need be. If `path` is a symbolic
+/// link, the link stays and the file that it points to is replaced.
 pub fn write_settings(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
@@ -319,7 +343,7 @@ pub fn write_settings(path: &Path, content: &[u8]) -> io::Result<()> {
     Draft::write(&target, "settings", content)?.replace(&target)
 }
 
-/// Opens a file. If the file or its folders have to be created, only this user can access them.
+/// Opens a file with `options`. A missing file and any missing folders are created as private.
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     options.create(true);
     #[cfg(unix)]
@@ -347,7 +371,8 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     folders.recursive(true).create(path)
 }
 
-/// Returns a path with its symbolic links resolved, as far as it exists.
+/// Resolves the symbolic links in the longest leading part of `path` that exists, and appends the
+/// rest unchanged.
 pub fn real_path(path: &Path) -> PathBuf {
     for start in path.ancestors() {
         if let Ok(real_start) = fs::canonicalize(start)

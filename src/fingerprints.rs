@@ -1,10 +1,12 @@
-//! A hash of each line that a session's edits added, so that `why` can trace a line back.
+//! A session's fingerprints: a hash of each line that its edits added. With them, `sessnote why`
+//! finds the session that wrote a line of code.
 //!
-//! `docs/note-format.md` describes the file. It holds no code. A short secret could be guessed from
-//! its line's hash, so redaction has already emptied each line that may hold one.
+//! They are stored in one file per session, whose format `docs/note-format.md` describes. The file
+//! holds only hashes and none of the lines' text. A short secret could still be guessed from its
+//! line's hash, so redaction (the masking of secrets) has already emptied each line that may hold
+//! one.
 //!
-//! These hashes are the session's fingerprints. An exchange, or turn, is one prompt with its
-//! response.
+//! An exchange, or turn, is one prompt with its response.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -17,19 +19,24 @@ use crate::redact::{self, Redacted};
 use crate::session::{Event, Kind, Mark, SessionId, Time};
 use crate::text::whole_lines;
 
+/// The extension of a fingerprint file's name.
 pub const EXTENSION: &str = "lines";
-/// The version that we write. Version 1 did not record which call made an edit.
+/// The version of the file format that we write. Version 1 did not record which tool call made an
+/// edit.
 const VERSION: u32 = 2;
-/// The first line starts with this, and goes on with the version.
-const START: &str = "sessnote-lines v";
-/// Without this last line a file was cut short, and cannot show what a session did not write.
-const END: &str = "end";
+/// A file starts with this text, followed by the version, the session's id and its start time.
+const FIRST_LINE_PREFIX: &str = "sessnote-lines v";
+/// The last line of every file. A file without it was cut short and is rejected, since the session
+/// would wrongly seem not to have written the missing lines.
+const LAST_LINE: &str = "end";
+/// The length of a [`LineHash`] in a file.
 const HEX_DIGITS: usize = 10;
 
 /// 40 bits of the hash of a line without its white space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LineHash(u64);
 
+/// The line hashes of all of one session's edits.
 #[derive(Debug, PartialEq, Hash)]
 pub struct Fingerprints {
     pub session: SessionId,
@@ -40,28 +47,31 @@ pub struct Fingerprints {
 /// What one edit added to one file.
 #[derive(Debug, PartialEq, Hash)]
 pub struct Addition {
-    /// The number of its exchange in an unedited note.
+    /// The number of the edit's exchange, counted from 1, in a note that the user has not edited.
     pub turn: usize,
-    /// Where the call that made the edit stands in that exchange. A subagent's edit stands at the
-    /// call that delegated it. It is `None` if the edit was first stored in version 1.
+    /// Where the tool call that made the edit is in that exchange. For a subagent's edit, this is
+    /// the call that started the subagent. It is `None` if the edit came from a file of version 1.
     pub call: Option<CallPosition>,
     /// When the exchange began. This identifies the exchange even after the user has deleted others
     /// from the note.
     pub asked: Time,
+    /// When the edit was made.
     pub time: Time,
     pub state: EditState,
     pub path: String,
-    /// The lines in order, without the blank ones.
+    /// The hashes of the added lines in order, without those of blank lines.
     pub lines: Vec<LineHash>,
 }
 
-/// What became of an edit's lines. The states are ordered by their claim to a line, the best first.
+/// What became of an edit's lines. If several edits have the same line, the edit with the smallest
+/// state is the likeliest author.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EditState {
+    /// The edit wrote these lines, and its turn was not undone.
     Kept,
-    /// The user rewound the conversation past the edit.
+    /// The user undid the edit's turn, by going back to an earlier point in the conversation.
     Rewound,
-    /// The edit only moved these lines or wrote them out again, so they are not its own.
+    /// The edit only moved these lines or wrote them out again, so it is not their author.
     Repeated,
 }
 
@@ -106,14 +116,15 @@ impl LineHash {
         Some(Self(hash))
     }
 
-    /// Returns the hash as a file spells it.
+    /// Returns the hash as it is written in a fingerprint file: ten lower-case digits.
     pub fn to_hex(self) -> String {
         let mut hex = String::new();
         self.push_hex(&mut hex);
         hex
     }
 
-    /// Appends the digits directly. A session has thousands of hashes, and `write!` is slow.
+    /// Appends the hash's hex digits to `text`. It avoids `write!`, which is slow for the thousands
+    /// of hashes in a session.
     fn push_hex(self, text: &mut String) {
         for place in (0..HEX_DIGITS).rev() {
             let digit = (self.0 >> (4 * place)) as usize & 0xf;
@@ -125,11 +136,13 @@ impl LineHash {
 /// Sets `stripped` to what a fingerprint is made from: the line without its white space.
 pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
     stripped.clear();
-    // The first trim takes the indentation, and is much faster than the one for all of Unicode.
+    // `trim_ascii` removes the indentation much faster than `trim`, which is then needed only for
+    // non-ASCII white space.
     let line = line.trim_ascii().trim().as_bytes();
     stripped.resize(line.len(), 0);
     let mut len = 0;
-    // A space is overwritten by the next byte. That is faster than a branch, which is hard to predict.
+    // Every byte is stored, but `len` does not advance past white space, so the next byte
+    // overwrites it. That is faster than a branch, which is hard to predict here.
     for &byte in line {
         stripped[len] = byte;
         len += usize::from(!byte.is_ascii_whitespace());
@@ -139,12 +152,14 @@ pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
 
 impl Fingerprints {
     /// Returns the fingerprints of a session. An edit that has no line to hash is listed too, so
-    /// that it replaces what was stored for it.
+    /// that [`Self::keep_missing`] does not bring back hashes that were stored for that edit
+    /// earlier.
     pub fn of(redacted: &Redacted) -> Self {
         Self::hashed_with(redacted, LineHash::of_lines)
     }
 
-    /// Returns a hash of all that [`Self::of`] goes by. It is quick, since it hashes texts whole.
+    /// Returns one hash that changes whenever the result of [`Self::of`] would. It is quicker than
+    /// `of`, because it hashes each edit's text in one piece and not line by line.
     pub fn digest_of(redacted: &Redacted) -> u64 {
         let mut hasher = Xxh3Default::new();
         Self::hashed_with(redacted, |text| vec![LineHash(xxh3_64(text.as_bytes()))])
@@ -152,6 +167,7 @@ impl Fingerprints {
         hasher.finish()
     }
 
+    /// Lists the session's edits, and uses `hash_text` to hash the text that each edit added.
     fn hashed_with(redacted: &Redacted, hash_text: fn(&str) -> Vec<LineHash>) -> Self {
         let session = redacted.session();
         let started = session.started().unwrap_or_default();
@@ -188,8 +204,9 @@ impl Fingerprints {
         Self { session: session.id.clone(), started, edits }
     }
 
-    /// Adds the `stored` edits that these fingerprints lack, such as those of a subagent whose own
-    /// transcript is gone.
+    /// Adds the edits that `self` lacks from `stored`, the session's fingerprints as they were
+    /// saved earlier. An example is an edit by a subagent whose transcript has since been deleted.
+    /// Edits are matched by time and path.
     pub fn keep_missing(&mut self, stored: Self) {
         let known: HashSet<_> = self.edits.iter().map(|edit| (edit.time, &edit.path)).collect();
         let mut missing = stored.edits;
@@ -209,14 +226,16 @@ impl Fingerprints {
         self.edits.len() < before
     }
 
-    /// Returns how many edits of the same file came before this one in its exchange. That is all
-    /// that version 1 records about an edit's call.
+    /// Returns how many edits of the same file came before `self.edits[index]` in its exchange, not
+    /// counting rewound ones. For an edit from version 1, this count is the only way to find its
+    /// call.
     pub fn earlier_edits_of_file(&self, index: usize) -> usize {
         let edit = &self.edits[index];
         let mut times = Vec::new();
         for other in &self.edits[..index] {
             let is_in_same_place = other.turn == edit.turn && other.path == edit.path;
-            // An edit's repeated lines follow its own, with the same time.
+            // One edit can have two entries with the same time: its new lines, and then its
+            // repeated lines. It is counted once.
             let is_second_part = other.state == EditState::Repeated && times.contains(&other.time);
             if is_in_same_place && other.state != EditState::Rewound && !is_second_part {
                 times.push(other.time);
@@ -225,13 +244,14 @@ impl Fingerprints {
         times.len()
     }
 
-    /// Returns `None` if the text is damaged, or of a later version.
+    /// Parses the text of a fingerprint file. Returns `None` if the text is damaged, or of a later
+    /// version than `VERSION`.
     pub fn parse(text: &str) -> Option<Self> {
         // The file is not synced to disk, so a crash can leave it cut short or with a run of zeros.
         if memchr::memchr(0, text.as_bytes()).is_some() {
             return None;
         }
-        let mut lines = text.trim_end().strip_suffix(END)?.lines();
+        let mut lines = text.trim_end().strip_suffix(LAST_LINE)?.lines();
         let version = version_of(text).filter(|version| (1..=VERSION).contains(version))?;
         let mut fields = lines.next()?.split(' ').skip(2);
         let session = SessionId::new(fields.next()?);
@@ -243,14 +263,15 @@ impl Fingerprints {
         Some(Self { session, started, edits })
     }
 
-    /// Tells whether a later release wrote this file, which must then be left alone.
+    /// Tells whether `text` is a fingerprint file of a later version than we write. Such a file
+    /// must not be overwritten.
     pub fn is_newer(text: &str) -> bool {
         version_of(text).is_some_and(|version| version > VERSION)
     }
 }
 
-/// Tells whether an event before the first prompt starts an exchange. Of the marks, which are
-/// events that are neither messages nor calls, only an API error does.
+/// Tells whether an event before the user's first prompt starts an exchange. Every event does,
+/// except a rewound event and a mark (a notice such as an interruption) other than an API error.
 fn opens_an_exchange_without_a_prompt(event: &Event) -> bool {
     match &event.kind {
         _ if event.rewound => false,
@@ -260,10 +281,12 @@ fn opens_an_exchange_without_a_prompt(event: &Event) -> bool {
 }
 
 fn version_of(text: &str) -> Option<u32> {
-    text.strip_prefix(START)?.split_once(' ')?.0.parse().ok()
+    text.strip_prefix(FIRST_LINE_PREFIX)?.split_once(' ')?.0.parse().ok()
 }
 
 impl Addition {
+    /// Parses an edit's two lines in a file. `heading` is `<turn> <call> <asked> <time> <state>
+    /// <path>`, without `<call>` in version 1, and `hashes` is the line after it.
     fn parse(heading: &str, hashes: &str, version: u32) -> Option<Self> {
         let has_call = version >= 2;
         let mut fields = heading.splitn(if has_call { 6 } else { 5 }, ' ');
@@ -279,6 +302,7 @@ impl Addition {
     }
 }
 
+/// Parses `<calls_before>,<lines_before>`. Returns `None` for the `-` of an unknown position.
 fn parse_position(field: &str) -> Option<CallPosition> {
     let (calls, lines) = field.split_once(',')?;
     Some(CallPosition { calls_before: calls.parse().ok()?, lines_before: lines.parse().ok()? })
@@ -300,11 +324,11 @@ fn parse_hashes(line: &str) -> Option<Vec<LineHash>> {
 
 impl fmt::Display for Fingerprints {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{START}{VERSION} {} {}", self.session, self.started.timestamp())?;
+        writeln!(f, "{FIRST_LINE_PREFIX}{VERSION} {} {}", self.session, self.started.timestamp())?;
         for edit in &self.edits {
             write!(f, "{edit}")?;
         }
-        writeln!(f, "{END}")
+        writeln!(f, "{LAST_LINE}")
     }
 }
 

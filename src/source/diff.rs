@@ -1,4 +1,5 @@
-//! Works out which lines a tool call added, from whichever form its agent recorded.
+//! Works out which lines a coding agent's tool call added to files. Agents record a change as a
+//! unified diff, as an old and a new text, or as a patch for the `apply_patch` tool.
 
 use foldhash::HashMap;
 use memchr::{memchr, memchr_iter};
@@ -6,18 +7,20 @@ use memchr::{memchr, memchr_iter};
 use crate::session::Edit;
 use crate::text::whole_lines;
 
-/// Collects the edits of one call, file by file.
+/// Collects the edits of one tool call, file by file. The current file is the one started last.
 ///
-/// An added line that the call also removed, from any of its files, was only moved or re-indented.
-/// It still counts as an added line, but its text goes into [`Edit::repeated`].
+/// If the call adds a line and also removes it, in any of its files, the line was only moved or
+/// re-indented. It still counts in the number of added lines, but its text goes into
+/// [`Edit::repeated`] and not into [`Edit::added`].
 #[derive(Default)]
 pub struct Diff {
     edits: Vec<Edit>,
-    /// How often each line was removed, by [`key`].
+    /// How many times each line was removed. The key is the line's [`line_hash`].
     removed: HashMap<u64, usize>,
 }
 
 impl Diff {
+    /// Returns an empty diff whose current file is `path`.
     pub fn of_file(path: String) -> Self {
         let mut diff = Self::default();
         diff.start_file(path);
@@ -28,7 +31,8 @@ impl Diff {
         self.edits.push(Edit::of_file(path));
     }
 
-    /// Gives the current file a new name. The old one stays, as a change with no lines.
+    /// Moves the current file's lines so far to a new edit of `path`. The old path stays listed, as
+    /// an edit with no lines.
     pub fn rename(&mut self, path: String) {
         let Some(old) = self.edits.last_mut() else { return };
         let lines = std::mem::take(&mut old.lines);
@@ -36,7 +40,8 @@ impl Diff {
         self.edits.push(Edit { path, lines, added, ..Edit::default() });
     }
 
-    /// Takes one line of a hunk, with its sign.
+    /// Records one line of a hunk: as added if it starts with `+`, and as removed if it starts with
+    /// `-`. Any other line is ignored.
     pub fn hunk_line(&mut self, line: &str) {
         if let Some(line) = line.strip_prefix('+') {
             self.add(line);
@@ -45,14 +50,15 @@ impl Diff {
         }
     }
 
-    /// Takes a unified diff of the current file.
+    /// Records the hunks in a unified diff of the current file.
     pub fn unified(&mut self, diff: &str) {
         for line in diff.lines().skip_while(|line| !line.starts_with("@@")) {
             self.hunk_line(line);
         }
     }
 
-    /// Takes a replacement of one text by another. The lines that both have are its context.
+    /// Records that `old` was replaced by `new` in the current file. A line that is in both texts
+    /// counts as neither added nor removed.
     pub fn replace(&mut self, old: &str, new: &str) {
         if old.is_empty() {
             self.add_all(new);
@@ -71,12 +77,12 @@ impl Diff {
             *unmatched.entry(*line).or_default() += 1;
         }
         for line in new {
-            if !take_one(unmatched.get_mut(line)) {
+            if !try_decrement(unmatched.get_mut(line)) {
                 self.add(line);
             }
         }
         for line in old {
-            if take_one(unmatched.get_mut(line)) {
+            if try_decrement(unmatched.get_mut(line)) {
                 self.remove(line);
             }
         }
@@ -89,11 +95,13 @@ impl Diff {
         }
     }
 
+    /// Records every line of `text` as added.
     fn add_all(&mut self, text: &str) {
         let Some(edit) = self.edits.last_mut() else { return };
         edit.added.reserve(text.len() + 1);
         let mut rest = text;
-        // Lines with plain line ends are taken in one piece, since a call may write a whole file.
+        // A text without `\r` is copied in one piece and not line by line, for speed: a call may
+        // write a whole file.
         if memchr(b'\r', text.as_bytes()).is_none()
             && let Some(last_line_end) = text.rfind('\n')
         {
@@ -110,17 +118,18 @@ impl Diff {
     fn remove(&mut self, line: &str) {
         if let Some(edit) = self.edits.last_mut() {
             edit.lines.removed += 1;
-            *self.removed.entry(key(line)).or_default() += 1;
+            *self.removed.entry(line_hash(line)).or_default() += 1;
         }
     }
 
+    /// Returns one edit per file, with the lines that were only moved put into `Edit::repeated`.
     pub fn finish(mut self) -> Vec<Edit> {
         for edit in &mut self.edits {
             if !self.removed.is_empty() {
                 let written = std::mem::take(&mut edit.added);
                 edit.added.reserve(written.len());
                 for line in whole_lines(&written) {
-                    let was_removed = take_one(self.removed.get_mut(&key(line)));
+                    let was_removed = try_decrement(self.removed.get_mut(&line_hash(line)));
                     let list = if was_removed { &mut edit.repeated } else { &mut edit.added };
                     list.push_str(line);
                 }
@@ -131,8 +140,8 @@ impl Diff {
     }
 }
 
-/// Returns the edit in a unified diff of one file, without its path. Returns `None` if the diff has
-/// no hunk.
+/// Returns the edit in a unified diff of one file. The edit's path is left empty. Returns `None` if
+/// the diff has no hunk.
 pub fn of_unified(unified: &str) -> Option<Edit> {
     if !unified.contains("\n@@") {
         return None;
@@ -142,7 +151,8 @@ pub fn of_unified(unified: &str) -> Option<Edit> {
     diff.finish().pop()
 }
 
-/// Returns the edits in a text for `apply_patch`, a tool that several agents have.
+/// Returns the edits in the input of `apply_patch`, a tool that several agents have. In that format
+/// a header such as `*** Update File: src/a.rs` starts each file.
 pub fn of_patch(patch: &str) -> Vec<Edit> {
     let mut diff = Diff::default();
     for line in patch.lines().take_while(|line| !line.starts_with("*** End Patch")) {
@@ -156,7 +166,7 @@ pub fn of_patch(patch: &str) -> Vec<Edit> {
 }
 
 /// Decrements a count if it is above zero, and returns whether it did.
-fn take_one(count: Option<&mut usize>) -> bool {
+fn try_decrement(count: Option<&mut usize>) -> bool {
     match count {
         Some(count) if *count > 0 => {
             *count -= 1;
@@ -167,7 +177,7 @@ fn take_one(count: Option<&mut usize>) -> bool {
 }
 
 /// Returns the FNV-1a hash of a line without its white space.
-fn key(line: &str) -> u64 {
+fn line_hash(line: &str) -> u64 {
     let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)

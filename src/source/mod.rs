@@ -1,7 +1,12 @@
-//! Turns an agent's files into a [`Session`].
+//! Turns the files of a coding agent, such as Claude Code, into a [`Session`].
 //!
-//! Each agent has a folder here and a line in [`ALL`]. Its field names, tool names and folders stay
-//! in that folder, and the rest of the program asks its [`Source`].
+//! Each agent has a submodule here and an entry in [`ALL`]. Only that submodule knows the agent's
+//! field names, tool names and folders. The rest of the program goes through the agent's
+//! [`Source`].
+//!
+//! A transcript is the file in which an agent logs a session, with one JSON record per line. A hook
+//! is a command that the agent runs at an event, such as the end of a turn. A hook's payload is the
+//! JSON that the agent sends to the hook.
 
 mod builder;
 mod claude;
@@ -36,37 +41,39 @@ use crate::config::Extras;
 use crate::files;
 use crate::session::{Agent, Session, SessionId, Time};
 
-/// Every agent.
+/// The source of every supported agent. The default agent comes first.
 pub static ALL: &[&dyn Source] = &[&claude::Claude, &codex::Codex, &copilot::Copilot, &pi::Pi];
 
 /// The agent that `install` sets up without being asked.
 pub static DEFAULT: &dyn Source = ALL[0];
-/// The agents that `install` has a flag for.
+/// The other agents, each of which has a flag on `install`.
 pub static OPTIONAL: &[&dyn Source] = ALL.split_at(1).1;
 
 /// Where an agent keeps its sessions, and how to read one.
 pub trait Source: Sync {
     fn description(&self) -> &'static Description;
 
-    /// Returns the sessions in the agent's folder, found without opening them.
+    /// Lists the sessions under `home`, the agent's own folder such as `~/.claude`, without opening
+    /// their transcripts.
     fn discover(&self, home: &Path) -> Vec<Found>;
 
-    /// Returns the session that a transcript's path names, if the agent names its files that way.
+    /// Returns the session id in a transcript's path, if the path is named as this agent names
+    /// them.
     fn id_in_path(&self, path: &Path) -> Option<SessionId>;
 
-    /// Returns where in its own folder the agent looks for this transcript, which may now lie
-    /// anywhere.
+    /// Returns the path, relative to the agent's own folder, at which the agent expects the
+    /// transcript of session `id`. `transcript` is the file's present path, which may be anywhere.
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf;
 
-    /// Tells whether this agent, and no other, writes such a record.
+    /// Tells whether `record` has a form that only this agent writes.
     fn recognises(&self, record: Json<'_>) -> bool;
 
-    /// Returns a title that the agent keeps outside the session's own files.
+    /// Returns the session's title, if the agent keeps titles outside the session's own files.
     fn outside_title(&self, _path: &Path, _id: &SessionId) -> Option<String> {
         None
     }
 
-    /// Returns every file of the session whose transcript is at `path`, that one first.
+    /// Returns every file of the session whose transcript is at `path`, starting with `path`.
     fn files(&self, path: &Path) -> Vec<PathBuf> {
         vec![path.to_owned()]
     }
@@ -76,7 +83,8 @@ pub trait Source: Sync {
         Revision::of_files(&self.files(path))
     }
 
-    /// Reads a session, by translating its records for a [`builder::SessionBuilder`].
+    /// Reads a session, by translating its records for a [`builder::SessionBuilder`]. `extras` says
+    /// whether to read images and subagents' reports too.
     fn load(&self, found: &Found, extras: Extras) -> io::Result<Transcript>;
 }
 
@@ -105,6 +113,7 @@ impl dyn Source + '_ {
 #[derive(Default)]
 pub struct Transcript {
     pub session: Session,
+    /// How many lines were skipped as malformed or too long.
     pub damage: Damage,
     /// The files that were read, as [`Source::files`] lists them.
     pub files: Vec<PathBuf>,
@@ -112,23 +121,27 @@ pub struct Transcript {
     pub lacks_subagents: bool,
     /// The file is a subagent's own transcript, which gets no note.
     pub is_subagent: bool,
-    /// The file of another agent's session, if this one is a copy of it and holds nothing else.
+    /// If this session is only a copy of another agent's session, the path of the original.
     pub copy_of: Option<PathBuf>,
-    /// Removes the client's markup from a reply, for one that comes from a hook's payload.
+    /// A function that removes the agent's own markup from the reply in a hook's payload. With
+    /// `None`, only the spans that `spans::without_injected` knows are removed.
     clean_reply: Option<fn(&str) -> String>,
-    /// The turns that have reached the file, as a hook's payload names them.
+    /// The hashed ids of the turns in the file. A hook compares its payload's turn id with them, to
+    /// see whether the agent has written that turn yet.
     turn_ids: Vec<u64>,
     /// The latest reply is known to have ended its turn.
     turn_ended: bool,
-    /// The agent records an interruption only once its hook has returned.
+    /// The agent writes the user's interruption to the transcript only after the hook has returned.
     records_interruption_late: bool,
-    /// The time of the latest record, from an agent that logs each hook as it starts it.
+    /// The time of the latest record. It is set only for an agent that logs the start of each hook,
+    /// so that a hook can tell whether the transcript has caught up with it.
     written_until: Option<Time>,
 }
 
-/// A transcript with its source, and the revision that its files had before they were read.
+/// A transcript, with the source that read it.
 pub struct Loaded {
     pub source: &'static dyn Source,
+    /// A value that changes whenever the session's files do. It was taken before they were read.
     pub revision: Revision,
     pub transcript: Transcript,
 }
@@ -137,17 +150,18 @@ pub fn agents() -> Vec<&'static Agent> {
     ALL.iter().map(|source| source.agent()).collect()
 }
 
-/// Reads a session of any agent, told apart by content. Returns `None` if the file has no records
-/// yet.
+/// Reads a session, and detects its agent from the file's content. Returns `None` if the file has
+/// no records yet.
 pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     const UNREADABLE: &str = "cannot read the transcript";
     let revision = found.revision();
-    let (source, damage) = jsonl::find_map(&found.path, writer).context(UNREADABLE)?;
+    let (source, damage) = jsonl::find_map(&found.path, source_of_record).context(UNREADABLE)?;
     let Some(source) = source else {
         refuse_unless_blank(found, damage)?;
         return Ok(None);
     };
     let mut transcript = source.load(found, extras).context(UNREADABLE)?;
+    // The same session may have further transcripts in other folders. They are merged in.
     for path in &found.copies {
         let copy = Found { path: path.clone(), copies: Vec::new(), ..found.clone() };
         // An unreadable copy is skipped, so that the session still gets its note.
@@ -169,11 +183,11 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
 
 /// Tells whether there is a file at `path` that one of the agents wrote.
 pub fn is_transcript(path: &Path) -> bool {
-    matches!(jsonl::find_map(path, writer), Ok((Some(_), _)))
+    matches!(jsonl::find_map(path, source_of_record), Ok((Some(_), _)))
 }
 
-/// Returns the agent that wrote a record.
-fn writer(record: Json<'_>) -> Option<&'static dyn Source> {
+/// Returns the source of the agent that wrote a record.
+fn source_of_record(record: Json<'_>) -> Option<&'static dyn Source> {
     ALL.iter().copied().find(|source| source.recognises(record))
 }
 
@@ -189,9 +203,10 @@ fn refuse_unless_blank(found: &Found, damage: Damage) -> Result<()> {
     Err(Unrecognised { broken_lines: damage.broken }.into())
 }
 
-/// A file has content, but nothing that an agent wrote.
+/// The error for a file that has content, but no record of any supported agent.
 #[derive(Debug)]
 pub struct Unrecognised {
+    /// How many lines are not whole JSON records.
     pub broken_lines: usize,
 }
 

@@ -1,17 +1,18 @@
-//! Finds the `<tag>…</tag>` spans that clients wrap their own text in.
+//! Finds and removes `<tag>…</tag>` spans in a message. A client, which is a coding agent's own
+//! program, wraps the text that it adds to a message in such tags.
 
 use std::borrow::Cow;
 
 use regex::{Captures, Regex};
 
-/// Spans with these tags can sit anywhere in a message. `sessnote-recall` holds the summary of
-/// earlier sessions that sessnote itself gives to the model.
-const INJECTED: [&str; 2] = ["system-reminder", "sessnote-recall"];
+/// The tags of the spans that a client may insert anywhere in a message. `sessnote-recall` holds
+/// the summary of earlier sessions that sessnote itself gives to the model.
+const INJECTED_TAGS: [&str; 2] = ["system-reminder", "sessnote-recall"];
 /// At most this many `<tag id=…>` spans are removed, because each takes a scan of the whole text.
-const MOST_IDS: usize = 64;
+const MAX_SPANS_WITH_ID: usize = 64;
 
 /// The closing backtick of inline code is looked for within this many bytes.
-const LONGEST_SPAN: usize = 2048;
+const MAX_INLINE_CODE_BYTES: usize = 2048;
 
 /// Returns the text between the first `<tag>` and the last `</tag>`.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
@@ -19,12 +20,12 @@ pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
 }
 
-/// Returns a message without what the client put into it, trimmed. A span that is quoted as code
-/// stays.
+/// Returns a message, trimmed and without the spans of `INJECTED_TAGS`. A span inside Markdown
+/// code is kept.
 pub fn without_injected(text: &str) -> String {
     let mut kept = Cow::Borrowed(text);
     if text.contains('<') {
-        for tag in INJECTED {
+        for tag in INJECTED_TAGS {
             if text.contains(tag) {
                 kept = Cow::Owned(without_tag(&kept, tag));
             }
@@ -33,12 +34,12 @@ pub fn without_injected(text: &str) -> String {
     kept.trim().to_owned()
 }
 
-/// Returns a text without its `<tag>…</tag>` spans. Some clients add an id, to the opening tag or
-/// to both.
+/// Returns a text without its `<tag>…</tag>` spans. The opening tag may have an id, as in
+/// `<tag id="1">`, and the closing tag may repeat that id.
 pub fn without_tag(text: &str, tag: &str) -> String {
     let plain_closing = format!("</{tag}>");
     let mut kept = text.to_owned();
-    for after_equals in text.split(&format!("<{tag} id=")).skip(1).take(MOST_IDS) {
+    for after_equals in text.split(&format!("<{tag} id=")).skip(1).take(MAX_SPANS_WITH_ID) {
         let Some((id, _)) = after_equals.split_once('>') else { continue };
         let own_closing = format!("</{tag} id={id}>");
         let closing = if text.contains(&own_closing) { &own_closing } else { &plain_closing };
@@ -47,12 +48,13 @@ pub fn without_tag(text: &str, tag: &str) -> String {
     strip(&kept, &format!("<{tag}>"), &plain_closing)
 }
 
-/// Compiles a pattern that is written in the source.
+/// Compiles a regex that is a constant of this program. Panics if the regex is invalid.
 pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the tests use every pattern")
 }
 
-/// Replaces each match that is not quoted as code. It stays if `replacement` gives `None`.
+/// Replaces each match of `pattern` that is outside Markdown code with what `replacement` returns
+/// for it. A match for which `replacement` returns `None` is left as it is.
 pub fn replace_outside_code(
     text: &str,
     pattern: &Regex,
@@ -64,13 +66,14 @@ pub fn replace_outside_code(
         let whole = found.get_match();
         code.advance(&text[scanned..whole.start()]);
         scanned = whole.end();
-        let new = if code.in_fence || code.in_span { None } else { replacement(found) };
+        let new = if code.in_fence || code.in_inline_code { None } else { replacement(found) };
         new.unwrap_or_else(|| whole.as_str().to_owned())
     });
     replaced.into_owned()
 }
 
-/// Removes each span from `open` to `close`, unless the writer only mentions or quotes it.
+/// Removes each span from `open` to `close`, both included. A span is kept if it is inside Markdown
+/// code, or if its opening tag is only mentioned in a sentence.
 fn strip(text: &str, open: &str, close: &str) -> String {
     let last_fence = text.rfind("```").max(text.rfind("~~~"));
     let mut kept = String::new();
@@ -86,10 +89,11 @@ fn strip(text: &str, open: &str, close: &str) -> String {
         code.advance(&text[scanned..start]);
         let after_open = start + open.len();
         let content = &text[after_open..end];
-        // In `What is <tag> for? <tag>x</tag>`, the first tag is only mentioned. A real span can
-        // hold its own tag too, but then its content starts with a line end.
+        // In `What is <tag> for? <tag>x</tag>`, the first tag is only mentioned: another opening
+        // tag comes before the closing one. A client's span can contain its own opening tag too,
+        // but then its content starts with a newline.
         let is_mentioned = !content.starts_with('\n') && content.contains(open);
-        let is_quoted = (code.in_span && has_backtick_in_line(&text[start..]))
+        let is_quoted = (code.in_inline_code && has_backtick_in_line(&text[start..]))
             || (code.in_fence && last_fence >= Some(end));
         if is_mentioned || is_quoted {
             kept.push_str(&text[scanned..after_open]);
@@ -102,19 +106,21 @@ fn strip(text: &str, open: &str, close: &str) -> String {
     kept + &text[scanned..]
 }
 
+/// Tells whether the first line of `text` has a backtick, which could close inline code.
 fn has_backtick_in_line(text: &str) -> bool {
-    let start = &text[..text.floor_char_boundary(LONGEST_SPAN)];
+    let start = &text[..text.floor_char_boundary(MAX_INLINE_CODE_BYTES)];
     start.lines().next().is_some_and(|line| line.contains('`'))
 }
 
-/// Whether the text so far has left a code block or a code span open.
+/// Whether the text read so far ends inside a fenced code block, or inside inline code.
 #[derive(Default)]
 struct CodeState {
     in_fence: bool,
-    in_span: bool,
+    in_inline_code: bool,
 }
 
 impl CodeState {
+    /// Updates the state with the next piece of the text.
     fn advance(&mut self, text: &str) {
         for line in text.split_inclusive('\n') {
             let start = line.trim_start();
@@ -123,9 +129,9 @@ impl CodeState {
             }
             let backtick_runs = line.split(|c| c != '`').filter(|run| !run.is_empty()).count();
             if line.ends_with('\n') {
-                self.in_span = false;
+                self.in_inline_code = false;
             } else if backtick_runs % 2 == 1 {
-                self.in_span = !self.in_span;
+                self.in_inline_code = !self.in_inline_code;
             }
         }
     }
@@ -135,7 +141,8 @@ impl CodeState {
 mod tests {
     use super::*;
 
-    fn spell(text: &str) -> String {
+    /// Expands the tests' short tag name `r` to `system-reminder`.
+    fn expand_tags(text: &str) -> String {
         text.replace("r>", "system-reminder>").replace("r id", "system-reminder id")
     }
 
@@ -155,7 +162,7 @@ mod tests {
             ("<r id=\"1\">x</r></r id=\"1\">Hi<r id=\"2\">y</r id=\"2\">", "Hi"),
             ("Hi <r id=\"1\">x</r>", "Hi"),
         ] {
-            assert_eq!(without_injected(&spell(text)), spell(kept));
+            assert_eq!(without_injected(&expand_tags(text)), expand_tags(kept));
         }
     }
 }

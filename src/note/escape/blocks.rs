@@ -1,35 +1,42 @@
-//! Repairs a message's block structure, so that it cannot run into the note around it.
+//! Repairs a message's Markdown block structure, so that the message cannot swallow or imitate the
+//! parts of the note around it.
 //!
 //! A repair inserts a few characters, such as a missing closing fence. It can change how the next
-//! lines parse, so the message is parsed again until no repair is left.
+//! lines parse, so the message is parsed again until it needs no more repairs.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::layout::{Code, LONGEST_PARSED, Layout, Link, hide_html_and_definitions};
+use super::layout::{Code, Layout, Link, MAX_PARSED_BYTES, hide_html_and_definitions};
 use super::{Headings, code, line_start, names_a_speaker, tabs};
 use crate::note::labels::TOOL;
 
-const MOST_ROUNDS: usize = 8;
-/// Renderers give up on deeper nesting, and show nothing of what follows.
-const DEEPEST_NESTING: usize = 16;
-const LONGEST_LINK: usize = 2048;
-/// The note's title has level 1, and its turns level 2.
+/// Repairing is given up if a message still needs repairs after this many parses.
+const MAX_PARSES: usize = 8;
+/// The limit on nested quotes, lists and list items. Markdown renderers give up on deeper nesting,
+/// and show nothing of what follows.
+const MAX_NESTING: usize = 16;
+/// A longer link is escaped as ordinary text.
+const MAX_LINK_BYTES: usize = 2048;
+/// A message's headings get at least this level. The note's title has level 1, and the headings
+/// that name the speakers have level 2.
 const TOP_HEADING_LEVEL: usize = 3;
-const LOWEST_HEADING_LEVEL: usize = 6;
+const MAX_HEADING_LEVEL: usize = 6;
 
-/// Returns the repaired message, or `None` if it is too long or tangled to be shown as Markdown.
+/// Returns the repaired message, and where its code and links are. `headings` says whether to keep
+/// or to escape its headings, and `quoted` whether it will go into a block quote. Returns `None` if
+/// the message is too long, nests too deeply or needs too many rounds of repair.
 pub fn repair(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, str>, Layout)> {
-    if text.len() > LONGEST_PARSED {
+    if text.len() > MAX_PARSED_BYTES {
         return None;
     }
     let mut text = Cow::Borrowed(text);
     if quoted && text.contains('\t') {
         text = Cow::Owned(tabs::expand_indentation(&text));
     }
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_PARSES {
         let Inspection { layout, insertions, .. } = Inspection::of(&text, headings)?;
         if insertions.is_empty() {
             return Some((text, layout));
@@ -39,6 +46,7 @@ pub fn repair(text: &str, headings: Headings, quoted: bool) -> Option<(Cow<'_, s
     None
 }
 
+/// A repair: `text` is to be inserted at the byte offset `at`.
 struct Insertion {
     at: usize,
     text: String,
@@ -62,11 +70,13 @@ struct Inspection<'a> {
     insertions: Vec<Insertion>,
     /// The offset and the level of each heading that is to stay a heading.
     headings: Vec<(usize, usize)>,
-    /// The end of the last link, so that a link within it is skipped.
+    /// The offset at which the latest link ends. A link that starts before it is nested, and is
+    /// skipped.
     link_end: usize,
 }
 
 impl<'a> Inspection<'a> {
+    /// Parses `text` once. Returns `None` if it nests deeper than [`MAX_NESTING`].
     fn of(text: &'a str, headings: Headings) -> Option<Self> {
         let mut inspection = Self {
             text,
@@ -83,24 +93,25 @@ impl<'a> Inspection<'a> {
             match event {
                 Event::Start(tag @ (Tag::BlockQuote(_) | Tag::List(_) | Tag::Item)) => {
                     depth += 1;
-                    if depth > DEEPEST_NESTING {
+                    if depth > MAX_NESTING {
                         return None;
                     }
                     if matches!(tag, Tag::BlockQuote(_)) {
-                        inspection.check_quote(range.start);
+                        inspection.repair_quote(range.start);
                     }
                 }
                 Event::End(TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::Item) => depth -= 1,
                 Event::Start(Tag::Heading { level, .. }) => {
-                    inspection.check_heading(range, level as usize, headings);
+                    inspection.repair_heading(range, level as usize, headings);
                 }
-                Event::Rule | Event::Text(_) => inspection.check_underline(range, depth),
+                Event::Rule | Event::Text(_) => inspection.repair_underline(range, depth),
                 Event::Start(Tag::CodeBlock(kind)) => {
                     let content =
                         events.by_ref().take_while(|(event, _)| matches!(event, Event::Text(_)));
                     inspection.add_code_block(range, &kind, content.map(|(_, range)| range));
                 }
-                // Obsidian's editor knows no span across lines, so its content is escaped as prose.
+                // Obsidian's editor does not recognise a code span that crosses lines. Such a span
+                // is not recorded as code, so it gets escaped as ordinary text.
                 Event::Code(_) if !text[range.clone()].contains('\n') => {
                     inspection.layout.code.push(Code::span(range));
                 }
@@ -114,10 +125,13 @@ impl<'a> Inspection<'a> {
         Some(inspection)
     }
 
+    /// Records an insertion, which is made after this parse.
     fn insert(&mut self, at: usize, text: &str) {
         self.insertions.push(Insertion { at, text: text.to_owned() });
     }
 
+    /// Records the code block at `range`, and repairs its fence if it has one. `content` gives the
+    /// ranges of the pieces of code in the block.
     fn add_code_block(
         &mut self,
         range: Range<usize>,
@@ -134,16 +148,16 @@ impl<'a> Inspection<'a> {
             content_end = content_end.max(piece.end);
         }
         if kind.is_fenced() {
-            self.check_fence(range.clone(), content_end);
+            self.repair_fence(range.clone(), content_end);
         }
         self.layout.code.push(Code { range, is_block: true, content_start });
     }
 
-    /// Records a link if it lies in no other, and its destination is one plain word. Any other link
-    /// is escaped as prose.
+    /// Records a link if it is not inside another link, and its destination has no white space or
+    /// special characters. A link that is not recorded gets escaped as ordinary text.
     fn add_link(&mut self, range: Range<usize>) {
         let source = &self.text[range.clone()];
-        if range.start < self.link_end || source.len() > LONGEST_LINK {
+        if range.start < self.link_end || source.len() > MAX_LINK_BYTES {
             return;
         }
         self.link_end = range.end;
@@ -162,8 +176,9 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Escapes a quote that starts with `> 🔧`, which would be read back as a tool call.
-    fn check_quote(&mut self, start: usize) {
+    /// Escapes a quote that starts with `> 🔧`. A note shows tool calls in that form, so sessnote
+    /// would take the quote for a tool call when it parses the note.
+    fn repair_quote(&mut self, start: usize) {
         let quote = self.text[start..].trim_start_matches([' ', '\t']);
         let Some(quoted) = quote.strip_prefix('>') else { return };
         if quoted.trim_start_matches(' ').starts_with(TOOL) {
@@ -171,9 +186,12 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    fn check_heading(&mut self, range: Range<usize>, level: usize, headings: Headings) {
+    /// Escapes the heading at `range`, or records it for `demote_headings`. A heading that looks
+    /// like one of the note's own, such as `## 🧑 User`, is always escaped.
+    fn repair_heading(&mut self, range: Range<usize>, level: usize, headings: Headings) {
         let source = self.text[range.clone()].trim_end();
-        // An underlined heading can have only level 1 or 2, so its underline is escaped.
+        // A heading that is underlined with `===` or `---` can have only level 1 or 2, and so
+        // cannot be demoted. Its underline is escaped.
         if let Some((_, underline)) = source.rsplit_once('\n') {
             let at = source.len() - underline.len() + underline.find(['-', '=']).unwrap_or(0);
             self.insert(range.start + at, "\\");
@@ -189,9 +207,13 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// A line may continue a quote or a list without its mark. In CommonMark a `---` or `===` below
-    /// such a line is no underline, but Obsidian's parser makes a heading of the two.
-    fn check_underline(&mut self, range: Range<usize>, depth: usize) {
+    /// Keeps the text at `range`, if it is a `---` or `===`, from making a heading of the line
+    /// above. `depth` is the number of quotes, lists and items that are open.
+    ///
+    /// The line above may continue a quote or a list item without repeating the `>` or the
+    /// indentation. CommonMark then sees no heading, but Obsidian's parser does. So a `---` at
+    /// depth 0 gets a blank line before it, and a `===` at any other depth gets a backslash.
+    fn repair_underline(&mut self, range: Range<usize>, depth: usize) {
         let line = self.text[range.clone()].trim_end();
         let mark = if depth == 0 { b'-' } else { b'=' };
         if line.is_empty() || line.bytes().any(|byte| byte != mark) {
@@ -211,22 +233,24 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Moves the top heading below the note's own, and the others down with it.
+    /// Adds the same number of `#` to every recorded heading, so that none has a level less than
+    /// [`TOP_HEADING_LEVEL`]. No heading goes past [`MAX_HEADING_LEVEL`].
     fn demote_headings(&mut self) {
         let headings = std::mem::take(&mut self.headings);
         let Some(top_level) = headings.iter().map(|(_, level)| *level).min() else { return };
         let shift = TOP_HEADING_LEVEL.saturating_sub(top_level);
         for (start, level) in headings {
-            let added = shift.min(LOWEST_HEADING_LEVEL - level);
+            let added = shift.min(MAX_HEADING_LEVEL - level);
             if added > 0 {
                 self.insert(start, &"#".repeat(added));
             }
         }
     }
 
-    /// Closes an open fence, and puts `text` before a language that a plugin may run: `dataviewjs`
-    /// becomes `text dataviewjs`.
-    fn check_fence(&mut self, range: Range<usize>, content_end: usize) {
+    /// Closes the fenced code block at `range` if it is open, and puts `text` before a language
+    /// that a plugin may run: `dataviewjs` becomes `text dataviewjs`. `content_end` is the offset
+    /// at which the block's code ends.
+    fn repair_fence(&mut self, range: Range<usize>, content_end: usize) {
         let text = self.text;
         let first_line = text[range.clone()].lines().next().unwrap_or_default();
         let mark = if first_line.starts_with('~') { '~' } else { '`' };

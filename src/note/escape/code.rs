@@ -1,11 +1,15 @@
-//! Breaks the syntax that plugins or our own parser see even inside code. Code has no escapes, so
-//! an invisible character goes into it.
+//! Breaks up the syntax that Obsidian's plugins, or sessnote's own parser of notes, recognise even
+//! inside Markdown code. Backslash escapes do not work in code, so the invisible character
+//! [`JOINER`] is inserted instead.
+//!
+//! A `dataview` parameter says whether the vault is set up as using the Dataview plugin.
 
 use super::{JOINER, names_a_speaker};
 use crate::text::is_one_of;
 
-/// These fence languages only colour their content. Any plugin may claim any other name.
-const LANGUAGES: &str = "\
+/// The languages for which Obsidian only highlights a code block. A plugin might run a block that
+/// names any other language.
+const INERT_LANGUAGES: &str = "\
     apache asm astro awk bash bat batch c c# c++ cc clj clojure cmake cmd conf console cpp cs \
     csharp css csv cuda dart diff docker dockerfile dotenv eex elixir elm env erb erlang ex exs \
     fish fortran fsharp gdscript gitignore glsl go golang gradle graphql groovy h haskell hcl \
@@ -16,17 +20,22 @@ const LANGUAGES: &str = "\
     swift terraform tex text tf toml ts tsv tsx txt typescript vb vim vue wgsl xml yaml yml zig \
     zsh";
 
+/// Tells whether `info`, the text after an opening fence, is empty or starts with one of
+/// [`INERT_LANGUAGES`].
 pub fn is_inert_language(info: &str) -> bool {
     let name = info.split([' ', '\t', ',']).next().unwrap_or_default();
-    info.is_empty() || is_one_of(name, LANGUAGES)
+    info.is_empty() || is_one_of(name, INERT_LANGUAGES)
 }
 
-/// Dataview runs code that starts with `$=`, and evaluates code that starts with `=`.
+/// Tells whether Dataview would run `code`. Code that starts with `$=` is run as JavaScript, so it
+/// counts even if `dataview` is false. Code that starts with `=` is evaluated as a query.
 fn starts_a_query(code: &str, dataview: bool) -> bool {
     code.starts_with("$=") || (dataview && code.starts_with('='))
 }
 
-/// Copies a code span. Within brackets, Dataview takes `a::b` for a field.
+/// Appends a code span, given with its backticks, and breaks up any Dataview query or field in it.
+/// Dataview takes `a::b` for a field if it is within `(…)` or `[…]`. `in_brackets` says that such a
+/// bracket may be open before the span.
 pub fn push_span(out: &mut String, span: &str, dataview: bool, in_brackets: bool) {
     let content = span.trim_start_matches('`').trim_start();
     out.push_str(&span[..span.len() - content.len()]);
@@ -45,44 +54,50 @@ pub fn push_span(out: &mut String, span: &str, dataview: bool, in_brackets: bool
     }
 }
 
-/// Copies a code block, whose first visible character is at `content_start`.
+/// Appends a code block. It breaks up a Dataview query at the start of the code, and any text such
+/// as `## 🧑 User` that would be taken for one of the note's own headings. `content_start` is the
+/// offset in `block` of the code's first character that is not white space.
 pub fn push_block(out: &mut String, block: &str, content_start: Option<usize>, dataview: bool) {
-    let mut places = Vec::new();
+    let mut offsets = Vec::new();
     if let Some(start) = content_start
         && starts_a_query(&block[start..], dataview)
     {
-        places.push(start);
+        offsets.push(start);
     }
     for (at, hashes) in block.match_indices("## ") {
         if names_a_speaker(&block[at + hashes.len()..]) {
-            places.push(at);
+            offsets.push(at);
         }
     }
-    push_with_joiners(out, block, &places);
+    push_with_joiners(out, block, &offsets);
 }
 
-/// Breaks the Templater plugin's `<%`, and the `<!-- sessnote` that would end the conversation.
-pub fn defuse(text: String) -> String {
+/// Inserts a joiner into each `<%`, which starts a command of the Templater plugin, and into each
+/// `<!-- sessnote`, which starts the comment that marks the end of the conversation in a note.
+pub fn break_templates_and_markers(text: String) -> String {
     let after_brackets = memchr::memchr_iter(b'<', text.as_bytes()).map(|at| at + 1);
-    let places: Vec<_> =
+    let offsets: Vec<_> =
         after_brackets.filter(|&at| opens_template_or_marker(&text[at..])).collect();
-    if places.is_empty() {
+    if offsets.is_empty() {
         return text;
     }
-    let mut defused = String::with_capacity(text.len() + 16);
-    push_with_joiners(&mut defused, &text, &places);
-    defused
+    let mut result = String::with_capacity(text.len() + 16);
+    push_with_joiners(&mut result, &text, &offsets);
+    result
 }
 
-/// Templater also sees `<*%`, because the markup between the two characters vanishes when rendered.
+/// Tells whether a `<` followed by `after_bracket` starts a Templater command or sessnote's
+/// comment. `<*%` and the like count too, because the markup between `<` and `%` vanishes when it
+/// is rendered.
 fn opens_template_or_marker(after_bracket: &str) -> bool {
     after_bracket.starts_with("!-- sessnote")
         || after_bracket.trim_start_matches(['\\', '*', '_', '~', '`', '[']).starts_with('%')
 }
 
-fn push_with_joiners(out: &mut String, text: &str, places: &[usize]) {
+/// Appends `text`, with a joiner inserted at each of `offsets`, which must be in ascending order.
+fn push_with_joiners(out: &mut String, text: &str, offsets: &[usize]) {
     let mut copied = 0;
-    for &at in places {
+    for &at in offsets {
         out.push_str(&text[copied..at]);
         out.push(JOINER);
         copied = at;

@@ -1,4 +1,5 @@
-//! Records where a message's code and links are. The text between them is prose, and gets escaped.
+//! Records where a message's Markdown code and links are, as byte offsets into the message. The
+//! rest of the message is prose, which gets escaped.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,7 +8,7 @@ use pulldown_cmark::{Event, Parser};
 
 /// The Markdown parser can need 70 bytes of memory for each byte of text, so longer texts are not
 /// given to it.
-pub const LONGEST_PARSED: usize = 2 << 20;
+pub const MAX_PARSED_BYTES: usize = 2 << 20;
 
 /// The parts of a message that are not plain prose, in order.
 #[derive(Default)]
@@ -20,7 +21,8 @@ pub struct Layout {
 pub struct Code {
     pub range: Range<usize>,
     pub is_block: bool,
-    /// The offset of a block's first visible character.
+    /// The offset of the first character of a block's code that is not white space. It is `None`
+    /// for a span, and for a blank block.
     pub content_start: Option<usize>,
 }
 
@@ -41,11 +43,12 @@ impl Layout {
     /// Finds the code spans of one line of prose.
     pub fn of_line(line: &str) -> Self {
         let mut layout = Self::default();
-        if !line.contains('`') || line.len() > LONGEST_PARSED {
+        if !line.contains('`') || line.len() > MAX_PARSED_BYTES {
             return layout;
         }
-        // Links are hidden from the parser. A destination could swallow a backtick, and links in a
-        // single line are escaped anyway.
+        // Links are hidden from the parser, because it would not see a backtick in a link's
+        // destination as the start of code. Obsidian will see it that way, since the caller escapes
+        // all links in the line.
         let without_links = hide_html_and_definitions(line).replace('[', "(");
         for (event, range) in Parser::new(&without_links).into_offset_iter() {
             if matches!(event, Event::Code(_)) {
@@ -56,8 +59,9 @@ impl Layout {
     }
 }
 
-/// Hides HTML and link definitions from the parser, as escaping will hide them from Obsidian. Every
-/// offset stays the same.
+/// Replaces `<` and `]:` with harmless text of the same length, so that the parser sees no HTML and
+/// no link definition (`[label]: url`). Obsidian will see neither, since they get escaped later.
+/// Every offset stays the same.
 pub fn hide_html_and_definitions(text: &str) -> Cow<'_, str> {
     if !text.contains('<') && !text.contains("]:") {
         return Cow::Borrowed(text);

@@ -2,8 +2,9 @@
 //!
 //! To act is to be read as syntax, such as a tag or HTML, rather than shown as text.
 
-/// Returns the length of the bare URL that a text starts with, up to anything that Markdown would
-/// act on.
+/// Returns the length in bytes of the URL that `text` starts with. The URL is taken to end before
+/// white space, a non-ASCII character or anything that could act, so it can be copied without
+/// escapes.
 pub fn url_len(text: &str) -> usize {
     let mut len = 0;
     let mut previous = 0;
@@ -19,7 +20,7 @@ pub fn url_len(text: &str) -> usize {
     text[..len].trim_end_matches(['%', '~', '=', '$', '^', '!', '(']).len()
 }
 
-/// Tells whether a `#` starts a tag. A bare number, as in `#123`, is none.
+/// Tells whether a `#` starts an Obsidian tag. Digits alone, as in `#123`, are not a tag.
 pub fn is_tag(after_hash: &str) -> bool {
     let rest = after_hash.trim_start_matches(|c: char| c.is_ascii_digit());
     rest.starts_with(|c: char| {
@@ -27,8 +28,8 @@ pub fn is_tag(after_hash: &str) -> bool {
     })
 }
 
-/// Tells whether a `<` starts HTML or an email address. The address would be a link, and would
-/// swallow a backtick within it.
+/// Tells whether a `<` may start HTML or an email address such as `<a@b.c>`. Markdown makes a link
+/// of such an address, and a backtick inside the link would no longer open or close a code span.
 pub fn is_html_or_address(after_bracket: &str) -> bool {
     if after_bracket.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)) {
         return true;
@@ -45,14 +46,16 @@ pub fn is_entity(after_ampersand: &str) -> bool {
     rest.len() < name.len() && rest.starts_with(';')
 }
 
-/// Tells whether a `^` starts a block id, which is a word at the end of a line or a table cell.
+/// Tells whether a `^` starts an Obsidian block id, such as `^abc-1`: a word that is followed by
+/// the end of the line, a table's `|` or a `#`.
 pub fn is_block_id(after_caret: &str) -> bool {
     let rest = after_caret.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
     let end = rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
     rest.len() < after_caret.len() && (end.is_empty() || end.starts_with(['\n', '|', '#']))
 }
 
-/// Tells whether a `[` starts a task box, which may hold any one character.
+/// Tells whether a `[` starts a task's checkbox, such as `[ ]` or `[x]`. Obsidian accepts any one
+/// character between the brackets.
 pub fn is_task_box(after_bracket: &str) -> bool {
     let mut chars = after_bracket.chars();
     chars.nth(1) == Some(']') && chars.next().is_none_or(|c| c != '(' && !c.is_alphanumeric())
@@ -60,8 +63,9 @@ pub fn is_task_box(after_bracket: &str) -> bool {
 
 /// Tells whether a `[` starts a link definition, `[label]: …`, which would not be shown.
 pub fn is_definition(after_bracket: &str) -> bool {
-    const LONGEST_LABEL: usize = 1000;
-    let label = &after_bracket.as_bytes()[..after_bracket.len().min(LONGEST_LABEL)];
+    // CommonMark limits a label to 999 characters.
+    const MAX_LABEL_BYTES: usize = 1000;
+    let label = &after_bracket.as_bytes()[..after_bracket.len().min(MAX_LABEL_BYTES)];
     for closing in memchr::memchr_iter(b']', label) {
         if label.get(closing + 1) == Some(&b':') {
             return true;

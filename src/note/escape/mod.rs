@@ -1,9 +1,10 @@
-//! Keeps conversation text from "acting" in Obsidian: from becoming a tag, link, embed, task, HTML
-//! or plugin code. Ordinary Markdown still renders.
+//! Escapes conversation text so that it does not "act" in Obsidian. To act is to be read as a tag,
+//! a link into the vault, an embed, a task, HTML or plugin code. Ordinary Markdown still renders.
 //!
-//! Each message is parsed on its own. `blocks` repairs its structure until the parse is stable,
-//! `prose` escapes what would act outside code, and `code` defuses the few things that act inside
-//! code too. Only what would act is changed, because Obsidian searches the source.
+//! Each message is parsed on its own. The module `blocks` repairs its block structure, such as an
+//! unclosed code fence. `prose` escapes what would act outside code, and `code` breaks up the few
+//! things that act inside code too. Only what would act is changed, because Obsidian's search
+//! matches a note's raw Markdown, where an added backslash can hide a match.
 
 mod blocks;
 mod code;
@@ -29,15 +30,18 @@ pub const JOINER: char = '\u{2060}';
 /// What becomes of a message's headings.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Headings {
-    /// The headings stay headings, at a level below the turn headings.
+    /// The headings stay headings, but at level 3 or deeper, under the note's heading for each
+    /// speaker.
     Demote,
-    /// The headings become text. In a prompt they are mostly `#` comments in pasted scripts.
+    /// The headings become plain text. This suits a prompt, in which what looks like a heading is
+    /// mostly a `#` comment in a pasted script.
     Escape,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Escaper {
-    /// The vault uses the Dataview plugin, which gives more text a meaning.
+    /// The vault uses the Dataview plugin, which reads `key:: value` as a field, and code that
+    /// starts with `=` as a query.
     pub dataview: bool,
     /// The result goes into a blockquote, whose `> ` shifts the tab stops.
     pub quoted: bool,
@@ -53,7 +57,8 @@ impl Escaper {
         Self { quoted: true, ..self }
     }
 
-    /// Escapes a whole message, as one or more closed blocks.
+    /// Escapes a whole message. No block in the result, such as a code fence, is left open. A
+    /// message that is too long or too deeply nested to repair is returned as one code block.
     pub fn message(self, text: &str, headings: Headings) -> String {
         let text = text.trim();
         if is_plain(text) {
@@ -61,14 +66,15 @@ impl Escaper {
         }
         match blocks::repair(text, headings, self.quoted) {
             Some((text, layout)) => {
-                code::defuse(prose::escape(&text, &layout, TextExtent::Message, self.dataview))
+                let escaped = prose::escape(&text, &layout, TextExtent::Message, self.dataview);
+                code::break_templates_and_markers(escaped)
             }
             None => self.fenced(text, "text"),
         }
     }
 
-    /// Escapes words that share a paragraph with others, and puts them on one line. Only their code
-    /// spans keep their meaning.
+    /// Escapes text that will share a paragraph with other text, and puts it on one line. Its code
+    /// spans still render as code, and all other Markdown in it is shown literally.
     pub fn inline(self, text: &str) -> String {
         let mut text = text::one_line(text);
         // A URL that was cut short goes into a code span, so that it does not become a broken link.
@@ -77,28 +83,32 @@ impl Escaper {
             text.insert(last_word, '`');
             text.push('`');
         }
+        // These punctuation marks cannot act in the middle of a line.
         if text.bytes().all(|b| !b.is_ascii_punctuation() || b",.-'\"/?;+@".contains(&b)) {
             return text;
         }
-        // The leading word keeps the parser from seeing any block syntax.
+        // A dummy word is put in front, and removed again below, so that the parser does not take
+        // the start of the text for a heading, a list or other block syntax.
         let text = format!("x {text}");
         let mut escaped =
             prose::escape(&text, &Layout::of_line(&text), TextExtent::Fragment, self.dataview);
-        code::defuse(escaped.split_off("x ".len()))
+        code::break_templates_and_markers(escaped.split_off("x ".len()))
     }
 
-    /// Escapes a commit's hash and subject.
+    /// Formats a commit that is given as `<hash> <subject>`: the hash as code, and the subject as
+    /// escaped text.
     pub fn commit(self, commit: &str) -> String {
         let (hash, subject) = SessionCommit::split_entry(commit);
         self.code_and_words(hash, subject)
     }
 
-    /// Escapes a name as code and the words after it as prose, as in `` `/model` opus ``.
+    /// Returns `code` as a code span, followed by the escaped `words`, as in `` `/model` opus ``.
     pub fn code_and_words(self, code: &str, words: &str) -> String {
         format!("{} {}", self.span(code), self.inline(words)).trim_end().to_owned()
     }
 
-    /// Makes a link that shows only a pull request's number, if its address is a plain one.
+    /// Makes a link such as `[#12](url)` to a pull request. If the URL has no number, is not HTTPS
+    /// or has unusual characters, it is returned as escaped text instead.
     pub fn pull_request(self, url: &str) -> String {
         let is_plain = url.starts_with("https://")
             && url.bytes().all(|b| b.is_ascii_alphanumeric() || b":/._-".contains(&b));
@@ -131,7 +141,7 @@ impl Escaper {
             self.dataview,
             true,
         );
-        code::defuse(span)
+        code::break_templates_and_markers(span)
     }
 
     /// Makes a code block, whose fence is longer than any run of backticks in the text.
@@ -140,22 +150,24 @@ impl Escaper {
         let mut block = format!("{fence}{language}\n");
         let content_start = text.len() - text.trim_start().len();
         code::push_block(&mut block, text, Some(content_start), self.dataview);
-        code::defuse(format!("{block}\n{fence}"))
+        code::break_templates_and_markers(format!("{block}\n{fence}"))
     }
 }
 
-/// Makes a link with an alias. Nothing can be escaped within one, so what would act becomes a
-/// space.
+/// Makes the link `[[target|alias]]`. Backslash escapes do not work inside such a link, so each
+/// character of `alias` that could act is replaced by a space.
 pub fn wikilink(target: &str, alias: &str) -> String {
     let alias = text::one_line(&alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " "));
     if alias.is_empty() { format!("[[{target}]]") } else { format!("[[{target}|{alias}]]") }
 }
 
-/// Tells whether nothing in a text can act, so that it needs no parser.
+/// Tells whether a quick scan shows that nothing in a text can act, so that it needs no parsing.
 fn is_plain(text: &str) -> bool {
-    // Without an early exit this loop is vectorised.
+    // `fold` is used in place of `any`, because the compiler vectorises a loop that has no early
+    // exit.
     let has_special_byte = text.bytes().fold(false, |found, byte| found | needs_the_parser(byte));
-    // A line that ends in a hyphen may underline the one above it.
+    // `::` may be a Dataview field. A line that ends in a hyphen may be a `---`, which makes a
+    // heading of the line above it.
     !has_special_byte
         && !text.contains("::")
         && !text.lines().any(|line| line.trim_end().ends_with('-'))
@@ -173,8 +185,8 @@ fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
-/// Tells whether a byte can stand before a block's first word: as indentation, or in the mark of a
-/// quote or a list.
+/// Tells whether a byte can be part of what precedes a line's first word: indentation, the `>` of a
+/// quote, or a list marker such as `-` or `1.`.
 fn is_container_mark(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'>' | b'-' | b'*' | b'+' | b'.' | b')' | b'0'..=b'9')
 }
@@ -186,7 +198,8 @@ fn longest_run_of_backticks(text: &str) -> usize {
     text.as_bytes().split(|&b| b != b'`').map(<[u8]>::len).max().unwrap_or(0)
 }
 
-/// Tells whether a heading with this text would pass for a turn's.
+/// Tells whether a heading with this text would be mistaken for one of the note's own headings that
+/// name the speaker, such as `## 🧑 User`.
 fn names_a_speaker(text: &str) -> bool {
     [USER_HEADING, ASSISTANT_HEADING]
         .iter()

@@ -1,6 +1,9 @@
-//! Escapes what would act in the text between code: tags, links, HTML, maths and the like.
+//! Escapes what would act in the prose of a message, which is the text outside code: tags, links,
+//! HTML, maths and the like.
 //!
-//! To act is to be read by Obsidian or a plugin as syntax, rather than shown as text.
+//! To act is to be read by Obsidian or a plugin as syntax, rather than shown as text. One such
+//! plugin is Dataview, which reads `key:: value` as a field, also within `[…]` or `(…)`. A link has
+//! the form `[label](destination)`.
 
 use super::layout::{Code, Layout, Link};
 use super::lookahead::{
@@ -10,28 +13,32 @@ use super::{JOINER, code, is_container_mark, line_start};
 
 const WEB_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
+/// Whether the text to escape stands alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TextExtent {
+    /// The text is a whole message, which shares no paragraph with other text.
     Message,
     /// The text is a part of a paragraph. A lone `*` or `$` in it could pair with one in another
     /// part.
     Fragment,
 }
 
-pub fn escape(text: &str, layout: &Layout, scope: TextExtent, dataview: bool) -> String {
+/// Returns `text` with everything escaped that would act. `layout` says where its code and links
+/// are, and `dataview` whether the vault uses that plugin.
+pub fn escape(text: &str, layout: &Layout, extent: TextExtent, dataview: bool) -> String {
     let mut writer = ProseEscaper {
         text,
-        scope,
+        extent,
         dataview,
         out: String::with_capacity(text.len() + text.len() / 16 + 8),
         at: 0,
         links: &layout.links,
         link: None,
         block_start: 0,
-        in_table_rule: false,
+        in_table_delimiter_row: false,
         paragraph_end: 0,
-        has_maths: false,
-        in_brackets: scope == TextExtent::Fragment,
+        dollar_may_start_maths: false,
+        in_brackets: extent == TextExtent::Fragment,
     };
     writer.start_line();
     for code in &layout.code {
@@ -45,33 +52,37 @@ pub fn escape(text: &str, layout: &Layout, scope: TextExtent, dataview: bool) ->
     writer.out
 }
 
-/// Copies a text from front to back, and escapes what would act on the way.
+/// Copies `text` to `out` from front to back, and escapes whatever would act.
 struct ProseEscaper<'a> {
     text: &'a str,
-    scope: TextExtent,
+    extent: TextExtent,
     dataview: bool,
     out: String,
-    /// The offset in `text` up to which it has been written.
+    /// The offset in `text` of the next byte to write.
     at: usize,
     links: &'a [Link],
     /// The link whose label is being written.
     link: Option<&'a Link>,
-    /// The offset of this line's first word, after its quote and list marks.
+    /// The offset of this line's first word, after any indentation, `>` and list markers.
     block_start: usize,
-    /// This line is a table's `|---|:-:|` rule, where an escape would undo the table.
-    in_table_rule: bool,
+    /// This line may be a table's `|---|:-:|` row, where an escape would break the table.
+    in_table_delimiter_row: bool,
+    /// The offset of the blank line that ends this paragraph, or one past the end of `text`.
     paragraph_end: usize,
     /// A `$` in this paragraph could pair with another, and make maths of the text between them.
-    has_maths: bool,
-    /// A bracket has opened in this paragraph, so Dataview may see a field.
+    dollar_may_start_maths: bool,
+    /// A `(` or `[` may have come earlier in this paragraph. Dataview could then see a field even
+    /// in a code span.
     in_brackets: bool,
 }
 
 impl<'a> ProseEscaper<'a> {
+    /// Returns the text before the current offset.
     fn before(&self) -> &'a str {
         &self.text[..self.at]
     }
 
+    /// Returns the text from the current offset on.
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
@@ -81,7 +92,7 @@ impl<'a> ProseEscaper<'a> {
         self.at += len;
     }
 
-    /// Copies one character, with a backslash before it if it would act.
+    /// Copies one ASCII character, with a backslash before it if `acts` is true.
     fn escape_if(&mut self, acts: bool) {
         if acts {
             self.out.push('\\');
@@ -93,7 +104,7 @@ impl<'a> ProseEscaper<'a> {
         self.block_start =
             self.at + self.rest().bytes().take_while(|&b| is_container_mark(b)).count();
         let mut line = self.text[self.block_start..].bytes().take_while(|&b| b != b'\n');
-        self.in_table_rule = line.all(|b| b"|-: \t".contains(&b));
+        self.in_table_delimiter_row = line.all(|b| b"|-: \t".contains(&b));
         if self.at >= self.paragraph_end {
             self.start_paragraph();
         }
@@ -106,8 +117,8 @@ impl<'a> ProseEscaper<'a> {
         let paragraph = &rest[..blank_line.unwrap_or(rest.len())];
         let has_two_dollars = memchr::memchr_iter(b'$', paragraph).nth(1).is_some();
         self.paragraph_end = self.at + paragraph.len() + 1;
-        self.has_maths = has_two_dollars || self.scope == TextExtent::Fragment;
-        self.in_brackets = self.scope == TextExtent::Fragment;
+        self.dollar_may_start_maths = has_two_dollars || self.extent == TextExtent::Fragment;
+        self.in_brackets = self.extent == TextExtent::Fragment;
     }
 
     fn write_prose_until(&mut self, end: usize) {
@@ -136,12 +147,13 @@ impl<'a> ProseEscaper<'a> {
         }
     }
 
-    /// Writes the character at the current offset. The prose that it stands in runs until `end`.
+    /// Writes the character at the current offset, for which [`may_act`] is true, and possibly more
+    /// of the syntax that it starts. `end` is the offset of the next code, or the end of the text.
     fn write_special(&mut self, end: usize) {
         let next = &self.rest()[1..];
         let previous = self.before().chars().next_back();
         let follows_word = previous.is_some_and(char::is_alphanumeric);
-        let is_fragment = self.scope == TextExtent::Fragment;
+        let is_fragment = self.extent == TextExtent::Fragment;
         match self.text.as_bytes()[self.at] {
             b'\n' => {
                 self.copy(1);
@@ -164,7 +176,7 @@ impl<'a> ProseEscaper<'a> {
                 !follows_word && !matches!(previous, Some('/' | '#' | '&')) && is_tag(next),
             ),
             b'%' => self.escape_if(previous == Some('%') || next.starts_with('%')),
-            b'$' => self.escape_if(self.has_maths),
+            b'$' => self.escape_if(self.dollar_may_start_maths),
             b'&' => self.escape_if(is_entity(next)),
             b'^' => self.escape_if(
                 (!follows_word && is_block_id(next)) || self.link_at(self.at + 1).is_some(),
@@ -183,7 +195,8 @@ impl<'a> ProseEscaper<'a> {
         }
     }
 
-    /// A run of `=` starts a highlight, unless it is `==` with space around it.
+    /// Writes a run of `=`. Two or more would start Obsidian's `==highlight==` and are escaped,
+    /// except for a `==` with a space on both sides.
     fn write_equals_signs(&mut self) {
         let run = self.rest().bytes().take_while(|&b| b == b'=').count();
         let is_comparison =
@@ -193,7 +206,8 @@ impl<'a> ProseEscaper<'a> {
         }
     }
 
-    /// Keeps a web address in angle brackets, and escapes a bracket that would start anything else.
+    /// Writes a `<`, escaped if it would start HTML or an email link. A web address such as
+    /// `<https://example.com>` is copied whole.
     fn write_angle_bracket(&mut self, end: usize) {
         let next = &self.text[self.at + 1..end];
         if self.link.is_none() && WEB_SCHEMES.iter().any(|scheme| next.starts_with(scheme)) {
@@ -206,14 +220,16 @@ impl<'a> ProseEscaper<'a> {
         self.escape_if(is_html_or_address(&self.rest()[1..]));
     }
 
-    /// Keeps a bare URL whole, and breaks the `::` of a Dataview field.
+    /// Writes a `:`. The colon of `http://` or `https://` is copied with the rest of its URL,
+    /// unescaped. The second colon of `::` is separated from the first, so that they form no
+    /// Dataview field.
     fn write_colon(&mut self, end: usize) {
         let follows_scheme = self.before().ends_with("http") || self.before().ends_with("https");
         if follows_scheme && self.rest().starts_with("://") {
             self.copy(url_len(&self.text[self.at..end]));
             return;
         }
-        let is_second_colon = self.out.ends_with(':') && !self.in_table_rule;
+        let is_second_colon = self.out.ends_with(':') && !self.in_table_delimiter_row;
         if is_second_colon && self.dataview {
             self.out.push(JOINER);
         }
@@ -224,6 +240,7 @@ impl<'a> ProseEscaper<'a> {
         self.escape_if(is_second_colon && !self.dataview && !is_in_a_path);
     }
 
+    /// Returns the link whose opening `[` is at the offset `at`.
     fn link_at(&self, at: usize) -> Option<&'a Link> {
         let index = self.links.binary_search_by_key(&at, |link| link.range.start).ok()?;
         self.links.get(index)
@@ -246,8 +263,8 @@ impl<'a> ProseEscaper<'a> {
                 self.copy(1);
                 return;
             }
-            // A link that is not to the web loses its brackets. It would point into the vault,
-            // where a click would create a note.
+            // Any other link would point into the vault, where a click would create a note. So its
+            // brackets are dropped: `[lib](src/lib.rs)` becomes ``lib (`src/lib.rs`)``.
             if self.can_lose_its_brackets(link) {
                 self.link = Some(link);
                 self.at += 1;
@@ -255,7 +272,7 @@ impl<'a> ProseEscaper<'a> {
             }
         }
         self.in_brackets = true;
-        let starts_block = self.at == self.block_start && self.scope == TextExtent::Message;
+        let starts_block = self.at == self.block_start && self.extent == TextExtent::Message;
         if starts_block {
             let container_marks = &before[line_start(before, before.len())..];
             if !container_marks.is_empty() && is_task_box(next) {
@@ -269,15 +286,17 @@ impl<'a> ProseEscaper<'a> {
         self.escape_if(is_callout_or_definition || is_wikilink_or_footnote || self.link.is_some());
     }
 
-    /// Tells whether a link's label can stand without its bracket, and not form new syntax with the
-    /// text before it or at the start of a line.
+    /// Tells whether a link's `[` can be dropped safely: the label must not then form new syntax,
+    /// either with the text before it or at the start of a line.
     fn can_lose_its_brackets(&self, link: &Link) -> bool {
         !self.before().ends_with(|c: char| c.is_ascii_graphic() && !"(*".contains(c))
             && self.rest()[1..].starts_with(|c: char| c.is_alphabetic() || "`./".contains(c))
             && !self.text[link.range.clone()].contains('\n')
     }
 
-    /// Writes a list item's task box as `☐` or `☑`, so that Obsidian does not count it as a task.
+    /// Writes a list item's `[ ]` or `[x]` as `☐` or `☑`, so that Obsidian does not count it as a
+    /// task. Any other box is escaped. `container_marks` is the text before the box on its line,
+    /// such as `- `.
     fn write_task_box(&mut self, container_marks: &str) {
         let is_list_item = container_marks.contains(['-', '*', '+', '.', ')']);
         let symbol = match self.rest().as_bytes()[1] {
@@ -292,7 +311,8 @@ impl<'a> ProseEscaper<'a> {
         self.at += "[x]".len();
     }
 
-    /// Ends a link's label. A web link keeps its destination, and any other shows it as code.
+    /// Writes a `]`. If it ends a link's label, the destination is written too: unchanged for a web
+    /// link, and as a code span in parentheses for any other link.
     fn write_closing_bracket(&mut self) {
         let ended = self.link.take_if(|link| link.label_end <= self.at);
         let Some(link) = ended.filter(|link| link.label_end == self.at) else {
@@ -313,7 +333,8 @@ impl<'a> ProseEscaper<'a> {
     }
 }
 
-/// Tells whether a byte can start anything that acts. All other text is copied as it is.
+/// Tells whether a byte can start anything that acts, or is a newline. All other bytes are copied
+/// as they are.
 #[rustfmt::skip]
 fn may_act(byte: u8) -> bool {
     matches!(

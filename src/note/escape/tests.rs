@@ -1,3 +1,7 @@
+//! Checks that escaped text does not act, which means that Obsidian reads none of it as a tag, a
+//! link into the vault, a task, HTML or plugin code. A fragment is text that shares a paragraph
+//! with other text.
+
 use proptest::prelude::*;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
@@ -42,7 +46,7 @@ fn only_what_would_act_is_escaped() {
 }
 
 #[test]
-fn dataview_gets_its_own_guards() {
+fn dataview_queries_and_fields_in_code_are_broken_up() {
     let escaper = Escaper { dataview: true, ..PLAIN };
     let escaped = escaper.message("`std::fs` `===` (see `std::io`)", Headings::Demote);
     assert_eq!(escaped, "`std::fs` `\u{2060}===` (see `std:\u{2060}:io`)");
@@ -55,12 +59,13 @@ fn a_fragment_cannot_pair_with_its_neighbours() {
 }
 
 #[test]
-fn endless_nesting_or_markup_is_fenced() {
+fn a_huge_or_deeply_nested_message_becomes_a_code_block() {
     assert!(PLAIN.message(&"[".repeat(3 << 20), Headings::Escape).starts_with("```text\n"));
     assert!(PLAIN.message(&"> ".repeat(40), Headings::Escape).starts_with("```text\n"));
 }
 
-fn soup() -> impl Strategy<Value = String> {
+/// Generates a random sequence of words and pieces of Markdown syntax.
+fn random_markdown() -> impl Strategy<Value = String> {
     #[rustfmt::skip]
     let pieces = vec![
         "\n", "\n", "\n\n", " ", " ", "    ", "\t", "word", "語", "`", "``", "```", "~~~",
@@ -72,7 +77,8 @@ fn soup() -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
 }
 
-/// Parses the text between two turns as Obsidian would, and panics at anything that acts.
+/// Puts `escaped` between two level 2 headings, parses the result as Obsidian would, and panics at
+/// anything that acts.
 fn assert_inert(escaped: &str) {
     assert!(!escaped.contains("<%") && !escaped.contains("<!-- sessnote"), "{escaped:?}");
     let note = format!("## First\n\n{escaped}\n\n## Last\n");
@@ -107,7 +113,9 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, ..crate::seeded() })]
 
     #[test]
-    fn no_message_acts_or_loses_a_word(text in soup(), dataview: bool, quoted: bool, demote: bool) {
+    fn no_message_acts_or_loses_a_word(
+        text in random_markdown(), dataview: bool, quoted: bool, demote: bool
+    ) {
         let headings = if demote { Headings::Demote } else { Headings::Escape };
         let escaped = Escaper { dataview, quoted }.message(&text, headings);
         assert_inert(&if quoted { crate::note::syntax::quote(&escaped) } else { escaped.clone() });
@@ -117,7 +125,9 @@ proptest! {
     }
 
     #[test]
-    fn no_pair_of_fragments_acts(first in soup(), second in soup(), code in soup()) {
+    fn no_pair_of_fragments_acts(
+        first in random_markdown(), second in random_markdown(), code in random_markdown()
+    ) {
         let (first, code, second) =
             (PLAIN.inline(&first), PLAIN.span(&code), PLAIN.inline(&second));
         assert_inert(&format!("> a {first} {code}\n> b {second}"));

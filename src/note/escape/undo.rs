@@ -1,4 +1,7 @@
 //! Undoes the escapes in a note's text, for parsing it or for showing it outside Obsidian.
+//!
+//! Escaping adds a backslash before punctuation, or the invisible character [`JOINER`] where a
+//! backslash would not work, as in code.
 
 use std::borrow::Cow;
 
@@ -11,8 +14,8 @@ pub fn unescape(text: &str) -> String {
     while let Some(at) = memchr::memchr2(b'\\', b'`', rest.as_bytes()) {
         plain.push_str(&rest[..at]);
         rest = &rest[at..];
-        let kept = if rest.starts_with('`') {
-            // A backslash within a code span is no escape.
+        let copy_len = if rest.starts_with('`') {
+            // A code span is copied whole, because a backslash in it is not an escape.
             code_span_len(rest).unwrap_or(leading_backticks(rest))
         } else {
             if rest[1..].starts_with(|c: char| c.is_ascii_punctuation()) {
@@ -20,8 +23,8 @@ pub fn unescape(text: &str) -> String {
             }
             1
         };
-        plain.push_str(&rest[..kept]);
-        rest = &rest[kept..];
+        plain.push_str(&rest[..copy_len]);
+        rest = &rest[copy_len..];
     }
     plain.push_str(rest);
     if !plain.is_ascii() {
@@ -30,7 +33,8 @@ pub fn unescape(text: &str) -> String {
     plain
 }
 
-/// Splits a text that starts with a code span into the span's content and the rest.
+/// If `text` starts with a code span, returns the span's unescaped content and the text after the
+/// span.
 pub fn split_code_span(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let len = code_span_len(text)?;
     let ticks = leading_backticks(text);
@@ -41,8 +45,8 @@ pub fn split_code_span(text: &str) -> Option<(Cow<'_, str>, &str)> {
     Some((code.replace(JOINER, "").into(), &text[len..]))
 }
 
-/// Returns the length of the code span that a text starts with. As many backticks close a span as
-/// opened it.
+/// Returns the length in bytes, backticks included, of the code span that `text` starts with, if
+/// any. A span ends at the next run of exactly as many backticks as opened it.
 fn code_span_len(text: &str) -> Option<usize> {
     let opening = leading_backticks(text);
     if opening == 0 {

@@ -1,7 +1,9 @@
-//! Credits a tool call with the edits, commits and pull requests that its result confirms.
+//! Credits a tool call with the edits, commits and pull requests that its result confirms. To
+//! credit a call with something is to store that thing in the call's [`ToolCall`].
 //!
 //! A slow command is one that is still running when its call returns. Later calls ask how it went,
-//! and the output that they get is credited to the call that started the command.
+//! and what their output shows is credited to the call that started the command. The client is the
+//! coding agent's own program, which notices some changes by itself.
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,26 +13,31 @@ use crate::session::{Edit, Lines, SessionCommit, Status, Subject, ToolCall};
 use crate::source::shell::{self, CommandOutcome, Repositories, ShellIntent};
 use crate::text::whole_lines;
 
+/// The state that crediting keeps from one call of a session to the next.
 #[derive(Default)]
 pub struct Effects {
+    /// The git repositories that the session has used, to tell the project's from throwaway ones.
     pub repositories: Repositories,
-    /// The commands that outlasted their call. A command that may have made a commit stays here
-    /// after it ends, since its output may be read later.
+    /// The slow commands. A command that may have made a commit stays here after it ends, since its
+    /// output may be read later.
     slow_commands: HashMap<ProcessId, StartedCommand>,
 }
 
+/// A shell command that a call has started.
 struct StartedCommand {
     call: Option<CallId>,
+    /// What the command's text says that it will do, such as commit.
     intent: Box<ShellIntent>,
     state: CommandState,
     /// What the command has printed so far.
     output: String,
-    /// The commits and pull requests that its call has been credited with so far.
+    /// The hashes of the commits and the URLs of the pull requests that the command's call has been
+    /// credited with so far.
     credited: Vec<String>,
 }
 
 /// What a later record says of a slow command.
-pub struct CommandNews {
+pub struct CommandUpdate {
     pub process: ProcessId,
     /// The command's state, or `None` if the record does not give it.
     pub state: Option<CommandState>,
@@ -39,8 +46,9 @@ pub struct CommandNews {
 }
 
 impl Effects {
-    /// Applies a result to `tool`, whose status is already set. Returns the branch of the last
-    /// commit that it made.
+    /// Credits `tool` with what it did. `effect` is what the call asked for, and `changes` is what
+    /// its result reports. `tool.status` must already be set. Returns the branch of the last commit
+    /// that the call made, if known.
     pub fn apply(
         &mut self,
         tool: &mut ToolCall,
@@ -69,12 +77,14 @@ impl Effects {
                 {
                     *edit = Edit { path: std::mem::take(&mut edit.path), ..applied };
                 }
-                // The client may have noticed changes that the call did not announce.
+                // The client may have noticed changed files or a commit that the call's input did
+                // not suggest.
                 self.apply_command(tool, call, Box::default(), changes)
             }
         }
     }
 
+    /// Works like [`Self::apply`], for a shell command. A slow command is also remembered.
     fn apply_command(
         &mut self,
         tool: &mut ToolCall,
@@ -82,12 +92,14 @@ impl Effects {
         mut intent: Box<ShellIntent>,
         mut changes: Changes,
     ) -> Option<String> {
+        // The session did not write the lines that a command such as `git checkout` restores.
         if intent.restores_files {
             for edit in &mut changes.side_effects {
                 edit.disown_lines();
             }
         }
-        // In `cat > test.py <<EOF … EOF; pytest`, a bad exit code is not that of `cat`.
+        // A failed script has still written its here-documents if another command follows them. In
+        // `cat > test.py <<EOF … EOF; pytest`, the exit code is that of `pytest`.
         let has_written = tool.status == Status::Done || (changes.exited_badly && intent.goes_on);
         let documents = std::mem::take(&mut intent.written);
         if has_written {
@@ -120,34 +132,38 @@ impl Effects {
         self.slow_commands.get(&process)?.call
     }
 
-    /// Applies news of a slow command to `tool`, the call that started it. Returns the branch of
-    /// the last commit that it made.
-    pub fn apply_news(&mut self, tool: &mut ToolCall, news: CommandNews) -> Option<String> {
-        let command = self.slow_commands.get_mut(&news.process)?;
+    /// Applies a slow command's new state and output to `tool`, the call that started the command.
+    /// Returns the branch of the last commit that the command made, if known.
+    pub fn apply_update(&mut self, tool: &mut ToolCall, update: CommandUpdate) -> Option<String> {
+        let command = self.slow_commands.get_mut(&update.process)?;
         if command.state == CommandState::Running
-            && let Some(state) = news.state
+            && let Some(state) = update.state
         {
             command.state = state;
             tool.status = if state == CommandState::Failed { Status::Failed } else { Status::Done };
-            if news.output.is_none() {
+            if update.output.is_none() {
+                // The output may never be read, so a commit has to count without git's line about
+                // it.
                 command.intent.expect_no_announcement();
             }
         }
         if !command.intent.needs_output() {
             if command.state != CommandState::Running {
-                self.slow_commands.remove(&news.process);
+                self.slow_commands.remove(&update.process);
             }
             return None;
         }
-        command.output.extend(["\n", &shell::relevant_lines(&news.output.unwrap_or_default())]);
+        command.output.extend(["\n", &shell::relevant_lines(&update.output.unwrap_or_default())]);
         command.credit(tool, &mut self.repositories, None)
     }
 
+    /// Tells whether `call` started a slow command that has not ended yet.
     pub fn is_running(&self, call: CallId) -> bool {
         let mut commands = self.slow_commands.values();
         commands.any(|command| command.call == Some(call) && command.state == CommandState::Running)
     }
 
+    /// Forgets the slow commands that `call` started, so that later updates on them are ignored.
     pub fn stop_following(&mut self, call: CallId) {
         self.slow_commands.retain(|_, command| command.call != Some(call));
     }
@@ -155,7 +171,8 @@ impl Effects {
 
 impl StartedCommand {
     /// Gives `tool` the commits and the pull request that the output so far shows, unless it was
-    /// given them before. Returns the branch of the last commit.
+    /// given them before. `noticed_commit` is the hash of a commit that the client itself reported.
+    /// Returns the branch of the last commit.
     fn credit(
         &mut self,
         tool: &mut ToolCall,
@@ -208,8 +225,8 @@ fn add_here_documents(seen_by_client: &mut Vec<Edit>, documents: Vec<Edit>) {
     }
 }
 
-/// Returns an edit as it was applied. Whatever else the call asked to write was already in the
-/// file.
+/// Returns the edit that the result reports, `applied`, or else the edit that the call asked for.
+/// Requested lines that `applied` lacks were already in the file, and are added to its `repeated`.
 fn as_applied(requested: Edit, applied: Option<Edit>) -> Edit {
     let Some(mut edit) = applied else { return requested };
     edit.path = requested.path;

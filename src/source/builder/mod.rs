@@ -1,9 +1,11 @@
 //! Builds a [`Session`] from the records that an agent's module, such as `source::codex`, reads.
 //!
-//! That module translates each record into events, [`ToolUse`]s and [`ToolResult`]s. The rest is
-//! the same for every agent, and is done here: pairing a result with its call, crediting edits,
-//! commits and subagents, and marking rewinds (turns that the user undid). Events are named by
-//! their index in the session.
+//! That module translates each record (one line of a transcript) into events, [`ToolUse`]s and
+//! [`ToolResult`]s. The rest is the same for every agent, and is done here: pairing a result with
+//! its call, crediting a call with (attaching to it) the edits and commits that it or its subagent
+//! made, and marking rewinds (turns that the user undid).
+//!
+//! An event is referred to by its index in the session. A client is an agent's own program.
 
 mod effects;
 mod results;
@@ -21,7 +23,8 @@ pub use self::tool_use::*;
 use super::shell::Repositories;
 use crate::session::{Event, Kind, Origin, Part, RecordId, Session, Status, Time, ToolCall};
 
-/// Stands in for a withdrawn event until the end, so that the other events keep their indexes.
+/// Stands in for a removed event until `finish` drops it, so that the other events keep their
+/// indexes. No real event has an empty list of questions.
 const WITHDRAWN: Kind = Kind::Questions(Vec::new());
 
 #[derive(Default)]
@@ -35,29 +38,34 @@ pub struct SessionBuilder {
     /// Whether the current record lies in a turn that the user has rewound.
     is_rewound: bool,
     seen_records: HashSet<RecordId>,
+    /// The session's own tool calls so far.
     calls: HashMap<CallId, KnownCall>,
     /// The calls of subagents that have no result yet. They have no event of their own.
     subagent_calls: HashMap<CallId, ToolUse>,
     /// Each subagent's id, with the event of a call that started or continued it.
     subagents: Vec<(String, usize)>,
+    /// The state for crediting calls, such as which commands are still running.
     effects: Effects,
 }
 
 struct KnownCall {
+    /// The call's event, or `None` if a note does not show the call.
     event: Option<usize>,
-    /// What the call sets out to do. Its first result applies this and leaves `Effect::None`.
+    /// What the call will have done if it succeeds. The call's first result takes this value and
+    /// leaves `Effect::None`, so that it is applied only once.
     effect: Effect,
 }
 
 impl SessionBuilder {
-    /// Says where the session started, which tells the project's commits from those in a scratch
+    /// Sets the folder in which the session started, and whether that folder is in a git
+    /// repository. They are needed to tell commits to the project from commits to a throwaway
     /// repository.
     pub fn start_in(&mut self, cwd: &str, is_repository: bool) {
         self.effects.repositories = Repositories::new(cwd, is_repository);
     }
 
-    /// Tells whether a record with this id has come before. Clients repeat records when they
-    /// resume.
+    /// Remembers `id`, and tells whether it had been seen before. Clients write records again when
+    /// they resume a session.
     pub fn is_repeat(&mut self, id: RecordId) -> bool {
         !self.seen_records.insert(id)
     }
@@ -67,7 +75,7 @@ impl SessionBuilder {
         RecordId::of(&self.session.records.len().to_le_bytes())
     }
 
-    /// Starts the record that the next events come from.
+    /// Adds a record to the session. The events that are pushed next belong to it and get its time.
     pub fn start_record(&mut self, id: RecordId, time: Option<Time>) {
         self.session.records.push(id);
         self.time = time;
@@ -88,8 +96,9 @@ impl SessionBuilder {
         event
     }
 
-    /// Appends what the user typed when refusing a call. Refusing parallel calls repeats the words
-    /// in each result, and they are kept once.
+    /// Appends, as a prompt, what the user typed when refusing a call. Nothing is appended if the
+    /// last event is a prompt with the same words, because refusing parallel calls repeats the
+    /// words in each result.
     pub fn push_feedback(&mut self, words: String) {
         if let Some(Kind::Prompt(_, parts)) = self.session.last_kind()
             && matches!(&parts[..], [Part::Text(last)] if *last == words)
@@ -99,14 +108,15 @@ impl SessionBuilder {
         self.push(Kind::typed(vec![Part::Text(words)]));
     }
 
-    /// Takes back events that a later record has replaced.
+    /// Removes events that a later record has replaced. The other events keep their indexes.
     pub fn withdraw(&mut self, events: Range<usize>) {
         for event in &mut self.session.events[events] {
             event.kind = WITHDRAWN;
         }
     }
 
-    /// Adds a call, and returns its event if it has one.
+    /// Adds a tool call. Returns the index of its event, or `None` if a note does not show the
+    /// call.
     pub fn call(&mut self, call: ToolUse) -> Option<usize> {
         self.session.tool_calls += 1;
         let event = call.shown_as.map(|kind| self.push(kind));
@@ -116,6 +126,7 @@ impl SessionBuilder {
         event
     }
 
+    /// Returns the index of a call's event, or `None` if the call is unknown or has no event.
     pub fn event_of(&self, call: CallId) -> Option<usize> {
         self.calls.get(&call)?.event
     }
@@ -135,15 +146,18 @@ impl SessionBuilder {
         Some(ToolUse { id: Some(id), shown_as: Some(shown_as), effect })
     }
 
-    /// Credits a call that is recorded together with its output, and so needs no pairing.
+    /// Credits `tool` with the edits, commits and pull requests that `effect` and `output` show.
+    /// This is for a call that is recorded together with its output, and so has no separate result.
     pub fn credit_finished(&mut self, tool: &mut ToolCall, effect: Effect, output: String) {
         let exited_badly = tool.status == Status::Failed;
         let changes = Changes { output, exited_badly, ..Changes::default() };
         let branch = self.effects.apply(tool, None, effect, changes);
-        self.note_commit_on(branch);
+        self.record_commit_branch(branch);
     }
 
-    fn note_commit_on(&mut self, branch: Option<String>) {
+    /// Adds the branch that a commit was made on to the session, if `takes_branch_from_commits` is
+    /// set.
+    fn record_commit_branch(&mut self, branch: Option<String>) {
         if self.takes_branch_from_commits
             && let Some(branch) = branch
         {
@@ -163,7 +177,8 @@ fn is_withdrawn(kind: &Kind) -> bool {
     matches!(kind, Kind::Questions(questions) if questions.is_empty())
 }
 
-/// A schedule sends the same prompt every time, so only its first occurrence keeps the text.
+/// Removes the text from each scheduled task's prompt that repeats an earlier one. A scheduled task
+/// sends the same prompt every time.
 fn drop_repeated_schedules(session: &mut Session) {
     let mut seen = HashSet::default();
     for event in &mut session.events {

@@ -1,15 +1,18 @@
-//! Pairs a result with its call, and applies it to the tool line, the questions or the plan.
+//! Pairs a tool's result with its call, and updates the call's event. That event is a plain tool
+//! call, a reply, questions to the user or a plan. An `event` parameter is an index into the
+//! session's events.
 //!
-//! A tool line is the line that shows a call in a note. A poll is a call that asks about a slow
-//! command, which is a command that was still running when its own call returned.
+//! A slow command is one that was still running when its own call returned. A poll is a later call
+//! that asks about a slow command. Feedback is what the user typed when refusing a call.
 
-use super::effects::CommandNews;
+use super::effects::CommandUpdate;
 use super::{
     CallId, Changes, CommandState, Effect, ProcessId, ResultDetails, SessionBuilder, ToolResult,
 };
 use crate::session::{Kind, Plan, Question, Status, Subject, ToolCall, Verdict};
 
 impl SessionBuilder {
+    /// Applies a result to its call's event, and appends any feedback as a prompt.
     pub fn result(&mut self, result: ToolResult) {
         let call = result.call;
         let mut status = result.status;
@@ -18,15 +21,15 @@ impl SessionBuilder {
 
         let effect = self.take_effect(call);
         let is_poll = matches!(effect, Effect::Poll(_));
-        if let Some(news) = take_news(&effect, status, &mut details.changes) {
-            self.continue_command(news);
+        if let Some(update) = take_command_update(&effect, status, &mut details.changes) {
+            self.update_slow_command(update);
         }
         if is_poll && std::mem::take(&mut details.changes).exited_badly {
             // A bad exit code is the failure of the command, and not of the poll.
             status = Status::Done;
         }
         match call.and_then(|call| self.event_of(call)) {
-            Some(event) => self.complete(event, call, effect, status, details),
+            Some(event) => self.apply_to_event(event, call, effect, status, details),
             None => self.push_answers(details.answers),
         }
         if let Some(words) = feedback {
@@ -34,6 +37,8 @@ impl SessionBuilder {
         }
     }
 
+    /// Returns what `call` asked to do, such as an edit. Only the call's first result gets that:
+    /// for later results this returns `Effect::None`.
     fn take_effect(&mut self, call: Option<CallId>) -> Effect {
         match call.and_then(|call| self.calls.get_mut(&call)) {
             Some(known) => std::mem::take(&mut known.effect),
@@ -41,22 +46,23 @@ impl SessionBuilder {
         }
     }
 
-    /// Takes a notice that a slow command has ended, which does not say what it printed.
+    /// Records that a slow command has ended in `state`, where its output is not known.
     pub fn command_ended(&mut self, process: ProcessId, state: CommandState) {
-        self.continue_command(CommandNews { process, state: Some(state), output: None });
+        self.update_slow_command(CommandUpdate { process, state: Some(state), output: None });
     }
 
-    fn continue_command(&mut self, news: CommandNews) {
-        if let Some(call) = self.effects.starter_of(news.process)
+    /// Applies a slow command's new state and output to the call that started the command.
+    fn update_slow_command(&mut self, update: CommandUpdate) {
+        if let Some(call) = self.effects.starter_of(update.process)
             && let Some(event) = self.event_of(call)
             && let Kind::Tool(tool) = &mut self.session.events[event].kind
         {
-            let branch = self.effects.apply_news(tool, news);
-            self.note_commit_on(branch);
+            let branch = self.effects.apply_update(tool, update);
+            self.record_commit_branch(branch);
         }
     }
 
-    fn complete(
+    fn apply_to_event(
         &mut self,
         event: usize,
         call: Option<CallId>,
@@ -74,17 +80,17 @@ impl SessionBuilder {
                     tool.report = details.report;
                 }
                 let branch = self.effects.apply(tool, call, effect, details.changes);
-                self.note_commit_on(branch);
+                self.record_commit_branch(branch);
                 self.push_answers(details.answers);
             }
             (Kind::Reply(_), Effect::Delivery(name)) if status != Status::Done => {
-                self.push(undelivered(name, status));
+                self.push(undelivered_call(name, status));
             }
             (kind @ Kind::Questions(_), Effect::Delivery(name))
                 if status == Status::Failed && details.answers.is_empty() =>
             {
                 // The user never saw the questions.
-                *kind = undelivered(name, status);
+                *kind = undelivered_call(name, status);
                 self.advance_position(event);
             }
             (Kind::Questions(questions), _) => {
@@ -98,13 +104,15 @@ impl SessionBuilder {
         }
     }
 
+    /// Records whether the user approved the plan at `event`. If the result has a different text of
+    /// the plan, as when the user edited it, that text is appended as a new plan with the verdict.
     fn decide_plan(&mut self, event: usize, status: Status, details: ResultDetails) {
         let verdict = match details.verdict {
             Some(verdict) => verdict,
             None if status == Status::Done => Verdict::Approved,
             None if details.feedback.is_some() => Verdict::Rejected,
-            // A refusal without feedback decides nothing: a client may also refuse the call when
-            // the user approves the plan and clears the context.
+            // A refusal without feedback decides nothing, because an agent may also record the call
+            // as refused when the user approves the plan and clears the context.
             None => return,
         };
         self.advance_position(event);
@@ -118,12 +126,14 @@ impl SessionBuilder {
         }
     }
 
-    /// Dates an event to the current record, so that an edited note appends the user's decision.
+    /// Makes an event count as coming from the current record. A note that the user has edited gets
+    /// only events from records that it does not cover yet, so it would otherwise miss the answer
+    /// or the verdict that this event has just received.
     fn advance_position(&mut self, event: usize) {
         self.session.events[event].position = self.session.records.len();
     }
 
-    /// Shows answers whose questions have no event of their own.
+    /// Appends answered questions as a new event. It is for questions that have no event yet.
     fn push_answers(&mut self, answers: Vec<Question>) {
         if !answers.is_empty() {
             self.push(Kind::Questions(answers));
@@ -131,13 +141,14 @@ impl SessionBuilder {
     }
 }
 
-/// Takes from a result the output and state of the slow command that its call asked about. Returns
-/// `None` for any other call, and for a poll that itself failed.
-pub(super) fn take_news(
+/// If a call polled a slow command or read its output file, moves the output out of `changes` and
+/// returns it, with the command's state if that is known. Returns `None` for any other call, and
+/// for a poll that itself failed.
+pub(super) fn take_command_update(
     effect: &Effect,
     status: Status,
     changes: &mut Changes,
-) -> Option<CommandNews> {
+) -> Option<CommandUpdate> {
     let (process, state) = match *effect {
         Effect::Poll(process) if status == Status::Done || changes.exited_badly => {
             (process, Some(changes.state(status)))
@@ -145,15 +156,18 @@ pub(super) fn take_news(
         Effect::ReadOutput(process) => (process, None),
         _ => return None,
     };
-    Some(CommandNews { process, state, output: Some(std::mem::take(&mut changes.output)) })
+    Some(CommandUpdate { process, state, output: Some(std::mem::take(&mut changes.output)) })
 }
 
-fn undelivered(tool_name: String, status: Status) -> Kind {
+/// Returns a plain tool call that stands for a reply or questions that did not reach the user.
+fn undelivered_call(tool_name: String, status: Status) -> Kind {
     Kind::tool(ToolCall { status, ..ToolCall::new(tool_name, Subject::None) })
 }
 
+/// Copies the answer and remark of `answered` to the question with the same text, or appends
+/// `answered` if there is no such question.
 fn record_answer(questions: &mut Vec<Question>, answered: Question) {
-    // Two questions may have the same words, and then each takes one answer.
+    // Two questions may have the same text, so one that is still unanswered is preferred.
     let asked = questions
         .iter_mut()
         .filter(|question| question.text == answered.text)

@@ -1,5 +1,5 @@
-//! Marks the turns that the user rewound (undid by going back to an earlier prompt), and the edits
-//! that a forked session copied from its parent.
+//! Marks the turns that the user rewound (undid by going back to an earlier prompt). Also keeps a
+//! forked session from counting as the author of the edits that it copied from its original.
 
 use foldhash::HashMap;
 
@@ -13,16 +13,19 @@ pub struct TreeLink {
     pub parent: Parent,
 }
 
+/// The record that a record follows in the conversation.
 #[derive(Clone, Copy)]
 pub enum Parent {
     /// The record is a root.
     None,
     Record(RecordId),
-    /// The record does not say, and follows the one before it.
+    /// The record names no parent, so its parent is the record before it in the file.
     Previous,
 }
 
-/// Tells for each record whether it lies off the path from the last record to its root.
+/// Returns one flag per record in `links`, which is in file order. The flag is true if the record
+/// is neither the last record nor one of its ancestors, and so lies on a branch that the user has
+/// left.
 pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
     let mut index_of = HashMap::default();
     let mut parents = Vec::with_capacity(links.len());
@@ -35,7 +38,8 @@ pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
             Parent::Record(id) => index_of.get(&id).copied().or(previous),
             Parent::Previous => previous,
         });
-        // This skips a repeated record, as the builder's callers do.
+        // A record whose id has come before is a duplicate, and cannot become a parent or the last
+        // record.
         if link.id.is_none_or(|id| *index_of.entry(id).or_insert(index) == index) {
             previous = Some(index);
         }
@@ -50,19 +54,20 @@ pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
 }
 
 impl SessionBuilder {
-    /// Says whether the coming records lie in turns that the user has rewound.
+    /// Sets whether the events that are added from now on are marked as rewound.
     pub fn set_rewound(&mut self, is_rewound: bool) {
         self.is_rewound = is_rewound;
     }
 
-    /// Marks an event and all that followed it as rewound.
+    /// Marks the event with the index `first` and all later events as rewound.
     pub fn rewind_from(&mut self, first: usize) {
         for event in self.session.events.iter_mut().skip(first) {
             event.rewound = true;
         }
     }
 
-    /// Marks the user's latest turns as rewound, passing over those that already are.
+    /// Marks the last `count` turns as rewound. A turn starts at a prompt of the user, and turns
+    /// that are already rewound are not counted.
     pub fn rewind_turns(&mut self, mut count: u64) {
         for event in self.session.events.iter_mut().rev() {
             if count == 0 {
@@ -82,6 +87,8 @@ impl SessionBuilder {
             return;
         };
         for event in &mut self.session.events {
+            // `position` is the number of the event's record counted from 1, and `last` counts from
+            // 0.
             if event.position <= last + 1
                 && let Kind::Tool(tool) = &mut event.kind
             {

@@ -1,14 +1,17 @@
-//! Credits a subagent's edits, commits and pull requests to the call that gave it the work.
+//! Credits a subagent's edits, commits and pull requests to the session's tool call that started or
+//! continued the subagent. To credit them is to store them in that call's [`ToolCall`].
+//!
+//! An `event` is an index into the session's events.
 
 use std::path::PathBuf;
 
-use super::results::take_news;
+use super::results::take_command_update;
 use super::{Effect, SessionBuilder, ToolResult, ToolUse};
 use crate::session::{Edit, Event, Kind, Status, Subject, Time, ToolCall};
 use crate::source::jsonl;
 
 impl SessionBuilder {
-    /// Notes that the call at `event` started or continued a subagent.
+    /// Records that the call at `event` started or continued the subagent with the id `subagent`.
     pub fn link_subagent(&mut self, subagent: String, event: usize) {
         self.subagents.push((subagent, event));
     }
@@ -19,7 +22,7 @@ impl SessionBuilder {
     }
 
     /// Tells whether the session started a subagent that has no transcript among `files`. Every
-    /// agent names such a transcript after the subagent's id.
+    /// supported agent puts the subagent's id in the name of such a transcript.
     pub fn lacks_subagents(&self, files: &[PathBuf]) -> bool {
         let names: Vec<_> = files.iter().filter_map(|file| jsonl::stem(file)).collect();
         self.subagents.iter().any(|(id, _)| !names.iter().any(|name| name.contains(id.as_str())))
@@ -43,19 +46,20 @@ impl SessionBuilder {
         let mut work = tool.unwrap_or_default();
         work.status = result.status;
         let mut changes = result.into_details().changes;
-        if let Some(news) = take_news(&effect, work.status, &mut changes) {
-            self.effects.apply_news(&mut work, news);
+        if let Some(update) = take_command_update(&effect, work.status, &mut changes) {
+            self.effects.apply_update(&mut work, update);
         } else {
             self.effects.apply(&mut work, Some(id), effect, changes);
         }
-        let is_idle = work.changes().next().is_none()
+        let has_nothing_to_credit = work.changes().next().is_none()
             && work.credentials.is_empty()
             && work.commits.is_empty()
             && work.pull_requests.is_empty();
-        if is_idle { None } else { Some(work) }
+        if has_nothing_to_credit { None } else { Some(work) }
     }
 
-    /// Returns the latest call that gave work to a subagent up to `time`, or else the first one.
+    /// Returns the last of `calls` that was made no later than `time`, or the first if all are
+    /// later. `calls` are event indexes, in order.
     pub fn latest_call(
         &self,
         calls: impl IntoIterator<Item = usize>,
@@ -70,8 +74,8 @@ impl SessionBuilder {
         latest
     }
 
-    /// Adds the edits, commits and pull requests of `work`, a subagent's call at `time`, to the
-    /// call at `event`.
+    /// Adds the edits, commits, pull requests and printed credentials of `work` to the call at
+    /// `event`. `work` is a call that a subagent made at `time`.
     pub fn credit_subagent(&mut self, event: usize, work: ToolCall, time: Option<Time>) {
         let Kind::Tool(tool) = self.kind_mut(event) else { return };
         let own_edits = match work.subject {
@@ -86,17 +90,19 @@ impl SessionBuilder {
         tool.pull_requests.extend(work.pull_requests);
     }
 
+    /// Stores a subagent's final message in the call at `event`.
     pub fn set_report(&mut self, event: usize, report: String) {
         if let Kind::Tool(tool) = self.kind_mut(event) {
             tool.report = Some(report);
         }
     }
 
-    /// Inserts a tool call after `event`, to stand for a subagent that no call started. This shifts
-    /// the indexes of later events, so call it last, and from the last turn to the first.
-    pub fn insert_after(&mut self, event: usize, line: ToolCall) {
+    /// Inserts a made-up tool call after `event`, to stand for a subagent that no real call
+    /// started. This shifts the indexes of later events. So use it only after all records have been
+    /// added, and make several insertions from the last to the first.
+    pub fn insert_after(&mut self, event: usize, call: ToolCall) {
         let Event { position, time, rewound, .. } = self.session.events[event];
-        let line = Event { position, time, rewound, kind: Kind::tool(line) };
-        self.session.events.insert(event + 1, line);
+        let inserted = Event { position, time, rewound, kind: Kind::tool(call) };
+        self.session.events.insert(event + 1, inserted);
     }
 }

@@ -1,7 +1,7 @@
-//! A tool's call and its result, in the terms that every agent's records are translated into.
+//! Types for a tool's call and its result, into which every agent's records are translated.
 //!
 //! A tool line is the line that shows a call in a note. A slow command is one that is still running
-//! when its call returns.
+//! when its call returns. The client is the coding agent's own program.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,12 +18,13 @@ impl CallId {
         Self(xxh3_64(id))
     }
 
+    /// Hashes an id that is a JSON string. Returns `None` if the id is absent or null.
     pub fn read(id: Json<'_>) -> Option<Self> {
         if id.is_present() { Some(Self::of(&id.bytes())) } else { None }
     }
 }
 
-/// A hash of the name under which a command goes on running after its call has returned.
+/// A hash of the id that the client gives to a slow command. It is not the system's process id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ProcessId(u64);
 
@@ -43,27 +44,31 @@ pub enum CommandState {
 /// A call as the model made it.
 pub struct ToolUse {
     pub id: Option<CallId>,
-    /// A tool line, a reply, questions or a plan. `None` for a call that a note does not show.
+    /// How a note shows the call: as a tool line, a reply, questions or a plan. It is `None` if a
+    /// note does not show the call.
     pub shown_as: Option<Kind>,
     pub effect: Effect,
 }
 
-/// What a call sets out to do. It counts only once a result confirms it.
+/// What a call asks to do. The session records it as done only once a result confirms it.
 #[derive(Default)]
 pub enum Effect {
+    /// The call does nothing that has to be tracked.
     #[default]
     None,
-    /// It changes a file. The call's line shows only the path until the result comes.
+    /// The call changes a file. Its tool line shows only the path until the result comes.
     Edit(Box<Edit>),
-    /// It runs a shell command, or a tool that opens a pull request.
+    /// The call runs a shell command. Opening a pull request or reading a credential through
+    /// another tool is treated as a command too.
     Command(Box<ShellIntent>),
-    /// It asks how a slow command is doing, and what that has printed.
+    /// The call asks whether a slow command has ended, and what the command has printed.
     Poll(ProcessId),
-    /// It reads a slow command's output from a file, which does not show if the command has ended.
+    /// The call reads a slow command's output from a file, which does not show if the command has
+    /// ended.
     ReadOutput(ProcessId),
-    /// It starts a subagent.
+    /// The call starts a subagent.
     Subagent,
-    /// It shows the user a reply or a question, through the tool of this name.
+    /// The call shows the user a reply or a question. The string is the tool's name.
     Delivery(String),
 }
 
@@ -81,7 +86,8 @@ impl Effect {
         }
     }
 
-    /// Returns the effect of a tool that reads a file.
+    /// Returns the effect of a tool that reads the file at `path`. Reading matters only if the file
+    /// may hold a credential, whose value then has to be masked in the note.
     pub fn of_reading(path: &str) -> Self {
         if credential::is_held_by(path) {
             Self::command(ShellIntent::printing_credential())
@@ -101,7 +107,7 @@ impl Effect {
 }
 
 impl ToolUse {
-    /// Returns the call's tool line, if it is shown as one.
+    /// Returns the call's tool line (`None` if it is not shown as one) and its effect.
     pub fn into_tool(self) -> (Option<ToolCall>, Effect) {
         match self.shown_as {
             Some(Kind::Tool(tool)) => (Some(*tool), self.effect),
@@ -110,7 +116,7 @@ impl ToolUse {
     }
 }
 
-/// The little that a note needs of a tool's result.
+/// The parts of a tool's result that a note needs.
 pub struct ToolResult {
     pub call: Option<CallId>,
     pub status: Status,
@@ -124,17 +130,19 @@ pub struct ResultDetails {
     pub feedback: Option<String>,
     /// Questions with their answers. Their `options` may be left empty.
     pub answers: Vec<Question>,
-    /// What became of a plan. If the client does not say, a call that succeeded approves it.
+    /// Whether the user approved a plan. If this is `None`, a call that succeeded counts as
+    /// approval.
     pub verdict: Option<Verdict>,
     /// The plan as approved, which the user may have edited.
     pub plan: Option<String>,
     /// The id of the subagent that the call started or continued.
     pub subagent: Option<String>,
+    /// The subagent's final message.
     pub report: Option<String>,
     pub changes: Changes,
 }
 
-/// What a result says about the project's files and history.
+/// What a result says about changed files, commits and pull requests, and about how a command went.
 #[derive(Default, PartialEq)]
 pub struct Changes {
     /// The call's edit as it was applied. This has whole lines, while the call's arguments may hold
@@ -146,7 +154,7 @@ pub struct Changes {
     pub output: String,
     /// The hash of a commit that the client itself noticed.
     pub commit: Option<String>,
-    /// A pull request that the client itself noticed.
+    /// The URL of a new pull request that the client itself noticed.
     pub pull_request: Option<String>,
     /// The command has not ended, and goes on under this id.
     pub running_as: Option<ProcessId>,

@@ -14,8 +14,9 @@ use crate::session::{RecordId, Session, SessionId};
 use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
-/// Returns the original of the session at `path`, and the last record that was copied from it.
-/// `first` is the file's first record.
+/// Returns the id of the session that `session` was copied from, and the id of the last copied
+/// record. `path` is the transcript of `session`, and `first` is the id of its first record. Of
+/// several candidates, the one that shares the latest record with `session` is chosen.
 pub fn find_original(
     session: &Session,
     path: &Path,
@@ -23,14 +24,21 @@ pub fn find_original(
 ) -> Option<(SessionId, RecordId)> {
     let folder = Path::new(".").join(path.parent()?);
     let neighbours: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|it| it.path()).collect();
-    let (last_shared, id) =
-        neighbours.par_iter().filter_map(|other| shared_with(session, other, first)).max()?;
+    let (last_shared, id) = neighbours
+        .par_iter()
+        .filter_map(|other| last_record_shared_with(session, other, first))
+        .max()?;
     Some((id, session.records[last_shared]))
 }
 
-/// Returns the index of the session's last record that another session has too, and that session's
-/// id.
-fn shared_with(session: &Session, other: &Path, first: RecordId) -> Option<(usize, SessionId)> {
+/// Returns the index of the last record of `session` that the transcript at `other` has too, and
+/// the id of that other session. Returns `None` if the other session cannot be the original, as
+/// when it does not start with the record `first`.
+fn last_record_shared_with(
+    session: &Session,
+    other: &Path,
+    first: RecordId,
+) -> Option<(usize, SessionId)> {
     let id = SessionId::from_uuid(jsonl::stem(other)?)?;
     if id == session.id {
         return None;
@@ -45,13 +53,15 @@ fn shared_with(session: &Session, other: &Path, first: RecordId) -> Option<(usiz
     Some((last_shared, id))
 }
 
-/// Tells whether a record is `first`, and not itself a backgrounded copy. Returns `None` if it has
-/// no uuid.
+/// Tells whether `record` has the id `first` and is not from a background session, which would
+/// itself be a copy. Returns `None` if the record has no uuid, so that a search goes on to the
+/// next.
 fn is_original_of(record: Json<'_>, first: RecordId) -> Option<bool> {
     let [uuid, kind] = record.pick(["uuid", "sessionKind"]);
     Some(record_id(uuid)? == first && !kind.is("bg"))
 }
 
+/// Collects the ids of the records in a transcript.
 #[derive(Default)]
 struct Uuids(Vec<RecordId>);
 

@@ -1,4 +1,6 @@
-//! What an edit or a shell command did to files.
+//! Reads how Claude Code's editing tools and shell commands changed files.
+//!
+//! A tool call's result usually has a patch, which lists the changed lines as the hunks of a diff.
 
 use foldhash::HashSet;
 
@@ -7,17 +9,19 @@ use crate::session::{Edit, Lines};
 use crate::source::diff::Diff;
 use crate::source::json::{Cursor, Json, Parsed};
 
+/// The names of the tools that edit files.
 pub const TOOLS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
-/// Tells whether a tool replaces pieces of a file. The others write a whole file or cell, whose
-/// unchanged lines no patch shows.
+/// Tells whether a tool replaces pieces of a file, so that its result's patch shows all that it
+/// wrote. The other editing tools write a whole file or notebook cell, and the patch omits the
+/// lines that they wrote unchanged.
 pub fn is_replacement(tool_name: Json<'_>) -> bool {
     tool_name.is("Edit") || tool_name.is("MultiEdit")
 }
 
-/// Returns the edit that a call's arguments ask for. It is used when the result has no patch.
+/// Returns the edit that a call's arguments, `input`, ask for.
 pub fn requested(input: Json<'_>) -> Edit {
-    let [file, notebook, path, old, new, content, cell, several] = input.pick([
+    let [file, notebook, path, old, new, content, cell, replacements] = input.pick([
         "file_path",
         "notebook_path",
         "path",
@@ -29,7 +33,7 @@ pub fn requested(input: Json<'_>) -> Edit {
     ]);
     let path = [file, notebook, path].into_iter().find_map(Json::text);
     let mut diff = Diff::of_file(path.unwrap_or_default());
-    for edit in several.items() {
+    for edit in replacements.items() {
         let [old, new] = edit.pick(["old_string", "new_string"]);
         diff.replace(&old.string(), &new.string());
     }
@@ -38,8 +42,9 @@ pub fn requested(input: Json<'_>) -> Edit {
     diff.finish().pop().unwrap_or_default()
 }
 
-/// Returns the edit in a result's patch, which has whole lines and any change that the user made to
-/// it.
+/// Returns the edit in a result's patch, with an empty path, or `None` if no line changed. Unlike
+/// the call's arguments, the patch has whole lines and includes any change that the user made when
+/// approving the edit.
 pub fn applied(patch: Json<'_>) -> Option<Edit> {
     if !patch.is_array() {
         return None;
@@ -49,14 +54,17 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
     diff.finish().pop().filter(|edit| edit.lines != Lines::default())
 }
 
-/// Returns the edit of a notebook's cell, if the result has the source that it replaced.
+/// Returns the edit of a Jupyter notebook's cell, with an empty path. Returns `None` if the result
+/// lacks the cell's old text.
 pub fn of_cell(result: &ResultFields<'_>) -> Option<Edit> {
     let mut diff = Diff::of_file(String::new());
     diff.replace(&result.old_cell.text()?, &result.new_cell.string());
     diff.finish().pop()
 }
 
-/// Returns the files that a shell command changed. The client keeps hunks for the first few only.
+/// Returns an edit for each file that a shell command changed. `changes` is the result's
+/// `bashEditDiff` field. It has hunks for only the first few files, so the other edits have no
+/// lines.
 pub fn of_shell(changes: Json<'_>) -> Vec<Edit> {
     let [with_hunks, changed, created, deleted] =
         changes.pick(["files", "changedFiles", "createdFiles", "deletedFiles"]);
@@ -79,9 +87,10 @@ pub fn of_shell(changes: Json<'_>) -> Vec<Edit> {
     diff.finish()
 }
 
-/// Reads `[{"lines": [" kept", "-removed", "+added"]}, …]`.
+/// Adds `hunks` to the current file of `diff`. They have the form `[{"lines": [" kept", "-removed",
+/// "+added"]}, …]`.
 fn read_hunks(hunks: Json<'_>, diff: &mut Diff) {
-    // The record's structure has been checked already, so this cannot fail.
+    // The JSON was validated when its record was read, so this fails only if `hunks` is absent.
     let _ = Cursor::new(hunks.raw()).array(|hunk| {
         hunk.object(|key, value| match key {
             b"lines" => value.array(|line| read_hunk_line(line, diff)),

@@ -1,14 +1,20 @@
-//! Locates the fields of one line in a single pass, without decoding them.
+//! Locates the JSON fields in one line (one record) of a Claude Code transcript. It does so in a
+//! single pass, without decoding the values.
 
 use crate::session::{RecordId, Tokens};
 use crate::source::json::{Cursor, Json, Parsed};
 
-/// Declares a struct of [`Json`] spans and the method that fills its fields by key.
+/// Declares a struct of undecoded [`Json`] values, and a method `read_field` that stores a value in
+/// the field for its key. Each entry has the form `field_name: b"jsonKey"`.
 macro_rules! json_fields {
-    ($name:ident { $($field:ident: $key:literal),* $(,)? }) => {
+    (
+        $(#[$struct_doc:meta])*
+        $name:ident { $($(#[$field_doc:meta])* $field:ident: $key:literal),* $(,)? }
+    ) => {
+        $(#[$struct_doc])*
         #[derive(Default)]
         pub struct $name<'a> {
-            $(pub $field: Json<'a>,)*
+            $($(#[$field_doc])* pub $field: Json<'a>,)*
         }
 
         impl<'a> $name<'a> {
@@ -25,93 +31,133 @@ macro_rules! json_fields {
     };
 }
 
-json_fields!(RecordFields {
-    kind: b"type",
-    subtype: b"subtype",
-    uuid: b"uuid",
-    parent: b"parentUuid",
-    timestamp: b"timestamp",
-    session_id: b"sessionId",
-    stream_session_id: b"session_id",
-    cwd: b"cwd",
-    branch: b"gitBranch",
-    entrypoint: b"entrypoint",
-    prompt_id: b"promptId",
-    turn_position: b"turnPosition",
-    origin: b"origin",
-    turn_origin: b"turnOrigin",
-    scheduled_task: b"scheduledTaskId",
-    is_sidechain: b"isSidechain",
-    is_meta: b"isMeta",
-    is_compact_summary: b"isCompactSummary",
-    is_api_error: b"isApiErrorMessage",
-    user_feedback: b"userFeedback",
-    denial: b"toolDenialKind",
-    call_ended: b"toolCallEnded",
-    attachment: b"attachment",
-    operation: b"operation",
-    content: b"content",
-    custom_title: b"customTitle",
-    ai_title: b"aiTitle",
-    summary: b"summary",
-    leaf: b"leafUuid",
-    worktree: b"worktreeSession",
-    pull_request: b"prUrl",
-    forked_from: b"forkedFrom",
-    request_session_id: b"requestSessionId",
-    session_kind: b"sessionKind",
-    parent_call: b"parentToolUseID",
-});
+json_fields! {
+    /// The top-level fields of a record. Each kind of record has only some of them.
+    RecordFields {
+        kind: b"type",
+        subtype: b"subtype",
+        uuid: b"uuid",
+        parent: b"parentUuid",
+        timestamp: b"timestamp",
+        session_id: b"sessionId",
+        /// The session's id, as Claude Code's `stream-json` output spells the key.
+        stream_session_id: b"session_id",
+        cwd: b"cwd",
+        branch: b"gitBranch",
+        /// How Claude Code was started, such as `cli` or `sdk-cli`.
+        entrypoint: b"entrypoint",
+        /// The id of the record's turn.
+        prompt_id: b"promptId",
+        /// An object with the ordinal numbers of the prompt and of the turn in the session.
+        turn_position: b"turnPosition",
+        /// An object that says who sent a message.
+        origin: b"origin",
+        /// What started the turn, such as `scheduled`. Only a record that starts a turn has it.
+        turn_origin: b"turnOrigin",
+        scheduled_task: b"scheduledTaskId",
+        /// The record is a subagent's.
+        is_sidechain: b"isSidechain",
+        /// The message is for the model only, and is hidden from the user.
+        is_meta: b"isMeta",
+        /// The message is the summary that replaces the earlier conversation, to free up context.
+        is_compact_summary: b"isCompactSummary",
+        is_api_error: b"isApiErrorMessage",
+        /// What the user typed when refusing a tool call.
+        user_feedback: b"userFeedback",
+        /// Why a tool call was not allowed to run.
+        denial: b"toolDenialKind",
+        /// How a tool call ended, such as `stopped_during_run`.
+        call_ended: b"toolCallEnded",
+        attachment: b"attachment",
+        /// A change to the queue of messages that wait for the model, such as `enqueue`.
+        operation: b"operation",
+        content: b"content",
+        custom_title: b"customTitle",
+        ai_title: b"aiTitle",
+        summary: b"summary",
+        /// The id of the last record of the conversation that `summary` sums up.
+        leaf: b"leafUuid",
+        worktree: b"worktreeSession",
+        pull_request: b"prUrl",
+        forked_from: b"forkedFrom",
+        /// The session that made the API request. In a copied record it differs from `session_id`.
+        request_session_id: b"requestSessionId",
+        /// This is `bg` for a session that runs in the background.
+        session_kind: b"sessionKind",
+        /// In a subagent's record, the id of the tool call that started the subagent.
+        parent_call: b"parentToolUseID",
+    }
+}
 
-json_fields!(MessageFields {
-    id: b"id",
-    model: b"model",
-    stop_reason: b"stop_reason",
-    text: b"content"
-});
+json_fields! {
+    /// The fields of a record's `message`.
+    MessageFields {
+        id: b"id",
+        model: b"model",
+        stop_reason: b"stop_reason",
+        /// The message's content, unless that is a list of blocks.
+        text: b"content"
+    }
+}
 
-json_fields!(ContentBlock {
-    kind: b"type",
-    text: b"text",
-    id: b"id",
-    name: b"name",
-    input: b"input",
-    call_id: b"tool_use_id",
-    content: b"content",
-    is_error: b"is_error",
-    source: b"source",
-    title: b"title",
-});
+json_fields! {
+    /// One item of a message's content: a text, a tool call, a tool's result or an attachment.
+    ContentBlock {
+        kind: b"type",
+        text: b"text",
+        id: b"id",
+        name: b"name",
+        input: b"input",
+        /// In a tool's result, the id of the call that it answers.
+        call_id: b"tool_use_id",
+        content: b"content",
+        is_error: b"is_error",
+        /// An image's media type and data.
+        source: b"source",
+        title: b"title",
+    }
+}
 
-json_fields!(ResultFields {
-    content: b"content",
-    file: b"file",
-    patch: b"structuredPatch",
-    questions: b"questions",
-    answers: b"answers",
-    response: b"response",
-    annotations: b"annotations",
-    plan: b"plan",
-    status: b"status",
-    shell_edits: b"bashEditDiff",
-    git: b"gitOperation",
-    agent: b"agentId",
-    background_task: b"backgroundTaskId",
-    old_cell: b"old_source",
-    new_cell: b"new_source",
-    resumed_agent: b"resumedAgentId",
-});
+json_fields! {
+    /// The fields of a record's `toolUseResult`. Each tool's result has only some of them.
+    ResultFields {
+        content: b"content",
+        /// The path and the content of a file that the call read.
+        file: b"file",
+        patch: b"structuredPatch",
+        questions: b"questions",
+        answers: b"answers",
+        /// What the user typed in place of answering `questions`.
+        response: b"response",
+        /// The user's notes on each answer, by the text of its question.
+        annotations: b"annotations",
+        plan: b"plan",
+        status: b"status",
+        /// The files that a shell command changed.
+        shell_edits: b"bashEditDiff",
+        /// The commit or pull request that a shell command made.
+        git: b"gitOperation",
+        /// The id of the subagent that the call started.
+        agent: b"agentId",
+        background_task: b"backgroundTaskId",
+        /// The text of a Jupyter notebook's cell before an edit. `new_cell` has the text after it.
+        old_cell: b"old_source",
+        new_cell: b"new_source",
+        resumed_agent: b"resumedAgentId",
+    }
+}
 
 /// One line of a transcript.
 #[derive(Default)]
 pub struct RawRecord<'a> {
     pub fields: RecordFields<'a>,
     pub message: MessageFields<'a>,
+    /// The message's content. A content that is a plain string becomes one text block.
     pub blocks: Vec<ContentBlock<'a>>,
     pub tokens: Tokens,
-    /// The structured form of a tool result, which the client records beside its text.
+    /// The structured form of a tool's result, which Claude Code records beside the result's text.
     pub result: ResultFields<'a>,
-    /// The subagent's record that a `progress` record carries.
+    /// The subagent's record that is wrapped in this one, if this is a record of type `progress`.
     pub nested: Option<Box<RawRecord<'a>>>,
 }
 
@@ -151,6 +197,7 @@ impl<'a> ContentBlock<'a> {
         blocks
     }
 
+    /// Returns a block that holds only `text`, or `None` if `text` is not a string.
     fn of_text(text: Json<'a>) -> Option<Self> {
         if text.is_string() { Some(Self { text, ..Self::default() }) } else { None }
     }
@@ -169,6 +216,8 @@ fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Vec<ContentBlock<'a>>) 
     })
 }
 
+/// Reads a message's token counts. The input count includes tokens written to or read from the
+/// cache.
 fn read_usage(cursor: &mut Cursor<'_>) -> Parsed<Tokens> {
     let [output, inputs @ ..] = cursor.pick([
         "output_tokens",

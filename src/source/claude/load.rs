@@ -1,4 +1,4 @@
-//! Reads a transcript and its subagents' files into a session.
+//! Reads a Claude Code transcript and its subagents' files into a session.
 
 use std::io;
 
@@ -11,7 +11,10 @@ use crate::session::{Session, SessionId};
 use crate::source::builder::SessionBuilder;
 use crate::source::{Extras, Found, Transcript, jsonl};
 
+/// Reads the session whose transcript is at `found.path`. `extras` says whether to read images and
+/// subagents' reports too.
 pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
+    // A large file is read in several parts, in parallel. `damage` counts the unreadable lines.
     let (mut parts, mut damage) = jsonl::read(&found.path, || ClaudePart::new(extras))?;
     let mut metadata = SessionMetadata::default();
     let mut inline_steps = SubagentSteps::default();
@@ -24,13 +27,13 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
     let cwd = metadata.cwds.first().map_or("", String::as_str);
     translator.builder.start_in(cwd, !metadata.branches.is_empty());
     for record in parts.into_iter().flat_map(ClaudePart::into_records) {
-        translator.record(record);
+        translator.add_record(record);
     }
     let ClaudeTranslator { mut builder, usage, turns, turn_ended, .. } = translator;
 
     builder.session.id = session_id(found, &metadata, &builder.session);
     builder.session.tokens = usage.total();
-    metadata.describe(&mut builder.session);
+    metadata.apply_to(&mut builder.session);
     apply_task_notices(&mut builder, &mut metadata);
     disown_copied_edits(&mut builder, &metadata, found);
 
@@ -68,6 +71,8 @@ fn session_id(found: &Found, metadata: &SessionMetadata, session: &Session) -> S
     SessionId::new(&format!("{first_record:012x}"))
 }
 
+/// Applies the notices that a background command or subagent has ended. The tool call that started
+/// it gets the command's outcome, or the subagent's final report.
 fn apply_task_notices(builder: &mut SessionBuilder, metadata: &mut SessionMetadata) {
     for notice in metadata.task_notices.drain(..) {
         if let Some(state) = notice.state {
@@ -82,8 +87,9 @@ fn apply_task_notices(builder: &mut SessionBuilder, metadata: &mut SessionMetada
     }
 }
 
-/// Keeps a fork or a background session from being credited with the edits that it copied from its
-/// original.
+/// A forked or background session starts with a copy of another session's records. This drops the
+/// lines' text from the edits in that copy, so that only the original session counts as having
+/// written the lines. For a background session, it also records which session is the original.
 fn disown_copied_edits(builder: &mut SessionBuilder, metadata: &SessionMetadata, found: &Found) {
     let mut last_copied = metadata.last_copied;
     if metadata.in_background

@@ -1,4 +1,5 @@
-//! What a transcript says about the session as a whole: its title, place, origin and models.
+//! Collects what the records of a Claude Code transcript say about the session as a whole, such as
+//! its title, working directories, models and the session that it was forked from.
 
 use foldhash::HashSet;
 
@@ -10,29 +11,40 @@ use crate::source::json::Json;
 #[derive(Default)]
 pub struct SessionMetadata {
     pub session_id: Option<String>,
-    /// The working directories, in order.
+    /// The working directories, in order of first use.
     pub cwds: Vec<String>,
+    /// The git branches, in order of use.
     pub branches: Vec<String>,
+    /// The title that the user gave to the session.
     custom_title: Option<String>,
+    /// The title that a model generated.
     ai_title: Option<String>,
-    /// Each summary with the record that it sums up, which is often another session's.
+    /// Each entry has the id of the last record of a conversation, and a one-line summary of that
+    /// conversation. The record often belongs to another session.
     summaries: Vec<(RecordId, String)>,
-    /// Each worktree's path, with the checkout that it was made from.
+    /// Each entry has a git worktree's path, and the path of the checkout that it was made from.
     worktrees: Vec<(String, String)>,
     /// The ids of the sessions that records were copied from.
     pub copied_from: Vec<String>,
     /// The latest record that is marked as copied from another session.
     pub last_copied: Option<RecordId>,
-    /// The session runs in the background. It may then be a copy whose records are not marked.
+    /// The session runs in the background. Such a session may be a copy of another, even though
+    /// none of its records is marked as copied.
     pub in_background: bool,
+    /// The URLs of the pull requests that are linked to the session.
     pull_requests: Vec<String>,
     models: Vec<String>,
+    /// The id of every record that has one, in file order.
     pub uuids: Vec<RecordId>,
+    /// The notices that a background command or subagent has ended.
     pub task_notices: Vec<TaskNotice>,
+    /// A hash of each turn's `promptId`, in order.
     pub turn_ids: Vec<u64>,
+    /// Some record was written by a non-interactive run, such as `claude -p`.
     ran_from_script: bool,
+    /// Some record was written by any other kind of run.
     ran_interactively: bool,
-    /// Some records are a subagent's.
+    /// Some records are a subagent's, which Claude Code marks with `isSidechain`.
     pub has_sidechain: bool,
 }
 
@@ -46,6 +58,7 @@ impl SessionMetadata {
         if !self.cwds.iter().rev().any(|known| fields.cwd.is(known)) {
             self.cwds.extend(fields.cwd.text());
         }
+        // `HEAD` stands for no branch, as in a detached checkout.
         if !fields.branch.is("HEAD") {
             push_if_changed(&mut self.branches, fields.branch);
         }
@@ -56,24 +69,30 @@ impl SessionMetadata {
         }
         self.in_background |= fields.session_kind.is("bg");
 
-        let requester = fields.request_session_id;
-        let is_foreign = requester.is_present() && requester.raw() != fields.session_id.raw();
-        if is_foreign || fields.forked_from.is_present() {
+        // A record was copied from another session if it has `forkedFrom`, or if its API request
+        // was made under another session's id.
+        let request_session = fields.request_session_id;
+        let is_from_other_session =
+            request_session.is_present() && request_session.raw() != fields.session_id.raw();
+        if is_from_other_session || fields.forked_from.is_present() {
             self.last_copied = uuid.or(self.last_copied);
-            let original = fields.forked_from.get("sessionId").text().or_else(|| requester.text());
+            let original =
+                fields.forked_from.get("sessionId").text().or_else(|| request_session.text());
             if original.as_ref() != self.copied_from.last() {
                 self.copied_from.extend(original);
             }
         }
     }
 
+    /// Records the model that wrote a reply. `<synthetic>` is skipped: it marks a reply that Claude
+    /// Code wrote itself.
     pub fn read_model(&mut self, model: Json<'_>) {
         if !model.is("<synthetic>") {
             push_if_changed(&mut self.models, model);
         }
     }
 
-    /// Reads a record that is no part of the conversation.
+    /// Reads a record that is not part of the conversation, such as a title. `kind` is its `type`.
     pub fn read_bookkeeping(&mut self, kind: &[u8], fields: &RecordFields<'_>) {
         match kind {
             b"custom-title" => self.custom_title = Some(fields.custom_title.string()),
@@ -91,7 +110,7 @@ impl SessionMetadata {
         }
     }
 
-    /// Adds what a later part of the file says.
+    /// Merges in the metadata of a later part of the file. A large file is read in parallel parts.
     pub fn extend(&mut self, later: Self) {
         self.session_id = self.session_id.take().or(later.session_id);
         self.cwds.extend(later.cwds);
@@ -114,7 +133,7 @@ impl SessionMetadata {
     }
 
     /// Sets the session's title, folders, branches, models and other properties.
-    pub fn describe(&self, session: &mut Session) {
+    pub fn apply_to(&self, session: &mut Session) {
         session.title = self.title();
         if let Some((first, later)) = self.cwds.split_first() {
             session.cwd = Some(first.clone());
@@ -139,6 +158,8 @@ impl SessionMetadata {
         session.pull_requests.clone_from(&self.pull_requests);
     }
 
+    /// Returns the user's title, or else the generated one, or else the latest summary that is of
+    /// this session.
     fn title(&self) -> Option<String> {
         let custom = self.custom_title.as_ref().filter(|title| !title.trim().is_empty());
         if let Some(title) = custom.or(self.ai_title.as_ref()) {
@@ -153,7 +174,8 @@ impl SessionMetadata {
     }
 }
 
-/// Appends a value's text unless the list already ends in it. Most records repeat the one before.
+/// Appends the text of `value` unless it equals the last item of `list`. Most records have the same
+/// value as the record before them.
 fn push_if_changed(list: &mut Vec<String>, value: Json<'_>) {
     if list.last().is_none_or(|last| !value.is(last)) {
         list.extend(value.text());

@@ -1,8 +1,10 @@
-//! Claude Code's transcripts, from 1.0 on.
+//! Reads the transcripts of Claude Code 1.0 and later. A transcript logs one session, with one JSON
+//! record per line.
 //!
-//! `fields` picks a line apart, `record` keeps what matters of it, and `translate` gives the
-//! records to the session builder in file order. Walking back along parent links instead would lose
-//! parallel tool calls.
+//! The module `fields` locates a line's JSON fields, `record` keeps those that a note needs, and
+//! `translate` gives the records to the session builder in file order. Each record also names a
+//! parent record, but following those links back from the last record would miss parallel tool
+//! calls.
 
 mod background;
 mod copies;
@@ -41,10 +43,14 @@ const AGENT: Agent = Agent {
     home: AgentHome { config_key: "claude_dir", variable: "CLAUDE_CONFIG_DIR", default: ".claude" },
     resume: &["claude", "--resume", "{id}"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
-    // Cowork repeats each session in an `audit.jsonl`.
+    // These name prefixes mark files that are not sessions: subagents' transcripts, the prompt
+    // history, and the `audit.jsonl` in which the Claude desktop app's Cowork mode repeats a
+    // session.
     other_files: &["agent-", "history.", "audit."],
     worktree_folders: &["{repo}/.claude/worktrees/*", ".claude-worktrees/{repo}/*"],
+    // A session that runs in one of these folders belongs to no project.
     chat_folders: &["local-agent-mode-sessions/*"],
+    // Edits in these folders are of the agent's own working files, and not of the project.
     draft_folders: &[".claude/plans"],
     edit_tools: &edits::TOOLS,
 };
@@ -65,14 +71,15 @@ impl Source for Claude {
         SessionId::from_uuid(jsonl::stem(path)?)
     }
 
-    /// Claude Code finds a session in any project's folder, so the current folder's name is kept.
+    /// Returns `projects/<folder>/<id>.jsonl`. Claude Code finds a session in any folder under
+    /// `projects`, so `<folder>` is simply the name of the folder that `transcript` is now in.
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf {
         let project = transcript.parent().and_then(Path::file_name).unwrap_or("restored".as_ref());
         Path::new("projects").join(project).join(format!("{id}.jsonl"))
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
-        const KINDS: [&str; 11] = [
+        const RECORD_TYPES: [&str; 11] = [
             "user",
             "assistant",
             "attachment",
@@ -86,7 +93,9 @@ impl Source for Claude {
             "file-history-snapshot",
         ];
         let [kind, session, sidechain] = record.pick(["type", "sessionId", "isSidechain"]);
-        session.is_present() || sidechain.is_true() || KINDS.iter().any(|known| kind.is(known))
+        session.is_present()
+            || sidechain.is_true()
+            || RECORD_TYPES.iter().any(|known| kind.is(known))
     }
 
     fn files(&self, path: &Path) -> Vec<PathBuf> {

@@ -1,5 +1,11 @@
-//! Tracks the messages that are queued while the agent works. Older clients record that a message
-//! left the queue, but not which one.
+//! Replays Claude Code's queue of messages that arrive while the model is working.
+//!
+//! A message is either the user's or a notice, which comes from elsewhere, such as a background
+//! task that has ended. It leaves the queue in one of two ways: it is delivered to the model within
+//! the running turn, or it is dequeued to become the prompt of the next turn. Older versions record
+//! that a message left the queue but not which message, so this module has to guess.
+//!
+//! A `text_hash` is a hash of a message's text, and identifies the message.
 
 use std::collections::VecDeque;
 
@@ -7,13 +13,14 @@ use super::record::UserMessage;
 
 #[derive(Default)]
 pub struct MessageQueue {
+    /// The queued messages, oldest first.
     messages: VecDeque<UserMessage>,
-    /// Messages that were still queued when the user next typed at an idle prompt, as after a
-    /// crash.
+    /// Messages that were still queued when a turn began with a prompt that was not from the queue,
+    /// as after a crash. They are probably no longer in Claude Code's queue.
     stranded: VecDeque<UserMessage>,
-    /// This many messages have left the queue to be sent as the next prompt. They stay in
-    /// `messages` until that prompt's text shows which ones they were.
-    returning: usize,
+    /// How many messages have been dequeued to become the next prompt. They stay in `messages`
+    /// until that prompt's text shows which ones they were.
+    dequeued_count: usize,
 }
 
 impl MessageQueue {
@@ -21,10 +28,10 @@ impl MessageQueue {
         self.messages.push_back(message);
     }
 
-    /// Takes the message with this text. If the record has no text, this takes the user's oldest
-    /// message and skips the client's notices.
+    /// Removes and returns the message that was delivered within a turn. If `text_hash` is `None`,
+    /// the guess is the user's oldest message, or else the oldest notice.
     pub fn deliver(&mut self, text_hash: Option<u64>) -> Option<UserMessage> {
-        self.take_returning(None);
+        self.take_dequeued(None);
         if text_hash.is_none()
             && let Some(index) = self.messages.iter().position(|it| it.content.is_the_users())
         {
@@ -33,30 +40,34 @@ impl MessageQueue {
         self.take(text_hash)
     }
 
+    /// Records that some message has left the queue to become the next prompt.
     pub fn dequeue(&mut self) {
-        self.returning += 1;
+        self.dequeued_count += 1;
     }
 
-    /// Records a prompt that opens a turn. Returns true if `deliver` has already returned it by
-    /// mistake. For example, a notice and a prompt are queued, and the client delivers the notice
-    /// without naming it. `deliver` guesses the prompt, so only the notice is left when the prompt
-    /// really arrives.
-    pub fn prompt(&mut self, text_hash: u64) -> bool {
-        if self.returning == 0 {
+    /// Records that a turn starts with the prompt that has this hash. Returns true if `deliver`
+    /// seems to have returned that prompt earlier, by a wrong guess.
+    ///
+    /// For example, a notice and a prompt are queued, and Claude Code delivers the notice without
+    /// naming it. `deliver` guesses the prompt, so only the notice is left when the prompt arrives.
+    pub fn start_turn(&mut self, text_hash: u64) -> bool {
+        if self.dequeued_count == 0 {
             self.stranded.append(&mut self.messages);
         }
-        let returned = self.take_returning(Some(text_hash));
-        let Some(first) = returned.first() else { return false };
+        let dequeued = self.take_dequeued(Some(text_hash));
+        let Some(first) = dequeued.first() else { return false };
         let is_notice = !first.content.prompts.is_empty() && !first.content.is_the_users();
         is_notice && first.text_hash != text_hash
     }
 
-    fn take_returning(&mut self, text_hash: Option<u64>) -> Vec<UserMessage> {
-        let count = std::mem::take(&mut self.returning);
+    /// Removes and returns `dequeued_count` messages, preferring those with this hash.
+    fn take_dequeued(&mut self, text_hash: Option<u64>) -> Vec<UserMessage> {
+        let count = std::mem::take(&mut self.dequeued_count);
         (0..count).filter_map(|_| self.take(text_hash)).collect()
     }
 
-    /// Takes the message with this text, or else the oldest that is likely to be in the queue.
+    /// Removes and returns the message with this hash, or else the oldest in `messages`, or else
+    /// the oldest in `stranded`.
     fn take(&mut self, text_hash: Option<u64>) -> Option<UserMessage> {
         if let Some(hash) = text_hash {
             for queue in [&mut self.messages, &mut self.stranded] {

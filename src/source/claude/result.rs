@@ -1,4 +1,6 @@
-//! Translates a tool's result. What matters most in it is the user's words: feedback and answers.
+//! Reads the result of a Claude Code tool call: its status, what it changed, and any words of the
+//! user in it. Those words are answers to questions, or feedback: what the user typed when refusing
+//! the call.
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,33 +12,43 @@ use crate::source::json::Json;
 use crate::source::shell::credential;
 use crate::source::{Extras, spans};
 
+/// The result of a call that the user refused starts with this text.
 const REJECTED: &str = "The user doesn't want to ";
+/// In such a result, the user's feedback follows one of these texts.
 const BEFORE_FEEDBACK: [&str; 2] = ["the user said:", "reason for the rejection:"];
+/// The start of a remark for the model that Claude Code may append to the feedback.
 const AFTER_FEEDBACK: &str = "\n\nNote: The user's next message";
+/// Feedback that starts with this text was written by Claude Code, and not by the user.
 const CANNED_FEEDBACK: &str = "The user wants to clarify";
+/// The result of a call that lacked permission starts with one of these texts.
 const DENIED: [&str; 4] = [
     "This command requires approval",
     "Claude requested permissions to",
     "Permission to use ",
     "Permission for this ",
 ];
+/// A result that holds the user's answers to questions starts with one of these texts.
 const ANSWERED: [&str; 2] = ["User has answered your question", "The user answered"];
-/// A result that is no error can hold the user's words only if it starts in one of these ways.
+/// A result that is not an error can hold the user's words only if it starts with one of these
+/// texts.
 const ABOUT_THE_USER: [&str; 2] = ["The user", ANSWERED[0]];
 
-/// Reads the calls and results in one part of a file, and decodes as little of them as it can.
+/// Reads the calls and results in one part of a transcript, and decodes as little of them as it
+/// can. A large transcript is split into parts, each with its own reader.
 #[derive(Default)]
 pub struct ToolReader {
-    /// The calls whose output need not be decoded. A call from an earlier part of the file is not
-    /// listed, so its output is kept to be safe.
+    /// The calls whose output need not be decoded. A call from an earlier part of the file is never
+    /// in this set, so its output is decoded in case it is needed.
     output_is_unneeded: HashSet<CallId>,
-    /// The raw arguments of the `Edit` and `MultiEdit` calls that have no result yet. A result
-    /// usually has the patch, and then the arguments are never decoded.
+    /// The undecoded arguments of the `Edit` and `MultiEdit` calls that have no result yet. A
+    /// result usually has a patch with the changed lines, and then the arguments are never decoded.
     pending_replacements: HashMap<CallId, Vec<u8>>,
 }
 
 impl ToolReader {
-    pub fn call(&mut self, block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
+    /// Reads a `tool_use` block, and remembers what will be needed to read its result. `cwd` is the
+    /// working directory at the time of the call.
+    pub fn read_call(&mut self, block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
         let mut call = tools::read_call(block, cwd);
         if let Effect::Edit(edit) = &mut call.effect {
             match call.id {
@@ -52,9 +64,9 @@ impl ToolReader {
         call
     }
 
-    /// Decodes the arguments of an `Edit` or `MultiEdit` call whose result was not in this part of
-    /// the file.
-    pub fn complete(&self, call: &mut ToolUse) {
+    /// If `call` is an `Edit` or `MultiEdit` whose result was not in this part of the file, fills
+    /// in its changed lines from its arguments.
+    pub fn fill_in_pending_edit(&self, call: &mut ToolUse) {
         if let Effect::Edit(edit) = &mut call.effect
             && let Some(input) = call.id.and_then(|id| self.pending_replacements.get(&id))
         {
@@ -62,7 +74,9 @@ impl ToolReader {
         }
     }
 
-    pub fn result(
+    /// Reads `block`, a `tool_result` block of the record `raw`. `extras` says whether to keep a
+    /// subagent's report.
+    pub fn read_result(
         &mut self,
         block: &ContentBlock<'_>,
         raw: &RawRecord<'_>,
@@ -96,6 +110,7 @@ impl ToolReader {
     }
 }
 
+/// Reads the result of a tool that runs on the API's server, such as a web search.
 pub fn of_server_tool(block: &ContentBlock<'_>) -> ToolResult {
     let failed = block.is_error.is_true() || block.content.get("type").bytes().ends_with(b"_error");
     let status = if failed { Status::Failed } else { Status::Done };
@@ -120,6 +135,8 @@ fn status(fields: &RecordFields<'_>, is_error: bool, text: &str) -> Status {
     }
 }
 
+/// Returns the edits, commit and pull request that a result reports. The result's text is included
+/// only if `needs_output` is set or a commit was made.
 fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bool) -> Changes {
     let mut changes = Changes {
         applied: edits::applied(result.patch).or_else(|| edits::of_cell(result)),
@@ -140,7 +157,7 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
     }
     if result.file.is_present() {
         // `file.content` is used because the result's own text has line numbers added.
-        if needs_output && is_worth_reading(&result.file.get("filePath").string()) {
+        if needs_output && is_content_needed(&result.file.get("filePath").string()) {
             changes.output = result.file.get("content").string();
         }
     } else if needs_output || changes.commit.is_some() {
@@ -150,12 +167,14 @@ fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bo
     changes
 }
 
-fn is_worth_reading(path: &str) -> bool {
+/// Tells whether the content of a file that the model read is needed. A background command's output
+/// may show a commit, and a credential has to be known in order to be masked in the note.
+fn is_content_needed(path: &str) -> bool {
     background::output_file_in(path).is_some() || credential::is_held_by(path)
 }
 
-/// Returns what the user typed when refusing a call. Older clients have it only in the result's
-/// text.
+/// Returns what the user typed when refusing a call. `field` is the record's `userFeedback`. Older
+/// versions of Claude Code have the feedback only in `result`, the result's text.
 fn feedback(field: Json<'_>, result: &str) -> Option<String> {
     let words = match field.text() {
         Some(words) => spans::without_injected(&words),
@@ -176,6 +195,8 @@ fn free_response(result: &ResultFields<'_>) -> Option<String> {
     if is_about_questions { result.response.text() } else { None }
 }
 
+/// Returns the questions that the user was asked, with the answers. They are parsed from `text`,
+/// the result's text, if `result` does not have them.
 fn answers(result: &ResultFields<'_>, text: &str) -> Vec<Question> {
     if !result.answers.is_object() {
         return answers_in_text(text).unwrap_or_default();
@@ -189,13 +210,14 @@ fn answers(result: &ResultFields<'_>, text: &str) -> Vec<Question> {
     questions
 }
 
-/// An answer is a text, or a list of the options that the user chose.
+/// Returns an answer as text. An answer that is a list of chosen options is joined with commas.
 fn answer_text(answer: Json<'_>) -> Option<String> {
     let choices: Vec<_> = answer.items().into_iter().map(Json::string).collect();
     if choices.is_empty() { answer.text() } else { Some(choices.join(", ")) }
 }
 
-/// Reads `…: "Question"="Answer", "Question"="Answer". …`, the only copy in some transcripts.
+/// Parses a result's text of the form `…: "Question"="Answer", "Question"="Answer". …`. Some
+/// transcripts have the answers nowhere else.
 fn answers_in_text(result: &str) -> Option<Vec<Question>> {
     const BETWEEN_PAIRS: &str = "\", \"";
     if !ANSWERED.iter().any(|start| result.starts_with(start)) {
@@ -208,14 +230,15 @@ fn answers_in_text(result: &str) -> Option<Vec<Question>> {
         if let Some((text, answer)) = piece.split_once("\"=\"") {
             questions.push(Question::answered(text.to_owned(), answer.to_owned()));
         } else if let Some(Question { answer: Some(answer), .. }) = questions.last_mut() {
-            // The answer has quotes of its own.
+            // The previous answer itself contains `", "`, so this piece is the rest of that answer.
             answer.extend([BETWEEN_PAIRS, piece]);
         }
     }
     Some(questions)
 }
 
-/// Returns a subagent's final report. One that runs in the background has none yet.
+/// Returns a subagent's final message. Returns `None` if the call failed, or if it only launched
+/// the subagent in the background.
 fn report(block: &ContentBlock<'_>, result: &ResultFields<'_>) -> Option<String> {
     if !result.content.is_array() || block.is_error.is_true() || result.status.is("async_launched")
     {

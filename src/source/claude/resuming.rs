@@ -1,7 +1,8 @@
 //! Describes how Claude Code finds the session to resume.
 //!
-//! If a session has two copies, Claude Code takes the one that is filed under the directory that it
-//! is started in. If neither copy is filed there, it does not find the session.
+//! Claude Code keeps a transcript in a folder that is named after the session's working directory.
+//! If two such folders hold a copy of the same session, it resumes the copy in the folder for its
+//! current working directory. If neither copy is in that folder, it does not find the session.
 
 use std::path::{Path, PathBuf};
 
@@ -14,18 +15,19 @@ pub const RESUMING: Resuming = Resuming {
     ..Resuming::BY_ID
 };
 
-/// Finds the working directory that a transcript is filed under. The name of its folder cannot be
-/// decoded, so it is compared with the directories in the records.
+/// Returns the working directory after which a transcript's folder is named. The folder's name
+/// cannot be decoded, so each `cwd` in the transcript is encoded and compared with the name.
 fn folder_of_copy(transcript: &Path) -> Option<PathBuf> {
-    let filed_under = transcript.parent()?.file_name()?.to_str()?;
+    let folder_name = transcript.parent()?.file_name()?.to_str()?;
     let search = jsonl::find_map(transcript, |record| {
-        record.get("cwd").text().filter(|cwd| encoded(cwd) == encoded(filed_under))
+        record.get("cwd").text().filter(|cwd| encoded(cwd) == encoded(folder_name))
     });
     let (cwd, _) = search.ok()?;
     cwd.map(PathBuf::from)
 }
 
-/// Turns `/home/dev/my.shop` into `-home-dev-my-shop`.
+/// Returns the name of Claude Code's folder for a working directory: `/home/dev/my.shop` gives
+/// `-home-dev-my-shop`.
 fn encoded(folder: &str) -> String {
     folder.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }

@@ -1,8 +1,8 @@
-//! Tells who really sent a text that Claude Code records as a user message.
+//! Tells who really sent a text that Claude Code, "the client" below, records as a user message.
 //!
-//! The record's `origin` field decides if it is present. Otherwise the tag around the text does, as
-//! in `<teammate-message>…</teammate-message>`. A lead-in is a sentence that the client puts before
-//! such a tag.
+//! The record's `origin` field decides if it is present. Otherwise the XML-like element around the
+//! text decides, as in `<teammate-message>…</teammate-message>`. A lead-in is a sentence that the
+//! client puts before such an element, or at the start of its body.
 
 use crate::session::Origin;
 use crate::source::json::Json;
@@ -11,16 +11,21 @@ use crate::text::element::Element;
 /// What a record says of its sender.
 #[derive(Clone, PartialEq)]
 pub enum RecordSender {
+    /// The record says that the user typed the text.
     Human,
+    /// The record names no sender that we know, so the text itself has to show who sent it.
     Unstated,
     /// The client, with instructions for the model such as a skill's text.
     Client,
     /// The user, through a chat app.
     Channel,
+    /// Another agent, a scheduled task or a background task.
     Other(Origin),
 }
 
 impl RecordSender {
+    /// Reads a record's `origin` field. `is_meta` is the record's `isMeta` flag, which the client
+    /// sets on messages that it hides from the user.
     pub fn of(origin: Json<'_>, is_meta: bool) -> Self {
         let [kind, name] = origin.pick(["kind", "name"]);
         match &*kind.bytes() {
@@ -40,7 +45,8 @@ impl RecordSender {
 /// What one of the client's tags holds.
 #[derive(Clone, Copy, PartialEq)]
 enum TagContent {
-    /// What an editor shows. The user's words may follow it.
+    /// Background information for the model, such as the file that is open in the user's editor.
+    /// The user's words may follow the element.
     Context,
     /// What a command or a hook printed.
     Output,
@@ -54,8 +60,9 @@ enum TagContent {
     Background,
 }
 
-/// Each of the client's tags, the attribute that tells it from a tag that the user typed, and what
-/// it holds. A name that ends in an underscore stands for every tag that starts with it.
+/// The client's tags. Each row has the tag's name, an attribute that the tag must have (if the name
+/// alone is one that a user might type), and what the element holds. A name that ends in an
+/// underscore matches every tag that starts with that name.
 const CLIENT_TAGS: [(&str, Option<&str>, TagContent); 16] = [
     ("ide_", None, TagContent::Context),
     ("local-command-caveat", None, TagContent::Context),
@@ -77,11 +84,13 @@ const CLIENT_TAGS: [(&str, Option<&str>, TagContent); 16] = [
 
 const AGENT_LEAD_IN: &str = "Another Claude session sent a message";
 const SCHEDULE_LEAD_IN: &str = "This is an automated run of a scheduled task.";
-/// Agents send some messages as JSON, such as an assignment. Its words are under these keys.
-const WORDS_IN_JSON: [&str; 7] =
+/// Agents send each other some messages as JSON objects, such as the assignment of a task. The
+/// readable text of such a message is under these keys.
+const JSON_TEXT_KEYS: [&str; 7] =
     ["subject", "summary", "description", "content", "planContent", "reason", "feedback"];
 
-/// Returns the client's element that `text` opens with, and the text after it.
+/// If `text` starts with one of the client's elements, returns what kind of content the element
+/// holds, the element, and the text after it.
 fn split_client_element(text: &str) -> Option<(TagContent, Element<'_>, &str)> {
     let (element, rest) = Element::split(text)?;
     for (tag, attribute, content) in CLIENT_TAGS {
@@ -93,7 +102,7 @@ fn split_client_element(text: &str) -> Option<(TagContent, Element<'_>, &str)> {
     None
 }
 
-/// Drops what the editor or the client put before the user's words in the same block.
+/// Returns `text` without the [`TagContent::Context`] elements at its start.
 pub fn without_context(mut text: &str) -> &str {
     while let Some((TagContent::Context, _, rest)) = split_client_element(text) {
         text = rest;
@@ -101,10 +110,11 @@ pub fn without_context(mut text: &str) -> &str {
     text
 }
 
-/// Returns the messages in a text, each with its origin. Returns `None` if the user may have typed
-/// the text at the client's prompt.
+/// Returns the messages in a text, each with who sent it. Returns `None` if the user may have typed
+/// the text into the client.
 ///
-/// Text before and after the client's elements is its advice to the model, and is dropped.
+/// Any text before and after the client's elements is the client's advice to the model, and is
+/// dropped.
 pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
     let has_lead_in = matches!(sender, RecordSender::Channel | RecordSender::Other(_))
         || text.starts_with(AGENT_LEAD_IN);
@@ -118,11 +128,14 @@ pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String
     let Some((first, _, after_first)) = split_client_element(rest) else {
         return untagged_message(text, sender);
     };
-    // A user may paste one of the client's elements to ask about it, and it then counts as typed.
+    // A user may paste one of the client's elements to ask about it. The whole text then counts as
+    // typed by the user.
     let is_pasted = match sender {
-        // The desktop app files a scheduled task as the user's.
+        // The desktop app records a scheduled task's prompt as sent by a human, so a lone
+        // `<scheduled-task>` element is not a paste.
         RecordSender::Human => first != TagContent::Schedule || !after_first.is_empty(),
-        // Without a lead-in, the client adds text of its own only after a background notice.
+        // Text after the last element suggests a paste. The client itself puts text there only in a
+        // message that has a lead-in, or after the notice of a background task.
         RecordSender::Unstated => {
             !has_lead_in && first != TagContent::Background && !text.ends_with('>')
         }
@@ -139,6 +152,7 @@ pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String
     Some(messages)
 }
 
+/// Works like [`messages`], for a text that has none of the client's elements at its start.
 fn untagged_message(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
     match sender {
         RecordSender::Human | RecordSender::Unstated => None,
@@ -151,6 +165,8 @@ fn untagged_message(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, St
     }
 }
 
+/// Returns the sender and the text of the message in an element, or `None` if the element is not a
+/// message.
 fn tagged_message(
     content: TagContent,
     element: &Element<'_>,
@@ -177,6 +193,7 @@ fn tagged_message(
     }
 }
 
+/// Returns the name of the agent that sent `element`, or an empty string if nothing names it.
 fn agent_name(element: &Element<'_>, sender: &RecordSender) -> String {
     if let RecordSender::Other(Origin::Agent(name)) = sender
         && !name.is_empty()
@@ -187,11 +204,12 @@ fn agent_name(element: &Element<'_>, sender: &RecordSender) -> String {
     name.unwrap_or_default().to_owned()
 }
 
+/// Returns the readable text of an agent's message, whose `body` is plain text or a JSON object.
 fn agent_words(body: &str) -> String {
     let json = Json::parse(body.as_bytes());
     if !json.get("type").is_present() {
         return body.to_owned();
     }
-    let words: Vec<_> = json.pick(WORDS_IN_JSON).into_iter().filter_map(Json::text).collect();
+    let words: Vec<_> = json.pick(JSON_TEXT_KEYS).into_iter().filter_map(Json::text).collect();
     words.join("\n\n")
 }

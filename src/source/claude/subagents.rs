@@ -1,7 +1,12 @@
-//! Reads what subagents did, and finds the call that started each of them.
+//! Reads what Claude Code's subagents did, and credits it to the tool call that started each
+//! subagent.
 //!
-//! Their records lie in files of their own or, for older clients, among the session's. Some clients
-//! write both. A step is one tool call of a subagent, with its result.
+//! A subagent's records are in a file of its own or, with older versions of Claude Code, among the
+//! session's records. Some versions write both.
+//!
+//! A step is one tool call of a subagent, with its result. Work is a step that changed a file, made
+//! a commit or a pull request, or printed a credential. To credit a call with work is to add those
+//! changes to the call. The session's events, such as its calls, are referred to by index.
 
 use std::cmp::Reverse;
 use std::fs;
@@ -19,17 +24,20 @@ use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 use crate::source::{Damage, Extras, payload, values};
 
-const TRANSCRIPT: &str = ".jsonl";
-const DESCRIPTION: &str = ".meta.json";
+const TRANSCRIPT_SUFFIX: &str = ".jsonl";
+const DESCRIPTION_SUFFIX: &str = ".meta.json";
 
-/// Returns the subagents' transcripts of the session at `path`, and their descriptions.
+/// Returns the subagents' transcripts and `.meta.json` files in `<session id>/subagents/`, a folder
+/// beside the session's transcript at `path`.
 pub fn files(path: &Path) -> Vec<PathBuf> {
     let Some(id) = jsonl::stem(path) else { return Vec::new() };
     let Ok(entries) = fs::read_dir(path.with_file_name(id).join("subagents")) else {
         return Vec::new();
     };
     let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    files.retain(|file| agent_of(file, TRANSCRIPT).or(agent_of(file, DESCRIPTION)).is_some());
+    files.retain(|file| {
+        agent_id_in(file, TRANSCRIPT_SUFFIX).or(agent_id_in(file, DESCRIPTION_SUFFIX)).is_some()
+    });
     files.sort();
     files
 }
@@ -39,7 +47,9 @@ pub fn files(path: &Path) -> Vec<PathBuf> {
 pub fn files_beside(path: &Path, builder: &SessionBuilder) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for (agent, _) in builder.subagents() {
-        files.push(path.with_file_name(format!("agent-{}{TRANSCRIPT}", SessionId::new(agent))));
+        files.push(
+            path.with_file_name(format!("agent-{}{TRANSCRIPT_SUFFIX}", SessionId::new(agent))),
+        );
     }
     files.sort();
     files.dedup();
@@ -47,26 +57,27 @@ pub fn files_beside(path: &Path, builder: &SessionBuilder) -> Vec<PathBuf> {
     files
 }
 
-/// Returns the id in `agent-<id><ending>`, compressed or not.
-fn agent_of<'a>(file: &'a Path, ending: &str) -> Option<&'a str> {
+/// Returns the id in a file name of the form `agent-<id><suffix>`, which may be followed by `.zst`.
+fn agent_id_in<'a>(file: &'a Path, suffix: &str) -> Option<&'a str> {
     let name = file.file_name()?.to_str()?.strip_prefix("agent-")?;
-    name.trim_end_matches(".zst").strip_suffix(ending)
+    name.trim_end_matches(".zst").strip_suffix(suffix)
 }
 
-/// The calls and results in one part of the subagents' records.
+/// The subagents' tool calls and results that were read from a file, or from a part of one.
 #[derive(Default)]
 pub struct SubagentSteps {
     tools: ToolReader,
     calls: Vec<ToolUse>,
     results: Vec<(ToolResult, StepOrigin)>,
-    /// The ids of the sessions that this one was forked from. Their records are skipped.
+    /// The ids of the sessions that the main session was forked from. Records that have one of
+    /// these session ids are skipped.
     copied_from: Vec<String>,
 }
 
 /// When a subagent's step happened, and which turn and call of the session it belongs to.
 struct StepOrigin {
     time: Option<Time>,
-    /// The turn of the session in which it happened.
+    /// The hashed id of the session's turn in which the step happened.
     turn: Option<u64>,
     /// The session's call that started the subagent.
     parent_call: Option<CallId>,
@@ -78,7 +89,7 @@ impl SubagentSteps {
     pub fn read(&mut self, raw: &RawRecord<'_>, outer: &RecordFields<'_>) {
         for block in &raw.blocks {
             if block.input.is_present() {
-                let call = self.tools.call(block, outer.cwd);
+                let call = self.tools.read_call(block, outer.cwd);
                 if !matches!(call.effect, Effect::None) {
                     self.calls.push(ToolUse { shown_as: None, ..call });
                 }
@@ -88,7 +99,7 @@ impl SubagentSteps {
                     turn: payload::turn_id(outer.prompt_id),
                     parent_call: CallId::read(outer.parent_call),
                 };
-                self.results.push((self.tools.result(block, raw, Extras::default()), origin));
+                self.results.push((self.tools.read_result(block, raw, Extras::default()), origin));
             }
         }
     }
@@ -96,14 +107,15 @@ impl SubagentSteps {
     /// Adds the steps of a later part of the file.
     pub fn extend(&mut self, mut later: Self) {
         for call in &mut later.calls {
-            later.tools.complete(call);
+            later.tools.fill_in_pending_edit(call);
         }
         self.calls.extend(later.calls);
         self.results.extend(later.results);
     }
 
-    /// Reads a subagent's own transcript. An unreadable file counts as damage and not as an error,
-    /// so the session still gets its note.
+    /// Reads a subagent's own transcript, and counts the lines that had to be skipped. An
+    /// unreadable file counts as one such line and is not an error, so the session still gets its
+    /// note.
     fn of_file(file: &Path, copied_from: &[String]) -> (Self, Damage) {
         let mut steps = Self::default();
         match jsonl::read(file, || Self { copied_from: copied_from.to_vec(), ..Self::default() }) {
@@ -131,8 +143,11 @@ impl Sink for SubagentSteps {
 
 /// The contents of a subagent's `.meta.json` file.
 struct SubagentDescription {
+    /// The call that started the subagent.
     call: Option<CallId>,
+    /// The id of the subagent that started this one, if the session itself did not.
     parent_agent: Option<String>,
+    /// A short description of what the subagent was asked to do.
     task: String,
 }
 
@@ -143,15 +158,17 @@ impl SubagentDescription {
     }
 }
 
-/// A turn's id, and the index of its first event.
+/// A turn's hashed id, and the index of its first event.
 pub struct TurnStart {
     pub id: u64,
     pub event: usize,
 }
 
-/// Work by a subagent that no call of the session started.
+/// Work for which no call of the session was found that started the subagent.
 struct UnclaimedWork {
+    /// The index of the first event of the turn in which the work happened.
     turn_start: usize,
+    /// A short description of what the subagent was asked to do.
     task: Option<String>,
     work: ToolCall,
     time: Option<Time>,
@@ -161,7 +178,10 @@ struct UnclaimedWork {
 pub struct SubagentCredit<'a> {
     builder: &'a mut SessionBuilder,
     turns: &'a [TurnStart],
+    /// Each subagent's description, by the subagent's id.
     descriptions: HashMap<String, SubagentDescription>,
+    /// The subagents' calls whose results have been handled. A step that is recorded twice counts
+    /// once.
     seen_calls: HashSet<CallId>,
     unclaimed: Vec<UnclaimedWork>,
 }
@@ -172,8 +192,10 @@ impl<'a> SubagentCredit<'a> {
         Self { builder, turns, descriptions, seen_calls: HashSet::default(), unclaimed: Vec::new() }
     }
 
-    /// Credits the work in the subagents' `files`, and then the steps that were `inline` among the
-    /// session's own records. A subagent's own file tells more of the same call, so it comes first.
+    /// Credits the work in the subagents' `files`, and then that in `inline`, the steps that were
+    /// among the session's own records. If a step is in both, the file has more detail, so the
+    /// files come first. Records in the files that belong to a session in `copied_from` are
+    /// skipped. Returns the counts of unreadable lines.
     pub fn credit_all(
         mut self,
         files: &[PathBuf],
@@ -182,39 +204,42 @@ impl<'a> SubagentCredit<'a> {
     ) -> Damage {
         let mut transcripts = Vec::new();
         for file in files {
-            if let Some(agent) = agent_of(file, DESCRIPTION)
+            if let Some(agent) = agent_id_in(file, DESCRIPTION_SUFFIX)
                 && let Ok((Some(description), _)) = jsonl::find_map(file, SubagentDescription::read)
             {
                 self.descriptions.insert(agent.to_owned(), description);
-            } else if agent_of(file, TRANSCRIPT).is_some() {
+            } else if agent_id_in(file, TRANSCRIPT_SUFFIX).is_some() {
                 transcripts.push(file.as_path());
             }
         }
         let read = jsonl::map_files(&transcripts, |file| SubagentSteps::of_file(file, copied_from));
         let mut damage = Damage::default();
         for (file, (steps, more_damage)) in transcripts.iter().zip(read) {
-            self.credit_agent(agent_of(file, TRANSCRIPT).unwrap_or_default(), steps);
+            self.credit_agent(agent_id_in(file, TRANSCRIPT_SUFFIX).unwrap_or_default(), steps);
             damage.add(more_damage);
         }
         self.credit_agent("", inline);
-        self.add_lines_for_unclaimed_work();
+        self.add_calls_for_unclaimed_work();
         damage
     }
 
+    /// Credits the work in the steps of the subagent with the id `agent`, which is empty if
+    /// unknown.
     fn credit_agent(&mut self, agent: &str, steps: SubagentSteps) {
-        let root = self.root_of(agent);
-        let starters = self.calls_that_started(&root);
+        let root = self.top_level_ancestor(agent);
+        let starting_calls = self.calls_that_started(&root);
         for call in steps.calls {
             self.builder.subagent_call(call);
         }
         for (result, origin) in steps.results {
             let Some(call) = result.call else { continue };
-            // A subagent can start from a copy of the session's own history.
+            // A subagent's records can start with a copy of the session's history. The calls in
+            // that copy are the session's own, and are skipped.
             if self.builder.event_of(call).is_some() || !self.seen_calls.insert(call) {
                 continue;
             }
             let Some(work) = self.builder.subagent_result(result) else { continue };
-            if let Some(event) = self.delegating_call(&origin, &starters) {
+            if let Some(event) = self.delegating_call(&origin, &starting_calls) {
                 self.builder.credit_subagent(event, work, origin.time);
             } else if let Some(turn_start) = self.events_of_turn(origin.turn).next() {
                 let task = self.descriptions.get(&root).map(|it| it.task.clone());
@@ -223,10 +248,11 @@ impl<'a> SubagentCredit<'a> {
         }
     }
 
-    /// Returns the subagent that the session itself started, of which `agent` may be a descendant.
-    fn root_of(&self, agent: &str) -> String {
+    /// Follows the parents of the subagent `agent` up to the one that the session itself started,
+    /// and returns that one's id. It is `agent` itself if `agent` has no parent.
+    fn top_level_ancestor(&self, agent: &str) -> String {
         let mut root = agent;
-        // The bound ends a cycle of parents.
+        // The number of rounds is limited in case the parents form a cycle.
         for _ in 0..self.descriptions.len() {
             match self.descriptions.get(root).and_then(|it| it.parent_agent.as_deref()) {
                 Some(parent) => root = parent,
@@ -256,10 +282,13 @@ impl<'a> SubagentCredit<'a> {
         self.turns[index].event..end
     }
 
-    /// Returns the call that caused a step. In order of preference, that is the call that the step
-    /// names, the latest of `starters` in the step's turn, the latest of `starters` in any turn, or
-    /// the latest call in the step's turn that starts any subagent.
-    fn delegating_call(&self, origin: &StepOrigin, starters: &[usize]) -> Option<usize> {
+    /// Returns the event of the session's call to credit with a step. `starting_calls` are the
+    /// events of the calls that started or continued the step's subagent.
+    ///
+    /// In order of preference, the result is the call that the step names, one of `starting_calls`
+    /// in the step's turn, one of `starting_calls` in any turn, or a call in the step's turn that
+    /// starts any subagent. Among several, the latest that is not after the step is preferred.
+    fn delegating_call(&self, origin: &StepOrigin, starting_calls: &[usize]) -> Option<usize> {
         let builder = &*self.builder;
         if let Some(event) = origin.parent_call.and_then(|call| builder.event_of(call)) {
             return Some(event);
@@ -268,9 +297,10 @@ impl<'a> SubagentCredit<'a> {
             Some(_) => self.events_of_turn(origin.turn),
             None => 0..builder.events().len(),
         };
-        let mut calls: Vec<_> = starters.iter().copied().filter(|it| turn.contains(it)).collect();
+        let mut calls: Vec<_> =
+            starting_calls.iter().copied().filter(|it| turn.contains(it)).collect();
         if calls.is_empty() {
-            calls = starters.to_vec();
+            calls = starting_calls.to_vec();
         }
         if calls.is_empty() {
             calls = turn.filter(|&it| tools::starts_subagent(&builder.events()[it].kind)).collect();
@@ -278,15 +308,18 @@ impl<'a> SubagentCredit<'a> {
         builder.latest_call(calls, origin.time)
     }
 
-    /// Gives a line to each subagent that no call started, as when the user runs a forked skill.
-    fn add_lines_for_unclaimed_work(mut self) {
+    /// Inserts one made-up `Agent` call into each turn that has unclaimed work, and credits that
+    /// call with the work. Such work arises when the user runs a skill that is set to run in a
+    /// subagent.
+    fn add_calls_for_unclaimed_work(mut self) {
+        // The last turn comes first, because an insertion shifts the indexes of later events.
         self.unclaimed.sort_by_key(|unclaimed| Reverse(unclaimed.turn_start));
-        let mut turn_with_line = None;
+        let mut turn_with_added_call = None;
         for UnclaimedWork { turn_start, task, work, time } in self.unclaimed {
-            if turn_with_line != Some(turn_start) {
+            if turn_with_added_call != Some(turn_start) {
                 let subject = task.map(Subject::Words).unwrap_or_default();
                 self.builder.insert_after(turn_start, ToolCall::new("Agent", subject));
-                turn_with_line = Some(turn_start);
+                turn_with_added_call = Some(turn_start);
             }
             self.builder.credit_subagent(turn_start + 1, work, time);
         }

@@ -1,4 +1,8 @@
-//! Translates a tool's call: what to show of its input, and what it sets out to do.
+//! Translates a tool call of Claude Code into how a note shows the call, and into the call's
+//! effect: what it will have done if it succeeds, such as editing a file.
+//!
+//! Most calls are shown as a tool line, which has the tool's name and a subject. The subject is the
+//! most telling part of the call's input, such as a path or a command.
 
 use super::fields::ContentBlock;
 use super::{background, edits};
@@ -9,13 +13,16 @@ use crate::source::shell::ShellIntent;
 use crate::source::{spans, values};
 
 const SUBAGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
-const TASK_KEYS: [&str; 4] = ["bash_id", "shell_id", "task_id", "taskId"];
+/// The keys under which a call's input may give the id of a task, such as a background command.
+const TASK_ID_KEYS: [&str; 4] = ["bash_id", "shell_id", "task_id", "taskId"];
 const PATH_KEYS: [&str; 3] = ["file_path", "notebook_path", "path"];
 
+/// Tells whether an event of this kind is a call that starts a subagent.
 pub fn starts_subagent(kind: &Kind) -> bool {
     matches!(kind, Kind::Tool(call) if SUBAGENT_TOOLS.contains(&call.name.as_str()))
 }
 
+/// Reads a `tool_use` block. `cwd` is the working directory at the time of the call.
 pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
     let name = block.name.string();
     let input = block.input;
@@ -26,8 +33,8 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
         "ExitPlanMode" | "exit_plan_mode" => {
             shown_as = Some(Kind::Plan(Plan::proposed(input.get("plan").string())));
         }
-        // These calls are shown as replies, because in brief mode or through a chat app the user
-        // sees nothing else.
+        // These tools send text to the user, so their calls are shown as replies. In Claude Code's
+        // "brief" mode, or through a chat app, the user sees no other text from the model.
         name if matches!(name, "SendUserMessage" | "Brief") || name.ends_with("__reply") => {
             if let Some(words) = input.first_text(&["message", "text"]) {
                 shown_as = Some(Kind::Reply(spans::without_injected(&words)));
@@ -45,11 +52,12 @@ pub fn read_call(block: &ContentBlock<'_>, cwd: Json<'_>) -> ToolUse {
             if !path.is_empty() {
                 shown_as = Some(tool_line(name, Subject::Edits(vec![Edit::of_file(path.clone())])));
             }
-            // The lines are left to the `ToolReader`, which may not need to decode them.
+            // Only the path is read here. `ToolReader` adds the changed lines later, and can often
+            // take them from the call's result without decoding the input.
             effect = Effect::Edit(Box::new(Edit::of_file(path)));
         }
         "TaskOutput" | "BashOutput" => {
-            let id = input.first_text(&TASK_KEYS).unwrap_or_default();
+            let id = input.first_text(&TASK_ID_KEYS).unwrap_or_default();
             effect = Effect::Poll(ProcessId::of(&id));
         }
         "Read" => {
@@ -72,6 +80,9 @@ fn tool_line(name: &str, subject: Subject) -> Kind {
     Kind::tool(ToolCall::new(values::tool_name(name), subject))
 }
 
+/// Returns the effect of a shell command. A command that names a background command's output file,
+/// as `tail tasks/x.output` does, counts as reading that output, unless the command itself may
+/// commit, open a pull request, print a credential or write a here-document to a file.
 fn command_effect(command: &str, cwd: &str) -> Effect {
     let intent = ShellIntent::of_command(command, cwd);
     match background::output_file_in(command) {
@@ -82,6 +93,7 @@ fn command_effect(command: &str, cwd: &str) -> Effect {
     }
 }
 
+/// Returns the subject for a call of the tool `name`, or `None` if `input` has nothing to show.
 fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
     match name {
         "Read" | "NotebookRead" | "LS" => input.first_text(&PATH_KEYS).map(Subject::Path),
@@ -101,7 +113,7 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
             joined(input, &[addressee, "summary"], ": ").map(Subject::Words)
         }
         "BashOutput" | "KillBash" | "KillShell" | "TaskOutput" | "TaskStop" | "TaskGet" => {
-            input.first_text(&TASK_KEYS).map(Subject::Code)
+            input.first_text(&TASK_ID_KEYS).map(Subject::Code)
         }
         "CronCreate" | "ScheduleWakeup" | "ProposeGoal" | "PushNotification" => {
             input.first_text(&["reason", "prompt", "condition", "message"]).map(Subject::Words)
@@ -115,7 +127,7 @@ fn subject(name: &str, input: Json<'_>) -> Option<Subject> {
     }
 }
 
-/// Returns a subject for any other tool, from the argument names that most tools use.
+/// Returns the subject for a tool that [`subject`] does not list, from common argument names.
 fn usual_subject(input: Json<'_>) -> Option<Subject> {
     let prose_keys = ["subject", "description", "title", "query", "question", "summary"];
     if let Some(words) = input.first_text(&prose_keys) {
@@ -127,12 +139,13 @@ fn usual_subject(input: Json<'_>) -> Option<Subject> {
     input.first_text(&["url", "uri", "command", "pattern", "name"]).map(Subject::Code)
 }
 
-/// Joins the texts under these keys, and skips a key that has none.
+/// Joins the texts that `input` has under `keys`. Returns `None` if no key has a text.
 fn joined(input: Json<'_>, keys: &[&str], separator: &str) -> Option<String> {
     let texts: Vec<_> = keys.iter().filter_map(|key| input.get(key).text()).collect();
     if texts.is_empty() { None } else { Some(texts.join(separator)) }
 }
 
+/// Returns the questions in the input of an `AskUserQuestion` call, or `None` if it has none.
 fn questions(input: Json<'_>) -> Option<Kind> {
     let items = input.get("questions").items();
     let questions: Vec<_> = items.into_iter().filter_map(values::question).collect();

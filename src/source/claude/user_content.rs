@@ -1,4 +1,8 @@
-//! Reads a record in the user's role into prompts: words, pastes, commands and attachments.
+//! Reads the content of a record that has the role `user` into prompts. A prompt consists of parts:
+//! typed text, pasted text, commands and attachments.
+//!
+//! Claude Code, "the client" below, also uses that role for text of its own and for messages from
+//! other agents. A record's content is a list of blocks, each a text, an image or a document.
 
 use super::fields::ContentBlock;
 use super::sender::{self, RecordSender};
@@ -7,10 +11,16 @@ use crate::session::{Origin, Part, SessionId, SlashCommand};
 use crate::source::{Extras, spans, values};
 use crate::text::element::opening_tag;
 
+/// The start of the text that the client records when the user stops the model.
 const INTERRUPTED: &str = "[Request interrupted by user";
-const PLAN_HANDOVER: &str = "Implement the following plan:";
+/// When the user approves a plan and clears the context, the client starts a new session with a
+/// prompt of its own: this line, the plan, and a footer.
+const PLAN_PROMPT_START: &str = "Implement the following plan:";
+/// The start of the footer that follows the plan in such a prompt.
 const PLAN_FOOTER: &str = "\nIf you need specific details from before exiting plan mode";
+/// The start of a line in that footer which advises the model to use a team of agents.
 const TEAM_HINT: &str = "If this plan can be broken down into multiple independent tasks";
+/// In that footer, the user's own comments on the plan follow this label.
 const BEFORE_PLAN_FEEDBACK: &str = "User feedback on this plan:";
 
 /// A block that starts with one of these was written wholly by the client, and is dropped.
@@ -23,23 +33,30 @@ const CLIENT_SENTENCES: [&str; 3] = [
 /// These errors are dropped only if nothing but a name follows, as in `Unknown skill: foo`. With
 /// more words, the user has probably pasted the error to ask about it.
 const CLIENT_ERRORS: [&str; 2] = ["Unknown slash command: ", "Unknown skill: "];
-const SHELL_ENDINGS: [&str; 3] = ["</bash-input>", "</bash-stdout>", "</bash-stderr>"];
-/// Further pastes stay in the text, because finding the end of each may take a whole scan.
-const MOST_PASTES: usize = 64;
+/// The record of a shell command that the user ran with `!` ends in one of these tags.
+const SHELL_CLOSING_TAGS: [&str; 3] = ["</bash-input>", "</bash-stdout>", "</bash-stderr>"];
+/// At most this many pastes are split out of one text, because finding the end of each may take a
+/// scan of the whole text. Any further pastes stay in the text.
+const MAX_PASTES: usize = 64;
 
 #[derive(Default)]
 pub struct UserContent {
+    /// The prompts in the record, each with who sent it.
     pub prompts: Vec<(Origin, Vec<Part>)>,
-    /// A command recorded with `<command-name>` as its first tag, which marks a built-in command.
+    /// A slash command that seems to be built into the client, such as `/model`. The sign is that
+    /// its text starts with `<command-name>`, while a custom command's starts with
+    /// `<command-message>`.
     pub built_in: Option<Box<SlashCommand>>,
-    /// The record holds the output of such a command.
+    /// The record holds the output of a built-in slash command.
     pub is_command_output: bool,
+    /// The record says that the user stopped the model.
     pub interrupted: bool,
     /// The session that made the plan, if this prompt asks to implement one.
     pub planned_in: Option<Box<SessionId>>,
 }
 
 impl UserContent {
+    /// Reads a record's blocks. An image's data is kept only if `extras.images` is set.
     pub fn read(blocks: &[ContentBlock<'_>], sender: &RecordSender, extras: Extras) -> Self {
         let mut content = Self::default();
         let may_attach =
@@ -54,11 +71,13 @@ impl UserContent {
         content
     }
 
+    /// Tells whether any of the prompts comes from the user.
     pub fn is_the_users(&self) -> bool {
         self.prompts.iter().any(|(origin, _)| *origin == Origin::User)
     }
 
-    /// Adds a part to the user's prompt.
+    /// Adds a part to the last prompt if that is the user's, and otherwise starts a prompt of the
+    /// user.
     fn push(&mut self, part: Part) {
         match self.prompts.last_mut() {
             Some((Origin::User, parts)) => parts.push(part),
@@ -83,8 +102,9 @@ impl UserContent {
         }
     }
 
-    /// Adds what the user entered at the client's prompt. Unless `is_human` is set, the text may
-    /// instead be the client's own output, such as `<local-command-stdout>`.
+    /// Adds a text that the user may have typed. `is_human` means that the record names a human as
+    /// its sender. If it is false, the text may instead be the client's own, such as
+    /// `<local-command-stdout>`.
     fn add_typed(&mut self, mut text: &str, is_human: bool) {
         if let Some(notice) = text.strip_prefix(INTERRUPTED)
             && let Some((_, rest)) = notice.split_once(']')
@@ -106,7 +126,9 @@ impl UserContent {
                 }
             }
             Some("command-message") if !is_human => {}
-            Some(tag @ "bash-input") if SHELL_ENDINGS.iter().any(|end| text.ends_with(end)) => {
+            Some(tag @ "bash-input")
+                if SHELL_CLOSING_TAGS.iter().any(|end| text.ends_with(end)) =>
+            {
                 self.push(Part::Shell(inside(text, tag).to_owned()));
             }
             Some(tag @ "user-memory-input") if text.ends_with("</user-memory-input>") => {
@@ -116,7 +138,7 @@ impl UserContent {
                 if !is_human && let Some((_, end)) = text.rsplit_once("</local-command-") =>
             {
                 self.is_command_output = true;
-                // The user's next words can share the block.
+                // The user's next message can follow the closing tag in the same block.
                 if let Some((_, next_words)) = end.split_once('>') {
                     self.add_prose(next_words);
                 }
@@ -126,14 +148,16 @@ impl UserContent {
         }
     }
 
+    /// Adds a text that is not a command, and splits a plan or any pastes out of it as separate
+    /// parts.
     fn add_prose(&mut self, mut text: &str) {
-        if let Some(plan) = text.strip_prefix(PLAN_HANDOVER)
+        if let Some(plan) = text.strip_prefix(PLAN_PROMPT_START)
             && plan.trim().contains('\n')
         {
-            self.add_handover(plan);
+            self.add_plan_prompt(plan);
             return;
         }
-        for _ in 0..MOST_PASTES {
+        for _ in 0..MAX_PASTES {
             let Some((before, paste, after)) = split_paste(text) else { break };
             self.add_text(before);
             self.push(Part::Paste(paste.trim_matches(['\r', '\n']).to_owned()));
@@ -142,14 +166,15 @@ impl UserContent {
         self.add_text(text);
     }
 
-    /// Adds a plan and the user's feedback on it, without the footer that is meant for the model.
-    fn add_handover(&mut self, text: &str) {
+    /// Adds the plan and the user's feedback in `text`, which is what follows
+    /// [`PLAN_PROMPT_START`]. The rest of the footer is meant for the model, and is dropped.
+    fn add_plan_prompt(&mut self, text: &str) {
         let (plan, footer) = text.rsplit_once(PLAN_FOOTER).unwrap_or((text, ""));
         // The footer's first line ends in the path of the planning session's transcript.
         let (first_line, rest) = footer.split_once('\n').unwrap_or((footer, ""));
         let file_stem = path::file_name(first_line.trim_end()).split('.').next();
         self.planned_in = file_stem.and_then(SessionId::from_uuid).map(Box::new);
-        self.add_text(PLAN_HANDOVER);
+        self.add_text(PLAN_PROMPT_START);
         self.push(Part::Plan(plan.trim().to_owned()));
         let feedback: Vec<_> = rest.lines().filter(|line| !line.starts_with(TEAM_HINT)).collect();
         self.add_text(feedback.join("\n").trim().trim_start_matches(BEFORE_PLAN_FEEDBACK));
@@ -162,6 +187,7 @@ impl UserContent {
     }
 }
 
+/// Returns the part for a document or an image, or `None` for any other block.
 fn attachment(block: &ContentBlock<'_>, extras: Extras) -> Option<Part> {
     match &*block.kind.bytes() {
         b"document" => Some(Part::Document(block.title.string())),
@@ -174,17 +200,20 @@ fn attachment(block: &ContentBlock<'_>, extras: Extras) -> Option<Part> {
     }
 }
 
+/// Returns the trimmed text between `<tag>` and `</tag>`, or an empty string if there is none.
 fn inside<'a>(text: &'a str, tag: &str) -> &'a str {
     spans::inside(text, tag).unwrap_or_default().trim()
 }
 
+/// Tells whether the client wrote `text`, going by [`CLIENT_ERRORS`] and [`CLIENT_SENTENCES`].
 fn is_client_sentence(text: &str) -> bool {
     let name = CLIENT_ERRORS.iter().find_map(|start| text.strip_prefix(start));
     name.is_some_and(|name| !name.contains(char::is_whitespace))
         || CLIENT_SENTENCES.iter().any(|start| text.starts_with(start))
 }
 
-/// Splits around the first `<pasted_content id="x">…</pasted_content id="x">`.
+/// Returns the text before, inside and after the first `<pasted_content id="x">…</pasted_content
+/// id="x">`.
 fn split_paste(text: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = text.split_once("<pasted_content")?;
     let (attributes, rest) = rest.split_once('>')?;

@@ -4,9 +4,10 @@ use wide::u8x16;
 
 use super::Json;
 
+/// Deeper nesting is refused, so that the recursion cannot overflow the stack.
 const MAX_DEPTH: u32 = 256;
 /// Strings are searched this many bytes at a time.
-const BLOCK: usize = 32;
+const BLOCK_LEN: usize = 32;
 
 /// The bytes are not JSON, or nest deeper than [`MAX_DEPTH`].
 #[derive(Debug)]
@@ -14,9 +15,12 @@ pub struct Malformed;
 
 pub type Parsed<T = ()> = Result<T, Malformed>;
 
+/// A position in JSON text. Reading or skipping a value moves the cursor past that value.
 pub struct Cursor<'a> {
     bytes: &'a [u8],
+    /// The offset of the next byte to read.
     at: usize,
+    /// How many arrays and objects are open.
     depth: u32,
 }
 
@@ -29,7 +33,7 @@ impl<'a> Cursor<'a> {
         self.at
     }
 
-    /// Returns the next byte that is not white space, or 0 at the end.
+    /// Skips white space, and returns the next byte without consuming it. Returns 0 at the end.
     #[inline]
     pub fn peek(&mut self) -> u8 {
         loop {
@@ -40,7 +44,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Calls `field` with each key; it must consume the value. Any other kind of value is skipped.
+    /// Reads an object, and calls `field` with each key and with the cursor at that key's value.
+    /// `field` must consume the value. If the next value is not an object, it is skipped.
     #[inline]
     pub fn object(&mut self, mut field: impl FnMut(&[u8], &mut Self) -> Parsed) -> Parsed {
         if self.peek() != b'{' {
@@ -52,7 +57,8 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// Calls `item` at each element; it must consume it. Any other kind of value is skipped.
+    /// Reads an array, and calls `item` with the cursor at each element. `item` must consume the
+    /// element. If the next value is not an array, it is skipped.
     #[inline]
     pub fn array(&mut self, item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
         if self.peek() != b'[' {
@@ -61,7 +67,8 @@ impl<'a> Cursor<'a> {
         self.sequence(b']', item)
     }
 
-    /// Returns the values of the named keys of the next object.
+    /// Reads an object, and returns its values for `keys` in the same order. A missing key gives an
+    /// absent value.
     #[inline]
     pub fn pick<const N: usize>(&mut self, keys: [&str; N]) -> Parsed<[Json<'a>; N]> {
         let mut values = [Json::default(); N];
@@ -75,6 +82,7 @@ impl<'a> Cursor<'a> {
         Ok(values)
     }
 
+    /// Consumes the next value, and returns it undecoded.
     #[inline]
     pub fn value(&mut self) -> Parsed<Json<'a>> {
         if self.peek() == b'"' {
@@ -127,6 +135,7 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    /// Consumes an object's key and the colon after it, and returns the key.
     #[inline(always)]
     fn key(&mut self) -> Parsed<Json<'a>> {
         if self.peek() != b'"' {
@@ -140,8 +149,9 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    /// Finds the string's closing quote, a block at a time. Most strings are short, so this inlined
-    /// loop beats a call to `memchr` for each.
+    /// Consumes the string that starts here, and returns it with its quotes. The closing quote is
+    /// searched for a block at a time. Most strings are short, so this inlined loop is faster than
+    /// a call to `memchr` for each.
     #[inline(always)]
     fn string(&mut self) -> Parsed<Json<'a>> {
         let start = self.at;
@@ -150,9 +160,11 @@ impl<'a> Cursor<'a> {
         while at < self.bytes.len() {
             let block = block_at(self.bytes, at);
             let mut quotes = mask(block, b'"');
-            // A long string is assumed to have escapes. A short one is worth checking, since it is
-            // likely to be compared or hashed.
-            let backslashes = if at - start < 2 * BLOCK { mask(block, b'\\') } else { u32::MAX };
+            // Backslashes are looked for only in the first two blocks, and a longer string is
+            // assumed to have escapes. Short strings are often compared or hashed, which is faster
+            // if they are known to have none.
+            let backslashes =
+                if at - start < 2 * BLOCK_LEN { mask(block, b'\\') } else { u32::MAX };
             while quotes != 0 {
                 let offset = quotes.trailing_zeros();
                 let end = at + offset as usize;
@@ -166,7 +178,7 @@ impl<'a> Cursor<'a> {
                 quotes &= quotes - 1;
             }
             may_have_escapes |= backslashes != 0;
-            at += BLOCK;
+            at += BLOCK_LEN;
         }
         self.at = self.bytes.len();
         Err(Malformed)
@@ -198,20 +210,20 @@ fn is_escaped(bytes: &[u8], at: usize) -> bool {
     bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1
 }
 
-/// Returns the bytes from `at` on, padded with zeros at the end of the input.
+/// Returns the [`BLOCK_LEN`] bytes that start at `at`, padded with zeros if the input ends sooner.
 #[inline(always)]
-fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK] {
+fn block_at(bytes: &[u8], at: usize) -> [u8; BLOCK_LEN] {
     let rest = &bytes[at..];
     rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; BLOCK];
+        let mut padded = [0; BLOCK_LEN];
         padded[..rest.len()].copy_from_slice(rest);
         padded
     })
 }
 
-/// Returns a bit for each place in the block that holds `byte`.
+/// Returns a mask in which bit `i` is set if `block[i]` equals `byte`.
 #[inline(always)]
-fn mask(block: [u8; BLOCK], byte: u8) -> u32 {
+fn mask(block: [u8; BLOCK_LEN], byte: u8) -> u32 {
     let mut mask = 0;
     for lanes in block.as_chunks::<16>().0.iter().rev() {
         mask = mask << 16 | u8x16::from(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask();

@@ -1,9 +1,10 @@
 //! A JSON reader that decodes only the values that are asked for.
 //!
-//! Conversation is about 1% of a transcript. [`Cursor`] checks a record's structure in one pass,
-//! jumps over strings with SIMD, and hands out undecoded [`Json`] spans. A field of an unexpected
-//! type reads as absent, so the rest of its record is still usable. A property test checks that
-//! this reader agrees with serde_json.
+//! The conversation makes up about 1% of the bytes in a coding agent's transcript, so most values
+//! are never needed. [`Cursor`] checks a record's structure in one pass, jumps over strings with
+//! SIMD, and returns undecoded [`Json`] values. A field of an unexpected type reads as absent, so
+//! the rest of its record is still usable. A property test checks that this reader agrees with
+//! serde_json.
 
 mod cursor;
 
@@ -18,12 +19,14 @@ pub use self::cursor::{Cursor, Parsed};
 /// One well-formed value, not yet decoded. The default stands for an absent field.
 #[derive(Clone, Copy, Default)]
 pub struct Json<'a> {
+    /// The value's JSON text, with the quotes if it is a string. It is empty for an absent field.
     raw: &'a [u8],
+    /// If this is false, a string is known to contain no backslash.
     may_have_escapes: bool,
 }
 
 impl<'a> Json<'a> {
-    /// Returns the JSON document that `text` holds, or an absent value.
+    /// Returns the JSON document that `text` holds, or an absent value if `text` is not valid JSON.
     pub fn parse(text: &'a [u8]) -> Self {
         let mut cursor = Cursor::new(text);
         match cursor.value() {
@@ -32,6 +35,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Tells whether the value is neither absent nor `null`.
     pub fn is_present(self) -> bool {
         !matches!(self.raw, b"" | b"null")
     }
@@ -58,7 +62,8 @@ impl<'a> Json<'a> {
         self.raw.strip_prefix(b"\"").is_some_and(|text| text.starts_with(start.as_bytes()))
     }
 
-    /// Returns a whole number, also where another program has quoted it or added `.0`.
+    /// Returns the value as a non-negative integer. `"120"` and `120.0` are accepted as well as
+    /// `120`, since a program that rewrote the file may have spelt the number that way.
     pub fn number(self) -> Option<u64> {
         let number = match self.raw {
             [b'"', quoted @ .., b'"'] => quoted,
@@ -80,6 +85,8 @@ impl<'a> Json<'a> {
         if self.may_have_escapes { self.unescaped(inner) } else { Cow::Borrowed(inner) }
     }
 
+    /// Undoes the escapes in `inner`, this string's bytes between its quotes. If an escape is
+    /// invalid, `inner` is returned as it is.
     fn unescaped(self, inner: &'a [u8]) -> Cow<'a, [u8]> {
         if memchr(b'\\', inner).is_none() {
             return Cow::Borrowed(inner);
@@ -101,7 +108,8 @@ impl<'a> Json<'a> {
             return String::new();
         }
         String::from_utf8(self.bytes().into_owned()).unwrap_or_else(|error| {
-            // A lone surrogate is three bad bytes, and only one lost character.
+            // A lone surrogate decodes to three invalid bytes and so to three U+FFFD, although only
+            // one character was lost.
             String::from_utf8_lossy(error.as_bytes())
                 .replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}")
         })
@@ -118,28 +126,30 @@ impl<'a> Json<'a> {
         Cow::Owned(self.string())
     }
 
-    /// Returns a string's text, unless it is blank.
+    /// Returns a string's text, or `None` if the text is blank or the value is not a string.
     pub fn text(self) -> Option<String> {
         let text = self.string();
         if text.trim().is_empty() { None } else { Some(text) }
     }
 
-    /// Tells whether the value is a string with this text.
+    /// Tells whether the value is a string with the text `word`. Any other value equals only `""`.
     pub fn is(self, word: &str) -> bool {
         *self.bytes() == *word.as_bytes()
     }
 
-    /// Returns the values under these keys, found in one pass.
+    /// Returns an object's values for `keys`, in the same order and found in one pass. A missing
+    /// key gives an absent value.
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         Cursor::new(self.raw).pick(keys).unwrap_or([Self::default(); N])
     }
 
+    /// Returns an object's value for `key`, or an absent value.
     pub fn get(self, key: &str) -> Self {
         let [value] = self.pick([key]);
         value
     }
 
-    /// Returns the text under the first of these keys that has any.
+    /// Returns the text under the first of `keys` whose value is a string that is not blank.
     pub fn first_text(self, keys: &[&str]) -> Option<String> {
         keys.iter().find_map(|key| self.get(key).text())
     }
@@ -164,7 +174,8 @@ impl<'a> Json<'a> {
         entries
     }
 
-    /// Returns the text of a string, or of a list of blocks that each have a `text`.
+    /// Returns the text of a message's content. That is either a string, or a list such as
+    /// `[{"text": "a"}, {"text": "b"}]`, whose texts are joined with newlines.
     pub fn prose(self) -> String {
         if !self.is_array() {
             return self.string();
@@ -200,6 +211,7 @@ fn without_common_escapes(mut rest: &[u8]) -> Option<Vec<u8>> {
     Some(text)
 }
 
+/// Makes serde_json decode a string to bytes, without checking that they are UTF-8.
 struct StringBytesVisitor;
 
 impl serde::de::Visitor<'_> for StringBytesVisitor {

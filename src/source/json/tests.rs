@@ -1,3 +1,5 @@
+//! Checks the JSON reader against serde_json, and on damaged or non-standard input.
+
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -19,6 +21,7 @@ fn any_json() -> impl Strategy<Value = Value> {
     })
 }
 
+/// Converts a value to serde_json's type, using only our own reader.
 fn rebuild(json: Json) -> Value {
     match json.raw()[0] {
         b'{' => json.entries().into_iter().map(|(key, value)| (key, rebuild(value))).collect(),
@@ -41,26 +44,26 @@ proptest! {
     }
 
     #[test]
-    fn a_cut_record_is_malformed(value in any_json(), cut: prop::sample::Index) {
+    fn a_truncated_record_is_malformed(value in any_json(), cut: prop::sample::Index) {
         let text = serde_json::json!({ "record": value }).to_string().into_bytes();
         prop_assert!(Cursor::new(&text[..cut.index(text.len())]).skip().is_err());
     }
 }
 
 #[test]
-fn a_lone_surrogate_costs_one_character() {
+fn a_lone_surrogate_becomes_one_replacement_character() {
     assert_eq!(Json::parse(br#""a\ud83d b""#).string(), "a\u{fffd} b");
 }
 
 #[test]
-fn a_whole_number_may_be_respelt() {
+fn an_integer_may_be_quoted_or_end_in_point_zero() {
     let numbers =
         ["120", "120.0", "\"120\"", "1.5"].map(|text| Json::parse(text.as_bytes()).number());
     assert_eq!(numbers, [Some(120), Some(120), Some(120), None]);
 }
 
 #[test]
-fn a_number_that_json_cannot_hold_costs_only_itself() {
+fn nan_and_infinity_leave_the_other_fields_readable() {
     let record = Json::parse(br#"{"a": NaN, "b": [Infinity, -Infinity], "c": 1}"#);
     assert_eq!(record.pick(["a", "c"]).map(Json::number), [None, Some(1)]);
 }

@@ -1,8 +1,12 @@
-//! Gives Claude Code's records to the session builder, in file order.
+//! Gives Claude Code's records to the session builder, in file order. The builder keeps a list of
+//! events, and an event is referred to by its index in that list.
 //!
 //! This file makes the decisions that depend on neighbouring records: whether a prompt follows the
-//! last turn or rewinds (replaces) earlier ones, and whether a slash command was handled by the
-//! client or answered by the model.
+//! last turn or rewinds (replaces) earlier turns, and whether a slash command was handled by the
+//! client (Claude Code itself) or answered by the model.
+//!
+//! To show something is to add an event for it. A mark is an event that is neither a message nor a
+//! tool call, such as an interruption or a command that the client handled.
 
 mod mid_turn;
 
@@ -19,44 +23,55 @@ use super::user_content::UserContent;
 use crate::session::{Event, Kind, Mark, Origin, Part, RecordId, SlashCommand};
 use crate::source::builder::{SessionBuilder, ToolUse};
 
-/// Built-in commands whose words go to the model, although the client prints something too.
-const STARTS_TURN: [&str; 2] = ["/goal", "/plan"];
+/// Built-in commands whose arguments go to the model as a prompt, although the client also prints
+/// output for them.
+const TURN_STARTING_COMMANDS: [&str; 2] = ["/goal", "/plan"];
 
 #[derive(Default)]
 pub struct ClaudeTranslator {
     pub builder: SessionBuilder,
     pub usage: SessionUsage,
+    /// Where each turn starts, in order.
     pub turns: Vec<TurnStart>,
     /// Whether the latest reply is known to have ended its turn.
     pub turn_ended: bool,
     /// The records that the client hides from the conversation.
     meta_records: HashSet<RecordId>,
-    /// The latest prompt under each parent record. A second one there is a rewind.
-    prompt_under: HashMap<RecordId, usize>,
+    /// For each record that a prompt names as its parent, the event of the latest such prompt. A
+    /// second prompt with the same parent means that the user rewound to that point.
+    prompt_by_parent: HashMap<RecordId, usize>,
+    /// The event of the prompt that the client counts as the session's first. A compaction clears
+    /// it.
     first_prompt: Option<usize>,
     pending_command: Option<PendingCommand>,
-    /// The event that stands for a schedule whose prompt is yet to come.
+    /// The event of an empty placeholder prompt for a scheduled task that has fired. The task's
+    /// real prompt replaces the placeholder, if it follows.
     fired_schedule: Option<usize>,
+    /// The messages that arrived while the model was working, and are waiting to be sent to it.
     queue: MessageQueue,
-    /// Mid-turn messages that are shown, and that may be recorded once more in another form.
+    /// The queued messages that have been shown in this turn. The client may record each a second
+    /// time, and it must not be shown twice.
     shown_messages: Vec<ShownMessage>,
 }
 
-/// A command that is recorded as a built-in one. It becomes a prompt if the model answers it.
+/// A slash command that is recorded as a built-in one. It becomes a prompt if the model answers it.
 struct PendingCommand {
     command: SlashCommand,
-    /// The event that shows the command until then. A command without arguments has none.
+    /// The event of the mark that shows the command while it is not a prompt. A command without
+    /// arguments gets no mark.
     mark: Option<usize>,
 }
 
 impl PendingCommand {
     fn starts_turn(&self) -> bool {
-        STARTS_TURN.contains(&self.command.name.as_str())
+        TURN_STARTING_COMMANDS.contains(&self.command.name.as_str())
     }
 }
 
 impl ClaudeTranslator {
-    pub fn record(&mut self, record: ClaudeRecord) {
+    /// Adds the next record's events to the session. A record whose uuid has come before is
+    /// skipped.
+    pub fn add_record(&mut self, record: ClaudeRecord) {
         if record.uuid.is_some_and(|uuid| self.builder.is_repeat(uuid)) {
             return;
         }
@@ -66,7 +81,7 @@ impl ClaudeTranslator {
                 if user.is_meta {
                     self.meta_records.extend(record.uuid);
                 }
-                self.user(user);
+                self.add_user_record(user);
             }
             ClaudeContent::LocalCommand(content) => {
                 self.show(content);
@@ -78,8 +93,8 @@ impl ClaudeTranslator {
                 self.fired_schedule = Some(self.builder.push(prompt));
             }
             ClaudeContent::CompactSummary => {}
-            ClaudeContent::Assistant(assistant) => self.assistant(assistant),
-            ClaudeContent::Queue(operation) => self.queue_operation(operation),
+            ClaudeContent::Assistant(assistant) => self.add_assistant_record(assistant),
+            ClaudeContent::Queue(operation) => self.apply_queue_operation(operation),
             ClaudeContent::Compacted => {
                 self.first_prompt = None;
                 self.builder.push(Kind::Mark(Mark::Compacted));
@@ -87,7 +102,8 @@ impl ClaudeTranslator {
         }
     }
 
-    /// A record with no uuid is named by its time, or else by its place.
+    /// Returns a record's uuid, or else an id made from its time, or else an id made from the
+    /// number of records before it.
     fn id_of(&self, record: &ClaudeRecord) -> RecordId {
         if let Some(uuid) = record.uuid {
             return uuid;
@@ -99,7 +115,7 @@ impl ClaudeTranslator {
         RecordId::of(&number.to_le_bytes())
     }
 
-    fn user(&mut self, user: UserRecord) {
+    fn add_user_record(&mut self, user: UserRecord) {
         if let Some(id) = user.turn
             && self.turns.last().is_none_or(|last| last.id != id)
         {
@@ -132,6 +148,9 @@ impl ClaudeTranslator {
         self.show(content);
     }
 
+    /// Adds the events for the interruption, the built-in command and the prompts in `content`. A
+    /// new prompt or a command's output usually shows that the model will not answer the pending
+    /// command, which is then forgotten.
     fn show(&mut self, content: UserContent) {
         if let Some(pending) = &self.pending_command {
             let awaits_answer = pending.mark.is_some() && pending.starts_turn();
@@ -160,14 +179,16 @@ impl ClaudeTranslator {
         }
     }
 
-    /// Marks as rewound the turns that the coming prompt replaces: those under the same parent, or
-    /// all of them if the client counts this prompt as the first again.
+    /// Marks as rewound the turns that the next prompt replaces. `parent` is that prompt's parent
+    /// record: if an earlier prompt has the same parent, the turns from that prompt on are
+    /// replaced. `is_first` means that the client counts the next prompt as the session's first:
+    /// the turns from the previous first prompt on are then replaced.
     fn detect_rewind(&mut self, parent: Option<RecordId>, is_first: bool) {
         let next = self.builder.events().len();
         let mut first_replaced = None;
         if let Some(parent) = parent
             && !self.meta_records.contains(&parent)
-            && let Some(sibling) = self.prompt_under.insert(parent, next)
+            && let Some(sibling) = self.prompt_by_parent.insert(parent, next)
             && self.builder.events().iter().skip(sibling).any(is_conversation)
         {
             first_replaced = Some(sibling);
@@ -180,7 +201,7 @@ impl ClaudeTranslator {
         }
     }
 
-    fn assistant(&mut self, assistant: AssistantRecord) {
+    fn add_assistant_record(&mut self, assistant: AssistantRecord) {
         self.usage.add(assistant.message_id, assistant.usage);
         self.turn_ended = assistant.ends_turn;
         self.fired_schedule = None;
@@ -190,20 +211,21 @@ impl ClaudeTranslator {
                 AssistantBlock::Text(kind) => {
                     self.builder.push(kind);
                 }
-                AssistantBlock::Call(call) => self.call_unless_repeated(call),
+                AssistantBlock::Call(call) => self.add_call_unless_repeated(call),
                 AssistantBlock::ServerResult(result) => self.builder.result(result),
             }
         }
     }
 
-    fn call_unless_repeated(&mut self, call: ToolUse) {
+    fn add_call_unless_repeated(&mut self, call: ToolUse) {
         if call.id.is_none_or(|id| self.builder.event_of(id).is_none()) {
             self.builder.call(call);
         }
     }
 
-    /// Turns the pending command into a prompt, because the model is answering it. Some clients
-    /// record a custom command like a built-in one, and only the answer tells them apart.
+    /// Turns the pending command into a prompt, because the model is answering it. Some versions of
+    /// the client record a custom command like a built-in one, and only the answer tells them
+    /// apart.
     fn promote_command(&mut self) {
         let Some(pending) = self.pending_command.take() else { return };
         let prompt = Kind::typed(vec![Part::Command(pending.command)]);
@@ -215,8 +237,9 @@ impl ClaudeTranslator {
     }
 }
 
-/// Tells whether an event is more than a command or a mark. Those can share a parent with the next
-/// prompt although nothing was rewound.
+/// Tells whether an event is anything but a mark or a prompt that holds only slash or shell
+/// commands. Such a command can have the same parent as the next prompt although nothing was
+/// rewound.
 fn is_conversation(event: &Event) -> bool {
     match &event.kind {
         Kind::Prompt(_, parts) => {
