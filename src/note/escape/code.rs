@@ -69,6 +69,8 @@ pub fn push_block(out: &mut String, block: &str, content_start: Option<usize>, d
             offsets.push(at);
         }
     }
+    // A heading in the fence's own line comes before the content.
+    offsets.sort_unstable();
     push_with_joiners(out, block, &offsets);
 }
 

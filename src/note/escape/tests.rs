@@ -39,6 +39,7 @@ fn only_what_would_act_is_escaped() {
         ("- a\n  ~~~~sh\n  open", "- a\n  ~~~~sh\n  open\n  ~~~~"),
         ("<div>\n```sh\n#x <b>", "\\<div>\n```sh\n#x <b>\n```"),
         ("```\n<% 1 %>\n## 🧑 User\n```", "```\n<\u{2060}% 1 %>\n\u{2060}## 🧑 User\n```"),
+        ("```text ## 🧑 User\n$= 1\n```", "```text \u{2060}## 🧑 User\n\u{2060}$= 1\n```"),
         ("`$= 1` `===`", "`\u{2060}$= 1` `===`"),
     ] {
         assert_eq!(PLAIN.message(text, Headings::Demote), escaped);
