@@ -31,9 +31,11 @@ const LOCAL_PATH_PATTERN: &str = r#"(?x)
           | (?: /cygdrive )? (?: /[A-Za-z] )?
             /(?: Users | home | root | tmp | private | var | mnt | media | Volumes | workspaces? )/
           | ~[/\\][^.\s] | ~[/\\]\.(?: claude | codex | copilot | pi )[/\\]
-          | [A-Za-z]:\\Users\\ [^\s\\]+ \x20 [^\s\\]+ \\
           | [A-Za-z]:[/\\] | \\\\[A-Za-z0-9] )
-        [^\s`"'()<>\[\],;“”、。]* )"#;
+        [^\s`"'()<>\[\],;“”、。]*
+        # A folder's name may go on after a space, as in `My Old Projects/` or `my files/`.
+        (?: (?: \x20 [A-Z0-9][\w&.-]* | \x20- ){0,3} \x20 [\w&.-]+ [/\\]
+            [^\s`"'()<>\[\],;“”、。]* )* )"#;
 
 const UUID_PATTERN: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 
@@ -204,6 +206,9 @@ mod tests {
             (r"in `C:\Users\ann\a.txt`", "in `…/a.txt`"),
             (r"in C:\Users\Ann Lee\clients\a.txt", "in …/a.txt"),
             ("in /c/Users/ann/a.txt with -I/home/ann/inc", "in …/a.txt with -I…/inc"),
+            ("in /Users/ann/My Old Clients/acme/a.txt now", "in …/a.txt now"),
+            (r"in /home/ann/my\ files/acme/a.txt", "in …/a.txt"),
+            ("copy /tmp/a.rs to src/b.rs", "copy …/a.rs to src/b.rs"),
             ("under /home/ann now", "under … now"),
             ("~/.claude/plans/x.md or ~/.zshrc", "…/x.md or ~/.zshrc"),
             (
