@@ -86,21 +86,10 @@ impl Printer<'_> {
             .iter()
             .map(|explanation| json::explanation_to_json(explanation, labels))
             .collect();
-        let Some(max_bytes) = self.args.size.max_bytes else {
-            return output::json(&items.into());
-        };
         let ranks = self.ranks(&explanations);
-        let fitted = size::fit(Some(max_bytes), items.len(), |kept| {
-            format!(
-                "{:#}",
-                serde_json::Value::from_iter(most_relevant(&items, &ranks, kept).cloned())
-            )
-        });
-        output::say(fitted.text)?;
-        if fitted.kept < items.len() {
-            output::complain(size::notice(items.len() - fitted.kept, "turn"));
-        }
-        Ok(())
+        output::json_within(self.args.size.max_bytes, items.len(), "turn", |kept| {
+            most_relevant(&items, &ranks, kept).cloned().collect()
+        })
     }
 
     /// Prints the default format: a paragraph for each turn, with its task and reasons.
