@@ -33,6 +33,10 @@ impl PathPattern {
         let Some(rest) = self.glob.strip_prefix('~').or(self.glob.strip_prefix(home)) else {
             return self;
         };
+        // In `~bob/x` or `/home/developer`, the name goes on, so the folder is not our home.
+        if !rest.is_empty() && !rest.starts_with('/') {
+            return self;
+        }
         Self::parse(&(Pattern::escape(home) + rest)).unwrap_or(self)
     }
 
@@ -112,6 +116,7 @@ mod tests {
             ("~/clients/acme/", "/home/dev/clients/acme", true),
             ("~/clients/acme/**", "/home/dev/clients/acme", true),
             ("~/clients/acme", "/home/dev/clients/acme-tools", false),
+            ("~bob/x", "/home/devbob/x", false),
             ("**/clients/*", "/srv/clients/acme", true),
             ("secret-*", "/srv/secret-plan/src", true),
             ("/srv/[old]", "/srv/[old]/acme", true),
