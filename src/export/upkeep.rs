@@ -61,6 +61,7 @@ pub fn run(export: &Export<'_>, batch: &mut Batch, began: SystemTime) {
     let notes = catalog.files_by_session();
     let with_note: HashSet<_> = notes.keys().map(|id| SessionId::new(id)).collect();
     remember_other_folders(export, notes.values().flatten());
+    export.vault.remove_abandoned_fingerprint_drafts();
     let results = [
         restore_fingerprints(export, &with_note),
         apply_redaction_rules(export, notes, batch),

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::listing::Listing;
 use super::{Snapshot, Vault, file_name};
-use crate::files::{self, DRAFT_PREFIX};
+use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
 use crate::session::SessionId;
 
 /// No write takes this long, so an older temporary file was left by a killed process.
@@ -49,6 +49,18 @@ impl Vault {
             && let Some(folder) = former_file.parent()
         {
             let _ = fs::remove_dir(folder);
+        }
+    }
+
+    /// Removes the old drafts (temporary files of writes) that killed processes have left among the
+    /// files of line hashes.
+    pub fn remove_abandoned_fingerprint_drafts(&self) {
+        for path in files::list(&self.fingerprints_folder()) {
+            let name = file_name(&path);
+            let is_draft = name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+            if is_draft && files::age(&path) > Some(ABANDONED_AFTER) {
+                let _ = fs::remove_file(&path);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! `sessnote backfill`.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use crate::sandbox::*;
 
@@ -131,4 +132,18 @@ fn a_project_note_follows_a_note_whose_transcript_has_expired() {
     fs::remove_file(session.note().path).unwrap();
     sandbox.ok(&["backfill"]);
     assert!(!sandbox.folder.join("shop").exists());
+}
+
+#[test]
+fn it_removes_old_temporary_files_among_the_fingerprints() {
+    let sandbox = Sandbox::new();
+    sandbox.session().prompt("Add a total.").edit("cart.rs").reply("Added.").end();
+    let [old, recent] = ["old", "recent"]
+        .map(|name| sandbox.folder.join(format!("_fingerprints/.sessnote-{name}-a1b2c3.tmp")));
+    write(&old, "Left by a killed process.");
+    write(&recent, "Still being written.");
+    let yesterday = SystemTime::now() - Duration::from_hours(24);
+    fs::File::options().write(true).open(&old).unwrap().set_modified(yesterday).unwrap();
+    sandbox.ok(&["backfill"]);
+    assert_eq!((old.exists(), recent.exists()), (false, true));
 }
