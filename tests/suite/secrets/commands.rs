@@ -179,3 +179,22 @@ fn forget_keeps_a_remark_below_an_edited_entry() {
     assert_has(&page, &["My remark."]);
     assert_lacks(&page, &[&session.id[..8]]);
 }
+
+#[cfg(unix)]
+#[test]
+fn redact_and_forget_reach_a_note_in_a_linked_project_folder() {
+    let sandbox = Sandbox::new();
+    let elsewhere = sandbox.home.join("elsewhere");
+    fs::create_dir_all(&elsewhere).unwrap();
+    fs::create_dir_all(&sandbox.folder).unwrap();
+    std::os::unix::fs::symlink(&elsewhere, sandbox.folder.join("shop")).unwrap();
+    let session = leaky(&sandbox);
+    let stored = || files(&elsewhere).iter().map(read).collect::<String>();
+    assert_has(&stored(), &["zebrafinch", "Question 2."]);
+
+    sandbox.configure(PATTERN);
+    sandbox.ok(&["redact", "--yes"]);
+    assert_lacks(&stored(), &["zebrafinch"]);
+    sandbox.ok(&["forget", &session.id, "--yes"]);
+    assert_lacks(&stored(), &["Question 2.", "door code"]);
+}
