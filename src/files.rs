@@ -73,11 +73,31 @@ fn open_without_waiting(path: &Path, symlinks: Symlinks) -> io::Result<File> {
 
 /// Reads a whole regular file. Fails if it is longer than `limit` bytes.
 pub fn read(path: &Path, symlinks: Symlinks, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, len) = open_within_limit(path, symlinks, limit)?;
+    read_next(file, len)
+}
+
+/// Works like [`read`], but returns a slice of `buffer`. Reusing one buffer for thousands of files
+/// is faster than allocating one for each.
+pub fn read_into<'b>(
+    buffer: &'b mut Vec<u8>,
+    path: &Path,
+    symlinks: Symlinks,
+    limit: u64,
+) -> io::Result<&'b [u8]> {
+    let (file, len) = open_within_limit(path, symlinks, limit)?;
+    let len = usize::try_from(len).map_err(io::Error::other)?;
+    buffer.resize(len.max(buffer.len()), 0);
+    let count = fill(file, &mut buffer[..len])?;
+    Ok(&buffer[..count])
+}
+
+fn open_within_limit(path: &Path, symlinks: Symlinks, limit: u64) -> io::Result<(File, u64)> {
     let (file, len) = open(path, symlinks)?;
     if len > limit {
         return Err(io::Error::other(format!("it is larger than {} MB", limit >> 20)));
     }
-    read_next(file, len)
+    Ok((file, len))
 }
 
 /// Reads at most the first `max_len` bytes of a regular file.

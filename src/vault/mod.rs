@@ -29,7 +29,7 @@ pub use self::catalog::{Catalog, has_short_id_of};
 pub use self::links::Links;
 pub use self::listing::note_names_in;
 pub use self::locate::{Damaged, Located, Wanted, has_turns_or_our_name};
-pub use self::read::{read, read_note, read_properties};
+pub use self::read::{read, read_into, read_note, read_properties};
 pub use self::snapshot::Snapshot;
 pub use self::walk::is_visible;
 use crate::config::Settings;

@@ -26,6 +26,11 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     files::read(path, Symlinks::Refuse, LARGEST_NOTE)
 }
 
+/// Works like [`read`], but returns a slice of `buffer`, which can be reused for the next file.
+pub fn read_into<'b>(buffer: &'b mut Vec<u8>, path: &Path) -> io::Result<&'b [u8]> {
+    files::read_into(buffer, path, Symlinks::Refuse, LARGEST_NOTE)
+}
+
 /// Returns `None` if the file cannot be read or is not a session note.
 pub fn read_note(path: &Path) -> Option<SessionNote> {
     SessionNote::parse(path, files::decode_lossy(&read(path).ok()?).into_owned())

@@ -7,6 +7,9 @@
 use crate::note::{Body, Exchange};
 use crate::session::SessionCommit;
 
+/// A note shows no fewer digits of a hash than this.
+const SHORTEST_HASH: usize = 7;
+
 /// Looks up commits in the `commits` property. They must be looked up in the order of `entries`.
 pub(super) struct CommitSubjects<'a> {
     /// The entries of the `commits` property.
@@ -39,7 +42,10 @@ impl<'a> Body<'a> {
     /// commit's entry, and `all_entries` is the whole `commits` property.
     pub fn exchange_of_commit(&self, entry: &str, all_entries: &[String]) -> Option<&Exchange<'a>> {
         let mut subjects = CommitSubjects::new(all_entries);
-        for exchange in &self.exchanges {
+        let (wanted_hash, _) = SessionCommit::split_entry(entry);
+        // A line may show a shorter form of the hash, so only its start is looked for.
+        let hash_start = &wanted_hash[..wanted_hash.floor_char_boundary(SHORTEST_HASH)];
+        for exchange in self.exchanges.iter().filter(|it| it.response.contains(hash_start)) {
             for hash in exchange.tool_lines().iter().flat_map(|call| &call.commits) {
                 if subjects.next_entry(hash) == entry {
                     return Some(exchange);

@@ -5,8 +5,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use encoding_rs::Encoding;
 use unicode_normalization::char::{compose, decompose_compatible, is_combining_mark};
+use wide::u8x16;
+
+/// A text is tested for characters beyond ASCII in blocks of this many bytes.
+const BLOCK_LEN: usize = 64;
 
 /// A text that is ready to be searched. All offsets are into the folded text.
 pub struct Folded<'a> {
@@ -18,25 +21,36 @@ pub struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::reusing(text, String::new())
+    }
+
+    /// Works like [`Self::new`], but overwrites `lower` rather than allocating that field.
+    pub fn reusing(text: impl Into<Cow<'a, str>>, mut lower: String) -> Self {
         let mut cased = text.into();
-        if may_change(&cased) {
-            cased = fold(&cased).into();
+        if let Some(folded) = fold(&cased) {
+            cased = folded.into();
         }
-        Self { lower: cased.to_ascii_lowercase(), cased }
+        lower.clear();
+        lower.push_str(&cased);
+        lower.make_ascii_lowercase();
+        Self { cased, lower }
     }
 
     /// Tells whether a word starts or ends here. The humps of `camelCase` count, and so does every
     /// character of a script that has no spaces.
-    #[inline]
+    #[inline(always)]
     pub fn is_boundary(&self, at: usize) -> bool {
-        // Most places are in the middle of a plain word.
-        let around = self.cased.as_bytes().get(at.wrapping_sub(1)..=at);
-        if let Some([b'a'..=b'z', b'a'..=b'z']) = around {
-            return false;
+        // The two commonest cases are decided without decoding characters.
+        match self.cased.as_bytes().get(at.wrapping_sub(1)..=at) {
+            Some([b'a'..=b'z', b'a'..=b'z']) => false,
+            Some([before, after]) if is_ascii_separator(*before) || is_ascii_separator(*after) => {
+                true
+            }
+            _ => self.separates_words(at),
         }
-        self.separates_words(at)
     }
 
+    #[inline(never)]
     fn separates_words(&self, at: usize) -> bool {
         let Some((before, after)) = self.cased.split_at_checked(at) else { return false };
         let mut after = after.chars();
@@ -103,6 +117,10 @@ pub fn is_letter(character: char) -> bool {
     !is_spaceless(character) && (character.is_alphanumeric() || is_accent)
 }
 
+fn is_ascii_separator(byte: u8) -> bool {
+    byte.is_ascii() && !byte.is_ascii_alphanumeric()
+}
+
 /// Tells whether spaces fail to mark the words of a character's script. Kana, Chinese characters
 /// and Thai have no spaces. Korean has them, but attaches its particles to the word before.
 pub fn is_spaceless(character: char) -> bool {
@@ -117,32 +135,64 @@ pub fn is_spaceless(character: char) -> bool {
     )
 }
 
-/// Tests quickly whether folding may change a text. Most English notes need no folding, because
-/// beside ASCII they hold only symbols.
-fn may_change(text: &str) -> bool {
-    // In UTF-8, these bytes start the letters of other scripts. With no early exit, the compiler
-    // tests many bytes at once.
-    let mut has_letters = false;
-    for byte in text.bytes() {
-        has_letters |= (0xc3..=0xee).contains(&byte) & (byte != 0xe2);
+/// Returns the folded text, or `None` if folding changes nothing. That is so for most English
+/// notes, because beside ASCII they hold only symbols.
+fn fold(text: &str) -> Option<String> {
+    let mut folded = String::new();
+    let mut copied = 0;
+    for at in starts_of_multibyte_characters(text) {
+        if !starts_with_usual_symbol(&text.as_bytes()[at..])
+            && let Some(character) = text[at..].chars().next()
+            && !stays_as_it_is(character)
+        {
+            folded.reserve(text.len() - copied);
+            folded.push_str(&text[copied..at]);
+            push_folded(&mut folded, character);
+            copied = at + character.len_utf8();
+        }
     }
-    // These three bytes start both symbols and characters that are folded, so each such character
-    // is checked.
-    let mut others = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
-    has_letters || others.any(|at| !text[at..].starts_with(stays_as_it_is))
+    if copied == 0 {
+        return None;
+    }
+    Some(folded + &text[copied..])
 }
 
-fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    let mut rest = text;
-    loop {
-        let (ascii, other) = rest.split_at(Encoding::ascii_valid_up_to(rest.as_bytes()));
-        folded.push_str(ascii);
-        let mut characters = other.chars();
-        let Some(character) = characters.next() else { return folded };
-        push_folded(&mut folded, character);
-        rest = characters.as_str();
+/// Returns the offset of each character that takes two or three bytes. Folding changes no others.
+/// Every search reads the whole vault through this, so it tests many bytes at once.
+fn starts_of_multibyte_characters(text: &str) -> Vec<usize> {
+    let (blocks, rest) = text.as_bytes().as_chunks::<BLOCK_LEN>();
+    let mut last_block = [0; BLOCK_LEN];
+    last_block[..rest.len()].copy_from_slice(rest);
+
+    let mut starts = Vec::new();
+    for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
+        let mut bits = bits_of_first_bytes(block);
+        while bits != 0 {
+            starts.push(index * BLOCK_LEN + bits.trailing_zeros() as usize);
+            // This clears the lowest bit.
+            bits &= bits - 1;
+        }
     }
+    starts
+}
+
+/// Returns a bit for each byte of the block that starts a character of two or three bytes in UTF-8,
+/// which are the bytes from 0xc2 to 0xef.
+fn bits_of_first_bytes(block: &[u8; BLOCK_LEN]) -> u64 {
+    let mut bits = 0;
+    for &bytes in block.as_chunks::<16>().0.iter().rev() {
+        let bytes = u8x16::from(bytes);
+        let clamped = bytes.max(u8x16::splat(0xc2)).min(u8x16::splat(0xef));
+        bits = bits << 16 | u64::from(clamped.simd_eq(bytes).to_bitmask());
+    }
+    bits
+}
+
+/// Tells whether UTF-8 starts with `·` or with a symbol from U+21C0 to U+2BFF, such as `−` or `─`.
+/// Notes are full of these, and none is folded. The test has no branch, since its cases alternate.
+fn starts_with_usual_symbol(bytes: &[u8]) -> bool {
+    let &[first, second, ..] = bytes else { return false };
+    ((first == 0xc2) & (second == 0xb7)) | ((first == 0xe2) & (0x87..=0xaf).contains(&second))
 }
 
 /// Dashes, arrows, symbols and emoji need no folding, nor do whole kana, Chinese and Korean.

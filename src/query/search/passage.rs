@@ -103,6 +103,11 @@ impl<'a> Passage<'a> {
         exchange: Option<Exchange<'a>>,
         terms: &[Term],
     ) -> Option<Self> {
+        // Removing the markup is slow, and most passages lack a rare word altogether.
+        let with_markup = Folded::new(text.as_ref());
+        if !terms.iter().any(|term| term.pattern.may_be_in(&with_markup)) {
+            return None;
+        }
         let counts = count_terms(terms, &own_words(&text), kind.weight());
         if !counts.0.iter().any(|count| count.is_present()) {
             return None;

@@ -106,6 +106,11 @@ impl Pattern {
         ranges.into_iter().filter_map(|range| self.classify(text, range)).collect()
     }
 
+    /// Tests quickly for an anchor. If this is false, the text has no match.
+    pub fn may_be_in(&self, text: &Folded<'_>) -> bool {
+        self.anchors.iter().any(|anchor| anchor.finder.find(text.lower.as_bytes()).is_some())
+    }
+
     pub fn is_in(&self, text: &Folded<'_>) -> bool {
         !self.find_all(text).is_empty()
     }
@@ -190,14 +195,15 @@ impl NeedlePiece {
     }
 }
 
-/// Returns the start and the end of a word, since one hyphen cannot break both.
+/// Returns the start and the end of a word, since one hyphen cannot break both. The two may share a
+/// letter, as `com` and `mit` do in `comit`, because a hyphen only ever stands between letters.
 fn anchors(word: &str, offset: usize) -> Vec<NeedlePiece> {
-    let len = (word.len() / 2).min(LONGEST_ANCHOR);
-    if len < 2 || word.contains(fold::is_spaceless) {
+    if word.len() <= SHORTEST_ROOT || word.contains(fold::is_spaceless) {
         return vec![NeedlePiece::new(word, offset)];
     }
-    let head_end = word.ceil_char_boundary(len);
-    let tail_start = word.floor_char_boundary(word.len() - len);
+    let head_end = word.ceil_char_boundary((word.len() / 2 + 1).min(LONGEST_ANCHOR));
+    let tail_len = word.len().div_ceil(2).min(LONGEST_ANCHOR);
+    let tail_start = word.floor_char_boundary(word.len() - tail_len);
     vec![
         NeedlePiece::new(&word[..head_end], offset),
         NeedlePiece::new(&word[tail_start..], offset + tail_start),
@@ -240,6 +246,8 @@ mod tests {
             ("retries", "Retry, retried, retrieve", "Retry retried"),
             ("log", "logs in the catalog, hello-git", "logs [log]"),
             ("precommit", "pre-commit PreCommit pre commit", "pre-commit PreCommit"),
+            ("email", "e-mail em-ail ema-il emai-l", "e-mail em-ail ema-il emai-l"),
+            ("todo", "t-odo to-do tod-o", "t-odo to-do tod-o"),
             ("doesnt", "It doesn’t.", "doesn't"),
             ("retry", "maxRetryCount MAX\\_RETRY", "Retry RETRY"),
             ("the", "the other", "the"),

@@ -67,6 +67,13 @@ struct Scanner<'a> {
     total_bytes: AtomicUsize,
 }
 
+/// Memory that one thread reuses for every note that it scans.
+#[derive(Default)]
+struct Buffers {
+    file: Vec<u8>,
+    lower_case: String,
+}
+
 impl Scan {
     pub fn of(vault: &Vault, terms: Vec<Term>, mode: MatchMode, filter: &Filter) -> Self {
         let scanner = Scanner {
@@ -77,7 +84,9 @@ impl Scan {
             total_bytes: AtomicUsize::new(0),
         };
         let paths = vault.markdown_files().par_bridge();
-        let mut candidates: Vec<_> = paths.filter_map(|path| scanner.read(&path)).collect();
+        let scanned =
+            paths.map_init(Buffers::default, |buffers, path| scanner.read(&path, buffers));
+        let mut candidates: Vec<_> = scanned.flatten().collect();
         Catalog::new(vault).keep_one_per_session(&mut candidates, |note| (&note.id, &note.path));
 
         let Scanner { spellers, total_notes, total_bytes, .. } = scanner;
@@ -124,9 +133,8 @@ impl Scan {
 
 impl Scanner<'_> {
     /// Returns `None` if the file is no session note, or has none of the terms.
-    fn read(&self, path: &Path) -> Option<ScannedNote> {
-        let bytes = vault::read(path).ok()?;
-        let text = files::decode_lossy(&bytes);
+    fn read(&self, path: &Path, buffers: &mut Buffers) -> Option<ScannedNote> {
+        let text = files::decode_lossy(vault::read_into(&mut buffers.file, path).ok()?);
         // Most notes have no match, so their properties are never parsed.
         if !text.starts_with("---") || memmem::find(text.as_bytes(), b"session_id").is_none() {
             return None;
@@ -134,10 +142,11 @@ impl Scanner<'_> {
         self.total_notes.fetch_add(1, Ordering::Relaxed);
         self.total_bytes.fetch_add(text.len(), Ordering::Relaxed);
 
-        let folded = Folded::new(text.as_ref());
+        let folded = Folded::reusing(text.as_ref(), std::mem::take(&mut buffers.lower_case));
         let occurrences: Vec<_> =
             self.terms.iter().map(|term| TermOccurrences::of(term, &folded)).collect();
         let similar_words = self.similar_words(&folded);
+        buffers.lower_case = folded.lower;
         if similar_words.is_empty() && occurrences.iter().all(|found| found.stretches == 0) {
             return None;
         }

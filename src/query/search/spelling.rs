@@ -27,6 +27,8 @@ const USUAL_RATIO: usize = 5;
 /// Collects the possible corrections of one search term during a scan of the vault.
 pub struct Speller {
     word: String,
+    /// The word's letters, as a [`byte_set`]. A letter of several bytes is given by its last byte.
+    letter_set: u64,
     most_slips: usize,
     /// The start and the end of the word. One slip cannot change both.
     head: Finder<'static>,
@@ -47,8 +49,10 @@ impl Speller {
         let piece_len = ((letters.len() - 1) / 2).min(4);
         let head: String = letters[..piece_len].iter().collect();
         let tail: String = letters[letters.len() - piece_len..].iter().collect();
+        let last_bytes = word.char_indices().map(|(at, c)| word.as_bytes()[at + c.len_utf8() - 1]);
         Some(Self {
             word: word.clone(),
+            letter_set: byte_set(last_bytes),
             most_slips: if letters.len() >= LONG_WORD { 2 } else { 1 },
             head: Finder::new(&head).into_owned(),
             tail: Finder::new(&tail).into_owned(),
@@ -67,20 +71,21 @@ impl Speller {
             return words;
         }
         let bytes = text.lower.as_bytes();
-        let mut starts: Vec<_> =
-            self.head.find_iter(bytes).filter(|at| text.is_boundary(*at)).collect();
-        for at in self.tail.find_iter(bytes) {
-            let end = at + self.tail.needle().len();
-            if text.is_boundary(end) || bytes.get(end) == Some(&b's') && text.is_boundary(end + 1) {
-                starts.push(text.start_of_word(at));
+        for start in self.head.find_iter(bytes) {
+            let after = &bytes[start..bytes.len().min(start + self.longest_similar())];
+            if self.has_enough_letters(after) && text.is_boundary(start) {
+                self.add_word_at(text, start, &mut words);
             }
         }
-        starts.sort_unstable();
-        starts.dedup();
-        for start in starts {
-            let word = &text.lower[start..text.end_of_word(start + 1)];
-            if word.len().abs_diff(self.word.len()) <= self.most_slips + 1 {
-                words.entry(word).or_default().push(start);
+        for at in self.tail.find_iter(bytes) {
+            let end = at + self.tail.needle().len();
+            let before = &bytes[end.saturating_sub(self.longest_similar())..end];
+            if self.has_enough_letters(before) && ends_word_or_plural(text, end) {
+                let start = text.start_of_word(at);
+                // A word that starts with the head has been added above.
+                if !bytes[start..].starts_with(self.head.needle()) {
+                    self.add_word_at(text, start, &mut words);
+                }
             }
         }
         words.retain(|word, _| (1..=self.most_slips).contains(&self.slips_to(word)));
@@ -104,6 +109,35 @@ impl Speller {
         self.notes_with_word.load(Ordering::Relaxed) == 0
     }
 
+    /// Records the offset of the word that starts at `start`, unless its length is too far off.
+    fn add_word_at<'t>(
+        &self,
+        text: &'t Folded<'_>,
+        start: usize,
+        words: &mut HashMap<&'t str, Vec<usize>>,
+    ) {
+        let word = &text.lower[start..text.end_of_word(start + 1)];
+        if word.len().abs_diff(self.word.len()) > self.most_slips + 1 {
+            return;
+        }
+        let offsets = words.entry(word).or_default();
+        if offsets.last() != Some(&start) {
+            offsets.push(start);
+        }
+    }
+
+    /// Returns the most bytes that a similar word can have: one more for each slip and for a plural.
+    fn longest_similar(&self) -> usize {
+        self.word.len() + self.most_slips + 1
+    }
+
+    /// Tells whether a piece of text has the word's letters, less one for each slip. This rules out
+    /// most places far more quickly than finding the word there and counting its slips.
+    fn has_enough_letters(&self, piece: &[u8]) -> bool {
+        let missing = self.letter_set & !byte_set(piece.iter().copied());
+        missing.count_ones() as usize <= self.most_slips
+    }
+
     /// Counts the slips between the term and another word. A plural's `s` is not counted.
     fn slips_to(&self, other: &str) -> usize {
         let slips = strsim::osa_distance(&self.word, other);
@@ -112,6 +146,20 @@ impl Speller {
             None => slips,
         }
     }
+}
+
+/// Tells whether a word ends at this offset, or would do so without a plural's `s`.
+fn ends_word_or_plural(text: &Folded<'_>, end: usize) -> bool {
+    text.is_boundary(end) || (text.lower[end..].starts_with('s') && text.is_boundary(end + 1))
+}
+
+/// Returns a set with a bit for each of the bytes. Bytes that differ by 64 share a bit.
+fn byte_set(bytes: impl Iterator<Item = u8>) -> u64 {
+    let mut set = 0;
+    for byte in bytes {
+        set |= 1 << (byte % 64);
+    }
+    set
 }
 
 #[cfg(test)]
