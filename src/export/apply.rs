@@ -36,6 +36,11 @@ pub fn apply(export: &Export<'_>, mut plan: ExportPlan, transcript: &Path) -> Re
     }
     plan.record.archived = archive::keep_transcript(export, &mut plan, transcript);
     update_ledger(export, &mut plan);
+    if export.trigger.is_hook() {
+        // The process is about to end. Freeing a long session piece by piece would only keep the
+        // agent waiting.
+        std::mem::forget(plan.action);
+    }
     Ok(plan.report)
 }
 

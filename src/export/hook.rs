@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::{Export, Mode, Outcome, Report, Trigger, relink};
 use crate::config::{Extras, Settings};
+use crate::files::Stamp;
 use crate::source::payload::{HookEvent, Payload};
 use crate::source::{self, Found, Loaded, Unrecognised};
 
@@ -31,6 +32,9 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
     let mut found = Found::at(path);
     if found.id.is_none() {
         found.id.clone_from(&payload.session_id);
+    }
+    if Stamp::of(&found.path).is_some_and(|stamp| stamp.len >= source::WORTH_THREADS) {
+        work_on_this_thread_too();
     }
     let extras = settings.extras;
     let loaded =
@@ -61,6 +65,13 @@ pub fn export(payload: &Payload, settings: &Settings) -> Result<Report> {
         report.warnings.push(format!("{error:#}"));
     }
     Ok(report)
+}
+
+/// Makes this thread one of the workers for parallel steps, where it would otherwise only wait.
+/// Each thread has a heap of its own, so this also lets the later steps reuse the reader's memory.
+fn work_on_this_thread_too() {
+    // This fails only if the workers have been started already, which is harmless.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
 }
 
 /// Sleeps for a moment and returns true, unless the deadline has passed.

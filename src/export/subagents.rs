@@ -5,7 +5,7 @@
 
 use foldhash::HashSet;
 
-use crate::note::{Key, Note, SessionNote};
+use crate::note::{Key, Note, SessionNote, ToolLine};
 use crate::session::{Kind, Session, ToolCall};
 use crate::vault::Snapshot;
 
@@ -36,7 +36,8 @@ pub fn note_lists_more_changes(file: &Snapshot, note: &Note, session: &Session) 
 /// does. A file counts once for each call that changed it.
 fn side_effects_in(file: &Snapshot) -> usize {
     let Some(note) = SessionNote::parse(&file.path, file.text.clone()) else { return 0 };
-    let exchanges = note.body().exchanges;
+    let mut exchanges = note.body().exchanges;
+    exchanges.retain(|exchange| ToolLine::may_list_side_effects(exchange.response));
     let lines = exchanges.iter().flat_map(|exchange| exchange.tool_lines());
     lines.map(|line| line.side_effects.len()).sum()
 }

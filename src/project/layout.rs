@@ -118,7 +118,8 @@ impl<'a, 'b> WorktreePath<'a, 'b> {
     /// places in the path, the deepest place is used.
     fn find_worktree(&self, settings: &Settings) -> Option<Worktree<'a>> {
         let agent_layouts = settings.agents.iter().flat_map(|(agent, _)| agent.worktree_folders);
-        for layout in agent_layouts.chain(COMMON_LAYOUTS).filter(|layout| self.may_fit(layout)) {
+        let layouts = agent_layouts.chain(COMMON_LAYOUTS);
+        for layout in layouts.filter(|layout| may_fit(&self.lower_case_text, layout)) {
             let is_common_layout = COMMON_LAYOUTS.contains(layout);
             let layout: Vec<_> = layout.split('/').collect();
             for start in (0..self.names.len()).rev() {
@@ -128,14 +129,6 @@ impl<'a, 'b> WorktreePath<'a, 'b> {
             }
         }
         None
-    }
-
-    /// Tells whether the path contains the layout's first literal text, such as `.worktrees`. This
-    /// cheap test rules out most layouts.
-    fn may_fit(&self, layout: &str) -> bool {
-        let start = layout.strip_prefix("{repo}").unwrap_or(layout).trim_start_matches('/');
-        let fixed = &start[..start.find(['/', '{', '*']).unwrap_or(start.len())];
-        self.lower_case_text.contains(&fixed.to_ascii_lowercase())
     }
 
     /// Returns the worktree, if `layout` matches the names from index `start` on.
@@ -204,9 +197,20 @@ pub fn agent_of_chat(folder: &str, settings: &Settings) -> Option<&'static Agent
 
 /// Tells whether a layout matches consecutive names anywhere in a path.
 pub fn leads_through(path: &str, layout: &str) -> bool {
+    if !may_fit(&path.to_ascii_lowercase(), layout) {
+        return false;
+    }
     let names: Vec<_> = AnyPath::new(path).names().collect();
     let layout: Vec<_> = layout.split('/').collect();
     (0..names.len()).any(|start| starts_with_layout(&names[start..], &layout))
+}
+
+/// Tests quickly whether a path, given in lower case, can match a layout. It can only if it has the
+/// layout's first literal text, such as `.claude` in `{repo}/.claude/worktrees/{name}`.
+fn may_fit(lower_case_path: &str, layout: &str) -> bool {
+    let start = layout.strip_prefix("{repo}").unwrap_or(layout).trim_start_matches('/');
+    let fixed = &start[..start.find(['/', '{', '*']).unwrap_or(start.len())];
+    lower_case_path.contains(&fixed.to_ascii_lowercase())
 }
 
 fn starts_with_layout(names: &[&str], layout: &[&str]) -> bool {

@@ -95,14 +95,9 @@ impl Redactor {
         spare_project(&project, &mut values);
         let known = KnownValues::new(values);
 
-        walk::numbered(&mut session, &mut project, |number, text, purpose| {
-            let mut secrets = secrets_by_text.remove(&number).unwrap_or_default();
-            secrets.extend(known.find(text));
-            match purpose {
-                Purpose::Shown => _ = mask::replace(text, secrets),
-                Purpose::Hashed => blank_lines(text, secrets),
-            }
-        });
+        if !secrets_by_text.is_empty() || !known.is_empty() {
+            remove_secrets(&mut session, &mut project, secrets_by_text, &known);
+        }
         let scrubber = Scrubber::with_known(self.clone(), known);
         Redacted { session, project, scrubber, searched, digest }
     }
@@ -183,6 +178,24 @@ impl Redactor {
             known::add(values, content, "secret");
         }
     }
+}
+
+/// Takes the secrets out of every text. Those are the ones that were found in it, listed by the
+/// text's number, and every repeat of a `known` value.
+fn remove_secrets(
+    session: &mut Session,
+    project: &mut Project,
+    mut secrets_by_text: BTreeMap<usize, Vec<Secret>>,
+    known: &KnownValues,
+) {
+    walk::numbered(session, project, |number, text, purpose| {
+        let mut secrets = secrets_by_text.remove(&number).unwrap_or_default();
+        secrets.extend(known.find(text));
+        match purpose {
+            Purpose::Shown => _ = mask::replace(text, secrets),
+            Purpose::Hashed => blank_lines(text, secrets),
+        }
+    });
 }
 
 fn collect_stated(session: &Session, suspects: &mut Suspects) {

@@ -3,6 +3,10 @@
 //! Such a word could be anything, so it takes two things to make it a secret: a shown text states
 //! it as a password, and some part of the session assigns it to a password's name.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::hints::Hints;
 use super::named::{self, Certainty, Name};
 use super::value::{self, Strength};
@@ -12,6 +16,8 @@ use crate::text::is_one_of;
 /// Words that mention a password. `assword` lacks its first letter, so that it matches both
 /// "Password" and "password".
 const MENTIONS: [&str; 5] = ["assword", "PASS", "assphrase", "パスワード", "パスフレーズ"];
+static MENTION_FINDERS: LazyLock<[Finder<'static>; MENTIONS.len()]> =
+    LazyLock::new(|| MENTIONS.map(Finder::new));
 /// A stated value ends within this many bytes of the mention, on either side.
 const REACH: usize = 80;
 /// A stated value follows one of these.
@@ -25,8 +31,8 @@ const STATES: &str = "\
 /// Returns the words near a mention of a password that are set off as a value would be.
 pub fn words(text: &str) -> Vec<&str> {
     let mut words = Vec::new();
-    for mention in MENTIONS.into_iter().filter(|mention| text.contains(mention)) {
-        for (at, _) in text.match_indices(mention) {
+    for finder in MENTION_FINDERS.iter() {
+        for at in finder.find_iter(text.as_bytes()) {
             let start = text.floor_char_boundary(at.saturating_sub(REACH));
             add_set_off_words(window(text, start, at - start + REACH), &mut words);
         }

@@ -36,7 +36,7 @@ pub use self::claude::sample_turn;
 pub use self::discover::{Found, Revision};
 use self::hooks::Hooks;
 use self::json::Json;
-pub use self::jsonl::Damage;
+pub use self::jsonl::{Damage, WORTH_THREADS};
 use self::resuming::Resuming;
 use crate::config::Extras;
 use crate::files;

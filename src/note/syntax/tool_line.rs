@@ -55,6 +55,11 @@ pub struct Target<'a> {
 }
 
 impl<'a> ToolLine<'a> {
+    /// Tells, without parsing, whether any tool line in a text can have [`Self::side_effects`].
+    pub fn may_list_side_effects(text: &str) -> bool {
+        memchr::memmem::find(text.as_bytes(), BEFORE_SIDE_EFFECTS.as_bytes()).is_some()
+    }
+
     pub fn print(&self, escaper: Escaper) -> String {
         let mut line = String::with_capacity(128);
         line.extend([TOOL, " ", &escaper.span(&self.tool)]);

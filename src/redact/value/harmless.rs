@@ -75,7 +75,14 @@ pub fn is_placeholder(value: &str, strength: Strength) -> bool {
 }
 
 fn contains_any(text: &str, marks: &[&str]) -> bool {
-    marks.iter().any(|mark| text.contains(mark))
+    // A search has a cost for setting it up, so a mark is searched for only if the text has all its
+    // bytes.
+    let mut has_byte = [false; 256];
+    for byte in text.bytes() {
+        has_byte[usize::from(byte)] = true;
+    }
+    let mut possible = marks.iter().filter(|mark| mark.bytes().all(|b| has_byte[usize::from(b)]));
+    possible.any(|mark| text.contains(mark))
 }
 
 fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {

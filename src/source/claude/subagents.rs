@@ -178,6 +178,8 @@ struct UnclaimedWork {
 pub struct SubagentCredit<'a> {
     builder: &'a mut SessionBuilder,
     turns: &'a [TurnStart],
+    /// The event index of each call that starts a subagent, in order.
+    subagent_starts: Vec<usize>,
     /// Each subagent's description, by the subagent's id.
     descriptions: HashMap<String, SubagentDescription>,
     /// The subagents' calls whose results have been handled. A step that is recorded twice counts
@@ -188,8 +190,20 @@ pub struct SubagentCredit<'a> {
 
 impl<'a> SubagentCredit<'a> {
     pub fn new(builder: &'a mut SessionBuilder, turns: &'a [TurnStart]) -> Self {
-        let descriptions = HashMap::default();
-        Self { builder, turns, descriptions, seen_calls: HashSet::default(), unclaimed: Vec::new() }
+        let mut subagent_starts = Vec::new();
+        for (index, event) in builder.events().iter().enumerate() {
+            if tools::starts_subagent(&event.kind) {
+                subagent_starts.push(index);
+            }
+        }
+        Self {
+            builder,
+            turns,
+            subagent_starts,
+            descriptions: HashMap::default(),
+            seen_calls: HashSet::default(),
+            unclaimed: Vec::new(),
+        }
     }
 
     /// Credits the work in the subagents' `files`, and then that in `inline`, the steps that were
@@ -303,7 +317,7 @@ impl<'a> SubagentCredit<'a> {
             calls = starting_calls.to_vec();
         }
         if calls.is_empty() {
-            calls = turn.filter(|&it| tools::starts_subagent(&builder.events()[it].kind)).collect();
+            calls = self.subagent_starts.iter().copied().filter(|it| turn.contains(it)).collect();
         }
         builder.latest_call(calls, origin.time)
     }

@@ -149,39 +149,30 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    /// Consumes the string that starts here, and returns it with its quotes. The closing quote is
-    /// searched for a block at a time. Most strings are short, so this inlined loop is faster than
-    /// a call to `memchr` for each.
+    /// Consumes the string that starts here, and returns it with its quotes. Most strings are
+    /// short, so this inlined search of two blocks is faster than a call to `memchr` for each.
     #[inline(always)]
     fn string(&mut self) -> Parsed<Json<'a>> {
         let start = self.at;
-        let mut at = start + 1;
-        let mut may_have_escapes = false;
-        while at < self.bytes.len() {
+        for at in [start + 1, start + 1 + BLOCK_LEN] {
             let block = block_at(self.bytes, at);
-            let mut quotes = mask(block, b'"');
-            // Backslashes are looked for only in the first two blocks, and a longer string is
-            // assumed to have escapes. Short strings are often compared or hashed, which is faster
-            // if they are known to have none.
-            let backslashes =
-                if at - start < 2 * BLOCK_LEN { mask(block, b'\\') } else { u32::MAX };
-            while quotes != 0 {
-                let offset = quotes.trailing_zeros();
-                let end = at + offset as usize;
-                if self.bytes[end - 1] != b'\\' || !is_escaped(self.bytes, end) {
-                    self.at = end + 1;
-                    let before_quote = (1 << offset) - 1;
-                    may_have_escapes |= backslashes & before_quote != 0;
-                    return Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes });
-                }
-                // This quote is escaped, so clear its bit and try the next.
-                quotes &= quotes - 1;
+            let quotes = mask(block, b'"');
+            let backslashes = mask(block, b'\\');
+            // Whichever comes first in the block has the fewer trailing zeros in its mask.
+            if quotes.trailing_zeros() < backslashes.trailing_zeros() {
+                self.at = at + quotes.trailing_zeros() as usize + 1;
+                return Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes: false });
             }
-            may_have_escapes |= backslashes != 0;
-            at += BLOCK_LEN;
+            if backslashes != 0 || at + BLOCK_LEN >= self.bytes.len() {
+                break;
+            }
         }
-        self.at = self.bytes.len();
-        Err(Malformed)
+        let Some(end) = find_closing_quote(self.bytes, start + 1) else {
+            self.at = self.bytes.len();
+            return Err(Malformed);
+        };
+        self.at = end + 1;
+        Ok(Json { raw: &self.bytes[start..self.at], may_have_escapes: true })
     }
 
     fn skip_literal(&mut self) -> Parsed {
@@ -202,6 +193,31 @@ impl<'a> Cursor<'a> {
 
 fn is_in_number(byte: u8) -> bool {
     matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')
+}
+
+/// Returns the offset of the first quote from `from` on that is not escaped.
+///
+/// Source code is full of `\"`, and a branch for each would be slow. So a quote that follows just
+/// one backslash is ruled out with bit masks, and only the remaining quotes are examined.
+fn find_closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
+    let mut earlier_backslashes = 0;
+    for at in (from..bytes.len()).step_by(BLOCK_LEN) {
+        let block = block_at(bytes, at);
+        // The low half of this mask is for the previous block, and the high half for this one.
+        let backslashes = u64::from(mask(block, b'\\')) << BLOCK_LEN | earlier_backslashes;
+        earlier_backslashes = backslashes >> BLOCK_LEN;
+        let after_one_backslash = (backslashes << 1) & !(backslashes << 2);
+        let mut quotes = mask(block, b'"') & !((after_one_backslash >> BLOCK_LEN) as u32);
+        while quotes != 0 {
+            let quote = at + quotes.trailing_zeros() as usize;
+            if !is_escaped(bytes, quote) {
+                return Some(quote);
+            }
+            // This quote is escaped, so clear its bit and try the next.
+            quotes &= quotes - 1;
+        }
+    }
+    None
 }
 
 /// Tells whether an odd number of backslashes stands before `at`.

@@ -26,7 +26,7 @@ const MAX_FILE: u64 = 2 << 30;
 const MAX_DOCUMENT: u64 = 256 << 20;
 const BYTES_PER_PART: u64 = 2 << 20;
 /// Below this many bytes, starting threads costs more than it saves.
-const WORTH_THREADS: u64 = 2 * BYTES_PER_PART;
+pub const WORTH_THREADS: u64 = 2 * BYTES_PER_PART;
 /// This many bytes tell how a file is encoded.
 const HEAD: u64 = 64;
 /// A search usually ends within the first lines, so it reads little at a time.

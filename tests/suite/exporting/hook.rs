@@ -205,3 +205,23 @@ fn a_failure_is_told_to_copilot_in_the_form_that_it_shows() {
         assert_has(line["message"].as_str().unwrap(), &["sessnote: ", "config.toml"]);
     }
 }
+
+#[test]
+fn a_session_that_is_read_and_rendered_on_several_cores_keeps_its_order() {
+    let sandbox = Sandbox::new();
+    let mut session = sandbox.session();
+    let mut expected = Vec::new();
+    for n in 1..=400 {
+        session.prompt(&format!("Question {n}."));
+        session.tool("Bash", json!({ "command": format!("step {n}") }), &"output ".repeat(1600));
+        session.reply(&format!("Answer {n}."));
+        expected.extend([format!("Question {n}."), format!("`step {n}`"), format!("Answer {n}.")]);
+    }
+    session.stop(1);
+    let note = session.note();
+    let mut rest = note.conversation();
+    for phrase in expected {
+        rest = rest.split_once(&phrase).expect(&phrase).1;
+    }
+    assert_eq!(note.conversation().matches("## 🧑 User").count(), 400);
+}
