@@ -1,7 +1,9 @@
-//! Writes the table of time zones, and hashes the source code that decides what a note holds.
+//! The build script. It writes the table of time zone offsets that sessnote embeds, and hashes the
+//! source code that decides what a session's note holds.
 //!
-//! The caches are keyed on these hashes, so a change to a rule or to the format reaches existing
-//! notes without anybody having to raise a version number.
+//! sessnote's caches are keyed on these hashes. A change to the code that masks secrets or formats
+//! notes therefore invalidates the caches, and reaches existing notes without anybody having to
+//! raise a version number.
 
 mod zones;
 
@@ -9,8 +11,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs, io};
 
-const RULES: &[&str] = &["src/redact"];
-const FORMAT: &[&str] = &[
+/// The source code that finds and masks secrets.
+const REDACTION_SOURCES: &[&str] = &["src/redact"];
+/// The rest of the source code that decides what sessnote writes for a session.
+const NOTE_FORMAT_SOURCES: &[&str] = &[
     "src/fingerprints.rs",
     "src/note",
     "src/project",
@@ -21,16 +25,19 @@ const FORMAT: &[&str] = &[
 ];
 
 fn main() -> io::Result<()> {
-    // The table takes seconds to make. Cargo gives another chrono-tz another output folder.
+    // The table takes seconds to make, so an existing table is kept. It cannot be out of date after
+    // an upgrade of chrono-tz, because Cargo then uses a new `OUT_DIR`.
     let table = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("zones.bin");
     if !table.exists() {
         zones::write_table(&table)?;
     }
-    export_hash("SESSNOTE_RULES_HASH", RULES)?;
-    export_hash("SESSNOTE_FORMAT_HASH", FORMAT)
+    set_env_to_hash("SESSNOTE_RULES_HASH", REDACTION_SOURCES)?;
+    set_env_to_hash("SESSNOTE_FORMAT_HASH", NOTE_FORMAT_SOURCES)
 }
 
-fn export_hash(variable: &str, paths: &[&str]) -> io::Result<()> {
+/// Hashes the files at or below `paths`, and tells Cargo to set the environment variable `variable`
+/// to that hash while it compiles the crate. Cargo reruns this script when the files change.
+fn set_env_to_hash(variable: &str, paths: &[&str]) -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     for path in paths {
         println!("cargo::rerun-if-changed={path}");

@@ -1,9 +1,10 @@
-//! Copies the offsets of every time zone out of chrono-tz, into a table without pointers.
+//! Copies the UTC offsets of every time zone out of the chrono-tz crate, into a table without
+//! pointers.
 //!
-//! chrono-tz's own table has a pointer to a name such as "CEST" in each row. With address
-//! randomisation, the loader must patch all 28,000 of them whenever the program starts, which took
-//! a fifth of a hook's time. sessnote shows no such names, so it reads this table instead, and the
-//! linker drops chrono-tz's. `src/config/zone.rs` describes the rows.
+//! Each row of chrono-tz's own table has a pointer to a name such as "CEST". With address
+//! randomisation, the loader must patch all 28,000 pointers whenever the program starts. That would
+//! take a fifth of the time of a run from an agent's hook. sessnote shows no such names, so it
+//! reads the table written here instead, and the linker drops chrono-tz's table.
 
 use std::path::Path;
 use std::{fs, io};
@@ -11,10 +12,15 @@ use std::{fs, io};
 use chrono::{DateTime, Offset, TimeZone};
 use chrono_tz::{TZ_VARIANTS, Tz};
 
-/// chrono-tz has no list of transitions, so each zone is sampled at this interval. No offset since
-/// 1970 has held for less than six and a half days.
+/// chrono-tz does not expose the times at which a zone's offset changes, so each zone is sampled at
+/// this interval of six days. No change is missed, because every offset since 1970 has lasted at
+/// least six and a half days.
 const STEP_SECONDS: u32 = 6 * 24 * 3600;
 
+/// Writes a row for each zone's offset at the start of 1970, and for each later change, sorted by
+/// zone and time. A row has three little-endian numbers: the zone's `Tz` discriminant (`u16`), the
+/// Unix time from which the offset applies (`u32`), and the offset in seconds (`i32`).
+/// `src/config/zone.rs` reads the rows.
 pub fn write_table(path: &Path) -> io::Result<()> {
     let mut zones = TZ_VARIANTS;
     zones.sort_by_key(|zone| *zone as u16);
@@ -26,10 +32,11 @@ pub fn write_table(path: &Path) -> io::Result<()> {
             table.extend(offset_at(zone, since).to_le_bytes());
         }
     }
-    // A build that is interrupted must not leave half a table for the next one to trust.
-    let draft = path.with_extension("tmp");
-    fs::write(&draft, table)?;
-    fs::rename(draft, path)
+    // The table is written under another name and then renamed, so that an interrupted build leaves
+    // no partial table for the next build to use.
+    let temporary = path.with_extension("tmp");
+    fs::write(&temporary, table)?;
+    fs::rename(temporary, path)
 }
 
 /// Lists the Unix times at which a zone takes a new offset, starting with 0.

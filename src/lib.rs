@@ -1,7 +1,8 @@
 //! Keeps one clean Obsidian note per Claude Code, Codex, Copilot CLI or Pi session.
 //!
 //! This is the library behind the `sessnote` command. [`Exporter`] does what `sessnote export`
-//! does, with the same care for the user's edits and the same redaction of secrets.
+//! does: it writes the note for a session's transcript, keeps any edits that the user made to the
+//! note, and masks secrets.
 //!
 //! ```no_run
 //! let exporter = sessnote::Exporter::new("My Vault")?;
@@ -11,8 +12,10 @@
 //! # Ok::<(), sessnote::Error>(())
 //! ```
 //!
-//! Inside, data flows one way: `source` → `session` → `redact` → `note` → `vault`. `export` joins
-//! those stages, `query` reads notes back, and `cmd` sits on top and does all the printing.
+//! Inside the crate, data flows one way. `source` parses an agent's transcript into the model in
+//! `session`, `redact` masks the secrets, `note` renders the Markdown, and `vault` writes it into
+//! the Obsidian vault (the user's folder of notes). `export` runs those stages in order, `query`
+//! reads notes back, and `cmd` implements the commands and does all the printing.
 
 mod api;
 mod archive;
@@ -43,7 +46,8 @@ mod vault;
 
 pub use self::api::{Error, Exporter, run};
 
-/// Makes a property test try the same cases on every run, and write no regression files.
+/// Returns a proptest configuration with a fixed seed, so that a property test tries the same cases
+/// on every run. It also turns off the files in which proptest records failures.
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};

@@ -1,4 +1,5 @@
-//! Turns a redacted session into the pieces of a note: properties, header and conversation.
+//! Turns a redacted session (one whose secrets are masked) into the pieces of its Markdown note:
+//! the properties in the YAML front matter, the header, the overview and the conversation.
 
 mod conversation;
 mod header;
@@ -17,16 +18,23 @@ use crate::config::Style;
 use crate::redact::Redacted;
 use crate::session::{Agent, Project, Session};
 
-/// Everything that goes into one session's note.
+/// Renders the pieces of one session's note. Its methods are spread over the submodules.
 pub struct Renderer<'a> {
     pub(super) redacted: &'a Redacted,
+    /// The session inside `redacted`.
     pub(super) session: &'a Session,
+    /// The user's settings for how notes look, such as the language and the time zone.
     pub(super) style: &'a Style,
+    /// The project that the session worked in.
     project: &'a Project,
+    /// The coding agent that ran the session, such as Claude Code.
     pub(super) agent: &'static Agent,
+    /// The fixed words of a note, in the language that `style` selects.
     pub(super) labels: &'static Labels,
     pub(super) title: String,
-    /// With `None`, a note keeps the links that it has, so nobody needs to look them up.
+    /// The links to the notes of earlier sessions that this session continues or follows. `None`
+    /// means that the caller has not looked them up, and an existing note then keeps the links that
+    /// it has.
     pub links: Option<SessionLinks>,
 }
 
@@ -58,6 +66,7 @@ impl<'a> Renderer<'a> {
         self.style.zone.local(self.session.started().unwrap_or_default()).naive_local()
     }
 
+    /// Returns the helper that escapes a session's text for use in Markdown.
     fn escaper(&self) -> Escaper {
         Escaper::new(self.style)
     }

@@ -1,4 +1,7 @@
 //! Renders the overview above a conversation, which the note calls "At a glance".
+//!
+//! The overview says how the session ended, and has a list item for each turn (one prompt with its
+//! response). To fold items is to put them into a collapsed callout, which the reader can expand.
 
 use super::Renderer;
 use crate::note::escape;
@@ -7,14 +10,17 @@ use crate::note::syntax::{Callout, quote};
 use crate::note::{Decision, TurnSummary};
 use crate::text;
 
-/// The rest of a longer list is folded, so that the overview stays within a screen.
-const MOST_OPEN_ITEMS: usize = 10;
-/// A fold around fewer items would save no room.
-const FEWEST_FOLDED_ITEMS: usize = 3;
-const MOST_NAMED_FILES: usize = 2;
-const LONGEST_DETAIL: usize = 100;
+/// In a long list, the items after this many are folded, so that the overview fits on a screen.
+const MAX_UNFOLDED_ITEMS: usize = 10;
+/// Items are folded only if there are at least this many to fold, since fewer would save no room.
+const MIN_FOLDED_ITEMS: usize = 3;
+/// If a turn changed more files than this, its item gives their number and not their names.
+const MAX_NAMED_FILES: usize = 2;
+/// Each text below a turn's item, such as a question or a commit, is cut to this many characters.
+const MAX_DETAIL_CHARS: usize = 100;
 
 impl Renderer<'_> {
+    /// Returns the overview as a Markdown callout. `outcome` is one line on how the session ended.
     pub(in crate::note) fn overview(
         &self,
         turns: &[TurnSummary<'_>],
@@ -30,8 +36,8 @@ impl Renderer<'_> {
         }
         let mut items = self.list_items(turns);
         let mut folded = Vec::new();
-        if items.len() >= MOST_OPEN_ITEMS + FEWEST_FOLDED_ITEMS {
-            folded = items.split_off(MOST_OPEN_ITEMS);
+        if items.len() >= MAX_UNFOLDED_ITEMS + MIN_FOLDED_ITEMS {
+            folded = items.split_off(MAX_UNFOLDED_ITEMS);
         }
         if !items.is_empty() {
             paragraphs.push(items.join("\n"));
@@ -55,64 +61,81 @@ impl Renderer<'_> {
         items
     }
 
-    /// Renders a link to the turn and its subject, with its decisions and changes below them.
+    /// Renders a turn's item: its time, as a link to its heading, and what its prompt asked for.
+    /// The turn's decisions and changes are nested below. `shows_day` adds the month and day to the
+    /// time.
     fn list_item(&self, turn: &TurnSummary<'_>, shows_day: bool) -> String {
         let time = turn.exchange.time.format(if shows_day { "%m-%d %H:%M" } else { "%H:%M" });
+        // These characters have a meaning of their own inside an Obsidian `[[link]]`.
         let heading = turn.exchange.heading.replace(['[', ']', '|', '#', '^'], " ");
         let link = escape::wikilink(&format!("#{heading}"), &time.to_string());
         let subject = self.escaper().inline(&turn.subject);
         let mut item = format!("- {link} {subject}").trim_end().to_owned();
         for decision in &turn.decisions {
-            if let Some(line) = self.decision(decision, &turn.subject) {
+            if let Some(line) = self.decision_line(decision, &turn.subject) {
                 item.extend(["\n  - ", line.trim_end()]);
             }
         }
         if turn.has_changes() {
-            item.extend(["\n  - ", self.changes(turn).trim_end()]);
+            item.extend(["\n  - ", self.changes_line(turn).trim_end()]);
         }
         item
     }
 
-    /// Renders a decision, less what the list already shows: a refusal's reason is the next item,
-    /// and the name of a plan that was handed over is this item's subject.
-    fn decision(&self, decision: &Decision, subject: &str) -> Option<String> {
+    /// Renders one decision of the user's: an answer to a question, a verdict on a plan, or a
+    /// refusal of a tool call. `subject` is the text of the turn's own item.
+    ///
+    /// Text that the list already shows is left out. The reason for a refusal or a rejection is
+    /// omitted, because it is the next turn's prompt. If an approved plan's name repeats `subject`,
+    /// the plan's reason is shown in its place, and `None` is returned if the reason is the same as
+    /// the name.
+    fn decision_line(&self, decision: &Decision, subject: &str) -> Option<String> {
         let line = match decision {
             Decision::Answered { question, answer, .. } => {
-                format!("❓ {} **{}**", self.detail(question), self.detail(answer))
+                format!(
+                    "❓ {} **{}**",
+                    self.shorten_and_escape(question),
+                    self.shorten_and_escape(answer)
+                )
             }
             Decision::ApprovedPlan { name, .. } if name.is_empty() => {
                 format!("📋 {}", self.labels.plan_approved)
             }
             Decision::ApprovedPlan { name, reason } => {
                 if !name.starts_with(subject.trim_end_matches('…')) {
-                    format!("📋 {}", self.detail(name))
+                    format!("📋 {}", self.shorten_and_escape(name))
                 } else if reason != name {
                     format!("📋 {}", self.escaper().inline(reason))
                 } else {
                     return None;
                 }
             }
-            Decision::RejectedPlan { name, .. } => format!("{REFUSED} 📋 {}", self.detail(name)),
-            Decision::Refused { what, .. } => format!("{REFUSED} {}", self.detail(what)),
+            Decision::RejectedPlan { name, .. } => {
+                format!("{REFUSED} 📋 {}", self.shorten_and_escape(name))
+            }
+            Decision::Refused { what, .. } => {
+                format!("{REFUSED} {}", self.shorten_and_escape(what))
+            }
         };
         Some(line)
     }
 
-    fn detail(&self, words: &str) -> String {
-        self.escaper().inline(&text::shorten(words, LONGEST_DETAIL))
+    fn shorten_and_escape(&self, words: &str) -> String {
+        self.escaper().inline(&text::shorten(words, MAX_DETAIL_CHARS))
     }
 
-    fn changes(&self, turn: &TurnSummary<'_>) -> String {
+    /// Renders one line with the files that a turn changed, its commits and its pull requests.
+    fn changes_line(&self, turn: &TurnSummary<'_>) -> String {
         let escaper = self.escaper();
         let mut changes = Vec::new();
-        if turn.files.len() > MOST_NAMED_FILES {
+        if turn.files.len() > MAX_NAMED_FILES {
             changes.push((self.labels.files)(turn.files.len()));
         } else if !turn.files.is_empty() {
             let files: Vec<_> = turn.files.iter().map(|file| escaper.span(file)).collect();
             changes.push(files.join(", "));
         }
         for commit in &turn.commits {
-            changes.push(escaper.commit(&text::shorten(commit, LONGEST_DETAIL)));
+            changes.push(escaper.commit(&text::shorten(commit, MAX_DETAIL_CHARS)));
         }
         for url in &turn.pull_requests {
             changes.push(escaper.pull_request(url));

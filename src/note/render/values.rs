@@ -1,21 +1,27 @@
-//! Gives the values of a note's properties.
+//! Computes the values of a note's properties, which are the keys of its YAML front matter.
+//!
+//! An event is one step of a session, such as a prompt or a tool call. An event is rewound if the
+//! user undid it by going back to an earlier point in the conversation.
 
 use super::Renderer;
 use crate::note::{Key, SessionLinks};
 use crate::session::{Event, Kind, SessionId, Time, ToolCall};
 use crate::text::distinct;
 
-/// Time zones are offset, and change, by whole quarters of an hour.
+/// Time zones differ from UTC by whole quarters of an hour, and change their offsets on a quarter
+/// hour. All the times within one quarter of an hour therefore have the same local date.
 const QUARTER_HOUR_SECONDS: i64 = 15 * 60;
 
 impl Renderer<'_> {
-    /// Returns a property's values. Those that are gathered event by event, such as the commits,
-    /// come only from `events`.
+    /// Returns a property's values as text: several for a list, and none if the property is to be
+    /// left out. The days, the number of prompts, the changed files and the commits come only from
+    /// `events`, which may be just a part of the session.
     pub(in crate::note) fn values(&self, key: Key, events: &[&Event]) -> Vec<String> {
         let session = self.session;
-        let kept_events = events.iter().copied().filter(|event| !event.rewound);
-        // Rewound calls count here, since rewinding undoes no commit and closes no pull request.
-        let all_calls = events.iter().copied().filter_map(call_in);
+        let events_not_rewound = events.iter().copied().filter(|event| !event.rewound);
+        // Rewound calls are included here, since rewinding undoes no commit and closes no pull
+        // request.
+        let all_calls = events.iter().copied().filter_map(as_tool_call);
         match key {
             Key::Title => distinct([&self.title]),
             Key::SessionId => distinct([session.id.as_str()]),
@@ -31,20 +37,22 @@ impl Renderer<'_> {
             Key::Continues => distinct(session.continues.as_ref().map(SessionId::as_str)),
             Key::Remote => distinct(&self.project.remote),
             Key::RepositoryCommit => distinct(&self.project.known_commit),
-            Key::Created => self.time(session.started()),
-            Key::Updated => self.time(session.updated()),
+            Key::Created => self.time_value(session.started()),
+            Key::Updated => self.time_value(session.updated()),
             Key::Tags => {
                 let configured = self.style.tags.iter().map(String::as_str);
                 distinct([self.agent.tag, "session"].into_iter().chain(configured))
             }
             Key::Days => self.days(events),
             Key::Models => distinct(&session.models),
-            Key::Prompts => count(kept_events.filter(|event| event.kind.is_typed()).count() as u64),
-            Key::ToolCalls => count(session.tool_calls),
-            Key::TokensIn => count(session.tokens.input),
-            Key::TokensOut => count(session.tokens.output),
+            Key::Prompts => {
+                count_value(events_not_rewound.filter(|event| event.kind.is_typed()).count() as u64)
+            }
+            Key::ToolCalls => count_value(session.tool_calls),
+            Key::TokensIn => count_value(session.tokens.input),
+            Key::TokensOut => count_value(session.tokens.output),
             Key::FilesChanged => {
-                let edits = kept_events.filter_map(call_in).flat_map(ToolCall::changes);
+                let edits = events_not_rewound.filter_map(as_tool_call).flat_map(ToolCall::changes);
                 distinct(edits.map(|edit| &edit.path))
             }
             Key::Commits => {
@@ -58,19 +66,23 @@ impl Renderer<'_> {
                 let followed = self.links.as_ref().and_then(SessionLinks::followed);
                 distinct(followed.map(|link| link.session.as_str()))
             }
-            // A merge reads the outcome from the conversation as it stands in the note.
+            // The outcome (one line on how the session ended) is not computed here. `note::merge`
+            // derives it from the note's conversation text.
             Key::Outcome => Vec::new(),
         }
     }
 
-    fn time(&self, time: Option<Time>) -> Vec<String> {
+    /// Returns the time in the note's time zone as a property's only value, or no value for `None`.
+    fn time_value(&self, time: Option<Time>) -> Vec<String> {
         let Some(time) = time else { return Vec::new() };
         vec![self.style.zone.local(time).format("%Y-%m-%dT%H:%M:%S").to_string()]
     }
 
+    /// Returns each local date on which an event happened, in order.
     fn days(&self, events: &[&Event]) -> Vec<String> {
         let mut times: Vec<_> = events.iter().filter_map(|event| event.time).collect();
-        // One look-up of the zone serves all the times within a quarter of an hour.
+        // Converting to local time is slow, so consecutive times in one quarter of an hour are
+        // converted only once.
         times.dedup_by_key(|time| time.timestamp() / QUARTER_HOUR_SECONDS);
         let mut days: Vec<_> =
             times.into_iter().map(|time| self.style.zone.local(time).date_naive()).collect();
@@ -80,14 +92,14 @@ impl Renderer<'_> {
     }
 }
 
-fn call_in(event: &Event) -> Option<&ToolCall> {
+fn as_tool_call(event: &Event) -> Option<&ToolCall> {
     match &event.kind {
         Kind::Tool(call) => Some(call),
         _ => None,
     }
 }
 
-/// A count of zero is left out.
-fn count(count: u64) -> Vec<String> {
+/// Returns a count as a property's only value. Zero gives no value, so the property is left out.
+fn count_value(count: u64) -> Vec<String> {
     if count == 0 { Vec::new() } else { vec![count.to_string()] }
 }

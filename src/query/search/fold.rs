@@ -1,6 +1,6 @@
-//! Folds text for searching, so that case, accents, character width and the shape of an apostrophe
-//! or a hyphen make no difference: `İptal`, `ＡＰＩ` and `doesn’t` read as `iptal`, `api` and
-//! `doesn't`.
+//! Folds text for searching. To fold a text is to normalise it, so that case, accents, character
+//! width and the shape of an apostrophe or a hyphen make no difference: `İptal`, `ＡＰＩ` and
+//! `doesn’t` become `iptal`, `api` and `doesn't`.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -11,9 +11,11 @@ use wide::u8x16;
 /// A text is tested for characters beyond ASCII in blocks of this many bytes.
 const BLOCK_LEN: usize = 64;
 
-/// A text that is ready to be searched. All offsets are into the folded text.
+/// A folded text, ready to be searched. Its methods take and return byte offsets into the folded
+/// text, which are the same for both fields.
 pub struct Folded<'a> {
-    /// ASCII capitals are kept here, because they show where the words of `camelCase` start.
+    /// The folded text with its ASCII capitals kept, because they show where the words of
+    /// `camelCase` start.
     pub cased: Cow<'a, str>,
     /// The same text in lower case.
     pub lower: String,
@@ -24,7 +26,8 @@ impl<'a> Folded<'a> {
         Self::reusing(text, String::new())
     }
 
-    /// Works like [`Self::new`], but overwrites `lower` rather than allocating that field.
+    /// Works like [`Self::new`], but reuses the memory of `lower` for the field of that name. The
+    /// string's old content is discarded.
     pub fn reusing(text: impl Into<Cow<'a, str>>, mut lower: String) -> Self {
         let mut cased = text.into();
         if let Some(folded) = fold(&cased) {
@@ -36,8 +39,8 @@ impl<'a> Folded<'a> {
         Self { cased, lower }
     }
 
-    /// Tells whether a word starts or ends here. The humps of `camelCase` count, and so does every
-    /// character of a script that has no spaces.
+    /// Tells whether a word starts or ends at the offset `at`. The `C` of `camelCase` starts a
+    /// word, and so does every character of a script that has no spaces, such as Chinese.
     #[inline(always)]
     pub fn is_boundary(&self, at: usize) -> bool {
         // The two commonest cases are decided without decoding characters.
@@ -50,45 +53,51 @@ impl<'a> Folded<'a> {
         }
     }
 
+    /// Does the work of [`Self::is_boundary`] for any characters, by decoding them.
     #[inline(never)]
     fn separates_words(&self, at: usize) -> bool {
         let Some((before, after)) = self.cased.split_at_checked(at) else { return false };
         let mut after = after.chars();
         let Some(last) = before.chars().next_back() else { return true };
         let Some(next) = after.next() else { return true };
-        if !is_letter(last) || !is_letter(next) {
+        if !is_spaced_word_char(last) || !is_spaced_word_char(next) {
             return true;
         }
-        // The second test finds the `S` of `HTTPServer`.
+        // A capital starts a word if the character before it is no capital, as in `camelCase`, or
+        // if a small letter follows it, as with the `S` of `HTTPServer`.
         next.is_uppercase()
             && (!last.is_uppercase() || after.next().is_some_and(char::is_lowercase))
     }
 
-    /// Returns the first boundary at or after `from`.
+    /// Returns the first word boundary at or after `from`.
     pub fn end_of_word(&self, from: usize) -> usize {
         (from..self.lower.len()).find(|at| self.is_boundary(*at)).unwrap_or(self.lower.len())
     }
 
-    /// Returns the last boundary at or before `from`.
+    /// Returns the last word boundary at or before `from`.
     pub fn start_of_word(&self, from: usize) -> usize {
         (0..=from).rfind(|at| self.is_boundary(*at)).unwrap_or(0)
     }
 }
 
 /// Maps offsets in a folded text back to the text that it was made from.
-pub struct Origins {
-    /// Each character's offset in the folded text and in the original, and then the two lengths.
+pub struct OffsetMap {
+    /// A pair for each character of the original: its byte offset in the folded text, and its byte
+    /// offset in the original. Characters that folding drops have no pair. The last pair holds the
+    /// lengths of the two texts.
     offsets: Vec<(usize, usize)>,
 }
 
-impl Origins {
-    pub fn of(text: &str) -> Self {
+impl OffsetMap {
+    /// Builds the map for `text`, which is the original and is not yet folded.
+    pub fn new(text: &str) -> Self {
         let mut folded = String::new();
         let mut offsets = Vec::new();
         for (at, character) in text.char_indices() {
             let start = folded.len();
             push_folded(&mut folded, character);
-            // An accent adds nothing, and so stays with the letter before it.
+            // Folding drops a combining accent. The accent gets no pair, so it falls within the
+            // range of the letter before it.
             if folded.len() > start {
                 offsets.push((start, at));
             }
@@ -97,22 +106,24 @@ impl Origins {
         Self { offsets }
     }
 
-    pub fn range(&self, folded: &Range<usize>) -> Range<usize> {
-        self.offset(folded.start)..self.offset(folded.end)
+    /// Converts a byte range of the folded text to the matching range of the original.
+    pub fn original_range(&self, folded: &Range<usize>) -> Range<usize> {
+        self.original_offset(folded.start)..self.original_offset(folded.end)
     }
 
-    fn offset(&self, in_folded: usize) -> usize {
+    fn original_offset(&self, in_folded: usize) -> usize {
         let index = self.offsets.partition_point(|(offset, _)| *offset < in_folded);
         self.offsets.get(index).or(self.offsets.last()).map_or(0, |(_, original)| *original)
     }
 }
 
-/// Tells whether a character belongs to a word of a script that puts spaces between its words.
-pub fn is_letter(character: char) -> bool {
+/// Tells whether a character is a letter, a digit or an accent of a script that puts spaces between
+/// its words.
+pub fn is_spaced_word_char(character: char) -> bool {
     if character.is_ascii() {
         return character.is_ascii_alphanumeric();
     }
-    // U+FE0F only picks how the emoji before it looks.
+    // U+FE0F is a combining mark but no accent: it only selects how the emoji before it looks.
     let is_accent = is_combining_mark(character) && character != '\u{fe0f}';
     !is_spaceless(character) && (character.is_alphanumeric() || is_accent)
 }
@@ -121,8 +132,9 @@ fn is_ascii_separator(byte: u8) -> bool {
     byte.is_ascii() && !byte.is_ascii_alphanumeric()
 }
 
-/// Tells whether spaces fail to mark the words of a character's script. Kana, Chinese characters
-/// and Thai have no spaces. Korean has them, but attaches its particles to the word before.
+/// Tells whether a character is of a script whose words cannot be found by splitting at spaces.
+/// Japanese kana, Chinese characters and Thai have no spaces. Korean has spaces, but attaches its
+/// grammatical particles to the word before.
 pub fn is_spaceless(character: char) -> bool {
     matches!(
         character,
@@ -135,30 +147,31 @@ pub fn is_spaceless(character: char) -> bool {
     )
 }
 
-/// Returns the folded text, or `None` if folding changes nothing. That is so for most English
-/// notes, because beside ASCII they hold only symbols.
+/// Returns the folded text with its ASCII capitals kept, or `None` if no character needs folding.
+/// Most English notes give `None`, because their only non-ASCII characters are symbols.
 fn fold(text: &str) -> Option<String> {
     let mut folded = String::new();
-    let mut copied = 0;
+    let mut copied_up_to = 0;
     for at in starts_of_multibyte_characters(text) {
-        if !starts_with_usual_symbol(&text.as_bytes()[at..])
+        if !starts_with_common_symbol(&text.as_bytes()[at..])
             && let Some(character) = text[at..].chars().next()
-            && !stays_as_it_is(character)
+            && !needs_no_folding(character)
         {
-            folded.reserve(text.len() - copied);
-            folded.push_str(&text[copied..at]);
+            folded.reserve(text.len() - copied_up_to);
+            folded.push_str(&text[copied_up_to..at]);
             push_folded(&mut folded, character);
-            copied = at + character.len_utf8();
+            copied_up_to = at + character.len_utf8();
         }
     }
-    if copied == 0 {
+    if copied_up_to == 0 {
         return None;
     }
-    Some(folded + &text[copied..])
+    Some(folded + &text[copied_up_to..])
 }
 
-/// Returns the offset of each character that takes two or three bytes. Folding changes no others.
-/// Every search reads the whole vault through this, so it tests many bytes at once.
+/// Returns the offset of each character that takes two or three bytes. [`fold`] changes no other
+/// characters. Every search passes every note through this function, so it tests many bytes at once
+/// with SIMD.
 fn starts_of_multibyte_characters(text: &str) -> Vec<usize> {
     let (blocks, rest) = text.as_bytes().as_chunks::<BLOCK_LEN>();
     let mut last_block = [0; BLOCK_LEN];
@@ -166,37 +179,40 @@ fn starts_of_multibyte_characters(text: &str) -> Vec<usize> {
 
     let mut starts = Vec::new();
     for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
-        let mut bits = bits_of_first_bytes(block);
+        let mut bits = multibyte_start_mask(block);
         while bits != 0 {
             starts.push(index * BLOCK_LEN + bits.trailing_zeros() as usize);
-            // This clears the lowest bit.
+            // This clears the lowest bit that is set.
             bits &= bits - 1;
         }
     }
     starts
 }
 
-/// Returns a bit for each byte of the block that starts a character of two or three bytes in UTF-8,
-/// which are the bytes from 0xc2 to 0xef.
-fn bits_of_first_bytes(block: &[u8; BLOCK_LEN]) -> u64 {
+/// Returns a mask in which bit `n` is set if byte `n` of the block starts a UTF-8 character of two
+/// or three bytes. Such first bytes run from 0xc2 to 0xef.
+fn multibyte_start_mask(block: &[u8; BLOCK_LEN]) -> u64 {
     let mut bits = 0;
     for &bytes in block.as_chunks::<16>().0.iter().rev() {
         let bytes = u8x16::from(bytes);
+        // A byte is within the range if clamping it to the range leaves it unchanged.
         let clamped = bytes.max(u8x16::splat(0xc2)).min(u8x16::splat(0xef));
         bits = bits << 16 | u64::from(clamped.simd_eq(bytes).to_bitmask());
     }
     bits
 }
 
-/// Tells whether UTF-8 starts with `·` or with a symbol from U+21C0 to U+2BFF, such as `−` or `─`.
-/// Notes are full of these, and none is folded. The test has no branch, since its cases alternate.
-fn starts_with_usual_symbol(bytes: &[u8]) -> bool {
+/// Tells whether UTF-8 bytes start with `·` or with a symbol from U+21C0 to U+2BFF, such as `−` or
+/// `─`. Notes are full of these symbols, and folding changes none of them. The test uses `&` and
+/// `|` and not `&&` and `||`, because the processor would often mispredict the branches.
+fn starts_with_common_symbol(bytes: &[u8]) -> bool {
     let &[first, second, ..] = bytes else { return false };
     ((first == 0xc2) & (second == 0xb7)) | ((first == 0xe2) & (0x87..=0xaf).contains(&second))
 }
 
-/// Dashes, arrows, symbols and emoji need no folding, nor do whole kana, Chinese and Korean.
-fn stays_as_it_is(character: char) -> bool {
+/// Tells whether a non-ASCII character is known to need no folding. That holds for dashes, arrows,
+/// symbols, emoji, Chinese characters, and precomposed kana and Korean syllables.
+fn needs_no_folding(character: char) -> bool {
     matches!(
         character,
         '·' | '–'
@@ -213,9 +229,10 @@ fn stays_as_it_is(character: char) -> bool {
     )
 }
 
+/// Appends the folded form of one character, which may be empty or several characters long.
 fn push_folded(folded: &mut String, character: char) {
     match character {
-        _ if character.is_ascii() || stays_as_it_is(character) => folded.push(character),
+        _ if character.is_ascii() || needs_no_folding(character) => folded.push(character),
         '‘' | '’' | 'ʼ' | '´' | '′' => folded.push('\''),
         '“' | '”' => folded.push('"'),
         '\u{2010}'..='\u{2012}' => folded.push('-'),
@@ -225,10 +242,13 @@ fn push_folded(folded: &mut String, character: char) {
     }
 }
 
+/// Appends the folded form of `part`, which is one character of a Unicode decomposition. For
+/// example, `é` decomposes into `e` and a combining accent.
 fn push_decomposed(folded: &mut String, part: char) {
     match part {
+        // These are the combining accents, which are dropped.
         '\u{0300}'..='\u{036f}' => {}
-        // Unicode does not take these apart, but people type them without the stroke.
+        // Unicode does not decompose these letters, but people type plainer letters in their place.
         'ı' => folded.push('i'),
         'ø' | 'Ø' => folded.push('o'),
         'ł' | 'Ł' => folded.push('l'),
@@ -243,8 +263,9 @@ fn push_decomposed(folded: &mut String, part: char) {
     }
 }
 
-/// Joins a kana's voicing mark, or a letter of a Korean syllable, to the character before it. These
-/// are not accents, so they must not be dropped.
+/// Merges `mark` into the last character of `folded`, or appends it if the two do not combine.
+/// `mark` is a kana's voicing mark or a letter of a Korean syllable. Such marks are not accents, so
+/// they must not be dropped.
 fn push_composed(folded: &mut String, mark: char) {
     match folded.chars().next_back().and_then(|last| compose(last, mark)) {
         Some(composed) => {
@@ -277,7 +298,7 @@ mod tests {
     fn a_folded_range_leads_back_to_the_original() {
         let text = "Ｔhe cafe\u{301} İs";
         assert_eq!(Folded::new(text).lower, "the cafe is");
-        assert_eq!(&text[Origins::of(text).range(&(4..8))], "cafe\u{301}");
-        assert_eq!(&text[Origins::of(text).range(&(9..11))], "İs");
+        assert_eq!(&text[OffsetMap::new(text).original_range(&(4..8))], "cafe\u{301}");
+        assert_eq!(&text[OffsetMap::new(text).original_range(&(9..11))], "İs");
     }
 }

@@ -1,7 +1,13 @@
 //! Finds the sessions and turns that match some words, the most relevant first.
 //!
-//! A quick pass (`scan`) counts the words in every note. The most promising notes are then read
-//! closely, a passage at a time (`reading`), and that decides their order. There is no index.
+//! Each session has one note in the vault (the Obsidian folder). A turn is one prompt with its
+//! response. A passage is a prompt, a response, the title, a commit or text that the user added to
+//! the note. A hit is a passage that matches well enough to be shown. A term is a word or a phrase
+//! that is searched for.
+//!
+//! There is no index. A quick pass (`scan`) counts the terms in every note, and a note that holds
+//! any term is a candidate. The most promising candidates are then read closely, a passage at a
+//! time (`reading`), and the scores from that reading decide the order of the results.
 
 mod fold;
 mod passage;
@@ -30,30 +36,36 @@ use self::terms::{Term, TermKind};
 use super::{Citation, Filter};
 use crate::vault::{self, Catalog, Vault};
 
-/// This many more notes than were asked for are read closely, since that may reorder them.
-const RUNNERS_UP: usize = 60;
-/// A session is relevant if its score is at least this share of the best one's.
-const CUT_OFF: f32 = 0.45;
-/// The quick pass caps a note's length at this multiple of the usual length when it scores the
-/// note, because one turn of a very long note may be the best match of all.
-const LONGEST_NOTE: f32 = 2.0;
+/// This many more notes than the query's limit are read closely in each batch, because close
+/// reading may rank them higher than the quick pass did.
+const EXTRA_NOTES_PER_BATCH: usize = 60;
+/// A ranked search drops a note whose score is below this fraction of the top note's score.
+const MIN_SHARE_OF_TOP_SCORE: f32 = 0.45;
+/// The quick pass caps a note's length at this multiple of the mean length when it scores the note.
+/// A long text scores lower, yet one turn of a very long note may be the best match of all.
+const MAX_RELATIVE_NOTE_LEN: f32 = 2.0;
 
-/// Which turns count as hits. In every mode, a hit holds the query's quoted phrases.
+/// How much of the query a turn must hold to match. In every mode, it must hold the query's quoted
+/// phrases.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MatchMode {
-    /// A turn is a hit if it holds enough of the query, with rare words counting for more.
+    /// The turn must hold a large enough share of the query, with rare words counting for more.
     Ranked,
+    /// The turn must hold every word.
     AllWords,
+    /// The turn must hold at least one word.
     AnyWord,
 }
 
 pub struct Query<'a> {
-    /// Each is a word or a phrase. With none, every session matches.
+    /// The words and phrases to search for. If there are none, every session matches.
     pub words: &'a [String],
     pub mode: MatchMode,
+    /// The conditions that a session must also meet, such as a range of dates.
     pub filter: &'a Filter,
-    /// The most hits in all. Every session gets one before any gets two.
+    /// The most hits to return over all sessions. Every session gets one hit before any gets two.
     pub limit: usize,
+    /// The most hits to return from one session.
     pub limit_per_session: usize,
 }
 
@@ -64,6 +76,8 @@ pub struct Highlighter {
 }
 
 impl Highlighter {
+    /// Makes a highlighter for the query's `words`, and for the corrections of their typos that the
+    /// search reported in `respellings`.
     pub fn new(words: &[String], respellings: &[Respelling]) -> Self {
         let mut terms = terms::parse(words).unwrap_or_default();
         for respelling in respellings {
@@ -72,7 +86,7 @@ impl Highlighter {
         Self { terms }
     }
 
-    /// Returns the matches in order, without overlap.
+    /// Returns the byte ranges of the matches, in order and without overlap.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         snippet::highlights(text, &self.terms)
     }
@@ -83,58 +97,68 @@ pub fn search(vault: &Vault, query: &Query<'_>) -> Result<Results> {
     if terms.is_empty() {
         return Ok(newest_sessions(vault, query));
     }
-    let scan = Scan::of(vault, terms, query.mode, query.filter);
+    let scan = Scan::run(vault, terms, query.mode, query.filter);
     let reader = Reader {
         terms: &scan.terms,
         ranker: ranker_for(&scan),
         mode: query.mode,
         filter: query.filter,
-        usual_note_len: scan.total_bytes as f32 / scan.total_notes.max(1) as f32,
+        mean_note_len: scan.total_bytes as f32 / scan.total_notes.max(1) as f32,
     };
     let candidates = most_promising_first(&scan.candidates, &reader);
     let (mut notes, mut unread) = read_closely(&candidates, &reader, query.limit);
-    if query.mode == MatchMode::Ranked && cut_off(&mut notes) {
-        // The unread notes ranked even lower in the quick pass than those that were cut off, so
-        // they are not counted as further results.
+    if query.mode == MatchMode::Ranked && drop_weak_notes(&mut notes) {
+        // The unread notes ranked even lower in the quick pass than the notes that were just
+        // dropped, so they are not counted as further results.
         unread = 0;
     }
-    let more = notes.len().saturating_sub(query.limit) + unread;
+    let sessions_left_out = notes.len().saturating_sub(query.limit) + unread;
     notes.truncate(query.limit);
 
-    let available: Vec<_> =
-        notes.iter().map(|note| note.hits.min(query.limit_per_session)).collect();
-    let shares = share_out(&available, query.limit);
+    let hits_available: Vec<_> =
+        notes.iter().map(|note| note.hit_count.min(query.limit_per_session)).collect();
+    let shares = share_out(&hits_available, query.limit);
     let sessions =
-        notes.par_iter().zip(shares).map(|(note, share)| reader.quote(note, share)).collect();
-    Ok(Results { sessions, respellings: scan.respellings, more, more_is_estimate: unread > 0 })
+        notes.par_iter().zip(shares).map(|(note, share)| reader.best_hits(note, share)).collect();
+    Ok(Results {
+        sessions,
+        respellings: scan.respellings,
+        more: sessions_left_out,
+        more_is_estimate: unread > 0,
+    })
 }
 
+/// Makes a ranker that knows how rare each term is. Rarity is measured by cutting the notes into
+/// chunks of a fixed size and counting the chunks that hold the term.
 fn ranker_for(scan: &Scan) -> Ranker {
-    let mut stretches = vec![0; scan.terms.len()];
+    let mut chunks_per_term = vec![0; scan.terms.len()];
     for candidate in &scan.candidates {
-        for (total, occurrences) in stretches.iter_mut().zip(&candidate.occurrences) {
-            *total += occurrences.stretches;
+        for (total, occurrences) in chunks_per_term.iter_mut().zip(&candidate.occurrences) {
+            *total += occurrences.chunk_count;
         }
     }
-    Ranker::new(&scan.terms, &stretches, scan.total_bytes)
+    Ranker::new(&scan.terms, &chunks_per_term, scan.total_bytes)
 }
 
-/// Returns the candidates that may have a hit, sorted by their scores in the quick pass.
+/// Returns the candidates that pass the filter and may have a hit. Sessions whose id or pull
+/// request is in the query come first, and then the highest scores of the quick pass.
 fn most_promising_first<'c>(
     candidates: &'c [ScannedNote],
     reader: &Reader<'_>,
 ) -> Vec<&'c ScannedNote> {
     let mut scored = Vec::new();
-    for candidate in candidates.iter().filter(|candidate| candidate.is_admitted) {
+    for candidate in candidates.iter().filter(|candidate| candidate.passes_filter) {
         let counts = Counts(candidate.occurrences.iter().map(|found| found.count).collect());
         if reader.may_have_hit(&counts) {
-            let length = (candidate.len as f32 / reader.usual_note_len).min(LONGEST_NOTE);
-            scored.push((reader.ranker.score(&counts, length), candidate));
+            let relative_len =
+                (candidate.len as f32 / reader.mean_note_len).min(MAX_RELATIVE_NOTE_LEN);
+            scored.push((reader.ranker.score(&counts, relative_len), candidate));
         }
     }
     scored.sort_unstable_by(|(score_a, a), (score_b, b)| {
-        let by_score = b.is_named.cmp(&a.is_named).then(score_b.total_cmp(score_a));
-        by_score.then(b.updated.cmp(&a.updated)).then_with(|| a.path.cmp(&b.path))
+        let by_relevance =
+            b.is_named_by_query.cmp(&a.is_named_by_query).then(score_b.total_cmp(score_a));
+        by_relevance.then(b.updated.cmp(&a.updated)).then_with(|| a.path.cmp(&b.path))
     });
     scored.into_iter().map(|(_, candidate)| candidate).collect()
 }
@@ -148,8 +172,10 @@ fn read_closely(
 ) -> (Vec<ScoredNote>, usize) {
     let mut notes = Vec::new();
     let mut unread = candidates.len();
-    for batch in candidates.chunks(limit.saturating_add(RUNNERS_UP)) {
-        notes.par_extend(batch.par_iter().filter_map(|candidate| reader.read(&candidate.path)));
+    for batch in candidates.chunks(limit.saturating_add(EXTRA_NOTES_PER_BATCH)) {
+        notes.par_extend(
+            batch.par_iter().filter_map(|candidate| reader.score_note(&candidate.path)),
+        );
         unread -= batch.len();
         // A ranked search stops at the first batch with a hit, since the relevant notes are among
         // the most promising.
@@ -165,29 +191,31 @@ fn read_closely(
     (notes, unread)
 }
 
-/// Drops the notes that are far less relevant than the best. Returns whether there were any.
-fn cut_off(notes: &mut Vec<ScoredNote>) -> bool {
+/// Drops the notes that score far below the first of `notes`, which are sorted best first. Returns
+/// whether any note was dropped.
+fn drop_weak_notes(notes: &mut Vec<ScoredNote>) -> bool {
     let count = notes.len();
-    let least_score = notes.first().map_or(0.0, |best| best.score * CUT_OFF);
-    notes.retain(|note| note.score >= least_score);
+    let min_score = notes.first().map_or(0.0, |best| best.score * MIN_SHARE_OF_TOP_SCORE);
+    notes.retain(|note| note.score >= min_score);
     notes.len() < count
 }
 
-/// Returns the answer to a query without words: each session with its opening request.
+/// Answers a query that has no words. It lists the newest sessions, each with one hit that shows
+/// the session's first request.
 fn newest_sessions(vault: &Vault, query: &Query<'_>) -> Results {
     let listed = sessions(vault, query.filter);
     let more = listed.len().saturating_sub(query.limit);
     let mut sessions: Vec<_> = listed.into_iter().take(query.limit).collect();
     for listed in &mut sessions {
         let note = vault::read_note(&listed.session.path);
-        let request = note.map(|note| note.body().opening_request(snippet::LENGTH));
-        let snippet = Snippet::of(&request.unwrap_or_default(), &[]);
+        let request = note.map(|note| note.body().opening_request(snippet::MAX_CHARS));
+        let snippet = Snippet::from_passage(&request.unwrap_or_default(), &[]);
         listed.hits.push(Hit { kind: HitKind::Session, turn: None, time: listed.updated, snippet });
     }
     Results { sessions, more, ..Results::default() }
 }
 
-/// Returns every session that the filter admits, the newest first and without hits.
+/// Returns every session that passes the filter, the newest first and without hits.
 pub fn sessions(vault: &Vault, filter: &Filter) -> Vec<SessionHits> {
     let mut sessions = Catalog::new(vault).scan(|note| {
         if !filter.admits(&note) {

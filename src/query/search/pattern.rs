@@ -1,11 +1,15 @@
-//! Finds one word or phrase in a folded text, however it is hyphenated, escaped or inflected.
+//! Finds one word or phrase in a folded text, however it is hyphenated, escaped or inflected. A
+//! folded text is in lower case and has no accents.
 //!
-//! A pattern is its letters without the marks that join words, so `max_retry`, `max-retry` and
-//! `maxRetry` all match `maxretry`. A fast search finds the start or the end of its longest word,
-//! and the other letters are then compared on both sides.
+//! Marks that join words are skipped, so the pattern `maxretry` matches `max_retry`, `max-retry`
+//! and `maxRetry`.
 //!
-//! A folded text is in lower case and has no accents. The needle is the letters that every match
-//! starts with, and an anchor is a piece of the needle that the fast search looks for.
+//! The needle is the letters that every match starts with. An anchor is a short piece of the
+//! needle: the start or the end of its longest word. A fast substring search finds each anchor, and
+//! the rest of the needle is then compared with the text on both sides of the anchor.
+//!
+//! The stem of an English word is what the stemmer reduces all its forms to: `retri` for `retry`
+//! and `retries`. The root is the letters that all those forms start with: `retr`.
 
 use std::ops::Range;
 
@@ -15,46 +19,55 @@ use rust_stemmers::{Algorithm, Stemmer};
 use super::fold::{self, Folded};
 use crate::text;
 
-/// These marks may stand within a word. The backslash is Markdown's escape.
+/// These marks are skipped within a word of the text. The backslash is Markdown's escape.
 const JOINERS: &[u8] = b"-_'\\";
-/// These may stand between the words of a phrase, which can cross a line end, bold, code or a
-/// quote.
-const GAPS: &[u8] = b"-_'\\ \t\r\n*`>";
-const LONGEST_GAP: usize = 16;
-/// A shorter root would be found in too many other words.
-const SHORTEST_ROOT: usize = 3;
-const LONGEST_ANCHOR: usize = 4;
+/// These bytes are skipped within a phrase, so that a match can cross a line end or the Markdown
+/// for bold, code or a quote.
+const PHRASE_SEPARATORS: &[u8] = b"-_'\\ \t\r\n*`>";
+/// At most this many bytes in a row are skipped between two letters of a match.
+const MAX_SKIPPED_BYTES: usize = 16;
+/// A root has at least this many bytes, since a shorter root would be found in too many other
+/// words. For the same reason, a shorter word matches neither other forms nor inside other words.
+const MIN_ROOT_BYTES: usize = 3;
+/// An anchor cut from a word has at most this many bytes, rounded up to a whole character.
+const MAX_ANCHOR_BYTES: usize = 4;
 
 pub struct Pattern {
-    /// What every match starts with: the letters, or for an English word its root.
+    /// What every match starts with: the root for an English word, and otherwise all of `letters`.
     needle: String,
-    /// The letters as they were typed.
+    /// The whole word or phrase that was typed. A phrase loses its spaces and [`JOINERS`], unless
+    /// it has no word in it.
     letters: String,
-    /// What the forms of an English word have in common.
+    /// The stem, if the pattern is an English word. A word of the text with the same stem is a
+    /// match.
     stem: Option<String>,
     is_phrase: bool,
+    /// Whether a part of a longer word is a match, as `log` is in `catalog`.
     matches_inside_words: bool,
-    anchors: Vec<NeedlePiece>,
+    anchors: Vec<Anchor>,
 }
 
-/// A piece of the needle that a match is likely to hold unbroken.
-struct NeedlePiece {
+/// A piece of the needle that a match is likely to hold with no hyphen or other mark inside it.
+struct Anchor {
     finder: Finder<'static>,
-    /// The offset of the piece in the needle.
+    /// The byte offset of the piece in the needle.
     offset: usize,
 }
 
 pub struct Match {
+    /// The match's bytes in the folded text.
     pub range: Range<usize>,
-    /// The match is the word or one of its forms, and not a part of another word.
+    /// Whether the match is a whole word or phrase, in any of its forms, and not a part of a longer
+    /// word.
     pub is_whole: bool,
 }
 
 impl Pattern {
-    /// Returns a pattern for one word in lower case, which also matches the word's other forms.
+    /// Returns a pattern for one word in lower case. The pattern also matches the other forms of an
+    /// English word, such as its plural.
     pub fn word(word: &str) -> Self {
         let is_english =
-            word.len() >= SHORTEST_ROOT && word.bytes().all(|b| b.is_ascii_lowercase());
+            word.len() >= MIN_ROOT_BYTES && word.bytes().all(|b| b.is_ascii_lowercase());
         let stem = if is_english { Some(stem(word)) } else { None };
         let needle = stem.as_ref().map_or(word, |stem| root(word, stem));
         Self {
@@ -63,12 +76,13 @@ impl Pattern {
             letters: word.to_owned(),
             stem,
             is_phrase: false,
-            matches_inside_words: word.len() >= SHORTEST_ROOT && !text::is_common(word),
+            matches_inside_words: word.len() >= MIN_ROOT_BYTES && !text::is_common(word),
         }
     }
 
-    /// Returns a pattern for several words in a row, with any punctuation, such as `Vec<T>` or
-    /// `maxRetry`. `longest_word` is the longest of them.
+    /// Returns a pattern for several words in a row, with any punctuation, such as `vec<t>` or
+    /// `max_retry`. `longest_word` is the longest word in the phrase, or is empty if the phrase is
+    /// only punctuation.
     pub fn phrase(phrase: &str, longest_word: &str) -> Self {
         let mut letters = phrase.replace(|c: char| c.is_whitespace() || is_joiner(c), "");
         if longest_word.is_empty() {
@@ -77,7 +91,7 @@ impl Pattern {
         }
         let anchors = match letters.find(longest_word) {
             Some(offset) if !longest_word.is_empty() => anchors(longest_word, offset),
-            _ => vec![NeedlePiece::new(&letters, 0)],
+            _ => vec![Anchor::new(&letters, 0)],
         };
         Self {
             needle: letters.clone(),
@@ -106,7 +120,7 @@ impl Pattern {
         ranges.into_iter().filter_map(|range| self.classify(text, range)).collect()
     }
 
-    /// Tests quickly for an anchor. If this is false, the text has no match.
+    /// Tests quickly whether the text holds an anchor. If it holds none, the text has no match.
     pub fn may_be_in(&self, text: &Folded<'_>) -> bool {
         self.anchors.iter().any(|anchor| anchor.finder.find(text.lower.as_bytes()).is_some())
     }
@@ -115,7 +129,9 @@ impl Pattern {
         !self.find_all(text).is_empty()
     }
 
-    /// Returns where the needle is, if its byte at `offset` is the text's byte at `at`.
+    /// Lines up byte `offset` of the needle with byte `at` of the text, and compares the two in
+    /// both directions. Returns the range of the text that spells the needle, or `None` if they
+    /// differ.
     fn needle_around(&self, text: &[u8], at: usize, offset: usize) -> Option<Range<usize>> {
         let (head, tail) = self.needle.as_bytes().split_at(offset);
         let (before, after) = text.split_at(at);
@@ -124,13 +140,14 @@ impl Pattern {
         Some(at - len_before..at + len_after)
     }
 
-    /// Returns how many bytes of `text` it takes to spell `wanted`.
+    /// Returns how many bytes at the start of `text` spell `wanted`, counting the marks that are
+    /// skipped between the letters. Returns `None` if `text` does not start with `wanted`.
     fn matched_len<'a>(
         &self,
         wanted: impl Iterator<Item = &'a u8>,
         mut text: impl Iterator<Item = &'a u8>,
     ) -> Option<usize> {
-        let skippable = if self.is_phrase { GAPS } else { JOINERS };
+        let skippable = if self.is_phrase { PHRASE_SEPARATORS } else { JOINERS };
         let mut len = 0;
         for wanted_byte in wanted {
             let mut skipped = 0;
@@ -141,7 +158,7 @@ impl Pattern {
                 }
                 if byte.is_ascii_alphanumeric()
                     || !skippable.contains(byte)
-                    || skipped == LONGEST_GAP
+                    || skipped == MAX_SKIPPED_BYTES
                 {
                     return None;
                 }
@@ -152,7 +169,9 @@ impl Pattern {
         Some(len)
     }
 
-    /// Decides whether the needle at `found` is the word, a part of another word, or neither.
+    /// Turns the needle's occurrence at `found` into a match of a whole word or of a part of a
+    /// longer word. Returns `None` if it is neither, as when the root `retr` is found in
+    /// `retrieve`.
     fn classify(&self, text: &Folded<'_>, found: Range<usize>) -> Option<Match> {
         let start = found.start;
         let rest_as_typed = &self.letters.as_bytes()[self.needle.len()..];
@@ -169,44 +188,48 @@ impl Pattern {
             }
         }
         let range = as_typed.filter(|_| self.matches_inside_words)?;
-        // Letters that only meet across a hyphen, as `log` does in `hello-git`, are no match.
+        // Inside a longer word, no mark may be skipped: `log` does not match `lo-g` in `hello-git`.
         if !self.is_phrase && range.len() > self.letters.len() {
             return None;
         }
         Some(Match { range, is_whole: false })
     }
 
-    /// Returns the word that starts with the root at `found`, if it has our stem.
+    /// Returns the range of the word that starts with the root at `found`, if that word has the
+    /// same stem as the pattern's word.
     fn other_form(&self, text: &Folded<'_>, found: &Range<usize>) -> Option<Range<usize>> {
-        const LONGEST_ENDING: usize = 10;
+        /// A word with more bytes than this after the root is not taken for another form.
+        const MAX_ENDING_BYTES: usize = 10;
         let own_stem = self.stem.as_ref()?;
         let end = text.end_of_word(found.end);
         let ending = &text.lower[found.end..end];
-        if ending.len() > LONGEST_ENDING || stem(&[&self.needle, ending].concat()) != *own_stem {
+        if ending.len() > MAX_ENDING_BYTES || stem(&[&self.needle, ending].concat()) != *own_stem {
             return None;
         }
         Some(found.start..end)
     }
 }
 
-impl NeedlePiece {
+impl Anchor {
     fn new(piece: &str, offset: usize) -> Self {
         Self { finder: Finder::new(piece).into_owned(), offset }
     }
 }
 
-/// Returns the start and the end of a word, since one hyphen cannot break both. The two may share a
-/// letter, as `com` and `mit` do in `comit`, because a hyphen only ever stands between letters.
-fn anchors(word: &str, offset: usize) -> Vec<NeedlePiece> {
-    if word.len() <= SHORTEST_ROOT || word.contains(fold::is_spaceless) {
-        return vec![NeedlePiece::new(word, offset)];
+/// Returns the anchors for a word that starts at byte `offset` of the needle. They are the word's
+/// start and its end, since one hyphen in the text cannot split both. The two may share a letter,
+/// as `ema` and `ail` do in `email`, because a hyphen stands between letters. A very short word, or
+/// a word of a script without spaces, is its own only anchor.
+fn anchors(word: &str, offset: usize) -> Vec<Anchor> {
+    if word.len() <= MIN_ROOT_BYTES || word.contains(fold::is_spaceless) {
+        return vec![Anchor::new(word, offset)];
     }
-    let head_end = word.ceil_char_boundary((word.len() / 2 + 1).min(LONGEST_ANCHOR));
-    let tail_len = word.len().div_ceil(2).min(LONGEST_ANCHOR);
+    let head_end = word.ceil_char_boundary((word.len() / 2 + 1).min(MAX_ANCHOR_BYTES));
+    let tail_len = word.len().div_ceil(2).min(MAX_ANCHOR_BYTES);
     let tail_start = word.floor_char_boundary(word.len() - tail_len);
     vec![
-        NeedlePiece::new(&word[..head_end], offset),
-        NeedlePiece::new(&word[tail_start..], offset + tail_start),
+        Anchor::new(&word[..head_end], offset),
+        Anchor::new(&word[tail_start..], offset + tail_start),
     ]
 }
 
@@ -220,17 +243,18 @@ fn stem(word: &str) -> String {
 
 /// Returns the letters that every form starts with: `retr` for `retries`, and `cach` for `cache`.
 fn root<'a>(word: &'a str, stem: &str) -> &'a str {
+    // Some forms lack a stem's final `e` or `i`: `caching` lacks the `e`, and `retry` the `i`.
     let stem = stem.strip_suffix(['e', 'i']).unwrap_or(stem);
     let shared = word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
-    &word[..shared.max(SHORTEST_ROOT)]
+    &word[..shared.max(MIN_ROOT_BYTES)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Returns each match, with a part of a word in brackets.
-    fn found(pattern: &Pattern, text: &str) -> String {
+    /// Returns the matches, separated by spaces. A match inside a longer word is put in brackets.
+    fn describe_matches(pattern: &Pattern, text: &str) -> String {
         let text = Folded::new(text);
         let mut words = Vec::new();
         for found in pattern.find_all(&text) {
@@ -252,7 +276,7 @@ mod tests {
             ("retry", "maxRetryCount MAX\\_RETRY", "Retry RETRY"),
             ("the", "the other", "the"),
         ] {
-            assert_eq!(found(&Pattern::word(word), text), expected, "{word}");
+            assert_eq!(describe_matches(&Pattern::word(word), text), expected, "{word}");
         }
     }
 
@@ -260,10 +284,13 @@ mod tests {
     fn a_phrase_crosses_markup_but_no_other_word() {
         let pattern = Pattern::phrase("max retry", "retry");
         assert_eq!(
-            found(&pattern, "maxRetry, max **retry**, max one retry"),
+            describe_matches(&pattern, "maxRetry, max **retry**, max one retry"),
             "maxRetry max **retry"
         );
-        assert_eq!(found(&Pattern::phrase("vec<t>", "vec"), "Vec\\<T> Vec T"), "Vec\\<T>");
-        assert_eq!(found(&Pattern::phrase("->", ""), "a -> b > c"), "->");
+        assert_eq!(
+            describe_matches(&Pattern::phrase("vec<t>", "vec"), "Vec\\<T> Vec T"),
+            "Vec\\<T>"
+        );
+        assert_eq!(describe_matches(&Pattern::phrase("->", ""), "a -> b > c"), "->");
     }
 }

@@ -1,40 +1,50 @@
-//! Scores texts by BM25, with statistics that the scan of the vault has gathered.
+//! Scores texts by BM25, with statistics from a scan of all the notes.
+//!
+//! A term is a word or a phrase that is searched for. Each word that the user typed is a term. It
+//! may also yield further terms: its parts (`max` and `retry` for `maxRetry`) and its synonyms
+//! (such as the correction of a typo). A stop word is a term that is too common to matter, such as
+//! "the".
 
 use super::fold;
 use super::terms::{Term, TermKind};
 
-/// A term's rarity is measured in stretches of this many bytes, about one turn each. Whole notes
-/// would not do, since a long note holds nearly every word.
-pub const STRETCH: usize = 2000;
+/// To measure a term's rarity, the notes are cut into chunks of this many bytes, about the size of
+/// one prompt with its response. The fewer chunks hold the term, the rarer it is. Counting whole
+/// notes would not do, since a long note holds nearly every word.
+pub const CHUNK_BYTES: usize = 2000;
 
-/// BM25's `k1` and `b`: how soon repeats stop counting, and how much length is held against a text.
+/// BM25's `k1`. The lower it is, the sooner repeats of a term stop raising the score.
 const SATURATION: f32 = 1.5;
+/// BM25's `b`. The higher it is, the more a long text's score is lowered.
 const LENGTH_PENALTY: f32 = 0.85;
-/// The weight of a stop word such as "the", and of a match inside another word.
-const WEAK_MATCH: f32 = 0.1;
+/// The weight of a stop word. It is also the factor by which a term's score is multiplied if the
+/// text holds the term only inside longer words.
+const WEAK_MATCH_WEIGHT: f32 = 0.1;
 /// The weight of a part of an identifier, such as `retry` in `maxRetry`, relative to a typed word.
-const PART: f32 = 0.5;
-/// The bonus for a word that stands close to another word of the query.
-const NEARNESS: f32 = 0.3;
+const PART_WEIGHT: f32 = 0.5;
+/// The weight of the bonus for a term that stands close to another term of the query.
+const NEARNESS_WEIGHT: f32 = 0.3;
 
-/// How often one term is in a text. Each match adds its weight, which may be more than 1.
+/// How often one term occurs in a text. The counts are weighted: a match in a title, for example,
+/// adds more than 1.
 #[derive(Clone, Copy, Default)]
 pub struct TermCount {
+    /// The matches that are whole words.
     pub whole: f32,
-    /// These matches are inside longer words.
+    /// The matches that are inside longer words.
     pub inside: f32,
-    /// These matches stand close to another term.
+    /// The whole-word matches that stand close to a match of another term.
     pub near: f32,
 }
 
-/// A count for each term of the query.
+/// A count for each term of the query, in the order of the terms.
 #[derive(Clone)]
 pub struct Counts(pub Vec<TermCount>);
 
 pub struct Ranker {
-    /// What each term is worth: the rarer, the more.
+    /// The weight of each term, in the order of the terms. A rarer term weighs more.
     weights: Vec<f32>,
-    /// What a text would be worth that held everything that the query asks for.
+    /// The sum of the weights of the terms that a text must hold for a [`Self::coverage`] of 1.
     full_weight: f32,
 }
 
@@ -53,8 +63,8 @@ impl TermCount {
 }
 
 impl Counts {
-    pub fn zero(terms: usize) -> Self {
-        Self(vec![TermCount::default(); terms])
+    pub fn zero(term_count: usize) -> Self {
+        Self(vec![TermCount::default(); term_count])
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -65,13 +75,13 @@ impl Counts {
         }
     }
 
-    /// Tells whether the text holds any term that is no stop word.
-    pub fn has_any(&self, terms: &[Term]) -> bool {
+    /// Tells whether the counted text holds any term that is not a stop word.
+    pub fn has_any_but_stop_words(&self, terms: &[Term]) -> bool {
         terms.iter().zip(&self.0).any(|(term, count)| count.is_present() && !term.is_stop_word)
     }
 
-    /// Tells whether the text holds a typed word or phrase, or a synonym of it. Its parts are not
-    /// enough.
+    /// Tells whether the counted text holds `typed`, which is a word or phrase that the user typed,
+    /// or a synonym of it. Holding only its parts is not enough. `terms` are all the query's terms.
     pub fn has_typed(&self, typed: &Term, terms: &[Term]) -> bool {
         terms.iter().zip(&self.0).any(|(term, count)| {
             term.origin == typed.origin && term.kind != TermKind::Part && count.is_present()
@@ -80,37 +90,41 @@ impl Counts {
 }
 
 impl Ranker {
-    /// `stretches` says for each term how many of the vault's stretches hold it.
-    pub fn new(terms: &[Term], stretches: &[usize], total_bytes: usize) -> Self {
-        let total_stretches = total_bytes.div_ceil(STRETCH) as f32;
+    /// `chunks_per_term` says for each term how many chunks of [`CHUNK_BYTES`] bytes hold it.
+    /// `total_bytes` is the size of all the notes together.
+    pub fn new(terms: &[Term], chunks_per_term: &[usize], total_bytes: usize) -> Self {
+        let total_chunks = total_bytes.div_ceil(CHUNK_BYTES) as f32;
         let mut weights = Vec::new();
         let mut full_weight = 0.0;
-        for (term, &stretches) in terms.iter().zip(stretches) {
-            let rarity = (total_stretches / stretches.max(1) as f32).ln_1p();
+        for (term, &chunks_with_term) in terms.iter().zip(chunks_per_term) {
+            let rarity = (total_chunks / chunks_with_term.max(1) as f32).ln_1p();
             let weight = match term.kind {
-                _ if term.is_stop_word => WEAK_MATCH,
-                TermKind::Part => PART * rarity,
+                _ if term.is_stop_word => WEAK_MATCH_WEIGHT,
+                TermKind::Part => PART_WEIGHT * rarity,
                 _ => rarity,
             };
             weights.push(weight);
-            if !term.is_stop_word && (stretches > 0 || is_missed_if_absent(term, terms)) {
+            if !term.is_stop_word
+                && (chunks_with_term > 0 || lowers_coverage_if_in_no_note(term, terms))
+            {
                 full_weight += weight;
             }
         }
         Self { weights, full_weight }
     }
 
-    /// Scores a text. `length` is the text's length as a multiple of the usual one for its kind.
-    pub fn score(&self, counts: &Counts, length: f32) -> f32 {
-        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length);
+    /// Scores a text. `relative_len` is the text's length divided by the typical length of such a
+    /// text, so it is 1 for a note of average size.
+    pub fn score(&self, counts: &Counts, relative_len: f32) -> f32 {
+        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * relative_len);
         let mut score = 0.0;
         for (weight, count) in self.weights.iter().zip(&counts.0) {
             let presence = if count.whole > 0.0 {
                 saturated(count.whole, damping)
             } else {
-                WEAK_MATCH * saturated(count.inside, damping)
+                WEAK_MATCH_WEIGHT * saturated(count.inside, damping)
             };
-            score += weight * (presence + NEARNESS * saturated(count.near, damping));
+            score += weight * (presence + NEARNESS_WEIGHT * saturated(count.near, damping));
         }
         score
     }
@@ -123,14 +137,19 @@ impl Ranker {
     }
 }
 
+/// Maps a count to a value from 0 towards 1, so that each repeat adds less than the one before. A
+/// count equal to `damping` gives 0.5.
 fn saturated(count: f32, damping: f32) -> f32 {
     count / (count + damping)
 }
 
-/// Tells whether a term that no note holds should still lower the coverage of every text. A typo
-/// should not, since its usual spelling replaces it. Nor should a pair of Chinese characters, which
-/// may be no word at all.
-fn is_missed_if_absent(term: &Term, terms: &[Term]) -> bool {
+/// Tells whether a term that no note holds should still count in `Ranker::full_weight`, and so
+/// lower the coverage of every text.
+///
+/// A typed word or phrase counts only if it yielded no other term. Otherwise its parts or its
+/// corrected spelling stand in for it. A part counts unless it is in a script without spaces, where
+/// a part is only a guess at a word, such as any two neighbouring Chinese characters.
+fn lowers_coverage_if_in_no_note(term: &Term, terms: &[Term]) -> bool {
     match term.kind {
         TermKind::Word | TermKind::Phrase => {
             terms.iter().filter(|other| other.origin == term.origin).count() == 1
@@ -148,9 +167,10 @@ mod tests {
     /// Returns a ranker for "the webhook timeout" in a vault where "timeout" is the commoner word.
     fn ranker() -> Ranker {
         let terms = terms::parse(&terms::split_line("the webhook timeout")).unwrap();
-        Ranker::new(&terms, &[0, 5, 400], 1000 * STRETCH)
+        Ranker::new(&terms, &[0, 5, 400], 1000 * CHUNK_BYTES)
     }
 
+    /// Returns the counts of a text with this many whole-word matches of each of the three terms.
     fn counts(whole: [f32; 3]) -> Counts {
         Counts(whole.map(|whole| TermCount { whole, ..TermCount::default() }).into())
     }

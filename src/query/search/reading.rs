@@ -1,7 +1,9 @@
-//! The close reading of one note: which of its passages are hits, and how well it matches.
+//! Reads one note closely, to find which of its passages are hits and how well the note matches.
 //!
 //! A passage is a prompt, a reply, the title, a commit or text that the user added to the note. A
-//! hit is a passage that matches the query well enough to be shown.
+//! hit is a passage that matches the query well enough to be shown. A turn, or exchange, is one
+//! prompt with its reply. A term is a word or a phrase that is searched for, and a stop word is a
+//! term that is too common to matter, such as "the".
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -10,124 +12,141 @@ use std::path::Path;
 use chrono::NaiveDateTime;
 
 use super::passage::{self, Passage};
-use super::rank::{Counts, Ranker, STRETCH};
+use super::rank::{CHUNK_BYTES, Counts, Ranker};
 use super::terms::{Term, TermKind};
 use super::{Hit, HitKind, MatchMode, SessionHits, Snippet};
 use crate::note::{self, Body, SessionNote};
 use crate::query::{Citation, Filter, Turn};
 use crate::vault;
 
-/// A note's score is that of its best turn, plus this share of the score of the whole note.
-const WHOLE_SESSION: f32 = 0.5;
-/// A relevant turn holds at least this much of the query, as [`Ranker::coverage`] measures it.
-const LEAST_COVERAGE: f32 = 0.2;
-/// Within a session, a relevant hit scores at least this share of the best one.
-const CUT_OFF_IN_SESSION: f32 = 0.3;
-/// The score of a decision is multiplied by this, so that it ranks above the talk that led to it.
-const DECISION_BONUS: f32 = 2.5;
+/// A note's score is the score of its best [`PassageGroup`], plus this fraction of the score of the
+/// whole note.
+const WHOLE_NOTE_WEIGHT: f32 = 0.5;
+/// In a ranked search, a text must hold at least this fraction of the query to match, as
+/// [`Ranker::coverage`] measures it.
+const MIN_COVERAGE: f32 = 0.2;
+/// A ranked search drops a hit whose score is below this fraction of the best score in its note.
+const MIN_SHARE_OF_BEST_HIT: f32 = 0.3;
+/// A hit's score is multiplied by this if the match is in a decision, such as the user's answer to
+/// a question or approval of a plan. The decision then ranks above the talk that led to it.
+const DECISION_FACTOR: f32 = 2.5;
+/// The title is looked for in this many characters at the start of a prompt.
+const PROMPT_START_CHARS: usize = 200;
 
+/// Judges notes against one query.
 pub struct Reader<'a> {
     pub terms: &'a [Term],
     pub ranker: Ranker,
     pub mode: MatchMode,
     pub filter: &'a Filter,
     /// The mean length of the vault's notes, in bytes.
-    pub usual_note_len: f32,
+    pub mean_note_len: f32,
 }
 
 /// A note that has a hit.
 pub struct ScoredNote {
     note: SessionNote,
+    /// When the session was last active.
     updated: NaiveDateTime,
-    /// The query has this session's id or pull request.
-    is_named: bool,
+    /// Whether the query holds the start of this session's id, or the number of its pull request.
+    is_named_by_query: bool,
     pub score: f32,
-    pub hits: usize,
+    pub hit_count: usize,
 }
 
-/// Passages that are judged together: those of one turn, or one that is outside any turn.
+/// Passages that are judged together: all the matching passages of one turn, or a single passage
+/// that belongs to no turn, such as the title.
 struct PassageGroup<'p, 'n> {
     passages: Vec<&'p Passage<'n>>,
+    /// The sum of the passages' counts of each term.
     counts: Counts,
+    /// The length in bytes of the whole turn, or of the single passage.
     len: usize,
 }
 
 impl ScoredNote {
+    /// Orders the sessions that the query names by id or pull request first, then the higher
+    /// scores, then the more recently active sessions.
     pub fn best_first(a: &Self, b: &Self) -> Ordering {
-        b.is_named
-            .cmp(&a.is_named)
+        b.is_named_by_query
+            .cmp(&a.is_named_by_query)
             .then(b.score.total_cmp(&a.score))
             .then(b.updated.cmp(&a.updated))
     }
 }
 
 impl Reader<'_> {
-    /// Tells whether a whole note with these counts may have a hit. The counts lack the stop words.
+    /// Tells whether a note may have a hit, given the `counts` of the terms in its whole text.
+    /// Those counts leave out stop words, so no stop word is required here.
     pub fn may_have_hit(&self, counts: &Counts) -> bool {
         let mut required = self.required_terms().filter(|term| !term.is_stop_word);
-        self.is_relevant(counts) && required.all(|term| counts.has_typed(term, self.terms))
+        self.holds_enough_of_query(counts)
+            && required.all(|term| counts.has_typed(term, self.terms))
     }
 
-    /// Returns `None` if the note has no hit.
-    pub fn read(&self, path: &Path) -> Option<ScoredNote> {
+    /// Reads the note at `path` and scores it. Returns `None` if it cannot be read or has no hit.
+    pub fn score_note(&self, path: &Path) -> Option<ScoredNote> {
         let note = vault::read_note(path)?;
         let body = note.body();
         let passages = self.passages(&note, &body);
-        let groups = self.groups_with_hits(&passages);
-        let hits = self.hits(&note, &groups).len();
-        if hits == 0 {
+        let groups = self.matching_groups(&passages);
+        let hit_count = self.select_hits(&note, &groups).len();
+        if hit_count == 0 {
             return None;
         }
         let mut whole = Counts::zero(self.terms.len());
         for passage in &passages {
             whole.add(&passage.counts);
         }
-        let whole_score = self.ranker.score(&whole, note.text().len() as f32 / self.usual_note_len);
-        let best_turn = groups.iter().map(|group| self.group_score(group)).fold(0.0, f32::max);
-        let score = best_turn + WHOLE_SESSION * whole_score;
-        let is_named = passages.iter().any(|passage| passage.kind == HitKind::Session);
-        Some(ScoredNote { updated: note.updated(), is_named, score, hits, note })
+        let whole_score = self.ranker.score(&whole, note.text().len() as f32 / self.mean_note_len);
+        let best_group_score =
+            groups.iter().map(|group| self.group_score(group)).fold(0.0, f32::max);
+        let score = best_group_score + WHOLE_NOTE_WEIGHT * whole_score;
+        let is_named_by_query = passages.iter().any(|passage| passage.kind == HitKind::Session);
+        Some(ScoredNote { updated: note.updated(), is_named_by_query, score, hit_count, note })
     }
 
-    /// Returns a session with its `count` best hits.
-    pub fn quote(&self, scored: &ScoredNote, count: usize) -> SessionHits {
+    /// Returns the note's session with its `count` best hits, each with a snippet to show.
+    pub fn best_hits(&self, scored: &ScoredNote, count: usize) -> SessionHits {
         let ScoredNote { note, updated, .. } = scored;
         let body = note.body();
         let passages = self.passages(note, &body);
         let mut ranked = Vec::new();
-        for passage in self.hits(note, &self.groups_with_hits(&passages)) {
+        for passage in self.select_hits(note, &self.matching_groups(&passages)) {
             let is_decision = passage.matching_decision(&body, self.terms).is_some();
-            let weight = if is_decision { DECISION_BONUS } else { 1.0 };
+            let weight = if is_decision { DECISION_FACTOR } else { 1.0 };
             ranked.push((weight * self.passage_score(passage), passage));
         }
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
 
         let mut hits = Vec::new();
         for (_, passage) in ranked.into_iter().take(count) {
-            let (kind, source) = passage.quote(&body, self.terms);
+            let (kind, source) = passage.kind_and_plain_text(&body, self.terms);
             hits.push(Hit {
                 kind,
                 turn: passage.exchange.as_ref().map(Turn::of),
                 time: passage.exchange.map_or(*updated, |exchange| exchange.time),
-                snippet: Snippet::of(&source, self.terms),
+                snippet: Snippet::from_passage(&source, self.terms),
             });
         }
         SessionHits {
             session: Citation::of(note),
             updated: *updated,
-            more: scored.hits - hits.len(),
+            more: scored.hit_count - hits.len(),
             hits,
         }
     }
 
+    /// Returns the passages that hold any term, except those of turns outside the filter's dates.
     fn passages<'n>(&self, note: &'n SessionNote, body: &Body<'n>) -> Vec<Passage<'n>> {
-        let mut passages = passage::matching(note, body, self.terms);
+        let mut passages = passage::matching_passages(note, body, self.terms);
         passages
             .retain(|passage| passage.exchange.is_none_or(|turn| self.filter.covers(turn.time)));
         passages
     }
 
-    fn groups_with_hits<'p, 'n>(&self, passages: &'p [Passage<'n>]) -> Vec<PassageGroup<'p, 'n>> {
+    /// Groups the passages by turn, and returns the groups that match the query.
+    fn matching_groups<'p, 'n>(&self, passages: &'p [Passage<'n>]) -> Vec<PassageGroup<'p, 'n>> {
         let mut groups = Vec::new();
         let mut turns: BTreeMap<usize, Vec<&Passage<'_>>> = BTreeMap::new();
         for passage in passages {
@@ -138,12 +157,12 @@ impl Reader<'_> {
         }
         groups.extend(turns.into_values());
         let groups =
-            groups.into_iter().map(|passages| PassageGroup::of(passages, self.terms.len()));
-        groups.filter(|group| self.is_hit(&group.counts)).collect()
+            groups.into_iter().map(|passages| PassageGroup::new(passages, self.terms.len()));
+        groups.filter(|group| self.matches_query(&group.counts)).collect()
     }
 
-    /// Returns the passages to show for these groups.
-    fn hits<'p, 'n>(
+    /// Picks from the matching groups the passages that are shown as hits.
+    fn select_hits<'p, 'n>(
         &self,
         note: &SessionNote,
         groups: &[PassageGroup<'p, 'n>],
@@ -151,37 +170,45 @@ impl Reader<'_> {
         let mut hits = Vec::new();
         for group in groups {
             let mut passages = group.passages.clone();
-            passages.retain(|passage| passage.counts.has_any(self.terms));
-            // If a turn's prompt or reply is a hit by itself, the passages that are not hits by
-            // themselves are dropped.
-            if passages.iter().any(|passage| self.is_hit(&passage.counts)) {
-                passages.retain(|passage| self.is_hit(&passage.counts));
+            passages.retain(|passage| passage.counts.has_any_but_stop_words(self.terms));
+            // If some passage of the group matches the query by itself, only such passages are
+            // kept. Otherwise the passages match only together, and all of them are kept.
+            if passages.iter().any(|passage| self.matches_query(&passage.counts)) {
+                passages.retain(|passage| self.matches_query(&passage.counts));
             }
             hits.extend(passages);
         }
         if self.mode == MatchMode::Ranked {
             let best = hits.iter().map(|hit| self.passage_score(hit)).fold(0.0, f32::max);
-            hits.retain(|hit| self.passage_score(hit) >= best * CUT_OFF_IN_SESSION);
+            hits.retain(|hit| self.passage_score(hit) >= best * MIN_SHARE_OF_BEST_HIT);
         }
-        // A title that was made from a prompt is the same hit as that prompt.
+        // If the title is only an excerpt of the first matching prompt, showing both would repeat
+        // the same words, so the title is dropped.
         let first_prompt =
             hits.iter().find(|hit| hit.kind == HitKind::User).and_then(|hit| hit.exchange);
-        if first_prompt.is_some_and(|turn| note::is_made_from(&note.title(), &turn.subject(200))) {
+        if first_prompt.is_some_and(|turn| {
+            note::is_made_from(&note.title(), &turn.subject(PROMPT_START_CHARS))
+        }) {
             hits.retain(|hit| hit.kind != HitKind::Title);
         }
         hits
     }
 
-    fn is_hit(&self, counts: &Counts) -> bool {
-        self.is_relevant(counts)
+    /// Tells whether a text with these counts holds enough of the query, and every required term.
+    fn matches_query(&self, counts: &Counts) -> bool {
+        self.holds_enough_of_query(counts)
             && self.required_terms().all(|term| counts.has_typed(term, self.terms))
     }
 
-    fn is_relevant(&self, counts: &Counts) -> bool {
-        counts.has_any(self.terms)
-            && (self.mode != MatchMode::Ranked || self.ranker.coverage(counts) >= LEAST_COVERAGE)
+    /// Tells whether a text with these counts holds a term that is not a stop word. In a ranked
+    /// search, the text must also reach [`MIN_COVERAGE`].
+    fn holds_enough_of_query(&self, counts: &Counts) -> bool {
+        counts.has_any_but_stop_words(self.terms)
+            && (self.mode != MatchMode::Ranked || self.ranker.coverage(counts) >= MIN_COVERAGE)
     }
 
+    /// Returns the terms that every match must hold: the quoted phrases and, in `AllWords` mode,
+    /// the typed words.
     fn required_terms(&self) -> impl Iterator<Item = &Term> {
         self.terms.iter().filter(|term| match term.kind {
             TermKind::Phrase => true,
@@ -190,18 +217,19 @@ impl Reader<'_> {
         })
     }
 
+    /// Scores a group. Its length is measured against [`CHUNK_BYTES`], the size of a typical turn.
     fn group_score(&self, group: &PassageGroup<'_, '_>) -> f32 {
-        self.ranker.score(&group.counts, group.len as f32 / STRETCH as f32)
+        self.ranker.score(&group.counts, group.len as f32 / CHUNK_BYTES as f32)
     }
 
     fn passage_score(&self, passage: &Passage<'_>) -> f32 {
-        self.ranker.score(&passage.counts, passage.text.len() as f32 / STRETCH as f32)
+        self.ranker.score(&passage.counts, passage.text.len() as f32 / CHUNK_BYTES as f32)
     }
 }
 
 impl<'p, 'n> PassageGroup<'p, 'n> {
-    fn of(passages: Vec<&'p Passage<'n>>, terms: usize) -> Self {
-        let mut counts = Counts::zero(terms);
+    fn new(passages: Vec<&'p Passage<'n>>, term_count: usize) -> Self {
+        let mut counts = Counts::zero(term_count);
         let mut len = 0;
         for passage in &passages {
             counts.add(&passage.counts);

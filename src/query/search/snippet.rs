@@ -1,44 +1,50 @@
-//! Picks the stretch of a passage that shows the most of the query's words.
+//! Makes a snippet: the short excerpt of a matching text that a search result shows. The excerpt is
+//! chosen to hold as many of the terms (the words and phrases searched for) as possible.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::fold::{Folded, Origins};
+use super::fold::{Folded, OffsetMap};
 use super::terms::Term;
 use crate::text;
 
-/// The length of a snippet, in characters.
-pub const LENGTH: usize = 200;
-/// This many characters may come before the first match.
-const LEAD: usize = 60;
-const MOST_TRIED_PER_TERM: usize = 20;
+/// The most characters of the text that a snippet shows, not counting an `…` at either end.
+pub const MAX_CHARS: usize = 200;
+/// A snippet starts at most about this many characters before the match that it is built around.
+const MAX_CHARS_BEFORE_MATCH: usize = 60;
+/// Only this many matches of each term are tried as the place for the snippet.
+const MAX_MATCHES_TRIED_PER_TERM: usize = 20;
 
 #[derive(Default)]
 pub struct Snippet {
     pub text: String,
-    /// Where the words are, in order and without overlap.
+    /// The byte ranges of `text` that match a term, in order and without overlap.
     pub highlights: Vec<Range<usize>>,
 }
 
 impl Snippet {
-    pub fn of(source: &str, terms: &[Term]) -> Self {
+    /// Returns the excerpt of `source` that scores highest, and the earliest of those that tie. If
+    /// no term matches, it returns the start of `source`.
+    pub fn from_passage(source: &str, terms: &[Term]) -> Self {
         let source = text::printable(source);
         let folded = Folded::new(source.as_ref());
-        let origins = Origins::of(&source);
+        let offset_map = OffsetMap::new(&source);
         let mut starts = Vec::new();
         for term in terms.iter().filter(|term| !term.is_stop_word) {
-            for found in term.pattern.find_all(&folded).iter().take(MOST_TRIED_PER_TERM) {
-                starts.push(origins.range(&found.range).start);
+            for found in term.pattern.find_all(&folded).iter().take(MAX_MATCHES_TRIED_PER_TERM) {
+                starts.push(offset_map.original_range(&found.range).start);
             }
         }
-        let best =
-            starts.into_iter().max_by_key(|&at| (worth(&excerpt(&source, at), terms), Reverse(at)));
+        let best = starts
+            .into_iter()
+            .max_by_key(|&at| (score_excerpt(&excerpt(&source, at), terms), Reverse(at)));
         let text = excerpt(&source, best.unwrap_or(0));
         Self { highlights: highlights(&text, terms), text }
     }
 }
 
-/// Returns where the terms are in a text, in order and without overlap.
+/// Returns the byte ranges of a text that match a term, in order and without overlap. Stop words,
+/// such as "the", are left out.
 pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
     let folded = Folded::new(text);
     let mut ranges = Vec::new();
@@ -50,9 +56,9 @@ pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
     }
     ranges.sort_by_key(|range| range.start);
 
-    let origins = Origins::of(text);
+    let offset_map = OffsetMap::new(text);
     let mut merged: Vec<Range<usize>> = Vec::new();
-    for range in ranges.iter().map(|range| origins.range(range)) {
+    for range in ranges.iter().map(|range| offset_map.original_range(range)) {
         match merged.last_mut() {
             Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
             _ => merged.push(range),
@@ -63,7 +69,7 @@ pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
 
 /// Scores an excerpt: two points for each term that it holds as a whole word, and one for each that
 /// it holds only inside a longer word.
-fn worth(excerpt: &str, terms: &[Term]) -> usize {
+fn score_excerpt(excerpt: &str, terms: &[Term]) -> usize {
     let folded = Folded::new(excerpt);
     let mut points = 0;
     for term in terms.iter().filter(|term| !term.is_stop_word) {
@@ -77,13 +83,17 @@ fn worth(excerpt: &str, terms: &[Term]) -> usize {
     points
 }
 
-/// Returns the text from the start of the line that holds `at`, or from a few words before it.
+/// Returns up to [`MAX_CHARS`] characters around the byte offset `at`, joined into one line. The
+/// excerpt starts at the start of the line that holds `at`. If that is more than
+/// [`MAX_CHARS_BEFORE_MATCH`] characters back, the excerpt starts with `…` at a word nearer to
+/// `at`.
 fn excerpt(source: &str, at: usize) -> String {
-    let line = source[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    let Some((cut, _)) = source[line..at].char_indices().rev().nth(LEAD) else {
-        return text::shorten(&source[line..], LENGTH);
+    let line_start = source[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let Some((cut, _)) = source[line_start..at].char_indices().rev().nth(MAX_CHARS_BEFORE_MATCH)
+    else {
+        return text::shorten(&source[line_start..], MAX_CHARS);
     };
-    let earliest = line + cut;
+    let earliest = line_start + cut;
     let start = earliest + source[earliest..at].find(' ').unwrap_or(0);
-    format!("…{}", text::shorten(&source[start..], LENGTH))
+    format!("…{}", text::shorten(&source[start..], MAX_CHARS))
 }

@@ -1,10 +1,11 @@
-//! Finds the usual spelling of a word that the vault lacks.
+//! Corrects a typo in a search term, by finding a similar word that the notes use more often.
 //!
-//! The vault is its own dictionary. While it is scanned for a word, the words that are a slip away
-//! from that one are counted too, until the word has turned up in enough notes to be no typo.
+//! The vault (the folder of notes) serves as the dictionary. While the notes are scanned for a
+//! term, the words that are a slip or two away from the term are collected too. The collecting
+//! stops once the term itself has turned up in too many notes to be a typo.
 //!
-//! A slip is one letter added, dropped or changed, or two letters swapped: `webhok` is one slip
-//! away from `webhook`.
+//! A slip is one letter added, dropped or changed, or two neighbouring letters swapped: `webhok` is
+//! one slip away from `webhook`.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,37 +16,48 @@ use memchr::memmem::Finder;
 use super::fold::{self, Folded};
 use super::terms::{Term, TermKind};
 
-/// A shorter word is not corrected, because it is one slip away from too many others.
-const SHORTEST_WORD: usize = 5;
-/// A word of this length may have two slips.
-const LONG_WORD: usize = 9;
-/// A word that is in no more notes than this may be a typo that was also made at the time.
-const MOST_NOTES_WITH_A_TYPO: usize = 2;
-/// The usual spelling of such a word is in at least this many times as many notes.
-const USUAL_RATIO: usize = 5;
+/// A term with fewer letters is not corrected, because it is one slip away from too many words.
+const MIN_LETTERS: usize = 5;
+/// A term with at least this many letters may be two slips away from its correction. A shorter term
+/// may be only one slip away.
+const MIN_LETTERS_FOR_TWO_SLIPS: usize = 9;
+/// A term that is in more notes than this is taken to be spelt correctly. A term in fewer notes may
+/// still be a typo, since the same typo may have been made during a session.
+const MAX_NOTES_WITH_A_TYPO: usize = 2;
+/// A correction must be in at least this many times as many notes as the term that it corrects.
+const MIN_NOTE_COUNT_RATIO: usize = 5;
 
 /// Collects the possible corrections of one search term during a scan of the vault.
 pub struct Speller {
+    /// The text of the search term.
     word: String,
-    /// The word's letters, as a [`byte_set`]. A letter of several bytes is given by its last byte.
+    /// The word's letters, as a [`byte_set`]. A letter of several bytes is represented by its last
+    /// byte.
     letter_set: u64,
-    most_slips: usize,
-    /// The start and the end of the word. One slip cannot change both.
+    /// The most slips that may separate the word from a correction.
+    max_slips: usize,
+    /// Finds the first few letters of the word. One slip cannot change both these and the last few
+    /// letters, so a word that is one slip away has at least one of the two pieces.
     head: Finder<'static>,
+    /// Finds the last few letters of the word.
     tail: Finder<'static>,
+    /// How many of the notes scanned so far hold the word as it was typed.
     notes_with_word: AtomicUsize,
 }
 
 impl Speller {
-    /// Returns `None` if the term is not a plain word that could be misspelt.
-    pub fn of(term: &Term) -> Option<Self> {
+    /// Returns `None` for a term that is never corrected: a phrase, a very common word, a short
+    /// word, or a word with anything but letters of a script that uses spaces.
+    pub fn for_term(term: &Term) -> Option<Self> {
         let word = &term.text;
         let letters: Vec<char> = word.chars().collect();
-        let is_plain = letters.iter().all(|c| c.is_alphabetic() && fold::is_letter(*c));
+        let is_plain = letters.iter().all(|c| c.is_alphabetic() && fold::is_spaced_word_char(*c));
         let is_exact = term.kind == TermKind::Phrase || term.is_stop_word;
-        if is_exact || !is_plain || letters.len() < SHORTEST_WORD {
+        if is_exact || !is_plain || letters.len() < MIN_LETTERS {
             return None;
         }
+        // The head and the tail have at most four letters each. At least one letter lies between
+        // them, so that one swap cannot change both.
         let piece_len = ((letters.len() - 1) / 2).min(4);
         let head: String = letters[..piece_len].iter().collect();
         let tail: String = letters[letters.len() - piece_len..].iter().collect();
@@ -53,7 +65,7 @@ impl Speller {
         Some(Self {
             word: word.clone(),
             letter_set: byte_set(last_bytes),
-            most_slips: if letters.len() >= LONG_WORD { 2 } else { 1 },
+            max_slips: if letters.len() >= MIN_LETTERS_FOR_TWO_SLIPS { 2 } else { 1 },
             head: Finder::new(&head).into_owned(),
             tail: Finder::new(&tail).into_owned(),
             notes_with_word: AtomicUsize::new(0),
@@ -64,22 +76,23 @@ impl Speller {
         self.notes_with_word.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// Returns the words of a text that the term may be a typo for, each with its offsets in order.
+    /// Returns the words of a text that the term may be a typo for, each with its byte offsets in
+    /// order. Returns nothing once the term is known to be spelt correctly.
     pub fn similar_words<'t>(&self, text: &'t Folded<'_>) -> HashMap<&'t str, Vec<usize>> {
         let mut words: HashMap<&str, Vec<usize>> = HashMap::default();
-        if self.notes_with_word.load(Ordering::Relaxed) > MOST_NOTES_WITH_A_TYPO {
+        if self.notes_with_word.load(Ordering::Relaxed) > MAX_NOTES_WITH_A_TYPO {
             return words;
         }
         let bytes = text.lower.as_bytes();
         for start in self.head.find_iter(bytes) {
-            let after = &bytes[start..bytes.len().min(start + self.longest_similar())];
+            let after = &bytes[start..bytes.len().min(start + self.max_similar_len())];
             if self.has_enough_letters(after) && text.is_boundary(start) {
                 self.add_word_at(text, start, &mut words);
             }
         }
         for at in self.tail.find_iter(bytes) {
             let end = at + self.tail.needle().len();
-            let before = &bytes[end.saturating_sub(self.longest_similar())..end];
+            let before = &bytes[end.saturating_sub(self.max_similar_len())..end];
             if self.has_enough_letters(before) && ends_word_or_plural(text, end) {
                 let start = text.start_of_word(at);
                 // A word that starts with the head has been added above.
@@ -88,28 +101,33 @@ impl Speller {
                 }
             }
         }
-        words.retain(|word, _| (1..=self.most_slips).contains(&self.slips_to(word)));
+        words.retain(|word, _| (1..=self.max_slips).contains(&self.slips_to(word)));
         words
     }
 
-    /// Returns the nearest spelling, and among those the commonest. `notes_by_word` counts the
-    /// notes that hold each of the [`Self::similar_words`].
+    /// Returns the correction, or `None` if the term seems to be spelt correctly or no similar word
+    /// is common enough. The word with the fewest slips wins, and a tie goes to the word in the
+    /// most notes. `notes_by_word` counts the notes that hold each of the [`Self::similar_words`].
     pub fn usual_spelling<'w>(&self, notes_by_word: &HashMap<&'w str, usize>) -> Option<&'w str> {
-        let own_notes = self.notes_with_word.load(Ordering::Relaxed);
-        if own_notes > MOST_NOTES_WITH_A_TYPO {
+        let notes_with_word = self.notes_with_word.load(Ordering::Relaxed);
+        if notes_with_word > MAX_NOTES_WITH_A_TYPO {
             return None;
         }
-        let usual = notes_by_word.iter().filter(|(_, notes)| **notes >= own_notes * USUAL_RATIO);
+        let usual = notes_by_word
+            .iter()
+            .filter(|(_, notes)| **notes >= notes_with_word * MIN_NOTE_COUNT_RATIO);
         let best =
             usual.min_by_key(|(word, notes)| (self.slips_to(word), Reverse(**notes), **word));
         best.map(|(word, _)| *word)
     }
 
+    /// Tells whether no scanned note holds the word as it was typed.
     pub fn is_in_no_note(&self) -> bool {
         self.notes_with_word.load(Ordering::Relaxed) == 0
     }
 
-    /// Records the offset of the word that starts at `start`, unless its length is too far off.
+    /// Adds the word that starts at `start` to `words` with that offset, unless its length differs
+    /// too much from the term's.
     fn add_word_at<'t>(
         &self,
         text: &'t Folded<'_>,
@@ -117,7 +135,7 @@ impl Speller {
         words: &mut HashMap<&'t str, Vec<usize>>,
     ) {
         let word = &text.lower[start..text.end_of_word(start + 1)];
-        if word.len().abs_diff(self.word.len()) > self.most_slips + 1 {
+        if word.len().abs_diff(self.word.len()) > self.max_slips + 1 {
             return;
         }
         let offsets = words.entry(word).or_default();
@@ -126,16 +144,18 @@ impl Speller {
         }
     }
 
-    /// Returns the most bytes that a similar word can have: one more for each slip and for a plural.
-    fn longest_similar(&self) -> usize {
-        self.word.len() + self.most_slips + 1
+    /// Returns the most bytes that a similar word can have: the term's length, plus one for each
+    /// slip and one for a plural's `s`.
+    fn max_similar_len(&self) -> usize {
+        self.word.len() + self.max_slips + 1
     }
 
-    /// Tells whether a piece of text has the word's letters, less one for each slip. This rules out
-    /// most places far more quickly than finding the word there and counting its slips.
+    /// Tells whether a piece of text lacks at most one of the term's letters for each allowed slip.
+    /// This rules out most places far more quickly than finding the word there and counting its
+    /// slips.
     fn has_enough_letters(&self, piece: &[u8]) -> bool {
         let missing = self.letter_set & !byte_set(piece.iter().copied());
-        missing.count_ones() as usize <= self.most_slips
+        missing.count_ones() as usize <= self.max_slips
     }
 
     /// Counts the slips between the term and another word. A plural's `s` is not counted.
@@ -153,7 +173,7 @@ fn ends_word_or_plural(text: &Folded<'_>, end: usize) -> bool {
     text.is_boundary(end) || (text.lower[end..].starts_with('s') && text.is_boundary(end + 1))
 }
 
-/// Returns a set with a bit for each of the bytes. Bytes that differ by 64 share a bit.
+/// Returns a bit set in which bit `byte % 64` is set for each of the bytes.
 fn byte_set(bytes: impl Iterator<Item = u8>) -> u64 {
     let mut set = 0;
     for byte in bytes {
@@ -167,7 +187,7 @@ mod tests {
     use super::*;
 
     fn speller(word: &str) -> Speller {
-        Speller::of(&Term::word(word, TermKind::Word, 0)).unwrap()
+        Speller::for_term(&Term::word(word, TermKind::Word, 0)).unwrap()
     }
 
     #[test]
@@ -181,7 +201,7 @@ mod tests {
     }
 
     #[test]
-    fn a_word_that_the_vault_has_gives_way_only_to_a_much_commoner_one() {
+    fn a_word_that_a_note_holds_is_corrected_only_to_a_much_commoner_word() {
         let speller = speller("grape");
         let few = HashMap::from_iter([("graph", 4), ("grace", 2)]);
         assert_eq!(speller.usual_spelling(&few), Some("graph"));

@@ -1,4 +1,6 @@
 //! Turns the words that were typed into the terms that are searched for.
+//!
+//! One typed word may yield several terms: `maxRetry` yields `maxretry`, `max` and `retry`.
 
 use anyhow::{Result, ensure};
 
@@ -7,7 +9,7 @@ use super::pattern::Pattern;
 use crate::text;
 
 /// A query is limited to this many characters, because every term costs a pass over every note.
-const LONGEST_QUERY: usize = 1000;
+const MAX_QUERY_CHARS: usize = 1000;
 /// These marks end a sentence or a clause, and are no part of the word before them.
 const CLOSING_MARKS: [char; 8] = ['?', '!', '.', ',', ';', ':', '。', '、'];
 
@@ -15,10 +17,13 @@ pub struct Term {
     /// The text in lower case, without accents.
     pub text: String,
     pub kind: TermKind,
-    /// The index of the typed word or phrase that the term comes from.
+    /// The position in the query, from 0, of the typed word or phrase that the term comes from. A
+    /// word shares its origin with its parts and its synonyms.
     pub origin: usize,
+    /// Finds the term in a text.
     pub pattern: Pattern,
-    /// The term is a common word such as "the", and the query also has less common words.
+    /// Whether the term is a common word such as "the", in a query that also has less common words.
+    /// A stop word barely affects the ranking.
     pub is_stop_word: bool,
 }
 
@@ -26,11 +31,13 @@ pub struct Term {
 pub enum TermKind {
     /// A word as it was typed.
     Word,
-    /// A quoted phrase, which a hit must hold.
+    /// A quoted phrase, which every search result must hold.
     Phrase,
-    /// A word within an identifier, a phrase or a run of Chinese or Japanese.
+    /// A piece of a typed word: `retry` in `maxRetry`, or a likely word in a run of Chinese or
+    /// Japanese.
     Part,
-    /// Another way to write a typed word: its usual spelling, or a pull request's address.
+    /// Another way to write a typed word: the correction of a typo, or the end of a pull request's
+    /// URL, such as `/pull/255` for `#255`.
     Synonym,
 }
 
@@ -39,8 +46,8 @@ pub enum TermKind {
 pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
     let len: usize = arguments.iter().map(|argument| argument.chars().count()).sum();
     ensure!(
-        len <= LONGEST_QUERY,
-        "the search is longer than {LONGEST_QUERY} characters; use fewer words"
+        len <= MAX_QUERY_CHARS,
+        "the search is longer than {MAX_QUERY_CHARS} characters; use fewer words"
     );
 
     let mut terms = Vec::new();
@@ -57,7 +64,8 @@ pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
     Ok(terms)
 }
 
-/// Splits a line that no shell has seen, such as the browser's, into arguments.
+/// Splits a query that no shell has split, such as one typed in `sessnote browse`, into arguments
+/// for [`parse`]. Text in double quotes becomes one argument and keeps its quotes.
 pub fn split_line(line: &str) -> Vec<String> {
     let mut arguments = Vec::new();
     for (index, piece) in line.split('"').enumerate() {
@@ -71,12 +79,13 @@ pub fn split_line(line: &str) -> Vec<String> {
     arguments
 }
 
-/// Returns the number in `#255`.
+/// Returns the number in a word such as `#255`, or `None` for a word of any other form.
 pub fn pull_request_number(word: &str) -> Option<u64> {
     word.strip_prefix('#').filter(|digits| !digits.starts_with('+'))?.parse().ok()
 }
 
 impl Term {
+    /// Makes a term for a single word in lower case, which also matches forms such as its plural.
     pub fn word(text: &str, kind: TermKind, origin: usize) -> Self {
         Self::new(text, Pattern::word(text), kind, origin)
     }
@@ -87,6 +96,8 @@ impl Term {
     }
 }
 
+/// Splits one argument into its words and phrases. If the argument has paired double quotes, they
+/// mark its phrases. Otherwise, text with a space in it is a phrase.
 fn split_argument(argument: &str) -> Vec<(&str, TermKind)> {
     let quotes = argument.matches('"').count();
     let mut pieces = Vec::new();
@@ -108,6 +119,8 @@ fn split_argument(argument: &str) -> Vec<(&str, TermKind)> {
     pieces
 }
 
+/// Adds the terms for one typed word or phrase: a term for the whole of it, and one for each of a
+/// word's parts. A word or phrase that `terms` already has is skipped.
 fn add_typed(terms: &mut Vec<Term>, typed: &str, kind: TermKind, origin: usize) {
     let folded = Folded::new(text::one_line(typed));
     let mut text = folded.lower.as_str();
@@ -141,6 +154,8 @@ fn add_typed(terms: &mut Vec<Term>, typed: &str, kind: TermKind, origin: usize) 
     }
 }
 
+/// Adds a term for each way to write a pull request: `#255`, and the ends of its URL on GitHub and
+/// on GitLab.
 fn add_pull_request(terms: &mut Vec<Term>, number: u64, origin: usize) {
     let number = number.to_string();
     let spellings = [
@@ -155,8 +170,10 @@ fn add_pull_request(terms: &mut Vec<Term>, number: u64, origin: usize) {
     }
 }
 
+/// The class of writing system that a character belongs to. A change of class separates two words.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Script {
+    /// Digits, and any script that puts spaces between words, such as Latin or Cyrillic.
     Spaced,
     Hiragana,
     Katakana,
@@ -164,9 +181,10 @@ enum Script {
     Spaceless,
 }
 
+/// Returns `None` for a character that is no part of a word, such as a space or punctuation.
 fn script_of(character: char) -> Option<Script> {
     match character {
-        _ if fold::is_letter(character) => Some(Script::Spaced),
+        _ if fold::is_spaced_word_char(character) => Some(Script::Spaced),
         _ if !fold::is_spaceless(character) => None,
         '\u{3041}'..='\u{309f}' => Some(Script::Hiragana),
         '\u{30a0}'..='\u{30ff}' => Some(Script::Katakana),
@@ -174,15 +192,16 @@ fn script_of(character: char) -> Option<Script> {
     }
 }
 
-/// Splits at punctuation, at the humps of `camelCase`, and where the script changes.
+/// Splits a text into words: at spaces and punctuation, before the `C` of `camelCase`, and where
+/// the script changes.
 fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
     let mut words = Vec::new();
     let mut start = 0;
     let mut current = None;
     for (at, character) in text.lower.char_indices() {
         let script = script_of(character);
-        let is_hump = script == Some(Script::Spaced) && text.is_boundary(at);
-        if script != current || is_hump {
+        let starts_word = script == Some(Script::Spaced) && text.is_boundary(at);
+        if script != current || starts_word {
             if current.is_some() {
                 words.push(&text.lower[start..at]);
             }
@@ -196,9 +215,10 @@ fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
     words
 }
 
-/// Returns the parts of a word that are worth searching for by themselves. Without a dictionary,
-/// every two neighbouring Chinese characters may be a word. Hiragana is left out, because it mostly
-/// spells Japanese particles and endings.
+/// Returns the parts of a word that are worth searching for by themselves. Most words are their own
+/// only part. A longer run of Chinese, Korean or Thai gives each pair of neighbouring characters,
+/// since without a dictionary any pair may be a word. A single ASCII character gives no part. Nor
+/// does hiragana, which mostly spells Japanese particles and endings.
 fn parts_of(word: &str) -> Vec<&str> {
     match word.chars().next().and_then(script_of) {
         Some(Script::Spaceless) if word.chars().count() > 2 => {
@@ -215,6 +235,7 @@ fn parts_of(word: &str) -> Vec<&str> {
 mod tests {
     use super::*;
 
+    /// Returns the text of each term that a query yields.
     fn texts(line: &str) -> Vec<String> {
         parse(&split_line(line)).unwrap().into_iter().map(|term| term.text).collect()
     }
@@ -241,8 +262,11 @@ mod tests {
         fn any_text_finds_itself(line in "[a-cA-C0-1 _'#<\\-\\\\İßéＡ認証のデﾞ\u{301}\"]{1,12}") {
             let text = Folded::new(&line);
             for term in parse(&split_line(&line)).unwrap() {
-                let is_cut_out = term.text.starts_with(['#', '\u{3099}']) || term.kind == TermKind::Synonym;
-                proptest::prop_assert!(is_cut_out || term.pattern.is_in(&text), "{}", term.text);
+                // `#01` becomes `#1` and also yields URLs, which the line need not hold. A term
+                // that starts with a lone kana voicing mark (U+3099) is not tested either.
+                let is_exempt =
+                    term.text.starts_with(['#', '\u{3099}']) || term.kind == TermKind::Synonym;
+                proptest::prop_assert!(is_exempt || term.pattern.is_in(&text), "{}", term.text);
             }
         }
     }

@@ -1,7 +1,10 @@
-//! Lays a session's events out under turn headings.
+//! Renders a session's events as Markdown, under a User or an Assistant heading for each speaker.
 //!
-//! A fold is a collapsed callout. A mark is a line for an event, such as `*Interrupted*`. A remark
-//! is a short reply between tool calls.
+//! A turn is one prompt of the user's with all that follows until the next. A turn is rewound if
+//! the user undid it by going back to an earlier prompt. A callout is Obsidian's titled quote box,
+//! and a fold is a callout that starts collapsed. A mark is a line for something that happened,
+//! such as `*Interrupted*`. Work is a run of tool calls with the remarks (short replies) between
+//! them.
 
 mod prompts;
 mod tools;
@@ -22,25 +25,34 @@ use crate::note::syntax::{
 use crate::session::{Event, Kind, Mark, Origin, Time, Verdict};
 use crate::text;
 
-const LONGEST_API_ERROR: usize = 200;
+/// The message of a failed request to the model is cut to this many characters.
+const MAX_API_ERROR_CHARS: usize = 200;
 /// For a session with fewer events, starting threads costs more than they save.
 const MIN_EVENTS_FOR_THREADS: usize = 1000;
 
-/// A conversation that is being written.
+/// Builds the Markdown text of a conversation, one event at a time.
 pub struct Conversation<'a> {
     renderer: &'a Renderer<'a>,
+    /// The fixed words of a note, in the note's language.
     labels: &'static Labels,
+    /// Escapes text for Markdown. Its `quoted` flag is set if this conversation goes inside a
+    /// callout.
     escaper: Escaper,
+    /// The Markdown that has been written so far.
     text: String,
     /// Whose heading was written last.
     speaker: Option<Speaker>,
-    /// The day of the latest User heading. A heading shows its date only on another day.
+    /// The date of the latest User heading or, before the first, of the session's start. A User
+    /// heading shows its date only if that differs from this one.
     day: Option<NaiveDate>,
-    /// The folds and marks that came before the first heading, and are written after it.
+    /// The folds and marks that came before any heading. They are written right after the first
+    /// heading.
     before_first_heading: Vec<String>,
-    /// The hours and minutes in the headings so far. Links need each heading to be unique.
+    /// The hour and minute of each heading so far. A heading that repeats both also shows its
+    /// seconds, unless it shows a date, because a link to a heading needs the heading to be unique.
     minutes: HashSet<(u32, u32)>,
-    /// The calls and remarks that are not written yet, since they may need a fold.
+    /// The tool calls and remarks that are held back until their run ends, since a long run is put
+    /// into a fold. `flush_work` writes them.
     work: Vec<WorkItem<'a>>,
 }
 
@@ -49,7 +61,8 @@ impl<'a> Conversation<'a> {
         Self::after(renderer, String::new(), renderer.session.started())
     }
 
-    /// Goes on after `text`, whose latest User heading is from `time`.
+    /// Starts a conversation that appends to `text`, the conversation that a note already holds.
+    /// `time` is the time of the last User heading in `text`.
     pub fn after(renderer: &'a Renderer<'a>, text: String, time: Option<Time>) -> Self {
         let mut speaker = None;
         let mut minutes = HashSet::default();
@@ -77,16 +90,18 @@ impl<'a> Conversation<'a> {
         Self { escaper: self.escaper.within_quote(), ..Self::new(self.renderer) }
     }
 
-    /// Writes the events and returns the whole text. `pending_reply` comes last: it is a reply that
-    /// the agent gave to its hook before writing it to the transcript.
+    /// Writes the events and returns the whole text. `pending_reply` is written last. It is a reply
+    /// that the transcript does not hold yet, but that the agent passed to sessnote's hook (the
+    /// command that the agent runs after each reply).
     pub fn write(mut self, events: &[&'a Event], pending_reply: Option<&'a Kind>) -> String {
         let first_prompt = events.iter().position(|event| opens_a_turn(event));
-        let (opening, rest) = events.split_at(first_prompt.unwrap_or(events.len()));
+        let (before_first_turn, rest) = events.split_at(first_prompt.unwrap_or(events.len()));
         let mut turns: Vec<_> = rest.chunk_by(|_, next| !opens_a_turn(next)).collect();
-        // The last turn is written directly, because the pending reply belongs to it.
+        // The last turn is kept out of `write_whole_turns`, because the pending reply must continue
+        // from that turn's speaker and held-back work.
         let last_turn = turns.pop().unwrap_or_default();
 
-        self.write_events(opening);
+        self.write_events(before_first_turn);
         self.write_whole_turns(&turns, events.len() >= MIN_EVENTS_FOR_THREADS);
         self.write_events(last_turn);
         if let Some(reply) = pending_reply {
@@ -127,6 +142,7 @@ impl<'a> Conversation<'a> {
         body.text
     }
 
+    /// Writes the events in order. Each run of rewound events goes into one fold.
     fn write_events(&mut self, events: &[&'a Event]) {
         for run in events.chunk_by(|a, b| a.rewound == b.rewound) {
             if run[0].rewound {
@@ -165,12 +181,16 @@ impl<'a> Conversation<'a> {
                     self.write_as_assistant(&callout);
                 }
             }
-            Kind::Plan(plan) => self.write_as_assistant(&self.plan(&plan.text, plan.verdict)),
-            Kind::Mark(mark @ Mark::ApiError(_)) => self.write_as_assistant(&self.mark(mark)),
-            Kind::Mark(mark) => self.write_without_speaker(self.mark(mark)),
+            Kind::Plan(plan) => {
+                self.write_as_assistant(&self.plan_callout(&plan.text, plan.verdict))
+            }
+            Kind::Mark(mark @ Mark::ApiError(_)) => self.write_as_assistant(&self.mark_line(mark)),
+            Kind::Mark(mark) => self.write_without_speaker(self.mark_line(mark)),
         }
     }
 
+    /// Appends a block of Markdown, such as a paragraph, after a blank line. An empty block is
+    /// skipped.
     fn write_block(&mut self, block: &str) {
         if block.is_empty() {
             return;
@@ -181,7 +201,8 @@ impl<'a> Conversation<'a> {
         self.text.push_str(block);
     }
 
-    /// Writes a fold or a mark under whichever heading came last.
+    /// Writes a fold or a mark under whichever heading came last. If there is no heading yet, the
+    /// block is held back until the first heading, except inside a callout.
     fn write_without_speaker(&mut self, block: String) {
         if self.speaker.is_some() || self.escaper.quoted {
             self.write_block(&block);
@@ -190,6 +211,7 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// Writes a block, after adding an Assistant heading unless the last heading is already one.
     fn write_as_assistant(&mut self, block: &str) {
         if self.speaker != Some(Speaker::Assistant) && !block.is_empty() {
             self.write_heading(Speaker::Assistant, None);
@@ -197,6 +219,8 @@ impl<'a> Conversation<'a> {
         self.write_block(block);
     }
 
+    /// Writes a speaker's heading, and then any blocks that were waiting for the first heading.
+    /// Inside a callout, a label such as `**User:**` takes the place of the heading.
     fn write_heading(&mut self, speaker: Speaker, time: Option<Time>) {
         self.speaker = Some(speaker);
         let heading = match time {
@@ -210,6 +234,8 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// Returns a heading that shows the local time, and records its date and minute for later
+    /// headings.
     fn timed_heading(&mut self, speaker: Speaker, time: Time) -> TurnHeading {
         let local = self.renderer.style.zone.local(time).naive_local();
         let is_new_day = self.day != Some(local.date());
@@ -223,6 +249,7 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// Writes rewound events as one fold, whose title quotes what the user had asked for in them.
     fn write_rewound(&mut self, events: &[&'a Event]) {
         self.flush_work();
         let mut fold = self.for_callout();
@@ -238,11 +265,12 @@ impl<'a> Conversation<'a> {
         self.write_without_speaker(Callout::new(REWOUND_CALLOUT, &title, &content).print());
     }
 
-    fn plan(&self, plan: &str, verdict: Verdict) -> String {
+    /// Renders a plan that the agent proposed as a callout. `verdict` is the user's response to it.
+    fn plan_callout(&self, plan: &str, verdict: Verdict) -> String {
         PlanCallout::new(plan, verdict, self.escaper).print(self.escaper, self.labels)
     }
 
-    fn mark(&self, mark: &Mark) -> String {
+    fn mark_line(&self, mark: &Mark) -> String {
         let line = match mark {
             Mark::Compacted => MarkLine::Compacted,
             Mark::Interrupted => MarkLine::Interrupted,
@@ -252,19 +280,21 @@ impl<'a> Conversation<'a> {
             }
             Mark::ApiError(error) => {
                 let error = error.trim_start_matches("API Error: ");
-                MarkLine::ApiError(text::shorten(error, LONGEST_API_ERROR))
+                MarkLine::ApiError(text::shorten(error, MAX_API_ERROR_CHARS))
             }
         };
         line.print(self.escaper, self.labels)
     }
 }
 
-/// Tells whether an event gets a User heading, as a prompt of the user's does unless it was rewound.
+/// Tells whether an event starts a turn: it is a prompt from the user, and was not rewound.
 fn opens_a_turn(event: &Event) -> bool {
     !event.rewound && matches!(event.kind, Kind::Prompt(Origin::User, _))
 }
 
-/// Puts each speaker's label on the line of their words, where those start a plain paragraph.
+/// Joins each speaker's label in the text of a fold to the block after it, to give
+/// `**User:** Fix it` on one line. The label keeps its own line unless that block looks like a
+/// plain paragraph: it starts with a letter, and has no `|` that could make it a table.
 fn join_labels(fold: &str, labels: &Labels) -> String {
     let speaker_labels = [Speaker::User.label(labels), Speaker::Assistant.label(labels)];
     let mut blocks = fold.split("\n\n").peekable();

@@ -1,6 +1,8 @@
-//! Gathers tool calls and the remarks between them, and folds a long run of both.
+//! Writes the assistant's replies and its work. Work is a run of tool calls with the remarks
+//! between them, and a remark is a short reply such as "Now I'll run the tests."
 //!
-//! A remark is a short reply of the assistant's. To fold is to put into a collapsed callout.
+//! Work is held back in `Conversation::work` until its run ends. A run with many calls is then
+//! folded, which means put into a callout (an Obsidian quote box) that starts collapsed.
 
 use super::Conversation;
 use super::tools::{changed_files, tool_line};
@@ -10,11 +12,14 @@ use crate::note::summary::{gist, is_remark};
 use crate::note::syntax::{Callout, print_counts, quote};
 use crate::session::{Lines, Status, ToolCall};
 
-/// A run of more calls is folded.
-const MOST_OPEN_CALLS: usize = 5;
-const MOST_NAMED_COMMITS: usize = 3;
-/// A short reply before the first call is an answer to the prompt if its gist has this many bytes.
-const SHORTEST_ANSWER: usize = 60;
+/// A run with more tool calls than this is folded.
+const MAX_UNFOLDED_CALLS: usize = 5;
+/// The title of a folded run shows the hashes of at most this many commits.
+const MAX_NAMED_COMMITS: usize = 3;
+/// A short reply that comes before any work counts as an answer, and not as a remark, if its gist
+/// has at least this many bytes. The gist is its first sentences, without narration such as "Let me
+/// look."
+const MIN_ANSWER_BYTES: usize = 60;
 
 #[derive(Clone, Copy)]
 pub enum WorkItem<'a> {
@@ -23,7 +28,7 @@ pub enum WorkItem<'a> {
 }
 
 impl<'a> WorkItem<'a> {
-    fn call(&self) -> Option<&'a ToolCall> {
+    fn as_call(&self) -> Option<&'a ToolCall> {
         match self {
             Self::Call(call) => Some(call),
             Self::Remark(_) => None,
@@ -32,7 +37,8 @@ impl<'a> WorkItem<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    /// Holds a remark back, since it may end up in a fold. Any other reply is written in the open.
+    /// Holds a reply back if it is a remark, since it may end up folded. Any other reply ends the
+    /// run of work, and is written unfolded.
     pub(super) fn add_reply(&mut self, reply: &'a str) {
         if is_remark(reply) && !self.answers_the_prompt(reply) {
             self.work.push(WorkItem::Remark(reply));
@@ -42,14 +48,22 @@ impl<'a> Conversation<'a> {
         self.write_as_assistant(&self.escaper.message(reply, Headings::Demote));
     }
 
+    /// Tells whether a short reply says enough to be an answer, and no work is held back before it.
     fn answers_the_prompt(&self, reply: &str) -> bool {
-        self.work.is_empty() && gist(reply, 4 * SHORTEST_ANSWER).len() >= SHORTEST_ANSWER
+        self.work.is_empty() && gist(reply, 4 * MIN_ANSWER_BYTES).len() >= MIN_ANSWER_BYTES
     }
 
+    /// Adds a call to the held-back work, unless the settings hide tool calls. If the call ran a
+    /// subagent, the subagent's report is written below it.
     pub(super) fn add_call(&mut self, call: &'a ToolCall) {
-        // A refusal stays in view above its reason, and a subagent's line above its report.
+        // Two kinds of call are never folded, because the text after them needs them: a call that
+        // the user refused, whose reason follows, and a subagent's call, whose report follows. Such
+        // a call ends the run. If it would make the run long enough to fold, the run is written
+        // first.
         let stays_in_view = call.status == Status::Refused || call.report.is_some();
-        if stays_in_view && self.work.iter().filter_map(WorkItem::call).count() >= MOST_OPEN_CALLS {
+        if stays_in_view
+            && self.work.iter().filter_map(WorkItem::as_call).count() >= MAX_UNFOLDED_CALLS
+        {
             self.flush_work();
         }
         if self.renderer.style.tools {
@@ -69,17 +83,17 @@ impl<'a> Conversation<'a> {
     /// Writes the calls and remarks that were held back.
     pub(super) fn flush_work(&mut self) {
         let items = std::mem::take(&mut self.work);
-        // A remark after the last call closes the turn or leads to something in view, so it stays
-        // open.
-        let last_call = items.iter().rposition(|item| item.call().is_some());
-        let (work, closing) = items.split_at(last_call.map_or(0, |last| last + 1));
-        let calls: Vec<_> = work.iter().filter_map(WorkItem::call).collect();
-        if calls.len() > MOST_OPEN_CALLS {
+        // Remarks after the last call are never folded, because they end the response or introduce
+        // what comes next.
+        let last_call = items.iter().rposition(|item| item.as_call().is_some());
+        let (work, closing_remarks) = items.split_at(last_call.map_or(0, |last| last + 1));
+        let calls: Vec<_> = work.iter().filter_map(WorkItem::as_call).collect();
+        if calls.len() > MAX_UNFOLDED_CALLS {
             self.write_folded(work, &self.fold_title(&calls));
         } else {
-            self.write_open(work);
+            self.write_unfolded(work);
         }
-        self.write_open(closing);
+        self.write_unfolded(closing_remarks);
     }
 
     fn write_folded(&mut self, items: &[WorkItem<'_>], title: &str) {
@@ -98,7 +112,8 @@ impl<'a> Conversation<'a> {
         self.write_as_assistant(&Callout::new(WORK_CALLOUT, title, &blocks.join("\n\n")).print());
     }
 
-    fn write_open(&mut self, items: &[WorkItem<'_>]) {
+    /// Writes the items without folding them: remarks as paragraphs, and calls as quoted lines.
+    fn write_unfolded(&mut self, items: &[WorkItem<'_>]) {
         for group in groups(items) {
             let block = match group {
                 [WorkItem::Remark(remark)] => self.escaper.message(remark, Headings::Demote),
@@ -108,15 +123,17 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// Renders one line for each call among the items.
     fn tool_lines(&self, items: &[WorkItem<'_>]) -> String {
         let mut lines = Vec::new();
-        for call in items.iter().filter_map(WorkItem::call) {
+        for call in items.iter().filter_map(WorkItem::as_call) {
             lines.push(tool_line(call, self.renderer.project).print(self.escaper));
         }
         lines.join("\n")
     }
 
-    /// Returns a title such as ``12 tool calls, 1 failed · 3 files +40 −2 · `3f9a1c2` ``.
+    /// Returns the title of a folded run, which sums up its calls, changed files, added and removed
+    /// lines, and commits: ``12 tool calls, 1 failed · 3 files +40 −2 · `3f9a1c2` ``.
     fn fold_title(&self, calls: &[&ToolCall]) -> String {
         let mut title = (self.labels.tool_calls)(calls.len());
         let failed = calls.iter().filter(|call| call.status == Status::Failed).count();
@@ -131,7 +148,7 @@ impl<'a> Conversation<'a> {
         }
         for (index, commit) in calls.iter().flat_map(|call| &call.commits).enumerate() {
             title.push_str(if index == 0 { " · " } else { ", " });
-            if index == MOST_NAMED_COMMITS {
+            if index == MAX_NAMED_COMMITS {
                 title.push('…');
                 break;
             }
@@ -141,7 +158,7 @@ impl<'a> Conversation<'a> {
     }
 }
 
-/// Returns each remark by itself, and each run of calls together.
+/// Splits the items into groups, each of which is either one remark or consecutive calls.
 fn groups<'s, 'a>(items: &'s [WorkItem<'a>]) -> impl Iterator<Item = &'s [WorkItem<'a>]> {
-    items.chunk_by(|a, b| a.call().is_some() && b.call().is_some())
+    items.chunk_by(|a, b| a.as_call().is_some() && b.as_call().is_some())
 }
