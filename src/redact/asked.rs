@@ -1,6 +1,10 @@
 //! Finds a secret that the user typed without a label, because the assistant had asked for it.
 //!
 //! After "What is the database password?", the prompt `hunter2` is a password.
+//!
+//! Here the request is the assistant's message, and the answer is the user's next message. A name
+//! is a word such as "password" or "API key" in the request. A word's strength is how much the word
+//! looks like a secret.
 
 use std::ops::Range;
 
@@ -10,26 +14,28 @@ use super::value::{self, Strength};
 use super::{Secret, window};
 use crate::text::is_one_of;
 
-/// A longer message is no bare answer.
+/// An answer of more bytes than this is not examined, as it does more than give a value.
 const MAX_ANSWER_LEN: usize = 400;
 /// An answer may have a few words around the value, as "sure, it's hunter2" has.
 const MAX_ANSWER_WORDS: usize = 8;
-/// A request is looked for in this many bytes at the end of a reply.
+/// Only this many bytes at the end of the assistant's message are examined.
 const REQUEST_WINDOW: usize = 600;
-const MIN_PIN_LEN: usize = 4;
+/// The length in bytes of the shortest secret, which is a PIN of four digits.
+const MIN_SECRET_LEN: usize = 4;
 
-/// A sentence with one of these asks for something.
+/// A sentence with one of these words asks for something.
 const REQUEST_WORDS: &str = "\
     enter give input missing need needed needs paste please prompting provide require required \
     requires send share supply tell type waiting wants what";
+/// The same in Japanese: "tell me", "enter", "please", "need" and "what is".
 const JAPANESE_REQUESTS: [&str; 5] = ["教えて", "入力", "ください", "必要", "何で"];
-/// People answer a request with these when they do not give the value.
-const OTHER_ANSWERS: &str = "\
+/// Common answers that are not the requested value, and so are never taken for a secret.
+const NON_SECRET_ANSWERS: &str = "\
     already alright anything cancel confirm confirmed continue copied correct default delete \
     entered exported finished forget forgot generate ignore nevermind nothing option pasted please \
     proceed random remove resume revert rotate rotated second skipped thanks unknown unsure \
     updated whatever";
-/// Names of one-time codes. The assistant asks for these as it does for a password.
+/// Words with which the assistant asks for a one-time code or a PIN.
 const CODE_NAMES: &str = "otp pin totp mfa code";
 
 /// Finds the value in `answer`, if `request` asked for a secret.
@@ -37,7 +43,7 @@ pub fn find(request: &str, answer: &str) -> Option<Secret> {
     if answer.len() > MAX_ANSWER_LEN {
         return None;
     }
-    let words = words_with_ranges(answer);
+    let words = word_ranges(answer);
     let start = request.floor_char_boundary(request.len().saturating_sub(REQUEST_WINDOW));
     let request = &request[start..];
     if let Some(range) = seed_phrase(answer, request) {
@@ -56,9 +62,13 @@ pub fn find(request: &str, answer: &str) -> Option<Secret> {
     None
 }
 
-/// Returns what kind of secret a word is, if the request asks for one that may look like it.
+/// Returns the kind of secret, such as "password", if `request` asks for one and `word` could be
+/// that secret. `is_alone` means that `word` is the whole answer.
 fn kind_of_answer(word: &str, is_alone: bool, request: &str) -> Option<&'static str> {
-    if word.len() < MIN_PIN_LEN || word.starts_with(['/', '-']) || is_one_of(word, OTHER_ANSWERS) {
+    if word.len() < MIN_SECRET_LEN
+        || word.starts_with(['/', '-'])
+        || is_one_of(word, NON_SECRET_ANSWERS)
+    {
         return None;
     }
     // Among other words, only a word with a digit stands out as the value.
@@ -66,11 +76,11 @@ fn kind_of_answer(word: &str, is_alone: bool, request: &str) -> Option<&'static 
         return None;
     }
     let strength = Strength::at_least(Strength::Word, word)?;
-    let is_code = value::is_code(word) && !value::is_passphrase(word);
-    if is_code || value::is_location(word) || value::is_setting(word) {
+    let is_source_code = value::is_code(word) && !value::is_passphrase(word);
+    if is_source_code || value::is_location(word) || value::is_setting(word) {
         return None;
     }
-    if is_alone && value::is_number(word) && asks_for_a_code(request) {
+    if is_alone && value::is_number(word) && asks_for_one_time_code(request) {
         return Some("one-time code");
     }
     let names = Hints::in_text(request).names;
@@ -98,17 +108,19 @@ fn is_asked_for(request: &str, name: &Name, answer_strength: Strength) -> bool {
         return true;
     }
     match answer_strength {
-        // "Should I hash the password?" may well get a plain word.
+        // A plain word is no secret here: it may just answer "Should I hash the password?".
         Strength::Word | Strength::Phrase => false,
         Strength::Mixed | Strength::Hash => {
             sentence.ends_with('?') || asks_by_pronoun(&request[name.range.end..])
         }
-        // A strong value is no answer to anything else, so any question will do.
+        // A word such as `Summer2024!` can hardly be anything but the secret, so a question mark
+        // anywhere in the request is enough.
         Strength::Strong | Strength::Random => request.contains(['?', '？']),
     }
 }
 
-/// Recognises the second sentence of "I lack the password. Can you paste it?".
+/// Tells whether a sentence of `text` asks for "it" or "one", as the second sentence does in "I
+/// lack the password. Can you paste it?".
 fn asks_by_pronoun(text: &str) -> bool {
     text.split_inclusive(['.', '?', '\n']).any(|sentence| {
         (sentence.ends_with('?') || is_request(sentence))
@@ -116,6 +128,8 @@ fn asks_by_pronoun(text: &str) -> bool {
     })
 }
 
+/// Tells whether a sentence asks for something. It does if it has a word such as "enter", or is a
+/// prompt of up to four words such as "Password:".
 fn is_request(sentence: &str) -> bool {
     let is_bare_question = sentence.ends_with(['?', '？', ':']) && sentence.split(' ').count() <= 4;
     is_bare_question
@@ -124,7 +138,7 @@ fn is_request(sentence: &str) -> bool {
 }
 
 /// Recognises "Please enter the code from your authenticator" and "What is the PIN?".
-fn asks_for_a_code(request: &str) -> bool {
+fn asks_for_one_time_code(request: &str) -> bool {
     request.split_inclusive(['.', '?', '\n']).any(|sentence| {
         is_request(sentence.trim())
             && value::words(sentence).any(|word| is_one_of(word, CODE_NAMES))
@@ -132,7 +146,8 @@ fn asks_for_a_code(request: &str) -> bool {
     })
 }
 
-/// Returns the whole answer, if it is several plain words and the request asked for a phrase.
+/// Returns the range of the whole answer, if that is several plain words and the request asks for a
+/// passphrase, a seed phrase or a mnemonic.
 fn seed_phrase(answer: &str, request: &str) -> Option<Range<usize>> {
     let phrase = answer.trim();
     if value::count_plain_words(phrase, &[' ']) < value::MIN_PASSPHRASE_WORDS {
@@ -156,8 +171,8 @@ fn sentence_around<'a>(text: &'a str, range: &Range<usize>) -> &'a str {
     window(text, range.start - before.len(), before.len() + range.len() + after.len()).trim()
 }
 
-/// Splits an answer into its words, without their quotes and trailing punctuation.
-fn words_with_ranges(answer: &str) -> Vec<Range<usize>> {
+/// Returns the byte range of each word of an answer, without quotes and trailing punctuation.
+fn word_ranges(answer: &str) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     let mut start = 0;
     for piece in answer.split_inclusive(|c: char| !c.is_ascii_graphic()) {

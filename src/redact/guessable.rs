@@ -1,7 +1,8 @@
-//! Decides which lines get no fingerprint.
+//! Decides which lines of code get no fingerprint.
 //!
-//! A fingerprint is the hash of a line, and whoever has it can try a million guesses a second. So
-//! a line that may hold a secret gets none, however harmless its value looks.
+//! A fingerprint is the stored hash of a line that an agent wrote, by which `sessnote why` later
+//! recognises the line. Anyone who has the hash can test a million guesses at the line per second.
+//! So a line that may hold a secret gets no fingerprint, however harmless its value looks.
 
 use std::ops::Range;
 
@@ -18,17 +19,21 @@ const SECRET_FILES: &str = "\
 /// Extensions of keys, key stores and lists of secret variables.
 const SECRET_EXTENSIONS: &str =
     "env jks kdbx key keystore keytab ovpn p12 p8 pem pfx ppk secret secrets tfvars token";
-/// A data file is a file of secrets if its name ends with one of these, as `.vault_pass` does.
+/// A data file holds secrets if one of these words ends its name, not counting extensions:
+/// `.vault_pass`, `db_password.txt`.
 const SECRET_WORDS: &str = "\
     apikey credential credentials creds pass passphrase passwd password passwords pin pw pwd \
     secret secrets token パスワード 暗証番号 認証情報";
 /// Extensions of data files, as opposed to code: `secrets.yml` holds secrets, `secrets.rs` not.
 const DATA_EXTENSIONS: &str = "cfg conf csv dat ini json properties toml txt xml yaml yml";
-/// A file with one of these in its name shows the form of a file of secrets, as `.env.example` does.
+/// A file with one of these words in its name is a template or is public, and so holds no secrets:
+/// `.env.example`, `id_rsa.pub`.
 const EXAMPLE_WORDS: &str = "dist example examples pub sample schema template tmpl tpl";
 
-/// How far after a name its operator may stand, as in `password string = …`.
+/// How many bytes after a name are searched for its `=` or `:`. A type may stand in between, as in
+/// `password string = …`.
 const OPERATOR_REACH: usize = 40;
+/// A PIN has at least this many digits.
 const MIN_PIN_LEN: usize = 4;
 
 /// Tells whether a file's job is to hold secrets: `.env.local`, `server.key` or `db_password.txt`.
@@ -58,35 +63,39 @@ fn ends_with_secret_word(name: &str) -> bool {
     is_one_of(last_word, SECRET_WORDS) || name.ends_with("api_key") || name.ends_with("api-key")
 }
 
-/// Tells whether a file's whole content is one value that can be told from an ordinary word.
+/// Tells whether `content` is a single value with no name or white space, and looks more like a
+/// secret than like a word. `hunter2` does, while `true` and `mode=dev` do not.
 pub fn is_bare_value(content: &str) -> bool {
     if content.contains(char::is_whitespace) || value::is_setting(content) {
         return false;
     }
-    value::is_distinctive_from(Strength::Mixed, content)
+    value::is_distinctive_and_at_least(Strength::Mixed, content)
 }
 
-/// Marks each of the names that is given a value, as in `ADMIN_PIN=4829`, so that its line is
-/// emptied.
+/// Returns a `Secret` for each of `names` that is assigned any value, as in `ADMIN_PIN=4829`. Its
+/// range only identifies the value's line, which the caller leaves without a fingerprint. Names
+/// that seldom hold a secret, such as `key`, are passed over.
 pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
     let mut found = Vec::new();
     for name in names.iter().filter(|name| name.certainty > Certainty::Key || is_pin(text, name)) {
-        if let Some(range) = assignment(text, name) {
+        if let Some(range) = range_on_value_line(text, name) {
             found.push(Secret { range, kind: name.kind, is_distinctive: false });
         }
     }
     found
 }
 
-/// Recognises `doorPin = "482913"`. A chip's pin has a shorter number.
+/// Recognises a PIN such as `doorPin = "482913"`. A hardware pin, as in `ledPin = 13`, has too few
+/// digits to count.
 fn is_pin(text: &str, name: &Name) -> bool {
     let rest = window(text, name.range.end, OPERATOR_REACH);
     let value = rest.trim_start_matches(['"', '\'', ' ', '=', ':']);
     name.kind == "password" && value.bytes().take_while(u8::is_ascii_digit).count() >= MIN_PIN_LEN
 }
 
-/// Returns a range within the line that holds the name's value.
-fn assignment(text: &str, name: &Name) -> Option<Range<usize>> {
+/// Returns some range within the line that holds the name's value, or `None` if the name is given
+/// no value.
+fn range_on_value_line(text: &str, name: &Name) -> Option<Range<usize>> {
     if has_value_on_its_line(text, name) {
         return Some(name.range.clone());
     }
@@ -105,17 +114,21 @@ fn has_value_on_its_line(text: &str, name: &Name) -> bool {
     let rest = window(text, name.range.end, OPERATOR_REACH);
     let rest = rest.split('\n').next().unwrap_or(rest);
     let operator = rest.trim_start_matches(['"', '\'', '`', ']', '?', '*']).trim_start();
+    // `Token::new` is a path, and no assignment.
     if operator.starts_with("::") {
         return false;
     }
     if let Some(value) = operator.strip_prefix(['=', ':', '：']) {
+        // If the line goes on past the bytes that were searched, a value may still follow.
         let may_be_cut_off = rest.len() == OPERATOR_REACH;
         return may_be_cut_off || !value.trim().is_empty();
     }
+    // A type may stand between the name and the `=`, as in `var password string = x`.
     if let Some((type_name, _)) = operator.split_once(" = ") {
         return type_name.chars().all(|c| c.is_ascii_alphanumeric() || "[]*_".contains(c));
     }
-    // A literal needs no operator: `setPassword("x")`, `#define PIN 4829` or `<password>x`.
+    // Some syntaxes have no operator: `setPassword("x")`, `#define PIN 4829`, a Dockerfile's
+    // `ENV PASSWORD x` and XML's `<password>x`.
     let literal = operator.trim_start_matches(['(', ',', ' ']);
     literal.starts_with(['"', '\''])
         || literal.starts_with(|c: char| c.is_ascii_digit())

@@ -1,4 +1,8 @@
 //! Finds the places in a text that may hold a secret, so that only those are examined.
+//!
+//! One quick pass, the prefilter, looks for two kinds of literal. A clue, such as `ghp_`, belongs
+//! to a rule (a regular expression for one kind of secret), which is run only if one of its clues
+//! is found. A keyword, such as `password`, may be part of a name that has a secret as its value.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -8,16 +12,19 @@ use super::named::{self, KEYWORDS, Name};
 use super::prefilter::Prefilter;
 use super::rules::{self, Capture, Clue};
 
-/// What a literal of the prefilter stands for, as indexes into the tables.
+/// What a literal in the prefilter stands for.
 #[derive(Clone, Copy)]
 enum Meaning {
+    /// A rule's clue. `rule` is an index for `rules::get`, and `clue` an index into its `clues`.
     Clue { rule: u8, clue: u8 },
+    /// A spelling of the keyword at this index in `KEYWORDS`.
     Keyword(u8),
 }
 
 static PREFILTER: Prefilter<Meaning> = build_prefilter();
 
-/// This runs at compile time, where `for` loops are not available.
+/// Builds a prefilter of all clues and keywords. It runs at compile time, where `for` loops are not
+/// available.
 const fn build_prefilter() -> Prefilter<Meaning> {
     let mut prefilter = Prefilter::new();
     let mut rule = 0;
@@ -48,6 +55,7 @@ const fn build_prefilter() -> Prefilter<Meaning> {
 pub struct Hints {
     /// The indexes of the rules that may match.
     rules: BTreeSet<usize>,
+    /// The names that may have a secret as their value, such as `DB_PASSWORD`.
     pub names: Vec<Name>,
 }
 
@@ -56,7 +64,7 @@ impl Hints {
         let mut hints = Self::default();
         PREFILTER.search(text, |meaning, range| match meaning {
             Meaning::Clue { rule, clue } => {
-                hints.add_clue(text, range, rule.into(), clue.into());
+                hints.add_rule_if_it_may_match(text, range, rule.into(), clue.into());
             }
             Meaning::Keyword(index) => {
                 hints.names.extend(Name::around(text, range, &KEYWORDS[usize::from(index)]));
@@ -65,7 +73,15 @@ impl Hints {
         hints
     }
 
-    fn add_clue(&mut self, text: &str, found: Range<usize>, rule_index: usize, clue_index: usize) {
+    /// Records that a rule may match, if the text around its clue allows that. `found` is where the
+    /// clue's literal is in `text`.
+    fn add_rule_if_it_may_match(
+        &mut self,
+        text: &str,
+        found: Range<usize>,
+        rule_index: usize,
+        clue_index: usize,
+    ) {
         if self.rules.contains(&rule_index) {
             return;
         }
@@ -76,21 +92,27 @@ impl Hints {
         }
     }
 
-    /// The secrets in the text that these hints are from. Providers' tokens come first, then the
-    /// matches of other rules and then named values, because the first of two names the kind.
+    /// Finds the secrets in `text`, which must be the text that these hints came from.
+    ///
+    /// Tokens with a provider's prefix are listed first, then the matches of the other rules, then
+    /// the values of `names`. The order matters: when two secrets start at the same byte, their
+    /// mask is labelled with the kind of the one that is listed first.
     pub fn secrets(&self, text: &str) -> Vec<Secret> {
         let mut secrets = Vec::new();
-        let mut starts_of_places = BTreeSet::new();
+        // The offsets of the secrets that a rule found by their surroundings, as in a URL.
+        let mut rule_match_starts = BTreeSet::new();
         for &index in &self.rules {
             let found = rules::find(index, text);
             if rules::get(index).capture != Capture::Token {
-                starts_of_places.extend(found.iter().map(|secret| secret.range.start));
+                rule_match_starts.extend(found.iter().map(|secret| secret.range.start));
             }
             secrets.extend(found);
         }
         for secret in named::find(text, &self.names) {
-            // A rule knows better where a value ends: in `token:abc@host/path`, the host is public.
-            if starts_of_places.range(secret.range.clone()).next().is_none() {
+            // A name's value is dropped if such a secret starts inside it, because the rule is more
+            // exact. In `token:abc@host/path`, the secret is `abc` and not all that follows
+            // `token:`.
+            if rule_match_starts.range(secret.range.clone()).next().is_none() {
                 secrets.push(secret);
             }
         }

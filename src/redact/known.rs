@@ -1,4 +1,5 @@
-//! Remembers the values that were found once, because they are secrets wherever else they appear.
+//! Remembers the values that were recognised as secrets in one place, and finds their repeats in
+//! other places.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,23 +9,25 @@ use percent_encoding::percent_decode_str;
 
 use super::{Secret, mask, value};
 
-/// Each value, with the kind that it was first found as.
+/// Maps each secret value to the kind that it was first found as, such as "password".
 pub type Values = BTreeMap<String, &'static str>;
 
-/// A shorter value is not remembered, because it would match ordinary text by chance.
+/// A value of fewer bytes is not remembered, because it would match ordinary text by chance.
 pub const MIN_LEN: usize = 6;
-/// A longer value is not remembered, which limits the cost of searching.
+/// A value of more bytes is not remembered, which limits the cost of searching.
 const MAX_LEN: usize = 1024;
-/// A shorter value is masked only where it is a whole word.
+/// A value of fewer bytes is found only where it is a whole word.
 const MIN_LEN_INSIDE_A_WORD: usize = 8;
 
-/// Adds the distinctive ones among a text's secrets to `values`.
+/// Adds the `secrets` that were found in `text` to `values`. It takes only the distinctive ones:
+/// those that cannot be mistaken for an ordinary word or identifier.
 pub fn collect(text: &str, secrets: &[Secret], values: &mut Values) {
     for secret in secrets.iter().filter(|secret| secret.is_distinctive) {
         add(values, &text[secret.range.clone()], secret.kind);
     }
 }
 
+/// Adds `value` and its percent-decoded form to `values`, unless they are too short or too long.
 pub fn add(values: &mut Values, value: &str, kind: &'static str) {
     // A password from a URL is often repeated with its percent escapes decoded.
     for spelling in [value, &percent_decode_str(value).decode_utf8_lossy()] {
@@ -34,15 +37,18 @@ pub fn add(values: &mut Values, value: &str, kind: &'static str) {
     }
 }
 
-/// Drops the values that are part of `name`. A generated value is a secret even there.
+/// Removes the values that occur in `name`, such as a project's name, so that the name is not
+/// masked. A value that looks randomly generated is kept, since it is a secret even there.
 pub fn spare(values: &mut Values, name: &str) {
     values.retain(|value, _| !name.contains(value) || value::is_random(value));
 }
 
+/// A searcher for a fixed set of secret values.
 #[derive(Clone, Default)]
 pub struct KnownValues {
-    /// Most sessions have no secret, and do not pay for a searcher.
+    /// `None` if there are no values. Most sessions have none, and so skip building a searcher.
     searcher: Option<AhoCorasick>,
+    /// The kind of each value, indexed by the searcher's pattern id.
     kinds: Vec<&'static str>,
 }
 
@@ -63,6 +69,7 @@ impl KnownValues {
         self.searcher.is_none()
     }
 
+    /// Finds the occurrences of the values in `text`, outside any existing `⟨redacted: …⟩` masks.
     pub fn find(&self, text: &str) -> Vec<Secret> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         mask::search_between(text, |part| {
@@ -79,7 +86,8 @@ impl KnownValues {
     }
 }
 
-/// Tells whether a short value, a number or a plain word merely occurs inside a longer one.
+/// Tells whether the match at `range` is a coincidence. It is one if a letter or digit touches it,
+/// and the value is short or is a single word or number: `482913` inside `14829137`.
 fn is_chance_match(text: &str, range: Range<usize>) -> bool {
     let is_inside_a_word = text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric())
         || text[range.end..].starts_with(|c: char| c.is_ascii_alphanumeric());

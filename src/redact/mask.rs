@@ -1,17 +1,20 @@
 //! Writes and recognises the mask, `⟨redacted: kind⟩`, which stands where a secret stood.
+//!
+//! The kind is a label such as "password" or "GitHub token".
 
 use std::ops::Range;
 
 use super::{Secret, window};
 
 const OPEN: &str = "⟨redacted: ";
-/// A file name cannot hold a colon, so a mask opens like this in a name and in a link to it.
-const OPEN_IN_NAME: &str = "⟨redacted ";
+/// How a mask opens in a file name, which cannot hold a colon, and in a link to that file.
+const OPEN_IN_FILE_NAME: &str = "⟨redacted ";
 const CLOSE: &str = "⟩";
+/// A mask's kind and its closing bracket together have at most this many bytes.
 const MAX_KIND_LEN: usize = 32;
 
-/// Replaces the secrets with masks. Overlapping secrets share one mask, which gets the kind of the
-/// one that starts first, or else of the one that is listed first. Returns the masks' kinds.
+/// Replaces the secrets with masks, and returns the masks' kinds. Overlapping secrets share one
+/// mask, with the kind of the secret that starts first. On a tie, the earlier in `secrets` wins.
 pub fn replace(text: &mut String, mut secrets: Vec<Secret>) -> Vec<&'static str> {
     let mut kinds = Vec::new();
     if secrets.is_empty() {
@@ -34,12 +37,12 @@ pub fn replace(text: &mut String, mut secrets: Vec<Secret>) -> Vec<&'static str>
 
 /// Drops the colon from each mask in a text, for a file name or unquoted YAML.
 pub fn without_colons(text: &str) -> String {
-    text.replace(OPEN, OPEN_IN_NAME)
+    text.replace(OPEN, OPEN_IN_FILE_NAME)
 }
 
-/// Drops the colon from each mask in the path of a link such as `[[folder/name|title]]`, so that
-/// the link leads to the file once that is renamed.
-pub fn respell_in_links(text: &mut String) {
+/// Drops the colon from each mask in the path of a link such as `[[folder/name|title]]`. The linked
+/// file is renamed to have the mask without a colon, and the link has to match that name.
+pub fn drop_colons_in_links(text: &mut String) {
     let mut pieces: Vec<String> = Vec::new();
     for (index, piece) in text.split("[[").enumerate() {
         let (target, rest) = piece.split_at(piece.find(['|', ']', '\n']).unwrap_or(0));
@@ -49,7 +52,8 @@ pub fn respell_in_links(text: &mut String) {
     *text = pieces.join("[[");
 }
 
-/// Searches each stretch between masks on its own, so that redacting again leaves the masks alone.
+/// Calls `search` on each stretch of `text` between existing masks, so that no mask is ever masked
+/// again. Returns the secrets that it finds, with their ranges in the whole text.
 pub fn search_between(text: &str, search: impl Fn(&str) -> Vec<Secret>) -> Vec<Secret> {
     let mut secrets = Vec::new();
     let mut start = 0;
@@ -63,14 +67,18 @@ pub fn search_between(text: &str, search: impl Fn(&str) -> Vec<Secret>) -> Vec<S
     secrets
 }
 
+/// Returns the byte range of each mask in `text`.
 fn find_all(text: &str) -> impl Iterator<Item = Range<usize>> {
-    // Most texts are short, and looking for one byte needs no set-up.
+    // This looks for the first byte of `⟨` alone. A search for the whole opening has a set-up cost,
+    // which most texts are too short to repay.
     let starts = memchr::memchr_iter(OPEN.as_bytes()[0], text.as_bytes());
     starts.filter_map(|start| mask_at(text, start))
 }
 
+/// Returns the range of the mask that starts at `start`, if one does.
 fn mask_at(text: &str, start: usize) -> Option<Range<usize>> {
-    let open = [OPEN, OPEN_IN_NAME].into_iter().find(|open| text[start..].starts_with(open))?;
+    let open =
+        [OPEN, OPEN_IN_FILE_NAME].into_iter().find(|open| text[start..].starts_with(open))?;
     let rest = &text[start + open.len()..];
     let (kind, _) = window(rest, 0, MAX_KIND_LEN).split_once(CLOSE)?;
     if !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == ' ' || c == '-') {

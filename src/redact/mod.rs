@@ -1,17 +1,19 @@
-//! Replaces the secrets in a session with masks, before anything is shortened, named or stored.
+//! Replaces the secrets in a session with masks such as `⟨redacted: password⟩`, before anything is
+//! shortened, named or stored.
 //!
 //! Notes are rendered only from a [`Redacted`], so skipping this step does not compile. The module
-//! is pure, and its time is linear in the length of the text.
+//! touches no files, clock or environment, and its time is linear in the length of the text.
 //!
 //! A secret is recognised in one of four ways:
 //!
 //! - by its format or its place, such as a provider's prefix or a URL's password ([`rules`]);
 //! - by a name such as `password` next to it ([`named`]);
 //! - as the answer to a request for a password or key ([`asked`]);
-//! - because the session has shown it elsewhere in one of those ways, in a text of the note
-//!   ([`known`]) or in a tool's result ([`revealed`]).
+//! - because the same value was recognised elsewhere in the session, in a text that goes into the
+//!   note ([`known`]) or in a tool's result ([`revealed`]).
 //!
-//! The less certain the surroundings are, the more the [`value`] has to look like a secret.
+//! The less clearly the surrounding text points to a secret, the more the value itself has to look
+//! like one ([`value`]).
 
 mod asked;
 mod guessable;
@@ -47,29 +49,34 @@ use self::walk::Purpose;
 use crate::config::{Redaction, TextPattern};
 use crate::text;
 
-/// What the mask calls a match of the user's own patterns.
+/// The kind of secret that a mask names for a match of the user's own patterns.
 const CUSTOM_KIND: &str = "custom";
 
+/// Finds and masks secrets, by the built-in rules and the user's settings. The default is disabled.
 #[derive(Clone, Default)]
 pub struct Redactor {
+    /// If this is false, no secret is masked. Control codes are still removed.
     pub enabled: bool,
     /// The user's own patterns for secrets.
     pub patterns: Vec<TextPattern>,
-    /// A secret that matches one of these is left in place.
+    /// A secret that matches one of these patterns is left in place.
     pub allow: Vec<TextPattern>,
 }
 
 /// A secret that was found in a text.
 struct Secret {
+    /// The secret's byte range in the text.
     range: Range<usize>,
-    /// What the mask calls it.
+    /// The label in the secret's mask, such as "password" or "GitHub token".
     kind: &'static str,
-    /// It cannot be a word or an identifier, so it is redacted wherever the session repeats it.
+    /// The value cannot be mistaken for an ordinary word or identifier, so it is masked wherever
+    /// the session repeats it.
     is_distinctive: bool,
 }
 
 impl Secret {
-    /// Turns a range within a part of a text into one within the whole text.
+    /// Adds `offset` to the range. A secret that was found in `&text[offset..]` then has its range
+    /// in `text`.
     fn moved_by(self, offset: usize) -> Self {
         Self { range: self.range.start + offset..self.range.end + offset, ..self }
     }
@@ -80,16 +87,18 @@ impl Redactor {
         Self { enabled: *enabled, patterns: patterns.clone(), allow: allow.clone() }
     }
 
+    /// Returns a copy that is enabled, even if the user has turned redaction off.
     pub fn switched_on(&self) -> Self {
         Self { enabled: true, ..self.clone() }
     }
 
-    /// Returns the same settings, but with the built-in rules alone.
+    /// Returns a copy without the user's own patterns for secrets. The `allow` patterns stay.
     pub fn without_patterns(&self) -> Self {
         Self { patterns: Vec::new(), ..self.clone() }
     }
 
-    /// Removes the control codes and secrets from a plain text that belongs to no session.
+    /// Removes the control codes from a standalone text, such as an error message, and masks its
+    /// secrets.
     pub fn clean(&self, text: &mut String) {
         drop_control_codes(text);
         let mut secrets = self.find(text);
@@ -99,8 +108,9 @@ impl Redactor {
         mask::replace(text, secrets);
     }
 
-    /// Tells whether a line's hash must not be stored, as it holds a secret or sets a secret's
-    /// name.
+    /// Tells whether a line of code holds a secret or assigns any value to a name such as
+    /// `password`. No hash of such a line is stored, because the value could be guessed from the
+    /// hash.
     pub fn hides_line(&self, line: &str) -> bool {
         !self.find_for(Purpose::Hashed, line).is_empty()
     }
@@ -112,13 +122,15 @@ impl Redactor {
         xxh3_64(rules.as_bytes())
     }
 
-    /// Finds what the user's patterns and the built-in rules match, less what the user allows.
+    /// Finds the matches of the user's patterns and the built-in rules, except those that `allow`
+    /// matches. Finds nothing if redaction is off.
     fn find(&self, text: &str) -> Vec<Secret> {
         self.find_for(Purpose::Shown, text)
     }
 
-    /// Finds the secrets in a text. With `Purpose::Hashed` it also finds each name such as
-    /// `password` that is given any value, even if redaction is off.
+    /// Finds the secrets in a text, as [`Self::find`] does. `Purpose::Hashed` is for lines of code
+    /// that are stored only as hashes. In those it also finds every assignment to a name such as
+    /// `password`, whatever the value, and even if redaction is off.
     fn find_for(&self, purpose: Purpose, text: &str) -> Vec<Secret> {
         if text.is_empty() || (!self.enabled && purpose == Purpose::Shown) {
             return Vec::new();
@@ -138,6 +150,7 @@ impl Redactor {
         })
     }
 
+    /// Finds the matches of the user's own patterns.
     fn find_custom(&self, text: &str) -> Vec<Secret> {
         let mut secrets = Vec::new();
         for regex in self.patterns.iter().filter_map(|pattern| pattern.regex_for(text)) {
@@ -154,15 +167,17 @@ impl Redactor {
     }
 }
 
-/// Removes control codes. It must run before any search, because removing them later could join the
-/// halves of a key.
+/// Removes terminal escape sequences and control characters other than `\n` and `\t`. Call it
+/// before searching for secrets: a colour code in the middle of a key would hide the key from the
+/// search, and removing the code later would expose the key.
 fn drop_control_codes(text: &mut String) {
     if let Cow::Owned(printable) = text::printable(text) {
         *text = printable;
     }
 }
 
-/// Returns at most `limit` bytes from `start`. Looking no further ahead keeps the time linear.
+/// Returns at most `limit` bytes of `text` from `start`, cut at a character boundary. Searches
+/// bound their look-ahead with it, which keeps their time linear.
 fn window(text: &str, start: usize, limit: usize) -> &str {
     &text[start..text.floor_char_boundary(start + limit)]
 }

@@ -1,32 +1,43 @@
 //! Finds a few hundred literals in one pass over a text, ignoring ASCII case.
 //!
-//! The tables are built at compile time. Building an Aho-Corasick automaton instead would cost the
-//! hook more than all of its searching, since a turn adds only a few kilobytes.
+//! The tables are built at compile time. sessnote runs after each turn of an agent and then has
+//! only a few new kilobytes to search, so building an Aho-Corasick automaton at run time would cost
+//! more than the search.
 //!
 //! A search has two steps. A table look-up with the four bytes at each position rules out nearly
-//! all positions. At the others, the literals that share their first two bytes are compared.
+//! all positions. At each remaining position, the text is compared with the literals in the bucket
+//! for its first two bytes.
 
 use std::ops::Range;
 
 const MAX_LITERALS: usize = 512;
+/// The width in bits of the hash of three bytes (a trigram).
 const TRIGRAM_BITS: u32 = 15;
+/// There is a bucket for each combination of the low five bits of a literal's first two bytes.
 const BUCKETS: usize = 32 * 32;
+/// An entry of `fourth_bytes` with all bits set, which lets any fourth byte pass. It is used for
+/// literals of fewer than four bytes.
 const ANY_BYTE: u8 = u8::MAX;
 
+/// A set of literals to search for. Each has a `T`, which a search reports when it finds the
+/// literal.
 pub struct Prefilter<T> {
-    /// For the hash of any three bytes, this has a [`bit`] for each byte that follows them at the
-    /// start of a literal.
+    /// Bit sets, indexed by the hash of a literal's first three bytes. The literal sets the [`bit`]
+    /// for its fourth byte.
     fourth_bytes: [u8; 1 << TRIGRAM_BITS],
-    /// Each bucket is a linked list of `literals`, and this is the index of its first one.
+    /// For each bucket, the index in `literals` of the head of its linked list.
     buckets: [Option<u16>; BUCKETS],
     literals: [Option<Literal<T>>; MAX_LITERALS],
+    /// How many of `literals` are in use.
     len: u16,
 }
 
 #[derive(Clone, Copy)]
 struct Literal<T> {
     bytes: &'static [u8],
+    /// What a search reports when it finds the literal.
     meaning: T,
+    /// The index in `Prefilter::literals` of the bucket's next literal.
     next_in_bucket: Option<u16>,
 }
 
@@ -57,7 +68,8 @@ impl<T: Copy> Prefilter<T> {
         self.len += 1;
     }
 
-    /// Reports each occurrence with its range, in the order of their starts. They may overlap.
+    /// Calls `report` with the meaning and byte range of each occurrence of a literal, from left to
+    /// right. Occurrences may overlap.
     pub fn search(&self, text: &str, mut report: impl FnMut(T, Range<usize>)) {
         let text = text.as_bytes();
         for (start, &bytes) in text.array_windows::<4>().enumerate() {
@@ -66,11 +78,13 @@ impl<T: Copy> Prefilter<T> {
                 self.search_at(text, start, &mut report);
             }
         }
+        // The last three positions have too few bytes for the table look-up.
         for start in text.len().saturating_sub(3)..text.len() {
             self.search_at(text, start, &mut report);
         }
     }
 
+    /// Reports the literals that occur at the offset `start`.
     #[inline(never)]
     fn search_at(&self, text: &[u8], start: usize, report: &mut impl FnMut(T, Range<usize>)) {
         let rest = &text[start..];
@@ -93,6 +107,7 @@ impl<T: Copy> Prefilter<T> {
 
 /// Hashes the first three bytes. Clearing bit 5 of each gives both cases of a letter one hash.
 const fn hash(bytes: [u8; 4]) -> usize {
+    // The multiplier of Fibonacci hashing: 2^32 divided by the golden ratio.
     const GOLDEN_RATIO: u32 = 0x9e37_79b1;
     let trigram = u32::from_le_bytes(bytes) & 0x00df_dfdf;
     (trigram.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - TRIGRAM_BITS)) as usize
@@ -103,7 +118,8 @@ const fn bit(byte: u8) -> u8 {
     1 << (byte % 8)
 }
 
-/// Both cases of a letter have the same lowest five bits, and so the same bucket.
+/// Returns the index of the bucket for a literal's first two bytes. It uses their lowest five bits,
+/// which are the same for both cases of a letter.
 const fn bucket(first: u8, second: u8) -> usize {
     (first % 32) as usize * 32 + (second % 32) as usize
 }

@@ -1,4 +1,13 @@
 //! Turns a [`Session`] into a [`Redacted`] one, which is the only kind that a note accepts.
+//!
+//! A text is one string of the session, such as a prompt or a path. In a text that the note shows,
+//! a secret is replaced with a mask, `⟨redacted: kind⟩`. Lines of code that an agent wrote are not
+//! shown but stored as hashes, and there a secret's whole line is emptied.
+//!
+//! Throughout this file, `values` collects the known values: strings that were recognised as
+//! secrets in one place, and are then removed everywhere. A suspect is a word of a shown text that
+//! looks like a secret but has no label. It becomes a known value if the raw transcript, which
+//! includes the tools' results, has it with a label, as in `DB_PASSWORD=word`.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +20,7 @@ use super::{
 use crate::session::{Edit, Kind, Origin, Part, Project, Question, RawText, Session};
 use crate::text::whole_lines;
 
-/// A session in which no text holds a known secret or a control code.
+/// A session and its project, with the recognised secrets and all control codes removed.
 pub struct Redacted {
     session: Session,
     project: Project,
@@ -21,13 +30,14 @@ pub struct Redacted {
 }
 
 impl Redactor {
-    /// Redacts a session by its own texts alone.
+    /// Redacts a session without consulting its raw transcript.
     pub fn session(&self, session: Session, project: Project) -> Redacted {
         self.redact(session, project, None, None)
     }
 
-    /// Redacts a session, also of the values that only its `raw` text reveals. What was searched
-    /// `earlier` is not searched again, which does not change the result.
+    /// Redacts a session, and also looks its suspects up in the `raw` transcript. `earlier` is the
+    /// cache from the previous export of the session. It saves searching the same texts again, and
+    /// does not change the result.
     pub fn transcript(
         &self,
         session: Session,
@@ -49,20 +59,21 @@ impl Redactor {
         let mut values = Values::new();
         self.mask_answers(&mut session, &mut values);
         let printed_words = self.take_credentials(&mut session, &mut values);
-        let (mut searched, earlier) = Searched::of(&mut session.events, self.digest(), earlier);
+        let (mut searched, earlier) = Searched::start(&mut session.events, self.digest(), earlier);
 
-        // Every text is searched before any is changed: a later one may reveal an earlier secret.
+        // Every text is searched before any is masked, because a later text may show that a word in
+        // an earlier text is a secret.
         let mut secrets_by_text = BTreeMap::new();
         let mut suspects = Suspects::default();
         walk::numbered(&mut session, &mut project, |number, text, purpose| {
             drop_control_codes(text);
-            let secrets = match earlier.and_then(|earlier| earlier.recall(number, text)) {
+            let secrets = match earlier.and_then(|earlier| earlier.recall_secrets(number, text)) {
                 Some(secrets) => secrets,
                 None => self.find_for(purpose, text),
             };
             if !secrets.is_empty() {
                 known::collect(text, &secrets, &mut values);
-                searched.remember(number, &secrets);
+                searched.remember_secrets(number, &secrets);
                 secrets_by_text.insert(number, secrets);
             }
             if purpose == Purpose::Shown && self.enabled {
@@ -75,14 +86,17 @@ impl Redactor {
         if self.enabled {
             collect_stated(&session, &mut suspects);
         }
+        // A plain word that a tool printed as a credential is a password if it is also a suspect.
         for word in printed_words.into_iter().filter(|word| suspects.contains(word)) {
             known::add(&mut values, &word, "password");
         }
 
-        // An id can pass for a token, and masking it would part the note from its session.
+        // The session's id can look like a token. It must not be masked, because the note's session
+        // is identified by it.
         suspects.remove(session.id.as_str());
         suspects.spare(&project.cwd);
-        // Each of the assistant's records names its model, and judging them all would be slow.
+        // A model's name is in each of the assistant's records in the transcript. Examining all
+        // those places would be slow, so the name is not looked up.
         for model in &session.models {
             suspects.remove(model);
         }
@@ -130,18 +144,22 @@ impl Redactor {
         }
     }
 
+    /// If `request` asks for a secret and `answer` gives one, masks every secret in `answer` and
+    /// adds them to `values`.
     fn mask_answer(&self, request: &str, answer: &mut String, values: &mut Values) {
         drop_control_codes(answer);
         let Some(secret) = self.find_answer(request, answer) else { return };
-        // A rule that matches too knows the kind better, and may match more of the text.
+        // The rules' matches are listed first, so that the mask gets their more exact kind, such as
+        // "GitHub token". They may also cover more of the text.
         let mut secrets = self.find(answer);
         secrets.push(secret);
         known::collect(answer, &secrets, values);
         mask::replace(answer, secrets);
     }
 
-    /// Adds what tools printed when asked for a credential to `values`. Returns the plain words
-    /// among that, which count only if a text also states them as a password.
+    /// Takes the output of commands such as `printenv DB_PASSWORD` out of the session's tool calls.
+    /// Adds the words that look like secrets to `values`. Returns the plain words that could still
+    /// be passwords, such as `sunshine`.
     fn take_credentials(&self, session: &mut Session, values: &mut Values) -> Vec<String> {
         let mut plain_words = Vec::new();
         for event in &mut session.events {
@@ -160,7 +178,8 @@ impl Redactor {
         plain_words
     }
 
-    /// Drops the lines that were written to files of secrets, so that they get no fingerprints.
+    /// Drops the text of each edit to a file of secrets, such as `.env`, so that no hashes of its
+    /// lines are stored. If that text is a single secret, it is added to `values`.
     fn empty_secret_files(&self, session: &mut Session, values: &mut Values) {
         for event in &mut session.events {
             let Kind::Tool(call) = &mut event.kind else { continue };
@@ -171,7 +190,8 @@ impl Redactor {
         }
     }
 
-    /// A file such as `.vault_pass` holds one value and no name.
+    /// Adds the edit's whole text to `values`, if that is a single secret with no name, as in a
+    /// `.vault_pass` file.
     fn collect_whole_file(&self, edit: &Edit, values: &mut Values) {
         let content = edit.added.trim();
         if self.enabled && guessable::is_bare_value(content) && !self.allows(content) {
@@ -180,8 +200,8 @@ impl Redactor {
     }
 }
 
-/// Takes the secrets out of every text. Those are the ones that were found in it, listed by the
-/// text's number, and every repeat of a `known` value.
+/// Removes two things from every text: the secrets that `secrets_by_text` lists under the text's
+/// number (as `walk::numbered` counts), and every occurrence of a `known` value.
 fn remove_secrets(
     session: &mut Session,
     project: &mut Project,
@@ -198,6 +218,8 @@ fn remove_secrets(
     });
 }
 
+/// Adds to `suspects` each word that a prompt or reply presents as a password, as in "the password
+/// is sunshine".
 fn collect_stated(session: &Session, suspects: &mut Suspects) {
     for event in &session.events {
         match &event.kind {
@@ -214,7 +236,8 @@ fn collect_stated(session: &Session, suspects: &mut Suspects) {
     }
 }
 
-/// Keeps a development password that equals the project's name from masking that name.
+/// Removes the values that occur in the project's name, paths or remote. Otherwise a development
+/// password such as `shop2024` would mask the name of the project `shop2024`.
 fn spare_project(project: &Project, values: &mut Values) {
     let Project { name, cwd, repository, checkout, remote, known_commit: _ } = project;
     known::spare(values, name);
@@ -233,17 +256,19 @@ impl Redacted {
         &self.project
     }
 
+    /// Returns the cache of what was found, to pass as `earlier` when the session is next redacted.
     pub fn searched(&self) -> &Searched {
         &self.searched
     }
 
-    /// Returns the session's digest from before redaction. Machines with different patterns agree
-    /// on it.
+    /// Returns the hash that [`Session::digest`] gave before redaction. It is therefore the same on
+    /// machines with different redaction settings.
     pub fn digest(&self) -> u64 {
         self.digest
     }
 
-    /// Redacts text that is already in a note, also of the values that this session revealed.
+    /// Returns a scrubber, which masks secrets in a note's existing text. It has this session's
+    /// known values.
     pub fn scrubber(&self) -> &Scrubber {
         &self.scrubber
     }

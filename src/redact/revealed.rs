@@ -1,8 +1,14 @@
-//! Finds the values that a note would show without a label, but that a tool's result reveals.
+//! Finds the secrets that a note would show without a label, but that have a label in a tool's
+//! result.
 //!
-//! A reply may say "it connects with `x`" after a tool has printed `DB_PASSWORD=x`. Tool results
-//! are most of a transcript, so they are not searched for secrets. Instead, the few words of the
-//! shown texts that could be secrets are looked up in them, and only their surroundings are judged.
+//! A reply may say "it connects with `x`" after a tool has printed `DB_PASSWORD=x`. The tool's
+//! result then reveals that `x` is a secret. Tool results are most of a transcript, so they are not
+//! searched for secrets in full. Instead, the few words in the note's texts that could be secrets,
+//! called suspects, are looked up in the raw transcript. Only the text around each occurrence is
+//! searched for secrets.
+//!
+//! A session is exported to its note again after each turn, so each export saves its results for
+//! the next.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -16,32 +22,38 @@ use super::value::{self, Strength};
 use super::{Redactor, drop_control_codes, stated};
 use crate::session::{Offsets, RawText};
 
-/// A word is split at the first of these sets, and each piece at the second. So the suspect in
-/// `postgres://app:hunter2024@db` is `hunter2024`, while `Test@2024xyz` stays whole.
+/// Two sets of characters. A word is split at those of the first set, and each piece at those of
+/// the second. A word stays whole if none of its pieces is a suspect. So the suspect in
+/// `postgres://app:hunter2024@db` is `hunter2024`, while `Test@24xy` stays whole.
 const DELIMITERS: &[&[char]] =
     &[&['=', ':', ',', ';', '/', '|', '(', ')', '[', ']', '{', '}', '<', '>'], &['@', '&', '?']];
-/// Git abbreviates a commit to this many hex digits.
+/// Git abbreviates a commit's hash to this many hex digits.
 const SHORT_COMMIT_LEN: usize = 7;
 
-/// The words of a session's shown texts that could be secrets.
+/// The words that a note would show and that could be secrets.
 #[derive(Default)]
 pub struct Suspects {
     words: BTreeSet<String>,
-    /// The hashes of the words that have been judged, since a session repeats its paths and names.
-    judged: HashSet<u64>,
+    /// The hashes of the words that have already been examined, suspects or not. A session repeats
+    /// its paths and names, and each is examined only once.
+    examined: HashSet<u64>,
 }
 
-/// What an earlier export looked up. The next one looks up those words only in what was added.
+/// The outcome of looking suspects up in the raw transcript, saved for the next export.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct LookedUp {
-    /// The hashes of the suspects that nothing revealed. The note shows these words anyway.
+    /// The hashes of the suspects that were not found to be secrets. Storing the hashes leaks
+    /// nothing, because the note shows these words.
     harmless: BTreeSet<u32>,
+    /// How far each transcript file was searched. The next export looks the harmless suspects up
+    /// only after these offsets.
     offsets: Offsets,
 }
 
 impl Suspects {
-    /// Adds the suspects in a text, and returns the ranges of the words that gave a new one.
-    /// `recalled` is what an earlier export got for the same text, which spares judging the rest.
+    /// Adds the suspects in `text`, and returns the ranges of the words that held a new suspect.
+    /// `recalled` is what this method returned for the same text in an earlier export. If it is
+    /// given, only those words are examined.
     pub fn collect(
         &mut self,
         text: &str,
@@ -55,26 +67,27 @@ impl Suspects {
     }
 
     fn collect_from_all_words(&mut self, text: &str) -> Vec<Range<usize>> {
-        let mut sources = Vec::new();
+        let mut ranges_with_suspects = Vec::new();
         let mut start = 0;
         for word in text.as_bytes().split(|&byte| ends_a_word(byte)) {
             if word.len() >= known::MIN_LEN
                 && !is_ordinary_word(word)
-                && self.judged.insert(xxh3_64(word))
+                && self.examined.insert(xxh3_64(word))
                 && let Ok(word) = str::from_utf8(word)
             {
                 let count_before = self.words.len();
                 self.add_word(word, DELIMITERS);
                 if self.words.len() > count_before {
-                    sources.push(start..start + word.len());
+                    ranges_with_suspects.push(start..start + word.len());
                 }
             }
             start += word.len() + 1;
         }
-        sources
+        ranges_with_suspects
     }
 
-    /// Adds the suspects among a word's pieces, or else the word itself. Returns whether it did.
+    /// Splits `word` at each set of `delimiters` in turn, and adds the pieces that are suspects. If
+    /// no piece is one, tries the whole word. Returns whether a piece or the word is a suspect.
     fn add_word(&mut self, word: &str, delimiters: &[&[char]]) -> bool {
         let word = word.trim_matches(['.', ',', ':', ';', '?', '*', '(', ')']);
         if word.len() < known::MIN_LEN || !has_unusual_characters(word) {
@@ -88,26 +101,34 @@ impl Suspects {
             for piece in word.split(*first) {
                 has_added |= self.add_word(piece, later);
             }
-            // Only a strong password has delimiters in it. Anything else with them is code.
+            // A whole word with delimiters in it is usually code, so it must look strongly like a
+            // password, as `Test@24xy` does.
             return has_added || self.add_if_at_least(Strength::Strong, word);
         }
         self.add_if_at_least(Strength::Word, word)
     }
 
+    /// Adds `word` if its strength (how much it looks like a secret) is at least `minimum`, and it
+    /// is no ordinary word, commit hash or path. Returns whether the word is now a suspect.
     fn add_if_at_least(&mut self, minimum: Strength, word: &str) -> bool {
-        // A long value is looked up by its start, and is then masked whole.
+        // Only the start of a long word is looked up. If that is in a secret, the whole secret is
+        // masked.
         let word = super::window(word, 0, value::JUDGED_BYTES);
         if self.words.contains(word) {
             return true;
         }
         let is_commit = word.len() == SHORT_COMMIT_LEN && value::is_hex(word);
-        if is_commit || value::is_location(word) || !value::is_distinctive_from(minimum, word) {
+        if is_commit
+            || value::is_location(word)
+            || !value::is_distinctive_and_at_least(minimum, word)
+        {
             return false;
         }
         self.words.insert(word.to_owned())
     }
 
-    /// Adds the words that a message states as a password, however plain they are.
+    /// Adds the words that a message presents as a password, as in "the password is sunshine", even
+    /// if they are ordinary words.
     pub fn collect_stated(&mut self, message: &str) {
         self.words.extend(stated::words(message).into_iter().map(str::to_owned));
     }
@@ -120,12 +141,14 @@ impl Suspects {
         self.words.remove(word);
     }
 
-    /// Drops the words of a path that has to stay. Nearly every record repeats them.
+    /// Removes the suspects that occur in `path`, the working directory, unless they look randomly
+    /// generated. The path must not be masked, and nearly every record of a transcript repeats it.
     pub fn spare(&mut self, path: &str) {
         self.words.retain(|word| !path.contains(word.as_str()) || value::is_random(word));
     }
 
-    /// Looks the suspects up in the raw text, and adds those that it reveals to `values`.
+    /// Looks the suspects up in the `raw` transcript, and adds those that turn out to be secrets to
+    /// `values`, the strings to mask everywhere. Returns what the next export passes as `earlier`.
     pub fn look_up(
         &self,
         raw: &dyn RawText,
@@ -133,21 +156,24 @@ impl Suspects {
         redactor: &Redactor,
         values: &mut Values,
     ) -> LookedUp {
+        // An `old` suspect was harmless in the earlier export, so only the text that was appended
+        // since is searched for it. A `new` one is searched for from the start.
         let mut old = Vec::new();
         let mut new = Vec::new();
         for word in self.words.iter().filter(|word| !values.contains_key(*word)) {
             let list = if earlier.harmless.contains(&hash(word)) { &mut old } else { &mut new };
             list.push(word.as_str());
         }
-        // A part of a secret is not harmless: the next export needs it to find that secret again.
+        // The suspects that are part of a secret. They are not saved as harmless, because the next
+        // export must look them up from the start to find that secret again.
         let mut in_secrets = BTreeSet::new();
         let after_old = raw.search(&old, &earlier.offsets, &mut |index, surroundings| {
-            if judge(old[index], surroundings, redactor, values) {
+            if add_if_revealed(old[index], surroundings, redactor, values) {
                 in_secrets.insert(old[index]);
             }
         });
         let after_new = raw.search(&new, &Offsets::new(), &mut |index, surroundings| {
-            if judge(new[index], surroundings, redactor, values) {
+            if add_if_revealed(new[index], surroundings, redactor, values) {
                 in_secrets.insert(new[index]);
             }
         });
@@ -157,15 +183,21 @@ impl Suspects {
             .filter(|word| !values.contains_key(*word) && !in_secrets.contains(word.as_str()));
         LookedUp {
             harmless: harmless.map(|word| hash(word)).collect(),
-            // The files may have grown between the two searches, so the first one's end counts.
+            // The files may have grown between the two searches, so the first search's end is
+            // saved. If there were no old suspects, only the second search ran.
             offsets: if old.is_empty() { after_new } else { after_old },
         }
     }
 }
 
-/// Adds the secret to `values` that the suspect is, or is part of, if its surroundings show one.
-/// Returns whether they do.
-fn judge(suspect: &str, surroundings: &str, redactor: &Redactor, values: &mut Values) -> bool {
+/// Tells whether `surroundings`, the text around an occurrence of `suspect`, shows that the suspect
+/// is a secret or part of one. If so, adds that secret to `values`.
+fn add_if_revealed(
+    suspect: &str,
+    surroundings: &str,
+    redactor: &Redactor,
+    values: &mut Values,
+) -> bool {
     if values.contains_key(suspect) {
         return true;
     }
@@ -174,7 +206,8 @@ fn judge(suspect: &str, surroundings: &str, redactor: &Redactor, values: &mut Va
     let mut is_revealed = false;
     for secret in redactor.find(&text) {
         let value = &text[secret.range.clone()];
-        // A plain word is a suspect only if a message has stated it as a password.
+        // A secret that is a plain word is not distinctive, and normally is not masked elsewhere.
+        // Here it is, because a plain word is a suspect only if a message called it a password.
         let is_stated = value == suspect
             && secret.kind == "password"
             && value.bytes().all(|byte| byte.is_ascii_lowercase());
@@ -183,7 +216,8 @@ fn judge(suspect: &str, surroundings: &str, redactor: &Redactor, values: &mut Va
         }
         is_revealed = true;
         known::add(values, value, secret.kind);
-        // `db-main-01` is a host, even if a password happens to be `db-main-01-Xk29!`.
+        // The suspect is also masked on its own if it is at least three quarters of the secret, or
+        // looks random. So the host `db-main-01` stays, even if a password is `db-main-01-Xk29!`.
         if suspect.len() * 4 >= value.len() * 3 || value::is_random(suspect) {
             known::add(values, suspect, secret.kind);
         }
@@ -201,26 +235,28 @@ fn ends_a_word(byte: u8) -> bool {
     !byte.is_ascii_graphic() || matches!(byte, b'"' | b'\'' | b'`' | b'\\')
 }
 
+/// Tells whether a word is short, and has only lower-case letters after its first byte.
 fn is_ordinary_word(word: &[u8]) -> bool {
     word.len() < value::MIN_PHRASE_LEN && word.iter().skip(1).all(u8::is_ascii_lowercase)
 }
 
-/// This quick test rules out most identifiers and paths, before their strength is judged.
+/// Tells whether a word has a digit, a symbol, many capitals or the form of a passphrase. This
+/// quick test rules out most identifiers and paths before the slower tests.
 fn has_unusual_characters(word: &str) -> bool {
     let mut hyphens = 0;
-    let mut other_joints = 0;
+    let mut dots_and_underscores = 0;
     let mut capitals = 0;
     for byte in word.bytes() {
         match byte {
             b'0'..=b'9' | b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'+' => return true,
             b'-' => hyphens += 1,
-            b'.' | b'_' => other_joints += 1,
+            b'.' | b'_' => dots_and_underscores += 1,
             b'A'..=b'Z' => capitals += 1,
             _ => {}
         }
     }
     let is_passphrase = hyphens >= 2
-        || (other_joints >= 3 && value::is_passphrase(word))
+        || (dots_and_underscores >= 3 && value::is_passphrase(word))
         || (word.len() >= value::MIN_PHRASE_LEN && word.bytes().all(|b| b.is_ascii_lowercase()));
     let has_many_capitals = word.len() >= 8 && capitals * 4 >= word.len() && capitals < word.len();
     is_passphrase || has_many_capitals

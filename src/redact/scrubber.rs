@@ -1,4 +1,8 @@
 //! Redacts text that is already in a note, with or without the session's transcript.
+//!
+//! To scrub is to replace each secret with a mask such as `⟨redacted: password⟩`. A secret is found
+//! by the [`Redactor`]'s rules, or because it repeats a known value: one that was recognised as a
+//! secret elsewhere.
 
 use std::collections::BTreeSet;
 
@@ -9,27 +13,32 @@ use super::{Redactor, Secret, asked, mask};
 /// The kinds of the secrets that were found, such as "password".
 pub type Kinds = BTreeSet<&'static str>;
 
-/// The values that some notes reveal. They are masked wherever those notes repeat them.
+/// The secret values that have been found in one or more notes. A [`Scrubber`] masks every repeat
+/// of them.
 #[derive(Default)]
 pub struct Revealed(Values);
 
 impl Revealed {
+    /// Adds the secrets that `redactor` finds in a note's Markdown, except those that could be
+    /// ordinary words.
     pub fn read_markdown(&mut self, redactor: &Redactor, markdown: &str) {
         let unescaped = Unescaped::new(markdown);
         known::collect(unescaped.text(), &redactor.find(unescaped.text()), &mut self.0);
     }
 
-    /// Takes in the value that the user gave, if the assistant's request asked for a secret.
+    /// Adds the secret in the user's `answer`, if the assistant's `request` asked for one.
     pub fn read_answer(&mut self, redactor: &Redactor, request: &str, answer: &str) {
         let secret = redactor.find_answer(request, answer);
         known::collect(answer, secret.as_slice(), &mut self.0);
     }
 
-    /// Drops the values that are part of a name which has to stay, such as the project's.
+    /// Forgets the values that occur in `name`, such as a project's name, so that the name is not
+    /// masked. A value that looks randomly generated is kept.
     pub fn spare(&mut self, name: &str) {
         known::spare(&mut self.0, name);
     }
 
+    /// Forgets the value that equals a session's `id`, so that the id is not masked as a token.
     pub fn spare_id(&mut self, id: &str) {
         self.0.remove(id);
     }
@@ -39,11 +48,12 @@ impl Revealed {
     }
 }
 
-/// Masks the secrets in Markdown, and sees through its escapes. It changes nothing else, so masks,
-/// line ends and control codes stay. A second pass changes nothing.
+/// Masks the secrets in Markdown, including those written with escapes, such as `ghp\_…`. Existing
+/// masks, line ends and control codes stay. Scrubbing a text a second time changes nothing.
 #[derive(Clone)]
 pub struct Scrubber {
     redactor: Redactor,
+    /// The values that are masked wherever they occur.
     known: KnownValues,
 }
 
@@ -56,7 +66,8 @@ impl Scrubber {
         Self { redactor, known }
     }
 
-    /// Returns a scrubber that runs no rules, which is quick. `None` means that no value is known.
+    /// Returns a quicker scrubber that masks only the known values and runs no rules. Returns
+    /// `None` if there are no known values.
     pub fn for_known_values_only(&self) -> Option<Self> {
         if self.known.is_empty() {
             return None;
@@ -64,10 +75,11 @@ impl Scrubber {
         Some(Self::with_known(Redactor::default(), self.known.clone()))
     }
 
-    /// Returns the kinds of the secrets that it masked.
+    /// Masks the secrets in `text`, and returns their kinds.
     pub fn scrub(&self, text: &mut String) -> Kinds {
         let mut kinds = Kinds::new();
-        // A new mask can bring a secret to the start of a word, where it becomes recognisable.
+        // Some rules match only at the start of a word. A new mask ends a word, so the text right
+        // after it may now match. Hence the search repeats until it finds nothing.
         loop {
             let secrets = mask::search_between(text, |part| self.find(part));
             if secrets.is_empty() {
@@ -76,7 +88,7 @@ impl Scrubber {
             kinds.extend(mask::replace(text, secrets));
         }
         if !kinds.is_empty() {
-            mask::respell_in_links(text);
+            mask::drop_colons_in_links(text);
         }
         kinds
     }
@@ -88,13 +100,16 @@ impl Scrubber {
         for secret in &mut secrets {
             secret.range = unescaped.source_range(&secret.range);
         }
-        // In code a backslash is no escape, and may be part of a value.
+        // The Markdown is also searched as it is written, because inside a code span or block a
+        // backslash is no escape, and may be part of a value.
         secrets.extend(self.known.find(markdown));
         secrets
     }
 }
 
 impl Redactor {
+    /// Finds the secret in the user's `answer`, if the assistant's `request` asked for one. Returns
+    /// `None` if redaction is off or the user's settings allow the value.
     pub(super) fn find_answer(&self, request: &str, answer: &str) -> Option<Secret> {
         if !self.enabled {
             return None;

@@ -1,6 +1,14 @@
-//! Remembers what an export found in a session's texts, so that the next need not search again.
+//! Caches where the secrets in a session's texts are. A session is exported to its note again after
+//! each turn, and with this cache the next export searches only the new texts.
 //!
-//! It holds positions and hashes, and never a secret.
+//! A text is one string of the session, such as a prompt or a file's path. Texts are numbered from
+//! 1, and those of the session's events come first. Only the events' texts are cached, because they
+//! keep their numbers as the session grows.
+//!
+//! A suspect is a word that looks like a secret but has no label such as `password=`. Suspects are
+//! looked up in the raw transcript, where a tool's result may show them with a label.
+//!
+//! The cache holds offsets and hashes, and never a secret.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,28 +22,32 @@ use super::walk::Texts;
 use super::{CUSTOM_KIND, Secret, rules};
 use crate::session::Event;
 
-/// The result of searching the texts of a session's events, which are numbered from 1.
+/// What one export found in the texts of a session's events.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Searched {
+    /// How many texts the events had. The cache covers the texts numbered 1 to `count`.
     count: usize,
-    /// A hash of the searched texts and the rules.
+    /// A hash of the redaction rules and of all those texts.
     digest: u64,
     /// The secrets of each text that has any, by the text's number.
     secrets: BTreeMap<usize, Vec<StoredSecret>>,
-    /// The start and end of each word that could be an unlabelled secret, by its text's number.
+    /// The start and end offsets of the words that hold suspects, by the text's number.
     suspects: BTreeMap<usize, Vec<(usize, usize)>>,
+    /// The outcome of looking the suspects up in the raw transcript.
     pub(super) looked_up: LookedUp,
 }
 
-/// A secret's start, its end, its kind, and whether it is distinctive.
+/// A secret's start offset, its end offset, its kind (such as "password"), and whether it is
+/// distinctive, which means that its repeats elsewhere are masked too.
 #[derive(Clone, Serialize, Deserialize)]
 struct StoredSecret(usize, usize, String, bool);
 
 impl Searched {
-    /// Counts and hashes the texts. The second result is `earlier`, if that still holds because
-    /// the rules are the same and texts have only been added since.
-    pub(super) fn of<'a>(
+    /// Returns a new cache for `events`, with their count and hash but no results yet. Also returns
+    /// the `earlier` cache if it is still valid: the rules are the same, and texts have only been
+    /// appended since. The events are not changed.
+    pub(super) fn start<'a>(
         events: &mut Vec<Event>,
         rules_digest: u64,
         earlier: Option<&'a Self>,
@@ -52,7 +64,8 @@ impl Searched {
         (searched, still_valid)
     }
 
-    pub(super) fn remember(&mut self, number: usize, secrets: &[Secret]) {
+    /// Stores the secrets of the text with this `number`, if that is one of the events' texts.
+    pub(super) fn remember_secrets(&mut self, number: usize, secrets: &[Secret]) {
         if number > self.count {
             return;
         }
@@ -62,28 +75,32 @@ impl Searched {
         }
     }
 
+    /// Stores the ranges of the `words` that hold suspects, if `number` is one of the events'
+    /// texts.
     pub(super) fn remember_suspects(&mut self, number: usize, words: Vec<Range<usize>>) {
         if number <= self.count && !words.is_empty() {
             self.suspects.insert(number, words.iter().map(|word| (word.start, word.end)).collect());
         }
     }
 
-    /// Returns where a text's suspects are, or `None` if the whole text has to be searched.
+    /// Returns the ranges of the words that hold suspects in the text with this `number`. Returns
+    /// `None` if the cache cannot tell, so that the text has to be searched.
     pub(super) fn recall_suspects(&self, number: usize, text: &str) -> Option<Vec<Range<usize>>> {
         if number > self.count {
             return None;
         }
         let mut words = Vec::new();
         for &(start, end) in self.suspects.get(&number).into_iter().flatten() {
-            // A damaged record may point outside the text.
+            // A damaged cache may point outside the text.
             text.get(start..end)?;
             words.push(start..end);
         }
         Some(words)
     }
 
-    /// Returns the secrets of a text, or `None` if the text has to be searched.
-    pub(super) fn recall(&self, number: usize, text: &str) -> Option<Vec<Secret>> {
+    /// Returns the secrets in the text with this `number`. Returns `None` if the cache cannot tell,
+    /// so that the text has to be searched.
+    pub(super) fn recall_secrets(&self, number: usize, text: &str) -> Option<Vec<Secret>> {
         if number > self.count {
             return None;
         }
@@ -91,16 +108,18 @@ impl Searched {
         for StoredSecret(start, end, kind, is_distinctive) in
             self.secrets.get(&number).into_iter().flatten()
         {
-            // A damaged record may point outside the text.
+            // A damaged cache may point outside the text.
             text.get(*start..*end)?;
-            let kind = built_in_kind(kind)?;
+            let kind = static_kind(kind)?;
             secrets.push(Secret { range: *start..*end, kind, is_distinctive: *is_distinctive });
         }
         Some(secrets)
     }
 }
 
-fn built_in_kind(name: &str) -> Option<&'static str> {
+/// Returns the `'static` copy of a stored kind, such as "password". Returns `None` if no keyword or
+/// rule has that kind, and it is not the kind for the user's own patterns.
+fn static_kind(name: &str) -> Option<&'static str> {
     let of_keywords = KEYWORDS.iter().map(|keyword| keyword.kind);
     let of_rules = rules::all().map(|rule| rule.kind);
     of_keywords.chain(of_rules).chain([CUSTOM_KIND]).find(|&kind| kind == name)

@@ -1,4 +1,8 @@
-//! Every fake secret is generated at run time, so that no scanner flags the repository.
+//! Tests which texts are masked and which are left alone.
+//!
+//! A form is a text with `{secret}` where a value goes. In a value's template, `{16}` stands for 16
+//! random letters and digits, `{x16}` for hex digits, `{A16}` for capitals and digits, and `{d16}`
+//! for digits. Every fake token is generated at run time, so that no scanner flags the repository.
 
 use std::sync::LazyLock;
 
@@ -12,30 +16,34 @@ use super::value::Strength;
 use super::*;
 use crate::session::{Edit, Event, Kind, Project, Session, ToolCall};
 
-const MIXED: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+const LETTERS_AND_DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 /// What stands for the value in a form.
 const SECRET: &str = "{secret}";
+/// Each template is filled in with this many random seeds.
 const SEEDS: u64 = 12;
-/// Generated passwords, and ones as people choose them.
+/// Templates of two generated passwords, and of two such as people choose.
 const PASSWORDS: [&str; 4] = ["{16}", "k{6}#{5}!{6}", "Walnut{d4}!", "heronlamp{d3}"];
+/// All of `PASSWORDS` but the last, which has only lower-case letters and digits.
 const STRONG_PASSWORDS: &[&str] = PASSWORDS.split_at(3).0;
 const TOKENS: [&str; 3] = ["{40}", "{x32}", "{x8}-{x4}-{x4}-{x4}-{x12}"];
 
-/// Fills in `{20}` and the like, as [`rules::Rule::example`] describes.
+/// Replaces `{20}` and the like in a template with random characters.
 fn generate(template: &str, seed: u64) -> String {
     static GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([xAd]?)([0-9]+)\}").unwrap());
-    let mut dice = Rng::with_seed(seed);
-    let fill = |gap: &Captures<'_>| {
-        let alphabet = match &gap[1] {
-            "x" => "0123456789abcdef",
-            "A" => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
-            "d" => "0123456789",
-            _ => MIXED,
-        };
-        let pick = |_| char::from(dice.choice(alphabet.bytes()).unwrap());
-        (0..gap[2].parse().unwrap()).map(pick).collect::<String>()
+    let mut rng = Rng::with_seed(seed);
+    GAP.replace_all(template, |gap: &Captures<'_>| fill_gap(gap, &mut rng)).into_owned()
+}
+
+/// Returns the random characters for one gap such as `{x20}`.
+fn fill_gap(gap: &Captures<'_>, rng: &mut Rng) -> String {
+    let alphabet = match &gap[1] {
+        "x" => "0123456789abcdef",
+        "A" => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
+        "d" => "0123456789",
+        _ => LETTERS_AND_DIGITS,
     };
-    GAP.replace_all(template, fill).into_owned()
+    let len: usize = gap[2].parse().unwrap();
+    (0..len).map(|_| char::from(rng.choice(alphabet.bytes()).unwrap())).collect()
 }
 
 fn redactor() -> Redactor {
@@ -48,22 +56,28 @@ fn clean(text: &str) -> String {
     text
 }
 
+/// Returns the lines of a test data file's content, without its `# ` comments. `⏎` becomes a line
+/// end.
 fn forms(file: &str) -> impl Iterator<Item = String> {
     file.lines().filter(|line| !line.starts_with("# ")).map(|line| line.replace('⏎', "\n"))
 }
 
-/// Asserts that in each form, each value gives way to one mask and the rest stays.
-fn assert_caught(forms: impl Iterator<Item = String>, values: &[&str]) {
-    let fault = |form: String| {
-        let (before, after) = form.split_once(SECRET).unwrap();
-        let values = values.iter().flat_map(|value| (0..SEEDS).map(|seed| generate(value, seed)));
-        values.map(|value| clean(&format!("{before}{value}{after}"))).find(|cleaned| {
-            let middle = cleaned.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-            !middle.is_some_and(|middle| middle.starts_with('⟨') && middle.ends_with('⟩'))
-        })
-    };
-    let faults: Vec<_> = forms.filter_map(fault).collect();
+/// Asserts that each of `values`, put into each form, is masked, and that the rest of the form
+/// stays.
+fn assert_masked(forms: impl Iterator<Item = String>, values: &[&str]) {
+    let faults: Vec<_> = forms.filter_map(|form| first_wrong_result(&form, values)).collect();
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// Puts each value into the form, and returns the first redacted text that is not the form with a
+/// mask in the value's place.
+fn first_wrong_result(form: &str, values: &[&str]) -> Option<String> {
+    let (before, after) = form.split_once(SECRET).unwrap();
+    let values = values.iter().flat_map(|value| (0..SEEDS).map(|seed| generate(value, seed)));
+    values.map(|value| clean(&format!("{before}{value}{after}"))).find(|cleaned| {
+        let middle = cleaned.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+        !middle.is_some_and(|middle| middle.starts_with('⟨') && middle.ends_with('⟩'))
+    })
 }
 
 #[test]
@@ -80,12 +94,12 @@ fn each_rule_finds_the_secret_in_its_example() {
         let is_strict =
             matches!(rule.capture, Capture::Value(Strength::Strong) | Capture::Strings(_));
         let passwords = if is_strict { STRONG_PASSWORDS } else { &PASSWORDS };
-        assert_caught([rule.example.to_owned()].into_iter(), passwords);
+        assert_masked([rule.example.to_owned()].into_iter(), passwords);
     }
 }
 
 #[test]
-fn each_token_format_goes_whole_also_inside_japanese_text() {
+fn each_token_format_is_masked_whole_also_inside_japanese_text() {
     for rule in rules::all().filter(|rule| rule.capture == Capture::Token) {
         let token = generate(rule.example, 1);
         let mask = format!("⟨redacted: {}⟩", rule.kind);
@@ -102,7 +116,7 @@ fn each_token_format_goes_whole_also_inside_japanese_text() {
 }
 
 #[test]
-fn each_syntax_binds_the_value_in_its_example() {
+fn each_syntax_matches_its_example_and_the_value_is_masked() {
     for syntax in SYNTAXES {
         let (before, _) = syntax.example.split_once(SECRET).unwrap();
         let names = Hints::in_text(before).names;
@@ -112,23 +126,23 @@ fn each_syntax_binds_the_value_in_its_example() {
             syntax.example
         );
     }
-    assert_caught(SYNTAXES.iter().map(|syntax| syntax.example.to_owned()), STRONG_PASSWORDS);
+    assert_masked(SYNTAXES.iter().map(|syntax| syntax.example.to_owned()), STRONG_PASSWORDS);
 }
 
 #[test]
-fn passwords_go_in_every_form() {
-    assert_caught(forms(include_str!("../../testdata/secrets/passwords.txt")), &PASSWORDS);
+fn passwords_are_masked_in_every_form() {
+    assert_masked(forms(include_str!("../../testdata/secrets/passwords.txt")), &PASSWORDS);
     let strict_forms = forms(include_str!("../../testdata/secrets/strong-passwords.txt"));
-    assert_caught(strict_forms, STRONG_PASSWORDS);
+    assert_masked(strict_forms, STRONG_PASSWORDS);
 }
 
 #[test]
-fn tokens_go_in_every_form() {
-    assert_caught(forms(include_str!("../../testdata/secrets/tokens.txt")), &TOKENS);
+fn tokens_are_masked_in_every_form() {
+    assert_masked(forms(include_str!("../../testdata/secrets/tokens.txt")), &TOKENS);
 }
 
 #[test]
-fn codes_and_phrases_go_in_every_form() {
+fn codes_and_phrases_are_masked_in_every_form() {
     let codes = [
         "The verification code is {secret}.",
         "ADMIN_PIN={secret}",
@@ -136,16 +150,16 @@ fn codes_and_phrases_go_in_every_form() {
         "Your one-time code: `{secret}`",
         "認証コードは{secret}です",
     ];
-    assert_caught(codes.map(str::to_owned).into_iter(), &["7{d5}", "4{d2}1"]);
+    assert_masked(codes.map(str::to_owned).into_iter(), &["7{d5}", "4{d2}1"]);
     let phrases = ["the passphrase is {secret}", "password: {secret}", "my password's {secret} ok"];
     let values = ["walnut-heron-ledger-canyon", "Maple-Otter-Piano-Quartz"];
-    assert_caught(phrases.map(str::to_owned).into_iter(), &values);
+    assert_masked(phrases.map(str::to_owned).into_iter(), &values);
     let words =
         "anchor bamboo candle change engine forest garlic harbor insect jacket kidney lemon";
     let seeds =
         ["mnemonic: '{secret}'", "My seed phrase is {secret}.", "passphrase = \"{secret}\""];
-    assert_caught(seeds.map(str::to_owned).into_iter(), &[&words.replace("change", "cherry")]);
-    assert_caught(["MNEMONIC={secret}".to_owned()].into_iter(), &[words]);
+    assert_masked(seeds.map(str::to_owned).into_iter(), &[&words.replace("change", "cherry")]);
+    assert_masked(["MNEMONIC={secret}".to_owned()].into_iter(), &[words]);
 }
 
 #[test]
@@ -192,7 +206,7 @@ fn files_of_secrets_are_told_from_code_and_examples() {
 }
 
 #[test]
-fn a_line_that_assigns_to_a_secret_is_hidden_whatever_the_value() {
+fn a_line_that_assigns_to_a_secret_gets_no_hash_whatever_the_value() {
     let off = Redactor::default();
     for line in ["ADMIN_PIN=12", "password: abc", "var apiKey string = x", "db.setPassword('a')"] {
         assert!(off.hides_line(line), "{line}");
@@ -203,33 +217,35 @@ fn a_line_that_assigns_to_a_secret_is_hidden_whatever_the_value() {
 }
 
 #[test]
-fn look_alikes_stay() {
+fn harmless_texts_that_resemble_secrets_are_not_masked() {
     let texts = forms(include_str!("../../testdata/secrets/harmless.txt"));
-    let changed = |text: String| {
-        let texts = (0..SEEDS).map(|seed| generate(&text, seed));
-        texts.map(|text| (clean(&text), text)).find(|(cleaned, text)| cleaned != text)
-    };
-    let false_hits: Vec<_> = texts.filter_map(changed).collect();
+    let mut false_hits = Vec::new();
+    for template in texts {
+        let filled = (0..SEEDS).map(|seed| generate(&template, seed));
+        let mut results = filled.map(|text| (clean(&text), text));
+        false_hits.extend(results.find(|(cleaned, text)| cleaned != text));
+    }
     assert!(false_hits.is_empty(), "{false_hits:#?}");
 }
 
 #[test]
-fn weak_passwords_go_where_they_are_assigned() {
+fn weak_passwords_are_masked_where_they_are_assigned() {
     let passwords =
         ["hunter{d1}", "Tr0ub4dor&{d1}", "SuperSecret{d3}", "Winter_{d4}", "Test@{d4}xyz"];
     let forms =
         ["PASSWORD={secret}", "password: {secret}", "--password {secret}", "DB_PASS={secret}"];
-    assert_caught(forms.map(str::to_owned).into_iter(), &passwords);
+    assert_masked(forms.map(str::to_owned).into_iter(), &passwords);
 }
 
-fn key_edge(which: &str) -> String {
+/// Returns the `BEGIN` or `END` line of a private key in PEM format.
+fn pem_boundary(which: &str) -> String {
     format!("-----{which} RSA {}-----", "PRIVATE KEY")
 }
 
 #[test]
-fn a_key_block_goes_whole_or_cut() {
-    let begin = key_edge("BEGIN");
-    let end = key_edge("END");
+fn a_private_key_is_masked_whether_complete_or_cut_off() {
+    let begin = pem_boundary("BEGIN");
+    let end = pem_boundary("END");
     let line = generate("{64}", 1);
     for block in [
         format!("{begin}\n{line}\nAb==\n{end}"),
@@ -247,7 +263,7 @@ fn a_key_block_goes_whole_or_cut() {
 }
 
 #[test]
-fn an_odd_or_long_value_goes_whole() {
+fn an_odd_or_long_value_is_masked_whole() {
     for (form, value, kind) in [
         ("postgres://app:{secret}@db/shop", "ab/{12}", "password"),
         ("password: {secret}\n", "Xk9({12}", "password"),
@@ -267,9 +283,11 @@ fn colour_codes_cannot_hide_a_token() {
     assert_eq!(clean(&generate("ghp_\x1b[1m{36}\x1b[0m", 1)), "⟨redacted: GitHub token⟩");
 }
 
-fn session_of(kinds: impl IntoIterator<Item = Kind>) -> Redacted {
-    let event = |kind| Event { position: 0, time: None, rewound: false, kind };
-    let session = Session { events: kinds.into_iter().map(event).collect(), ..Session::default() };
+/// Builds a session with one event of each of the `kinds`, and redacts it.
+fn redacted_session(kinds: impl IntoIterator<Item = Kind>) -> Redacted {
+    let events =
+        kinds.into_iter().map(|kind| Event { position: 0, time: None, rewound: false, kind });
+    let session = Session { events: events.collect(), ..Session::default() };
     redactor().session(session, Project::default())
 }
 
@@ -277,11 +295,11 @@ fn session_of(kinds: impl IntoIterator<Item = Kind>) -> Redacted {
 fn an_edits_lines_are_blank_where_they_held_a_secret() {
     let password = generate("{16}", 1);
     let key_line = generate("{64}", 2);
-    let begin = key_edge("BEGIN");
-    let end = key_edge("END");
+    let begin = pem_boundary("BEGIN");
+    let end = pem_boundary("END");
     let added = format!("one\nopen({password})\n{begin}\n{key_line}\nAb==\n{end}\ntwo\n");
     let side_effects = vec![Edit { added, ..Edit::default() }];
-    let redacted = session_of([
+    let redacted = redacted_session([
         Kind::Tool(Box::new(ToolCall { side_effects, ..ToolCall::default() })),
         Kind::Reply(format!("The password is {password}.")),
     ]);
@@ -293,7 +311,7 @@ fn an_edits_lines_are_blank_where_they_held_a_secret() {
 fn scrubbing_uses_the_sessions_values_and_changes_nothing_else() {
     let password = generate("{6}_{6}#{6}", 1);
     let token = generate("{36}", 2);
-    let redacted = session_of([Kind::Reply(format!("DB_PASSWORD={password}"))]);
+    let redacted = redacted_session([Kind::Reply(format!("DB_PASSWORD={password}"))]);
     let escaped = password.replace('_', r"\_").replace('#', r"\#");
     let mut note =
         format!("title: {password}\r\n\x1b\\*a {escaped}\\* `{password}` ghp\\_{token}\r\n");
@@ -316,8 +334,8 @@ fn scrubbing_twice_is_scrubbing_once_whatever_the_text() {
         Redactor { patterns: vec![TextPattern::parse("^red|acted").unwrap()], ..redactor() };
     let redacted = redactor.session(Session::default(), Project::default());
     for seed in 0..2000 {
-        let mut dice = Rng::with_seed(seed);
-        let template: String = (0..8).map(|_| *dice.choice(&pieces).unwrap()).collect();
+        let mut rng = Rng::with_seed(seed);
+        let template: String = (0..8).map(|_| *rng.choice(&pieces).unwrap()).collect();
         let mut once = generate(&template.replace(SECRET, "{16}"), seed);
         redacted.scrubber().scrub(&mut once);
         let mut twice = once.clone();

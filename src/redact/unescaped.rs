@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-/// Notes use this invisible character where Markdown has no escape.
+/// An invisible character. Notes insert it to break up syntax that a backslash cannot escape.
 const WORD_JOINER: char = '\u{2060}';
 
+/// A Markdown source without its escaping backslashes, word joiners and carriage returns.
 pub struct Unescaped {
     text: String,
-    /// For each byte that was dropped, this has the offset in `text` of what followed it.
+    /// One entry for each byte that was dropped from the source: the offset in `text` where the
+    /// byte would have been. The entries ascend.
     dropped: Vec<usize>,
 }
 
@@ -35,8 +37,9 @@ impl Unescaped {
         &self.text
     }
 
-    /// The result includes the backslash of the range's first character, but not the backslash of
-    /// the character that follows the range.
+    /// Converts a byte range in the unescaped text to the range in the source. The result includes
+    /// the backslash that escapes its first character, but not one that escapes the character after
+    /// its end.
     pub fn source_range(&self, range: &Range<usize>) -> Range<usize> {
         self.source_offset(range.start)..self.source_offset(range.end)
     }

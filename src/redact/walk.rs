@@ -1,13 +1,15 @@
-//! Visits every piece of text in a session.
+//! Visits every piece of text in a session, so that redaction misses none.
 //!
 //! Each type is taken apart without `..`, so a new field does not compile until it is listed here.
-//! A field that is bound to `_` holds no text from the transcript, or has been emptied before.
+//! A field that is bound to `_` holds no free text from the transcript, or is emptied before the
+//! visit.
 
 use crate::session::{
     Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question, RecordedGit, Session,
     SessionCommit, SlashCommand, Subject, ToolCall,
 };
 
+/// A callback that gets each text, which it may change, and what the text is used for.
 pub type Visit<'a> = dyn FnMut(&mut String, Purpose) + 'a;
 
 /// What a note does with a text.
@@ -24,23 +26,24 @@ pub trait Texts {
     fn visit_texts(&mut self, visit: &mut Visit<'_>);
 }
 
-/// Visits each text with its number, from 1. Those of the events come first, and so keep their
-/// numbers while the session grows.
+/// Calls `visit` with each text of the session and the project, and with a running number that
+/// starts at 1. The events' texts come first, so they keep their numbers when events are added.
 pub fn numbered(
     session: &mut Session,
     project: &mut Project,
     mut visit: impl FnMut(usize, &mut String, Purpose),
 ) {
     let mut number = 0;
-    let mut visit_next = |text: &mut String, purpose| {
-        number += 1;
-        visit(number, text, purpose);
-    };
-    session.visit_texts(&mut visit_next);
-    project.visit_texts(&mut visit_next);
+    let parts: [&mut dyn Texts; 2] = [session, project];
+    for part in parts {
+        part.visit_texts(&mut |text, purpose| {
+            number += 1;
+            visit(number, text, purpose);
+        });
+    }
 }
 
-/// Calls `visit_texts` on each of the listed fields.
+/// `visit!(callback: a, b)` calls `a.visit_texts(callback)` and then `b.visit_texts(callback)`.
 macro_rules! visit {
     ($visit:ident: $($field:ident),+) => {{ $($field.visit_texts($visit);)+ }};
 }

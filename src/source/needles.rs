@@ -4,20 +4,26 @@ use aho_corasick::{
     AhoCorasick, AhoCorasickKind, Anchored, Input, Match, MatchKind, StartKind, packed,
 };
 
-/// A needle must have at least this many bytes.
+/// How many bytes at the start of a needle are hashed. A needle must be at least this long.
 const PREFIX_LEN: usize = 4;
 const PREFIX_HASH_BITS: u32 = 16;
 
 /// Finds the leftmost needle, and the longest of those that start there.
 pub enum NeedleFinder {
-    /// This uses SIMD and is the faster one, but takes only a few dozen needles.
+    /// A SIMD searcher, which is the faster variant but takes only a few dozen needles.
     Few(packed::Searcher),
-    /// An automaton is slow to run over every byte, so it runs only where a needle may start.
-    Many { is_prefix_hash: Box<[bool; 1 << PREFIX_HASH_BITS]>, automaton: AhoCorasick },
+    /// An automaton for any number of needles. It is slow to run at every byte, so it runs only
+    /// where the next bytes have the same hash as some needle's prefix.
+    Many {
+        /// For each possible hash, whether the prefix of some needle has that hash.
+        is_prefix_hash: Box<[bool; 1 << PREFIX_HASH_BITS]>,
+        automaton: AhoCorasick,
+    },
 }
 
 impl NeedleFinder {
-    /// Returns `None` if the needles are too large for an automaton, which takes gigabytes.
+    /// Returns `None` if the automaton cannot be built, which happens only with gigabytes of
+    /// needles.
     pub fn new(needles: &[String]) -> Option<Self> {
         let mut packed =
             packed::Config::new().match_kind(packed::MatchKind::LeftmostLongest).builder();
@@ -28,7 +34,7 @@ impl NeedleFinder {
         for prefix in needles.iter().filter_map(|needle| needle.as_bytes().first_chunk()) {
             is_prefix_hash[hash_of_prefix(*prefix)] = true;
         }
-        // This kind of automaton is quick to build.
+        // A contiguous NFA is quicker to build than a DFA.
         let automaton = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
             .start_kind(StartKind::Anchored)
@@ -68,9 +74,12 @@ fn the_leftmost_and_longest_needle_is_found_among_few_or_many() {
         let mut needles = vec!["hunter2".to_owned(), "hunter2024".to_owned()];
         needles.extend((0..count).map(|number| format!("host-{number}")));
         let finder = NeedleFinder::new(&needles).unwrap();
-        let range = |text: &str| finder.find(text.as_bytes()).map(|found| found.range());
-        assert_eq!(range("hunt hunter2024 host-1"), Some(5..15));
-        assert_eq!(range("a host-2"), Some(2..8));
-        assert_eq!(range("hunter host-"), None);
+        for (text, expected) in [
+            ("hunt hunter2024 host-1", Some(5..15)),
+            ("a host-2", Some(2..8)),
+            ("hunter host-", None),
+        ] {
+            assert_eq!(finder.find(text.as_bytes()).map(|found| found.range()), expected);
+        }
     }
 }

@@ -1,6 +1,8 @@
-//! Looks for strings in a session's files, including the tool results that the model leaves out.
+//! Looks for strings, called needles, in a session's transcript files. Unlike the parsed session,
+//! the files include the tools' results.
 //!
-//! Files are streamed through one small buffer, so their size does not matter.
+//! A file has one JSON record per line. It is streamed through one small buffer, a chunk at a time,
+//! so its size does not matter.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -17,18 +19,23 @@ use crate::session::{Offsets, RawText};
 
 /// This many bytes on each side of a needle count as its surroundings.
 const SURROUNDINGS: usize = 240;
-/// Two places count as the same if this many bytes on each side of the needle agree.
-const COMPARED: usize = 48;
-/// A later search starts this far before the end, since the last record may have been incomplete.
+/// Two occurrences of a needle are duplicates if this many bytes on each side of them are equal.
+const DUPLICATE_CONTEXT: usize = 48;
+/// The next search of a file resumes this many bytes before the file's present end, since the last
+/// record may not be completely written yet.
 const OVERLAP: u64 = 1024;
+/// The least size of the buffer, in bytes.
 const CHUNK: usize = 64 << 10;
 
 /// The files that a session was read from.
 pub struct SessionFiles<'a>(pub &'a [PathBuf]);
 
 impl RawText for SessionFiles<'_> {
-    /// The surroundings stay within one record. They keep its JSON keys, but not its escapes. A
-    /// file that cannot be read is passed over, since loading the session has already reported it.
+    /// Calls `visit` with the needle's index and its surroundings, for each occurrence after the
+    /// `start` offsets that is no duplicate. Returns the offsets at which to resume next time.
+    ///
+    /// The surroundings are raw JSON from one record, with the string escapes undone. A file that
+    /// cannot be read is skipped, since loading the session has already reported the error.
     fn search(
         &self,
         needles: &[&str],
@@ -50,13 +57,15 @@ impl RawText for SessionFiles<'_> {
     }
 }
 
-/// Opens a file at `offset`, and also returns the offset at which the next search can start.
+/// Opens a file at `offset`, or at its start if the file is now shorter than that. Also returns the
+/// offset at which the next search can resume.
 fn open_at(path: &Path, offset: u64) -> io::Result<(Box<dyn Read>, u64)> {
     let (mut file, len) = files::open(path, Symlinks::Follow)?;
     let mut head = [0; 2];
     file.read_exact(&mut head)?;
     if head != *b"{\"" {
-        // The file may be compressed or in another encoding, so it is always read from its start.
+        // A file that does not start as plain JSON may be compressed or in UTF-16. Offsets are of
+        // no use there, so it is always read from its start.
         return Ok((jsonl::open_as_utf8(path)?, 0));
     }
     file.seek(SeekFrom::Start(if offset <= len { offset } else { 0 }))?;
@@ -65,15 +74,17 @@ fn open_at(path: &Path, offset: u64) -> io::Result<(Box<dyn Read>, u64)> {
 
 struct NeedleSearch {
     finder: NeedleFinder,
-    /// A match this near the end of a chunk waits for the next, which has its surroundings.
+    /// A match that starts within this many bytes of a chunk's end is reported with the next chunk,
+    /// because the needle or its surroundings may be cut off.
     held_back: usize,
-    /// Hashes of the places that were reported. An id is repeated alike in thousands of records.
+    /// A hash of each reported occurrence with the bytes around it, used to skip duplicates. An id
+    /// may be repeated in the same context in thousands of records.
     reported: HashSet<u64>,
     buffer: Vec<u8>,
 }
 
 impl NeedleSearch {
-    /// Returns `None` if there is no needle.
+    /// Returns `None` if there are no needles, or if they are too large to search for.
     fn new(needles: &[&str]) -> Option<Self> {
         let needles: Vec<_> = needles.iter().map(|needle| escape(needle)).collect();
         let held_back = needles.iter().map(String::len).max()? + SURROUNDINGS;
@@ -85,6 +96,7 @@ impl NeedleSearch {
         })
     }
 
+    /// Reads all of `input`, and calls `visit` with each needle's index and surroundings.
     fn run(&mut self, mut input: impl Read, visit: &mut dyn FnMut(usize, &str)) -> io::Result<()> {
         // The buffer starts with this many bytes of the previous chunk.
         let mut kept = 0;
@@ -104,7 +116,8 @@ impl NeedleSearch {
         }
     }
 
-    /// Reports the new places that start within `starts`, in the buffer's first `filled` bytes.
+    /// Calls `visit` for each occurrence that starts within the range `starts` of the buffer and is
+    /// no duplicate. The buffer's first `filled` bytes are valid.
     fn report(&mut self, starts: Range<usize>, filled: usize, visit: &mut dyn FnMut(usize, &str)) {
         let bytes = &self.buffer[..filled];
         let mut at = starts.start;
@@ -113,10 +126,11 @@ impl NeedleSearch {
             if range.start >= starts.end {
                 return;
             }
-            if self.reported.insert(xxh3_64(bytes_around(bytes, &range, COMPARED))) {
+            if self.reported.insert(xxh3_64(bytes_around(bytes, &range, DUPLICATE_CONTEXT))) {
                 let json = bytes_around(bytes, &range, SURROUNDINGS);
                 let (json, _) = encoding_rs::UTF_8.decode_without_bom_handling(json);
-                // Some agents store a call's arguments as JSON inside a JSON string.
+                // Escapes are undone twice, because some agents store a call's arguments as JSON
+                // inside a JSON string.
                 visit(found.pattern().as_usize(), &unescape(&unescape(&json)));
             }
             at = range.end;
@@ -137,7 +151,7 @@ fn bytes_around<'a>(bytes: &'a [u8], range: &Range<usize>, margin: usize) -> &'a
     &bytes[start..end]
 }
 
-/// Spells a text as it stands inside a JSON string.
+/// Escapes backslashes and quotes, as they are inside a JSON string.
 fn escape(text: &str) -> String {
     text.replace('\\', r"\\").replace('"', "\\\"")
 }
@@ -163,7 +177,7 @@ fn unescape(json: &str) -> String {
     text + rest
 }
 
-/// Reads the character that `u001b` or the like stands for.
+/// Decodes a JSON escape such as `\u001b`. `escaped` starts at the `u`.
 fn code_point(escaped: &str) -> Option<char> {
     char::from_u32(u32::from_str_radix(escaped.get(1..5)?, 16).ok()?)
 }

@@ -1,4 +1,5 @@
-//! How firmly a value is bound to a name, and how strong it then has to be to count as a secret.
+//! Grades how firmly a text ties a value to a name such as `password`, and says how much the value
+//! then has to look like a secret (its [`Strength`]) to count as one.
 
 use super::name::Certainty;
 use crate::redact::value::Strength;
@@ -23,6 +24,7 @@ pub enum Binding {
 }
 
 impl Binding {
+    /// Every binding, from the firmest to the loosest.
     pub const ALL: [Self; 7] = [
         Self::Literal,
         Self::Quoted,
@@ -34,8 +36,10 @@ impl Binding {
     ];
 
     /// Returns the strength that a value needs to count as a secret, or `None` if no value counts.
+    /// `certainty` is how surely the name is that of a secret: least for `key`, most for
+    /// `password`.
     #[rustfmt::skip]
-    pub fn minimum_strength(self, name: Certainty) -> Option<Strength> {
+    pub fn minimum_strength(self, certainty: Certainty) -> Option<Strength> {
         use Binding::{Adjacent, Bare, Literal, Near, NextLine, Prose, Quoted};
         use Strength::{Hash, Mixed, Phrase, Random, Strong, Word};
         let [key, token, secret, password] = match self {
@@ -47,7 +51,7 @@ impl Binding {
             Adjacent         => [Some(Random), Some(Random), Some(Hash),   Some(Mixed)],
             Near             => [None,         Some(Random), Some(Random), Some(Strong)],
         };
-        match name {
+        match certainty {
             Certainty::Key => key,
             Certainty::Token => token,
             Certainty::Secret => secret,

@@ -1,19 +1,24 @@
-//! Decides where a value may start, and where it then ends.
+//! Decides where the value after a name such as `password` may start, and where it then ends.
+//!
+//! Other code then judges whether the value is a secret, by its first `JUDGED_BYTES` bytes.
 
 use std::ops::Range;
 
 use crate::redact::value::JUDGED_BYTES;
 use crate::redact::window;
 
+/// A closing quote is looked for within this many bytes.
 const MAX_QUOTED_LEN: usize = 4096;
+/// The most bytes that the name and `=` of a parameter such as `ssl=true` may have.
 const MAX_PARAMETER_NAME_LEN: usize = 32;
-/// An unquoted value of this length may go on beyond the bytes that were judged. The margin allows
-/// for trailing punctuation that was trimmed.
+/// An unquoted value is read only up to `JUDGED_BYTES`, so one of this many bytes or more may have
+/// been cut short. The margin of 8 allows for trailing punctuation that was trimmed.
 const POSSIBLY_CUT_LEN: usize = JUDGED_BYTES - 8;
 
 /// Some text that could be a value.
 pub struct Candidate {
-    /// For a very long unquoted value, this covers only its start.
+    /// The value's byte range, without quotes. For a very long unquoted value, it covers only the
+    /// start.
     pub range: Range<usize>,
     is_quoted: bool,
 }
@@ -38,10 +43,12 @@ impl Candidate {
         let can_start = match previous {
             // `==` and `=>` are still the operator, and in `={x}` the value starts after the brace.
             '=' => !matches!(first, '=' | '>' | '{'),
-            // A bracket after a space opens a remark, and any other opens a call.
+            // A value may follow ` (`, as in "password (x)". A `(` with no space before it opens
+            // the arguments of a call.
             '(' => before.ends_with(" (") && !is_punctuation,
+            // A value may start with `(` after an operator, but after a word `(` opens a remark.
             ' ' if first == '(' => !before.trim_end().ends_with(char::is_alphanumeric),
-            // A shell's default value follows `:-`.
+            // A value follows `-` only as a shell variable's default, as in `${PASSWORD:-x}`.
             '-' => before.ends_with(":-"),
             ':' => !matches!(first, '=' | ':' | '-' | '*'),
             '{' | '[' | '>' | '|' | ',' | '*' => !is_punctuation,
@@ -54,8 +61,8 @@ impl Candidate {
         Some(Self { range: start..start + len, is_quoted: false })
     }
 
-    /// Returns the whole range to redact. It may be very long, so it is worked out only for a value
-    /// that was judged a secret.
+    /// Returns the value's whole range, even where `range` was cut short. Finding the end of a very
+    /// long value is slow, so call this only for a value that is known to be a secret.
     pub fn full_range(&self, text: &str) -> Range<usize> {
         if self.is_quoted || self.range.len() < POSSIBLY_CUT_LEN {
             return self.range.clone();
@@ -64,6 +71,8 @@ impl Candidate {
         start..start + unquoted_value(&text[start..]).len()
     }
 
+    /// Tells whether no word, `:`, `,` or `(` follows the value on its line, within the next 8
+    /// bytes. A value that may have been cut short counts as last.
     pub fn is_last_on_its_line(&self, text: &str) -> bool {
         if self.range.len() >= POSSIBLY_CUT_LEN {
             return true;
@@ -80,12 +89,13 @@ pub fn has_room_at(text: &[u8], start: usize, min_len: usize) -> bool {
     if previous.is_ascii_alphanumeric() {
         return false;
     }
-    // Only a quoted value can have spaces. Some quotes are not ASCII.
+    // Only a quoted value can have spaces. Any byte that is not ASCII may belong to a quote such
+    // as `“` or `「`.
     let may_be_quoted = matches!(previous, b'"' | b'\'' | b'`') || !previous.is_ascii();
     may_be_quoted || value.iter().all(u8::is_ascii_graphic)
 }
 
-/// Returns the text before the first `quote`, if that is on the first line.
+/// Returns the text before the first `quote`, or `None` if the first line has no such quote.
 fn text_before_quote(text: &str, quote: char) -> Option<&str> {
     let first_byte = quote.encode_utf8(&mut [0; 4]).as_bytes()[0];
     let mut places = memchr::memchr2_iter(first_byte, b'\n', text.as_bytes());
@@ -108,8 +118,8 @@ pub fn ends_a_word(c: char) -> bool {
     !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | '\\')
 }
 
-/// Returns the value that `text` opens with, without the punctuation, tag or parameter that follows
-/// it.
+/// Returns the value at the start of `text`, without any punctuation, closing XML tag or further
+/// parameter (as in `x&ssl=true`) that follows it.
 fn unquoted_value(text: &str) -> &str {
     let mut word = text;
     for (index, c) in text.char_indices() {
@@ -131,7 +141,7 @@ fn unquoted_value(text: &str) -> &str {
     word.trim_end_matches([',', ';', '.', ':', '?', ')', '}', ']', '*', '|'])
 }
 
-/// Tells whether the text opens like `ssl=true`.
+/// Tells whether the text starts with a name and `=`, as `ssl=true` does.
 fn starts_with_parameter(text: &str) -> bool {
     let after_name = window(text, 0, MAX_PARAMETER_NAME_LEN)
         .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));

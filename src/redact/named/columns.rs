@@ -5,25 +5,30 @@ use std::ops::Range;
 use super::name::Name;
 use crate::redact::window;
 
-/// In an aligned table, two or more spaces part the cells.
+/// In a table that is aligned with spaces, two or more spaces separate the cells.
 const SPACES: &str = "  ";
 const DELIMITERS: [&str; 5] = ["|", "│", "\t", ",", SPACES];
+/// The characters that are trimmed from both ends of a cell.
 const PADDING: [char; 4] = [' ', '`', '"', '*'];
+/// A line of more bytes than this is not taken for a table's row.
 const MAX_ROW_LEN: usize = 400;
-/// A heading may have this many bytes besides the name, as "Initial password" has.
+/// A heading may have this many bytes besides the secret's name, as "Initial password" has besides
+/// "password".
 const MAX_EXTRA_HEADING_LEN: usize = 16;
 
-/// An iterator over a column's cells. It ends at a row with another number of cells.
+/// An iterator over the byte ranges of a column's cells. It ends at an empty line, or at a row
+/// whose number of cells differs from the heading row's.
 pub struct Column<'a> {
     text: &'a str,
     next_row_start: usize,
     delimiter: &'static str,
+    /// Which cell of each row is in the column, counted from 0.
     index: usize,
     cells_per_row: usize,
 }
 
 impl<'a> Column<'a> {
-    /// Returns the column below `name`, if that is a heading.
+    /// Returns the column below `name`, a word such as "Password" in `text`, if that is a heading.
     pub fn below(text: &'a str, name: &Name) -> Option<Self> {
         let earliest = text.floor_char_boundary(name.range.start.saturating_sub(MAX_ROW_LEN));
         let line_end_before = text[earliest..name.range.start].rfind('\n');
@@ -53,7 +58,7 @@ impl Iterator for Column<'_> {
         loop {
             let row = row_at(self.text, self.next_row_start)?;
             self.next_row_start = row.end + 1;
-            // A row without letters or digits is a rule, such as `|---|---|`.
+            // A row without letters or digits is a separator, such as `|---|---|`.
             if !self.text[row.clone()].contains(char::is_alphanumeric) {
                 continue;
             }
@@ -66,7 +71,7 @@ impl Iterator for Column<'_> {
     }
 }
 
-/// Returns the line at `start`, unless it is empty or too long for a row.
+/// Returns the range of the line at `start`, unless the line is empty or too long for a row.
 fn row_at(text: &str, start: usize) -> Option<Range<usize>> {
     if start >= text.len() {
         return None;
@@ -80,7 +85,8 @@ fn row_at(text: &str, start: usize) -> Option<Range<usize>> {
     }
 }
 
-/// Tells whether the cell is the name with at most a word or two, as in "Password (old)".
+/// Tells whether the cell holds the name and little else. Short words may come before the name, and
+/// a bracket after it: "Initial password", "Password (old)".
 fn is_heading(text: &str, cell: &Range<usize>, name: &Name) -> bool {
     let Some(after_name) = text.get(name.range.end..cell.end) else { return false };
     cell.start <= name.range.start

@@ -1,7 +1,14 @@
-//! Finds values that go with a name such as `password` or `api_key`, in config, code or prose.
+//! Finds the secrets that are the value of a name such as `password` or `api_key`, in config, code
+//! or prose.
 //!
-//! Three things decide together: how surely the [`name`] is a secret's, how firmly the [`syntax`]
-//! binds the value to it, and how strong the value is. [`Binding::minimum_strength`] has the table.
+//! Three things together decide whether a value is a secret:
+//!
+//! - the name's [`Certainty`], which is how surely it names a secret (`password` more than `key`);
+//! - the [`Binding`], which is how firmly the text ties the value to the name (`PASSWORD=x` more
+//!   than "the password fails, try x");
+//! - the value's [`Strength`], which is how much it looks like a secret.
+//!
+//! [`Binding::minimum_strength`] has the table that combines them.
 
 mod binding;
 mod candidate;
@@ -20,14 +27,14 @@ use super::Secret;
 use super::value::{self, Strength};
 use crate::text::is_one_of;
 
-/// A value may start this many bytes after its name.
+/// A value starts at most this many bytes after its name.
 const MAX_DISTANCE: usize = 100;
-/// An operator such as `="` or ` = ` is at most this long.
+/// An operator such as `="` or ` = ` has at most this many bytes.
 const MAX_OPERATOR_LEN: usize = 3;
-/// The search of a column stops at this many cells without a secret.
+/// The search down a table's column stops after this many cells that hold no secret.
 const MAX_HARMLESS_CELLS: usize = 3;
-/// These words say that the value before them is what the name after them stands for, as in "x is
-/// the password".
+/// Phrases that stand between a value and a later name, and say that the value belongs to that
+/// name: "x is the password".
 const STATING_WORDS: &[&str] = &[
     " - this is the ",
     " (this is the ",
@@ -44,18 +51,22 @@ const STATING_WORDS: &[&str] = &[
     " as our ",
     " as your ",
 ];
-/// These words also connect a value to a later name, but less surely: "x for the password".
+/// Phrases that connect a value to a later name less surely than `STATING_WORDS` do: "x for the
+/// password". The last three are Japanese.
 const HINTING_WORDS: &[&str] = &[" as ", " for the ", "が", "を", "という"];
-/// A name may have this many words before it, as "staging API key" has.
+/// This many words may stand between such a phrase and the name, as "staging API" does in "x is the
+/// staging API key".
 const MAX_QUALIFYING_WORDS: usize = 2;
-/// If any other word follows a name, the name only describes that word: "password reset".
+/// Words that can follow a name that is a noun in its own right: "the password for". Before any
+/// other word, the name only modifies that word: "password reset".
 const WORDS_AFTER_A_NOUN: &str = "\
     again and are as at before but by first for from here i if in is it now of on or please should \
     so that then to too value was we when which with you";
 
+/// Finds the secret values of `names`, which are the names that were found in `text`.
 pub fn find(text: &str, names: &[Name]) -> Vec<Secret> {
-    // A name such as `secret_key` was found once for each of its keywords. The most certain one
-    // counts, or else the last one.
+    // A name with two keywords, such as `secret_key`, is in `names` once for each. Only the entry
+    // with the highest certainty is kept, or the later entry on a tie.
     let mut names: Vec<&Name> = names.iter().rev().collect();
     names.sort_by_key(|name| (name.range.end, Reverse(name.certainty)));
     names.dedup_by_key(|name| name.range.end);
@@ -66,7 +77,7 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Secret> {
         if name.range.end <= redacted_until {
             continue;
         }
-        // A value that lies beyond two more names belongs to one of those.
+        // A value may lie beyond the next name, but not beyond the name after that.
         let limit = names.get(index + 2).map_or(text.len(), |later| later.range.start);
         if let Some(secret) = find_after(text, name, limit.min(name.range.end + MAX_DISTANCE)) {
             redacted_until = secret.range.end;
@@ -79,7 +90,7 @@ pub fn find(text: &str, names: &[Name]) -> Vec<Secret> {
     secrets
 }
 
-/// Finds the first secret that starts between the name and `limit`.
+/// Finds the first secret that starts after the name, and no later than the offset `limit`.
 fn find_after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
     let min_len = name.certainty.min_value_len();
     for start in name.range.end + 1..limit + 1 {
@@ -93,20 +104,24 @@ fn find_after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
     None
 }
 
+/// Returns the secret, if `candidate`, a possible value after the name, is strong enough for the
+/// way in which the text ties it to the name.
 fn judge_candidate(text: &str, name: &Name, candidate: &Candidate) -> Option<Secret> {
     let value = &text[candidate.range.clone()];
-    // A plain word counts as a value only right after the name, as in `PASSWORD=x`. This spares
-    // the work of judging every word of a sentence.
+    // Only `Binding::Literal`, as in `PASSWORD=x`, accepts a plain word, and it is considered only
+    // directly after the name. So the plain words later in a sentence are dismissed here, before
+    // the slower matching of syntaxes.
     let follows_at_once = candidate.range.start - name.range.end <= MAX_OPERATOR_LEN;
-    let firmest = if follows_at_once { Binding::Literal } else { Binding::Quoted };
-    let strength = sufficient_strength(value, name, firmest)?;
+    let firmest_possible = if follows_at_once { Binding::Literal } else { Binding::Quoted };
+    let strength = sufficient_strength(value, name, firmest_possible)?;
     let context = Context::new(text, name, candidate.range.start);
     let binding = Binding::ALL.into_iter().find(|&binding| {
         binding.minimum_strength(name.certainty).is_some_and(|minimum| strength >= minimum)
             && is_plausible(text, name, candidate, strength, binding)
-            && context.has(binding)
+            && context.has_binding(binding)
     })?;
-    // In code, `password = input2` is as likely as `password = hunter2`.
+    // In code, `password = input2` is as likely as `password = hunter2`. Such a value is masked
+    // here, but is not distinctive, so its repeats elsewhere are not masked.
     let may_be_identifier =
         binding == Binding::Bare && strength < Strength::Hash && !value::has_long_number(value);
     Some(Secret {
@@ -116,7 +131,8 @@ fn judge_candidate(text: &str, name: &Name, candidate: &Candidate) -> Option<Sec
     })
 }
 
-/// Rules out the harmless things that each binding often has in the place of a value.
+/// Tells whether the candidate could be a secret under this binding. It returns false for the
+/// harmless things that often stand in a value's place, such as a flag, a call or a variable.
 fn is_plausible(
     text: &str,
     name: &Name,
@@ -129,10 +145,12 @@ fn is_plausible(
         return false;
     }
     match binding {
-        // "Pass" is also a verb, and what follows it in quotes is then often code.
+        // A name such as "pass" may be a verb, and a quoted call after it is then just code.
         Binding::Quoted if name.certainty < Certainty::Password && value::is_call(value) => false,
         Binding::Literal | Binding::Quoted => !value::is_lookup(value),
-        Binding::Bare | Binding::Prose if name.is_phrase && value::is_passphrase(value) => true,
+        Binding::Bare | Binding::Prose if name.says_passphrase && value::is_passphrase(value) => {
+            true
+        }
         Binding::Prose if value::is_passphrase(value) && follows_closely(name, candidate) => true,
         Binding::Bare => !value::is_code(value),
         Binding::NextLine if !candidate.is_last_on_its_line(text) => false,
@@ -144,7 +162,7 @@ fn is_plausible(
     }
 }
 
-/// Tells whether nothing longer than " is now `" stands between a name and the value.
+/// Tells whether the value starts within a few bytes of the name, as in "password is now x".
 fn follows_closely(name: &Name, candidate: &Candidate) -> bool {
     candidate.range.start - name.range.end <= " is now `".len()
 }
@@ -158,7 +176,8 @@ fn find_before(text: &str, name: &Name) -> Option<Secret> {
     judge_in_prose(text, before.len() - len..before.len(), name, binding)
 }
 
-/// Returns the text before the words that lead to the name, and how firmly those words bind.
+/// Looks for a phrase such as " is the " before the name. Returns the text before that phrase,
+/// which ends with the value, and how firmly the phrase ties the value to the name.
 fn text_up_to_value<'a>(text: &'a str, name: &Name) -> Option<(&'a str, Binding)> {
     let mut before = &text[..name.range.start];
     for _ in 0..=MAX_QUALIFYING_WORDS {
@@ -203,6 +222,8 @@ fn find_in_column(text: &str, name: &Name) -> Vec<Secret> {
     secrets
 }
 
+/// Returns the secret, if the value at `range`, in a sentence or a table's cell, is strong enough
+/// for this name and binding.
 fn judge_in_prose(
     text: &str,
     range: Range<usize>,
@@ -229,7 +250,7 @@ fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Str
     }
     let minimum = binding.minimum_strength(name.certainty)?;
     let strength = if is_passphrase_of(name, value) && minimum <= Strength::Mixed {
-        // Beside a password's name, several joined words count as much as `hunter2` does.
+        // A passphrase beside a password's name is raised to the strength of `hunter2`.
         Strength::at_least(Strength::Word, value)?.max(Strength::Mixed)
     } else {
         Strength::at_least(minimum, value)?
@@ -240,16 +261,19 @@ fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Str
     Some(strength)
 }
 
+/// Tells whether `name` is a password's name and `value` is a passphrase of several words.
 fn is_passphrase_of(name: &Name, value: &str) -> bool {
     if name.certainty != Certainty::Password {
         return false;
     }
-    // Plain words count only after "passphrase". After "password" they may be ordinary prose.
-    (name.is_phrase && value::count_plain_words(value, &[' ', '-']) >= 3)
+    // Three words, or words with spaces between them, count only if the name is "passphrase". After
+    // "password" they may be ordinary prose.
+    (name.says_passphrase && value::count_plain_words(value, &[' ', '-']) >= 3)
         || value::is_passphrase(value)
 }
 
-/// Rules out the code, settings and versions that sentences mention.
+/// Tells whether a value in a sentence could be a secret, as opposed to code, a setting such as
+/// `mode=dev` or a version such as `v1.2.3`.
 fn is_plausible_in_prose(name: &Name, value: &str, strength: Strength) -> bool {
     if value::is_setting(value) || value::is_code(value) {
         return false;

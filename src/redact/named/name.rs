@@ -1,7 +1,9 @@
 //! Decides which names stand for a credential, and how surely.
 //!
-//! A name is built around a keyword. The words around the keyword raise or lower the certainty:
-//! `api_key` is a secret, `key` may be one, and `sort_key` and `key_file` are not.
+//! A name is a whole identifier or word, such as `DB_PASSWORD`, that contains a keyword, such as
+//! `password`. The words before and after the keyword (its prefix and suffix, or affixes) raise or
+//! lower the certainty: `api_key` is a secret, `key` may be one, and `sort_key` and `key_file` are
+//! not.
 
 use std::ops::Range;
 
@@ -22,7 +24,7 @@ pub enum Certainty {
 }
 
 impl Certainty {
-    /// A shorter value than this is no secret.
+    /// Returns the fewest bytes that a value needs to be a secret under a name of this certainty.
     pub fn min_value_len(self) -> usize {
         match self {
             Self::Password => 6,
@@ -32,6 +34,7 @@ impl Certainty {
         }
     }
 
+    /// Returns the next lower certainty, or `None` for the lowest.
     fn lower(self) -> Option<Self> {
         match self {
             Self::Password => Some(Self::Secret),
@@ -42,13 +45,14 @@ impl Certainty {
     }
 }
 
-/// A word that makes a name a credential's.
+/// A word such as `password` or `token`, which suggests that a name stands for a credential.
 pub struct Keyword {
-    /// What the mask calls the value.
+    /// The label for the mask that replaces the value, as in `⟨redacted: password⟩`.
     pub kind: &'static str,
     /// The certainty of the keyword on its own.
     alone: Certainty,
-    /// Its certainty after one of [`SECRET_PREFIXES`], or in the name of an environment variable.
+    /// The certainty of the keyword after one of [`SECRET_PREFIXES`], or in an environment variable
+    /// with a prefix, such as `STRIPE_KEY`.
     qualified: Certainty,
     /// The ways to write the keyword. They match in upper or lower case.
     pub spellings: &'static [&'static str],
@@ -63,6 +67,7 @@ const fn keyword(
     Keyword { kind, alone, qualified, spellings }
 }
 
+/// Each row has the kind, the certainty alone, the certainty when qualified, and the spellings.
 #[rustfmt::skip]
 pub const KEYWORDS: &[Keyword] = {
     use Certainty::{Key, Password, Secret, Token};
@@ -106,25 +111,30 @@ const ATTRIBUTE_SUFFIXES: &str = "\
 const NEUTRAL_SUFFIXES: &str = "\
     b base ci data dev development hex live local new old plain prod production qa raw ro rw s \
     stage staging str string test text value";
-/// A name that opens with one of these usually holds true or false: `show_password`.
+/// A name that starts with one of these words is a switch, which holds true or false:
+/// `show_password`.
 const SWITCH_PREFIXES: &str = "ask disable enable has hide is no show skip use";
 
 /// A name has at most this many bytes on either side of its keyword.
 const MAX_AFFIX_LEN: usize = 40;
-/// Keywords up to this length end many other words: `monkey`, `bypass`, `oauth`.
+/// A keyword of up to this many bytes is often just the end of another word: `monkey`, `bypass`,
+/// `oauth`.
 const SHORT_KEYWORD_LEN: usize = 4;
 
 /// A name in a text that stands for a credential.
 pub struct Name {
+    /// The byte range of the whole name, including the keyword's prefix and suffix.
     pub range: Range<usize>,
+    /// The label for the mask that replaces the value, such as "password".
     pub kind: &'static str,
     pub certainty: Certainty,
     /// The keyword is "passphrase", so the value may have spaces.
-    pub is_phrase: bool,
+    pub says_passphrase: bool,
 }
 
 impl Name {
-    /// Returns the name around the keyword that was `found`, unless that name is a harmless one.
+    /// Returns the name that contains `keyword`, which is at the range `found` in `text`. Returns
+    /// `None` if the name is harmless, as `sort_key` is.
     pub fn around(text: &str, found: Range<usize>, keyword: &Keyword) -> Option<Self> {
         let spelling = &text[found.clone()];
         if !spelling.ends_with(|c: char| c.is_ascii()) {
@@ -139,7 +149,8 @@ impl Name {
         let prefix = &text[start..found.start];
         let qualifier = words(prefix).next_back().unwrap_or_else(|| word_before(&text[..start]));
         let is_qualified = is_one_of(qualifier, SECRET_PREFIXES);
-        // `ssh` is in both lists: `ssh_key` is usually the public half, and `ssh_pass` a password.
+        // A harmless prefix is ignored for a password. `ssh` is both a secret and a harmless
+        // prefix: `ssh_key` is usually a public key, but `ssh_pass` is a password.
         let is_password = keyword.alone == Certainty::Password
             || (is_qualified && keyword.qualified == Certainty::Password);
         if !is_password && is_one_of(qualifier, HARMLESS_PREFIXES) {
@@ -150,38 +161,48 @@ impl Name {
             return None;
         }
 
-        let is_variable = prefix.contains('_') && is_upper_case(&text[start..end]);
+        let is_environment_variable = prefix.contains('_') && is_upper_case(&text[start..end]);
         let mut certainty =
-            if is_qualified || is_variable { keyword.qualified } else { keyword.alone };
+            if is_qualified || is_environment_variable { keyword.qualified } else { keyword.alone };
         let ends_another_word =
             !is_qualified && ends_a_longer_word(&text[start..found.end], spelling);
         if ends_another_word || has_doubtful_affix(prefix, suffix) {
             certainty = certainty.lower()?;
         }
         let kind = if keyword.kind == "key" && is_qualified { "API key" } else { keyword.kind };
-        let is_phrase = spelling.eq_ignore_ascii_case("passphrase");
-        Some(Self { range: start..end, kind, certainty, is_phrase })
+        let says_passphrase = spelling.eq_ignore_ascii_case("passphrase");
+        Some(Self { range: start..end, kind, certainty, says_passphrase })
     }
 
-    /// Japanese has no spaces, so Latin letters after the keyword are already the value.
+    /// Returns the keyword alone as the name, for a keyword that is not in Latin letters. Japanese
+    /// has no spaces, so Latin letters right after the keyword are the value and not a suffix.
     fn without_affixes(text: &str, found: Range<usize>, keyword: &Keyword) -> Option<Self> {
-        // More katakana make it another word, as in キーボード (keyboard).
+        // If katakana follow, the keyword only starts a longer word, as キー (key) starts
+        // キーボード (keyboard).
         if text[found.end..].starts_with(|c| ('ァ'..='ヺ').contains(&c)) {
             return None;
         }
-        Some(Self { range: found, kind: keyword.kind, certainty: keyword.alone, is_phrase: false })
+        Some(Self {
+            range: found,
+            kind: keyword.kind,
+            certainty: keyword.alone,
+            says_passphrase: false,
+        })
     }
 }
 
+/// Tells whether a word names a fact about a credential, as `url` and `id` do.
 pub fn is_attribute(word: &str) -> bool {
     is_one_of(word, ATTRIBUTE_SUFFIXES)
 }
 
+/// Tells whether a name is ASCII and has no lower-case letter.
 pub fn is_upper_case(name: &str) -> bool {
     name.is_ascii() && !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
-/// Tells whether a bare "pass" is the verb or a test's verdict, as in "pass `--all`" or "PASS: …".
+/// Tells whether the keyword at `found` is "pass" as a verb or a test's result, as in "pass
+/// `--all`" or "PASS: …". `is_qualified` means that one of `SECRET_PREFIXES` precedes it.
 fn is_verb_or_verdict(text: &str, found: &Range<usize>, is_qualified: bool) -> bool {
     let word = &text[found.clone()];
     let after = &text[found.end..];
@@ -194,26 +215,29 @@ fn is_verb_or_verdict(text: &str, found: &Range<usize>, is_qualified: bool) -> b
     if operator.starts_with('=') || (operator.starts_with([':', '：']) && word != "PASS") {
         return false;
     }
-    // In "let the user pass `--all`" it is the verb, although a user is mentioned.
+    // A word such as "user" before "pass" is not enough to make it a password, as "let the user
+    // pass `--all`" shows. Something like a value has to follow too.
     let next_word = operator.trim_start_matches("is ").split(' ').next().unwrap_or_default();
     let is_before_a_value = operator.starts_with([':', '|', ',', '\t', '\n'])
         || (next_word.contains(|c: char| c.is_ascii_digit()) && !next_word.starts_with('-'));
     !(is_before_a_value && (is_qualified || follows_a_user_name(&text[..found.start])))
 }
 
-/// Recognises the start of "user ann pass x", "ID/PASS: …" or a table's "| User | Pass |".
+/// Tells whether `before`, the text before "pass", mentions a user or a login near its end: "user
+/// ann pass x", "ID/PASS: …", or a table's "| User | Pass |".
 fn follows_a_user_name(before: &str) -> bool {
     let start = before.floor_char_boundary(before.len().saturating_sub(MAX_AFFIX_LEN));
     words(&before[start..]).any(|word| is_one_of(word, "email id login user username"))
 }
 
+/// Counts the leading bytes that can be part of an identifier, up to `MAX_AFFIX_LEN`.
 fn count_name_bytes(bytes: impl Iterator<Item = u8>) -> usize {
     let affix = bytes.take(MAX_AFFIX_LEN);
     affix.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count()
 }
 
-/// Tells whether the keyword only starts a word, as in `author` or `KEYBOARD`. A plural does not
-/// count.
+/// Tells whether `suffix` makes the keyword the start of a longer word, as in `author` or
+/// `KEYBOARD`. The `s` of a plural does not count.
 fn continues_the_word(keyword: &str, suffix: &str) -> bool {
     if suffix.eq_ignore_ascii_case("s") {
         return false;
@@ -228,7 +252,8 @@ fn ends_a_longer_word(name: &str, keyword: &str) -> bool {
         && words(name).next_back().is_some_and(|word| word.len() > keyword.len())
 }
 
-/// Tells whether the name is a plural or a switch, or has an unknown word after its keyword.
+/// Tells whether the text around the keyword makes a secret less likely. It does in a plural
+/// (`tokens`), in a switch (`show_password`), and with an unknown suffix (`password_hint`).
 fn has_doubtful_affix(prefix: &str, suffix: &str) -> bool {
     suffix.starts_with('s')
         || words(prefix).next().is_some_and(|word| is_one_of(word, SWITCH_PREFIXES))

@@ -1,5 +1,5 @@
-//! The text that may stand between a name and its value. To add a syntax, add a row to
-//! [`SYNTAXES`].
+//! Describes the text that may stand between a name such as `password` and its value. To add a
+//! syntax, add a row to [`SYNTAXES`].
 
 use std::sync::OnceLock;
 
@@ -9,9 +9,12 @@ use super::binding::Binding::{self, Adjacent, Bare, Literal, Near, NextLine, Pro
 use super::name::{self, Name};
 use crate::redact::pattern;
 
+/// One way to write a name and its value, such as `NAME=value`.
 pub struct Syntax {
+    /// How firmly this syntax ties the value to the name.
     pub binding: Binding,
-    /// The pattern ends where the value starts. It may use [`PLACEHOLDERS`].
+    /// A regular expression for the name and the text around it, up to where the value starts. It
+    /// may use [`PLACEHOLDERS`].
     pattern: &'static str,
     /// A text in this syntax, with `{secret}` for the value.
     #[cfg_attr(not(test), expect(dead_code, reason = "documents the row, and is run by a test"))]
@@ -22,12 +25,13 @@ const fn syntax(binding: Binding, pattern: &'static str, example: &'static str) 
     Syntax { binding, pattern, example }
 }
 
-// A `Context` has one of these codes in place of the name, so that no pattern has to match names.
-// They cannot be confused with the text, because control codes are dropped before any search.
+// A `Context` has one of these control characters in place of the name, so that no pattern has to
+// spell out names. The text itself has none, because they are removed before any search.
 const PLAIN_NAME: &str = "\x01";
 const UPPER_CASE_NAME: &str = "\x02";
 const FLAG_NAME: &str = "\x03";
 
+/// Each placeholder that a pattern may use, and the regular expression that replaces it.
 const PLACEHOLDERS: &[(&str, &str)] = &[
     // Any name.
     ("{name}", r"[\x01-\x03]"),
@@ -41,6 +45,7 @@ const PLACEHOLDERS: &[(&str, &str)] = &[
     ("{name_end}", r#"(?:["'`\\\]*]*|”|」)"#),
 ];
 
+/// Each row has a binding, a pattern and an example.
 #[rustfmt::skip]
 pub const SYNTAXES: &[Syntax] = &[
     syntax(Literal,
@@ -132,26 +137,27 @@ pub const SYNTAXES: &[Syntax] = &[
         r#"password = settings.get("db", "{secret}")"#),
 ];
 
-/// The text that leads up to a value, with a code in place of the name.
+/// The text that leads up to a value, with a control character in place of the name.
 pub struct Context(String);
 
 impl Context {
-    /// This leaves room for a long prefix, as in `"spring.datasource.hikari.password"`.
+    /// How many bytes before the name are included. That is enough for a long prefix, as in
+    /// `"spring.datasource.hikari.password"`.
     const BYTES_BEFORE_NAME: usize = 64;
 
     pub fn new(text: &str, name: &Name, value_start: usize) -> Self {
         let start = name.range.start.saturating_sub(Self::BYTES_BEFORE_NAME);
         let before = &text[text.floor_char_boundary(start)..name.range.start];
-        let code = match &text[name.range.clone()] {
+        let stand_in = match &text[name.range.clone()] {
             spelling if spelling.starts_with('-') => FLAG_NAME,
             spelling if name::is_upper_case(spelling) => UPPER_CASE_NAME,
             _ => PLAIN_NAME,
         };
-        Self([before, code, &text[name.range.end..value_start]].concat())
+        Self([before, stand_in, &text[name.range.end..value_start]].concat())
     }
 
     /// Tells whether any syntax with this binding leads from the name to the value.
-    pub fn has(&self, binding: Binding) -> bool {
+    pub fn has_binding(&self, binding: Binding) -> bool {
         static COMPILED: [OnceLock<Regex>; Binding::ALL.len()] = [const { OnceLock::new() }; _];
         let regex = COMPILED[binding as usize]
             .get_or_init(|| compile(SYNTAXES.iter().filter(|syntax| syntax.binding == binding)));
@@ -164,6 +170,7 @@ impl Context {
     }
 }
 
+/// Compiles one regular expression that matches any of the syntaxes at the end of a text.
 fn compile<'a>(syntaxes: impl Iterator<Item = &'a Syntax>) -> Regex {
     let patterns: Vec<_> = syntaxes.map(|syntax| syntax.pattern).collect();
     pattern::compile(&format!("(?:{})$", patterns.join("|")), PLACEHOLDERS)

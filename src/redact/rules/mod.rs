@@ -1,6 +1,10 @@
-//! Secrets that a regular expression describes. To add one, add a row to a table in this folder.
+//! Finds the secrets that a regular expression describes. To add a rule, add a row to the table in
+//! `tokens.rs` (tokens with a provider's prefix) or `places.rs` (secrets that are recognised by
+//! their surroundings). A test runs each row's example.
 //!
-//! A rule is compiled and run only if a text holds one of its clues. A test runs each row's example.
+//! Each rule has clues: literals such as `ghp_`. A quick first pass over a text, the prefilter,
+//! looks for the clues of all rules, and a rule is compiled and run only if one of its clues is
+//! found. A value's [`Strength`] is how much it looks like a secret.
 
 mod places;
 mod tokens;
@@ -13,7 +17,7 @@ use regex_automata::meta::Regex;
 use super::value::{self, Strength};
 use super::{Secret, pattern, window};
 
-/// The placeholders that patterns may use.
+/// Each placeholder that a pattern may use, and the regular expression that replaces it.
 const PLACEHOLDERS: &[(&str, &str)] = &[
     // Further arguments of a command, also on continued lines.
     ("{arguments}", r#"(?:[^\n|;&'"]|\\\n|'[^\n']*'|"[^\n"]*")*?"#),
@@ -28,24 +32,28 @@ const PLACEHOLDERS: &[(&str, &str)] = &[
         r#"["'`]?([[:alnum:]][\w!@#$%^&*+=]{7,})(?:[^!-~]|["'`]|\\n|[.,;)]+(?:\s|$)|$)"#,
     ),
 ];
-/// Only ASCII counts as part of a word, because Japanese has no spaces. An escape such as `\n` or
-/// `%20` also ends a word.
+/// Matches what may come right before a token. Only ASCII letters and digits count as part of a
+/// word, because Japanese has no spaces. An escape such as `\n` or `%20` also ends a word.
 const WORD_START: &str = r"(?:^|[^[:alnum:]]|\\[nrt]|%..)";
 
+/// A provider's token has at least this many bytes, including its prefix.
 const MIN_TOKEN_LEN: usize = 20;
+/// `Capture::Strings` ignores a string literal of fewer bytes.
 const MIN_STRING_LEN: usize = 8;
-/// A run of this many letters and digits is longer than the words in an identifier.
-const LONG_RUN: usize = 14;
-/// How many bytes a `{gap}` in a clue may span.
+/// This many letters and digits in a row suggest a token, as an identifier's words are shorter.
+const MIN_TOKEN_RUN_LEN: usize = 14;
+/// Both parts of a clue with a `{gap}` must lie within this many bytes.
 const MAX_GAP: usize = 400;
 
+/// The number of rules in both tables.
 pub const COUNT: usize = tokens::RULES.len() + places::RULES.len();
 
 pub struct Rule {
-    /// What the mask calls the secret.
+    /// The label for the mask that replaces the secret, as in `⟨redacted: GitHub token⟩`.
     pub kind: &'static str,
-    /// Every match has one of these literals, in any case. `curl{gap} -u` asks for `curl` with
-    /// ` -u` soon after it.
+    /// The rule is run only on a text that has one of these literals. The clue `curl{gap} -u` means
+    /// `curl` with ` -u` soon after it. Upper and lower case count as the same, except in a token's
+    /// prefix and after a `{gap}`.
     pub clues: &'static [&'static str],
     pub capture: Capture,
     pattern: &'static str,
@@ -58,13 +66,14 @@ pub struct Rule {
 /// Which part of a match is the secret.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Capture {
-    /// The whole match, if it starts a word and is no sample.
+    /// The whole match, if it starts a word and is no made-up sample such as `ghp_xxxxxxxx`.
     Token,
-    /// The whole match, whatever it holds.
+    /// The whole match, such as a private key's block, with no further test.
     Block,
     /// The captured group, unless it is a made-up example such as `123456`.
     Group,
-    /// The captured value, if it has at least this strength.
+    /// The captured group, if it has at least this strength and is no placeholder such as
+    /// `$PASSWORD`.
     Value(Strength),
     /// Each item of the captured list that has at least this strength.
     Items(Strength),
@@ -82,6 +91,7 @@ pub struct Clue {
 }
 
 impl Clue {
+    /// Splits a clue at its `{gap}`. It runs at compile time, where `split_once` is not available.
     pub const fn parse(clue: &'static str) -> Self {
         let mut rest = clue.as_bytes();
         while let [_, tail @ ..] = rest {
@@ -131,19 +141,20 @@ pub fn find(index: usize, text: &str) -> Vec<Secret> {
 }
 
 impl Rule {
-    /// Tells whether the clue that was found at `start` makes it worth compiling and running the
-    /// rule.
+    /// Tells whether the rule is worth running, given that the literal of `clue` was found at the
+    /// offset `start` in `text`.
     pub fn may_match(&self, clue: Clue, text: &str, start: usize) -> bool {
         if self.capture != Capture::Token {
             return window(text, start, MAX_GAP).contains(clue.later);
         }
-        // Most words that contain a prefix are ordinary, such as `task-list` or `npm_config_x`.
+        // Most words that contain a token's prefix are ordinary, such as `task-list` (`sk-`) or
+        // `npm_config_x` (`npm_`).
         let word = window(text, start, 4 * MIN_TOKEN_LEN);
         let word = word.split(|c: char| !c.is_ascii_graphic()).next().unwrap_or(word);
         if !word.starts_with(clue.literal) || word.len() < MIN_TOKEN_LEN {
             return false;
         }
-        word.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| run.len() >= LONG_RUN)
+        word.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| run.len() >= MIN_TOKEN_RUN_LEN)
             || word.contains(|c: char| c.is_ascii_digit())
             || value::is_random(word)
     }
@@ -156,6 +167,8 @@ impl Rule {
         }
     }
 
+    /// Returns the secrets in the text that the pattern captured, with ranges relative to that
+    /// text.
     fn secrets_in(&self, captured: &str) -> Vec<Secret> {
         let whole = 0..captured.len();
         let (ranges, minimum) = match self.capture {
@@ -191,7 +204,8 @@ fn list_items(list: &str) -> Vec<Range<usize>> {
     items
 }
 
-/// Finds the string literals in some code, apart from short ones, paths and settings.
+/// Returns the ranges of the contents of the string literals in `code`. It leaves out short
+/// strings, paths, URLs and settings such as `mode=dev`.
 fn quoted_values(code: &str) -> Vec<Range<usize>> {
     let mut values = Vec::new();
     let mut position = 0;

@@ -1,15 +1,26 @@
-//! Secrets that are recognised by where they stand: in a key block, URL, header, command or SQL.
+//! The table of rules for secrets that are recognised by where they stand: in a private key's
+//! block, a URL, a header, a command, SQL, a call or a sentence.
 //!
-//! A value that follows a name, as in `--password x` or `?token=x`, needs no row here, because
-//! `named` finds it. [`super::PLACEHOLDERS`] explains `{arguments}` and the like.
+//! A value that follows a name, as in `--password x` or `?token=x`, needs no row here, because the
+//! `named` module finds it. [`super::PLACEHOLDERS`] explains `{arguments}` and the like in
+//! patterns.
+//!
+//! A row such as `Value(Hash)` gives the least strength that the captured value needs, which is how
+//! much it must look like a secret. The order is `Word` (`swordfish`), `Phrase` (joined words),
+//! `Mixed` (`hunter2`), `Hash` (hex digits), `Strong` (`Summer2024!`) and `Random`.
 
 use super::Capture::{self, Block, Group, Items, Strings, Value};
 use super::Rule;
 use crate::redact::value::Strength::{Hash, Mixed, Phrase, Random, Strong, Word};
 
-/// A rule is tried only where the text has one of these literals.
+/// A rule is run only on a text that has one of these literals. `curl{gap} -u` means `curl` with
+/// ` -u` soon after it.
 type Clues = &'static [&'static str];
 
+/// Builds a rule. `kind` is the label in the mask, `⟨redacted: kind⟩`, and `capture` says which
+/// part of a match of `pattern` is the secret. A test checks that the rule matches `example`, in
+/// which `{secret}` stands for a password, and `{20}`, `{x20}` and the like for 20 random
+/// characters.
 const fn place(
     kind: &'static str,
     capture: Capture,
@@ -20,12 +31,13 @@ const fn place(
     Rule { kind, clues, capture, pattern, example }
 }
 
-/// Describes a place where any word is a password.
+/// Builds a rule for a place where even a plain word is a password.
 const fn password(clues: Clues, pattern: &'static str, example: &'static str) -> Rule {
     place("password", Value(Word), clues, pattern, example)
 }
 
-/// Describes a place that often holds something else, so only a strong password counts.
+/// Builds a rule for a place that often holds something else, so that only a value as strong as
+/// `Summer2024!` counts as a password.
 const fn strong_password(clues: Clues, pattern: &'static str, example: &'static str) -> Rule {
     place("password", Value(Strong), clues, pattern, example)
 }
@@ -46,7 +58,8 @@ pub const RULES: &[Rule] = &[
         &["Private-Lines"],
         r"Private-Lines: \d+\s+([[:alnum:]+/=]{24,}(?:\n[[:alnum:]+/=]+(?m:$))*)",
         "Private-Lines: 1\n{44}\nPrivate-MAC:"),
-    // Connection strings. Digits before `/`, `?`, `#` or `,` are a port.
+    // Connection strings. In the first row, digits between `:` and one of `/?#,` are a port, and
+    // not the start of a password.
     place("password", Value(Word),
         &["://{gap}@"],
         r#"://[\w.%+~$@{}=,-]*:(\d{3,}|(?:\d+[!-~&&[^\d"`/?#,]]|[!-~&&[^\d"`/]])(?:[!-~&&[^"`/]]{2,}|[!-~&&[^"`@]]{2,}))@"#,
@@ -277,7 +290,8 @@ pub const RULES: &[Rule] = &[
         &["pragma "],
         "(?i)pragma (?:re)?key ?= ?{secret_argument}",
         "PRAGMA key = '{secret}';"),
-    // Calls in code. A password follows a user name, or is any argument that looks like a secret.
+    // Calls in code. The first row takes the argument after a user name, and the second takes any
+    // string argument that looks strongly like a secret.
     place("password", Value(Mixed),
         &["login(", "auth(", "auth=(", "auth = (", "auth: [", "authenticate(", "credential(", "credentials(", "connect({gap}, \"", "connect({gap}, '", "connection({gap}, \"", "new PDO("],
         r#"(?i)(?:login|auth|authenticate|credentials?|connect|connection|PDO)[ =:]*[(\[](?:[^()\n]*?,)?? *(?:"[\w.@\\-]+"|'[\w.@\\-]+'|\$?\w*user\w*), *(?:"([^"\s]{6,})"|'([^'\s]{6,})')"#,
@@ -311,7 +325,8 @@ pub const RULES: &[Rule] = &[
         &["admin:", "admin/", "admin /", "root:", "root /"],
         r"(?:^|[^!-~]|`)(?:admin|root)(?::|/| / ){secret_word}",
         "Use admin:{secret} there."),
-    // Short codes and recovery phrases, which look like nothing special.
+    // One-time codes and recovery phrases. They are plain digits or words, so only a label such as
+    // "verification code" identifies them.
     place("one-time code", Group,
         &["otp", "2fa", "mfa", "_pin", "pin ", "pin=", "pin:", "pin\"", "time code", "time pass", "tion code", "tion_code", "tionCode", "very code", "very_code", "ckup code", "user_code", "device code", "access code", "access_code", "security code", "login code", "sms code", "enter code", "enter the code", "enter this code", "認証コード", "確認コード"],
         r#"(?:(?:\b|_)(?i:t?otp|2fa|mfa|one[- ]time[ _-]?(?:code|pass\w*)|(?:verification|confirmation|authentication|activation|recovery|backup|sms)[ _]?code|user_code|enter (?:the |this )?code)(?i:[ _-]?(?:code|token))?(?:["'`*]* ?[:=]| is| was)?|(?:\b|_)(?i:pin|(?:access|device|login|security)[ _]?code)(?:["'`*]* ?[:=]| is)|\bPIN|(?:認証|確認)コード(?:は|：|:)?) *["'`*]*(\d{4,10}|[A-Z\d]{4,5}-[A-Z\d]{4,5})(?:[^\w.:/%-]|\.\s|\.?$)"#,
@@ -324,7 +339,7 @@ pub const RULES: &[Rule] = &[
         &["mnemonic", "seed phrase", "seed_phrase", "seedphrase", "recovery phrase", "recovery_phrase", "secret phrase", "seed words", "fromPhrase"],
         r#"(?i:mnemonic|fromPhrase|(?:seed|recovery|secret)[ _]?(?:phrase|words))\w*(?:\.from\w*)?["'`*]*(?: is)?[:=(\s"'`*]+([a-z]{3,8}(?: [a-z]{3,8}){11}(?:(?: [a-z]{3,8}){3}){0,4})(?:[^\w ]| [^a-z]|$)"#,
         "MNEMONIC=\"anchor bamboo candle desert engine forest garlic harbor insect jacket kidney lemon\""),
-    // Tokens that need more than their prefix to be told from words.
+    // Providers' tokens that a prefix alone does not identify, so they must also look random.
     place("AWS key", Value(Random),
         &["ASIA"],
         r"\b(ASIA[A-Z0-9]{16})\b",

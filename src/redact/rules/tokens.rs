@@ -1,7 +1,13 @@
-//! Tokens that are recognised by their provider's prefix.
+//! The table of rules for secret tokens that are recognised by their provider's prefix, such as
+//! `ghp_`.
 
 use super::{Capture, Rule};
 
+/// Builds a rule. `kind` is the label in the mask, `⟨redacted: kind⟩`. The regular expression
+/// `pattern` matches the whole token, and is run only on a text that has one of the `prefixes`.
+///
+/// A test checks that the rule matches `example`. There `{20}` stands for 20 random letters and
+/// digits, `{x20}` for hex digits, `{A20}` for capitals and digits, and `{d20}` for digits.
 const fn token(
     kind: &'static str,
     prefixes: &'static [&'static str],

@@ -1,14 +1,17 @@
 //! Recognises what people write in the place of a secret: placeholders, jargon, paths and code.
+//!
+//! A value's [`Strength`] says how much its characters look like a secret's. The stronger a value
+//! is, the fewer of these tests may dismiss it. "Weak" below means weaker than `Strength::Hash`.
 
 use super::random::{is_random, is_symbol, randomness};
 use super::{Strength, has_long_number, is_number, words};
 use crate::text::is_one_of;
 
-/// A value that holds one of these is a sample, however random the rest of it is.
-const SAMPLE_MARKS: &[&str] =
+/// A value that contains one of these is a made-up sample, however random the rest of it is.
+const SAMPLE_SUBSTRINGS: &[&str] =
     &["xxxxxx", "example", "your-", "your_", "-here", "_here", "placeholder"];
 /// A value that holds one of these is a template, a regular expression or already masked.
-const TEMPLATE_MARKS: &[&str] = &[
+const TEMPLATE_SUBSTRINGS: &[&str] = &[
     "${",
     "{{",
     "<%",
@@ -38,33 +41,37 @@ const HASH_PREFIXES: &[&str] = &[
 const SAMPLE_WORDS: &str = "\
     your sample changeme change replace dummy fake mock test redacted here todo invalid insert foo \
     abc xxx wrong required";
-/// A weak value that is made of these words alone is a label or a well-known default.
+/// A weak value that is made of these words alone is a label, such as `my_password`, or a
+/// well-known default, such as `postgres`.
 const LABEL_WORDS: &str = "\
     password passwords passwd pass pwd pw secret token key api access auth credentials my the some \
     user db value string new old none null false true required optional enabled disabled skipped \
     undefined postgres mysql admin root guest x oauth basic option argument parameter input field";
-/// A weak value that opens with one of these describes a credential, as `AES-256` or `min8` does.
+/// Technical terms. A weak value that starts with one describes a credential and is not the
+/// credential itself: `AES-256`, `min8`.
 const JARGON: &str = "\
     aes android argon ascii base bcrypt blake chacha char characters chars cp ed ec es fido hmac hs \
     http int ios iso keepass length macos max md min nvarchar oauth pbkdf pkcs ps rfc rs rsa scram \
     scrypt sha tls uint utf uuid varchar windows";
 const CREDENTIAL_WORDS: &str =
     "password passwords passwd pass pwd pw secret token key credentials creds";
+/// An identifier with one of these endings names a type or a variable: `SecretString`, `apiKey`.
 const TYPE_ENDINGS: &[&str] = &["Key", "Token", "Str", "String", "Array", "Bytes", "Hash", "Ref"];
 const FILE_EXTENSIONS: &str = "\
     conf crt enc env go gpg html java jks js json jsx key local md p pem pfx php png py rb rs sh \
     toml ts tsx txt xml yaml yml";
 
-/// Tells whether a token only shows a provider's format, as `ghp_xxxxxxxx` does.
+/// Tells whether a token is a made-up sample of a provider's format, such as `ghp_xxxxxxxx`.
 pub fn is_sample(token: &str) -> bool {
-    contains_any(&token.to_ascii_lowercase(), SAMPLE_MARKS)
+    contains_any(&token.to_ascii_lowercase(), SAMPLE_SUBSTRINGS)
 }
 
-/// Tells whether a value is a reference, a template, a sample, a public id or a description.
+/// Tells whether a value is harmless: a sample, a template, a public id, a password hash, a package
+/// version, a reference to a variable or a description. `strength` is the value's own.
 pub fn is_placeholder(value: &str, strength: Strength) -> bool {
     let lower = value.to_ascii_lowercase();
-    contains_any(&lower, SAMPLE_MARKS)
-        || contains_any(&lower, TEMPLATE_MARKS)
+    contains_any(&lower, SAMPLE_SUBSTRINGS)
+        || contains_any(&lower, TEMPLATE_SUBSTRINGS)
         || starts_with_any(&lower, PUBLIC_PREFIXES)
         || starts_with_any(&lower, HASH_PREFIXES)
         || is_ethereum_address(value)
@@ -74,15 +81,16 @@ pub fn is_placeholder(value: &str, strength: Strength) -> bool {
         || (strength >= Strength::Strong && is_all_jargon(value))
 }
 
-fn contains_any(text: &str, marks: &[&str]) -> bool {
-    // A search has a cost for setting it up, so a mark is searched for only if the text has all its
-    // bytes.
+fn contains_any(text: &str, substrings: &[&str]) -> bool {
+    // A substring search has a set-up cost, so it runs only if the text has every byte of the
+    // substring.
     let mut has_byte = [false; 256];
     for byte in text.bytes() {
         has_byte[usize::from(byte)] = true;
     }
-    let mut possible = marks.iter().filter(|mark| mark.bytes().all(|b| has_byte[usize::from(b)]));
-    possible.any(|mark| text.contains(mark))
+    let mut possible =
+        substrings.iter().filter(|part| part.bytes().all(|b| has_byte[usize::from(b)]));
+    possible.any(|part| text.contains(part))
 }
 
 fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
@@ -94,7 +102,8 @@ fn is_all_jargon(value: &str) -> bool {
     words(value).all(|word| is_number(word) || is_one_of(word, JARGON))
 }
 
-/// Recognises `typescript@5` and `node@20.1`. A password would end in a longer number.
+/// Recognises a package and its version: `typescript@5`, `node@20.1`. Each part of the version has
+/// one or two digits, so a password such as `summer@2024` does not count.
 fn is_package(value: &str) -> bool {
     let Some((name, version)) = value.split_once('@') else { return false };
     name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
@@ -105,7 +114,8 @@ fn is_ethereum_address(value: &str) -> bool {
     value.len() == 42 && value.starts_with("0x")
 }
 
-/// Recognises `$NAME`, `%NAME%`, `<name>`, `{name}` and `+name+`.
+/// Recognises a reference to a variable: `$NAME`, `@name`, `%NAME%`, `<name>`, `{name}`, `[name]`
+/// or `+name+`. A value that starts with a backslash counts too.
 fn is_reference(value: &str) -> bool {
     let is_variable = value.strip_prefix(['$', '@']).is_some_and(|name| !name.contains(is_symbol));
     is_variable
@@ -113,7 +123,8 @@ fn is_reference(value: &str) -> bool {
         || (value.starts_with('+') && value.ends_with('+'))
 }
 
-/// Tells whether a value is made of words about a credential, as "Enter your password" is.
+/// Tells whether a value describes or stands in for a credential: "Enter your password",
+/// `DB_PASSWORD`, `AES-256`, `changeme`. A port mapping such as `5432:5432` counts too.
 fn is_description(value: &str) -> bool {
     let is_constant =
         value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
@@ -130,7 +141,8 @@ fn is_description(value: &str) -> bool {
         || words(value).any(|word| is_one_of(word, SAMPLE_WORDS))
 }
 
-/// Recognises `my_password`, `root1` and `x`. Many single characters, as in `8d7e6a`, are no label.
+/// Tells whether a value is made of `LABEL_WORDS` and at most four single characters:
+/// `my_password`, `root1`, `x`. `8d7e6a` splits into six single characters, and so is no label.
 fn is_label(value: &str) -> bool {
     let mut others = words(value).filter(|word| !is_one_of(word, LABEL_WORDS));
     others.by_ref().take(4).all(|word| word.len() == 1) && others.next().is_none()
@@ -154,7 +166,8 @@ fn is_path(value: &str) -> bool {
     if !value.contains('/') || value.contains(is_symbol) {
         return false;
     }
-    // Base64 has slashes too, and by chance a few lower-case letters between two of them.
+    // Base64 has slashes too, and one piece between them may look like a folder's name by chance.
+    // So a long random value needs two such pieces to count as a path.
     let may_be_base64 = value.len() >= 24 && is_random(value);
     let needed = if may_be_base64 { 2 } else { 1 };
     value.split('/').filter(|part| is_folder_name(part)).count() >= needed
@@ -175,7 +188,7 @@ pub fn is_setting(value: &str) -> bool {
     value.trim_end_matches('=').contains('=')
 }
 
-/// Tells whether a value is an expression, a member, a type or a variable.
+/// Tells whether a value looks like source code: a call, a field access, a type or a variable.
 pub fn is_code(value: &str) -> bool {
     let (name, arguments) = match value.split_once(['(', '[', '<', '{']) {
         Some((name, arguments)) => (name, Some(arguments)),
@@ -199,7 +212,8 @@ pub fn is_code(value: &str) -> bool {
     let has_code_style = name.contains(['_', '.', ':'])
         || value.starts_with(['&', '*', '!'])
         || (is_camel_case && randomness(name) < 0);
-    // `Winter_2024` and `my_house!` are written like code, but end as passwords do.
+    // `Winter_2024` and `my_house!` have an underscore as identifiers do, but the long number and
+    // the `!` mark them as passwords.
     has_code_style && !has_long_number(name) && !value.ends_with('!')
 }
 

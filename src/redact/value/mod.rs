@@ -1,4 +1,7 @@
-//! Judges a value on its own, by how much it looks like a secret.
+//! Judges how much a value looks like a secret, without regard to the text around it.
+//!
+//! A placeholder is anything harmless that stands where a secret could: `$PASSWORD`, `changeme`,
+//! `<your key>`.
 
 mod harmless;
 mod random;
@@ -9,13 +12,18 @@ use self::random::{is_symbol, randomness};
 use super::window;
 use crate::text::is_one_of;
 
-/// However long a value is, only this many bytes are judged.
+/// Only this many bytes at the start of a value are judged.
 pub const JUDGED_BYTES: usize = 160;
-/// Letters alone count as a phrase from this length, since few words are as long.
+/// A value of this many bytes counts as a phrase even if it is all letters, since few single words
+/// are as long.
 pub const MIN_PHRASE_LEN: usize = 16;
+/// A value needs this many hex digits to count as a hash.
 const MIN_HASH_DIGITS: usize = 16;
 pub const MIN_PASSPHRASE_WORDS: usize = 4;
+/// Words that occur in prose and in names such as `search-and-replace-all`, but not in a generated
+/// passphrase.
 const JOINING_WORDS: &str = "and are for from not per the using via with your";
+/// Words that are common in identifiers, such as `user.password.reset.form`.
 const CODE_WORDS: &str = "\
     admin app args auth body check com config create current data default env error field file form \
     get hash hashed input key length load login max min name new org params password props read req \
@@ -42,14 +50,15 @@ impl Strength {
     /// Returns the value's strength, unless that is below `minimum` or the value is a placeholder.
     pub fn at_least(minimum: Self, value: &str) -> Option<Self> {
         let value = window(value, 0, JUDGED_BYTES);
-        let strength = Self::of(value);
+        let strength = Self::classify(value);
         if strength < minimum || !value.is_ascii() || harmless::is_placeholder(value, strength) {
             return None;
         }
         Some(strength)
     }
 
-    fn of(value: &str) -> Self {
+    /// Classifies a value by its characters alone. It does not rule out placeholders.
+    fn classify(value: &str) -> Self {
         if value.contains(' ') {
             return if is_app_password(value) { Self::Mixed } else { Self::Word };
         }
@@ -65,6 +74,7 @@ impl Strength {
         let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
         let has_capital = value.bytes().any(|byte| byte.is_ascii_uppercase());
         let has_symbol = value.contains(is_symbol) && !is_email(value);
+        // A slug is lower-case words joined by punctuation, such as `prod-db-01`.
         let is_slug = !has_symbol && !has_capital && value.contains(['-', '_', '.', '/']);
         let is_long = value.len() >= MIN_PHRASE_LEN;
         if has_symbol && has_digit {
@@ -81,7 +91,8 @@ impl Strength {
     }
 }
 
-/// Tells whether a value can be told from an ordinary word or identifier wherever it appears.
+/// Tells whether a value is distinctive: so unlike an ordinary word or identifier that every repeat
+/// of it can be masked. `strength` is the value's own strength.
 pub fn is_distinctive(value: &str, strength: Strength) -> bool {
     if is_one_time_code(value) || is_passphrase(value) {
         return true;
@@ -99,9 +110,9 @@ pub fn is_distinctive(value: &str, strength: Strength) -> bool {
 }
 
 /// Tells whether a value has at least the `minimum` strength, is distinctive and is no placeholder.
-pub fn is_distinctive_from(minimum: Strength, value: &str) -> bool {
+pub fn is_distinctive_and_at_least(minimum: Strength, value: &str) -> bool {
     // The test for a placeholder is the slowest, so it comes last.
-    is_distinctive(value, Strength::of(window(value, 0, JUDGED_BYTES)))
+    is_distinctive(value, Strength::classify(window(value, 0, JUDGED_BYTES)))
         && Strength::at_least(minimum, value).is_some()
 }
 
@@ -114,6 +125,7 @@ fn is_one_time_code(value: &str) -> bool {
     has_form && !is_trivial(value)
 }
 
+/// Recognises one half of a one-time code such as `WDJB-MJHT`.
 fn is_code_group(group: &str) -> bool {
     (4..=5).contains(&group.len())
         && group.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
@@ -127,18 +139,20 @@ pub fn is_trivial(value: &str) -> bool {
     })
 }
 
-/// Recognises `walnut-heron-ledger-canyon`, as password managers make it.
+/// Recognises four or more joined plain words, such as `walnut-heron-ledger-canyon`, which is how
+/// password managers generate passphrases.
 pub fn is_passphrase(value: &str) -> bool {
     if count_plain_words(value, &['-']) >= MIN_PASSPHRASE_WORDS {
         return true;
     }
-    // Code also joins words with `.` and `_`, but seldom four without one of `CODE_WORDS`.
+    // Identifiers also join words with `.` and `_`, but one of four words or more nearly always
+    // includes one of `CODE_WORDS`.
     let count = count_plain_words(value, &['.']).max(count_plain_words(value, &['_']));
     count >= MIN_PASSPHRASE_WORDS && !words(value).any(|word| is_one_of(word, CODE_WORDS))
 }
 
-/// Counts a value's words. Returns 0 if any is not a plain word, or is a joining word such as
-/// "and".
+/// Splits a value at `separators` and counts the words. Returns 0 unless every word is plain: 3 to
+/// 9 letters, with no capital after the first, and no joining word such as "and".
 pub fn count_plain_words(value: &str, separators: &[char]) -> usize {
     let mut count = 0;
     for word in value.split(separators) {
@@ -159,6 +173,7 @@ pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     runs.filter(|run| run[0].is_ascii_alphanumeric()).filter_map(|run| str::from_utf8(run).ok())
 }
 
+/// Tells whether two adjacent bytes belong to the same word.
 fn are_in_one_word(first: u8, second: u8) -> bool {
     match second {
         b'a'..=b'z' => first.is_ascii_alphabetic(),
@@ -172,7 +187,8 @@ pub fn is_number(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// People end passwords with a year, `123` or `_77`, and identifiers with a single digit.
+/// Tells whether a value has three digits in a row, or ends like `_77`. People put such numbers in
+/// passwords, whereas an identifier usually has a single digit at most.
 pub fn has_long_number(value: &str) -> bool {
     matches!(value.as_bytes(), [.., b'_', b'1'..=b'9', b'0'..=b'9'])
         || words(value).any(|word| word.len() >= 3 && is_number(word))
@@ -182,7 +198,8 @@ pub fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Tells whether a value is a UUID, or hex digits with nothing but words around them.
+/// Tells whether a value is a UUID, or has at least `MIN_HASH_DIGITS` hex digits and no other
+/// random-looking part, as in `build-9f2c4e6a8b0d1f3a`.
 fn is_hash(value: &str) -> bool {
     if value.len() == 36 && value.contains('-') && value.split('-').all(is_hex) {
         return true;
@@ -206,7 +223,8 @@ fn is_part_of_email(part: &str) -> bool {
     !part.is_empty() && !part.contains(|c| is_symbol(c) && c != '+')
 }
 
-/// Google shows an app password as four groups of four letters.
+/// Recognises a Google app password, which is four groups of four random letters. The bound on the
+/// randomness score rules out four English words.
 fn is_app_password(value: &str) -> bool {
     value.len() == 19 && value.split(' ').all(|group| group.len() == 4) && randomness(value) > -8
 }

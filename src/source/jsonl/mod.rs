@@ -1,7 +1,8 @@
-//! Feeds every intact record of a JSONL file to a [`Sink`], and counts what was damaged.
+//! Feeds every intact record (JSON object) of a JSONL file to a [`Sink`], and counts the damaged
+//! lines.
 //!
-//! The file may be compressed, in UTF-16 or pretty-printed. A large one is split at line ends
-//! across cores, and the sinks come back in file order.
+//! The file may be compressed, in UTF-16 or pretty-printed. A large plain file is split at line
+//! ends into parts, which are read in parallel, each into its own sink.
 
 mod lines;
 mod records;
@@ -21,19 +22,24 @@ use super::zstd;
 use crate::files::{self, Stamp, Symlinks};
 use crate::text;
 
+/// The most bytes that a file may have, before or after decompression.
 const MAX_FILE: u64 = 2 << 30;
-/// A pretty-printed file is read whole, so its limit is lower.
+/// The limit in bytes for a pretty-printed file. It is lower, since such a file is held in memory.
 const MAX_DOCUMENT: u64 = 256 << 20;
+/// The approximate size of the parts that a large file is split into.
 const BYTES_PER_PART: u64 = 2 << 20;
 /// Below this many bytes, starting threads costs more than it saves.
 pub const WORTH_THREADS: u64 = 2 * BYTES_PER_PART;
-/// This many bytes tell how a file is encoded.
-const HEAD: u64 = 64;
-/// A search usually ends within the first lines, so it reads little at a time.
+/// How many bytes at the start of a file are examined to tell its encoding and layout.
+const HEAD_LEN: u64 = 64;
+/// The buffer size in bytes for [`find_map`]. It is small, as the match is usually in the first
+/// lines.
 const SEARCH_BUFFER: u64 = 4 << 10;
 
+/// Receives the records of a file, or of one part of it, in order.
 pub trait Sink: Send {
-    /// Consumes one JSON object. On an error, the sink must keep nothing of that object.
+    /// Reads the JSON object at `cursor`, and leaves the cursor after it. If the object is
+    /// malformed, the sink must return the error and keep nothing of that object.
     fn record(&mut self, cursor: &mut Cursor<'_>) -> Parsed;
 
     /// Tells whether the rest of the file can be skipped.
@@ -42,6 +48,7 @@ pub trait Sink: Send {
     }
 }
 
+/// Counts of the lines that could not be read in full.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Damage {
     /// How many lines held something other than whole records.
@@ -56,6 +63,7 @@ impl Damage {
         self.oversized += other.oversized;
     }
 
+    /// Returns a warning for the user for each count that is not zero.
     pub fn describe(self) -> Vec<String> {
         let mut messages = Vec::new();
         if self.broken > 0 {
@@ -69,7 +77,8 @@ impl Damage {
     }
 }
 
-/// Reads a whole file into as many sinks as it has parts.
+/// Reads a whole file, and returns one sink for each of its parts, in file order. A small file is a
+/// single part.
 pub fn read<S: Sink>(path: &Path, new_sink: impl Fn() -> S + Sync) -> io::Result<(Vec<S>, Damage)> {
     let file = JsonlFile::open(path)?;
     let len = file.len;
@@ -81,7 +90,7 @@ pub fn read<S: Sink>(path: &Path, new_sink: impl Fn() -> S + Sync) -> io::Result
     Ok((vec![sink], damage))
 }
 
-/// Returns the first thing that `pick` finds in a record. The file is read only that far.
+/// Calls `pick` on each record, and returns its first `Some`. The rest of the file is not read.
 pub fn find_map<T: Send>(
     path: &Path,
     pick: impl Fn(Json<'_>) -> Option<T> + Send,
@@ -91,6 +100,7 @@ pub fn find_map<T: Send>(
     Ok((first.found, damage))
 }
 
+/// The sink for [`find_map`].
 struct FirstMatch<T, F> {
     pick: F,
     found: Option<T>,
@@ -110,14 +120,16 @@ impl<T: Send, F: Fn(Json<'_>) -> Option<T> + Send> Sink for FirstMatch<T, F> {
     }
 }
 
-/// Reads the lines that start in the last part of a file.
+/// Feeds `sink` the lines that start in the last `BYTES_PER_PART` bytes of a file. It does not
+/// decompress or decode the file, and it ignores damaged lines.
 pub fn read_last(path: &Path, sink: &mut impl Sink) -> io::Result<()> {
     let (_, len) = files::open(path, Symlinks::Follow)?;
     read_range(path, len.saturating_sub(BYTES_PER_PART), len, sink)?;
     Ok(())
 }
 
-/// Calls `read` for each file, in parallel if they are large enough to gain from that.
+/// Calls `read` for each file, and returns the results in the order of `paths`. The calls run in
+/// parallel if the files together have at least `WORTH_THREADS` bytes.
 pub fn map_files<T: Send>(paths: &[&Path], read: impl Fn(&Path) -> T + Sync) -> Vec<T> {
     let total: u64 = paths.iter().filter_map(|path| Stamp::of(path)).map(|stamp| stamp.len).sum();
     if total >= WORTH_THREADS {
@@ -127,7 +139,7 @@ pub fn map_files<T: Send>(paths: &[&Path], read: impl Fn(&Path) -> T + Sync) -> 
     }
 }
 
-/// Returns a file's text, decompressed if need be.
+/// Returns a reader of a file's text in UTF-8. It decompresses zstd and decodes UTF-16 as needed.
 pub fn open_as_utf8(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(JsonlFile::open(path)?.into_utf8())
 }
@@ -142,6 +154,7 @@ struct JsonlFile {
     /// The first bytes, which have already been read from `rest`.
     head: Vec<u8>,
     rest: File,
+    /// The size of the whole file on disk, in bytes.
     len: u64,
 }
 
@@ -151,17 +164,19 @@ impl JsonlFile {
         if len > MAX_FILE {
             return Err(too_large(MAX_FILE));
         }
-        let mut head = Vec::with_capacity(HEAD as usize);
-        rest.by_ref().take(HEAD).read_to_end(&mut head)?;
+        let mut head = Vec::with_capacity(HEAD_LEN as usize);
+        rest.by_ref().take(HEAD_LEN).read_to_end(&mut head)?;
         Ok(Self { head, rest, len })
     }
 
-    /// Tells whether the file starts as an agent writes it: in UTF-8, with one record to a line.
+    /// Tells whether the file starts as agents write their transcripts: uncompressed, in UTF-8, and
+    /// with one record to a line.
     fn is_plain(&self) -> bool {
         self.head.starts_with(b"{\"")
     }
 
-    /// Tells whether the file is one pretty-printed text or an array, whose records may span lines.
+    /// Tells whether the file is a JSON document and not JSONL: pretty-printed objects or an array
+    /// of objects. Its records may span lines.
     fn is_document(&self) -> bool {
         let head = files::decode_lossy(&self.head);
         let head = head.trim_start();
@@ -194,6 +209,8 @@ impl JsonlFile {
     }
 }
 
+/// Reads all of a JSON document into memory, and feeds `sink` its records. Any damage counts as one
+/// broken line.
 fn read_document(input: impl Read, sink: &mut impl Sink) -> io::Result<Damage> {
     let mut document = Vec::new();
     if input.take(MAX_DOCUMENT).read_to_end(&mut document)? as u64 == MAX_DOCUMENT {
@@ -207,6 +224,8 @@ fn too_large(limit: u64) -> io::Error {
     io::Error::other(format!("it is over the limit of {} MB; split it at a line end", limit >> 20))
 }
 
+/// Splits a file of `len` bytes into `parts` equal ranges, and reads them in parallel, each into
+/// its own sink.
 fn read_in_parts<S: Sink>(
     path: &Path,
     len: u64,

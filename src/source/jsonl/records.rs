@@ -1,4 +1,5 @@
-//! Finds the whole records in a line, also where a crash has left half of one before them.
+//! Finds the complete records (top-level JSON objects) in a line of a JSONL file, even where a
+//! crash has left half a record before them.
 
 use memchr::memchr;
 
@@ -6,21 +7,23 @@ use super::Sink;
 use crate::source::json::Cursor;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-/// The search for the next record may scan a damaged line this many times over. Without a bound,
-/// deep nesting would make it quadratic.
-const MOST_SCANS: usize = 32;
+/// In a damaged line, the search for the next record gives up after scanning this many times the
+/// line's length. Without a bound, deep nesting would make the search quadratic.
+const MAX_SCANS: usize = 32;
 
+/// Tells whether `bytes` starts with `[` and then `{`, as an array of objects does.
 pub fn opens_array(bytes: &[u8]) -> bool {
     bytes.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"))
 }
 
-/// Feeds `sink` the records in `bytes`, and says whether there was nothing else.
+/// Passes each complete record in `bytes` to `sink`. Returns false if `bytes` also held anything
+/// other than records and separators.
 pub fn feed(bytes: &[u8], sink: &mut impl Sink) -> bool {
     // Files that were joined with `cat` can have a byte-order mark on any line.
     let mut rest = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).trim_ascii_start();
     let in_array = opens_array(rest);
     let mut is_intact = true;
-    let mut budget = bytes.len().saturating_mul(MOST_SCANS);
+    let mut budget = bytes.len().saturating_mul(MAX_SCANS);
     while let Some(start) = rest.iter().position(|&byte| !is_separator(byte, in_array)) {
         rest = &rest[start..];
         let mut cursor = Cursor::new(rest);
@@ -41,13 +44,15 @@ fn is_separator(byte: u8, in_array: bool) -> bool {
         || (in_array && matches!(byte, b'[' | b']'))
 }
 
-/// Skips damaged bytes up to the next top-level object. A whole object counts as top-level if `{`
-/// or the end follows it, since a nested one is followed by `,`, `]` or `}`.
+/// Skips damaged bytes, and returns the rest from the next top-level object, or nothing if there is
+/// none. A complete object counts as top-level if `{` or the end follows it, since a nested one is
+/// followed by `,`, `]` or `}`. `budget` is how many more bytes may be scanned, and is reduced.
 fn next_record<'a>(mut rest: &'a [u8], budget: &mut usize) -> &'a [u8] {
     while let Some(start) = memchr(b'{', rest) {
         rest = &rest[start..];
         let mut cursor = Cursor::new(rest);
         let is_whole = cursor.skip().is_ok();
+        // `peek` returns 0 at the end of the bytes.
         if is_whole && matches!(cursor.peek(), 0 | b'{') {
             return rest;
         }
