@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::cursor::Show;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
-use ratatui::crossterm::execute;
+use ratatui::crossterm::{execute, terminal};
 
 use super::BrowserEvent;
 
@@ -74,7 +74,11 @@ impl Drop for Screen {
             let _ = key_reader.join();
         }
         let _ = execute!(io::stdout(), DisableBracketedPaste);
-        let _ = ratatui::try_restore();
+        // After a panic, ratatui's hook has restored the terminal already. Doing that again would
+        // move the cursor back up, and the shell's prompt would overwrite the panic's message.
+        if terminal::is_raw_mode_enabled().unwrap_or(true) {
+            let _ = ratatui::try_restore();
+        }
         let _ = execute!(io::stdout(), Show);
     }
 }
