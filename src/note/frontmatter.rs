@@ -237,7 +237,9 @@ fn property_name_in(line: &str) -> Option<&str> {
     Some(name.trim_matches(['"', '\'', ' ']))
 }
 
-/// Returns the YAML comment that fills or ends a line. A `#` within quotes is not a comment.
+/// Returns the YAML comment that fills or ends a line. If the value starts with a quote, only the
+/// text after the line's last such quote is searched. So a `#` within the quotes is not a comment,
+/// but a comment that holds that quote character is missed.
 fn comment_in(line: &str) -> Option<&str> {
     let line = line.trim_start();
     if line.starts_with('#') {

@@ -82,7 +82,7 @@ impl Markers {
     }
 }
 
-/// Tells whether a text has the marker of a format that a later release introduced.
+/// Tells whether a text's first marker is of a format that a later release introduced.
 pub fn is_of_later_format(text: &str) -> bool {
     let Some((_, marker)) = text.split_once(START) else { return false };
     let version = marker.split_whitespace().next().and_then(|version| version.parse::<u32>().ok());

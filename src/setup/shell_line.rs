@@ -269,7 +269,8 @@ impl ShellWord {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
-    /// Tells whether the shell would put a variable or a command's output into the word.
+    /// Tells whether the shell may put a variable or a command's output into the word. Any `$` or
+    /// backtick in double quotes counts, even an escaped one.
     pub fn expands(&self) -> bool {
         static PIECES: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(PIECE).expect("a valid pattern"));

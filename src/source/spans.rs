@@ -106,7 +106,8 @@ fn strip(text: &str, open: &str, close: &str) -> String {
     kept + &text[scanned..]
 }
 
-/// Tells whether the first line of `text` has a backtick, which could close inline code.
+/// Tells whether the first line of `text` has a backtick, which could close inline code. Only the
+/// first `MAX_INLINE_CODE_BYTES` are searched.
 fn has_backtick_in_line(text: &str) -> bool {
     let start = &text[..text.floor_char_boundary(MAX_INLINE_CODE_BYTES)];
     start.lines().next().is_some_and(|line| line.contains('`'))

@@ -223,7 +223,8 @@ fn is_identifier(word: &str) -> bool {
     is_number || is_hash || is_ticket(word)
 }
 
-/// Tells whether a word has the form of an issue tracker's id, such as `ENG-142`.
+/// Tells whether a word has only a number after its first hyphen, as an issue tracker's id such as
+/// `ENG-142` does. `utf-8` counts too.
 pub fn is_ticket(word: &str) -> bool {
     word.split_once('-').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
 }

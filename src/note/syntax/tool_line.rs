@@ -272,7 +272,7 @@ fn split_count<'a>(text: &'a str, sign: &str) -> (usize, &'a str) {
     }
 }
 
-/// Tells whether a file's path passes through `folder`, such as `.claude/plans`.
+/// Tells whether a file's path contains `folder`, such as `.claude/plans`, as a substring.
 ///
 /// A folder with a placeholder, such as `session-state/{id}`, is matched by the part before the
 /// `{`, and only in an absolute path. Such a folder is outside the project, and a note gives the

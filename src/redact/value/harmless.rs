@@ -114,8 +114,8 @@ fn is_ethereum_address(value: &str) -> bool {
     value.len() == 42 && value.starts_with("0x")
 }
 
-/// Recognises a reference to a variable: `$NAME`, `@name`, `%NAME%`, `<name>`, `{name}`, `[name]`
-/// or `+name+`. A value that starts with a backslash counts too.
+/// Recognises a reference to a variable: `$NAME`, `@name` or `+name+`. Any value that starts with
+/// `%`, `<`, `{`, `[` or a backslash counts too, as `%NAME%` does, whatever follows.
 fn is_reference(value: &str) -> bool {
     let is_variable = value.strip_prefix(['$', '@']).is_some_and(|name| !name.contains(is_symbol));
     is_variable

@@ -87,7 +87,7 @@ pub fn read_poll_result(changes: &mut Changes) {
 }
 
 /// Returns the id in `tasks/<id>.output`, if `text` names such a file. `text` is a path or a shell
-/// command.
+/// command. Only the first `.output` in it is examined.
 pub fn output_file_in(text: &str) -> Option<ProcessId> {
     let (start, _) = text.split_once(OUTPUT_EXTENSION)?;
     let id = path::file_name(start);

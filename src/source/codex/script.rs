@@ -19,7 +19,8 @@ pub fn read(item: Json<'_>, code: &str) -> CodexCall {
 }
 
 /// Returns the script's first patch, or else its first shell command, or else its first web search.
-/// If none is found, the call is shown as a script with its whole code.
+/// A command or a query counts only if it is a JSON string, and later ones are not tried. If none
+/// is found, the call is shown as a script with its whole code.
 fn main_action(code: &str) -> ToolCall {
     if let Some(start) = code.find(patch::START) {
         // The patch is either in a double-quoted string, whose escapes must be decoded, or in a
@@ -40,8 +41,10 @@ fn main_action(code: &str) -> ToolCall {
     ToolCall::new(SCRIPT, Subject::Code(code.to_owned()))
 }
 
-/// Tells whether the script only waits for running commands, which it does by calling `write_stdin`
-/// with no characters to write.
+/// Guesses whether the script only waits for running commands, which it does by calling
+/// `write_stdin` with no `chars` to write. Every `tools.` in the code must start such a call, but
+/// only the first `chars` is read, and it counts as empty unless it is a JSON string. So a script
+/// that waits and then writes, or that writes `'y'` or a variable, also gives true.
 fn only_waits(code: &str) -> bool {
     let calls = code.matches("tools.").count();
     let polls = code.matches("tools.write_stdin(").count();
@@ -50,6 +53,7 @@ fn only_waits(code: &str) -> bool {
 
 /// Returns the value after the first `key` that follows `call_start`, such as `exec_command(`, in
 /// the code. The result is an absent value if there is no such key, or its value is not valid JSON.
+/// This is a plain text search, so the key may belong to a later call or be part of a string.
 fn argument<'a>(code: &'a str, call_start: &str, key: &str) -> Json<'a> {
     if let Some((_, arguments)) = code.split_once(call_start)
         && let Some((_, after_key)) = arguments.split_once(key)

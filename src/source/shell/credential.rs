@@ -40,8 +40,9 @@ const NON_SECRET_FIELDS: &str = "host id name port uid url user username version
 /// These programs run a script that they are given as one argument, as in `ssh host 'cmd'`.
 const SHELLS: &str = "bash docker kubectl sh ssh zsh";
 
-/// Tells whether a script prints the value of a credential, and nothing else except text that is
-/// written in the script.
+/// Guesses, from the names of its programs and arguments, whether a script prints the value of a
+/// credential, and nothing else except text that is written in the script. It is false for a script
+/// longer than `MAX_SCRIPT_BYTES`.
 pub fn is_printed_by(script: &str) -> bool {
     if script.len() > MAX_SCRIPT_BYTES || !may_name_credential(script) {
         return false;

@@ -229,8 +229,8 @@ fn subject(arguments: &[&str], input: &str) -> Option<String> {
     message.lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
 }
 
-/// Returns the message that the arguments of `git commit` give with `-m`. With `-F`, returns
-/// `input`, the command's here-document.
+/// Returns the message that the arguments of `git commit` give with their first `-m`. With `-F`,
+/// returns `input`, the command's here-document, whichever file is named.
 fn message<'a>(arguments: &[&'a str], input: &'a str) -> Option<&'a str> {
     for (index, &word) in arguments.iter().enumerate() {
         if let Some(message) = word.strip_prefix("--message=") {

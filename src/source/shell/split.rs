@@ -155,7 +155,8 @@ impl Splitter<'_> {
         self.word().ends_with("$(cat") || self.word().ends_with("$(cat ")
     }
 
-    /// Tells whether the current word has a `$(` that is not closed yet.
+    /// Tells whether the current word has a `$(` and no `)` at all, and is shorter than
+    /// `MAX_SUBSTITUTION_BYTES`. Nested or repeated substitutions are not tracked.
     fn is_in_substitution(&self) -> bool {
         let word = self.word();
         word.len() < MAX_SUBSTITUTION_BYTES && word.contains("$(") && !word.contains(')')

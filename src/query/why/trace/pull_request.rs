@@ -96,8 +96,8 @@ impl PullRequest {
         (remotes.is_empty() || may_be_fork) && repository.probably_owns(note)
     }
 
-    /// Tells whether a forge made this commit by merging or squashing the pull request. A commit
-    /// that only mentions the number does not count.
+    /// Tells whether the commit's message has a form that a forge gives it on merging or squashing
+    /// the pull request, such as `Subject (#12)`. Any other mention of the number does not count.
     fn is_merged_by(&self, commit: &Commit) -> bool {
         let number = self.number;
         let by_gitlab = commit.message.lines().any(|line| {
