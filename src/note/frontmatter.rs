@@ -237,9 +237,7 @@ fn property_name_in(line: &str) -> Option<&str> {
     Some(name.trim_matches(['"', '\'', ' ']))
 }
 
-/// Returns the YAML comment that fills or ends a line. If the value starts with a quote, only the
-/// text after the line's last such quote is searched. So a `#` within the quotes is not a comment,
-/// but a comment that holds that quote character is missed.
+/// Returns the YAML comment that fills or ends a line. A `#` within a quoted value is no comment.
 fn comment_in(line: &str) -> Option<&str> {
     let line = line.trim_start();
     if line.starts_with('#') {
@@ -250,11 +248,29 @@ fn comment_in(line: &str) -> Option<&str> {
         None => line.split_once(": ").map_or("", |(_, value)| value),
     };
     let outside_quotes = match value.chars().next() {
-        Some(quote @ ('"' | '\'')) => line.rsplit_once(quote)?.1,
+        Some(quote @ ('"' | '\'')) => after_closing_quote(&value[1..], quote)?,
         _ => line,
     };
     let space = outside_quotes.find(" #")?;
     Some(&outside_quotes[space + 1..])
+}
+
+/// Returns what follows a quoted YAML value. `text` starts after the value's opening `quote`.
+fn after_closing_quote(text: &str, quote: char) -> Option<&str> {
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        // Double quotes escape with a backslash, and single quotes by doubling the quote.
+        let is_escape = match quote {
+            '"' => character == '\\',
+            _ => character == quote && characters.as_str().starts_with(quote),
+        };
+        if is_escape {
+            characters.next();
+        } else if character == quote {
+            return Some(characters.as_str());
+        }
+    }
+    None
 }
 
 /// Reads the ISO date that a text starts with, and the time of day if one follows.
@@ -272,4 +288,18 @@ pub(super) fn parse_time(text: &str) -> Option<NaiveDateTime> {
 /// Reads the two-digit number at the byte offset `at`, or returns 0 if there is none.
 fn two_digits(text: &str, at: usize) -> u32 {
     text.get(at..at + 2).and_then(|digits| digits.parse().ok()).unwrap_or(0)
+}
+
+#[cfg(test)]
+#[test]
+fn a_comment_starts_only_outside_the_quotes() {
+    for (line, comment) in [
+        (r#"title: "x" # say "hi""#, Some(r#"# say "hi""#)),
+        (r#"title: "a \" #b" # c"#, Some("# c")),
+        ("- 'it''s #1' # that's all", Some("# that's all")),
+        ("title: 'it''s #1'", None),
+        ("title: plain # why", Some("# why")),
+    ] {
+        assert_eq!(comment_in(line), comment, "{line}");
+    }
 }
