@@ -41,14 +41,18 @@ fn main_action(code: &str) -> ToolCall {
     ToolCall::new(SCRIPT, Subject::Code(code.to_owned()))
 }
 
-/// Guesses whether the script only waits for running commands, which it does by calling
-/// `write_stdin` with no `chars` to write. Every `tools.` in the code must start such a call, but
-/// only the first `chars` is read, and it counts as empty unless it is a JSON string. So a script
-/// that waits and then writes, or that writes `'y'` or a variable, also gives true.
+/// Tells whether the script calls tools, and every call only waits for a running command.
 fn only_waits(code: &str) -> bool {
-    let calls = code.matches("tools.").count();
-    let polls = code.matches("tools.write_stdin(").count();
-    calls > 0 && calls == polls && argument(code, "write_stdin(", "chars").bytes().is_empty()
+    code.contains("tools.") && code.split("tools.").skip(1).all(is_wait)
+}
+
+/// Tells whether the code after a `tools.` calls `write_stdin` with no `chars`, or with an empty
+/// string for them. That is how a script waits for a command's output.
+fn is_wait(call: &str) -> bool {
+    let Some(arguments) = call.strip_prefix("write_stdin(") else { return false };
+    let Some((_, after_key)) = arguments.split_once("chars") else { return true };
+    let value = after_key.trim_start_matches(['"', '\'']).trim_start().trim_start_matches(':');
+    ["\"\"", "''", "``"].iter().any(|empty| value.trim_start().starts_with(empty))
 }
 
 /// Returns the value after the first `key` that follows `call_start`, such as `exec_command(`, in
@@ -67,4 +71,14 @@ fn argument<'a>(code: &'a str, call_start: &str, key: &str) -> Json<'a> {
 /// Parses the JSON value that `text` starts with, and ignores the rest of the text.
 fn value_at_start(text: &str) -> Json<'_> {
     Cursor::new(text.as_bytes()).value().unwrap_or_default()
+}
+
+#[cfg(test)]
+#[test]
+fn a_script_that_writes_anything_does_more_than_wait() {
+    let wait = r#"await tools.write_stdin({"session_id": 7, "chars": ""});"#;
+    assert!(only_waits(&format!("{wait} await tools.write_stdin({{session_id: 7}});")));
+    for chars in [r#"chars: "y\n""#, "chars: 'y'", "chars: answer", "chars"] {
+        assert!(!only_waits(&format!("{wait} tools.write_stdin({{{chars}}});")), "{chars}");
+    }
 }
