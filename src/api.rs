@@ -36,9 +36,8 @@ impl Exporter {
 
     /// Creates or updates a transcript's note, and returns its path.
     ///
-    /// Returns `None` if the session gets no note: it has no conversation, is a subagent's, is left
-    /// out by the config, or already has a note that was written by sessnote's predecessor, a
-    /// standalone script.
+    /// Returns `None` if the session is skipped, for example because it has no conversation, is a
+    /// subagent's, or is left out by the config.
     ///
     /// # Errors
     ///

@@ -8,8 +8,9 @@ use super::manifest::Manifest;
 use super::{Archive, ArchivedSession, file};
 
 impl Archive<'_> {
-    /// Compresses a session's files, and updates `session` with their new paths. Does nothing while
-    /// the agent still has the session, or if the files already have checksums.
+    /// Compresses a session's logs, and updates `session` with their new paths. Does nothing if the
+    /// agent still has the session, if the files already have checksums, or if the session is
+    /// locked.
     pub fn compress(&self, session: &mut ArchivedSession) -> Result<()> {
         let transcript = &session.found.path;
         if session.has_checksums || file::is_shared(transcript) || session.original().is_some() {
@@ -25,8 +26,8 @@ impl Archive<'_> {
     }
 }
 
-/// Compresses each log, then writes the checksums to the manifest, which is the JSON file that
-/// describes the session's files.
+/// Compresses each log that is not hard linked to the agent's file, then writes the checksums to
+/// the manifest, which is the JSON file that describes the session's files.
 fn compress_files(session: &ArchivedSession) -> io::Result<()> {
     let folder = &session.folder;
     for path in folder.files() {

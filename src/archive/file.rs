@@ -23,7 +23,7 @@ pub fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == COMPRESSED_EXTENSION)
 }
 
-/// Tells whether a file is an uncompressed log, which its agent only adds lines to.
+/// Tells whether a file is an uncompressed log, that is, a `.jsonl` file.
 pub fn is_plain_log(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
 }
@@ -67,8 +67,8 @@ pub fn checksum(path: &Path) -> io::Result<u64> {
     Ok(xxh3_64(&files::read(path, Symlinks::Follow, MAX_FILE_BYTES)?))
 }
 
-/// Tells whether a file is compressed without zstd's own content checksum, as sessnote 0.2 wrote
-/// its files.
+/// Tells whether a file is compressed but lacks zstd's own content checksum, as the files that
+/// sessnote 0.2 wrote do.
 pub fn lacks_checksum(path: &Path) -> bool {
     // The flag for the checksum lies within the first 8 bytes.
     let head = files::read_start(path, Symlinks::Follow, 8).unwrap_or_default();
@@ -162,7 +162,8 @@ fn clear_draft_path(target: &Path) -> io::Result<TempPath> {
     TempPath::try_from_path(draft)
 }
 
-/// Appends to a file that is not shared with the agent. A failure restores its old length.
+/// Appends to a file, which must not be shared with the agent. If the write fails, this tries to
+/// restore the file's old length.
 pub fn append(path: &Path, mut more: impl Read) -> io::Result<()> {
     let mut file = OpenOptions::new().write(true).open(path)?;
     let old_len = file.seek(SeekFrom::End(0))?;

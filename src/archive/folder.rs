@@ -33,8 +33,9 @@ impl SessionFolder {
         self.path.join("sessnote.json")
     }
 
-    /// Lists the session's files, without the manifest. They are sorted by name, so `a.jsonl` comes
-    /// before an `a.jsonl.zst` that an interrupted compression left beside it.
+    /// Lists the files in this folder and its subfolders, without the manifest. The entries of each
+    /// folder are sorted by name, so `a.jsonl` comes before an `a.jsonl.zst` that an interrupted
+    /// compression left beside it.
     pub fn files(&self) -> Vec<PathBuf> {
         let manifest = self.manifest_path();
         let mut files = Vec::new();

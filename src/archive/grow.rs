@@ -1,5 +1,6 @@
 //! Updates a file in the archive (the "kept" file) from the agent's file (the "original"), without
-//! losing a line. `place` is always the path that the kept file has when it is not compressed.
+//! losing a line of a log (a `.jsonl` file). The table is for logs; any other file is simply
+//! replaced. `place` is always the path that the kept file has when it is not compressed.
 //!
 //! | The original | The kept file |
 //! | --- | --- |
@@ -55,7 +56,8 @@ pub fn update(
     }
     let known: HashSet<_> = whole_lines(&old).collect();
     let added: Vec<_> = whole_lines(&new).filter(|line| !known.contains(line)).collect();
-    // The original counts as rewritten if it has new lines and has not become shorter in lines.
+    // The original does not start with the kept file. It counts as rewritten if it has new lines
+    // and also has at least as many lines as the kept file.
     let is_rewritten = !added.is_empty() && whole_lines(&new).count() >= whole_lines(&old).count();
     if is_rewritten || lost_lines == LostLines::SetAside {
         let aside = place.with_added_extension(format!("{:08x}.old", xxh3_64(&old) >> 32));
@@ -87,7 +89,7 @@ fn add_lines(kept: &Path, old: &[u8], lines: &[&[u8]], place: &Path) -> io::Resu
     remove_superseded(Some(kept), place)
 }
 
-/// Replaces the kept file with a hard link to the original, or else with a copy.
+/// Puts a hard link to the original, or else a copy, into the archive, replacing any kept file.
 fn replace(original: &Path, kept: Option<&Path>, place: &Path) -> io::Result<()> {
     let target =
         if file::is_compressed(original) { file::compressed_path(place) } else { place.to_owned() };

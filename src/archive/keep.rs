@@ -33,6 +33,7 @@ pub struct Original<'a> {
 
 impl Original<'_> {
     /// Returns the path in the archive, without any `.zst`, for one of the session's files.
+    /// `usual_place` gives the path that a file normally has, relative to the agent's folder.
     fn archive_path_of(&self, file: &Path, folder: &SessionFolder) -> PathBuf {
         let Self { source, id, transcript, .. } = *self;
         // A file beside or below the transcript keeps its position relative to the transcript.
@@ -49,8 +50,9 @@ impl Original<'_> {
 
 impl Archive<'_> {
     /// Brings the archive up to date with a session. When a forked session is first archived, the
-    /// session that it was forked from is archived too, because resuming needs both. `lost_lines`
-    /// says what to do with archived lines that the original no longer has.
+    /// session that it was forked from is usually archived too, because resuming needs both.
+    /// `lost_lines` says what to do with archived lines that the original no longer has. Does
+    /// nothing if `original` itself lies in the archive.
     pub fn keep(&self, original: Original<'_>, lost_lines: LostLines) -> Result<()> {
         if files::real_path(original.transcript).starts_with(self.real_root()) {
             return Ok(());
@@ -101,6 +103,7 @@ impl Archive<'_> {
     }
 
     /// Archives the session that `child` was forked from, even if that parent session has no note.
+    /// A parent that is already archived, or that the user removed from the archive, is skipped.
     fn keep_parent(&self, child: Original<'_>) -> Result<()> {
         let source = child.source;
         let Some(profile) = child.profile else { return Ok(()) };
@@ -143,7 +146,7 @@ impl Archive<'_> {
     }
 
     /// Detaches a session's files, so that the agent's writes no longer reach the archive. Each log
-    /// is cut back to the length that it had when it was last archived.
+    /// is cut back to the length that the manifest recorded when the log was last archived.
     pub fn stop_recording(&self, source: &dyn Source, id: &SessionId) -> Result<()> {
         let folder = self.folder_of(source, id);
         if files_to_detach(&folder, id).is_empty() {
@@ -169,8 +172,9 @@ impl Archive<'_> {
     }
 }
 
-/// Lists the files that are still hard linked or are longer than the manifest records, each with
-/// the length to keep.
+/// Lists the files that are still hard linked, and the logs that are longer than the manifest
+/// records, each with the length to keep. The list is empty if no file in the folder belongs to the
+/// session `id`.
 fn files_to_detach(folder: &SessionFolder, id: &SessionId) -> Vec<(PathBuf, u64)> {
     let mut files = folder.files();
     if !files.iter().any(|path| folder.is_file_of(path, id)) {

@@ -61,13 +61,14 @@ impl Archive<'_> {
         self.sessions_where(|source, id| source.agent().id_starts_with(id, start))
     }
 
-    /// Lists the archived sessions that have no transcript in `found`.
+    /// Lists the archived sessions whose id is not that of any transcript in `found`.
     pub fn other_than(&self, found: &[Found]) -> Vec<ArchivedSession> {
         let known: HashSet<_> = found.iter().filter_map(|found| found.id.as_ref()).collect();
         self.sessions_where(|_, id| !known.contains(id))
     }
 
-    /// Tells whether a session is in the archive now, or was removed from it by the user.
+    /// Tells whether a session is in the archive's cached `listing`, or the user removed it from
+    /// the archive.
     pub fn knows(&self, id: &SessionId) -> bool {
         self.listing().iter().any(|agent| agent.ids.contains(id)) || self.removed.contains(id)
     }
@@ -90,7 +91,8 @@ impl Archive<'_> {
             folder,
             has_checksums: !manifest.checksums.is_empty(),
         };
-        // Some agents store titles outside the session's files, so the archive does not have them.
+        // Some agents store titles outside the session's files, so such a title is not archived and
+        // is looked up in the agent's folder.
         if session.found.title.is_none() {
             let original = session.original_of(&session.found.path);
             session.found.title = source.outside_title(&original, id);

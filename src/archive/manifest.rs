@@ -22,7 +22,7 @@ pub struct Manifest {
     /// written as `~`, so that the path is still right on a new machine.
     pub profile: Option<PathBuf>,
     /// Each file's length in bytes when it was last archived, by its path in the session's folder.
-    /// A file that is a hard link to the agent's goes on growing after the user turns the archive
+    /// A log that is a hard link to the agent's goes on growing after the user turns the archive
     /// off, and is then cut back to this length.
     pub lengths: BTreeMap<String, u64>,
     /// The hash of each file's bytes on disk, by its path in the session's folder. The hashes are

@@ -1,7 +1,8 @@
 //! Keeps transcripts for longer than their agents do. The kept transcripts are not redacted.
 //!
-//! A session lies in `<agent>/<session id>/`. That folder is laid out like the agent's own, so the
-//! agent's [`Source`] reads it as it reads the original. A session goes through three stages:
+//! Within the archive, a session lies in `<agent>/<session id>/`. That folder is laid out like the
+//! agent's own, so the agent's [`Source`] reads it as it reads the original. A session goes through
+//! three stages:
 //!
 //! | Stage | Its files | Module |
 //! | --- | --- | --- |
@@ -45,7 +46,8 @@ pub struct Archive<'a> {
     listing: OnceLock<Vec<AgentSessions>>,
     /// The root with its symbolic links resolved.
     real_root: OnceLock<PathBuf>,
-    /// This is "vault" or "state folder" if the archive lies inside one, which is not allowed.
+    /// This names the folder, "vault" or "state folder", that the archive lies inside although it
+    /// must not. It holds `None` if the archive lies in neither.
     forbidden_parent: OnceLock<Option<&'static str>>,
 }
 
@@ -96,7 +98,8 @@ impl<'a> Archive<'a> {
 
     /// Deletes a session, and remembers that the user wants it out of the archive.
     pub fn forget(&self, id: &SessionId) -> Result<()> {
-        // A failure is ignored, since at worst `sessnote backfill` archives the session again.
+        // A failure to record the removal is ignored, since at worst `sessnote backfill` archives
+        // the session again.
         let _ = self.removed.insert(id);
         for path in self.folders_of(id) {
             SessionFolder { path }.delete()?;

@@ -19,8 +19,8 @@ impl ArchivedSession {
         let manifest = Manifest::read(&self.folder)
             .map_err(|error| damaged_error(&self.folder.manifest_path(), &error))?;
         // Every file is first verified and written to a temporary file, a "draft". The drafts are
-        // then renamed, the transcript last, so the agent never sees an incomplete session. The
-        // list of files starts with the transcript, which is why it is reversed.
+        // then renamed, the transcript last, so the agent never sees an incomplete session.
+        // `Source::files` lists the transcript first, which is why its list is reversed.
         let mut drafts = Vec::new();
         for path in self.source.files(&self.found.path).into_iter().rev() {
             let target = self.original_of(&path);

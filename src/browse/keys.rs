@@ -98,7 +98,8 @@ fn apply_list_key(state: &mut State, code: KeyCode) -> Option<Action> {
     None
 }
 
-/// Handles a key while one session fills the screen. The letters are those of `less` and `vi`.
+/// Handles a key while one session fills the screen. Most letters are borrowed from `less` and
+/// `vi`.
 fn apply_reader_key(state: &mut State, code: KeyCode) {
     let screenful = state.pane.height.cast_signed();
     match code {

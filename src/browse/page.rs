@@ -43,8 +43,8 @@ pub enum Tone {
 }
 
 impl PreviewPage {
-    /// Builds the requested page. If the request leaves unfolding open, a turn is unfolded only
-    /// when the query matches nowhere but in the folded text.
+    /// Builds the requested page. If `request.unfold` is `None`, a turn is unfolded only when the
+    /// query matches its unfolded form and does not match its folded form.
     pub fn from_note(note: &SessionNote, request: &PageRequest, labels: &Labels) -> Self {
         let body = note.body();
         let highlighter = Highlighter::new(&request.words, &request.respellings);
@@ -123,7 +123,7 @@ impl PreviewPage {
     }
 
     /// Sets each line's `highlights`, and picks the line with the most distinct matching words as
-    /// `best_match_line`. Returns whether any word matched.
+    /// `best_match_line`. Headings are skipped. Returns whether any word matched.
     fn highlight(&mut self, highlighter: &Highlighter) -> bool {
         let mut most_words = 0;
         for (index, line) in self.lines.iter_mut().enumerate() {

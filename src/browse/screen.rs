@@ -1,4 +1,5 @@
-//! Puts the terminal into full-screen raw mode, and restores it however the browser ends.
+//! Puts the terminal into full-screen raw mode, and restores it when the browser ends, even after
+//! an error, a panic or a signal such as SIGTERM.
 
 use std::io;
 use std::sync::Arc;
@@ -28,8 +29,8 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Takes over the terminal, and starts a thread that sends each key press, paste and resize to
-    /// `messages`.
+    /// Takes over the terminal, and starts a thread that sends each terminal event, such as a key
+    /// press, to `messages`.
     pub fn open(messages: Sender<BrowserEvent>) -> Result<Self> {
         let is_signalled = Arc::new(AtomicBool::new(false));
         #[cfg(unix)]
@@ -65,9 +66,9 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         self.is_closing.store(true, Ordering::Relaxed);
-        // The thread is joined, or it could read keys that are meant for a coding agent that is
-        // started next in this terminal. After a signal it is not joined, because its read may
-        // never return once the terminal has hung up.
+        // The thread is joined, because otherwise it could read keys that are meant for a coding
+        // agent that is started next in this terminal. After a signal it is not joined, because its
+        // read may never return once the terminal has hung up.
         if let Some(key_reader) = self.key_reader.take()
             && !self.is_signalled()
         {

@@ -12,7 +12,8 @@ use super::workers::{PageRequest, SearchRequest};
 use super::wrap::{self, ScreenRow};
 use crate::query::search::{self, Results, SessionHits};
 
-/// When a page is scrolled to a match of the query, this many rows above the match stay in view.
+/// When a page must be scrolled to show a match of the query, this many rows are left above the
+/// match.
 const ROWS_ABOVE_A_MATCH: usize = 2;
 
 /// An effect of a key press that the main loop has to carry out.
@@ -46,7 +47,8 @@ pub struct State {
     /// The number of the turn to show, counted from 1. `None` stands for the outline.
     turn: Option<usize>,
     /// Whether to show tool calls and subagents' reports in full. It is `None` until the user
-    /// chooses, and they are then shown in full only if the query matches nowhere else.
+    /// chooses. While it is `None`, they are shown in full only if the query matches inside them
+    /// and nowhere else in the turn.
     unfold: Option<bool>,
     pub pane: Pane,
     /// This message replaces the help line until the next key is pressed.
@@ -125,7 +127,8 @@ impl State {
         self.select(self.selected.saturating_add_signed(by).min(last));
     }
 
-    /// Selects a session, and asks for the turn that matches the query best, or else the outline.
+    /// Selects a session, and asks for the turn of its best hit. It asks for the outline if there
+    /// is no hit, or if the best hit lies outside the turns.
     pub fn select(&mut self, index: usize) {
         self.selected = index;
         let hit = self.selection().and_then(|session| session.hits.first());
@@ -156,7 +159,7 @@ impl State {
 
 impl Pane {
     /// Wraps the page for a size in columns and rows. A new page is scrolled to its best match. A
-    /// page that is wrapped again keeps the same line at the top.
+    /// page that is wrapped again keeps the same line at the top, if it can still scroll that far.
     pub fn lay_out(&mut self, width: usize, height: usize) {
         self.height = height;
         if self.width != Some(width) {

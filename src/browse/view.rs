@@ -29,7 +29,7 @@ const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dim();
 
 struct Theme {
-    /// The style of the prompt, project names, session ids and headings.
+    /// The style of the `>` before the query, project names, session ids and headings.
     accent: Style,
     /// The style of the query's words where they occur in a page.
     highlight: Style,
@@ -107,7 +107,8 @@ fn status(state: &State) -> String {
 
 fn draw_list(frame: &mut Frame<'_>, area: Rect, state: &mut State, theme: &Theme) {
     let mut lines = Vec::new();
-    // This line tells the user that a corrected spelling of the query was searched for too.
+    // This line, if there is one, tells the user that a corrected spelling of the query was
+    // searched for too.
     if let Some(notice) = state.results.respelling_notice() {
         lines.push(Line::styled(
             wrap::fit_to_width(&format!("  Also {notice}"), area.width.into()),

@@ -59,8 +59,8 @@ struct Worker<R> {
 struct Searcher {
     vault: Vault,
     filter: Filter,
-    /// The current directory's repository, while all projects are searched. It moves into `filter`
-    /// when the search is limited to that repository.
+    /// This holds the current directory's repository while all projects are searched. The value
+    /// moves into `filter`, leaving `None`, while the search is limited to that repository.
     unused_repository: Option<Repository>,
 }
 
@@ -101,7 +101,8 @@ impl Workers {
         self.loader.send_if_changed(request);
     }
 
-    /// Asks the operating system to open an `obsidian://` URL, without waiting for the result.
+    /// Asks the operating system to open an `obsidian://` URL, without waiting for the result. A
+    /// failure is reported later, as `BrowserEvent::NotOpened`.
     pub fn open(&self, url: String) {
         let messages = self.messages.clone();
         thread::spawn(move || {

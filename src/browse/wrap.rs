@@ -19,7 +19,7 @@ pub struct ScreenRow {
     pub indent: usize,
 }
 
-/// Wraps every line of a page into rows of at most `width` columns.
+/// Wraps every line of a page into rows for a screen that is `width` columns wide.
 pub fn rows(page: &PreviewPage, width: usize) -> Vec<ScreenRow> {
     let mut rows = Vec::new();
     for (line_index, page_line) in page.lines.iter().enumerate() {
@@ -40,8 +40,8 @@ pub fn rows(page: &PreviewPage, width: usize) -> Vec<ScreenRow> {
     rows
 }
 
-/// Returns how many bytes fit on a row. The row ends between words if it can, and has at least one
-/// character.
+/// Returns how many bytes of `text` go on a row of `width` columns. The row ends between words if
+/// it can. It takes the first character even if that is too wide.
 fn row_len(text: &str, width: usize) -> usize {
     let mut columns = 0;
     let mut last_break = 0;

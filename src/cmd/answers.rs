@@ -44,14 +44,15 @@ pub fn current_repository(settings: &Settings) -> Result<Repository> {
 }
 
 /// Returns the id of the agent session that runs this command, read from the environment. The list
-/// is empty if no agent runs it, and has several ids if one agent started another.
+/// is empty if no agent runs it, and may have several ids if one agent started another.
 pub fn calling_session_ids() -> Vec<String> {
     let variables = source::agents().into_iter().filter_map(|agent| agent.session_variable);
     variables.filter_map(|variable| env::var(variable).ok()).collect()
 }
 
-/// Prints "no session note in VAULT" and then the `predicate`, such as "matches". It adds a hint if
-/// the vault is empty, `--project` names an unknown project, or `--here` narrowed the search.
+/// Prints "no session note in VAULT" and then the `predicate`, such as "matches". It adds a hint
+/// for the first of these that holds: the vault has no project folder, `--project` names an unknown
+/// project, or `--here` narrowed the search.
 pub fn say_nothing_found(predicate: &str, filter: &Filter, vault: &Vault) {
     let mut projects: Vec<_> =
         vault.project_folders().map(|folder| vault::file_name(&folder).into_owned()).collect();

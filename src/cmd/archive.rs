@@ -67,7 +67,8 @@ fn show_size(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// Returns the archived session whose id begins with `id_prefix`. Fails unless exactly one matches.
+/// Returns the archived session whose id, or its short form, begins with `id_prefix`. Fails unless
+/// exactly one matches.
 fn find_one_session(
     archive: &Archive<'_>,
     id_prefix: &str,

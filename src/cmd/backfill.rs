@@ -43,7 +43,8 @@ pub fn run(args: &Backfill, settings: &Settings) -> Result<ExitCode> {
     let succeeded = batch.items.iter().all(|item| item.result.is_ok())
         && misfiled.iter().all(|note| note.result.is_ok());
     if succeeded && args.quiet && !args.dry_run {
-        // The time is recorded so that `doctor` can tell whether the scheduled backfill is running.
+        // A scheduler runs this with `--quiet`. The time is recorded so that `doctor` can tell
+        // whether the scheduled backfill is running.
         Store::new(settings).reach(Milestone::QuietBackfill, SystemTime::now());
     }
     // The `.base` file defines Obsidian's table views of the notes. A scheduler always passes

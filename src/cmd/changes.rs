@@ -36,8 +36,8 @@ impl PlannedChanges {
     pub fn apply(&self) -> impl Iterator<Item = Result<()>> {
         self.0.iter().map(|change| {
             if let Some(backup) = change.apply()? {
-                // A failure to print is ignored, so that a closed pipe does not leave the changes
-                // half made.
+                // A failure to print is ignored, so that a closed pipe does not stop the remaining
+                // changes.
                 let _ =
                     output::say(format_args!("Saved the old file as {}", safe(backup.display())));
             }

@@ -121,8 +121,8 @@ impl ReportPrinter {
     }
 
     /// Says why a transcript was skipped. Empty transcripts, subagents' transcripts and copies of
-    /// other sessions are common, so those are reported only if the user named the transcript
-    /// itself.
+    /// other sessions are common, so those go only to the debug output, unless the user named the
+    /// transcript itself.
     fn print_skip(&self, transcript: &Path, reason: Skip) {
         let message = format!("skipped {}: {}", transcript.display(), reason.describe());
         let is_routine = matches!(reason, Skip::Empty | Skip::Subagent | Skip::Copy);

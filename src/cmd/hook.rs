@@ -43,7 +43,8 @@ struct HookResult {
 /// Runs the hook on the payload in `input`. If the command line was wrong, `flags` holds the
 /// parser's error message.
 pub fn run(flags: Result<Flags, &str>, input: &[u8]) -> ExitCode {
-    // Only a panic's location is printed, because its message may quote the conversation.
+    // A panic's location goes to the debug output. Its message is never printed, because it may
+    // quote the conversation.
     panic::set_hook(Box::new(|panic| {
         if let Some(location) = panic.location() {
             output::debug(location);
@@ -57,8 +58,9 @@ pub fn run(flags: Result<Flags, &str>, input: &[u8]) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Does the hook's work, shows any problems to the user, and adds the run to the log. The same
-/// message is shown only once in a session.
+/// Unless the call is to be ignored, does the hook's work, shows any problems to the user, and adds
+/// the run to the log. A message that the state folder records as already shown in this session is
+/// not shown again.
 fn run_and_report(flags: Result<Flags, &str>, input: &[u8]) {
     let began = Instant::now();
     let payload = panic::catch_unwind(|| Payload::parse(input)).unwrap_or_default();
@@ -151,7 +153,7 @@ fn recall_or_export(flags: Result<Flags, &str>, payload: Option<&Payload>) -> Re
     }
 }
 
-/// Prints the recall digest, if the `recall` setting is on and there are sessions to recall.
+/// Prints the recall digest, if `recall::digest` gives one for the payload's working directory.
 fn print_recall(payload: &Payload, settings: &Settings) -> HookResult {
     if let Some(cwd) = &payload.cwd
         && let Some(digest) = recall::digest(cwd, payload.session_id.as_ref(), settings)
@@ -173,8 +175,9 @@ fn export_session(payload: &Payload, settings: &Settings) -> Result<HookResult> 
     for backup in &report.backups {
         output::debug(format_args!("saved a backup as {}", backup.display()));
     }
-    // Transcript lines that are not whole records are not reported as a problem. An incomplete last
-    // line is normal while the agent is writing, and the user cannot fix it.
+    // `broken` counts the transcript lines that are not whole records. They are not reported as a
+    // problem. An incomplete last line is normal while the agent is writing, and the user cannot
+    // fix it.
     let mut problems = Damage { broken: 0, ..report.damage }.describe();
     problems.extend(report.warnings);
     Ok(HookResult { outcome: report.outcome.name(), problems })

@@ -49,8 +49,8 @@ pub fn run(args: cli::Log, settings: &Settings) -> Result<ExitCode> {
     Ok(super::exit_code(!entries.is_empty()))
 }
 
-/// Prints as many of `count` entries as fit in `max_bytes`, through the pager. `render(kept)`
-/// returns the paragraphs for the newest `kept` entries.
+/// Prints as many of `count` entries as fit in `max_bytes`. Long output may go through the pager.
+/// `render(kept)` returns the paragraphs for the newest `kept` entries.
 fn page_within(
     max_bytes: Option<usize>,
     count: usize,
@@ -134,8 +134,8 @@ fn standup_report(work: &[(&SessionDay, Vec<StandupItem>)], escaper: Escaper) ->
     paragraphs.iter().map(|paragraph| text::printable(paragraph).into_owned()).collect()
 }
 
-/// Returns a heading with the entry's project and one branch: the last that is not a default branch
-/// such as `main`, or else the last of all.
+/// Returns a heading with the entry's project and, if it has branches, one of them: the last that
+/// is not a default branch such as `main`, or else the last of all.
 fn project_heading(entry: &SessionDay, escaper: Escaper) -> String {
     let project = escaper.inline(&entry.session.project);
     let topic_branch = entry.branches.iter().rfind(|branch| !text::is_default_branch(branch));

@@ -1,5 +1,5 @@
-//! Parses the command line and runs the command. Each command has a file or a folder here, and only
-//! this module prints.
+//! Parses the command line and runs the command. The submodules hold the commands and the code that
+//! prints their output.
 //!
 //! A hook is a command that a coding agent runs on an event, such as the end of a turn. The agent
 //! describes the event in a payload, which is a JSON object on standard input.
@@ -40,7 +40,7 @@ use crate::cli::{Cli, Command, SettingFlags};
 use crate::config::{Flags, Settings};
 
 /// The exit code for a wrong command line, `EX_USAGE` in `sysexits.h`. It is not clap's 2, because
-/// an agent runs another turn when a hook exits with 2, as a hook with a typo then would.
+/// a hook with a typo in its command would then exit with 2, which makes an agent run another turn.
 const USAGE_ERROR: u8 = 64;
 
 /// Runs the command that `arguments` give. The first argument is the program's name.
@@ -66,8 +66,9 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
     }
 }
 
-/// Tells whether sessnote's standard output was closed, as by `| head`. Only an error from printing
-/// is a bare `io::Error`. A broken pipe to a child process has context added, so it does not match.
+/// Tells whether sessnote's standard output was closed, as by `| head`. By convention, only an
+/// error from printing arrives here as a bare `io::Error`. A broken pipe to a child process has
+/// context added, so it does not match.
 fn is_closed_output(error: &(dyn std::error::Error + 'static)) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
 }
@@ -76,7 +77,8 @@ fn load_settings(flags: &Flags) -> Result<Settings> {
     Settings::load(flags, &crate::source::agents())
 }
 
-/// Runs the command. With no command, it prints help on a terminal and otherwise runs the hook.
+/// Runs the command. With no command, it prints help if standard input is a terminal, and otherwise
+/// runs the hook.
 fn dispatch(command: Option<Command>, flags: Flags) -> Result<ExitCode> {
     match command {
         Some(Command::Install(args)) => install::run(&args, flags),
@@ -127,7 +129,8 @@ fn report_parse_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         } else {
             Vec::new()
         };
-        // A call with no command is taken for a hook's if its input looks like a JSON object.
+        // A call with no command is taken for a hook's if its input has a `{`, as a JSON object
+        // does.
         if command.is_some_and(|word| word == "hook") || payload.contains(&b'{') {
             let cause = error.to_string();
             return hook::run(

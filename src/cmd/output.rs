@@ -56,7 +56,7 @@ pub fn say(line: impl Display) -> io::Result<()> {
     writeln!(anstream::stdout(), "{line}")
 }
 
-/// Works like [`say`], but a long text on a terminal goes through the pager.
+/// Works like [`say`], but a long text on a terminal goes through the pager, if there is one.
 pub fn page(text: impl Display) -> io::Result<()> {
     let text = text.to_string();
     if super::pager::show(&text) { Ok(()) } else { say(text) }
@@ -64,8 +64,8 @@ pub fn page(text: impl Display) -> io::Result<()> {
 
 /// Prints a JSON array of as many of `count` items as fit in `max_bytes`.
 ///
-/// `array_of(kept)` returns the array with only the `kept` most relevant items. A notice such as "3
-/// hits left out", where "hit" is the `noun`, goes to standard error.
+/// `array_of(kept)` returns the array with only the `kept` most relevant items. If any are left
+/// out, a notice such as "3 hits left out", where "hit" is the `noun`, goes to standard error.
 pub fn json_within(
     max_bytes: Option<usize>,
     count: usize,
@@ -102,7 +102,7 @@ pub fn complain(message: impl Display) {
     let _ = writeln!(io::stderr(), "sessnote: {}", safe(message));
 }
 
-/// Lists the sessions that an ambiguous id matches, below the error message.
+/// Lists the first few sessions that an ambiguous id matches, below the error message.
 pub fn list_candidates(ambiguous: &Ambiguous) {
     const MOST_LISTED: usize = 10;
     for candidate in ambiguous.candidates.iter().take(MOST_LISTED) {

@@ -23,7 +23,9 @@ pub fn show(text: &str) -> bool {
     }
 }
 
-/// Returns the pager's command line, or `None` if paging is off or the terminal cannot page.
+/// Returns the pager's command line: `SESSNOTE_PAGER`, or else `PAGER`. An empty value or `cat`
+/// turns paging off and gives `None`. If neither is set, the pager is `less`, except that a dumb
+/// terminal gets `None`.
 fn chosen_pager() -> Option<String> {
     if let Ok(pager) = env::var("SESSNOTE_PAGER").or_else(|_| env::var("PAGER")) {
         let is_off = matches!(pager.trim(), "" | "cat");
@@ -70,7 +72,8 @@ fn run(pager: &str, text: &str) -> io::Result<bool> {
 #[cfg(unix)]
 fn shell_command(line: &str) -> Command {
     let mut command = Command::new("/bin/sh");
-    // The shell's errors are hidden, because `less` is only a default and may not be installed.
+    // Standard error is discarded to hide the shell's "not found" message, because `less` is only a
+    // default and may not be installed.
     command.args(["-c", line]).stderr(Stdio::null());
     command
 }
@@ -85,8 +88,8 @@ fn shell_command(line: &str) -> Command {
     command
 }
 
-/// Makes this process ignore Ctrl-C, as a pager does. If this process ended before the pager, the
-/// pager and the user's shell would both read the keyboard.
+/// On Unix, makes this process ignore Ctrl-C, as a pager does. If this process ended before the
+/// pager, the pager and the user's shell would both read the keyboard.
 fn leave_ctrl_c_to_the_pager() {
     #[cfg(unix)]
     {

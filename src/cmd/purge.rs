@@ -1,9 +1,10 @@
 //! Runs `sessnote redact`, which masks secrets in notes that are already written, and
 //! `sessnote forget`, which deletes all that sessnote holds of one session. Each shows what it will
-//! do, and then asks.
+//! do, and then asks, unless `--yes` or `--dry-run` is given.
 //!
 //! A rewrite is the planned redaction of one file. A session's holdings are the files that sessnote
-//! keeps for it, among them its fingerprints, which are hashes of the lines that it wrote.
+//! keeps for it, among them its fingerprints, which are hashes of the lines of code that the
+//! session wrote.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;

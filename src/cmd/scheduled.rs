@@ -1,7 +1,7 @@
 //! Runs `sessnote backfill --quiet`, the command that a scheduler such as cron runs to write the
 //! notes of new and changed sessions.
 //!
-//! Nobody sees such a run's output, so a failure is written to sessnote's log, where
+//! Usually nobody sees such a run's output, so a failure is written to sessnote's log, where
 //! `sessnote doctor` finds it.
 
 use std::process::ExitCode;

@@ -17,7 +17,7 @@ use crate::query::{Citation, Filter};
 use crate::vault::Vault;
 use crate::{cli, text};
 
-/// The text output shows only this many hits of a session, to leave room for other sessions.
+/// The text output shows at most this many hits of a session, to leave room for other sessions.
 const MOST_HITS_PER_SESSION: usize = 3;
 
 pub fn run(args: cli::Search, settings: &Settings) -> Result<ExitCode> {
@@ -82,7 +82,8 @@ fn best_hits(results: &Results, kept: usize) -> Vec<(&SessionHits, &[Hit])> {
     best
 }
 
-/// Renders `kept` of the `hit_count` hits, and then a command that shows the best one.
+/// Renders `kept` of the `hit_count` hits. Unless `kept` is 0, a command for reading the best
+/// session follows.
 fn to_text(results: &Results, kept: usize, hit_count: usize) -> String {
     let mut paragraphs = Vec::new();
     if let Some(notice) = results.respelling_notice() {

@@ -22,7 +22,8 @@ pub fn fit(max_bytes: Option<usize>, count: usize, render: impl Fn(usize) -> Str
     if printed_len(&whole.text) <= max_bytes {
         return whole;
     }
-    // This is a binary search: `best.kept` items fit, and `too_many` items do not.
+    // This is a binary search: `best.kept` is 0 or a number of items that fit, and `too_many` items
+    // do not fit.
     let mut best = Fitted { text: render(0), kept: 0 };
     let mut too_many = count;
     while best.kept + 1 < too_many {
@@ -42,7 +43,8 @@ pub fn notice(left_out: usize, noun: &str) -> String {
     format!("{} left out; a larger --max-bytes shows more", text::count(left_out, noun))
 }
 
-/// Counts the bytes of the text and its final line end. Colours and links do not count.
+/// Counts the bytes of the text and its final line end. The escape codes for colours and links do
+/// not count.
 fn printed_len(text: &str) -> usize {
     let visible: usize = strip_str(text).map(str::len).sum();
     visible + 1

@@ -11,8 +11,8 @@ const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// Reads standard input until a whole payload has come, without waiting for the pipe to close,
-/// which may never happen. At the time limit or the size limit, it returns what it has read so far.
-/// If standard input is a terminal, it returns no bytes.
+/// which may never happen. At the end of the input, the time limit or the size limit, it returns
+/// what it has read so far. If standard input is a terminal, it returns no bytes.
 pub fn read_payload() -> Vec<u8> {
     let mut bytes = Vec::new();
     if io::stdin().is_terminal() {
@@ -47,7 +47,8 @@ impl ChunkReader {
         Self(io::stdin())
     }
 
-    /// Returns `None` if nothing comes in time, and an empty chunk at the end of the input.
+    /// Returns `None` if nothing comes in time or reading fails, and an empty chunk at the end of
+    /// the input.
     fn read(&self, timeout: Duration) -> Option<Vec<u8>> {
         use rustix::event::{PollFd, PollFlags, poll};
         let timeout = timeout.try_into().ok()?;

@@ -40,8 +40,8 @@ pub fn resolve(argument: &Path, settings: &Settings) -> Result<Resolved> {
     Ok(Resolved::Many(transcripts))
 }
 
-/// Returns the path as a glob, or `None` if it has no wildcards. The leading folders that exist are
-/// taken literally, even if one has `[` in its name.
+/// Returns the path as a glob. The leading folders that exist are taken literally, even if one has
+/// `[` in its name. Returns `None` if the rest has no wildcard, or the path is not UTF-8.
 fn as_glob(path: &Path) -> Option<String> {
     let existing = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
     let existing = existing.to_str()?;
@@ -65,8 +65,9 @@ fn expand_glob(glob: &str) -> Result<Vec<Found>> {
     Ok(found)
 }
 
-/// Returns the transcript of the one session whose id begins with `id_prefix`. It looks in the
-/// agents' folders and in the archive, where sessnote keeps transcripts that the agents delete.
+/// Returns the transcript of the one session whose id, or its short form, begins with `id_prefix`.
+/// It looks in the agents' folders and in the archive, where sessnote keeps transcripts that the
+/// agents delete.
 fn find_by_id(id_prefix: &str, settings: &Settings) -> Result<Found> {
     let mut found = discover::matching(id_prefix, settings);
     let archived = Archive::new(settings).matching(id_prefix);

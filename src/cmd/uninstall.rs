@@ -110,8 +110,9 @@ impl UninstallPlan {
         for removal in Schedule::new(settings).uninstall() {
             match removal {
                 Ok(change) => self.changes.add(change),
-                // A crontab that cannot be read is a warning, not a failure. Most likely the user
-                // is not allowed to use cron, and so has no sessnote line to remove.
+                // The error here is a crontab that cannot be read. It is a warning, not a failure.
+                // Most likely the user is not allowed to use cron, and so has no sessnote line to
+                // remove.
                 Err(error) => output::complain(format_args!(
                     "{error:#}; remove any sessnote line there yourself"
                 )),

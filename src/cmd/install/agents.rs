@@ -10,7 +10,8 @@ use crate::setup::agent::AgentSetup;
 use crate::source::{self, Source};
 
 /// Returns the optional agents that a flag names, that were set up before, or that the user accepts
-/// when asked. The default agent comes first, if its folder exists or no other agent is chosen.
+/// when asked. The default agent is added at the front if its folder exists, and also if the list
+/// would otherwise be empty.
 ///
 /// `can_ask` says whether questions may be put to the user.
 pub fn choose(
@@ -32,8 +33,8 @@ pub fn choose(
     Ok(chosen)
 }
 
-/// Tells whether the agent already runs sessnote's hook. If it does not, but its folder exists,
-/// this asks the user whether to set it up.
+/// Returns true if the agent already has sessnote's hook or plugin. Otherwise, if `can_ask` is true
+/// and the agent's folder exists, it asks whether to set the agent up and returns the answer.
 fn is_set_up_or_accepted(
     source: &'static dyn Source,
     settings: &Settings,

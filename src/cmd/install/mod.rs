@@ -61,7 +61,7 @@ pub fn run(args: &Install, mut flags: Flags) -> Result<ExitCode> {
     changes.apply().collect::<Result<()>>()?;
     record_installation(args, &choices, &settings);
 
-    // The config has changed, so it is read again.
+    // The config may have changed, so it is read again.
     let settings = Settings::load(&flags, &source::agents())?;
     let mut exit_code = ExitCode::SUCCESS;
     if !args.no_backfill {

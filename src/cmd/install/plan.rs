@@ -138,9 +138,9 @@ impl<'a> InstallPlan<'a> {
         for subscription in file.required_events(self.args.recall || self.settings.recall) {
             file.register(subscription, program)?;
         }
-        // An old version of the agent ignores the whole file if it names this event. The event is
-        // registered only if the versions in use accept it, and is left as it is if they are
-        // unknown.
+        // An old version of the agent ignores the whole file if the file names `newer_event`. The
+        // event is registered if the versions in use accept it, removed if they do not, and left as
+        // it is if they are unknown.
         if let Some(newer_event) = &file.format.newer_event {
             match (newer_event.is_tolerated)(agent_home) {
                 Some(true) => file.register(newer_event.subscription, program)?,
@@ -151,8 +151,8 @@ impl<'a> InstallPlan<'a> {
         Ok(())
     }
 
-    /// Plans to install the skill if it is wanted. A skill that an earlier `install` wrote is
-    /// brought up to date either way.
+    /// Plans to install the skill if it is wanted. An outdated skill that an earlier `install`
+    /// wrote is updated even if `is_wanted` is false.
     fn add_skill(&mut self, source: &dyn Source, is_wanted: bool) -> Result<()> {
         let skill = match Skill::read(source, self.settings) {
             Ok(skill) => skill,
@@ -217,8 +217,9 @@ fn notices_about(file: &HookFile<'_>, file_name: &str) -> Vec<String> {
     notices
 }
 
-/// Plans the edit of sessnote's config file. Existing settings stay, unless a flag or an answer
-/// overrides them. `archive` is the new value of that setting, if there is one.
+/// Plans the edit of sessnote's config file. It always sets `vault`. Other existing settings stay,
+/// unless a flag or an answer overrides them. `archive` is the new value of the `archive` setting,
+/// if there is one.
 fn config_changes(args: &Install, archive: Option<bool>, settings: &Settings) -> Result<FileEdit> {
     let vault = settings.vault.to_str().context("the vault's path is not UTF-8; rename it")?;
     let mut values = vec![("vault", vault.into())];

@@ -17,8 +17,10 @@ use crate::setup::skill::{self, Skill};
 use crate::setup::{Condition, vaults};
 use crate::source::{self, Source};
 
-/// Returns the vault that the settings name, or else asks for one. If it cannot ask, it fails,
-/// unless `may_assume_answers` is true (`--yes` or `--dry-run`) and exactly one vault is known.
+/// Returns the vault that a flag, the environment or the config file names. If `can_ask` is true,
+/// it asks instead when none is named or the config file's vault is not a folder. If none is named
+/// and `can_ask` is false, it succeeds only when `may_assume_answers` is true (`--yes` or
+/// `--dry-run`) and exactly one vault is known.
 pub fn choose_vault(
     settings: &Settings,
     can_ask: bool,
@@ -98,7 +100,8 @@ impl SkillOffer {
 }
 
 /// Asks one question: whether to add the skill to the agents that lack it. Agents for which an
-/// earlier `install` asked are left out. With `--skill`, nothing is asked and the offer is empty.
+/// earlier `install` asked are left out. Nothing is asked, and the offer is empty, with `--skill`,
+/// if `can_ask` is false, or if no agent remains.
 pub fn offer_skill(
     has_skill_flag: bool,
     sources: &[&'static dyn Source],
@@ -134,8 +137,9 @@ fn lacks_skill(source: &dyn Source, settings: &Settings) -> bool {
         && Skill::read(source, settings).is_ok_and(|skill| skill.condition() == Condition::Absent)
 }
 
-/// Returns the value to give the `archive` setting, or `None` to leave the setting as it is. The
-/// user is asked only if the setting has never been given a value.
+/// Returns the value to give the `archive` setting, or `None` to leave the setting as it is.
+/// `--archive` turns it on. Without that flag, the user is asked only if `can_ask` is true and the
+/// setting has no explicit value.
 pub fn choose_archive(
     has_archive_flag: bool,
     settings: &Settings,

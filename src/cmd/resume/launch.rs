@@ -48,7 +48,8 @@ impl ProfileVariable {
 }
 
 impl Launch {
-    /// Prints a shell command line that would start the agent.
+    /// Prints a shell command line that would start the agent. On Windows, any change of a variable
+    /// is described on standard error and is not part of the line.
     pub fn print(&self) -> io::Result<()> {
         let mut words = Vec::new();
         match &self.variable {

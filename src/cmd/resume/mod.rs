@@ -63,9 +63,10 @@ fn plan_launch(
         working_folder = (resuming.folder_of_copy)(&found.path);
     }
     let working_folder = working_folder.filter(|folder| is_existing_absolute_folder(folder));
-    // The agent is given the transcript's path instead of the id if there are copies and the
-    // working directory that selects this copy is gone. From any other directory, the id would lead
-    // the agent to the wrong copy or to none.
+    // An agent that can resume by path is given the path instead of the id in two cases. Either it
+    // prefers a path, or there are copies and the working directory that selects this copy is
+    // unknown or gone. From any other directory, the id would lead the agent to the wrong copy or
+    // to none.
     let needs_path = resuming.prefers_path || (*has_copies && working_folder.is_none());
     let words = match resuming.by_path {
         Some(words) if needs_path => {
@@ -82,8 +83,9 @@ fn plan_launch(
 }
 
 /// Returns the first of these folders that still exists: the one that the session started in, the
-/// root of its checkout, and the root of its main repository. It tells the user if the result is
-/// not the folder that the session started in.
+/// root of its checkout, and the root of its main repository. The note's `Cwd` and `Repository` are
+/// tried along with `project`'s. If `project.cwd` is known and the result differs from it, the user
+/// is told.
 fn fallback_folder(project: &Project, note: Option<&SessionNote>) -> Option<PathBuf> {
     let candidates = [
         Some(project.cwd.as_str()),

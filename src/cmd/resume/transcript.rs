@@ -28,7 +28,7 @@ pub struct Resumable {
     pub found: Found,
     /// The profile that holds the transcript.
     pub profile: PathBuf,
-    /// Whether the profile also has older or shorter transcripts of the same session.
+    /// Whether the profile also has other transcripts of the same session.
     pub has_copies: bool,
 }
 
@@ -101,8 +101,9 @@ fn most_up_to_date(copies: Vec<Resumable>) -> Option<Resumable> {
     copies.into_iter().find(|copy| copy.found.path == most_up_to_date.path)
 }
 
-/// Returns the session id that all the notes and transcripts share. Fails if they have several ids
-/// or there are none. `id_prefix` is only for the error message.
+/// Returns the session id that all the notes and transcripts share. Fails if there are several ids
+/// or none. Each of `notes` is taken to be of a different session. `id_prefix` is only for the
+/// error message.
 fn only_session_id(
     id_prefix: &str,
     notes: &[SessionNote],

@@ -73,8 +73,8 @@ fn exchanges_in_range<'e, 'n>(
     Ok(&exchanges[first - 1..last])
 }
 
-/// Returns the lines above the conversation: the session's heading, its branches, and the earlier
-/// session that it continues, if any. The heading links to `turn` if one is given.
+/// Returns the lines above the conversation: the session's heading, any branches, and any earlier
+/// session that it continues. The heading links to `turn` if one is given.
 fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Labels) -> String {
     let session = Citation::of(note);
     let started = note.created().format("%Y-%m-%d %H:%M").to_string();

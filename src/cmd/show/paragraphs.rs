@@ -102,8 +102,8 @@ impl Paragraphs {
         fitted.text
     }
 
-    /// Renders `header` and the paragraphs at `indices`, which must be ascending. `[…]` marks each
-    /// place where paragraphs are skipped.
+    /// Renders `header` and the paragraphs at `indices`, which must be ascending. `[…]` goes before
+    /// each paragraph that follows skipped ones, and a last line counts all that are left out.
     fn render(&self, header: &str, indices: &[usize]) -> String {
         let mut text = header.to_owned();
         let mut last_heading = None;
@@ -131,7 +131,7 @@ impl Paragraphs {
     }
 }
 
-/// Splits at blank lines, but keeps a code block whole.
+/// Splits at blank lines, but keeps a code block that is fenced with backticks whole.
 fn split_paragraphs(text: &str) -> Vec<String> {
     let mut paragraphs: Vec<String> = Vec::new();
     let mut is_in_code = false;

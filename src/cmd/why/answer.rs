@@ -21,12 +21,13 @@ use crate::text;
 const BRIEF_TASK_CHARS: usize = 140;
 /// A brief description shortens a reason to this length.
 const BRIEF_REASON_CHARS: usize = 240;
-/// A brief description quotes at most this many reasons. A plan's own reason counts as one.
+/// A brief description quotes at most this many reasons. The reason that a plan gives,
+/// `Task::context`, counts as one.
 const BRIEF_QUOTE_COUNT: usize = 2;
 
-/// Returns a paragraph for each turn that wrote one line. The first turn is the line's origin, and
-/// is described in full. The others get only their task, or a brief description if the evidence is
-/// weak.
+/// Returns a paragraph for each turn that wrote one line. The first turn is the line's likeliest
+/// origin, and is described in full. Each other turn gets a brief description if its evidence is
+/// weak, and otherwise only its task.
 pub fn for_line(explanations: &[Explanation]) -> Vec<String> {
     let Some((origin, others)) = explanations.split_first() else { return Vec::new() };
     let mut paragraphs = vec![describe_in_full(origin)];
@@ -56,8 +57,8 @@ pub fn for_range(explanations: &[Explanation], runs: &[LineRun]) -> Vec<String> 
     }
     let mut paragraphs = Vec::new();
     for (explanation, lines) in explanations.iter().zip(&lines_of_turn) {
-        // A turn has no run if it wrote only braces within another turn's run. The lines of its
-        // finding are listed instead.
+        // A turn may have no run, as when it wrote only braces within another turn's run. The lines
+        // of its finding are listed instead.
         let lines = if lines.is_empty() { &explanation.finding.lines } else { lines };
         paragraphs.push(describe_briefly(explanation, lines, 0));
     }
@@ -80,7 +81,7 @@ fn describe_in_full(explanation: &Explanation) -> String {
     rows.add("task", &task.text, &task_attribution(task));
     rows.add("context", task.context.as_deref().unwrap_or_default(), "");
     for (index, prompt) in task.follow_ups.iter().enumerate() {
-        // If the user refused a tool call, the last follow-up is what they said when refusing.
+        // A refused tool call came just before the last follow-up, so its row goes there.
         if index + 1 == task.follow_ups.len() {
             rows.add("refused", task.refused.as_deref().unwrap_or_default(), "");
         }
@@ -216,8 +217,7 @@ fn why_no_reason(explanation: &Explanation) -> &'static str {
     }
 }
 
-/// Says where the task was set, as in "plan, turn 2". It is empty if the note no longer shows that
-/// turn.
+/// Says where the task was set, as in "plan, turn 2". It is empty if that turn is not known.
 fn task_attribution(task: &Task) -> String {
     match task.turn {
         Some(turn) if task.is_plan => format!("plan, turn {turn}"),
@@ -243,7 +243,8 @@ fn turn_label(quote: &Quote, explanation: &Explanation) -> String {
 }
 
 /// Returns the `sessnote show` command for a range of turns that covers the turn which wrote the
-/// code and the quoted turns of the same session.
+/// code and the quoted turns of the same session. If the writing turn is not known, the command
+/// shows the session's outline.
 fn show_command(explanation: &Explanation, quotes: &[&Quote]) -> String {
     let id = &explanation.session.short_id;
     let Some(turn) = &explanation.turn else { return format!("sessnote show {id} --outline") };

@@ -64,8 +64,9 @@ impl BlamedFile<'_> {
     }
 }
 
-/// Returns a turn's label, date and task. Rows below give the last follow-up prompt ("then"), and
-/// the best quoted reason or else the reason that the task's plan gives ("context").
+/// Returns a turn's label, date and task. Up to two rows follow. One has the last follow-up prompt
+/// ("then"). The other has the best quoted reason or, if there is none, the reason that the task's
+/// plan gives ("context").
 fn legend_entry(explanation: &Explanation) -> String {
     let task = &explanation.reasoning.task;
     let day = explanation.finding.time.date();
@@ -89,8 +90,8 @@ fn linked_label(explanation: &Explanation, width: usize) -> String {
     output::linked(&explanation.session.url(explanation.turn.as_ref()), label)
 }
 
-/// Returns the session's short id and the turn's number, as in `7c1e04ab turn 3`. A `?` follows if
-/// it is only a guess that the turn wrote the lines.
+/// Returns the session's short id and, if it is known, the turn's number, as in `7c1e04ab turn 3`.
+/// A `?` follows if it is only a guess that the turn wrote the lines.
 fn label(explanation: &Explanation) -> String {
     let mut label = explanation.session.short_id.clone();
     if let Some(turn) = &explanation.turn {

@@ -24,9 +24,9 @@ impl<'a> Location<'a> {
     /// print, and the `file#L10-L40` of editors and code hosts. A column is ignored.
     pub fn parse(argument: &'a str) -> Self {
         let mut location = Self { name: argument, lines: None };
-        // Numbers are split off the end one at a time, so a line number replaces the column after
-        // it. The name of a file that exists is never split, even if it ends in something like
-        // `:12`.
+        // Numbers are split off the end one at a time, so in `file:12:5` the column 5 is read as a
+        // line at first, and is then replaced by 12. The name of a file that exists is never split,
+        // even if it ends in something like `:12`.
         while !Path::new(location.name).exists() {
             let Some(shorter) = split_off_lines(location.name) else { break };
             location = shorter;

@@ -36,7 +36,8 @@ use crate::note::labels;
 use crate::query::why::trace::{Finding, Tracer};
 use crate::query::why::{self, Explanation, Story};
 
-/// How many turns are printed if `-n` is not given. A range of lines has no default limit.
+/// How many turns the default format prints if `-n` is not given. A range of lines has no default
+/// limit.
 const DEFAULT_TURN_LIMIT: usize = 10;
 
 pub fn run(args: &cli::Why, settings: &Settings) -> Result<ExitCode> {
@@ -122,8 +123,9 @@ impl Printer<'_> {
         }
     }
 
-    /// Prints the file's lines with the turn that wrote each, as `git blame` does with commits. A
-    /// size limit drops whole runs from the end. A run is a stretch of lines with the same origin.
+    /// Prints the lines in question with the turn that wrote each, as `git blame` does with
+    /// commits. A size limit drops whole runs from the end. A run is a stretch of lines with the
+    /// same origin.
     fn print_blame(&self) -> io::Result<()> {
         let Some(range) = self.inquiry.asked.lines() else { return Ok(()) };
         let explanations = self.explain_first(usize::MAX);
@@ -199,8 +201,9 @@ impl Printer<'_> {
         ranks
     }
 
-    /// Prints as many of `count` items as `--max-bytes` allows, through the pager. `render(kept)`
-    /// returns the text for `kept` items, and `noun` names one item in the notice about the rest.
+    /// Prints as many of `count` items as `--max-bytes` allows. Long output may go through the
+    /// pager. `render(kept)` returns the text for `kept` items, and `noun` names one item in the
+    /// notice about the rest.
     fn page_within_limit(
         &self,
         count: usize,

@@ -13,8 +13,8 @@ use crate::query::why::trace::Tracer;
 
 const MOST_SESSIONS_LISTED: usize = 5;
 
-/// Says that nothing was found, and lists any sessions that changed the file. It prints to standard
-/// error, so that no program takes the list for an answer.
+/// Says that nothing was found, and lists the first few sessions that changed the file, if any did.
+/// It prints to standard error, so that no program takes the list for an answer.
 pub fn report(inquiry: &Inquiry, argument: &str, tracer: &Tracer<'_>) {
     output::complain(message(inquiry, argument));
     let file_changers = &inquiry.trace.file_changers;
@@ -46,7 +46,8 @@ fn message(inquiry: &Inquiry, argument: &str) -> String {
             format!("no session in the vault wrote or made any commit of {argument}")
         }
         Asked::Commits => format!("no session in the vault wrote or made commit {argument}"),
-        // When an agent asks about a path, its own session is left out, hence "no other session".
+        // When an agent asks about an existing path, its own session is left out, hence "no other
+        // session".
         Asked::Path if !answers::calling_session_ids().is_empty() => {
             format!("no other session in the vault changed {argument} in this project")
         }

@@ -18,9 +18,10 @@ use crate::query::why::trace::Finding;
 use crate::redact::Redactor;
 use crate::text;
 
-/// Matches a path in a home, temporary or mounted folder, on a Windows drive or network share, or a
-/// link to a local file. A dotfile such as `~/.zshrc` is the same path for everybody, so it does
-/// not match, unless it is in an agent's folder such as `~/.claude`.
+/// Matches three things: a path below a folder such as `/home`, `/tmp` or `/mnt`; a path on a
+/// Windows drive or network share; and a link to a local file. A path that starts with `~/` matches
+/// too, except a dotfile such as `~/.zshrc`, which is the same for everybody. A path in an agent's
+/// folder, such as `~/.claude`, does match.
 ///
 /// The group `before` stands in for a look-behind. It is the start of the text, a compiler's `-I`
 /// or `-L` flag, or a character that cannot be part of a path.
@@ -57,7 +58,8 @@ fn compile(pattern: &str) -> Regex {
 /// Cleans the text of some sessions' notes, so that other people may read it.
 pub struct Publisher {
     pub redactor: Redactor,
-    /// The folders that the sessions worked in, the longest first. Paths in them become relative.
+    /// The folders that the sessions worked in, other than top-level ones, the longest first. Paths
+    /// in them become relative.
     folders: Vec<String>,
     /// The sessions' abbreviated ids, which are removed from the text as full ids are.
     session_ids: Vec<String>,
@@ -109,8 +111,8 @@ impl Publisher {
 }
 
 /// Returns the replacement for a match of `LOCAL_PATHS`: the path's last component, as in
-/// `…/plan.md`. A home folder becomes only `…`, since its last component is the user's name, and so
-/// does an Obsidian link.
+/// `…/plan.md`. An Obsidian link becomes only `…`. So does a folder directly in `Users` or `home`,
+/// since it is named after the user.
 fn shorten_local_path(found: &Captures<'_>) -> String {
     let before = &found["before"];
     let path = &found["path"];
@@ -131,8 +133,9 @@ fn as_inert_markdown(words: &str) -> String {
         // A last backtick without a partner opens no span.
         let is_code = index % 2 == 1 && index + 1 < parts.len();
         let push_non_reference = if is_code { push_code } else { push_escaped };
-        // An unpaired backtick is dropped. If it stood between `@` and a name, the two would join
-        // into a mention, so a space takes its place. The same goes for `#` or `!` and a number.
+        // Splitting has dropped the backticks. If one stood between `@` and a name, the two could
+        // join into a mention, so a space takes its place. The same goes for `#` or `!` and a
+        // number.
         if markdown.ends_with(['@', '#', '!']) && !is_code {
             markdown.push(' ');
         }

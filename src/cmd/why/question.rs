@@ -75,8 +75,8 @@ fn inquire_about_lines(
 }
 
 /// Removes the findings from the session of the agent that runs this command, which already knows
-/// what it did to the file. This is done only for a question about a path. An answer about lines or
-/// commits would be wrong without that session.
+/// what it did to the file. This is done only for a question about an existing path. An answer
+/// about lines or commits would be wrong without that session.
 fn without_calling_sessions(mut trace: Trace) -> Trace {
     let calling_ids = answers::calling_session_ids();
     trace.findings.retain(|finding| {
@@ -113,7 +113,8 @@ impl Inquiry {
     }
 
     /// Returns the end of a sentence about the line, such as "comes from 3f9a1c2 Fix the totals".
-    /// Returns `None` unless the question is about one line and that line is committed.
+    /// It returns `Some` only if the question is about one line and the trace has that line's
+    /// commit.
     pub fn origin_of_line(&self) -> Option<String> {
         let Asked::Line(_) = self.asked else { return None };
         let commit = self.trace.commits.first()?;

@@ -68,8 +68,9 @@ impl Rows {
         self.text
     }
 
-    /// Appends a space and `word`, on a new line if the word does not fit. `width` is the word's
-    /// width on screen, and `column` is the width of the current line, which this updates.
+    /// Appends a space and `word`, on a new line if the word does not fit and is not the row's
+    /// first. `width` is the word's width on screen, and `column` is the width of the current line,
+    /// which this updates.
     fn push_word(&mut self, word: &str, width: usize, column: &mut usize) {
         let is_first_word = *column < TEXT_COLUMN;
         if !is_first_word && *column + 1 + width > *WRAP_WIDTH {

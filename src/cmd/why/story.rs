@@ -42,15 +42,16 @@ struct PieceRow {
 /// A story, cut down to the pieces that matter most.
 pub struct StoryView<'a> {
     pub story: &'a Story,
-    /// The commits in question, how many lines they added, and which of those no session wrote.
+    /// The commits in question, how many lines they added, and the lines and commits that no
+    /// session is known to have written.
     pub trace: &'a Trace,
     /// How many pieces are shown. They are the ones with the lowest ranks.
     pub kept: usize,
 }
 
 impl StoryView<'_> {
-    /// Renders the story for the terminal. `name` is the branch or pull request as the user typed
-    /// it.
+    /// Renders the story for the terminal. `name` is the range of commits or the pull request as
+    /// the user typed it.
     pub fn for_terminal(&self, name: &str) -> String {
         let mut opening = Rows::under(format!("{}  {}", styled(BOLD, name), self.totals()));
         opening.add("request", &self.story.opening_request, "");
@@ -136,7 +137,7 @@ impl StoryView<'_> {
     }
 
     /// Returns a text such as "212 lines (53%)", where 100% is all the lines that the commits
-    /// added. Returns `None` if either number is 0, which includes the case that it is not known.
+    /// added. Returns `None` if `lines` or that total is 0. An unknown count is stored as 0.
     fn share_of_added_lines(&self, lines: usize) -> Option<String> {
         let total = self.trace.added_lines;
         if lines == 0 || total == 0 {
@@ -169,7 +170,8 @@ impl StoryView<'_> {
             quote_count -= 1;
         }
         let quotes = piece.reasons(quote_count);
-        // If nobody gave a reason, the last prompt before the edit is shown instead.
+        // If there is no quote, context or decision to show, the last follow-up is shown instead. A
+        // follow-up is a later prompt that steered the task.
         let is_unexplained =
             quotes.is_empty() && task.context.is_none() && piece.decisions.is_empty();
         if is_unexplained && let Some(prompt) = task.follow_ups.last() {
