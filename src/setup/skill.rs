@@ -36,7 +36,7 @@ impl Skill {
         self.file.path()
     }
 
-    /// Tells whether the file is absent, as sessnote wrote it, edited, or not written by sessnote.
+    /// Returns the file's state: absent, intact, edited since sessnote wrote it, or someone else's.
     pub fn condition(&self) -> Condition {
         self.file.condition()
     }
@@ -46,7 +46,8 @@ impl Skill {
         self.condition() == Condition::Intact && !self.file.holds(TEXT)
     }
 
-    /// Returns the edit that writes this version's skill. Nothing is written yet.
+    /// Returns the edit that writes this version's skill, unless the file already has that text.
+    /// Nothing is written yet.
     pub fn installation(mut self) -> FileEdit {
         let step = match self.condition() {
             Condition::Absent => "add the skill, with which the agent reads your notes",

@@ -41,7 +41,7 @@ pub fn known(home: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Returns every folder in which Obsidian may keep its settings.
+/// Returns the folders in which Obsidian may keep its settings.
 fn settings_folders(home: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::from(SETTINGS_FOLDERS.map(|folder| home.join(folder)));
     for (variable, name) in [("XDG_CONFIG_HOME", "obsidian"), ("APPDATA", "Obsidian")] {

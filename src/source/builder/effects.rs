@@ -18,8 +18,8 @@ use crate::text::whole_lines;
 pub struct Effects {
     /// The git repositories that the session has used, to tell the project's from throwaway ones.
     pub repositories: Repositories,
-    /// The slow commands. A command that may have made a commit stays here after it ends, since its
-    /// output may be read later.
+    /// The slow commands. A command whose output may show a commit, a pull request or a credential
+    /// stays here after it ends, since that output may be read later.
     slow_commands: HashMap<ProcessId, StartedCommand>,
 }
 
@@ -98,8 +98,8 @@ impl Effects {
                 edit.disown_lines();
             }
         }
-        // A failed script has still written its here-documents if another command follows them. In
-        // `cat > test.py <<EOF … EOF; pytest`, the exit code is that of `pytest`.
+        // A failed script counts as having written its here-documents if another command follows
+        // them. In `cat > test.py <<EOF … EOF; pytest`, the exit code is that of `pytest`.
         let has_written = tool.status == Status::Done || (changes.exited_badly && intent.goes_on);
         let documents = std::mem::take(&mut intent.written);
         if has_written {
@@ -132,7 +132,7 @@ impl Effects {
         self.slow_commands.get(&process)?.call
     }
 
-    /// Applies a slow command's new state and output to `tool`, the call that started the command.
+    /// Applies a slow command's new state and output to `tool`, which gets the credit for them.
     /// Returns the branch of the last commit that the command made, if known.
     pub fn apply_update(&mut self, tool: &mut ToolCall, update: CommandUpdate) -> Option<String> {
         let command = self.slow_commands.get_mut(&update.process)?;
@@ -142,8 +142,8 @@ impl Effects {
             command.state = state;
             tool.status = if state == CommandState::Failed { Status::Failed } else { Status::Done };
             if update.output.is_none() {
-                // The output may never be read, so a commit has to count without git's line about
-                // it.
+                // The output may never be read, so a commit has to count even if git's line
+                // `[main 3f9a1c2] Subject` is never seen.
                 command.intent.expect_no_announcement();
             }
         }
@@ -225,8 +225,9 @@ fn add_here_documents(seen_by_client: &mut Vec<Edit>, documents: Vec<Edit>) {
     }
 }
 
-/// Returns the edit that the result reports, `applied`, or else the edit that the call asked for.
-/// Requested lines that `applied` lacks were already in the file, and are added to its `repeated`.
+/// Returns `applied`, the edit that the result reports, with the requested path. Returns
+/// `requested` if the result reports no edit. Lines that the call wrote but `applied` lacks were
+/// already in the file, and are added to `repeated`, the edit's list of such lines.
 fn as_applied(requested: Edit, applied: Option<Edit>) -> Edit {
     let Some(mut edit) = applied else { return requested };
     edit.path = requested.path;

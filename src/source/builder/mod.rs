@@ -24,7 +24,7 @@ use super::shell::Repositories;
 use crate::session::{Event, Kind, Origin, Part, RecordId, Session, Status, Time, ToolCall};
 
 /// Stands in for a removed event until `finish` drops it, so that the other events keep their
-/// indexes. No real event has an empty list of questions.
+/// indexes. An empty list of questions can serve for this because it has nothing to show.
 const WITHDRAWN: Kind = Kind::Questions(Vec::new());
 
 #[derive(Default)]
@@ -137,7 +137,8 @@ impl SessionBuilder {
     }
 
     /// Replaces a call's event with `finished`, the client's own record of the completed call.
-    /// Later results of the call are ignored. Returns the call that was replaced.
+    /// Later results of the call no longer change the event. Returns the call that was replaced, or
+    /// `None` if the call is unknown or has no event.
     pub fn replace_call(&mut self, id: CallId, finished: Kind) -> Option<ToolUse> {
         let event = self.event_of(id)?;
         let effect = self.calls.remove(&id)?.effect;
@@ -177,8 +178,8 @@ fn is_withdrawn(kind: &Kind) -> bool {
     matches!(kind, Kind::Questions(questions) if questions.is_empty())
 }
 
-/// Removes the text from each scheduled task's prompt that repeats an earlier one. A scheduled task
-/// sends the same prompt every time.
+/// Removes from scheduled tasks' prompts each text that such a prompt has had before, since a task
+/// sends the same prompt every time. Rewound prompts are ignored.
 fn drop_repeated_schedules(session: &mut Session) {
     let mut seen = HashSet::default();
     for event in &mut session.events {

@@ -106,6 +106,7 @@ impl SessionBuilder {
 
     /// Records whether the user approved the plan at `event`. If the result has a different text of
     /// the plan, as when the user edited it, that text is appended as a new plan with the verdict.
+    /// If the plan at `event` is blank, the text fills it instead.
     fn decide_plan(&mut self, event: usize, status: Status, details: ResultDetails) {
         let verdict = match details.verdict {
             Some(verdict) => verdict,
@@ -133,7 +134,8 @@ impl SessionBuilder {
         self.session.events[event].position = self.session.records.len();
     }
 
-    /// Appends answered questions as a new event. It is for questions that have no event yet.
+    /// Appends `answers`, if there are any, as a new event. It is for questions that have no event
+    /// yet.
     fn push_answers(&mut self, answers: Vec<Question>) {
         if !answers.is_empty() {
             self.push(Kind::Questions(answers));

@@ -25,7 +25,7 @@ pub enum Parent {
 
 /// Returns one flag per record in `links`, which is in file order. The flag is true if the record
 /// is neither the last record nor one of its ancestors, and so lies on a branch that the user has
-/// left.
+/// left. A record that repeats an earlier id is flagged too.
 pub fn abandoned(links: &[TreeLink]) -> Vec<bool> {
     let mut index_of = HashMap::default();
     let mut parents = Vec::with_capacity(links.len());
@@ -80,8 +80,8 @@ impl SessionBuilder {
         }
     }
 
-    /// Drops the lines' text from the edits up to the record `last_copied`, so that only the
-    /// original session is credited with writing those lines.
+    /// Drops the lines' text from the edits up to and including the record `last_copied`, so that
+    /// only the original session is credited with writing those lines.
     pub fn disown_copied_edits(&mut self, last_copied: RecordId) {
         let Some(last) = self.session.records.iter().position(|id| *id == last_copied) else {
             return;

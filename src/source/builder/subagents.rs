@@ -59,7 +59,8 @@ impl SessionBuilder {
     }
 
     /// Returns the last of `calls` that was made no later than `time`, or the first if all are
-    /// later. `calls` are event indexes, in order.
+    /// later. `calls` are event indexes, in order. An unknown time counts as earlier than any
+    /// other.
     pub fn latest_call(
         &self,
         calls: impl IntoIterator<Item = usize>,

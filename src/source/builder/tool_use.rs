@@ -78,6 +78,7 @@ impl Effect {
     }
 
     /// Returns the effect of a tool that is known only by its name, such as one of an MCP server.
+    /// The only effect recognised is opening a pull request.
     pub fn of_tool(name: &str) -> Self {
         if name.ends_with("create_pull_request") || name.ends_with("create_merge_request") {
             Self::command(ShellIntent::opening_pull_request())
@@ -130,8 +131,7 @@ pub struct ResultDetails {
     pub feedback: Option<String>,
     /// Questions with their answers. Their `options` may be left empty.
     pub answers: Vec<Question>,
-    /// Whether the user approved a plan. If this is `None`, a call that succeeded counts as
-    /// approval.
+    /// The user's decision on a plan. If this is `None`, a call that succeeded counts as approval.
     pub verdict: Option<Verdict>,
     /// The plan as approved, which the user may have edited.
     pub plan: Option<String>,

@@ -19,9 +19,10 @@ const POLL_STARTS: [&str; 3] = ["<retrieval_status>", "<task_id>", "<status>"];
 pub struct TaskNotice {
     /// Identifies the task.
     pub process: ProcessId,
-    /// How the task ended, or `None` if it was killed.
+    /// How the task ended, or `None` if it neither completed nor failed, as when it was killed.
     pub state: Option<CommandState>,
-    /// If the task was a subagent: the call that started it, and its final message.
+    /// If the task was a subagent: the call that started it, and its final message. This is `None`
+    /// unless reports were asked for.
     pub report: Option<(CallId, String)>,
 }
 
@@ -67,8 +68,9 @@ pub fn started(task_id: Json<'_>, result: Json<'_>) -> Option<ProcessId> {
     Some(ProcessId::of(id))
 }
 
-/// If `changes.output` is the result of a poll, copies the task's state from it into `changes`:
-/// `exited_badly` if the task has failed, or `running_as` if it has neither completed nor failed.
+/// If `changes.output` is the result of a poll, copies the task's state from it into `changes`. The
+/// status `failed`, or `completed` with an exit code other than 0, sets `exited_badly`. A status
+/// other than those two sets `running_as`.
 pub fn read_poll_result(changes: &mut Changes) {
     let text = &changes.output;
     if !POLL_STARTS.iter().any(|start| text.starts_with(start)) {

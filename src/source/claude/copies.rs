@@ -15,8 +15,9 @@ use crate::source::json::{Cursor, Json, Parsed};
 use crate::source::jsonl::{self, Sink};
 
 /// Returns the id of the session that `session` was copied from, and the id of the last copied
-/// record. `path` is the transcript of `session`, and `first` is the id of its first record. Of
-/// several candidates, the one that shares the latest record with `session` is chosen.
+/// record. `path` is the transcript of `session`, and `first` is the first `uuid` in that
+/// transcript. Of several candidates, the one that shares the latest record with `session` is
+/// chosen.
 pub fn find_original(
     session: &Session,
     path: &Path,
@@ -33,7 +34,7 @@ pub fn find_original(
 
 /// Returns the index of the last record of `session` that the transcript at `other` has too, and
 /// the id of that other session. Returns `None` if the other session cannot be the original, as
-/// when it does not start with the record `first`.
+/// when its first `uuid` is not `first`.
 fn last_record_shared_with(
     session: &Session,
     other: &Path,

@@ -54,8 +54,8 @@ pub fn applied(patch: Json<'_>) -> Option<Edit> {
     diff.finish().pop().filter(|edit| edit.lines != Lines::default())
 }
 
-/// Returns the edit of a Jupyter notebook's cell, with an empty path. Returns `None` if the result
-/// lacks the cell's old text.
+/// Returns the edit of a Jupyter notebook's cell, with an empty path. Returns `None` if the cell's
+/// old text is missing from the result or is blank.
 pub fn of_cell(result: &ResultFields<'_>) -> Option<Edit> {
     let mut diff = Diff::of_file(String::new());
     diff.replace(&result.old_cell.text()?, &result.new_cell.string());

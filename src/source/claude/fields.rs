@@ -152,7 +152,8 @@ json_fields! {
 pub struct RawRecord<'a> {
     pub fields: RecordFields<'a>,
     pub message: MessageFields<'a>,
-    /// The message's content. A content that is a plain string becomes one text block.
+    /// The blocks of the message's content. A content that is a plain string becomes one text
+    /// block.
     pub blocks: Vec<ContentBlock<'a>>,
     pub tokens: Tokens,
     /// The structured form of a tool's result, which Claude Code records beside the result's text.
@@ -192,7 +193,8 @@ impl<'a> ContentBlock<'a> {
     /// Returns the blocks of a value that is either a string or a list of blocks.
     pub fn list(content: Json<'a>) -> Vec<Self> {
         let mut blocks = Vec::from_iter(Self::of_text(content));
-        // The record's structure has been checked already, so this fails only for an absent value.
+        // This skips a value that is not a list. The record's JSON has been checked already, so it
+        // fails only for an absent value.
         let _ = read_blocks(&mut Cursor::new(content.raw()), &mut blocks);
         blocks
     }

@@ -50,8 +50,8 @@ const IN_USE_FOR: TimeDelta = TimeDelta::days(14);
 const MAX_SESSIONS_READ: usize = 200;
 
 /// Tells whether every version of the client that is in use tolerates an unknown hook event in
-/// `settings.json`. `home` is the client's folder, such as `~/.claude`. Returns `None` if no
-/// session there shows a version.
+/// `settings.json`. `home` is the client's folder, such as `~/.claude`. Returns `None` if none of
+/// the sessions that are read shows a version.
 fn clients_skip_unknown_events(home: &Path) -> Option<bool> {
     let mut sessions = Claude.discover(home);
     sessions.sort_by_cached_key(|found| Reverse(files::modified(&found.path)));

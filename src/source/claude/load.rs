@@ -59,7 +59,7 @@ pub fn load(found: &Found, extras: Extras) -> io::Result<Transcript> {
 }
 
 /// Returns the id in the file's name, else the one in its records, else one made from its first
-/// record.
+/// record's id (all zeros if it has no records).
 fn session_id(found: &Found, metadata: &SessionMetadata, session: &Session) -> SessionId {
     if let Some(id) = &found.id {
         return id.clone();

@@ -11,7 +11,7 @@ use crate::source::json::Json;
 #[derive(Default)]
 pub struct SessionMetadata {
     pub session_id: Option<String>,
-    /// The working directories, in order of first use.
+    /// The working directories, in order of first use. Merging the parts of a file may repeat some.
     pub cwds: Vec<String>,
     /// The git branches, in order of use.
     pub branches: Vec<String>,
@@ -174,8 +174,8 @@ impl SessionMetadata {
     }
 }
 
-/// Appends the text of `value` unless it equals the last item of `list`. Most records have the same
-/// value as the record before them.
+/// Appends the text of `value` unless it is blank or equals the last item of `list`. Most records
+/// have the same value as the record before them.
 fn push_if_changed(list: &mut Vec<String>, value: Json<'_>) {
     if list.last().is_none_or(|last| !value.is(last)) {
         list.extend(value.text());

@@ -72,7 +72,8 @@ impl Source for Claude {
     }
 
     /// Returns `projects/<folder>/<id>.jsonl`. Claude Code finds a session in any folder under
-    /// `projects`, so `<folder>` is simply the name of the folder that `transcript` is now in.
+    /// `projects`, so `<folder>` is simply the name of the folder that `transcript` is now in, or
+    /// `restored` if its path names none.
     fn usual_place(&self, transcript: &Path, id: &SessionId) -> PathBuf {
         let project = transcript.parent().and_then(Path::file_name).unwrap_or("restored".as_ref());
         Path::new("projects").join(project).join(format!("{id}.jsonl"))

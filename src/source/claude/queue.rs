@@ -29,7 +29,8 @@ impl MessageQueue {
     }
 
     /// Removes and returns the message that was delivered within a turn. If `text_hash` is `None`,
-    /// the guess is the user's oldest message, or else the oldest notice.
+    /// the guess is the user's oldest message in `messages`, or else what [`Self::take`] picks.
+    /// Messages that were dequeued earlier are dropped first.
     pub fn deliver(&mut self, text_hash: Option<u64>) -> Option<UserMessage> {
         self.take_dequeued(None);
         if text_hash.is_none()
@@ -45,8 +46,9 @@ impl MessageQueue {
         self.dequeued_count += 1;
     }
 
-    /// Records that a turn starts with the prompt that has this hash. Returns true if `deliver`
-    /// seems to have returned that prompt earlier, by a wrong guess.
+    /// Records that a turn starts with the prompt that has this hash. Returns true if the first
+    /// dequeued message is a notice and not that prompt. `deliver` has then probably returned the
+    /// prompt earlier, by a wrong guess.
     ///
     /// For example, a notice and a prompt are queued, and Claude Code delivers the notice without
     /// naming it. `deliver` guesses the prompt, so only the notice is left when the prompt arrives.
@@ -60,7 +62,8 @@ impl MessageQueue {
         is_notice && first.text_hash != text_hash
     }
 
-    /// Removes and returns `dequeued_count` messages, preferring those with this hash.
+    /// Removes and returns up to `dequeued_count` messages, preferring those with this hash, and
+    /// resets that count.
     fn take_dequeued(&mut self, text_hash: Option<u64>) -> Vec<UserMessage> {
         let count = std::mem::take(&mut self.dequeued_count);
         (0..count).filter_map(|_| self.take(text_hash)).collect()

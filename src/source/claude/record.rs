@@ -1,6 +1,6 @@
 //! Reads each line of a transcript into a [`ClaudeRecord`], which keeps only what a note needs.
 //!
-//! No line depends on earlier lines to be read, so the parts of a large file can be read in
+//! A line can be read without the earlier lines, so the parts of a large file can be read in
 //! parallel. "The client" is Claude Code, which writes the transcript.
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -105,7 +105,8 @@ pub enum QueueOperation {
 }
 
 pub struct UserMessage {
-    /// A hash of the text, which shows whether two records hold the same message.
+    /// A hash of the text, which shows whether two records hold the same message. It is 0 in a
+    /// `user` record that has no prompt.
     pub text_hash: u64,
     pub content: UserContent,
 }

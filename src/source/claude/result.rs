@@ -29,8 +29,8 @@ const DENIED: [&str; 4] = [
 ];
 /// A result that holds the user's answers to questions starts with one of these texts.
 const ANSWERED: [&str; 2] = ["User has answered your question", "The user answered"];
-/// A result that is not an error can hold the user's words only if it starts with one of these
-/// texts.
+/// The text of a result that is not an error can hold the user's words only if it starts with one
+/// of these.
 const ABOUT_THE_USER: [&str; 2] = ["The user", ANSWERED[0]];
 
 /// Reads the calls and results in one part of a transcript, and decodes as little of them as it
@@ -135,8 +135,8 @@ fn status(fields: &RecordFields<'_>, is_error: bool, text: &str) -> Status {
     }
 }
 
-/// Returns the edits, commit and pull request that a result reports. The result's text is included
-/// only if `needs_output` is set or a commit was made.
+/// Returns what a result reports: edits, a commit, a pull request and how a command went. The
+/// call's output is left out unless `needs_output` is set or a commit was made.
 fn changes(block: &ContentBlock<'_>, result: &ResultFields<'_>, needs_output: bool) -> Changes {
     let mut changes = Changes {
         applied: edits::applied(result.patch).or_else(|| edits::of_cell(result)),
@@ -237,8 +237,9 @@ fn answers_in_text(result: &str) -> Option<Vec<Question>> {
     Some(questions)
 }
 
-/// Returns a subagent's final message. Returns `None` if the call failed, or if it only launched
-/// the subagent in the background.
+/// Returns a subagent's final message, which is a list of blocks in `result.content`. Returns
+/// `None` if there is no such message, if the call failed, or if the call only launched the
+/// subagent in the background.
 fn report(block: &ContentBlock<'_>, result: &ResultFields<'_>) -> Option<String> {
     if !result.content.is_array() || block.is_error.is_true() || result.status.is("async_launched")
     {

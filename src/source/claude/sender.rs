@@ -1,8 +1,8 @@
 //! Tells who really sent a text that Claude Code, "the client" below, records as a user message.
 //!
-//! The record's `origin` field decides if it is present. Otherwise the XML-like element around the
-//! text decides, as in `<teammate-message>…</teammate-message>`. A lead-in is a sentence that the
-//! client puts before such an element, or at the start of its body.
+//! There are two clues: the record's `origin` field, and an XML-like element around the text, as in
+//! `<teammate-message>…</teammate-message>`. A lead-in is a sentence that the client puts before
+//! such an element, or at the start of its body.
 
 use crate::session::Origin;
 use crate::source::json::Json;
@@ -111,10 +111,10 @@ pub fn without_context(mut text: &str) -> &str {
 }
 
 /// Returns the messages in a text, each with who sent it. Returns `None` if the user may have typed
-/// the text into the client.
+/// or pasted the text into the client.
 ///
-/// Any text before and after the client's elements is the client's advice to the model, and is
-/// dropped.
+/// If messages are read from the client's elements, the text before and after those elements is the
+/// client's advice to the model, and is dropped.
 pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
     let has_lead_in = matches!(sender, RecordSender::Channel | RecordSender::Other(_))
         || text.starts_with(AGENT_LEAD_IN);
@@ -152,7 +152,8 @@ pub fn messages(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String
     Some(messages)
 }
 
-/// Works like [`messages`], for a text that has none of the client's elements at its start.
+/// Works like [`messages`], for a text that has none of the client's elements at its start. The
+/// client's own text gives no message, and a background task's gives one with no words.
 fn untagged_message(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, String)>> {
     match sender {
         RecordSender::Human | RecordSender::Unstated => None,
@@ -166,7 +167,7 @@ fn untagged_message(text: &str, sender: &RecordSender) -> Option<Vec<(Origin, St
 }
 
 /// Returns the sender and the text of the message in an element, or `None` if the element is not a
-/// message.
+/// message. A background task's notice gets no text, and its summary goes into the `Origin`.
 fn tagged_message(
     content: TagContent,
     element: &Element<'_>,
@@ -204,7 +205,8 @@ fn agent_name(element: &Element<'_>, sender: &RecordSender) -> String {
     name.unwrap_or_default().to_owned()
 }
 
-/// Returns the readable text of an agent's message, whose `body` is plain text or a JSON object.
+/// Returns the readable text of an agent's message, whose `body` is plain text or a JSON object
+/// with a `type`. Any other JSON counts as plain text.
 fn agent_words(body: &str) -> String {
     let json = Json::parse(body.as_bytes());
     if !json.get("type").is_present() {

@@ -69,8 +69,8 @@ pub struct SubagentSteps {
     tools: ToolReader,
     calls: Vec<ToolUse>,
     results: Vec<(ToolResult, StepOrigin)>,
-    /// The ids of the sessions that the main session was forked from. Records that have one of
-    /// these session ids are skipped.
+    /// The ids of the sessions that the main session was forked from. When a subagent's own file is
+    /// read, records that have one of these session ids are skipped.
     copied_from: Vec<String>,
 }
 
@@ -84,8 +84,9 @@ struct StepOrigin {
 }
 
 impl SubagentSteps {
-    /// Collects the calls and results in `raw`. `outer` has the fields of the `progress` record
-    /// that wraps `raw`, or the fields of `raw` itself if nothing wraps it.
+    /// Collects the results in `raw`, and the calls that have an effect to track, such as an edit.
+    /// `outer` has the fields of the `progress` record that wraps `raw`, or the fields of `raw`
+    /// itself if nothing wraps it.
     pub fn read(&mut self, raw: &RawRecord<'_>, outer: &RecordFields<'_>) {
         for block in &raw.blocks {
             if block.input.is_present() {
@@ -164,7 +165,7 @@ pub struct TurnStart {
     pub event: usize,
 }
 
-/// Work for which no call of the session was found that started the subagent.
+/// Work that no call of the session could be credited with.
 struct UnclaimedWork {
     /// The index of the first event of the turn in which the work happened.
     turn_start: usize,
@@ -301,7 +302,8 @@ impl<'a> SubagentCredit<'a> {
     ///
     /// In order of preference, the result is the call that the step names, one of `starting_calls`
     /// in the step's turn, one of `starting_calls` in any turn, or a call in the step's turn that
-    /// starts any subagent. Among several, the latest that is not after the step is preferred.
+    /// starts any subagent. Among several, the latest that is not after the step is preferred. If
+    /// the step names no turn, the whole session counts as its turn.
     fn delegating_call(&self, origin: &StepOrigin, starting_calls: &[usize]) -> Option<usize> {
         let builder = &*self.builder;
         if let Some(event) = origin.parent_call.and_then(|call| builder.event_of(call)) {

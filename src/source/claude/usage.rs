@@ -9,17 +9,18 @@ use foldhash::HashMap;
 use crate::session::Tokens;
 
 /// Real text has about 4 bytes to a token. A message with more bytes per token than this is taken
-/// to have an incomplete count.
+/// to have an incomplete count, unless it has a stop reason.
 const MAX_BYTES_PER_TOKEN: u64 = 8;
-/// The output total is unknown if more than 1 in this many written bytes are in messages with an
-/// incomplete count. A smaller share is usual, since an interrupted message is never counted.
+/// The output total is unknown if messages with an incomplete count hold more than
+/// `1 / UNCOUNTED_SHARE_DIVISOR` of the written bytes. A smaller share is normal, since an
+/// interrupted message never gets its final count.
 const UNCOUNTED_SHARE_DIVISOR: u64 = 10;
 
 /// The tokens that one message of the model used, as far as its records tell.
 #[derive(Clone, Copy, Default)]
 pub struct MessageUsage {
     pub tokens: Tokens,
-    /// The size of the text and of the tools' arguments that the model wrote.
+    /// The size, as raw JSON, of the text and of the tools' arguments that the model wrote.
     pub bytes_written: u64,
     /// A record says why the message ended, so its token counts are final.
     pub has_stop_reason: bool,

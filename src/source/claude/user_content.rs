@@ -23,7 +23,8 @@ const TEAM_HINT: &str = "If this plan can be broken down into multiple independe
 /// In that footer, the user's own comments on the plan follow this label.
 const BEFORE_PLAN_FEEDBACK: &str = "User feedback on this plan:";
 
-/// A block that starts with one of these was written wholly by the client, and is dropped.
+/// A block that starts with one of these is dropped as the client's own, unless the record names a
+/// human as its sender.
 const CLIENT_SENTENCES: [&str; 3] = [
     "Caveat: The messages below were generated",
     "Operation stopped by hook:",
@@ -44,8 +45,8 @@ pub struct UserContent {
     /// The prompts in the record, each with who sent it.
     pub prompts: Vec<(Origin, Vec<Part>)>,
     /// A slash command that seems to be built into the client, such as `/model`. The sign is that
-    /// its text starts with `<command-name>`, while a custom command's starts with
-    /// `<command-message>`.
+    /// its record names no human sender and its text starts with `<command-name>`. A custom
+    /// command's text starts with `<command-message>`.
     pub built_in: Option<Box<SlashCommand>>,
     /// The record holds the output of a built-in slash command.
     pub is_command_output: bool,
@@ -166,8 +167,8 @@ impl UserContent {
         self.add_text(text);
     }
 
-    /// Adds the plan and the user's feedback in `text`, which is what follows
-    /// [`PLAN_PROMPT_START`]. The rest of the footer is meant for the model, and is dropped.
+    /// Adds [`PLAN_PROMPT_START`], and then the plan and the user's feedback from `text`, which is
+    /// what followed that line. The rest of the footer is meant for the model, and is not added.
     fn add_plan_prompt(&mut self, text: &str) {
         let (plan, footer) = text.rsplit_once(PLAN_FOOTER).unwrap_or((text, ""));
         // The footer's first line ends in the path of the planning session's transcript.

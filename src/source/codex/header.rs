@@ -81,8 +81,8 @@ pub fn is_rollout_line(record: Json<'_>) -> bool {
     LINE_TYPES.iter().any(|known| kind.is(known))
 }
 
-/// Returns the session id in the file's name, or else the whole name as an id. It is used for a
-/// rollout whose first line is damaged.
+/// Returns the session id in the file's name, or else the whole name as an id. It is used when no
+/// header gives the id.
 fn id_from_path(path: &Path) -> SessionId {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     id_in_name(path).unwrap_or_else(|| SessionId::new(&name))

@@ -51,7 +51,7 @@ fn has_plugin(home: &Path) -> bool {
     plugins.iter().any(|(name, plugin)| hooks::is_our_plugin(name) && !is_false(plugin, "enabled"))
 }
 
-/// Returns the reason why Codex would skip sessnote's hooks, if there is one. `our_hooks` are
+/// Returns a reason why Codex would skip any of sessnote's hooks, if there is one. `our_hooks` are
 /// sessnote's entries in `hooks.json`. If there are none, the plugin's hooks are checked instead.
 fn obstacle(home: &Path, our_hooks: &[ListedHook]) -> Option<Obstacle> {
     let config = read_config(home);

@@ -17,8 +17,8 @@ pub struct Rollouts {
     pub translator: CodexTranslator,
     /// The counts of the lines that could not be read.
     pub damage: Damage,
-    /// The files that were read: the session's rollouts from the newest on, then those of its
-    /// subagents.
+    /// The files that were read: the session's rollouts, the newest first. Its subagents' rollouts
+    /// are appended when they are read.
     pub files: Vec<PathBuf>,
 }
 

@@ -51,7 +51,8 @@ impl CallOutput {
     }
 }
 
-/// Returns the rest of the header line that starts with `label`.
+/// Returns the rest of the header line that starts with `label`. The line `Output:` ends the
+/// header.
 fn header_value<'a>(text: &'a str, label: &str) -> Option<&'a str> {
     let mut lines = text.lines().take(MAX_HEADER_LINES).take_while(|line| *line != "Output:");
     lines.find_map(|line| line.strip_prefix(label))

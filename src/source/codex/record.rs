@@ -34,7 +34,8 @@ pub struct RolloutPart {
 
 pub struct RolloutRecord {
     pub id: RecordId,
-    /// The line's number in the session's history, which may span several files.
+    /// The line's number in the session's history, which may span several files. It is 0 if the
+    /// line gives none.
     pub ordinal: u64,
     pub time: Option<Time>,
     pub content: RolloutContent,
@@ -255,6 +256,7 @@ fn tokens(usage: Json<'_>) -> Option<Tokens> {
 }
 
 /// Parses a message from the model to the user. Returns `None` if it is empty without its markup.
+/// The reply that marks the end of an import gives `Imported`.
 fn reply(content: Json<'_>) -> Option<RolloutContent> {
     let text = reply::without_markup(&content.prose());
     match text.as_str() {

@@ -66,8 +66,8 @@ fn directive_replacement(directive: &Captures<'_>) -> Option<String> {
     Some(list_item(attributes))
 }
 
-/// Formats a directive's title, file and message as a Markdown list item. Returns an empty string
-/// if `attributes` has nothing of the kind.
+/// Formats a directive's title, file, texts and URL as a Markdown list item. Returns an empty
+/// string if `attributes` has none of them.
 fn list_item(attributes: &str) -> String {
     let mut pieces = Vec::new();
     if let Some(title) = attribute(attributes, "title") {

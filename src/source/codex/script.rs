@@ -19,8 +19,8 @@ pub fn read(item: Json<'_>, code: &str) -> CodexCall {
 }
 
 /// Returns the script's first patch, or else its first shell command, or else its first web search.
-/// A command or a query counts only if it is a JSON string, and later ones are not tried. If none
-/// is found, the call is shown as a script with its whole code.
+/// The first command or query is passed over unless it is written as a JSON string. If no action is
+/// found, the call is shown as a script with its whole code.
 fn main_action(code: &str) -> ToolCall {
     if let Some(start) = code.find(patch::START) {
         // The patch is either in a double-quoted string, whose escapes must be decoded, or in a
@@ -41,7 +41,8 @@ fn main_action(code: &str) -> ToolCall {
     ToolCall::new(SCRIPT, Subject::Code(code.to_owned()))
 }
 
-/// Tells whether the script calls tools, and every call only waits for a running command.
+/// Tells whether the script calls tools, and every call only waits for a running command. Each
+/// `tools.` in the code is taken as a call.
 fn only_waits(code: &str) -> bool {
     code.contains("tools.") && code.split("tools.").skip(1).all(is_wait)
 }

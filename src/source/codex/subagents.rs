@@ -62,7 +62,8 @@ fn read(file: &Path) -> io::Result<Rollouts> {
 }
 
 /// Returns the event indexes of the calls that gave one subagent a task: `start_event`, which
-/// started the subagent, and each later call that sent the same subagent a message.
+/// started the subagent, and each later call that sent the same subagent a message. Such calls have
+/// the subagent's name as their `subject`.
 fn calls_that_gave_work(builder: &SessionBuilder, start_event: usize) -> Vec<usize> {
     let mut calls = vec![start_event];
     let Kind::Tool(first) = &builder.events()[start_event].kind else { return calls };
@@ -102,8 +103,8 @@ fn rollout_of<'a>(id: &str, rollouts: &'a [(SessionId, PathBuf)]) -> Option<&'a 
     Some(file)
 }
 
-/// Collects the ids of subagents by searching each line's raw bytes. It decodes no JSON strings, so
-/// that listing a session's files stays cheap.
+/// Collects the ids of subagents, at most one per line, by searching each line's raw bytes. It
+/// decodes no JSON strings, so that listing a session's files stays cheap.
 #[derive(Default)]
 struct SubagentIds(Vec<SessionId>);
 

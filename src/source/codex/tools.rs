@@ -52,7 +52,7 @@ impl CodexCall {
     }
 
     /// Returns what the call sets out to do, such as make a commit or poll a running command. `cwd`
-    /// is the turn's working directory.
+    /// is the turn's working directory. A script's code is examined as if it were a shell command.
     pub fn effect(&self, cwd: &str) -> Effect {
         if let Some(process) = self.process {
             return Effect::Poll(process);
@@ -134,7 +134,8 @@ pub fn read_call(item: Json<'_>) -> CodexCall {
     call
 }
 
-/// Returns the text of the first of `keys` that the arguments have, as a subject in plain words.
+/// Returns the text under the first of `keys` that has any in `arguments`, as a subject in plain
+/// words.
 fn words_subject(arguments: Json<'_>, keys: &[&str]) -> Subject {
     arguments.first_text(keys).map(Subject::Words).unwrap_or_default()
 }
@@ -160,7 +161,7 @@ pub fn is_failure(exit_code: Json<'_>) -> bool {
     exit_code.is_present() && exit_code.number() != Some(0)
 }
 
-/// Reads an item's id, and marks `tool` as refused or failed if the item says so.
+/// Returns `tool` as a call with the item's id, marked as refused or failed if the item says so.
 fn finished_call(item: Json<'_>, mut tool: ToolCall) -> CodexCall {
     let [status, exit_code, success] = item.pick(["status", "exit_code", "success"]);
     if status.is("declined") {

@@ -27,14 +27,14 @@ pub struct CodexTranslator {
     pub imported_events: Option<usize>,
     /// The working directory of the current turn.
     cwd: String,
-    /// Maps each call that has no item yet to the index of its event.
+    /// Maps each call that is waiting for its item to the index of its event.
     awaiting_item: HashMap<CallId, usize>,
     /// The ids of the items added so far. A call that is recorded after its item is not added
     /// again.
     shown_items: HashSet<CallId>,
     /// The id and the text of each question that a call asks.
     questions: HashMap<CallId, Vec<(String, String)>>,
-    /// The latest call, if it is a script and its output has not come yet.
+    /// The latest call that got an event, if it is a script and its output has not come yet.
     running_script: Option<CallId>,
     /// The event index of the latest prompt that the user typed.
     last_prompt_event: usize,
@@ -160,8 +160,8 @@ impl CodexTranslator {
         None
     }
 
-    /// Stores the goal's state. A new or restarted goal is also added as a `/goal` command, because
-    /// Codex records no message for that command, unless the last event already shows the goal.
+    /// Stores the goal's state. A new or restarted goal is also added as a `/goal` command, unless
+    /// the last event already shows the goal. Codex records no message for that command.
     fn update_goal(&mut self, goal: Goal) {
         let is_known = self.goal.as_ref().is_some_and(|known| {
             let is_restarted = known.is_complete && !goal.is_complete;
@@ -191,7 +191,8 @@ impl CodexTranslator {
     }
 
     /// Adds a call as the model made it. A call gets no event if it only waits for a running
-    /// command, or if its item has already been added.
+    /// command, or if its item has already been added. For a call with no id, a last event with the
+    /// same subject counts as its item.
     fn add_call(&mut self, call: CodexCall) {
         let id = call.id.unwrap_or_default();
         let effect = call.effect(&self.cwd);
@@ -225,7 +226,8 @@ impl CodexTranslator {
         }
     }
 
-    /// Adds an item in place of its call's event, or as a new event if no call is waiting for it.
+    /// Adds an item in place of the event of its call or of the running script. If neither is
+    /// waiting for an item, the item becomes a new event.
     fn add_item(&mut self, mut item: CodexCall) {
         let effect = item.effect(&self.cwd);
         self.builder.credit_finished(&mut item.tool, effect, std::mem::take(&mut item.output));

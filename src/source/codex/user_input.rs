@@ -45,8 +45,8 @@ pub struct UserInput {
 }
 
 impl UserInput {
-    /// Parses a message. Of an app's context, only the user's comments are kept. Context that is
-    /// not recognised as an app's is kept as pasted text.
+    /// Parses a message. Of the context, only the user's comments are kept. But a context that has
+    /// no comments and is not recognised as an app's is kept whole, as pasted text.
     pub fn read(text: &str) -> Self {
         let mut input = Self::default();
         let text = spans::without_injected(text);
@@ -74,9 +74,10 @@ impl UserInput {
         self.origin == Origin::User && self.parts.is_empty() && self.answers.is_empty()
     }
 
-    /// Consumes the XML elements that the apps put at the start of `text`, stores their content in
-    /// `self`, and returns the rest. An element that lacks its usual content stays in the text,
-    /// since the user may have pasted it.
+    /// Consumes the XML elements that the apps put at the start of `text`, and returns the rest. A
+    /// scheduled task's prompt and the user's answers are stored in `self`, and a browser's context
+    /// is dropped. A prompt or answers in an unexpected form stay in the text, since the user may
+    /// have pasted them.
     fn take_leading_elements<'a>(&mut self, mut text: &'a str) -> &'a str {
         while let Some((element, rest)) = Element::split(text) {
             let rest = rest.trim_start();
@@ -124,16 +125,16 @@ fn split_at_request(text: &str) -> Option<(&str, &str, &str)> {
     None
 }
 
-/// Tells whether `context` looks like an app's. Any top-level heading counts if `request_heading`
-/// names Codex, because a user is unlikely to type that line.
+/// Tells whether `context` is empty or looks like an app's. If `request_heading` names Codex, which
+/// a user is unlikely to type, it is enough that the context starts with any top-level heading.
 fn is_known_context(context: &str, request_heading: &str) -> bool {
     context.is_empty()
         || CONTEXT_STARTS.iter().any(|start| context.starts_with(start))
         || (request_heading == REQUEST_HEADINGS[0] && context.starts_with("# "))
 }
 
-/// Returns the comments that the user wrote on a diff or a web page. A comment ends with its file
-/// and line numbers if the context gives them.
+/// Returns the comments that the user wrote on a diff or a web page. A comment's file and line
+/// numbers are appended to it if the context gives both.
 fn comments(context: &str) -> Vec<String> {
     let mut lines = context.lines().peekable();
     let mut comments = Vec::new();

@@ -7,7 +7,8 @@ use crate::source::json::Json;
 /// The names of Copilot's tools that can change files.
 pub const TOOLS: [&str; 5] = ["edit", "create", "apply_patch", "str_replace", "str_replace_editor"];
 
-/// Returns the edits that a call's arguments ask for. Returns `None` if the call is no edit.
+/// Returns the edits that a call's arguments ask for. Returns `None` if the call is not an edit, or
+/// if its path or patch is missing.
 pub fn requested(tool: &str, arguments: Json<'_>) -> Option<Vec<Edit>> {
     if !TOOLS.contains(&tool) {
         return None;

@@ -60,11 +60,12 @@ impl QuestionForm {
         questions
     }
 
-    /// Returns the questions that the user's response answers, each with its answer. A response
-    /// normally has a `key: value` line for each field. A response with no such lines is taken as
+    /// Returns the questions that the user's response answers, each with its answer. A response to
+    /// a form has, for each answered field, a line break followed by `key: value`. (The first break
+    /// ends Copilot's `User responded:`, which has been cut off.) Any other response is taken as
     /// the answer to the first question.
     pub fn answers(&self, response: &str) -> Vec<Question> {
-        // Each entry is a field, and the byte range of its `key: ` prefix in the response.
+        // Each entry is a field, and the byte range of its prefix `\nkey: ` in the response.
         let mut found = Vec::new();
         for field in &self.fields {
             let prefix = format!("\n{}: ", field.key);

@@ -31,8 +31,9 @@ pub const HOOKS: Hooks = Hooks {
     ..Hooks::BASIC
 };
 
-/// Returns an obstacle if a file in `home`, Copilot's folder, sets `disableAllHooks`. sessnote's
-/// hook file is checked only if it has entries, which `our_hooks` lists.
+/// Returns an obstacle if a settings or hook file in `home`, Copilot's folder, sets
+/// `disableAllHooks`. sessnote's hook file is checked only if it has entries, which `our_hooks`
+/// lists.
 fn obstacle(home: &Path, our_hooks: &[ListedHook]) -> Option<Obstacle> {
     // Older versions of Copilot keep the user's settings in `config.json`.
     let mut files = vec!["settings.json", "config.json"];

@@ -97,8 +97,8 @@ impl Source for Copilot {
         }
         let mut session = translator.finish();
         if session.id == SessionId::default() {
-            // The log's first line, which gives the id, is damaged. The id comes from the folder's
-            // name, or else the log's whole path serves as the id.
+            // No event gave the id, as when the log's first line is damaged. The id comes from the
+            // folder's name, or else the log's whole path serves as the id.
             let path = found.path.to_string_lossy();
             session.id = found.id.clone().unwrap_or_else(|| SessionId::new(&path));
         }

@@ -11,8 +11,9 @@ const ADDED_TAGS: [&str; 5] =
 /// VS Code repeats the user's words in an element with one of these tags.
 const REQUEST_TAGS: [&str; 2] = ["userRequest", "user_query"];
 
-/// Reads the `data` of a `user.message` event as a prompt. Returns `None` for an empty message, and
-/// for a message that Copilot hides from the user, such as a skill's text.
+/// Reads the `data` of a `user.message` event as a prompt. An autopilot continuation gives a prompt
+/// with no text. Any other message gives `None` if it is empty or if Copilot hides it from the
+/// user, as it does a skill's text.
 pub fn read(data: Json<'_>, extras: Extras) -> Option<Kind> {
     let [content, sent_to_model, source, is_autopilot, attachments] = data.pick([
         "content",
@@ -95,8 +96,9 @@ fn origin(source: &str) -> Option<Origin> {
     }
 }
 
-/// Reads an attached image or document. Returns `None` for an editor's selection, for an attachment
-/// with no name, and for a file that the prompt's `text` already names.
+/// Reads an attached image or document. An image is always returned. Anything else gives `None` if
+/// it is an editor's selection, if it has neither a name nor a URL, or if the prompt's `text`
+/// already names it.
 fn attachment(json: Json<'_>, text: &str, extras: Extras) -> Option<Part> {
     let [kind, name, url, media_type, data] =
         json.pick(["type", "displayName", "url", "mimeType", "data"]);

@@ -27,7 +27,8 @@ impl LogEvent {
 }
 
 pub enum LogContent {
-    /// The session starts, is resumed or changes its working directory. A change has no session id.
+    /// The session starts, is resumed or changes its working directory. The session's id is `None`
+    /// for a change of directory.
     Context(Option<SessionId>, Box<WorkingContext>),
     /// The session started as a copy of the session with this id.
     ForkOf(SessionId),

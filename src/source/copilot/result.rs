@@ -26,8 +26,8 @@ const NO_FEEDBACK: &str = "User requested changes but did not provide";
 /// Copilot ends a command's output with a remark such as `<shellId: 0 completed …>`. The remark is
 /// looked for in this many bytes at the end of the output.
 const MAX_REMARK_BYTES: usize = 600;
-/// An output of up to this many bytes is kept whole, since it may be a credential that must be
-/// redacted.
+/// An output of up to this many bytes of raw JSON is kept whole, since it may be a credential that
+/// must be redacted.
 const MAX_WHOLE_OUTPUT_BYTES: usize = 400;
 
 pub struct CopilotResult {
@@ -63,7 +63,8 @@ impl CopilotResult {
         if status == Status::Refused || verdict == Verdict::Rejected {
             details.feedback = feedback(&text.string());
         }
-        // The result of an edit starts with `File `, and its details are the diff that was applied.
+        // The result of an edit starts with `File `, and its `detailedContent` is the diff that was
+        // applied.
         if text.starts_with("File ") && detailed.raw().starts_with(br#""\ndiff --git"#) {
             details.changes.applied = diff::of_unified(&detailed.string());
         }
@@ -95,7 +96,8 @@ fn response(text: Json<'_>, detailed: Json<'_>) -> Option<String> {
 }
 
 /// Returns whether a command failed or is still running, with its output. Of a long output, only
-/// the lines that may mention a commit or a pull request are kept.
+/// the lines that may mention a commit or a pull request are kept. Another tool's long output is
+/// dropped altogether unless it contains `/pull/`.
 fn command_changes(content: Json<'_>, execution: Json<'_>) -> Changes {
     let remark = closing_remark(content).unwrap_or_default();
     let is_command = execution.is_present() || !remark.is_empty();

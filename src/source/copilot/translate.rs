@@ -130,8 +130,8 @@ impl CopilotTranslator {
     }
 
     /// Adds a branch and a working directory to the session. The first directory becomes the
-    /// session's own, with its Git details. Those are set again if that directory had no repository
-    /// before.
+    /// session's own, with its Git details. If that directory had no repository and comes again,
+    /// its Git details are set anew.
     pub fn apply_context(&mut self, context: WorkingContext) {
         let WorkingContext { cwd, branch, git } = context;
         let session = &mut self.builder.session;
@@ -141,8 +141,8 @@ impl CopilotTranslator {
         if cwd.is_none() {
             return;
         }
-        let became_repository = session.cwd == cwd && session.git.checkout.is_none();
-        if session.cwd.is_some() && !became_repository {
+        let may_have_become_repository = session.cwd == cwd && session.git.checkout.is_none();
+        if session.cwd.is_some() && !may_have_become_repository {
             session.later_cwds.extend(cwd);
             return;
         }

@@ -65,7 +65,8 @@ impl ClaudeTranslator {
             RecordedAs::Attachment => RecordedAs::Delivery,
         };
         match self.take_shown(text_hash, other_form) {
-            // The attachment replaces the delivery, since only it has the images and the sender.
+            // The attachment replaces the delivery, since only an attachment has the images and the
+            // sender.
             Some(shown) if form == RecordedAs::Attachment => self.show_in_place_of(shown, content),
             Some(_) => {}
             None => {

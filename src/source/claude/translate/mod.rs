@@ -37,15 +37,16 @@ pub struct ClaudeTranslator {
     pub turn_ended: bool,
     /// The records that the client hides from the conversation.
     meta_records: HashSet<RecordId>,
-    /// For each record that a prompt names as its parent, the event of the latest such prompt. A
-    /// second prompt with the same parent means that the user rewound to that point.
+    /// For each visible record that a user's prompt names as its parent, the event of the latest
+    /// such prompt. A second prompt with the same parent is a sign that the user rewound to that
+    /// point.
     prompt_by_parent: HashMap<RecordId, usize>,
     /// The event of the prompt that the client counts as the session's first. A compaction clears
     /// it.
     first_prompt: Option<usize>,
     pending_command: Option<PendingCommand>,
-    /// The event of an empty placeholder prompt for a scheduled task that has fired. The task's
-    /// real prompt replaces the placeholder, if it follows.
+    /// The event of an empty placeholder prompt for a scheduled task that has fired. The
+    /// placeholder is removed if the task's real prompt follows.
     fired_schedule: Option<usize>,
     /// The messages that arrived while the model was working, and are waiting to be sent to it.
     queue: MessageQueue,
@@ -148,9 +149,9 @@ impl ClaudeTranslator {
         self.show(content);
     }
 
-    /// Adds the events for the interruption, the built-in command and the prompts in `content`. A
-    /// new prompt or a command's output usually shows that the model will not answer the pending
-    /// command, which is then forgotten.
+    /// Adds the events for the interruption, the built-in command and the prompts in `content`. The
+    /// pending command is forgotten at a new prompt. It is also forgotten at a command's output,
+    /// unless it is one of [`TURN_STARTING_COMMANDS`] and has arguments.
     fn show(&mut self, content: UserContent) {
         if let Some(pending) = &self.pending_command {
             let awaits_answer = pending.mark.is_some() && pending.starts_turn();
@@ -179,10 +180,12 @@ impl ClaudeTranslator {
         }
     }
 
-    /// Marks as rewound the turns that the next prompt replaces. `parent` is that prompt's parent
-    /// record: if an earlier prompt has the same parent, the turns from that prompt on are
-    /// replaced. `is_first` means that the client counts the next prompt as the session's first:
-    /// the turns from the previous first prompt on are then replaced.
+    /// Marks as rewound the turns that the next prompt replaces. There are two signs of a rewind:
+    ///
+    /// - An earlier prompt has the same `parent` record. The turns from that prompt on are
+    ///   replaced, unless the parent is a hidden record or they hold only marks and commands.
+    /// - `is_first` is set: the client counts the next prompt as the session's first. The turns
+    ///   from `first_prompt` on are replaced.
     fn detect_rewind(&mut self, parent: Option<RecordId>, is_first: bool) {
         let next = self.builder.events().len();
         let mut first_replaced = None;
@@ -223,9 +226,9 @@ impl ClaudeTranslator {
         }
     }
 
-    /// Turns the pending command into a prompt, because the model is answering it. Some versions of
-    /// the client record a custom command like a built-in one, and only the answer tells them
-    /// apart.
+    /// Turns the pending command, if there is one, into a prompt, because the model is answering
+    /// it. Some versions of the client record a custom command like a built-in one, and only the
+    /// answer tells them apart.
     fn promote_command(&mut self) {
         let Some(pending) = self.pending_command.take() else { return };
         let prompt = Kind::typed(vec![Part::Command(pending.command)]);
@@ -237,9 +240,9 @@ impl ClaudeTranslator {
     }
 }
 
-/// Tells whether an event is anything but a mark or a prompt that holds only slash or shell
-/// commands. Such a command can have the same parent as the next prompt although nothing was
-/// rewound.
+/// Tells whether an event is part of the conversation. Marks are not, and a prompt is only if it
+/// holds something other than slash and shell commands. Such a command can have the same parent as
+/// the next prompt although nothing was rewound.
 fn is_conversation(event: &Event) -> bool {
     match &event.kind {
         Kind::Prompt(_, parts) => {
