@@ -179,7 +179,8 @@ pub fn set_modified(path: &Path, time: SystemTime) {
     }
 }
 
-/// Returns how long ago a file was last changed.
+/// Returns how long ago a file was last changed, or `None` if that time is unreadable or in the
+/// future.
 pub fn age(path: &Path) -> Option<Duration> {
     modified(path)?.elapsed().ok()
 }
@@ -232,9 +233,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Writes a draft in the folder of `target`, with the permissions of `target`, and syncs it to
-    /// disk. `label` goes into the draft's file name, as `settings` does in
-    /// `.sessnote-settings-<random>.tmp`.
+    /// Writes a draft in the folder of `target`, and syncs it to disk. If `target` is an existing
+    /// file, the draft gets its permissions. `label` goes into the draft's file name, as `settings`
+    /// does in `.sessnote-settings-<random>.tmp`.
     pub fn write(target: &Path, label: &str, content: &[u8]) -> io::Result<Self> {
         let draft = Self::write_unsynced(target, label, content)?;
         draft.sync()?;
@@ -374,12 +375,12 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     })
 }
 
-/// Overwrites a small private file in place.
+/// Overwrites a file in place, without a draft. A missing file is created as private.
 pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
     open_private(path, OpenOptions::new().write(true).truncate(true))?.write_all(content)
 }
 
-/// Sets a private file's modification time, and creates the file if need be.
+/// Sets a file's modification time. A missing file is created as private.
 pub fn touch_private(path: &Path, time: SystemTime) -> io::Result<()> {
     open_private(path, OpenOptions::new().write(true))?.set_modified(time)
 }

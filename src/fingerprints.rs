@@ -1,5 +1,5 @@
-//! A session's fingerprints: a hash of each line that its edits added. With them, `sessnote why`
-//! finds the session that wrote a line of code.
+//! A session's fingerprints: a hash of each non-blank line that its edits added. With them,
+//! `sessnote why` finds the session that wrote a line of code.
 //!
 //! They are stored in one file per session, whose format `docs/note-format.md` describes. The file
 //! holds only hashes and none of the lines' text. A short secret could still be guessed from its
@@ -63,8 +63,8 @@ pub struct Addition {
     pub lines: Vec<LineHash>,
 }
 
-/// What became of an edit's lines. If several edits have the same line, the edit with the smallest
-/// state is the likeliest author.
+/// What became of an edit's lines. If several edits have the same line, the edit whose state comes
+/// first in this list is the likeliest author.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EditState {
     /// The edit wrote these lines, and its turn was not undone.
@@ -116,7 +116,7 @@ impl LineHash {
         Some(Self(hash))
     }
 
-    /// Returns the hash as it is written in a fingerprint file: ten lower-case digits.
+    /// Returns the hash as it is written in a fingerprint file: ten lower-case hex digits.
     pub fn to_hex(self) -> String {
         let mut hex = String::new();
         self.push_hex(&mut hex);
@@ -133,7 +133,8 @@ impl LineHash {
     }
 }
 
-/// Sets `stripped` to what a fingerprint is made from: the line without its white space.
+/// Sets `stripped` to what a fingerprint is made from: the trimmed line, without the ASCII white
+/// space inside it.
 pub fn strip_white_space(line: &str, stripped: &mut Vec<u8>) {
     stripped.clear();
     // `trim_ascii` removes the indentation much faster than `trim`, which is then needed only for
@@ -206,7 +207,7 @@ impl Fingerprints {
 
     /// Adds the edits that `self` lacks from `stored`, the session's fingerprints as they were
     /// saved earlier. An example is an edit by a subagent whose transcript has since been deleted.
-    /// Edits are matched by time and path.
+    /// Edits are matched by time and path. If it adds any, it then drops the edits of secret files.
     pub fn keep_missing(&mut self, stored: Self) {
         let known: HashSet<_> = self.edits.iter().map(|edit| (edit.time, &edit.path)).collect();
         let mut missing = stored.edits;
@@ -270,8 +271,9 @@ impl Fingerprints {
     }
 }
 
-/// Tells whether an event before the user's first prompt starts an exchange. Every event does,
-/// except a rewound event and a mark (a notice such as an interruption) other than an API error.
+/// Tells whether an event before the user's first prompt starts an exchange. A rewound event never
+/// does. A mark (a notice such as an interruption) does only if it is an API error. Every other
+/// event does.
 fn opens_an_exchange_without_a_prompt(event: &Event) -> bool {
     match &event.kind {
         _ if event.rewound => false,
@@ -302,7 +304,8 @@ impl Addition {
     }
 }
 
-/// Parses `<calls_before>,<lines_before>`. Returns `None` for the `-` of an unknown position.
+/// Parses `<calls_before>,<lines_before>`. Returns `None` for anything else, such as the `-` of an
+/// unknown position.
 fn parse_position(field: &str) -> Option<CallPosition> {
     let (calls, lines) = field.split_once(',')?;
     Some(CallPosition { calls_before: calls.parse().ok()?, lines_before: lines.parse().ok()? })

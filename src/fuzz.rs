@@ -19,9 +19,10 @@ const SESSION_ID: &str = "b2d40f6e-91ac-4c57-8e13-6a0f5d7c2e84";
 const TRANSCRIPT: &[u8] = include_bytes!("../testdata/format-v1/transcript.jsonl");
 
 /// Parses `bytes` as a transcript of any agent, and returns the redacted session and its agent.
-/// Returns `None` if the session would get no note.
+/// Returns `None` if `bytes` cannot be parsed or hold no conversation.
 fn load(bytes: &[u8]) -> Option<(Redacted, &'static Agent)> {
-    // An agent's parser may also read the files beside a transcript, so the folder must be empty.
+    // An agent's parser may also read the files beside a transcript, so the transcript gets a
+    // folder of its own.
     let folder = tempfile::tempdir().expect("a temporary folder");
     let path = folder.path().join("transcript.jsonl");
     std::fs::write(&path, bytes).expect("room for a temporary file");
@@ -91,8 +92,9 @@ pub fn escaper(message: &str, dataview: bool, demote: bool) {
     assert_eq!(headings, 2, "{note:?}");
 }
 
-/// Checks that reading any text as a note does not panic, and that updating the note keeps the
-/// user's text after the last HTML comment, which marks the end of the generated part.
+/// Checks that reading any text as a note does not panic. If the text is a note of `SESSION_ID`,
+/// also checks that updating it keeps the user's text after the last HTML comment, which marks the
+/// end of the generated part.
 pub fn note(text: &str) {
     drop((project_note::users_text(text), note::plain_text(text)));
     let (redacted, agent) = load(TRANSCRIPT).expect("a transcript with a conversation");

@@ -48,8 +48,8 @@ impl Dirs {
     }
 }
 
-/// Returns the folder that `xdg_variable` names. If it names none and this is Windows, returns the
-/// folder that `windows_variable` names.
+/// Returns the absolute path in the environment variable `xdg_variable`. On Windows,
+/// `windows_variable` is the fallback.
 fn base_folder(xdg_variable: &str, windows_variable: &str) -> Option<PathBuf> {
     match absolute_path_in(xdg_variable) {
         None if cfg!(windows) => absolute_path_in(windows_variable),
@@ -63,7 +63,7 @@ fn absolute_path_in(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
-/// Replaces a leading `~` with the home folder, as a shell would.
+/// Replaces `~` with the home folder, if `~` is the path's whole first component.
 pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
     match path.strip_prefix("~") {
         Ok(rest) => home.join(rest),

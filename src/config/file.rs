@@ -114,6 +114,7 @@ impl ConfigFile {
     }
 
     /// Builds an error that names the line on which `span`, a byte range of the file, starts.
+    /// Without a span, it names line 1.
     fn error(&self, span: Option<Range<usize>>, cause: &str) -> Error {
         let start = span.map_or(0, |span| span.start);
         let index = self.text.bytes().take(start).filter(|&b| b == b'\n').count();

@@ -1,5 +1,5 @@
-//! Takes each setting from a flag, an environment variable, the config file or its default, in that
-//! order, and records where the value came from.
+//! Takes each setting from the first place that gives it a value (a flag, an environment variable,
+//! the config file, its default), and records where the value came from.
 //!
 //! The record is for `sessnote doctor`, which prints the settings.
 
@@ -82,7 +82,8 @@ impl<'a> Layers<'a> {
         };
         let path = std::path::absolute(dirs::expand_home(&path, self.home))
             .with_context(|| format!("cannot resolve the path given for {key}"))?;
-        // Collecting the parts drops a trailing slash, so that equal paths compare equal.
+        // Collecting the parts drops a trailing slash, so that `/a/b/` and `/a/b` give the same
+        // text.
         let path: PathBuf = path.components().collect();
         self.in_force.push(InForce { key, value: path.display().to_string(), origin });
         Ok(path)

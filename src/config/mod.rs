@@ -140,7 +140,8 @@ impl Settings {
         })
     }
 
-    /// Returns the folder in which an agent keeps its sessions and settings.
+    /// Returns the folder in which an agent keeps its sessions and settings. The path is empty for
+    /// an agent that is not in `self.agents`.
     pub fn home_of(&self, agent: &Agent) -> &Path {
         let known = self.agents.iter().find(|(known, _)| known.key == agent.key);
         known.map_or(Path::new(""), |(_, home)| home)
@@ -195,8 +196,9 @@ impl Settings {
         bail!("the vault {} is not a folder; mount its drive, or {remedy}", self.vault.display())
     }
 
-    /// Fails if the vault cannot be listed. macOS lets a background job see that `~/Documents`
-    /// exists, and then refuses to open it.
+    /// Works like [`Self::require_vault`], but also fails if permission to list the vault is
+    /// denied. macOS lets a background job see that `~/Documents` exists, and then refuses to open
+    /// it.
     pub fn require_readable_vault(&self) -> Result<()> {
         match self.vault.read_dir() {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {

@@ -33,7 +33,7 @@ impl PathPattern {
         let Some(rest) = self.glob.strip_prefix('~').or(self.glob.strip_prefix(home)) else {
             return self;
         };
-        // In `~bob/x` or `/home/developer`, the name goes on, so the folder is not our home.
+        // If the home is `/home/dev`, then `~bob/x` and `/home/developer` are not inside it.
         if !rest.is_empty() && !rest.starts_with('/') {
             return self;
         }
@@ -57,8 +57,8 @@ impl PathPattern {
     }
 
     /// Tells whether the pattern could match a repository whose folder name is known, but not its
-    /// path. It could if the glob ends in that name, or if it matches a folder on disk that has
-    /// that name or has a subfolder with that name.
+    /// path. It could if the glob's last component is that name. An absolute glob also could if, on
+    /// disk, it matches a folder of that name or the parent of such a folder.
     pub fn may_cover(&self, name: &str) -> bool {
         let glob = Path::new(&self.glob);
         if is_named(glob, name) {

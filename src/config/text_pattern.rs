@@ -1,4 +1,5 @@
-//! Holds a regular expression from the config, and compiles it only for a text that it may match.
+//! Holds a regular expression from the config. Unless the expression is large, it is not compiled
+//! until there is a text that it may match.
 //!
 //! Compiling `ACME-\w{20}` takes twenty times as long as all the rest of updating a short note,
 //! because `\w` covers all of Unicode. Searching for the literal prefix `ACME-` is nearly free.
@@ -78,7 +79,8 @@ fn prefixes_of(syntax: &Hir) -> Option<Vec<Finder<'static>>> {
 }
 
 /// Counts a pattern's literals and character classes with its repetitions written out.
-/// `ACME-\w{20}` has 21: one literal and 20 classes.
+/// `ACME-\w{20}` has 21: one literal and 20 classes. A repetition without an upper bound counts its
+/// minimum, but at least once.
 fn unrolled_len(syntax: &Hir) -> usize {
     let parts = syntax.kind().subs().iter().map(unrolled_len).fold(0, usize::saturating_add);
     let times = match syntax.kind() {

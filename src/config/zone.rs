@@ -1,8 +1,8 @@
 //! Converts times to the time zone that the settings name.
 //!
-//! The chrono-tz crate is used only to parse zone names. The offsets come from a compact table that
-//! `build/zones.rs` makes from chrono-tz's data, because loading chrono-tz's own table would slow
-//! every start of the program.
+//! The chrono-tz crate is used only for the zones' names. The offsets come from a compact table
+//! that `build/zones.rs` makes from chrono-tz's data, because loading chrono-tz's own table would
+//! slow every start of the program.
 
 use std::fmt;
 
@@ -44,7 +44,8 @@ impl Zone {
     }
 
     /// Returns the zone's UTC offsets in January and July 2026, to cover both winter and summer
-    /// time. Comparing them between runs shows whether the system's zone has changed.
+    /// time. Comparing them between runs reveals a switch of the system's zone to one with other
+    /// offsets.
     pub fn sample_offsets(self) -> [FixedOffset; 2] {
         [1_768_000_000, 1_784_000_000].map(|seconds| {
             let time = Time::from_timestamp(seconds, 0).unwrap_or_default();

@@ -2,7 +2,8 @@
 //!
 //! The steps are, in order: save backups, save images, write the note, write the fingerprints,
 //! rename the note, remove redundant copies of it, archive the transcript, and update the ledger.
-//! If the process is killed after any step, the note is complete and the next export does the rest.
+//! If the process is killed after any step, no note is half written, and the next export does the
+//! rest.
 //!
 //! A session's fingerprints are a file of hashes of the code lines that the session wrote. The
 //! ledger is this machine's record of each session's last export. A Stop export is the one that the
@@ -90,8 +91,8 @@ fn update_vault(export: &Export<'_>, plan: &mut ExportPlan) -> Result<bool> {
     Ok(true)
 }
 
-/// Saves the backups and images, and writes the note if its text or path is new. Returns false if
-/// another program has changed the note since the plan read it.
+/// Saves any backups and images that are needed. Then, if the note's text or path is new, writes
+/// the note. Returns false if another program has changed the note since the plan read it.
 fn write_note(
     export: &Export<'_>,
     redacted: &Redacted,
@@ -119,8 +120,8 @@ fn write_note(
 /// Saves the session's fingerprints. If `replaces` is false, stored edits that the session no
 /// longer shows are kept.
 ///
-/// A Stop export skips the work if `record` shows that neither the session's edits nor the
-/// fingerprints file have changed since the last one.
+/// A Stop export skips the work if `record` shows that the session's edits, `replaces` and the
+/// fingerprints file are all as they were at the last save.
 fn save_fingerprints(
     export: &Export<'_>,
     redacted: &Redacted,
@@ -150,8 +151,8 @@ fn write_fingerprints(
     saved.map_err(|error| cannot_write(path, &error))
 }
 
-/// Renames the note after its new title, unless a link would break. Returns the note's current
-/// path.
+/// Makes the planned rename of the note, if there is one and it breaks no link. Returns the note's
+/// current path.
 fn rename_note<'a>(
     export: &Export<'_>,
     change: &'a NoteChange,
@@ -167,8 +168,10 @@ fn rename_note<'a>(
     Ok(new_path)
 }
 
-/// Removes the redundant copies of the note at `path`, except where a link would break. Also
-/// removes the note's old folder if that is empty, and temporary files that killed processes left.
+/// Removes the redundant copies of the note at `path`. A stale copy stays if the user has moved or
+/// renamed it, or if a link would break. The absorbed copies were checked when the plan was made.
+/// Also removes the temporary files that killed processes left, and the note's old project folder
+/// if that is now empty.
 fn remove_copies(
     export: &Export<'_>,
     change: &NoteChange,

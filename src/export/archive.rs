@@ -20,8 +20,8 @@ use crate::archive::{ArchivedSession, LostLines, Original};
 use crate::session::SessionId;
 use crate::source::Found;
 
-/// Archives the transcript if the settings ask for that, and returns whether the archive is now up
-/// to date with the session. A failure becomes a warning in the plan's report.
+/// Updates the archive for one session, as the settings ask. Returns true if archiving is on, the
+/// session has a note and nothing failed. A failure becomes a warning in the plan's report.
 pub fn keep_transcript(export: &Export<'_>, plan: &mut ExportPlan, transcript: &Path) -> bool {
     match update_archive(export, plan, transcript) {
         Ok(()) => export.settings.archive && plan.report.outcome.has_note(),
@@ -53,7 +53,8 @@ fn update_archive(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> 
         return Ok(());
     }
     // If the user has removed the session from the archive, it is archived again only after a new
-    // turn or when the user runs `sessnote export` on it.
+    // turn or when the user runs `sessnote export` on it. Those are the triggers that restore
+    // deleted notes.
     if !export.trigger.restores_deleted_notes() && archive.was_removed(source, id) {
         return Ok(());
     }
@@ -62,7 +63,8 @@ fn update_archive(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> 
         return Ok(());
     }
     // A user who has cut lines out of the agent's transcript runs `sessnote export --force` to get
-    // them out of the archived transcript too. Any other export keeps such lines.
+    // them out of the archived transcript too. The lines are kept by any other export, and also if
+    // the transcript is in no known profile or the note still holds lost content.
     let is_purge = matches!(export.trigger, Trigger::Named { force: true, .. })
         && profile.is_some()
         && !plan.report.outlives_transcript;

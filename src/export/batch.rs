@@ -80,8 +80,8 @@ pub fn export_all(export: &Export<'_>, sessions: Vec<Found>) -> Batch {
     batch
 }
 
-/// Exports the sessions that are new or have changed, and does not open the other transcripts. It
-/// considers `sessions`, and the sessions that only the archive still has.
+/// Exports the sessions that need it, such as new or changed ones, and does not open the other
+/// transcripts. It considers `sessions`, and the sessions that only the archive still has.
 pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl Progress) -> Batch {
     let began = files::now_for_file_times();
     let mut batch = Batch::default();
@@ -92,7 +92,7 @@ pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl P
     let last_upkeep = export.store.reached(Milestone::Upkeep);
     let mut needs_upkeep = upkeep::is_due(export, last_upkeep);
     let mut records = export.store.ledger.all::<LastExport>();
-    // A session without a record is exported again, which rewrites its fingerprints.
+    // Dropping a session's record gets the session exported again, which rewrites its fingerprints.
     records.retain(|id, record| !has_lost_fingerprints(export, id, record, last_upkeep));
 
     let mut pending = Vec::new();
@@ -120,7 +120,8 @@ pub fn backfill(export: &Export<'_>, mut sessions: Vec<Found>, progress: &impl P
     batch
 }
 
-/// Tells whether a session had a fingerprints file that is now missing or damaged.
+/// Tells whether a session had a fingerprints file that is now missing or damaged. It is false for
+/// a session that its last export skipped.
 ///
 /// These files are written without `fsync`, so a power cut can damage them. A file is read and
 /// checked only if it has changed since the last upkeep.
@@ -220,7 +221,8 @@ fn worker_pool(session_count: usize) -> Option<ThreadPool> {
     if session_count < 2 {
         return None;
     }
-    // There are more workers than cores, because each spends much of its time waiting for `fsync`.
+    // Each core gets two workers, within limits, because a worker spends much of its time waiting
+    // for `fsync`.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let workers = cores.saturating_mul(2).clamp(4, 12).min(session_count);
     ThreadPoolBuilder::new().num_threads(workers).build().ok()

@@ -54,8 +54,8 @@ impl NoteChange {
     /// Returns the path for the note's new title. Returns `None` if no rename is planned, or if the
     /// rename would break one of the user's links.
     ///
-    /// The search for links can be slow, so an export calls this only after it has written the
-    /// note.
+    /// The search for links can be slow, so it is left until after the note is written, and is not
+    /// part of planning.
     pub fn allowed_rename(&self, export: &Export<'_>) -> Option<&Path> {
         let new_path = self.rename_to.as_deref()?;
         if export.links.lead_to(&self.target, &export.vault) { None } else { Some(new_path) }
@@ -72,8 +72,9 @@ struct PendingNote {
     needs_backup: bool,
 }
 
-/// Merges the session into its existing note, replaces a note from the script, or starts a new
-/// note. Of several existing notes, the first in `located` is used. Warnings go into `report`.
+/// Merges the session into its existing note. If there is none, it replaces or leaves a note from
+/// the script, or else starts a new note. Of several existing notes, the first in `located` is
+/// used. Warnings go into `report`.
 pub fn decide(
     export: &Export<'_>,
     renderer: &Renderer<'_>,
@@ -178,7 +179,8 @@ fn continue_note(
 }
 
 /// Returns those of the note's `copies` that could be regenerated from the transcript, and so can
-/// be removed. Adds a warning to `report` if another copy lies in a project's folder.
+/// be removed. Adds a warning to `report` if any of the remaining copies lies in a project's
+/// folder.
 fn stale_copies(
     export: &Export<'_>,
     renderer: &Renderer<'_>,

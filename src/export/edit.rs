@@ -33,7 +33,8 @@ impl OpenNote {
         Ok(Some(Self { note: *note, id: id.clone(), file, lock: None }))
     }
 
-    /// Works like [`Self::read`], with the session locked against exports until the note is saved.
+    /// Works like [`Self::read`], with the session locked against exports until the note is saved
+    /// or dropped.
     pub fn lock(
         store: &Store,
         path: &Path,

@@ -15,7 +15,8 @@ use crate::vault::{self, Catalog, Vault};
 use crate::{files, migrate};
 
 /// Starts `store.noted` if this vault has no list yet. Empties the list if the user has deleted the
-/// whole folder of session notes, which counts as starting over.
+/// whole folder of session notes, which counts as starting over. A dry run writes nothing, and
+/// starts the list only in memory.
 pub fn prepare(store: &Store, vault: &Vault, mode: Mode) {
     if !store.noted.is_unlisted() {
         // The list is kept if the whole vault is missing, because its drive may not be mounted.
@@ -52,7 +53,7 @@ fn find_origin(store: &Store, vault: &Vault) -> Option<KnownVault> {
     if here.is_empty() {
         // With no notes to compare, a known vault that has disappeared counts as the origin, since
         // the user may have deleted every note and then moved the vault. But if the folder for
-        // session notes is completely empty, the vault counts as new.
+        // session notes has no visible entry at all, the vault counts as new.
         let was_in_use = files::list(&vault.folder).iter().any(|path| vault::is_visible(path));
         return others.into_iter().find(|other| was_in_use && is_gone(other));
     }

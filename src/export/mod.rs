@@ -73,7 +73,7 @@ pub struct Export<'a> {
     digest: u64,
     /// The Obsidian folder that holds the notes.
     vault: Vault,
-    /// The links that the user has made to notes. A linked note is not renamed.
+    /// The links that the user has made to notes. An export does not rename a linked note.
     links: Links,
     /// The files that sessnote keeps on this machine, outside the vault.
     store: Store,
@@ -107,8 +107,8 @@ impl<'a> Export<'a> {
         }
     }
 
-    /// Returns the text of the note that a session would get in an empty vault, and writes nothing.
-    /// If there is no text, the report says why the session is skipped.
+    /// Returns the text of a new note for a session, and writes nothing. The text is `None` if the
+    /// transcript has no conversation of its own, and the report then says why.
     pub fn preview(&self, found: &Found) -> Result<(Option<String>, Report)> {
         match self.load(found)? {
             Some(loaded) => Ok(plan::preview(self, loaded)),
@@ -130,8 +130,9 @@ impl<'a> Export<'a> {
     ) -> Result<Report> {
         let id = &loaded.transcript.session.id;
         if loaded.transcript.is_subagent && found.id.as_ref() != Some(id) {
-            // Older agent versions give a subagent's transcript the id of its parent session. The
-            // export stops here, before it would overwrite the record of the parent's last export.
+            // Older agent versions give a subagent's transcript the id of its parent session, which
+            // then differs from `found.id`, the id in the file's path. The export stops here,
+            // before it would overwrite the record of the parent's last export.
             return Ok(Report::new(&loaded.transcript).skipped(Skip::Subagent));
         }
         let _lock = match self.mode {

@@ -117,9 +117,9 @@ impl ExportPlan {
     /// Returns a plan that has no action yet, with what is known before the vault is searched.
     fn start(export: &Export<'_>, found: &Found, loaded: &Loaded, previous: LastExport) -> Self {
         let session = &loaded.transcript.session;
-        // The revision is a hash that identifies this version of the transcript. None is recorded
-        // if the last reply came from the agent's hook and is not in the transcript yet, so that
-        // the transcript is read again later.
+        // The revision is a hash that identifies this version of the transcript. No revision is
+        // recorded if the last reply came from the agent's hook and is not in the transcript yet,
+        // so that the transcript is read again later.
         let revision = if session.pending_reply.is_some() { None } else { Some(loaded.revision) };
         let is_trusted = export.trigger.trusts_last_export() && previous.digest == export.digest;
         let record = LastExport {
@@ -211,8 +211,8 @@ impl ExportPlan {
     }
 }
 
-/// Returns the text of the note that a session would get in an empty vault. If there is no text,
-/// the report says why the session is skipped.
+/// Returns the text of a new note for a session. The text is `None` if the transcript has no
+/// conversation of its own, and the report then says why.
 pub fn preview(export: &Export<'_>, loaded: Loaded) -> (Option<String>, Report) {
     let report = Report::new(&loaded.transcript);
     if let Some(reason) = skip::reason_for_no_conversation(&loaded.transcript) {
@@ -240,8 +240,8 @@ fn redact(
     export.redactor.transcript(session, project, &SessionFiles(&transcript.files), earlier)
 }
 
-/// Overrides `project` with the properties of the session's existing note, if it has one. The note
-/// thus stays in its project even if the repository has been moved or deleted.
+/// Overrides `project` with the unredacted properties of the session's existing note, if there is
+/// one. The note thus stays in its project even if the repository has been moved or deleted.
 fn keep_project_of_existing_note(mut project: Project, located: &Located) -> Project {
     let Some((_, note)) = located.notes.first() else { return project };
     let front = &note.front;

@@ -48,8 +48,8 @@ pub struct LastExport {
     pub project: String,
     /// When the session was last active, in Unix seconds.
     pub updated: i64,
-    /// How many turns the user had taken when the note was last written, or was found to be
-    /// deleted.
+    /// How many turns the user had taken at the last export that wrote the note, found it, or found
+    /// that the user had deleted it.
     pub turns: Option<usize>,
     /// Whether this version of the transcript needs no more archiving: either sessnote's archive
     /// has it, or the user has removed the session from the archive.

@@ -67,8 +67,8 @@ struct Move {
     session_in_new_project: Redacted,
 }
 
-/// Refiles every note in the Obsidian vault, whether or not its transcript is among `transcripts`.
-/// Returns the notes that were under the wrong project.
+/// Refiles the notes in the Obsidian vault that `--since` and `--project` admit, even those whose
+/// transcript is not among `transcripts`. Returns the notes that were under the wrong project.
 pub fn refile(export: &Export<'_>, transcripts: &[Found]) -> Vec<Misfiled> {
     let archived = export.archive.other_than(transcripts).into_iter();
     let archived: Vec<_> = archived.map(ArchivedSession::into_transcript).collect();
@@ -128,7 +128,7 @@ fn plan_move(
 }
 
 /// Returns the project that a note would get now, wrapped in an empty redacted session. Returns
-/// `None` if neither the note nor the transcript tells where the session ran.
+/// `None` if the note's paths are unusable and the session has no readable transcript.
 fn current_project(
     export: &Export<'_>,
     front: &Frontmatter,

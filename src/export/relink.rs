@@ -44,8 +44,9 @@ pub fn users_text(text: &str) -> Cow<'_, str> {
     project_note::users_text(text)
 }
 
-/// Corrects the generated links to a note that an export has just renamed. The files with such
-/// links are known from the search for the user's links that came before the rename.
+/// Corrects the generated links to a note that an export has just renamed, except in callouts that
+/// the user has edited. A rename puts the old path in `report.gone`. The files with such links are
+/// known from the search for the user's links that came before the rename.
 pub fn after_rename(export: &Export<'_>, report: &Report) {
     let Some(note) = &report.note else { return };
     if report.gone.is_empty() {

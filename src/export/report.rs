@@ -48,7 +48,7 @@ pub enum Skip {
 pub struct Report {
     pub session: SessionId,
     pub outcome: Outcome,
-    /// The path of the session's note, if it has one.
+    /// The path of the session's note, if the export wrote or found one.
     pub note: Option<PathBuf>,
     /// The name of the session's project, if the export got as far as working it out.
     pub project: Option<String>,
@@ -94,7 +94,8 @@ impl Report {
 }
 
 impl Outcome {
-    /// Tells whether the session has a note. A note from the script that preceded sessnote counts.
+    /// Tells whether this outcome shows that the session has a note. A note from the script that
+    /// preceded sessnote counts.
     pub fn has_note(self) -> bool {
         matches!(self.skip(), None | Some(Skip::Legacy))
     }

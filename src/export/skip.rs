@@ -51,8 +51,8 @@ fn repeats_another_session(export: &Export<'_>, transcript: &Transcript) -> bool
 }
 
 /// For a session that has no note now, tells whether the note should stay missing. That is so if
-/// the user deleted it, the session has had no new turn since, and this kind of export does not
-/// restore deleted notes.
+/// the user deleted it, the session has no more turns than `previous` records, and this kind of
+/// export does not restore deleted notes.
 pub fn stays_deleted(export: &Export<'_>, session: &Session, previous: &LastExport) -> bool {
     let has_gone_on = previous.turns.is_some_and(|turns| session.turns() > turns);
     !export.trigger.restores_deleted_notes()
@@ -61,8 +61,9 @@ pub fn stays_deleted(export: &Export<'_>, session: &Session, previous: &LastExpo
 }
 
 /// Tells whether to leave a note alone because another machine has already brought it up to date.
-/// Otherwise, machines whose settings differ would rewrite each other's notes for ever. The note is
-/// still rewritten if this machine's settings have changed since its `previous` export.
+/// Otherwise, machines whose settings differ would rewrite each other's notes for ever. Only some
+/// kinds of export defer in this way. The note is still rewritten if this machine's settings have
+/// changed since its `previous` export.
 pub fn was_updated_elsewhere(
     export: &Export<'_>,
     note: &Note,

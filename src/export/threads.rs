@@ -2,8 +2,9 @@
 //! branch. A thread is the sequence of a project's sessions on one branch.
 //!
 //! The links are worked out from the notes' properties (their YAML frontmatter) alone. An export of
-//! one session looks only at the latest notes of its project. An export of many sessions links all
-//! the notes afterwards, so the order in which it exports them does not matter.
+//! one session reads only the notes that it already links to and the latest notes of its project.
+//! An export of many sessions links all the notes afterwards, so the order in which it exports them
+//! does not matter.
 
 use std::path::{Path, PathBuf};
 
@@ -71,7 +72,7 @@ impl ThreadNote {
     }
 
     /// Returns the note's branches, except default branches such as `main` and redacted names.
-    /// Sharing one of those does not show that two sessions are related.
+    /// Sharing a default branch or a redacted name does not show that two sessions are related.
     fn topic_branches(&self) -> Vec<&str> {
         let project = Project { repository: self.repository.clone(), ..Project::default() };
         let mut branches: Vec<_> = self.branches.iter().map(String::as_str).collect();
@@ -120,7 +121,8 @@ impl<'a> Threads<'a> {
         Some(NoteLink { session: id.clone(), path: self.vault.relative(&thread_note.path) })
     }
 
-    /// Returns the latest session that began before `note` on any of the topic branches of `note`.
+    /// Returns the latest note of the same project that began before `note` and shares one of its
+    /// topic branches.
     fn predecessor_of(&self, note: &ThreadNote) -> Option<&'a ThreadNote> {
         let mut candidates = Vec::new();
         for branch in note.topic_branches() {
@@ -179,7 +181,8 @@ fn find_by_id(
 }
 
 /// Returns the notes that share a topic branch with `subject` and began before it, from the latest
-/// day that has any. `names` are the file names of the notes in `folder`.
+/// day that has any. `names` are the file names of the notes in `folder`. At most
+/// [`MAX_NOTES_READ`] notes are read, the latest day first.
 fn latest_on_branches_of(subject: &ThreadNote, folder: &Path, names: &[String]) -> Vec<ThreadNote> {
     let branches: HashSet<_> = subject.topic_branches().into_iter().collect();
     let subject_day = subject.created.date().to_string();

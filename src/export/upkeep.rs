@@ -83,7 +83,8 @@ fn cache_has_digest(export: &Export<'_>, cache_name: &str, digest: u64) -> bool 
 }
 
 /// Removes the fingerprints of secret files such as `.env`. If the redaction rules have changed,
-/// also applies them to the existing `notes`, which are listed by session id.
+/// also applies them to `notes`, which are listed by session id, except to those that `batch` has
+/// just created.
 fn apply_redaction_rules(
     export: &Export<'_>,
     mut notes: BTreeMap<String, Vec<PathBuf>>,

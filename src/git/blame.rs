@@ -60,7 +60,8 @@ impl Git {
 }
 
 /// Parses the output of `git blame --line-porcelain`. Each line's record starts with the header
-/// `HASH OLD_NUMBER NUMBER`, and later has `filename PATH`.
+/// `HASH OLD_NUMBER NUMBER`, and later has `filename PATH`. An uncommitted line is left out,
+/// because its hash is all zeros, which `is_full_hash` rejects.
 fn parse_porcelain(porcelain: &str) -> Vec<BlamedLine<'_>> {
     let mut blamed = Vec::new();
     let mut header = None;

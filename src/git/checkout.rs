@@ -129,8 +129,8 @@ impl Checkout {
     }
 }
 
-/// Returns the default branch of `origin`, as git recorded it in `git_dir` when cloning. Returns
-/// `None` in a reftable repository.
+/// Returns the default branch of `origin`, as git recorded it in `git_dir` when cloning. A reftable
+/// repository has no such file, and gives `None`.
 pub fn default_branch(git_dir: &Path) -> Option<String> {
     symbolic_ref(&git_dir.join("refs/remotes/origin/HEAD"), "refs/remotes/origin/")
 }

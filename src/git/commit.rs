@@ -51,6 +51,7 @@ impl Git {
     }
 
     /// Returns the commits on any branch whose message contains one of `phrases`, the oldest first.
+    /// `phrases` must not be empty.
     pub fn commits_mentioning(&self, phrases: &[String]) -> Result<Vec<Commit>> {
         let patterns: Vec<_> = phrases.iter().map(|phrase| format!("--grep={phrase}")).collect();
         let mut arguments = vec!["--reverse", "--branches", "--remotes", "--fixed-strings"];

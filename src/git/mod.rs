@@ -2,7 +2,7 @@
 //!
 //! [`Checkout`] reads a few files in `.git` and normally starts no process, so it is fast enough to
 //! use after each of an agent's turns. [`Git`] runs the git program, under three rules: the user's
-//! settings cannot change an answer, nothing is fetched, and a failure is an error that quotes
+//! settings cannot change an answer, nothing is fetched, and the error for a failed command quotes
 //! git's message.
 
 mod blame;

@@ -41,7 +41,7 @@ impl CommitLookup {
         answer
     }
 
-    /// Returns git's answer for a hash: an object type such as `commit`, or `HASH missing`.
+    /// Returns git's answer for a hash, such as the object type `commit`, or `HASH missing`.
     fn type_of(&mut self, hash: &str) -> Option<String> {
         let process = self.process.as_mut()?;
         process.stdin.as_mut()?.write_all(format!("{hash}\n").as_bytes()).ok()?;

@@ -88,8 +88,9 @@ impl ScriptNote {
     }
 
     /// Tells whether the script itself could have chosen `folder` and `title`, the title part of
-    /// the file's name. The folder must be named after the note's project, and `title` must be the
-    /// start of the note's heading or `title` property.
+    /// the file's name. If the note names a project, the folder must be named after it. `title`
+    /// must be the start of either the note's heading or its `title` property. Only letters and
+    /// digits are compared, ignoring case.
     pub fn was_put_at(&self, folder: &str, title: &str) -> bool {
         let title = comparable(title);
         let is_its_title = self.heading.starts_with(&title)
@@ -98,8 +99,8 @@ impl ScriptNote {
             && self.project().is_none_or(|project| comparable(project) == comparable(folder))
     }
 
-    /// Tells whether the note has turns that are missing from the session that `renderer` renders,
-    /// so that replacing the note would lose them.
+    /// Tells whether the note appears to have turns that are missing from the session that
+    /// `renderer` renders, so that replacing the note would lose them.
     pub fn is_ahead_of(&self, renderer: &Renderer<'_>) -> bool {
         // The note must have more turns, and also a last reply that the session lacks. Neither is
         // enough alone: the script counted text that the agent's program inserted as turns, and
@@ -115,8 +116,8 @@ impl ScriptNote {
     /// `note`, which sessnote generated.
     pub fn carry_into(&self, note: &mut Note) {
         for property in self.front.properties() {
-            // If two old notes give a property of the user's different values, the value that was
-            // copied first wins. The losing value survives only in its note's backup.
+            // A property that sessnote does not know may occur in several old notes. The value that
+            // was copied first wins. The losing value survives only in its note's backup.
             let is_taken = property.key().is_none() && note.front.find(&property.name).is_some();
             if self.is_set_by_user(property) && !is_taken {
                 note.front.put(property.clone());

@@ -85,8 +85,8 @@ impl<'a> Takeover<'a> {
         let moves = is_placed_by_script && self.links.survive_move(path, &usual_path, self.vault);
         let target = if moves { usual_path.clone() } else { path.clone() };
         // A note records the path that sessnote chose for it, and is never renamed while it lies
-        // elsewhere. So if the user placed the note, the usual path is recorded and not the real
-        // one.
+        // elsewhere. So unless the script placed the note, the usual path is recorded, wherever the
+        // note really lies.
         note.put_at(&self.vault.relative(if is_placed_by_script { &target } else { &usual_path }));
         old.carry_into(&mut note);
         (note, target)

@@ -24,8 +24,8 @@ pub struct Note {
     pub(super) marker: Marker,
     /// What the user wrote below the marker.
     pub below: String,
-    /// Whether the file has CRLF line ends. It is written back with them, since a sync service that
-    /// converted them would only do so again.
+    /// Whether the file's first line ends in CRLF. The whole file is then written back with CRLF
+    /// line ends, since a sync service that converted the file would only do so again.
     pub(super) crlf: bool,
 }
 
@@ -109,8 +109,8 @@ impl Note {
     /// Joins the parts into the text of the file.
     pub fn into_text(self) -> String {
         let gap = if self.conversation.is_empty() { "" } else { "\n\n" };
-        // The other parts are added to the conversation's own buffer, which may be too large to
-        // copy.
+        // The other parts are added to the conversation's own buffer, to avoid a second buffer for
+        // a conversation that may be very large.
         let mut text = self.conversation;
         text.insert_str(0, &(self.front.to_text() + &self.above));
         text.extend([gap, &self.marker.to_string(), &self.below]);

@@ -107,7 +107,8 @@ impl Holdings {
         Ok(results.into_iter().filter_map(Result::err).collect())
     }
 
-    /// Returns the images that this session uses and that no other file in the vault mentions.
+    /// Returns the images that this session uses and that no other note or canvas in the vault
+    /// mentions.
     fn unshared_images(&self, export: &Export<'_>) -> Vec<PathBuf> {
         let mut images = files::list(&export.vault.attachments_folder());
         if images.is_empty() {
@@ -159,7 +160,8 @@ fn backups_of(export: &Export<'_>, session: &SessionId) -> Vec<PathBuf> {
     backups
 }
 
-/// Tells whether a project note mentions the session's id, as any agent would abbreviate it.
+/// Tells whether a project note mentions the session's id, in the abbreviated form of at least one
+/// agent.
 fn lists_session(project_note: &Path, session: &SessionId) -> bool {
     let text = read_text(project_note);
     source::agents().iter().any(|agent| text.contains(agent.short_id(session)))

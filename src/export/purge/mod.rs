@@ -21,9 +21,9 @@ use crate::source::{self, discover};
 use crate::vault::{self, Catalog};
 use crate::{files, note};
 
-/// Returns the one session whose id or abbreviated id starts with `prefix`. It considers every
-/// session that has a note, a transcript or any other stored file, or that the user had sessnote
-/// forget.
+/// Returns the session whose id is `prefix`, or else the only one whose id or abbreviated id starts
+/// with `prefix`. It looks among the notes, transcripts, archived sessions, fingerprint files and
+/// backups, and among the sessions that the user had sessnote forget.
 ///
 /// An error names sessions only by id, because a title may hold the secret that is to be removed.
 pub fn find_session(export: &Export<'_>, prefix: &str) -> Result<SessionId> {

@@ -36,7 +36,8 @@ pub struct Rewrite {
     file: Snapshot,
     /// The file's new text.
     text: String,
-    /// The file's path after the rewrite. It differs from the present path if that holds a secret.
+    /// The file's path after the rewrite. It is the present path, unless the file is renamed to
+    /// remove a secret from its path.
     pub target: PathBuf,
     /// The kinds of the secrets that were found, such as "password".
     pub kinds: Kinds,
@@ -125,8 +126,9 @@ pub fn redact(export: &Export<'_>, rewrites: &[Rewrite]) -> (Vec<PathBuf>, Vec<a
 /// Applies the built-in rules to existing notes after the rules have changed, and returns the paths
 /// of the backups. `sessions` maps each session id to its notes.
 ///
-/// The user is not asked first, so this is cautious: it leaves the user's own text alone, does not
-/// use the user's custom patterns, and renames no note that the user has linked to.
+/// The user is not asked first, so this is cautious: it leaves the user's own text and conflict
+/// copies alone, does not use the user's custom patterns, and renames no note that the user has
+/// linked to.
 pub fn apply_new_rules(
     export: &Export<'_>,
     mut sessions: BTreeMap<String, Vec<PathBuf>>,
@@ -174,8 +176,8 @@ impl Planner<'_> {
                 Err(error) => failures.push(error.context(format!("cannot redact a note of {id}"))),
             }
         }
-        // A session with several notes has one rewrite of its fingerprints for each note, and only
-        // one is kept.
+        // Each of a session's notes may have planned a rewrite of the same fingerprints file. Only
+        // one of those rewrites is kept.
         all.rewrites.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         all.rewrites.dedup_by(|a, b| a.file.path == b.file.path);
         (all, failures)
@@ -247,9 +249,8 @@ impl Planner<'_> {
         self.links.is_some_and(|links| links.lead_to(note, self.vault))
     }
 
-    /// Plans the rewrite of a note as plain Markdown, because it lacks the hidden comment by which
-    /// sessnote recognises its own notes. Either that comment was removed or damaged, or the note
-    /// is from the Python script that preceded sessnote.
+    /// Plans the rewrite of a note as plain Markdown, because it cannot be parsed as this session's
+    /// sessnote note. It may be damaged, or be from the Python script that preceded sessnote.
     fn rewrite_unmarked_note(
         &self,
         id: &SessionId,
@@ -272,8 +273,8 @@ impl Planner<'_> {
         Rewrite { session: Some(id.clone()), file, text: properties + &body, target, kinds }
     }
 
-    /// Plans the scrubbing of the file paths in a session's fingerprints, which hold no other text.
-    /// Returns `None` if no path has a secret, or if the fingerprints cannot be read.
+    /// Plans the scrubbing of the file paths in a session's fingerprints. Nothing else in that file
+    /// is free text. Returns `None` if no path has a secret, or if the fingerprints cannot be read.
     fn plan_fingerprints(&self, id: &SessionId, revealed: &Revealed) -> Option<Rewrite> {
         let file = Snapshot::take(&self.vault.fingerprints_of(id)).ok()??;
         let mut fingerprints = Fingerprints::parse(&file.text.replace("\r\n", "\n"))?;
@@ -420,7 +421,8 @@ impl Rewrite {
             && export.links.lead_to(&self.file.path, &export.vault)
     }
 
-    /// Backs up the file and writes the new text. Returns the backup's path.
+    /// Backs up the file, writes the new text to `target`, and updates the ledger. Returns the
+    /// backup's path.
     fn apply(&self, export: &Export<'_>) -> Result<PathBuf> {
         let timeout = export.trigger.lock_timeout();
         let (owner, _lock) = match &self.session {
@@ -448,8 +450,8 @@ impl Rewrite {
         Ok(backup)
     }
 
-    /// Records the note's new path and project in the ledger, so that the next export finds the
-    /// note and the ledger does not keep a name with a secret.
+    /// If the ledger's path for the note no longer exists, records the new path and project, so
+    /// that the next export finds the note and the ledger does not keep a name with a secret.
     fn update_ledger(&self, export: &Export<'_>, id: &SessionId) -> Result<()> {
         let Some(mut record) = export.store.ledger.get::<LastExport>(id) else { return Ok(()) };
         let Some(recorded) = record.note.as_deref().and_then(|note| export.vault.resolve(note))

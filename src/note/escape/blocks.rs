@@ -153,8 +153,9 @@ impl<'a> Inspection<'a> {
         self.layout.code.push(Code { range, is_block: true, content_start });
     }
 
-    /// Records a link if it is not inside another link, and its destination has no white space or
-    /// special characters. A link that is not recorded gets escaped as ordinary text.
+    /// Records a simple `[label](destination)` link or image. Among other conditions, it must be
+    /// short, lie outside other links, and have no white space or special characters in its
+    /// destination. A link that is not recorded gets escaped as ordinary text.
     fn add_link(&mut self, range: Range<usize>) {
         let source = &self.text[range.clone()];
         if range.start < self.link_end || source.len() > MAX_LINK_BYTES {
@@ -190,8 +191,8 @@ impl<'a> Inspection<'a> {
     /// like one of the note's own, such as `## 🧑 User`, is always escaped.
     fn repair_heading(&mut self, range: Range<usize>, level: usize, headings: Headings) {
         let source = self.text[range.clone()].trim_end();
-        // A heading that is underlined with `===` or `---` can have only level 1 or 2, and so
-        // cannot be demoted. Its underline is escaped.
+        // A heading of several lines is one that is underlined with `===` or `---`. It can have
+        // only level 1 or 2, and so cannot be demoted. Its underline is escaped.
         if let Some((_, underline)) = source.rsplit_once('\n') {
             let at = source.len() - underline.len() + underline.find(['-', '=']).unwrap_or(0);
             self.insert(range.start + at, "\\");
@@ -213,6 +214,8 @@ impl<'a> Inspection<'a> {
     /// The line above may continue a quote or a list item without repeating the `>` or the
     /// indentation. CommonMark then sees no heading, but Obsidian's parser does. So a `---` at
     /// depth 0 gets a blank line before it, and a `===` at any other depth gets a backslash.
+    /// Nothing is inserted if the line above is blank, or starts like a heading, a fence or a table
+    /// row.
     fn repair_underline(&mut self, range: Range<usize>, depth: usize) {
         let line = self.text[range.clone()].trim_end();
         let mark = if depth == 0 { b'-' } else { b'=' };

@@ -20,22 +20,23 @@ const INERT_LANGUAGES: &str = "\
     swift terraform tex text tf toml ts tsv tsx txt typescript vb vim vue wgsl xml yaml yml zig \
     zsh";
 
-/// Tells whether `info`, the text after an opening fence, is empty or starts with one of
-/// [`INERT_LANGUAGES`].
+/// Tells whether `info`, the text after an opening fence, is empty or has one of
+/// [`INERT_LANGUAGES`] as its first word.
 pub fn is_inert_language(info: &str) -> bool {
     let name = info.split([' ', '\t', ',']).next().unwrap_or_default();
     info.is_empty() || is_one_of(name, INERT_LANGUAGES)
 }
 
 /// Tells whether Dataview would run `code`. Code that starts with `$=` is run as JavaScript, so it
-/// counts even if `dataview` is false. Code that starts with `=` is evaluated as a query.
+/// counts even if `dataview` is false. Code that starts with `=` is evaluated as a query, and
+/// counts only if `dataview` is true.
 fn starts_a_query(code: &str, dataview: bool) -> bool {
     code.starts_with("$=") || (dataview && code.starts_with('='))
 }
 
-/// Appends a code span, given with its backticks, and breaks up any Dataview query or field in it.
-/// Dataview takes `a::b` for a field if it is within `(…)` or `[…]`. `in_brackets` says that such a
-/// bracket may be open before the span.
+/// Appends a code span, given with its backticks, and breaks up a Dataview query at its start. If
+/// `dataview` is true, it also breaks up fields. Dataview takes `a::b` for a field if it is within
+/// `(…)` or `[…]`. `in_brackets` says that such a bracket may be open before the span.
 pub fn push_span(out: &mut String, span: &str, dataview: bool, in_brackets: bool) {
     let content = span.trim_start_matches('`').trim_start();
     out.push_str(&span[..span.len() - content.len()]);
@@ -69,7 +70,8 @@ pub fn push_block(out: &mut String, block: &str, content_start: Option<usize>, d
             offsets.push(at);
         }
     }
-    // A heading in the fence's own line comes before the content.
+    // The offsets may be out of order, since a heading in the fence's own line lies before
+    // `content_start`.
     offsets.sort_unstable();
     push_with_joiners(out, block, &offsets);
 }
