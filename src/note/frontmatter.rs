@@ -16,7 +16,7 @@ pub struct Frontmatter {
     properties: Vec<Property>,
 }
 
-/// A top-level YAML key with all its lines. Comments above the first key are kept as a property
+/// A top-level YAML key with all its lines. Any lines above the first key are kept as a property
 /// with an empty name.
 #[derive(Clone)]
 pub struct Property {
@@ -74,8 +74,8 @@ impl Property {
         self.values.get_or_init(|| yaml::read(&self.text)).as_deref()
     }
 
-    /// Tells whether the property is valid YAML by itself. A property with no name may hold only
-    /// comments and blank lines.
+    /// Tells whether the property is valid YAML by itself. A property with no name is valid only if
+    /// it holds nothing but comments and blank lines.
     fn is_valid(&self) -> bool {
         if !self.name.is_empty() {
             return self.values().is_some();
@@ -93,7 +93,8 @@ impl Property {
 }
 
 impl Frontmatter {
-    /// Splits a note into its properties and the rest. A note may have no properties.
+    /// Splits a note into its properties and the rest. A note has no properties unless it starts
+    /// with a `---` line and has a second one.
     pub fn split(note: &str) -> (Self, &str) {
         let mut lines = text::whole_lines(note);
         let Some(opening) = lines.next().filter(|line| is_delimiter(line)) else {
@@ -111,8 +112,8 @@ impl Frontmatter {
         (Self::default(), note)
     }
 
-    /// Starts a new property if the line has a top-level key, and else adds it to the last
-    /// property.
+    /// Starts a new property if the line has a top-level key, and else adds the line to the last
+    /// property. If there is none yet, the line starts a property with no name.
     fn push_line(&mut self, line: &str) {
         let name = property_name_in(line);
         if name.is_none()
@@ -137,7 +138,7 @@ impl Frontmatter {
         self.properties.iter_mut()
     }
 
-    /// Finds a property by its name. This is for the user's own properties, which have no [`Key`].
+    /// Finds the first property with this name, which may be the user's own and have no [`Key`].
     pub fn find(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
     }
@@ -162,7 +163,7 @@ impl Frontmatter {
         self.list(key).first().map(String::as_str)
     }
 
-    /// Returns a property's value as a number, or 0 if it is absent or not a number.
+    /// Returns a property's value as a count, or 0 if it is absent or does not parse as one.
     pub fn number(&self, key: Key) -> u64 {
         self.text(key).and_then(|text| text.parse().ok()).unwrap_or(0)
     }
@@ -193,7 +194,8 @@ impl Frontmatter {
     }
 
     /// Replaces the property of the same name, or else inserts `property` at the index
-    /// `place_if_new`. The user's comments on the old property move to the new one.
+    /// `place_if_new`. The user's comments on the old property move to the new one. An empty
+    /// `property` thus removes the old one, except for those comments.
     fn replace_or_insert(&mut self, mut property: Property, place_if_new: usize) {
         let old_place = self.properties.iter().position(|old| old.name == property.name);
         for old in self.properties.extract_if(.., |old| old.name == property.name) {

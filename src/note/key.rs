@@ -13,7 +13,7 @@ pub enum Key {
     Agent,
     Project,
     Cwd,
-    /// The path of the main repository's root.
+    /// The root folder of the repository. For a git worktree, it is the root of the main checkout.
     Repository,
     /// The latest branch that the session was on.
     GitBranch,
@@ -94,7 +94,7 @@ impl Key {
         KEYS.iter().map(|(key, ..)| *key)
     }
 
-    /// Returns the key with this name, or `None` for a property of the user's own.
+    /// Returns the key with this name, or `None` if sessnote writes no such property.
     pub fn named(name: &str) -> Option<Self> {
         Self::all().find(|key| key.name() == name)
     }

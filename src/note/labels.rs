@@ -1,7 +1,7 @@
 //! Holds the words that sessnote itself puts into notes.
 //!
-//! A constant whose name ends in `_CALLOUT` is what comes before the title of an Obsidian callout:
-//! its type, a `-` if it starts collapsed, and usually an emoji.
+//! A constant whose name ends in `_CALLOUT` is what comes before the title of an Obsidian callout
+//! (a titled quote box): its type, a `-` if it starts collapsed, and usually an emoji.
 
 use crate::config::Language;
 use crate::text;

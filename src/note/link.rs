@@ -41,8 +41,9 @@ impl SessionLinks {
     }
 }
 
-/// Prints a link to the note at `path`, labelled with the title in its file name. The session's id
-/// is printed instead if there is no note, or if a link cannot hold the path.
+/// Prints a link to the note at `path`, labelled with the title in its file name, or else with the
+/// name itself. The session's id is printed instead if there is no note, or if a link cannot hold
+/// the path.
 pub(super) fn print_link(session: &SessionId, path: Option<&str>) -> String {
     let Some(path) = path.filter(|path| can_be_linked(path)) else {
         return Escaper::default().span(session.as_str());

@@ -17,7 +17,7 @@ const MAX_FOLDER_BYTES: usize = 80;
 
 /// The characters that a file system forbids, or that break an Obsidian link.
 const FORBIDDEN: &str = "\\/:*?\"<>|#^[]`";
-/// Zero-width characters and marks of text direction, which are dropped from names.
+/// The zero-width characters and marks of text direction that are dropped from names.
 const INVISIBLE: [char; 5] = ['\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
 
 /// Syncthing, Dropbox, Obsidian Sync and others put one of these into a conflict copy's name.
@@ -133,7 +133,7 @@ pub fn is_same_project(a: &str, b: &str) -> bool {
     a == b || folded(&folder(a)) == folded(&folder(b))
 }
 
-/// Tells whether a sync service made this file to keep a version that it could not merge.
+/// Tells whether a file name looks like that of a conflict copy.
 pub fn is_conflict_copy(name: &str) -> bool {
     let stem = name.strip_suffix(".md").unwrap_or(name).to_lowercase();
     has_conflict_suffix(&stem)
@@ -142,8 +142,9 @@ pub fn is_conflict_copy(name: &str) -> bool {
             .any(|phrase| stem.contains(phrase) && !is_in_title(&stem, phrase))
 }
 
-/// Tells whether a sync service added a suffix after the id. iCloud adds a number, and OneDrive the
-/// computer's name. Any other suffix, such as `-Q3`, is more likely the user's.
+/// Tells whether a sync service added a suffix after the id in `stem`, a file name in lower case
+/// and without `.md`. iCloud adds a number, and OneDrive the computer's name. Any other suffix,
+/// such as `-Q3`, is more likely the user's.
 fn has_conflict_suffix(stem: &str) -> bool {
     let Some((start, suffix)) = stem.rsplit_once(')') else { return false };
     let Some((_, id)) = start.rsplit_once(" (") else { return false };
@@ -160,13 +161,15 @@ fn has_conflict_suffix(stem: &str) -> bool {
 }
 
 /// Tells whether `phrase` is only part of the note's title, as in
-/// `Delete each conflicted copy (7c1e9a42)`. It is if the name still ends with the short id.
+/// `Delete each conflicted copy (7c1e9a42)`. It is taken to be if `stem` still ends with one word
+/// in parentheses, as it does with the short id.
 fn is_in_title(stem: &str, phrase: &str) -> bool {
     let id = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map(|(_, id)| id);
     id.is_some_and(|id| !id.contains(' ') && !id.contains(phrase))
 }
 
-/// Removes what a file system or an Obsidian link forbids, and cuts the rest to `max_bytes` bytes.
+/// Makes a name of at most `max_bytes` bytes. Each character that a file system or an Obsidian link
+/// forbids becomes a space, and dots and spaces at either end are dropped.
 fn legal_name(text: &str, max_bytes: usize) -> String {
     let visible = text.chars().take(max_bytes * 4).filter(|c| !INVISIBLE.contains(c));
     let allowed = visible.map(|c| if c.is_control() || FORBIDDEN.contains(c) { ' ' } else { c });

@@ -40,15 +40,15 @@ impl Code {
 }
 
 impl Layout {
-    /// Finds the code spans of one line of prose.
+    /// Finds the code spans of one line of prose. A line over `MAX_PARSED_BYTES` gives none.
     pub fn of_line(line: &str) -> Self {
         let mut layout = Self::default();
         if !line.contains('`') || line.len() > MAX_PARSED_BYTES {
             return layout;
         }
         // Links are hidden from the parser, because it would not see a backtick in a link's
-        // destination as the start of code. Obsidian will see it that way, since the caller escapes
-        // all links in the line.
+        // destination as the start of code. Obsidian will see such a backtick as the start of code,
+        // since the caller escapes all links in the line.
         let without_links = hide_html_and_definitions(line).replace('[', "(");
         for (event, range) in Parser::new(&without_links).into_offset_iter() {
             if matches!(event, Event::Code(_)) {

@@ -3,8 +3,9 @@
 //! To act is to be read as syntax, such as a tag or HTML, rather than shown as text.
 
 /// Returns the length in bytes of the URL that `text` starts with. The URL is taken to end before
-/// white space, a non-ASCII character or anything that could act, so it can be copied without
-/// escapes.
+/// white space, a non-ASCII character or syntax that could act even within a URL, so it can be
+/// copied without escapes. Trailing marks that could form syntax with the text after it are left
+/// out too.
 pub fn url_len(text: &str) -> usize {
     let mut len = 0;
     let mut previous = 0;
@@ -55,7 +56,8 @@ pub fn is_block_id(after_caret: &str) -> bool {
 }
 
 /// Tells whether a `[` starts a task's checkbox, such as `[ ]` or `[x]`. Obsidian accepts any one
-/// character between the brackets.
+/// character between the brackets. With a `(`, a letter or a digit right after the `]`, it is no
+/// box.
 pub fn is_task_box(after_bracket: &str) -> bool {
     let mut chars = after_bracket.chars();
     chars.nth(1) == Some(']') && chars.next().is_none_or(|c| c != '(' && !c.is_alphanumeric())

@@ -74,16 +74,17 @@ impl Escaper {
     }
 
     /// Escapes text that will share a paragraph with other text, and puts it on one line. Its code
-    /// spans still render as code, and all other Markdown in it is shown literally.
+    /// spans still render as code, but its emphasis, Markdown links and HTML are shown literally.
     pub fn inline(self, text: &str) -> String {
         let mut text = text::one_line(text);
-        // A URL that was cut short goes into a code span, so that it does not become a broken link.
+        // A final URL that was cut short goes into a code span, so that it does not become a broken
+        // link. That is not done if the text has a backtick, which could pair with the new ones.
         let last_word = text.rfind(' ').map_or(0, |space| space + 1);
         if text.ends_with('…') && text[last_word..].contains("://") && !text.contains('`') {
             text.insert(last_word, '`');
             text.push('`');
         }
-        // These punctuation marks cannot act in the middle of a line.
+        // Text with no ASCII punctuation but these marks cannot act in the middle of a line.
         if text.bytes().all(|b| !b.is_ascii_punctuation() || b",.-'\"/?;+@".contains(&b)) {
             return text;
         }
@@ -118,7 +119,7 @@ impl Escaper {
         }
     }
 
-    /// Makes a code span, on one line.
+    /// Makes a code span, on one line. Blank text gives an empty string.
     pub fn span(self, text: &str) -> String {
         let text = if text.contains('\n') {
             Cow::Owned(text::one_line(text))
@@ -155,7 +156,8 @@ impl Escaper {
 }
 
 /// Makes the link `[[target|alias]]`. Backslash escapes do not work inside such a link, so each
-/// character of `alias` that could act is replaced by a space.
+/// character of `alias` that could act there is replaced by a space. If that leaves a blank alias,
+/// the link is `[[target]]`.
 pub fn wikilink(target: &str, alias: &str) -> String {
     let alias = text::one_line(&alias.replace(['[', ']', '|', '<', '>', '%', '$', '`', '\\'], " "));
     if alias.is_empty() { format!("[[{target}]]") } else { format!("[[{target}|{alias}]]") }

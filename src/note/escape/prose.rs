@@ -67,7 +67,7 @@ struct ProseEscaper<'a> {
     block_start: usize,
     /// This line may be a table's `|---|:-:|` row, where an escape would break the table.
     in_table_delimiter_row: bool,
-    /// The offset of the blank line that ends this paragraph, or one past the end of `text`.
+    /// The offset of the empty line that ends this paragraph, or else `text.len() + 1`.
     paragraph_end: usize,
     /// A `$` in this paragraph could pair with another, and make maths of the text between them.
     dollar_may_start_maths: bool,
@@ -206,8 +206,8 @@ impl<'a> ProseEscaper<'a> {
         }
     }
 
-    /// Writes a `<`, escaped if it would start HTML or an email link. A web address such as
-    /// `<https://example.com>` is copied whole.
+    /// Writes a `<`, escaped if it would start HTML or an email link. Outside a link's label, a web
+    /// address such as `<https://example.com>` is copied whole.
     fn write_angle_bracket(&mut self, end: usize) {
         let next = &self.text[self.at + 1..end];
         if self.link.is_none() && WEB_SCHEMES.iter().any(|scheme| next.starts_with(scheme)) {
@@ -222,7 +222,8 @@ impl<'a> ProseEscaper<'a> {
 
     /// Writes a `:`. The colon of `http://` or `https://` is copied with the rest of its URL,
     /// unescaped. The second colon of `::` is separated from the first, so that they form no
-    /// Dataview field.
+    /// Dataview field. The exceptions are a table's delimiter row and, in a vault without Dataview,
+    /// a path such as `std::fs`.
     fn write_colon(&mut self, end: usize) {
         let follows_scheme = self.before().ends_with("http") || self.before().ends_with("https");
         if follows_scheme && self.rest().starts_with("://") {
@@ -264,7 +265,8 @@ impl<'a> ProseEscaper<'a> {
                 return;
             }
             // Any other link would point into the vault, where a click would create a note. So its
-            // brackets are dropped: `[lib](src/lib.rs)` becomes ``lib (`src/lib.rs`)``.
+            // brackets are dropped where that is safe: `[lib](src/lib.rs)` becomes
+            // ``lib (`src/lib.rs`)``.
             if self.can_lose_its_brackets(link) {
                 self.link = Some(link);
                 self.at += 1;
@@ -287,7 +289,7 @@ impl<'a> ProseEscaper<'a> {
     }
 
     /// Tells whether a link's `[` can be dropped safely: the label must not then form new syntax,
-    /// either with the text before it or at the start of a line.
+    /// either with the text before it or at the start of a line. The link must also be on one line.
     fn can_lose_its_brackets(&self, link: &Link) -> bool {
         !self.before().ends_with(|c: char| c.is_ascii_graphic() && !"(*".contains(c))
             && self.rest()[1..].starts_with(|c: char| c.is_alphabetic() || "`./".contains(c))

@@ -12,8 +12,8 @@ use super::{is_container_mark, line_start};
 /// The spaces from one tab stop to the next.
 const TAB: &str = "    ";
 
-/// Turns the tabs before each line's first word into spaces, except in fenced code blocks whose
-/// opening fence is not indented.
+/// Turns the tabs before each line's first word into spaces, except in the code of a fenced block
+/// whose opening fence starts its line.
 pub fn expand_indentation(text: &str) -> String {
     let mut fences = top_level_fences(text).into_iter().peekable();
     let mut expanded = String::with_capacity(text.len());

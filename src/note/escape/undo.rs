@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::JOINER;
 
-/// Removes the backslashes and invisible characters that escaping added to a line.
+/// Removes a line's backslash escapes outside code spans, and every [`JOINER`].
 pub fn unescape(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
@@ -33,8 +33,8 @@ pub fn unescape(text: &str) -> String {
     plain
 }
 
-/// If `text` starts with a code span, returns the span's unescaped content and the text after the
-/// span.
+/// If `text` starts with a code span, returns the span's content, without joiners or outer spaces,
+/// and the text after the span.
 pub fn split_code_span(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let len = code_span_len(text)?;
     let ticks = leading_backticks(text);

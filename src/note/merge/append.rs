@@ -5,9 +5,9 @@
 //! anchor names the last record that the note covers. `Overlap::known` is the position of that
 //! record in the transcript.
 //!
-//! A reply that was taken from the payload is "pending". The marker remembers the reply until its
-//! record arrives. That way the reply is not shown twice, and no rebuild drops it if the record
-//! never comes.
+//! A reply that was taken from the payload, because the transcript lacks it, is "pending". The
+//! marker remembers the reply until its record arrives. That way the reply is not shown twice, and
+//! only a forced rebuild can lose it if the record never comes.
 
 use foldhash::HashSet;
 
@@ -54,8 +54,9 @@ impl<'a> Merger<'a> {
         note.marker.pending.drain(..forgotten);
         let has_added = !new_events.is_empty() || pending_reply.is_some();
         if forgotten > 0 || (has_added && !was_unedited) {
-            // Without a hash, the conversation counts as edited and is not rebuilt. A rebuild would
-            // lose the user's edits, or a pending reply that the marker has forgotten.
+            // Without a hash, the conversation counts as edited and is rebuilt only by force. A
+            // rebuild would lose the user's edits, or a pending reply that the marker has
+            // forgotten.
             note.marker.conversation = None;
         } else if has_added {
             note.marker.conversation = Some(Hash::of(&note.conversation));
@@ -114,13 +115,15 @@ impl<'a> Merger<'a> {
         false
     }
 
-    /// Returns the time of the last prompt that the note already shows.
+    /// Returns the time of the last typed prompt that the note already shows, among those that the
+    /// user did not undo by rewinding the session.
     fn last_heading_time(&self, overlap: &Overlap) -> Option<Time> {
         let mut shown = self.session.events.iter().filter(|event| event.position <= overlap.known);
         shown.rfind(|event| !event.rewound && event.kind.is_typed())?.time
     }
 
-    /// Moves the note's anchor, `last`, to the end of the transcript, if that has new records.
+    /// Moves the note's anchor, `last`, to the record of the transcript's last event, if the note
+    /// did not cover that record yet.
     fn advance_anchor(&self, last: &mut Anchor, overlap: &Overlap) {
         let mut anchor = self.anchor();
         if anchor.count <= overlap.known {
@@ -142,14 +145,14 @@ impl<'a> Merger<'a> {
     }
 
     /// Returns the events after the record that a pending reply followed. If that record is gone,
-    /// it returns the events that the note lacks.
+    /// it returns the events after `overlap.known`.
     fn events_since(&self, pending: &PendingReply, overlap: &Overlap) -> Vec<&'a Event> {
         self.events_after(self.position_of(pending.after).unwrap_or(overlap.known))
     }
 
-    /// Tells whether a rebuild would lose none of the note's pending replies. A reply is safe if
-    /// its record has arrived, if the transcript ends that turn with some reply, or if this run's
-    /// payload repeats it.
+    /// Tells whether a rebuild would lose none of the note's pending replies. A reply is safe in
+    /// any of three cases: its record has arrived, the transcript ends that turn with some reply,
+    /// or this run's payload repeats it.
     pub(super) fn rebuild_keeps_pending_replies(&self, note: &Note, overlap: &Overlap) -> bool {
         note.marker.pending.iter().all(|pending| {
             let since = self.events_since(pending, overlap);

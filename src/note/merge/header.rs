@@ -25,7 +25,7 @@ impl Merger<'_> {
     pub(super) fn update_info_callout(&self, note: &mut Note) {
         let Some(old) = note.our_info_callout() else { return };
         let mut callout = self.renderer.info_callout();
-        // The links to earlier sessions were not looked up in this run, so the old links stay.
+        // If the links to earlier sessions were not looked up in this run, the old links stay.
         if self.renderer.links.is_none() {
             for row in [InfoRow::Continues, InfoRow::Follows] {
                 if let Some(link) = old.rows.get(&row) {
@@ -106,7 +106,7 @@ impl Note {
         InfoCallout::parse(&self.above[self.find_our_info_callout()?])
     }
 
-    /// Replaces the info callout if it is ours. Returns whether the note changed.
+    /// Replaces the info callout if it is ours. Returns whether the callout's text changed.
     pub(super) fn replace_info_callout(&mut self, callout: &InfoCallout) -> bool {
         let Some(range) = self.find_our_info_callout() else { return false };
         let old_hash = hash(&self.above[range.clone()]);
@@ -175,8 +175,8 @@ impl Note {
     }
 }
 
-/// Hashes a part of the header, ignoring what a Markdown formatter may change: white space,
-/// backslashes, and the `>` or bullet that starts a line.
+/// Hashes a part of the header, ignoring what a Markdown formatter may change: spaces, tabs, line
+/// ends, backslashes, and the `>` or bullet that starts a line.
 pub fn hash(part: &str) -> Hash {
     let mut bare = String::with_capacity(part.len());
     for line in part.lines() {
@@ -204,7 +204,8 @@ fn replace_part(above: &mut String, range: Range<usize>, new: &str) -> Hash {
     new_hash
 }
 
-/// Inserts a part, and returns its hash.
+/// Inserts a part below the info callout, or at the end of `above` if there is no such callout.
+/// Returns the part's hash.
 fn insert_below_info_callout(above: &mut String, part: &str) -> Hash {
     let info_callout = callout_ranges(above, INFO_CALLOUT).next();
     let at = info_callout.map_or(above.trim_end().len(), |callout| callout.end);

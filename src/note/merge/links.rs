@@ -14,8 +14,8 @@ use crate::session::SessionId;
 
 impl Note {
     /// Writes `links` into the note just as a full export would, and tells whether the note
-    /// changed. A note of an older format is left alone, and so is a callout that the user has
-    /// edited.
+    /// changed. Nothing changes if the note is of another format version, or if the user has edited
+    /// the callout.
     pub fn set_links(&mut self, links: &SessionLinks) -> bool {
         let Some(old) = self.our_info_callout().filter(|_| self.marker.version == VERSION) else {
             return false;
@@ -28,8 +28,8 @@ impl Note {
     }
 
     /// Points the note's links to `session` at `path`, the new path of that session's note. With no
-    /// `path`, the links are removed or replaced by the session's id. Returns whether the note
-    /// changed.
+    /// `path`, each link is replaced by the session's id, and then the `Follows` row and property
+    /// are removed if they are ours. Returns whether the note changed.
     ///
     /// Links are changed even in a callout that the user has edited. A link contains the other
     /// note's title, which may hold a secret or belong to a session that the user wants forgotten.
@@ -64,7 +64,7 @@ impl Note {
     }
 
     /// Assigns the note to the project of `session_in_project`, in its properties and in its link
-    /// to the project's note. It moves no file.
+    /// to the project's note, each only if it is ours. It moves no file.
     pub fn file_under(&mut self, session_in_project: &Redacted, style: &Style) {
         let project = session_in_project.project();
         self.replace_if_ours(Key::Project, &project.name);

@@ -1,8 +1,9 @@
 //! Brings a note up to date with its session's transcript, and keeps the user's edits.
 //!
 //! The marker is the comment that closes a note's conversation. It stores a hash of each part that
-//! sessnote wrote. A part that still has its hash is "ours" and may be rewritten. A part that the
-//! user has edited is only added to. To rebuild is to write the whole conversation afresh.
+//! sessnote wrote. A part that still has its hash is "ours" and may be rewritten. The user's edits
+//! to a part are kept, unless the caller forces a rebuild or a redaction (the masking of secrets).
+//! To rebuild is to write the whole conversation afresh.
 //!
 //! A record is one entry of the transcript, and positions count records from 1. The marker's anchor
 //! names the last record that the note covers. A pending reply is one that the agent passed to its
@@ -25,7 +26,8 @@ use crate::session::{Event, RecordId, Session};
 /// callout above the conversation that lists the turns.
 const MIN_EXCHANGES_FOR_OVERVIEW: usize = 3;
 
-/// When a merge may write the whole conversation afresh.
+/// When a merge may write the whole conversation afresh. No merge does so if the transcript has
+/// lost records that the note was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rebuild {
     /// New turns are only appended. This is for a transcript that lacks something that the note
@@ -33,7 +35,7 @@ pub enum Rebuild {
     Never,
     /// Like `Never`, but the whole note is redacted again. The caller keeps a backup.
     RedactOnly,
-    /// The conversation is rebuilt unless the user has edited it.
+    /// The conversation is rebuilt unless that would lose the user's edits or a pending reply.
     IfUnedited,
     /// Even an edited conversation is rebuilt, and the rest of the note is redacted again. The
     /// caller keeps a backup.
@@ -43,10 +45,11 @@ pub enum Rebuild {
 /// The result of a merge.
 pub struct Merged {
     pub note: Note,
-    /// The merge overwrote the user's edits or masked a secret, so the old note should be backed
-    /// up.
+    /// The merge masked a secret, or a forced rebuild may have dropped text, so the old note should
+    /// be backed up.
     pub needs_backup: bool,
-    /// The note holds something that the transcript lacks, so nothing was rebuilt.
+    /// The note holds something that the transcript lacks, as the merge found or as the caller said
+    /// with `Rebuild::Never` or `RedactOnly`. So nothing was rebuilt.
     pub outlives_transcript: bool,
 }
 
@@ -98,6 +101,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Brings an existing note up to date, by rebuilding its conversation or by appending to it.
+    /// Neither is done if the transcript is an older copy.
     pub fn merge(&self, mut note: Note, rebuild: Rebuild) -> Merged {
         let is_forced = matches!(rebuild, Rebuild::Always | Rebuild::RedactOnly);
         let Some(mut overlap) = self.overlap(&note) else {
@@ -133,7 +137,9 @@ impl<'a> Merger<'a> {
         Merged { note, needs_backup, outlives_transcript: !overlap.can_rebuild }
     }
 
-    /// Updates the properties, and the title line and callouts above the conversation.
+    /// Updates the properties and the overview. If the transcript has all that the note was made
+    /// from, it also updates the title line and the info callout (the box of facts below the
+    /// title).
     fn update_header_and_properties(&self, note: &mut Note, overlap: &Overlap) {
         note.marker.version = VERSION;
         if overlap.can_rebuild {
@@ -162,8 +168,9 @@ impl<'a> Merger<'a> {
         note.set_overview_if_ours(overview.as_deref());
     }
 
-    /// Updates only the title and the tags. This is for a note in format version 1 that was not
-    /// rebuilt and gained no turns, so that upgrading sessnote does not by itself change the note.
+    /// Updates only the tags, and a title that the user or the agent gave the session. This is for
+    /// a note in format version 1 that was not rebuilt and gained no turns, so that upgrading
+    /// sessnote does not by itself change the note.
     fn update_edited_v1(&self, note: &mut Note, overlap: &Overlap) {
         if self.session.title.is_some() && overlap.can_rebuild {
             if note.front.text(Key::Title) != Some(&self.renderer.title) {
@@ -195,7 +202,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Works out how much of the transcript the note holds. Returns `None` if the transcript is an
-    /// older copy, with nothing that the note lacks.
+    /// older copy: it has neither the anchor's record nor any event later than the anchor's time.
     fn overlap(&self, note: &Note) -> Option<Overlap> {
         let last = note.marker.last;
         if self.record_at(last.count) == Some(last.record) {

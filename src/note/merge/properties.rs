@@ -12,7 +12,7 @@ use crate::text::distinct;
 
 impl Merger<'_> {
     /// Updates each of `keys`. A property is computed afresh if it is ours and the transcript has
-    /// all that the note was made from. Otherwise it is at most extended.
+    /// all that the note was made from. Otherwise it gets the values of `extended_values`, if any.
     pub(super) fn update_properties(
         &self,
         note: &mut Note,
@@ -42,8 +42,8 @@ impl Merger<'_> {
     }
 
     /// Returns the new values of a property that cannot be computed afresh, because the user has
-    /// edited it or the transcript is incomplete. Lists only gain items, and counts only rise.
-    /// `None` means that the property stays as it is.
+    /// edited it or the transcript is incomplete. Lists only gain items, counts only rise, and
+    /// `updated` changes only with new events. `None` means that the property stays as it is.
     fn extended_values(
         &self,
         note: &mut Note,
@@ -82,8 +82,8 @@ impl Merger<'_> {
     }
 
     /// Returns the note's tags together with the configured tags, and stores the hash of the
-    /// configured tags in the marker. Returns `None` if that hash has not changed, so that a tag
-    /// that the user deleted stays deleted.
+    /// configured tags in the marker. The hash also covers the tags that every note gets. Returns
+    /// `None` if it has not changed, so that a tag that the user deleted stays deleted.
     fn extended_tags(&self, note: &mut Note) -> Option<Vec<String>> {
         let configured = hash_values(Key::Tags, &self.renderer.values(Key::Tags, &[]));
         if note.marker.property(Key::Tags) == configured {
@@ -106,7 +106,8 @@ impl Note {
         self.is_property_ours(Key::Title) && self.front.text(Key::Title) == Some(&renderer.title)
     }
 
-    /// Tells whether the user has neither added nor changed any property or comment.
+    /// Tells whether every property is as sessnote left it, and the user has added no property and
+    /// no YAML comment.
     pub(super) fn has_only_our_properties(&self) -> bool {
         self.front.properties().iter().all(|property| property.key().is_some())
             && !self.front.has_comments()
@@ -129,7 +130,8 @@ impl Note {
     pub(super) fn update_property(&mut self, key: Key, values: &[String], is_ours: bool) {
         let hash = hash_values(key, values);
         // A sync service that merges two versions of a note may leave a count or a time in it
-        // twice, which Obsidian rejects. Setting the property again removes the duplicate.
+        // twice, which Obsidian rejects. If the property is ours, it is set again, which removes
+        // the duplicate.
         let is_doubled_by_sync = is_ours
             && matches!(key.form(), Form::Count | Form::Time)
             && self.front.is_repeated(key);

@@ -16,9 +16,9 @@ impl Merger<'_> {
         !note.scrub(self.renderer.redacted.scrubber(), ScrubScope::Everything).is_empty()
     }
 
-    /// Masks the values that are known to be this session's secrets, in the text that sessnote
-    /// wrote earlier. A value in an old turn may be recognised as a secret only from a later turn.
-    /// Returns whether the note changed.
+    /// Masks the values that are known to be this session's secrets, in the conversation and in the
+    /// other parts of the note that are still as sessnote wrote them. A value in an old turn may be
+    /// recognised as a secret only from a later turn. Returns whether the note changed.
     pub(super) fn scrub_known_values(&self, note: &mut Note) -> bool {
         let Some(scrubber) = self.renderer.redacted.scrubber().for_known_values_only() else {
             return false;
@@ -31,7 +31,7 @@ impl Merger<'_> {
     ///
     /// If the user rewords the first turn heading, that turn is parsed as part of the header, and
     /// would stay there with its secrets. Such a turn is recognised by its first line, which the
-    /// new conversation has and `old` lacks. The header is cut off at that turn.
+    /// new conversation has more often than `old`. The header is cut off at that turn.
     pub(super) fn drop_turns_from_header(&self, note: &mut Note, old: String) {
         let old = self.scrubbed(old);
         let above = self.scrubbed(note.above.clone());
@@ -44,14 +44,16 @@ impl Merger<'_> {
         if let Some(previous) = lines[..first_lost].iter().rposition(|line| !line.trim().is_empty())
             && lines[previous].starts_with(['#', '*'])
         {
-            // The line before the turn is its reworded heading, so it is cut off too.
+            // A heading or an emphasised line just before the turn is taken for its reworded
+            // heading, so it is cut off too.
             kept_lines = previous;
         }
         note.above = note.above.split_inclusive('\n').take(kept_lines).collect();
     }
 
-    /// Returns each line that opens a turn in the conversation `new`, and occurs more often in
-    /// `new` than in `old`. The number is how many more times it occurs.
+    /// Returns each line that is the first below a turn's heading in the conversation `new`,
+    /// provided that it occurs more often in `new` than in `old`. The number is how many more times
+    /// it occurs.
     fn first_lines_missing_from<'t>(&self, old: &str, new: &'t str) -> HashMap<&'t str, isize> {
         let mut surplus = HashMap::default();
         for exchange in model::exchanges(new, self.renderer.started()) {

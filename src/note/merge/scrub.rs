@@ -13,7 +13,8 @@ use crate::redact::{Kinds, Redactor, Revealed, Scrubber, masks_without_colons};
 /// The parts of a note that are scrubbed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ScrubScope {
-    /// The conversation, and those properties, callouts and title line that are still ours.
+    /// The conversation, even if it was edited. The title line, each callout above the conversation
+    /// and each property are included only if they are still ours.
     OurText,
     /// The whole note, including what the user wrote.
     Everything,
@@ -87,8 +88,9 @@ impl Note {
     }
 }
 
-/// Tells whether a property is searched for secrets. Counts, times and ids are not. An id can look
-/// like a token, and with a masked id the note could not be matched to its session.
+/// Tells whether a property is searched for secrets. Counts, dates, times, session ids and the
+/// agent's id are not. An id can look like a token, and with a masked id the note could not be
+/// matched to its session.
 fn is_searched_for_secrets(key: Key) -> bool {
     let is_id = matches!(key, Key::SessionId | Key::Agent | Key::Continues | Key::Follows);
     !is_id && matches!(key.form(), Form::Text | Form::List)

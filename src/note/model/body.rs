@@ -36,7 +36,8 @@ impl<'a> Body<'a> {
         self.annotations_above().chain(below)
     }
 
-    /// Returns what the user wrote above the conversation, without the header.
+    /// Returns what the user wrote above the conversation, without the header. A `# ` line that
+    /// opens the text is taken for the title line.
     pub fn annotations_above(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let mut above = self.above.trim_start();
         if above.starts_with("# ")

@@ -21,8 +21,9 @@ pub struct CallPosition {
 }
 
 impl CallPosition {
-    /// Returns, for each event, its position in its own exchange. Events that the user undid by
-    /// rewinding the session do not add to the counts.
+    /// Returns, for each event, the counts that its exchange had reached before it. A prompt that
+    /// opens an exchange gets the final counts of the exchange before. Events that the user undid
+    /// by rewinding the session do not add to the counts.
     pub fn of_each(events: &[Event]) -> Vec<Self> {
         let mut positions = Vec::with_capacity(events.len());
         let mut position = Self::default();
@@ -45,7 +46,8 @@ impl<'a> Exchange<'a> {
     ///
     /// The user may have deleted lines, so of the calls that name the file, the one nearest to
     /// `position` is taken. If the exchange has no tool lines, the index is that of the message
-    /// that followed the call. Returns `None` if the place cannot be found.
+    /// that followed the call, or the number of steps if none did. Returns `None` if the place
+    /// cannot be found.
     pub fn steps_around(
         &self,
         position: CallPosition,
@@ -87,8 +89,8 @@ fn count_non_blank_lines(message: &str) -> usize {
     text::whole_lines(message).filter(|line| !line.trim_ascii().is_empty()).count()
 }
 
-/// Returns the index of the step that is a call naming `file`. Of several, it picks the one whose
-/// number of earlier calls is closest to `calls_before`.
+/// Returns the index of the step that is a call that may name `file`. Of several, it picks the one
+/// whose number of earlier calls is closest to `calls_before`.
 fn nearest_call(steps: &[Step<'_>], calls_before: usize, file: &str) -> Option<usize> {
     let mut calls_seen: usize = 0;
     let mut candidates = Vec::new();
@@ -102,14 +104,15 @@ fn nearest_call(steps: &[Step<'_>], calls_before: usize, file: &str) -> Option<u
     candidates.into_iter().min().map(|(_, index)| index)
 }
 
-/// Tells whether a call names `file`, or has a list of files that was cut short and may have held
-/// it.
+/// Tells whether a call names `file`, or has a list of files that was cut short and so may have
+/// held it.
 fn may_name_file(call: &ToolLine<'_>, file: &str) -> bool {
     call.is_clipped || call.targets.iter().chain(&call.side_effects).any(|named| named.text == file)
 }
 
 /// Makes sure that a step starts after the first `lines_before` lines of the assistant's messages,
-/// and returns that step's index. Returns `None` if the messages have fewer lines.
+/// and returns that step's index. Only non-blank lines count. Returns the number of steps if the
+/// messages have exactly that many lines, and `None` if they have fewer.
 ///
 /// Replies with no tool line between them are parsed as one message, so a message may have to be
 /// cut in two.

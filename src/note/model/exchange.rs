@@ -20,7 +20,8 @@ pub struct Exchange<'a> {
     pub number: usize,
     /// The text of the exchange's first heading, which a link to the exchange uses as its anchor.
     pub heading: &'a str,
-    /// When the prompt was sent, in the time zone that the note was written in.
+    /// When the prompt was sent, in the time zone that the note was written in. If the heading has
+    /// no time, this is the time of the exchange before, or else the session's start.
     pub time: NaiveDateTime,
     /// The user's prompt. It is empty if the session was started by something else, such as a
     /// schedule.
@@ -55,8 +56,8 @@ impl<'a> Exchange<'a> {
         steps
     }
 
-    /// Returns what the agent was doing when the prompt arrived, judged by how the exchange before
-    /// ends.
+    /// Returns what the agent was doing when the prompt arrived, judged by how the previous prompt
+    /// and the latest earlier response end.
     pub fn arrival(&self) -> Arrival {
         if closing_refusal(self.previous_response).is_some() {
             return Arrival::AfterRefusal;
@@ -82,12 +83,13 @@ impl<'a> Exchange<'a> {
         blocks(self.response).flat_map(Block::tool_lines).collect()
     }
 
-    /// Returns the project's files that the exchange changed.
+    /// Returns the files that the exchange changed, except the agent's own working files, such as
+    /// plans.
     pub fn files(&self, agent: &Agent) -> Vec<String> {
         text::distinct(self.tool_lines().iter().flat_map(|call| call.files(agent)))
     }
 
-    /// Returns the refused call or the rejected plan that the response ends with.
+    /// Returns the refused call or the rejected plan that the response ends with, ignoring marks.
     pub fn closing_refusal(&self) -> Option<Step<'a>> {
         closing_refusal(self.response)
     }

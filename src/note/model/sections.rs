@@ -12,9 +12,10 @@ use crate::note::syntax::marker::{self, FoundMarker, Hash, Marker};
 pub struct Sections<'a> {
     /// The header, and whatever the user wrote around it.
     pub above: &'a str,
-    /// The text from the first turn heading to the last marker.
+    /// The text from the first turn heading to the closing marker, or to the end if there is no
+    /// marker. The closing marker is the last of `markers`, or else the last marker of any kind.
     pub conversation: &'a str,
-    /// What the user wrote below the last marker.
+    /// What the user wrote below the closing marker.
     pub below: &'a str,
     /// The note's format version, if that is newer than this release of sessnote can read.
     pub newer_version: Option<u32>,
@@ -51,13 +52,14 @@ impl<'a> Sections<'a> {
         }
     }
 
-    /// Returns the marker that counts the most transcript records, which is the most recent one.
+    /// Returns the one of `markers` that counts the most transcript records, and so is the latest.
     pub fn latest_marker(&self) -> Option<&Marker> {
         let markers = self.markers.iter().filter_map(|found| found.marker.as_ref());
         markers.max_by_key(|marker| marker.last.count)
     }
 
-    /// Returns the conversation without any earlier markers that a sync service has left in it.
+    /// Returns the conversation without any earlier markers that a sync service has left in it. It
+    /// copies the text before each of `markers`, so the result is empty if there are none.
     pub fn conversation_without_markers(&self) -> String {
         let offset = self.above.len();
         let mut text = String::with_capacity(self.conversation.len());
@@ -71,7 +73,8 @@ impl<'a> Sections<'a> {
     }
 }
 
-/// Tells whether a text has a turn heading or a marker. A note that the user wrote has neither.
+/// Tells whether a text has a turn heading or a marker. A note that the user wrote normally has
+/// neither.
 pub fn has_turns(body: &str) -> bool {
     first_turn(body) < body.len() || has_marker(body)
 }

@@ -22,7 +22,8 @@ pub struct SessionNote {
 }
 
 impl SessionNote {
-    /// Splits off the properties. Returns `None` if the file is not a session note.
+    /// Splits off the properties. Returns `None` if the file is not a session note, or is a copy of
+    /// one that a sync service made after a conflict.
     pub fn parse(path: &Path, text: String) -> Option<Self> {
         let (front, body) = Frontmatter::split(&text);
         // A note that the user wrote may have a `session_id` too, but it has no conversation.
@@ -36,7 +37,7 @@ impl SessionNote {
         Some(Self { path: path.to_owned(), front, text, body_start })
     }
 
-    /// Returns a property's value, which is empty if the note has none.
+    /// Returns a property's value, or a list's first item. It is empty if the note has none.
     pub fn property(&self, key: Key) -> &str {
         self.front.text(key).unwrap_or_default()
     }
@@ -73,7 +74,7 @@ impl SessionNote {
     }
 
     /// Returns when the session was last active: the `updated` property, or else the time of the
-    /// last prompt.
+    /// last prompt, or else the session's start.
     pub fn updated(&self) -> NaiveDateTime {
         if let Some(updated) = self.front.time(Key::Updated) {
             return updated;

@@ -81,7 +81,8 @@ fn push_remark(steps: &mut Vec<Step<'_>>, lines: &[&str]) {
     push_message(steps, Voice::Assistant, lines.join("\n").trim().to_owned().into());
 }
 
-/// Adds a block as an automatic message if it parses as one, and else as a mark.
+/// Adds a block as an automatic message if it parses as one, and else as a mark if it parses as
+/// that.
 fn push_mark_or_automatic(steps: &mut Vec<Step<'_>>, block: Block<'_>) {
     match AutomaticPrompt::parse(block.text) {
         Some(prompt) => {

@@ -1,7 +1,7 @@
 //! Renders the overview above a conversation, which the note calls "At a glance".
 //!
-//! The overview says how the session ended, and has a list item for each turn (one prompt with its
-//! response). To fold items is to put them into a collapsed callout, which the reader can expand.
+//! The overview says how the session ended, and lists its turns. A turn is one prompt with its
+//! response. To fold items is to put them into a collapsed callout, which the reader can expand.
 
 use super::Renderer;
 use crate::note::escape;
@@ -16,7 +16,8 @@ const MAX_UNFOLDED_ITEMS: usize = 10;
 const MIN_FOLDED_ITEMS: usize = 3;
 /// If a turn changed more files than this, its item gives their number and not their names.
 const MAX_NAMED_FILES: usize = 2;
-/// Each text below a turn's item, such as a question or a commit, is cut to this many characters.
+/// Below a turn's item, each question, answer, plan's name, refused call and commit is cut to this
+/// many characters.
 const MAX_DETAIL_CHARS: usize = 100;
 
 impl Renderer<'_> {
@@ -86,9 +87,9 @@ impl Renderer<'_> {
     /// refusal of a tool call. `subject` is the text of the turn's own item.
     ///
     /// Text that the list already shows is left out. The reason for a refusal or a rejection is
-    /// omitted, because it is the next turn's prompt. If an approved plan's name repeats `subject`,
-    /// the plan's reason is shown in its place, and `None` is returned if the reason is the same as
-    /// the name.
+    /// omitted, because it is the next turn's prompt. If an approved plan's name starts with
+    /// `subject`, the plan's own statement of its purpose (`reason`) is shown instead. If that too
+    /// is just the name, `None` is returned.
     fn decision_line(&self, decision: &Decision, subject: &str) -> Option<String> {
         let line = match decision {
             Decision::Answered { question, answer, .. } => {

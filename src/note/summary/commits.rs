@@ -10,7 +10,8 @@ use crate::session::SessionCommit;
 /// A note shows no fewer digits of a hash than this.
 const SHORTEST_HASH: usize = 7;
 
-/// Looks up commits in the `commits` property. They must be looked up in the order of `entries`.
+/// Looks up commits in the `commits` property. Commits that have the placeholder for a hash must be
+/// looked up in the order of `entries`.
 pub(super) struct CommitSubjects<'a> {
     /// The entries of the `commits` property.
     entries: &'a [String],

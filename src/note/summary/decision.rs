@@ -1,5 +1,5 @@
-//! Finds the user's decisions in a note: answers to the agent's questions, approved plans, and
-//! rejected plans or refused tool calls for which the user gave a reason.
+//! Finds the user's decisions in a note: answers to the agent's questions, approved plans, rejected
+//! plans and refused tool calls. The last two count only if the user gave a reason.
 //!
 //! An exchange is one prompt with the response to it. A specific word is one that says what a text
 //! is about, such as "login" in "Fix the login tests".

@@ -1,15 +1,16 @@
 //! Picks the gist of a message: its first sentences that say something about the work.
 //!
 //! A specific word is one that says what a text is about, such as "login" in "Fix the login tests".
-//! A sentence has substance if it has enough specific words. Narration only exclaims or announces a
-//! step, as "Perfect!" and "Let me look" do.
+//! A sentence has substance if it is prose with enough specific words, also in comparison with its
+//! routine words (those about git, tests and reviews). Narration only exclaims or announces a step,
+//! as "Perfect!" and "Let me look" do.
 
 use super::vocabulary::WordCounts;
 use crate::note::syntax::{Fence, is_prose, message_heading, plain_line, without_links};
 use crate::text;
 
-/// A gist takes no further sentence once it has this many bytes, or two fifths of the caller's
-/// limit if that is more.
+/// A gist is long enough at this many bytes, or at two fifths of the caller's limit if that is
+/// more. It then takes a further sentence only if it ends in a colon.
 const ENOUGH_BYTES: usize = 80;
 /// A sentence needs this many specific words to have substance. "All tests pass" has fewer, and
 /// could be said of any work.
@@ -22,14 +23,15 @@ pub(super) struct Gist {
     pub is_fragment: bool,
 }
 
-/// Returns the first sentences of a reply or a plan, on one plain line of at most `limit`
+/// Returns the first sentences of a reply or a plan, on one plain line that is shortened to `limit`
 /// characters. Headings, code, tables and narration are skipped.
 pub fn gist(markdown: &str, limit: usize) -> String {
     gist_from(markdown, limit, |_| true).text
 }
 
-/// Returns the [`gist`], starting from the first sentence that has substance. Returns `None` for a
-/// reply with no substance, such as "Done. All tests pass."
+/// Returns the [`gist`], starting from the first sentence that has substance. If no single sentence
+/// has substance, the first few may have it together. Otherwise it returns `None`, as for "Done.
+/// All tests pass."
 pub(super) fn gist_of_substance(markdown: &str, limit: usize) -> Option<Gist> {
     let from_substance = gist_from(markdown, limit, has_substance);
     if !from_substance.text.is_empty() {
@@ -58,7 +60,8 @@ fn only_says_tests_pass(sentence: &str) -> bool {
     subject.starts_with("All ") && subject.ends_with("tests") && !goes_on_to_the_work
 }
 
-/// Builds a gist that starts at the first sentence that `can_start_gist` accepts.
+/// Builds a gist that starts at the first sentence that `can_start_gist` accepts and that is not
+/// narration.
 fn gist_from(markdown: &str, limit: usize, can_start_gist: fn(&str) -> bool) -> Gist {
     let enough = ENOUGH_BYTES.max(limit * 2 / 5);
     let mut gist = String::new();
@@ -127,7 +130,7 @@ fn is_labelled_entry(line: &str) -> bool {
     text::is_one_of(label, "before: after:") || (is_code && matches!(words.next(), Some("—" | "-")))
 }
 
-/// Appends a sentence to the gist, unless it is narration or a closing question.
+/// Appends a sentence to the gist, unless it is narration, or is a question after a statement.
 /// `crosses_list_item` says that the sentence starts a list item or the line after one, so it may
 /// need a semicolon before it.
 fn push_sentence(gist: &mut String, sentence: &str, crosses_list_item: bool) {

@@ -7,18 +7,19 @@ use super::vocabulary::{WordCounts, starts_with_action};
 use crate::note::Exchange;
 use crate::text;
 
-/// Only this many characters at the start of a prompt are judged.
+/// `Exchange::intent` judges only this many characters at the start of a prompt.
 const JUDGED_CHARS: usize = 300;
-/// A prompt with this many specific words is a request. One is enough after a verb such as "Add".
+/// A prompt needs this many specific words to be a request. One is enough after a verb such as
+/// "Add".
 const MIN_WORDS_OF_REQUEST: usize = 2;
 /// A prompt that opens as an answer, such as "Yes, …", needs this many specific words to be a
 /// request.
 const MIN_WORDS_OF_REQUEST_IN_ANSWER: usize = 7;
 
-/// A request with this many specific words can be understood without the prompts before it.
+/// A request needs this many specific words to be understood without the prompts before it.
 const MIN_WORDS_TO_STAND_ALONE: usize = 4;
-/// A request that opens as an answer, or refers to something earlier, needs this many specific
-/// words to be understood by itself.
+/// A request needs this many specific words instead if it opens as an answer, opens with one of
+/// `CONNECTIVES`, or refers to something earlier.
 const MIN_WORDS_TO_STAND_ALONE_IN_REPLY: usize = 20;
 /// A word such as "it" counts as a reference to an earlier prompt only within this many words of
 /// the start. Further on, it usually refers to something that the prompt itself has named.
@@ -87,8 +88,8 @@ pub enum Intent {
 }
 
 impl Exchange<'_> {
-    /// Returns the intent of the exchange's prompt. A prompt that gives the agent a plan to
-    /// implement is always a request.
+    /// Returns the intent of the prompt of this exchange (one prompt with its response). A prompt
+    /// that gives the agent a plan to implement is always a request.
     pub fn intent(&self) -> Intent {
         if self.handed_over_plan().is_some() {
             return Intent::Request;
@@ -147,8 +148,8 @@ fn is_back_reference(word: &str) -> bool {
     text::is_one_of(word, BACK_REFERENCES) || word.parse::<u8>().is_ok()
 }
 
-/// Tells whether the text of a chore mentions reviews, merge conflicts, tests or linters. Unlike
-/// "commit and push", such a chore may lead to edits.
+/// Tells whether the text of a chore mentions reviews, merge conflicts, builds, tests or linters.
+/// Unlike "commit and push", such a chore may lead to edits.
 pub fn is_upkeep(chore: &str) -> bool {
     let words = WordCounts::of(chore);
     words.check + words.review > 0
@@ -165,7 +166,8 @@ fn specific_words_needed(prompt: &str) -> usize {
     }
 }
 
-/// Tells whether a prompt opens with "yes" or "no", or picks from a list, as in "for 2: …".
+/// Tells whether a prompt opens with a word such as "yes" or "no", or picks from a list, as in "for
+/// 2: …".
 fn opens_as_answer(prompt: &str) -> bool {
     let mut words =
         prompt.split_whitespace().map(|word| word.trim_end_matches([',', '.', ':', ')']));

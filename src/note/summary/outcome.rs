@@ -4,7 +4,8 @@
 //! taken from the last real work: the last exchange that made a large change or carried out a task.
 //!
 //! An exchange is one prompt with the response to it. A gist is the first sentences of a reply that
-//! say something about the work. The main commit is the commit with the most changed lines.
+//! say something about the work. Only commits whose subjects say what was done are considered, and
+//! the main commit is the one of them with the most changed lines.
 
 use std::cmp::Reverse;
 
@@ -25,12 +26,13 @@ use crate::text;
 /// A summary, or a request that is judged here, is shortened to this many characters.
 const MAX_CHARS: usize = 200;
 const MAX_NAMED_FILES: usize = 3;
-/// A summary is shortened to this many characters if a commit's subject is shown with it.
+/// A summary is shortened to this many characters if the session has a main commit, to leave room
+/// for a commit's subject.
 const MAX_CHARS_BESIDE_COMMIT: usize = 140;
 /// A commit's subject is shortened to this many characters.
 const MAX_SUBJECT_CHARS: usize = 100;
-/// An exchange's change is only a touch-up if another exchange changed more than this many times as
-/// many lines.
+/// An exchange's change is large if it has at least as many lines as the session's largest, divided
+/// by this number. A smaller change is a touch-up.
 const TOUCH_UP_RATIO: usize = 3;
 /// A request that the outcome quotes is shortened to this many characters.
 const MAX_REQUEST_CHARS: usize = 90;
@@ -57,9 +59,10 @@ impl Summary<'_, '_> {
     }
 }
 
-/// Describes the last real work by the assistant's summary and the commit that followed it, or else
-/// by the files that it changed. If that work was not committed but earlier work was, the
-/// description starts with the main commit.
+/// Describes the last real work, in one of two ways. If a commit was made during or after that
+/// work, the first such commit is named, after the assistant's summary. Without a usable summary,
+/// the main commit is named too. If there is no such commit, the summary is given, or else the
+/// changed files. Any main commit then comes first.
 fn describe_last_work(session: &Summary<'_, '_>, labels: &Labels) -> Option<String> {
     let Summary { exchanges, calls, commits } = session;
     let start = last_real_work(exchanges, calls);
@@ -168,7 +171,7 @@ fn descriptive_commits(calls: &[Vec<ToolLine<'_>>], commits: &[String]) -> Vec<D
 }
 
 /// Names the files that `calls` changed. To say why they changed, it also quotes the request of
-/// `exchanges[start]`, if that can be understood by itself.
+/// `exchanges[start]`, if that can be understood by itself and is not shown elsewhere.
 fn files_and_request(
     calls: &[&ToolLine<'_>],
     exchanges: &[Exchange<'_>],
@@ -205,8 +208,8 @@ fn describe_files(calls: &[&ToolLine<'_>], labels: &Labels) -> Option<String> {
 }
 
 /// Gives the outcome of a session that has no work to describe: the answer to its last request.
-/// Failing that, it returns the last reply that says something about the work, or else the last
-/// reply of any kind.
+/// Only answers that say something about the work count. If no request got one, it returns the last
+/// such answer to any prompt, or else the first sentences of the last reply.
 fn last_answer(exchanges: &[Exchange<'_>]) -> Option<String> {
     let mut other_answer = None;
     for exchange in exchanges.iter().rev() {
@@ -226,12 +229,13 @@ fn last_words(exchange: &Exchange<'_>) -> Option<String> {
 }
 
 impl Exchange<'_> {
-    /// Returns the assistant's own summary of what it did or found in this exchange, in at most
+    /// Returns the assistant's own summary of what it did or found in this exchange, shortened to
     /// `limit` characters.
     ///
     /// The summary is the gist of the last reply that has one, among the replies after the last
-    /// change to a file. Sentences such as "All tests pass" are skipped. A reply to a later
-    /// automatic prompt, such as a notification, is used only if no earlier reply has a gist.
+    /// change to a file. Sentences such as "All tests pass" are skipped, and so are short remarks
+    /// that more tool calls follow. A reply to a later automatic prompt, such as a notification, is
+    /// used only if no earlier reply has a gist.
     pub fn work_summary(&self, limit: usize) -> Option<String> {
         self.work_gist(limit).map(|gist| gist.text)
     }
@@ -259,8 +263,9 @@ impl Exchange<'_> {
         None
     }
 
-    /// Tells whether the exchange continues the work of the exchange before it. It does if its
-    /// prompt cut that work short or only says "continue", or if it changed files.
+    /// Tells whether the exchange continues the work of the exchange before it. It does in any of
+    /// three cases: its prompt came before that work was finished, its prompt only says something
+    /// like "continue", or it changed files.
     fn carries_on(&self) -> bool {
         self.arrival() != Arrival::NewTurn
             || self.intent() == Intent::Nudge
@@ -285,8 +290,10 @@ impl Exchange<'_> {
             && words.chore + words.review == 0
     }
 
-    /// Returns what the assistant said about `file` in this exchange, in at most `limit`
-    /// characters. If it explained nothing about the file, its summary of the exchange is returned.
+    /// Returns what the assistant said about `file` in this exchange. That is normally its summary
+    /// of the exchange, shortened to `limit` characters. With no summary, it is the start of the
+    /// last reply, shortened to `MAX_CHARS`. If that text does not name the file but some lines of
+    /// the replies explain it, the last such line is returned instead, shortened to `limit`.
     pub fn account_of(&self, file: &str, limit: usize) -> Option<String> {
         let name = file.rsplit('/').next().unwrap_or(file);
         let mut account = self.work_summary(limit).or_else(|| last_words(self));
@@ -318,8 +325,10 @@ fn is_automatic_prompt(step: &Step<'_>) -> bool {
     matches!(step, Step::Message(Message { voice: Voice::Automatic, .. }))
 }
 
-/// Returns the files in the project that a call changed. A note gives those by relative paths, so a
-/// path that is absolute or starts with `~` is outside the project.
+/// Returns the files in the project that a call changed: its targets that have a count of changed
+/// lines, and its side effects (the files that a command or a subagent changed). A note gives the
+/// project's files by relative paths, so a path that is absolute or starts with `~` is outside the
+/// project.
 fn project_files<'c, 'a>(call: &'c ToolLine<'a>) -> Vec<&'c Target<'a>> {
     let edited = call.targets.iter().filter(|target| target.lines != Lines::default());
     let mut files: Vec<_> = edited.chain(&call.side_effects).collect();
@@ -327,8 +336,8 @@ fn project_files<'c, 'a>(call: &'c ToolLine<'a>) -> Vec<&'c Target<'a>> {
     files
 }
 
-/// Tells whether a reply is short enough to be a passing remark and not a result. This applies only
-/// to a reply that more tool calls follow.
+/// Tells whether a reply is short enough to be a passing remark and not a result. Only the text is
+/// judged here, and not whether more tool calls follow it.
 pub fn is_remark(reply: &str) -> bool {
     if reply.len() <= MAX_REMARK_BYTES {
         return true;

@@ -16,16 +16,16 @@ pub struct TurnSummary<'a> {
     pub decisions: Vec<Decision>,
     /// The files that the exchange changed.
     pub files: Vec<String>,
-    /// The commits that the exchange made, each as its hash followed by its subject, if that is
-    /// known.
+    /// The commits that the exchange made, each as `<hash> <subject>`, or as the hash alone if the
+    /// subject is unknown.
     pub commits: Vec<String>,
     /// The URLs of the pull requests that the exchange opened.
     pub pull_requests: Vec<String>,
 }
 
 impl<'a> Summary<'_, 'a> {
-    /// Sums up each exchange, except those that are only a "yes" or "thanks" and led to no change
-    /// or decision.
+    /// Sums up each exchange, except where the prompt is only a "yes" or "thanks" and the exchange
+    /// has neither a change nor a decision.
     pub fn turns(&self, agent: &Agent) -> Vec<TurnSummary<'a>> {
         let mut subjects = CommitSubjects::new(self.commits);
         let mut turns = Vec::new();

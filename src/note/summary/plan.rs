@@ -5,12 +5,13 @@ use super::gist;
 use crate::note::{PlanCallout, message_heading, plain_line, prose_lines};
 use crate::text;
 
-/// A plan says why it is needed under a heading with one of these words.
+/// A plan says why it is needed under a heading that contains one of these strings.
 const REASON_HEADINGS: &str =
     "context background problem motivation why goal summary overview cause 背景 目的 概要";
 
 impl PlanCallout {
-    /// Returns the plan's heading, or else its first line, in at most `limit` characters.
+    /// Returns the plan's heading, or else its first line, shortened to `limit` characters. A
+    /// leading "Plan: " is dropped.
     pub fn name(&self, limit: usize) -> String {
         let mut name = self.heading.clone();
         if name.is_empty() {
@@ -20,8 +21,8 @@ impl PlanCallout {
         text::shorten(name.strip_prefix("Plan: ").unwrap_or(&name), limit)
     }
 
-    /// Returns the start of the plan's explanation of why it is needed, or else the plan's name, in
-    /// at most `limit` characters.
+    /// Returns the start of the plan's explanation of why it is needed, or else the plan's name,
+    /// shortened to `limit` characters.
     pub fn reason(&self, limit: usize) -> String {
         let mut lines = reason_section(&self.text);
         if lines.is_empty() {
@@ -34,7 +35,8 @@ impl PlanCallout {
     }
 }
 
-/// Returns the lines of prose that follow a heading such as "Context", up to the next heading.
+/// Returns the lines of prose that follow a heading such as "Context", up to the first heading that
+/// comes after some prose.
 fn reason_section(plan: &str) -> Vec<&str> {
     let mut is_past_heading = false;
     let mut section = Vec::new();

@@ -1,7 +1,8 @@
 //! Says on one line what a prompt asked for.
 //!
 //! An exchange is one prompt with its response. A block is a part of either, such as a run of text,
-//! a plan or a paste. Each `limit` here is the greatest number of characters to return.
+//! a plan or a paste. Each `limit` here is the number of characters to which the result is
+//! shortened.
 
 use super::{Intent, intent};
 use crate::note::syntax::speaker_label;
@@ -90,6 +91,7 @@ impl Exchange<'_> {
 impl Body<'_> {
     /// Returns the first prompt that asks for a piece of work, which may come after a greeting or
     /// after routine such as "pull main". If there is no such prompt, it returns the first prompt.
+    /// Either is put on one plain line.
     pub fn opening_request(&self, limit: usize) -> String {
         for exchange in &self.exchanges {
             let request = exchange.request(limit);
@@ -110,7 +112,8 @@ pub fn is_made_from(title: &str, request: &str) -> bool {
 }
 
 /// Returns the start of a block's text, for a prompt with no prose. The block may be a paste, a
-/// prompt that nobody typed, or a line such as `*Interrupted*`.
+/// prompt that nobody typed, ordinary text or a line such as `*Interrupted*`. Any other block gives
+/// an empty string.
 fn fallback_words(block: Block<'_>, limit: usize) -> String {
     match block.kind {
         BlockKind::Paste | BlockKind::Automatic => first_words(block.lines().skip(1), limit),
@@ -121,7 +124,7 @@ fn fallback_words(block: Block<'_>, limit: usize) -> String {
     }
 }
 
-/// Joins the first lines into one plain line of at most `limit` characters.
+/// Joins the first lines, except code fences, into one plain line that is shortened to `limit`.
 fn first_words<'a>(lines: impl Iterator<Item = &'a str>, limit: usize) -> String {
     // A character has at most four bytes. A line is cut at twice `enough_bytes`, since up to half
     // of its bytes may be escapes.

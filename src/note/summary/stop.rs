@@ -24,7 +24,8 @@ pub(super) enum Stop {
     /// The agent proposed the plan of this name, and the user did not approve it.
     Plan(String),
     /// The user interrupted the agent or refused a tool call. The text is the request that the
-    /// agent was working on. It is empty if the prompt was only something like "yes" or "continue".
+    /// agent was working on. It is empty if the prompt makes no sense by itself, like "yes",
+    /// "continue" or "no, the other one".
     Interruption(String),
     /// A request to the model failed.
     ApiError,
@@ -99,8 +100,8 @@ impl Stop {
             Self::Interruption(request) => (labels.stopped_by_interruption, request.as_str()),
             Self::ApiError => (labels.stopped_by_error, ""),
         };
-        // If `result` already ends with the question, the question is removed there so that it is
-        // not shown twice.
+        // If `result` already ends with the detail, such as the question, it is removed there so
+        // that it is not shown twice.
         let result = result.strip_suffix(detail).unwrap_or(result).trim_end();
         let gap = if result.is_empty() { "" } else { " — " };
         if detail.is_empty() {

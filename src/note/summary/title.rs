@@ -1,9 +1,10 @@
 //! Chooses a session's title.
 //!
-//! The note's file is named after the title, so the title must be stable. The *earliest* turn that
-//! says what the work is gives the title, and no later turn can change it. Until there is such a
-//! turn, the first prompt is a provisional title. A vague request such as "Fix this warning" is
-//! provisional too, until a plan, a pull request or a commit says what it meant.
+//! A title that the user or the client gave is used as it is. Otherwise one is made, and must be
+//! stable, since the note's file is named after it. The *earliest* turn that says what the work is
+//! gives the title, and no later turn can change it. Until there is such a turn, the first prompt
+//! is a provisional title. A vague request such as "Fix this warning" is provisional too, until a
+//! plan, a pull request or a commit says what it meant.
 //!
 //! A specific word is one that says what a text is about: "login" in "Fix the login tests". A
 //! request is a prompt that asks for a piece of work. A chore asks only for routine, such as
@@ -19,8 +20,8 @@ use crate::text::{self, element};
 const MAX_TITLE_CHARS: usize = 72;
 /// A title is looked for within this many bytes at the start of a prompt.
 const SEARCHED_BYTES: usize = 1500;
-/// Once the work is under way, most prompts only comment on it. Such a later prompt gives the title
-/// only if it asks for work and has this many specific words.
+/// Once the work is under way, most prompts only comment on it. Such a later prompt can give the
+/// title only if it starts with a verb such as "Add" and has this many specific words.
 const MIN_WORDS_OF_LATER_REQUEST: usize = 3;
 /// A title that is cut from a longer prompt needs this many specific words, unless it starts with a
 /// verb such as "Add".
@@ -85,8 +86,8 @@ fn earliest_named_work(events: &[&Event]) -> Option<String> {
 }
 
 /// Tells whether a request makes a poor title. It does if it points to something outside itself, as
-/// "Why does this crash?" does, or if its first sentence has no specific word, like "Add one more
-/// thing."
+/// "Why does this crash?" does, or if its first sentence has several words and none is specific,
+/// like "Add one more thing."
 fn is_vague(request: &str) -> bool {
     let first_sentence = text::sentences(request).next().unwrap_or_default();
     let mut opening = first_sentence.split([' ', ',', '.', ':', '?']).take(OPENING_WORDS);
@@ -94,8 +95,8 @@ fn is_vague(request: &str) -> bool {
         || (first_sentence.contains(' ') && WordCounts::of(first_sentence).specific == 0)
 }
 
-/// Tells whether a prompt sets work going even if it gives no title, as "review this" and "look at
-/// ENG-142" do. "Yes" and "commit it" do not.
+/// Tells whether a part of a prompt sets work going, whether or not it gives a title. "Review this"
+/// and "look at ENG-142" do, but "Yes" and "commit it" do not.
 fn opens_a_discussion(part: &Part) -> bool {
     let words = match part {
         Part::Text(words) => text::cut_to_bytes(words, SEARCHED_BYTES),
@@ -166,7 +167,8 @@ fn says_anything(prompt: &str) -> bool {
     !is_address && prompt.contains(char::is_alphabetic) && !text::is_assent(prompt)
 }
 
-/// Returns the start of the first prompt, whatever it says.
+/// Returns the start of the first prompt with any text, whatever it says. Typed prompts are tried
+/// first, then automatic prompts, and then pastes and other attachments.
 fn opening_of_first_prompt(events: &[&Event]) -> Option<String> {
     let mut typed_then_automatic = typed_prompts(events).chain(automatic_prompts(events)).flatten();
     typed_then_automatic
@@ -219,7 +221,8 @@ fn plan_title(plan: &str) -> Option<String> {
     opening(heading.strip_prefix("Plan: ").unwrap_or(heading))
 }
 
-/// Reads the `--title` of the `gh` or `glab` command with which a call opened a pull request.
+/// Reads the `--title` of the command, such as `gh pr create`, with which a call opened a pull
+/// request. Returns `None` unless that title says what the work is.
 fn pull_request_title(call: &ToolCall) -> Option<String> {
     let (Subject::Code(command) | Subject::Described { command, .. }) = &call.subject else {
         return None;
@@ -236,7 +239,7 @@ fn pull_request_title(call: &ToolCall) -> Option<String> {
     opening(&title).filter(|title| !title.starts_with('$') && names_work(title))
 }
 
-/// Returns the subject of the call's first commit that says what the work is.
+/// Returns the subject of the call's first commit that says what the work is and names no linter.
 fn commit_subject(call: &ToolCall) -> Option<String> {
     let mut subjects = call.commits.iter().map(|commit| commit.subject.as_str());
     opening(subjects.find(|subject| names_work(subject) && !mentions_linter(subject))?)
@@ -248,15 +251,15 @@ fn mentions_linter(subject: &str) -> bool {
     subject.split([' ', ':']).any(|word| text::is_one_of(word, LINTERS))
 }
 
-/// Returns a title made from a prompt, if that is a request.
+/// Returns a title made from a prompt's text or slash command, if that holds a request.
 fn request_in(prompt: &[Part]) -> Option<String> {
     prompt.iter().find_map(|part| match part {
         Part::Text(words) => request_in_words(words),
         Part::Command(command) => {
             let arguments = request_in_words(&command.arguments).or_else(|| {
                 // A prompt that starts with a number usually answers a question, and is not taken
-                // for a request. Arguments such as `/fix 42 …` answer nothing, so they are accepted
-                // here.
+                // for a request. Arguments such as `/fix 42 …` answer nothing, so any arguments
+                // with two specific words are accepted here.
                 opening(&command.arguments).filter(|words| WordCounts::of(words).specific > 1)
             })?;
             Some(format!("{} {arguments}", command.name))
@@ -321,7 +324,8 @@ fn title_from_sentence(sentence: &str, from_sentence: &str) -> String {
     title
 }
 
-/// Returns the start of a prompt's text, or a slash command with the start of its arguments.
+/// Returns the start of a prompt's text, after any paragraphs that are only a greeting or the like.
+/// For a slash command that has arguments, it returns the name and the start of the arguments.
 fn opening_of_part(part: &Part) -> Option<String> {
     match part {
         Part::Text(words) => match paragraphs(words).find(|paragraph| !is_preamble(paragraph)) {
@@ -336,7 +340,7 @@ fn opening_of_part(part: &Part) -> Option<String> {
 }
 
 /// Returns the start of a part that is not the user's prose: a slash command's name, a paste, a
-/// shell command, or the content of an XML element.
+/// shell command, or the content of the XML element that a text starts with.
 fn opening_of_attachment(part: &Part) -> Option<String> {
     match part {
         Part::Command(command) => opening(&command.name),
@@ -352,8 +356,9 @@ fn opening(text: &str) -> Option<String> {
 }
 
 /// Returns the paragraphs near the start of a text, each on one line. Paragraphs with no word are
-/// skipped. A leading `#` or `[Image #1]` is removed, and so is a code block after a paragraph's
-/// text. XML elements at the start were added by the client, and are skipped too.
+/// skipped. A heading's `#` signs and a leading `[Image #1]` are removed, and so is a code block
+/// after a paragraph's text. XML elements at the start were added by the client, and are skipped
+/// too.
 fn paragraphs(text: &str) -> impl Iterator<Item = String> {
     let text = text::cut_to_bytes(element::after_elements(text), SEARCHED_BYTES);
     text.split("\n\n").filter_map(|paragraph| {

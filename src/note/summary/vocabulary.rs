@@ -1,9 +1,9 @@
 //! Sorts the words of a text into those that say what it is about and those that do not.
 //!
 //! A word that says what a text is about is "specific", like "login" in "Fix the login tests". A
-//! word is specific unless it is on a list of words that could occur in any task. The lists are
-//! English and Japanese, so every word of another language counts as specific, and text in that
-//! language is never dismissed as empty.
+//! word is specific unless it is on a list of words that could occur in any task, or is a number,
+//! an id or a single character. The lists are English and Japanese, so the words of other languages
+//! count as specific, and text in those languages is not dismissed as empty.
 
 use std::sync::LazyLock;
 
@@ -149,7 +149,7 @@ impl WordCounts {
     }
 
     /// Counts a run of text that has no spaces, by estimating how many words it holds. Any Latin
-    /// letters in it count as one specific word.
+    /// letters in it, other than `PR`, together count as one specific word.
     fn add_japanese_or_chinese(&mut self, run: &str) {
         let mut rest = run.to_uppercase();
         for chore in JAPANESE_CHORES {
@@ -175,7 +175,9 @@ impl WordCounts {
         self.specific + self.routine() + self.nudge + self.generic
     }
 
-    /// Tells whether the text is about git, checks or reviews more than about anything specific.
+    /// Tells whether the text is mainly about routine with git, checks or reviews. The more
+    /// specific words it has, the fewer classes count: checks only with none, and reviews only with
+    /// up to two.
     pub fn is_routine(&self) -> bool {
         match self.specific {
             0 => self.routine() > 0,
@@ -215,8 +217,8 @@ pub fn starts_with_action(text: &str) -> bool {
     text.split_whitespace().next().is_some_and(|first| text::is_one_of(first, ACTION))
 }
 
-/// Tells whether a word is a number, a hash or a ticket such as `ENG-142`. These point to a piece
-/// of work, but do not say what it is.
+/// Tells whether a word is a number (or anything else without letters), a hash or a ticket such as
+/// `ENG-142`. These point to a piece of work, but do not say what it is.
 fn is_identifier(word: &str) -> bool {
     let is_number = !word.contains(char::is_alphabetic);
     let is_hash = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());

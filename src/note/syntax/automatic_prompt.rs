@@ -12,7 +12,7 @@ use super::callout::{Callout, content_of, title_in, unquote};
 use crate::note::escape::{Escaper, unescape};
 use crate::note::labels::Labels;
 
-/// The callout of a longer prompt starts collapsed.
+/// The callout starts collapsed if the prompt has more bytes than this.
 const MAX_EXPANDED_BYTES: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

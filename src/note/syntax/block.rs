@@ -112,8 +112,9 @@ fn is_mark_or_notice(line: &str) -> bool {
 }
 
 /// Returns the part of a line that the user or the agent wrote, without the label or callout syntax
-/// that sessnote put before it. `**User:** Fix it` gives `Fix it`. A line that is only syntax, such
-/// as a turn heading, gives an empty string.
+/// that sessnote put before it. `**User:** Fix it` gives `Fix it`. A mark gives the text after its
+/// label, and a callout's title gives a question or the text after `: `. A line that is only
+/// syntax, such as a turn heading, gives an empty string.
 pub fn own_words(line: &str) -> &str {
     let bare = line.trim_start_matches(['>', ' ']);
     if let Some(question) = bare.strip_prefix(QUESTION_CALLOUT) {
@@ -135,7 +136,7 @@ pub fn own_words(line: &str) -> &str {
 }
 
 impl<'a> Block<'a> {
-    /// Returns a callout's title, without its emoji.
+    /// Returns a callout's title without its first word, which must be the callout's emoji.
     pub fn title(&self) -> &'a str {
         let title = self.lines().next().and_then(title_in).unwrap_or_default();
         title.split_once(' ').map_or("", |(_, words)| words.trim())

@@ -40,9 +40,9 @@ impl<'a> Callout<'a> {
     }
 }
 
-/// Tells whether the content can directly follow the title, with no blank line between. A Markdown
-/// parser reads the title as a paragraph, and a next line such as `---` would turn that paragraph
-/// into a heading.
+/// Tells whether the content starts in a way that is known to be safe directly below the title,
+/// with no blank line between. A Markdown parser reads the title as a paragraph, and a next line
+/// such as `---` would turn that paragraph into a heading.
 fn can_follow_a_paragraph(content: &str) -> bool {
     if content.starts_with(|c: char| c.is_alphabetic() || !c.is_ascii()) {
         return true;
@@ -76,7 +76,8 @@ pub fn title_in(line: &str) -> Option<&str> {
     Some(title.trim_start_matches(['-', '+', ' ']))
 }
 
-/// Returns the lines below a callout's title, each without its leading `>`.
+/// Returns the lines below a callout's title, each without its leading `>`. Empty lines at the
+/// start are skipped.
 pub fn content_of(callout: &str) -> String {
     let lines = callout.lines().skip(1).map(unquote).skip_while(|line| line.is_empty());
     lines.collect::<Vec<_>>().join("\n")

@@ -24,7 +24,7 @@ impl<'a> Fence<'a> {
 }
 
 /// Returns the run of backticks or tildes with which a line opens a code block. The run may follow
-/// a list item's bullet or number.
+/// a list marker such as `-`, `*` or `1.`.
 fn opening_in(line: &str) -> Option<&str> {
     let line = line.trim_start_matches(|c| matches!(c, '-' | '*' | ' ' | '.' | '0'..='9'));
     let mark = line.chars().next().filter(|first| matches!(first, '`' | '~'))?;

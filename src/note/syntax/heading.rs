@@ -130,7 +130,8 @@ pub fn first_turn(body: &str) -> usize {
     find_headings(body).next().map_or(body.len(), |heading| heading.line.start)
 }
 
-/// Finds the turn headings, also where the user or a formatter has changed their level or case.
+/// Finds the turn headings, also where the user or a formatter has added `#` signs or changed the
+/// letter case.
 pub fn find_headings(text: &str) -> impl Iterator<Item = FoundHeading<'_>> {
     memmem::find_iter(text.as_bytes(), HEADING_PREFIX).filter_map(|at| heading_at(text, at))
 }
@@ -160,7 +161,8 @@ fn names_speaker(heading: &str, speaker: Speaker) -> bool {
     if start == name {
         return true;
     }
-    // In another letter case, only a time may follow the name. sessnote escapes only the exact
-    // name within messages, so "🧑 user stories" may be an ordinary heading in a message.
+    // In another letter case, the name must be followed by nothing or by the ` · ` that precedes a
+    // time. sessnote escapes only the exact name within messages, so "🧑 user stories" may be an
+    // ordinary heading in a message.
     start.eq_ignore_ascii_case(name) && (after.trim().is_empty() || after.starts_with(BEFORE_TIME))
 }

@@ -115,7 +115,8 @@ impl FoundMarker {
     }
 }
 
-/// Finds every marker in a text, including those whose fields cannot be parsed.
+/// Finds every marker in a text, including those whose fields cannot be parsed. A marker must have
+/// a version number, and must end on the line on which it starts.
 pub fn find_all(text: &str) -> impl Iterator<Item = FoundMarker> {
     memmem::find_iter(text.as_bytes(), START).filter_map(|start| marker_at(text, start))
 }
@@ -168,7 +169,8 @@ impl Marker {
         })
     }
 
-    /// Joins the hashes of the properties with dots. An absent property leaves its place empty.
+    /// Joins the hashes of the properties with dots. An absent property leaves its place empty, and
+    /// trailing dots are dropped.
     fn print_properties(&self) -> String {
         let mut text = String::new();
         for hash in &self.properties {

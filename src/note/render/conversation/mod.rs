@@ -48,8 +48,9 @@ pub struct Conversation<'a> {
     /// The folds and marks that came before any heading. They are written right after the first
     /// heading.
     before_first_heading: Vec<String>,
-    /// The hour and minute of each heading so far. A heading that repeats both also shows its
-    /// seconds, unless it shows a date, because a link to a heading needs the heading to be unique.
+    /// The hour and minute of each heading so far that shows a time. A link to a heading needs the
+    /// heading to be unique. So a heading that repeats an hour and minute also shows its seconds,
+    /// unless it shows a date.
     minutes: HashSet<(u32, u32)>,
     /// The tool calls and remarks that are held back until their run ends, since a long run is put
     /// into a fold. `flush_work` writes them.
@@ -62,7 +63,8 @@ impl<'a> Conversation<'a> {
     }
 
     /// Starts a conversation that appends to `text`, the conversation that a note already holds.
-    /// `time` is the time of the last User heading in `text`.
+    /// `time` is the time of the last User heading in `text`, or of the session's start if `text`
+    /// is empty. With `None`, the next User heading shows its date.
     pub fn after(renderer: &'a Renderer<'a>, text: String, time: Option<Time>) -> Self {
         let mut speaker = None;
         let mut minutes = HashSet::default();
@@ -211,7 +213,8 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// Writes a block, after adding an Assistant heading unless the last heading is already one.
+    /// Writes a block, after adding an Assistant heading unless the last heading is already one. An
+    /// empty block writes nothing.
     fn write_as_assistant(&mut self, block: &str) {
         if self.speaker != Some(Speaker::Assistant) && !block.is_empty() {
             self.write_heading(Speaker::Assistant, None);

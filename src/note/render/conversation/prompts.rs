@@ -11,15 +11,16 @@ use crate::text;
 
 /// A paste of more lines than this is folded.
 const MAX_UNFOLDED_PASTE_LINES: usize = 20;
-/// A prompt of more lines than this has its middle folded. See [`LongPrompt`].
+/// Typed text of more lines than this has its middle folded. See [`LongPrompt`].
 const MAX_UNFOLDED_PROMPT_LINES: usize = 60;
 /// At most this many lines at the start of a long prompt stay visible.
 const MAX_OPENING_LINES: usize = 8;
-/// The last paragraph of a long prompt stays visible if it has at most this many lines.
+/// The last paragraph of a long prompt can stay visible only if it has at most this many lines.
 const MAX_CLOSING_LINES: usize = 3;
 /// The name of an automatic prompt's sender is cut to this many characters.
 const MAX_SENDER_CHARS: usize = 120;
-/// A slash command's arguments get a paragraph of their own from this many bytes on.
+/// A slash command's arguments get a paragraph of their own if they have at least this many bytes,
+/// or more than one line.
 const MIN_BYTES_FOR_OWN_PARAGRAPH: usize = 200;
 
 impl Conversation<'_> {
@@ -42,8 +43,8 @@ impl Conversation<'_> {
         }
     }
 
-    /// Writes a prompt that the user did not type, as a callout under the Assistant heading. It
-    /// came from another agent, a schedule or a background task, and `name` says which one.
+    /// Writes a prompt that the user did not type, under the Assistant heading. It came from
+    /// another agent, a schedule or a background task, and `name` says which one.
     pub(super) fn write_automatic_prompt(&mut self, sender: Sender, name: &str, parts: &[Part]) {
         let mut content = self.for_callout();
         content.write_parts(parts);

@@ -44,7 +44,8 @@ pub fn tool_line<'a>(call: &'a ToolCall, project: &Project) -> ToolLine<'a> {
         }
     }
     // The note has a separate `*Interrupted*` line, so an interrupted call is given `Done`, which
-    // prints no status. An edit keeps its status, to show that the file was not changed.
+    // prints no status. An interrupted edit keeps its status, to show that the file was not
+    // changed.
     if call.status == Status::Interrupted && !matches!(call.subject, Subject::Edits(_)) {
         line.status = Status::Done;
     }

@@ -16,9 +16,9 @@ use crate::session::{Lines, Status, ToolCall};
 const MAX_UNFOLDED_CALLS: usize = 5;
 /// The title of a folded run shows the hashes of at most this many commits.
 const MAX_NAMED_COMMITS: usize = 3;
-/// A short reply that comes before any work counts as an answer, and not as a remark, if its gist
-/// has at least this many bytes. The gist is its first sentences, without narration such as "Let me
-/// look."
+/// A short reply with no work held back before it counts as an answer, and not as a remark, if its
+/// gist has at least this many bytes. The gist is its first sentences, without narration such as
+/// "Let me look."
 const MIN_ANSWER_BYTES: usize = 60;
 
 #[derive(Clone, Copy)]
@@ -48,13 +48,15 @@ impl<'a> Conversation<'a> {
         self.write_as_assistant(&self.escaper.message(reply, Headings::Demote));
     }
 
-    /// Tells whether a short reply says enough to be an answer, and no work is held back before it.
+    /// Tells whether a short reply counts as an answer: no work is held back before it, and its
+    /// gist is long enough. The gist's length limit is set well above the minimum, so that it has
+    /// no effect.
     fn answers_the_prompt(&self, reply: &str) -> bool {
         self.work.is_empty() && gist(reply, 4 * MIN_ANSWER_BYTES).len() >= MIN_ANSWER_BYTES
     }
 
-    /// Adds a call to the held-back work, unless the settings hide tool calls. If the call ran a
-    /// subagent, the subagent's report is written below it.
+    /// Adds a call to the held-back work, unless the settings hide tool calls. If the call has a
+    /// subagent's report, the report is written in either case.
     pub(super) fn add_call(&mut self, call: &'a ToolCall) {
         // Two kinds of call are never folded, because the text after them needs them: a call that
         // the user refused, whose reason follows, and a subagent's call, whose report follows. Such
