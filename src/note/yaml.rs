@@ -33,7 +33,7 @@ pub fn scalar(text: &str) -> Cow<'_, str> {
 }
 
 /// Tells whether a character is a control character, a Unicode line or paragraph separator, a byte
-/// order mark or a noncharacter. YAML parsers may reject or alter these.
+/// order mark, U+FFFE or U+FFFF. YAML parsers may reject or alter these.
 fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
@@ -43,7 +43,7 @@ fn is_safe_unquoted(text: &str) -> bool {
     const KEYWORDS: [&str; 11] =
         ["true", "false", "null", "yes", "no", "on", "off", "y", "n", ".inf", ".nan"];
     let starts_like_text = match text.as_bytes() {
-        // A UUID, or a commit's hash and subject, starts with a digit but is no number.
+        // A UUID, or a commit's hash and subject, may start with a digit but is not a number.
         [b'0'..=b'9', ..] => {
             SessionId::from_uuid(text).is_some()
                 || text
@@ -60,7 +60,8 @@ fn is_safe_unquoted(text: &str) -> bool {
         && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
 }
 
-/// Tells whether a text has nothing that YAML could read as syntax, such as a leading `[` or `: `.
+/// Tells whether a text has nothing that YAML could read as syntax, such as a `[` at its start or a
+/// `: ` anywhere.
 fn is_plain_scalar(text: &str) -> bool {
     !text.starts_with(|c| "-?:,[]{}#&*!|>'\"%@`~ ".contains(c))
         && !text.ends_with(':')

@@ -154,8 +154,8 @@ type Parts<'a> = &'a [&'a str];
 /// Returns a path's root, and the parts that follow it.
 fn split_root<'a>(text: &str, parts: Parts<'a>) -> (Root, Parts<'a>) {
     if text.starts_with(r"\\") || text.starts_with("//") {
-        // `\\?\` and `\\.\` are Windows prefixes that precede a drive. `\\?\UNC\` precedes a
-        // server.
+        // `\\?\` and `\\.\` are Windows prefixes that usually precede a drive. `\\?\UNC\` precedes
+        // a server.
         match parts {
             ["?", "UNC", rest @ ..] => split_network_root(rest),
             ["?" | ".", rest @ ..] => split_drive(rest).unwrap_or((Root::Network, parts)),
@@ -175,8 +175,8 @@ fn split_drive(parts: Parts<'_>) -> Option<(Root, Parts<'_>)> {
     Some((Root::Drive(letter), rest))
 }
 
-/// Works like [`split_root`] for a path that starts with `/`, which may lead to a Windows drive. In
-/// Git Bash's form only `/c`, `/d` and `/e` are taken for drives.
+/// Works like [`split_root`] for a path that starts with one separator. Such a path may lead to a
+/// Windows drive. In Git Bash's form only `/c`, `/d` and `/e` are taken for drives.
 fn split_unix_root(parts: Parts<'_>) -> (Root, Parts<'_>) {
     match parts {
         ["mnt" | "cygdrive", name, rest @ ..] | [name @ ("c" | "d" | "e"), rest @ ..] => {
@@ -210,7 +210,7 @@ fn drive_letter(name: &str) -> Option<char> {
     Some(letter.to_ascii_lowercase())
 }
 
-/// Tells whether a path starts with a drive (`C:\`) or a server (`\\`).
+/// Tells whether a path starts with a drive (`C:\` or `C:/`) or a server (`\\`).
 pub fn is_windows_path(path: &str) -> bool {
     match path.as_bytes() {
         [letter, b':', b'\\' | b'/', ..] => letter.is_ascii_alphabetic(),
@@ -253,7 +253,7 @@ pub fn to_text(path: &Path) -> String {
     without_verbatim_prefix(&path.to_string_lossy())
 }
 
-/// Resolves `.` and `..` in a path of this machine, without following symbolic links.
+/// Resolves `.` and `..` in an absolute path of this machine, without following symbolic links.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {

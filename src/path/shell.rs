@@ -27,8 +27,8 @@ pub fn in_folder(folder: &str, command: &str) -> String {
 
 /// Quotes an absolute path so that bash and PowerShell read it alike, as in `C:/'My Tools/a.exe'`.
 ///
-/// The root stays outside the quotes, because PowerShell reads a word that starts with a quote as a
-/// string and does not run it.
+/// The text up to and including the first slash stays outside the quotes, because PowerShell reads
+/// a word that starts with a quote as a string and does not run it.
 fn quote_for_windows(path: &str) -> String {
     let path = with_forward_slashes(&without_verbatim_prefix(path));
     let (root, rest) = path.split_at(path.find('/').map_or(0, |slash| slash + 1));

@@ -133,7 +133,8 @@ impl<'a, 'b> WorktreePath<'a, 'b> {
 
     /// Returns the worktree, if `layout` matches the names from index `start` on.
     /// `is_common_layout` means that the layout is one of [`COMMON_LAYOUTS`] and not an agent's.
-    /// Such a layout can match by chance, so the repository's name must also be plausible.
+    /// Such a layout can match by chance, so if it starts with `{repo}`, that folder must also pass
+    /// [`could_be_repository`].
     fn worktree_at(
         &self,
         start: usize,
@@ -206,7 +207,7 @@ pub fn leads_through(path: &str, layout: &str) -> bool {
 }
 
 /// Tests quickly whether a path, given in lower case, can match a layout. It can only if it has the
-/// layout's first literal text, such as `.claude` in `{repo}/.claude/worktrees/{name}`.
+/// layout's first literal text, such as `.claude` in `{repo}/.claude/worktrees/*`.
 fn may_fit(lower_case_path: &str, layout: &str) -> bool {
     let start = layout.strip_prefix("{repo}").unwrap_or(layout).trim_start_matches('/');
     let fixed = &start[..start.find(['/', '{', '*']).unwrap_or(start.len())];

@@ -17,8 +17,9 @@ use crate::path::{self, AnyPath};
 use crate::session::{Kind, Project, Session, Subject};
 
 /// Makes each path in a session's tool calls relative to the top of the checkout that contains it,
-/// if that checkout is of the session's repository. Any other file keeps its whole path. Also sets
-/// `is_draft` on edits to the agent's own working files, such as plans.
+/// if that checkout is of the session's repository. For a session outside git, the working
+/// directory serves as that top. Any other file keeps its whole path. Also sets `is_draft` on edits
+/// to the agent's own working files, such as plans.
 pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &Settings) {
     let mut resolver = PathResolver {
         project,
@@ -97,8 +98,9 @@ impl PathResolver<'_> {
         whole
     }
 
-    /// Returns the top of another checkout of the session's repository, if one contains the file.
-    /// That checkout may be nested in the session's own, whose top is `own_root`.
+    /// Returns the top of the checkout of the session's repository that contains the file, if one
+    /// is found. A file below `own_root`, the top of the session's own checkout, gives `None`
+    /// unless its path looks like that of a worktree nested there.
     fn other_worktree(&mut self, file: &str, own_root: &str) -> Option<String> {
         let is_in_own = path_below(&AnyPath::new(file), own_root).is_some();
         let mut guessed = Worktree::around_file(file, self.branches, self.settings)
@@ -141,7 +143,8 @@ impl PathResolver<'_> {
         Some(checkout)
     }
 
-    /// Returns the top of the session's main repository, or its working directory outside git.
+    /// Returns the top of the session's main repository. If the session has no repository, returns
+    /// its working directory.
     fn own_repository(&self) -> AnyPath<'_> {
         AnyPath::new(self.project.repository.as_ref().unwrap_or(&self.project.cwd))
     }

@@ -110,7 +110,8 @@ impl Repository {
     }
 
     /// Returns a file's path from the top of the checkout with forward slashes, as notes and git
-    /// spell it. Returns `None` for a file outside the checkout.
+    /// spell it. Outside git, `root` serves as that top. Returns `None` for a file that is not
+    /// below the top.
     pub fn relative(&self, file: &Path) -> Option<String> {
         let top = path::to_text(self.checkout.as_ref().unwrap_or(&self.root));
         AnyPath::new(&path::to_text(file)).below(&AnyPath::new(&top))

@@ -51,7 +51,8 @@ pub struct Brief<'a> {
     /// The id of the session that this one continues.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub continues: Option<String>,
-    /// One line for each choice that the user made, such as an answer to the agent's question.
+    /// One line for each notable choice that the user made, such as an answer to the agent's
+    /// question.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub decisions: Vec<String>,
     /// The files that the session changed, as plain paths and not as Markdown.
@@ -60,7 +61,7 @@ pub struct Brief<'a> {
 }
 
 impl Brief<'_> {
-    /// Reads the note at `path`. Returns `None` if the file is not a session note.
+    /// Reads the note at `path`. Returns `None` if the file is not a readable session note.
     pub fn read(path: &Path, vault: &Vault, style: &Style) -> Option<Self> {
         let stamp = Stamp::of(path)?;
         let note = vault::read_note(path)?;
@@ -120,8 +121,9 @@ fn details(note: &SessionNote, style: &Style) -> String {
         parts.push(escaper.pull_request(url));
     }
     if let Some(outcome) = note.outcome() {
-        // A session's title is often the subject of its commit. The outcome's clause `Committed:
-        // TITLE` is then dropped, since it would repeat the title.
+        // A session's title is often the subject of its commit. The outcome's clause
+        // `Committed: TITLE` is then dropped, since it would repeat the title. If no other clause
+        // is left, `Committed` is shown alone.
         let committed = labels::of(style.language).committed;
         let repeated = format!("{committed}: {}", note.title());
         let mut clauses: Vec<&str> = outcome.split(" — ").collect();

@@ -23,7 +23,8 @@ use crate::store::Store;
 use crate::vault::Vault;
 
 /// A project with at most this many notes has no cache, since reading so few notes is faster than
-/// writing the cache. For the same reason, so few notes are not read in parallel.
+/// writing the cache. Likewise, up to this many uncached notes are read on one thread, and are not
+/// reason enough to rewrite the cache.
 const MOST_UNCACHED: usize = 30;
 /// How many of the most recently updated notes are checked for changes on disk.
 const CHECKED_NOTES: usize = 200;
@@ -48,7 +49,7 @@ impl<'a> BriefCache<'a> {
         Self { folder, vault, store, style, file_name, header }
     }
 
-    /// Returns the cache file's text, or an empty string if there is no such file.
+    /// Returns the cache file's text, or an empty string if the file is missing or unreadable.
     pub fn read(&self) -> String {
         let bytes = self.store.cache.read(&self.file_name).unwrap_or_default();
         String::from_utf8(bytes).unwrap_or_default()
@@ -77,8 +78,8 @@ impl<'a> BriefCache<'a> {
             index += 1;
             (!is_checked || self.is_current(brief)) && links.remove(brief.link.as_ref())
         });
-        // An outdated cache is always rewritten, because it may quote text that the user has since
-        // had removed from the notes, such as a secret.
+        // An outdated cache is always rewritten or deleted, because it may quote text that the user
+        // has since had removed from the notes, such as a secret.
         let is_outdated = briefs.len() < cached_count || (cached_count == 0 && !cached.is_empty());
 
         let links = Vec::from_iter(links);
@@ -89,8 +90,8 @@ impl<'a> BriefCache<'a> {
         };
         let is_worth_saving = fresh.len() > MOST_UNCACHED;
         briefs.extend(fresh);
-        // The briefs read so far are saved even if time ran out, so that the next hook need not
-        // read those notes again.
+        // Saving comes before the check of the deadline, so that the next hook can use the briefs
+        // that were read before time ran out.
         if is_outdated || is_worth_saving {
             self.replace(&briefs);
         }

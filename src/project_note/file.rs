@@ -36,8 +36,8 @@ impl PageFile {
         self.snapshot.is_some()
     }
 
-    /// Parses the file. Returns `None` if there is no file, if it is a note of the user's own, or
-    /// if a later release of sessnote wrote it in a newer format.
+    /// Parses the file. Returns `None` if there is no file, or if it cannot be recognised as a
+    /// page, as when the user wrote it or a later release of sessnote did so in a newer format.
     pub fn page(&self) -> Option<Page<'_>> {
         let text = self.unix_text.as_ref().unwrap_or(&self.snapshot.as_ref()?.text);
         Page::parse(text).or_else(|| Page::recover(text))

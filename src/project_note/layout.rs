@@ -17,7 +17,7 @@ use crate::note::labels::{self, Labels};
 /// This many of the newest threads are listed directly. Older threads go into one fold per month,
 /// which keeps a list of a thousand sessions readable.
 const OPEN_THREADS: usize = 25;
-/// The length of the list of most-changed files.
+/// The list of most-changed files has at most this many items.
 const MOST_FILES: usize = 15;
 
 /// A session, and the later ones that continue it.
@@ -45,8 +45,8 @@ pub fn render(briefs: &[Brief<'_>], style: &Style) -> String {
     page
 }
 
-/// Tells whether a line is one of the three kinds that hold a count of sessions, in any language:
-/// the totals, the title of a month's fold, or an item in the list of most-changed files.
+/// Tells whether a line looks like one of the three kinds that hold a count of sessions, in any
+/// language: the totals, the title of a month's fold, or an item in the list of most-changed files.
 pub fn is_count_line(line: &str) -> bool {
     let Some((first, _)) = line.split_once(" · ") else { return false };
     let last = line.rsplit(" · ").next().unwrap_or_default();
@@ -120,8 +120,8 @@ fn threads<'a>(briefs: &'a [Brief<'a>]) -> Vec<Thread<'a>> {
 }
 
 /// Adds an entry for each session of a thread, with the user's decisions in that session below it.
-/// A repeated decision is left out, and a repeated title is replaced by "Continued". `line_start`
-/// is put before each line: `"\n"`, or `"\n> "` in a fold.
+/// A decision that an earlier session of the thread has shown is left out, and such a title is
+/// replaced by "Continued". `line_start` is put before each line: `"\n"`, or `"\n> "` in a fold.
 fn push_thread(page: &mut String, thread: &Thread<'_>, line_start: &str, labels: &Labels) {
     let first = thread.first;
     push_entry(page, first, &first.alias, line_start);

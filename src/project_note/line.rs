@@ -22,8 +22,8 @@ pub enum LineSubject {
     /// The session that the line links to. Holds the end of the note's name after the last `(`,
     /// which is the session's short id and `)`, or the whole name if it has no `(`.
     Session(String),
-    /// For a line without a link: its letters and digits in lower case, up to the last `·`, which
-    /// is where a count would follow.
+    /// For a line without a link: its letters and digits in lower case, without the last `·` and
+    /// the count that may follow it.
     Words(String),
 }
 
@@ -112,9 +112,10 @@ impl UsersLine {
         }
     }
 
-    /// Tells whether this line is an edited version of the generated line `ours`. If `ours` has a
-    /// link, this line must be an entry for the same session. Otherwise it must have the same
-    /// letters and digits, to which a list item may add more at the end.
+    /// Tells whether this line is an edited version of the generated line `ours`. The two must be
+    /// of the same kind: list item, heading or other text. If `ours` has a link, this line must be
+    /// an entry for the same session. If `ours` has none, this line must have the same letters and
+    /// digits, to which a list item may add more at the end.
     pub fn stands_for(&self, ours: &str) -> bool {
         if self.is_item != item(ours).is_some() || self.is_heading != ours.starts_with('#') {
             return false;
@@ -144,12 +145,12 @@ pub fn wrappings(text: &str) -> Vec<&str> {
     wrappings
 }
 
-/// Tells whether this is one list item, with all its further lines indented below its bullet.
+/// Tells whether `lines` start with a list item, and all further lines are indented.
 pub fn is_whole_item(lines: &str) -> bool {
     item(lines).is_some() && lines.lines().skip(1).all(is_indented)
 }
 
-/// Tells whether a line is indented below a list item, in a fold or not.
+/// Tells whether a line is indented by at least two spaces or by a tab, after any `>` of a fold.
 pub fn is_indented(line: &str) -> bool {
     let unquoted = line.trim_start_matches('>');
     unquoted.starts_with("  ") || unquoted.trim_start_matches(' ').starts_with('\t')
@@ -167,7 +168,8 @@ pub fn is_blank(line: &str) -> bool {
 }
 
 /// Returns the target of the line's link, if the line is an entry: a list item with a date and then
-/// a link. Markup around the date, such as a checkbox or `==`, is allowed.
+/// a link. Any text with exactly eight digits and no letter counts as the date, so it may have
+/// markup such as `==`. A leading checkbox is allowed too.
 pub fn entry_link(line: &str) -> Option<&str> {
     const DIGITS_IN_A_DATE: usize = 8;
     let (before, target, _) = split_link(item(line)?)?;

@@ -73,7 +73,8 @@ pub struct Changed {
 
 impl ProjectNotes<'_> {
     /// Updates the page of each project that `changes` affect. If the lock cannot be had in time or
-    /// `deadline` passes, it stops without an error, since a later run will update the pages.
+    /// `deadline` passes, the remaining pages are left as they are. That is not an error, since a
+    /// later run will update them.
     pub fn refresh(&self, changes: &[Changed], deadline: Option<Instant>) -> Result<()> {
         let timeout =
             deadline.map_or(LOCK_TIMEOUT, |at| at.saturating_duration_since(Instant::now()));
@@ -129,7 +130,8 @@ impl ProjectNotes<'_> {
     }
 
     /// Returns the links to the files that may be a project's session notes: those in the project's
-    /// folder and those that its page lists.
+    /// folder and those that its page lists. If a listed note is unexpectedly missing, returns the
+    /// links to all notes in the vault.
     fn links_of_project(
         &self,
         folder: &Path,
@@ -194,8 +196,8 @@ impl ProjectNotes<'_> {
     }
 
     /// Works like [`Self::write`], but first adds the remarks that move to this project, and
-    /// removes those that have moved away. `written` has the folders of the projects whose pages
-    /// are already up to date.
+    /// removes those that move from it to a project in `written`. That set has the folders of the
+    /// projects whose pages are already up to date.
     fn write_with_remarks(
         &self,
         folder: &Path,
@@ -281,9 +283,9 @@ impl ProjectNotes<'_> {
         briefs.extend(with_paths.into_iter().map(|(_, brief)| brief));
     }
 
-    /// Tells whether this machine may write the page. It replaces another writer only if that
-    /// writer has not updated the page for days and the page lacks a session that is days old. If
-    /// an idle writer were enough, two machines would both write the page after every weekend.
+    /// Tells whether this machine may write the page. Unless `takes_over` is set, it replaces
+    /// another writer only if both conditions of [`TAKEOVER_AFTER`] hold. If an idle writer were
+    /// enough, two machines would both write the page after every weekend.
     fn may_write(
         &self,
         page: &Page<'_>,
@@ -318,8 +320,8 @@ pub fn write_base(vault: &Vault) -> Result<()> {
     })
 }
 
-/// Returns the text of a project note without its generated lines. Any other text is returned
-/// whole.
+/// Returns the text of a project note without its generated lines. A text with no valid marker is
+/// returned whole.
 pub fn users_text(text: &str) -> Cow<'_, str> {
     match Page::parse(text) {
         Some(page) => Cow::Owned(page.users_text()),
@@ -343,7 +345,8 @@ pub fn rewrite(text: &str, mut clean: impl FnMut(&str) -> String) -> Option<Stri
     Some(file::with_line_ends_of(text, cleaned))
 }
 
-/// Returns the files in a project's folder, and those elsewhere that its project note lists.
+/// Returns the Markdown files in a project's folder, and those elsewhere that its project note
+/// lists.
 pub fn files_of_project(vault: &Vault, folder: &Path) -> Vec<PathBuf> {
     let mut links = links_in_folder(folder, vault);
     if let Ok(file) = PageFile::read(folder)

@@ -78,8 +78,8 @@ impl<'a> PlacedLines<'a> {
                 None => remarks.push(line.text),
             }
         }
-        // At the end of the page, an indented remark stays with the line above it. Any other text
-        // stays at the end.
+        // At the end of the page, remarks that start with an indented or quoted line stay with the
+        // line above them. Other remarks stay at the end.
         let is_indented = remarks.first().is_some_and(|first| first.starts_with([' ', '\t', '>']));
         if ends_the_page && !is_indented && self.current.is_some() {
             self.current = self.rows.len().checked_sub(1);
@@ -142,7 +142,8 @@ fn index_by_subject(rows: &[Row<'_>]) -> HashMap<LineSubject, Vec<usize>> {
 }
 
 /// Returns `theirs`, the user's version of a list item, with the bullet and indentation of `ours`.
-/// Those change when the item moves into a fold or is nested under an earlier session.
+/// Those change when the item moves into a fold or is nested under an earlier session. Unless both
+/// are list items, `theirs` is returned unchanged.
 fn with_our_indent(ours: &str, theirs: &str) -> String {
     let Some(our_words) = line::item(ours) else { return theirs.to_owned() };
     let Some(their_words) = line::item(theirs) else { return theirs.to_owned() };

@@ -27,8 +27,8 @@ pub struct Template {
 
 impl Template {
     /// Builds the template for the project in `folder`, given `briefs`, the summaries of its
-    /// sessions. The project's name is spelt as in the oldest session, or else as the folder's
-    /// name.
+    /// sessions. The project's name is spelt as in the oldest session. If there is no session, the
+    /// folder's name is used.
     pub fn new(folder: &Path, briefs: &[Brief<'_>], style: &Style) -> Self {
         let project = match briefs.iter().min_by_key(|brief| &brief.created) {
             Some(oldest) => oldest.project.to_string(),

@@ -10,7 +10,8 @@ use crate::path::AnyPath;
 use crate::project::Repository;
 use crate::text::folded;
 
-/// Conditions that a session must all meet. A field that is `None` or empty sets no condition.
+/// Conditions that a session must all meet. A field that is `None` or an empty list sets no
+/// condition.
 #[derive(Default)]
 pub struct Filter {
     pub project: Option<String>,
@@ -37,7 +38,8 @@ pub enum FileFilter {
     /// matches too.
     Exact {
         absolute: String,
-        /// The path within `repository`, if it has one. It is empty for the checkout's top folder.
+        /// The path from the top of the checkout. It is empty for that top folder itself, and
+        /// `None` if the path does not lie below it.
         relative: Option<String>,
         repository: Box<Repository>,
     },

@@ -1,4 +1,5 @@
-//! Finds a session's note by the start of its id, or as the latest of the user's repository.
+//! Finds a session's note by the start of the session's id, or finds the latest session of a
+//! repository.
 //!
 //! A session's "short id" is the eight characters of its id that appear in its note's file name.
 //! They are the id's first or last eight, depending on the agent. A note's "properties" are the
@@ -73,7 +74,7 @@ pub fn notes_by_id(vault: &Vault, start: &str) -> Vec<SessionNote> {
 }
 
 /// Returns the note of the latest session of the repository `here`, or of the whole vault if that
-/// repository has no session.
+/// repository has no session. The sessions in `excluded_ids` are ignored.
 pub fn last_note(vault: &Vault, here: &Repository, excluded_ids: &[String]) -> Result<SessionNote> {
     let mut sessions = latest_first(vault);
     sessions
@@ -88,7 +89,8 @@ pub fn last_note(vault: &Vault, here: &Repository, excluded_ids: &[String]) -> R
     })
 }
 
-/// Returns the id of the latest session of the repository and the branch that `folder` is in.
+/// Returns the id of the latest session of the repository and the branch that `folder` is in. If no
+/// branch is checked out, a session on any branch will do.
 pub fn latest_here(vault: &Vault, folder: &Path, settings: &Settings) -> Result<String> {
     let repository = Repository::at(folder, settings);
     let mut latest_on_any_branch = None;

@@ -63,12 +63,13 @@ pub fn log(vault: &Vault, filter: &Filter, labels: &Labels) -> Vec<SessionDay> {
     days
 }
 
-/// Returns an entry for each day of a session that lies in the filter's period.
+/// Returns an entry for each day within the filter's period on which the session was active. A note
+/// with no turns gives one entry for the whole session.
 fn days_of(note: &SessionNote, filter: &Filter, labels: &Labels) -> Vec<SessionDay> {
     let created = note.created();
     let updated = note.updated();
-    // Most sessions lie within one day. The note's frontmatter is then enough, and its body need
-    // not be parsed.
+    // Most sessions lie within one day. If the filter covers all of such a session, the note's
+    // frontmatter is enough, and its body need not be parsed.
     if created.date() == updated.date() && filter.covers(created) && filter.covers(updated) {
         return vec![whole_session(note)];
     }

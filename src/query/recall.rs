@@ -63,8 +63,9 @@ pub fn digest(cwd: &str, current: Option<&SessionId>, settings: &Settings) -> Op
     Some(digest + DIGEST_END)
 }
 
-/// Returns the notes of the repository's sessions other than `current`. Those on the current branch
-/// come first, and within each group the newest come first.
+/// Returns the notes of the repository's sessions other than `current`, out of at most
+/// [`MAX_CANDIDATE_NOTES`]. Those on the current branch come first, and within each group the
+/// newest come first.
 fn best_notes_first(
     vault: &Vault,
     repository: &Repository,
@@ -92,8 +93,8 @@ fn best_notes_first(
 
 /// Tells whether sessnote's config file lies inside the project. A cloned repository can set
 /// `XDG_CONFIG_HOME` through its agent settings, and must not be able to turn recall on with a
-/// config file of its own. The user's `~/.config` never counts, nor does a project that contains
-/// the home folder.
+/// config file of its own. A config file in `~/.config` is always trusted, and a project folder
+/// that contains the home folder is ignored.
 fn is_config_inside(project: &Project, settings: &Settings) -> bool {
     if settings.dirs.config_file.starts_with(settings.dirs.home.join(".config")) {
         return false;
@@ -109,15 +110,16 @@ fn canonical(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// Tells whether neither a note nor any folder above it, up to but not including the vault's folder
-/// for notes, is a symbolic link. A link could bring a file from outside the vault into the digest.
+/// Tells whether a note's path is free of symbolic links. Only the part below the vault's folder
+/// for notes is checked or, for a note elsewhere, the part below the vault's root. A link could
+/// bring a file from outside the vault into the digest.
 fn has_no_symlink(path: &Path, vault: &Vault) -> bool {
     let mut within_vault =
         path.ancestors().take_while(|part| *part != vault.root && *part != vault.folder);
     !within_vault.any(Path::is_symlink)
 }
 
-/// Returns the digest's text for one note, or `None` if the note cannot be read.
+/// Returns the digest's text for one note, or `None` if the file is not a readable session note.
 fn digest_entry(path: &Path, redactor: &Redactor) -> Option<String> {
     let (file, len) = files::open(path, Symlinks::Refuse).ok()?;
     let bytes = files::read_next(file, len.min(MAX_BYTES_READ_PER_NOTE)).ok()?;
@@ -134,8 +136,8 @@ fn digest_entry(path: &Path, redactor: &Redactor) -> Option<String> {
     Some(entry)
 }
 
-/// Returns the digest's lines for a note. `is_whole` says that the note was read to its end,
-/// without which the line on how the session ended is left out. The numbers are limits in
+/// Returns the digest's lines for a note. `is_whole` says that the note was read to its end. If it
+/// was not, the line on how the session ended is left out. The numbers in the code are limits in
 /// characters.
 fn describe(note: &SessionNote, is_whole: bool) -> Vec<String> {
     let body = note.body();
@@ -165,8 +167,9 @@ fn describe(note: &SessionNote, is_whole: bool) -> Vec<String> {
     lines
 }
 
-/// Redacts a line, and replaces its line breaks and every form of `<`, so that it can neither fake
-/// another line of the digest nor close the `<sessnote-recall>` element.
+/// Redacts a line, and replaces its control characters, its line breaks, and `<` in its ordinary,
+/// wide and small forms, so that it can neither fake another line of the digest nor close the
+/// `<sessnote-recall>` element.
 fn sanitise_line(mut line: String, redactor: &Redactor) -> String {
     // The line is redacted again, because removing the note's Markdown escapes may have turned
     // `ghp\_…` back into a recognisable secret.

@@ -5,11 +5,12 @@ use super::callout::{title_in, unquote};
 use crate::note::escape::{JOINER, unescape};
 use crate::note::labels::TOOL;
 
-/// Callouts that are nested deeper than this stay as they are, which bounds the recursion.
+/// Callouts that are nested deeper than this are treated as ordinary lines, which bounds the
+/// recursion.
 const MAX_CALLOUT_DEPTH: usize = 8;
 
-/// Returns a line without its backslash escapes, a leading `###`, the `**` of bold text, and a
-/// trailing `\`.
+/// Returns a line without its backslash escapes, the leading `#`s of a [`message_heading`], the
+/// `**` of bold text, and a trailing `\`.
 pub fn plain_line(line: &str) -> String {
     let line = line.trim_end().trim_end_matches('\\');
     let line = message_heading(line).unwrap_or(line);
@@ -50,14 +51,14 @@ fn plain_text_at_depth(markdown: &str, depth: usize) -> String {
     plain.join("\n")
 }
 
-/// Returns the trimmed lines that have words, except those in code blocks and tables.
+/// Returns the trimmed lines that have a letter or a digit, except those in code blocks and tables.
 pub fn prose_lines(markdown: &str) -> impl Iterator<Item = &str> {
     let mut fence = Fence::default();
     let outside_code = markdown.lines().filter(move |line| !fence.is_code(line));
     outside_code.map(str::trim).filter(|line| is_prose(line))
 }
 
-/// Tells whether a trimmed line has words, and is no row of a table.
+/// Tells whether a trimmed line has a letter or a digit, and is not a row of a table.
 pub fn is_prose(line: &str) -> bool {
     !line.starts_with('|') && line.contains(char::is_alphanumeric)
 }
@@ -89,8 +90,8 @@ fn split_at_link_target(text: &str) -> Option<(&str, &str)> {
     splits.find(|(_, target)| target.starts_with("http") || target.starts_with('/'))
 }
 
-/// Removes the `**` around bold text. The first `**` must be at the start of a word, so `2**8` and
-/// `**/*.rs` stay.
+/// Removes the `**` around bold text. A `**` opens bold text only if it is at the start of a word
+/// and no `/` follows it, so `2**8` and `**/*.rs` stay.
 fn without_bold(line: &str) -> String {
     let mut plain = String::with_capacity(line.len());
     let mut rest = line;

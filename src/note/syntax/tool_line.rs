@@ -83,7 +83,8 @@ impl<'a> ToolLine<'a> {
         line
     }
 
-    /// Parses a line whose leading `>` has been removed.
+    /// Parses a line that starts with `🔧`. If the line is in a quote, the caller must first remove
+    /// the `> `.
     pub fn parse(line: &'a str) -> Option<Self> {
         let (line, status) = split_status(line.strip_prefix(TOOL)?.trim());
         let (tool, rest) = split_code_span(line)?;

@@ -39,8 +39,9 @@ impl<'a> Folded<'a> {
         Self { cased, lower }
     }
 
-    /// Tells whether a word starts or ends at the offset `at`. The `C` of `camelCase` starts a
-    /// word, and so does every character of a script that has no spaces, such as Chinese.
+    /// Tells whether the offset `at` is a word boundary, that is, not in the middle of a word. The
+    /// `C` of `camelCase` starts a word, and so does every character of a script that has no
+    /// spaces, such as Chinese.
     #[inline(always)]
     pub fn is_boundary(&self, at: usize) -> bool {
         // The two commonest cases are decided without decoding characters.
@@ -83,8 +84,8 @@ impl<'a> Folded<'a> {
 /// Maps offsets in a folded text back to the text that it was made from.
 pub struct OffsetMap {
     /// A pair for each character of the original: its byte offset in the folded text, and its byte
-    /// offset in the original. Characters that folding drops have no pair. The last pair holds the
-    /// lengths of the two texts.
+    /// offset in the original. A character has no pair if folding drops it or merges it into the
+    /// character before it. The last pair holds the lengths of the two texts.
     offsets: Vec<(usize, usize)>,
 }
 
@@ -147,8 +148,9 @@ pub fn is_spaceless(character: char) -> bool {
     )
 }
 
-/// Returns the folded text with its ASCII capitals kept, or `None` if no character needs folding.
-/// Most English notes give `None`, because their only non-ASCII characters are symbols.
+/// Returns the folded text with its ASCII capitals kept, or `None` if every character is known to
+/// need no folding. Most English notes give `None`, because their only non-ASCII characters are
+/// symbols.
 fn fold(text: &str) -> Option<String> {
     let mut folded = String::new();
     let mut copied_up_to = 0;
@@ -210,8 +212,9 @@ fn starts_with_common_symbol(bytes: &[u8]) -> bool {
     ((first == 0xc2) & (second == 0xb7)) | ((first == 0xe2) & (0x87..=0xaf).contains(&second))
 }
 
-/// Tells whether a non-ASCII character is known to need no folding. That holds for dashes, arrows,
-/// symbols, emoji, Chinese characters, and precomposed kana and Korean syllables.
+/// Tells whether a non-ASCII character is one that folding keeps without consulting Unicode's
+/// tables. Those are some punctuation, arrows and other symbols, the common Chinese characters,
+/// precomposed kana and Korean syllables, and everything above U+FFFF, such as most emoji.
 fn needs_no_folding(character: char) -> bool {
     matches!(
         character,

@@ -36,8 +36,8 @@ use self::terms::{Term, TermKind};
 use super::{Citation, Filter};
 use crate::vault::{self, Catalog, Vault};
 
-/// This many more notes than the query's limit are read closely in each batch, because close
-/// reading may rank them higher than the quick pass did.
+/// The size of a batch of notes to read closely is the query's limit plus this number, because
+/// close reading may rank a note higher than the quick pass did.
 const EXTRA_NOTES_PER_BATCH: usize = 60;
 /// A ranked search drops a note whose score is below this fraction of the top note's score.
 const MIN_SHARE_OF_TOP_SCORE: f32 = 0.45;
@@ -53,7 +53,8 @@ pub enum MatchMode {
     Ranked,
     /// The turn must hold every word.
     AllWords,
-    /// The turn must hold at least one word.
+    /// The turn must hold at least one word. A very common word such as "the" is enough only if the
+    /// query has no other kind.
     AnyWord,
 }
 

@@ -18,12 +18,12 @@ use crate::note::{self, Body, Exchange, Key, SessionNote, Speaker, ToolLine};
 use crate::query::find;
 use crate::session::{self, SessionId};
 
-/// Two matches are near each other if at most this many words stand between them.
+/// Two matches are near each other only if at most this many words stand between them.
 const MAX_WORDS_BETWEEN: usize = 2;
 /// Two matches that are more than this many bytes apart are never near each other.
 const MAX_BYTES_BETWEEN: usize = 40;
-/// A term must have this many bytes to be taken for the start of a session's id, since a shorter
-/// word or number could match an id by chance.
+/// A term must have at least this many bytes to be taken for the start of a session's id, since a
+/// shorter word or number could match an id by chance.
 const MIN_ID_PREFIX_BYTES: usize = 6;
 /// The same minimum for a term that mixes letters and digits, such as `3fa9`. It is lower because
 /// such a term is unlikely to be an ordinary word or number.
@@ -76,8 +76,9 @@ pub fn matching_passages<'a>(
     passages
 }
 
-/// Returns the session's id if the term is the start of that id. For a term such as `#255`, it
-/// returns the URL of the session's pull request with that number.
+/// Returns the session's id if the term is a typed word that is the start of that id, and is long
+/// enough not to match by chance. For a term such as `#255`, it returns the URL of the session's
+/// pull request with that number.
 pub fn matching_id_or_url<'a>(note: &'a SessionNote, term: &Term) -> Option<&'a str> {
     if let Some(number) = terms::pull_request_number(&term.text) {
         let mut urls = note.front.list(Key::PullRequests).iter().map(String::as_str);
@@ -178,8 +179,9 @@ impl<'a> Passage<'a> {
         None
     }
 
-    /// Returns who wrote the first line that holds a term, if that line is in a callout of rewound
-    /// turns (turns that the user undid). Such a callout holds the words of both speakers.
+    /// Finds the first line that holds a term other than a stop word. Returns who wrote that line,
+    /// if it is in a callout of rewound turns (turns that the user undid). Such a callout holds the
+    /// words of both speakers.
     fn speaker_in_rewound_turn(&self, terms: &[Term]) -> Option<Speaker> {
         let mut offset = 0;
         for line in self.text.split_inclusive('\n') {
@@ -198,8 +200,8 @@ impl<'a> Passage<'a> {
 fn without_markup(markdown: &str) -> Folded<'static> {
     let mut words = String::with_capacity(markdown.len() + 1);
     for line in markdown.lines() {
-        // sessnote's markup starts with punctuation other than `-`, after any `>` of a quote. A
-        // line that starts otherwise is not parsed.
+        // sessnote's markup starts with ASCII punctuation other than `-`, after any `>` of a quote.
+        // A line that starts otherwise is not parsed.
         let bare = line.trim_start_matches(['>', ' ']);
         let may_have_markup = bare.starts_with(|c: char| c.is_ascii_punctuation() && c != '-');
         words.push_str(if may_have_markup { note::own_words(line) } else { line });
@@ -240,7 +242,7 @@ fn is_short_gap(between: &str) -> bool {
 }
 
 /// Returns a passage as plain text to show in a result. The line of a tool call is kept only if it
-/// holds a term that the passage's prose lacks.
+/// holds a term that the passage's prose lacks and that is not a stop word.
 fn plain_text_to_show(markdown: &str, terms: &[Term]) -> String {
     let mut lines = Vec::new();
     let mut prose = String::new();

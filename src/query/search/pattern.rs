@@ -27,7 +27,8 @@ const PHRASE_SEPARATORS: &[u8] = b"-_'\\ \t\r\n*`>";
 /// At most this many bytes in a row are skipped between two letters of a match.
 const MAX_SKIPPED_BYTES: usize = 16;
 /// A root has at least this many bytes, since a shorter root would be found in too many other
-/// words. For the same reason, a shorter word matches neither other forms nor inside other words.
+/// words. For the same reason, a typed word that is shorter than this matches only as a whole word,
+/// and only in the form that was typed.
 const MIN_ROOT_BYTES: usize = 3;
 /// An anchor cut from a word has at most this many bytes, rounded up to a whole character.
 const MAX_ANCHOR_BYTES: usize = 4;
@@ -64,7 +65,8 @@ pub struct Match {
 
 impl Pattern {
     /// Returns a pattern for one word in lower case. The pattern also matches the other forms of an
-    /// English word, such as its plural.
+    /// English word, such as its plural. A word counts as English if it has only ASCII letters, and
+    /// at least [`MIN_ROOT_BYTES`] of them.
     pub fn word(word: &str) -> Self {
         let is_english =
             word.len() >= MIN_ROOT_BYTES && word.bytes().all(|b| b.is_ascii_lowercase());
@@ -171,7 +173,7 @@ impl Pattern {
 
     /// Turns the needle's occurrence at `found` into a match of a whole word or of a part of a
     /// longer word. Returns `None` if it is neither, as when the root `retr` is found in
-    /// `retrieve`.
+    /// `retrieve`. A part of a longer word also gives `None` unless `matches_inside_words` is set.
     fn classify(&self, text: &Folded<'_>, found: Range<usize>) -> Option<Match> {
         let start = found.start;
         let rest_as_typed = &self.letters.as_bytes()[self.needle.len()..];
@@ -188,7 +190,8 @@ impl Pattern {
             }
         }
         let range = as_typed.filter(|_| self.matches_inside_words)?;
-        // Inside a longer word, no mark may be skipped: `log` does not match `lo-g` in `hello-git`.
+        // A single word matches inside a longer word only if no mark was skipped: `log` does not
+        // match `lo-g` in `hello-git`.
         if !self.is_phrase && range.len() > self.letters.len() {
             return None;
         }
@@ -217,9 +220,9 @@ impl Anchor {
 }
 
 /// Returns the anchors for a word that starts at byte `offset` of the needle. They are the word's
-/// start and its end, since one hyphen in the text cannot split both. The two may share a letter,
-/// as `ema` and `ail` do in `email`, because a hyphen stands between letters. A very short word, or
-/// a word of a script without spaces, is its own only anchor.
+/// start and its end. The two share at most one letter, as `ema` and `ail` do in `email`, so one
+/// hyphen in the text cannot split both. A very short word, or a word of a script without spaces,
+/// is its own only anchor.
 fn anchors(word: &str, offset: usize) -> Vec<Anchor> {
     if word.len() <= MIN_ROOT_BYTES || word.contains(fold::is_spaceless) {
         return vec![Anchor::new(word, offset)];

@@ -148,7 +148,8 @@ fn saturated(count: f32, damping: f32) -> f32 {
 ///
 /// A typed word or phrase counts only if it yielded no other term. Otherwise its parts or its
 /// corrected spelling stand in for it. A part counts unless it is in a script without spaces, where
-/// a part is only a guess at a word, such as any two neighbouring Chinese characters.
+/// a part is only a guess at a word, such as any two neighbouring Chinese characters. A synonym
+/// never counts.
 fn lowers_coverage_if_in_no_note(term: &Term, terms: &[Term]) -> bool {
     match term.kind {
         TermKind::Word | TermKind::Phrase => {

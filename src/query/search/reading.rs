@@ -28,7 +28,7 @@ const MIN_COVERAGE: f32 = 0.2;
 /// A ranked search drops a hit whose score is below this fraction of the best score in its note.
 const MIN_SHARE_OF_BEST_HIT: f32 = 0.3;
 /// A hit's score is multiplied by this if the match is in a decision, such as the user's answer to
-/// a question or approval of a plan. The decision then ranks above the talk that led to it.
+/// a question or approval of a plan. The decision then tends to rank above the talk that led to it.
 const DECISION_FACTOR: f32 = 2.5;
 /// The title is looked for in this many characters at the start of a prompt.
 const PROMPT_START_CHARS: usize = 200;

@@ -114,7 +114,7 @@ impl Scan {
         };
         for (term_index, speller) in spellers.iter().enumerate() {
             let Some(speller) = speller else { continue };
-            // When all words are required, a word is corrected only if no note has it as typed.
+            // When all words are required, a word is corrected only if no note has a match for it.
             if mode != MatchMode::AllWords || speller.is_in_no_note() {
                 scan.add_correction(term_index, speller);
             }
@@ -213,7 +213,7 @@ impl Scanner<'_> {
 
 impl TermOccurrences {
     /// Counts the term's matches in a text. A stop word (a very common word such as "the") is not
-    /// counted, since it is in every note and is never enough for a match.
+    /// counted, since it is in nearly every note and is never enough for a match.
     fn in_text(term: &Term, text: &Folded<'_>) -> Self {
         if term.is_stop_word {
             return Self::default();

@@ -23,8 +23,9 @@ pub struct Snippet {
 }
 
 impl Snippet {
-    /// Returns the excerpt of `source` that scores highest, and the earliest of those that tie. If
-    /// no term matches, it returns the start of `source`.
+    /// Tries excerpts of `source` around the terms' matches, and returns the one that scores
+    /// highest, or the earliest of those that tie. Stop words, such as "the", are ignored. If no
+    /// other term matches, it returns the start of `source`.
     pub fn from_passage(source: &str, terms: &[Term]) -> Self {
         let source = text::printable(source);
         let folded = Folded::new(source.as_ref());
@@ -68,7 +69,7 @@ pub fn highlights(text: &str, terms: &[Term]) -> Vec<Range<usize>> {
 }
 
 /// Scores an excerpt: two points for each term that it holds as a whole word, and one for each that
-/// it holds only inside a longer word.
+/// it holds only inside a longer word. Stop words give no points.
 fn score_excerpt(excerpt: &str, terms: &[Term]) -> usize {
     let folded = Folded::new(excerpt);
     let mut points = 0;

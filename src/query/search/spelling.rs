@@ -41,7 +41,7 @@ pub struct Speller {
     head: Finder<'static>,
     /// Finds the last few letters of the word.
     tail: Finder<'static>,
-    /// How many of the notes scanned so far hold the word as it was typed.
+    /// How many of the notes scanned so far have a match for the term.
     notes_with_word: AtomicUsize,
 }
 
@@ -77,7 +77,8 @@ impl Speller {
     }
 
     /// Returns the words of a text that the term may be a typo for, each with its byte offsets in
-    /// order. Returns nothing once the term is known to be spelt correctly.
+    /// order. A word is found only if it starts with `head` or ends with `tail`, with or without a
+    /// plural's `s`. Returns nothing once the term is known to be spelt correctly.
     pub fn similar_words<'t>(&self, text: &'t Folded<'_>) -> HashMap<&'t str, Vec<usize>> {
         let mut words: HashMap<&str, Vec<usize>> = HashMap::default();
         if self.notes_with_word.load(Ordering::Relaxed) > MAX_NOTES_WITH_A_TYPO {
@@ -121,7 +122,7 @@ impl Speller {
         best.map(|(word, _)| *word)
     }
 
-    /// Tells whether no scanned note holds the word as it was typed.
+    /// Tells whether no scanned note has a match for the term.
     pub fn is_in_no_note(&self) -> bool {
         self.notes_with_word.load(Ordering::Relaxed) == 0
     }
@@ -144,8 +145,8 @@ impl Speller {
         }
     }
 
-    /// Returns the most bytes that a similar word can have: the term's length, plus one for each
-    /// slip and one for a plural's `s`.
+    /// Returns how many bytes of text are examined for a similar word: the term's length, plus one
+    /// for each slip and one for a plural's `s`.
     fn max_similar_len(&self) -> usize {
         self.word.len() + self.max_slips + 1
     }
@@ -158,7 +159,8 @@ impl Speller {
         missing.count_ones() as usize <= self.max_slips
     }
 
-    /// Counts the slips between the term and another word. A plural's `s` is not counted.
+    /// Counts the slips between the term and another word. A final `s` of `other`, as in a plural,
+    /// does not count as a slip.
     fn slips_to(&self, other: &str) -> usize {
         let slips = strsim::osa_distance(&self.word, other);
         match other.strip_suffix('s') {

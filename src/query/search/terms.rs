@@ -33,16 +33,16 @@ pub enum TermKind {
     Word,
     /// A quoted phrase, which every search result must hold.
     Phrase,
-    /// A piece of a typed word: `retry` in `maxRetry`, or a likely word in a run of Chinese or
-    /// Japanese.
+    /// A piece of a typed word: `retry` in `maxRetry`, or a likely word in a run of a script
+    /// without spaces, such as Chinese.
     Part,
     /// Another way to write a typed word: the correction of a typo, or the end of a pull request's
     /// URL, such as `/pull/255` for `#255`.
     Synonym,
 }
 
-/// Returns the terms of a query. An argument with a space in it was quoted in the shell, and so is
-/// a phrase.
+/// Returns the terms of a query. A phrase is marked by double quotes within an argument, or by
+/// quoting in the shell, which leaves a space in the argument.
 pub fn parse(arguments: &[String]) -> Result<Vec<Term>> {
     let len: usize = arguments.iter().map(|argument| argument.chars().count()).sum();
     ensure!(
@@ -216,9 +216,9 @@ fn words_of<'t>(text: &'t Folded<'_>) -> Vec<&'t str> {
 }
 
 /// Returns the parts of a word that are worth searching for by themselves. Most words are their own
-/// only part. A longer run of Chinese, Korean or Thai gives each pair of neighbouring characters,
-/// since without a dictionary any pair may be a word. A single ASCII character gives no part. Nor
-/// does hiragana, which mostly spells Japanese particles and endings.
+/// only part. A run of more than two Chinese, Korean or Thai characters gives each pair of
+/// neighbouring characters, since without a dictionary any pair may be a word. A single ASCII
+/// character gives no part. Nor does hiragana, which mostly spells Japanese particles and endings.
 fn parts_of(word: &str) -> Vec<&str> {
     match word.chars().next().and_then(script_of) {
         Some(Script::Spaceless) if word.chars().count() > 2 => {
