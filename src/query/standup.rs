@@ -1,9 +1,9 @@
 //! Sums up one day of a session for a stand-up meeting, with a line for each piece of work.
 //!
 //! A turn is one prompt with its response, which the `note` module calls an exchange. A "piece of
-//! work" is a run of turns that begins with a request for something new. It includes the later
-//! turns that are not new requests, such as "yes", "no, the other one" or "commit and push". While
-//! it has uncommitted changes, it includes new requests too.
+//! work" is a run of turns that begins with a request for something new, or with the day's first
+//! turn. It includes the later turns that are not new requests, such as "yes", "no, the other one"
+//! or "commit and push". While it has uncommitted changes, it includes new requests too.
 //!
 //! A commit's "subject" is the first line of its message. A turn's is a short form of its prompt.
 
@@ -31,13 +31,15 @@ pub struct StandupItem {
 
 /// The turns of one piece of work.
 struct PieceOfWork<'s, 'n> {
-    /// A short form of the request. It is `None` if the first turn is not a request.
+    /// A short form of the first turn's request, or the session's title. It starts as `None` if the
+    /// first turn is not a request.
     task: Option<String>,
     turns: Vec<&'s TurnSummary<'n>>,
 }
 
-/// Returns the stand-up lines for a session's day. If no piece of work gives a line, there is one
-/// line with the session's title and the day's commits or outcome.
+/// Returns the stand-up lines for a session's day. A turn that went on past midnight gets its own
+/// line. If there would be no line at all, one gives the session's title and the day's commits or
+/// outcome. The list is empty if the note cannot be read.
 pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
     let Some(note) = vault::read_note(&day.session.path) else { return Vec::new() };
     let body = note.body();
@@ -74,8 +76,8 @@ pub fn work_items(day: &SessionDay, labels: &Labels) -> Vec<StandupItem> {
         }
     }
     if day.is_unfinished {
-        // The unfinished turn is the day's last. Its number is `end - 1`, and numbers start at 1,
-        // so its index is `end - 2`.
+        // `day.turns` is a range of turn numbers, which start at 1. The unfinished turn is the
+        // last, so its number is `end - 1` and its index is `end - 2`.
         let running =
             body.exchanges.get(day.turns.end - 2).filter(|it| it.intent() == Intent::Request);
         let task = running.map_or_else(|| note.title(), |turn| turn.subject(MAX_TASK_CHARS));
@@ -109,8 +111,8 @@ fn group_into_pieces<'s, 'n>(
             }
         }
     }
-    // A piece that neither edits nor commits is not listed by itself. If it opened a pull request,
-    // that turn joins the piece before it, if there is one.
+    // A piece that neither edits nor commits is dropped, but its turns that opened a pull request
+    // join the piece before it. If it has such turns and no piece is before it, it is kept.
     let mut merged: Vec<PieceOfWork<'_, '_>> = Vec::new();
     for piece in pieces {
         let changes_code =

@@ -128,8 +128,8 @@ fn asks_by_pronoun(text: &str) -> bool {
     })
 }
 
-/// Tells whether a sentence asks for something. It does if it has a word such as "enter", or is a
-/// prompt of up to four words such as "Password:".
+/// Tells whether a sentence asks for something. It does if it has a word such as "enter". It also
+/// does if it has at most four words and ends in a question mark or a colon, as "Password:" does.
 fn is_request(sentence: &str) -> bool {
     let is_bare_question = sentence.ends_with(['?', '？', ':']) && sentence.split(' ').count() <= 4;
     is_bare_question
@@ -171,7 +171,8 @@ fn sentence_around<'a>(text: &'a str, range: &Range<usize>) -> &'a str {
     window(text, range.start - before.len(), before.len() + range.len() + after.len()).trim()
 }
 
-/// Returns the byte range of each word of an answer, without quotes and trailing punctuation.
+/// Returns the byte range of each word of an answer, without the quotes around it or a trailing
+/// `,`, `.` or `?`. A word is a run of visible ASCII characters.
 fn word_ranges(answer: &str) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     let mut start = 0;

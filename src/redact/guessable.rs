@@ -19,12 +19,13 @@ const SECRET_FILES: &str = "\
 /// Extensions of keys, key stores and lists of secret variables.
 const SECRET_EXTENSIONS: &str =
     "env jks kdbx key keystore keytab ovpn p12 p8 pem pfx ppk secret secrets tfvars token";
-/// A data file holds secrets if one of these words ends its name, not counting extensions:
-/// `.vault_pass`, `db_password.txt`.
+/// A data file holds secrets if one of these words ends a dot-separated part of its name, not
+/// counting the extension: `.vault_pass`, `db_password.txt`, `secrets.prod.yml`.
 const SECRET_WORDS: &str = "\
     apikey credential credentials creds pass passphrase passwd password passwords pin pw pwd \
     secret secrets token パスワード 暗証番号 認証情報";
-/// Extensions of data files, as opposed to code: `secrets.yml` holds secrets, `secrets.rs` not.
+/// Extensions of data files, as opposed to code: `secrets.yml` holds secrets, while `secrets.rs`
+/// does not. A file with no extension counts as data too.
 const DATA_EXTENSIONS: &str = "cfg conf csv dat ini json properties toml txt xml yaml yml";
 /// A file with one of these words in its name is a template or is public, and so holds no secrets:
 /// `.env.example`, `id_rsa.pub`.
@@ -73,8 +74,8 @@ pub fn is_bare_value(content: &str) -> bool {
 }
 
 /// Returns a `Secret` for each of `names` that is assigned any value, as in `ADMIN_PIN=4829`. Its
-/// range only identifies the value's line, which the caller leaves without a fingerprint. Names
-/// that seldom hold a secret, such as `key`, are passed over.
+/// range only identifies the value's line, which the caller leaves without a fingerprint. A name
+/// that seldom holds a secret, such as `key` or `pin`, is passed over unless `is_pin` accepts it.
 pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
     let mut found = Vec::new();
     for name in names.iter().filter(|name| name.certainty > Certainty::Key || is_pin(text, name)) {
@@ -86,7 +87,7 @@ pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
 }
 
 /// Recognises a PIN such as `doorPin = "482913"`. A hardware pin, as in `ledPin = 13`, has too few
-/// digits to count.
+/// digits to count. The names `pin` and `otp` have the kind "password".
 fn is_pin(text: &str, name: &Name) -> bool {
     let rest = window(text, name.range.end, OPERATOR_REACH);
     let value = rest.trim_start_matches(['"', '\'', ' ', '=', ':']);

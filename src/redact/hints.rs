@@ -53,7 +53,8 @@ const fn build_prefilter() -> Prefilter<Meaning> {
 /// What the prefilter found in a text.
 #[derive(Default)]
 pub struct Hints {
-    /// The indexes of the rules that may match.
+    /// The indexes of the rules that may match. The rules for tokens with a provider's prefix have
+    /// the lowest indexes.
     rules: BTreeSet<usize>,
     /// The names that may have a secret as their value, such as `DB_PASSWORD`.
     pub names: Vec<Name>,

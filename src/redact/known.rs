@@ -70,6 +70,7 @@ impl KnownValues {
     }
 
     /// Finds the occurrences of the values in `text`, outside any existing `⟨redacted: …⟩` masks.
+    /// Coincidental matches inside a longer word are skipped.
     pub fn find(&self, text: &str) -> Vec<Secret> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         mask::search_between(text, |part| {
@@ -86,8 +87,9 @@ impl KnownValues {
     }
 }
 
-/// Tells whether the match at `range` is a coincidence. It is one if a letter or digit touches it,
-/// and the value is short or is a single word or number: `482913` inside `14829137`.
+/// Tells whether the match at `range` is a coincidence. That takes two things: a letter or digit
+/// touches the match, and the value is either short or a single word or number. An example is
+/// `482913` inside `14829137`.
 fn is_chance_match(text: &str, range: Range<usize>) -> bool {
     let is_inside_a_word = text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric())
         || text[range.end..].starts_with(|c: char| c.is_ascii_alphanumeric());

@@ -41,7 +41,8 @@ pub fn without_colons(text: &str) -> String {
 }
 
 /// Drops the colon from each mask in the path of a link such as `[[folder/name|title]]`. The linked
-/// file is renamed to have the mask without a colon, and the link has to match that name.
+/// file is renamed to have the mask without a colon, and the link has to match that name. Text
+/// after `[[` counts as such a path only if it has a `/` and does not start with a space.
 pub fn drop_colons_in_links(text: &mut String) {
     let mut pieces: Vec<String> = Vec::new();
     for (index, piece) in text.split("[[").enumerate() {

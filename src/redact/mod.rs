@@ -110,7 +110,7 @@ impl Redactor {
 
     /// Tells whether a line of code holds a secret or assigns any value to a name such as
     /// `password`. No hash of such a line is stored, because the value could be guessed from the
-    /// hash.
+    /// hash. If redaction is off, only the assignments count.
     pub fn hides_line(&self, line: &str) -> bool {
         !self.find_for(Purpose::Hashed, line).is_empty()
     }

@@ -126,7 +126,8 @@ fn find_planner(notes: &Catalog, note: &SessionNote) -> Option<Arc<SessionNote>>
 }
 
 /// Returns the task and the reason of a finding. Only a request is returned if the note no longer
-/// shows the turn, or if the user rewound the conversation to before the edit.
+/// shows the turn, or if the note shows the edit in a turn that the user undid by rewinding the
+/// conversation.
 fn reasoning_for(
     finding: &Finding,
     body: &Body<'_>,
@@ -164,7 +165,8 @@ fn reasoning_for(
 }
 
 /// Returns a finding's single line with its neighbours in the file, since one line seldom shows its
-/// topic. Returns `None` unless the finding explains exactly one line.
+/// topic. Returns `None` unless the finding explains exactly one line. A finding's line numbers
+/// start at 1.
 fn surroundings(finding: &Finding, file_lines: &[&str]) -> Option<String> {
     let [lines] = finding.lines.as_slice() else { return None };
     if lines.start() != lines.end() {

@@ -18,10 +18,10 @@ use crate::text;
 
 /// At most this many pieces are shown by default, since more would not fit on two screens.
 const MOST_PIECES: usize = 14;
-/// A piece that wrote a smaller percentage of all pieces' lines is hidden by default, unless it is
-/// the first piece, is its session's largest, or has a decision.
+/// A piece is worth showing if it wrote at least this percentage of all pieces' lines. `Importance`
+/// gives the other grounds for showing a piece.
 const SMALLEST_PERCENT: usize = 2;
-/// A chore is shown by default only if it wrote at least this percentage of all pieces' lines.
+/// A chore that wrote less than this percentage of all pieces' lines is `Importance::Minor`.
 const SMALLEST_PERCENT_OF_CHORE: usize = 10;
 
 /// The pieces of work behind a branch or a pull request.
@@ -36,7 +36,7 @@ pub struct Story {
     pub sessions: usize,
 }
 
-/// The turns of one session that served one task.
+/// A run of turns of one session that served one task, or tasks that follow on from one another.
 pub struct PieceOfWork {
     /// The request that the piece's first turn served.
     pub task: Task,
@@ -96,8 +96,9 @@ impl PieceOfWork {
         &self.main.session.session_id
     }
 
-    /// Returns the piece's task, or the prompt that asked for its plan. If that text cannot be
-    /// understood alone, as "yes, that one too" cannot, the session's first request is returned.
+    /// Returns the piece's task, or the prompt that asked for its plan. A prompt must be a request
+    /// that can be understood alone. For any other, such as "yes, that one too", the session's
+    /// first request is returned.
     fn opening_request(&self) -> String {
         let request = self.task.before_plan.as_ref().map_or(&self.task.text, |prompt| &prompt.text);
         let is_plan_title = self.task.is_plan && self.task.before_plan.is_none();
@@ -138,7 +139,7 @@ fn group_by_task(mut turns: Vec<Explanation>) -> Vec<PieceOfWork> {
 }
 
 /// Tells whether `later` is of the same session as `earlier`, and its task was requested in the
-/// turn `earlier` or before it.
+/// turn `earlier` or before it. An unknown turn (`None`) counts as coming before all others.
 fn is_same_piece(earlier: &Explanation, later: &Explanation) -> bool {
     earlier.session.session_id == later.session.session_id
         && later.reasoning.task.turn <= earlier.finding.turn
@@ -178,7 +179,7 @@ enum Importance {
     MainWorkOfSession,
     /// The piece wrote at least `SMALLEST_PERCENT` of the lines, or has a decision.
     Substantial,
-    /// The piece is hidden by default.
+    /// The piece is hidden by default. If all pieces are minor, one is still shown.
     Minor,
 }
 

@@ -22,7 +22,8 @@ pub struct TurnDetails {
     /// The id of the session that wrote the plan, if the thread began with one that was handed
     /// over.
     pub planned_in: Option<String>,
-    /// The decisions of the thread, after the questions that were answered while planning it.
+    /// The decisions of the thread up to this turn. If `planned_in` is set, the list starts with
+    /// the questions that were answered in that session.
     pub decisions: Vec<String>,
     /// What the assistant said about the changed file, or else at the end of the turn.
     pub reply: String,
@@ -72,8 +73,8 @@ impl TurnDetails {
         details
     }
 
-    /// Tells whether `decision` is the approval of a plan whose text already opens `request` or
-    /// `earlier_request`. Such a decision is not listed again.
+    /// Tells whether `decision` is the approval of a plan whose stated reason is already the start
+    /// of `request` or `earlier_request`. Such a decision is not listed again.
     fn has_as_request(&self, decision: &Decision) -> bool {
         let Decision::ApprovedPlan { reason, .. } = decision else { return false };
         // A shortened reason ends in an ellipsis, and perhaps in the backtick that closes a code

@@ -1,5 +1,6 @@
 //! Grades how firmly a text ties a value to a name such as `password`, and says how much the value
-//! then has to look like a secret (its [`Strength`]) to count as one.
+//! then has to look like a secret (its [`Strength`]) to count as one. From the weakest up, the
+//! strengths are `Word`, `Phrase`, `Mixed`, `Hash`, `Strong` and `Random`.
 
 use super::name::Certainty;
 use crate::redact::value::Strength;

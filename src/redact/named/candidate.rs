@@ -82,8 +82,8 @@ impl Candidate {
     }
 }
 
-/// Tells whether a value of `min_len` bytes may start here. This quick test rules out most
-/// positions.
+/// Tells whether a value of `min_len` bytes may begin at `start`, which must be above 0. This quick
+/// test rules out most positions.
 pub fn has_room_at(text: &[u8], start: usize, min_len: usize) -> bool {
     let Some([previous, value @ ..]) = text.get(start - 1..start + min_len) else { return false };
     if previous.is_ascii_alphanumeric() {
@@ -114,6 +114,7 @@ fn closing_quote(opening: char) -> Option<char> {
     }
 }
 
+/// Tells whether `c` is a quote, a backslash, or anything but a visible ASCII character.
 pub fn ends_a_word(c: char) -> bool {
     !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | '\\')
 }

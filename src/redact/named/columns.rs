@@ -10,14 +10,14 @@ const SPACES: &str = "  ";
 const DELIMITERS: [&str; 5] = ["|", "│", "\t", ",", SPACES];
 /// The characters that are trimmed from both ends of a cell.
 const PADDING: [char; 4] = [' ', '`', '"', '*'];
-/// A line of more bytes than this is not taken for a table's row.
+/// A line of more bytes than this, with its newline, is not taken for a table's row.
 const MAX_ROW_LEN: usize = 400;
 /// A heading may have this many bytes besides the secret's name, as "Initial password" has besides
 /// "password".
 const MAX_EXTRA_HEADING_LEN: usize = 16;
 
-/// An iterator over the byte ranges of a column's cells. It ends at an empty line, or at a row
-/// whose number of cells differs from the heading row's.
+/// An iterator over the byte ranges of a column's cells. It ends at a line that is empty or too
+/// long, or at a row whose number of cells differs from the heading row's.
 pub struct Column<'a> {
     text: &'a str,
     next_row_start: usize,
@@ -86,7 +86,7 @@ fn row_at(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 /// Tells whether the cell holds the name and little else. Short words may come before the name, and
-/// a bracket after it: "Initial password", "Password (old)".
+/// a remark in parentheses after it: "Initial password", "Password (old)".
 fn is_heading(text: &str, cell: &Range<usize>, name: &Name) -> bool {
     let Some(after_name) = text.get(name.range.end..cell.end) else { return false };
     cell.start <= name.range.start
@@ -95,7 +95,8 @@ fn is_heading(text: &str, cell: &Range<usize>, name: &Name) -> bool {
         && text[cell.clone()].chars().all(|c| c.is_alphanumeric() || " _-()".contains(c))
 }
 
-/// Splits a row into its cells, without their padding and quotes.
+/// Splits a row into its cells, without their padding and quotes. Empty cells are dropped if the
+/// delimiter is `SPACES`.
 fn cells(text: &str, row: Range<usize>, delimiter: &str) -> Vec<Range<usize>> {
     let mut cells = Vec::new();
     let mut start = row.start;

@@ -1,10 +1,10 @@
 //! Chooses the few sentences of a session that say why an edit was made.
 //!
-//! A sentence must first qualify: it is no guess and no chore ("Let me run the tests"), and its
-//! position or its words link it to this edit. Those that qualify are scored by where they stand,
-//! by the words that they share with the edit, and by their wording. The best are taken until a
-//! limit on their total length is reached. The scores have no unit, and their weights are
-//! heuristic.
+//! A sentence must first qualify: as a rule it is neither a guess nor a chore ("Let me run the
+//! tests"), and its position or its words link it to this edit. Those that qualify are scored by
+//! where they stand, by the words that they share with the edit, and by their wording. The best are
+//! taken until a limit on their total length is reached. The scores have no unit, and their weights
+//! are heuristic.
 //!
 //! An edit is a tool call that changed a file. A turn is one prompt with its response, and the task
 //! is the prompt or plan that began the work. The timeline lists the messages around the edit. The
@@ -22,7 +22,8 @@ use crate::path;
 const MOST_SENTENCES: usize = 4;
 /// A sentence with fewer keywords, such as "That is the problem.", says nothing by itself.
 const FEWEST_KEYWORDS: usize = 3;
-/// An ASCII sentence of the user that only describes is quoted only if it has this many words.
+/// An ASCII sentence of the user that only describes is quoted only if it has at least this many
+/// words.
 const FEWEST_WORDS_OF_USER: usize = 5;
 /// A sentence is on the edit's topic if their overlap is at least this, about one rare word.
 const ON_TOPIC: f32 = 0.6;
@@ -120,8 +121,8 @@ impl Judge<'_> {
             return false;
         }
         if explains {
-            // A later message needs more overlap, because a summary lists every edit of the turn,
-            // and most of those share a word with this edit.
+            // The message right after the edit and the turn's summary need more overlap, because a
+            // summary lists every edit of the turn, and most of those share a word with this edit.
             let needed =
                 if self.is_in_comment_or_summary(sentence) { CLOSELY_ON_TOPIC } else { ON_TOPIC };
             return is_linked_by_position || self.paragraph_overlap(sentence) >= needed;
@@ -135,7 +136,8 @@ impl Judge<'_> {
 
     /// Tells whether a sentence that does not name the edited file is about another edit. It is if
     /// it names another file that the turn changed. It also is if the assistant said it before
-    /// other edits, and its paragraph is not on the topic of this edit's code.
+    /// other edits, and its paragraph is not on the topic of this edit's code. The answer is always
+    /// false when a whole turn is explained.
     fn is_about_other_edit(&self, sentence: &Sentence) -> bool {
         if self.scope == Scope::Turn || self.names_file(sentence) {
             return false;
@@ -194,8 +196,9 @@ impl Judge<'_> {
         [landmarks.comment_on_edit, landmarks.summary].contains(&Some(sentence.message))
     }
 
-    /// Tells whether a sentence was said during the current task. Of the discussion before a plan,
-    /// only decisions count. The assistant's words about an earlier turn's edits do not count.
+    /// Tells whether a sentence was said during the current task. Between `planning_start` and
+    /// `task_start`, only decisions count. The assistant's words about an earlier turn's edits do
+    /// not count.
     fn is_within_task(&self, sentence: &Sentence) -> bool {
         match sentence.author {
             Author::Decision => sentence.message >= self.planning_start,
@@ -311,7 +314,7 @@ fn is_quotable(sentence: &Sentence) -> bool {
         return false;
     }
     // An alternative that was only offered may have been turned down, so it is not quoted. The one
-    // that the user chose is quoted as a decision.
+    // that the user chose is quoted as a decision. Alternatives that the user wrote may be quoted.
     if sentence.paragraph.is_option && sentence.author != Author::User {
         return false;
     }
@@ -333,9 +336,9 @@ fn is_quotable(sentence: &Sentence) -> bool {
     }
 }
 
-/// Takes the best of the `ranked` sentences that say something new, and that together have at most
-/// `room` characters by the measure of `length`. The best sentence is taken however long it is, but
-/// no sentence is taken if its score is too low.
+/// Takes up to `MOST_SENTENCES` of the `ranked` sentences, the best first, and stops where the
+/// scores get too low. It skips a sentence that is redundant, or that would bring the total
+/// `length` above `room`. The first sentence is never skipped for its length.
 pub fn take_best<'s>(
     ranked: Vec<Scored<'s>>,
     mut room: usize,
@@ -359,8 +362,9 @@ pub fn take_best<'s>(
 }
 
 /// Tells whether `sentence` adds nothing to `other`. That is so if they share more than 60% of the
-/// keywords of the one with fewer. It is also so if both only describe: one such sentence gives the
-/// reason some context, but a second does not.
+/// keywords of the one with fewer. It is also so if both only describe, and neither is from a
+/// plan's section on why it is needed: one such sentence gives the reason some context, but a
+/// second does not.
 fn is_redundant(sentence: &Sentence, other: &Sentence) -> bool {
     if only_describes(sentence) && only_describes(other) {
         return true;

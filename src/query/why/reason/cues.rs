@@ -33,7 +33,7 @@ const CAUSES: &str = "\
     ため|ので|だから|ですから|ますから|原因|理由|によって|により|せいで|ように|代わりに|ではなく|防ぐ|防止|避け|目的|\
     因为|因為|由于|由於|所以|因此|为了|為了|导致|導致|避免|以免|以便|确保|確保|而不是|否则|否則";
 
-/// Phrases that say what is wrong, lacking or required.
+/// Phrases that are common in a sentence that says what is wrong, lacking or required.
 const FAULTS: &str = "\
     fail|fails|failing|failed|break|breaks|broken|bug|wrong|invalid|missing|stale|outdated|unused|\
     duplicate|duplicated|redundant|unnecessary|confusing|brittle|deprecated|crash|crashes|race|\
@@ -50,8 +50,7 @@ const GUESSES: &str = "\
     かもしれ|おそらく|恐らく|たぶん|多分|可能性|\
     可能是|也许|也許|或许|或許|大概|估计|怀疑|懷疑";
 
-/// Phrases that mark an impression. Such a sentence counts as a reason only in the assistant's last
-/// message before the edit.
+/// Phrases that mark a sentence as tentative: it gives only an impression.
 const IMPRESSIONS: &str =
     "looks like|it seems|seems to|seems like|appears to|ようです|みたいです|似乎|看起来";
 
@@ -216,7 +215,8 @@ fn opens_with_chore_verb(words: &str) -> bool {
 }
 
 /// Tells whether `words[start..end]` is not part of a longer word, as "so" is of "also" and of
-/// "libc.so". A Japanese or Chinese phrase always counts, since those languages have no spaces.
+/// "libc.so". A Japanese or Chinese phrase always counts as whole, since those languages have no
+/// spaces.
 fn is_whole_phrase(words: &str, start: usize, end: usize) -> bool {
     if !words[start..end].is_ascii() {
         return true;

@@ -2,8 +2,9 @@
 //!
 //! An edit is a tool call that changed a file. The timeline lists what was said and changed around
 //! the edit, and each of its entries is a moment. An exchange, or turn, is one prompt with the
-//! response to it. A step is one message, tool call, plan or question in an exchange. A prompt
-//! hands over a plan when it gives the session a plan that an earlier session wrote.
+//! response to it. Exchanges are numbered from 1. A step is one message, tool call, plan or
+//! question in an exchange. A prompt hands over a plan when it gives the session a plan that an
+//! earlier session wrote.
 
 use super::sentence::reads_as_prose;
 use super::stage::{self, Stage};
@@ -23,7 +24,7 @@ const MOST_TURNS: usize = 24;
 const LONGEST_NAME: usize = 120;
 /// The reason that a plan states is shortened to this many characters.
 const LONGEST_CONTEXT: usize = 240;
-/// A prompt with more bytes than this loses its lines that are not prose.
+/// A prompt with more bytes than this keeps only its lines of prose, if it has any.
 const LONGEST_WHOLE_PROMPT: usize = 400;
 /// A prompt with no prose from the user is shortened to this many characters.
 const LONGEST_UNTYPED_PROMPT: usize = 1000;
@@ -40,7 +41,7 @@ pub struct EditInNote<'a> {
     /// The file that the call changed.
     pub file: &'a str,
     /// If `call` is `None` or cannot be found, the exchange's first change to any of these files is
-    /// taken as the edit.
+    /// taken as the edit. An empty list stands for any file.
     pub files: &'a [String],
     /// The exchanges of the earlier session that wrote the plan which this session carries out. It
     /// is empty if there is no such session.

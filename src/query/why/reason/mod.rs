@@ -48,7 +48,8 @@ const ROOM: usize = 860;
 const LEAST_ROOM_FOR_REASON: usize = 560;
 /// Each row's label and its note of who spoke take about this many characters.
 const ROW_MARGIN: usize = 32;
-/// The search for a reason starts this many turns before the task was set.
+/// The search for a reason starts this many prompts before the task was set, or at the prompt that
+/// asked for the task's plan if that is earlier.
 const TURNS_BEFORE_TASK: usize = 2;
 /// A prompt after the task, other than the last request, is shown only if its overlap with the edit
 /// is above this.
@@ -105,8 +106,8 @@ pub struct Task {
 #[derive(Default)]
 pub struct Reasoning {
     pub task: Task,
-    /// The part of the task that the edit belongs to. It is `None` unless its name says something
-    /// that the task does not, and fits on the screen.
+    /// The part of the task that the edit belongs to. It is `None` if no stage was found, or if
+    /// `should_show_stage` rejects it.
     pub stage: Option<Stage>,
     /// The quotes of the reason, the best first. The number with each sorts them in the order in
     /// which they were said.
@@ -254,7 +255,8 @@ impl Task {
 }
 
 /// Returns the names of the other files that the edit's turn changed. A file whose stem is part of
-/// the name of `file` is left out, because what is said of `cart.rs` explains `cart_test.rs` too.
+/// the name of `file` is left out, because what is said of `cart.rs` explains `cart_test.rs` too. A
+/// name without an extension is also left out.
 fn other_files<'a>(timeline: &'a Timeline, file: &str) -> Vec<&'a str> {
     let own_name = path::file_name(file);
     let mut names = Vec::new();
@@ -324,7 +326,8 @@ fn describe_task(judge: &Judge<'_>, requests: &Requests) -> Task {
 
 /// Returns at most two prompts to show after the task, in order. One is the last of the `later`
 /// requests. The other is the prompt since the `first` request that overlaps most with the edit, if
-/// it overlaps enough. All numbers are indexes in the timeline.
+/// it overlaps enough. A chore such as "commit and push" is never chosen by its overlap. All
+/// numbers are indexes in the timeline.
 fn follow_ups_to_show(judge: &Judge<'_>, first: usize, later: &[usize]) -> Vec<usize> {
     let last = later.last().copied();
     let mut best = None;

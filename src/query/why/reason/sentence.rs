@@ -35,8 +35,8 @@ pub struct Paragraph {
     /// The keywords of the paragraph and its heading. They give the topic of a sentence such as
     /// "This avoids the race".
     pub keywords: Keywords,
-    /// It is an item of a list or a row of a table. Its neighbours then have other subjects, as ten
-    /// review comments do.
+    /// It is an item of a list or a row of a table. Its neighbours then have other subjects, as in
+    /// a list of review comments.
     pub is_item: bool,
     /// It is one of the alternatives that were offered.
     pub is_option: bool,
@@ -44,8 +44,8 @@ pub struct Paragraph {
     pub is_plan_context: bool,
 }
 
-/// Returns the sentences of the timeline's messages with these indexes, in order. Of several plans,
-/// only the last before the edit is read.
+/// Returns the sentences of the timeline's messages with these indexes, in order. The only plan
+/// that is read is the last one before the edit.
 pub fn sentences_in(timeline: &Timeline, messages: Range<usize>) -> Vec<Sentence> {
     let mut sentences = Vec::new();
     for message in messages {
@@ -137,7 +137,7 @@ impl Section {
 
     /// Classifies the section's next line, and updates `lists_options` for the lines after it.
     fn read_paragraph(&mut self, line: &str) -> Paragraph {
-        // A paragraph that opens in bold, as "**Issue 2:** …" does, is an item too.
+        // A paragraph that opens in bold or italics, as "**Issue 2:** …" does, is an item too.
         let is_item = after_list_marker(line).is_some() || line.starts_with(['|', '*']);
         let is_option = cues::names_option(line) || (is_item && self.lists_options);
         if !is_item || cues::announces_options(line) || cues::names_option(line) {
@@ -171,7 +171,8 @@ fn mark_retracted(sentences: &mut [Sentence]) {
     }
 }
 
-/// Tells whether most of a text is plain words. A line of a log, of JSON or of code is not.
+/// Tells whether most of a text is plain words. A line of a log, of JSON or of code is not. A lone
+/// symbol or digit is not counted.
 pub fn reads_as_prose(text: &str) -> bool {
     let mut words = 0;
     let mut others = 0;

@@ -43,8 +43,8 @@ pub fn of_call(steps: &[Step<'_>], call: usize, commits: &[String]) -> Option<St
     None
 }
 
-/// Returns the description of a subagent or a shell command that changed files, which the note
-/// lists as its side effects. Returns `None` for an ordinary edit tool.
+/// Returns the call's description if the call has side effects: files that a subagent or a shell
+/// command changed. An ordinary edit tool has none, and gives `None`.
 fn description_of<'a>(edit: &'a ToolLine<'_>) -> Option<&'a str> {
     if edit.side_effects.is_empty() { None } else { Some(&edit.description) }
 }

@@ -17,17 +17,18 @@ use crate::path;
 /// A chain has at most this many requests. An earlier one is seldom still what the work is about.
 const MOST_REQUESTS: usize = 7;
 /// The search passes at most this many earlier requests that led to edits, because the topic
-/// drifts.
+/// drifts. A plan is exempt from this limit.
 const MOST_ROUNDS_OF_EDITS: usize = 2;
-/// When follow-ups are compared by their number of keywords, more than this many give no advantage.
-/// The earliest follow-up with this many therefore wins.
+/// When `best_start` compares prompts by their number of keywords, more than this many give no
+/// advantage. The earliest prompt with at least this many therefore wins.
 const ENOUGH_KEYWORDS: usize = 4;
 /// A prompt with at least this many keywords counts as long in `shares_topic`.
 const KEYWORDS_OF_A_LONG_PROMPT: usize = 10;
 
 /// The prompts and plans that led to an edit, as indices in the timeline.
 pub struct Requests {
-    /// The request that began the work, and then those that continued it.
+    /// The request that began the work, and then those that continued it. The last entry may
+    /// instead be the prompt of the edit's turn, even if that is no request.
     pub chain: Vec<usize>,
     /// If the work began with a plan, this prompt asked for the plan.
     pub before_plan: Option<usize>,
@@ -66,7 +67,7 @@ fn request_for_plan(timeline: &Timeline, mut plan: usize, file: &str) -> Option<
 }
 
 /// Returns the chain of requests that leads up to the index `end`, the earliest first. The search
-/// stops at a plan.
+/// stops at a plan. Requests before the one that `best_start` picks are dropped.
 fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
     let mut chain = Vec::new();
     let mut rounds_of_edits = 0;
@@ -91,11 +92,12 @@ fn chain_before(timeline: &Timeline, end: usize, file: &str) -> Vec<usize> {
     chain.split_off(best_start(timeline, &chain))
 }
 
-/// Returns the position in `chain` of the request to show as the start of the work. That is 0 if
-/// the first request can be understood alone. Otherwise it is the follow-up with the most keywords,
-/// so that one such as "can you try again?" is skipped.
+/// Returns the position in `chain` of the request to show as the start of the work. That is 0
+/// unless the chain begins with a follow-up. It is then the prompt with the most keywords, so that
+/// one such as "can you try again?" is skipped.
 fn best_start(timeline: &Timeline, chain: &[usize]) -> usize {
-    // The session's first prompt follows up nothing, so it is the start however short it is.
+    // A request with no prompt before it in the timeline is taken to open the session, so it is the
+    // start however short it is.
     let opens_session =
         chain.first().is_some_and(|&it| timeline.prompts_before(it).next().is_none());
     if opens_session {

@@ -1,8 +1,9 @@
 //! Lists what was said and changed around one edit, in order.
 //!
 //! An edit is a tool call that changed files, and "the edit" is the one that is being explained. It
-//! is not itself in the list. A turn is one prompt with its response. The sibling modules choose
-//! the request and the reason behind the edit from this timeline alone, without reading the note.
+//! is not itself in the list, whose entries are called moments. A turn is one prompt with its
+//! response. The sibling modules choose the request and the reason behind the edit from this
+//! timeline alone, without reading the note.
 
 use crate::note::summary::{self, Intent};
 
@@ -193,7 +194,8 @@ fn find_lead_in(before: &[Moment]) -> Option<usize> {
 }
 
 /// Returns the index of the first prompt after the last edit of an earlier turn, or 0 if no earlier
-/// turn has an edit. `before` holds the moments before the edit.
+/// turn has an edit. If that prompt only agrees or says to go on, the index right after that last
+/// edit is returned. `before` holds the moments before the edit.
 fn find_discussion_start(before: &[Moment]) -> usize {
     // The walk goes backwards, so this starts as the prompt of the edit's turn and moves to earlier
     // prompts.
@@ -255,8 +257,8 @@ fn distances_to_end(moments: &[Moment]) -> Vec<Distance> {
     for moment in moments.iter().rev() {
         match moment.happening {
             Happening::Edit(_) => {
-                // One reply often leads to a run of edits. An edit with no reply after it is in the
-                // same run as the edit being explained, so it does not count as another.
+                // One reply often leads to a run of edits. If no reply lies between an edit and the
+                // one being explained, the two are in the same run, so the former is not counted.
                 is_before_other_edit = distance.replies > 0;
                 distances.push(distance);
             }

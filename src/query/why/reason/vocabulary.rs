@@ -12,8 +12,7 @@ const CODE_WORDS: &str = "\
     add code const def err error export false file fix func function import make need new nil \
     none null pub return self string true update use var";
 
-/// A keyword has at least this many bytes. Shorter words are mostly loop variables and
-/// abbreviations.
+/// A word of fewer bytes gives no keyword. Such words are mostly loop variables and abbreviations.
 const SHORTEST_WORD: usize = 3;
 
 /// The words that say what a text is about, as stems in lower case.
@@ -57,7 +56,8 @@ impl Keywords {
         self.0.intersection(&other.0)
     }
 
-    /// Adds a word's stem, unless the word is too short or too common to tell a topic.
+    /// Adds a word's stem. It skips a word that is too short, does not start with a letter, or is
+    /// too common to tell a topic.
     fn add_word(&mut self, word: &str) {
         if word.len() < SHORTEST_WORD || !word.starts_with(char::is_alphabetic) {
             return;

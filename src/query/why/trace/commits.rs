@@ -56,8 +56,8 @@ struct Share {
 impl Share {
     /// Tells whether the session wrote enough of a commit of `total` lines to be credited. Any two
     /// pieces of code share a few common lines, so without a distinctive line it must have written
-    /// half of the commit. With one, a tenth is enough, and with `ENOUGH_DISTINCTIVE_LINES` any
-    /// share is.
+    /// half of the commit. With one, a tenth is enough, not counting guessed lines. With
+    /// `ENOUGH_DISTINCTIVE_LINES`, any share is enough.
     fn is_enough(&self, total: usize) -> bool {
         (self.traced + self.guessed) * 2 >= total
             || self.distinctive >= ENOUGH_DISTINCTIVE_LINES
@@ -145,7 +145,8 @@ impl Tracer<'_> {
                     None => tally.unattributed_commits.push(commit.clone()),
                 }
             }
-            // With several commits, a session that only committed the work of others is left out.
+            // When several commits are traced, a commit's makers are added only if it has no
+            // writer.
             if !has_writer || commits.len() == 1 {
                 tally.without_lines.extend(makers);
             }
@@ -205,9 +206,10 @@ impl Tracer<'_> {
         })
     }
 
-    /// Guesses which of the `candidates` wrote a commit. The session must have changed files that
-    /// hold at least half of the commit's lines, shortly before the commit, in a way that left no
-    /// fingerprints. Of several such sessions, the latest is returned.
+    /// Guesses which of the `candidates` wrote a commit. The session must seem to be of this
+    /// repository. It must have changed files that hold at least half of the commit's lines,
+    /// shortly before the commit, in a way that left no fingerprints. Of several such sessions, the
+    /// latest is returned.
     fn guess_by_files(
         &self,
         commit: &Arc<Commit>,
@@ -304,8 +306,8 @@ impl Tally {
     fn into_trace(self, commits: Vec<Arc<Commit>>) -> Trace {
         let mut findings = self.writers.finish();
         for finding in self.without_lines {
-            // For a single commit, a session that already has a finding gets no other. For several
-            // commits, the same goes for each exchange.
+            // For a single commit, a finding is skipped if its session already has one. For several
+            // commits, it is skipped only if its exchange already has one.
             let is_known = findings.iter().any(|known| {
                 known.session_id() == finding.session_id()
                     && (commits.len() == 1 || known.turn == finding.turn)

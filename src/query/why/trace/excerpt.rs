@@ -143,7 +143,8 @@ fn is_file_in(top: &Path, path: &str) -> bool {
 }
 
 /// Returns the source code in a line of a Jupyter notebook. A notebook keeps each line of a cell as
-/// a JSON string, such as `"x = 1\n",`, but an edit of a cell is recorded as plain source.
+/// a JSON string, such as `"x = 1\n",`, but an edit of a cell is recorded as plain source. A line
+/// that is no such string is returned unchanged.
 fn notebook_source(line: &str) -> String {
     let string = line.trim().trim_end_matches(',');
     serde_json::from_str(string).unwrap_or_else(|_| line.to_owned())

@@ -137,8 +137,8 @@ fn files_changed_under<'a>(note: &'a Frontmatter, names: &[KnownPath]) -> Vec<&'
 }
 
 impl KnownPath {
-    /// Tells whether a `file` that `note` lists is at or below this path, and the session began
-    /// before any rename.
+    /// Tells whether a `file` that `note` lists is at or below this path, and the session began no
+    /// later than `until`, if that is set.
     fn covers(&self, note: &Frontmatter, file: &str) -> bool {
         let name = AnyPath::new(&self.path);
         let is_covered = if name.is_absolute() {

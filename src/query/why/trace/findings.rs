@@ -19,7 +19,7 @@ use crate::note::{Exchange, Key, SessionNote};
 use crate::project::{Relation, Repository};
 use crate::query::find;
 
-/// A finding keeps the text of this many of its lines.
+/// A finding keeps the text of at most this many of its lines.
 const MOST_CODE_LINES: usize = 40;
 
 /// Looks up stored edits in their sessions' notes, to learn each edit's exchange and repository.
@@ -62,8 +62,8 @@ impl<'a> EditNotes<'a> {
         let session = self.index.session(id);
         let edit = self.index.edit(id);
         let note = self.tracer.notes.get(session.session.as_str())?;
-        // This gives the start of the edit's exchange in the note's time zone, whichever zone that
-        // is.
+        // A note's `created` time is the start of its session, in the note's time zone. So this
+        // gives the start of the edit's exchange in that zone.
         let asked = note.created().checked_add_signed(edit.asked - session.started)?;
         let exchange = exchange_of(edit, asked, &note.body().exchanges);
         let mut finding = Finding::new(&note, exchange, Evidence::Line, &edit.path);
@@ -96,8 +96,9 @@ impl Relations for EditNotes<'_> {
 }
 
 /// Returns the exchange that began at `asked`, in the note's time zone. The user may have deleted
-/// exchanges from the note, so the edit's stored turn number only breaks a tie, or is the fallback
-/// if no heading has that time.
+/// exchanges from the note, so the time counts for more than the edit's stored turn number, which
+/// breaks a tie. If no exchange fits the time, the one with that number is returned, provided that
+/// its response names the edit's file.
 fn exchange_of<'a>(
     edit: &Addition,
     asked: NaiveDateTime,
@@ -182,7 +183,7 @@ pub fn last_change<'a>(
 }
 
 /// Gathers traced lines into one finding for each exchange. The findings come in the order in which
-/// their first lines were added.
+/// their first lines were passed to `add`.
 #[derive(Default)]
 pub struct Collector {
     groups: Vec<ExchangeFindings>,
@@ -262,7 +263,8 @@ impl ExchangeFindings {
         }
     }
 
-    /// Counts a line towards the tool call that wrote it, and keeps its text as a sample.
+    /// Counts a line towards the tool call that wrote it, and keeps its text as a sample if there
+    /// is room and the line has a letter or a digit.
     fn add_to_call(&mut self, finding: &Finding, text: &str) {
         let known =
             self.calls.iter().rposition(|it| it.call == finding.call && it.file == finding.file);
@@ -278,7 +280,7 @@ impl ExchangeFindings {
     }
 
     /// Returns the exchange's finding, which points to the tool call that wrote the most lines. In
-    /// a tie, the call that was added first wins.
+    /// a tie, the first in `calls` wins.
     fn finish(self) -> Finding {
         let Some(main) = self.calls.into_iter().rev().max_by_key(|call| call.written) else {
             return self.whole;

@@ -155,8 +155,8 @@ impl<'a> EditFilter<'a> {
         self.searcher.as_ref().is_none_or(|searcher| searcher.is_match(text))
     }
 
-    /// Drops a session's edits of every file that has no wanted edit. Returns `None` if nothing is
-    /// left. The other edits of a file with a wanted edit are kept, because in version 1 of the
+    /// Keeps a session's edits of the files that have at least one wanted edit. Returns `None` if
+    /// there is no such file. All edits of such a file are kept, because in version 1 of the
     /// fingerprint format an edit's tool call is found by counting the file's earlier edits.
     fn keep_wanted_edits(&self, mut session: Fingerprints) -> Option<Fingerprints> {
         let mut paths = HashSet::default();
@@ -176,8 +176,8 @@ impl<'a> EditFilter<'a> {
 }
 
 impl Occurrences {
-    /// Sets `is_in_many_files` and `is_by_many_sessions`. An edit that only moved or rewrote the
-    /// line does not count.
+    /// Sets `is_in_many_files` and `is_by_many_sessions`. An edit that only moved the line or wrote
+    /// it out again does not count.
     fn flag_if_common(&mut self, sessions: &[Fingerprints]) {
         let mut files = HashSet::default();
         let mut writers = HashSet::default();

@@ -99,9 +99,9 @@ impl Tracer<'_> {
     }
 
     /// Returns the writer of the line above the one at index `at`, if the same exchange wrote the
-    /// line below, and the line itself may have no fingerprint. A line with a secret has none. Nor
-    /// has a new line of only punctuation, such as `}`, if the edit's diff paired it with an old
-    /// one.
+    /// line below. This applies only to two kinds of line that can lack a fingerprint. A line with
+    /// a secret never gets one. A new line of only punctuation, such as `}`, gets none if the
+    /// edit's diff paired it with an old one.
     pub(super) fn writer_by_both_sides(
         &self,
         at: usize,

@@ -21,7 +21,8 @@ const SHORTEST_HASH: usize = 7;
 /// Times are compared with this tolerance, because a note's times may lack their seconds.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
 /// A commit is matched by its subject only if it was authored at most this long after the session
-/// ended. That leaves time for a squash merge, and a later commit shares the subject by chance.
+/// ended. That leaves time for a squash merge, while a later commit probably shares the subject by
+/// chance.
 const TIME_TO_SQUASH: TimeDelta = TimeDelta::days(60);
 
 /// How we know that a session made a commit.
@@ -95,7 +96,7 @@ impl MadeCommit {
 
     /// Returns a finding for the last exchange that changed files up to the commit, or else for the
     /// exchange that made the commit. The former is preferred, because the prompt of the latter may
-    /// say no more than "commit".
+    /// say no more than "commit". If `turn` is `None`, the finding names the whole session.
     pub fn finding(&self, note: &Arc<SessionNote>) -> Finding {
         let files: Vec<_> = note.front.list(Key::FilesChanged).iter().map(String::as_str).collect();
         let worked = last_change(note, &files, |exchange| Some(exchange.number) <= self.turn);
@@ -108,7 +109,8 @@ impl MadeCommit {
     }
 }
 
-/// Returns the start of a hash, which every abbreviation of it shares.
+/// Returns the start of a hash, which git's usual abbreviations of it share. Returns `None` if
+/// `hash` is shorter than `SHORTEST_HASH`.
 pub fn short_hash(hash: &str) -> Option<&str> {
     hash.get(..SHORTEST_HASH)
 }

@@ -36,13 +36,13 @@ const LONGEST_NEIGHBOUR: usize = 60;
 /// If edits added a line more often than this, only some of those edits are examined. See
 /// `Matcher::candidates`.
 const MOST_OCCURRENCES: usize = 64;
-/// A session is taken to have worked in the excerpt's repository if it added this many of the
-/// excerpt's distinctive lines to a file with the same path.
+/// A session is taken to have worked in the excerpt's repository if it added at least this many of
+/// the excerpt's distinctive lines to a file with the same path.
 const LINES_THAT_IDENTIFY: usize = 3;
 /// Times are compared with this tolerance, because clocks differ between machines.
 const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
-/// A guess at a line's writer considers only edits made within this time before the line was
-/// committed or saved. Older edits gave only wrong guesses on real history.
+/// An edit counts as "shortly before" a line was committed or saved if it came at most this much
+/// earlier. Guesses from the time of older edits were all wrong on real history.
 pub const TIME_TO_COMMIT: TimeDelta = TimeDelta::hours(36);
 
 /// Tells from a session's note whether its edit was made in the repository in question.
@@ -57,8 +57,8 @@ pub struct Matcher<'a> {
     relations: &'a dyn Relations,
     /// The edits of a file with the excerpt's path, in any repository.
     same_path: HashSet<EditId>,
-    /// The sessions, as `EditId::session`, that wrote so much of the excerpt that they must have
-    /// worked in its repository.
+    /// The sessions, as `EditId::session`, that wrote so much of the excerpt that they are taken to
+    /// have worked in its repository.
     sessions_in_repository: HashSet<usize>,
     /// The lines that a formatter has changed since an edit wrote them, searched for on first use.
     reformatting: OnceCell<Reformatting>,
@@ -73,7 +73,8 @@ pub struct Writer {
     support: usize,
 }
 
-/// When an edit was made, compared with the commit that has the line.
+/// When an edit was made, compared with the commit that has the line. An edit counts as after a
+/// time only if it is more than `CLOCK_SLACK` later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Timing {
     /// The edit came no later than the commit's author time, or the line is not committed.
@@ -92,8 +93,8 @@ struct Rank {
     is_after_commit: bool,
     is_guess: bool,
     is_in_other_file: bool,
-    /// More support is better. All writers with `Evidence::Line` get the highest value, so that the
-    /// later fields decide between them.
+    /// More support is better. All writers with `Evidence::Line` get the greatest possible support,
+    /// so that the later fields decide between them.
     support: Reverse<usize>,
     timing: Timing,
     /// An edit that was kept beats one that the user rewound.
@@ -120,7 +121,8 @@ impl<'a> Matcher<'a> {
     }
 
     /// Returns the writers of the line at `at`: its origin first, and then the other sessions that
-    /// wrote it. If no writer is certain, the result is at most one guess.
+    /// wrote it. Guesses are left out, except that the best guess is returned if there is no other
+    /// writer.
     pub fn writers(&self, at: usize) -> Vec<Writer> {
         let mut writers = self.exact_writers(at);
         writers.retain(|writer| !writer.evidence.is_guess());
@@ -193,7 +195,8 @@ impl<'a> Matcher<'a> {
     }
 
     /// Returns the edits that added exactly the text of the line at `at`, the origin first, with at
-    /// most one edit for each session.
+    /// most one edit for each session. It leaves out matches that may be chance, and edits that
+    /// only moved the line or wrote it again.
     fn exact_writers(&self, at: usize) -> Vec<Writer> {
         let line = &self.excerpt.lines[at];
         let mut writers = Vec::new();
@@ -399,8 +402,8 @@ fn evidence_in_other_file(is_distinctive: bool, support: usize) -> Option<Eviden
     }
 }
 
-/// Returns the sessions that added `LINES_THAT_IDENTIFY` distinctive lines of the excerpt to a file
-/// with its path. Two lines are enough for an excerpt of at most four.
+/// Returns the sessions that added at least `LINES_THAT_IDENTIFY` distinctive lines of the excerpt
+/// to a file with its path. Two lines are enough for an excerpt of at most four.
 fn sessions_identified_by_lines(
     index: &EditIndex,
     excerpt: &Excerpt,
@@ -448,8 +451,9 @@ fn support(lines: &[CodeLine], at: usize, added: &[LineHash], at_in_edit: usize)
 }
 
 /// Returns the support from above or from below a line. Both iterators start next to the line and
-/// move away from it. The nearest neighbour counts with its full length, the next with 2/3 of it,
-/// then 2/4 and 2/5. A neighbour that the edit has at a different distance gets a third of that.
+/// move away from it. The nearest neighbour counts with its length (up to `LONGEST_NEIGHBOUR`), the
+/// next with 2/3 of it, then 2/4 and 2/5. A neighbour that the edit has nearby, but at a different
+/// distance, gets a third of that.
 fn support_on_one_side<'a>(
     lines: impl Iterator<Item = &'a CodeLine>,
     added: impl Iterator<Item = &'a LineHash> + Clone,

@@ -49,7 +49,8 @@ pub enum Evidence {
     /// chance.
     Line,
     /// The line could match by chance, but the edit also added the lines around it, or added it to
-    /// this same file.
+    /// this same file. A line with no fingerprint, such as a blank one, also gets this evidence if
+    /// one exchange wrote the lines on both sides.
     Neighbours,
     /// An edit added the line, which has since only been wrapped, joined or given other quotes.
     Reformatted,
@@ -133,7 +134,7 @@ pub struct Finding {
     pub is_rewound: bool,
     /// The numbers of the lines that the finding explains, if the question was about lines.
     pub lines: Vec<RangeInclusive<usize>>,
-    /// The text of the first few lines that the call wrote. It comes from the checkout, unredacted.
+    /// The text of some of the lines that the call wrote. It comes from the checkout, unredacted.
     pub code: Vec<String>,
     /// How many of the lines in question the exchange wrote.
     pub written: usize,

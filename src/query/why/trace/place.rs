@@ -12,8 +12,8 @@ use crate::project::{Relation, Repository};
 /// A file or a folder that the user asked about, with the repository around it.
 pub struct Place {
     pub repository: Repository,
-    /// The absolute path. Symbolic links are resolved, except those that lead to the top of the
-    /// checkout.
+    /// The absolute path. Symbolic links are resolved, except in the leading part that names the
+    /// top of the checkout.
     pub path: PathBuf,
     /// The path from the top of the checkout. It is empty for the top itself.
     pub relative: String,
@@ -48,8 +48,8 @@ impl Place {
     }
 
     /// Returns the place's relative and absolute paths, with forward slashes. It adds the paths of
-    /// the symbolic links to the place from its own folder or the top of the checkout, because a
-    /// session may have written to `AGENTS.md` through a link `CLAUDE.md`.
+    /// symbolic links that lead to the place, if they lie beside it or directly in the top folder
+    /// of the checkout. A session may have written to `AGENTS.md` through a link `CLAUDE.md`.
     pub fn names(&self) -> Vec<String> {
         let mut paths = vec![self.path.clone()];
         for folder in [self.path.parent().unwrap_or(&self.path), self.top()] {

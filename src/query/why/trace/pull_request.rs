@@ -63,8 +63,9 @@ impl PullRequest {
         })
     }
 
-    /// Tells whether the pull request may belong to `repository`. It does not if its address names
-    /// a repository that is none of the known remotes.
+    /// Tells whether the pull request may belong to `repository`. The answer is false only if
+    /// `repository` has remotes, and the pull request's address names a different repository from
+    /// all of them.
     fn may_be_in(&self, repository: &Repository) -> bool {
         let Some(remote) = &self.remote else { return true };
         let remotes = repository.remotes();
@@ -169,8 +170,8 @@ impl Tracer<'_> {
         Ok(trace)
     }
 
-    /// Returns the sessions whose notes list the pull request, and then those that worked on its
-    /// branch at about that time and list no pull request.
+    /// Returns the sessions whose notes list the pull request, and then the sessions of the same
+    /// project or repository that worked on its branch at about that time and list no pull request.
     fn involved_in(&self, request: &PullRequest, repository: &Repository) -> InvolvedSessions {
         let mut notes = self.notes_where(|note| {
             note.list(Key::PullRequests).iter().any(|it| request.has_address(it, note, repository))
@@ -194,7 +195,8 @@ impl Tracer<'_> {
 /// Returns the commits that a merged pull request brought. After a squash, that is the one commit.
 fn merged_commits(git: &Git, request: &PullRequest) -> Result<Vec<Commit>> {
     let mentions = [format!("#{}", request.number), format!("!{}", request.number)];
-    // The oldest match is taken, since a later one is a copy on a release branch.
+    // The commits come oldest first. The oldest match is taken, since a later one is usually a copy
+    // on a release branch.
     let mut candidates = git.commits_mentioning(&mentions)?.into_iter();
     let Some(merge) = candidates.find(|commit| request.is_merged_by(commit)) else {
         return Ok(Vec::new());

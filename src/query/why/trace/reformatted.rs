@@ -7,9 +7,8 @@
 //!
 //! The excerpt's lines are therefore joined into one text. A cut is a place in that text where a
 //! line could have ended before formatting. A piece is the text between any two cuts, and is hashed
-//! in every spelling that it could have had: `f(a,b,)` is also tried as `f(a,b)`. A piece can be
-//! shorter than a line, so this also finds lines that a formatter joined. Only the ordinary
-//! fingerprints are needed.
+//! in several spellings that it could have had: `f(a,b,)` is also tried as `f(a,b)`. A piece can be
+//! shorter than a line, so this also finds lines that a formatter joined.
 
 use std::ops::Range;
 
@@ -160,7 +159,7 @@ impl JoinedCode {
     }
 
     /// Appends a line without its white space. It gets a cut wherever a formatter may break a line:
-    /// at white space, before one of `)]}.<` and after one of `([{,;>`.
+    /// at white space, before one of `)]}.<` and after one of `([{,;>`. `MOST_CUTS` limits this.
     fn push_line(&mut self, text: &str) {
         let start = self.bytes.len();
         let mut cuts = vec![start];
@@ -249,7 +248,8 @@ fn without_trailing_commas(piece: &[u8]) -> Option<Vec<u8>> {
     Some(kept.map(|at| piece[at]).collect())
 }
 
-/// Tells whether `rest` starts with a comma before a closing bracket or a comment.
+/// Tells whether `rest` starts with a comma that is followed by a closing bracket, or by a `#` or
+/// `/` that may open a comment.
 fn is_trailing_comma(rest: &[u8]) -> bool {
     matches!(rest, [b',', b')' | b']' | b'}' | b'>' | b'#' | b'/', ..])
 }

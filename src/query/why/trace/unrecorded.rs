@@ -38,8 +38,8 @@ pub struct Fallback<'a> {
     /// The notes that name the file or one of its commits. They are read on first use, because that
     /// takes a scan of all notes.
     related: OnceCell<Vec<Arc<SessionNote>>>,
-    /// The findings so far. The key is the hash of the line's commit, if it has one, and whether
-    /// the line may hold a secret. Lines that agree in both get the same findings.
+    /// The results of `unrecorded_changes` so far. The key is the hash of the line's commit, if it
+    /// has one, and whether the line may hold a secret.
     cache: HashMap<(Option<String>, bool), Vec<Finding>>,
 }
 
@@ -207,8 +207,9 @@ impl Tracer<'_> {
             is_in_time
                 && (lines.may_be_secret || is_unrecorded(note, exchange, files, has_fingerprints))
         });
-        // With no such exchange, the whole session is still named if its note shows no tool calls
-        // (as with the setting `tools = false`), and fingerprints cannot rule the session out.
+        // With no such exchange, the whole session is still named if two things hold. Its note
+        // shows no call that changed a file, as with the setting `tools = false`. And either it has
+        // no usable fingerprints, or the lines may hold a secret.
         if exchange.is_none() && (shows_changes(note) || (has_fingerprints && !lines.may_be_secret))
         {
             return None;
@@ -218,7 +219,8 @@ impl Tracer<'_> {
     }
 }
 
-/// Tells whether a note lists the excerpt's file as changed, or a commit with one of these hashes.
+/// Tells whether a note lists the excerpt's file as changed, or lists a commit with one of these
+/// hashes. Each entry of a note's commits starts with the hash.
 fn is_related(note: &Frontmatter, excerpt: &Excerpt, short_hashes: &HashSet<&str>) -> bool {
     let mut made = note.list(Key::Commits).iter().filter_map(|entry| makers::short_hash(entry));
     note.list(Key::FilesChanged).iter().any(|file| excerpt.is_named(file))
