@@ -57,8 +57,8 @@ impl Diff {
         }
     }
 
-    /// Records that `old` was replaced by `new` in the current file. A line that is in both texts
-    /// counts as neither added nor removed.
+    /// Records that `old` was replaced by `new` in the current file. Equal lines of the two texts
+    /// are paired off, and only the lines left over count as added or removed.
     pub fn replace(&mut self, old: &str, new: &str) {
         if old.is_empty() {
             self.add_all(new);
@@ -122,7 +122,8 @@ impl Diff {
         }
     }
 
-    /// Returns one edit per file, with the lines that were only moved put into `Edit::repeated`.
+    /// Returns the edits in the order in which they were started, with the lines that were only
+    /// moved put into `Edit::repeated`.
     pub fn finish(mut self) -> Vec<Edit> {
         for edit in &mut self.edits {
             if !self.removed.is_empty() {
@@ -141,7 +142,8 @@ impl Diff {
 }
 
 /// Returns the edit in a unified diff of one file. The edit's path is left empty. Returns `None` if
-/// the diff has no hunk.
+/// the diff has no hunk. The diff must start with a file header, so that every hunk's `@@` follows
+/// a newline.
 pub fn of_unified(unified: &str) -> Option<Edit> {
     if !unified.contains("\n@@") {
         return None;
@@ -176,7 +178,7 @@ fn try_decrement(count: Option<&mut usize>) -> bool {
     }
 }
 
-/// Returns the FNV-1a hash of a line without its white space.
+/// Returns the FNV-1a hash of a line without its ASCII white space.
 fn line_hash(line: &str) -> u64 {
     let bytes = line.bytes().filter(|byte| !byte.is_ascii_whitespace());
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {

@@ -69,7 +69,8 @@ impl Found {
         Revision::from_hashable(&(files, &self.title, Revision::of_files(&self.copies)))
     }
 
-    /// Adds the transcripts of `other`, which is the same session, to `self.copies`.
+    /// Adds to `self.copies` those transcripts of `other` that have the same file name as
+    /// `self.path`, ignoring `.zst`. `other` must be the same session.
     pub fn add_copy(&mut self, other: Self) {
         for path in other.copies.into_iter().chain([other.path]) {
             // A file with another name is an earlier part of the session, and not a copy.
@@ -108,13 +109,14 @@ pub fn matching(start: &str, settings: &Settings) -> Vec<Found> {
     once_each(matches)
 }
 
-/// Returns the transcripts anywhere below a folder.
+/// Returns the files anywhere below a folder whose names suggest a transcript.
 pub fn below(folder: &Path) -> Vec<Found> {
     transcripts(WalkDir::new(folder)).map(Found::at).collect()
 }
 
 /// Merges the entries that have the same session id, and sorts the result by path. The most
-/// up-to-date transcript of a session becomes its main transcript, and the others its copies.
+/// up-to-date transcript of a session becomes its main transcript, and the others with the same
+/// file name become its copies.
 pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     let mut kept: BTreeMap<_, Found> = BTreeMap::new();
     for mut found in all {
@@ -133,9 +135,9 @@ pub fn once_each(all: Vec<Found>) -> Vec<Found> {
     kept
 }
 
-/// Tells whether `path` is a newer transcript of a session than `other`. If the file names differ,
-/// the name that sorts later is newer. Otherwise the file whose last record has the later time is
-/// newer. If the times are equal or unknown, the longer file is newer.
+/// Tells whether `path` is a newer transcript of a session than `other`. If the file names differ
+/// by more than `.zst`, the name that sorts later is newer. Otherwise the file whose last record
+/// has the later time is newer. If the times are equal or unknown, the longer file is newer.
 fn is_newer_copy(path: &Path, other: &Path) -> bool {
     let by_name = jsonl::stem(path).cmp(&jsonl::stem(other));
     if by_name.is_ne() {

@@ -187,7 +187,7 @@ pub fn settings_enable_our_plugin(home: &Path) -> bool {
     plugins.iter().any(|(name, is_enabled)| is_our_plugin(name) && *is_enabled == true)
 }
 
-/// Returns an obstacle if this JSON file sets `disableAllHooks`.
+/// Returns an obstacle if this JSON file sets `disableAllHooks` to `true`.
 pub fn all_hooks_disabled_in(file: PathBuf) -> Option<Obstacle> {
     const SETTING: &str = "disableAllHooks";
     if read_json(&file)[SETTING] != true {

@@ -151,8 +151,8 @@ pub fn agents() -> Vec<&'static Agent> {
     ALL.iter().map(|source| source.agent()).collect()
 }
 
-/// Reads a session, and detects its agent from the file's content. Returns `None` if the file has
-/// no records yet.
+/// Reads a session, and detects its agent from the file's content. Returns `None` if the file is
+/// still blank. Fails if it has content but no record of a supported agent.
 pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     const UNREADABLE: &str = "cannot read the transcript";
     let revision = found.revision();
@@ -173,7 +173,7 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     }
     let session = &mut transcript.session;
     session.title = found.title.clone().or(session.title.take());
-    // A note needs a date. If no record has one, the file's modification time is used.
+    // A note needs a date. If no record has one, the first event gets the file's modification time.
     if session.started().is_none()
         && let Some(first) = session.events.first_mut()
     {
@@ -182,7 +182,7 @@ pub fn load(found: &Found, extras: Extras) -> Result<Option<Loaded>> {
     Ok(Some(Loaded { source, revision, transcript }))
 }
 
-/// Tells whether there is a file at `path` that one of the agents wrote.
+/// Tells whether the file at `path` can be read and has a record of a supported agent.
 pub fn is_transcript(path: &Path) -> bool {
     matches!(jsonl::find_map(path, source_of_record), Ok((Some(_), _)))
 }

@@ -15,7 +15,7 @@ use crate::session::{Kind, Mark, SessionId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HookEvent {
-    /// The agent has finished a turn.
+    /// The agent has finished a turn. A payload that names no event also counts as `Stop`.
     Stop,
     /// An API error has ended the turn.
     StopFailure,
@@ -78,7 +78,8 @@ impl Payload {
     }
 
     /// Returns the path of the transcript that the payload names. If the payload names no
-    /// transcript, each agent's folder is checked for a file with the session's id.
+    /// transcript, returns the first file that lies where some agent would keep a session with the
+    /// payload's id.
     pub fn transcript(&self, settings: &Settings) -> Option<PathBuf> {
         if let Some(path) = &self.transcript {
             return Some(settings.dirs.expand_home(path));
@@ -102,8 +103,8 @@ impl Payload {
         ALL.iter().copied().find(|source| has_time && source.hooks().payloads_have_time)
     }
 
-    /// Tells whether the payload reports on a turn and gives its id. If so, a transcript that is
-    /// still missing or empty is worth waiting for.
+    /// Tells whether the payload has a turn id, and its event is not `SessionEnd`. If so, a
+    /// transcript that is still missing or empty is worth waiting for.
     pub fn names_a_turn(&self) -> bool {
         self.event != HookEvent::SessionEnd && self.turn_id.is_some()
     }

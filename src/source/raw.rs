@@ -156,7 +156,8 @@ fn escape(text: &str) -> String {
     text.replace('\\', r"\\").replace('"', "\\\"")
 }
 
-/// Undoes the escapes in a piece of JSON, which may start or end inside a string.
+/// Undoes the common escapes in a piece of JSON, which may start or end inside a string. Any other
+/// escape is left as it is.
 fn unescape(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     let mut rest = json;

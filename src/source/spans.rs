@@ -72,8 +72,9 @@ pub fn replace_outside_code(
     replaced.into_owned()
 }
 
-/// Removes each span from `open` to `close`, both included. A span is kept if it is inside Markdown
-/// code, or if its opening tag is only mentioned in a sentence.
+/// Removes each span from `open` to `close`, both included. A span is kept if its opening tag is
+/// only mentioned in a sentence. It is also kept inside Markdown code, provided that a later
+/// backtick or fence could close that code.
 fn strip(text: &str, open: &str, close: &str) -> String {
     let last_fence = text.rfind("```").max(text.rfind("~~~"));
     let mut kept = String::new();

@@ -15,8 +15,8 @@ pub fn time(json: Json<'_>) -> Option<Time> {
     Some(time.ok()?.to_utc())
 }
 
-/// Decodes an image, and names its file after a hash of its bytes. Returns `None` unless it is a
-/// JPEG, PNG, GIF or WebP image in valid Base64.
+/// Decodes an image, and names its file after a hash of its bytes. Returns `None` if the Base64 is
+/// invalid, or if `media_type` is none of JPEG, PNG, GIF and WebP.
 pub fn image(media_type: &str, base64: &[u8]) -> Option<Image> {
     let extension = match media_type.strip_prefix("image/")? {
         "jpeg" => "jpg",
@@ -36,7 +36,8 @@ pub fn tool_name(name: &str) -> String {
     }
 }
 
-/// Returns a question put to the user, with the labels of its options.
+/// Returns a question put to the user, with the labels of its options. Returns `None` if the
+/// question has no text.
 pub fn question(json: Json<'_>) -> Option<Question> {
     let [text, title, options] = json.pick(["question", "title", "options"]);
     let options = options.items().into_iter().filter_map(option_label).collect();

@@ -12,8 +12,9 @@ pub fn is_compressed(head: &[u8]) -> bool {
     matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
 }
 
-/// Tells whether a file's first frame ends in a checksum of its content. `head` is the file's first
-/// bytes, and the byte after the four of the magic number holds the frame's flags.
+/// Tells whether a file's first frame ends in a checksum of its content. That frame must be a data
+/// frame. `head` is the file's first bytes, and the byte after the four of the magic number holds
+/// the frame's flags.
 pub fn has_checksum(head: &[u8]) -> bool {
     const CHECKSUM_FLAG: u8 = 0b100;
     head.get(4).is_some_and(|descriptor| descriptor & CHECKSUM_FLAG != 0)

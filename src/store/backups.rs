@@ -31,7 +31,7 @@ impl Backups {
     }
 
     /// Saves a copy of a note, and returns the copy's path once it is flushed to disk. Also deletes
-    /// the oldest backups if there are too many.
+    /// the oldest backups if this session has too many, or if all together are too large.
     pub fn save(&self, id: &SessionId, content: &[u8]) -> Result<PathBuf> {
         let path = self.folder.join(format!("{id}.{:016x}.md", xxh3_64(content)));
         write_synced(&path, content).with_context(|| {

@@ -15,8 +15,9 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 
 pub struct IdList {
     path: PathBuf,
-    /// The hashes of the ids that were in the file at the first call of `contains`. Later changes
-    /// to the file, even by this process, are not reflected.
+    /// The hashes of the ids that were in the file at the first call of `contains`, or of those
+    /// given to `assume` before that. Later changes to the file, even by this process, are not
+    /// reflected.
     hashes: OnceLock<HashSet<u64>>,
 }
 
@@ -25,7 +26,8 @@ impl IdList {
         Self { path, hashes: OnceLock::new() }
     }
 
-    /// Tells whether `id` was in the file when this method was first called.
+    /// Tells whether `id` was in the file when this method was first called. After
+    /// [`Self::assume`], it answers from the assumed ids instead.
     pub fn contains(&self, id: &SessionId) -> bool {
         let hashes = self.hashes.get_or_init(|| self.read().lines().map(hash).collect());
         hashes.contains(&hash(id.as_str()))
@@ -56,6 +58,7 @@ impl IdList {
         file.write_all(to_lines(ids).as_bytes())
     }
 
+    /// Removes an id from the file, if `contains` finds it.
     pub fn remove(&self, id: &SessionId) -> io::Result<()> {
         if !self.contains(id) {
             return Ok(());

@@ -63,7 +63,7 @@ impl Ledger {
 
     /// Removes the session's line from its shard, and puts `new_line`, which may be empty, first.
     /// The file is overwritten in place, because the lock is on the open file and a rename would
-    /// replace that file.
+    /// replace that file. Nothing is done if the shard cannot be opened for writing.
     fn replace_line(&self, id: &SessionId, new_line: String) -> Result<()> {
         let Some(mut file) = lock::open_locked(&self.shard_path_of(id), LOCK_TIMEOUT)? else {
             return Ok(());
@@ -98,7 +98,7 @@ fn read_shard(path: &Path) -> Vec<u8> {
     files::read(path, Symlinks::Follow, MAX_SHARD_BYTES).unwrap_or_default()
 }
 
-/// Returns each line with its line break.
+/// Returns each line with its line break. A last line without one is left out.
 fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     memchr::memchr_iter(b'\n', shard).map(move |end| {

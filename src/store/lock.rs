@@ -10,7 +10,7 @@ use same_file::Handle;
 
 use crate::files;
 
-/// A lock is held until it is dropped, which also removes its file.
+/// A lock is held until it is dropped. Dropping a held lock also removes its file.
 pub struct Lock {
     path: PathBuf,
     /// The open, locked file. It is `None` if locking was not possible and the caller proceeds

@@ -46,7 +46,8 @@ pub fn runs(state: &Path) -> Vec<Run> {
 }
 
 /// Returns true the first time that it is called with this session id and message, and records the
-/// pair so that later calls return false.
+/// pair so that later calls return false. Old pairs are forgotten once the file has been renamed
+/// twice for its size.
 pub fn is_first_warning(state: &Path, session: &str, message: &str) -> bool {
     let path = state.join("warned");
     let key = format!("{:016x}", xxh3_64(format!("{session} {message}").as_bytes()));

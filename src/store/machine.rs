@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::files;
 
 /// Returns the machine's name as 8 hex digits. It is a hash of the random seed in `seed_file`,
-/// which is created on first use.
+/// which is created on first use. If that file cannot be created or read, the seed is empty.
 pub fn name(seed_file: &Path) -> String {
     if !seed_file.exists() {
         let _ = create_seed(seed_file);

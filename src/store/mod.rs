@@ -1,9 +1,9 @@
 //! The files that sessnote keeps on this machine, outside the Obsidian vault that holds the notes.
-//! Only their owner can read them.
+//! On Unix, only their owner can read them.
 //!
-//! They lie in two folders. The state folder can be deleted at any time, because everything in it
-//! is rebuilt. The data folder holds what cannot be rebuilt. In the table, `<vault>` stands for a
-//! folder that is named after a hash of the vault's path.
+//! They lie in two folders. The state folder holds only what can be rebuilt or is harmless to lose.
+//! The data folder holds what cannot be rebuilt. In the table, `<vault>` stands for a folder that
+//! is named after a hash of the vault's path.
 //!
 //! | Folder | File | Holds |
 //! | --- | --- | --- |

@@ -39,8 +39,8 @@ enum FolderStatus {
     Changed,
     /// The sessions folder exists, but this machine has not started a list for the vault.
     Unlisted,
-    /// The sessions folder does not exist. The user is assumed to be starting over, so no note
-    /// counts as deleted.
+    /// Neither the configured sessions folder nor the recorded one exists. The user is assumed to
+    /// be starting over, so no note counts as deleted.
     Missing,
 }
 
@@ -100,15 +100,16 @@ impl Noted {
         self.list.assume(earlier);
     }
 
-    /// Empties the list if the sessions folder is gone. Call this before writing any note, which
-    /// would create the folder again.
+    /// Empties the list if the sessions folder is gone (see `FolderStatus::Missing`). Call this
+    /// before writing any note, which would create the folder again.
     pub fn clear_if_starting_over(&self) {
         if self.status() == FolderStatus::Missing {
             self.list.clear();
         }
     }
 
-    /// Tells whether a session has had a note. Always returns false if the sessions folder is gone.
+    /// Tells whether a session has had a note. Always returns false if the sessions folder is gone
+    /// (see `FolderStatus::Missing`).
     pub fn contains(&self, id: &SessionId) -> bool {
         self.status() != FolderStatus::Missing && self.list.contains(id)
     }

@@ -5,8 +5,8 @@
 //! `CLAUDE_CONFIG_DIR` can select another, such as `~/.claude-work`. Each profile has its own
 //! account, so a session must be resumed in the profile in which it ran.
 //!
-//! The file `profiles` has a line for each profile other than the usual ones, such as
-//! `claude /home/dev/.claude-work`.
+//! The file `profiles` has a line for each remembered profile, such as
+//! `claude /home/dev/.claude-work`. The usual profiles are left out.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -54,8 +54,9 @@ impl<'a> Profiles<'a> {
         self.all(agent).into_iter().find(|profile| transcript.starts_with(profile))
     }
 
-    /// Adds a profile to the file. A failure is ignored, since `sessnote resume` still finds the
-    /// profile when the agent's variable, such as `CLAUDE_CONFIG_DIR`, names it.
+    /// Adds a profile to the file, unless it is the usual one or is already listed. A failure is
+    /// ignored, since `sessnote resume` still finds the profile when the agent's variable, such as
+    /// `CLAUDE_CONFIG_DIR`, names it.
     pub fn remember(&self, agent: &Agent, profile: &Path) {
         if profile == self.settings.usual_home_of(agent) {
             return;

@@ -11,8 +11,9 @@ pub struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    /// Returns the element at the very start of `text`, and the text after it. Returns `None` if
-    /// `text` starts with no element, or the element is never closed.
+    /// Returns the element at the very start of `text`, and the text after it. The element ends at
+    /// its first closing tag, or at once if it has the form `<tag name="value"/>`. Returns `None`
+    /// if `text` starts with no element, or the element is never closed.
     pub fn split(text: &'a str) -> Option<(Self, &'a str)> {
         let tag = opening_tag(text)?;
         let (attributes, rest) = split_at_tag_end(&text["<".len() + tag.len()..])?;
@@ -27,7 +28,7 @@ impl<'a> Element<'a> {
     }
 
     /// Finds the first element with this tag. Returns the text before it, the element, and the text
-    /// after it.
+    /// after it. Returns `None` if the tag never opens, or if that first element is never closed.
     pub fn find(text: &'a str, tag: &str) -> Option<(&'a str, Self, &'a str)> {
         let opening = format!("<{tag}");
         let mut starts = text.match_indices(&opening).map(|(at, _)| at);
@@ -77,8 +78,9 @@ pub fn opening_tag(text: &str) -> Option<&str> {
     if rest[end..].starts_with(['>', ' ', '\n']) { Some(&rest[..end]) } else { None }
 }
 
-/// Skips the elements at the start of `text`, and returns the rest. An element that has ordinary
-/// text after it on the same line is not skipped, as in `<b>This</b> is bold`.
+/// Skips the elements at the start of `text`, and returns the rest. An element is skipped only if
+/// the rest of its last line is blank or starts with `<`. So `<b>This</b> is bold` is returned
+/// whole.
 pub fn after_elements(mut text: &str) -> &str {
     while let Some((_, rest)) = Element::split(text)
         && rest.lines().next().is_none_or(|line| line.trim().is_empty() || line.starts_with('<'))

@@ -5,7 +5,7 @@
 
 use super::{is_assent, is_one_of};
 
-/// A sentence that opens like this only announces the next step.
+/// A sentence that opens like this only announces the next step. "Let me know" is an exception.
 const ANNOUNCEMENTS: [&str; 9] = [
     "let me ",
     "let's ",
@@ -44,7 +44,8 @@ const JAPANESE_ANNOUNCEMENTS: [&str; 4] =
 /// Only this many bytes at the start of a sentence are searched for an opening.
 const MAX_OPENING_BYTES: usize = 64;
 
-/// Tells whether a sentence only exclaims ("Perfect!"), reacts ("Got it.") or announces a step.
+/// Guesses whether a sentence only exclaims ("Perfect!"), reacts ("Got it."), announces a step or
+/// introduces a list.
 pub fn is_narration(sentence: &str) -> bool {
     let start = &sentence[..sentence.floor_char_boundary(MAX_OPENING_BYTES)];
     let start = start.to_lowercase().replace('’', "'");

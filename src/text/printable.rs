@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-/// Drops terminal escape sequences and all control characters but `\n` and `\t`, and turns every
-/// line end into `\n`. A character that changes the text's direction becomes its visible code
-/// point, such as `⟨U+202E⟩`.
+/// Turns `\r\n` and a lone `\r` into `\n`. Drops the common terminal escape sequences, and all
+/// other control characters except `\n` and `\t`. A character that overrides the text's direction
+/// becomes its visible code point, such as `⟨U+202E⟩`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !has_unprintable(text) {
         return Cow::Borrowed(text);
@@ -39,7 +39,7 @@ fn is_ascii_control(byte: u8) -> bool {
     ((byte < 0x20) & (byte != b'\n') & (byte != b'\t')) | (byte == 0x7f)
 }
 
-/// Tells whether a character overrides the direction of the text after it.
+/// Tells whether a character starts or ends a stretch of text whose direction is overridden.
 fn is_bidi_control(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

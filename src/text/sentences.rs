@@ -3,7 +3,7 @@
 /// The full stop at the end of these words does not end a sentence.
 const ABBREVIATIONS: [&str; 4] = ["e.g.", "etc.", "i.e.", "vs."];
 
-/// Returns the sentences of one line, each with its closing punctuation. No sentence ends inside a
+/// Returns the sentences of one line, each with any closing punctuation. No sentence ends inside a
 /// `code span`.
 pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
     let mut rest = line.trim();

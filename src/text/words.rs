@@ -30,8 +30,8 @@ fn may_be_same_letter(a: u8, b: u8) -> bool {
     a | 0x20 == b | 0x20
 }
 
-/// Tells whether a git branch has a conventional name such as `main`, which says nothing about what
-/// was done on it.
+/// Tells whether a git branch is `HEAD` or has a conventional name such as `main`. Such a name says
+/// nothing about what was done on it.
 pub fn is_default_branch(name: &str) -> bool {
     is_one_of(name, "main master trunk develop dev HEAD")
 }

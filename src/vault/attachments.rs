@@ -1,5 +1,5 @@
-//! Writes the files beside the notes that are created only once: pasted images, and the `.base`
-//! file with which Obsidian shows tables of sessions.
+//! Writes two kinds of file that accompany the notes: pasted images, and the `.base` file with
+//! which Obsidian shows tables of sessions. Neither is ever overwritten.
 
 use std::io;
 use std::path::{Path, PathBuf};

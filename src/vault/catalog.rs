@@ -1,8 +1,9 @@
 //! Finds each session's note in the vault, the Obsidian folder that holds the notes.
 //!
-//! The catalog is lazy. It lists the vault once, on first use, and opens only the files that a
-//! lookup needs. If a session has several copies of its note, the best copy is the one with the
-//! highest [`CopyRank`], which mainly means the one that covers most of the transcript.
+//! The catalog is lazy. It lists the vault on first use and keeps the list. Only [`Catalog::scan`]
+//! walks the vault afresh each time. A lookup opens only the files that it needs. If a session has
+//! several copies of its note, the best copy is the one with the highest [`CopyRank`], which mainly
+//! means the one that covers most of the transcript.
 //!
 //! A note's properties are its YAML frontmatter. A short id is the abbreviated session id that ends
 //! a note's file name, as in `(7c1e9a42).md`. A conflict copy is a duplicate that a sync service

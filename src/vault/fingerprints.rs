@@ -19,9 +19,9 @@ use crate::session::SessionId;
 pub const FOLDER: &str = "_fingerprints";
 
 impl Vault {
-    /// Writes a session's fingerprints if they have changed. Unless `replaces` is set, stored edits
-    /// that are missing from `fingerprints` are kept, since the transcript may have lost a part. A
-    /// file in the format of a later release is left alone.
+    /// Writes a session's fingerprints if they have changed, or removes the file if there are none.
+    /// Unless `replaces` is set, stored edits that are missing from `fingerprints` are kept, since
+    /// the transcript may have lost a part. A file in the format of a later release is left alone.
     pub fn save_fingerprints(
         &self,
         mut fingerprints: Fingerprints,

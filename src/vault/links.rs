@@ -2,7 +2,8 @@
 //! a note. Obsidian updates links only for renames that it makes itself.
 //!
 //! There are too many ways to write a link to parse them all, but each one spells out the file's
-//! name. So any mention of a name counts as a link.
+//! name. So any mention of a session note's name counts as a link. A project note's name could be
+//! ordinary prose, so it counts only after a character such as `[` or `/`.
 //!
 //! A session note is named like `2026-07-03 Title (7c1e9a42)`. A project note, which lists one
 //! project's sessions, is named like `shop sessions`. The vault is the Obsidian folder that holds
@@ -72,7 +73,8 @@ impl Links {
     pub fn lead_to(&self, note: &Path, vault: &Vault) -> bool {
         let name = file_name(note);
         let stem = name.strip_suffix(".md").unwrap_or(&name);
-        // Only a session note's name ends in a parenthesis, as in `(7c1e9a42)`.
+        // Of the two kinds of note, only a session note has a name that ends in a parenthesis, as
+        // in `(7c1e9a42)`.
         let mentions = if stem.ends_with(')') {
             self.to_session_notes.get_or_init(|| self.search(vault, NoteKind::Session))
         } else {
@@ -171,7 +173,8 @@ fn ascii_regex(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u){pattern}")).unwrap()
 }
 
-/// Normalises a name for comparing. It undoes the escapes of URLs, Markdown and YAML, and ignores
+/// Normalises a name for comparing. It decodes URL escapes, including `+` for a space. It drops
+/// every backslash and apostrophe, which Markdown and YAML use for escaping. It also normalises
 /// case and Unicode form.
 fn unescaped(text: &str) -> String {
     // The text is decoded twice, because a name may itself contain something like `%20`, which a

@@ -33,7 +33,8 @@ pub struct Listing {
 /// The notes that the user has renamed, or moved out of the project folders.
 #[derive(Default)]
 pub struct MovedNotes {
-    /// The files outside the project folders that are still named like a session note.
+    /// The files that are still named like a session note, but do not lie directly in a project
+    /// folder.
     named: ByShortId,
     /// The files whose name has no short id, keyed by the session id in their properties.
     by_property: HashMap<String, Vec<PathBuf>>,
@@ -63,8 +64,9 @@ impl Vault {
     }
 
     /// Searches the whole vault for moved and renamed notes, and opens only the files whose name
-    /// has no short id. It stops opening files at the run's deadline, unless `had_note` says that
-    /// the wanted session has had a note. Later calls return the first call's result.
+    /// has no short id. Among those, it skips a sync service's conflict copies and any file older
+    /// than `self.cutoff`. It stops opening files at the run's deadline, unless `had_note` says
+    /// that the wanted session has had a note. Later calls return the first call's result.
     pub(super) fn moved_notes(&self, had_note: bool) -> &MovedNotes {
         self.moved_notes.get_or_init(|| {
             let mut moved = MovedNotes::default();

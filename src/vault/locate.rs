@@ -72,7 +72,8 @@ impl Located {
 
 impl Vault {
     /// Finds a session's notes. It fails if a file that may be the note is unreadable, half saved
-    /// or in a newer format, since the export would otherwise create a second note.
+    /// or in a newer format, since the export would otherwise create a second note. Once an intact
+    /// note is found at the last export's path, such faults in other files are ignored.
     pub fn locate(&self, wanted: &Wanted<'_>) -> Result<Located> {
         let last_path = wanted.last_path.and_then(|path| self.resolve(path));
         let mut search = Locator {
@@ -89,7 +90,7 @@ impl Vault {
         let listing = self.listing(if is_in_place { wanted.last_searched } else { None });
         for path in listing.named.get(wanted.short_id) {
             let result = search.examine_file(path);
-            // Once the note is found at its last path, a copy that cannot be read is ignored.
+            // Once the note is found at its last path, an error about a copy is ignored.
             if !is_in_place {
                 result?;
             }
@@ -115,8 +116,9 @@ struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// Examines the moved and renamed files that may be the session's note. Fails if the session
-    /// has had a note, none is found, and some file looks like a half-saved note.
+    /// Examines the moved and renamed files that may be the session's note. Fails if `examine_file`
+    /// does. Also fails if a session that has had a note now has no intact one, while some file
+    /// looks like a half-saved note.
     fn examine_moved_notes(&mut self, moved: &MovedNotes) -> Result<()> {
         let Wanted { id, short_id, had_note, .. } = *self.wanted;
         for path in moved.paths_of(id, short_id) {
@@ -196,9 +198,9 @@ impl Locator<'_> {
                 || has_turns_or_our_name(file, self.wanted.short_id))
     }
 
-    /// Tells whether a note looks half saved although its marker is there: it has just changed, has
-    /// shrunk and ends in the middle of a line. Replacing it would lose the rest of what the user
-    /// wrote below the conversation.
+    /// Tells whether a note looks half saved although its marker is there: it lies at the last
+    /// export's path, has just changed, has shrunk and ends in the middle of a line. Replacing it
+    /// would lose the rest of what the user wrote below the conversation.
     fn is_cut_below_its_marker(&self, file: &Snapshot) -> bool {
         self.last_path == Some(&file.path)
             && (file.text.len() as u64) < self.wanted.last_len
@@ -227,8 +229,8 @@ fn may_be_the_start_of_a_note(path: &Path) -> bool {
 }
 
 /// Tells whether a file is empty, holds an exported conversation, or has the name that sessnote
-/// gives this session's note. Such a file is a damaged session note, and not a note that the user
-/// wrote about the session.
+/// gives this session's note. A file without a marker that passes this test is taken for the
+/// session's own note, and not for a note that the user wrote about the session.
 pub fn has_turns_or_our_name(file: &Snapshot, short_id: &str) -> bool {
     file.text.is_empty()
         || note::has_turns(&file.text)

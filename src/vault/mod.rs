@@ -1,9 +1,9 @@
 //! Reads and changes the vault, the Obsidian folder that holds the notes.
 //!
 //! A note is replaced by writing a complete temporary file, flushing it to disk and renaming it
-//! over the note. Unless the user asks for it, nothing is deleted that could not be generated again
-//! or has no backup. Errors name a note by its session and folder, never by its file name, which
-//! holds words from the conversation.
+//! over the note. A file is deleted in only three cases: the user asks for it, its content can be
+//! generated again, or it has a backup. Errors name a note by its session and folder, never by its
+//! file name, which holds words from the conversation.
 
 mod attachments;
 mod catalog;
@@ -104,7 +104,8 @@ impl Vault {
         self.deadline = Some(deadline);
     }
 
-    /// Returns a path as Obsidian spells it: from the vault's root, with forward slashes.
+    /// Returns a path inside the vault as Obsidian spells it: from the vault's root, with forward
+    /// slashes.
     pub fn relative(&self, path: &Path) -> String {
         let inside = path.strip_prefix(&self.root).unwrap_or(path);
         inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")

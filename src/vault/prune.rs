@@ -15,7 +15,8 @@ use crate::session::SessionId;
 const ABANDONED_AFTER: Duration = Duration::from_secs(10 * 60);
 
 impl Vault {
-    /// Removes a redundant copy of a note. `kept` is the path of the note that stays.
+    /// Removes a redundant copy of a note, unless the copy has changed since it was read. `kept` is
+    /// the path of the note that stays.
     pub fn remove_copy(&self, copy: &Snapshot, kept: &Path) {
         // With a symlinked folder, both paths may lead to the same file, which must not be removed.
         if same_file::is_same_file(&copy.path, kept).unwrap_or(true) {
@@ -35,8 +36,8 @@ impl Vault {
         }
     }
 
-    /// Removes a file that the user has asked to delete, even if it has changed since. Also removes
-    /// its project folder if that is then empty.
+    /// Removes a file that the user has asked to delete, without checking it for changes. Also
+    /// removes its project folder if that is then empty.
     pub fn remove_file(&self, path: &Path) -> std::io::Result<()> {
         fs::remove_file(path)?;
         self.remove_folder_if_empty(path);
@@ -52,8 +53,8 @@ impl Vault {
         }
     }
 
-    /// Removes the old drafts (temporary files of writes) that killed processes have left among the
-    /// files of line hashes.
+    /// Removes the old drafts (temporary files of writes) that killed processes have left in the
+    /// fingerprints folder, which holds the hashes of the lines that each session wrote.
     pub fn remove_abandoned_fingerprint_drafts(&self) {
         for path in files::list(&self.fingerprints_folder()) {
             let name = file_name(&path);
@@ -64,11 +65,13 @@ impl Vault {
         }
     }
 
-    /// Removes the drafts (temporary files of writes) that killed processes have left. It looks
-    /// beside `note`, and in the folders that this run has listed.
+    /// Removes the drafts (temporary files of writes) that killed processes have left. It looks in
+    /// the project folders that this run has listed. If `note` lies outside the project folders, it
+    /// also looks beside `note`.
     ///
     /// The caller holds the lock of the session `id`, so no process is writing that session's
-    /// drafts, and they are removed whatever their age.
+    /// drafts, and they are removed whatever their age. Any other draft is removed only if it is
+    /// older than `ABANDONED_AFTER`.
     pub fn remove_abandoned_drafts(&self, note: &Path, id: &SessionId) {
         let mut beside_note = Listing::default();
         if !self.is_in_project_folder(note)

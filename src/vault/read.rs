@@ -41,16 +41,16 @@ pub fn read_properties(path: &Path) -> Option<Frontmatter> {
     Some(Frontmatter::split(&read_head(path)?).0)
 }
 
-/// Returns a file's `session_id` property. To save time, the YAML is parsed only if it contains
-/// that word.
+/// Returns a file's `session_id` property. To save time, the YAML is parsed only if the start of
+/// the file contains that word.
 pub fn session_id_of(path: &Path) -> Option<String> {
     let head = read_head(path).filter(|head| head.contains("session_id"))?;
     Frontmatter::split(&head).0.text(Key::SessionId).map(str::to_owned)
 }
 
 /// Reads enough of a file's start to hold all its properties: 4 KiB, or 1 MiB if that is too
-/// little. Returns `None` if the file is unreadable, has no properties, or has more than 1 MiB of
-/// them.
+/// little. Returns `None` if the file is unreadable, does not start with the `---` that opens
+/// properties, or has more than 1 MiB of them.
 fn read_head(path: &Path) -> Option<String> {
     for limit in [4 << 10, 1 << 20] {
         let start = files::read_start(path, Symlinks::Refuse, limit).ok()?;

@@ -40,12 +40,14 @@ impl Snapshot {
         }
     }
 
-    /// Returns the time since the modification time in the snapshot, or zero if that is unknown.
+    /// Returns the time since the modification time in the snapshot, or zero if that time is
+    /// unknown or in the future.
     pub(super) fn age(&self) -> Duration {
         self.stamp.and_then(|stamp| stamp.modified().elapsed().ok()).unwrap_or_default()
     }
 
-    /// Tells whether the file has not changed since it was read.
+    /// Tells whether the file still has the size and modification time that it had when it was
+    /// read.
     pub fn is_current(&self) -> bool {
         Stamp::of(&self.path) == self.stamp
     }

@@ -1,5 +1,6 @@
-//! Walks the vault, the folder that Obsidian opens, as Obsidian sees it: without hidden files and
-//! folders, and without following symbolic links.
+//! Walks the vault, the folder that Obsidian opens, as Obsidian sees it: without hidden files,
+//! hidden folders and `node_modules`. No symbolic link is followed, except that the folder of
+//! session notes may itself be one.
 
 use std::path::{Path, PathBuf};
 

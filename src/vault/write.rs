@@ -31,7 +31,8 @@ impl Vault {
     }
 
     /// Works like [`Self::write`]. A new note gets the time of its session's last activity as its
-    /// modification time, so that notes that are exported together still sort by session.
+    /// modification time, so that notes that are exported together still sort by session. A time in
+    /// the future is not applied.
     pub fn write_note(
         &self,
         text: &str,
@@ -56,7 +57,8 @@ impl Vault {
     }
 
     /// Renames a note, and records the new path in the hidden comment that ends its conversation.
-    /// Returns false if the note cannot be read or has just changed.
+    /// Returns false if the file cannot be read, is not an intact note of the session `id`, or
+    /// changes during this call.
     pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
         let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };

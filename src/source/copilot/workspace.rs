@@ -59,6 +59,7 @@ impl Workspace {
     pub fn title(self, session: &Session) -> Option<String> {
         let name =
             [self.name, self.summary].into_iter().flatten().find(|it| !it.trim().is_empty())?;
+        // The name of a forked session may end in ` (fork)`, which is not part of the prompt.
         let name_letters = letters(name.trim_end_matches(" (fork)"));
         let repeats_prompt = first_prompt_text(session)
             .is_some_and(|words| letters(words).starts_with(&name_letters));
@@ -66,7 +67,7 @@ impl Workspace {
     }
 }
 
-/// Returns the text of the first prompt that has any.
+/// Returns the first piece of text in the session's prompts.
 fn first_prompt_text(session: &Session) -> Option<&str> {
     for event in &session.events {
         let Kind::Prompt(_, parts) = &event.kind else { continue };

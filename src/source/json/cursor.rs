@@ -1,4 +1,4 @@
-//! Walks over JSON text, checking its structure and decoding nothing.
+//! Walks over JSON text, checking its structure and leaving the values undecoded.
 
 use wide::u8x16;
 
@@ -68,7 +68,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads an object, and returns its values for `keys` in the same order. A missing key gives an
-    /// absent value.
+    /// absent value, which is `Json::default()`. Anything but an object is skipped, and has no
+    /// keys.
     #[inline]
     pub fn pick<const N: usize>(&mut self, keys: [&str; N]) -> Parsed<[Json<'a>; N]> {
         let mut values = [Json::default(); N];
@@ -149,8 +150,9 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    /// Consumes the string that starts here, and returns it with its quotes. Most strings are
-    /// short, so this inlined search of two blocks is faster than a call to `memchr` for each.
+    /// Consumes the string that starts here, and returns it with its quotes. Most strings are short
+    /// and have no escapes, so the first two blocks are searched inline. Any other string is left
+    /// to `find_closing_quote`.
     #[inline(always)]
     fn string(&mut self) -> Parsed<Json<'a>> {
         let start = self.at;
@@ -220,7 +222,7 @@ fn find_closing_quote(bytes: &[u8], from: usize) -> Option<usize> {
     None
 }
 
-/// Tells whether an odd number of backslashes stands before `at`.
+/// Tells whether an odd number of backslashes stands directly before `at`.
 #[inline]
 fn is_escaped(bytes: &[u8], at: usize) -> bool {
     bytes[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1

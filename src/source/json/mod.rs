@@ -132,7 +132,8 @@ impl<'a> Json<'a> {
         if text.trim().is_empty() { None } else { Some(text) }
     }
 
-    /// Tells whether the value is a string with the text `word`. Any other value equals only `""`.
+    /// Tells whether the value is a string with the text `word`. A value that is not a string is
+    /// treated as the empty string.
     pub fn is(self, word: &str) -> bool {
         *self.bytes() == *word.as_bytes()
     }
@@ -175,7 +176,7 @@ impl<'a> Json<'a> {
     }
 
     /// Returns the text of a message's content. That is either a string, or a list such as
-    /// `[{"text": "a"}, {"text": "b"}]`, whose texts are joined with newlines.
+    /// `[{"text": "a"}, {"text": "b"}]`, whose non-blank texts are joined with newlines.
     pub fn prose(self) -> String {
         if !self.is_array() {
             return self.string();

@@ -1,8 +1,9 @@
 //! Feeds every intact record (JSON object) of a JSONL file to a [`Sink`], and counts the damaged
 //! lines.
 //!
-//! The file may be compressed, in UTF-16 or pretty-printed. A large plain file is split at line
-//! ends into parts, which are read in parallel, each into its own sink.
+//! A plain file is uncompressed UTF-8 with one record to a line. A compressed file, a UTF-16 file
+//! and a pretty-printed file can be read too. A large plain file is split at line ends into parts,
+//! which are read in parallel, each into its own sink.
 
 mod lines;
 mod records;
@@ -77,8 +78,8 @@ impl Damage {
     }
 }
 
-/// Reads a whole file, and returns one sink for each of its parts, in file order. A small file is a
-/// single part.
+/// Reads a whole file, and returns one sink for each of its parts, in file order. Only a large
+/// plain file has more than one part.
 pub fn read<S: Sink>(path: &Path, new_sink: impl Fn() -> S + Sync) -> io::Result<(Vec<S>, Damage)> {
     let file = JsonlFile::open(path)?;
     let len = file.len;
@@ -90,7 +91,8 @@ pub fn read<S: Sink>(path: &Path, new_sink: impl Fn() -> S + Sync) -> io::Result
     Ok((vec![sink], damage))
 }
 
-/// Calls `pick` on each record, and returns its first `Some`. The rest of the file is not read.
+/// Calls `pick` on each record, and returns its first `Some`. Reading stops after the line that
+/// gives it.
 pub fn find_map<T: Send>(
     path: &Path,
     pick: impl Fn(Json<'_>) -> Option<T> + Send,
@@ -139,12 +141,14 @@ pub fn map_files<T: Send>(paths: &[&Path], read: impl Fn(&Path) -> T + Sync) -> 
     }
 }
 
-/// Returns a reader of a file's text in UTF-8. It decompresses zstd and decodes UTF-16 as needed.
+/// Returns a reader of a file's text in UTF-8. It decompresses a zstd file, and decodes an
+/// uncompressed UTF-16 file.
 pub fn open_as_utf8(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(JsonlFile::open(path)?.into_utf8())
 }
 
-/// Returns a transcript's file name without `.jsonl`, or `.jsonl.zst` if it is compressed.
+/// Returns a transcript's file name without its ending `.jsonl` or `.jsonl.zst`. Returns `None` if
+/// the name has neither ending.
 pub fn stem(path: &Path) -> Option<&str> {
     let name = path.file_name()?.to_str()?;
     name.strip_suffix(".zst").unwrap_or(name).strip_suffix(".jsonl")
@@ -169,14 +173,14 @@ impl JsonlFile {
         Ok(Self { head, rest, len })
     }
 
-    /// Tells whether the file starts as agents write their transcripts: uncompressed, in UTF-8, and
-    /// with one record to a line.
+    /// Tells whether the file starts with `{"`. Such a file is assumed to be uncompressed UTF-8
+    /// with one record to a line, which is how agents write their transcripts.
     fn is_plain(&self) -> bool {
         self.head.starts_with(b"{\"")
     }
 
-    /// Tells whether the file is a JSON document and not JSONL: pretty-printed objects or an array
-    /// of objects. Its records may span lines.
+    /// Tells whether the file starts like a JSON document, whose records may span lines: either its
+    /// first line is a lone `{`, or it opens an array of objects.
     fn is_document(&self) -> bool {
         let head = files::decode_lossy(&self.head);
         let head = head.trim_start();

@@ -44,9 +44,10 @@ fn is_separator(byte: u8, in_array: bool) -> bool {
         || (in_array && matches!(byte, b'[' | b']'))
 }
 
-/// Skips damaged bytes, and returns the rest from the next top-level object, or nothing if there is
-/// none. A complete object counts as top-level if `{` or the end follows it, since a nested one is
-/// followed by `,`, `]` or `}`. `budget` is how many more bytes may be scanned, and is reduced.
+/// Skips damaged bytes, and returns the rest from the next top-level object, or nothing if none is
+/// found within the budget. A complete object counts as top-level if `{` or the end follows it,
+/// since a nested one is followed by `,`, `]` or `}`. `budget` is how many more bytes may be
+/// scanned, and is reduced.
 fn next_record<'a>(mut rest: &'a [u8], budget: &mut usize) -> &'a [u8] {
     while let Some(start) = memchr(b'{', rest) {
         rest = &rest[start..];

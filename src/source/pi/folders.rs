@@ -13,8 +13,9 @@ const SESSIONS: &str = "sessions";
 const PLACEHOLDER_TIME: &str = "1970-01-01T00-00-00-000Z";
 
 /// Returns the default sessions folder in `home` (Pi's folder), and any that the environment or
-/// `settings.json` names. A relative path is left out, because Pi resolves it against each
-/// project's folder. Such sessions are found only when Pi passes their path to sessnote's hook.
+/// `settings.json` names. A leading `~` is expanded. Any other relative path is left out, because
+/// Pi resolves it against each project's folder. Such sessions are found only when Pi passes their
+/// path to sessnote's hook.
 pub fn session_folders(home: &Path) -> Vec<PathBuf> {
     let settings = hooks::read_json(&home.join("settings.json"));
     let from_variable = env::var("PI_CODING_AGENT_SESSION_DIR").ok();
@@ -42,7 +43,8 @@ pub fn id_in_stem(stem: &str) -> Option<SessionId> {
 }
 
 /// Returns the path, relative to Pi's folder, at which Pi looks for a transcript. Pi has a
-/// subfolder for each project, so the name of the transcript's parent folder is kept.
+/// subfolder for each project, so the name of the transcript's parent folder is kept. If the path
+/// has no such folder, `restored` is used.
 pub fn usual_place(transcript: &Path, id: &SessionId) -> PathBuf {
     let project = transcript.parent().and_then(Path::file_name).unwrap_or("restored".as_ref());
     let name = match jsonl::stem(transcript) {

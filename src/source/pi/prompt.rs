@@ -12,7 +12,7 @@ const FILE_START: &str = "<file name=\"";
 const MAX_FILES: usize = 256;
 
 /// Reads a user message's content, which is a string or a list of blocks, as a prompt. Returns
-/// `None` if the content is empty.
+/// `None` if it yields no command, text, file or image.
 pub fn read(content: Json<'_>, extras: Extras) -> Option<Kind> {
     let text = content.prose();
     let mut parts = match skill_command(&text) {
@@ -56,7 +56,8 @@ fn words_and_files(mut text: &str) -> Vec<Part> {
 }
 
 /// Returns the text before the first `<file>` element, the file's path, and the text after the
-/// element. Returns `None` if there is no such element in the form that Pi writes.
+/// element. Returns `None` unless that first element is as Pi writes it: it has an absolute path,
+/// and its closing tag ends a line.
 fn split_at_file(text: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = text.split_once(FILE_START)?;
     let (name, rest) = rest.split_once("\">")?;

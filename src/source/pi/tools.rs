@@ -134,8 +134,8 @@ fn requested_edit(path: String, arguments: Json<'_>) -> Edit {
     diff.finish().pop().unwrap_or_default()
 }
 
-/// Reads a `toolResult` message. If the call is in `output_is_unneeded`, it is removed from that
-/// set and the output's text is not kept.
+/// Reads a `toolResult` message. The output's text is kept only if the message has a call id that
+/// is missing from `output_is_unneeded`. An id that is in that set is removed from it.
 pub fn read_result(
     message: Json<'_>,
     output_is_unneeded: &mut HashSet<CallId>,

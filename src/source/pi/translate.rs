@@ -58,8 +58,9 @@ impl PiTranslator {
             PiContent::Response(response) => self.add_response(*response, is_copied),
             PiContent::Result(result, nested) => self.apply_result(*result, nested, time),
             PiContent::BranchSummary => {
-                // Pi summarises the turns that the user abandoned. A fork copies the summary but
-                // not those turns, so a "rewound" mark is added in their place.
+                // Pi summarises the turns that the user abandoned. Normally the last event is one
+                // of them. If it is not, as in a fork that copied only the summary, a "rewound"
+                // mark is added in their place.
                 if self.builder.events().last().is_some_and(|event| !event.rewound) {
                     self.builder.push(Kind::Mark(Mark::Rewound));
                 }

@@ -27,9 +27,10 @@ const DATA_EXTENSIONS: &str = "key secret token txt";
 /// These programs print a variable that is passed to them, as in `echo $TOKEN`. Any other program,
 /// such as `curl`, is assumed to use the variable without printing it.
 const PRINTING_PROGRAMS: &str = "echo printf write-host write-output";
-/// These commands print nothing, or only text from the script itself.
+/// These commands are assumed to print nothing, or only text from the script itself.
 const QUIET_COMMANDS: &str = ". cd echo export set source true";
-/// These programs print something about a credential, such as its file's name or its hash.
+/// These programs are assumed never to print a credential's value, even if an argument names one.
+/// They print other things, such as file names, hashes or test results.
 const DESCRIBING_PROGRAMS: &str = "\
     basename cargo find git go ls make md5 md5sum npm pnpm pytest realpath rg sha1sum sha256sum \
     shasum stat test wc which yarn";
@@ -41,8 +42,8 @@ const NON_SECRET_FIELDS: &str = "host id name port uid url user username version
 const SHELLS: &str = "bash docker kubectl sh ssh zsh";
 
 /// Guesses, from the names of its programs and arguments, whether a script prints the value of a
-/// credential, and nothing else except text that is written in the script. It is false for a script
-/// longer than `MAX_SCRIPT_BYTES`.
+/// credential. Apart from that value, the script may print only text that it spells out, such as a
+/// label. The result is false for a script longer than `MAX_SCRIPT_BYTES`.
 pub fn is_printed_by(script: &str) -> bool {
     if script.len() > MAX_SCRIPT_BYTES || !may_name_credential(script) {
         return false;
@@ -122,8 +123,8 @@ fn program<'a>(command: &'a ShellCommand<'_>) -> &'a str {
     words.find(|word| *word != "sudo" && !word.contains('=')).map_or("true", String::as_str)
 }
 
-/// Tells whether a command prints something other than a credential's value, such as a hash, a list
-/// of names or a user name.
+/// Guesses whether a command prints something other than a credential's value, such as a hash, a
+/// list of names or a user name.
 fn prints_non_secret(command: &ShellCommand<'_>) -> bool {
     let program = program(command);
     is_one_of(program, DESCRIBING_PROGRAMS)
@@ -145,7 +146,7 @@ fn requests_credential(command: &ShellCommand<'_>) -> bool {
     command.words.iter().any(|word| argument_requests_credential(program, word))
 }
 
-/// Tells whether `argument` makes `program` print a credential's value.
+/// Guesses whether `argument` makes `program` print a credential's value.
 fn argument_requests_credential(program: &str, argument: &str) -> bool {
     if is_one_of(program, PRINTING_PROGRAMS) {
         return argument.starts_with('$') && is_credential_name(argument);
@@ -155,7 +156,8 @@ fn argument_requests_credential(program: &str, argument: &str) -> bool {
         return is_printed_by(argument);
     }
     if program == "grep" {
-        // A word in lower case is more likely a search of the code than a variable in `.env`.
+        // A word with a lower-case letter is more likely a search of the code than a variable in
+        // `.env`.
         return !argument.contains(char::is_lowercase) && is_credential_name(argument);
     }
     // `--token x` and `TOKEN=x` pass a credential to the program, while `-field=token` asks the
@@ -168,8 +170,9 @@ fn argument_requests_credential(program: &str, argument: &str) -> bool {
 }
 
 /// Tells whether a name is a credential's, judging by its last word. Examples are `DB_PASSWORD`,
-/// `print-access-token` and `{.data.password}`. The words `base` and `value` are skipped, so
-/// `SECRET_KEY_BASE` and `get-secret-value` count too.
+/// `print-access-token` and `{.data.password}`. If the last word is `key`, the rest of the name
+/// decides. The words `base` and `value` are skipped, so `SECRET_KEY_BASE` and `get-secret-value`
+/// count too.
 fn is_credential_name(name: &str) -> bool {
     let pieces = name.rsplit(|c: char| !c.is_ascii_alphanumeric());
     let mut words = pieces.filter(|word| !word.is_empty() && !is_one_of(word, "base value"));

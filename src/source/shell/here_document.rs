@@ -14,8 +14,8 @@ const MAX_TARGET_FILES: usize = 16;
 /// command's words from the program's name on. The command runs in `folder`, as part of a script
 /// that started in `script_folder`.
 ///
-/// Devices and paths with a variable are left out. So are temporary files, unless the script itself
-/// started in a temporary folder.
+/// Devices are left out, and so are paths that the shell would expand (with `$` or a backtick).
+/// Temporary files are left out too, unless the script itself started in a temporary folder.
 pub fn edits(
     words: &[&str],
     command: &ShellCommand<'_>,
@@ -37,8 +37,8 @@ pub fn edits(
     edits
 }
 
-/// Returns the files to which a command copies its standard input unchanged. Only `tee`, and `cat`
-/// with no file to read, do that.
+/// Returns the files to which a command copies its standard input unchanged. Only two such commands
+/// are recognised: `tee`, and `cat` with no file to read.
 fn target_files<'a>(words: &[&'a str]) -> Vec<&'a str> {
     let mut redirected = Vec::new();
     let mut operands = Vec::new();

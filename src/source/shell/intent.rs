@@ -6,7 +6,7 @@ use super::{credential, here_document};
 use crate::path::SEPARATORS;
 use crate::session::Edit;
 
-/// These git subcommands fill files with lines that were written earlier, or by someone else.
+/// These git subcommands can fill files with lines that were written earlier, or by someone else.
 const RESTORING_SUBCOMMANDS: [&str; 10] = [
     "checkout",
     "switch",
@@ -35,14 +35,15 @@ pub struct ShellIntent {
     /// The script's text contains `git` and a subcommand that commits, such as `cherry-pick`.
     pub(super) may_commit: bool,
     pub(super) opens_pull_request: bool,
-    /// The command prints the value of a credential.
+    /// The call seems to print the value of a credential.
     pub prints_credential: bool,
-    /// The command restores lines that the session did not write, as `git checkout` does.
+    /// The script runs one of the `RESTORING_SUBCOMMANDS`, such as `git checkout`, so files may
+    /// gain lines that the call did not write.
     pub restores_files: bool,
     /// The files that the script writes from here-documents.
     pub written: Vec<Edit>,
-    /// The script's last command is not one that writes a file from a here-document. So a failing
-    /// exit code does not show that the files in `written` were not written.
+    /// Another command follows the last one that wrote a file in `written`. A failing exit code may
+    /// then come from that later command. This has no meaning if `written` is empty.
     pub goes_on: bool,
     /// The git commands in the script that would make a commit, in order.
     pub(super) commits: Vec<PlannedCommit>,
@@ -190,7 +191,7 @@ fn mentions_pull_request(script: &str) -> bool {
     script.contains("r create") && (script.contains("pr create") || script.contains("mr create"))
 }
 
-/// Tells whether an argument of git is `--quiet`, `-q` or a redirection of the output.
+/// Tells whether an argument of git is `--quiet`, `-q` or a redirection that starts with `>`.
 fn hides_output(argument: &str) -> bool {
     argument == "--quiet" || has_flag(argument, 'q') || argument.starts_with('>')
 }

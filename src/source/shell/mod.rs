@@ -39,7 +39,7 @@ pub struct GitWork {
     pub commits: Vec<SessionCommit>,
     /// The URL of the pull request that the call opened.
     pub pull_request: Option<String>,
-    /// The branch of the last commit, if git named it.
+    /// The last branch that git named for any of `commits`.
     pub branch: Option<String>,
 }
 
@@ -89,9 +89,10 @@ impl Repositories {
         work
     }
 
-    /// Tells whether `folder` is in a scratch repository. That is so if the session started in one
-    /// repository and created this other one, or if `folder` is temporary and the session's start
-    /// folder is not. A worktree that the session added is never a scratch repository.
+    /// Tells whether `folder` is in a scratch repository. A folder in a worktree that the session
+    /// added never is. Otherwise there are two cases. In one, the session started inside a
+    /// repository, and `folder` is in another that the session created. In the other, `folder` is
+    /// temporary and the session's start folder is not.
     fn is_scratch(&self, folder: &str) -> bool {
         if self.is_in_any(folder, &self.worktrees) {
             return false;

@@ -23,8 +23,8 @@ const PULL_REQUEST_PATHS: [&str; 2] = ["/pull", "/merge_requests"];
 /// The result of running a shell script.
 pub struct CommandOutcome<'a> {
     pub output: &'a str,
-    /// The hash of a commit that the agent's own transcript records for this script, apart from the
-    /// output.
+    /// The hash of a commit that the agent's transcript records for this script in a field of its
+    /// own.
     pub commit: Option<&'a str>,
     /// The script has ended without an error. Only then is a quiet commit assumed to have been made
     /// when the output does not mention it.
@@ -40,7 +40,8 @@ pub struct FoundCommit<'a> {
     pub folder: Option<&'a str>,
 }
 
-/// Returns the lines of a command's output that may mention a commit or a pull request.
+/// Returns the lines of a command's output that may mention a commit or a pull request, or that
+/// have one of the `FAILURE_SIGNS`.
 pub fn relevant_lines(output: &str) -> String {
     output.split_inclusive('\n').filter(|line| is_relevant(line)).collect()
 }
@@ -57,6 +58,7 @@ pub fn commits<'a>(intent: &'a ShellIntent, outcome: &CommandOutcome<'a>) -> Vec
     let mut unmatched: Vec<_> = intent.commits.iter().collect();
     let mut found = Vec::new();
     for mut announced in outcome.output.lines().filter_map(parse_announcement) {
+        // An announcement with no match, as from a loop, takes the last planned commit's folder.
         let planned = take_planned(&mut unmatched, &announced.commit).or(intent.commits.last());
         announced.folder = planned.map(|planned| planned.folder.as_str());
         found.push(announced);
@@ -101,8 +103,9 @@ fn unannounced_commit<'a>(hash: &str, planned: Option<&'a PlannedCommit>) -> Fou
     }
 }
 
-/// Returns a quiet commit's hash from a `git log --oneline` line in the output, or a placeholder if
-/// the command simply succeeded. Returns `None` if nothing shows that the commit was made.
+/// Returns a quiet commit's hash from a `git log --oneline` line in the output. Without such a
+/// line, returns a placeholder if the script succeeded and printed none of the `FAILURE_SIGNS`, and
+/// otherwise `None`.
 fn hash_of_quiet_commit<'a>(subject: &str, outcome: &CommandOutcome<'a>) -> Option<&'a str> {
     if let Some(hash) = outcome.output.lines().find_map(|line| hash_in_log(line, subject)) {
         return Some(hash);

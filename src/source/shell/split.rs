@@ -23,7 +23,8 @@ pub struct ShellCommand<'a> {
 }
 
 impl ShellCommand<'_> {
-    /// Returns the here-document as the command gets it, except that no variable is expanded.
+    /// Returns the here-document's body. If its delimiter is unquoted, a backslash that escapes
+    /// `$`, a backtick or another backslash is removed, as the shell would do. Nothing is expanded.
     pub fn unescaped_input(&self) -> Cow<'_, str> {
         if self.input_is_literal {
             return Cow::Borrowed(self.input);
@@ -64,7 +65,8 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    /// Consumes the next character. At a line end, also skips the here-document that follows.
+    /// Consumes the next character. At a line end, also skips the body of any here-document that
+    /// the line opened.
     fn next_char(&mut self) -> Option<char> {
         let c = self.rest.chars().next()?;
         self.rest = &self.rest[c.len_utf8()..];
@@ -83,7 +85,8 @@ impl Splitter<'_> {
         true
     }
 
-    /// Adds the character `c`, which was just consumed, to the word or command that is being read.
+    /// Acts on the character `c`, which was just consumed, according to the quote that is open, if
+    /// any.
     fn read_char(&mut self, c: char) {
         match self.quote {
             Some(quote) if c == quote => self.quote = None,
