@@ -6,8 +6,9 @@
 //!
 //! Throughout this file, `values` collects the known values: strings that were recognised as
 //! secrets in one place, and are then removed everywhere. A suspect is a word of a shown text that
-//! looks like a secret but has no label. It becomes a known value if the raw transcript, which
-//! includes the tools' results, has it with a label, as in `DB_PASSWORD=word`.
+//! looks like a secret, or that a message presents as a password. It becomes a known value if the
+//! raw transcript, which includes the tools' results, has it with a label, as in
+//! `DB_PASSWORD=word`.
 
 use std::collections::BTreeMap;
 
@@ -144,8 +145,8 @@ impl Redactor {
         }
     }
 
-    /// If `request` asks for a secret and `answer` gives one, masks every secret in `answer` and
-    /// adds them to `values`.
+    /// If `request` asks for a secret and `answer` gives one, masks every secret in `answer`. Those
+    /// that cannot be mistaken for ordinary words are added to `values`.
     fn mask_answer(&self, request: &str, answer: &mut String, values: &mut Values) {
         drop_control_codes(answer);
         let Some(secret) = self.find_answer(request, answer) else { return };
@@ -159,7 +160,8 @@ impl Redactor {
 
     /// Takes the output of commands such as `printenv DB_PASSWORD` out of the session's tool calls.
     /// Adds the words that look like secrets to `values`. Returns the plain words that could still
-    /// be passwords, such as `sunshine`.
+    /// be passwords, such as `sunshine`. It discards paths, URLs and words that the settings allow,
+    /// and every word if redaction is off.
     fn take_credentials(&self, session: &mut Session, values: &mut Values) -> Vec<String> {
         let mut plain_words = Vec::new();
         for event in &mut session.events {
@@ -191,7 +193,7 @@ impl Redactor {
     }
 
     /// Adds the edit's whole text to `values`, if that is a single secret with no name, as in a
-    /// `.vault_pass` file.
+    /// `.vault_pass` file. Does nothing if redaction is off or the settings allow the text.
     fn collect_whole_file(&self, edit: &Edit, values: &mut Values) {
         let content = edit.added.trim();
         if self.enabled && guessable::is_bare_value(content) && !self.allows(content) {
@@ -218,8 +220,8 @@ fn remove_secrets(
     });
 }
 
-/// Adds to `suspects` each word that a prompt or reply presents as a password, as in "the password
-/// is sunshine".
+/// Adds to `suspects` each word that a reply or a prompt's typed text presents as a password, as in
+/// "the password is sunshine".
 fn collect_stated(session: &Session, suspects: &mut Suspects) {
     for event in &session.events {
         match &event.kind {
@@ -236,8 +238,9 @@ fn collect_stated(session: &Session, suspects: &mut Suspects) {
     }
 }
 
-/// Removes the values that occur in the project's name, paths or remote. Otherwise a development
-/// password such as `shop2024` would mask the name of the project `shop2024`.
+/// Removes the values that occur in the project's name, paths or remote, except those that look
+/// randomly generated. Without this, a development password such as `shop2024` would mask the name
+/// of the project `shop2024`.
 fn spare_project(project: &Project, values: &mut Values) {
     let Project { name, cwd, repository, checkout, remote, known_commit: _ } = project;
     known::spare(values, name);

@@ -23,8 +23,8 @@ use super::{Redactor, drop_control_codes, stated};
 use crate::session::{Offsets, RawText};
 
 /// Two sets of characters. A word is split at those of the first set, and each piece at those of
-/// the second. A word stays whole if none of its pieces is a suspect. So the suspect in
-/// `postgres://app:hunter2024@db` is `hunter2024`, while `Test@24xy` stays whole.
+/// the second. If none of its pieces is a suspect, the whole word may be one. So the suspect in
+/// `postgres://app:hunter2024@db` is `hunter2024`, while `Test@24xy` is a suspect as a whole.
 const DELIMITERS: &[&[char]] =
     &[&['=', ':', ',', ';', '/', '|', '(', ')', '[', ']', '{', '}', '<', '>'], &['@', '&', '?']];
 /// Git abbreviates a commit's hash to this many hex digits.
@@ -108,8 +108,9 @@ impl Suspects {
         self.add_if_at_least(Strength::Word, word)
     }
 
-    /// Adds `word` if its strength (how much it looks like a secret) is at least `minimum`, and it
-    /// is no ordinary word, commit hash or path. Returns whether the word is now a suspect.
+    /// Adds `word` if its strength (how much it looks like a secret) is at least `minimum`, unless
+    /// it is an ordinary word, a short commit hash, a path or a URL. Returns whether the word is
+    /// now a suspect.
     fn add_if_at_least(&mut self, minimum: Strength, word: &str) -> bool {
         // Only the start of a long word is looked up. If that is in a secret, the whole secret is
         // masked.
@@ -184,7 +185,8 @@ impl Suspects {
         LookedUp {
             harmless: harmless.map(|word| hash(word)).collect(),
             // The files may have grown between the two searches, so the first search's end is
-            // saved. If there were no old suspects, only the second search ran.
+            // saved. A search for no suspects returns no offsets, so without old suspects the
+            // second search's end is saved.
             offsets: if old.is_empty() { after_new } else { after_old },
         }
     }
@@ -207,7 +209,8 @@ fn add_if_revealed(
     for secret in redactor.find(&text) {
         let value = &text[secret.range.clone()];
         // A secret that is a plain word is not distinctive, and normally is not masked elsewhere.
-        // Here it is, because a plain word is a suspect only if a message called it a password.
+        // Here it is masked, because a plain word becomes a suspect only when a message calls it a
+        // password.
         let is_stated = value == suspect
             && secret.kind == "password"
             && value.bytes().all(|byte| byte.is_ascii_lowercase());
@@ -240,8 +243,9 @@ fn is_ordinary_word(word: &[u8]) -> bool {
     word.len() < value::MIN_PHRASE_LEN && word.iter().skip(1).all(u8::is_ascii_lowercase)
 }
 
-/// Tells whether a word has a digit, a symbol, many capitals or the form of a passphrase. This
-/// quick test rules out most identifiers and paths before the slower tests.
+/// Tells whether a word has a digit, a symbol such as `!`, many capitals among other characters, or
+/// roughly the form of a passphrase. This quick test rules out most identifiers and paths before
+/// the slower tests.
 fn has_unusual_characters(word: &str) -> bool {
     let mut hyphens = 0;
     let mut dots_and_underscores = 0;

@@ -26,7 +26,8 @@ impl Revealed {
         known::collect(unescaped.text(), &redactor.find(unescaped.text()), &mut self.0);
     }
 
-    /// Adds the secret in the user's `answer`, if the assistant's `request` asked for one.
+    /// Adds the secret in the user's `answer`, if the assistant's `request` asked for one. A secret
+    /// that could be an ordinary word is not added.
     pub fn read_answer(&mut self, redactor: &Redactor, request: &str, answer: &str) {
         let secret = redactor.find_answer(request, answer);
         known::collect(answer, secret.as_slice(), &mut self.0);
@@ -72,6 +73,7 @@ impl Scrubber {
         if self.known.is_empty() {
             return None;
         }
+        // The default redactor is disabled, so it finds nothing.
         Some(Self::with_known(Redactor::default(), self.known.clone()))
     }
 
@@ -88,6 +90,7 @@ impl Scrubber {
             kinds.extend(mask::replace(text, secrets));
         }
         if !kinds.is_empty() {
+            // A mask in a file's name has no colon, and a link to the file must match that name.
             mask::drop_colons_in_links(text);
         }
         kinds
@@ -100,8 +103,8 @@ impl Scrubber {
         for secret in &mut secrets {
             secret.range = unescaped.source_range(&secret.range);
         }
-        // The Markdown is also searched as it is written, because inside a code span or block a
-        // backslash is no escape, and may be part of a value.
+        // The known values are also looked for in the Markdown as it is written, because inside a
+        // code span or block a backslash is no escape, and may be part of a value.
         secrets.extend(self.known.find(markdown));
         secrets
     }

@@ -8,7 +8,7 @@
 //! A suspect is a word that looks like a secret but has no label such as `password=`. Suspects are
 //! looked up in the raw transcript, where a tool's result may show them with a label.
 //!
-//! The cache holds offsets and hashes, and never a secret.
+//! The cache never holds a secret's text.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -75,8 +75,8 @@ impl Searched {
         }
     }
 
-    /// Stores the ranges of the `words` that hold suspects, if `number` is one of the events'
-    /// texts.
+    /// Stores the ranges of the `words` that hold suspects, if the text with this `number` is one
+    /// of the events' texts.
     pub(super) fn remember_suspects(&mut self, number: usize, words: Vec<Range<usize>>) {
         if number <= self.count && !words.is_empty() {
             self.suspects.insert(number, words.iter().map(|word| (word.start, word.end)).collect());
@@ -117,8 +117,8 @@ impl Searched {
     }
 }
 
-/// Returns the `'static` copy of a stored kind, such as "password". Returns `None` if no keyword or
-/// rule has that kind, and it is not the kind for the user's own patterns.
+/// Returns the `'static` copy of a stored kind, such as "password". It is looked for among the
+/// kinds of the keywords, of the rules and of the user's own patterns.
 fn static_kind(name: &str) -> Option<&'static str> {
     let of_keywords = KEYWORDS.iter().map(|keyword| keyword.kind);
     let of_rules = rules::all().map(|rule| rule.kind);

@@ -1,7 +1,7 @@
 //! Recognises a password that is a plain word, as in `DB_PASSWORD=sunshine`.
 //!
-//! Such a word could be ordinary text, so it is masked throughout a session only if both of these
-//! hold:
+//! Such a word could be ordinary text, so this module has two tests. A word that passes both is
+//! masked throughout the session:
 //!
 //! - A prompt or reply states it as a password: "the password is sunshine" ([`words`]).
 //! - Some part of the session assigns it to a name such as `DB_PASSWORD` ([`kind_if_assigned`]).
@@ -63,7 +63,7 @@ fn ends_a_value(c: char) -> bool {
 }
 
 /// Tells whether a word could be a password. Short words, numbers, placeholders, status words,
-/// paths, settings and code that fetches a password cannot.
+/// words that contain "passw", paths, settings and code that fetches a password cannot.
 pub fn may_be_password(word: &str) -> bool {
     word.len() >= known::MIN_LEN
         && word.contains(char::is_alphabetic)

@@ -1,8 +1,8 @@
 //! Visits every piece of text in a session, so that redaction misses none.
 //!
 //! Each type is taken apart without `..`, so a new field does not compile until it is listed here.
-//! A field that is bound to `_` holds no free text from the transcript, or is emptied before the
-//! visit.
+//! A field that is bound to `_` either holds no free text from the transcript or is emptied before
+//! the visit.
 
 use crate::session::{
     Edit, Event, Image, Kind, Mark, Origin, Part, Plan, Project, Question, RecordedGit, Session,

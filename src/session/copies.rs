@@ -12,7 +12,9 @@ use foldhash::HashSet;
 
 use super::{Event, Kind, RecordId, Session, Time};
 
-/// The time of the prompt that began a record's or an event's turn. It is the key for sorting.
+/// The time of the prompt that began a record's or an event's turn. It is the key for sorting. It
+/// never decreases within a copy: a prompt with an earlier time, or with none, keeps the previous
+/// turn's time.
 type TurnStartTime = Option<Time>;
 
 impl Session {

@@ -12,8 +12,9 @@ pub struct SessionId(String);
 impl SessionId {
     pub const UUID_LENGTH: usize = 36;
 
-    /// Keeps an id as the agent gave it, if it is safe. An id that is very long, or could act as a
-    /// path or a flag, such as `../x` or `-x`, is replaced by its hash.
+    /// Keeps an id of up to 128 ASCII letters, digits, `-` and `_` that starts with a letter or a
+    /// digit. Any other id is replaced by its hash, so that it cannot act as a path (`../x`) or a
+    /// flag (`-x`).
     pub fn new(raw: &str) -> Self {
         let is_plain = raw.len() <= 128
             && raw.starts_with(|c: char| c.is_ascii_alphanumeric())

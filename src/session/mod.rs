@@ -41,6 +41,7 @@ pub struct Session {
     pub headless: bool,
     /// The names of the language models that the session used, each listed once.
     pub models: Vec<String>,
+    /// How many tool calls the session made.
     pub tool_calls: u64,
     pub tokens: Tokens,
     /// The URLs of the pull requests that the agent linked to the session as a whole, and not to

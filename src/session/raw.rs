@@ -9,9 +9,9 @@ pub type Offsets = BTreeMap<u64, u64>;
 
 /// The full text of a session's transcript files, which can be searched.
 pub trait RawText {
-    /// Finds every occurrence of `needles` after the `start` offsets. For each occurrence, calls
-    /// `visit` with the needle's index and the surrounding text. Returns the offsets at which a
-    /// later search can resume. Each needle must have at least four bytes.
+    /// Finds the occurrences of `needles` after the `start` offsets, and may skip duplicates. For
+    /// each occurrence, calls `visit` with the needle's index and the surrounding text. Returns the
+    /// offsets at which a later search can resume. Each needle must have at least four bytes.
     fn search(
         &self,
         needles: &[&str],

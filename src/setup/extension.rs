@@ -48,8 +48,8 @@ impl ExtensionFile {
     }
 
     /// Plans to write an extension that runs `program`, the path of sessnote. A file that the user
-    /// has edited is left alone if it already runs `program`. Fails if sessnote did not write the
-    /// file.
+    /// has edited is left alone if it already runs `program`. Fails if the path holds a file that
+    /// sessnote did not write.
     pub fn register(&mut self, program: &str) -> Result<()> {
         match self.file.condition() {
             Condition::Foreign => bail!(

@@ -1,5 +1,5 @@
-//! Rewrites or removes a settings file. A rewritten file keeps its encoding, byte-order mark and
-//! line ends.
+//! Rewrites or removes a settings file. A rewritten file keeps its encoding and byte-order mark,
+//! and a CRLF file stays CRLF.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,8 @@ impl FileEdit {
         })
     }
 
-    /// Returns `text` with the line ends, encoding and byte-order mark of the existing file.
+    /// Returns `text` with the encoding and byte-order mark of the existing file. If all of that
+    /// file's line ends are CRLF, so are the result's.
     fn encode(&self, text: &str) -> Vec<u8> {
         let mut text = text.to_owned();
         if self.old.as_deref().is_some_and(has_only_crlf) {
@@ -114,8 +115,7 @@ pub(super) fn with_byte_order_mark(text: &str, encoding: &Encoding) -> Vec<u8> {
     }
 }
 
-/// Returns an unused path for a backup. No backup replaces another, so the oldest backup always
-/// holds the file as it was before sessnote first changed it.
+/// Returns an unused path for a backup, so that no backup replaces another.
 fn free_backup_path(file: &Path) -> PathBuf {
     let mut path = file.with_added_extension("sessnote-backup");
     let mut number = 1;

@@ -31,7 +31,8 @@ const RUNNER_CACHES: [(&str, &str); 10] = [
     ("nix run", "/nix/store/**"),
 ];
 
-/// Returns an absolute path that runs this sessnote, and that keeps working after an upgrade.
+/// Returns an absolute path that runs this sessnote, and if possible one that keeps working after
+/// an upgrade.
 ///
 /// A package manager links `bin/sessnote` into a folder such as `0.3.0/`, which the next upgrade
 /// deletes. So a path through a symbolic link is preferred to the executable's real path: first the
@@ -94,7 +95,8 @@ pub fn is_target_of(file: &Path, program: &str) -> bool {
     leads_through_link(Path::new(program), file)
 }
 
-/// Returns the file that a shell would start for this path or bare name.
+/// Returns the file at this path, or for a bare name the first such file on the `PATH`. It does not
+/// check that the file is executable.
 pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
     let program = program.as_ref();
     if program.components().count() > 1 {
@@ -161,7 +163,8 @@ pub fn is_this_program(file: &Path) -> bool {
     env::current_exe().and_then(|own| same_file::is_same_file(own, file)).unwrap_or(false)
 }
 
-/// Tells whether a file is a sessnote executable, of any version.
+/// Tells whether a file is a sessnote of any version: the running executable, or a file that
+/// contains `SIGNATURE`.
 pub fn is_sessnote(file: &Path) -> bool {
     is_this_program(file) || has_signature(file)
 }

@@ -58,7 +58,7 @@ pub struct SimpleCommand {
 
 #[derive(Clone)]
 pub struct ShellWord {
-    /// The word without its quotes.
+    /// The word without its quotes and escapes. A Windows path has forward slashes here.
     pub text: String,
     /// The word as the line has it.
     pub raw: String,
@@ -100,9 +100,8 @@ impl ShellLine {
         Some(format!("{before}{invocation}{after}"))
     }
 
-    /// Returns the line without `command`. Returns `None` unless the line's commands are joined
-    /// only by `;`, `&&` and line ends, since a removal would change the meaning of a pipe or a
-    /// condition.
+    /// Returns the line without `command`. Returns `None` if the line has a pipe, `||`, `if` or the
+    /// like, whose meaning a removal would change, or if it has a command inside `sh -c '…'`.
     pub fn without(&self, command: &SimpleCommand) -> Option<String> {
         let span = command.span.as_ref()?;
         if !self.is_plain_list() {
@@ -121,7 +120,8 @@ impl ShellLine {
         }
     }
 
-    /// Tells whether the line's commands are joined only by `;`, `&&` and line ends.
+    /// Tells whether the line's commands are joined only by `;`, `&&` and line ends. Returns false
+    /// if any command is inside `sh -c '…'`.
     fn is_plain_list(&self) -> bool {
         let mut gaps = Vec::new();
         let mut end = 0;
@@ -167,7 +167,7 @@ fn segments(text: &str) -> Vec<Segment> {
     segments
 }
 
-/// Returns the one command in a segment. If the segment gives a script to a shell, as in
+/// Returns the command in a segment, if it has one. If the segment gives a script to a shell, as in
 /// `sh -c 'a; b'`, returns the commands of that script instead.
 fn commands_in(segment: &Segment) -> Vec<SimpleCommand> {
     let Some(at) = position_of_program(&segment.words) else { return Vec::new() };
@@ -211,8 +211,8 @@ fn position_of_program(words: &[ShellWord]) -> Option<usize> {
             is_wrapped = true;
             awaits_lock_file = name == "flock";
         } else if is_wrapped && is_flag_or_number {
-            // A flag's value is skipped too, except after `flock`, whose `-s` and `-u` take no
-            // value.
+            // The value of one of `FLAGS_WITH_A_VALUE` is skipped too, except after `flock`, whose
+            // `-s` and `-u` take no value.
             if !awaits_lock_file && FLAGS_WITH_A_VALUE.contains(&word.text.as_str()) {
                 words.next();
             }
@@ -250,7 +250,7 @@ impl SimpleCommand {
 impl ShellWord {
     fn new(raw: &str, span: Range<usize>) -> Self {
         let mut text = raw.to_owned();
-        // In a Windows path, a backslash escapes nothing.
+        // In a Windows path, a backslash escapes nothing, so it is made a slash before unquoting.
         if path::is_windows_path(raw.trim_start_matches(['"', '\''])) {
             text = path::with_forward_slashes(raw);
         }

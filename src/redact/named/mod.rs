@@ -54,8 +54,8 @@ const STATING_WORDS: &[&str] = &[
 /// Phrases that connect a value to a later name less surely than `STATING_WORDS` do: "x for the
 /// password". The last three are Japanese.
 const HINTING_WORDS: &[&str] = &[" as ", " for the ", "が", "を", "という"];
-/// This many words may stand between such a phrase and the name, as "staging API" does in "x is the
-/// staging API key".
+/// Up to this many words may stand between such a phrase and the name, as "staging API" does in "x
+/// is the staging API key".
 const MAX_QUALIFYING_WORDS: usize = 2;
 /// Words that can follow a name that is a noun in its own right: "the password for". Before any
 /// other word, the name only modifies that word: "password reset".
@@ -104,13 +104,13 @@ fn find_after(text: &str, name: &Name, limit: usize) -> Option<Secret> {
     None
 }
 
-/// Returns the secret, if `candidate`, a possible value after the name, is strong enough for the
-/// way in which the text ties it to the name.
+/// Returns the secret, if `candidate`, a possible value after the name, is plausible and strong
+/// enough for the way in which the text ties it to the name.
 fn judge_candidate(text: &str, name: &Name, candidate: &Candidate) -> Option<Secret> {
     let value = &text[candidate.range.clone()];
-    // Only `Binding::Literal`, as in `PASSWORD=x`, accepts a plain word, and it is considered only
-    // directly after the name. So the plain words later in a sentence are dismissed here, before
-    // the slower matching of syntaxes.
+    // Only `Binding::Literal`, as in `PASSWORD=x`, accepts a plain word, and only directly after
+    // the name. So the plain words later in a sentence are dismissed here, before the slower
+    // matching of syntaxes.
     let follows_at_once = candidate.range.start - name.range.end <= MAX_OPERATOR_LEN;
     let firmest_possible = if follows_at_once { Binding::Literal } else { Binding::Quoted };
     let strength = sufficient_strength(value, name, firmest_possible)?;
@@ -145,7 +145,8 @@ fn is_plausible(
         return false;
     }
     match binding {
-        // A name such as "pass" may be a verb, and a quoted call after it is then just code.
+        // A quoted call is just code after a less certain name, such as "pass", which may be a
+        // verb.
         Binding::Quoted if name.certainty < Certainty::Password && value::is_call(value) => false,
         Binding::Literal | Binding::Quoted => !value::is_lookup(value),
         Binding::Bare | Binding::Prose if name.says_passphrase && value::is_passphrase(value) => {
@@ -222,8 +223,8 @@ fn find_in_column(text: &str, name: &Name) -> Vec<Secret> {
     secrets
 }
 
-/// Returns the secret, if the value at `range`, in a sentence or a table's cell, is strong enough
-/// for this name and binding.
+/// Returns the secret, if the value at `range`, in a sentence or a table's cell, is plausible and
+/// strong enough for this name and binding.
 fn judge_in_prose(
     text: &str,
     range: Range<usize>,
@@ -239,18 +240,19 @@ fn judge_in_prose(
 }
 
 /// Returns a value's strength, if the value is long and strong enough for this name and this
-/// binding.
+/// binding. Returns `None` for a path or a URL.
 fn sufficient_strength(value: &str, name: &Name, binding: Binding) -> Option<Strength> {
     if value.len() < name.certainty.min_value_len() {
         return None;
     }
-    // A number after `token` or `secret` is a size or a time. Only a password can be all digits.
+    // A number after `token` or `secret` is usually a size or a time, so only a password may be all
+    // digits.
     if name.certainty < Certainty::Password && value::is_number(value) {
         return None;
     }
     let minimum = binding.minimum_strength(name.certainty)?;
     let strength = if is_passphrase_of(name, value) && minimum <= Strength::Mixed {
-        // A passphrase beside a password's name is raised to the strength of `hunter2`.
+        // A passphrase beside a password's name counts as at least `Mixed`, like `hunter2`.
         Strength::at_least(Strength::Word, value)?.max(Strength::Mixed)
     } else {
         Strength::at_least(minimum, value)?
@@ -266,8 +268,8 @@ fn is_passphrase_of(name: &Name, value: &str) -> bool {
     if name.certainty != Certainty::Password {
         return false;
     }
-    // Three words, or words with spaces between them, count only if the name is "passphrase". After
-    // "password" they may be ordinary prose.
+    // If the name is "passphrase", three words are enough, and spaces may separate them. After
+    // "password", such words may be ordinary prose.
     (name.says_passphrase && value::count_plain_words(value, &[' ', '-']) >= 3)
         || value::is_passphrase(value)
 }

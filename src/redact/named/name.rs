@@ -54,7 +54,7 @@ pub struct Keyword {
     /// The certainty of the keyword after one of [`SECRET_PREFIXES`], or in an environment variable
     /// with a prefix, such as `STRIPE_KEY`.
     qualified: Certainty,
-    /// The ways to write the keyword. They match in upper or lower case.
+    /// The ways to write the keyword. Their ASCII letters match in either case.
     pub spellings: &'static [&'static str],
 }
 
@@ -107,7 +107,8 @@ const HARMLESS_PREFIXES: &str = "\
 const ATTRIBUTE_SUFFIXES: &str = "\
     address algorithm arn checksum commit count digest dir endpoint expiry file fingerprint hash \
     header id ids length name path policy prefix ref regex sha type uri url uuid version";
-/// Suffixes that leave a name as certain as it was: `API_KEY_PROD`, `password_b64`.
+/// Suffixes that leave a name as certain as it was: `API_KEY_PROD`, `password_b64`. The `s` covers
+/// a plural in capitals, such as `TOKENS`.
 const NEUTRAL_SUFFIXES: &str = "\
     b base ci data dev development hex live local new old plain prod production qa raw ro rw s \
     stage staging str string test text value";
@@ -174,8 +175,9 @@ impl Name {
         Some(Self { range: start..end, kind, certainty, says_passphrase })
     }
 
-    /// Returns the keyword alone as the name, for a keyword that is not in Latin letters. Japanese
-    /// has no spaces, so Latin letters right after the keyword are the value and not a suffix.
+    /// Returns the keyword alone as the name, for a keyword that ends in a non-ASCII character.
+    /// Japanese has no spaces, so Latin letters right after the keyword are the value and not a
+    /// suffix.
     fn without_affixes(text: &str, found: Range<usize>, keyword: &Keyword) -> Option<Self> {
         // If katakana follow, the keyword only starts a longer word, as キー (key) starts
         // キーボード (keyboard).
@@ -246,21 +248,23 @@ fn continues_the_word(keyword: &str, suffix: &str) -> bool {
         || (suffix.starts_with(|c: char| c.is_ascii_uppercase()) && is_upper_case(keyword))
 }
 
-/// Tells whether the keyword at the end of `name` only ends a word, as in `monkey`.
+/// Tells whether `keyword`, which ends `name`, is short and is only the tail of a longer word, as
+/// in `monkey`.
 fn ends_a_longer_word(name: &str, keyword: &str) -> bool {
     keyword.len() <= SHORT_KEYWORD_LEN
         && words(name).next_back().is_some_and(|word| word.len() > keyword.len())
 }
 
-/// Tells whether the text around the keyword makes a secret less likely. It does in a plural
-/// (`tokens`), in a switch (`show_password`), and with an unknown suffix (`password_hint`).
+/// Tells whether the text around the keyword makes a secret less likely. It does in a lower-case
+/// plural (`tokens`), in a switch (`show_password`), and with an unknown suffix (`password_hint`).
 fn has_doubtful_affix(prefix: &str, suffix: &str) -> bool {
     suffix.starts_with('s')
         || words(prefix).next().is_some_and(|word| is_one_of(word, SWITCH_PREFIXES))
         || words(suffix).any(|word| !is_number(word) && !is_one_of(word, NEUTRAL_SUFFIXES))
 }
 
-/// Returns the word before a final space or dot, such as "API" before the "key" of "API key".
+/// Returns the word before a final space or dot, such as "API" before the "key" of "API key". The
+/// result is empty if `text` ends in any other way.
 fn word_before(text: &str) -> &str {
     let before = text.strip_suffix([' ', '.']).unwrap_or_default();
     let len = before.bytes().rev().take(MAX_AFFIX_LEN).take_while(u8::is_ascii_alphabetic).count();

@@ -26,7 +26,7 @@ const fn syntax(binding: Binding, pattern: &'static str, example: &'static str) 
 }
 
 // A `Context` has one of these control characters in place of the name, so that no pattern has to
-// spell out names. The text itself has none, because they are removed before any search.
+// spell out names. A session's own text has none, because they are removed before it is searched.
 const PLAIN_NAME: &str = "\x01";
 const UPPER_CASE_NAME: &str = "\x02";
 const FLAG_NAME: &str = "\x03";

@@ -26,7 +26,7 @@ const PLACEHOLDERS: &[(&str, &str)] = &[
         "{secret_argument}",
         r#"(?:"([^"\n]{5,})"|'([^'\n]{5,})'|([!-~&&[^-"'`]][!-~&&[^"'`;]]{4,}))"#,
     ),
-    // Captures the secret as a word without dots, dashes or slashes, which is no path or host.
+    // Captures the secret as a word without dots, dashes or slashes, so not a path or a host.
     (
         "{secret_word}",
         r#"["'`]?([[:alnum:]][\w!@#$%^&*+=]{7,})(?:[^!-~]|["'`]|\\n|[.,;)]+(?:\s|$)|$)"#,
@@ -77,7 +77,8 @@ pub enum Capture {
     Value(Strength),
     /// Each item of the captured list that has at least this strength.
     Items(Strength),
-    /// Each quoted string in the captured code that has at least this strength.
+    /// Each quoted string in the captured code that has at least this strength, except those that
+    /// `quoted_values` leaves out.
     Strings(Strength),
 }
 
@@ -193,7 +194,8 @@ impl Rule {
     }
 }
 
-/// Splits a list of cookies or of SQL values into its items.
+/// Splits a list, such as one of cookies or of SQL values, and returns the ranges of its items. A
+/// cookie's name and its value are separate items.
 fn list_items(list: &str) -> Vec<Range<usize>> {
     let mut items = Vec::new();
     let mut start = 0;

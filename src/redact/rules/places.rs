@@ -36,8 +36,8 @@ const fn password(clues: Clues, pattern: &'static str, example: &'static str) ->
     place("password", Value(Word), clues, pattern, example)
 }
 
-/// Builds a rule for a place that often holds something else, so that only a value as strong as
-/// `Summer2024!` counts as a password.
+/// Builds a rule for a place that often holds something else, so that only a value at least as
+/// strong as `Summer2024!` counts as a password.
 const fn strong_password(clues: Clues, pattern: &'static str, example: &'static str) -> Rule {
     place("password", Value(Strong), clues, pattern, example)
 }
@@ -130,7 +130,8 @@ pub const RULES: &[Rule] = &[
         &["\tTRUE\t", "\tFALSE\t"],
         r"\t(?:TRUE|FALSE)\t\d+\t\S+\t([!-~]{16,})",
         ".shop.test\tTRUE\t/\tTRUE\t0\tsid\t{x32}"),
-    // Commands. The first row covers flags that many commands use, and the others name a command.
+    // Commands. The first row covers flags that many commands use, and most of the others name a
+    // command.
     strong_password(
         &[" -p", " -w", " -k ", " -a ", " -x ", " -u ", " --user", " /p", " /rp "],
         r"[ \t](?:-[pPw] ?|-[kaAX] |/r?[pP][ :]|(?:-[uaA] |--user[ =])[\w.@-]+:){secret_word}",
@@ -239,7 +240,7 @@ pub const RULES: &[Rule] = &[
         &["security import{gap} -P"],
         "security import{arguments} -P {secret_argument}",
         "security import a.p12 -P {secret}"),
-    // Secrets that are piped into a command, or written to a file of their own.
+    // Secrets that the shell feeds to a command, as with `echo`, or writes to a file of their own.
     place("secret", Value(Mixed),
         &["echo {gap}_pass", "echo {gap}password.txt", "echo {gap}secrets/", "printf {gap}secrets/"],
         r"(?:echo|printf)(?: -\w+| '%s')* {secret_argument} *> *\S*(?:_pass(?:word)?(?:\.txt)?|password\.txt|secrets/[\w-]+(?:\.txt)?)(?:[\s;]|$)",
@@ -290,8 +291,9 @@ pub const RULES: &[Rule] = &[
         &["pragma "],
         "(?i)pragma (?:re)?key ?= ?{secret_argument}",
         "PRAGMA key = '{secret}';"),
-    // Calls in code. The first row takes the argument after a user name, and the second takes any
-    // string argument that looks strongly like a secret.
+    // Calls in code. Each row lists the functions that it covers. The first takes the argument
+    // after a user name, and the second takes any string argument that looks strongly like a
+    // secret.
     place("password", Value(Mixed),
         &["login(", "auth(", "auth=(", "auth = (", "auth: [", "authenticate(", "credential(", "credentials(", "connect({gap}, \"", "connect({gap}, '", "connection({gap}, \"", "new PDO("],
         r#"(?i)(?:login|auth|authenticate|credentials?|connect|connection|PDO)[ =:]*[(\[](?:[^()\n]*?,)?? *(?:"[\w.@\\-]+"|'[\w.@\\-]+'|\$?\w*user\w*), *(?:"([^"\s]{6,})"|'([^'\s]{6,})')"#,
@@ -300,7 +302,7 @@ pub const RULES: &[Rule] = &[
         &["login(", "signin", "auth(", "credential", "user(", "client(", "connect(", "connection(", "hmac", "crypt(", "fernet(", "twilio(", "jwt.", "bcrypt.", "hash(", "hash::", "wifi.begin", "bot.run", "new Stripe(", "new Sequelize(", "ftp(", ".load({gap}toCharArray"],
         r#"(?i)(?:login|signin\w*|auth|credentials?(?:::new)?|(?:create|add)_?\w*user|client|connect|connection|crypt|fernet|twilio|hmac\w*|hmac\.new|(?:jwt|bcrypt)\.\w+|password_hash|hash::make|wifi\.begin|bot\.run|new stripe|new sequelize|ftp|store\.load)\(((?:\(\)|[^)\n"']|"[^"\n]*"|'[^'\n]*')*)"#,
         "jwt.sign(claims, '{secret}')"),
-    // Sentences that give a user name and a password as a pair.
+    // Sentences that give a password, usually paired with a user name.
     strong_password(
         &["login", "log in", "sign in", "account", "creds", "credentials", "/pass", "/pw", "/ pass", "/ pw", "ログイン", "アカウント", "認証情報"],
         r"(?i:\b(?:log ?in|sign in|account|creds|credentials)\b|/ ?(?:pass\w*|pw)\b|ログイン|アカウント|認証情報)[^\n/]{0,40}?[\s\x80-\xff]`?(?:[\w@.+-]+`?(?: ?/ ?|:)|[\w.+-]+@[\w.-]+`? and ){secret_word}",

@@ -25,7 +25,7 @@ const TEMPLATE_SUBSTRINGS: &[&str] = &[
     "[redacted]",
     "[filtered]",
 ];
-/// Identifiers with these prefixes look random but are public.
+/// Identifiers with these prefixes, in either case, look random but are public.
 #[rustfmt::skip]
 const PUBLIC_PREFIXES: &[&str] = &[
     "pk_", "phc_", "msg_", "req_", "toolu_", "call_", "cus_", "price_", "acct_", "evt_", "cs_test_",
@@ -66,8 +66,9 @@ pub fn is_sample(token: &str) -> bool {
     contains_any(&token.to_ascii_lowercase(), SAMPLE_SUBSTRINGS)
 }
 
-/// Tells whether a value is harmless: a sample, a template, a public id, a password hash, a package
-/// version, a reference to a variable or a description. `strength` is the value's own.
+/// Tells whether a value is harmless: a sample, a template, a public id, a password hash, an
+/// Ethereum address or a package version. Depending on `strength`, which is the value's own, so is
+/// a reference to a variable, a description or jargon.
 pub fn is_placeholder(value: &str, strength: Strength) -> bool {
     let lower = value.to_ascii_lowercase();
     contains_any(&lower, SAMPLE_SUBSTRINGS)
@@ -230,7 +231,7 @@ pub fn is_call(value: &str) -> bool {
 }
 
 /// Tells whether a value is code that fetches a credential, as in
-/// `PASSWORD=process.env.DB_PASSWORD`.
+/// `PASSWORD=process.env.DB_PASSWORD`. Code that ends in an opening `(` or `[` counts too.
 pub fn is_lookup(value: &str) -> bool {
     if !is_code(value) {
         return false;

@@ -14,8 +14,8 @@ use crate::text::is_one_of;
 
 /// Only this many bytes at the start of a value are judged.
 pub const JUDGED_BYTES: usize = 160;
-/// A value of this many bytes counts as a phrase even if it is all letters, since few single words
-/// are as long.
+/// A value of this many bytes or more can count as a phrase even if it is all letters, since few
+/// single words are as long.
 pub const MIN_PHRASE_LEN: usize = 16;
 /// A value needs this many hex digits to count as a hash.
 const MIN_HASH_DIGITS: usize = 16;
@@ -32,11 +32,13 @@ const CODE_WORDS: &str = "\
 /// How much a value looks like a secret, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// A plain word such as `swordfish`, or anything else that is no placeholder.
+    /// A plain word such as `swordfish`, or anything else that fits no stronger class.
     Word,
-    /// Joined words such as `correct-horse-battery`, which could also be the name of something.
+    /// Joined words such as `correct-horse-battery` or `prod-db-01`, which could also be the name
+    /// of something.
     Phrase,
-    /// Digits, or letters with a digit or a symbol, such as `hunter2`.
+    /// A number, letters with a digit or a symbol (`hunter2`), or letters that look somewhat
+    /// random.
     Mixed,
     /// Many hex digits or a UUID, which could also be a commit or an id.
     Hash,
@@ -47,7 +49,8 @@ pub enum Strength {
 }
 
 impl Strength {
-    /// Returns the value's strength, unless that is below `minimum` or the value is a placeholder.
+    /// Returns the value's strength. Returns `None` if that is below `minimum`, if the value is a
+    /// placeholder, or if it has a non-ASCII character.
     pub fn at_least(minimum: Self, value: &str) -> Option<Self> {
         let value = window(value, 0, JUDGED_BYTES);
         let strength = Self::classify(value);
@@ -145,8 +148,8 @@ pub fn is_passphrase(value: &str) -> bool {
     if count_plain_words(value, &['-']) >= MIN_PASSPHRASE_WORDS {
         return true;
     }
-    // Identifiers also join words with `.` and `_`, but one of four words or more nearly always
-    // includes one of `CODE_WORDS`.
+    // Identifiers also join words with `.` and `_`, but an identifier of four or more words nearly
+    // always has a word from `CODE_WORDS`.
     let count = count_plain_words(value, &['.']).max(count_plain_words(value, &['_']));
     count >= MIN_PASSPHRASE_WORDS && !words(value).any(|word| is_one_of(word, CODE_WORDS))
 }
@@ -167,7 +170,7 @@ pub fn count_plain_words(value: &str, separators: &[char]) -> usize {
     count
 }
 
-/// Splits at punctuation and between the words of `camelCase`. Numbers are words of their own.
+/// Returns the runs of ASCII letters and the runs of digits. `camelCase` counts as two words.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     let runs = text.as_bytes().chunk_by(|&first, &second| are_in_one_word(first, second));
     runs.filter(|run| run[0].is_ascii_alphanumeric()).filter_map(|run| str::from_utf8(run).ok())
@@ -198,8 +201,9 @@ pub fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Tells whether a value is a UUID, or has at least `MIN_HASH_DIGITS` hex digits and no other
-/// random-looking part, as in `build-9f2c4e6a8b0d1f3a`.
+/// Tells whether a value is a UUID or is like `build-9f2c4e6a8b0d1f3a`: its hex pieces total at
+/// least `MIN_HASH_DIGITS` digits, and no other piece looks random. A short or all-decimal piece
+/// adds nothing to the total.
 fn is_hash(value: &str) -> bool {
     if value.len() == 36 && value.contains('-') && value.split('-').all(is_hex) {
         return true;

@@ -31,7 +31,7 @@ pub fn randomness(text: &str) -> isize {
 fn score_pair(first: u8, second: u8, text_has_lower_case: bool) -> isize {
     match (first, second) {
         (b'a'..=b'z', b'A'..=b'Z') => 2,
-        // Two capitals in a row are ordinary only in a text that is all capitals.
+        // Two capitals in a row are ordinary only in a text without lower-case letters.
         (b'A'..=b'Z', b'A'..=b'Z') if text_has_lower_case && is_common_pair(first, second) => 1,
         (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') if is_common_pair(first, second) => {
             -1

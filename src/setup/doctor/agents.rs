@@ -22,8 +22,8 @@ use crate::setup::{Condition, programs};
 use crate::source::hooks::Obstacle;
 use crate::source::{self, Source};
 
-/// Checks every agent's hook and skill. Then runs each distinct hook command once on a sample
-/// session, as a self-test.
+/// Checks the hook and the skill of each agent that is expected to run sessnote. Then gives each
+/// distinct hook command a self-test, which runs it on a sample session.
 pub fn check(settings: &Settings) -> Vec<Check> {
     let mut checks = Vec::new();
     let mut self_tests = Vec::new();
@@ -145,7 +145,7 @@ fn check_obstacle(name: &str, obstacle: Obstacle, setup: &AgentSetup<'_>) -> Che
     }
 }
 
-/// Tells whether the agent has begun a session since its hook file was written.
+/// Tells whether the agent has begun a session since its hook file was last written.
 fn has_run_since_registration(setup: &AgentSetup<'_>) -> bool {
     let Some(registered) = files::modified(setup.path()) else { return false };
     let sessions = setup.source.discover(setup.home);

@@ -1,6 +1,6 @@
 //! Checks that the archive, which is sessnote's optional store of transcript copies, holds every
-//! session that has a note. If the archive is off, the check counts the transcripts that their
-//! agents will soon delete.
+//! session that has a note. If the archive is off, the check counts the unarchived sessions whose
+//! transcripts the agents will soon delete.
 
 use indicatif::DecimalBytes;
 
@@ -12,8 +12,9 @@ use crate::text::count;
 
 const CHECK_NAME: &str = "archive";
 
-/// Checks the archive. `items` holds the result of a dry-run export of each transcript. Returns
-/// `None` if the archive is off and no transcript is about to be deleted.
+/// Checks the archive. `items` holds the result of a dry-run export of each transcript. If the
+/// archive is off, there is a result only when a missing session's transcript is about to be
+/// deleted.
 pub fn check(items: &[Item], settings: &Settings) -> Option<Check> {
     let archive = Archive::new(settings);
     let missing: Vec<_> = items.iter().filter(|item| is_missing(item, &archive)).collect();

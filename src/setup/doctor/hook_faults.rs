@@ -52,7 +52,8 @@ fn fault_in_extension(file: &ExtensionFile) -> Option<Fault> {
 }
 
 /// Finds the events for which sessnote's hook is missing or registered twice, and an event that an
-/// old version of the agent cannot accept.
+/// old version of the agent cannot accept. No event counts as missing if the agent has sessnote's
+/// plugin, which brings its own hook.
 fn faults_in_events(
     file: &HookFile<'_>,
     setup: &AgentSetup<'_>,

@@ -1,4 +1,5 @@
-//! Summarises the latest runs of `sessnote hook` from its log. The check fails if the last run did.
+//! Summarises the latest runs of `sessnote hook` from its log. The check fails if the last run
+//! failed.
 
 use super::Check;
 use crate::config::Settings;

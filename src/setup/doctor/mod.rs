@@ -61,7 +61,8 @@ pub struct Diagnosis {
     pub checks: Vec<Check>,
 }
 
-/// Loads the settings, with the command line's `flags` applied, and runs every check.
+/// Loads the settings, with the command line's `flags` applied, and runs the checks. Those of
+/// sessions, the archive and notes are skipped if the vault is missing.
 pub fn examine(flags: &Flags) -> Diagnosis {
     let settings = match Settings::load(flags, &crate::source::agents()) {
         Ok(settings) => settings,
@@ -91,7 +92,8 @@ fn check_config(settings: &Settings) -> Check {
     Check::ok("config", format!("{}{remark}", path.display()))
 }
 
-/// Checks that the Obsidian vault exists, and that a temporary file can be created in it.
+/// Checks that the Obsidian vault exists, and that a temporary file can be created in its folder
+/// for session notes. If that folder does not exist, the vault's top folder is tried.
 fn check_vault(settings: &Settings) -> Check {
     let path = settings.vault.display();
     if !settings.vault.is_dir() {

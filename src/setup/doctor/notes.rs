@@ -48,7 +48,8 @@ pub fn check(vault: &Vault, with_transcript: &HashSet<SessionId>) -> Vec<Check> 
 }
 
 /// Picks the session notes out of `files`, which maps each session id to the files that name it.
-/// Conflict copies are left out, and so are notes that the user wrote and that only name a session.
+/// Conflict copies are left out, and so are the user's own notes, which have neither a session
+/// note's file name nor its turns.
 fn session_notes_among(files: &BTreeMap<String, Vec<PathBuf>>) -> NotesBySession {
     let mut sessions = NotesBySession::new();
     for (id, paths) in files {

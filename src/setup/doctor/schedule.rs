@@ -58,8 +58,8 @@ pub fn check(settings: &Settings) -> Check {
     Check::ok(CHECK_NAME, detail)
 }
 
-/// Describes the latest failure of a scheduled backfill in the log. Returns `None` if there is no
-/// failure, or if it came before `last_success`.
+/// Describes the latest scheduled backfill in the log, which records only those that failed.
+/// Returns `None` if there is none, or if it came before `last_success`.
 fn failure_since(last_success: Option<SystemTime>, settings: &Settings) -> Option<String> {
     let runs = log::runs(&settings.dirs.state);
     let run = runs.into_iter().rfind(|run| run.event == schedule::LOG_EVENT)?;

@@ -20,7 +20,7 @@ use crate::setup::shell_line::{ShellWord, SimpleCommand};
 use crate::source;
 
 const CHECK_NAME: &str = "self-test";
-/// The assistant's reply in the sample session. The test passes if a note contains this text.
+/// The assistant's reply in the sample session. The test looks for this text in the note.
 const SAMPLE_REPLY: &str = "The self-test reply.";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -147,7 +147,8 @@ fn not_run(reason: &str) -> Check {
     Check::ok(CHECK_NAME, format!("not run, because {reason}"))
 }
 
-/// Runs `hook` on a sample session, and returns how long it took. Fails if no note was written.
+/// Runs `hook` on a sample session, and returns how long it took. Fails if the hook fails, times
+/// out or writes no note.
 fn write_sample_note(mut hook: Command) -> Result<Duration> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let vault = scratch.path().join("vault");

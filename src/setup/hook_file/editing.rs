@@ -3,7 +3,8 @@
 //! script is the Python script that sessnote replaces.
 //!
 //! The methods edit a syntax tree in memory, so the rest of the file keeps its formatting. What the
-//! user has added to one of our entries, such as flags or a second command, is kept too. Each
+//! user has added to one of our entries, such as valid flags or a second command, is kept too. If a
+//! command cannot safely be replaced in its line or cut out of it, the line stays as it is. Each
 //! change adds a step, which is a line that describes it to the user.
 
 use anyhow::Result;
@@ -16,7 +17,8 @@ use crate::setup::{FileEdit, programs};
 use crate::source::hooks::Subscription;
 
 impl HookFile<'_> {
-    /// Makes our entries run `program`, an absolute path. Returns whether any entry changed.
+    /// Makes our entries run `program`, an absolute path, except customised entries that still
+    /// work. Returns whether any entry changed.
     pub fn repair(&mut self, program: &str) -> bool {
         let mut has_changed = false;
         for entry in self.our_entries() {
@@ -39,7 +41,8 @@ impl HookFile<'_> {
     /// Tells whether a command runs this sessnote now, and will still do so after an upgrade.
     /// `program` is the path of sessnote that survives upgrades. If `program` is a symbolic link, a
     /// command that names the link's target will break. A path that depends on a variable is
-    /// assumed to work.
+    /// assumed to be right. A command with invalid flags or a quoted Windows path never counts as
+    /// working.
     fn keeps_working(&self, command: &SimpleCommand, program: &str) -> bool {
         let runs_this_program = match command.locate(&self.settings.dirs) {
             ProgramLocation::At(file) => {
@@ -161,9 +164,9 @@ impl HookFile<'_> {
         }
     }
 
-    /// Removes a command from an entry, or the whole entry if it runs nothing else. The entry is
-    /// left unchanged if cutting the command out would change the meaning of the rest, as in a
-    /// pipe.
+    /// Removes a command from an entry, or the whole entry if it runs nothing else apart from
+    /// guards such as `|| true`. The entry is left unchanged if cutting the command out would
+    /// change the meaning of the rest, as in a pipe.
     fn remove_command(&mut self, entry: &HookEntry, command: &SimpleCommand, step: String) {
         if entry.line.runs_one_command() {
             self.remove_entry(entry);
@@ -185,7 +188,8 @@ impl HookFile<'_> {
         self.edit.steps.push(step);
     }
 
-    /// Removes an entry, and then each enclosing list or object that is left empty.
+    /// Removes an entry. Then removes its group, its event and the `hooks` object, each only if
+    /// nothing is left under it.
     fn remove_entry(&self, entry: &HookEntry) {
         let Some(list) = entry.node.parent().and_then(|parent| parent.as_array()) else { return };
         entry.node.clone().remove();

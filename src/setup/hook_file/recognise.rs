@@ -21,12 +21,14 @@ const PYTHON_RUNNERS: [&str; 9] =
 pub enum ProgramLocation {
     At(PathBuf),
     Missing,
-    /// The path contains a variable or another command's output, so it cannot be resolved here.
+    /// The path contains another command's output, or a variable other than a leading `$HOME`, so
+    /// it cannot be resolved here.
     Unknown,
 }
 
 impl SimpleCommand {
-    /// Tells whether the command runs `sessnote hook`, with any flags and under any file name.
+    /// Tells whether the command runs `sessnote hook`, even with invalid flags or through a renamed
+    /// executable.
     pub fn is_our_hook(&self, dirs: &Dirs) -> bool {
         if !self.has_hook_arguments() {
             return false;

@@ -70,8 +70,8 @@ fn read_table(crontab_program: &Path) -> Result<Vec<u8>> {
     let has_no_table = complaint.is_empty()
         || complaint.contains("no crontab")
         || complaint.contains("No such file");
-    // Any other failure must be an error. Treating it as an empty crontab would erase the user's
-    // lines when the new crontab is written.
+    // `crontab -l` fails if the user has no crontab. Any other failure must be an error. Treating
+    // it as an empty crontab would erase the user's lines when the new crontab is written.
     if !listed.status.success() && !has_no_table {
         bail!("cannot read your crontab: {complaint}");
     }

@@ -94,7 +94,8 @@ impl<'a> Schedule<'a> {
         self.service.is_installed() && !self.service.is_active()
     }
 
-    /// Plans to install the job in `scheduler`, and to remove it from the other scheduler.
+    /// Plans to install the job in `scheduler`, and to remove it from the other scheduler. When the
+    /// job goes to the system's own scheduler, an unreadable crontab is ignored.
     pub fn install(&self, scheduler: Scheduler) -> Result<Vec<Box<dyn Change>>> {
         if self.job.has_control_character() {
             bail!(
