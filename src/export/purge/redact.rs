@@ -166,9 +166,11 @@ impl Planner<'_> {
         let results: Vec<_> = notes.par_iter().map(|(id, path)| self.plan_note(id, path)).collect();
         let mut all = NotesPlan::default();
         let mut failures = Vec::new();
+        let mut revealed_by_session: BTreeMap<&SessionId, Revealed> = BTreeMap::new();
         for ((id, _), result) in notes.iter().zip(results) {
             match result {
                 Ok(result) => {
+                    revealed_by_session.entry(id).or_default().extend(&result.revealed);
                     all.rewrites.extend(result.rewrites);
                     all.revealed.extend(&result.revealed);
                     all.project_folders.extend(result.project_folders);
@@ -176,8 +178,14 @@ impl Planner<'_> {
                 Err(error) => failures.push(error.context(format!("cannot redact a note of {id}"))),
             }
         }
-        // Each of a session's notes may have planned a rewrite of the same fingerprints file. Only
-        // one of those rewrites is kept.
+        if self.scope == ScrubScope::Everything {
+            // A session has one file of fingerprints, however many copies of its note there are.
+            let sessions = revealed_by_session.par_iter();
+            all.rewrites.par_extend(
+                sessions.filter_map(|(id, revealed)| self.plan_fingerprints(id, revealed)),
+            );
+        }
+        // A file that is listed under two sessions is rewritten only once.
         all.rewrites.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         all.rewrites.dedup_by(|a, b| a.file.path == b.file.path);
         (all, failures)
@@ -207,9 +215,6 @@ impl Planner<'_> {
             _ => return Ok(result),
         };
         result.rewrites.extend(Some(rewrite).filter(|rewrite| !rewrite.kinds.is_empty()));
-        if self.scope == ScrubScope::Everything {
-            result.rewrites.extend(self.plan_fingerprints(id, &result.revealed));
-        }
         Ok(result)
     }
 

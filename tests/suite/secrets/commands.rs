@@ -198,3 +198,25 @@ fn redact_and_forget_reach_a_note_in_a_linked_project_folder() {
     sandbox.ok(&["forget", &session.id, "--yes"]);
     assert_lacks(&stored(), &["Question 2.", "door code"]);
 }
+
+#[test]
+fn redact_masks_what_any_copy_of_a_note_reveals_in_the_fingerprints() {
+    let sandbox = Sandbox::new();
+    let secrets = ["Kx7mQ2vL9pRt", "Zw4nB8cT1yHq"];
+    let mut session = sandbox.session();
+    session.prompt("Write the reports.");
+    for secret in secrets {
+        session.edit(&format!("out/{secret}.txt"));
+    }
+    session.reply("Written.").end();
+    let note = session.note();
+    write(
+        note.path.with_file_name("Copy.md"),
+        format!("{}DB_PASSWORD={}\n", note.text, secrets[0]),
+    );
+    note.append(&format!("DB_PASSWORD={}\n", secrets[1]));
+    let fingerprints = sandbox.folder.join(format!("_fingerprints/{}.lines", session.id));
+    assert_has(&read(&fingerprints), &secrets);
+    sandbox.ok(&["redact", "--yes"]);
+    assert_lacks(&read(&fingerprints), &secrets);
+}
