@@ -107,12 +107,12 @@ fn without_line_number(line: &str) -> &str {
     line
 }
 
-/// Tells quickly whether a script may name a credential, by looking for three letters of a word
-/// such as `password`, `secret` or `token`. Most scripts have none, and so are never parsed.
+/// Tells quickly whether a script may name a credential, by looking for `pw` or for three letters
+/// of a word such as `password` or `token`. Most scripts have none, and so are never parsed.
 fn may_name_credential(script: &str) -> bool {
     script.as_bytes().array_windows().any(|letters: &[u8; 3]| {
         let lower = letters.map(|letter| letter.to_ascii_lowercase());
-        matches!(&lower, b"pas" | b"sec" | b"tok" | b"key" | b"pin" | b"_pw")
+        matches!(&lower, b"pas" | b"sec" | b"tok" | b"key" | b"pin" | [_, b'p', b'w'])
     })
 }
 
@@ -200,6 +200,8 @@ mod tests {
             "vault kv get -field=password kv/db",
             "ssh web1 'printenv DB_PASSWORD'",
             "cat /run/secrets/db",
+            "echo $PW",
+            "cat db-pw",
             "gcloud auth print-access-token",
         ] {
             assert!(is_printed_by(script), "{script}");
