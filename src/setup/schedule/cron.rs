@@ -67,13 +67,16 @@ fn read_table(crontab_program: &Path) -> Result<Vec<u8>> {
     let listed = listed.context("cannot run crontab")?;
     let complaint = String::from_utf8_lossy(&listed.stderr);
     let complaint = complaint.trim();
-    let has_no_table = complaint.is_empty()
-        || complaint.contains("no crontab")
-        || complaint.contains("No such file");
+    // A crontab that is killed or breaks off may say nothing either, but it does not end like this.
+    let failed_quietly =
+        complaint.is_empty() && listed.stdout.is_empty() && listed.status.code() == Some(1);
+    let has_no_table =
+        failed_quietly || complaint.contains("no crontab") || complaint.contains("No such file");
     // `crontab -l` fails if the user has no crontab. Any other failure must be an error. Treating
     // it as an empty crontab would erase the user's lines when the new crontab is written.
     if !listed.status.success() && !has_no_table {
-        bail!("cannot read your crontab: {complaint}");
+        let cause = if complaint.is_empty() { listed.status.to_string() } else { complaint.into() };
+        bail!("cannot read your crontab: {cause}");
     }
     Ok(listed.stdout)
 }
