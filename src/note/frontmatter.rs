@@ -245,16 +245,20 @@ fn comment_in(line: &str) -> Option<&str> {
     if line.starts_with('#') {
         return Some(line);
     }
-    let value = match line.strip_prefix("- ") {
-        Some(item) => item,
-        None => line.split_once(": ").map_or("", |(_, value)| value),
-    };
-    let outside_quotes = match value.chars().next() {
-        Some(quote @ ('"' | '\'')) => after_closing_quote(&value[1..], quote)?,
-        _ => line,
-    };
-    let space = outside_quotes.find(" #")?;
-    Some(&outside_quotes[space + 1..])
+    let mut rest = line;
+    while let Some(at) = rest.find(['#', '"', '\'']) {
+        let (before, from_mark) = rest.split_at(at);
+        rest = &from_mark[1..];
+        let mark = char::from(from_mark.as_bytes()[0]);
+        if mark == '#' && before.ends_with(' ') {
+            return Some(from_mark);
+        }
+        // A quote opens a value only at the value's start. Elsewhere, as in `it's`, it is text.
+        if mark != '#' && before.trim_end().ends_with([':', '-', '[', '{', ',']) {
+            rest = after_closing_quote(rest, mark).unwrap_or(rest);
+        }
+    }
+    None
 }
 
 /// Returns what follows a quoted YAML value. `text` starts after the value's opening `quote`.
@@ -300,6 +304,9 @@ fn a_comment_starts_only_outside_the_quotes() {
         (r#"title: "a \" #b" # c"#, Some("# c")),
         ("- 'it''s #1' # that's all", Some("# that's all")),
         ("title: 'it''s #1'", None),
+        (r#"tags: ["a #b", 'c #d'] # mine"#, Some("# mine")),
+        (r#"title:  "a #b""#, None),
+        ("title: it's C# # isn't it", Some("# isn't it")),
         ("title: plain # why", Some("# why")),
     ] {
         assert_eq!(comment_in(line), comment, "{line}");
