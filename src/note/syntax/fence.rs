@@ -24,11 +24,22 @@ impl<'a> Fence<'a> {
 }
 
 /// Returns the run of backticks or tildes with which a line opens a code block. The run may follow
-/// a list marker such as `-`, `*` or `1.`.
+/// a list marker such as `-`, `+`, `1.` or `1)`.
 fn opening_in(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches(|c| matches!(c, '-' | '*' | ' ' | '.' | '0'..='9'));
+    let line =
+        line.trim_start_matches(|c| matches!(c, '-' | '*' | '+' | ' ' | '.' | ')' | '0'..='9'));
     let mark = line.chars().next().filter(|first| matches!(first, '`' | '~'))?;
     let language = line.trim_start_matches(mark);
     let run = &line[..line.len() - language.len()];
     if run.len() >= 3 && !language.contains(mark) { Some(run) } else { None }
+}
+
+#[cfg(test)]
+#[test]
+fn a_code_block_may_open_after_any_list_marker() {
+    for opening in ["- ```sh", "* ```", "+ ```", "1. ```", "12) ```sh"] {
+        let mut fence = Fence::default();
+        let lines = [opening, "   ls", "   ```", "Done."];
+        assert_eq!(lines.map(|line| fence.is_code(line)), [true, true, true, false], "{opening}");
+    }
 }
