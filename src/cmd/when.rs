@@ -61,9 +61,27 @@ fn local_midnight(day: NaiveDate, zone: Zone) -> Option<Time> {
     // The offset is looked up twice, because daylight saving may start or end between midnight in
     // UTC and local midnight.
     let estimate = utc_midnight.checked_sub_signed(utc_offset_at(utc_midnight, zone))?;
-    utc_midnight.checked_sub_signed(utc_offset_at(estimate, zone))
+    let corrected = utc_midnight.checked_sub_signed(utc_offset_at(estimate, zone))?;
+    // Where the clocks skip midnight, one of the two moments still falls on the day before.
+    let on_the_day =
+        [estimate, corrected].into_iter().filter(|&it| zone.local(it).date_naive() == day);
+    Some(on_the_day.min().unwrap_or(corrected))
 }
 
 fn utc_offset_at(time: Time, zone: Zone) -> TimeDelta {
     TimeDelta::seconds(zone.local(time).offset().local_minus_utc().into())
+}
+
+#[cfg(test)]
+#[test]
+fn a_day_starts_at_its_first_moment_also_when_the_clocks_change() {
+    for (zone, day, expected) in [
+        ("America/Santiago", "2026-09-06", "2026-09-06T01:00:00-03:00"),
+        ("America/Santiago", "2026-04-05", "2026-04-05T00:00:00-04:00"),
+        ("Asia/Beirut", "2026-03-29", "2026-03-29T01:00:00+03:00"),
+        ("Australia/Sydney", "2026-10-04", "2026-10-04T00:00:00+10:00"),
+    ] {
+        let zone = Zone::parse(zone).unwrap();
+        assert_eq!(zone.local(start("--since", day, zone).unwrap()).to_rfc3339(), expected);
+    }
 }

@@ -39,7 +39,8 @@ fn first_sentence_len(text: &str) -> usize {
 }
 
 fn ends_in_abbreviation(text: &str) -> bool {
-    ABBREVIATIONS.iter().any(|abbreviation| text.ends_with(abbreviation))
+    let mut before_each = ABBREVIATIONS.iter().filter_map(|word| text.strip_suffix(word));
+    before_each.any(|before| !before.ends_with(|c: char| c.is_ascii_alphabetic()))
 }
 
 #[cfg(test)]
@@ -47,4 +48,5 @@ fn ends_in_abbreviation(text: &str) -> bool {
 fn a_sentence_does_not_end_in_code_or_a_file_name() {
     let found: Vec<_> = sentences("See `a. b` in a.rs, e.g. twice. Done! 直した。次").collect();
     assert_eq!(found, ["See `a. b` in a.rs, e.g. twice.", "Done!", "直した。", "次"]);
+    assert_eq!(sentences("Ask the devs. Then a vs. b.").count(), 2);
 }

@@ -146,6 +146,10 @@ impl CopilotTranslator {
             session.later_cwds.extend(cwd);
             return;
         }
+        if !session.later_cwds.is_empty() {
+            // The session has come back, and the last entry must be the directory that it is in.
+            session.later_cwds.extend(cwd.clone());
+        }
         self.builder.start_in(cwd.as_deref().unwrap_or_default(), git.checkout.is_some());
         self.builder.session.cwd = cwd;
         self.builder.session.git = git;
