@@ -21,6 +21,8 @@ const MIN_LETTERS: usize = 5;
 /// A term with at least this many letters may be two slips away from its correction. A shorter term
 /// may be only one slip away.
 const MIN_LETTERS_FOR_TWO_SLIPS: usize = 9;
+/// A piece of a word by which similar words are found has at most this many letters.
+const MAX_PIECE_LETTERS: usize = 4;
 /// A term that is in more notes than this is taken to be spelt correctly. A term in fewer notes may
 /// still be a typo, since the same typo may have been made during a session.
 const MAX_NOTES_WITH_A_TYPO: usize = 2;
@@ -36,10 +38,11 @@ pub struct Speller {
     letter_set: u64,
     /// The most slips that may separate the word from a correction.
     max_slips: usize,
-    /// Finds the first few letters of the word. One slip cannot change both these and the last few
-    /// letters, so a word that is one slip away has at least one of the two pieces.
-    head: Finder<'static>,
-    /// Finds the last few letters of the word.
+    /// The most bytes by which a similar word's length can differ from the word's.
+    max_len_difference: usize,
+    /// Each finds letters that a similar word may start with. See [`heads_and_tail`].
+    heads: Vec<Finder<'static>>,
+    /// Finds the letters that a similar word ends with, unless it starts with one of the `heads`.
     tail: Finder<'static>,
     /// How many of the notes scanned so far have a match for the term.
     notes_with_word: AtomicUsize,
@@ -56,17 +59,17 @@ impl Speller {
         if is_exact || !is_plain || letters.len() < MIN_LETTERS {
             return None;
         }
-        // The head and the tail have at most four letters each. At least one letter lies between
-        // them, so that one swap cannot change both.
-        let piece_len = ((letters.len() - 1) / 2).min(4);
-        let head: String = letters[..piece_len].iter().collect();
-        let tail: String = letters[letters.len() - piece_len..].iter().collect();
+        let (heads, tail) = heads_and_tail(&letters);
+        let max_slips = if letters.len() >= MIN_LETTERS_FOR_TWO_SLIPS { 2 } else { 1 };
+        let widest_letter = letters.iter().map(|letter| letter.len_utf8()).max()?;
         let last_bytes = word.char_indices().map(|(at, c)| word.as_bytes()[at + c.len_utf8() - 1]);
         Some(Self {
             word: word.clone(),
             letter_set: byte_set(last_bytes),
-            max_slips: if letters.len() >= MIN_LETTERS_FOR_TWO_SLIPS { 2 } else { 1 },
-            head: Finder::new(&head).into_owned(),
+            max_slips,
+            // Each slip can add or drop a letter, and a plural adds an `s`.
+            max_len_difference: max_slips * widest_letter + 1,
+            heads: heads.iter().map(|head| Finder::new(head).into_owned()).collect(),
             tail: Finder::new(&tail).into_owned(),
             notes_with_word: AtomicUsize::new(0),
         })
@@ -85,19 +88,20 @@ impl Speller {
             return words;
         }
         let bytes = text.lower.as_bytes();
-        for start in self.head.find_iter(bytes) {
-            let after = &bytes[start..bytes.len().min(start + self.max_similar_len())];
+        let max_len = self.word.len() + self.max_len_difference;
+        for start in self.heads.iter().flat_map(|head| head.find_iter(bytes)) {
+            let after = &bytes[start..bytes.len().min(start + max_len)];
             if self.has_enough_letters(after) && text.is_boundary(start) {
                 self.add_word_at(text, start, &mut words);
             }
         }
         for at in self.tail.find_iter(bytes) {
             let end = at + self.tail.needle().len();
-            let before = &bytes[end.saturating_sub(self.max_similar_len())..end];
+            let before = &bytes[end.saturating_sub(max_len)..end];
             if self.has_enough_letters(before) && ends_word_or_plural(text, end) {
                 let start = text.start_of_word(at);
-                // A word that starts with the head has been added above.
-                if !bytes[start..].starts_with(self.head.needle()) {
+                // A word that starts with a head has been added above.
+                if !self.heads.iter().any(|head| bytes[start..].starts_with(head.needle())) {
                     self.add_word_at(text, start, &mut words);
                 }
             }
@@ -127,8 +131,8 @@ impl Speller {
         self.notes_with_word.load(Ordering::Relaxed) == 0
     }
 
-    /// Adds the word that starts at `start` to `words` with that offset, unless its length differs
-    /// too much from the term's.
+    /// Adds the word that starts at `start` to `words` with that offset, unless its length or its
+    /// letters differ too much from the term's.
     fn add_word_at<'t>(
         &self,
         text: &'t Folded<'_>,
@@ -136,19 +140,14 @@ impl Speller {
         words: &mut HashMap<&'t str, Vec<usize>>,
     ) {
         let word = &text.lower[start..text.end_of_word(start + 1)];
-        if word.len().abs_diff(self.word.len()) > self.max_slips + 1 {
+        let has_similar_len = word.len().abs_diff(self.word.len()) <= self.max_len_difference;
+        if !has_similar_len || !self.has_enough_letters(word.as_bytes()) {
             return;
         }
         let offsets = words.entry(word).or_default();
         if offsets.last() != Some(&start) {
             offsets.push(start);
         }
-    }
-
-    /// Returns how many bytes of text are examined for a similar word: the term's length, plus one
-    /// for each slip and one for a plural's `s`.
-    fn max_similar_len(&self) -> usize {
-        self.word.len() + self.max_slips + 1
     }
 
     /// Tells whether a piece of text lacks at most one of the term's letters for each allowed slip.
@@ -168,6 +167,22 @@ impl Speller {
             None => slips,
         }
     }
+}
+
+/// Returns the pieces by which similar words are found: a word that is one slip away from `letters`
+/// starts with one of the heads, or ends with the tail. For `webhok` the heads are `web` and
+/// `wehb`, and the tail is `hok`.
+fn heads_and_tail(letters: &[char]) -> (Vec<String>, String) {
+    let head_len = (letters.len() / 2).min(MAX_PIECE_LETTERS);
+    let tail_start = head_len.max(letters.len() - MAX_PIECE_LETTERS);
+    let mut heads = vec![String::from_iter(&letters[..head_len])];
+    // Where the head and the tail touch, one swap changes both. So that swap gets a second head.
+    if tail_start == head_len && letters[head_len - 1] != letters[head_len] {
+        let mut swapped = letters[..=head_len].to_vec();
+        swapped.swap(head_len - 1, head_len);
+        heads.push(String::from_iter(swapped));
+    }
+    (heads, String::from_iter(&letters[tail_start..]))
 }
 
 /// Tells whether a word ends at this offset, or would do so without a plural's `s`.
@@ -200,6 +215,29 @@ mod tests {
             assert_eq!(similar, ["webhooks"], "{typo}");
         }
         assert!(speller("wabhaak").similar_words(&text).is_empty());
+    }
+
+    #[test]
+    fn every_dropped_added_changed_or_swapped_letter_is_forgiven() {
+        for word in ["commit", "session", "rollback", "idempotent", "конфигурация"] {
+            let letters: Vec<char> = word.chars().collect();
+            for at in 0..letters.len() {
+                let mut typos = [(); 4].map(|()| letters.clone());
+                typos[0].remove(at);
+                typos[1].insert(at, 'x');
+                typos[2][at] = 'x';
+                typos[3].swap(at, at.saturating_sub(1));
+                for typo in typos.map(String::from_iter).iter().filter(|typo| *typo != word) {
+                    let text = Folded::new(format!("a {word} b"));
+                    assert_eq!(
+                        speller(typo).similar_words(&text).get(word),
+                        Some(&vec![2]),
+                        "{typo}"
+                    );
+                }
+            }
+        }
+        assert!(!speller("конфгурция").similar_words(&Folded::new("конфигурация")).is_empty());
     }
 
     #[test]
