@@ -206,7 +206,7 @@ fn redact_masks_what_any_copy_of_a_note_reveals_in_the_fingerprints() {
     let mut session = sandbox.session();
     session.prompt("Write the reports.");
     for secret in secrets {
-        session.edit(&format!("out/{secret}.txt"));
+        session.replace(&format!("out/{secret}.txt"), "", "A report.\n");
     }
     session.reply("Written.").end();
     let note = session.note();
