@@ -89,13 +89,13 @@ impl Speller {
         }
         let bytes = text.lower.as_bytes();
         let max_len = self.word.len() + self.max_len_difference;
-        for start in self.heads.iter().flat_map(|head| head.find_iter(bytes)) {
+        for start in self.heads.iter().flat_map(|head| every_offset_of(head, bytes)) {
             let after = &bytes[start..bytes.len().min(start + max_len)];
             if self.has_enough_letters(after) && text.is_boundary(start) {
                 self.add_word_at(text, start, &mut words);
             }
         }
-        for at in self.tail.find_iter(bytes) {
+        for at in every_offset_of(&self.tail, bytes) {
             let end = at + self.tail.needle().len();
             let before = &bytes[end.saturating_sub(max_len)..end];
             if self.has_enough_letters(before) && ends_word_or_plural(text, end) {
@@ -185,6 +185,12 @@ fn heads_and_tail(letters: &[char]) -> (Vec<String>, String) {
     (heads, String::from_iter(&letters[tail_start..]))
 }
 
+/// Returns each offset of a piece in a text. Unlike `Finder::find_iter`, it includes overlapping
+/// ones: `ses` occurs twice in `parsesession`, and only the second starts a word.
+fn every_offset_of(piece: &Finder<'_>, text: &[u8]) -> impl Iterator<Item = usize> {
+    std::iter::successors(piece.find(text), |&at| Some(at + 1 + piece.find(&text[at + 1..])?))
+}
+
 /// Tells whether a word ends at this offset, or would do so without a plural's `s`.
 fn ends_word_or_plural(text: &Folded<'_>, end: usize) -> bool {
     text.is_boundary(end) || (text.lower[end..].starts_with('s') && text.is_boundary(end + 1))
@@ -214,6 +220,7 @@ mod tests {
             let similar: Vec<_> = speller(typo).similar_words(&text).into_keys().collect();
             assert_eq!(similar, ["webhooks"], "{typo}");
         }
+        assert!(!speller("sesion").similar_words(&Folded::new("parseSession")).is_empty());
         assert!(speller("wabhaak").similar_words(&text).is_empty());
     }
 
