@@ -25,6 +25,7 @@ pub struct Screen {
     is_signalled: Arc<AtomicBool>,
     /// Set to tell the `key_reader` thread to stop.
     is_closing: Arc<AtomicBool>,
+    /// The thread that reads the keys. It is `None` only once the screen is being closed.
     key_reader: Option<JoinHandle<()>>,
 }
 

@@ -53,6 +53,7 @@ pub struct Workers {
 /// A thread that answers requests. When several are waiting, it answers only the newest.
 struct Worker<R> {
     requests: Sender<R>,
+    /// The latest request, or `None` before the first.
     last_sent: Option<R>,
 }
 

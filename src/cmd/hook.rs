@@ -128,7 +128,8 @@ fn message_for(problems: &[String]) -> Option<String> {
     Some(text::cut_to_bytes(&text::one_line(&message), MAX_MESSAGE_BYTES).to_owned())
 }
 
-/// Prints a message in the form that the calling agent shows to the user.
+/// Prints a message in the form that the calling agent shows to the user. `payload` is the hook's
+/// input, or `None` if that could not be parsed. The default agent's form is then used.
 fn show_to_user(message: &str, payload: Option<&Payload>) {
     let sender = payload.and_then(Payload::sender).unwrap_or(source::DEFAULT);
     let line = (sender.hooks().user_message)(&format!("sessnote: {message}"));

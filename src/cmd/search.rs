@@ -151,6 +151,7 @@ fn highlighted(snippet: &Snippet) -> String {
 }
 
 /// Prints the hits as a JSON array. Notices go to stderr, so that the output stays valid JSON.
+/// `max_bytes` limits the array's size, and `None` sets no limit.
 fn print_json(results: &Results, hit_count: usize, max_bytes: Option<usize>) -> Result<()> {
     if let Some(notice) = results.respelling_notice() {
         output::complain(format_args!("also {notice}"));

@@ -62,9 +62,12 @@ fn update_archive(export: &Export<'_>, plan: &ExportPlan, transcript: &Path) -> 
     if matches!(export.trigger, Trigger::Stop) && archive.keep_if_linked(original, &plan.files) {
         return Ok(());
     }
-    // A user who has cut lines out of the agent's transcript runs `sessnote export --force` to get
-    // them out of the archived transcript too. The lines are kept by any other export, and also if
-    // the transcript is in no known profile or the note still holds lost content.
+    // The archived transcript normally keeps the lines that the agent's transcript has lost. After
+    // cutting lines out on purpose, the user runs `sessnote export --force`. The archived
+    // transcript is then saved as `<name>.<hash>.old`, not deleted, and the agent's takes its
+    // place. This needs the transcript to be in a profile, and the note not to have been made from
+    // anything that the transcript now lacks (`outlives_transcript`). So a user who cuts out a
+    // prompt or a reply that the note was made from must first delete the note.
     let is_purge = matches!(export.trigger, Trigger::Named { force: true, .. })
         && profile.is_some()
         && !plan.report.outlives_transcript;

@@ -195,6 +195,7 @@ fn result_without_export(
     Some(Unchanged { report, note_modified: stamp.map(Stamp::modified) })
 }
 
+/// Exports the sessions in the pool `workers`, or on the current thread if that is `None`.
 fn export_each(
     export: &Export<'_>,
     sessions: Vec<Found>,

@@ -49,6 +49,7 @@ impl Redactor {
         self.redact(session, project, Some(raw), earlier)
     }
 
+    /// Works like [`Self::transcript`], or like [`Self::session`] if `raw` is `None`.
     fn redact(
         &self,
         mut session: Session,

@@ -256,6 +256,7 @@ pub struct Question {
     pub text: String,
     /// The answers that the user was offered.
     pub options: Vec<String>,
+    /// The answer, or `None` if the user has given none.
     pub answer: Option<String>,
     /// A comment that the user wrote in addition to the answer.
     pub remark: Option<String>,

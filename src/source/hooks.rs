@@ -79,6 +79,7 @@ pub struct CommandHooks {
     pub git_bash_variable: Option<&'static str>,
     /// The key, such as `env`, under which the file sets environment variables for hooks.
     pub environment_key: Option<&'static str>,
+    /// The agent's setting for how long it keeps transcripts, or `None` if sessnote knows of none.
     pub retention: Option<Retention>,
 }
 

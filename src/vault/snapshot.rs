@@ -11,7 +11,8 @@ use crate::files::{self, Stamp};
 pub struct Snapshot {
     pub path: PathBuf,
     pub text: String,
-    /// The file's size and modification time just before it was read.
+    /// The file's size and modification time just before it was read. It is `None` if they could
+    /// not be read.
     stamp: Option<Stamp>,
 }
 

@@ -143,6 +143,7 @@ impl Marker {
         self.properties.get(key.index()).copied().flatten()
     }
 
+    /// Records the hash of a property as sessnote wrote it. `None` says that it wrote no value.
     pub fn set_property(&mut self, key: Key, hash: Option<Hash<6>>) {
         if self.properties.len() <= key.index() {
             self.properties.resize(key.index() + 1, None);

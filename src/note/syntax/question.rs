@@ -19,6 +19,7 @@ const BETWEEN_OPTIONS: &str = " · ";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QuestionCallout {
     pub question: String,
+    /// The answer, or `None` if the user gave none.
     pub answer: Option<String>,
     /// The options that the user did not choose. With no answer, that is all of them.
     pub passed_over: Vec<String>,

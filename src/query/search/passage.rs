@@ -118,7 +118,8 @@ fn id_or_url_passage<'a>(note: &'a SessionNote, terms: &[Term]) -> Option<Passag
 }
 
 impl<'a> Passage<'a> {
-    /// Returns `None` if the text has none of the terms.
+    /// Returns `None` if the text has none of the terms. `exchange` is the prompt and response that
+    /// the text is part of. It is `None` for other text, such as the title.
     fn new(
         kind: HitKind,
         text: Cow<'a, str>,

@@ -33,7 +33,9 @@ pub struct TermCount {
     pub whole: f32,
     /// The matches that are inside longer words.
     pub inside: f32,
-    /// The whole-word matches that stand close to a match of another term.
+    /// How often a whole-word match stands close to the previous or the next whole-word match, and
+    /// that match is of another term. Each side counts, so this can exceed `whole`. Stop words are
+    /// ignored.
     pub near: f32,
 }
 
@@ -44,7 +46,8 @@ pub struct Counts(pub Vec<TermCount>);
 pub struct Ranker {
     /// The weight of each term, in the order of the terms. A rarer term weighs more.
     weights: Vec<f32>,
-    /// The sum of the weights of the terms that a text must hold for a [`Self::coverage`] of 1.
+    /// The weight at which [`Self::coverage`] reaches 1. It is the sum of all the terms' weights,
+    /// except those of stop words and of some terms that no note holds.
     full_weight: f32,
 }
 

@@ -2,8 +2,9 @@
 //! credit a call with something is to store that thing in the call's [`ToolCall`].
 //!
 //! A slow command is one that is still running when its call returns. Later calls ask how it went,
-//! and what their output shows is credited to the call that started the command. The client is the
-//! coding agent's own program, which notices some changes by itself.
+//! and what their output shows is credited to the call that started the command (in a subagent, to
+//! the call that asked). The client is the coding agent's own program, which notices some changes
+//! by itself.
 
 use foldhash::{HashMap, HashSet};
 
@@ -25,6 +26,7 @@ pub struct Effects {
 
 /// A shell command that a call has started.
 struct StartedCommand {
+    /// The id of that call, or `None` if the call is recorded together with its output.
     call: Option<CallId>,
     /// What the command's text says that it will do, such as commit.
     intent: Box<ShellIntent>,
@@ -49,6 +51,9 @@ impl Effects {
     /// Credits `tool` with what it did. `effect` is what the call asked for, and `changes` is what
     /// its result reports. `tool.status` must already be set. Returns the branch of the last commit
     /// that the call made, if known.
+    ///
+    /// `call` is the id of `tool`, under which a slow command is remembered. It is `None` if the
+    /// call is recorded together with its output, so that no later record updates it.
     pub fn apply(
         &mut self,
         tool: &mut ToolCall,
@@ -133,7 +138,8 @@ impl Effects {
     }
 
     /// Applies a slow command's new state and output to `tool`, which gets the credit for them.
-    /// Returns the branch of the last commit that the command made, if known.
+    /// `tool` is the call that started the command or, in a subagent, the later call that asked
+    /// about it. Returns the branch of the last commit that the command made, if known.
     pub fn apply_update(&mut self, tool: &mut ToolCall, update: CommandUpdate) -> Option<String> {
         let command = self.slow_commands.get_mut(&update.process)?;
         if command.state == CommandState::Running

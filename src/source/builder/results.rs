@@ -62,6 +62,7 @@ impl SessionBuilder {
         }
     }
 
+    /// Updates `event` with a result. `call` is the id of the event's call, and is never `None`.
     fn apply_to_event(
         &mut self,
         event: usize,

@@ -9,6 +9,7 @@ use crate::session::{Kind, RecordId};
 /// A record's place in a transcript whose records form a tree.
 #[derive(Clone, Copy)]
 pub struct TreeLink {
+    /// The record's own id, or `None` if the transcript gives none.
     pub id: Option<RecordId>,
     pub parent: Parent,
 }

@@ -43,6 +43,7 @@ pub enum CommandState {
 
 /// A call as the model made it.
 pub struct ToolUse {
+    /// The id that pairs the call with its result, or `None` if the transcript gives none.
     pub id: Option<CallId>,
     /// How a note shows the call: as a tool line, a reply, questions or a plan. It is `None` if a
     /// note does not show the call.
@@ -119,6 +120,7 @@ impl ToolUse {
 
 /// The parts of a tool's result that a note needs.
 pub struct ToolResult {
+    /// The call that this result answers, or `None` if the transcript gives no id.
     pub call: Option<CallId>,
     pub status: Status,
     /// Most results have no details, so these are boxed to keep a long session small.

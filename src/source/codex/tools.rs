@@ -27,6 +27,8 @@ const APPS_SERVER: &str = "codex_apps";
 /// Either record of an action: the model's call, or the item for the finished action.
 #[derive(Default)]
 pub struct CodexCall {
+    /// A hash of the record's `call_id`, or else of its `id`. It is `None` if the record has
+    /// neither.
     pub id: Option<CallId>,
     pub tool: ToolCall,
     /// The working directory of a command, if the record gives one. Otherwise the turn's applies.

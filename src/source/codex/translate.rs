@@ -38,6 +38,7 @@ pub struct CodexTranslator {
     running_script: Option<CallId>,
     /// The event index of the latest prompt that the user typed.
     last_prompt_event: usize,
+    /// The goal that Codex last reported, or `None` before the first.
     goal: Option<Goal>,
     /// How many events were added to show answers that came in a later user message, and not as a
     /// call's output. Those events are not counted as tool calls.

@@ -17,6 +17,7 @@ const SHELL_TOOLS: [&str; 2] = ["bash", "powershell"];
 
 /// A parsed tool call. Its effect is worked out later, once the working directory is known.
 pub struct PiCall {
+    /// The id that pairs the call with its result, or `None` if the transcript gives none.
     id: Option<CallId>,
     tool: ToolCall,
     /// The change that an `edit` or `write` call asks for.

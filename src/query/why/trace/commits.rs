@@ -36,6 +36,7 @@ const ENOUGH_DISTINCTIVE_LINES: usize = 3;
 struct AddedLine<'a> {
     path: &'a str,
     text: &'a str,
+    /// The edit that added the line, or `None` if none was found.
     writer: Option<Writer>,
     /// The line cannot have matched its writer by chance: the evidence is the strongest kind, and
     /// few sessions and files have the line.

@@ -147,7 +147,8 @@ impl Finding {
 
     /// Makes a finding for an exchange's first tool call that changed one of `files`, going by the
     /// note alone. The first call is chosen because the reason for a change is most often given
-    /// before the change begins.
+    /// before the change begins. If `exchange` is `None`, the finding names only the session and
+    /// the first of `files`.
     pub(super) fn of_change(
         note: &Arc<SessionNote>,
         exchange: Option<Exchange<'_>>,
@@ -194,6 +195,7 @@ pub struct Collector {
 #[derive(PartialEq, Eq, Hash)]
 struct GroupKey {
     session_id: String,
+    /// The exchange's number, or `None` if the note does not show the exchange.
     turn: Option<usize>,
     /// If the user asked about lines, guesses are grouped separately, so that a guessed line is
     /// never shown as certain.

@@ -173,6 +173,8 @@ impl<'a> Fallback<'a> {
 /// Lines that came into a file without a fingerprint.
 pub struct UntracedLines<'a> {
     pub repository: &'a Repository,
+    /// The commit that added the lines. It is `None` if they are uncommitted, or if the caller
+    /// wants a match by time alone.
     pub commit: Option<&'a Commit>,
     /// When the lines were committed, or else saved.
     pub written: Time,
