@@ -58,12 +58,16 @@ impl SessionFolder {
         path::with_forward_slashes(&self.relative(file).to_string_lossy())
     }
 
-    /// Tells whether a file lies in this folder and has the session's id in its relative path. The
-    /// user may keep unrelated files in the archive's folder, and those must never be changed.
+    /// Tells whether a file lies in this folder and has the session's id in its relative path.
+    ///
+    /// A folder with no such file is not an archived session. The user may have made it beside the
+    /// sessions' folders, as `<archive>/claude/mine/`, so callers leave it alone. In a folder that
+    /// does have such a file, every file is treated as the session's.
     pub fn is_file_of(&self, file: &Path, id: &SessionId) -> bool {
         file.starts_with(&self.path) && self.manifest_key(file).contains(id.as_str())
     }
 
+    /// Removes the folder with everything in it, including any file that the user put there.
     pub fn delete(&self) -> Result<()> {
         let _lock = self.lock()?;
         fs::remove_dir_all(&self.path)

@@ -60,7 +60,7 @@ fn show_size(archive: &Archive<'_>, settings: &Settings) -> Result<()> {
         ))?;
     }
     if settings.archive {
-        // This fails if the archive's folder is in a forbidden place, such as inside the vault.
+        // This fails if the archive's root is in a forbidden place, such as inside the vault.
         return archive.check_place();
     }
     output::say("The archive is off. `sessnote install --archive` turns it on.")?;

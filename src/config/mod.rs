@@ -55,11 +55,14 @@ pub struct Settings {
     pub extras: Extras,
     pub redaction: Redaction,
     /// Globs for working directories, each with the project name that a matching session gets. They
-    /// are in the config file's order, because the first match wins.
+    /// are in the config file's order, because the first match wins. A session that already has a
+    /// note keeps that note's project until `sessnote backfill --refile` is run.
     pub projects: Vec<(PathPattern, String)>,
-    /// A session whose working directory matches one of these globs gets no new note.
+    /// A session whose working directory matches one of these globs is not exported. It gets no
+    /// note, and a note that it already has is kept but no longer updated.
     pub exclude: Vec<PathPattern>,
-    /// Whether non-interactive sessions, such as those of `claude -p`, get notes.
+    /// Whether non-interactive sessions, such as those of `claude -p`, are exported. If not, they
+    /// get no notes, and the notes that they already have are kept but no longer updated.
     pub headless: bool,
     /// Whether a new session is given excerpts from the latest notes on its repository.
     pub recall: bool,

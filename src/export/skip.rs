@@ -22,7 +22,8 @@ pub fn reason_for_no_conversation(transcript: &Transcript) -> Option<Skip> {
     }
 }
 
-/// Returns why the session should get no note at all, or `None` if it should get one.
+/// Returns why the session should get no note at all, or `None` if it should get one. If there is a
+/// reason, a note that the session already has is kept but not updated.
 pub fn reason_for_no_note(
     export: &Export<'_>,
     transcript: &Transcript,

@@ -18,7 +18,8 @@ use super::line;
 pub const START: &str = "<!-- sessnote-project v";
 pub const END: &str = "-->";
 
-/// The only machine that updates a project note, so that file sync never has to merge two versions.
+/// The machine that updates a project note. Other machines normally leave the note alone, so that
+/// file sync does not have to merge two versions.
 #[derive(Clone, PartialEq)]
 pub struct WritingMachine {
     /// The random name that distinguishes the machine from others.

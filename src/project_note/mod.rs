@@ -7,8 +7,9 @@
 //! holds a hash of each generated line.
 //!
 //! `brief` reads the briefs, `layout` turns them into lines, and `page` merges those lines with the
-//! user's. Only one machine, the page's "writer", updates a given page, so that file sync never has
-//! to merge two versions of it.
+//! user's. Normally only one machine, the page's "writer", updates a given page, so that file sync
+//! does not have to merge two versions of it. `ProjectNotes::may_write` says when another machine
+//! takes over. `sessnote redact` masks a page's secrets on any machine.
 
 mod brief;
 mod cache;

@@ -179,7 +179,8 @@ impl<'a> Page<'a> {
     }
 
     /// Returns the page's text with `generated` in place of our lines, and a new marker that names
-    /// `writer`. Returns `None` if nothing would change apart from formatting.
+    /// `writer`. Returns `None` if the lines would stay the same apart from formatting. A later
+    /// date in `writer` does not count as a change.
     pub fn update(&mut self, generated: &str, writer: &WritingMachine) -> Option<String> {
         let hashes: Vec<_> =
             generated.lines().filter(|it| !it.is_empty()).map(line::hash).collect();

@@ -5,8 +5,10 @@
 //! 1, and those of the session's events come first. Only the events' texts are cached, because they
 //! keep their numbers as the session grows.
 //!
-//! A suspect is a word that looks like a secret but has no label such as `password=`. Suspects are
-//! looked up in the raw transcript, where a tool's result may show them with a label.
+//! A word is a run of visible ASCII characters without quotes or backslashes. A suspect is a word,
+//! or a piece of one, that looks like a secret but has no label such as `password=`. The word
+//! `app:hunter2024@db` holds the suspect `hunter2024`. Suspects are looked up in the raw
+//! transcript, where a tool's result may show them with a label.
 //!
 //! The cache never holds a secret's text.
 
@@ -32,7 +34,9 @@ pub struct Searched {
     digest: u64,
     /// The secrets of each text that has any, by the text's number.
     secrets: BTreeMap<usize, Vec<StoredSecret>>,
-    /// The start and end offsets of the words that hold suspects, by the text's number.
+    /// The start and end offsets of the words that hold suspects, by the text's number. The offsets
+    /// span the whole word, even if a suspect is only a piece of it. A word is left out if all its
+    /// suspects were already found in earlier words of the session.
     suspects: BTreeMap<usize, Vec<(usize, usize)>>,
     /// The outcome of looking the suspects up in the raw transcript.
     pub(super) looked_up: LookedUp,

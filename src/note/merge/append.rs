@@ -6,8 +6,12 @@
 //! record in the transcript.
 //!
 //! A reply that was taken from the payload, because the transcript lacks it, is "pending". The
-//! marker remembers the reply until its record arrives. That way the reply is not shown twice, and
-//! only a forced rebuild can lose it if the record never comes.
+//! marker remembers the reply until its record arrives, so that the reply is not shown twice.
+//!
+//! Meanwhile the conversation is rebuilt only by force, because a rebuild would drop the reply.
+//! There are two exceptions. If this run's payload repeats the reply, a rebuild writes it again. If
+//! the transcript ends that turn with a reply in other words, a rebuild puts the transcript's reply
+//! in place of the pending one.
 
 use foldhash::HashSet;
 
@@ -150,9 +154,10 @@ impl<'a> Merger<'a> {
         self.events_after(self.position_of(pending.after).unwrap_or(overlap.known))
     }
 
-    /// Tells whether a rebuild would lose none of the note's pending replies. A reply is safe in
-    /// any of three cases: its record has arrived, the transcript ends that turn with some reply,
-    /// or this run's payload repeats it.
+    /// Tells whether a rebuild would write each of the note's pending replies again, or another
+    /// reply in its place. That is so in any of three cases: the reply's record has arrived, this
+    /// run's payload repeats the reply, or the transcript ends that turn with any reply. In the
+    /// last case the transcript's words replace the pending ones, even if they differ.
     pub(super) fn rebuild_keeps_pending_replies(&self, note: &Note, overlap: &Overlap) -> bool {
         note.marker.pending.iter().all(|pending| {
             let since = self.events_since(pending, overlap);

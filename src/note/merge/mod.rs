@@ -35,7 +35,8 @@ pub enum Rebuild {
     Never,
     /// Like `Never`, but the whole note is redacted again. The caller keeps a backup.
     RedactOnly,
-    /// The conversation is rebuilt unless that would lose the user's edits or a pending reply.
+    /// The conversation is rebuilt unless that would lose the user's edits, or drop a pending reply
+    /// without putting the transcript's reply for that turn in its place.
     IfUnedited,
     /// Even an edited conversation is rebuilt, and the rest of the note is redacted again. The
     /// caller keeps a backup.
@@ -190,7 +191,8 @@ impl<'a> Merger<'a> {
     }
 
     /// Tells whether all of `copy`, a duplicate of the session's note, could be written again from
-    /// this transcript. If so, deleting the duplicate loses nothing.
+    /// this transcript. If so, the duplicate may be deleted. A pending reply counts as written
+    /// again if the transcript ends its turn with any reply, even one in other words.
     pub fn could_regenerate(&self, copy: &Note) -> bool {
         let Some(overlap) = self.overlap(copy) else { return false };
         copy.has_only_our_header()
