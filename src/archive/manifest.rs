@@ -22,8 +22,9 @@ pub struct Manifest {
     /// written as `~`, so that the path is still right on a new machine.
     pub profile: Option<PathBuf>,
     /// Each file's length in bytes when it was last archived, by its path in the session's folder.
-    /// A log that is a hard link to the agent's goes on growing after the user turns the archive
-    /// off, and is then cut back to this length.
+    /// An archived log that is a hard link to the agent's log goes on growing after the user turns
+    /// the archive off. The next export replaces that link with a copy of the log's first bytes, up
+    /// to this length. The agent's own log is not changed.
     pub lengths: BTreeMap<String, u64>,
     /// The hash of each file's bytes on disk, by its path in the session's folder. The hashes are
     /// added once the agent has deleted the session, since the files change until then.

@@ -4,7 +4,8 @@
 //!
 //! Here the request is the assistant's message, and the answer is the user's next message. A name
 //! is a word such as "password" or "API key" in the request. A word's strength is how much the word
-//! looks like a secret.
+//! looks like a secret. From the weakest up, the strengths are `Word` (`swordfish`), `Phrase`
+//! (joined words), `Mixed` (`hunter2`), `Hash` (hex digits), `Strong` (`Summer2024!`) and `Random`.
 
 use std::ops::Range;
 

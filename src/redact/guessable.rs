@@ -70,6 +70,8 @@ pub fn is_bare_value(content: &str) -> bool {
     if content.contains(char::is_whitespace) || value::is_setting(content) {
         return false;
     }
+    // A strength rates how much a value looks like a secret. `Mixed`, as `hunter2` is, ranks just
+    // above plain and joined words.
     value::is_distinctive_and_at_least(Strength::Mixed, content)
 }
 
@@ -78,6 +80,7 @@ pub fn is_bare_value(content: &str) -> bool {
 /// that seldom holds a secret, such as `key` or `pin`, is passed over unless `is_pin` accepts it.
 pub fn assignments(text: &str, names: &[Name]) -> Vec<Secret> {
     let mut found = Vec::new();
+    // `Key` is the lowest certainty that a name holds a secret.
     for name in names.iter().filter(|name| name.certainty > Certainty::Key || is_pin(text, name)) {
         if let Some(range) = range_on_value_line(text, name) {
             found.push(Secret { range, kind: name.kind, is_distinctive: false });

@@ -105,6 +105,7 @@ impl Suspects {
             // password, as `Test@24xy` does.
             return has_added || self.add_if_at_least(Strength::Strong, word);
         }
+        // `Word` is the lowest strength, which every word has.
         self.add_if_at_least(Strength::Word, word)
     }
 

@@ -67,6 +67,7 @@ fn ends_a_value(c: char) -> bool {
 pub fn may_be_password(word: &str) -> bool {
     word.len() >= known::MIN_LEN
         && word.contains(char::is_alphabetic)
+        // `Word` is the lowest strength, so this rules out only placeholders and non-ASCII words.
         && Strength::at_least(Strength::Word, word).is_some()
         && !is_one_of(word, STATUS_WORDS)
         && !word.to_ascii_lowercase().contains("passw")

@@ -87,6 +87,7 @@ impl Change for FileEdit {
         &self.steps
     }
 
+    /// Writes or removes the file. Returns the path of its backup, if one was made.
     fn apply(&self) -> Result<Option<PathBuf>> {
         let backup = if self.needs_backup { Some(self.save_backup()?) } else { None };
         match &self.new {

@@ -8,7 +8,10 @@
 //!   than "the password fails, try x");
 //! - the value's [`Strength`], which is how much it looks like a secret.
 //!
-//! [`Binding::minimum_strength`] has the table that combines them.
+//! [`Binding::minimum_strength`] has the table that combines them. From the lowest up, the
+//! certainties are `Key`, `Token`, `Secret` and `Password`. The strengths are `Word` (`swordfish`),
+//! `Phrase` (joined words), `Mixed` (`hunter2`), `Hash` (hex digits), `Strong` (`Summer2024!`) and
+//! `Random`.
 
 mod binding;
 mod candidate;

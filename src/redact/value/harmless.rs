@@ -1,7 +1,9 @@
 //! Recognises what people write in the place of a secret: placeholders, jargon, paths and code.
 //!
-//! A value's [`Strength`] says how much its characters look like a secret's. The stronger a value
-//! is, the fewer of these tests may dismiss it. "Weak" below means weaker than `Strength::Hash`.
+//! A value's [`Strength`] says how much its characters look like a secret's. From the weakest up,
+//! the strengths are `Word` (`swordfish`), `Phrase` (joined words), `Mixed` (`hunter2`), `Hash`
+//! (hex digits), `Strong` (`Summer2024!`) and `Random` (a generated string). A "weak" value has one
+//! of the first three. Some of the tests here apply only to values of certain strengths.
 
 use super::random::{is_random, is_symbol, randomness};
 use super::{Strength, has_long_number, is_number, words};
@@ -67,8 +69,11 @@ pub fn is_sample(token: &str) -> bool {
 }
 
 /// Tells whether a value is harmless: a sample, a template, a public id, a password hash, an
-/// Ethereum address or a package version. Depending on `strength`, which is the value's own, so is
-/// a reference to a variable, a description or jargon.
+/// Ethereum address or a package version. Three more tests depend on `strength`, the value's own:
+///
+/// - a reference to a variable is harmless unless it is `Random`;
+/// - a weak value is harmless if it is a description, for which it need only start with jargon;
+/// - a `Strong` or `Random` value is harmless if it is nothing but jargon and numbers.
 pub fn is_placeholder(value: &str, strength: Strength) -> bool {
     let lower = value.to_ascii_lowercase();
     contains_any(&lower, SAMPLE_SUBSTRINGS)

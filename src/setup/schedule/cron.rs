@@ -106,6 +106,7 @@ impl Change for NewTable {
         &self.steps
     }
 
+    /// Replaces the crontab. No backup is made, so the returned backup path is `None`.
     fn apply(&self) -> Result<Option<PathBuf>> {
         let mut command = Command::new(&self.crontab_program);
         command.arg("-").stdin(Stdio::piped()).stderr(Stdio::piped());

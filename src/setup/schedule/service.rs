@@ -138,6 +138,7 @@ impl Change for ServiceChange {
         &self.steps
     }
 
+    /// Installs or removes the job. No backup is made, so the returned backup path is `None`.
     fn apply(&self) -> Result<Option<PathBuf>> {
         let service = &self.service;
         // The job is stopped first. Otherwise the scheduler may keep using the old definition.

@@ -77,6 +77,7 @@ impl Source for Codex {
         header::is_rollout_line(record)
     }
 
+    /// Returns the session's title, which Codex keeps in an index outside the rollouts.
     fn outside_title(&self, path: &Path, id: &SessionId) -> Option<String> {
         history::titles(history::home(path)?).remove(id)
     }

@@ -251,6 +251,7 @@ impl ExchangeFindings {
     ) {
         let whole = &mut self.whole;
         whole.written += 1;
+        // Stronger evidence sorts first, so `min` picks the stronger.
         whole.evidence = whole.evidence.min(finding.evidence);
         if whole.commit.is_none() {
             whole.commit = commit.filter(|commit| !commit.is_boundary).cloned();

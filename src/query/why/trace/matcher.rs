@@ -164,6 +164,7 @@ impl<'a> Matcher<'a> {
         if !self.is_same_exchange(above.edit, below.edit) {
             return None;
         }
+        // Stronger evidence sorts first, so `max` picks the weaker.
         Some(Writer { evidence: above.evidence.max(Evidence::Neighbours), ..above })
     }
 

@@ -131,6 +131,7 @@ impl<'a> Fallback<'a> {
                 found.extend(self.notes.tracer.unrecorded_change(note, &files, &lines));
             }
         }
+        // Stronger evidence sorts first, so the guesses come last.
         found.sort_by_key(|finding| (finding.evidence, Reverse(finding.time)));
         let known = found.partition_point(|finding| !finding.evidence.is_guess());
         found.truncate(if known > 0 { known } else { MOST_GUESSES });
