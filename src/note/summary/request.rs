@@ -62,7 +62,8 @@ impl Exchange<'_> {
     }
 
     /// Searches the turns that the user undid by rewinding the session. Returns the prompt of the
-    /// last such turn whose response names `file`.
+    /// last such turn whose response names `file`. If none does, as in a note without tool lines,
+    /// it returns the last undone prompt.
     pub fn rewound_request(&self, file: &str, limit: usize) -> Option<String> {
         let both_turns = blocks(self.prompt).chain(blocks(self.response));
         let folds = both_turns.filter(|block| block.kind == BlockKind::Rewound);
@@ -84,7 +85,8 @@ impl Exchange<'_> {
                 request = Some(first_words(prompt.iter().copied(), limit));
             }
         }
-        request.filter(|request| !request.is_empty())
+        let request = request.unwrap_or_else(|| first_words(prompt.into_iter(), limit));
+        if request.is_empty() { None } else { Some(request) }
     }
 }
 

@@ -203,3 +203,21 @@ fn a_pasted_log_does_not_crowd_out_the_request() {
     write(shop.root.join("total.rs"), ROUND);
     assert_eq!(shop.why("total.rs:1")[0]["task"], REQUEST);
 }
+
+#[test]
+fn a_rewound_edit_is_not_explained_by_the_turn_that_was_kept() {
+    for config in ["tools = true", "tools = false"] {
+        let sandbox = Sandbox::new();
+        sandbox.configure(config);
+        let shop = Shop::new(&sandbox);
+        let mut session = shop.session(0);
+        session.prompt("Describe the invoice module to me.").reply("It sums the lines.");
+        let parent = session.records.last().unwrap()["uuid"].clone();
+        session.prompt(REQUEST).with("parentUuid", parent.clone());
+        session.replace("total.rs", "", ROUND).reply("It rounds now.");
+        session.prompt("Only tell me about it.").with("parentUuid", parent).reply("Fine.").end();
+        write(shop.root.join("total.rs"), ROUND);
+        let said = ask(&sandbox, &shop, &["total.rs:1"]).stdout;
+        assert_has(&said, &[&format!("task:     {REQUEST}")]);
+    }
+}
