@@ -28,6 +28,13 @@ pub struct WritingMachine {
     pub seen: NaiveDate,
 }
 
+impl WritingMachine {
+    /// Stands in where a marker must be written but no machine has claimed the note.
+    pub fn nobody() -> Self {
+        Self { machine: "none".to_owned(), seen: NaiveDate::default() }
+    }
+}
+
 /// The combined content of all the markers in a file. There is normally one marker, but merging two
 /// versions of the file can leave two.
 #[derive(Default)]

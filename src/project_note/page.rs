@@ -109,7 +109,7 @@ impl<'a> Page<'a> {
 
     /// Returns the machine that keeps the page up to date, if the marker names one.
     pub fn writer(&self) -> Option<&WritingMachine> {
-        self.markers.writer.as_ref()
+        self.markers.writer.as_ref().filter(|writer| **writer != WritingMachine::nobody())
     }
 
     pub fn lines(&self) -> &[PageLine<'a>] {
@@ -179,15 +179,18 @@ impl<'a> Page<'a> {
     }
 
     /// Returns the page's text with `generated` in place of our lines, and a new marker that names
-    /// `writer`. Returns `None` if the lines would stay the same apart from formatting. A later
-    /// date in `writer` does not count as a change.
+    /// `writer`. Returns `None` if the lines would stay the same apart from formatting, unless the
+    /// old marker names another machine. A later date in `writer` does not count as a change.
     pub fn update(&mut self, generated: &str, writer: &WritingMachine) -> Option<String> {
         let hashes: Vec<_> =
             generated.lines().filter(|it| !it.is_empty()).map(line::hash).collect();
         if self.is_recovered {
             self.mark_as_ours(&hashes);
         }
-        let may_be_same = !self.is_altered && hashes.iter().all(|hash| self.markers.lists(hash));
+        let changes_hands = self.writer().is_some_and(|old| old.machine != writer.machine);
+        let may_be_same = !self.is_altered
+            && !changes_hands
+            && hashes.iter().all(|hash| self.markers.lists(hash));
         let mut text = placement::merge(generated, &self.lines);
         if !text.ends_with("\n\n") {
             text.push('\n');
@@ -238,10 +241,8 @@ impl<'a> Page<'a> {
         if !is_changed && bottom == self.bottom {
             return None;
         }
-        // A marker in format 1 names no writing machine, but the new marker needs one. The
-        // placeholder is dated 1970, so that it is old enough for a real machine to replace it.
-        let nobody =
-            WritingMachine { machine: "none".to_owned(), seen: chrono::NaiveDate::default() };
+        // A marker in format 1 names no writing machine, but the new marker needs one.
+        let nobody = WritingMachine::nobody();
         let marker = PageMarker { writer: self.writer().unwrap_or(&nobody), lines: hashes };
         Some(format!("{text}{marker}{bottom}"))
     }

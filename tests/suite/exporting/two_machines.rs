@@ -82,3 +82,28 @@ fn only_one_machine_writes_a_project_note_until_it_falls_silent() {
     desktop.started().end();
     assert_eq!(read(&page), taken_over);
 }
+
+#[test]
+fn force_takes_over_a_project_note_that_is_up_to_date() {
+    let desktop = Sandbox::new();
+    let laptop = laptop_beside(&desktop);
+    laptop.configure("");
+    desktop.started();
+    laptop.ok(&["backfill", "--force"]);
+    laptop.session().turn(1).title("From the laptop").end();
+    assert_has(&read(desktop.folder.join("shop/shop sessions.md")), &["From the laptop"]);
+}
+
+#[test]
+fn a_project_note_that_no_machine_has_claimed_is_written_at_once() {
+    let sandbox = Sandbox::new();
+    let page = sandbox.folder.join("shop/shop sessions.md");
+    sandbox.started();
+    let text = read(&page);
+    let claim = text.split_once("writer=").unwrap().1.split_once(" lines=").unwrap().0;
+    write(&page, text.replace(claim, "none seen=1970-01-01"));
+    let mut today = sandbox.session();
+    today.now = chrono::Utc::now().timestamp();
+    today.turn(1).title("From today").end();
+    assert_has(&read(&page), &["From today"]);
+}
