@@ -107,7 +107,7 @@ fn reason_to_do_nothing(
     input: &[u8],
     has_valid_flags: bool,
 ) -> Option<&'static str> {
-    if config::switch("SESSNOTE_DISABLE") {
+    if config::switch(config::DISABLE_VARIABLE) {
         Some("SESSNOTE_DISABLE is set")
     } else if payload.is_some_and(|payload| payload.event == HookEvent::Other) {
         Some("only Stop, StopFailure, Interrupt and SessionEnd are exported")
