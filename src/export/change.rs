@@ -15,7 +15,7 @@ use crate::vault::{Located, Snapshot};
 pub struct NoteChange {
     pub text: String,
     /// A hash of the hidden comment in which the note records what sessnote wrote. A later export
-    /// compares it to see whether another machine has updated the note.
+    /// compares it to see whether sessnote has changed the note since, usually on another machine.
     pub marker_hash: u64,
     /// The path to write the note to, before any rename.
     pub target: PathBuf,

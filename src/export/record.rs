@@ -18,25 +18,29 @@ use crate::source::Revision;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LastExport {
-    /// A hash of the sizes and times of the transcript's files when they were exported. `None`
-    /// makes the next `sessnote backfill` export the session again.
+    /// A hash of the sizes and times of the transcript's files and their copies at the export, and
+    /// of any title that the agent stores elsewhere. `None` makes the next `sessnote backfill`
+    /// export the session again.
     pub revision: Option<Revision>,
     /// A hash of the settings, the redaction rules and the note format that the export used.
     #[serde(rename = "settings")]
     pub digest: u64,
     /// Why the session was skipped, if it was.
     pub skipped: Option<Skip>,
-    /// The note's path, relative to the Obsidian vault.
+    /// The note's last known path, relative to the Obsidian vault. An export that neither writes
+    /// nor finds the note keeps the earlier value, so the file may be gone.
     pub note: Option<String>,
-    /// The note's size and modification time after the export.
+    /// The note's size and modification time after the last export that wrote or found it.
     pub note_stamp: Stamp,
-    /// Whether the session had a fingerprints file after the export.
+    /// Whether the session had a fingerprints file after the last export that wrote or found the
+    /// note. It stays true when a later export removes that file because the note was deleted.
     pub has_fingerprints: bool,
     /// What the last Stop export saved as fingerprints. Any other kind of export clears it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved_fingerprints: Option<SavedFingerprints>,
-    /// A hash of the hidden comment in which the note records what sessnote wrote, as this machine
-    /// last left it. A different hash means that another machine has updated the note.
+    /// A hash of the hidden comment in which the note records what sessnote wrote, as this
+    /// machine's last export left it. If the note's hash differs, another machine is assumed to
+    /// have updated the note, although `sessnote redact` on this machine can change the hash too.
     #[serde(rename = "seal")]
     pub marker_hash: Option<u64>,
     /// A hash of the transcript's path. If the next export gets another path, the transcript may
@@ -44,7 +48,8 @@ pub struct LastExport {
     pub transcript: Option<u64>,
     /// Whether the transcript had copies in other folders.
     pub had_copies: bool,
-    /// The name of the session's project.
+    /// The name of the session's project. It is empty if every export so far has skipped the
+    /// session before recording the name.
     pub project: String,
     /// When the session was last active, in Unix seconds.
     pub updated: i64,

@@ -24,7 +24,7 @@ pub const END: &str = "-->";
 pub struct WritingMachine {
     /// The random name that distinguishes the machine from others.
     pub machine: String,
-    /// When the machine last changed the note.
+    /// When the machine last updated the note. Masking secrets in the note keeps this date.
     pub seen: NaiveDate,
 }
 

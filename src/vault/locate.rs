@@ -43,9 +43,9 @@ pub struct Wanted<'a> {
     pub short_id: &'a str,
     /// Whether this machine has seen a note of the session before.
     pub had_note: bool,
-    /// Where the last export left the note, within the vault.
+    /// The note's last known path within the vault. The file may be gone.
     pub last_path: Option<&'a str>,
-    /// The note's length in bytes after the last export.
+    /// The note's length in bytes after the last export that wrote or found it.
     pub last_len: u64,
     /// When the project folders were last searched. If the note is still at `last_path`, the
     /// folders that have not changed since then are skipped.
