@@ -66,6 +66,7 @@ impl ExportPlan {
             export.settings.require_vault()?;
         }
 
+        plan.record.searched = Some(files::now_for_file_times());
         let located = plan.locate(export)?;
         let project = keep_project_of_existing_note(project, &located);
         let redacted = plan.redact(export, transcript, project);
@@ -126,7 +127,6 @@ impl ExportPlan {
             revision,
             digest: export.digest,
             updated: session.updated().map_or(0, |time| time.timestamp()),
-            searched: Some(files::now_for_file_times()),
             transcript: Some(copies::hash_of_path(&found.path)),
             had_copies: !found.copies.is_empty(),
             searched_texts: None,
