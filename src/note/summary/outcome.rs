@@ -181,10 +181,10 @@ fn files_and_request(
     let files = describe_files(calls, labels)?;
     let request = exchanges[start].subject(MAX_REQUEST_CHARS);
     // The first request is not quoted, since the note's title shows it. Nor is any request quoted
-    // in an interrupted session, whose outcome already ends with the interrupted request.
-    let is_shown_elsewhere =
-        start == 0 || matches!(Stop::at_end_of(exchanges), Some(Stop::Interruption(_)));
-    if is_shown_elsewhere || !stands_alone(&request) {
+    // if the outcome already ends with an interrupted request.
+    let stop = Stop::at_end_of(exchanges);
+    let ends_with_request = matches!(stop, Some(Stop::Interruption(asked)) if !asked.is_empty());
+    if start == 0 || ends_with_request || !stands_alone(&request) {
         return Some(files);
     }
     Some(format!("{files} — “{request}”"))
