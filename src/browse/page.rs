@@ -1,5 +1,5 @@
 //! Builds a "page", which is what the browser shows of a session at one time: one turn, or the
-//! outline that lists all its turns.
+//! outline that lists its turns.
 //!
 //! A turn is one prompt with its response. The `note` module calls it an exchange.
 

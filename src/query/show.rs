@@ -1,5 +1,5 @@
 //! Turns a note into plain text, for `sessnote show` and the terminal browser: either turn by turn,
-//! or as an outline that sums up each turn.
+//! or as an outline that sums up the turns.
 //!
 //! A turn is one prompt with its response, which the `note` module calls an exchange.
 
@@ -31,6 +31,8 @@ pub struct SpeechPart {
 pub struct Outline {
     /// A short summary of how the session ended.
     pub outcome: Option<String>,
+    /// The turns, in order. A turn is left out if its prompt is only a "yes" or "thanks" and it has
+    /// no `details`.
     pub turns: Vec<OutlineTurn>,
 }
 

@@ -93,8 +93,8 @@ fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Label
     lines.join("\n")
 }
 
-/// Renders the outline, which has an entry for each turn. Under a size limit, turns that have no
-/// details (decisions, changed files, commits or pull requests) are dropped first.
+/// Renders the outline, with an entry for each of `outline.turns`. Under a size limit, turns that
+/// have no details (decisions, changed files, commits or pull requests) are dropped first.
 fn render_outline(
     header: &str,
     outline: &Outline,

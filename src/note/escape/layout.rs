@@ -13,7 +13,11 @@ pub const MAX_PARSED_BYTES: usize = 2 << 20;
 /// The parts of a message that are not plain prose, in order.
 #[derive(Default)]
 pub struct Layout {
+    /// The code blocks, and the code spans that lie within one line. A span that crosses lines
+    /// counts as prose.
     pub code: Vec<Code>,
+    /// The simple links and images. Any other counts as prose, such as one that is very long, lies
+    /// inside another link, or has white space in its destination.
     pub links: Vec<Link>,
 }
 
@@ -26,7 +30,7 @@ pub struct Code {
     pub content_start: Option<usize>,
 }
 
-/// A link of the form `[label](destination)`.
+/// A link of the form `[label](destination)`, or that part of an image, without the leading `!`.
 pub struct Link {
     pub range: Range<usize>,
     /// The offset of `](`.

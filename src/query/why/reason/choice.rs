@@ -8,9 +8,13 @@
 //!
 //! An edit is a tool call that changed a file. A turn is one prompt with its response, and the task
 //! is the prompt or plan that began the work. The timeline lists the messages around the edit. The
-//! lead-in is the assistant's last message before the edit. Overlap measures the rare words that
-//! two texts share. A decision is a question of the assistant with the user's answer. A sentence
-//! explains if it has a phrase such as "because" or "fails", and otherwise only describes.
+//! lead-in is the assistant's last reply before the edit. If a prompt or a plan came between that
+//! reply and the edit, there is no lead-in. Overlap measures the rare words that two texts share. A
+//! decision is a question of the assistant with the user's answer. A sentence explains if it has a
+//! phrase such as "because" or "fails", and otherwise only describes.
+//!
+//! The comment on the edit is the first reply or subagent's report after the edit. If that is a
+//! reply which another edit soon follows, it is about the other edit, and there is no comment.
 
 use super::sentence::{Sentence, reads_as_prose};
 use super::timeline::{Happening, Timeline};
@@ -48,7 +52,7 @@ pub struct Topic {
     pub line: Keywords,
     /// The words of the line with the lines around it, and of the file's name.
     pub surroundings: Keywords,
-    /// The words at the end of the lead-in.
+    /// The words at the end of the lead-in. It is empty if the edit has no lead-in.
     pub lead_in: Keywords,
 }
 
@@ -59,7 +63,8 @@ pub struct Judge<'a> {
     /// Whether the reason is to explain the one edit or its whole turn.
     pub scope: Scope,
     pub rarity: &'a Rarity,
-    /// The index in the timeline at which the task begins.
+    /// The index in the timeline at which the task begins. If the task is a plan that states no
+    /// reason, this is `planning_start`, since the reason is probably in the talk before the plan.
     pub task_start: usize,
     /// The index at which the discussion that led to the task's plan begins. Without a plan this is
     /// `task_start`.
@@ -68,7 +73,8 @@ pub struct Judge<'a> {
     pub follows_plan: bool,
     /// The name of the edited file, without its folders.
     pub file_name: &'a str,
-    /// The names of the other files that the turn changed.
+    /// The names of the other files that the turn changed. Names without an extension are left out,
+    /// and so are those whose stem is part of `file_name`, as `cart.rs` is for `cart_test.rs`.
     pub other_files: &'a [&'a str],
     /// How many other edits the edit's turn has.
     pub other_edits_in_turn: usize,
@@ -121,7 +127,7 @@ impl Judge<'_> {
             return false;
         }
         if explains {
-            // The message right after the edit and the turn's summary need more overlap, because a
+            // The comment on the edit and the turn's summary need more overlap, because a
             // summary lists every edit of the turn, and most of those share a word with this edit.
             let needed =
                 if self.is_in_comment_or_summary(sentence) { CLOSELY_ON_TOPIC } else { ON_TOPIC };
@@ -154,8 +160,8 @@ impl Judge<'_> {
         !self.file_name.is_empty() && sentence.text.contains(self.file_name)
     }
 
-    /// Tells whether a sentence after the edit can be its reason. The sentence must be in the first
-    /// message after the edit or in the turn's summary, and must not open with "Wait" or the like.
+    /// Tells whether a sentence after the edit can be its reason. The sentence must be in the
+    /// comment on the edit or in the turn's summary, and must not open with "Wait" or the like.
     /// It must also explain, name the file, or share a word with the line.
     fn explains_afterwards(&self, sentence: &Sentence) -> bool {
         if !self.is_in_comment_or_summary(sentence) || sentence.cues.has_second_thoughts {
@@ -189,8 +195,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Tells whether a sentence is in the message that comments on the edit right after it, or in
-    /// the turn's summary. Other messages after the edit are mostly about the next edits.
+    /// Tells whether a sentence is in the comment on the edit, if there is one, or in the turn's
+    /// summary. Other messages after the edit are mostly about the next edits.
     fn is_in_comment_or_summary(&self, sentence: &Sentence) -> bool {
         let landmarks = &self.timeline.landmarks;
         [landmarks.comment_on_edit, landmarks.summary].contains(&Some(sentence.message))
