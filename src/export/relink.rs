@@ -1,9 +1,9 @@
 //! Updates the links that sessnote writes between session notes. This needs no transcript.
 //!
-//! A note links to the session that it `continues`, and to the session that it `follows`, which is
-//! the previous one on the same git branch. These generated links lie in the info callout, the box
-//! of facts below the note's title. A link that the user wrote keeps a note from being renamed. A
-//! generated link does not, and is corrected here after the rename.
+//! A session `continues` another if it is a fork or a copy of it, or implements its plan. It
+//! `follows` the previous session on the same git branch. Its note links to both in the info
+//! callout, the box of facts below the title. A link that the user wrote keeps a note from being
+//! renamed. A generated link does not, and is corrected here after the rename.
 //!
 //! A backfill is a run that exports every new or changed session.
 

@@ -1,5 +1,6 @@
 //! Links each note to the session that it continues, and to the previous session on the same git
-//! branch. A thread is the sequence of a project's sessions on one branch.
+//! branch. A session continues another if it is a fork or a copy of it, or implements its plan. A
+//! thread is the sequence of a project's sessions on one branch.
 //!
 //! The links are worked out from the notes' properties (their YAML frontmatter) alone. An export of
 //! one session reads only the notes that it already links to and the latest notes of its project.
@@ -34,7 +35,7 @@ pub struct ThreadNote {
     /// The path of the git repository that the session ran in.
     repository: Option<String>,
     branches: Vec<String>,
-    /// The earlier session whose conversation this session continues.
+    /// The session that this one was forked or copied from, or whose plan it implements.
     pub continues: Option<SessionId>,
     /// The previous session on the same branch, as the note currently records it.
     pub follows: Option<SessionId>,

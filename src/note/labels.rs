@@ -39,7 +39,7 @@ pub struct Labels {
     pub project: &'static str,
     pub branch: &'static str,
     pub started: &'static str,
-    /// Labels the link to the session that this session carries on from.
+    /// Labels the link to the session that this one forks or copies, or whose plan it implements.
     pub continues: &'static str,
     pub overview: &'static str,
     /// Labels the session's outcome, which is one line on what came of it.

@@ -48,7 +48,7 @@ pub struct Brief<'a> {
     pub details: Cow<'a, str>,
     pub prompts: u64,
     pub tool_calls: u64,
-    /// The id of the session that this one continues.
+    /// The id of the session that this one was forked or copied from, or whose plan it implements.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub continues: Option<String>,
     /// One line for each notable choice that the user made, such as an answer to the agent's

@@ -95,8 +95,8 @@ impl<'a> AgentSetup<'a> {
     }
 }
 
-/// Returns for how many days an agent keeps a transcript, or `None` if it deletes none. The agent's
-/// default is assumed if the number cannot be read from its hook file.
+/// Returns for how many days an agent keeps a transcript, or `None` if sessnote knows of no setting
+/// for that. The agent's default is assumed if the number cannot be read from its hook file.
 pub fn retention_days(source: &'static dyn Source, settings: &Settings) -> Option<u64> {
     let retention = source.hooks().retention()?;
     match AgentSetup::read(source, settings).map(|setup| setup.registration) {

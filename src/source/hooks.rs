@@ -45,8 +45,8 @@ impl Hooks {
         payloads_have_time: false,
     };
 
-    /// Returns the setting for how long the agent keeps transcripts, or `None` if it never deletes
-    /// them.
+    /// Returns the setting for how long the agent keeps transcripts, or `None` if sessnote knows of
+    /// no such setting. It knows of none for any agent that uses an extension.
     pub fn retention(&self) -> Option<&'static Retention> {
         match self.kind {
             HookKind::Commands(commands) => commands.retention.as_ref(),
@@ -156,9 +156,10 @@ pub struct Retention {
 #[derive(Clone)]
 pub struct ListedHook {
     pub event: String,
-    /// The index of the entry's group in the event's list.
+    /// The index of the entry's group in the event's list. In a file without groups, the whole list
+    /// counts as group 0.
     pub group: usize,
-    /// The index of the entry within its group.
+    /// The index of the entry within its group, or within the event's list if there are no groups.
     pub index: usize,
     /// The entry's JSON object, with its command and its timeout.
     pub fields: Value,

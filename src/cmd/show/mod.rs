@@ -74,7 +74,8 @@ fn exchanges_in_range<'e, 'n>(
 }
 
 /// Returns the lines above the conversation: the session's heading, any branches, and any earlier
-/// session that it continues. The heading links to `turn` if one is given.
+/// session that it forks or copies, or whose plan it implements. The heading links to `turn` if one
+/// is given.
 fn header(note: &SessionNote, turn: Option<&Turn>, vault: &Vault, labels: &Labels) -> String {
     let session = Citation::of(note);
     let started = note.created().format("%Y-%m-%d %H:%M").to_string();

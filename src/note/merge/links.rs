@@ -1,8 +1,9 @@
 //! Updates the links in a note's info callout, without needing the session's transcript.
 //!
 //! The info callout is the box of facts below the title. It links to the project's note, to the
-//! session that this session continues (`Continues`), and to the previous session on the same
-//! branch (`Follows`). The callout or a property is "ours" as long as the user has not edited it.
+//! session that this one forks or copies, or whose plan it implements (`Continues`), and to the
+//! previous session on the same branch (`Follows`). The callout or a property is "ours" as long as
+//! the user has not edited it.
 
 use crate::config::Style;
 use crate::note::link::print_link;

@@ -78,8 +78,8 @@ impl Note {
         let started = self.front.time(Key::Created).unwrap_or_default();
         let exchanges = model::exchanges(&self.conversation, started);
         read_answers(&exchanges, redactor, &mut revealed);
-        // A value that is part of the project's name or paths, or is the session's id, is not
-        // treated as a secret.
+        // A value that is part of the project's name, paths or remote is left out of the result,
+        // unless it looks randomly generated. The session's id is always left out.
         for key in [Key::Project, Key::Cwd, Key::Repository, Key::Remote] {
             revealed.spare(self.front.text(key).unwrap_or_default());
         }

@@ -32,9 +32,9 @@ pub struct Renderer<'a> {
     /// The fixed words of a note, in the language that `style` selects.
     pub(super) labels: &'static Labels,
     pub(super) title: String,
-    /// The links to the notes of earlier sessions that this session continues or follows. `None`
-    /// means that the caller has not looked them up, and an existing note then keeps the links that
-    /// it has.
+    /// The links to the notes of two earlier sessions: the one that this session was forked or
+    /// copied from or whose plan it implements, and the previous one on its branch. `None` means
+    /// that the caller has not looked them up, and an existing note then keeps its links.
     pub links: Option<SessionLinks>,
 }
 

@@ -224,8 +224,8 @@ impl<'a> HookFile<'a> {
         events
     }
 
-    /// Returns for how many days the agent keeps a transcript, or `None` if it deletes none.
-    /// Planned changes do not count.
+    /// Returns for how many days the agent keeps a transcript, or `None` if sessnote knows of no
+    /// setting for that. Planned changes do not count.
     pub fn retention_days(&self) -> Option<u64> {
         let retention = self.format.retention.as_ref()?;
         Some(self.original[retention.key].as_u64().unwrap_or(retention.default_days))
