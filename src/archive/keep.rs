@@ -49,8 +49,10 @@ impl Original<'_> {
 }
 
 impl Archive<'_> {
-    /// Brings the archive up to date with a session. When a forked session is first archived, the
-    /// session that it was forked from is usually archived too, because resuming needs both.
+    /// Brings the archive up to date with a session. When a fork is first archived, `keep_parent`
+    /// also archives the session that it was forked from, but only if the agent needs both in order
+    /// to resume the fork.
+    ///
     /// `lost_lines` says what to do with archived lines that the original no longer has. Does
     /// nothing if `original` itself lies in the archive.
     pub fn keep(&self, original: Original<'_>, lost_lines: LostLines) -> Result<()> {
@@ -102,8 +104,10 @@ impl Archive<'_> {
         manifest.write(folder)
     }
 
-    /// Archives the session that `child` was forked from, even if that parent session has no note.
-    /// A parent that is already archived, or that the user removed from the archive, is skipped.
+    /// Archives the session that `child` was forked from, if the agent needs that parent in order
+    /// to resume `child`, as only Codex does. The parent need not have a note. It is skipped if it
+    /// is already archived, if the user removed it from the archive, or if it is not found in
+    /// `child.profile`.
     fn keep_parent(&self, child: Original<'_>) -> Result<()> {
         let source = child.source;
         let Some(profile) = child.profile else { return Ok(()) };

@@ -13,8 +13,8 @@ use super::record::LastExport;
 use super::{Export, Trigger};
 use crate::source::{Found, Source};
 
-/// Returns `found` with the transcript's other copies added, where a search for them is called for.
-/// `previous` is the record of the session's last export.
+/// Returns `found` with the transcript's other copies added. They are searched for only if
+/// `previous`, the record of the session's last export, had copies or names another path.
 pub fn with_copies(
     export: &Export<'_>,
     found: &Found,

@@ -69,7 +69,7 @@ pub struct Labels {
     pub document: &'static str,
     /// Labels a prompt that another agent sent.
     pub from_agent: &'static str,
-    /// Labels a prompt that a schedule sent.
+    /// Labels a prompt that the agent's program sent, on a timer or to keep the model working.
     pub scheduled: &'static str,
     /// Labels the notice that background work has finished.
     pub background: &'static str,

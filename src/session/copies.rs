@@ -4,9 +4,9 @@
 //! for the main checkout. The joined session has the turns of both copies in order of time,
 //! whichever copy is joined to which.
 //!
-//! A record is one line of a transcript, and its position is its number, counted from 1. An event
-//! is something that a note shows, and has the position of the record that completes it. A turn is
-//! a prompt and all that follows it up to the next prompt.
+//! A record is one line of a transcript, and its position is its number in `Session::records`,
+//! counted from 1. An event is something that a note shows, and has the position of the record that
+//! it comes from. A turn is a prompt and all that follows it up to the next prompt.
 
 use foldhash::HashSet;
 

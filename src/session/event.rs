@@ -8,8 +8,10 @@ use super::Time;
 
 #[derive(Debug)]
 pub struct Event {
-    /// The number of the record that completes this event, counted from 1 among the session's
-    /// `records`.
+    /// The number of the record that this event comes from, counted from 1 in `Session::records`.
+    /// It is no line number, since that list may omit lines such as a title. A tool call keeps its
+    /// position when its result arrives. Questions and plans take the position of the record with
+    /// their answer or verdict.
     pub position: usize,
     pub time: Option<Time>,
     /// Whether the user undid this event's turn by going back to an earlier point in the
@@ -57,7 +59,8 @@ pub enum Origin {
     User,
     /// Another agent, such as a teammate in an agent team or another session. Holds its name.
     Agent(String),
-    /// A timer, such as a recurring prompt or a scheduled task. Holds its name.
+    /// The client itself, either on a timer, as for a scheduled task, or to keep the model working
+    /// without the user. Holds the name of the task or the mode, such as `autopilot`.
     Schedule(String),
     /// The notice that a background command or subagent has ended. Holds the client's summary of
     /// the result.
@@ -213,10 +216,11 @@ impl Lines {
     }
 }
 
-/// How a tool call ended.
+/// How a tool call ended. A call whose result is not in the transcript is `Done` for Claude Code
+/// and Codex, and `Interrupted` for Copilot and Pi, whose aborted calls may get no result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Status {
-    /// The call succeeded, or no failure was recorded.
+    /// The call succeeded.
     #[default]
     Done,
     Failed,
@@ -296,8 +300,8 @@ pub enum Mark {
     Compacted,
     /// The user stopped the model during a turn.
     Interrupted,
-    /// The user went back to an earlier point, and the client deleted the undone turns from its
-    /// transcript.
+    /// The user went back to an earlier point, and the undone turns are not in the transcript,
+    /// because the client deleted them or did not copy them into a forked session.
     Rewound,
     /// A request to the model failed with this message.
     ApiError(String),

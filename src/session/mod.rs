@@ -48,7 +48,7 @@ pub struct Session {
     /// one tool call.
     pub pull_requests: Vec<String>,
     /// The ids of the conversation's records in file order, including records that produced no
-    /// event.
+    /// event. Lines that are no part of the conversation, such as a title, may be omitted.
     pub records: Vec<RecordId>,
     /// The record ids of each transcript, if several copies of the session were
     /// [joined](Self::join). It is empty otherwise.

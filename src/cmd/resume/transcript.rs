@@ -167,8 +167,8 @@ fn restore(
     })
 }
 
-/// Restores the session that `fork` was forked from, that session's parent, and so on, since the
-/// agent reads their transcripts too. It does nothing for a session that is not a fork.
+/// Restores the session that `fork` was forked from, that session's parent, and so on, if the agent
+/// reads their transcripts too, as only Codex does. It does nothing for any other session.
 fn restore_ancestors(fork: &Resumable, archive: &Archive<'_>, settings: &Settings) -> Result<()> {
     let source = fork.source;
     let mut seen = vec![fork.id.clone()];

@@ -29,6 +29,7 @@ pub struct AutomaticPrompt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sender {
     Agent,
+    /// The agent's program sent the prompt, on a timer or to keep the model working.
     Schedule,
     /// Work that ran in the background, such as a build, has finished.
     Background,

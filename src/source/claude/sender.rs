@@ -19,7 +19,8 @@ pub enum RecordSender {
     Client,
     /// The user, through a chat app.
     Channel,
-    /// Another agent, a scheduled task or a background task.
+    /// Another agent, a scheduled task, a background task, or the client telling the model to go
+    /// on.
     Other(Origin),
 }
 
