@@ -210,11 +210,11 @@ fn folder_operand<'a>(arguments: &[&'a str]) -> &'a str {
     "."
 }
 
-/// Tells whether a group of short flags, such as `-qam`, includes `flag`. Letters after an `m` are
-/// the commit message, so `-mquick` does not include `q`.
+/// Tells whether a group of short flags, such as `-qam`, includes `flag`. Letters after an `m` or an
+/// `F` are that flag's value, so `-mquick` does not include `q`.
 fn has_flag(word: &str, flag: char) -> bool {
     let Some(letters) = word.strip_prefix('-') else { return false };
-    let flags = letters.split_inclusive('m').next().unwrap_or_default();
+    let flags = letters.split_inclusive(['m', 'F']).next().unwrap_or_default();
     flags.contains(flag) && flags.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
@@ -245,7 +245,7 @@ fn message<'a>(arguments: &[&'a str], input: &'a str) -> Option<&'a str> {
                 _ => arguments.get(index + 1).copied(),
             };
         }
-        if matches!(word, "--file" | "--file=-" | "-F-") || has_flag(word, 'F') {
+        if word == "--file" || word.starts_with("--file=") || has_flag(word, 'F') {
             return Some(input);
         }
     }

@@ -27,9 +27,12 @@ fn a_quiet_commit_is_known_by_its_subject() {
         "git -C . commit -m 'Fix \"VAT\"\n\nBody' 2>&1 | tail -1",
         "git commit -q -m \"$(cat <<'EOF'\nFix \"VAT\"\n\nIt's done.\nEOF\n)\" && git push",
         "# Don't wait\nA=1 git commit -q \\\n -F - <<EOF\nFix \"VAT\"\nEOF",
+        "git commit -q --file=/dev/stdin <<EOF\nFix \"VAT\"\nEOF",
+        "git commit -qF- <<EOF\nFix \"VAT\"\nEOF",
     ] {
         assert_eq!(commits_of(&[(command, "")]), ["(quiet) Fix \"VAT\""], "{command}");
     }
+    assert!(!commits_of(&[("git commit -q -Fmsg.txt", "")]).concat().contains("sg.txt"));
     let log = "1a2b3c4 (HEAD -> main) Round\n5d6e7f8 Round";
     assert_eq!(commits_of(&[("git commit -qm Round; git log --oneline", log)]), ["1a2b3c4 Round"]);
 }
