@@ -233,16 +233,20 @@ impl Fingerprints {
     pub fn earlier_edits_of_file(&self, index: usize) -> usize {
         let edit = &self.edits[index];
         let mut times = Vec::new();
+        let mut count = 0;
         for other in &self.edits[..index] {
-            let is_in_same_place = other.turn == edit.turn && other.path == edit.path;
-            // One edit can have two entries with the same time: its new lines, and then its
-            // repeated lines. It is counted once.
-            let is_second_part = other.state == EditState::Repeated && times.contains(&other.time);
-            if is_in_same_place && other.state != EditState::Rewound && !is_second_part {
-                times.push(other.time);
+            if other.turn != edit.turn || other.path != edit.path {
+                continue;
             }
+            // One edit can have two entries with the same time: its new lines, and then its
+            // repeated lines. Only the first entry says whether the edit was rewound.
+            let is_second_part = other.state == EditState::Repeated && times.contains(&other.time);
+            if other.state != EditState::Rewound && !is_second_part {
+                count += 1;
+            }
+            times.push(other.time);
         }
-        times.len()
+        count
     }
 
     /// Parses the text of a fingerprint file. Returns `None` if the text is damaged, or of a later
@@ -369,6 +373,8 @@ mod tests {
         assert_eq!(fingerprints.edits[0].path, "src/a b.rs");
         assert_eq!(fingerprints.edits[0].lines, [LineHash(0xff), LineHash(0x01_2345_6789)]);
         assert_eq!(fingerprints.earlier_edits_of_file(3), 1);
+        fingerprints.edits[0].state = EditState::Rewound;
+        assert_eq!(fingerprints.earlier_edits_of_file(3), 0);
         fingerprints.edits[3].call = Some(CallPosition { calls_before: 4, lines_before: 7 });
         assert_eq!(Fingerprints::parse(&fingerprints.to_string()), Some(fingerprints));
     }
