@@ -2,9 +2,10 @@
 //! The vault is the Obsidian folder that holds the notes.
 //!
 //! The store is sessnote's local data. Its list `store.noted` names the sessions that have had a
-//! note in a vault, so that a note that the user deleted is not written again. The store identifies
-//! a vault by its path, so a moved, renamed or copied vault looks new. Its list is therefore
-//! started from the list of its origin, the vault that it was moved or copied from.
+//! note in a vault, so that a note that the user deleted stays deleted until its session gets
+//! another turn or is named to `sessnote export`. The store identifies a vault by its path, so a
+//! moved, renamed or copied vault looks new. Its list is therefore started from the list of its
+//! origin, the vault that it was moved or copied from.
 
 use foldhash::HashSet;
 

@@ -34,10 +34,14 @@ pub enum Skip {
     /// The agent ran non-interactively, and the `headless` setting is off.
     Headless,
     /// The session's note is from the Python script that preceded sessnote, and was left alone.
+    /// An export that the agent's hook starts replaces such a note. So does `--force`, unless the
+    /// note has turns that the transcript lacks.
     Legacy,
-    /// The user has deleted the session's note.
+    /// The user has deleted the session's note. The note is written again when the session gets
+    /// another turn, or by `sessnote export`.
     Deleted,
-    /// The user has run `sessnote forget` on the session.
+    /// The user has run `sessnote forget` on the session. It gets a note again only when the user
+    /// names it to `sessnote export`, by its id or by its transcript's own path.
     Forgotten,
     /// The session is outside `--since` or `--project`.
     Filtered,
@@ -56,7 +60,7 @@ pub struct Report {
     pub gone: Vec<PathBuf>,
     /// The backups that were made of replaced or removed notes.
     pub backups: Vec<PathBuf>,
-    /// The numbers of transcript lines that could not be read.
+    /// How many transcript lines were malformed, and how many were too long to read.
     pub damage: Damage,
     /// Things that the user should fix.
     pub warnings: Vec<String>,

@@ -65,7 +65,7 @@ fn is_count(words: &str, label: fn(usize) -> String) -> bool {
     digits.parse().is_ok_and(|number| label(number) == words)
 }
 
-/// Returns the line with the numbers of sessions, prompts and tool calls, and the range of dates.
+/// Returns the line with the counts of sessions, prompts and tool calls, and the range of dates.
 fn totals(briefs: &[Brief<'_>], labels: &Labels) -> String {
     let mut parts = vec![
         (labels.summary.session_count)(briefs.len()),

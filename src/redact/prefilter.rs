@@ -107,7 +107,7 @@ impl<T: Copy> Prefilter<T> {
 
 /// Hashes the first three bytes. Clearing bit 5 of each gives both cases of a letter one hash.
 const fn hash(bytes: [u8; 4]) -> usize {
-    // The multiplier of Fibonacci hashing: 2^32 divided by the golden ratio.
+    // The multiplier of Fibonacci hashing: a prime close to 2^32 divided by the golden ratio.
     const GOLDEN_RATIO: u32 = 0x9e37_79b1;
     let trigram = u32::from_le_bytes(bytes) & 0x00df_dfdf;
     (trigram.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - TRIGRAM_BITS)) as usize

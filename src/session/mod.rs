@@ -101,7 +101,7 @@ impl Session {
     }
 
     /// Returns a hash of what can change in a session without a new record: the title, and the
-    /// numbers of indirect edits (as by subagents), commits, rewound events and pull requests. A
+    /// counts of indirect edits (as by subagents), commits, rewound events and pull requests. A
     /// note stores the hash to tell whether it is up to date. No setting affects the hash, so all
     /// machines compute the same value.
     pub fn digest(&self) -> u64 {

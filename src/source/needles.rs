@@ -62,6 +62,7 @@ impl NeedleFinder {
 
 /// Returns a hash of [`PREFIX_HASH_BITS`] bits, by Fibonacci hashing.
 fn hash_of_prefix(prefix: [u8; PREFIX_LEN]) -> usize {
+    // The multiplier is a prime close to 2^32 divided by the golden ratio.
     const GOLDEN_RATIO: u32 = 0x9e37_79b1;
     let product = u32::from_le_bytes(prefix).wrapping_mul(GOLDEN_RATIO);
     (product >> (u32::BITS - PREFIX_HASH_BITS)) as usize

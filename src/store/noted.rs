@@ -1,5 +1,6 @@
 //! Keeps the list of the sessions that have had a note in an Obsidian vault. If a listed session
-//! has no note now, the user deleted the note, and sessnote does not write it again.
+//! has no note now, the user deleted the note, and sessnote does not write it again until the
+//! session gets another turn or the user runs `sessnote export` on it.
 //!
 //! The sessions folder is the folder in the vault that holds the notes. Beside the list, a second
 //! file records the "place" that the list is for: the sessions folder and the vault's path.
