@@ -308,8 +308,9 @@ impl Addition {
     }
 }
 
-/// Parses `<calls_before>,<lines_before>`. Returns `None` for anything else, such as the `-` of an
-/// unknown position.
+/// Parses a call's position in its exchange. `4,7` means that before the call, the agent had made 4
+/// tool calls and written 7 non-blank lines of replies. Returns `None` for anything else, such as
+/// the `-` of an unknown position.
 fn parse_position(field: &str) -> Option<CallPosition> {
     let (calls, lines) = field.split_once(',')?;
     Some(CallPosition { calls_before: calls.parse().ok()?, lines_before: lines.parse().ok()? })

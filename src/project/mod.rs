@@ -23,8 +23,9 @@ use crate::path::{self, AnyPath};
 use crate::session::{Project, Session};
 use crate::text;
 
-/// Returns a session's project. It is that of the repository that the transcript names as
-/// `main_checkout`, if any, and otherwise normally that of the folder that the session started in.
+/// Returns a session's project. If the transcript says that the session ran in a worktree, the
+/// project is that of `main_checkout`, the checkout that the worktree was made from. Otherwise it
+/// is normally that of the folder that the session started in.
 pub fn of_session(session: &Session, settings: &Settings) -> Project {
     let cwd = session.cwd.as_deref().unwrap_or_default();
     let mut project = locate(cwd, &session.branches, settings);

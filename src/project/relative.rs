@@ -43,7 +43,8 @@ pub fn make_paths_relative(session: &mut Session, project: &Project, settings: &
 
 #[derive(Clone)]
 struct ResolvedFile {
-    /// The path from the top of the checkout, or the whole path for a file outside the repository.
+    /// The path from the top of the checkout, or from the working directory for a session outside
+    /// git. A file that lies outside the repository and the working directory has its whole path.
     relative: String,
     /// Whether the file is one of the agent's own working files, such as a plan, and so is not part
     /// of the project.

@@ -39,7 +39,8 @@ pub enum FileFilter {
     Exact {
         absolute: String,
         /// The path from the top of the checkout. It is empty for that top folder itself, and
-        /// `None` if the path does not lie below it.
+        /// `None` if the path does not lie below it. Outside git, a file's own folder normally
+        /// serves as the top, so this is the file's name, and a folder has `None`.
         relative: Option<String>,
         repository: Box<Repository>,
     },

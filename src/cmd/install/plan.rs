@@ -138,9 +138,9 @@ impl<'a> InstallPlan<'a> {
         for subscription in file.required_events(self.args.recall || self.settings.recall) {
             file.register(subscription, program)?;
         }
-        // An old version of the agent ignores the whole file if the file names `newer_event`. The
-        // event is registered if the versions in use accept it, removed if they do not, and left as
-        // it is if they are unknown.
+        // `newer_event` is a hook event that only recent versions of the agent know. An old version
+        // ignores the whole file if the file names that event. The event is registered if the
+        // versions in use accept it, removed if they do not, and left as it is if they are unknown.
         if let Some(newer_event) = &file.format.newer_event {
             match (newer_event.is_tolerated)(agent_home) {
                 Some(true) => file.register(newer_event.subscription, program)?,

@@ -69,8 +69,8 @@ pub fn started(task_id: Json<'_>, result: Json<'_>) -> Option<ProcessId> {
 }
 
 /// If `changes.output` is the result of a poll, copies the task's state from it into `changes`. The
-/// status `failed`, or `completed` with an exit code other than 0, sets `exited_badly`. A status
-/// other than those two sets `running_as`.
+/// status `failed`, or `completed` with an exit code other than 0, sets `exited_badly`. Any status
+/// but `failed` and `completed` means that the task is still running, and `running_as` gets its id.
 pub fn read_poll_result(changes: &mut Changes) {
     let text = &changes.output;
     if !POLL_STARTS.iter().any(|start| text.starts_with(start)) {

@@ -32,7 +32,8 @@ pub struct Excerpt {
     pub asked: Range<usize>,
     /// When the file was last saved, which dates a line that is not committed.
     pub saved: Option<Time>,
-    /// The top of the checkout that holds the file.
+    /// The top of the checkout that holds the file. It is `None` outside git, or if the caller has
+    /// not set it.
     pub checkout: Option<PathBuf>,
     /// How many of `lines` have each hash.
     counts: HashMap<LineHash, usize>,

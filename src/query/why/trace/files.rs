@@ -114,8 +114,9 @@ impl Tracer<'_> {
     }
 }
 
-/// Reads a file below `top`, the top of the checkout. Returns `None` if the path is absolute, or
-/// the file is too large or cannot be read.
+/// Reads a file below `top`, which is the top of the checkout or, outside git, the folder that
+/// serves as the top. Returns `None` if the path is absolute, or the file is too large or cannot be
+/// read.
 fn read_excerpt(top: &Path, relative: &str) -> Option<Excerpt> {
     if AnyPath::new(relative).is_absolute() {
         return None;

@@ -1,5 +1,8 @@
 //! Resolves a file or a folder on this machine to every path by which a session may have known it,
 //! and tells whether a file that a session changed is in a given repository.
+//!
+//! Outside git, the "top of the checkout" is normally the folder that the user asked about, or the
+//! folder that holds the file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -42,7 +45,7 @@ impl Place {
         Self { repository, path, relative }
     }
 
-    /// Returns the top of the checkout, or outside git the folder that holds the file.
+    /// Returns the top of the checkout, or the folder that serves as the top outside git.
     pub fn top(&self) -> &Path {
         self.repository.checkout.as_ref().unwrap_or(&self.repository.root)
     }
