@@ -1,4 +1,5 @@
-//! Holds the words that sessnote itself puts into notes.
+//! Holds the words that sessnote itself puts into notes. Commands such as `sessnote show` print
+//! some of the same words.
 //!
 //! A constant whose name ends in `_CALLOUT` is what comes before the title of an Obsidian callout
 //! (a titled quote box): its type, a `-` if it starts collapsed, and usually an emoji.
@@ -16,7 +17,8 @@ pub const INFO_CALLOUT: &str = "[!info] ";
 pub const OVERVIEW_CALLOUT: &str = "[!summary] 🧭 ";
 /// Starts the line for a tool call.
 pub const TOOL: &str = "🔧";
-/// Ends the line for a tool call that the user refused.
+/// Ends the line for a tool call that the user refused. In the session's summary, it starts the
+/// line for a refused call or a rejected plan.
 pub const REFUSED: &str = "🚫";
 pub const DOCUMENT: &str = "📄";
 pub const IMAGE: &str = "🖼️";
@@ -27,6 +29,7 @@ pub const REWOUND: &str = "⏪";
 pub const REWOUND_CALLOUT: &str = "[!quote]- ⏪ ";
 /// Opens a long run of tool calls.
 pub const WORK_CALLOUT: &str = "[!example]- 🔧 ";
+/// Opens pasted text, or the collapsed middle of a long prompt that the user typed.
 pub const PASTE_CALLOUT: &str = "[!note]- 📎 ";
 /// Opens a subagent's report.
 pub const REPORT_CALLOUT: &str = "[!quote]- 📨 ";
@@ -41,9 +44,11 @@ pub struct Labels {
     pub started: &'static str,
     /// Labels the link to the session that this one forks or copies, or whose plan it implements.
     pub continues: &'static str,
+    /// The title of the callout that `OVERVIEW_CALLOUT` opens.
     pub overview: &'static str,
     /// Labels the session's outcome, which is one line on what came of it.
     pub ended: &'static str,
+    /// In a session's outcome, labels the subject of a commit.
     pub committed: &'static str,
     /// In a session's outcome, labels work that was done after the session's main commit.
     pub later: &'static str,
@@ -58,10 +63,17 @@ pub struct Labels {
     /// Labels the command that resumes the session.
     pub resume: &'static str,
     pub untitled: &'static str,
+    /// Names the speaker where `USER_HEADING` is not used: inside a callout, as `**User:**`, and
+    /// when a turn is shown in the terminal.
     pub user: &'static str,
+    /// Stands in for `ASSISTANT_HEADING`, in the same places as `user`.
     pub assistant: &'static str,
     pub compacted: &'static str,
+    /// Marks an interruption within the conversation. A session's outcome uses
+    /// `stopped_by_interruption` instead.
     pub interrupted: &'static str,
+    /// Labels an API error within the conversation. A session's outcome uses `stopped_by_error`
+    /// instead.
     pub api_error: &'static str,
     /// Labels a slash command that the user ran, such as `/model`.
     pub ran: &'static str,
@@ -73,9 +85,11 @@ pub struct Labels {
     pub scheduled: &'static str,
     /// Labels the notice that background work has finished.
     pub background: &'static str,
+    /// Follows the `REWOUND` mark, and is the title of the callout with the undone turns.
     pub rewound: &'static str,
     /// The title of a subagent's report.
     pub report: &'static str,
+    /// Starts the title of a plan that the user has neither approved nor rejected.
     pub plan: &'static str,
     pub plan_approved: &'static str,
     pub plan_rejected: &'static str,
@@ -84,6 +98,7 @@ pub struct Labels {
     pub not_answered: &'static str,
     pub tool_calls: fn(usize) -> String,
     pub files: fn(usize) -> String,
+    /// Formats the title of the collapsed end of the overview's list of turns.
     pub more_turns: fn(usize) -> String,
     /// Formats the number of tool calls that failed.
     pub failed: fn(usize) -> String,
@@ -96,6 +111,7 @@ pub struct Labels {
 
 /// The labels for a project's note, which lists all the sessions of that project.
 pub struct SummaryLabels {
+    /// The heading of the list of sessions.
     pub sessions: &'static str,
     /// Replaces the title of a session that continues an earlier session of the same title.
     pub continued: &'static str,
@@ -103,7 +119,8 @@ pub struct SummaryLabels {
     pub files: &'static str,
     /// The heading of a table of the sessions that Obsidian fills from a query.
     pub live_table: &'static str,
-    /// Labels a tool call that the user refused.
+    /// Labels a tool call that the user refused, in a project's note and also in the output of
+    /// commands such as `sessnote show` and `sessnote why`.
     pub refused: &'static str,
     pub session_count: fn(usize) -> String,
     pub prompt_count: fn(usize) -> String,

@@ -155,7 +155,8 @@ impl Reasoning {
     }
 
     /// Returns a reasoning with only the `text` of a request. No more is known of an edit whose
-    /// turn the user rewound, or deleted from the note.
+    /// turn the user rewound, or deleted from the note. For a deleted turn, `text` is the session's
+    /// first request.
     pub fn of_request(text: String) -> Self {
         Self { task: Task { text, ..Task::default() }, ..Self::default() }
     }

@@ -27,6 +27,9 @@ impl Tracer<'_> {
     /// Finds the exchange (a prompt with its response) that wrote each line. For a single line, it
     /// also finds the other sessions that wrote it. `text` is the whole file, and `numbers` are
     /// line numbers within it, counted from 1.
+    ///
+    /// If nothing is found, the trace lists the sessions that changed the file. Its `commits` and
+    /// `committer` are filled in only for a single line, and never for a longer range.
     pub fn lines(
         &self,
         path: &Path,

@@ -127,6 +127,8 @@ struct InvolvedSessions {
 
 impl Tracer<'_> {
     /// Traces a pull request of the repository around `folder`. The findings come in order of time.
+    /// If git does not have the pull request's commits, the trace has no `commits`, and its
+    /// findings come from the notes alone.
     pub fn pull_request(&self, folder: &Path, request: &PullRequest) -> Result<Trace> {
         let repository = Repository::at(folder, self.settings);
         let involved = self.involved_in(request, &repository);
