@@ -326,8 +326,8 @@ fn permissions_of(path: &Path) -> Option<Permissions> {
     if metadata.is_file() { Some(metadata.permissions()) } else { None }
 }
 
-/// Renames a file. On Windows this retries, since a virus scanner or a sync client may hold the
-/// file for a moment.
+/// Renames a file, and overwrites any file at `to`. On Windows this retries, since a virus scanner
+/// or a sync client may hold the file for a moment.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let retries = if cfg!(windows) { 5 } else { 0 };
     for attempt in 0..retries {

@@ -174,8 +174,8 @@ pub fn append(path: &Path, mut more: impl Read) -> io::Result<()> {
     Ok(())
 }
 
-/// Moves a file into the folder of `neighbour`, and returns its new path. Folders that the move
-/// leaves empty are removed.
+/// Moves a file into the folder of `neighbour`, and returns its new path. A file of the same name
+/// there is overwritten. Folders that the move leaves empty are removed.
 pub fn move_beside(path: &Path, neighbour: &Path) -> io::Result<PathBuf> {
     let target = neighbour.with_file_name(path.file_name().unwrap_or_default());
     if target == path {

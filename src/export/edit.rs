@@ -50,8 +50,8 @@ impl OpenNote {
         &self.file.text
     }
 
-    /// Writes the note to `target`, and moves the file if `target` is a new path. Fails if the file
-    /// has changed since it was read.
+    /// Writes the note to `target`, and moves the file if `target` is a new path. A move
+    /// overwrites any file at `target`. Fails if the note's file has changed since it was read.
     pub fn save(self, vault: &Vault, target: &Path) -> Result<()> {
         let text = self.note.into_text();
         let written = vault.write(text.as_bytes(), Some(&self.file), target, self.id.as_str());

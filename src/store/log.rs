@@ -58,7 +58,8 @@ pub fn is_first_warning(state: &Path, session: &str, message: &str) -> bool {
     is_first_warning
 }
 
-/// Appends a line to a file, and renames the file to `<name>.old` if it has grown too large.
+/// Appends a line to a file, and renames the file to `<name>.old` if it has grown too large. That
+/// overwrites the previous `<name>.old`.
 fn append(path: &Path, line: String) -> io::Result<()> {
     let mut file = files::open_private(path, OpenOptions::new().append(true))?;
     file.write_all((line + "\n").as_bytes())?;

@@ -16,7 +16,8 @@ impl Vault {
     /// lies elsewhere. `owner`, usually a session id, goes into the temporary file's name.
     ///
     /// Returns false, and writes nothing, if `old` has changed since it was read, or if there is no
-    /// `old` and `target` already exists.
+    /// `old` and `target` already exists. A move does not check `target`: it overwrites any file
+    /// that is there.
     pub fn write(
         &self,
         content: &[u8],
@@ -58,7 +59,7 @@ impl Vault {
 
     /// Renames a note, and records the new path in the hidden comment that ends its conversation.
     /// Returns false if the file cannot be read, is not an intact note of the session `id`, or
-    /// changes during this call.
+    /// changes during this call. Any file at `to` is overwritten.
     pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
         let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };
@@ -77,7 +78,8 @@ fn create(target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
     }
 }
 
-/// Replaces `old` with `content` at `target`. Returns false if `old` has changed since it was read.
+/// Replaces `old` with `content` at `target`, and overwrites any other file that is there. Returns
+/// false if `old` has changed since it was read.
 fn replace(old: &Snapshot, target: &Path, content: &[u8], owner: &str) -> io::Result<bool> {
     let is_move = old.path != target;
     if is_move {

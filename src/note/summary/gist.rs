@@ -19,7 +19,8 @@ const MIN_SPECIFIC_WORDS: usize = 2;
 #[derive(Default)]
 pub(super) struct Gist {
     pub text: String,
-    /// The gist starts with an item of a list, so it probably describes only part of the work.
+    /// The gist starts with an item of a list or with a labelled line such as "Before: …", so it
+    /// probably describes only part of the work.
     pub is_fragment: bool,
 }
 

@@ -16,9 +16,11 @@ use crate::note::labels::{self, INFO_CALLOUT, Labels};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum InfoRow {
     Project,
+    /// Every git branch that the session was on, separated by commas.
     Branch,
     Started,
-    /// A link to the session that this session forks or copies, or whose plan it implements.
+    /// A link to the session that this session forks or copies, or whose plan it implements. If
+    /// that session has no note, the row holds its id instead.
     Continues,
     /// A link to the previous session on the same branch.
     Follows,

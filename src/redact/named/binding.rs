@@ -8,19 +8,24 @@ use crate::redact::value::Strength;
 /// The way in which a text connects a value to a name, from the firmest to the loosest.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binding {
-    /// The value is assigned as in a shell, where any word is a value: `PASSWORD=x`.
+    /// The value is assigned in a syntax where any word is a value, such as a shell's
+    /// `PASSWORD=x`, a connection string's `;Pwd=x` or SQL's `PASSWORD 'x'`.
     Literal,
-    /// The value is assigned in a syntax that rules out an identifier: `password = "x"`.
+    /// The syntax rules out an identifier, with quotes or without: `password = "x"`,
+    /// `--password x`, `<password>x</password>`.
     Quoted,
     /// The value is assigned in YAML or code, where it may be an identifier: `password: x`.
     Bare,
-    /// A sentence or a table says that this is the value: "the password is x".
+    /// A sentence or a table says that this is the value: "the password is x", "x is the
+    /// password".
     Prose,
-    /// The value stands alone on the line below the name.
+    /// The value ends a line below the name. Blank lines, the opening of a code block, or a YAML
+    /// dash or key may come between them: `password:\n  - x`.
     NextLine,
     /// The value is the next word: "password x".
     Adjacent,
-    /// The value comes later in the same sentence or expression.
+    /// The value is elsewhere in the same sentence or expression, after the name or before it: "if
+    /// the password fails, try x", "x for the password".
     Near,
 }
 

@@ -140,9 +140,11 @@ pub struct Cues {
     pub is_guess: bool,
     /// It gives an impression: "It looks like the cache is empty."
     pub is_tentative: bool,
-    /// It is about reading, testing or committing: "All tests pass."
+    /// It is about routine work, such as reading, testing or committing ("All tests pass."), or it
+    /// offers or puts off work ("Let me know…", "That is future work.").
     pub is_chore: bool,
-    /// It announces the next step: "Now update the callers."
+    /// It announces the next step ("Now update the callers.") or a list ("Here are the changes:"),
+    /// or it only exclaims or reacts ("Perfect!", "Got it.").
     pub is_announcement: bool,
     /// It takes back what came before it: "Wait, that is not it."
     pub has_second_thoughts: bool,

@@ -35,8 +35,8 @@ pub struct Paragraph {
     /// The keywords of the paragraph and its heading. They give the topic of a sentence such as
     /// "This avoids the race".
     pub keywords: Keywords,
-    /// It is an item of a list or a row of a table. Its neighbours then have other subjects, as in
-    /// a list of review comments.
+    /// It is an item of a list, a row of a table, or a paragraph that opens in bold or italics. Its
+    /// neighbours then have other subjects, as in a list of review comments.
     pub is_item: bool,
     /// It is one of the alternatives that were offered.
     pub is_option: bool,
@@ -121,8 +121,8 @@ struct Section {
     keywords: Keywords,
     /// The heading opens the section of a plan that says why the plan is needed.
     is_plan_context: bool,
-    /// The last heading or paragraph announced alternatives, so the list items below it are
-    /// options.
+    /// The last heading or paragraph announced alternatives or named one ("Option B"), so the list
+    /// items below it are options.
     lists_options: bool,
 }
 
