@@ -58,9 +58,13 @@ impl Vault {
     }
 
     /// Renames a note, and records the new path in the hidden comment that ends its conversation.
-    /// Returns false if the file cannot be read, is not an intact note of the session `id`, or
-    /// changes during this call. Any file at `to` is overwritten.
+    /// Returns false if another file is at `to`, or if the note cannot be read, is not an intact
+    /// note of the session `id`, or changes during this call.
     pub fn rename_note(&self, from: &Path, to: &Path, id: &SessionId) -> io::Result<bool> {
+        // Where names ignore case, `to` may exist only as another spelling of `from`.
+        if to.symlink_metadata().is_ok() && !same_file::is_same_file(from, to).unwrap_or(false) {
+            return Ok(false);
+        }
         let Ok(Some(file)) = Snapshot::take(from) else { return Ok(false) };
         let Existing::Ours(mut note) = Existing::parse(&file.text, id) else { return Ok(false) };
         note.put_at(&self.relative(to));
