@@ -235,7 +235,8 @@ impl Fingerprints {
         let mut times = Vec::new();
         let mut count = 0;
         for other in &self.edits[..index] {
-            if other.turn != edit.turn || other.path != edit.path {
+            let is_own_first_part = edit.state == EditState::Repeated && other.time == edit.time;
+            if other.turn != edit.turn || other.path != edit.path || is_own_first_part {
                 continue;
             }
             // One edit can have two entries with the same time: its new lines, and then its
@@ -373,6 +374,7 @@ mod tests {
         let mut fingerprints = Fingerprints::parse(VERSION_1).unwrap();
         assert_eq!(fingerprints.edits[0].path, "src/a b.rs");
         assert_eq!(fingerprints.edits[0].lines, [LineHash(0xff), LineHash(0x01_2345_6789)]);
+        assert_eq!(fingerprints.earlier_edits_of_file(1), 0);
         assert_eq!(fingerprints.earlier_edits_of_file(3), 1);
         fingerprints.edits[0].state = EditState::Rewound;
         assert_eq!(fingerprints.earlier_edits_of_file(3), 0);
