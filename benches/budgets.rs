@@ -24,18 +24,18 @@ const BUDGETS: &[Budget] = &[
     Budget {
         workload: "a tiny Stop",
         measure: tiny_stop,
-        limit: Counts { instructions: 2_460_000, system_calls: 250 },
+        limit: Counts { instructions: 2_400_000, system_calls: 250 },
     },
     Budget {
         workload: "a Stop at 1 MB",
         measure: stop_at_one_megabyte,
-        limit: Counts { instructions: 13_700_000, system_calls: 270 },
+        limit: Counts { instructions: 11_900_000, system_calls: 270 },
     },
     Budget {
         workload: "a backfill of 20 sessions",
         measure: small_backfill,
         // Idle workers yield, so the system calls vary by a few percent between runs.
-        limit: Counts { instructions: 103_500_000, system_calls: 4_800 },
+        limit: Counts { instructions: 95_200_000, system_calls: 4_800 },
     },
 ];
 
