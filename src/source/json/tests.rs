@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::*;
 
 fn any_json() -> impl Strategy<Value = Value> {
-    let text = r#"[an"\\/{}\[\],: \n\té🙂]{0,90}"#;
+    let text = r#"[an"\\/{}\[\],: \n\té🙂]{0,150}"#;
     let leaf = prop_oneof![
         Just(Value::Null),
         any::<bool>().prop_map(Value::from),
