@@ -309,6 +309,11 @@ impl From<TempPath> for Draft {
     }
 }
 
+/// Tells whether a file's name is that of a draft, the temporary file of a write.
+pub fn is_draft_name(name: &str) -> bool {
+    name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX)
+}
+
 /// Picks an unused name for a draft in the folder of `target`, and calls `create` to make the file.
 fn temporary_beside(
     target: &Path,

@@ -238,6 +238,9 @@ pub struct SessionCommit {
 }
 
 impl SessionCommit {
+    /// The digits in git's usual abbreviation of a hash. A note never shows fewer.
+    pub const SHORTEST_HASH: usize = 7;
+
     /// The value of `hash` when git printed none, as under `git commit --quiet`.
     pub const UNKNOWN_HASH: &str = "(quiet)";
 
@@ -250,7 +253,8 @@ impl SessionCommit {
     /// Tells whether a word looks like a commit's hash, from git's usual abbreviation of 7 digits
     /// up to a whole SHA-256.
     pub fn is_hash(word: &str) -> bool {
-        (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        (Self::SHORTEST_HASH..=64).contains(&word.len())
+            && word.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 }
 

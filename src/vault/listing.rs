@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use super::read::session_id_of;
 use super::walk::{files_below, is_visible};
 use super::{Vault, file_name};
-use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
+use crate::files;
 use crate::note::name::{self, FileName};
 use crate::session::SessionId;
 
@@ -111,7 +111,7 @@ impl Listing {
                 if only_short_id.is_none_or(|only| short_id.starts_with(only)) {
                     self.named.insert(short_id, folder.join(real_name));
                 }
-            } else if name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX) {
+            } else if files::is_draft_name(&name) {
                 self.drafts.push(entry.path());
             } else {
                 self.others.push(entry.path());

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::listing::Listing;
 use super::{Snapshot, Vault, file_name};
-use crate::files::{self, DRAFT_PREFIX, DRAFT_SUFFIX};
+use crate::files::{self, DRAFT_PREFIX};
 use crate::session::SessionId;
 
 /// No write takes this long, so an older temporary file was left by a killed process.
@@ -57,8 +57,7 @@ impl Vault {
     /// fingerprints folder, which holds the hashes of the lines that each session wrote.
     pub fn remove_abandoned_fingerprint_drafts(&self) {
         for path in files::list(&self.fingerprints_folder()) {
-            let name = file_name(&path);
-            let is_draft = name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+            let is_draft = files::is_draft_name(&file_name(&path));
             if is_draft && files::age(&path) > Some(ABANDONED_AFTER) {
                 let _ = fs::remove_file(&path);
             }

@@ -164,8 +164,7 @@ impl<'a> Merger<'a> {
             let turns = summary.turns(self.renderer.agent);
             overview = Some(self.renderer.overview(&turns, outcome.as_deref()));
         }
-        // Backticks are removed, because Markdown is not rendered in a property.
-        note.replace_if_ours(Key::Outcome, &outcome.unwrap_or_default().replace('`', ""));
+        note.replace_if_ours(Key::Outcome, &Summary::as_property(&outcome.unwrap_or_default()));
         note.set_overview_if_ours(overview.as_deref());
     }
 

@@ -7,9 +7,6 @@
 use crate::note::{Body, Exchange};
 use crate::session::SessionCommit;
 
-/// A note shows no fewer digits of a hash than this.
-const SHORTEST_HASH: usize = 7;
-
 /// Looks up commits in the `commits` property. Commits that have the placeholder for a hash must be
 /// looked up in the order of `entries`.
 pub(super) struct CommitSubjects<'a> {
@@ -45,7 +42,8 @@ impl<'a> Body<'a> {
         let mut subjects = CommitSubjects::new(all_entries);
         let (wanted_hash, _) = SessionCommit::split_entry(entry);
         // A line may show a shorter form of the hash, so only its start is looked for.
-        let hash_start = &wanted_hash[..wanted_hash.floor_char_boundary(SHORTEST_HASH)];
+        let hash_start =
+            &wanted_hash[..wanted_hash.floor_char_boundary(SessionCommit::SHORTEST_HASH)];
         for exchange in self.exchanges.iter().filter(|it| it.response.contains(hash_start)) {
             for hash in exchange.tool_lines().iter().flat_map(|call| &call.commits) {
                 if subjects.next_entry(hash) == entry {

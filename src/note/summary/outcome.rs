@@ -53,9 +53,14 @@ impl Summary<'_, '_> {
         Some(stop.describe_after(result.as_deref().unwrap_or_default(), labels))
     }
 
-    /// Returns the outcome without backticks, for a YAML property, where Markdown is not rendered.
+    /// Returns the outcome in the form that the note's `outcome` property has.
     pub fn outcome_property(&self, labels: &Labels) -> Option<String> {
-        self.outcome(labels).map(|words| words.replace('`', ""))
+        self.outcome(labels).map(|words| Self::as_property(&words))
+    }
+
+    /// Removes the backticks from an outcome, because Markdown is not rendered in a YAML property.
+    pub fn as_property(outcome: &str) -> String {
+        outcome.replace('`', "")
     }
 }
 

@@ -292,7 +292,7 @@ impl<'a> Conversation<'a> {
 
 /// Tells whether an event starts a turn: it is a prompt from the user, and was not rewound.
 fn opens_a_turn(event: &Event) -> bool {
-    !event.rewound && matches!(event.kind, Kind::Prompt(Origin::User, _))
+    !event.rewound && event.kind.is_typed()
 }
 
 /// Joins each speaker's label in the text of a fold to the block after it, to give

@@ -14,10 +14,8 @@ use super::{Evidence, Finding, Tracer};
 use crate::git::Commit;
 use crate::note::{Frontmatter, Key, SessionNote};
 use crate::project::Repository;
-use crate::session;
+use crate::session::SessionCommit;
 
-/// By default, git abbreviates a hash to at least this many digits.
-const SHORTEST_HASH: usize = 7;
 /// Times are compared with this tolerance, because a note's times may lack their seconds.
 const ROUNDING: TimeDelta = TimeDelta::minutes(1);
 /// A commit is matched by its subject only if it was authored at most this long after the session
@@ -63,7 +61,7 @@ impl Tracer<'_> {
         let subjects: HashSet<_> = commits.iter().flat_map(|it| subjects_in(it)).collect();
         self.notes_where(|note| {
             note.list(Key::Commits).iter().any(|entry| {
-                let (hash, subject) = session::SessionCommit::split_entry(entry);
+                let (hash, subject) = SessionCommit::split_entry(entry);
                 short_hash(hash).is_some_and(|hash| hashes.contains(hash))
                     || subjects.contains(subject)
                     || subjects.contains(entry.as_str())
@@ -74,7 +72,7 @@ impl Tracer<'_> {
     /// Returns a finding for each session whose note has a commit with this hash, for use when git
     /// does not know the commit.
     pub(super) fn makers_by_hash(&self, hash: &str) -> Vec<Finding> {
-        if !session::SessionCommit::is_hash(hash) {
+        if !SessionCommit::is_hash(hash) {
             return Vec::new();
         }
         let mut findings = Vec::new();
@@ -110,9 +108,9 @@ impl MadeCommit {
 }
 
 /// Returns the start of a hash, which git's usual abbreviations of it share. Returns `None` if
-/// `hash` is shorter than `SHORTEST_HASH`.
+/// `hash` is shorter than `SessionCommit::SHORTEST_HASH`.
 pub fn short_hash(hash: &str) -> Option<&str> {
-    hash.get(..SHORTEST_HASH)
+    hash.get(..SessionCommit::SHORTEST_HASH)
 }
 
 /// Returns the note's entry that has this commit's hash.
@@ -123,8 +121,8 @@ pub fn entry_for_commit<'a>(note: &'a Frontmatter, commit: &Commit) -> Option<&'
 /// Returns a note's entry for a hash. Either the stored hash or the given one may be abbreviated.
 fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
     note.list(Key::Commits).iter().map(String::as_str).find(|entry| {
-        let (recorded, _) = session::SessionCommit::split_entry(entry);
-        recorded.len() >= SHORTEST_HASH
+        let (recorded, _) = SessionCommit::split_entry(entry);
+        recorded.len() >= SessionCommit::SHORTEST_HASH
             && (hash.starts_with(recorded) || recorded.starts_with(hash))
     })
 }
@@ -132,7 +130,7 @@ fn entry_with_hash<'a>(note: &'a Frontmatter, hash: &str) -> Option<&'a str> {
 /// Tells whether an entry has this subject. An entry of an old note may be a subject without a
 /// hash.
 fn has_subject(entry: &str, subject: &str) -> bool {
-    entry == subject || session::SessionCommit::split_entry(entry).1 == subject
+    entry == subject || SessionCommit::split_entry(entry).1 == subject
 }
 
 /// Returns the subjects that a commit may have had when a session made it: each line of its
